@@ -1,0 +1,52 @@
+"""The mathematics of Candy Engine: Arrow tables in, Arrow tables out.
+
+The names in `__all__` are the public API. They load on first use, because numba is slow to import.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from candy_engine.errors import InputError
+    from candy_engine.forecasting import Simulation, forecast
+    from candy_engine.market import Market
+    from candy_engine.outcome import run_market
+    from candy_engine.planning.brief import Brief, Candidate
+    from candy_engine.planning.plan import find_sites
+    from candy_engine.scenario import CapacityScale, Scenario, Store
+    from candy_engine.trade import Assumptions, Format, Trade
+
+__all__ = [
+    "Assumptions",
+    "Brief",
+    "Candidate",
+    "CapacityScale",
+    "Format",
+    "InputError",
+    "Market",
+    "Scenario",
+    "Simulation",
+    "Store",
+    "Trade",
+    "find_sites",
+    "forecast",
+    "run_market",
+]
+
+_HOMES = {
+    "errors": ["InputError"],
+    "forecasting": ["Simulation", "forecast"],
+    "market": ["Market"],
+    "outcome": ["run_market"],
+    "planning.brief": ["Brief", "Candidate"],
+    "planning.plan": ["find_sites"],
+    "scenario": ["CapacityScale", "Scenario", "Store"],
+    "trade": ["Assumptions", "Format", "Trade"],
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

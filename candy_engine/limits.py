@@ -1,0 +1,11 @@
+"""Sizes past which the engine refuses at once. docs/reference.md lists them."""
+
+SCENARIO_STORES = 2_000
+PICKS = 1_000
+CANDIDATES = 100_000
+PAIRS = 50_000_000
+RUNS = 100_000
+WEEKS = 520
+CENTER_WEEKS = 50_000_000  # runs x weeks x centers
+DOLLARS = 1e13
+SIZE = (1e-6, 1e6)  # keeps size ** alpha finite

@@ -1,0 +1,62 @@
+"""What a planner asks for: the budget, the objective and the rules that a plan must keep."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from candy_engine import limits
+from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.scenario import Store
+
+METHODS = ("best", "greedy")
+EFFORTS = ("quick", "normal", "thorough")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate(Store):
+    """A site of the planner's own. Without a `cost` it costs what its format does."""
+
+    cost: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """The question put to `find_sites`. docs/planning.md describes each field.
+
+    `require` and `exclude` name sites as `type@geoid`, a bare geoid, or a candidate's id.
+    `max_store_loss` is a share of a store's revenue, from 0 to 1.
+    """
+
+    budget: float = 10_000_000.0
+    method: str = "best"
+    objective: str = "calendar_revenue"
+    effort: str = "normal"
+    types: Sequence[str] | None = None
+    costs: Mapping[str, float] = field(default_factory=dict)
+    min_gain: float = 10_000.0
+    max_picks: int = 40
+    candidates: Sequence[Candidate] | None = None
+    require: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    min_spacing_km: float = 0.0
+    max_stores: Mapping[str, int] = field(default_factory=dict)
+    max_store_loss: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise unknown("method", self.method, METHODS)
+        if self.effort not in EFFORTS:
+            raise unknown("effort", self.effort, EFFORTS)
+        check_range("budget", self.budget, 0, limits.DOLLARS)
+        check_range("min_gain", self.min_gain, 0, limits.DOLLARS)
+        check_range("max_picks", self.max_picks, 0, limits.PICKS)
+        check_range("min_spacing_km", self.min_spacing_km, 0, 20_000)
+        if self.max_store_loss is not None:
+            check_range("max_store_loss, a share of a store's revenue,", self.max_store_loss, 0, 1)
+        for name, cost in self.costs.items():
+            check_range(f"The cost of a {name!r} store", cost, 0.01, limits.DOLLARS)
+        for name, most in self.max_stores.items():
+            check_range(f"max_stores for {name!r}", most, 0)
+        if self.types is not None and not self.types:
+            raise InputError("types is empty; name at least one store type, or leave it out.")
+        if self.candidates is not None and len(self.candidates) > limits.CANDIDATES:
+            raise InputError(f"A plan takes at most {limits.CANDIDATES:,} candidates of your own.")

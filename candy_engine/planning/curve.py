@@ -1,0 +1,22 @@
+"""Plans for a run of budgets."""
+
+from collections.abc import Iterable
+
+from candy_engine.outcome import Outcome
+from candy_engine.planning.brief import Brief
+from candy_engine.planning.plan import Plan
+from candy_engine.planning.problem import CENT, Problem
+
+
+def plans_by_budget(outcome: Outcome, brief: Brief, budgets: Iterable[float]) -> dict[float, Plan]:
+    """A plan for each budget that pays for the required sites; `brief` holds the largest.
+
+    Each search also starts from the plan before it, so more money never gains less.
+    """
+    problem = Problem(outcome, brief)
+    plans: dict[float, Plan] = {}
+    cheaper = None
+    for budget in sorted(budgets):
+        if (smaller := problem.with_budget(budget)).budget >= -CENT:
+            plans[budget] = cheaper = Plan(smaller, cheaper)
+    return plans

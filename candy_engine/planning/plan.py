@@ -1,0 +1,106 @@
+"""Choose where to open, by whichever method suits the size of the problem."""
+
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Literal
+
+import pyarrow as pa
+
+from candy_engine.errors import InputError
+from candy_engine.outcome import Outcome
+from candy_engine.planning.brief import Brief
+from candy_engine.planning.draft import Draft
+from candy_engine.planning.exhaustive import best_of_all, few_plans
+from candy_engine.planning.greedy import greedy_picks
+from candy_engine.planning.ordering import Ordered, arrange
+from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.search import improve
+from candy_engine.scenario import Scenario
+
+_PICKS = pa.schema(
+    [
+        *((name, pa.string()) for name in ("site", "name", "type", "geoid", "dc")),
+        ("segments", pa.list_(pa.string())),
+        ("required", pa.bool_()),
+        *((name, pa.float64()) for name in ("lon", "lat", "size", "cost", "gain")),
+    ]
+)
+
+
+def find_sites(outcome: Outcome, brief: Brief | None = None) -> "Plan":
+    """The stores to add to `outcome`'s scenario. Gains are measured against that scenario."""
+    return Plan(Problem(outcome, brief or Brief()))
+
+
+class Plan:
+    """The result of `find_sites`. Money is dollars a year in the brief's objective."""
+
+    def __init__(self, problem: Problem, cheaper: "Plan | None" = None) -> None:
+        self._problem = problem
+        self._cheaper: Ordered | None = cheaper._chosen if cheaper else None
+        self._greedy = arrange(problem, greedy_picks(problem), keep_order=True)
+        self._chosen: Ordered = self._greedy if problem.brief.method == "greedy" else self._best[0]
+        if self._chosen.breach is not None:
+            store = problem.outcome.stores[self._chosen.breach]
+            raise InputError(
+                f"The required sites take more from store {store.name or store.id!r} than"
+                f" max_store_loss allows, which is {problem.brief.max_store_loss:g} of its revenue."
+            )
+        self.gain = float(self._chosen.gain)
+        self.greedy_gain = float(self._greedy.gain)
+        self.spent = float(problem.cost[self._chosen.sites].sum())
+        self.candidates = len(problem.sites)
+
+    @cached_property
+    def picks(self) -> pa.Table:
+        """The stores in an order in which each adds its `gain` to those before it."""
+        sites, zones = self._problem.sites, self._problem.outcome.market.zones
+        rows = [
+            asdict(sites.store(site))
+            | {
+                "site": sites.label(site),
+                "geoid": zones.ids[sites.zone(site)],
+                "required": site in self._problem.required,
+                "cost": sites.cost[site],
+                "gain": gain,
+            }
+            for site, gain in zip(self._chosen.sites, self._chosen.gains, strict=True)
+        ]
+        return pa.Table.from_pylist(rows, _PICKS)
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The scenario that was planned on, with the picks added."""
+        before = self._problem.outcome.scenario
+        return replace(
+            before, add=[*before.add, *map(self._problem.sites.store, self._chosen.sites)]
+        )
+
+    @cached_property
+    def stop_reason(self) -> Literal["max_picks", "exhausted", "budget", "min_gain"]:
+        """Why the plan holds no more."""
+        draft = Draft(self._problem)
+        draft.become(self._chosen.sites[len(self._problem.required) :])
+        if draft.full:
+            return "max_picks"
+        if draft.blocked.all():
+            return "exhausted"
+        affordable = draft.available().nonzero()[0].tolist()
+        if not affordable:
+            return "budget"
+        return "min_gain" if any(draft.breach(site) is None for site in affordable) else "exhausted"
+
+    @cached_property
+    def _best(self) -> tuple[Ordered, float | None]:
+        """The best plan found and, if every plan was tried, the most that any of them gains."""
+        problem, greedy = self._problem, self._greedy
+        if few_plans(problem):
+            picks, most = best_of_all(problem)
+            return arrange(problem, picks or []), most
+        known = [greedy, *([self._cheaper] if self._cheaper else [])]
+        starts = [plan.sites[len(problem.required) :] for plan in known]
+        best = greedy
+        for plan in [*known, arrange(problem, improve(problem, starts))]:
+            if plan.breach is None and (best.breach is not None or plan.gain > best.gain + CENT):
+                best = plan
+        return best, None

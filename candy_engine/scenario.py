@@ -1,0 +1,49 @@
+"""Stores, and the changes to a chain that a planner can try."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from candy_engine import limits
+from candy_engine.errors import InputError, check_range
+
+
+@dataclass(frozen=True, kw_only=True)
+class Store:
+    """One of our stores, open or proposed. Whatever is left out takes the market's default."""
+
+    lon: float
+    lat: float
+    type: str | None = None
+    size: float | None = None
+    segments: Sequence[str] = ()
+    dc: str | None = None
+    name: str | None = None
+    id: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CapacityScale:
+    """Multiply a center's weekly capacity. `category` is one name, `specialty:*` or `*`."""
+
+    dc: str
+    factor: float
+    category: str = "*"
+
+    def __post_init__(self) -> None:
+        check_range("A capacity factor", self.factor, 0, 1e6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """Stores to open (given the ids `new-0`, `new-1`, ...), ids to close, capacities to scale."""
+
+    add: Sequence[Store] = ()
+    remove: Sequence[str] = ()
+    capacity_scale: Sequence[CapacityScale] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.add) > limits.SCENARIO_STORES:
+            raise InputError(
+                f"A scenario may add at most {limits.SCENARIO_STORES:,} stores,"
+                f" not {len(self.add):,}."
+            )

@@ -1,0 +1,218 @@
+"""Which zones can reach which outlets, and how far the trip is."""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.jit import Floats, Ids, Ints, in_chunks, kernel, starts_of
+
+EARTH_KM = 6371.0088
+
+
+class Pairs(NamedTuple):
+    """Sparse trips: outlet `j` is reached from `zone[start[j]:start[j + 1]]`, over `km`."""
+
+    start: Ints
+    zone: Ids
+    km: Floats
+
+
+class Travel(Protocol):
+    """A way of measuring trips from one market's zones to any points."""
+
+    name: str
+
+    def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs: ...
+
+
+def haversine_km(lon: Floats, lat: Floats, to_lon: float, to_lat: float) -> Floats:
+    """Great-circle distance from many points to one."""
+    north = np.sin(np.radians(lat - to_lat) / 2)
+    east = np.sin(np.radians(lon - to_lon) / 2)
+    half = north**2 + np.cos(np.radians(lat)) * math.cos(math.radians(to_lat)) * east**2
+    km: Floats = 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(half, 1.0)))
+    return km
+
+
+class StraightLines:
+    """Great-circle trips, found through a grid so that only nearby zones are measured.
+
+    Points are unit vectors in a frame turned to face the first zone. The grid lies on that
+    frame's east-north plane; projecting onto a plane never lengthens a chord, so a square
+    around an outlet holds every zone in reach, at any latitude and across the date line.
+    """
+
+    name = "straight lines"
+
+    def __init__(self, lon: Floats, lat: Floats) -> None:
+        side = math.isqrt(len(lon)) + 1
+        self._grid = _Grid(
+            np.empty(7),
+            np.zeros(side * side + 1, np.int64),
+            np.empty(len(lon), np.int32),
+            np.empty((3, len(lon))),
+            side,
+        )
+        _lay_grid(lon, lat, np.empty((3, len(lon))), np.empty(len(lon), np.int64), *self._grid)
+
+    def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs:
+        chord = 2 * math.sin(min(max_km / EARTH_KM, math.pi) / 2)
+        counts = np.empty(len(lon), np.int64)
+        in_chunks(len(lon), _count, lon, lat, chord, counts, *self._grid)
+        start = starts_of(counts)
+        total = int(start[-1])
+        if total > limits.PAIRS:
+            raise too_many_pairs()
+        found = Pairs(start, np.empty(total, np.int32), np.empty(total))
+        in_chunks(len(lon), _measure, lon, lat, chord, *found, *self._grid)
+        return found
+
+
+def too_many_pairs() -> InputError:
+    return InputError(
+        f"This makes over {limits.PAIRS:,} zone-outlet pairs, which is the limit."
+        " Lower max_km, or use fewer zones, store types or candidates."
+    )
+
+
+class _Grid(NamedTuple):
+    frame: Floats  # origin's lon, lat, sin(lat), cos(lat); the grid's west, south, squares per unit
+    start: Ints
+    zone: Ids
+    point: Floats
+    side: int
+
+
+@kernel
+def _sin_cos(angle: float) -> tuple[float, float]:
+    if abs(angle) > 0.05:
+        return math.sin(angle), math.cos(angle)
+    # Within a metro area the series is exact to the last bit, and several times faster.
+    x = angle * angle
+    sin = angle * (1 - x * (1 / 6 - x * (1 / 120 - x * (1 / 5040 - x * (1 / 362880)))))
+    return sin, 1 - x * (1 / 2 - x * (1 / 24 - x * (1 / 720 - x * (1 / 40320))))
+
+
+@kernel
+def _unit_vector(lon: float, lat: float, frame: Floats) -> tuple[float, float, float]:
+    sin_east, cos_east = _sin_cos(math.radians(lon - frame[0]))
+    sin_north, cos_north = _sin_cos(math.radians(lat - frame[1]))
+    cos_lat = frame[3] * cos_north - frame[2] * sin_north
+    sag = cos_lat * (1 - cos_east)
+    return cos_lat * sin_east, sin_north + frame[2] * sag, cos_north - frame[3] * sag
+
+
+@kernel
+def _square(offset: float, frame: Floats, side: int) -> int:
+    return int(min(max(offset * frame[6], 0.0), side - 1.0))
+
+
+@kernel
+def _lay_grid(
+    lon: Floats,
+    lat: Floats,
+    loose: Floats,
+    square: Ints,
+    frame: Floats,
+    start: Ints,
+    zone: Ids,
+    point: Floats,
+    side: int,
+) -> None:
+    frame[0], frame[1] = lon[0], lat[0]
+    frame[2], frame[3] = math.sin(math.radians(lat[0])), math.cos(math.radians(lat[0]))
+    west = east = south = north = 0.0
+    for i in range(len(lon)):
+        x, y, z = _unit_vector(lon[i], lat[i], frame)
+        loose[0, i], loose[1, i], loose[2, i] = x, y, z
+        west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
+    frame[4], frame[5], frame[6] = west, south, side / max(east - west, north - south, 1e-9)
+    for i in range(len(lon)):
+        row = _square(loose[1, i] - south, frame, side)
+        square[i] = row * side + _square(loose[0, i] - west, frame, side)
+        start[square[i]] += 1
+    for k in range(1, len(start)):
+        start[k] += start[k - 1]
+    for i in range(len(lon) - 1, -1, -1):
+        start[square[i]] -= 1
+        at = start[square[i]]
+        zone[at] = i
+        point[0, at], point[1, at], point[2, at] = loose[0, i], loose[1, i], loose[2, i]
+
+
+@kernel
+def _window(
+    x: float, y: float, chord: float, frame: Floats, side: int
+) -> tuple[int, int, int, int]:
+    """First and past-the-last row, then column, of the squares that a reach touches."""
+    return (
+        _square(y - chord - frame[5], frame, side),
+        _square(y + chord - frame[5], frame, side) + 1,
+        _square(x - chord - frame[4], frame, side),
+        _square(x + chord - frame[4], frame, side) + 1,
+    )
+
+
+@kernel
+def _count(
+    low: int,
+    high: int,
+    lon: Floats,
+    lat: Floats,
+    chord: float,
+    out: Ints,
+    frame: Floats,
+    start: Ints,
+    zone: Ids,
+    point: Floats,
+    side: int,
+) -> None:
+    total = 0
+    for j in range(low, high):
+        x, y, z = _unit_vector(lon[j], lat[j], frame)
+        bottom, top, left, right = _window(x, y, chord, frame, side)
+        found = 0
+        # Past the limit the request will be refused, so counting on would only delay that.
+        for row in range(bottom, top if total <= limits.PAIRS else bottom):
+            for k in range(start[row * side + left], start[row * side + right]):
+                gap = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
+                found += gap <= chord * chord
+        out[j] = found
+        total += found
+
+
+@kernel
+def _measure(
+    low: int,
+    high: int,
+    lon: Floats,
+    lat: Floats,
+    chord: float,
+    out_start: Ints,
+    out_zone: Ids,
+    out_km: Floats,
+    frame: Floats,
+    start: Ints,
+    zone: Ids,
+    point: Floats,
+    side: int,
+) -> None:
+    for j in range(low, high):
+        x, y, z = _unit_vector(lon[j], lat[j], frame)
+        bottom, top, left, right = _window(x, y, chord, frame, side)
+        at = out_start[j]
+        for row in range(bottom, top):
+            for k in range(start[row * side + left], start[row * side + right]):
+                gap = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
+                if gap <= chord * chord:
+                    out_zone[at], out_km[at] = zone[k], gap
+                    at += 1
+    for k in range(out_start[low], out_start[high]):
+        gap = out_km[k]
+        if gap < 1e-4:  # under 64 km, the series for arcsine is exact too
+            out_km[k] = EARTH_KM * math.sqrt(gap) * (1 + gap * (1 / 24 + gap * (3 / 640)))
+        else:
+            out_km[k] = 2 * EARTH_KM * math.asin(min(math.sqrt(gap) / 2, 1.0))
