@@ -1,0 +1,74 @@
+"""One asset for each table, from the market's files to the published warehouse."""
+
+import dagster as dg
+
+from warehouse.raw import KINDS
+from warehouse.sql_files import sql_summary
+from warehouse.staging import Staging
+
+_MARKET_TABLES = {
+    "tracts": ["raw_zones"],
+    "segments": ["raw_zones"],
+    "competitors": ["raw_competitors"],
+    "centers": ["raw_centers"],
+    "capacity": ["raw_centers"],
+    "stores": ["raw_stores", "centers"],
+}
+_BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
+
+
+def _rows(count: int) -> dg.MaterializeResult[None]:
+    return dg.MaterializeResult(metadata={"dagster/row_count": count})
+
+
+@dg.asset(group_name="files", kinds={"polars"})
+def raw_settings(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+    """The formats, segments and categories in market.toml."""
+    return _rows(staging.load_settings())
+
+
+def _raw_asset(kind: str) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=f"raw_{kind}",
+        description=f"The market's {kind} as its files give them, with each row's line.",
+        # A store names its center, so checking the stores needs the centers.
+        deps=[raw_settings, *(["centers"] if kind == "stores" else [])],
+        group_name="files",
+        kinds={"polars"},
+    )
+    def raw(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+        return _rows(staging.load_raw(kind))
+
+    return raw
+
+
+def _table_asset(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
+    summary = sql_summary("tables", name)
+
+    @dg.asset(name=name, description=summary, deps=deps, group_name=group, kinds={"duckdb"})
+    def table(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+        return _rows(staging.make_table(name))
+
+    return table
+
+
+@dg.asset(deps=list(_MARKET_TABLES), group_name="baseline")
+def baseline(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+    """The engine's run of the market as it stands."""
+    return _rows(staging.run_baseline())
+
+
+@dg.asset(deps=[*_MARKET_TABLES, *_BASELINE_TABLES], group_name="publish", kinds={"duckdb"})
+def manifest(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+    """What the warehouse was built from. Writing it publishes the warehouse."""
+    return dg.MaterializeResult(metadata={"build": staging.publish()})
+
+
+ASSETS = [
+    raw_settings,
+    *map(_raw_asset, KINDS),
+    *(_table_asset(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
+    baseline,
+    *(_table_asset(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
+    manifest,
+]

@@ -1,0 +1,21 @@
+"""The staging warehouse that one run's assets share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from warehouse.home import find_market
+from warehouse.staging import Staging, staged
+
+
+class StagingResource(dg.ConfigurableResource[Staging]):
+    """Holds the market's lock and its staging file for the length of a run."""
+
+    market: str = ""
+    """A market's name or folder; by default `CANDY_MARKET`, or else Atlanta."""
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Staging]:
+        with staged(find_market(self.market)) as staging:
+            yield staging

@@ -1,0 +1,11 @@
+-- Distribution centers.
+CREATE TABLE centers AS
+SELECT id, coalesce(name, id) AS name, lon, lat
+FROM raw_centers
+ORDER BY id;
+
+COMMENT ON TABLE centers IS 'Distribution centers.';
+COMMENT ON COLUMN centers.id IS 'The center''s id; other tables call it dc.';
+COMMENT ON COLUMN centers.name IS 'The center''s name.';
+COMMENT ON COLUMN centers.lon IS 'Longitude in degrees.';
+COMMENT ON COLUMN centers.lat IS 'Latitude in degrees.';

@@ -1,0 +1,17 @@
+-- Other shops that draw on the same demand.
+CREATE TABLE competitors AS
+SELECT
+    coalesce(id, 'competitor-' || row_number() OVER (ORDER BY lon, lat, name)) AS id,
+    name, kind, lon, lat, size,
+    list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries
+FROM raw_competitors, (SELECT known_names('category') AS categories)
+ORDER BY id, lon, lat;
+
+COMMENT ON TABLE competitors IS 'Other shops that draw on the same demand.';
+COMMENT ON COLUMN competitors.id IS 'The shop''s id in its source.';
+COMMENT ON COLUMN competitors.name IS 'The shop''s name.';
+COMMENT ON COLUMN competitors.kind IS 'How its source classes it.';
+COMMENT ON COLUMN competitors.lon IS 'Longitude in degrees.';
+COMMENT ON COLUMN competitors.lat IS 'Latitude in degrees.';
+COMMENT ON COLUMN competitors.size IS 'Size, where 1 is a usual store. Null means competitor_size in market.toml.';
+COMMENT ON COLUMN competitors.carries IS 'Categories that it sells. Empty means the main category.';

@@ -1,0 +1,26 @@
+-- The zones where demand lives: tracts, or the rows of the market's zones.csv.
+CREATE TABLE tracts AS
+SELECT
+    geoid, county, place, land_km2, lon, lat, pop, households, median_income,
+    child_share, no_vehicle_share, foreign_born_share, pop_2019, pop_2019_basis, demand,
+    coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry
+FROM identified_zones()
+ORDER BY geoid;
+
+COMMENT ON TABLE tracts IS 'The zones where demand lives: tracts, or the rows of the market''s zones.csv.';
+COMMENT ON COLUMN tracts.geoid IS 'The zone''s id; for a tract, its 11-digit Census GEOID.';
+COMMENT ON COLUMN tracts.county IS 'Name of the county.';
+COMMENT ON COLUMN tracts.place IS 'Name of the city or place that covers most of the zone.';
+COMMENT ON COLUMN tracts.land_km2 IS 'Land area in square kilometres.';
+COMMENT ON COLUMN tracts.lon IS 'Longitude of the point that trips start from.';
+COMMENT ON COLUMN tracts.lat IS 'Latitude of the point that trips start from.';
+COMMENT ON COLUMN tracts.pop IS 'Residents.';
+COMMENT ON COLUMN tracts.households IS 'Households.';
+COMMENT ON COLUMN tracts.median_income IS 'Median household income in dollars a year; null where unknown.';
+COMMENT ON COLUMN tracts.child_share IS 'Share of residents under 18, from 0 to 1.';
+COMMENT ON COLUMN tracts.no_vehicle_share IS 'Share of households with no vehicle, from 0 to 1.';
+COMMENT ON COLUMN tracts.foreign_born_share IS 'Share of residents born abroad, from 0 to 1.';
+COMMENT ON COLUMN tracts.pop_2019 IS 'Residents in 2019, on the current boundaries.';
+COMMENT ON COLUMN tracts.pop_2019_basis IS 'direct if the tract did not change in 2020, else apportioned by area.';
+COMMENT ON COLUMN tracts.demand IS 'Dollars a year, where zones.csv states them. See the table demand for all zones.';
+COMMENT ON COLUMN tracts.geometry IS 'Outline in longitude and latitude, or the point where there is none.';

@@ -1,0 +1,1 @@
+"""Market folders, and the DuckDB warehouse that is built from each."""

@@ -1,0 +1,67 @@
+"""Pydantic models that refuse what they do not know, in words that a planner can act on."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from candy_engine.errors import InputError, unknown
+
+_MOST_REPORTED = 5
+
+
+class Checked(BaseModel):
+    """Takes snake_case or camelCase keys. A null is the same as leaving a key out."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, values: object) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = [_explain(problem) for problem in error.errors()[:_MOST_REPORTED]]
+            raise InputError("\n".join(problems)) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: object) -> object:
+        if not isinstance(values, Mapping):
+            return values
+        known: dict[str, object] = {}
+        for key, value in values.items():
+            name = re.sub(r"(?<=[a-z0-9])[A-Z]", lambda m: "_" + m[0].lower(), str(key))
+            if name not in cls.model_fields:
+                raise unknown("key", str(key), cls.model_fields)
+            if name in known:
+                raise InputError(f"{name} is given twice.")
+            kind = cls.model_fields[name].annotation
+            if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
+                raise InputError(f"{name} cannot be {str(value).lower()}.")
+            if value is not None:
+                known[name] = value
+        return known
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    where = "".join(steps).lstrip(".")
+    if problem["type"] == "missing":
+        return f"{where} is needed."
+    if problem["type"] == "value_error":
+        return f"{where}: {problem['ctx']['error']}" if where else str(problem["ctx"]["error"])
+    given = problem["input"]
+    shown = f", not {given!r:.60}" if isinstance(given, str | int | float) else ""
+    if problem["type"] == "model_type":
+        return f"{where or 'The arguments'} should be an object of names and values{shown}."
+    if problem["msg"].startswith("Input "):
+        return f"{where} {problem['msg'].removeprefix('Input ')}{shown}."
+    return f"{where}: {problem['msg']}{shown}."

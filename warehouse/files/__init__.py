@@ -1,0 +1,1 @@
+"""Reading the tables in a market folder, as people save them."""

@@ -1,0 +1,38 @@
+"""Bytes to text, in the encodings that editors and spreadsheets save."""
+
+import codecs
+from pathlib import Path
+
+from candy_engine.errors import InputError
+
+MOST_BYTES = 500_000_000
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path.name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending as a newline."""
+    try:
+        text = content.decode(_encoding(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError("This is not a text file. Save it as CSV.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+
+
+def _encoding(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if content[1:6:2] == b"\0\0\0":
+        return "utf-16-le"
+    return "utf-16-be" if content[0:6:2] == b"\0\0\0" else "utf-8"

@@ -1,0 +1,84 @@
+"""The files that a build reads, taken from the market folder all at once."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from candy_engine.errors import InputError
+from warehouse.files.text import read_file
+from warehouse.home import SETTINGS_FILE, MarketFolder
+from warehouse.settings import Settings, parse_settings
+from warehouse.sql_files import SQL
+
+# Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
+SCHEMA = 1
+CATALOG = "snapshot/snapshot.json"
+_FILES = (
+    SETTINGS_FILE,
+    CATALOG,
+    *(f"{kind}.csv" for kind in ("zones", "stores", "centers", "competitors")),
+    *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors")),
+)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """File contents by name. A build works from these, so edits made meanwhile cannot mix in."""
+
+    files: dict[str, bytes]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(_recipe())
+        for name, content in self.files.items():
+            digest.update(f"{name}:{len(content)}:".encode())
+            digest.update(content)
+        return digest.hexdigest()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return parse_settings(self.files.get(SETTINGS_FILE, b""))
+
+    def snapshot(self, kind: str) -> tuple[bytes, list[dict[str, str]]] | None:
+        """A source extract that matches its checksum, with the credits for it."""
+        name = f"{kind}.parquet"
+        content = self.files.get(f"snapshot/{name}")
+        try:
+            entry = json.loads(self.files.get(CATALOG, b"{}")).get(name)
+            if entry is None and content is None:
+                return None
+            if entry and content and hashlib.sha256(content).hexdigest() == entry["sha256"]:
+                keys = ("code", "vintage", "credit")
+                return content, [{key: str(one[key]) for key in keys} for one in entry["sources"]]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{CATALOG} is damaged. Restore it from a copy.") from None
+        raise InputError(
+            f"snapshot/{name} is missing or does not match its checksum in {CATALOG}."
+            f" Restore it from a copy; to use figures of your own, put them in {kind}.csv."
+        )
+
+
+def read_inputs(folder: MarketFolder) -> Inputs:
+    return Inputs({name: read_file(path) for name, path in _present(folder)})
+
+
+def change_stamp(folder: MarketFolder) -> tuple[object, ...]:
+    """A value that is cheap to get, and changes whenever an input or the warehouse does."""
+    paths = [path for _, path in _present(folder)] + [folder.warehouse] * folder.warehouse.exists()
+    stats = [path.stat() for path in paths]
+    return folder.path, *((s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats)
+
+
+def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
+    # `Stores.CSV` is found on Windows and macOS, so it must be on Linux too.
+    found = {path.name.lower(): path for path in sorted(folder.path.iterdir())}
+    paths = [(name, found.get(name, folder.path / name)) for name in _FILES]
+    return [(name, path) for name, path in paths if path.is_file()]
+
+
+@cache
+def _recipe() -> bytes:
+    files = sorted(file for file in SQL.glob("*/*.sql") if file.parent.name != "queries")
+    return f"schema {SCHEMA}\n".encode() + b"".join(file.read_bytes() for file in files)

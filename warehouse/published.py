@@ -1,0 +1,85 @@
+"""Reading a published warehouse."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+import pyarrow as pa
+
+from warehouse.home import MarketFolder
+from warehouse.settings import Settings
+
+if TYPE_CHECKING:
+    from candy_engine.market import Market
+
+_TABLES = ("tracts", "segments", "stores", "competitors", "centers", "capacity")
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """One build, held in memory, so that a request is not affected by the next publish."""
+
+    folder: MarketFolder
+    id: str
+    fingerprint: str
+    settings: Settings
+    sources: list[dict[str, str]]
+    ignored_columns: dict[str, list[str]]
+    tables: dict[str, pa.Table]
+
+    @cached_property
+    def market(self) -> "Market":
+        return engine_market(self.settings, self.tables)
+
+
+def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
+    """A new connection that uses `file` as the database `warehouse`.
+
+    `duckdb.connect(file)` would hand back the old data while this process has the old file open.
+    """
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    connection = duckdb.connect(config={**offline})
+    quoted = str(file).replace("'", "''")
+    try:
+        connection.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY {read_only}); USE warehouse")
+    except duckdb.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
+    """The published build, if it was made from inputs with this fingerprint and can be read."""
+    try:
+        with attach(folder.warehouse) as db:
+            manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()
+            if [row.get("fingerprint") for row in manifest] != [fingerprint]:
+                return None
+            tables = market_tables(db)
+    except duckdb.Error:
+        # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
+        return None
+    facts = manifest[0]
+    return Build(
+        folder=folder,
+        id=facts["build"],
+        fingerprint=fingerprint,
+        settings=Settings.model_validate_json(facts["settings"]),
+        sources=facts["sources"],
+        ignored_columns=json.loads(facts["ignored_columns"]),
+        tables=tables,
+    )
+
+
+def market_tables(db: duckdb.DuckDBPyConnection) -> dict[str, pa.Table]:
+    return {name: db.table(name).to_arrow_table() for name in _TABLES}
+
+
+def engine_market(settings: Settings, tables: dict[str, pa.Table]) -> "Market":
+    from candy_engine.market import Market  # numba is slow to load, and SQL does not need it
+
+    others = {name: table for name, table in tables.items() if name != "tracts"}
+    return Market(settings.to_trade(), tables["tracts"], **others)

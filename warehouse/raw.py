@@ -1,0 +1,68 @@
+"""The market folder's files as raw tables: typed, but not yet checked or joined."""
+
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from candy_engine.trade import SPECIALTY
+from warehouse.files import columns
+from warehouse.files.columns import Column
+from warehouse.files.table import conform, read_table
+from warehouse.inputs import Inputs
+
+KINDS = ("zones", "competitors", "stores", "centers")
+
+
+class Raw(NamedTuple):
+    """Rows with their `file` and `line`, who to credit, and the headers that were not used."""
+
+    rows: pl.DataFrame
+    sources: list[dict[str, str]]
+    ignored: list[str]
+
+
+def read_raw(inputs: Inputs, kind: str) -> Raw:
+    """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
+    trade = inputs.settings.to_trade()
+    if kind == "zones":
+        raw = _read(inputs, kind, columns.zone_columns(trade))
+        if raw.rows.is_empty():
+            raise InputError("This market has no zones. Put them in zones.csv.")
+        return raw._replace(rows=_folded(raw.rows, SPECIALTY, "shares"))
+    if kind == "centers":
+        raw = _read(inputs, kind, columns.center_columns(trade))
+        return raw._replace(rows=_folded(raw.rows, "capacity:", "capacities"))
+    return _read(inputs, kind, columns.STORES if kind == "stores" else columns.COMPETITORS)
+
+
+def setting_names(inputs: Inputs) -> pl.DataFrame:
+    """The formats, segments and categories that rows may name, for SQL to look up."""
+    trade = inputs.settings.to_trade()
+    known = {"format": trade.formats, "segment": trade.segments, "category": trade.categories}
+    rows = [(kind, name, at) for kind, names in known.items() for at, name in enumerate(names)]
+    return pl.DataFrame(rows, ["kind", "name", "position"], orient="row")
+
+
+def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
+    file = f"{kind}.csv"
+    if file in inputs.files:
+        rows, ignored = read_table(inputs.files[file], file, wanted)
+        own = {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
+        raw = Raw(rows, [own], ignored)
+    elif extract := inputs.snapshot(kind):
+        file = f"snapshot/{kind}.parquet"
+        raw = Raw(conform(pl.read_parquet(io.BytesIO(extract[0])), wanted), extract[1], [])
+    else:
+        raw = Raw(conform(pl.DataFrame(), wanted), [], [])
+    return raw._replace(rows=raw.rows.with_columns(file=pl.lit(file)))
+
+
+def _folded(rows: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:
+    """Fold the columns that depend on the trade into one list, so that SQL sees a fixed shape."""
+    wide = [column for column in rows.columns if column.startswith(prefix)]
+    pairs = [pl.struct(name=pl.lit(c.removeprefix(prefix)), value=pl.col(c)) for c in wide]
+    empty = pl.lit([], pl.List(pl.Struct({"name": pl.String, "value": pl.Float64})))
+    return rows.with_columns((pl.concat_list(pairs) if pairs else empty).alias(name)).drop(wide)

@@ -1,0 +1,19 @@
+"""The project's SQL, which lies inside this package in a wheel and beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+SQL = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
+
+
+def sql_text(folder: str, name: str) -> str:
+    return (SQL / folder / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def sql_names(folder: str) -> list[str]:
+    return sorted(file.stem for file in (SQL / folder).glob("*.sql"))
+
+
+def sql_summary(folder: str, name: str) -> str:
+    """The comment on a file's first line."""
+    return sql_text(folder, name).partition("\n")[0].removeprefix("-- ")

@@ -1,0 +1,103 @@
+"""A warehouse under construction, and the one rename that publishes it."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from candy_engine.outcome import run_market
+from warehouse.home import MarketFolder
+from warehouse.inputs import SCHEMA, read_inputs
+from warehouse.lock import build_lock
+from warehouse.published import attach, engine_market, market_tables
+from warehouse.raw import KINDS, Raw, read_raw, setting_names
+from warehouse.sql_files import sql_names, sql_text
+
+_MOST_REPORTED = 10
+
+
+@contextmanager
+def staged(folder: MarketFolder) -> Iterator["Staging"]:
+    """A fresh staging file. Unless `publish` is called, the published warehouse stays as it was."""
+    scratch = folder.warehouse.with_suffix(".staging")
+    with build_lock(folder):
+        shutil.rmtree(scratch, ignore_errors=True)  # left by a build that was killed
+        scratch.mkdir()
+        try:
+            with attach(scratch / "warehouse.duckdb", read_only=False) as connection:
+                yield Staging(folder, scratch / "warehouse.duckdb", connection)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+class Staging:
+    """The steps of a build. Each that makes a table returns its number of rows."""
+
+    def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
+        self._folder, self._file, self._db = folder, file, db
+        self._inputs = read_inputs(folder)
+        self._raw: dict[str, Raw] = {}
+
+    def load_settings(self) -> int:
+        rows = self._register("raw_settings", setting_names(self._inputs).to_arrow())
+        self._db.execute(sql_text("macros", "lookups"))
+        return rows
+
+    def load_raw(self, kind: str) -> int:
+        self._raw[kind] = read_raw(self._inputs, kind)
+        rows = self._register(f"raw_{kind}", self._raw[kind].rows.to_arrow())
+        if kind in sql_names("macros"):
+            self._db.execute(sql_text("macros", kind))
+        return rows
+
+    def make_table(self, name: str) -> int:
+        self._db.execute(sql_text("tables", name))
+        return len(self._db.table(name))
+
+    def problems(self, check: str) -> list[str]:
+        """What a file in sql/checks finds wrong, in the order of the lines at fault."""
+        found = self._db.sql(sql_text("checks", check)).order("line, problem").fetchall()
+        listed = [f"{file}: line {line}: {problem}" for file, line, problem in found]
+        if len(listed) > _MOST_REPORTED:
+            listed[_MOST_REPORTED:] = [f"... and {len(listed) - _MOST_REPORTED:,} more."]
+        return listed
+
+    def run_baseline(self) -> int:
+        """Run the market as it stands, and hand the results to SQL."""
+        outcome = run_market(engine_market(self._inputs.settings, market_tables(self._db)))
+        self._register("raw_demand", outcome.demand_table())
+        self._register("raw_store_revenue", outcome.store_table())
+        self._register("raw_center_load", outcome.center_table())
+        return self._register("raw_flows", outcome.flow_table())
+
+    def publish(self) -> str:
+        """Write the manifest and put the file in place. Returns the build's id."""
+        inputs, raws = self._inputs, self._raw
+        ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
+        facts = {
+            "build": inputs.fingerprint[:12],
+            "market": self._folder.name,
+            "fingerprint": inputs.fingerprint,
+            "schema_version": SCHEMA,
+            "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+            "settings": inputs.settings.model_dump_json(),
+            "sources": [source for kind in KINDS for source in raws[kind].sources],
+            "ignored_columns": json.dumps(ignored),
+        }
+        self._register("raw_manifest", pa.Table.from_pylist([facts]))
+        self.make_table("manifest")
+        self._db.execute("USE memory; DETACH warehouse")
+        with self._file.open("rb+") as file:
+            os.fsync(file.fileno())
+        self._file.replace(self._folder.warehouse)
+        return inputs.fingerprint[:12]
+
+    def _register(self, name: str, table: pa.Table) -> int:
+        self._db.register(name, table)
+        return int(table.num_rows)
