@@ -1,0 +1,1 @@
+"""The `candy` command. Modules here import the engine late, so that `--help` is quick."""

@@ -1,0 +1,71 @@
+"""The flags that say what to plan."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from cyclopts import Parameter
+
+from candy_engine.errors import InputError
+from service.cli.options import split_commas
+from service.cli.output import say
+
+
+@Parameter(name="*", group="Plan")
+@dataclass(frozen=True, kw_only=True)
+class BriefFlags:
+    method: Literal["best", "greedy"] | None = None
+    """best (the default) searches whole plans; greedy is the published baseline."""
+    objective: Literal["calendar_revenue", "revenue"] | None = None
+    """Meet supply caps week by week (the default), or in an average week."""
+    effort: Literal["quick", "normal", "thorough"] | None = None
+    """How hard the search and the proof work."""
+    types: list[str] = field(default_factory=list)
+    """Store formats to choose from, separated by commas."""
+    cost: list[str] = field(default_factory=list)
+    """A format's cost, such as general=1.2M. Repeatable."""
+    min_gain: str | None = None
+    """The least that a pick must add a year. Default: 10k."""
+    max_picks: int | None = None
+    """The most stores to open. Default: 40."""
+    candidates: Path | None = None
+    """A CSV file of your own sites: lon, lat, and optionally id, name, type, size, cost."""
+    require: list[str] = field(default_factory=list)
+    """Sites that must open: TYPE@GEOID, or a candidate's id."""
+    exclude: list[str] = field(default_factory=list)
+    """Sites that must not open: TYPE@GEOID, a GEOID, or a candidate's id."""
+    min_spacing_km: float | None = None
+    """The least distance from a pick to any other store of ours."""
+    max_stores: list[str] = field(default_factory=list)
+    """The most new stores of a format, such as general=3. Repeatable."""
+    max_store_loss: float | None = None
+    """The largest share of its revenue that an open store may lose, such as 0.05."""
+
+    def arguments(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if key != "cost"} | {
+            "types": split_commas(self.types) or None,
+            "costs": _pairs("--cost", self.cost),
+            "candidates": _candidates(self.candidates) if self.candidates else None,
+            "require": split_commas(self.require),
+            "exclude": split_commas(self.exclude),
+            "max_stores": _pairs("--max-stores", split_commas(self.max_stores)),
+        }
+
+
+NO_BRIEF_FLAGS = BriefFlags()
+
+
+def _pairs(flag: str, values: list[str]) -> dict[str, str]:
+    for value in values:
+        if "=" not in value:
+            raise InputError(f"{flag} takes FORMAT=VALUE, not {value!r}.")
+    return dict(value.split("=", 1) for value in values)
+
+
+def _candidates(file: Path) -> list[dict[str, object]]:
+    from warehouse.files.candidates import read_candidates
+
+    sites, ignored = read_candidates(file)
+    if ignored:
+        say(f"Columns not used in {file.name}: {', '.join(ignored)}.")
+    return sites

@@ -1,0 +1,36 @@
+"""How the program starts and fails."""
+
+import os
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+from cyclopts import CycloptsError
+
+from candy_engine.errors import InputError
+from service import cli
+from service.cli.app import app
+from service.cli.output import complain
+
+
+def main(words: list[str] | None = None) -> int:
+    """Run a command. Input that cannot be used exits 2, with a message and no traceback."""
+    for module in iter_modules(cli.__path__):
+        import_module(f"{cli.__name__}.{module.name}")
+    words = sys.argv[1:] if words is None else words
+    if words[:1] == ["--market"]:  # it reads naturally before the command too
+        words = words[2:] + words[:2]
+    try:
+        app(words, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        complain(str(error))
+        return 2
+    except BrokenPipeError:  # as under `| head`; Python would fail again on flushing at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        complain(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,60 @@
+"""The flags that commands share, and their translation into an operation's arguments."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from candy_engine.trade import RANGES
+from service.shorthand import parse_capacity, parse_store
+
+Market = Annotated[
+    str | None, Parameter(help="A market's name or folder. Default: CANDY_MARKET, or atlanta.")
+]
+Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
+
+
+def _assumption(name: str) -> Parameter:
+    return Parameter(help=RANGES[name].meaning, group="Assumptions")
+
+
+def _scenario(text: str) -> Parameter:
+    return Parameter(help=text, group="Scenario")
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Common:
+    market: Market = None
+    json: Json = False
+    add: Annotated[
+        list[str], _scenario("Open a store: TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]]. Repeatable.")
+    ] = field(default_factory=list)
+    remove: Annotated[list[str], _scenario("Close stores, by id.")] = field(default_factory=list)
+    capacity_scale: Annotated[
+        list[str], _scenario("Scale a center's capacity: CENTER[:CATEGORY]=FACTOR. Repeatable.")
+    ] = field(default_factory=list)
+    base_spend: Annotated[float | None, _assumption("base_spend")] = None
+    income_elasticity: Annotated[float | None, _assumption("income_elasticity")] = None
+    child_boost: Annotated[float | None, _assumption("child_boost")] = None
+    critical_mass: Annotated[float | None, _assumption("critical_mass")] = None
+    specialty_affinity: Annotated[float | None, _assumption("specialty_affinity")] = None
+    beta: Annotated[float | None, _assumption("beta")] = None
+    alpha: Annotated[float | None, _assumption("alpha")] = None
+    max_km: Annotated[float | None, _assumption("max_km")] = None
+    outside_option: Annotated[float | None, _assumption("outside_option")] = None
+
+    def arguments(self) -> dict[str, object]:
+        """Flags that were not given are null, so the operation's own defaults apply."""
+        return {key: value for key, value in asdict(self).items() if key != "json"} | {
+            "add": [parse_store(text) for text in self.add],
+            "remove": split_commas(self.remove),
+            "capacity_scale": [parse_capacity(text) for text in self.capacity_scale],
+        }
+
+
+NO_FLAGS = Common()
+
+
+def split_commas(values: list[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]

@@ -1,0 +1,65 @@
+"""Writing to the terminal. Results go to stdout; everything else goes to stderr."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from service.operations.results import Note
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _plain(text: str) -> str:
+    """Users' text must not reach the terminal as escape codes, or fail to encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return _CONTROLS.sub("?", text).encode(encoding, "replace").decode(encoding)
+
+
+def _console() -> Console:
+    # A pipe has no width, and a figure that is cut short or wrapped is no use in one.
+    width = None if sys.stdout.isatty() else 200
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(message: str) -> None:
+    print(_plain(message), file=sys.stderr, flush=True)
+
+
+def complain(message: str) -> None:
+    say(f"Error: {message}")
+
+
+def show(text: str = "", style: str = "") -> None:
+    _console().print(_plain(text), style=style)
+
+
+def show_json(data: object) -> None:
+    print(json.dumps(data, indent=2, allow_nan=False))
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A header that starts with `>` makes a right-aligned column of figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    for header in headers:
+        figures = header.startswith(">")
+        title = _plain(header.removeprefix(">"))
+        table.add_column(
+            title, justify="right" if figures else "left", no_wrap=figures, overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    _console().print(Padding.indent(table, 1))
+
+
+def show_caveats(caveats: Iterable["Note"]) -> None:
+    if messages := [caveat.message for caveat in caveats]:
+        show()
+        show("\n".join(f"Note: {message}" for message in messages), "dim")

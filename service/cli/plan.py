@@ -1,0 +1,52 @@
+"""`candy plan`: where to open, what it gains, and what to order."""
+
+from datetime import date, timedelta
+
+from candy_engine.trade import WEEKS_A_YEAR
+from service.cli import plan_view
+from service.cli.app import app
+from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
+from service.cli.call import terminal
+from service.cli.options import NO_FLAGS, Common
+from service.cli.output import show_caveats, show_json
+
+
+@app.command
+def plan(
+    *,
+    budget: str | None = None,
+    weeks: int = 8,
+    start_week: int | None = None,
+    brief: BriefFlags = NO_BRIEF_FLAGS,
+    flags: Common = NO_FLAGS,
+) -> None:
+    """Where to open under a budget, what each store adds, and what to tell suppliers.
+
+    Parameters
+    ----------
+    budget
+        Dollars to spend, such as 10M (the default) or 2500000.
+    weeks
+        How many weeks of orders to show. Default: 8.
+    start_week
+        The week of the year that the orders start from. Default: next week.
+    """
+    from service.operations.orders import ForecastRequest, forecast_orders
+    from service.operations.sites import SitesRequest, find_sites
+
+    if start_week is None:
+        start_week = min((date.today() + timedelta(weeks=1)).isocalendar().week, WEEKS_A_YEAR)
+    request = SitesRequest.parse(flags.arguments() | brief.arguments() | {"budget": budget})
+    horizon = flags.arguments() | {"weeks": weeks, "start_week": start_week}
+    ForecastRequest.parse(horizon)  # refuse a bad --weeks before the search, not after it
+    context = terminal()
+    result = find_sites.run(request, context)
+    orders = forecast_orders(horizon | result.model_dump(include={"add"}), context)
+    if flags.json:
+        show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
+        return
+    build = context.build(request)
+    plan_view.picks(result, build.settings.title or build.folder.name)
+    plan_view.caps(result)
+    plan_view.orders(orders)
+    show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)

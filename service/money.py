@@ -1,0 +1,34 @@
+"""Dollars as people type and read them."""
+
+import re
+
+from candy_engine.errors import InputError
+
+_SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9}
+
+
+def parse_money(text: str) -> float:
+    """`10M`, `$1.5m`, `750k`, `1,200,000` or `2e6`."""
+    number = r"\d{1,3}(?:,\d{3})+(?:\.\d*)?|[\d_]*\.?\d+(?:e[-+]?\d+)?"
+    match = re.fullmatch(rf"(-?)\$?(-?)({number})\s*([kmb]?)", text.strip().lower())
+    if not match or len(text) > 40:
+        raise InputError(
+            f"{text[:40]!r} is not an amount of dollars, such as 10M, 750k or 2500000."
+        )
+    amount = float(re.sub("[,_]", "", match[3])) * _SCALES[match[4]]
+    return -amount if match[1] or match[2] else amount
+
+
+def dollars(amount: float, *, signed: bool = False) -> str:
+    """To the dollar: `$1,234,567`."""
+    sign = "-" if round(amount) < 0 else "+" if signed and round(amount) else ""
+    return f"{sign}${abs(amount):,.0f}"
+
+
+def short_dollars(amount: float) -> str:
+    """Rounded for a sentence: `$1.23M`, `$45k`."""
+    size, sign = abs(amount), "-" if round(amount) < 0 else ""
+    if size >= 999_500:
+        scale, unit = (1e9, "B") if size >= 999_995_000 else (1e6, "M")
+        return f"{sign}${size / scale:,.2f}".rstrip("0").rstrip(".") + unit
+    return f"{sign}${size / 1e3:.0f}k" if size >= 10_000 else dollars(amount)

@@ -1,0 +1,72 @@
+"""`budget_curve`"""
+
+from collections import Counter
+
+from pydantic import Field
+
+from candy_engine.planning.curve import plans_by_budget
+from service.money import short_dollars
+from service.operations.briefs import BriefRequest, Effort
+from service.operations.notes import notes
+from service.operations.operation import Context, Effect, operation
+from service.operations.requests import Dollars
+from service.operations.results import Note, Part, Result
+
+MOST_BUDGETS = 50
+_STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
+
+
+class CurveRequest(BriefRequest):
+    budgets: list[Dollars] | None = Field(None, min_length=1, max_length=MOST_BUDGETS)
+    """By default eight budgets, from the cost of 1 to the cost of 14 of the dearest format."""
+    effort: Effort = "quick"
+    """How hard the search and the proof work at each budget."""
+
+
+class CurvePoint(Part):
+    budget: float
+    spent: float
+    gain: float
+    stores: dict[str, int]
+    """How many of each format."""
+    marginal_gain: float | None
+    """Dollars a year gained for each dollar of budget above the point before."""
+    stop_reason: str
+
+
+class BudgetCurve(Result):
+    objective: str
+    points: list[CurvePoint]
+    """In order of budget."""
+
+
+@operation(Effect.SLOW)
+def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
+    """The best gain at each of several budgets, to show where more money stops helping."""
+    build = context.build(request)
+    outcome = request.outcome(build)
+    costs = request.brief(0).costs
+    dearest = max(costs.get(name, own.cost) for name, own in build.market.trade.formats.items())
+    budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
+    plans = plans_by_budget(outcome, request.brief(budgets[-1]), budgets)
+    points: list[CurvePoint] = []
+    for budget, plan in plans.items():
+        budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)
+        extra = budget - budget_before
+        points.append(
+            CurvePoint(
+                budget=budget,
+                spent=plan.spent,
+                gain=plan.gain,
+                stores=Counter(plan.picks["type"].to_pylist()),
+                marginal_gain=(plan.gain - gain_before) / extra if extra else None,
+                stop_reason=plan.stop_reason,
+            )
+        )
+    caveats = []
+    if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
+        message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
+        caveats.append(Note(code="budgets_skipped", message=message))
+    return BudgetCurve(
+        **notes(build, outcome, caveats=caveats), objective=request.objective, points=points
+    )

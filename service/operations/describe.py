@@ -1,0 +1,103 @@
+"""`describe_market`"""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from candy_engine.trade import RANGES
+from service.operations.notes import notes
+from service.operations.operation import Context, operation
+from service.operations.requests import ScenarioRequest
+from service.operations.results import Part, Result, StoreSales
+
+
+class Center(Part):
+    id: str
+    name: str
+    lon: float
+    lat: float
+    capacity: dict[str, float | None]
+    """Dollars a week by category; null is unlimited."""
+
+
+class Segment(Part):
+    id: str
+    label: str
+
+
+class StoreFormat(Part):
+    name: str
+    cost: float
+    running_cost: float
+    size: float
+    carries: list[str]
+
+
+class AssumptionRange(Part):
+    meaning: str
+    usual: list[float]
+    """The lowest and highest usual value."""
+
+
+class MarketDescription(Result):
+    market: str
+    title: str
+    trade: str
+    zones: int
+    population: int | None
+    households: int
+    demand: float
+    bounds: list[float]
+    """West, south, east and north of the zones' points."""
+    counties: list[str]
+    competitors: int
+    stores: list[StoreSales]
+    centers: list[Center]
+    categories: list[str]
+    segments: list[Segment]
+    formats: list[StoreFormat]
+    defaults: dict[str, float]
+    """The market's own value for each assumption."""
+    assumptions: dict[str, AssumptionRange]
+    vintages: dict[str, str]
+    """The period that each source covers."""
+
+
+@operation()
+def describe_market(request: ScenarioRequest, context: Context) -> MarketDescription:
+    """What a market holds: its zones, our stores, centers, segments, formats and defaults.
+
+    Start here to learn the ids and names that other operations take.
+    """
+    build = context.build(request)
+    outcome = request.outcome(build)
+    zones, trade, settings = build.market.zones, build.market.trade, build.settings
+    centers = []
+    for row in build.tables["centers"].to_pylist():
+        weekly = outcome.capacity[build.market.centers.index(row["id"])]
+        capacity = [None if np.isinf(most) else most for most in weekly]
+        centers.append(Center(**row, capacity=dict(zip(trade.categories, capacity, strict=True))))
+    return MarketDescription(
+        **notes(build, outcome),
+        market=build.folder.name,
+        title=settings.title or build.folder.name,
+        trade=settings.trade.name or trade.category,
+        zones=len(zones),
+        population=None if np.isnan(zones.pop).all() else round(np.nansum(zones.pop)),
+        households=round(zones.households.sum()),
+        demand=outcome.totals.market,
+        bounds=list(zones.box),
+        counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
+        competitors=len(build.market.competitors.lon),
+        stores=StoreSales.rows(outcome.store_table()),
+        centers=centers,
+        categories=list(trade.categories),
+        segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],
+        formats=[StoreFormat(name=name, **asdict(own)) for name, own in trade.formats.items()],
+        defaults=asdict(trade.assumptions),
+        assumptions={
+            name: AssumptionRange(meaning=known.meaning, usual=list(known.usual))
+            for name, known in RANGES.items()
+        },
+        vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
+    )

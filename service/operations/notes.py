@@ -1,0 +1,123 @@
+"""A result's sources, checks and caveats. A caveat is there only with its cause."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import TypedDict
+
+import numpy as np
+
+from candy_engine.outcome import Outcome
+from candy_engine.trade import RANGES
+from service.money import short_dollars
+from service.operations.results import Note
+from warehouse.published import Build
+
+
+class Notes(TypedDict):
+    build: str
+    sources: list[Note]
+    checks: list[Note]
+    caveats: list[Note]
+
+
+def equal(code: str, message: str, one: float, other: float, scale: float = 0.0) -> Note:
+    """A check that two sums agree. If they do not, the result is wrong and is withheld."""
+    if not math.isclose(one, other, rel_tol=1e-7, abs_tol=0.01 + 1e-9 * scale):
+        raise ArithmeticError(f"The check {code} failed: {one!r} is not {other!r}.")
+    return Note(code=code, message=message)
+
+
+def notes(
+    build: Build,
+    outcome: Outcome | None = None,
+    *,
+    checks: Iterable[Note] = (),
+    caveats: Iterable[Note] = (),
+) -> Notes:
+    """The notes on a build and, if the market was run, on that outcome, with any others."""
+    found = Notes(build=build.id, sources=[], checks=[], caveats=list(_of_build(build)))
+    for source in build.sources:
+        message = ". ".join(part for part in (source["vintage"], source["credit"]) if part)
+        found["sources"].append(Note(code=source["code"], message=message))
+    if outcome:
+        travel = f"Trips are measured as {outcome.market.travel.name}."
+        found["sources"].append(Note(code="travel", message=travel))
+        found["checks"].append(_conserved(outcome))
+        found["caveats"] += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+    found["checks"] += checks
+    found["caveats"] += caveats
+    return found
+
+
+def listed(names: list[str], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _conserved(outcome: Outcome) -> Note:
+    message = "Our revenue, caps, competitors, outside and out of reach add up to the market."
+    return equal("dollars_conserved", message, sum(outcome.breakdown), outcome.totals.market)
+
+
+def _of_build(build: Build) -> Iterator[Note]:
+    if "chain" in build.settings.examples:
+        message = "The chain is an example: its stores, centers and costs are made up."
+        yield Note(code="example_chain", message=message)
+    if build.ignored_columns:
+        files = (f"{listed(names, 8)} in {file}" for file, names in build.ignored_columns.items())
+        yield Note(code="ignored_columns", message=f"Columns not used: {'; '.join(files)}.")
+
+
+def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
+    market, assumptions = outcome.market, outcome.assumptions
+    own_spend = assumptions.base_spend != market.trade.assumptions.base_spend
+    if "spend" in build.settings.examples and not own_spend:
+        message = "The spend figures are examples, and were not fitted to any sales."
+        yield Note(code="example_spend", message=message)
+    unusual = [
+        f"{name} {value:g} (usually {known.usual[0]:g} to {known.usual[1]:g})"
+        for name, known in RANGES.items()
+        if not known.usual[0] <= (value := getattr(assumptions, name)) <= known.usual[1]
+    ]
+    if unusual:
+        yield Note(code="unusual_assumptions", message=f"Unusual values: {listed(unusual, 9)}.")
+    if imputed := int(market.zones.imputed.sum()):
+        message = (
+            f"Zones that take the regional income or child share for want of one: {imputed:,}."
+        )
+        yield Note(code="imputed_zones", message=message)
+    if unsized := int(market.zones.unsized.sum()):
+        message = f"Zones left out for want of demand, households or population: {unsized:,}."
+        yield Note(code="zones_without_figures", message=message)
+    if not len(market.competitors.lon):
+        message = "This market lists no competitors, so our share is likely too high."
+        yield Note(code="no_competitors", message=message)
+    if assumptions.outside_option == 0:
+        message = "With outside_option 0, a lone store takes all demand in its reach, however far."
+        yield Note(code="no_outside_option", message=message)
+
+
+def _of_stores(outcome: Outcome) -> Iterator[Note]:
+    if not outcome.stores:
+        yield Note(code="no_stores", message="We have no open store, so we capture nothing.")
+    zones, reached = outcome.market.zones, np.diff(outcome.pulls.start) > 0
+    astray = [
+        store.name or store.id
+        for store, has_zones in zip(outcome.stores, reached, strict=True)
+        if not (has_zones and zones.covers(store.lon, store.lat))
+    ]
+    if astray:
+        message = f"Outside the market, or with no zone in reach: {listed(astray)}."
+        yield Note(code="store_outside_market", message=message)
+
+
+def _of_caps(outcome: Outcome) -> Iterator[Note]:
+    totals = outcome.totals
+    if (lost := totals.captured - totals.revenue) >= 1:
+        message = f"Supply caps cost {short_dollars(lost)} a year in average weeks."
+        yield Note(code="supply_capped", message=message)
+    if (lost := totals.revenue - totals.calendar_revenue) >= 1:
+        message = (
+            f"Peak weeks lose {short_dollars(lost)} a year that an average week does not show."
+        )
+        yield Note(code="peaks_capped", message=message)

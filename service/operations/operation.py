@@ -1,0 +1,71 @@
+"""What an operation is: a typed request, a typed result, a function, and its side effects."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Generic, TypeVar, get_type_hints
+
+from service.builds import current_build
+from service.operations.requests import Request
+from service.operations.results import Result
+from warehouse.home import find_market
+from warehouse.published import Build
+
+Asked = TypeVar("Asked", bound=Request)
+Answer = TypeVar("Answer", bound=Result)
+
+
+class Effect(Flag):
+    """What an operation does besides reading a market."""
+
+    NONE = 0
+    WRITES = auto()
+    RUNS_SQL = auto()
+    CALLS_OUT = auto()
+    SLOW = auto()
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Context:
+    """Who is calling, and how to keep them informed."""
+
+    local: bool = True
+    """Whether the caller may name paths on this machine."""
+    say: Callable[[str], None] = _ignore
+    """Hears what is going on during a wait."""
+    preview: Callable[[Result], None] = _ignore
+    """Gets an early form of a slow result."""
+
+    def build(self, request: Request) -> Build:
+        return current_build(find_market(request.market, allow_path=self.local), self.say)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Asked, Answer]):
+    name: str
+    description: str
+    request: type[Asked]
+    result: type[Answer]
+    effects: Effect
+    run: Callable[[Asked, Context], Answer]
+
+    def __call__(self, arguments: object, context: Context) -> Answer:
+        return self.run(self.request.parse(arguments), context)
+
+
+def operation(
+    effects: Effect = Effect.NONE,
+) -> Callable[[Callable[[Asked, Context], Answer]], Operation[Asked, Answer]]:
+    """Make an operation of a function, from its name, its docstring and its annotations."""
+
+    def define(run: Callable[[Asked, Context], Answer]) -> Operation[Asked, Answer]:
+        hints = get_type_hints(run)
+        description = inspect.getdoc(run) or ""
+        return Operation(run.__name__, description, hints["request"], hints["return"], effects, run)
+
+    return define

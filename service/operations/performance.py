@@ -1,0 +1,99 @@
+"""`store_performance` and `what_if`"""
+
+from typing import Literal
+
+from candy_engine.diversion import diversion
+from candy_engine.outcome import run_market
+from service.operations.notes import equal, notes
+from service.operations.operation import Context, operation
+from service.operations.requests import ScenarioRequest
+from service.operations.results import Breakdown, CenterLoad, Part, Result, StoreSales, Totals
+
+
+class Performance(Result):
+    totals: Totals
+    breakdown: Breakdown
+    stores: list[StoreSales]
+    centers: list[CenterLoad]
+
+
+class StoreChange(StoreSales):
+    status: Literal["open", "closed", "new"]
+    change: float
+    """Revenue against the baseline."""
+
+
+class Diversion(Part):
+    """Who held a new store's sales before it. The three parts add up to `captured`."""
+
+    id: str
+    name: str
+    captured: float
+    revenue: float
+    from_our_stores: float
+    from_competitors: float
+    from_outside: float
+
+
+class WhatIf(Result):
+    baseline: Totals
+    """Under the same assumptions, without the scenario."""
+    scenario: Totals
+    change: Totals
+    baseline_breakdown: Breakdown
+    breakdown: Breakdown
+    stores: list[StoreChange]
+    new_stores: list[Diversion]
+    centers: list[CenterLoad]
+
+
+@operation()
+def store_performance(request: ScenarioRequest, context: Context) -> Performance:
+    """What each store sells, where the rest of the market goes, and how loaded each center is."""
+    build = context.build(request)
+    outcome = request.outcome(build)
+    return Performance(
+        **notes(build, outcome),
+        totals=Totals(**outcome.totals._asdict()),
+        breakdown=Breakdown(**outcome.breakdown._asdict()),
+        stores=StoreSales.rows(outcome.store_table()),
+        centers=CenterLoad.rows(outcome.center_table()),
+    )
+
+
+@operation()
+def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
+    """What opening stores, closing stores or changing capacity does to each store and in all."""
+    build = context.build(request)
+    after = request.outcome(build)
+    before = run_market(build.market, after.assumptions)
+    gone = {"status": "closed", "captured": 0.0, "revenue": 0.0}
+    stores = {
+        row["id"]: row | gone | {"change": -row["revenue"]}
+        for row in before.store_table().to_pylist()
+    }
+    for row in after.store_table().to_pylist():
+        was = stores.get(row["id"])
+        change = row["revenue"] + (was["change"] if was else 0.0)
+        stores[row["id"]] = row | {"status": "open" if was else "new", "change": change}
+    change = Totals(
+        **{key: now - getattr(before.totals, key) for key, now in after.totals._asdict().items()}
+    )
+    adds_up = equal(
+        "changes_add_up",
+        "The stores' changes add up to the change in revenue.",
+        sum(row["change"] for row in stores.values()),
+        change.revenue,
+        scale=after.totals.market,
+    )
+    return WhatIf(
+        **notes(build, after, checks=[adds_up]),
+        baseline=Totals(**before.totals._asdict()),
+        scenario=Totals(**after.totals._asdict()),
+        change=change,
+        baseline_breakdown=Breakdown(**before.breakdown._asdict()),
+        breakdown=Breakdown(**after.breakdown._asdict()),
+        stores=[StoreChange.model_validate(row) for row in stores.values()],
+        new_stores=Diversion.rows(diversion(after)),
+        centers=CenterLoad.rows(after.center_table()),
+    )

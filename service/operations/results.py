@@ -1,0 +1,80 @@
+"""The parts that results share. Money is dollars a year unless a week is named."""
+
+from typing import Self
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    @classmethod
+    def rows(cls, table: pa.Table) -> list[Self]:
+        return [cls.model_validate(row) for row in table.to_pylist()]
+
+
+class Note(Part):
+    code: str
+    message: str
+
+
+class Result(Part):
+    build: str
+    """The id of the data that this result used."""
+    sources: list[Note]
+    checks: list[Note]
+    """Identities that were tested on this result, and hold."""
+    caveats: list[Note]
+    """Reasons for care that apply to this result."""
+
+
+class Totals(Part):
+    """Dollars a year."""
+
+    market: float
+    """All demand."""
+    captured: float
+    """Ours before supply caps."""
+    revenue: float
+    """Ours after the caps, in an average week."""
+    calendar_revenue: float
+    """Ours after the caps, week by week through the season."""
+    share: float
+    """revenue / market"""
+
+
+class Breakdown(Part):
+    """Where all demand goes, in dollars a year."""
+
+    revenue: float
+    lost_to_caps: float
+    competitors: float
+    outside: float
+    """Spent elsewhere, although a store is in reach."""
+    out_of_reach: float
+
+
+class CenterLoad(Part):
+    dc: str | None
+    category: str
+    weekly_need: float
+    capacity: float | None
+    """Dollars a week; null is unlimited."""
+    fill: float
+    """Share of the need that is shipped in an average week."""
+    peak_fill: float
+    """The same in the busiest week of the season."""
+
+
+class StoreSales(Part):
+    id: str
+    name: str
+    type: str
+    lon: float
+    lat: float
+    size: float
+    segments: list[str]
+    dc: str | None
+    captured: float
+    revenue: float

@@ -1,0 +1,130 @@
+"""`find_sites`"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Literal
+
+from candy_engine.outcome import run_market
+from candy_engine.planning import plan as planning
+from candy_engine.planning.brief import Brief
+from service.money import short_dollars
+from service.operations.briefs import BriefRequest
+from service.operations.notes import equal, notes
+from service.operations.operation import Context, Effect, operation
+from service.operations.requests import Dollars
+from service.operations.results import CenterLoad, Note, Part, Result, Totals
+
+
+class SitesRequest(BriefRequest):
+    budget: Dollars = Brief.budget
+    """Dollars to spend on opening stores."""
+
+
+class AddedStore(Part):
+    """A store in the form that `add` takes."""
+
+    type: str | None
+    lon: float
+    lat: float
+    size: float | None
+    segments: list[str]
+    name: str | None
+    dc: str | None
+
+
+class Pick(Part):
+    site: str
+    """Its name in `require` and `exclude`."""
+    type: str
+    geoid: str
+    name: str | None
+    place: str | None
+    county: str | None
+    lon: float
+    lat: float
+    size: float
+    segments: list[str]
+    dc: str | None
+    required: bool
+    cost: float
+    gain: float
+    """What it adds to the picks before it."""
+
+
+class SitePlan(Result):
+    method: str
+    objective: str
+    budget: float
+    picks: list[Pick]
+    spent: float
+    gain: float
+    """Dollars a year in the objective, against the request's own scenario."""
+    greedy_gain: float
+    stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
+    candidates: int
+    before: Totals
+    after: Totals
+    centers: list[CenterLoad]
+    """With the picks open."""
+    add: list[AddedStore]
+    """The scenario's added stores plus the picks, ready for the next call."""
+
+
+@operation(Effect.SLOW)
+def find_sites(request: SitesRequest, context: Context) -> SitePlan:
+    """Where to open under a budget, and what each store adds.
+
+    Pass the result's `add` to `what_if` or `forecast_orders` to see the plan in place.
+    """
+    build = context.build(request)
+    before = request.outcome(build)
+    plan = planning.find_sites(before, request.brief(request.budget))
+    after = run_market(build.market, before.assumptions, plan.scenario)
+    replayed = equal(
+        "gain_replayed",
+        "The picks' gains add up to the change that a fresh run of the market shows.",
+        plan.gain,
+        getattr(after.totals, request.objective) - getattr(before.totals, request.objective),
+        scale=before.totals.market,
+    )
+    zones = build.market.zones
+    picks = [
+        Pick.model_validate(
+            row
+            | {
+                key: zones.table[key][zones.row(row["geoid"])].as_py()
+                for key in ("place", "county")
+            }
+        )
+        for row in plan.picks.to_pylist()
+    ]
+    return SitePlan(
+        **notes(build, after, checks=[replayed], caveats=_caveats(request, plan)),
+        method=request.method,
+        objective=request.objective,
+        budget=request.budget,
+        picks=picks,
+        spent=plan.spent,
+        gain=plan.gain,
+        greedy_gain=plan.greedy_gain,
+        stop_reason=plan.stop_reason,
+        candidates=plan.candidates,
+        before=Totals(**before.totals._asdict()),
+        after=Totals(**after.totals._asdict()),
+        centers=CenterLoad.rows(after.center_table()),
+        add=[AddedStore.model_validate(asdict(store)) for store in plan.scenario.add],
+    )
+
+
+def _caveats(request: SitesRequest, plan: planning.Plan) -> Iterator[Note]:
+    left = request.budget - plan.spent
+    if plan.stop_reason == "budget" and not plan.spent:
+        message = f"A budget of {short_dollars(request.budget)} is below the cheapest store."
+        yield Note(code="budget_too_small", message=message)
+    if plan.stop_reason != "budget" and left >= 1:
+        why = {
+            "min_gain": f"no other site adds min_gain ({short_dollars(request.min_gain)} a year)",
+            "exhausted": "the rules leave no other site",
+            "max_picks": f"the plan reached max_picks ({request.max_picks})",
+        }[plan.stop_reason]
+        yield Note(code="budget_left", message=f"{short_dollars(left)} is not spent: {why}.")

@@ -1,0 +1,87 @@
+"""What tests of several layers share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from warehouse.home import BUNDLED
+
+ROOT = Path(__file__).parent.parent
+CANDY = [sys.executable, "-m", "service"]
+
+
+def candy(*words, stdin=None, cwd=None, **env):
+    """Run the command in a process of its own."""
+    return subprocess.run(
+        [*CANDY, *map(str, words)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=environment(**env),
+        timeout=600,
+    )
+
+
+def environment(**env):
+    return os.environ | {"PYTHONPATH": str(ROOT)} | {key: str(value) for key, value in env.items()}
+
+
+def need(found, why):
+    """Skip for want of something on a user's machine, but fail in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+    return found
+
+
+def sample(name):
+    """A genuine reply from an outside source. These are not ours to commit."""
+    path = ROOT.parent / "shared" / "samples" / name
+    need(path.exists(), f"../shared/samples/{name} is absent")
+    return path
+
+
+def copy_of_atlanta(folder):
+    return Path(shutil.copytree(BUNDLED / "atlanta", folder))
+
+
+BAKERY = """
+format = 1
+title = "Riverton"
+
+[trade]
+name = "bakery"
+category = "bread"
+other_categories = { cake = 0.3 }
+assumptions = { base_spend = 400, max_km = 5 }
+
+[formats.shop]
+cost = 300_000
+carries = ["bread", "cake"]
+
+[formats.kiosk]
+cost = 120_000
+size = 0.4
+
+[formats.patisserie]
+cost = 200_000
+carries = ["cake"]
+"""
+
+
+def bakery(folder):
+    """A small market of another trade: three formats, no segments, no centers, no outlines."""
+    folder.mkdir(parents=True)
+    zones = [
+        f"z{n:02},{-93.7 + n % 4 * 0.03:.2f},{41.5 + n // 4 / 40:.3f},{1500 + 731 * n % 4000}"
+        for n in range(12)
+    ]
+    (folder / "market.toml").write_text(BAKERY)
+    (folder / "zones.csv").write_text("\n".join(["id,lon,lat,pop", *zones, ""]))
+    (folder / "stores.csv").write_text("id,name,lon,lat\nb1,Old Town,-93.69,41.51\n")
+    (folder / "competitors.csv").write_text("name,lon,lat,carries\nRival,-93.63,41.54,bread+cake\n")
+    return folder
