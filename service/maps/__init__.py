@@ -1,0 +1,1 @@
+"""What maps draw, and the map that is one HTML file."""

@@ -1,0 +1,99 @@
+"""What a map shows of a build whatever the scenario: outlines, place names and competitors."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import shapely
+
+from warehouse.published import Build
+
+Kept = TypeVar("Kept")
+_DECIMALS = 6  # of a degree: about 10 cm
+
+
+def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
+    kept: WeakKeyDictionary[Build, Kept] = WeakKeyDictionary()
+
+    @wraps(make)
+    def get(build: Build) -> Kept:
+        if build not in kept:
+            kept[build] = make(build)
+        return kept[build]
+
+    return get
+
+
+@_once_a_build
+def zones_geojson(build: Build) -> bytes:
+    """The zones in geoid order, as outlines, or as points where a market has none."""
+    rows = build.market.zones.table.select(["geoid", "place", "county"]).to_pylist()
+    collection = _collection(zip(_shapes(build), rows, strict=True))
+    return json.dumps(collection, separators=(",", ":")).encode()
+
+
+@_once_a_build
+def landmarks(build: Build) -> dict[str, Any]:
+    """County outlines, places with the largest first, and competitors. Callers share the result."""
+    competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()
+    return {"counties": _counties(build), "places": _places(build), "competitors": competitors}
+
+
+def _shapes(build: Build) -> Any:
+    return shapely.from_wkb(build.market.zones.table["geometry"].to_pylist())
+
+
+def _collection(features: Iterable[tuple[Any, dict[str, Any]]]) -> dict[str, Any]:
+    return {
+        "type": "FeatureCollection",
+        "features": [
+            {"type": "Feature", "properties": properties, "geometry": _geometry(shape)}
+            for shape, properties in features
+        ],
+    }
+
+
+def _geometry(shape: Any) -> Any:
+    rounded = shapely.transform(shape, lambda points: points.round(_DECIMALS))
+    return json.loads(shapely.to_geojson(shapely.orient_polygons(rounded)))
+
+
+def _rows_by(build: Build, column: str) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, name in enumerate(build.market.zones.table[column].to_pylist()):
+        if name:
+            rows[name].append(row)
+    return dict(sorted(rows.items()))
+
+
+def _counties(build: Build) -> dict[str, Any]:
+    shapes = shapely.make_valid(_shapes(build), method="structure", keep_collapsed=False)
+    outlined = (shapely.get_dimensions(shapes) == 2) & ~shapely.is_empty(shapes)
+    return _collection(
+        (shapely.union_all(shapes[rows][outlined[rows]]), {"name": name})
+        for name, rows in _rows_by(build, "county").items()
+        if outlined[rows].any()
+    )
+
+
+def _places(build: Build) -> list[dict[str, Any]]:
+    zones, places = build.market.zones, []
+    people = np.nan_to_num(zones.pop)
+    for name, rows in _rows_by(build, "place").items():
+        if name.startswith("Unincorporated "):  # what is left of a county has no middle to label
+            continue
+        weights = people[rows] if people[rows].any() else None
+        lon, lat = (np.average(axis[rows], weights=weights) for axis in (zones.lon, zones.lat))
+        places.append(
+            {
+                "name": name,
+                "lon": round(float(lon), _DECIMALS),
+                "lat": round(float(lat), _DECIMALS),
+                "population": round(float(people[rows].sum())),
+            }
+        )
+    return sorted(places, key=lambda place: place["population"], reverse=True)

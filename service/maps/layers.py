@@ -1,0 +1,63 @@
+"""The values that colour a map's zones."""
+
+import numpy as np
+
+from candy_engine.capture import share_of
+from candy_engine.outcome import Outcome
+from service.operations.operation import Context
+from service.operations.requests import ScenarioRequest, Text
+from service.operations.results import Part
+from warehouse.published import Build
+
+
+class LayersRequest(ScenarioRequest):
+    segment: Text | None = None
+    """The segment of the specialty layer; by default the one with the most demand."""
+
+
+class ZoneLayers(Part):
+    """One value for each zone, in geoid order. Dollars are a year's, before supply caps."""
+
+    build: str
+    segment: str | None
+    """Null in a market with no segments."""
+    stores: list[str]
+    """Ids of the open stores."""
+    demand: list[float]
+    """In all categories."""
+    specialty: list[float]
+    """The segment's specialty demand."""
+    share: list[float]
+    """Our share of the demand, from 0 to 1."""
+    uncaptured: list[float]
+    """Demand that no store of ours captures."""
+    primary: list[int]
+    """The index in `stores` of the one that takes the most from the zone, or -1."""
+
+
+def zone_layers(request: LayersRequest, context: Context) -> ZoneLayers:
+    """Every layer's value in every zone, under a scenario."""
+    build = context.build(request)
+    return layers_of(build, request.outcome(build), request.segment)
+
+
+def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers:
+    trade, demand = build.market.trade, outcome.demand.sum(axis=0)
+    captured = (outcome.demand * outcome.own_share).sum(axis=0)
+    specialty = np.zeros_like(demand)
+    if segment or trade.segments:
+        first = trade.first_specialty
+        largest = outcome.demand[first:].sum(axis=1)
+        category = trade.segment_index(segment) if segment else first + int(largest.argmax())
+        specialty, segment = outcome.demand[category], trade.segments[category - first]
+    # Rounded far below what a colour or a tooltip shows, which halves the JSON.
+    return ZoneLayers(
+        build=build.id,
+        segment=segment or None,
+        stores=[store.id for store in outcome.stores],
+        demand=demand.round(2).tolist(),
+        specialty=specialty.round(2).tolist(),
+        share=share_of(captured, demand).round(6).tolist(),
+        uncaptured=np.maximum(demand - captured, 0).round(2).tolist(),
+        primary=outcome.primary_store.tolist(),
+    )
