@@ -9,7 +9,7 @@ from typing import Generic, TypeVar, get_type_hints
 from service.builds import current_build
 from service.operations.requests import Request
 from service.operations.results import Result
-from warehouse.home import find_market
+from warehouse.home import MarketFolder, find_market
 from warehouse.published import Build
 
 Asked = TypeVar("Asked", bound=Request)
@@ -21,6 +21,8 @@ class Effect(Flag):
 
     NONE = 0
     WRITES = auto()
+    LOCAL_FILES = auto()
+    """Touches the caller's own files, so only a caller on this machine is offered it."""
     RUNS_SQL = auto()
     CALLS_OUT = auto()
     SLOW = auto()
@@ -41,8 +43,14 @@ class Context:
     preview: Callable[[Result], None] = _ignore
     """Gets an early form of a slow result."""
 
+    def folder(self, market: str | None) -> MarketFolder:
+        # A server's default market may be a folder, which its callers know only by name.
+        if not self.local and market == (default := find_market()).name:
+            return default
+        return find_market(market, allow_path=self.local)
+
     def build(self, request: Request) -> Build:
-        return current_build(find_market(request.market, allow_path=self.local), self.say)
+        return current_build(self.folder(request.market), self.say)
 
 
 @dataclass(frozen=True)
