@@ -1,0 +1,86 @@
+"""`candy serve` and `candy mcp`"""
+
+import logging
+import os
+import sys
+import threading
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from candy_engine.errors import check_range
+from service.cli.app import app
+from service.cli.options import Market, split_commas
+from service.cli.output import say
+
+
+@app.command
+def serve(
+    *,
+    market: Market = None,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    public: bool = False,
+    allow_host: list[str] | None = None,
+    queue: int | None = None,
+    no_browser: Annotated[bool, Parameter(name="--no-browser")] = False,
+) -> None:
+    """Serve the dashboard, the HTTP API and MCP.
+
+    Parameters
+    ----------
+    host
+        The address to listen on. Any but loopback needs CANDY_TOKEN or --public.
+        Default: 127.0.0.1.
+    port
+        Default: 8000. With 0, any free one.
+    public
+        Offer no SQL and nothing that writes, and so need no token.
+    allow_host
+        A host name that callers use, such as a proxy's. Repeatable.
+    queue
+        How many calls of one kind may wait before the next gets 503. Default: 32.
+    no_browser
+        Do not open the dashboard, as is done at a terminal.
+    """
+    check_range("--port", port, 0, 65535)
+    check_range("--queue", queue or 0, 0, 10_000)
+    _prepare(market)
+
+    from service.desk import Desk
+    from service.http import server
+    from service.http.access import Access
+    from service.lanes import QUEUE
+
+    address, token = server.resolve(host), os.environ.get("CANDY_TOKEN", "")
+    access = Access.decide(address, split_commas(allow_host or []), token, public=public)
+
+    def ready(url: str) -> None:
+        say(f"Serving at {url} (API docs at /docs, MCP at /mcp). Ctrl-C stops it.")
+        if not no_browser and _has_browser():
+            import webbrowser
+
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    with server.bind(address, port) as listener:
+        desk = Desk(public=public, queue=QUEUE if queue is None else queue)
+        server.run(listener, desk, access, ready)
+
+
+def _prepare(market: str | None) -> None:
+    """Make `market` the default, and send the log to stderr."""
+    from warehouse.home import find_market
+
+    if market:
+        os.environ["CANDY_MARKET"] = market
+    find_market()
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("candy").setLevel(logging.INFO)
+
+
+def _has_browser() -> bool:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    # Without a display, Python would start a text browser on top of the server's terminal.
+    shown = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    return shown or sys.platform in ("darwin", "win32")

@@ -1,0 +1,1 @@
+"""The HTTP server: the API, its docs, the dashboard's files and MCP."""

@@ -1,0 +1,68 @@
+"""The files that a browser loads. All come from this installation, so they work offline."""
+
+import asyncio
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from litestar import Request, Response, Router, get
+
+from service.http.packed import Packed
+from service.http.problems import Refusal
+from service.maps.deck import DECK_JS
+
+_SERVICE = Path(__file__).parent.parent
+# The first prefix that fits wins.
+_FOLDERS = {
+    "maps/": _SERVICE / "maps" / "static",
+    "docs/": _SERVICE / "http" / "static",
+    "": _SERVICE / "web" / "static",
+}
+# Not `mimetypes`: on Windows it reads the registry, which may call a script plain text.
+_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".ico": "image/x-icon",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".mjs": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
+
+
+def pages() -> Router:
+    @get("/")
+    async def dashboard(request: Request[Any, Any, Any]) -> Response[bytes]:
+        return (await asyncio.to_thread(_static, "index.html")).reply(request)
+
+    @get("/static/{name:path}")
+    async def static(request: Request[Any, Any, Any]) -> Response[bytes]:
+        name = str(request.path_params["name"]).lstrip("/")
+        return (await asyncio.to_thread(_static, name)).reply(request)
+
+    @get("/deck.js")
+    async def deck(request: Request[Any, Any, Any]) -> Response[bytes]:
+        return (await asyncio.to_thread(_file, DECK_JS)).reply(request)
+
+    return Router("/", route_handlers=[dashboard, static, deck])
+
+
+def _static(name: str) -> Packed:
+    prefix = next(prefix for prefix in _FOLDERS if name.startswith(prefix))
+    folder = _FOLDERS[prefix]
+    # The name is looked up among the folder's files, and never joined to a path.
+    files = {prefix + file.relative_to(folder).as_posix(): file for file in folder.rglob("*.*")}
+    if name not in files or files[name].suffix not in _TYPES:
+        raise Refusal(404, f"This server has no file {name[:100]!r}.")
+    return _file(files[name])
+
+
+def _file(path: Path) -> Packed:
+    return _read(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=256)
+def _read(path: Path, _changed: int) -> Packed:
+    return Packed.of(path.read_bytes(), _TYPES[path.suffix])
