@@ -1,0 +1,246 @@
+// deck.gl layers for a market. They need the global `deck`, and fetch nothing.
+// Each builder's last argument takes further deck.gl props, such as `onDrag`.
+
+/** @typedef {"store" | "planned" | "closed" | "center" | "competitor"} MarkerKind */
+/** @typedef {{lon: number, lat: number}} Point */
+/** @typedef {Point & {name: string}} Named */
+/** @typedef {Record<string, unknown>} Props */
+
+/** @returns {any} */
+const gl = () => Reflect.get(globalThis, "deck");
+const positionOf = (/** @type {Point} */ point) => [point.lon, point.lat];
+const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
+const INK = [23, 32, 51];
+const CELL = 96;
+const DISC = "M12 2a10 10 0 1 0 0 20a10 10 0 1 0 0-20z";
+
+/**
+ * Markers differ in shape as well as colour. `path` is SVG in a box of 24; `size` is pixels.
+ * @type {Record<MarkerKind, {label: string, path: string, fill: string, stroke: string, size: number}>}
+ */
+export const MARKERS = {
+  store: { label: "Our store", path: DISC, fill: "#172033", stroke: "#fff", size: 17 },
+  planned: { label: "Planned store", path: DISC, fill: "#d1175a", stroke: "#fff", size: 27 },
+  closed: {
+    label: "Closed store",
+    path: "M6 2l6 6 6-6 4 4-6 6 6 6-4 4-6-6-6 6-4-4 6-6-6-6z",
+    fill: "#6b7486",
+    stroke: "#fff",
+    size: 17,
+  },
+  center: {
+    label: "Distribution center",
+    path: "M12 2l10 7v13H2V9z",
+    fill: "#172033",
+    stroke: "#fff",
+    size: 21,
+  },
+  competitor: {
+    label: "Competitor",
+    path: "M12 3l10 18H2z",
+    fill: "#fff",
+    stroke: "#172033",
+    size: 12,
+  },
+};
+
+/**
+ * The zones, filled. A picked zone's `index` is its place in `values`.
+ * @param {{features: object[]}} zones GeoJSON: outlines, points or both.
+ * @param {number[]} values
+ * @param {{color: (value: number) => number[]}} scale
+ * @param {Props} [props]
+ */
+export function zoneLayer(zones, values, scale, props = {}) {
+  return new (gl().GeoJsonLayer)({
+    id: "zones",
+    data: zones,
+    pickable: true,
+    autoHighlight: true,
+    highlightColor: [...INK, 70],
+    getFillColor: (/** @type {unknown} */ _, /** @type {{index: number}} */ { index }) =>
+      scale.color(values[index] ?? Number.NaN),
+    getLineColor: (/** @type {{geometry: {type: string}}} */ { geometry }) =>
+      geometry.type === "Point" ? [...INK, 130] : [255, 255, 255, 110],
+    lineWidthUnits: "pixels",
+    getLineWidth: 0.6,
+    pointRadiusUnits: "pixels",
+    getPointRadius: Math.min(18, Math.max(2.5, 200 / Math.sqrt(zones.features.length))),
+    // deck.gl compares a trigger by its contents, and a scale's functions are new each time.
+    updateTriggers: { getFillColor: { values, color: scale.color } },
+    ...props,
+  });
+}
+
+/**
+ * Outlines with no fill: the counties, or a selected zone.
+ * @param {string} id
+ * @param {object} shapes GeoJSON.
+ * @param {Props} [props]
+ */
+export function outlineLayer(id, shapes, props = {}) {
+  return new (gl().GeoJsonLayer)({
+    id,
+    data: shapes,
+    filled: false,
+    getLineColor: [84, 96, 118],
+    lineWidthUnits: "pixels",
+    getLineWidth: 1,
+    lineJointRounded: true,
+    ...props,
+  });
+}
+
+/**
+ * Markers of one kind. The layer's id is the kind.
+ * @param {MarkerKind} kind
+ * @param {Point[]} points
+ * @param {Props} [props]
+ */
+export function markerLayer(kind, points, props = {}) {
+  return new (gl().IconLayer)({
+    id: kind,
+    data: points,
+    pickable: true,
+    ...iconOf(kind),
+    getIcon: () => kind,
+    getPosition: positionOf,
+    getSize: MARKERS[kind].size,
+    ...props,
+  });
+}
+
+/**
+ * The numbers on planned stores' markers, from 1.
+ * @param {Point[]} points
+ * @param {Props} [props]
+ */
+export function numberLayer(points, props = {}) {
+  return new (gl().TextLayer)({
+    id: "numbers",
+    data: points,
+    getPosition: positionOf,
+    getText: (/** @type {Point} */ _, /** @type {{index: number}} */ { index }) => `${index + 1}`,
+    getSize: points.length < 100 ? 13 : 10,
+    getColor: [255, 255, 255],
+    getPixelOffset: [0, 1],
+    characterSet: "0123456789",
+    fontFamily: FONT,
+    fontWeight: 700,
+    fontSettings: { fontSize: 28 },
+    ...props,
+  });
+}
+
+/**
+ * The names of stores and places, as many as fit at this zoom without covering one another or a
+ * marker. Earlier ones win. Build it again when the zoom changes.
+ * @param {{stores?: Named[], places: Named[], markers?: Point[]}} named
+ *   `markers` are further points to keep clear.
+ * @param {number} zoom
+ * @param {Props} [props]
+ */
+export function labelLayers({ stores = [], places, markers = [] }, zoom, props = {}) {
+  const taken = [...stores, ...markers].map((point) => boxAt(point, zoom, 0, 20, 20));
+  /** @type {(id: string, points: Named[], below: number, gap: number, style: Props) => unknown} */
+  const labels = (id, points, below, gap, style) =>
+    new (gl().TextLayer)({
+      id,
+      data: points.filter((point) => {
+        const box = boxAt(point, zoom, below, labelOf(point).length * 7 + gap, 13 + gap / 2);
+        return !taken.some((other) => overlap(box, other)) && taken.push(box);
+      }),
+      getPosition: positionOf,
+      getText: labelOf,
+      getPixelOffset: [0, below],
+      getSize: 12,
+      characterSet: "auto",
+      fontFamily: FONT,
+      fontSettings: { fontSize: 26 },
+      background: true,
+      backgroundPadding: [4, 1],
+      backgroundBorderRadius: 3,
+      ...style,
+      ...props,
+    });
+  const ours = { getColor: [255, 255, 255], getBackgroundColor: [...INK, 235], fontWeight: 600 };
+  const theirs = { getColor: INK, getBackgroundColor: [255, 255, 255, 175], getSize: 11 };
+  return [
+    labels("store-names", stores, 19, 6, ours),
+    labels("place-names", places, 0, 30, { ...theirs, fontWeight: 500 }),
+  ].reverse();
+}
+
+/**
+ * The view that shows all of `bounds`.
+ * @param {number[]} bounds West, south, east and north.
+ * @param {number} width
+ * @param {number} height
+ * @returns {{longitude: number, latitude: number, zoom: number}}
+ */
+export function fitView([west, south, east, north], width, height) {
+  const size = { width: Math.max(width, 100), height: Math.max(height, 100) };
+  const corners = [
+    [west, south],
+    [east, north],
+  ];
+  const options = { padding: Math.min(size.width, size.height) * 0.05, maxZoom: 13 };
+  const viewport = new (gl().WebMercatorViewport)(size);
+  const { longitude, latitude, zoom } = viewport.fitBounds(corners, options);
+  return { longitude, latitude, zoom };
+}
+
+/** A marker as an SVG element, for a legend. @param {MarkerKind} kind */
+export function markerIcon(kind) {
+  const { path, fill, stroke } = MARKERS[kind];
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  const shape = svg.appendChild(document.createElementNS(svg.namespaceURI, "path"));
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.setAttribute("aria-hidden", "true");
+  const look = { d: path, fill, stroke, "stroke-width": "2.5", "stroke-linejoin": "round" };
+  for (const [name, value] of Object.entries(look)) shape.setAttribute(name, value);
+  return svg;
+}
+
+/** @type {Map<MarkerKind, Props>} */
+const icons = new Map();
+
+/** @param {MarkerKind} kind */
+function iconOf(kind) {
+  if (!icons.has(kind)) {
+    const { path, fill, stroke, size } = MARKERS[kind];
+    const iconAtlas = Object.assign(document.createElement("canvas"), { width: CELL, height: CELL });
+    const pen = /** @type {CanvasRenderingContext2D} */ (iconAtlas.getContext("2d"));
+    const lineWidth = Math.min(48 / size, 3);
+    Object.assign(pen, { fillStyle: fill, strokeStyle: stroke, lineWidth, lineJoin: "round" });
+    pen.scale(CELL / 24, CELL / 24);
+    pen.fill(new Path2D(path));
+    pen.stroke(new Path2D(path));
+    const iconMapping = { [kind]: { x: 0, y: 0, width: CELL, height: CELL } };
+    icons.set(kind, { iconAtlas, iconMapping });
+  }
+  return icons.get(kind);
+}
+
+/** @param {Named} point */
+function labelOf({ name }) {
+  const letters = [...name.replace(/\s+/g, " ")];
+  return letters.length > 28 ? `${letters.slice(0, 27).join("")}…` : letters.join("");
+}
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+/**
+ * A box in Web Mercator pixels, around a point or `below` it.
+ * @type {(point: Point, zoom: number, below: number, width: number, height: number) => Box}
+ */
+const boxAt = ({ lon, lat }, zoom, below, width, height) => {
+  const perRadian = (512 * 2 ** zoom) / (2 * Math.PI);
+  const north = Math.asinh(Math.tan((lat * Math.PI) / 180));
+  return { x: ((lon * Math.PI) / 180) * perRadian, y: below - north * perRadian, width, height };
+};
+
+/** @type {(one: Box, other: Box) => boolean} */
+const overlap = (one, other) =>
+  Math.abs(one.x - other.x) * 2 < one.width + other.width &&
+  Math.abs(one.y - other.y) * 2 < one.height + other.height;

@@ -1,0 +1,179 @@
+// The layers that colour the zones, with their scales and legends.
+// The ramps follow ColorBrewer and the categories Paul Tol's "muted" scheme. Every ramp darkens
+// step by step, so its order survives any colour blindness, and printing in grey.
+
+/** @typedef {[number, number, number]} Color */
+/**
+ * @typedef {object} Layer
+ * @property {string} id Its key in the zone values, and its `mode` in a view link.
+ * @property {string} label
+ * @property {string} unit What the legend measures.
+ * @property {"dollars" | "share" | "store"} kind
+ * @property {string} none What an uncoloured zone means.
+ * @property {string[]} colors
+ */
+/**
+ * @typedef {object} Scale
+ * @property {(value: number) => Color} color
+ * @property {(value: number) => string} text A zone's value, for its tooltip.
+ * @property {{color: Color, label: string}[]} legend
+ * @property {number[]} breaks Where each class after the first starts.
+ */
+/** @typedef {{name: string, lon: number, lat: number}} Located */
+
+/** @type {Layer[]} */
+export const LAYERS = [
+  {
+    id: "demand",
+    label: "Demand",
+    unit: "Dollars a year in each zone",
+    kind: "dollars",
+    none: "No demand",
+    colors: ["#f0f9d8", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#25479c"],
+  },
+  {
+    id: "specialty",
+    label: "Specialty",
+    unit: "The segment's dollars a year in each zone",
+    kind: "dollars",
+    none: "Below critical mass",
+    colors: ["#d3e2f0", "#b0c8e0", "#94a6cf", "#8c7cba", "#8856a7", "#6e2585"],
+  },
+  {
+    id: "share",
+    label: "Our share",
+    unit: "Our share of each zone's demand, before supply caps",
+    kind: "share",
+    none: "No sales of ours",
+    colors: ["#dcf0cf", "#b5dfa8", "#86c98a", "#4dae6d", "#238b55", "#00613a"],
+  },
+  {
+    id: "uncaptured",
+    label: "Uncaptured",
+    unit: "Dollars a year in each zone that no store of ours captures",
+    kind: "dollars",
+    none: "Nothing uncaptured",
+    colors: ["#fff6cf", "#fee391", "#fec44f", "#fb9429", "#d95f0e", "#993404"],
+  },
+  {
+    id: "primary",
+    label: "Trade areas",
+    unit: "The store of ours that takes the most from each zone",
+    kind: "store",
+    none: "No sales of ours",
+    colors: [
+      ...["#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288"],
+      ...["#aa4499", "#44aa99", "#999933", "#882255"],
+    ],
+  },
+];
+
+/** @type {Color} */
+export const NO_VALUE = [232, 234, 237];
+const SHARE_BREAKS = [0.05, 0.15, 0.3, 0.5, 0.7];
+
+const COMPACT = new Intl.NumberFormat("en-US", {
+  style: "currency",
+  currency: "USD",
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+/** `$1.23M`, `$45k`. @param {number} amount */
+export const shortDollars = (amount) => COMPACT.format(amount).replace("K", "k");
+
+/** `$1,234,567`. @param {number} amount */
+export function dollars(amount) {
+  const whole = Math.round(amount);
+  return `${whole < 0 ? "-" : ""}$${Math.abs(whole).toLocaleString("en-US")}`;
+}
+
+/** `12.5%`. @param {number} share */
+export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
+
+/** @param {Color} color */
+export const cssColor = (color) => `rgb(${color.join(" ")})`;
+
+/**
+ * The scale of one layer. Pass an earlier scale's `breaks` to hold the classes still while a
+ * scenario changes, so that a change of colour means a change of value.
+ * @param {Layer} layer
+ * @param {number[]} values One for each zone.
+ * @param {{stores?: Located[], breaks?: number[]}} [options] `stores` as `primary` counts them.
+ * @returns {Scale}
+ */
+export function scaleOf(layer, values, { stores = [], breaks } = {}) {
+  const palette = layer.colors.map(parseColor);
+  if (layer.kind === "store") return storeScale(layer, values, stores, palette);
+  const isShare = layer.kind === "share";
+  const starts = breaks ?? (isShare ? SHARE_BREAKS : quantileBreaks(values, palette.length));
+  const short = isShare ? percent : shortDollars;
+  // With fewer classes than colours, spread them over the ramp.
+  const step = (palette.length - 1) / Math.max(starts.length, 1);
+  const shade = (/** @type {number} */ at) =>
+    palette[starts.length ? Math.round(at * step) : palette.length >> 1] ?? NO_VALUE;
+  const most = values.reduce((one, other) => Math.max(one, other), 0);
+  const classes = [0, ...starts].map((low, at) => {
+    const high = starts[at];
+    const open = low ? `${short(low)} or more` : `Up to ${short(most)}`;
+    const label = !high ? open : low ? `${short(low)} to ${short(high)}` : `Under ${short(high)}`;
+    return { color: shade(at), label };
+  });
+  const none = values.some((value) => !(value > 0)) ? [{ color: NO_VALUE, label: layer.none }] : [];
+  return {
+    color: (value) => (value > 0 ? shade(starts.filter((low) => value >= low).length) : NO_VALUE),
+    text: isShare ? percent : dollars,
+    legend: [...(most > 0 ? classes.reverse() : []), ...none],
+    breaks: starts,
+  };
+}
+
+/**
+ * Round figures that put about as many zones in each class. Zones with nothing are left out.
+ * @param {number[]} values
+ * @param {number} classes
+ */
+function quantileBreaks(values, classes) {
+  const sorted = values.filter((value) => value > 0).sort((one, other) => one - other);
+  const [least = 0, most = 0] = [sorted[0], sorted.at(-1)];
+  const cuts = Array.from({ length: classes - 1 }, (_, at) => {
+    const value = sorted[Math.floor(((at + 1) * sorted.length) / classes)] ?? 0;
+    return Number(value.toPrecision(2));
+  });
+  return [...new Set(cuts)].filter((cut) => least < cut && cut <= most);
+}
+
+/**
+ * Each store takes the colour whose nearest earlier user is farthest away. So neighbours differ
+ * once the colours run out, and adding a store recolours no other.
+ * @param {Layer} layer
+ * @param {number[]} values
+ * @param {Located[]} stores
+ * @param {Color[]} palette
+ * @returns {Scale}
+ */
+function storeScale(layer, values, stores, palette) {
+  /** @type {(Located & {slot: number})[]} */
+  const placed = [];
+  for (const store of stores) {
+    const squeeze = Math.cos((store.lat * Math.PI) / 180);
+    const nearest = palette.map(() => Infinity);
+    for (const { lon, lat, slot } of placed) {
+      const apart = Math.hypot((lon - store.lon) * squeeze, lat - store.lat);
+      nearest[slot] = Math.min(nearest[slot] ?? Infinity, apart);
+    }
+    placed.push({ ...store, slot: nearest.indexOf(Math.max(...nearest)) });
+  }
+  const color = (/** @type {number} */ at) => palette[placed[at]?.slot ?? -1] ?? NO_VALUE;
+  const text = (/** @type {number} */ at) => stores[at]?.name ?? layer.none;
+  const drawn = new Set(values);
+  const listed = [...stores.keys(), -1].filter((at) => drawn.has(at));
+  const legend = listed.map((at) => ({ color: color(at), label: text(at) }));
+  return { color, text, legend, breaks: [] };
+}
+
+/** @param {string} hex @returns {Color} */
+function parseColor(hex) {
+  const number = Number.parseInt(hex.slice(1), 16);
+  return [number >> 16, (number >> 8) & 255, number & 255];
+}
