@@ -48,15 +48,10 @@ class StraightLines:
     name = "straight lines"
 
     def __init__(self, lon: Floats, lat: Floats) -> None:
-        side = math.isqrt(len(lon)) + 1
-        self._grid = _Grid(
-            np.empty(7),
-            np.zeros(side * side + 1, np.int64),
-            np.empty(len(lon), np.int32),
-            np.empty((3, len(lon))),
-            side,
-        )
-        _lay_grid(lon, lat, np.empty((3, len(lon))), np.empty(len(lon), np.int64), *self._grid)
+        count = len(lon)
+        grid = np.empty(4), np.empty((2, 3)), np.zeros(count + 1, np.int64)
+        self._grid = _Grid(*grid, np.empty(count, np.int32), np.empty((3, count)))
+        _lay_grid(lon, lat, np.empty((3, count)), np.empty(count, np.int64), *self._grid)
 
     def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs:
         chord = 2 * math.sin(min(max_km / EARTH_KM, math.pi) / 2)
@@ -79,11 +74,11 @@ def too_many_pairs() -> InputError:
 
 
 class _Grid(NamedTuple):
-    frame: Floats  # origin's lon, lat, sin(lat), cos(lat); the grid's west, south, squares per unit
+    frame: Floats  # the first zone's lon, lat, sin(lat) and cos(lat)
+    axes: Floats  # for east, then north: where squares begin, how many to a unit, how many in all
     start: Ints
     zone: Ids
     point: Floats
-    side: int
 
 
 @kernel
@@ -106,8 +101,8 @@ def _unit_vector(lon: float, lat: float, frame: Floats) -> tuple[float, float, f
 
 
 @kernel
-def _square(offset: float, frame: Floats, side: int) -> int:
-    return int(min(max(offset * frame[6], 0.0), side - 1.0))
+def _square(at: float, axes: Floats, axis: int) -> int:
+    return int(min(max((at - axes[axis, 0]) * axes[axis, 1], 0.0), axes[axis, 2] - 1))
 
 
 @kernel
@@ -117,10 +112,10 @@ def _lay_grid(
     loose: Floats,
     square: Ints,
     frame: Floats,
+    axes: Floats,
     start: Ints,
     zone: Ids,
     point: Floats,
-    side: int,
 ) -> None:
     frame[0], frame[1] = lon[0], lat[0]
     frame[2], frame[3] = math.sin(math.radians(lat[0])), math.cos(math.radians(lat[0]))
@@ -129,10 +124,12 @@ def _lay_grid(
         x, y, z = _unit_vector(lon[i], lat[i], frame)
         loose[0, i], loose[1, i], loose[2, i] = x, y, z
         west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
-    frame[4], frame[5], frame[6] = west, south, side / max(east - west, north - south, 1e-9)
+    width, height = east - west + 1e-9, north - south + 1e-9
+    side = int(min(max(math.sqrt(len(lon) * width / height), 1), len(lon)))
+    axes[0, 0], axes[0, 1], axes[0, 2] = west, side / width, side
+    axes[1, 0], axes[1, 1], axes[1, 2] = south, len(lon) // side / height, len(lon) // side
     for i in range(len(lon)):
-        row = _square(loose[1, i] - south, frame, side)
-        square[i] = row * side + _square(loose[0, i] - west, frame, side)
+        square[i] = _square(loose[1, i], axes, 1) * side + _square(loose[0, i], axes, 0)
         start[square[i]] += 1
     for k in range(1, len(start)):
         start[k] += start[k - 1]
@@ -144,15 +141,13 @@ def _lay_grid(
 
 
 @kernel
-def _window(
-    x: float, y: float, chord: float, frame: Floats, side: int
-) -> tuple[int, int, int, int]:
+def _window(x: float, y: float, chord: float, axes: Floats) -> tuple[int, int, int, int]:
     """First and past-the-last row, then column, of the squares that a reach touches."""
     return (
-        _square(y - chord - frame[5], frame, side),
-        _square(y + chord - frame[5], frame, side) + 1,
-        _square(x - chord - frame[4], frame, side),
-        _square(x + chord - frame[4], frame, side) + 1,
+        _square(y - chord, axes, 1),
+        _square(y + chord, axes, 1) + 1,
+        _square(x - chord, axes, 0),
+        _square(x + chord, axes, 0) + 1,
     )
 
 
@@ -165,15 +160,15 @@ def _count(
     chord: float,
     out: Ints,
     frame: Floats,
+    axes: Floats,
     start: Ints,
     zone: Ids,
     point: Floats,
-    side: int,
 ) -> None:
-    total = 0
+    total, side = 0, int(axes[0, 2])
     for j in range(low, high):
         x, y, z = _unit_vector(lon[j], lat[j], frame)
-        bottom, top, left, right = _window(x, y, chord, frame, side)
+        bottom, top, left, right = _window(x, y, chord, axes)
         found = 0
         # Past the limit the request will be refused, so counting on would only delay that.
         for row in range(bottom, top if total <= limits.PAIRS else bottom):
@@ -195,14 +190,15 @@ def _measure(
     out_zone: Ids,
     out_km: Floats,
     frame: Floats,
+    axes: Floats,
     start: Ints,
     zone: Ids,
     point: Floats,
-    side: int,
 ) -> None:
+    side = int(axes[0, 2])
     for j in range(low, high):
         x, y, z = _unit_vector(lon[j], lat[j], frame)
-        bottom, top, left, right = _window(x, y, chord, frame, side)
+        bottom, top, left, right = _window(x, y, chord, axes)
         at = out_start[j]
         for row in range(bottom, top):
             for k in range(start[row * side + left], start[row * side + right]):

@@ -1,5 +1,6 @@
 """Choose where to open, by whichever method suits the size of the problem."""
 
+import math
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Literal
@@ -15,6 +16,7 @@ from candy_engine.planning.greedy import greedy_picks
 from candy_engine.planning.ordering import Ordered, arrange
 from candy_engine.planning.problem import CENT, Problem
 from candy_engine.planning.search import improve
+from candy_engine.proof.bound import Proof, prove
 from candy_engine.scenario import Scenario
 
 _PICKS = pa.schema(
@@ -67,6 +69,29 @@ class Plan:
             for site, gain in zip(self._chosen.sites, self._chosen.gains, strict=True)
         ]
         return pa.Table.from_pylist(rows, _PICKS)
+
+    @cached_property
+    def proof(self) -> Proof:
+        """Worked out on first use, so the picks can be shown before it."""
+        best, most = self._best
+        if most is None:
+            proof = prove(self._problem, best.sites[len(self._problem.required) :], best.gain)
+        else:
+            proof = Proof(most, "exhaustive")
+        close = math.isclose(proof.bound, self.gain, rel_tol=2e-7, abs_tol=2 * CENT)
+        return proof._replace(bound=self.gain) if close else proof
+
+    @property
+    def bound(self) -> float:
+        """No plan on these candidates gains more."""
+        return self.proof.bound
+
+    @property
+    def gap(self) -> float | None:
+        """bound / gain - 1; None where the plan gains nothing and another might."""
+        if self.bound == self.gain:
+            return 0.0
+        return self.bound / self.gain - 1 if self.gain > 0 else None
 
     @cached_property
     def scenario(self) -> Scenario:

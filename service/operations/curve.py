@@ -11,6 +11,7 @@ from service.operations.notes import notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import Dollars
 from service.operations.results import Note, Part, Result
+from service.operations.sites import gap_caveats
 
 MOST_BUDGETS = 50
 _STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
@@ -27,6 +28,9 @@ class CurvePoint(Part):
     budget: float
     spent: float
     gain: float
+    bound: float
+    """No plan within this budget gains more."""
+    gap: float | None
     stores: dict[str, int]
     """How many of each format."""
     marginal_gain: float | None
@@ -58,12 +62,14 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
                 budget=budget,
                 spent=plan.spent,
                 gain=plan.gain,
+                bound=plan.bound,
+                gap=plan.gap,
                 stores=Counter(plan.picks["type"].to_pylist()),
                 marginal_gain=(plan.gain - gain_before) / extra if extra else None,
                 stop_reason=plan.stop_reason,
             )
         )
-    caveats = []
+    caveats = list(gap_caveats(request, [point.gap for point in points]))
     if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
         message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
         caveats.append(Note(code="budgets_skipped", message=message))

@@ -1,5 +1,6 @@
 """`find_sites`"""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Literal
@@ -7,12 +8,19 @@ from typing import Literal
 from candy_engine.outcome import run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.brief import Brief
-from service.money import short_dollars
+from service.money import dollars, short_dollars
 from service.operations.briefs import BriefRequest
 from service.operations.notes import equal, notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import Dollars
 from service.operations.results import CenterLoad, Note, Part, Result, Totals
+
+_WIDE_GAP = 0.05
+_HOW = {
+    "exhaustive": "by trying every plan",
+    "branch_and_bound": "by branch and bound",
+    "knapsack": "by a quick bound",
+}
 
 
 class SitesRequest(BriefRequest):
@@ -59,6 +67,12 @@ class SitePlan(Result):
     spent: float
     gain: float
     """Dollars a year in the objective, against the request's own scenario."""
+    bound: float
+    """No plan on these candidates gains more, whatever `min_gain` is."""
+    gap: float | None
+    """bound / gain - 1. Null where the plan gains nothing and another might."""
+    proof: str
+    """What was proved, and how."""
     greedy_gain: float
     stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
     candidates: int
@@ -72,7 +86,7 @@ class SitePlan(Result):
 
 @operation(Effect.SLOW)
 def find_sites(request: SitesRequest, context: Context) -> SitePlan:
-    """Where to open under a budget, and what each store adds.
+    """Where to open under a budget, what each store adds, and a proof of how good the plan is.
 
     Pass the result's `add` to `what_if` or `forecast_orders` to see the plan in place.
     """
@@ -98,7 +112,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         )
         for row in plan.picks.to_pylist()
     ]
-    return SitePlan(
+    unproven = SitePlan(
         **notes(build, after, checks=[replayed], caveats=_caveats(request, plan)),
         method=request.method,
         objective=request.objective,
@@ -106,6 +120,9 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         picks=picks,
         spent=plan.spent,
         gain=plan.gain,
+        bound=math.inf,
+        gap=None,
+        proof="",
         greedy_gain=plan.greedy_gain,
         stop_reason=plan.stop_reason,
         candidates=plan.candidates,
@@ -113,6 +130,35 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         after=Totals(**after.totals._asdict()),
         centers=CenterLoad.rows(after.center_table()),
         add=[AddedStore.model_validate(asdict(store)) for store in plan.scenario.add],
+    )
+    context.preview(unproven)
+    proven = {
+        "bound": plan.bound,
+        "gap": plan.gap,
+        "proof": _proof(plan),
+        "caveats": [*unproven.caveats, *gap_caveats(request, [plan.gap])],
+    }
+    return unproven.model_copy(update=proven)
+
+
+def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Note]:
+    if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
+        advice = "" if request.effort == "thorough" else " More effort may narrow that."
+        if request.method == "greedy":
+            advice = " The method best may find one."
+        message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
+        yield Note(code="wide_gap", message=message)
+
+
+def _proof(plan: planning.Plan) -> str:
+    how = _HOW[plan.proof.method]
+    if plan.gap == 0:
+        return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more."
+    # Rounded up, so that the sentence is as true as the figures.
+    margin = f", which is {math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
+    return (
+        f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more than"
+        f" {dollars(math.ceil(plan.bound))}{margin}."
     )
 
 

@@ -1,0 +1,1 @@
+"""Upper bounds on what any plan can gain. docs/planning.md gives the argument."""

@@ -1,0 +1,99 @@
+"""A linear program in HiGHS whose rows come and go."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import highspy
+import numpy as np
+
+from candy_engine.jit import Floats, Ids, Ints
+
+_MOST_ITERATIONS = 10_000
+_IDLE_SOLVES = 12
+
+
+class Solution(NamedTuple):
+    bound: float
+    values: Floats
+    duals: Floats
+
+
+class Program:
+    """Maximise `gain @ values`, with each value from 0 to `most`. Rows without a key are cuts."""
+
+    def __init__(self, gain: Floats, most: Floats) -> None:
+        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        options: dict[str, bool | int | float | str] = {
+            "output_flag": False,
+            "presolve": "off",
+            "solver": "simplex",
+            "simplex_iteration_limit": _MOST_ITERATIONS,
+            "simplex_dual_edge_weight_strategy": 1,
+            "small_matrix_value": 1e-12,
+        }
+        for name, value in options.items():
+            self._highs.setOptionValue(name, value)
+        self._highs.addVars(len(gain), np.zeros(len(gain)), most)
+        self._highs.changeColsCost(len(gain), np.arange(len(gain), dtype=np.int32), -gain)
+        self._most = most
+        self._low, self._high = np.empty(0), np.empty(0)
+        self._idle = np.empty(0)  # solves since each cut last bound; -inf for other rows
+        self.row_of: dict[Hashable, int] = {}
+        self.work = 0.0
+
+    def add_row(self, key: Hashable, columns: Ints, values: Floats | float, high: float) -> None:
+        self.row_of[key] = len(self._high)
+        start = np.array([0, len(columns)])
+        self.add_cuts(start, columns, np.full(len(columns), values), np.array([high]))
+        self._idle[-1] = -np.inf
+
+    def add_cuts(self, start: Ints, columns: Ints | Ids, values: Floats, high: Floats) -> None:
+        low = np.full(len(high), -np.inf)
+        sparse = (len(values), start[:-1].astype(np.int32), columns.astype(np.int32), values)
+        self._highs.addRows(len(high), low, high, *sparse)
+        self._low, self._high = np.append(self._low, low), np.append(self._high, high)
+        self._idle = np.append(self._idle, np.zeros(len(high)))
+
+    def limit(self, key: Hashable, low: float, high: float) -> None:
+        row = self.row_of[key]
+        self._low[row], self._high[row] = low, high
+        self._highs.changeRowBounds(row, low, high)
+
+    def solve(self) -> Solution | None:
+        """The optimum, with a bound of -inf if there is none; or None if HiGHS gives up."""
+        self._drop_idle_cuts()
+        if (status := self._run()) != highspy.HighsModelStatus.kOptimal:
+            # A worn basis can mislead the simplex, so only a fresh start's failure is believed.
+            self._highs.clearSolver()
+            status = self._run()
+        if status == highspy.HighsModelStatus.kInfeasible:
+            return Solution(-np.inf, np.empty(0), np.empty(0))
+        if status != highspy.HighsModelStatus.kOptimal:
+            return None
+        found = self._highs.getSolution()
+        duals, reduced = -np.array(found.row_dual), -np.array(found.col_dual)
+        # Weak duality holds for any duals, so this is a bound even where HiGHS stopped short.
+        side = np.where(duals > 0, self._high, self._low)
+        rows = duals[np.isfinite(side)] @ side[np.isfinite(side)]
+        self._idle = np.where((duals != 0) & (self._idle >= 0), 0, self._idle + 1)
+        return Solution(
+            rows + np.maximum(reduced, 0) @ self._most, np.array(found.col_value), duals
+        )
+
+    def _run(self) -> highspy.HighsModelStatus:
+        self._highs.run()
+        iterations = max(self._highs.getInfo().simplex_iteration_count, 0)
+        self.work += (iterations + 30) * (self._highs.getNumNz() + 20_000)
+        return self._highs.getModelStatus()
+
+    def _drop_idle_cuts(self) -> None:
+        idle = self._idle > _IDLE_SOLVES
+        if idle.sum() > len(idle) / 4:
+            self._highs.deleteRows(int(idle.sum()), np.flatnonzero(idle).astype(np.int32))
+            moved = np.cumsum(~idle) - 1
+            self.row_of = {key: int(moved[row]) for key, row in self.row_of.items()}
+            self._low, self._high, self._idle = (
+                self._low[~idle],
+                self._high[~idle],
+                self._idle[~idle],
+            )

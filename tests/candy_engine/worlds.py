@@ -1,0 +1,87 @@
+"""Small random markets as plain data, and the engine's view of one."""
+
+import random
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from candy_engine import Assumptions, Format, Market, Trade
+
+
+@dataclass
+class World:
+    trade: Trade
+    zones: list
+    segments: list = field(default_factory=list)
+    stores: list = field(default_factory=list)
+    competitors: list = field(default_factory=list)
+    centers: list = field(default_factory=list)
+    capacity: list = field(default_factory=list)
+
+    def market(self, shuffle=None):
+        def table(rows):
+            return pa.Table.from_pylist(shuffle.sample(rows, len(rows)) if shuffle else rows)
+
+        others = ("segments", "stores", "competitors", "centers", "capacity")
+        tables = {name: table(getattr(self, name)) for name in others}
+        return Market(self.trade, table(self.zones), **tables)
+
+
+def somewhere(rng):
+    return {"lon": -90 + rng.uniform(0, 0.16), "lat": 40 + rng.uniform(0, 0.12)}
+
+
+def random_world(seed, zones=6):
+    """Caps that often bind, unknown figures, and sometimes no centers, stores or outside option."""
+    rng = random.Random(seed)
+    formats = {
+        "big": Format(cost=300_000, carries=("plain",), size=rng.choice([1, 1.6])),
+        "niche": Format(cost=200_000, carries=("segments",)),
+    }
+    if rng.random() < 0.3:
+        formats["mixed"] = Format(cost=350_000, carries=("plain", "segments"), size=0.7)
+    trade = Trade(
+        category="plain",
+        formats=formats,
+        segments=("a", "b", "c", "d"),
+        season=tuple(rng.choice([0.5, 1, 1, 1, 2.2]) for _ in range(52)),
+        assumptions=Assumptions(
+            beta=rng.choice([0.7, 2, 3]),
+            alpha=rng.choice([1, 1.5]),
+            max_km=rng.choice([4, 8, 15]),
+            outside_option=rng.choice([0, 0.02, 0.3]),
+            specialty_affinity=rng.choice([0.6, 1]),
+        ),
+    )
+    world = World(trade, [])
+    for n in range(zones):
+        households = rng.randint(500, 4000) if n == 0 or rng.random() < 0.9 else 0
+        figures = {
+            "pop": households * 2.0,
+            "households": households,
+            "median_income": rng.choice([None, 5_000, 40_000, 75_000, 160_000]) if n else 60_000,
+            "child_share": rng.choice([None, 0.0, 0.15, 0.3]) if n else 0.2,
+        }
+        world.zones.append({"geoid": f"z{n:03}", **somewhere(rng), **figures})
+        for segment in trade.segments:
+            share = rng.choice([None, 0.01, 0.1, 0.1, 0.45])
+            world.segments.append({"geoid": f"z{n:03}", "segment": segment, "share": share})
+    for n in range(rng.choice([0, 1, 2, 2, 3])):
+        world.centers.append({"id": f"dc{n}", **somewhere(rng)})
+        for category in trade.categories:
+            weekly = rng.choice([None, 0, 0.3, 0.6, 1, 1, 2])
+            usual = zones * (1000 if category == "plain" else 200)
+            most = None if weekly is None else weekly * usual * 1.0
+            world.capacity.append({"dc": f"dc{n}", "category": category, "weekly_capacity": most})
+    for n in range(rng.choice([0, 1, 2, 3])):
+        kind = rng.choice(["big", "big", "niche"])
+        own = {
+            "type": kind,
+            "size": rng.uniform(0.5, 2),
+            "segments": rng.sample(trade.segments, 2) if kind == "niche" else [],
+            "dc": rng.choice([None, *(center["id"] for center in world.centers)]),
+        }
+        world.stores.append({"id": f"s{n}", **somewhere(rng), **own})
+    for _ in range(rng.choice([0, 1, 4])):
+        world.competitors.append({**somewhere(rng), "size": rng.choice([None, 2.0])})
+    return world
