@@ -1,0 +1,1 @@
+"""Callers' SQL: `workers` hands it to a process running `worker`, which holds a `sandbox`."""
