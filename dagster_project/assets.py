@@ -1,4 +1,4 @@
-"""One asset for each table, from the market's files to the published warehouse."""
+"""One asset for each table and view, from the market's files to the published warehouse."""
 
 import dagster as dg
 
@@ -15,6 +15,14 @@ _MARKET_TABLES = {
     "stores": ["raw_stores", "centers"],
 }
 _BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
+_VIEWS = {
+    "trade_areas": ["flows"],
+    "zone_summary": ["tracts", "demand", "trade_areas"],
+    "place_summary": ["zone_summary"],
+    "county_summary": ["zone_summary"],
+    "category_summary": ["demand", "flows"],
+    "store_summary": ["stores", "store_revenue", "tracts", "trade_areas"],
+}
 
 
 def _rows(count: int) -> dg.MaterializeResult[None]:
@@ -52,13 +60,25 @@ def _table_asset(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
     return table
 
 
+def _view_asset(name: str, deps: list[str]) -> dg.AssetsDefinition:
+    summary = sql_summary("views", name)
+
+    @dg.asset(name=name, description=summary, deps=deps, group_name="views", kinds={"duckdb"})
+    def view(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+        return _rows(staging.make_view(name))
+
+    return view
+
+
 @dg.asset(deps=list(_MARKET_TABLES), group_name="baseline")
 def baseline(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
     """The engine's run of the market as it stands."""
     return _rows(staging.run_baseline())
 
 
-@dg.asset(deps=[*_MARKET_TABLES, *_BASELINE_TABLES], group_name="publish", kinds={"duckdb"})
+@dg.asset(
+    deps=[*_MARKET_TABLES, *_BASELINE_TABLES, *_VIEWS], group_name="publish", kinds={"duckdb"}
+)
 def manifest(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
     """What the warehouse was built from. Writing it publishes the warehouse."""
     return dg.MaterializeResult(metadata={"build": staging.publish()})
@@ -70,5 +90,6 @@ ASSETS = [
     *(_table_asset(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
     baseline,
     *(_table_asset(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
+    *(_view_asset(name, deps) for name, deps in _VIEWS.items()),
     manifest,
 ]

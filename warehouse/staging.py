@@ -60,6 +60,10 @@ class Staging:
         self._db.execute(sql_text("tables", name))
         return len(self._db.table(name))
 
+    def make_view(self, name: str) -> int:
+        self._db.execute(sql_text("views", name))
+        return len(self._db.view(name))
+
     def problems(self, check: str) -> list[str]:
         """What a file in sql/checks finds wrong, in the order of the lines at fault."""
         found = self._db.sql(sql_text("checks", check)).order("line, problem").fetchall()

@@ -1,0 +1,19 @@
+-- Each place's demand, and what we take of it.
+CREATE VIEW place_summary AS
+SELECT
+    place, count(*) AS zones, sum(pop) AS pop, sum(households) AS households,
+    sum(z.demand) AS demand, sum(z.captured) AS captured, sum(revenue) AS revenue,
+    sum(uncaptured) AS uncaptured, sum(z.captured) / nullif(sum(z.demand), 0) AS our_share
+FROM zone_summary z
+GROUP BY place;
+
+COMMENT ON VIEW place_summary IS 'Each place''s demand, and what we take of it.';
+COMMENT ON COLUMN place_summary.place IS 'Name of the city or place; null for the zones that have none.';
+COMMENT ON COLUMN place_summary.zones IS 'How many zones.';
+COMMENT ON COLUMN place_summary.pop IS 'Residents.';
+COMMENT ON COLUMN place_summary.households IS 'Households.';
+COMMENT ON COLUMN place_summary.demand IS 'Dollars a year in all categories.';
+COMMENT ON COLUMN place_summary.captured IS 'Dollars a year that we take, before supply caps.';
+COMMENT ON COLUMN place_summary.revenue IS 'Dollars a year that we take after supply caps, in an average week.';
+COMMENT ON COLUMN place_summary.uncaptured IS 'Dollars a year of demand that no store of ours captures.';
+COMMENT ON COLUMN place_summary.our_share IS 'captured / demand, from 0 to 1; null where there is no demand.';
