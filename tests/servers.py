@@ -12,6 +12,8 @@ import httpx
 
 from tests.support import CANDY, environment
 
+NO_GEOCODER = {"CANDY_CENSUS_GEOCODER_URL": "off"}
+
 
 @dataclass
 class Server:
@@ -38,7 +40,7 @@ def serving(*flags, **env):
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=sink,
-                env=environment(**env),
+                env=environment(**NO_GEOCODER | env),
             )
         try:
             url = _announced(process, log)

@@ -1,0 +1,130 @@
+"""`load_view`"""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from candy_engine.errors import InputError
+from candy_engine.trade import RANGES
+from service.links import LinkReader
+from service.operations.notes import notes
+from service.operations.operation import Context, operation
+from service.operations.requests import Request
+from service.operations.results import Note, Part, Result
+
+LINK_CHARACTERS = 1_000_000
+_MOST_DROPPED = 100
+
+
+def _if_given() -> Any:
+    return Field(None, exclude_if=lambda value: value is None)
+
+
+class ViewRequest(Request):
+    link: Annotated[str, Field(max_length=LINK_CHARACTERS)]
+    """A link to the dashboard, or only what follows its `#`. A market in it wins over `market`."""
+
+
+class ViewStore(Part):
+    type: str
+    lon: float
+    lat: float
+    size: float | None = _if_given()
+    segments: list[str]
+    name: str | None = _if_given()
+    dc: str | None = _if_given()
+
+
+class ViewScale(Part):
+    dc: str
+    category: str
+    factor: float
+
+
+class ViewArguments(Part):
+    """An assumption that the link does not set is left out, and so is the market's own."""
+
+    market: str
+    base_spend: float | None = _if_given()
+    income_elasticity: float | None = _if_given()
+    child_boost: float | None = _if_given()
+    critical_mass: float | None = _if_given()
+    specialty_affinity: float | None = _if_given()
+    beta: float | None = _if_given()
+    alpha: float | None = _if_given()
+    max_km: float | None = _if_given()
+    outside_option: float | None = _if_given()
+    add: list[ViewStore]
+    remove: list[str]
+    capacity_scale: list[ViewScale]
+
+
+class Shown(Part):
+    """What was on screen; null where the link does not say."""
+
+    mode: Literal["demand", "specialty", "share", "uncaptured", "primary"] | None
+    segment: str | None
+    selected: str | None
+    """A zone's geoid."""
+    competitors: bool
+    budget: float | None
+
+
+class Dropped(Part):
+    part: str
+    reason: str
+
+
+class View(Result):
+    args: ViewArguments
+    """Ready for any operation that runs the market."""
+    view: Shown
+    dropped: list[Dropped]
+    """The parts of the link that could not be used. The rest is loaded."""
+
+
+@operation()
+def load_view(request: ViewRequest, context: Context) -> View:
+    """Read a dashboard link into arguments for the other operations.
+
+    Pass the result's `args` to `what_if`, `find_sites` or `forecast_orders` to go on from there.
+    """
+    link, market = LinkReader(request.link), request.market
+    if named := link.take("market"):
+        try:
+            # A link comes from someone else, so it may name a market but never a folder.
+            folder = Context(local=False).folder(named)
+            market = None if folder == context.folder(None) else named
+        except InputError as error:
+            link.drop("market", named, error)
+    build = context.build(Request(market=market))
+    scenario = link.scenario(build)
+    first_format = next(iter(build.market.trade.formats))
+    args = ViewArguments(
+        market=market or _default_market(context),
+        **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),
+        add=[
+            ViewStore.model_validate(store.model_dump() | {"type": store.type or first_format})
+            for store in scenario.add
+        ],
+    )
+    view = Shown.model_validate(link.view(build))
+    dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
+    message = f"Parts of the link that could not be used: {len(dropped):,}."
+    if len(dropped) > _MOST_DROPPED:
+        message += f" The first {_MOST_DROPPED} are listed."
+    caveats = [Note(code="link_parts_dropped", message=message)] if dropped else []
+    return View(
+        **notes(build, caveats=caveats), args=args, view=view, dropped=dropped[:_MOST_DROPPED]
+    )
+
+
+def _default_market(context: Context) -> str:
+    """What this caller must write to get the default market."""
+    folder = context.folder(None)
+    try:
+        if context.folder(folder.name) == folder:
+            return folder.name
+    except InputError:
+        pass
+    return str(folder.path)
