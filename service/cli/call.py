@@ -11,8 +11,10 @@ from candy_engine.errors import InputError
 from service.cli.app import app
 from service.cli.options import Common, Market
 from service.cli.output import say, show_caveats, show_json
+from service.files import Target
 
 if TYPE_CHECKING:
+    from service.exports.sheets import Sheet
     from service.operations import Context
 
 
@@ -56,14 +58,26 @@ def terminal() -> "Context":
 
 def report(operation: str, flags: Common, view: Callable[[Any], None], **own: object) -> None:
     """Run an operation, and print its result through `view` or as JSON."""
+    from service.exports.sheets import sheets_of
     from service.operations import find_operation
 
+    target = flags.export_target()
     result = find_operation(operation)(flags.arguments() | own, terminal())
     if flags.json:
         show_json(result.model_dump(mode="json"))
     else:
         view(result)
         show_caveats(result.caveats)
+    if target:
+        export_to(target, sheets_of(result))
+
+
+def export_to(target: Target, sheets: list["Sheet"]) -> None:
+    from service.exports.formats import export
+
+    export(sheets, target)
+    sys.stdout.flush()  # so that this comes last on a screen that shows both
+    say(f"Wrote {target.path}")
 
 
 def _compiling() -> None:

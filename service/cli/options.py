@@ -6,12 +6,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from candy_engine.trade import RANGES
+from service.files import Target
 from service.shorthand import parse_capacity, parse_store
+
+_OUTPUT_FLAGS = ("json", "export", "overwrite")
 
 Market = Annotated[
     str | None, Parameter(help="A market's name or folder. Default: CANDY_MARKET, or atlanta.")
 ]
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
+Overwrite = Annotated[bool, Parameter(help="Replace a file that exists.")]
 
 
 def _assumption(name: str) -> Parameter:
@@ -27,6 +31,10 @@ def _scenario(text: str) -> Parameter:
 class Common:
     market: Market = None
     json: Json = False
+    export: Annotated[
+        str | None, Parameter(help="Also write the result to a .csv, .xlsx or .geojson file.")
+    ] = None
+    overwrite: Overwrite = False
     add: Annotated[
         list[str], _scenario("Open a store: TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]]. Repeatable.")
     ] = field(default_factory=list)
@@ -46,11 +54,19 @@ class Common:
 
     def arguments(self) -> dict[str, object]:
         """Flags that were not given are null, so the operation's own defaults apply."""
-        return {key: value for key, value in asdict(self).items() if key != "json"} | {
+        return {key: value for key, value in asdict(self).items() if key not in _OUTPUT_FLAGS} | {
             "add": [parse_store(text) for text in self.add],
             "remove": split_commas(self.remove),
             "capacity_scale": [parse_capacity(text) for text in self.capacity_scale],
         }
+
+    def export_target(self) -> Target | None:
+        """Where --export writes. Ask before the work, which a name that is taken would waste."""
+        if self.export is None:
+            return None
+        from service.exports.formats import FORMATS
+
+        return Target.checked(self.export, FORMATS, overwrite=self.overwrite)
 
 
 NO_FLAGS = Common()

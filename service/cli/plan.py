@@ -1,6 +1,9 @@
 """`candy plan`: where to open, what it gains, and what to order."""
 
 from datetime import date, timedelta
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from candy_engine.trade import WEEKS_A_YEAR
 from service.cli import plan_view
@@ -15,6 +18,7 @@ from service.cli.output import show_caveats, show_json
 def plan(
     *,
     budget: str | None = None,
+    map_file: Annotated[str | None, Parameter(name="--map")] = None,
     weeks: int = 8,
     start_week: int | None = None,
     brief: BriefFlags = NO_BRIEF_FLAGS,
@@ -26,11 +30,14 @@ def plan(
     ----------
     budget
         Dollars to spend, such as 10M (the default) or 2500000.
+    map_file
+        Also write the plan's map to this .html file.
     weeks
         How many weeks of orders to show. Default: 8.
     start_week
         The week of the year that the orders start from. Default: next week.
     """
+    from service.cli.plan_files import PlanFiles
     from service.operations.orders import ForecastRequest, forecast_orders
     from service.operations.sites import SitesRequest, find_sites
 
@@ -39,14 +46,16 @@ def plan(
     request = SitesRequest.parse(flags.arguments() | brief.arguments() | {"budget": budget})
     horizon = flags.arguments() | {"weeks": weeks, "start_week": start_week}
     ForecastRequest.parse(horizon)  # refuse a bad --weeks before the search, not after it
+    files = PlanFiles(map_file, flags)
     context = terminal()
     result = find_sites.run(request, context)
     orders = forecast_orders(horizon | result.model_dump(include={"add"}), context)
     if flags.json:
         show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
-        return
-    build = context.build(request)
-    plan_view.picks(result, build.settings.title or build.folder.name)
-    plan_view.caps(result)
-    plan_view.orders(orders)
-    show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)
+    else:
+        build = context.build(request)
+        plan_view.picks(result, build.settings.title or build.folder.name)
+        plan_view.caps(result)
+        plan_view.orders(orders)
+        show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)
+    files.write(result, orders, context)

@@ -32,7 +32,7 @@ def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
     rows = build.market.zones.table.select(["geoid", "place", "county"]).to_pylist()
-    collection = _collection(zip(_shapes(build), rows, strict=True))
+    collection = _collection(zip(zone_shapes(build), rows, strict=True))
     return json.dumps(collection, separators=(",", ":")).encode()
 
 
@@ -43,7 +43,13 @@ def landmarks(build: Build) -> dict[str, Any]:
     return {"counties": _counties(build), "places": _places(build), "competitors": competitors}
 
 
-def _shapes(build: Build) -> Any:
+def zone_bounds(build: Build) -> list[float]:
+    """West, south, east and north of the outlines."""
+    return [float(edge) for edge in shapely.total_bounds(zone_shapes(build))]
+
+
+def zone_shapes(build: Build) -> Any:
+    """An array of Shapely geometries in geoid order."""
     return shapely.from_wkb(build.market.zones.table["geometry"].to_pylist())
 
 
@@ -71,7 +77,7 @@ def _rows_by(build: Build, column: str) -> dict[str, list[int]]:
 
 
 def _counties(build: Build) -> dict[str, Any]:
-    shapes = shapely.make_valid(_shapes(build), method="structure", keep_collapsed=False)
+    shapes = shapely.make_valid(zone_shapes(build), method="structure", keep_collapsed=False)
     outlined = (shapely.get_dimensions(shapes) == 2) & ~shapely.is_empty(shapes)
     return _collection(
         (shapely.union_all(shapes[rows][outlined[rows]]), {"name": name})

@@ -4,15 +4,10 @@ import numpy as np
 
 from candy_engine.capture import share_of
 from candy_engine.outcome import Outcome
+from service.operations.map import LayersRequest as LayersRequest
 from service.operations.operation import Context
-from service.operations.requests import ScenarioRequest, Text
 from service.operations.results import Part
 from warehouse.published import Build
-
-
-class LayersRequest(ScenarioRequest):
-    segment: Text | None = None
-    """The segment of the specialty layer; by default the one with the most demand."""
 
 
 class ZoneLayers(Part):

@@ -1,0 +1,39 @@
+"""The files that `candy plan` writes: its map and its export."""
+
+from service.cli.call import export_to
+from service.cli.options import Common
+from service.cli.output import say
+from service.exports.sheets import Sheet, sheets_of
+from service.maps.page import MapRequest, map_target, page_of
+from service.operations import Context
+from service.operations.orders import Orders
+from service.operations.sites import SitePlan
+
+
+class PlanFiles:
+    """Make this before the search, so that a name that is taken costs no wait."""
+
+    def __init__(self, map_file: str | None, flags: Common) -> None:
+        self._flags = flags
+        self._map = None if map_file is None else map_target(map_file, overwrite=flags.overwrite)
+        self._export = flags.export_target()
+
+    def write(self, plan: SitePlan, orders: Orders, context: Context) -> None:
+        if self._export:
+            export_to(self._export, _sheets(plan, orders))
+        if self._map:
+            opened = plan.model_dump(include={"add"})
+            request = MapRequest.parse(self._flags.arguments() | opened | {"layer": "share"})
+            build = context.build(request)
+            self._map.write(page_of(build, request.outcome(build), request, plan).encode())
+            say(f"Wrote {self._map.path}")
+
+
+def _sheets(plan: SitePlan, orders: Orders) -> list[Sheet]:
+    picks, *others = sheets_of(plan)
+    rows = [[number, *row] for number, row in enumerate(picks.rows, 1)]
+    return [
+        Sheet(picks.name, ["number", *picks.columns], rows),
+        *(sheet for sheet in others if sheet.name != "add"),
+        *sheets_of(orders, "orders_"),
+    ]

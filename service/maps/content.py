@@ -1,0 +1,167 @@
+"""Everything that an exported map shows, as plain data for its script."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.outcome import Outcome, run_market
+from candy_engine.trade import RANGES
+from candy_engine.travel import haversine_km
+from service.maps.geography import landmarks, zone_bounds, zones_geojson
+from service.maps.layers import layers_of
+from service.money import dollars, short_dollars
+from service.operations.map import MapRequest
+from service.operations.notes import listed, notes
+from service.operations.sites import SitePlan
+from warehouse.published import Build
+
+# Stores and competitors are drawn as points; a row is a label and a text in their tooltips.
+Marker = dict[str, Any]
+
+
+def map_content(
+    build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None
+) -> dict[str, Any]:
+    market, found = build.market, landmarks(build)
+    layers = layers_of(build, outcome, request.segment)
+    values = layers.model_dump(exclude={"build", "segment", "stores"})
+    if not layers.segment:
+        del values["specialty"]
+    layer = request.layer or ("specialty" if request.segment else "demand")
+    if layer not in values:
+        raise InputError(
+            f"The market {build.folder.name!r} has no segments, and so no specialty layer."
+            " List them under [trade.segments] in market.toml."
+        )
+    stores, told = _stores(build, outcome, plan), notes(build, outcome)
+    caveats = plan.caveats if plan else told["caveats"]
+    return {
+        "title": build.settings.title or build.folder.name,
+        "subtitle": _subtitle(outcome, plan),
+        "figures": list(_figures(outcome, plan)),
+        "layer": layer,
+        "values": values,
+        "segment": layers.segment,
+        "segments": [
+            {
+                "id": segment,
+                "label": label,
+                "values": outcome.demand[market.trade.segment_index(segment)].round(2).tolist(),
+            }
+            for segment, label in build.settings.trade.segments.items()
+        ],
+        "zones": json.loads(zones_geojson(build)),
+        "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
+        "bounds": zone_bounds(build),
+        "counties": found["counties"],
+        "places": found["places"],
+        "stores": stores,
+        "closed": [
+            _marker(store.name or store.id, store.lon, store.lat)
+            for store in market.stores
+            if store.id in outcome.scenario.remove
+        ],
+        "centers": list(_centers(build, outcome)),
+        "competitors": [
+            _marker(one["name"] or "Unnamed", one["lon"], one["lat"])
+            for one in found["competitors"]
+        ],
+        "notes": [*_changes(outcome), *(note.message for note in caveats)],
+        "sources": [note.message for note in told["sources"]],
+        # The first sentence of each credit, for the corner that every screenshot has.
+        "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
+        "made": f"Made with Candy Engine on {date.today()}, from build {build.id}.",
+    }
+
+
+def _marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
+    shown = [[label, text] for label, text in (rows or {}).items() if text]
+    return {"name": name, "lon": lon, "lat": lat, "rows": shown}
+
+
+def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marker]:
+    """In the outcome's order. A plan's picks are numbered first, as `candy plan` lists them."""
+    zones, labels = build.market.zones, build.settings.trade.segments
+    added, picks = len(outcome.scenario.add), plan.picks if plan else []
+    first_added, first_pick = len(outcome.stores) - added, len(outcome.stores) - len(picks)
+    centers = {row["id"]: row["name"] for row in build.tables["centers"].to_pylist()}
+    markers = []
+    for at, row in enumerate(outcome.store_table().to_pylist()):
+        pick = picks[at - first_pick] if at >= first_pick else None
+        lost = row["captured"] - row["revenue"]
+        facts = {
+            "Format": row["type"],
+            "Carries": ", ".join(labels[segment] for segment in row["segments"]),
+            "Supplied by": centers.get(row["dc"]),
+            "Revenue a year": dollars(row["revenue"]),
+            "Lost to supply caps": dollars(lost) if lost >= 1 else None,
+            "Cost to open": dollars(pick.cost) if pick else None,
+            "Adds a year": dollars(pick.gain) if pick else None,
+        }
+        marker = _marker(row["name"], row["lon"], row["lat"], facts)
+        if at >= first_added:
+            zone = int(haversine_km(zones.lon, zones.lat, row["lon"], row["lat"]).argmin())
+            place = zones.table["place"][zone].as_py() or f"Zone {zones.ids[zone]}"
+            marker |= {
+                "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
+                "number": 1 + (at - first_pick if pick else len(picks) + at - first_added),
+                "format": row["type"],
+                "figure": short_dollars(pick.gain) if pick else short_dollars(row["revenue"]),
+                "figure_is": "adds a year" if pick else "sells a year",
+            }
+        markers.append(marker)
+    return markers
+
+
+def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
+    loads = outcome.center_table().to_pylist()
+    for row in build.tables["centers"].to_pylist():
+        own = [load for load in loads if load["dc"] == row["id"]]
+        capped = [load["category"].removeprefix("specialty:") for load in own if load["fill"] < 1]
+        names = [build.settings.trade.segments.get(name, name) for name in capped]
+        facts: dict[str, str | None] = {
+            "Need a week": dollars(sum(load["weekly_need"] for load in own)),
+            "Over capacity in": listed(names),
+        }
+        yield _marker(row["name"], row["lon"], row["lat"], facts)
+
+
+def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
+    if plan:
+        return f"Where to open with {short_dollars(plan.budget)}"
+    counts = {"opened": len(outcome.scenario.add), "closed": len(set(outcome.scenario.remove))}
+    done = [f"{n:,} store{'s' * (n > 1)} {what}" for what, n in counts.items() if n]
+    if outcome.scenario.capacity_scale:
+        done.append("capacity changed")
+    return f"With {' and '.join(done)}" if done else "The market as it stands"
+
+
+def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str]]:
+    totals, scenario = outcome.totals, outcome.scenario
+    yield "Demand a year", short_dollars(totals.market)
+    yield "Our share", f"{totals.share:.1%}"
+    if plan:
+        yield "The plan costs", short_dollars(plan.spent)
+        yield "It adds a year", short_dollars(plan.gain)
+        return
+    yield "Our revenue a year", short_dollars(totals.revenue)
+    if scenario.add or scenario.remove or scenario.capacity_scale:
+        change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
+        yield "Against today", "+" * (change >= 0.5) + short_dollars(change)
+    else:
+        yield "Our stores", f"{len(outcome.stores):,}"
+
+
+def _changes(outcome: Outcome) -> Iterator[str]:
+    """What the reader of an emailed map could not otherwise know."""
+    own, used = outcome.market.trade.assumptions, outcome.assumptions
+    if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:
+        pairs = (f"{name} {getattr(used, name):g}" for name in changed)
+        yield f"Assumptions other than the market's own: {', '.join(pairs)}."
+    if scales := outcome.scenario.capacity_scale:
+        factors = [f"{scale.dc}:{scale.category} times {scale.factor:g}" for scale in scales]
+        yield f"Capacity is scaled: {listed(factors, 8)}."

@@ -1,0 +1,77 @@
+"""The map as one HTML file that needs no network."""
+
+import re
+from datetime import datetime
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from candy_engine.outcome import Outcome
+from service.files import Target
+from service.maps.content import map_content
+from service.maps.deck import DECK_JS
+from service.operations.map import MapRequest as MapRequest
+from service.operations.operation import Context
+from service.operations.sites import SitePlan
+from warehouse.published import Build
+
+_FOLDER = Path(__file__).parent
+_SCRIPTS = ("static/scales.js", "static/layers.js", "static/basemap.js", "template/page.js")
+
+
+def map_page(request: MapRequest, context: Context) -> str:
+    """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
+    build = context.build(request)
+    return page_of(build, request.outcome(build), request)
+
+
+def page_of(
+    build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None = None
+) -> str:
+    """With a `plan`, whose `add` is the request's, the picks show their costs and gains."""
+    environment = Environment(autoescape=True, undefined=StrictUndefined)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    template = environment.from_string(_text(_FOLDER / "template/page.html"))
+    return template.render(
+        content=map_content(build, outcome, request, plan),
+        style=_text(_FOLDER / "template/page.css"),
+        deck=_deck(),
+        script=_script(),
+    )
+
+
+def map_target(path: str | None, *, overwrite: bool) -> Target:
+    """Where a map goes. With no name, or a folder's, it takes a new name from the time."""
+    folder = Path(path or ".")
+    if not path or _is_folder(folder):
+        stem = f"candy-map-{datetime.now():%Y%m%d-%H%M%S}"
+        names = (folder / f"{stem}{f'-{n}' * (n > 1)}.html" for n in count(1))
+        path = str(next(name for name in names if not name.expanduser().exists()))
+    # Held to these endings, so that an assistant's `overwrite` can replace no other kind of file.
+    return Target.checked(path, (".html", ".htm"), overwrite=overwrite)
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.expanduser().is_dir()
+    except (OSError, RuntimeError):
+        return False
+
+
+def _text(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
+
+
+def _deck() -> str:
+    code = _text(DECK_JS).replace("//# sourceMappingURL=index.js.map", "")
+    # Either of these would end the <script> element early, or keep it from ending.
+    return re.sub(r"<(?=/script|!--)", r"\\x3c", code, flags=re.IGNORECASE)
+
+
+@cache
+def _script() -> str:
+    """The modules as one, since a page that is a file cannot import its neighbours."""
+    joined = "\n".join(_text(_FOLDER / name) for name in _SCRIPTS)
+    return re.sub(r'^import \{[^}]*\} from "[^"]+";\n', "", joined, flags=re.MULTILINE)

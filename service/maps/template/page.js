@@ -1,0 +1,196 @@
+// The exported map's script. Users' text reaches the page only as text nodes.
+
+import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
+import { MARKERS, fitView, labelLayers, markerIcon, markerLayer } from "../static/layers.js";
+import { numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
+import { LAYERS, cssColor, scaleOf } from "../static/scales.js";
+
+const byId = (id) => document.getElementById(id);
+const content = JSON.parse(byId("content").textContent);
+const offered = LAYERS.filter((layer) => layer.id in content.values);
+const planned = content.stores.filter((store) => store.number).sort((a, b) => a.number - b.number);
+const numbered = (store) => (store.number ? `${store.number}. ${store.name}` : store.name);
+const tradeAreas = content.stores.map((store) => ({ ...store, name: numbered(store) }));
+// In the order of drawing.
+const points = {
+  competitor: content.competitors,
+  closed: content.closed,
+  center: content.centers,
+  store: content.stores.filter((store) => !store.number),
+  planned,
+};
+const ZOOMS = { minZoom: 1, maxZoom: 16 };
+
+const state = {
+  layer: offered.find((layer) => layer.id === content.layer),
+  segment: content.segments.find((segment) => segment.id === content.segment),
+  hidden: new Set(["streets"]),
+  basemap: null,
+  view: wholeMarket(),
+  scales: new Map(),
+};
+
+function element(tag, props, ...children) {
+  const made = Object.assign(document.createElement(tag), props);
+  made.append(...children);
+  return made;
+}
+
+function wholeMarket() {
+  return fitView(content.bounds, byId("map").clientWidth, byId("map").clientHeight);
+}
+
+const valuesOf = (layer) =>
+  layer.id === "specialty" ? state.segment.values : content.values[layer.id];
+const titleOf = (layer) =>
+  layer.id === "specialty" ? `${state.segment.label} specialty` : layer.label;
+
+function choose(layer) {
+  state.layer = layer;
+  const scales = offered.map((one) => [one, scaleOf(one, valuesOf(one), { stores: tradeAreas })]);
+  state.scales = new Map(scales);
+  for (const button of byId("layers").children) {
+    button.setAttribute("aria-pressed", button.value === layer.id);
+  }
+  byId("segment").hidden = layer.id !== "specialty";
+  const rows = state.scales.get(layer).legend.map(({ color, label }) => {
+    const swatch = element("i", { style: `background: ${cssColor(color)}` });
+    return element("li", {}, swatch, label);
+  });
+  byId("legend").replaceChildren(
+    element("h2", {}, titleOf(layer)),
+    element("small", {}, layer.unit),
+    element("ul", { className: layer.kind === "store" ? "apart" : "" }, ...rows),
+  );
+  draw();
+}
+
+function draw() {
+  const { layer, view, hidden } = state;
+  const shown = (kind) => (hidden.has(kind) ? [] : points[kind]);
+  const streets = !hidden.has("streets") && state.basemap;
+  const named = {
+    stores: shown("store"),
+    places: content.places,
+    markers: [...shown("planned"), ...shown("center"), ...shown("closed")],
+  };
+  // In steps, so that names are not laid out again on every frame of a zoom.
+  const labelZoom = Math.floor(view.zoom * 4) / 4;
+  map.setProps({
+    viewState: { ...view, ...ZOOMS },
+    layers: [
+      zoneLayer(content.zones, valuesOf(layer), state.scales.get(layer)),
+      streets && basemapLayer(streets),
+      outlineLayer("counties", content.counties),
+      !hidden.has("names") && labelLayers(named, labelZoom),
+      Object.keys(points).map((kind) => markerLayer(kind, shown(kind))),
+      numberLayer(shown("planned")),
+    ],
+  });
+  byId("credits").textContent = [...content.credits, ...(streets ? [BASEMAP_CREDIT] : [])].join(" · ");
+  drawRuler(view);
+}
+
+function drawRuler({ latitude, zoom }) {
+  const kmPerPixel = (40_075 * Math.cos((latitude * Math.PI) / 180)) / (512 * 2 ** zoom);
+  const most = 120 * kmPerPixel;
+  const power = 10 ** Math.floor(Math.log10(most));
+  const km = power * [5, 2, 1].find((step) => step * power <= most * 1.001);
+  byId("ruler").style.width = `${km / kmPerPixel}px`;
+  byId("ruler").textContent = km < 1 ? `${Math.round(km * 1000)} m` : `${km} km`;
+}
+
+function look(view) {
+  const zoom = Math.min(Math.max(view.zoom, ZOOMS.minZoom), ZOOMS.maxZoom);
+  state.view = { longitude: view.longitude, latitude: view.latitude, zoom };
+  byId("tooltip").hidden = true;
+  draw();
+}
+
+function describeZone({ geoid, place, county }, at) {
+  const people = content.population[at];
+  const rows = offered.map((layer) => {
+    const label = layer.kind === "store" ? "Primary store" : titleOf(layer);
+    return [label, state.scales.get(layer).text(valuesOf(layer)[at]), layer === state.layer];
+  });
+  return {
+    title: place ?? `Zone ${geoid}`,
+    under: [county, place && `Zone ${geoid}`].filter(Boolean).join(" · "),
+    rows: people === null ? rows : [["Residents", people.toLocaleString("en-US")], ...rows],
+  };
+}
+
+function tell({ layer, object, index, x, y }) {
+  const tip = byId("tooltip");
+  tip.hidden = !object;
+  if (!object) return;
+  const { title, under, rows } =
+    layer.id === "zones"
+      ? describeZone(object.properties, index)
+      : { title: numbered(object), under: MARKERS[layer.id].label, rows: object.rows };
+  const cells = rows.flatMap(([label, text, current]) => {
+    const props = { className: current ? "current" : "" };
+    return [element("dt", props, label), element("dd", props, text)];
+  });
+  tip.replaceChildren(element("h2", {}, title), element("small", {}, under), element("dl", {}, ...cells));
+  const beside = (at, size, room) => Math.max(4, at + 16 + size > room ? at - 16 - size : at + 16);
+  tip.style.left = `${beside(x, tip.offsetWidth, byId("map").clientWidth)}px`;
+  tip.style.top = `${beside(y, tip.offsetHeight, byId("map").clientHeight)}px`;
+}
+
+function addSwitch(key, ...label) {
+  const box = element("input", { type: "checkbox", name: key, checked: !state.hidden.has(key) });
+  box.onchange = async () => {
+    // Only now does the page use the network, so opening it tells no one.
+    if (key === "streets" && box.checked) {
+      state.basemap ??= await findBasemap().catch(() => null);
+      byId("offline").hidden = Boolean(state.basemap);
+      box.checked &&= Boolean(state.basemap);
+    }
+    state.hidden[box.checked ? "delete" : "add"](key);
+    draw();
+  };
+  byId("switches").append(element("label", {}, box, ...label));
+}
+
+const map = new deck.Deck({
+  parent: byId("map"),
+  viewState: state.view,
+  controller: { dragRotate: false, touchRotate: false, keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 } },
+  pickingRadius: 2,
+  getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "default"),
+  onViewStateChange: ({ viewState }) => look(viewState),
+  onHover: tell,
+  onClick: tell,
+  onLoad: () => byId("fallback").remove(),
+  onAfterRender: () => {
+    if (map.props.layers.length) byId("map").dataset.drawn = state.layer.id;
+  },
+});
+globalThis.candyMap = map;
+
+for (const layer of offered) {
+  const props = { type: "button", value: layer.id, onclick: () => choose(layer) };
+  byId("layers").append(element("button", props, layer.label));
+}
+for (const [kind, found] of Object.entries(points).reverse()) {
+  const count = element("small", {}, found.length.toLocaleString("en-US"));
+  if (found.length) addSwitch(kind, markerIcon(kind), `${MARKERS[kind].label}s`, count);
+}
+addSwitch("names", "Names");
+addSwitch("streets", "Streets and water", element("small", {}, "online"));
+document.querySelectorAll("#planned button").forEach((button, at) => {
+  button.onclick = () => {
+    look({ longitude: planned[at].lon, latitude: planned[at].lat, zoom: 11.5 });
+    byId("map").scrollIntoView({ block: "nearest" });
+  };
+});
+byId("segment").value = content.segment;
+byId("segment").onchange = ({ target }) => {
+  state.segment = content.segments[target.selectedIndex];
+  choose(state.layer);
+};
+byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 });
+byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
+byId("fit").onclick = () => look(wholeMarket());
+choose(state.layer);
