@@ -24,7 +24,9 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
         return kept
     build = _published(folder) or _build_once(folder, say)
     with _keeping:
-        _kept.pop(folder.warehouse, None)
+        _, kept = _kept.pop(folder.warehouse, (None, None))
+        if kept and _same(kept, build):
+            build = kept  # with its cached trips, and as one copy for all the threads that read it
         _kept[folder.warehouse] = stamp, build
         if len(_kept) > _MOST_KEPT:
             del _kept[next(iter(_kept))]
@@ -41,6 +43,10 @@ def rebuild(folder: MarketFolder) -> Build:
             if build := _published(folder):
                 return build
     raise InputError(f"The files of {folder.name!r} keep changing while it builds. Try again.")
+
+
+def _same(one: Build, other: Build) -> bool:
+    return (one.folder, one.id, one.fingerprint) == (other.folder, other.id, other.fingerprint)
 
 
 def _published(folder: MarketFolder) -> Build | None:

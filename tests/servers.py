@@ -1,12 +1,17 @@
-"""A real `candy serve`, in a process of its own, on a free loopback port."""
+"""Real servers on free loopback ports: `candy serve`, and stand-ins for outside services."""
 
+import json
 import re
 import subprocess
 import tempfile
+import threading
 import time
-from contextlib import contextmanager
-from dataclasses import dataclass
+import uuid
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
@@ -53,6 +58,58 @@ def serving(*flags, **env):
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+
+
+def assistant(url=None, *flags, mode="auto", **env):
+    """The official MCP client, for `async with`: on a server's URL, or else on `candy mcp`."""
+    from mcp import Client, StdioServerParameters
+
+    command, *words = [*CANDY, "mcp", *map(str, flags)]
+    stdio = StdioServerParameters(command=command, args=words, env=environment(**NO_GEOCODER | env))
+    return Client(f"{url}/mcp" if url else stdio, mode=mode)
+
+
+@dataclass
+class StandIn:
+    """An outside service, on loopback. Set what it answers, and read what it was asked."""
+
+    url: str = ""
+    status: int = 200
+    body: bytes = b""
+    asked: list = field(default_factory=list)
+    """`(time, query, headers)` of each request."""
+
+
+@contextmanager
+def stand_in(body=b""):
+    service = StandIn(body=body)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            query = dict(parse_qsl(urlsplit(self.path).query))
+            service.asked.append((time.monotonic(), query, self.headers))
+            self.send_response(service.status)
+            self.end_headers()
+            with suppress(ConnectionError):
+                self.wfile.write(service.body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        # A path of its own, since answers are remembered by URL and ports are used again.
+        service.url = f"http://127.0.0.1:{server.server_port}/{uuid.uuid4().hex}"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield service
+        finally:
+            server.shutdown()
+
+
+def census_reply(*matches):
+    """What the Census geocoder would say of these `(address, lon, lat)`."""
+    found = [{"matchedAddress": name, "coordinates": {"x": x, "y": y}} for name, x, y in matches]
+    return json.dumps({"result": {"addressMatches": found}}).encode()
 
 
 def until(condition, seconds=120):

@@ -67,6 +67,19 @@ def serve(
         server.run(listener, desk, access, ready)
 
 
+@app.command
+def mcp(*, market: Market = None) -> None:
+    """Serve MCP over standard input and output, for an assistant on this machine."""
+    _prepare(market)
+
+    import asyncio
+
+    from service.desk import Desk
+    from service.mcp.server import serve_stdio
+
+    asyncio.run(serve_stdio(Desk(local=True)))
+
+
 def _prepare(market: str | None) -> None:
     """Make `market` the default, and send the log to stderr."""
     from warehouse.home import find_market

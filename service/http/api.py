@@ -14,8 +14,10 @@ from service.desk import Desk
 from service.http.packed import Packed
 from service.http.problems import Refusal
 from service.maps.geography import landmarks, zones_geojson
-from service.maps.layers import LayersRequest, zone_layers
+from service.maps.layers import zone_layers
+from service.maps.page import map_page
 from service.operations import Effect, requests
+from service.operations.map import LayersRequest, MapRequest
 from warehouse.published import Build
 
 JSON, GEOJSON = "application/json", "application/geo+json"
@@ -44,13 +46,23 @@ def api(desk: Desk) -> Router:
             lambda given: zone_layers(LayersRequest.parse(given), desk.context).model_dump_json(),
         )
 
+    @post("/map", status_code=200)
+    async def page(request: Call) -> Response[bytes]:
+        return await _answer(
+            desk,
+            request,
+            lambda given: map_page(MapRequest.parse(given), desk.context),
+            Effect.SLOW,
+            "text/html",
+        )
+
     @get("/markets")
     async def markets() -> dict[str, object]:
         return await desk.run(desk.markets)
 
     zones = _of_build(desk, "/zones", zones_geojson, GEOJSON)
     marks = _of_build(desk, "/landmarks", lambda build: json.dumps(landmarks(build)).encode(), JSON)
-    return Router("/api", route_handlers=[operate, layers, markets, zones, marks])
+    return Router("/api", route_handlers=[operate, layers, page, markets, zones, marks])
 
 
 def _of_build(

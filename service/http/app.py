@@ -1,44 +1,42 @@
 """The application that `candy serve` runs."""
 
-from importlib.metadata import version
+import json
+from typing import Any, cast
 
-from litestar import HttpMethod, Litestar, Response, route
-from litestar.types import ASGIApp
+from litestar import Litestar, Request, Response, asgi, get
+from litestar.types import ASGIApp, Receive, Scope, Send
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from service.desk import Desk
 from service.http.access import Access
-from service.http.api import api
+from service.http.api import JSON, api
 from service.http.gate import BODY_BYTES, Gate
+from service.http.health import health
+from service.http.openapi import document
+from service.http.packed import Packed
 from service.http.pages import pages
 from service.http.problems import as_problem
-from service.operations.results import Part
-
-
-class LaneLoad(Part):
-    running: int
-    waiting: int
-
-
-class Health(Part):
-    status: str
-    version: str
-    lanes: dict[str, LaneLoad]
+from service.mcp.server import create_server
 
 
 def create_app(desk: Desk, access: Access) -> ASGIApp:
-    release = version("candy-engine")
+    described = Packed.of(json.dumps(document(desk, token=bool(access.token))).encode(), JSON)
+    # The gate has checked Host and Origin before a request gets here.
+    sessions = StreamableHTTPSessionManager(
+        create_server(desk), stateless=True, max_request_body_size=BODY_BYTES
+    )
 
-    @route("/health", http_method=[HttpMethod.GET, HttpMethod.HEAD])
-    async def health() -> Response[bytes]:
-        lanes = {
-            name: LaneLoad(running=lane.running, waiting=lane.waiting)
-            for name, lane in desk.lanes.all.items()
-        }
-        found = Health(status="ok", version=release, lanes=lanes)
-        return Response(found.model_dump_json().encode(), media_type="application/json")
+    @get("/openapi.json")
+    async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
+        return described.reply(request)
+
+    @asgi("/mcp", copy_scope=True)
+    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
+        await cast(ASGIApp, sessions.handle_request)(scope, receive, send)
 
     app = Litestar(
-        [health, api(desk), pages()],
+        [health(desk), api(desk), openapi, mcp, pages()],
+        lifespan=[lambda _: sessions.run()],
         exception_handlers={Exception: as_problem},
         request_max_body_size=BODY_BYTES,
         openapi_config=None,

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import lru_cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ _SERVICE = Path(__file__).parent.parent
 # The first prefix that fits wins.
 _FOLDERS = {
     "maps/": _SERVICE / "maps" / "static",
+    "swagger/": Path(str(distribution("swagger-ui-py").locate_file("swagger_ui/static"))),
     "docs/": _SERVICE / "http" / "static",
     "": _SERVICE / "web" / "static",
 }
@@ -37,6 +39,10 @@ def pages() -> Router:
     async def dashboard(request: Request[Any, Any, Any]) -> Response[bytes]:
         return (await asyncio.to_thread(_static, "index.html")).reply(request)
 
+    @get("/docs")
+    async def docs(request: Request[Any, Any, Any]) -> Response[bytes]:
+        return (await asyncio.to_thread(_static, "docs/index.html")).reply(request)
+
     @get("/static/{name:path}")
     async def static(request: Request[Any, Any, Any]) -> Response[bytes]:
         name = str(request.path_params["name"]).lstrip("/")
@@ -46,7 +52,7 @@ def pages() -> Router:
     async def deck(request: Request[Any, Any, Any]) -> Response[bytes]:
         return (await asyncio.to_thread(_file, DECK_JS)).reply(request)
 
-    return Router("/", route_handlers=[dashboard, static, deck])
+    return Router("/", route_handlers=[dashboard, docs, static, deck])
 
 
 def _static(name: str) -> Packed:

@@ -1,0 +1,35 @@
+"""`/health`, which answers from the event loop and so never waits in a queue."""
+
+from importlib.metadata import version
+
+from litestar import HttpMethod, Response, route
+from litestar.handlers import HTTPRouteHandler
+
+from service.desk import Desk
+from service.operations.results import Part
+
+
+class LaneLoad(Part):
+    running: int
+    waiting: int
+
+
+class Health(Part):
+    status: str
+    version: str
+    lanes: dict[str, LaneLoad]
+
+
+def health(desk: Desk) -> HTTPRouteHandler:
+    release = version("candy-engine")
+
+    @route("/health", http_method=[HttpMethod.GET, HttpMethod.HEAD])
+    async def handler() -> Response[bytes]:
+        lanes = {
+            name: LaneLoad(running=lane.running, waiting=lane.waiting)
+            for name, lane in desk.lanes.all.items()
+        }
+        found = Health(status="ok", version=release, lanes=lanes)
+        return Response(found.model_dump_json().encode(), media_type="application/json")
+
+    return handler

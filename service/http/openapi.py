@@ -1,0 +1,119 @@
+"""The OpenAPI document, from the same models that check requests and shape results."""
+
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
+
+from service.desk import Desk
+from service.http import problems
+from service.http.api import GEOJSON, JSON
+from service.http.gate import BODY_BYTES
+from service.http.health import Health
+from service.maps.layers import ZoneLayers
+from service.operations.map import LayersRequest, MapRequest
+
+Json = dict[str, Any]
+_REFUSALS = {
+    "400": "The input cannot be used; `detail` says why.",
+    "401": "The server has a token, and the request does not carry it.",
+    "403": "The Host or Origin is not allowed.",
+    "413": f"The body is larger than {BODY_BYTES // 2**20} MiB.",
+    "503": "The queue for this kind of work is full.",
+}
+_ABOUT = (
+    "Where to open, what it gains, and what to order. Each operation takes the same arguments and"
+    " gives the same result as `candy call` and the MCP tool of its name. Money is dollars a year"
+    " unless a week is named."
+)
+_MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
+
+
+def document(desk: Desk, *, token: bool) -> Json:
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
+        *((model, "validation") for model in (LayersRequest, MapRequest)),
+        *((model, "serialization") for model in (ZoneLayers, Health, problems.Problem)),
+        *((one.request, "validation") for one in desk.operations.values()),
+        *((one.result, "serialization") for one in desk.operations.values()),
+    ]
+    found, shared = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    schema = {model: reference for (model, _), reference in found.items()}
+
+    def post(name: str, tag: str, text: str, request: type[BaseModel], reply: Json) -> Json:
+        content: Json = {"schema": schema[request]}
+        if not any(field.is_required() for field in request.model_fields.values()):
+            content["example"] = {}  # a made-up value for every argument would be refused
+        body = {"required": True, "content": {JSON: content}}
+        return {"post": _route(name, tag, text, reply) | {"requestBody": body}}
+
+    paths = {
+        f"/api/{name}": post(
+            name, "Operations", one.description, one.request, _as(JSON, schema[one.result])
+        )
+        for name, one in desk.operations.items()
+    }
+    layers = "Every map layer's value in every zone, in the order of `/api/zones`."
+    page = "The map as one self-contained HTML page. Nothing is written on the server."
+    zones = "The zones in geoid order, as GeoJSON."
+    marks = "County outlines (`counties`), `places` and `competitors`."
+    markets = "The `markets` that can be named, and the `default`."
+    health = _route("health", "Server", "Whether the server is up.", _as(JSON, schema[Health]))
+    paths |= {
+        "/api/layers": post("layers", "Maps", layers, LayersRequest, _as(JSON, schema[ZoneLayers])),
+        "/api/map": post("map", "Maps", page, MapRequest, _as("text/html", {"type": "string"})),
+        "/api/zones": _of_build("zones", zones, _as(GEOJSON, _object("type", "features"))),
+        "/api/landmarks": _of_build(
+            "landmarks", marks, _as(JSON, _object("counties", "places", "competitors"))
+        ),
+        "/api/markets": {
+            "get": _route("markets", "Server", markets, _as(JSON, _object("default", "markets")))
+        },
+        "/health": {"get": health | {"security": []}},
+    }
+    refusals: dict[str, Json] = {
+        status: {"description": text, "content": _as(problems.MEDIA_TYPE, schema[problems.Problem])}
+        for status, text in _REFUSALS.items()
+    }
+    wait = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
+    refusals["503"]["headers"] = {"Retry-After": wait}
+    components = {"schemas": shared["$defs"], "responses": refusals}
+    if token:
+        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Candy Engine",
+            "version": version("candy-engine"),
+            "description": _ABOUT,
+        },
+        "paths": paths,
+        "components": components,
+        "security": [{"token": []}] if token else [],
+    }
+
+
+def _route(name: str, tag: str, text: str, reply: Json) -> Json:
+    summary, _, more = text.partition("\n\n")
+    refusals = {status: {"$ref": f"#/components/responses/{status}"} for status in _REFUSALS}
+    return {
+        "operationId": name,
+        "tags": [tag],
+        "summary": summary,
+        "description": more,
+        "responses": {"200": {"description": "The result.", "content": reply}} | refusals,
+    }
+
+
+def _of_build(name: str, text: str, reply: Json) -> Json:
+    route: Json = _route(name, "Maps", text, reply) | {"parameters": [_MARKET]}
+    route["responses"]["304"] = {"description": "The ETag in If-None-Match is still current."}
+    return {"get": route}
+
+
+def _as(media_type: str, schema: Json) -> Json:
+    return {media_type: {"schema": schema}}
+
+
+def _object(*keys: str) -> Json:
+    return {"type": "object", "required": list(keys)}

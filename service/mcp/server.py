@@ -1,0 +1,99 @@
+"""The MCP server, which is the same over stdio and over HTTP but for what its desk offers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+import mcp.types as types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
+
+from candy_engine.errors import InputError
+from service.desk import FAILED, Desk, log
+from service.lanes import Busy
+from service.mcp import prompts, tools
+from service.mcp.resources import Resources
+
+_INSTRUCTIONS = (
+    "Candy Engine plans a retail chain's expansion: where to open, what it gains, and what to"
+    " order. Call describe_market first, for the ids that other tools take. Calls keep no state:"
+    " pass a scenario (add, remove, capacity_scale) to each one. Money is dollars a year unless a"
+    " week is named. Tell the user of each result's caveats. candy://method explains the model."
+)
+_Call = ServerRequestContext[Any]
+
+
+def create_server(desk: Desk) -> Server[Any]:
+    """Built on the low-level server: `MCPServer` would let unknown arguments pass unseen."""
+    offered = {name: tools.tool_of(operation) for name, operation in desk.operations.items()}
+    resources = Resources(desk)
+
+    async def list_tools(_: _Call, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(offered.values()))
+
+    async def call_tool(_: _Call, asked: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            operation = desk.find(asked.name)
+            return await desk.run(
+                lambda: tools.call(operation, asked.arguments or {}, desk.context),
+                operation.effects,
+            )
+        except (InputError, Busy) as error:
+            return tools.failure(str(error))
+        except Exception:
+            log.exception("The tool %s failed", asked.name)
+            return tools.failure(FAILED)
+
+    async def list_prompts(_: _Call, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=prompts.listed())
+
+    async def get_prompt(_: _Call, asked: types.GetPromptRequestParams) -> types.GetPromptResult:
+        with _protocol_errors():
+            return prompts.filled(asked.name, asked.arguments or {})
+
+    async def list_resources(_: _Call, __: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=resources.listed())
+
+    async def list_templates(_: _Call, __: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=resources.templates())
+
+    async def read(_: _Call, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        with _protocol_errors():
+            return await desk.run(lambda: resources.read(asked.uri))
+
+    return Server(
+        "candy-engine",
+        title="Candy Engine",
+        version=version("candy-engine"),
+        instructions=_INSTRUCTIONS,
+        get_tool_input_schema=lambda name: offered[name].input_schema if name in offered else None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read,
+    )
+
+
+async def serve_stdio(desk: Desk) -> None:
+    server = create_server(desk)
+    async with stdio_server() as (reading, writing):
+        await server.run(reading, writing, server.create_initialization_options())
+
+
+@contextmanager
+def _protocol_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise MCPError(types.INVALID_PARAMS, str(error)) from None
+    except Busy as error:
+        raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+    except Exception:
+        # Left to the library, the exception's own text, paths and all, would reach the caller.
+        log.exception("An MCP request failed")
+        raise MCPError(types.INTERNAL_ERROR, FAILED) from None

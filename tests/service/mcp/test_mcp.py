@@ -1,0 +1,147 @@
+"""The MCP server, through the official client."""
+
+import asyncio
+import json
+
+import pytest
+from mcp.shared.exceptions import MCPError
+
+from service.mcp.summaries import ROWS, summary
+from service.money import dollars
+from service.operations import OPERATIONS, Context
+from service.operations.results import Result
+from tests.servers import assistant, serving
+from tests.support import bakery
+
+NEEDED = {
+    "get_tract": {"geoid": "13089022501"},
+    "geocode": {"query": "Decatur"},
+    "search_place": {"query": "s"},
+    "load_view": {"link": "closed=s1"},
+    "run_sql": {"query": "FROM tracts"},
+}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as running:
+        yield running
+
+
+def ask(client, *questions):
+    """Each question's answer, or the protocol error that it raised."""
+
+    async def conversation():
+        answers = []
+        async with client:
+            for method, *arguments in questions:
+                try:
+                    answers.append(await getattr(client, method)(*arguments))
+                except MCPError as error:
+                    answers.append(error)
+        return answers
+
+    return asyncio.run(conversation())
+
+
+def test_tools_say_what_they_take_give_and_touch(tmp_path):
+    folder = bakery(tmp_path / "riverton")
+    listing, described = ask(
+        assistant(mode="legacy"),
+        ["list_tools"],
+        ["call_tool", "describe_market", {"market": str(folder)}],
+    )
+    tools = {tool.name: tool for tool in listing.tools}
+    for name, operation in OPERATIONS.items():
+        assert set(tools[name].input_schema["properties"]) == set(operation.request.model_fields)
+        assert tools[name].input_schema["additionalProperties"] is False
+        assert "caveats" in tools[name].output_schema["required"]
+    assert tools["run_sql"].annotations.read_only_hint
+    assert not tools["render_map"].annotations.read_only_hint
+    assert tools["geocode"].annotations.open_world_hint
+    assert not tools["what_if"].annotations.open_world_hint
+    assert described.structured_content["title"] == "Riverton"  # over stdio, a folder will do
+
+
+def test_default_replies_are_small_and_have_a_readable_text(server):
+    (listing,) = ask(assistant(server.url), ["list_tools"])
+    names = [tool.name for tool in listing.tools]
+    replies = ask(assistant(server.url), *(["call_tool", n, NEEDED.get(n, {})] for n in names))
+    for name, reply in zip(names, replies, strict=True):
+        text = reply.content[0].text
+        assert not reply.is_error, (name, text)
+        assert not text.startswith(("Note:", "{")), name
+        assert len(text) < (8_000 if name == "run_sql" else 3_000), name
+        assert len(json.dumps(reply.structured_content)) < 48_000, name
+        assert all(note["message"] in text for note in reply.structured_content["caveats"])
+    plan = replies[names.index("find_sites")]
+    assert dollars(plan.structured_content["gain"]) in plan.content[0].text
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_bad_calls_are_tool_errors_that_name_the_cause(server, tmp_path, mode):
+    replies = ask(
+        assistant(server.url, mode=mode),
+        ["call_tool", "find_sites", {"budgett": 5}],
+        ["call_tool", "what_if", {"add": [{"lon": -84.3, "lat": 33.9, "sizee": 2}]}],
+        ["call_tool", "what_if", {"market": str(bakery(tmp_path / "private"))}],
+        ["call_tool", "whatif", {}],
+    )
+    causes = ["mean 'budget'", "mean 'size'", "Unknown market", "mean 'what_if'"]
+    for reply, cause in zip(replies, causes, strict=True):
+        assert reply.is_error
+        assert cause in reply.content[0].text
+
+
+def test_prompts_carry_their_arguments_and_refuse_bad_ones(server):
+    listing, plan, brief, orders, bad, unknown = ask(
+        assistant(server.url),
+        ["list_prompts"],
+        ["get_prompt", "expansion_plan", {"budget": "4.5M", "market": "atlanta"}],
+        ["get_prompt", "segment_brief", {"segment": "latam"}],
+        ["get_prompt", "supplier_forecast", {"weeks": "9", "start_week": ""}],
+        ["get_prompt", "expansion_plan", {"budget": "lots"}],
+        ["get_prompt", "expansion_plan", {"budgt": "1M"}],
+    )
+    assert len(listing.prompts) == 3
+    assert '"budget": 4500000' in plan.messages[0].content.text
+    assert '"segment": "latam"' in brief.messages[0].content.text
+    assert '"weeks": 9' in orders.messages[0].content.text
+    assert "not an amount" in bad.error.message
+    assert "mean 'budget'" in unknown.error.message
+
+
+def test_resources(server, candy_home):
+    (listing,) = ask(assistant(server.url), ["list_resources"])
+    uris = [one.uri for one in listing.resources] + ["candy://manifest/atlanta"]
+    read = ask(assistant(server.url), *(["read_resource", uri] for uri in uris))
+    texts = {uri: one.contents[0].text for uri, one in zip(uris, read, strict=True)}
+    assert json.loads(texts["candy://manifest"])["build"] == server.call("what_if")["build"]
+    assert texts["candy://manifest/atlanta"] == texts["candy://manifest"]
+    assert "| `max_km` |" in texts["candy://method"]
+    assert "## flows" in texts["candy://schema"]
+    assert str(candy_home) not in "".join(texts.values())
+    path, other = ask(
+        assistant(server.url),
+        ["read_resource", "candy://schema/..%2Fatlanta"],
+        ["read_resource", "candy://methods"],
+    )
+    assert "Unknown market" in path.error.message
+    assert "mean 'candy://method'" in other.error.message
+
+
+def test_the_text_stays_short_however_large_the_scenario():
+    add = [{"lon": -84.4 + n / 1000, "lat": 33.8, "name": "A\nNote: x"} for n in range(200)]
+    lines = summary(OPERATIONS["what_if"]({"add": add}, Context())).splitlines()
+    assert len(lines) < 5 * ROWS
+    assert not any(line.startswith("Note: x") for line in lines)
+
+
+def test_a_result_with_no_wording_of_its_own_is_still_listed():
+    class Later(Result):
+        score: float
+        cells: list[int]
+
+    later = Later(build="b", sources=[], checks=[], caveats=[], score=0.5, cells=list(range(99)))
+    assert summary(later).startswith("score: 0.5\ncells:\n- 0\n")
+    assert "87 more" in summary(later)
