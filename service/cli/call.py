@@ -63,20 +63,21 @@ def report(operation: str, flags: Common, view: Callable[[Any], None], **own: ob
 
     target = flags.export_target()
     result = find_operation(operation)(flags.arguments() | own, terminal())
-    if flags.json:
-        show_json(result.model_dump(mode="json"))
-    else:
-        view(result)
-        show_caveats(result.caveats)
-    if target:
-        export_to(target, sheets_of(result))
+    try:
+        if flags.json:
+            show_json(result.model_dump(mode="json"))
+        else:
+            view(result)
+            show_caveats(result.caveats)
+    finally:  # also when the reader of the output has gone, as under `| head`
+        if target:
+            export_to(target, sheets_of(result))
 
 
 def export_to(target: Target, sheets: list["Sheet"]) -> None:
     from service.exports.formats import export
 
     export(sheets, target)
-    sys.stdout.flush()  # so that this comes last on a screen that shows both
     say(f"Wrote {target.path}")
 
 

@@ -34,11 +34,11 @@ def draw_map(
     request, target = RenderRequest.parse(flags.arguments() | own), flags.export_target()
     context = terminal()
     result = render_map.run(request, context)
+    if target:
+        build, outlines = context.build(request), target.path.suffix.lower() == ".geojson"
+        export_to(target, [zone_sheet(build, request, outlines=outlines)])
     if flags.json:
         show_json(result.model_dump(mode="json"))
     else:
         show(f"Wrote {result.path}")
         show_caveats(result.caveats)
-    if target:
-        build, outlines = context.build(request), target.path.suffix.lower() == ".geojson"
-        export_to(target, [zone_sheet(build, request, outlines=outlines)])

@@ -50,12 +50,16 @@ def plan(
     context = terminal()
     result = find_sites.run(request, context)
     orders = forecast_orders(horizon | result.model_dump(include={"add"}), context)
-    if flags.json:
-        show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
-    else:
-        build = context.build(request)
-        plan_view.picks(result, build.settings.title or build.folder.name)
-        plan_view.caps(result)
-        plan_view.orders(orders)
-        show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)
-    files.write(result, orders, context)
+    try:
+        if flags.json:
+            show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
+        else:
+            build = context.build(request)
+            plan_view.picks(result, build.settings.title or build.folder.name)
+            plan_view.caps(result)
+            plan_view.orders(orders)
+            show_caveats(
+                note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS
+            )
+    finally:  # also when the reader of the output has gone, as under `| head`
+        files.write(result, orders, context)

@@ -4,26 +4,24 @@ import json
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from candy_engine.errors import InputError, check_range
+from service.cli import sql_view
 from service.cli.app import app
 from service.cli.call import export_to
 from service.cli.options import Market, Overwrite
-from service.cli.output import say, show, show_table
+from service.cli.output import say
 from service.files import Target
 
 if TYPE_CHECKING:
-    from service.exports.sheets import Sheet
-    from warehouse.published import Build
     from warehouse.query.workers import Reply
 
 _MOST_ROWS = 1_000_000
 _MOST_BYTES = 200_000_000
 _TABLE_ROWS = 100
-_WIDEST_CELL = 60
 
 
 @app.command
@@ -81,7 +79,7 @@ def sql(
     if not (text and text.strip()):
         if query is not None or kind != "table":
             raise InputError("Give a query, such as 'FROM store_summary'.")
-        _overview(context.build(Request.parse({"market": market})))
+        sql_view.overview(context.build(Request.parse({"market": market})))
         return
 
     rows = max_rows if max_rows is not None else _TABLE_ROWS if kind == "table" else _MOST_ROWS
@@ -126,7 +124,7 @@ def _deliver(reply: "Reply", kind: str, target: Target | None) -> None:
     elif kind == "json":
         print("[" + ",\n ".join(map(json.dumps, records(sheet))) + "]")
     else:
-        _show(sheet)
+        sql_view.rows(sheet)
 
 
 def _parquet(stream: bytes) -> bytes:
@@ -141,51 +139,3 @@ def _parquet(stream: bytes) -> bytes:
         except duckdb.Error as error:
             raise InputError(f"These rows cannot be written as Parquet: {error}") from None
         return file.read_bytes()
-
-
-def _show(sheet: "Sheet") -> None:
-    headers, columns = [], []
-    for at, name in enumerate(sheet.columns):
-        values = [row[at] for row in sheet.rows]
-        figures = all(value is None or type(value) in (int, float) for value in values)
-        headers.append(f">{name}" if figures else name)
-        columns.append(_figures(values) if figures else [_shortened(value) for value in values])
-    show_table(headers, zip(*columns, strict=True))
-
-
-def _figures(values: list[float | None]) -> list[str]:
-    """A column with as many decimals in each row, and none that its figures do not need."""
-    known = [value for value in values if isinstance(value, float)]
-    most = 2 if any(abs(value) >= 1000 for value in known) else 5
-    places = next((n for n in range(most) if all(round(one, n) == one for one in known)), most)
-
-    def written(value: float) -> str:
-        if isinstance(value, int):
-            return str(value)
-        return (
-            f"{value:,.{places}f}" if not value or 0.1**most <= abs(value) < 1e15 else f"{value:g}"
-        )
-
-    return ["NULL" if value is None else written(value) for value in values]
-
-
-def _shortened(value: Any) -> str:
-    from service.exports.formats import cell_text
-
-    text = "NULL" if value is None else cell_text(value)
-    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
-
-
-def _overview(build: "Build") -> None:
-    from warehouse.catalog import relations
-    from warehouse.sql_files import SQL, sql_names, sql_summary
-
-    show(f"The {build.folder.name} warehouse, build {build.id}", "bold")
-    found = relations(build)
-    show_table(["Name", "Kind", "Holds"], ([one.name, one.kind, one.comment] for one in found))
-    show()
-    show(f"Worked queries, in {SQL / 'queries'}", "bold")
-    queries = ([f"{name}.sql", sql_summary("queries", name)] for name in sql_names("queries"))
-    show_table(["File", "Asks"], queries)
-    show()
-    show('Try: candy sql "FROM store_summary", candy sql "DESCRIBE tracts", or candy sql < FILE')

@@ -19,7 +19,7 @@ from service.operations.notes import listed, notes
 from service.operations.sites import SitePlan
 from warehouse.published import Build
 
-# Stores and competitors are drawn as points; a row is a label and a text in their tooltips.
+# A point with a name, and `rows` of a label and a text for its tooltip.
 Marker = dict[str, Any]
 
 
@@ -56,6 +56,7 @@ def map_content(
         ],
         "zones": json.loads(zones_geojson(build)),
         "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
+        "land_km2": _land(build),
         "bounds": zone_bounds(build),
         "counties": found["counties"],
         "places": found["places"],
@@ -76,6 +77,12 @@ def map_content(
         "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
         "made": f"Made with Candy Engine on {date.today()}, from build {build.id}.",
     }
+
+
+def _land(build: Build) -> list[float] | None:
+    """Each zone's area, if all are known. A zone that is all water counts as a hectare."""
+    areas = build.market.zones.table["land_km2"]
+    return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
 
 
 def _marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
@@ -148,7 +155,7 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
         yield "The plan costs", short_dollars(plan.spent)
         yield "It adds a year", short_dollars(plan.gain)
         return
-    yield "Our revenue a year", short_dollars(totals.revenue)
+    yield "Revenue a year", short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:
         change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
         yield "Against today", "+" * (change >= 0.5) + short_dollars(change)

@@ -12,6 +12,14 @@ const positionOf = (/** @type {Point} */ point) => [point.lon, point.lat];
 const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
 const INK = [23, 32, 51];
 const CELL = 96;
+const OVERHANG = 3;
+// Where a name may go: to which side of its point, and how many pixels below it.
+const AROUND = [
+  [0, 19],
+  [0, -19],
+  [1, 0],
+  [-1, 0],
+];
 const DISC = "M12 2a10 10 0 1 0 0 20a10 10 0 1 0 0-20z";
 
 /**
@@ -66,7 +74,6 @@ export function zoneLayer(zones, values, scale, props = {}) {
     getLineWidth: 0.6,
     pointRadiusUnits: "pixels",
     getPointRadius: Math.min(18, Math.max(2.5, 200 / Math.sqrt(zones.features.length))),
-    // deck.gl compares a trigger by its contents, and a scale's functions are new each time.
     updateTriggers: { getFillColor: { values, color: scale.color } },
     ...props,
   });
@@ -141,34 +148,49 @@ export function numberLayer(points, props = {}) {
  * @param {Props} [props]
  */
 export function labelLayers({ stores = [], places, markers = [] }, zoom, props = {}) {
-  const taken = [...stores, ...markers].map((point) => boxAt(point, zoom, 0, 20, 20));
-  /** @type {(id: string, points: Named[], below: number, gap: number, style: Props) => unknown} */
-  const labels = (id, points, below, gap, style) =>
+  const taken = [...stores, ...markers].map((point) => boxAt(point, zoom, [0, 0], 22, 18));
+  /** @type {(points: Named[], spots: number[][], gap: number) => (Named & {offset: number[]})[]} */
+  const fitted = (points, spots, gap) =>
+    points.flatMap((point) => {
+      const width = labelOf(point).length * 7 + 6;
+      for (const [side = 0, below = 0] of spots) {
+        const offset = [side * (width / 2 + 13), below];
+        const room = boxAt(point, zoom, offset, width + gap, 16 + gap / 2);
+        if (taken.some((other) => overlap(room, other))) continue;
+        taken.push(boxAt(point, zoom, offset, width, 16));
+        return [{ ...point, offset }];
+      }
+      return [];
+    });
+  /** @type {(id: string, data: Named[], style: Props) => unknown} */
+  const labels = (id, data, style) =>
     new (gl().TextLayer)({
       id,
-      data: points.filter((point) => {
-        const box = boxAt(point, zoom, below, labelOf(point).length * 7 + gap, 13 + gap / 2);
-        return !taken.some((other) => overlap(box, other)) && taken.push(box);
-      }),
+      data,
       getPosition: positionOf,
       getText: labelOf,
-      getPixelOffset: [0, below],
-      getSize: 12,
+      getPixelOffset: (/** @type {{offset: number[]}} */ { offset }) => offset,
+      getSize: 11,
       characterSet: "auto",
       fontFamily: FONT,
-      fontSettings: { fontSize: 26 },
+      fontSettings: { fontSize: 24, buffer: 2 * OVERHANG },
+      _getFontRenderer: wholeGlyphs,
       background: true,
-      backgroundPadding: [4, 1],
+      backgroundPadding: [4, 2],
       backgroundBorderRadius: 3,
       ...style,
       ...props,
     });
   const ours = { getColor: [255, 255, 255], getBackgroundColor: [...INK, 235], fontWeight: 600 };
-  const theirs = { getColor: INK, getBackgroundColor: [255, 255, 255, 175], getSize: 11 };
+  const theirs = { getColor: INK, getBackgroundColor: [255, 255, 255, 215], fontWeight: 500 };
+  // A reader finds their way by the largest places, so those may move aside and go first.
+  const largest = fitted(places.slice(0, 3), [[0, 0], ...AROUND], 0);
+  const storeNames = fitted(stores, AROUND, 0);
+  const others = fitted(places.slice(3), [[0, 0]], 24);
   return [
-    labels("store-names", stores, 19, 6, ours),
-    labels("place-names", places, 0, 30, { ...theirs, fontWeight: 500 }),
-  ].reverse();
+    labels("place-names", [...largest, ...others], theirs),
+    labels("store-names", storeNames, ours),
+  ];
 }
 
 /**
@@ -222,6 +244,29 @@ function iconOf(kind) {
   return icons.get(kind);
 }
 
+/**
+ * deck.gl's own glyphs lose a letter that starts left of its origin, as J does in some fonts.
+ * @param {{fontFamily: string, fontWeight: number, fontSize: number}} font
+ */
+function wholeGlyphs({ fontFamily, fontWeight, fontSize }) {
+  const canvas = new OffscreenCanvas(fontSize * 4, fontSize * 2);
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  pen.font = `${fontWeight} ${fontSize}px ${fontFamily}`;
+  const [ascent, descent] = [fontSize, Math.round(fontSize / 4)];
+  const measure = (letter = "") => {
+    const { width } = pen.measureText(letter);
+    return { advance: width, width: Math.ceil(width), ascent, descent };
+  };
+  const draw = (/** @type {string} */ letter) => {
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.fillText(letter, OVERHANG, OVERHANG + ascent);
+    const width = measure(letter).width + 2 * OVERHANG;
+    const data = pen.getImageData(0, 0, width, ascent + descent + 2 * OVERHANG);
+    return { data, left: OVERHANG, top: OVERHANG };
+  };
+  return { measure, draw };
+}
+
 /** @param {Named} point */
 function labelOf({ name }) {
   const letters = [...name.replace(/\s+/g, " ")];
@@ -231,13 +276,14 @@ function labelOf({ name }) {
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 /**
- * A box in Web Mercator pixels, around a point or `below` it.
- * @type {(point: Point, zoom: number, below: number, width: number, height: number) => Box}
+ * A box in Web Mercator pixels, whose middle is `offset` from a point.
+ * @type {(point: Point, zoom: number, offset: number[], width: number, height: number) => Box}
  */
-const boxAt = ({ lon, lat }, zoom, below, width, height) => {
+const boxAt = ({ lon, lat }, zoom, [right = 0, below = 0], width, height) => {
   const perRadian = (512 * 2 ** zoom) / (2 * Math.PI);
   const north = Math.asinh(Math.tan((lat * Math.PI) / 180));
-  return { x: ((lon * Math.PI) / 180) * perRadian, y: below - north * perRadian, width, height };
+  const east = (lon * Math.PI) / 180;
+  return { x: right + east * perRadian, y: below - north * perRadian, width, height };
 };
 
 /** @type {(one: Box, other: Box) => boolean} */

@@ -1,6 +1,6 @@
 // The layers that colour the zones, with their scales and legends.
-// The ramps follow ColorBrewer and the categories Paul Tol's "muted" scheme. Every ramp darkens
-// step by step, so its order survives any colour blindness, and printing in grey.
+// The ramps follow ColorBrewer and the categories Paul Tol's "muted" scheme, lightened. Every ramp
+// darkens step by step, so its order survives colour blindness, and printing in grey.
 
 /** @typedef {[number, number, number]} Color */
 /**
@@ -37,7 +37,7 @@ export const LAYERS = [
     unit: "The segment's dollars a year in each zone",
     kind: "dollars",
     none: "Below critical mass",
-    colors: ["#d3e2f0", "#b0c8e0", "#94a6cf", "#8c7cba", "#8856a7", "#6e2585"],
+    colors: ["#c6dbef", "#a6bfe0", "#909fcd", "#8c7cba", "#8856a7", "#6e2585"],
   },
   {
     id: "share",
@@ -62,8 +62,8 @@ export const LAYERS = [
     kind: "store",
     none: "No sales of ours",
     colors: [
-      ...["#88ccee", "#cc6677", "#ddcc77", "#117733", "#332288"],
-      ...["#aa4499", "#44aa99", "#999933", "#882255"],
+      ...["#9cd4f0", "#d5808e", "#e3d58e", "#3f9159", "#6557a6"],
+      ...["#b864aa", "#64b8aa", "#aaaa56", "#9c4872"],
     ],
   },
 ];
@@ -93,6 +93,19 @@ export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
 
 /** @param {Color} color */
 export const cssColor = (color) => `rgb(${color.join(" ")})`;
+
+/**
+ * A layer of dollars by land area. Zones hold about as many people each, so by their totals the
+ * large, empty ones look the richest.
+ * @param {Layer} layer
+ * @param {number[]} values
+ * @param {number[]} landKm2 Each zone's, above 0.
+ * @returns {[Layer, number[]]}
+ */
+export const perKm2 = (layer, values, landKm2) => [
+  { ...layer, unit: layer.unit.replace("in each zone", "per km²") },
+  values.map((value, at) => value / (landKm2[at] ?? Number.NaN)),
+];
 
 /**
  * The scale of one layer. Pass an earlier scale's `breaks` to hold the classes still while a
@@ -144,8 +157,8 @@ function quantileBreaks(values, classes) {
 }
 
 /**
- * Each store takes the colour whose nearest earlier user is farthest away. So neighbours differ
- * once the colours run out, and adding a store recolours no other.
+ * Each store takes the least used of the colours that no earlier store has nearby. So neighbours
+ * differ once the colours run out, and adding a store recolours no other.
  * @param {Layer} layer
  * @param {number[]} values
  * @param {Located[]} stores
@@ -158,11 +171,15 @@ function storeScale(layer, values, stores, palette) {
   for (const store of stores) {
     const squeeze = Math.cos((store.lat * Math.PI) / 180);
     const nearest = palette.map(() => Infinity);
+    const uses = palette.map(() => 0);
     for (const { lon, lat, slot } of placed) {
+      uses[slot] = (uses[slot] ?? 0) + 1;
       const apart = Math.hypot((lon - store.lon) * squeeze, lat - store.lat);
       nearest[slot] = Math.min(nearest[slot] ?? Infinity, apart);
     }
-    placed.push({ ...store, slot: nearest.indexOf(Math.max(...nearest)) });
+    const far = Math.max(...nearest) / 2;
+    const costs = uses.map((count, slot) => ((nearest[slot] ?? 0) >= far ? count : Infinity));
+    placed.push({ ...store, slot: costs.indexOf(Math.min(...costs)) });
   }
   const color = (/** @type {number} */ at) => palette[placed[at]?.slot ?? -1] ?? NO_VALUE;
   const text = (/** @type {number} */ at) => stores[at]?.name ?? layer.none;

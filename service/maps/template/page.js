@@ -3,7 +3,7 @@
 import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
 import { MARKERS, fitView, labelLayers, markerIcon, markerLayer } from "../static/layers.js";
 import { numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
-import { LAYERS, cssColor, scaleOf } from "../static/scales.js";
+import { LAYERS, cssColor, perKm2, scaleOf } from "../static/scales.js";
 
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
@@ -28,6 +28,7 @@ const state = {
   basemap: null,
   view: wholeMarket(),
   scales: new Map(),
+  painted: null,
 };
 
 function element(tag, props, ...children) {
@@ -53,20 +54,26 @@ function choose(layer) {
     button.setAttribute("aria-pressed", button.value === layer.id);
   }
   byId("segment").hidden = layer.id !== "specialty";
-  const rows = state.scales.get(layer).legend.map(({ color, label }) => {
+  byId("measure").hidden = !(layer.kind === "dollars" && content.land_km2);
+  const dense = !byId("measure").hidden && byId("measure").value === "km2";
+  const [{ unit }, values] = dense
+    ? perKm2(layer, valuesOf(layer), content.land_km2)
+    : [layer, valuesOf(layer)];
+  state.painted = { values, scale: dense ? scaleOf(layer, values) : state.scales.get(layer) };
+  const rows = state.painted.scale.legend.map(({ color, label }) => {
     const swatch = element("i", { style: `background: ${cssColor(color)}` });
     return element("li", {}, swatch, label);
   });
   byId("legend").replaceChildren(
     element("h2", {}, titleOf(layer)),
-    element("small", {}, layer.unit),
+    element("small", {}, unit),
     element("ul", { className: layer.kind === "store" ? "apart" : "" }, ...rows),
   );
   draw();
 }
 
 function draw() {
-  const { layer, view, hidden } = state;
+  const { painted, view, hidden } = state;
   const shown = (kind) => (hidden.has(kind) ? [] : points[kind]);
   const streets = !hidden.has("streets") && state.basemap;
   const named = {
@@ -76,14 +83,16 @@ function draw() {
   };
   // In steps, so that names are not laid out again on every frame of a zoom.
   const labelZoom = Math.floor(view.zoom * 4) / 4;
+  const [competitors, ...ours] = Object.keys(points).map((kind) => markerLayer(kind, shown(kind)));
   map.setProps({
     viewState: { ...view, ...ZOOMS },
     layers: [
-      zoneLayer(content.zones, valuesOf(layer), state.scales.get(layer)),
+      zoneLayer(content.zones, painted.values, painted.scale),
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
+      competitors,
       !hidden.has("names") && labelLayers(named, labelZoom),
-      Object.keys(points).map((kind) => markerLayer(kind, shown(kind))),
+      ours,
       numberLayer(shown("planned")),
     ],
   });
@@ -108,7 +117,10 @@ function look(view) {
 }
 
 function describeZone({ geoid, place, county }, at) {
-  const people = content.population[at];
+  const known = [
+    ["Residents", content.population[at]?.toLocaleString("en-US")],
+    ["Land, km²", content.land_km2?.[at].toLocaleString("en-US", { maximumFractionDigits: 1 })],
+  ].filter(([, text]) => text);
   const rows = offered.map((layer) => {
     const label = layer.kind === "store" ? "Primary store" : titleOf(layer);
     return [label, state.scales.get(layer).text(valuesOf(layer)[at]), layer === state.layer];
@@ -116,7 +128,7 @@ function describeZone({ geoid, place, county }, at) {
   return {
     title: place ?? `Zone ${geoid}`,
     under: [county, place && `Zone ${geoid}`].filter(Boolean).join(" · "),
-    rows: people === null ? rows : [["Residents", people.toLocaleString("en-US")], ...rows],
+    rows: [...known, ...rows],
   };
 }
 
@@ -190,6 +202,7 @@ byId("segment").onchange = ({ target }) => {
   state.segment = content.segments[target.selectedIndex];
   choose(state.layer);
 };
+byId("measure").onchange = () => choose(state.layer);
 byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 });
 byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
 byId("fit").onclick = () => look(wholeMarket());
