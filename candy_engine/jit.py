@@ -29,7 +29,7 @@ def kernel(function: _F) -> _F:
     other kernels only within its file. Kernels allocate nothing and write into arrays that
     they are given, which lets us turn off reference counting: it would dominate short loops.
     """
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
     return cast(_F, compile_(function))
 
 

@@ -21,6 +21,8 @@ class Draft:
         self.state = moves.State(
             is_open=np.zeros(sites, np.bool_),
             whole=board.rivals.copy(),
+            holder=np.append(board.slot_account, np.int32(0))[board.slot_start[:-1]],
+            sole_take=np.zeros(len(board.demand)),
             take=np.zeros(len(board.slot_account)),
             held=np.zeros(accounts),
             shipped=np.zeros(len(board.capacity)),

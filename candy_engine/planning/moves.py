@@ -17,6 +17,7 @@ from candy_engine.planning.board import Board
 from candy_engine.trade import WEEKS_A_YEAR
 
 STALE_GAIN, STALE_EFFECTS = 1, 2
+_SEVERAL = -1
 _CAPPED_WEIGHT = 0.001
 
 
@@ -25,6 +26,8 @@ class State(NamedTuple):
 
     is_open: Flags
     whole: Floats  # by pool
+    holder: Ids  # by pool: the one account that takes from it (any, if none does), or _SEVERAL
+    sole_take: Floats  # by pool: what that one account takes
     take: Floats  # by slot
     held: Floats  # dollars a year before caps, by account
     shipped: Floats  # by lane
@@ -56,21 +59,25 @@ def toggle(board: Board, state: State, site: int, scratch: Floats) -> None:
         category = board.category[pool]
         # Summed afresh: subtracting a huge pull would leave rounding noise in the small ones.
         whole = board.rivals[pool]
-        for m in range(board.pool_start[pool], board.pool_start[pool + 1]):
+        for m in range(np.uint64(board.pool_start[pool]), np.uint64(board.pool_start[pool + 1])):
             other = board.pool_site[m]
-            state.stale[other] = STALE_EFFECTS
-            if state.is_open[other]:
+            state.stale[np.uint32(other)] = STALE_EFFECTS
+            if state.is_open[np.uint32(other)]:
                 whole += board.pool_pull[m]
                 scratch[board.center[other] * board.categories + category] += board.pool_pull[m]
                 if len(state.floor) and other >= board.candidates:
                     own = lanes + (other - board.candidates) * board.categories + category
                     scratch[own] += board.pool_pull[m]
-        state.whole[pool] = whole
+        holders, holder, sole_take = 0, board.slot_account[board.slot_start[pool]], 0.0
         for slot in range(board.slot_start[pool], board.slot_start[pool + 1]):
             account = board.slot_account[slot]
             take = board.demand[pool] * scratch[account] / whole if whole > 0 else 0.0
             state.held[account] += take - state.take[slot]
             state.take[slot], scratch[account] = take, 0.0
+            if take > 0:
+                holders, holder, sole_take = holders + 1, account, take
+        state.whole[pool], state.sole_take[pool] = whole, sole_take
+        state.holder[pool] = holder if holders <= 1 else _SEVERAL
     for k in range(board.effect_start[site], board.effect_start[site + 1]):
         lane = board.effect_account[k]
         if lane < lanes:
@@ -83,35 +90,59 @@ def toggle(board: Board, state: State, site: int, scratch: Floats) -> None:
 
 
 @kernel
+def _add_effects(
+    board: Board, state: State, k: np.uint64, end: np.uint64, center: int, out: Floats
+) -> None:
+    """The effects of a site's links `k` to `end`: the planner's innermost loop.
+
+    Neighbouring pools mostly have the same holder, so sums stay in registers until that changes.
+    Unsigned indexes spare numba its check for negative ones.
+    """
+    own, one = center * board.categories, np.uint64(1)
+    while k < end:
+        pool = np.uint32(board.site_pool[k])
+        category, holder = board.category[pool], state.holder[pool]
+        won = board.site_pull[k] / (state.whole[pool] + board.site_pull[k])
+        won_in_all, lost_in_all = board.demand[pool] * won, state.sole_take[pool] * won
+        k += one
+        if holder == _SEVERAL:
+            for slot in range(board.slot_start[pool], board.slot_start[pool + 1]):
+                out[board.slot_account[slot]] -= state.take[slot] * won
+        else:
+            while k < end and state.holder[np.uint32(board.site_pool[k])] == holder:
+                pool = np.uint32(board.site_pool[k])
+                won = board.site_pull[k] / (state.whole[pool] + board.site_pull[k])
+                won_in_all += board.demand[pool] * won
+                lost_in_all += state.sole_take[pool] * won
+                k += one
+            out[np.uint32(holder)] -= lost_in_all
+        out[np.uint32(own + category)] += won_in_all
+
+
+@kernel
 def refresh(board: Board, state: State, low: int, high: int, scratch: Floats) -> int:
     """Bring the gains of sites `low` to `high` up to date. Returns the links walked."""
     walked = 0
-    for site in range(low, high):
+    for site in range(np.uint64(low), np.uint64(high)):
         if not state.stale[site]:
             continue
-        first, last = board.effect_start[site], board.effect_start[site + 1]
-        if state.stale[site] == STALE_EFFECTS:
-            own = board.center[site] * board.categories
-            for k in range(board.site_start[site], board.site_start[site + 1]):
-                pool = np.uint32(board.site_pool[k])  # unsigned indexes skip a check for wrapping
-                won = board.site_pull[k] / (state.whole[pool] + board.site_pull[k])
-                scratch[np.uint32(own + board.category[pool])] += board.demand[pool] * won
-                for slot in range(board.slot_start[pool], board.slot_start[pool + 1]):
-                    at = np.uint64(slot)
-                    scratch[np.uint32(board.slot_account[at])] -= state.take[at] * won
-            for k in range(first, last):
-                state.effect[k] = scratch[board.effect_account[k]]
-                scratch[board.effect_account[k]] = 0.0
-            walked += board.site_start[site + 1] - board.site_start[site]
+        after = site + np.uint64(1)
+        moved = state.stale[site] == STALE_EFFECTS
+        if moved:
+            first, end = np.uint64(board.site_start[site]), np.uint64(board.site_start[after])
+            _add_effects(board, state, first, end, board.center[site], scratch)
+            walked += board.site_start[after] - board.site_start[site]
         gain = 0.0
-        for k in range(first, last):
-            lane = board.effect_account[k]
-            if lane < len(board.capacity):
+        for k in range(np.uint64(board.effect_start[site]), np.uint64(board.effect_start[after])):
+            lane = np.uint32(board.effect_account[k])
+            if moved:
+                state.effect[k], scratch[lane] = scratch[lane], 0.0
+            if state.effect[k] and lane < len(board.capacity):
                 need = state.held[lane] + state.effect[k]
                 gain += _shipped(need, board.capacity[lane], state.share, state.weeks)
                 gain -= state.shipped[lane]
+            walked += 2
         state.gain[site], state.stale[site] = gain, 0
-        walked += 2 * (last - first)
     return walked
 
 
@@ -157,7 +188,7 @@ def choose(
     work = refresh(board, state, 0, board.candidates, scratch) + board.candidates // 2
     best, best_score = -1, 0.0
     for site in range(board.candidates):
-        score = state.gain[site] * weight[site]
+        score = state.gain[np.uint64(site)] * weight[np.uint64(site)]
         if score <= best_score or blocked[site] or cost[site] > left or state.gain[site] < least:
             continue
         mixed = (site * 2654435761 + salt) & 0x7FFFFFFF

@@ -65,9 +65,10 @@ class Problem:
     def _room(self) -> Ints:
         """How many more stores of each format may open."""
         trade = self.outcome.market.trade
-        most = np.full(len(trade.formats), self.brief.max_picks)
+        unlimited = self.brief.max_picks + 1
+        most = np.full(len(trade.formats), unlimited)
         for name, count in self.brief.max_stores.items():
-            most[trade.format_index(name)] = min(count, self.brief.max_picks)
+            most[trade.format_index(name)] = min(count, unlimited)
         room: Ints = most - np.bincount(self.format[self.required], minlength=len(most))
         return room
 
