@@ -1,0 +1,34 @@
+"""`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md."""
+
+import os
+import sys
+import tempfile
+
+from benchmarks import kernels, national, plans
+
+PARTS = {
+    "numpy": kernels.against_numpy,
+    "huff": kernels.against_huff,
+    "threads": kernels.threads,
+    "speed": plans.speed,
+    "national": national.scale,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - {*PARTS, "gaps"}:
+        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {', '.join(PARTS)}, gaps.")
+    print("| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|")
+    for name, part in PARTS.items():
+        for row in part() if name in names or not names else ():
+            print(f"| {' | '.join(row)} |", flush=True)
+    if "gaps" in names or not names:
+        print()
+        for line in plans.gaps():
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["CANDY_HOME"] = home
+        main(sys.argv[1:])
