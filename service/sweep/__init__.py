@@ -1,0 +1,1 @@
+"""Re-planning under many assumptions or in many markets, to see which picks hold up."""

@@ -1,0 +1,69 @@
+"""One case of a sweep. It carries its market along, so a worker needs none of our files."""
+
+import pickle
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any
+
+from candy_engine.errors import InputError
+from candy_engine.market import Market
+from candy_engine.outcome import run_market
+from candy_engine.planning.brief import Brief
+from candy_engine.planning.plan import Plan, find_sites
+from candy_engine.scenario import Scenario
+from candy_engine.trade import Assumptions
+from warehouse.published import Build, engine_market
+
+
+@dataclass(frozen=True)
+class Case:
+    market: str
+    number: int
+    data: bytes
+    assumptions: Assumptions
+    scenario: Scenario
+    brief: Brief
+    base_plan: Scenario
+    """The scenario with the picks that were made under the base assumptions."""
+
+
+def packed(build: Build) -> bytes:
+    tables = build.tables | {"tracts": build.tables["tracts"].drop_columns("geometry")}
+    return pickle.dumps((build.settings, tables))
+
+
+@lru_cache(maxsize=2)
+def _unpacked(data: bytes) -> Market:
+    return engine_market(*pickle.loads(data))
+
+
+def solve(case: Case) -> dict[str, Any]:
+    """Plan afresh, and value the base plan, under the case's assumptions."""
+    market, objective = _unpacked(case.data), case.brief.objective
+    row = {"market": case.market, "case": case.number, **asdict(case.assumptions)}
+    try:
+        before = run_market(market, case.assumptions, case.scenario)
+        plan = find_sites(before, case.brief)
+        kept = run_market(market, case.assumptions, case.base_plan)
+    except InputError as error:  # such as a required site that is no candidate in this case
+        return row | {"error": str(error), "picks": []}
+    base_gain = getattr(kept.totals, objective) - getattr(before.totals, objective)
+    regret = round(max(plan.gain - base_gain, 0.0), 2)
+    return row | {
+        "gain": plan.gain,
+        "bound": plan.bound,
+        "spent": plan.spent,
+        "base_plan_gain": base_gain,
+        "regret": regret,
+        "regret_share": regret / plan.gain if plan.gain > 0 else None,
+        "picks": picks_of(plan, market),
+    }
+
+
+def picks_of(plan: Plan, market: Market) -> list[dict[str, Any]]:
+    """Each pick with its area: a candidate's own name, else the zone's place, else the zone."""
+    picks: list[dict[str, Any]] = plan.picks.to_pylist()
+    for pick in picks:
+        place = market.zones.table["place"][market.zones.row(pick["geoid"])].as_py()
+        pick["area"] = pick["name"] or place or pick["geoid"]
+    return picks
