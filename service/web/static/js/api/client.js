@@ -1,0 +1,88 @@
+/** Requests to the server, with every way of failing turned into a plain sentence. */
+
+const TOKEN = "candy-token";
+
+/** @typedef {"offline" | "busy" | "token" | "input" | "server"} Cause */
+
+export class ApiError extends Error {
+  /** @param {Cause} kind @param {string} message */
+  constructor(kind, message) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+
+/** Kept for this tab only, and never in a link. @param {string} token */
+export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+/**
+ * Run an operation.
+ * @param {string} name @param {object} args @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export const call = (name, args, signal) => send(name, args, signal).then(parse);
+
+/**
+ * @param {string} name @param {Record<string, string>} query @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export function get(name, query, signal) {
+  const search = String(new URLSearchParams(query));
+  return send(search ? `${name}?${search}` : name, null, signal).then(parse);
+}
+
+/**
+ * @param {string} path @param {object | null} args @param {AbortSignal} [signal]
+ * @returns {Promise<string>} the body of the reply
+ */
+export async function send(path, args, signal) {
+  const token = sessionStorage.getItem(TOKEN);
+  const headers = {
+    ...(args && { "Content-Type": "application/json" }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+  };
+  const request = args ? { method: "POST", body: JSON.stringify(args) } : {};
+  let reply;
+  let text;
+  try {
+    reply = await fetch(`/api/${path}`, { ...request, headers, signal });
+    text = await reply.text();
+  } catch {
+    throw new ApiError("offline", "The server is not answering.");
+  }
+  if (!reply.ok) throw refusal(reply.status, text);
+  return text;
+}
+
+/** @param {string} text */
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new ApiError("server", "The server's reply could not be read.");
+  }
+}
+
+/** @param {number} status @param {string} text */
+function refusal(status, text) {
+  if (status === 401) return new ApiError("token", "This server needs an access token.");
+  if (status === 429 || status === 503) return new ApiError("busy", "The server is busy.");
+  // What a proxy says when the server behind it has stopped.
+  if (status === 502 || status === 504) {
+    return new ApiError("offline", "The server is not answering.");
+  }
+  if (status >= 500) return new ApiError("server", `The server failed (error ${status}).`);
+  return new ApiError("input", detail(text) ?? `The server refused a request (error ${status}).`);
+}
+
+/** @param {string} text */
+function detail(text) {
+  try {
+    const { detail } = JSON.parse(text);
+    return typeof detail === "string" ? detail : null;
+  } catch {
+    return null;
+  }
+}

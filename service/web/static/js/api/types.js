@@ -1,0 +1,151 @@
+/** What the server takes and gives, as far as the dashboard uses it. Money is dollars a year. */
+
+/**
+ * @typedef {object} NewStore
+ * @property {string | null} [type]
+ * @property {number} lon
+ * @property {number} lat
+ * @property {number | null} [size]
+ * @property {string[]} [segments]
+ * @property {string | null} [name]
+ * @property {string | null} [dc]
+ */
+
+/**
+ * @typedef {{dc: string, category: string, factor: number}} CapacityScale
+ * @typedef {{code: string, message: string}} Note
+ * @typedef {{build: string, sources: Note[], checks: Note[], caveats: Note[]}} Result
+ * @typedef {{lon: number, lat: number}} Point
+ * @typedef {Point & {id: string, name: string}} Site
+ * @typedef {{name: string, cost: number, size: number, carries: string[]}} StoreFormat
+ * @typedef {Site & {type: string, size: number, segments: string[], dc: string | null}} Store
+ * @typedef {{default: string, markets: {name: string}[]}} Markets
+ */
+
+/**
+ * @typedef {object} Description
+ * @property {string} build
+ * @property {string} market
+ * @property {string} title
+ * @property {string} trade
+ * @property {number} zones
+ * @property {number | null} population
+ * @property {[number, number, number, number]} bounds
+ * @property {Note[]} sources
+ * @property {Store[]} stores
+ * @property {Site[]} centers
+ * @property {string[]} categories
+ * @property {{id: string, label: string}[]} segments
+ * @property {StoreFormat[]} formats
+ * @property {Record<string, number>} defaults
+ * @property {Record<string, {meaning: string, usual: [number, number]}>} assumptions
+ */
+
+/**
+ * @typedef {{geoid: string, place: string | null, county: string | null}} ZoneName
+ * @typedef {{properties: ZoneName, geometry: {type: string, coordinates: any}}} ZoneFeature
+ * @typedef {Point & {name: string, population: number}} Place
+ * @typedef {{counties: object, places: Place[], competitors: Site[]}} Landmarks
+ * @typedef {Description & Landmarks & {features: ZoneFeature[]}} Market
+ */
+
+/**
+ * @typedef {object} ZoneLayers
+ * @property {string} build
+ * @property {string | null} segment
+ * @property {string[]} stores
+ * @property {number[]} demand
+ * @property {number[]} specialty
+ * @property {number[]} share
+ * @property {number[]} uncaptured
+ * @property {number[]} primary
+ */
+
+/**
+ * @typedef {Record<"market" | "captured" | "revenue" | "calendar_revenue" | "share", number>} Totals
+ * @typedef {"revenue" | "competitors" | "outside" | "out_of_reach" | "lost_to_caps"} Part
+ * @typedef {Store & {status: string, revenue: number, change: number}} StoreChange
+ * @typedef {Record<"from_our_stores" | "from_competitors" | "from_outside", number>} Diversion
+ */
+
+/**
+ * @typedef {object} CenterLoad
+ * @property {string | null} dc
+ * @property {string} category
+ * @property {number} weekly_need
+ * @property {number | null} capacity
+ * @property {number} peak_fill
+ */
+
+/**
+ * @typedef {object} Change
+ * @property {Totals} scenario
+ * @property {Totals} change
+ * @property {Record<Part, number>} breakdown
+ * @property {Record<Part, number>} baseline_breakdown
+ * @property {StoreChange[]} stores
+ * @property {(Diversion & {id: string})[]} new_stores
+ * @property {CenterLoad[]} centers
+ * @typedef {Result & Change} WhatIf
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {number | null} pop
+ * @property {number | null} households
+ * @property {number | null} median_income
+ * @property {number | null} child_share
+ * @typedef {{id: string, name: string, km: number, captured: number}} NearbyStore
+ */
+
+/**
+ * @typedef {object} Tract
+ * @property {string} geoid
+ * @property {Profile & Point & Omit<ZoneName, "geoid">} profile
+ * @property {{change_share: number | null, apportioned: boolean} | null} change_since_2019
+ * @property {number} demand
+ * @property {{category: string, demand: number, share: number}[]} categories
+ * @property {NearbyStore | null} primary_store
+ * @property {NearbyStore[]} nearest_stores
+ * @property {Note[]} caveats
+ */
+
+/**
+ * @typedef {Point & ZoneName & {type: string, size: number, segments: string[]}} PlannedSite
+ * @typedef {PlannedSite & {cost: number, gain: number}} PlanPick
+ * @typedef {object} Plan
+ * @property {number} budget
+ * @property {PlanPick[]} picks
+ * @property {number} spent
+ * @property {number} gain
+ * @property {number} bound
+ * @property {number | null} gap
+ * @property {string} proof
+ * @property {Note[]} caveats
+ */
+
+/**
+ * @typedef {{points: {budget: number, gain: number}[]}} BudgetCurve
+ * @typedef {{step: number, centers: (CenterLoad & {value: number})[]}} CapacityValue
+ * @typedef {{week: number, dc: string | null, mean: number, peak: number}} WeeklyOrder
+ */
+
+/**
+ * @typedef {object} Orders
+ * @property {number} expected_orders
+ * @property {number} expected_lost
+ * @property {number} lost_to_peaks
+ * @property {number} lost_to_outages
+ * @property {number} runs
+ * @property {WeeklyOrder[]} weeks
+ */
+
+/**
+ * @typedef {Point & {name: string, kind?: string, geoid: string | null}} Match
+ * @typedef {object} LoadedView
+ * @property {Record<string, any>} args
+ * @property {Record<string, any>} view
+ * @property {{part: string, reason: string}[]} dropped
+ */
+
+export {};

@@ -1,0 +1,109 @@
+/** Where the map looks. It survives a reload of the tab. */
+
+/** @import { Market, Point } from "../api/types.js" */
+import { fitView } from "/static/maps/layers.js";
+import { byId } from "../ui/dom.js";
+
+const KEY = "candy-camera";
+export const ZOOM = { minZoom: 2, maxZoom: 16 };
+
+/** The deck.gl that the page loads from the server. @type {any} */
+export const gl = Reflect.get(globalThis, "deck");
+
+/**
+ * It is `fitted`, and follows the size of the map, until the user moves it.
+ * @type {{market: string, fitted: boolean, longitude: number, latitude: number, zoom: number}}
+ */
+export const camera = {
+  ...{ market: "", fitted: true, longitude: 0, latitude: 0, zoom: 2 },
+  ...JSON.parse(sessionStorage.getItem(KEY) ?? "{}"),
+};
+
+export const size = { width: 1, height: 1 };
+
+/** @type {Market | null} */
+let framed = null;
+let onMove = () => {};
+
+/** @param {() => void} moved */
+export function followCamera(moved) {
+  onMove = moved;
+  measure();
+  new ResizeObserver(measure).observe(byId("surface"));
+  addEventListener("pagehide", () => sessionStorage.setItem(KEY, JSON.stringify(camera)));
+}
+
+function measure() {
+  const { clientWidth: width, clientHeight: height } = byId("surface");
+  if (!width || !height) return;
+  Object.assign(size, { width, height });
+  if (camera.fitted) fit();
+  onMove();
+}
+
+/** Look at a market, unless the camera is already somewhere in it. @param {Market} market */
+export function frame(market) {
+  if (framed === market) return;
+  framed = market;
+  if (camera.fitted || camera.market !== market.market) fit();
+}
+
+export function fit() {
+  if (!framed) return;
+  const view = fitView(framed.bounds, size.width, size.height);
+  Object.assign(camera, view, { market: framed.market, fitted: true });
+  onMove();
+}
+
+/** @param {{longitude: number, latitude: number, zoom: number}} to */
+export function moveTo({ longitude, latitude, zoom }) {
+  const held = Math.min(ZOOM.maxZoom, Math.max(ZOOM.minZoom, zoom));
+  Object.assign(camera, { longitude, latitude, zoom: held, fitted: false });
+  onMove();
+}
+
+/** @param {Point} point */
+export function lookAt({ lon, lat }, zoom = camera.zoom) {
+  moveTo({ longitude: lon, latitude: Math.max(-85, Math.min(85, lat)), zoom });
+}
+
+/** @param {number} steps */
+export const zoomBy = (steps) => moveTo({ ...camera, zoom: camera.zoom + steps });
+
+/** Pan to a point only if it is out of sight. @param {Point} point */
+export function reveal(point) {
+  if (!inSight(projection().pixelOf(point), -16)) lookAt(point);
+}
+
+/** @param {number[]} pixel @param {number} margin how far beyond the edge still counts */
+export function inSight([x, y], margin) {
+  return x > -margin && y > -margin && x < size.width + margin && y < size.height + margin;
+}
+
+/** Between places and the map's pixels, as the camera is now. */
+export function projection() {
+  const viewport = new gl.WebMercatorViewport({ ...camera, ...size });
+  return {
+    /** @param {Point} point @returns {number[]} */
+    pixelOf: ({ lon, lat }) => viewport.project([lon, Math.max(-89, Math.min(89, lat))]),
+    /** @param {number} x @param {number} y @returns {Point} */
+    pointAt(x, y) {
+      const [lon, lat] = viewport.unproject([x, y]);
+      return { lon, lat };
+    },
+  };
+}
+
+/** Where on the map the pointer is. @param {MouseEvent} event @returns {[number, number]} */
+export function pixelOfEvent({ clientX, clientY }) {
+  const { left, top } = byId("surface").getBoundingClientRect();
+  return [clientX - left, clientY - top];
+}
+
+/** @type {Record<string, [number, number] | undefined>} */
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};

@@ -1,0 +1,59 @@
+/** The zones' colours for the layer on show, in the page's theme. */
+
+/** @import { Color, Layer, Scale } from "/static/maps/scales.js" */
+/** @import { ZoneLayers } from "../api/types.js" */
+/** @import { Mode } from "../state/view.js" */
+import { LAYERS, NO_VALUE, scaleOf } from "/static/maps/scales.js";
+import { layers, market } from "../state/data.js";
+import { state } from "../state/store.js";
+import { storeName } from "../ui/format.js";
+import { isDark } from "../ui/theme.js";
+
+/** @type {Color} */
+const NO_VALUE_IN_DARK = [40, 46, 58];
+
+/** @typedef {{layer: Layer, values: number[], scale: Scale}} Colouring */
+
+/** @type {{from: ZoneLayers, dark: boolean, classes: string, made: Colouring} | null} */
+let last = null;
+
+export function layerOnShow() {
+  const { mode } = state.view;
+  const possible = mode !== "specialty" || market.value?.segments.length;
+  return (possible && LAYERS.find(({ id }) => id === mode)) || LAYERS[0];
+}
+
+/** More is darker on a light page and brighter on a dark one. @param {Layer} layer */
+export function rampOf({ colors, kind }) {
+  return isDark() && kind !== "store" ? [...colors].reverse() : colors;
+}
+
+/** Null until the values for this market's zones have come. @returns {Colouring | null} */
+export function colouring() {
+  const [here, from, layer, dark] = [market.value, layers.value, layerOnShow(), isDark()];
+  if (!here || from?.build !== here.build) return null;
+  if (last?.from === from && last.made.layer === layer && last.dark === dark) return last.made;
+  const values = from[/** @type {Mode} */ (layer.id)];
+  const { add = [], remove: _, capacity_scale: __, ...rest } = layers.args;
+  const existing = new Map(here.stores.map((store) => [store.id, store]));
+  const stores = from.stores.map((id) => ({
+    ...(existing.get(id) ?? add[Number(id.replace("new-", ""))]),
+    name: storeName(here, add, id),
+  }));
+  // Classes hold still while stores change, so that a new colour means a new value.
+  const classes = JSON.stringify([layer.id, from.build, rest]);
+  const breaks = last?.classes === classes ? last.made.scale.breaks : undefined;
+  const scale = scaleOf({ ...layer, colors: rampOf(layer) }, values, { stores, breaks });
+  last = { from, dark, classes, made: { layer, values, scale: dark ? darkened(scale) : scale } };
+  return last.made;
+}
+
+/** @param {Scale} scale @returns {Scale} */
+function darkened(scale) {
+  const themed = (/** @type {Color} */ color) => (color === NO_VALUE ? NO_VALUE_IN_DARK : color);
+  return {
+    ...scale,
+    color: (value) => themed(scale.color(value)),
+    legend: scale.legend.map((entry) => ({ ...entry, color: themed(entry.color) })),
+  };
+}

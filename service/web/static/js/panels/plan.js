@@ -1,0 +1,169 @@
+/** "Plan the expansion": a budget in, and numbered picks, their proof and the budget curve out. */
+
+/** @import { Market, Plan, PlanPick } from "../api/types.js" */
+/** @import { Tab } from "../ui/controls.js" */
+import { reveal } from "../map/camera.js";
+import { currentPlan, draft, market, proven } from "../state/data.js";
+import { adopt } from "../state/edits.js";
+import { changed, commit, state } from "../state/store.js";
+import { roundStep } from "../ui/chart.js";
+import { amount, button, delta, facts, waiting } from "../ui/controls.js";
+import { focusSoon, h } from "../ui/dom.js";
+import {
+  counted,
+  dollars,
+  parseMoney,
+  percent,
+  roundMoney,
+  storeKind,
+  titled,
+  zoneName,
+} from "../ui/format.js";
+import { budgetCurve } from "./curve.js";
+
+/** With no plan yet, the box suggests a round sum for about this many of the dearest stores. */
+const SUGGESTED_STORES = 6;
+
+/** What is in the box, and the market and budget that it was typed under. */
+let typed = { text: "", under: "", refused: false };
+
+/** @type {Tab} */
+export const planTab = {
+  id: "plan",
+  label: () => "Plan the expansion",
+  body: () => market.value && [budgetForm(market.value), result(market.value)],
+};
+
+/** @param {Market} here */
+function budgetForm({ formats }) {
+  const dearest = Math.max(...formats.map(({ cost }) => cost));
+  const budget = state.view.budget ?? roundStep(dearest * SUGGESTED_STORES);
+  const under = `${state.view.market} ${state.view.budget}`;
+  if (typed.under !== under) {
+    const text = parseMoney(roundMoney(budget)) === budget ? roundMoney(budget) : dollars(budget);
+    typed = { text, under, refused: false };
+  }
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    const wanted = parseMoney(typed.text);
+    typed.refused = wanted === null;
+    if (wanted === null) changed();
+    else commit({ budget: wanted });
+  }
+  return h(
+    "form.budget",
+    { onsubmit },
+    h("label", { for: "budget" }, "Budget"),
+    h("input", {
+      id: "budget",
+      type: "text",
+      autocomplete: "off",
+      maxlength: 24,
+      value: typed.text,
+      "aria-invalid": typed.refused,
+      oninput: (event) => Object.assign(typed, { text: event.target.value }),
+    }),
+    h("button.button", { type: "submit", class: currentPlan() ? null : "primary" }, "Find sites"),
+    typed.refused && h("p.refusal", { role: "alert" }, "Give dollars, such as 10M or 750k."),
+  );
+}
+
+/** @param {Market} here */
+function result(here) {
+  const plan = currentPlan();
+  if (state.view.budget === null) return introduction(here);
+  if (!plan) return draft.error ? null : waiting("Searching for sites…");
+  const current = draft.fresh && !state.passing;
+  const take = () => {
+    adopt(plan.picks);
+    focusSoon("#tab-stores");
+  };
+  const discard = () => {
+    commit({ budget: null });
+    focusSoon("#budget");
+  };
+  const picks = plan.picks.map((pick, index) => pickRow(here, pick, index));
+  const unspent = plan.caveats.filter(({ code }) => code.startsWith("budget_"));
+  return [
+    h(
+      "div.scroll",
+      { id: "plan", class: current ? null : "stale" },
+      headline(plan),
+      h("ol.rows.picks", {}, picks),
+      unspent.map(({ message }) => h("p.hint.aside", {}, message)),
+      budgetCurve(plan),
+    ),
+    h(
+      "div.panel-foot",
+      {},
+      button("Adopt this plan", take, { class: "primary", off: !current || !picks.length }),
+      button("Discard", discard),
+    ),
+  ];
+}
+
+/** @param {Market} here */
+function introduction({ formats }) {
+  return h(
+    "div.aside.stack",
+    {},
+    h(
+      "p",
+      {},
+      "Finds the stores that add the most revenue to this scenario, allowing for competitors,",
+      " our own stores and what the centers can ship. It then proves how near the best that is.",
+    ),
+    h("h2", {}, "What a store costs to open"),
+    facts(formats.map(({ name, cost }) => [titled(name), roundMoney(cost)])),
+  );
+}
+
+/** @param {Plan} plan */
+function headline(plan) {
+  const spent = `${roundMoney(plan.spent)} of ${roundMoney(plan.budget)}`;
+  return h(
+    "div.headline",
+    { role: "status" },
+    h("p.gain", {}, delta(plan.gain, "gain") ?? "No gain"),
+    h("p.hint", {}, `a year after peak weeks · ${counted(plan.picks.length, "store")}, ${spent}`),
+    plan === proven.fresh ? proof(plan) : !proven.error && waiting("Improving and proving…"),
+  );
+}
+
+/** @param {Plan} plan */
+function proof({ gap, bound, proof }) {
+  // Rounded up, so that the page never claims more than was proved.
+  const near = gap && `Proven within ${percent(Math.ceil(gap * 1e4) / 1e4, 2)} of the best`;
+  return h(
+    "p.proof",
+    { title: proof },
+    h("strong", { "data-figure": "gap" }, gap === 0 ? "Proven the best" : near),
+    h("span", {}, "No plan on these sites gains over ", amount(bound, "bound"), "."),
+  );
+}
+
+/** @param {Market} here @param {PlanPick} pick @param {number} index */
+function pickRow(here, pick, index) {
+  const show = () => {
+    reveal(pick);
+    commit({ selected: pick.geoid });
+  };
+  const title = `${storeKind(here, pick)}. Costs ${roundMoney(pick.cost)}.`;
+  return h(
+    "li",
+    {},
+    h(
+      "button.row",
+      { type: "button", onclick: show, title },
+      h("span.badge.pick", {}, index + 1),
+      h(
+        "span.naming",
+        {},
+        h("span.name", {}, zoneName(pick)),
+        h("span.hint", {}, titled(pick.type)),
+      ),
+      h("span.figures", {}, delta(pick.gain, "pick-gain")),
+    ),
+  );
+}

@@ -1,0 +1,134 @@
+/** On the right: our stores, open, closed and proposed. */
+
+/** @import { Market, NewStore, Store, StoreChange } from "../api/types.js" */
+/** @import { Tab } from "../ui/controls.js" */
+import { market, outcome } from "../state/data.js";
+import { removeStore, toggleClosed } from "../state/edits.js";
+import { redo, set, state, undo } from "../state/store.js";
+import { amount, button, delta, iconButton, staleIf } from "../ui/controls.js";
+import { focusSoon, h } from "../ui/dom.js";
+import { letter, proposedName, storeKind, titled } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { storeEditor } from "./store-editor.js";
+
+/** @type {Tab} */
+export const storesTab = {
+  id: "stores",
+  label: () => "Stores",
+  body: () => market.value && stores(market.value),
+};
+
+export function undoButtons() {
+  return [
+    iconButton("undo", "Undo", undo, { off: !state.undos.length }),
+    iconButton("redo", "Redo", redo, { off: !state.redos.length }),
+  ];
+}
+
+/** @param {Market} here */
+function stores(here) {
+  const { add } = state.view;
+  // New stores' ids are their places in the list, which an earlier answer may count otherwise.
+  const aligned = (outcome.args?.add?.length ?? 0) === add.length;
+  const rows = outcome.value?.stores.filter(({ status }) => aligned || status !== "new");
+  const sales = new Map(rows?.map((store) => [store.id, store]));
+  const ideas = add.map((store, index) => proposed(here, store, index, sales.get(`new-${index}`)));
+  const chain = here.stores.map((store) => existing(here, store, sales.get(store.id)));
+  return [
+    h("div.adders", { role: "group", "aria-label": "Add a store" }, here.formats.map(adder)),
+    h(
+      "div.scroll",
+      { class: staleIf(outcome) },
+      add.length > 0 && section("Proposed", ideas),
+      section("Existing", chain),
+      !add.length &&
+        h("p.hint.aside", {}, "To try a site, choose a format above and click the map."),
+    ),
+  ];
+}
+
+/** @param {string} title @param {import("../ui/dom.js").Child[]} rows */
+function section(title, rows) {
+  return h(
+    "div",
+    { id: title.toLowerCase() },
+    h("div.list-head", {}, h("h2", {}, title, h("span.count", {}, rows.length)), "Revenue a year"),
+    h("ul.rows", {}, rows),
+  );
+}
+
+/** @param {{name: string}} format */
+function adder({ name }) {
+  const pressed = state.placing === name;
+  const press = () => {
+    set({ placing: pressed ? null : name });
+    if (!pressed) focusSoon("#surface");
+  };
+  const label = [icon("plus"), `Add ${titled(name).toLowerCase()}`];
+  return button(label, press, { "aria-pressed": pressed });
+}
+
+/** @param {StoreChange | undefined} sold */
+function figures(sold) {
+  const change = sold?.status !== "new" && sold && delta(sold.change, "change");
+  return h("span.figures", {}, sold && amount(sold.revenue, "revenue"), change);
+}
+
+/** @param {string} name @param {string} kind */
+function naming(name, kind) {
+  return h(
+    "span.naming",
+    {},
+    h("span.name", { title: name }, name),
+    h("span.hint", { title: kind }, kind),
+  );
+}
+
+/** @param {Market} here @param {Store} store @param {StoreChange | undefined} sold */
+function existing(here, store, sold) {
+  const closed = state.view.remove.includes(store.id);
+  const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
+  return h(
+    "li",
+    { key: store.id, "data-store": store.id, class: closed ? "closed" : null },
+    h(
+      "div.row",
+      {},
+      h("span.badge.existing"),
+      naming(name, closed ? "Closed" : storeKind(here, store)),
+      figures(sold),
+      button(verb, () => toggleClosed(store.id), {
+        class: "small row-action",
+        "aria-label": `${verb} ${name}`,
+      }),
+    ),
+  );
+}
+
+/** @param {Market} here @param {NewStore} store @param {number} index @param {StoreChange} [sold] */
+function proposed(here, store, index, sold) {
+  const [name, open] = [proposedName(store, index), state.editing === index];
+  const edit = () => set({ editing: open ? null : index });
+  const remove = () => {
+    removeStore(index);
+    focusSoon("#tab-stores");
+  };
+  return h(
+    "li",
+    { "data-store": `new-${index}`, class: open ? "open" : null },
+    h(
+      "div.row",
+      {},
+      h("span.badge.proposed", {}, letter(index)),
+      naming(name, storeKind(here, sold ?? store)),
+      figures(sold),
+      h(
+        "span.row-action",
+        {},
+        iconButton("edit", `Edit ${name}`, edit, { "aria-expanded": open }),
+        iconButton("close", `Remove ${name}`, remove),
+      ),
+    ),
+    open && storeEditor(here, store, index, sold),
+  );
+}

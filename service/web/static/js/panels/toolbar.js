@@ -1,0 +1,109 @@
+/** The top row: the scenario in a few words, and what can be done with the whole of it. */
+
+/** @import { Market, Note } from "../api/types.js" */
+/** @import { IconName } from "../ui/icons.js" */
+import { send } from "../api/client.js";
+import { layerOnShow } from "../map/colours.js";
+import { currentPlan, market, outcome } from "../state/data.js";
+import { changedAssumptions, reset, withPicks } from "../state/edits.js";
+import { linkOf } from "../state/link.js";
+import { arrange, set, state } from "../state/store.js";
+import { argsOf, BASELINE, same, workOf } from "../state/view.js";
+import { button, iconButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { download } from "../ui/download.js";
+import { counted } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { copy, showDialog, toast } from "../ui/messages.js";
+import { isDark, toggleTheme } from "../ui/theme.js";
+
+export function toolbar() {
+  const { view, layout } = state;
+  const untouched = same(workOf(view), workOf({ ...view, ...BASELINE }));
+  const folded = layout.focus === "map";
+  const off = !view.market;
+  return [
+    h("h1", {}, h("img", { src: "/static/icon.svg", alt: "" }), "Candy Engine"),
+    h("div.scenario", {}, market.value && summary(market.value), notesButton()),
+    h(
+      "div.tools",
+      {},
+      action("reset", "Reset", reset, untouched, "Reset to the baseline. Undo brings it back"),
+      action("link", "Copy link", () => copy(linkOf(state.view), "Link"), off),
+      action("code", "Copy for assistant", copyArguments, off, "Copy as tool arguments"),
+      action("download", "Export map", exportMap, off, "Export the map as one HTML file"),
+      h("span.divider"),
+      action("panels", folded ? "Show panels" : "Hide panels", () =>
+        arrange({ focus: folded ? "normal" : "map" }),
+      ),
+      iconButton("theme", isDark() ? "Use the light theme" : "Use the dark theme", toggleTheme),
+    ),
+  ];
+}
+
+/** @param {IconName} name @param {string} label @param {() => void} act */
+function action(name, label, act, off = false, title = label) {
+  return button([icon(name), h("span.wide-only", {}, label)], act, { class: "quiet", off, title });
+}
+
+/** @param {Market} here */
+function summary(here) {
+  const { add, remove, scales } = state.view;
+  const assumed = changedAssumptions(here).length;
+  const parts = [
+    add.length > 0 && counted(add.length, "new store"),
+    remove.length > 0 && `${remove.length} closed`,
+    scales.length > 0 && counted(scales.length, "capacity change"),
+    assumed > 0 && `${counted(assumed, "assumption")} changed`,
+  ].filter(Boolean);
+  const text = parts.join(", ") || "Baseline";
+  return h(
+    "p.summary",
+    { id: "summary", class: parts.length ? "changed" : null, title: text },
+    text,
+  );
+}
+
+function notesButton() {
+  const result = outcome.value;
+  if (!result) return null;
+  const example = result.caveats.some(({ code }) => code.startsWith("example_"));
+  const notes = counted(result.caveats.length, "caveat");
+  /** @param {string} title @param {Note[]} list */
+  const section = (title, list) =>
+    list.length > 0 && [
+      h("h3", {}, title),
+      h(
+        "ul",
+        {},
+        list.map(({ message }) => h("li", {}, message)),
+      ),
+    ];
+  const open = () =>
+    showDialog("About these figures", [
+      section("Caveats", result.caveats),
+      section("Sources", result.sources),
+      section("Checks that hold", result.checks),
+    ]);
+  const label = [icon("info"), example ? `Example data, ${notes}` : notes];
+  return button(label, open, { class: "quiet faint" });
+}
+
+function copyArguments() {
+  return copy(JSON.stringify(argsOf(state.view), null, 2), "Tool arguments");
+}
+
+/** The file shows what the screen shows, so a plan's picks are in it. */
+async function exportMap() {
+  const { view } = state;
+  const add = withPicks(currentPlan()?.picks ?? []);
+  try {
+    const args = { ...argsOf({ ...view, add }), layer: layerOnShow().id, segment: view.segment };
+    const name = `candy-map-${new Date().toISOString().slice(0, 19).replace(/\D/g, "")}.html`;
+    download(name, "text/html", await send("map", args));
+    toast("Map exported");
+  } catch (error) {
+    const { message } = /** @type {Error} */ (error);
+    set({ notice: { title: "The map was not exported.", lines: [message] } });
+  }
+}

@@ -1,0 +1,141 @@
+/** What the page asks of the server for the present state. Panels read the answers here. */
+
+/** @import * as Api from "../api/types.js" */
+import { call, get } from "../api/client.js";
+import { Feed } from "../api/feed.js";
+import { changed, state, watch } from "./store.js";
+import { argsOf } from "./view.js";
+
+const RETRY_AFTER_MS = 3000;
+/** The budget curve's points, as multiples of the plan's budget. */
+const CURVE = [0.25, 0.5, 0.75, 1, 1.5, 2];
+
+/** @type {{feed: Feed<any>, question: () => object | null, live: boolean}[]} */
+const all = [];
+
+/**
+ * @template T
+ * @param {string | ((args: any, signal: AbortSignal) => Promise<T>)} source or an operation's name
+ * @param {() => object | null} question
+ * @param {{live?: boolean}} [options] a live feed follows every step of a drag
+ * @returns {Feed<T>}
+ */
+export function feed(source, question, { live = false } = {}) {
+  const made = new Feed(
+    typeof source === "string" ? (args, signal) => call(source, args, signal) : source,
+    changed,
+  );
+  all.push({ feed: made, question, live });
+  return made;
+}
+
+/** @type {Feed<Api.Markets>} */
+export const markets = feed(
+  (_, signal) => get("markets", {}, signal),
+  () => ({}),
+);
+
+/** @type {Feed<Api.LoadedView>} */
+export const link = feed("load_view", () => (state.link ? { link: state.link } : null));
+
+/** All that no scenario changes, so the geometry is sent once. @type {Feed<Api.Market>} */
+export const market = feed(
+  async (args, signal) => {
+    const [description, { features }, landmarks] = await Promise.all([
+      call("describe_market", args, signal),
+      get("zones", args, signal),
+      get("landmarks", args, signal),
+    ]);
+    return { ...description, ...landmarks, features };
+  },
+  () => (state.view.market ? { market: state.view.market } : null),
+);
+
+/** The scenario's arguments and `more`, once there is a market. @param {object} [more] */
+export const scenario = (more) => (market.value ? { ...argsOf(state.view), ...more } : null);
+
+/** @type {Feed<Api.WhatIf>} */
+export const outcome = feed("what_if", scenario, { live: true });
+
+/** @type {Feed<Api.ZoneLayers>} */
+export const layers = feed("layers", () => scenario({ segment: state.view.segment }), {
+  live: true,
+});
+
+/** @type {Feed<Api.Tract>} */
+export const tract = feed("get_tract", () =>
+  state.view.selected ? scenario({ geoid: state.view.selected }) : null,
+);
+
+/** @param {string} tab */
+function onShow(tab) {
+  const { focus, tray } = state.layout;
+  return focus === "tables" || (focus === "normal" && tray === tab);
+}
+
+/** @type {Feed<Api.CapacityValue>} */
+export const worth = feed("capacity_value", () =>
+  onShow("supply") && market.value?.centers.length ? scenario() : null,
+);
+
+/** @type {Feed<Api.Orders>} */
+export const orders = feed("forecast_orders", () =>
+  onShow("forecast") ? scenario(state.layout.forecast) : null,
+);
+
+/** @type {Feed<Api.Plan>} */
+export const draft = feed("find_sites", () => {
+  const { budget } = state.view;
+  return budget === null ? null : scenario({ budget, effort: "quick" });
+});
+
+/** Asked only after the draft, which it would slow. @type {Feed<Api.Plan>} */
+export const proven = feed("find_sites", () => draft.fresh && { ...draft.args, effort: "normal" });
+
+/** @type {Feed<Api.BudgetCurve>} */
+export const curve = feed("budget_curve", () => {
+  const budget = draft.fresh?.budget;
+  return budget ? scenario({ budgets: CURVE.map((part) => part * budget) }) : null;
+});
+
+/** The best plan to hand for the budget. While it is redone for a new scenario, the last one. */
+export function currentPlan() {
+  const plan = proven.fresh ?? draft.value;
+  return plan?.budget === state.view.budget ? plan : null;
+}
+
+export const errors = () => all.flatMap(({ feed }) => feed.error ?? []);
+
+export const isBusy = () => state.link !== null || all.some(({ feed }) => feed.busy);
+
+export function retry() {
+  for (const { feed } of all) if (feed.error && !feed.busy) feed.refresh();
+  changed();
+}
+
+export function followState() {
+  watch(askAll);
+  setInterval(() => {
+    if (errors().some(({ kind }) => kind === "offline" || kind === "busy")) retry();
+  }, RETRY_AFTER_MS);
+}
+
+let shownMarket = "";
+let lastBuilds = "";
+
+function askAll() {
+  const ofMarket = all.map(({ feed }) => feed).filter((one) => one !== markets && one !== link);
+  if (shownMarket !== state.view.market) {
+    shownMarket = state.view.market;
+    for (const one of ofMarket) one.clear();
+  }
+  for (const { feed, question, live } of all) {
+    if (live || !state.passing) feed.ask(question(), state.passing);
+  }
+  // The market was rebuilt under us: its zones and stores may no longer match the answers.
+  const builds = [market, outcome, layers].map((one) => one.fresh?.build);
+  if (builds.every(Boolean) && new Set(builds).size > 1 && String(builds) !== lastBuilds) {
+    lastBuilds = String(builds);
+    for (const one of ofMarket) one.refresh();
+  }
+}

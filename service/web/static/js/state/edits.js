@@ -1,0 +1,115 @@
+/** What a planner does to a scenario. */
+
+/** @import { Market, NewStore, PlanPick, Point } from "../api/types.js" */
+/** @import { View } from "./view.js" */
+import { zoneName } from "../ui/format.js";
+import { arrange, commit, set, state } from "./store.js";
+import { ASSUMPTIONS, BASELINE, blankView } from "./view.js";
+
+/** To about a metre, which keeps links short. @param {Point} point */
+export function rounded({ lon, lat }) {
+  return { lon: Number(lon.toFixed(5)), lat: Number(lat.toFixed(5)) };
+}
+
+/** @param {string} market */
+export function openMarket(market) {
+  const { mode, competitors } = state.view;
+  set({ placing: null });
+  commit({ ...blankView(market), competitors, mode: mode === "specialty" ? "demand" : mode });
+}
+
+export function reset() {
+  set({ placing: null });
+  commit(BASELINE);
+}
+
+/** @param {string} type @param {Point} point */
+export function addStore(type, point) {
+  const { add } = state.view;
+  commit({ add: [...add, { type, ...rounded(point) }] });
+  set({ placing: null });
+  editStore(add.length);
+}
+
+/** @param {number} index */
+export function editStore(index) {
+  set({ editing: index });
+  arrange({ side: "stores" });
+}
+
+/** @param {number} index @param {Partial<NewStore>} changes @returns {Partial<View>} */
+export function withStore(index, changes) {
+  return { add: state.view.add.map((one, at) => (at === index ? { ...one, ...changes } : one)) };
+}
+
+/**
+ * No store changes demand, so moving one over a demand layer turns to a layer that shows it.
+ * @param {number} index @param {Point} point @returns {Partial<View>}
+ */
+export function withStoreAt(index, point) {
+  const { mode } = state.view;
+  const still = mode === "demand" || mode === "specialty";
+  return { ...withStore(index, rounded(point)), mode: still ? "share" : mode };
+}
+
+/** @param {number} index */
+export function removeStore(index) {
+  set({ editing: null });
+  commit({ add: state.view.add.filter((_, at) => at !== index) });
+}
+
+/** @param {string} id of an existing store */
+export function toggleClosed(id) {
+  const { remove } = state.view;
+  commit({ remove: remove.includes(id) ? remove.filter((one) => one !== id) : [...remove, id] });
+}
+
+/** The factor set on exactly this category or pattern. @param {string} dc @param {string} category */
+export function factorOf(dc, category) {
+  return state.view.scales
+    .filter((scale) => scale.dc === dc && scale.category === category)
+    .reduce((product, scale) => product * scale.factor, 1);
+}
+
+/** @param {string} dc @param {string} category @param {number} factor */
+export function setFactor(dc, category, factor) {
+  const others = state.view.scales.filter((one) => one.dc !== dc || one.category !== category);
+  commit({ scales: factor === 1 ? others : [...others, { dc, category, factor }] });
+}
+
+/** @param {Market} market @param {string} name @param {number} value @returns {Partial<View>} */
+export function withAssumption({ defaults }, name, value) {
+  const assumptions = { ...defaults, ...state.view.assumptions, [name]: value };
+  const own = ASSUMPTIONS.every((one) => assumptions[one] === defaults[one]);
+  return { assumptions: own ? null : assumptions };
+}
+
+/** @param {Market} market */
+export function changedAssumptions({ defaults }) {
+  const { assumptions } = state.view;
+  return ASSUMPTIONS.filter((name) => (assumptions?.[name] ?? defaults[name]) !== defaults[name]);
+}
+
+/**
+ * The proposed stores and a plan's. A pick names no center, so it follows the nearest if moved.
+ * @param {PlanPick[]} picks @returns {NewStore[]}
+ */
+export function withPicks(picks) {
+  const { add } = state.view;
+  const names = new Set(add.map(({ name }) => name));
+  const stores = picks.map((pick) => {
+    const { type, lon, lat, size, segments } = pick;
+    let name = zoneName(pick);
+    for (let count = 2; names.has(name); count += 1) name = `${zoneName(pick)} ${count}`;
+    names.add(name);
+    return { type, lon, lat, size, segments, name };
+  });
+  return [...add, ...stores];
+}
+
+/** @param {PlanPick[]} picks */
+export function adopt(picks) {
+  set({ editing: null });
+  commit({ add: withPicks(picks), budget: null });
+  arrange({ side: "stores" });
+}

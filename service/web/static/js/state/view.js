@@ -1,0 +1,88 @@
+/** The view: all that a link holds. A view is never changed in place. */
+
+/** @import { CapacityScale, LoadedView, NewStore } from "../api/types.js" */
+
+/**
+ * @typedef {"demand" | "specialty" | "share" | "uncaptured" | "primary"} Mode
+ * @typedef {object} View
+ * @property {string} market empty until the server has named one
+ * @property {Record<string, number> | null} assumptions null for the market's own
+ * @property {NewStore[]} add
+ * @property {string[]} remove
+ * @property {CapacityScale[]} scales
+ * @property {number | null} budget of the plan on show
+ * @property {Mode} mode
+ * @property {string | null} segment
+ * @property {string | null} selected a zone's geoid
+ * @property {boolean} competitors
+ */
+
+/** In the order of a link's `p`. */
+export const ASSUMPTIONS = [
+  "base_spend",
+  "income_elasticity",
+  "child_boost",
+  "critical_mass",
+  "specialty_affinity",
+  "beta",
+  "alpha",
+  "max_km",
+  "outside_option",
+];
+
+/** @type {Pick<View, "assumptions" | "add" | "remove" | "scales" | "budget">} */
+export const BASELINE = { assumptions: null, add: [], remove: [], scales: [], budget: null };
+
+/** @param {string} market @returns {View} */
+export function blankView(market) {
+  return { market, ...BASELINE, mode: "demand", segment: null, selected: null, competitors: true };
+}
+
+/** @param {unknown} one @param {unknown} other */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** The part of a view that is the planner's work, and that Undo restores. @param {View} view */
+export function workOf({ market, assumptions, add, remove, scales, budget }) {
+  return { market, assumptions, add, remove, scales, budget };
+}
+
+/** The view as the arguments of any operation that runs the market. @param {View} view */
+export function argsOf({ market, assumptions, add, remove, scales }) {
+  return {
+    market,
+    ...assumptions,
+    ...(add.length > 0 && { add: add.map(tidyStore) }),
+    ...(remove.length > 0 && { remove }),
+    ...(scales.length > 0 && { capacity_scale: scales }),
+  };
+}
+
+/** A store without what it leaves to the market's defaults. @param {NewStore} store */
+export function tidyStore({ type, lon, lat, size, segments, name, dc }) {
+  return {
+    ...(type && { type }),
+    lon,
+    lat,
+    ...(size && { size }),
+    ...(segments?.length && { segments }),
+    ...(name && { name }),
+    ...(dc && { dc }),
+  };
+}
+
+/** @param {LoadedView} loaded @param {string} market if the link names none @returns {View} */
+export function viewOf({ args, view }, market) {
+  const given = ASSUMPTIONS.filter((name) => typeof args[name] === "number");
+  return {
+    market: args.market ?? market,
+    assumptions: given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null,
+    add: (args.add ?? []).map(tidyStore),
+    remove: args.remove ?? [],
+    scales: args.capacity_scale ?? [],
+    budget: view.budget ?? null,
+    mode: view.mode ?? "demand",
+    segment: view.segment ?? null,
+    selected: view.selected ?? null,
+    competitors: view.competitors ?? true,
+  };
+}

@@ -1,0 +1,33 @@
+import { h } from "./dom.js";
+
+/** Strokes on a 16 by 16 grid. */
+const PATHS = {
+  close: "M4 4l8 8M12 4l-8 8",
+  code: "M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5",
+  download: "M8 2v8M4.5 7L8 10.5L11.5 7M2.5 13.5h11",
+  edit: "M2.5 13.5l.6-3L11 2.6L13.4 5l-7.9 7.9zM9.3 4.3l2.4 2.4",
+  fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  info: "M8 1.75a6.25 6.25 0 1 0 .01 0M8 7.5V11M8 5.1v.1",
+  link: "M6.5 9.5l3-3M7 4.5l1.3-1.3a3.18 3.18 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.3 1.3a3.18 3.18 0 0 1-4.5-4.5L4.5 7",
+  minus: "M3.5 8h9",
+  panels: "M2 3h12v10H2zM10 3v10M2 9.5h8",
+  plus: "M3.5 8h9M8 3.5v9",
+  redo: "M10.5 3l3 3l-3 3M13 6H6.25a3.5 3.5 0 0 0 0 7H9",
+  reset: "M2.5 2.5V6H6M2.9 6A5.5 5.5 0 1 1 2.7 9.5",
+  search: "M7 2.5a4.5 4.5 0 1 0 .01 0M10.5 10.5L14 14",
+  table: "M2 3h12v10H2zM2 6.5h12M2 9.75h12M6 3v10",
+  theme: "M8 2a6 6 0 1 0 .01 0M8 2v12M8 5l3-2M8 8.5l5-3.5M8 12l6-4",
+  undo: "M5.5 3l-3 3l3 3M3 6h6.75a3.5 3.5 0 0 1 0 7H7",
+  warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1",
+};
+
+/** @typedef {keyof typeof PATHS} IconName */
+
+/** @param {IconName} name */
+export function icon(name) {
+  return h(
+    "svg.icon",
+    { viewBox: "0 0 16 16", "aria-hidden": true },
+    h("path", { d: PATHS[name] }),
+  );
+}
