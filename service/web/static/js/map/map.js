@@ -40,8 +40,11 @@ export function createMap() {
     onHover: hover,
     getCursor: (/** @type {any} */ { isDragging, isHovering }) =>
       state.placing ? "crosshair" : isDragging ? "grabbing" : isHovering ? "pointer" : "grab",
-    // The surface takes the keys, so the canvas is no stop of its own.
-    onLoad: () => deck.getCanvas().removeAttribute("tabindex"),
+    onLoad() {
+      // The surface takes the keys, so the canvas is no stop of its own.
+      deck.getCanvas().removeAttribute("tabindex");
+      surface.toggleAttribute("data-ready", true);
+    },
     onError: (/** @type {Error} */ { message }) =>
       set({ notice: { title: "The map could not be drawn. It needs WebGL.", lines: [message] } }),
   });
