@@ -55,7 +55,7 @@ def test_an_edit_is_noticed_and_a_bad_one_leaves_the_warehouse_as_it_was(tmp_pat
         ("zones.csv", "lon,lat,pop,income\n-93.7,41.5,9,-666666666\n", "cannot be negative"),
         ("zones.csv", "lon,lat,pop,wkt\n-93.7,41.5,9,CIRCLE\n", "wkt is not a shape"),
         ("zones.csv", "lon,lat\n-93.7,41.5\n", "demand, households or pop"),
-        ("zones.csv", "", "no zones"),
+        ("zones.csv", "lon,lat,pop\n", "no zones"),
         ("stores.csv", "lon,lat\n41.5,-93.7\n", "line 2: lat is -93.7; are longitude and latitude"),
         ("stores.csv", "lon,lat,dc\n-93.7,41.5,hub\n", "unknown center 'hub'. Known: none"),
         ("competitors.csv", "lon,lat,carries\n-93.7,41.5,pie\n", "unknown category 'pie'"),

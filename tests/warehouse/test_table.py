@@ -25,6 +25,8 @@ def read(text, columns=CANDIDATES):
         CLEAN.replace("1200000", '"$1,200,000"'),
         CLEAN.replace("id,name,lon,lat", "Store ID,NAME,Longitude,LAT"),
         CLEAN.replace("33.7,\n", "33.7,N/A\n\n,,,,\n"),
+        CLEAN + "Total,,-168.68,67.48,1200000\n",
+        CLEAN.replace("8,South", "8.0,South").replace("Café N", "Café\xa0N"),
         "Sites for 2027,,\n\n" + CLEAN,
     ],
 )
@@ -54,6 +56,7 @@ def test_shares_may_be_percentages():
         (CLEAN.replace("Café", '"Café'), "line 2 opens a quote"),
         (CLEAN.replace("lon", "east"), "No header row names the columns lon and lat"),
         ("longitude,lng,lat\n1,2,3\n", "'longitude' and 'lng' could each be lon"),
+        ("\n", "is empty"),
         (b"PK\x03\x04\x14\x00\x06\x00", "not a text file"),
     ],
 )

@@ -14,6 +14,7 @@ from warehouse.files.text import decode
 _SEPARATORS = (",", ";", "\t", "|")
 _TITLE_LINES = 50
 _BLANKS = ["", "-", "na", "n/a", "#n/a", "null", "none"]
+_IDS = ("id", "geoid", "dc")
 _MOST_REPORTED = 10
 
 csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
@@ -34,13 +35,15 @@ def read_table(content: bytes, name: str, columns: Sequence[Column]) -> Table:
     try:
         text = decode(content)
         if not text.strip():
-            return Table(conform(pl.DataFrame(), columns), [])
+            raise InputError("The file is empty. Give it a header row, or delete it.")
         cells, headers = _cells(text, columns)
         source = _match(headers, columns)
         rows = cells.select("line", *(pl.col(str(at)).alias(key) for key, at in source.items()))
         rows = _typed(rows, [column for column in columns if column.name in source])
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+    if _ends_in_total(cells, rows["lon"]):
+        rows = rows.head(-1)
     ignored = [header for at, header in enumerate(headers) if header and at not in source.values()]
     return Table(conform(rows, columns), ignored)
 
@@ -86,7 +89,7 @@ def _cells(text: str, columns: Sequence[Column]) -> tuple[pl.DataFrame, list[str
     for row in reader:
         if reader.line_num + header_at + 1 > number:
             _check_quotes(row, separator, len(headers), number)
-        row = [cell.strip() for cell in row]
+        row = [cell.replace("\xa0", " ").strip() for cell in row]
         if any(row[len(headers) :]):
             raise InputError(
                 f"line {number} has {len(row)} cells, but the header has {len(headers)}."
@@ -107,6 +110,13 @@ def _check_quotes(row: list[str], separator: str, width: int, number: int) -> No
     for cell in row:
         if any(line.count(separator) >= width - 1 for line in cell.split("\n")[1:]):
             raise InputError(f"line {number} opens a quote and does not close it.")
+
+
+def _ends_in_total(cells: pl.DataFrame, lon: pl.Series) -> bool:
+    """Whether the last row is a spreadsheet's sum, and not a place that is named Total."""
+    if len(cells) < 2 or plain(cells["0"][-1]) not in ("total", "totals", "grandtotal"):
+        return False
+    return lon[-1] is None or bool(abs(2 * lon[-1] - lon.sum()) < 0.01)
 
 
 def _match(headers: list[str], columns: Sequence[Column]) -> dict[str, int]:
@@ -130,6 +140,8 @@ def _typed(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
     for column in columns:
         text = rows[column.name]
         if column.kind == "text":
+            if column.name in _IDS:  # which a spreadsheet may have taken for numbers
+                text = text.str.replace(r"^(\d+)\.0$", "${1}")
             rows = rows.with_columns(text.replace("", None))
             continue
         values = _numbers(text, column.kind, decimal_comma=comma)
