@@ -99,7 +99,12 @@ class Staging:
         self._db.execute("USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
             os.fsync(file.fileno())
-        self._file.replace(self._folder.warehouse)
+        # An analyst's shell may have left a log of changes to the old file, and DuckDB would
+        # refuse to open the new file beside it.
+        warehouse = self._folder.warehouse
+        for log in ("wal", "wal.checkpoint", "wal.recovery"):
+            Path(f"{warehouse}.{log}").unlink(missing_ok=True)
+        self._file.replace(warehouse)
         return inputs.fingerprint[:12]
 
     def _register(self, name: str, table: pa.Table) -> int:

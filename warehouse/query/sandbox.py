@@ -60,7 +60,7 @@ class Sandbox:
         with self._db.cursor() as connection:
             self._check(query)
             connection.execute("BEGIN TRANSACTION READ ONLY")
-            yield connection.sql(query)
+            yield connection.sql(_without_semicolon(query))
 
     def _check(self, query: str) -> None:
         if "\0" in query:
@@ -77,6 +77,15 @@ class Sandbox:
         for word, following in pairwise(words):
             if word in self._barred and following == "(":
                 raise Refused(f"SQL here reads only the warehouse, so {word}() is not offered.")
+
+
+def _without_semicolon(query: str) -> str:
+    """A relation cannot be made from a query that has a comment after its semicolon."""
+    text = bytearray(query.encode())
+    for start, kind in duckdb.tokenize(query):
+        if kind.name != "comment" and text[start] == ord(";"):
+            text[start] = ord(" ")
+    return text.decode()
 
 
 def _words(query: str) -> list[str]:

@@ -198,15 +198,18 @@ export function labelLayers({ stores = [], places, markers = [] }, zoom, props =
  * @param {number[]} bounds West, south, east and north.
  * @param {number} width
  * @param {number} height
+ * @param {number} [covered] Pixels on the left that a legend hides.
  * @returns {{longitude: number, latitude: number, zoom: number}}
  */
-export function fitView([west, south, east, north], width, height) {
+export function fitView([west, south, east, north], width, height, covered = 0) {
   const size = { width: Math.max(width, 100), height: Math.max(height, 100) };
   const corners = [
     [west, south],
     [east, north],
   ];
-  const options = { padding: Math.min(size.width, size.height) * 0.05, maxZoom: 13 };
+  const edge = Math.min(size.width, size.height) * 0.06;
+  const left = edge + Math.min(covered, size.width / 2);
+  const options = { padding: { top: edge, right: edge, bottom: edge, left }, maxZoom: 13 };
   const viewport = new (gl().WebMercatorViewport)(size);
   const { longitude, latitude, zoom } = viewport.fitBounds(corners, options);
   return { longitude, latitude, zoom };

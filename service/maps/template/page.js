@@ -38,7 +38,9 @@ function element(tag, props, ...children) {
 }
 
 function wholeMarket() {
-  return fitView(content.bounds, byId("map").clientWidth, byId("map").clientHeight);
+  const legend = getComputedStyle(byId("legend"));
+  const covered = legend.position === "absolute" ? Number.parseFloat(legend.width) : 0;
+  return fitView(content.bounds, byId("map").clientWidth, byId("map").clientHeight, covered);
 }
 
 const valuesOf = (layer) =>
@@ -207,3 +209,4 @@ byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 
 byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
 byId("fit").onclick = () => look(wholeMarket());
 choose(state.layer);
+look(wholeMarket()); // again, now that the buttons and the legend have taken their room
