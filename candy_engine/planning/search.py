@@ -14,12 +14,13 @@ class _Effort(NamedTuple):
     rounds: int
     rounds_per_pick: int
     work: float  # links walked; a count, not a time, so that every machine finds the same plan
+    work_per_site: float
 
 
 _EFFORTS = {
-    "quick": _Effort(20, 8, 5e9),
-    "normal": _Effort(60, 10, 12e9),
-    "thorough": _Effort(1000, 200, 24e9),
+    "quick": _Effort(20, 8, 6e7, 2e4),
+    "normal": _Effort(60, 10, 4e8, 5e4),
+    "thorough": _Effort(1000, 200, 4e9, 1e5),
 }
 _NEIGHBOURS = 4
 
@@ -33,6 +34,7 @@ class _Search:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.draft = problem, Draft(problem)
         self.effort = _EFFORTS[problem.brief.effort]
+        self.most_work = self.effort.work + self.effort.work_per_site * len(problem.sites)
         self.random = random.Random(0)
         self.by_gain = np.ones(len(problem.cost))
         self.by_value = 1 / problem.cost
@@ -54,7 +56,7 @@ class _Search:
             if self._worth() > best_gain + CENT:
                 best, best_gain = draft.picks[:], self._worth()
         for _ in range(max(self.effort.rounds, self.effort.rounds_per_pick * len(best))):
-            if not best or draft.work > self.effort.work:
+            if not best or draft.work > self.most_work:
                 break
             draft.become(best)
             self._shake()
@@ -79,7 +81,7 @@ class _Search:
     def _polish(self, sites: list[int]) -> None:
         """Replace each of these picks with the best site for its place, until none moves."""
         draft, settled = self.draft, 0
-        while settled < len(sites) and draft.work < self.effort.work:
+        while settled < len(sites) and draft.work < self.most_work:
             site = sites.pop(0)
             place = draft.picks.index(site)
             draft.close(site)

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags
 from candy_engine.planning.draft import Draft
 from candy_engine.planning.problem import CENT, Problem
 from candy_engine.proof.knapsack import knapsack_bound
+from candy_engine.proof.losses import too_harmful
 
 Method = Literal["exhaustive", "branch_and_bound", "knapsack"]
 
@@ -35,7 +35,9 @@ _ROUNDING = 1e-7
 def prove(problem: Problem, picks: list[int], gain: float) -> Proof:
     """Bound every plan, given the best one known and its gain. Those only guide the work."""
     root = Draft(problem)
-    free = _free_sites(root)
+    free = np.zeros(len(root.board.center), np.bool_)
+    free[: len(problem.sites)] = root.available()
+    free[too_harmful(root)] = False
     if not free.any() or not problem.picks:
         return Proof(root.gain, "exhaustive")
     more = knapsack_bound(root, free, picks)
@@ -49,24 +51,4 @@ def prove(problem: Problem, picks: list[int], gain: float) -> Proof:
             tighter = branch_and_bound(root, free, picks, target, more, effort.work)
             if tighter < more:
                 more, method = tighter, "branch_and_bound"
-    return Proof(root.gain + more * (1 + _ROUNDING), method)
-
-
-def _free_sites(root: Draft) -> Flags:
-    """Which of the board's sites could be in a plan at all."""
-    board, state = root.board, root.state
-    free = np.zeros(len(board.center), np.bool_)
-    free[: board.candidates] = root.available()
-    if len(state.floor):
-        # A store's capture only falls as more open, and its revenue is at most its capture.
-        # So a site that alone takes it under its floor is in no allowed plan.
-        root.gains()
-        lanes, stores = len(board.capacity), len(state.floor)
-        slack = state.held[lanes:].reshape(stores, -1).sum(axis=1) - state.floor
-        site = np.repeat(np.arange(len(free)), np.diff(board.effect_start))
-        store = (board.effect_account - lanes) // board.categories
-        felt = (store >= 0) & free[site]
-        pairs, pair = np.unique(site[felt] * stores + store[felt], return_inverse=True)
-        loss = -np.bincount(pair, state.effect[felt])
-        free[pairs[loss > slack[pairs % stores]] // stores] = False
-    return free
+    return Proof(root.gain + more + abs(more) * _ROUNDING, method)

@@ -9,6 +9,7 @@ import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.planning.draft import Draft
+from candy_engine.proof.losses import most_need
 from candy_engine.proof.tangents import Sheets, sheets_of, tangents_at
 from candy_engine.supply import Calendar
 
@@ -76,7 +77,8 @@ def _bound_at(
         _fill(gain * within_room, np.ones(len(gain)), most_picks) * within_room,
         key=lambda fractions: float(fractions @ gain),
     )
-    headroom = calendar.shipped(need + slope.sum(axis=0), capacity).sum() - shipped.sum()
+    most = np.minimum(need + slope.sum(axis=0), most_need(root).reshape(need.shape))
+    headroom = calendar.shipped(most, capacity).sum() - shipped.sum()
     bound = shipped.sum() - state.shipped.sum() + min(taken @ gain, headroom)
     return float(bound), np.bincount(site, taken, len(free)).astype(np.float64)
 

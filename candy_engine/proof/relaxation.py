@@ -13,6 +13,7 @@ from candy_engine.jit import Flags, Floats, Ints, starts_of
 from candy_engine.planning.board import pools_of
 from candy_engine.planning.draft import Draft
 from candy_engine.proof.clusters import Cluster, blocks
+from candy_engine.proof.losses import most_need
 from candy_engine.proof.program import Program
 from candy_engine.proof.tangents import EVERY_CENTER, sheets_of, tangents_at
 from candy_engine.supply import Calendar
@@ -106,7 +107,8 @@ class Relaxation:
         share, weeks = self._calendar
         # The busiest weeks fill first, and each level that fills takes its share off the slope.
         full_at = np.outer(board.capacity[lanes], (weeks / share)[::-1])
-        width = np.diff(np.minimum(full_at, board.demand.sum()), axis=1, prepend=0)
+        most = np.minimum(most_need(self._root)[lanes], board.demand.sum())
+        width = np.diff(np.minimum(full_at, most[:, None]), axis=1, prepend=0)
         slope = np.tile(np.cumsum(share)[::-1], len(lanes))
         sheet_of = np.repeat(np.arange(len(sheets.center)), np.diff(sheets.start))
         to_win = np.bincount(sheet_of, sheets.open_to_win, len(sheets.center))
