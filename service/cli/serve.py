@@ -81,12 +81,14 @@ def mcp(*, market: Market = None) -> None:
 
 
 def _prepare(market: str | None) -> None:
-    """Make `market` the default, and send the log to stderr."""
+    """Make `market` the default, keep builds out of this process, and log to stderr."""
+    from service.builds import build_apart
     from warehouse.home import find_market
 
     if market:
         os.environ["CANDY_MARKET"] = market
     find_market()
+    build_apart()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("candy").setLevel(logging.INFO)
 

@@ -121,6 +121,15 @@ def test_errors_show_no_folder_of_the_host(server, riverton, candy_home):
     assert str(candy_home.parent) not in detail
 
 
+def test_files_that_fail_a_check_are_refused_until_they_are_mended(server, riverton):
+    good = (riverton / "stores.csv").read_text()
+    (riverton / "stores.csv").write_text(good + "b1,Twin,-93.68,41.52\n")
+    for _ in range(2):
+        assert "b1" in problem(server.http.post("/api/what_if", json={"market": "riverton"}), 400)
+    (riverton / "stores.csv").write_text(good)
+    assert len(server.call("what_if", market="riverton")["stores"]) == 1
+
+
 def test_a_fault_is_logged_and_its_text_is_withheld(server, riverton, candy_home):
     lock = find_market("riverton").warehouse.with_suffix(".lock")
     lock.unlink(missing_ok=True)
