@@ -2,10 +2,12 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Flag, auto
 from typing import Generic, TypeVar, get_type_hints
 
+from candy_engine.errors import InputError
 from service.builds import current_build
 from service.operations.requests import Request
 from service.operations.results import Result
@@ -45,8 +47,9 @@ class Context:
 
     def folder(self, market: str | None) -> MarketFolder:
         # A server's default market may be a folder, which its callers know only by name.
-        if not self.local and market == (default := find_market()).name:
-            return default
+        with suppress(InputError):
+            if not self.local and market == (default := find_market()).name:
+                return default
         return find_market(market, allow_path=self.local)
 
     def build(self, request: Request) -> Build:

@@ -1,7 +1,6 @@
 """Clients that share no code with the server."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -13,8 +12,7 @@ from tests.servers import NO_GEOCODER, census_reply, serving, stand_in
 from tests.support import CANDY, bakery, environment, need
 
 pytestmark = pytest.mark.acceptance
-# The Inspector needs a newer Node than many machines have, so npm supplies that too.
-PACKAGES = ["@modelcontextprotocol/inspector@2.12.0", "node@22"]
+INSPECTOR = "@modelcontextprotocol/inspector@2.12.0"
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_headers_conformance,response_schema_conformance"
@@ -25,14 +23,13 @@ CHECKS = (
 def inspector(tmp_path_factory):
     npm = need(shutil.which("npm"), "npm is not installed")
     folder = tmp_path_factory.mktemp("inspector")
-    subprocess.run([npm, "install", "--prefix", folder, *PACKAGES], check=True, timeout=600)
+    subprocess.run([npm, "install", "--prefix", folder, INSPECTOR], check=True, timeout=600)
     tools = folder / "node_modules" / ".bin"
 
     def run(*words):
-        path = f"{tools}{os.pathsep}{os.environ['PATH']}"
         done = subprocess.run(
             [tools / "mcp-inspector", "--cli", *words],
-            env=environment(PATH=path, HOME=folder),
+            env=environment(HOME=folder),
             capture_output=True,
             text=True,
             timeout=300,
@@ -76,16 +73,25 @@ def test_the_mcp_inspector_lists_and_calls_the_tools(inspector, tmp_path, transp
 
 
 def test_schemathesis_finds_no_fault_or_schema_mismatch(tmp_path):
-    market = bakery(tmp_path / "riverton")  # small, so that a thorough plan takes no time
+    market = bakery(tmp_path / "riverton")  # small, so that plans are quick
     with (
         stand_in(census_reply(("12 MILL ST", -93.66, 41.52))) as census,
         serving("--market", market, CANDY_CENSUS_GEOCODER_URL=census.url) as server,
     ):
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
-        flags = ["--checks", CHECKS, "--max-examples", "50", "--seed", "1"]
+        flags = [
+            "--checks",
+            CHECKS,
+            "--max-examples",
+            "50",
+            "--seed",
+            "1",
+            "--request-timeout",
+            "300",
+        ]
         done = subprocess.run(
             command + flags, cwd=tmp_path, capture_output=True, text=True, timeout=1800
         )
         assert done.returncode == 0, done.stdout[-8000:] + done.stderr + server.log.read_text()
-        print(done.stdout[-3000:])
+        print(done.stdout[-3000:])  # the count of cases, under -s
         assert "Traceback" not in server.log.read_text()

@@ -2,20 +2,24 @@
 
 import asyncio
 import json
+import os
 import shutil
 import signal
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
+from candy_engine.errors import InputError
+from service.desk import Desk, without_paths
 from service.http.gate import BODY_BYTES
 from service.operations import OPERATIONS, Effect
 from tests.browser import chromium, open_tab
 from tests.servers import assistant, serving, until
-from tests.support import bakery, candy
-from warehouse.home import find_market
+from tests.support import CANDY, bakery, candy, environment
+from warehouse.home import find_market, home
 from warehouse.lock import build_lock
 
 
@@ -114,11 +118,20 @@ def test_a_market_is_a_name_and_never_a_path(server, tmp_path):
         assert "Unknown market" in problem(reply, 400)
 
 
-def test_errors_show_no_folder_of_the_host(server, riverton, candy_home):
-    (riverton / "market.toml").write_text("format = [")
-    detail = problem(server.http.post("/api/what_if", json={"market": "riverton"}), 400)
-    assert "market.toml" in detail
-    assert str(candy_home.parent) not in detail
+def test_errors_show_no_folder_of_the_host(tmp_path, monkeypatch):
+    folder = tmp_path / "clients" / "riverton"
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("CANDY_MARKET", str(folder))
+
+    def ask(desk, **arguments):
+        return asyncio.run(desk.run(lambda: desk.find("what_if")(arguments, desk.context)))
+
+    with pytest.raises(InputError, match="clients"):
+        ask(Desk(local=True))
+    with pytest.raises(InputError, match=r"^The folder riverton is not a market"):
+        ask(Desk())
+    assert ask(Desk(), market="atlanta").baseline.revenue > 0
+    assert without_paths(f"See {home() / 'markets/metro/a.csv'}, 1/2") == "See metro/a.csv, 1/2"
 
 
 def test_files_that_fail_a_check_are_refused_until_they_are_mended(server, riverton):
@@ -130,7 +143,7 @@ def test_files_that_fail_a_check_are_refused_until_they_are_mended(server, river
     assert len(server.call("what_if", market="riverton")["stores"]) == 1
 
 
-def test_a_fault_is_logged_and_its_text_is_withheld(server, riverton, candy_home):
+def test_a_fault_is_logged_and_its_text_is_withheld(server, riverton):
     lock = find_market("riverton").warehouse.with_suffix(".lock")
     lock.unlink(missing_ok=True)
     lock.mkdir()
@@ -234,6 +247,31 @@ def test_a_public_server_offers_no_sql_and_nothing_that_writes():
         assert public.call("what_if")["baseline"]["revenue"] > 0
         assert "public" in problem(public.http.post("/api/run_sql", json={"query": "FROM a"}), 404)
         assert "run_sql" not in json.dumps(public.http.get("/openapi.json").json()["paths"])
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize(("flags", "opens"), [([], True), (["--no-browser"], False)])
+def test_at_a_terminal_it_opens_the_dashboard(tmp_path, flags, opens):
+    pty = pytest.importorskip("pty")
+    opened, browser = tmp_path / "opened", tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.part && mv {opened}.part {opened}\n')
+    browser.chmod(0o755)
+    ours, theirs = pty.openpty()
+    command = [*CANDY, "serve", "--port", "0", *flags]
+    process = subprocess.Popen(
+        command, stdin=theirs, stderr=theirs, env=environment(BROWSER=browser)
+    )
+    os.close(theirs)
+    with os.fdopen(ours) as screen:
+        try:
+            url = next(line for line in screen if "Serving at" in line).split()[2]
+            assert httpx.get(url, trust_env=False).status_code == 200
+            if opens:
+                assert until(lambda: opened.exists() and opened.read_text().strip()) == url
+        finally:
+            process.terminate()
+            process.wait()
+    assert opened.exists() == opens
 
 
 def test_a_server_that_cannot_start_says_why():
