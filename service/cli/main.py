@@ -1,6 +1,5 @@
 """How the program starts and fails."""
 
-import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,7 +9,7 @@ from cyclopts import CycloptsError
 from candy_engine.errors import InputError
 from service import cli
 from service.cli.app import app
-from service.cli.output import complain
+from service.cli.output import complain, drop_output
 
 
 def main(words: list[str] | None = None) -> int:
@@ -26,8 +25,8 @@ def main(words: list[str] | None = None) -> int:
     except (InputError, CycloptsError) as error:
         complain(str(error))
         return 2
-    except BrokenPipeError:  # as under `| head`; Python would fail again on flushing at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
+        drop_output()
     except OSError as error:
         complain(f"{error.strerror}: {error.filename}" if error.filename else str(error))
         return 1

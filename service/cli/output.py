@@ -1,6 +1,7 @@
 """Writing to the terminal. Results go to stdout; everything else goes to stderr."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -23,10 +24,20 @@ def _plain(text: str) -> str:
     return _CONTROLS.sub("?", text).encode(encoding, "replace").decode(encoding)
 
 
+def drop_output() -> None:
+    """Carry on in silence once the reader has gone, as under `| head`: files may be unwritten."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        drop_output()
+
+
 def _console() -> Console:
     # A pipe has no width, and a figure that is cut short or wrapped is no use in one.
     width = None if sys.stdout.isatty() else 200
-    return Console(markup=False, emoji=False, highlight=False, width=width)
+    return _Console(markup=False, emoji=False, highlight=False, width=width)
 
 
 def say(message: str) -> None:
@@ -42,7 +53,10 @@ def show(text: str = "", style: str = "") -> None:
 
 
 def show_json(data: object) -> None:
-    print(json.dumps(data, indent=2, allow_nan=False))
+    try:
+        print(json.dumps(data, indent=2, allow_nan=False), flush=True)
+    except BrokenPipeError:
+        drop_output()
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,6 +1,8 @@
 """`candy plan`: where to open, what it gains, and what to order."""
 
+from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -11,7 +13,7 @@ from service.cli.app import app
 from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import terminal
 from service.cli.options import NO_FLAGS, Common
-from service.cli.output import show_caveats, show_json
+from service.cli.output import show, show_caveats, show_json
 
 
 @app.command
@@ -48,18 +50,17 @@ def plan(
     ForecastRequest.parse(horizon)  # refuse a bad --weeks before the search, not after it
     files = PlanFiles(map_file, flags)
     context = terminal()
+    build = context.build(request)
+    if not flags.json:  # show the picks at once, while the proof is still at work
+        title = build.settings.title or build.folder.name
+        context = replace(context, preview=partial(plan_view.picks, title))
     result = find_sites.run(request, context)
     orders = forecast_orders(horizon | result.model_dump(include={"add"}), context)
-    try:
-        if flags.json:
-            show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
-        else:
-            build = context.build(request)
-            plan_view.picks(result, build.settings.title or build.folder.name)
-            plan_view.caps(result)
-            plan_view.orders(orders)
-            show_caveats(
-                note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS
-            )
-    finally:  # also when the reader of the output has gone, as under `| head`
-        files.write(result, orders, context)
+    if flags.json:
+        show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
+    else:
+        show(result.proof)
+        plan_view.caps(result)
+        plan_view.orders(orders)
+        show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)
+    files.write(result, orders, context)

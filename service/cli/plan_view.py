@@ -18,7 +18,7 @@ _MOST_CENTERS = 6
 _WEEKS_A_ROW = 8
 
 
-def picks(plan: SitePlan, title: str) -> None:
+def picks(title: str, plan: SitePlan) -> None:
     show(f"{title}: where to open with {short_dollars(plan.budget)}", "bold")
     if not plan.picks:
         show("No store to open.")
