@@ -11,21 +11,27 @@ plan: $(VENV)/.run
 test: $(VENV)/.test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 
 acceptance: $(VENV)/.acceptance
 	$(BIN)/pytest -m acceptance
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.load
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Candy Engine needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
 
 $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Candy Engine into $(VENV). This takes a minute or two, once."

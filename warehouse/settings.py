@@ -15,6 +15,7 @@ FORMAT = 1
 
 # Names appear in links and lists, whose separators they must not hold.
 Name = Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=60)]
+SegmentId = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
 
 
 def _as_list(value: object) -> object:
@@ -36,7 +37,7 @@ class TradeSettings(Checked):
     name: str = ""
     category: Name = "sales"
     other_categories: dict[Name, float] = Field(default_factory=dict)
-    segments: dict[Name, str] = Field(default_factory=dict)
+    segments: dict[SegmentId, str] = Field(default_factory=dict)
     assumptions: dict[str, float] = Field(default_factory=dict)
     season: dict[str, float] = Field(default_factory=dict)
     min_km: float = Trade.min_km

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -60,6 +60,15 @@ class BriefRequest(ScenarioRequest):
     """The most new stores of each format."""
     max_store_loss: float | None = Field(None, ge=0, le=1)
     """The largest share of its revenue that any open store may lose: 0.05 is 5%."""
+
+    @field_validator("max_store_loss", mode="before")
+    @classmethod
+    def _is_a_share(cls, value: object) -> object:
+        if isinstance(value, int | float) and value > 1:
+            raise InputError(
+                f"Give a share of a store's revenue, such as 0.05 for 5%, not {value}."
+            )
+        return value
 
     def brief(self, budget: float) -> Brief:
         given = self.model_dump(include={field.name for field in fields(Brief)})
