@@ -18,7 +18,6 @@ from service.operations.sites import SitePlan
 from warehouse.published import Build
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = ("static/scales.js", "static/layers.js", "static/basemap.js", "template/page.js")
 
 
 def map_page(request: MapRequest, context: Context) -> str:
@@ -73,5 +72,6 @@ def _deck() -> str:
 @cache
 def _script() -> str:
     """The modules as one, since a page that is a file cannot import its neighbours."""
-    joined = "\n".join(_text(_FOLDER / name) for name in _SCRIPTS)
+    files = [*sorted(_FOLDER.glob("static/*.js")), _FOLDER / "template/page.js"]
+    joined = "\n".join(map(_text, files))
     return re.sub(r'^import \{[^}]*\} from "[^"]+";\n', "", joined, flags=re.MULTILINE)

@@ -1,6 +1,8 @@
 // deck.gl layers for a market. They need the global `deck`, and fetch nothing.
 // Each builder's last argument takes further deck.gl props, such as `onDrag`.
 
+import { borderLayerType } from "./borders.js";
+
 /** @typedef {"store" | "planned" | "closed" | "center" | "competitor"} MarkerKind */
 /** @typedef {{lon: number, lat: number}} Point */
 /** @typedef {Point & {name: string}} Named */
@@ -68,8 +70,8 @@ export function zoneLayer(zones, values, scale, props = {}) {
     highlightColor: [...INK, 70],
     getFillColor: (/** @type {unknown} */ _, /** @type {{index: number}} */ { index }) =>
       scale.color(values[index] ?? Number.NaN),
-    getLineColor: (/** @type {{geometry: {type: string}}} */ { geometry }) =>
-      geometry.type === "Point" ? [...INK, 130] : [255, 255, 255, 110],
+    _subLayerProps: { "polygons-stroke": { type: borderLayerType(), pickable: false } },
+    getLineColor: [...INK, 130],
     lineWidthUnits: "pixels",
     getLineWidth: 0.6,
     pointRadiusUnits: "pixels",
@@ -234,7 +236,10 @@ const icons = new Map();
 function iconOf(kind) {
   if (!icons.has(kind)) {
     const { path, fill, stroke, size } = MARKERS[kind];
-    const iconAtlas = Object.assign(document.createElement("canvas"), { width: CELL, height: CELL });
+    const iconAtlas = Object.assign(document.createElement("canvas"), {
+      width: CELL,
+      height: CELL,
+    });
     const pen = /** @type {CanvasRenderingContext2D} */ (iconAtlas.getContext("2d"));
     const lineWidth = Math.min(48 / size, 3);
     Object.assign(pen, { fillStyle: fill, strokeStyle: stroke, lineWidth, lineJoin: "round" });
@@ -253,7 +258,9 @@ function iconOf(kind) {
  */
 function wholeGlyphs({ fontFamily, fontWeight, fontSize }) {
   const canvas = new OffscreenCanvas(fontSize * 4, fontSize * 2);
-  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { willReadFrequently: true })
+  );
   pen.font = `${fontWeight} ${fontSize}px ${fontFamily}`;
   const [ascent, descent] = [fontSize, Math.round(fontSize / 4)];
   const measure = (letter = "") => {

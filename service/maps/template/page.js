@@ -98,7 +98,9 @@ function draw() {
       numberLayer(shown("planned")),
     ],
   });
-  byId("credits").textContent = [...content.credits, ...(streets ? [BASEMAP_CREDIT] : [])].join(" · ");
+  byId("credits").textContent = [...content.credits, ...(streets ? [BASEMAP_CREDIT] : [])].join(
+    " · ",
+  );
   drawRuler(view);
 }
 
@@ -146,7 +148,11 @@ function tell({ layer, object, index, x, y }) {
     const props = { className: current ? "current" : "" };
     return [element("dt", props, label), element("dd", props, text)];
   });
-  tip.replaceChildren(element("h2", {}, title), element("small", {}, under), element("dl", {}, ...cells));
+  tip.replaceChildren(
+    element("h2", {}, title),
+    element("small", {}, under),
+    element("dl", {}, ...cells),
+  );
   const beside = (at, size, room) => Math.max(4, at + 16 + size > room ? at - 16 - size : at + 16);
   tip.style.left = `${beside(x, tip.offsetWidth, byId("map").clientWidth)}px`;
   tip.style.top = `${beside(y, tip.offsetHeight, byId("map").clientHeight)}px`;
@@ -170,7 +176,11 @@ function addSwitch(key, ...label) {
 const map = new deck.Deck({
   parent: byId("map"),
   viewState: state.view,
-  controller: { dragRotate: false, touchRotate: false, keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 } },
+  controller: {
+    dragRotate: false,
+    touchRotate: false,
+    keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 },
+  },
   pickingRadius: 2,
   getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "default"),
   onViewStateChange: ({ viewState }) => look(viewState),
