@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from tests.browser import open_tab
+from tests.servers import until
 
 BASEMAP = "https://tiles.openfreemap.org"
 _FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -32,6 +33,50 @@ class Dashboard:
         """Wait until every answer that the page asked for is on it."""
         self.page.wait_for_selector("main[aria-busy=false]", state="attached")
         return self
+
+    def start_over(self, link):
+        """Undo what a test left behind. A new tab would cost seconds in deck.gl's start."""
+        self.page.unroute_all(behavior="ignoreErrors")
+        self.page.set_viewport_size({"width": 1280, "height": 720})
+        self.page.emulate_media(color_scheme="light")
+        self.page.keyboard.press("Escape")
+        for name in ("Show panels", "Back to the map"):
+            if self.button(name).count():
+                self.button(name).click()
+        # A browser does nothing when told to go where it is.
+        self.page.evaluate("history.replaceState(null, '', '/')")
+        self.open(link)
+        for tab in ("Stores", "Supply"):
+            self.show(tab)
+        self.press("Show the whole market")
+        self.asked.clear()
+        return self
+
+    def check_clean(self):
+        """No script failed, and no outside host but the basemap's was asked for."""
+        errors, self.tab.errors[:] = list(self.tab.errors), []
+        assert [error for error in errors if "Failed to load resource" not in error] == []
+        assert [url for url in self.tab.blocked if not url.startswith(BASEMAP)] == []
+
+    def hold(self, path, wanted=lambda args: True):
+        """Keep back the matching requests, as a slow network would, in a list of routes."""
+        held = []
+
+        def decide(route):
+            if wanted(route.request.post_data_json):
+                held.append(route)
+            else:
+                route.fallback()
+
+        self.page.route(f"**/api/{path}", decide)
+        return held
+
+    def wait_for(self, condition):
+        """Playwright runs routes and listeners only while it is being called."""
+        return until(lambda: self.page.evaluate("0") or condition())
+
+    def alert(self):
+        return self.page.locator("#notices").get_by_role("alert")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -90,9 +135,9 @@ class Dashboard:
         return exact
 
     def copied(self, button):
+        self.page.evaluate("navigator.clipboard.writeText('')")
         self.press(button)
-        expect(self.page.locator("#toast")).to_contain_text("copied")
-        return self.page.evaluate("navigator.clipboard.readText()")
+        return until(lambda: self.page.evaluate("navigator.clipboard.readText()"))
 
     def download(self, button):
         with self.page.expect_download() as coming:
@@ -148,9 +193,9 @@ def number(text):
 
 @contextmanager
 def dashboard(browser, server, *, width=1280, height=720, **options):
-    """A new tab. When it closes, it must have had no script error and called no outside host."""
+    """A new tab, which has yet to `open` the page."""
     permissions = ["clipboard-read", "clipboard-write"]
     with open_tab(browser, width=width, height=height, permissions=permissions, **options) as tab:
-        yield Dashboard(tab, server)
-        assert [error for error in tab.errors if "Failed to load resource" not in error] == []
-        assert [url for url in tab.blocked if not url.startswith(BASEMAP)] == []
+        opened = Dashboard(tab, server)
+        yield opened
+        opened.check_clean()

@@ -53,7 +53,7 @@ function shortcut(event) {
   // In a text box, these keys undo the typing.
   const typing = /** @type {Element} */ (event.target).matches("[type=text], [type=number]");
   const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
-  if (typing || (key !== "z" && key !== "y")) return;
+  if (typing || state.passing || (key !== "z" && key !== "y")) return;
   event.preventDefault();
   (key === "y" || event.shiftKey ? redo : undo)();
 }

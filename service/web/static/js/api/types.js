@@ -30,7 +30,6 @@
  * @property {string} trade
  * @property {number} zones
  * @property {number | null} population
- * @property {[number, number, number, number]} bounds
  * @property {Note[]} sources
  * @property {Store[]} stores
  * @property {Site[]} centers

@@ -3,8 +3,11 @@
 /** @import { Market, Point } from "../api/types.js" */
 import { fitView } from "/static/maps/layers.js";
 import { byId } from "../ui/dom.js";
+import { boundsOf, isDot } from "./zones.js";
 
 const KEY = "candy-camera";
+/** Where there is room, the market is fitted beside the legend rather than under it. */
+const LEGEND_WIDTH = 170;
 export const ZOOM = { minZoom: 2, maxZoom: 16 };
 
 /** The deck.gl that the page loads from the server. @type {any} */
@@ -50,8 +53,19 @@ export function frame(market) {
 
 export function fit() {
   if (!framed) return;
-  const view = fitView(framed.bounds, size.width, size.height);
-  Object.assign(camera, view, { market: framed.market, fitted: true });
+  // `fitView` leaves a margin of its own. Outlines need less than that, and dots more.
+  const margin = framed.features.every(isDot) ? -40 : 24;
+  const bounds = boundsOf(framed);
+  /** @param {number} width */
+  const fitTo = (width) =>
+    Object.assign(camera, fitView(bounds, width + margin, size.height + margin));
+  fitTo(size.width);
+  const [west] = projection().pixelOf({ lon: bounds[0], lat: bounds[1] });
+  if (west < LEGEND_WIDTH + 10 && size.width > 3.5 * LEGEND_WIDTH) {
+    fitTo(size.width - LEGEND_WIDTH);
+    camera.longitude = projection().pointAt((size.width - LEGEND_WIDTH) / 2, 0).lon;
+  }
+  Object.assign(camera, { market: framed.market, fitted: true });
   onMove();
 }
 

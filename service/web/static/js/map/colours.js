@@ -10,7 +10,8 @@ import { storeName } from "../ui/format.js";
 import { isDark } from "../ui/theme.js";
 
 /** @type {Color} */
-const NO_VALUE_IN_DARK = [40, 46, 58];
+const NO_VALUE_IN_DARK = [36, 42, 54];
+const DIMMING = 0.28;
 
 /** @typedef {{layer: Layer, values: number[], scale: Scale}} Colouring */
 
@@ -25,7 +26,17 @@ export function layerOnShow() {
 
 /** More is darker on a light page and brighter on a dark one. @param {Layer} layer */
 export function rampOf({ colors, kind }) {
-  return isDark() && kind !== "store" ? [...colors].reverse() : colors;
+  if (!isDark()) return colors;
+  return (kind === "store" ? colors : [...colors].reverse()).map(dimmed);
+}
+
+/** Toward a dark page's own colour, so that the palest classes do not glare. @param {string} hex */
+function dimmed(hex) {
+  const channels = NO_VALUE_IN_DARK.map((ground, at) => {
+    const own = Number.parseInt(hex.slice(1 + 2 * at, 3 + 2 * at), 16);
+    return Math.round(own + (ground - own) * DIMMING);
+  });
+  return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** Null until the values for this market's zones have come. @returns {Colouring | null} */

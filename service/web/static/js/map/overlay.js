@@ -6,7 +6,7 @@ import { cssColor } from "/static/maps/scales.js";
 import { zoneCard } from "../panels/zone-card.js";
 import { currentPlan, layers } from "../state/data.js";
 import { set, state } from "../state/store.js";
-import { button, iconButton, staleIf } from "../ui/controls.js";
+import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { segmentName, titled } from "../ui/format.js";
 import { fit, zoomBy } from "./camera.js";
@@ -58,9 +58,9 @@ function legend(market) {
   });
   const more = scale.legend.length - classes.length;
   return h(
-    "div.legend",
-    { id: "legend", class: staleIf(layers) },
-    h("h2", {}, segment ? segmentName(market, segment) : layer.label),
+    "details.legend",
+    { id: "legend", open: true },
+    h("summary", {}, segment ? segmentName(market, segment) : layer.label),
     h("p.hint", {}, layer.unit),
     h("ul.classes", {}, classes, more > 0 && h("li.hint", {}, `and ${more} more`)),
     h("ul.kinds", {}, markerKeys(market)),

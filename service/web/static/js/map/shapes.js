@@ -1,58 +1,74 @@
-/** What deck.gl draws: zones, streets, county lines, the selection and competitors. */
+/** What deck.gl draws: zones, streets, county lines and competitors. */
 
 /** @import { Market } from "../api/types.js" */
 import { basemapLayer } from "/static/maps/basemap.js";
 import { markerLayer, outlineLayer, zoneLayer } from "/static/maps/layers.js";
 import { state } from "../state/store.js";
 import { isDark } from "../ui/theme.js";
+import { projection, size } from "./camera.js";
 import { colouring } from "./colours.js";
 import { streets } from "./streets.js";
+import { dotRadius, isDot, zonesWithin } from "./zones.js";
 
-const LIGHT = { seam: [255, 255, 255, 70], county: [62, 74, 96, 210], ink: [23, 32, 51] };
-const DARK = { seam: [12, 15, 21, 60], county: [214, 221, 233, 170], ink: [255, 255, 255] };
+/** With more zones than this in sight, their borders are only noise, and slow to draw. */
+const MOST_BORDERS = 300;
 
-/** What the layers were last made from. @type {unknown[]} */
-let last = [];
+const LIGHT = { border: [255, 255, 255, 150], county: [52, 64, 86, 230] };
+const DARK = { border: [12, 15, 21, 110], county: [224, 230, 240, 150] };
 
 /**
- * The layers, or null if they would be the same as last time: a redraw is the dearest thing here.
- * @param {Market | null} market
+ * `make`, but giving the same object for the same arguments. deck.gl cuts shapes into triangles
+ * again whenever it is handed a new object.
+ * @template {unknown[]} A @template T @param {(...args: A) => T} make
  */
-export function changedShapes(market) {
-  const { selected, competitors } = state.view;
-  const from = [market, colouring(), streets(), selected, competitors, isDark()];
-  if (from.every((one, at) => one === last[at])) return null;
-  last = from;
-  return market ? shapes(market) : [];
+function remembered(make) {
+  /** @type {{args: A, made: T} | null} */
+  let last = null;
+  return (/** @type {A} */ ...args) => {
+    if (!last?.args.every((one, at) => one === args[at])) last = { args, made: make(...args) };
+    return /** @type {T} */ (last?.made);
+  };
 }
 
-/** @type {WeakMap<Market, {type: string, features: object[]}>} */
-const collections = new WeakMap();
+const collection = remembered((/** @type {Market} */ { features }) => ({
+  type: "FeatureCollection",
+  features,
+}));
 
-/** @param {Market} market */
-function shapes(market) {
-  const { features } = market;
-  // deck.gl cuts the outlines into triangles again whenever it is handed a new object.
-  const zones = collections.get(market) ?? { type: "FeatureCollection", features };
-  collections.set(market, zones);
-  const [colours, source, theme] = [colouring(), streets(), isDark() ? DARK : LIGHT];
-  const selected = features.filter(({ properties }) => properties.geoid === state.view.selected);
-  const dots = features[0]?.geometry.type === "Point";
-  return [
-    colours &&
-      zoneLayer(zones, colours.values, colours.scale, {
-        autoHighlight: false,
-        getLineColor: dots ? theme.county : theme.seam,
-      }),
-    source && basemapLayer(source, isDark() ? { opacity: 0.6 } : {}),
-    outlineLayer("counties", market.counties, { getLineColor: theme.county }),
-    selected.length > 0 &&
-      outlineLayer("selected", selected, {
-        getLineColor: theme.ink,
-        getLineWidth: 2.5,
-        pointRadiusUnits: "pixels",
-        getPointRadius: 21,
-      }),
-    markerLayer("competitor", market.competitors, { visible: state.view.competitors }),
-  ];
+const borders = remembered((/** @type {Market} */ market, /** @type {string} */ indices) =>
+  JSON.parse(indices).map((/** @type {number} */ index) => market.features[index]),
+);
+
+/** The same array for as long as nothing in it changes. @param {Market} market */
+export function shapes(market) {
+  const { pointAt } = projection();
+  const seen = zonesWithin(market, pointAt(0, 0), pointAt(size.width, size.height));
+  const bordered =
+    seen.length > MOST_BORDERS ? [] : seen.filter((at) => !isDot(market.features[at]));
+  const outlined = borders(market, JSON.stringify(bordered));
+  return layers(market, colouring(), outlined, streets(), state.view.competitors, isDark());
 }
+
+const layers = remembered(
+  /**
+   * @param {Market} market @param {ReturnType<typeof colouring>} colours @param {object[]} outlined
+   * @param {ReturnType<typeof streets>} source @param {boolean} competitors @param {boolean} dark
+   */
+  (market, colours, outlined, source, competitors, dark) => {
+    const theme = dark ? DARK : LIGHT;
+    return [
+      colours &&
+        zoneLayer(collection(market), colours.values, colours.scale, {
+          pickable: false,
+          autoHighlight: false,
+          stroked: market.features.every(isDot),
+          getLineColor: theme.county,
+          getPointRadius: dotRadius(market),
+        }),
+      outlineLayer("borders", outlined, { getLineColor: theme.border, getLineWidth: 0.7 }),
+      source && basemapLayer(source, dark ? { opacity: 0.6 } : {}),
+      outlineLayer("counties", market.counties, { getLineColor: theme.county }),
+      markerLayer("competitor", market.competitors, { visible: competitors, pickable: false }),
+    ];
+  },
+);

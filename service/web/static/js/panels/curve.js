@@ -29,7 +29,7 @@ export function budgetCurve(plan) {
     chart({
       label: `Budget curve: ${points.map(said).join(", ")}`,
       width: 296,
-      height: 100,
+      height: 112,
       span: [0, last * 1.02],
       most: Math.max(...points.map(({ gain }) => gain)),
       ticks: [0, 0.25, 0.5, 0.75, 1].map((part) => [last * part, roundMoney(last * part)]),

@@ -7,7 +7,7 @@ import { currentPlan, draft, market, proven } from "../state/data.js";
 import { adopt } from "../state/edits.js";
 import { changed, commit, state } from "../state/store.js";
 import { roundStep } from "../ui/chart.js";
-import { amount, button, delta, facts, waiting } from "../ui/controls.js";
+import { button, delta, facts, waiting } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
 import {
   counted,
@@ -135,11 +135,12 @@ function headline(plan) {
 function proof({ gap, bound, proof }) {
   // Rounded up, so that the page never claims more than was proved.
   const near = gap && `Proven within ${percent(Math.ceil(gap * 1e4) / 1e4, 2)} of the best`;
+  const limit = gap === 0 ? "more" : `over ${dollars(Math.ceil(bound))}`;
   return h(
     "p.proof",
     { title: proof },
     h("strong", { "data-figure": "gap" }, gap === 0 ? "Proven the best" : near),
-    h("span", {}, "No plan on these sites gains over ", amount(bound, "bound"), "."),
+    h("span", {}, `No plan on these sites gains ${limit}.`),
   );
 }
 

@@ -9,7 +9,7 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 /** `entered`: Enter came before the matches did. `outside`: a geocoder may be asked. */
-const box = { text: "", open: false, active: 0, entered: false, outside: false };
+const box = { market: "", text: "", open: false, active: 0, entered: false, outside: false };
 
 /** Nothing typed leaves the server until Enter. @type {Feed<{matches: Match[], caveats: Note[]}>} */
 const found = feed("search_place", () => {
@@ -34,6 +34,7 @@ function followEnter() {
 }
 
 export function search() {
+  if (box.market !== state.view.market) Object.assign(box, { market: state.view.market, text: "" });
   followEnter();
   const list = matches();
   /** @param {{target: HTMLInputElement}} event */

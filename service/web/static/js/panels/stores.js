@@ -3,7 +3,7 @@
 /** @import { Market, NewStore, Store, StoreChange } from "../api/types.js" */
 /** @import { Tab } from "../ui/controls.js" */
 import { market, outcome } from "../state/data.js";
-import { removeStore, toggleClosed } from "../state/edits.js";
+import { editStore, removeStore, toggleClosed } from "../state/edits.js";
 import { redo, set, state, undo } from "../state/store.js";
 import { amount, button, delta, iconButton, staleIf } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
@@ -108,7 +108,7 @@ function existing(here, store, sold) {
 /** @param {Market} here @param {NewStore} store @param {number} index @param {StoreChange} [sold] */
 function proposed(here, store, index, sold) {
   const [name, open] = [proposedName(store, index), state.editing === index];
-  const edit = () => set({ editing: open ? null : index });
+  const edit = () => (open ? set({ editing: null }) : editStore(index));
   const remove = () => {
     removeStore(index);
     focusSoon("#tab-stores");

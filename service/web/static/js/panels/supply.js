@@ -37,6 +37,12 @@ export function supply(here, centersAs) {
   const byKey = new Map(loads.map((load) => [`${load.dc}\n${load.category}`, load]));
   const scale = Math.max(LEAST_SCALE, ...loads.map(loadOf).filter(Number.isFinite));
   const ids = here.centers.map(({ id }) => id);
+  // Specialties in the order that the market lists its segments.
+  const specialties = here.segments.map(({ id }) => `specialty:${id}`);
+  const categories = [
+    ...here.categories.filter((one) => !specialties.includes(one)),
+    ...specialties,
+  ];
   /** @param {string} dc @param {string} category */
   const cellOf = (dc, category) => cell(here, dc, category, byKey.get(`${dc}\n${category}`), scale);
   /** @param {string} dc @param {string} scope */
@@ -47,15 +53,12 @@ export function supply(here, centersAs) {
   const [head, rows] =
     centersAs === "rows"
       ? [
-          here.categories.map((one) => categoryHead(one, "col")),
-          ids.map((dc) => [centerHead(dc, "row"), here.categories.map((one) => cellOf(dc, one))]),
+          categories.map((one) => categoryHead(one, "col")),
+          ids.map((dc) => [centerHead(dc, "row"), categories.map((one) => cellOf(dc, one))]),
         ]
       : [
           ids.map((dc) => centerHead(dc, "col")),
-          here.categories.map((one) => [
-            categoryHead(one, "row"),
-            ids.map((dc) => cellOf(dc, one)),
-          ]),
+          categories.map((one) => [categoryHead(one, "row"), ids.map((dc) => cellOf(dc, one))]),
         ];
   const corner = h("th.category", { scope: "col" }, "Weekly need against capacity");
   const body = rows.map((row) => h("tr", {}, row));

@@ -33,7 +33,7 @@ export function allTables() {
         "div.all-tables",
         { key: "all" },
         h("div", {}, supply(here, "columns")),
-        h("div", stale, forecastSummary(), ordersChart(here, 376, 320)),
+        h("div", stale, forecastSummary(), ordersChart(here, 376, innerWidth < 980 ? 170 : 320)),
         h("div", stale, ordersTable(here)),
       ),
   ];

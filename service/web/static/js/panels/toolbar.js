@@ -36,7 +36,11 @@ export function toolbar() {
       action("panels", folded ? "Show panels" : "Hide panels", () =>
         arrange({ focus: folded ? "normal" : "map" }),
       ),
-      iconButton("theme", isDark() ? "Use the light theme" : "Use the dark theme", toggleTheme),
+      iconButton(
+        isDark() ? "sun" : "moon",
+        isDark() ? "Use the light theme" : "Use the dark theme",
+        toggleTheme,
+      ),
     ),
   ];
 }
@@ -68,7 +72,7 @@ function notesButton() {
   const result = outcome.value;
   if (!result) return null;
   const example = result.caveats.some(({ code }) => code.startsWith("example_"));
-  const notes = counted(result.caveats.length, "caveat");
+  const notes = result.caveats.length ? counted(result.caveats.length, "caveat") : "Sources";
   /** @param {string} title @param {Note[]} list */
   const section = (title, list) =>
     list.length > 0 && [

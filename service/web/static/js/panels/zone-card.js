@@ -2,6 +2,8 @@
 
 /** @import { Market, Tract } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { projection, size } from "../map/camera.js";
+import { middleOf } from "../map/zones.js";
 import { tract } from "../state/data.js";
 import { addStore } from "../state/edits.js";
 import { commit, state } from "../state/store.js";
@@ -21,11 +23,21 @@ import { icon } from "../ui/icons.js";
 /** The caveats that concern one zone. The header has those of the whole market. */
 const OF_A_ZONE = ["apportioned_2019", "imputed_zone", "no_residents"];
 
+const CARD_WIDTH = 270;
+
+/** The card opens on the side away from its zone, and then stays there. */
+let placed = { geoid: "", left: false };
+
 /** @param {Market} here */
 export function zoneCard(here) {
   const geoid = state.view.selected;
   if (!geoid) return null;
-  const named = here.features.find(({ properties }) => properties.geoid === geoid)?.properties;
+  const feature = here.features.find(({ properties }) => properties.geoid === geoid);
+  const named = feature?.properties;
+  if (feature && placed.geoid !== geoid) {
+    const [x] = projection().pixelOf(middleOf(feature));
+    placed = { geoid, left: x > Math.max(size.width - CARD_WIDTH, size.width / 2 + 20) };
+  }
   const zone = tract.args?.geoid === geoid ? tract.value : null;
   const close = () => {
     commit({ selected: null });
@@ -37,7 +49,12 @@ export function zoneCard(here) {
   }
   return h(
     "section.card",
-    { id: "zone-card", "aria-label": "Selected zone", onkeydown },
+    {
+      id: "zone-card",
+      class: placed.left ? "left" : null,
+      "aria-label": "Selected zone",
+      onkeydown,
+    },
     h(
       "div.card-head",
       {},
@@ -58,10 +75,12 @@ function body(here, zone) {
   const primary = zone.primary_store;
   const others = zone.nearest_stores.filter(({ id }) => id !== primary?.id);
   const stores = [...(primary ? [primary] : []), ...others].map((store) => [
-    [
-      storeName(here, tract.args.add ?? [], store.id),
+    h(
+      "span.store",
+      {},
+      h("span.name", {}, storeName(here, tract.args.add ?? [], store.id)),
       store === primary && h("span.count", {}, "primary"),
-    ],
+    ),
     amount(store.captured),
     store.km.toFixed(1),
   ]);

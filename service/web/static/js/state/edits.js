@@ -2,6 +2,7 @@
 
 /** @import { Market, NewStore, PlanPick, Point } from "../api/types.js" */
 /** @import { View } from "./view.js" */
+import { scrollSoon } from "../ui/dom.js";
 import { zoneName } from "../ui/format.js";
 import { arrange, commit, set, state } from "./store.js";
 import { ASSUMPTIONS, BASELINE, blankView } from "./view.js";
@@ -35,6 +36,7 @@ export function addStore(type, point) {
 export function editStore(index) {
   set({ editing: index });
   arrange({ side: "stores" });
+  scrollSoon(`[data-store="new-${index}"]`);
 }
 
 /** @param {number} index @param {Partial<NewStore>} changes @returns {Partial<View>} */

@@ -44,6 +44,11 @@ export function focusSoon(selector) {
   );
 }
 
+/** Likewise, bring an element into sight. @param {string} selector */
+export function scrollSoon(selector) {
+  queueMicrotask(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest" }));
+}
+
 /** Make `parent` hold exactly `content`. @param {Element} parent @param {Child} content */
 export function render(parent, content) {
   const shapes = flatten(content);

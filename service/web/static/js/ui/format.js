@@ -82,8 +82,10 @@ export function storeName(market, add, id) {
   return existing?.name || (add[index] ? proposedName(add[index], index) : id);
 }
 
-/** @param {ZoneName} zone */
-export const zoneName = ({ place, geoid }) => place ?? `Zone ${geoid}`;
+/** Land in no town goes by its county's name, which fits a list. @param {ZoneName} zone */
+export function zoneName({ place, geoid }) {
+  return place?.replace(/^Unincorporated /, "") ?? `Zone ${geoid}`;
+}
 
 /** A store's format, size and segments in a line. @param {Market} market @param {NewStore} store */
 export function storeKind(market, { type, size, segments = [] }) {

@@ -1,0 +1,249 @@
+"""Each thing that a planner does in the panels, with the page's figures held against the API."""
+
+import csv
+import json
+import math
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.service.web.driver import number
+
+BROOKHAVEN = {"type": "general", "lat": 33.87, "lon": -84.33}
+WITH_BROOKHAVEN = "scn=general@33.87,-84.33"
+
+
+def test_it_opens_on_the_baseline_with_its_caveats(atlanta):
+    result = atlanta.agrees_with()
+    expect(atlanta.page.locator("#summary")).to_have_text("Baseline")
+    expect(atlanta.page).to_have_title("Metro Atlanta · Candy Engine")
+    atlanta.press(f"Example data, {len(result['caveats'])} caveats")
+    for note in result["caveats"] + result["sources"] + result["checks"]:
+        expect(atlanta.page.get_by_role("dialog")).to_contain_text(note["message"])
+
+
+def test_a_store_closes_and_reopens(atlanta):
+    atlanta.press("Close Midtown")
+    result = atlanta.agrees_with(remove=["s1"])
+    gained = result["breakdown"]["competitors"] - result["baseline_breakdown"]["competitors"]
+    assert atlanta.figure("competitors-change") == round(gained) > 0
+    expect(atlanta.page.locator("#summary")).to_have_text("1 closed")
+    expect(atlanta.page.get_by_role("img", name="Midtown: closed")).to_be_visible()
+    atlanta.press("Reopen Midtown")
+    atlanta.agrees_with()
+
+
+def test_a_store_is_added_where_the_map_is_clicked_then_edited_and_removed(atlanta):
+    atlanta.add("general", 0.47, 0.36)
+    assert atlanta.middle_of("#marker-0") == pytest.approx(atlanta.spot(0.47, 0.36), abs=1)
+    [store] = atlanta.args()["add"]
+    atlanta.agrees_with(add=[store])
+    atlanta.enter("Exact size", 2.5)
+    atlanta.page.get_by_label("Size", exact=True).press("ArrowLeft")
+    atlanta.enter("Name", "Riverside")
+    atlanta.enter("Latitude", 33.9)
+    atlanta.page.get_by_label("Supplied by").select_option(label="Norcross")
+    store |= {"size": 2.4, "name": "Riverside", "lat": 33.9, "dc": "dc-east"}
+    [diversion] = atlanta.agrees_with(add=[store])["new_stores"]
+    assert atlanta.args()["add"] == [store]
+    for source in ("from_our_stores", "from_competitors", "from_outside"):
+        assert atlanta.figure(source, ".editor") == round(diversion[source])
+    atlanta.press("Remove Riverside")
+    atlanta.agrees_with()
+    expect(atlanta.page.locator("#marker-0")).to_have_count(0)
+
+
+def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
+    atlanta.add("specialty", 0.58, 0.38)
+    [store] = atlanta.args()["add"]
+    carried = atlanta.agrees_with(add=[store])["stores"][-1]["segments"]
+    expect(atlanta.page.locator(".editor :checked[type=checkbox]")).to_have_count(len(carried))
+    atlanta.page.get_by_role("checkbox", name="Latin American").click()
+    atlanta.agrees_with(add=[store | {"segments": [one for one in carried if one != "latam"]}])
+
+
+def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
+    atlanta.open(WITH_BROOKHAVEN)
+    atlanta.press("Close Avalon")
+    atlanta.page.get_by_label("Uncaptured").check()
+    atlanta.press("Reset")
+    atlanta.agrees_with()
+    atlanta.press("Undo")
+    atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
+    atlanta.keys("Control+z")
+    atlanta.agrees_with(add=[BROOKHAVEN])
+    expect(atlanta.page.get_by_label("Uncaptured")).to_be_checked()
+    atlanta.press("Redo")
+    atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
+
+
+def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
+    page, brief = atlanta.page, {"add": [BROOKHAVEN], "budget": 4e6}
+    atlanta.open(WITH_BROOKHAVEN).show("Plan the expansion")
+    held = atlanta.hold("find_sites", lambda args: args["effort"] == "normal")
+    page.get_by_label("Budget").fill("$4m")
+    atlanta.button("Find sites").click()
+    atlanta.wait_for(lambda: held)
+    quick = atlanta.server.call("find_sites", **brief, effort="quick")
+    assert atlanta.figure("gain", "#plan") == round(quick["gain"])
+    expect(page.locator("#markers .pick")).to_have_count(len(quick["picks"]))
+    expect(page.locator(".proof")).to_have_count(0)
+
+    held[0].fallback()
+    plan = atlanta.settled().server.call("find_sites", **brief)
+    assert atlanta.figure("gain", "#plan") == round(plan["gain"])
+    gains = [number(gain.get_attribute("title")) for gain in page.locator(".picks .delta").all()]
+    assert gains == [round(pick["gain"]) for pick in plan["picks"]]
+    expect(page.locator("#markers .pick")).to_have_text([f"{n + 1}" for n in range(len(gains))])
+    gap = (
+        f"within {math.ceil(plan['gap'] * 1e4) / 1e4:.2%} of" if plan["gap"] else "Proven the best"
+    )
+    expect(page.locator(".proof")).to_contain_text(gap)
+    expect(page.locator(".proof")).to_have_attribute("title", plan["proof"])
+
+    budgets = [1e6, 2e6, 3e6, 4e6, 6e6, 8e6]
+    curve = atlanta.server.call("budget_curve", add=[BROOKHAVEN], budgets=budgets)
+    expected = [plan if point["budget"] == 4e6 else point for point in curve["points"]]
+    dots = [text.split(" gains ") for text in page.locator(".dot title").all_text_contents()]
+    assert [number(budget) for budget, _ in dots] == budgets
+    drawn = [number(gain) for _, gain in dots]
+    assert drawn == pytest.approx([point["gain"] for point in expected], rel=0.006)
+
+    page.locator(".picks button").first.click()
+    expect(page.locator("#zone-card")).to_contain_text(plan["picks"][0]["geoid"])
+    atlanta.press("Adopt this plan")
+    adopted = atlanta.agrees_with(add=plan["add"])
+    assert adopted["scenario"] == pytest.approx(plan["after"])
+    expect(page.locator("#markers .pick")).to_have_count(0)
+    expect(page.locator("#markers .proposed")).to_have_count(len(plan["add"]))
+
+
+def test_a_budget_that_is_no_amount_or_buys_nothing_says_so(riverton):
+    riverton.show("Plan the expansion")
+    riverton.enter("Budget", "plenty")
+    expect(riverton.page.get_by_role("alert")).to_have_text("Give dollars, such as 10M or 750k.")
+    assert "find_sites" not in dict(riverton.asked)
+    riverton.enter("Budget", "1,000")
+    expect(riverton.page.locator("#plan")).to_contain_text("below the cheapest store")
+    expect(riverton.button("Adopt this plan")).to_be_disabled()
+    riverton.press("Discard")
+    assert "budget" not in riverton.page.url
+
+
+def test_a_plan_on_show_follows_the_scenario(riverton):
+    riverton.open("market=riverton&budget=500000").show("Stores")
+    riverton.press("Close Old Town")
+    riverton.show("Plan the expansion")
+    plan = riverton.server.call("find_sites", market="riverton", remove=["b1"], budget=5e5)
+    assert riverton.figure("gain", "#plan") == round(plan["gain"])
+
+
+def test_load_is_shown_past_capacity_and_factors_change_it(atlanta):
+    atlanta.enter("Capacity factor for Norcross, Traditional", 0.25)
+    atlanta.enter("Capacity factor for Fulton Industrial, all categories", 2)
+    scales = [
+        {"dc": "dc-east", "category": "traditional", "factor": 0.25},
+        {"dc": "dc-west", "category": "*", "factor": 2},
+    ]
+    for load in atlanta.agrees_with(capacity_scale=scales)["centers"]:
+        cell = atlanta.page.locator(f"[data-load='{load['dc']}:{load['category']}'] strong")
+        assert cell.inner_text() == f"{load['weekly_need'] / load['capacity']:.0%}"
+    expect(atlanta.page.locator("td.over strong")).to_have_text("242%")
+    best = atlanta.server.call("capacity_value", capacity_scale=scales)["centers"][0]
+    expect(atlanta.page.locator(".advice")).to_contain_text(f"${best['value'] / 1e3:.1f}k a year")
+    atlanta.enter("Capacity factor for Norcross, Traditional", -1)
+    assert atlanta.args()["capacity_scale"] == scales
+    atlanta.enter("Capacity factor for Norcross, Traditional", 0)
+    expect(atlanta.page.locator("td.over strong")).to_have_text("Shut")
+
+
+def test_the_forecast_as_chart_table_and_csv(atlanta):
+    atlanta.open(WITH_BROOKHAVEN).show("Forecast")
+    for settings in ({"start_week": 48, "outage_probability": 0.1}, {}):
+        atlanta.enter("From week", settings.get("start_week", 36))
+        atlanta.enter("Outage %", settings.get("outage_probability", 0.03) * 100)
+        orders = atlanta.server.call("forecast_orders", add=[BROOKHAVEN], **settings)
+        for name in ("expected_orders", "expected_lost", "lost_to_peaks", "lost_to_outages"):
+            assert atlanta.figure(name, "#tray") == round(orders[name])
+    weeks = orders["weeks"]
+    expect(atlanta.page.locator(".orders .spot")).to_have_count(len(weeks))
+    cells = [number(text) for text in atlanta.page.locator(".weekly td").all_text_contents()]
+    in_order = sorted(weeks, key=lambda row: ((row["week"] - 36) % 52, row["dc"]))
+    assert cells == [round(row[key]) for row in in_order for key in ("mean", "peak")]
+    text = atlanta.download("Download CSV").path().read_text("utf-8-sig")
+    for saved, row in zip(csv.DictReader(text.splitlines()), weeks, strict=True):
+        assert (int(saved["week"]), saved["dc"]) == (row["week"], row["dc"])
+        amounts = [float(saved["mean"]), float(saved["peak"])]
+        assert amounts == pytest.approx([row["mean"], row["peak"]], abs=0.006)
+
+
+def test_the_nine_assumptions_are_explained_set_and_restored(atlanta):
+    atlanta.show("Assumptions")
+    market = atlanta.server.call("describe_market")
+    wanted = {name: round(value * 1.25, 4) for name, value in market["defaults"].items()}
+    for name, value in wanted.items():
+        box = atlanta.page.locator(f"#{name}")
+        expect(box).to_have_accessible_description(market["assumptions"][name]["meaning"])
+        box.fill(str(value))
+        box.press("Enter")
+    atlanta.agrees_with(**wanted)
+    assert wanted.items() <= atlanta.args().items()
+    expect(atlanta.page.locator("#summary")).to_have_text("9 assumptions changed")
+    atlanta.page.get_by_label("Reach (km) slider").press("ArrowRight")
+    atlanta.agrees_with(**wanted | {"max_km": 11})
+    atlanta.press("Restore defaults")
+    atlanta.agrees_with()
+
+
+def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atlanta):
+    page = atlanta.page
+    atlanta.press("Show all tables")
+    for selector, count in (("[data-load]", 16), (".weekly tbody tr", 26)):
+        expect(page.locator(selector)).to_have_count(count)
+        expect(page.locator(selector).last).to_be_in_viewport(ratio=0.99)
+    atlanta.press("Back to the map")
+    atlanta.press("Hide panels")
+    for panel in ("#explore", "#side", "#tray"):
+        expect(page.locator(panel)).to_be_hidden()
+    assert page.locator("#map").bounding_box()["width"] == 1280
+    atlanta.press("Show panels")
+    expect(page.locator("#side")).to_be_visible()
+
+
+def test_the_arguments_for_an_assistant_give_the_same_figures(atlanta):
+    atlanta.open(f"{WITH_BROOKHAVEN}&closed=s2&cap=dc-east:*=0.5&p=,,,,,1.5,,,")
+    args = json.loads(atlanta.copied("Copy for assistant"))
+    assert set(args) == {"market", "beta", "add", "remove", "capacity_scale"}
+    atlanta.agrees_with(**args)
+
+
+def test_the_exported_map_is_that_of_the_scenario_and_layer(atlanta):
+    atlanta.open(f"{WITH_BROOKHAVEN}@@@Brookhaven&mode=uncaptured")
+    saved = atlanta.download("Export map")
+    assert saved.suggested_filename.startswith("candy-map-")
+    args = {
+        "market": "atlanta",
+        "add": [BROOKHAVEN | {"name": "Brookhaven"}],
+        "layer": "uncaptured",
+    }
+    same = saved.path().read_bytes() == atlanta.server.http.post("/api/map", json=args).content
+    assert same
+
+
+def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
+    page = atlanta.page
+    atlanta.press("Close Avalon")
+    page.get_by_role("combobox", name="Market").select_option("riverton")
+    atlanta.agrees_with(market="riverton")
+    expect(page.locator(".adders button")).to_have_text(["Add shop", "Add kiosk", "Add patisserie"])
+    expect(page.get_by_role("radio")).to_have_count(4)
+    expect(page.get_by_label("Segment")).to_have_count(0)
+    expect(page.locator("#tray")).to_contain_text("no centers")
+    atlanta.add("kiosk", 0.5, 0.3)
+    assert atlanta.agrees_with(**atlanta.args())["stores"][-1]["size"] == 0.4
+    atlanta.show("Forecast")
+    orders = atlanta.server.call("forecast_orders", **atlanta.args())
+    assert atlanta.figure("expected_orders", "#tray") == round(orders["expected_orders"])
+    atlanta.press("Undo")
+    atlanta.press("Undo")
+    atlanta.agrees_with(market="atlanta", remove=["s4"])
