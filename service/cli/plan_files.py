@@ -1,24 +1,33 @@
 """The files that `candy plan` writes: its map and its export."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from service.cli.call import export_to
 from service.cli.options import Common
 from service.cli.output import say
-from service.exports.sheets import Sheet, sheets_of
-from service.maps.page import MapRequest, map_target, page_of
-from service.operations import Context
-from service.operations.orders import Orders
-from service.operations.sites import SitePlan
+
+if TYPE_CHECKING:
+    from service.exports.sheets import Sheet
+    from service.operations import Context
+    from service.operations.orders import Orders
+    from service.operations.sites import SitePlan
 
 
 class PlanFiles:
     """Make this before the search, so that a name that is taken costs no wait."""
 
     def __init__(self, map_file: str | None, flags: Common) -> None:
+        from service.maps.page import map_target
+
         self._flags = flags
         self._map = None if map_file is None else map_target(map_file, overwrite=flags.overwrite)
         self._export = flags.export_target()
 
     def write(self, plan: SitePlan, orders: Orders, context: Context) -> None:
+        from service.maps.page import MapRequest, page_of
+
         if self._export:
             export_to(self._export, _sheets(plan, orders))
         if self._map:
@@ -30,6 +39,8 @@ class PlanFiles:
 
 
 def _sheets(plan: SitePlan, orders: Orders) -> list[Sheet]:
+    from service.exports.sheets import Sheet, sheets_of
+
     picks, *others = sheets_of(plan)
     rows = [[number, *row] for number, row in enumerate(picks.rows, 1)]
     return [
