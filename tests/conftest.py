@@ -11,4 +11,5 @@ def candy_home(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("CANDY_")]:
             patch.delenv(name)
         patch.setenv("CANDY_HOME", str(home))
+        patch.setenv("CANDY_CENSUS_GEOCODER_URL", "off")
         yield home

@@ -10,6 +10,7 @@ from candy_engine.jit import Floats, Ids, Ints
 
 _MOST_ITERATIONS = 10_000
 _IDLE_SOLVES = 12
+_WORK_OF_CUTTING = 2e6  # what a round costs outside HiGHS, which is most of it in a small program
 
 
 class Solution(NamedTuple):
@@ -83,7 +84,7 @@ class Program:
     def _run(self) -> highspy.HighsModelStatus:
         self._highs.run()
         iterations = max(self._highs.getInfo().simplex_iteration_count, 0)
-        self.work += (iterations + 30) * (self._highs.getNumNz() + 20_000)
+        self.work += (iterations + 30) * (self._highs.getNumNz() + 20_000) + _WORK_OF_CUTTING
         return self._highs.getModelStatus()
 
     def _drop_idle_cuts(self) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from pydantic import Field
 
+from candy_engine.errors import InputError
 from candy_engine.planning.curve import plans_by_budget
 from service.money import short_dollars
 from service.operations.briefs import BriefRequest, Effort
@@ -13,7 +14,7 @@ from service.operations.requests import Dollars
 from service.operations.results import Note, Part, Result
 from service.operations.sites import gap_caveats
 
-MOST_BUDGETS = 50
+MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
 _STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
 
 
@@ -52,6 +53,10 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     costs = request.brief(0).costs
     dearest = max(costs.get(name, own.cost) for name, own in build.market.trade.formats.items())
     budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
+    if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
+        raise InputError(
+            f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
+        )
     plans = plans_by_budget(outcome, request.brief(budgets[-1]), budgets)
     points: list[CurvePoint] = []
     for budget, plan in plans.items():

@@ -220,6 +220,7 @@ def test_the_budget_curve_rises_and_flattens():
         ("what_if", {"market": "atlantis"}, "Did you mean 'atlanta'"),
         ("find_sites", {"budget": -5}, "budget.*greater than or equal to 0, not -5"),
         ("find_sites", {"max_store_loss": 5}, "0.05 for 5%"),
+        ("budget_curve", {"budgets": list(range(9)), "effort": "thorough"}, "at most 8 budgets"),
         ("find_sites", {"budget": "lots"}, "not an amount of dollars"),
         ("find_sites", {"costs": {"general": 0}}, "cost of a 'general' store"),
         ("find_sites", {"max_picks": 10**6}, "max_picks.*1000"),
