@@ -18,7 +18,7 @@ const borderShaders = ([red, green, blue, alpha = 255]) => ({
 /** @type {unknown} */
 let Borders;
 
-/** A layer class to stand in for a GeoJsonLayer's `polygons-stroke`. It takes one colour for all. */
+/** A layer class to stand in for a GeoJsonLayer's `polygons-stroke`. White, unless given one colour. */
 export function borderLayerType() {
   const [{ Layer, project32 }, { Geometry, Model }] = ["deck", "luma"].map((name) =>
     Reflect.get(globalThis, name),

@@ -13,6 +13,8 @@ const gl = () => Reflect.get(globalThis, "deck");
 const positionOf = (/** @type {Point} */ point) => [point.lon, point.lat];
 const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
 const INK = [23, 32, 51];
+// As a function it colours only the dots, and leaves borders white.
+const dotOutline = () => [...INK, 130];
 const CELL = 96;
 const OVERHANG = 3;
 // Where a name may go: to which side of its point, and how many pixels below it.
@@ -71,7 +73,7 @@ export function zoneLayer(zones, values, scale, props = {}) {
     getFillColor: (/** @type {unknown} */ _, /** @type {{index: number}} */ { index }) =>
       scale.color(values[index] ?? Number.NaN),
     _subLayerProps: { "polygons-stroke": { type: borderLayerType(), pickable: false } },
-    getLineColor: [...INK, 130],
+    getLineColor: dotOutline,
     lineWidthUnits: "pixels",
     getLineWidth: 0.6,
     pointRadiusUnits: "pixels",
