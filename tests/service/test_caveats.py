@@ -38,6 +38,7 @@ CASES = {
     "budget_too_small": ("find_sites", {"budget": 1000}, QUICK),
     "budget_left": ("find_sites", QUICK | {"max_picks": 1}, QUICK),
     "wide_gap": ("find_sites", QUICK | {"method": "greedy"}, QUICK),
+    "link_parts_dropped": ("load_view", {"link": "#closed=s9"}, {"link": "#closed=s1"}),
     "no_centers": ("capacity_value", TIDY, {}),
     "budgets_skipped": (
         "budget_curve",
