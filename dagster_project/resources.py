@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from dagster_project.assets import ASSETS
 from warehouse.home import find_market
 from warehouse.staging import Staging, staged
 
@@ -17,5 +18,10 @@ class StagingResource(dg.ConfigurableResource[Staging]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Staging]:
+        chosen = context.run.asset_selection if context.run else None
+        if chosen and not all(asset.key in chosen for asset in ASSETS):
+            raise dg.Failure(
+                "A warehouse is built and published whole, so materialize all assets together."
+            )
         with staged(find_market(self.market)) as staging:
             yield staging

@@ -70,6 +70,13 @@ def test_a_bad_file_blocks_the_build(tmp_path, file, content, cause):
     assert not find_market(str(market)).warehouse.exists()
 
 
+def test_part_of_a_build_is_refused():
+    job = defs.resolve_implicit_global_asset_job_def()
+    with pytest.raises(dg.DagsterResourceFunctionError) as refused:
+        job.execute_in_process(asset_selection=[dg.AssetKey("manifest")])
+    assert "all assets together" in str(refused.value.user_exception)
+
+
 def test_a_snapshot_that_was_changed_is_refused(tmp_path):
     market = copy_of_atlanta(tmp_path / "market")
     with (market / "snapshot/competitors.parquet").open("ab") as file:
