@@ -1,7 +1,7 @@
 """The error that means "fix your input", and helpers that word it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 _MOST_LISTED = 30
@@ -23,6 +23,16 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     if len(names) > _MOST_LISTED:
         listed += f" and {len(names) - _MOST_LISTED:,} more"
     return InputError(f"{message} Known: {listed}.")
+
+
+def position(kind: str, name: str, known: Sequence[str]) -> int:
+    """Where a name stands among the known ones, in whatever letter case it was typed."""
+    if name in known:
+        return known.index(name)
+    for at, other in enumerate(known):
+        if other.casefold() == name.casefold():
+            return at
+    raise unknown(kind, name, known)
 
 
 def check_range(name: str, value: float, low: float, high: float = math.inf) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.columns import amounts, floats, require, sorted_by_id
-from candy_engine.errors import unknown
+from candy_engine.errors import position, unknown
 from candy_engine.jit import Floats, Ints, kernel
 from candy_engine.scenario import CapacityScale
 from candy_engine.trade import SPECIALTY, WEEKS_A_YEAR, Trade
@@ -65,9 +65,7 @@ class Centers:
             self.capacity[rows, columns] = np.nan_to_num(weekly, nan=np.inf)
 
     def index(self, dc: str) -> int:
-        if dc not in self.named:
-            raise unknown("center", dc, self.named)
-        return self.named.index(dc)
+        return position("center", dc, self.named)
 
     def nearest(self, lon: Floats, lat: Floats) -> Ints:
         nearest, least = np.zeros(len(lon), np.int64), np.full(len(lon), np.inf)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from candy_engine import limits
-from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.errors import InputError, check_range, position, unknown
 
 WEEKS_A_YEAR = 52
 SEGMENTS = "segments"
@@ -145,13 +145,8 @@ class Trade:
 
     def segment_index(self, name: str) -> int:
         """Where a segment's specialty stands in `categories`."""
-        if (segment := name.removeprefix(SPECIALTY)) not in self.segments:
-            raise unknown("segment", name, self.segments)
-        return self.first_specialty + self.segments.index(segment)
+        segment = name.removeprefix(SPECIALTY)
+        return self.first_specialty + position("segment", segment, self.segments)
 
     def format_index(self, name: str | None) -> int:
-        if name is None:
-            return 0
-        if name not in self.formats:
-            raise unknown("store type", name, self.formats)
-        return list(self.formats).index(name)
+        return 0 if name is None else position("store type", name, list(self.formats))

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +28,7 @@ class Zones:
         self.lon, self.lat = floats(self.table, "lon"), floats(self.table, "lat")
         if len(off := np.flatnonzero(~((abs(self.lon) <= 180) & (abs(self.lat) <= 90)))):
             _check_on_earth(f"zone {self.ids[off[0]]!r}", self.lon[off[0]], self.lat[off[0]])
+        self._check_swaps()
         self.box = (self.lon.min(), self.lat.min(), self.lon.max(), self.lat.max())
 
         self.pop = amounts(self.table, "zones", "pop")
@@ -41,6 +43,7 @@ class Zones:
         income = amounts(self.table, "zones", "median_income")
         child = amounts(self.table, "zones", "child_share", most=1)
         self.log_income, self.child_excess = _log_income(income), _child_excess(child)
+        self.mostly_floored = bool((income < INCOME_FLOOR).sum() > (income >= INCOME_FLOOR).sum())
         gaps = [np.isnan(column) for column in (income, child) if not np.isnan(column).all()]
         modelled = (self.households > 0) & np.isnan(self.stated_demand)
         self.imputed = modelled & np.any(gaps, axis=0)
@@ -58,10 +61,15 @@ class Zones:
             raise unknown("zone", geoid, self.ids)
         return self.row_of[geoid]
 
-    def covers(self, lon: float, lat: float) -> bool:
-        west, south, east, north = self.box
-        edge = _EDGE_DEGREES
-        return bool(west - edge <= lon <= east + edge and south - edge <= lat <= north + edge)
+    def covers(self, lon: Any, lat: Any) -> Any:
+        """Whether a point, or each of an array of them, lies in the market."""
+        (west, south, east, north), edge = self.box, _EDGE_DEGREES
+        return (
+            (west - edge <= lon)
+            & (lon <= east + edge)
+            & (south - edge <= lat)
+            & (lat <= north + edge)
+        )
 
     def check_point(self, what: str, lon: float, lat: float) -> None:
         """Refuse a point that is not on Earth, or that only a swap would put in the market."""
@@ -73,6 +81,16 @@ class Zones:
                 f" outside the market, and lon {lat:g}, lat {lon:g} is inside it."
             )
         _check_on_earth(what, lon, lat)
+
+    def _check_swaps(self) -> None:
+        """One swapped zone would stretch the box so far that no other swap showed."""
+        lon, lat = np.median(self.lon), np.median(self.lat)
+        far = abs(self.lon - lon) + abs(self.lat - lat)
+        if len(rows := np.flatnonzero(far > 10 + 4 * (abs(self.lat - lon) + abs(self.lon - lat)))):
+            raise InputError(
+                f"The longitude and latitude of zone {self.ids[rows[0]]!r} look swapped:"
+                f" lon {self.lon[rows[0]]:g}, lat {self.lat[rows[0]]:g} is far from the rest."
+            )
 
     def _segment_shares(self, table: pa.Table | None, trade: Trade) -> Floats:
         shares = np.full((len(trade.segments), len(self)), np.nan)

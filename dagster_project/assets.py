@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from warehouse.raw import KINDS
+from warehouse.inputs import KINDS
 from warehouse.sql_files import sql_summary
 from warehouse.staging import Staging
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -15,10 +16,12 @@ from warehouse.sql_files import SQL
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
 SCHEMA = 1
 CATALOG = "snapshot/snapshot.json"
+KINDS = ("zones", "competitors", "stores", "centers")
+_TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
 _FILES = (
     SETTINGS_FILE,
     CATALOG,
-    *(f"{kind}.csv" for kind in ("zones", "stores", "centers", "competitors")),
+    *(f"{kind}.csv" for kind in KINDS),
     *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors")),
 )
 
@@ -75,6 +78,14 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     # `Stores.CSV` is found on Windows and macOS, so it must be on Linux too.
     found = {path.name.lower(): path for path in sorted(folder.path.iterdir())}
     paths = [(name, found.get(name, folder.path / name)) for name in _FILES]
+    for name, path in found.items():
+        stem, _, ending = name.partition(".")
+        meant = get_close_matches(stem, KINDS, 1, 0.85) if ending.endswith(_TABLE_ENDINGS) else []
+        if meant and f"{meant[0]}.csv" not in found:
+            raise InputError(
+                f"{path.name} would not be read. Save it as CSV named {meant[0]}.csv,"
+                " or move it out of the market's folder."
+            )
     return [(name, path) for name, path in paths if path.is_file()]
 
 

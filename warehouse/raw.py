@@ -13,8 +13,6 @@ from warehouse.files.columns import Column
 from warehouse.files.table import conform, read_table
 from warehouse.inputs import Inputs
 
-KINDS = ("zones", "competitors", "stores", "centers")
-
 
 class Raw(NamedTuple):
     """Rows with their `file` and `line`, who to credit, and the headers that were not used."""

@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from candy_engine.outcome import run_market
 from warehouse.home import MarketFolder
-from warehouse.inputs import SCHEMA, read_inputs
+from warehouse.inputs import KINDS, SCHEMA, read_inputs
 from warehouse.lock import build_lock
 from warehouse.published import attach, engine_market, market_tables
-from warehouse.raw import KINDS, Raw, read_raw, setting_names
+from warehouse.raw import Raw, read_raw, setting_names
 from warehouse.sql_files import sql_names, sql_text
 
 _MOST_REPORTED = 10

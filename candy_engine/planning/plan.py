@@ -52,6 +52,7 @@ class Plan:
         self.greedy_gain = float(self._greedy.gain)
         self.spent = float(problem.cost[self._chosen.sites].sum())
         self.candidates = len(problem.sites)
+        self.unstocked = problem.sites.unstocked
 
     @cached_property
     def picks(self) -> pa.Table:

@@ -85,10 +85,10 @@ class Problem:
             )
         for name, room in zip(self.outcome.market.trade.formats, self.room, strict=True):
             if room < 0:
-                most = brief.max_stores[name]
+                count = sum(sites.type_of(site) == name for site in self.required)
                 raise InputError(
-                    f"The required sites include {most - room} of type {name!r},"
-                    f" but max_stores allows {most}."
+                    f"The required sites include {count} of type {name!r},"
+                    f" but max_stores allows {count + room}."
                 )
         for one, other in combinations(self.required if brief.min_spacing_km else [], 2):
             km = haversine_km(

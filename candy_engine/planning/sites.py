@@ -13,6 +13,7 @@ from candy_engine.market import Outlets
 from candy_engine.outcome import Outcome
 from candy_engine.planning.brief import Brief, Candidate
 from candy_engine.scenario import Store
+from candy_engine.trade import Trade
 from candy_engine.travel import haversine_km
 
 
@@ -31,6 +32,7 @@ class Sites:
     weight: Floats
     origin: Ints
     own: list[Candidate] | None
+    unstocked: tuple[str, ...] = ()  # the planner's own sites with no specialty demand in reach
 
     def __len__(self) -> int:
         return len(self.cost)
@@ -85,12 +87,18 @@ class Sites:
         return np.flatnonzero(of_type & (self.origin == market.zones.row(geoid)))
 
 
-def candidate_sites(outcome: Outcome, brief: Brief) -> Sites:
-    """The planner's own candidates, or else every inhabited zone once for each store type."""
-    trade = outcome.market.trade
+def prices_of(trade: Trade, brief: Brief) -> Floats:
+    """What a store of each format costs to open."""
     prices = np.array([store_format.cost for store_format in trade.formats.values()], np.float64)
     for name, cost in brief.costs.items():
         prices[trade.format_index(name)] = cost
+    return prices
+
+
+def candidate_sites(outcome: Outcome, brief: Brief) -> Sites:
+    """The planner's own candidates, or else every inhabited zone once for each store type."""
+    trade = outcome.market.trade
+    prices = prices_of(trade, brief)
     formats = sorted({trade.format_index(name) for name in brief.types or trade.formats})
     if brief.candidates is None:
         sites = _at_zones(outcome, formats, prices)
@@ -136,4 +144,5 @@ def _of_planner(outcome: Outcome, own: list[Candidate], prices: Floats) -> Sites
     pulls = market.pulls(outlets, outcome.assumptions)
     outlets = market.decide_segments(outlets, pulls, outcome.demand)
     rows = np.arange(len(own))
-    return Sites(outcome, outlets, cost, pulls, rows, np.ones(len(own)), rows, own)
+    unstocked = tuple(own[row].id for row in np.flatnonzero(~outlets.carries.any(axis=1)))
+    return Sites(outcome, outlets, cost, pulls, rows, np.ones(len(own)), rows, own, unstocked)

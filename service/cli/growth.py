@@ -34,7 +34,7 @@ def curve(
     budgets
         Budgets separated by commas, such as 3M,5M,10M.
     """
-    if any(re.search(r"\d,\d{3}(\D|$)", text) for text in budgets or []):
+    if any(re.search(r"(^|[^\d.])\d{1,3},\d{3}(,|$)", text) for text in budgets or []):
         raise InputError("Commas separate budgets, so write 3M or 3000000 and not 3,000,000.")
     amounts = split_commas(budgets or []) or None
     report("budget_curve", flags, _curve, budgets=amounts, **brief.arguments())

@@ -119,12 +119,15 @@ def _show(summary: dict[str, Any]) -> None:
         f"Over {summary['cases'] - summary['failed']:,} cases it gains"
         f" {short_dollars(summary['lowest_gain'])} to {short_dollars(summary['highest_gain'])}."
     )
-    show(
-        f"Against planning for the right assumptions, it loses"
-        f" {short_dollars(summary['mean_regret'])} on average"
-        f" ({summary['mean_regret_share'] or 0:.1%}), and at worst"
-        f" {short_dollars(summary['worst_regret'])}."
-    )
+    if breaches := summary["base_plan_breaches"]:
+        show(f"In {breaches:,} of them it breaks max_store_loss, so those are not compared.")
+    if summary["mean_regret"] is not None:
+        show(
+            f"Against planning for the right assumptions, it loses"
+            f" {short_dollars(summary['mean_regret'])} on average"
+            f" ({summary['mean_regret_share'] or 0:.1%}), and at worst"
+            f" {short_dollars(summary['worst_regret'])}."
+        )
     listed = (a for n, a in enumerate(summary["areas"]) if n < _MOST_AREAS or a["in_base_plan"])
     show_table(
         ["Area", ">Picked in", "In the base plan"],

@@ -5,7 +5,10 @@ from collections import Counter
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.planning.brief import Brief
 from candy_engine.planning.curve import plans_by_budget
+from candy_engine.planning.sites import prices_of
+from candy_engine.trade import Trade
 from service.money import short_dollars
 from service.operations.briefs import BriefRequest, Effort
 from service.operations.notes import notes
@@ -20,7 +23,7 @@ _STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
 
 class CurveRequest(BriefRequest):
     budgets: list[Dollars] | None = Field(None, min_length=1, max_length=MOST_BUDGETS)
-    """By default eight budgets, from the cost of 1 to the cost of 14 of the dearest format."""
+    """By default eight budgets, from the cost of 1 to the cost of 14 of the dearest site."""
     effort: Effort = "quick"
     """How hard the search and the proof work at each budget."""
 
@@ -50,8 +53,7 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     """The best gain at each of several budgets, to show where more money stops helping."""
     build = context.build(request)
     outcome = request.outcome(build)
-    costs = request.brief(0).costs
-    dearest = max(costs.get(name, own.cost) for name, own in build.market.trade.formats.items())
+    dearest = _dearest(request.brief(0), build.market.trade)
     budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
     if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
         raise InputError(
@@ -81,3 +83,10 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     return BudgetCurve(
         **notes(build, outcome, caveats=caveats), objective=request.objective, points=points
     )
+
+
+def _dearest(brief: Brief, trade: Trade) -> float:
+    prices = prices_of(trade, brief)
+    if brief.candidates:
+        return max(site.cost or prices[trade.format_index(site.type)] for site in brief.candidates)
+    return float(max(prices[trade.format_index(name)] for name in brief.types or trade.formats))

@@ -12,6 +12,8 @@ from service.money import short_dollars
 from service.operations.results import Note
 from warehouse.published import Build
 
+_HUGE = 50
+
 
 class Notes(TypedDict):
     build: str
@@ -92,6 +94,19 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     if not len(market.competitors.lon):
         message = "This market lists no competitors, so our share is likely too high."
         yield Note(code="no_competitors", message=message)
+    if market.zones.mostly_floored:
+        message = "Most zones' incomes are under the floor of $10,000. Are they in thousands?"
+        yield Note(code="low_incomes", message=message)
+    largest = max(outlets.size.max(initial=0) for outlets in (outcome.outlets, market.competitors))
+    if largest > _HUGE:
+        message = (
+            f"An outlet has size {largest:,g}, where a usual store is 1. Is that a floor area?"
+        )
+        yield Note(code="unusual_sizes", message=message)
+    for kind, points in (("Competitors", market.competitors), ("Centers", market.centers)):
+        if count := int((~market.zones.covers(points.lon, points.lat)).sum()):
+            message = f"{kind} that lie outside the market: {count:,} of {len(points.lon):,}."
+            yield Note(code="points_outside_market", message=message)
     if assumptions.outside_option == 0:
         message = "With outside_option 0, a lone store takes all demand in its reach, however far."
         yield Note(code="no_outside_option", message=message)

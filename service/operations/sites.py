@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Literal
 
-from candy_engine.outcome import run_market
+from candy_engine.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.brief import Brief
 from service.money import dollars, short_dollars
 from service.operations.briefs import BriefRequest
-from service.operations.notes import equal, notes
+from service.operations.notes import equal, listed, notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import Dollars
 from service.operations.results import CenterLoad, Note, Part, Result, Totals
@@ -113,7 +113,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         for row in plan.picks.to_pylist()
     ]
     unproven = SitePlan(
-        **notes(build, after, checks=[replayed], caveats=_caveats(request, plan)),
+        **notes(build, after, checks=[replayed], caveats=_caveats(request, before, plan)),
         method=request.method,
         objective=request.objective,
         budget=request.budget,
@@ -144,6 +144,8 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
 def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Note]:
     if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
         advice = "" if request.effort == "thorough" else " More effort may narrow that."
+        if request.min_gain > Brief.min_gain:
+            advice = " The bound ignores min_gain, so such a plan may hold smaller picks."
         if request.method == "greedy":
             advice = " The method best may find one."
         message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
@@ -162,14 +164,28 @@ def _proof(plan: planning.Plan) -> str:
     )
 
 
-def _caveats(request: SitesRequest, plan: planning.Plan) -> Iterator[Note]:
+def _caveats(request: SitesRequest, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
+    if plan.spent and not before.stores:
+        yield Note(code="no_stores", message="We have no open store, so the plan starts from none.")
+    astray = [
+        site.name or site.id or f"site-{number}"
+        for number, site in enumerate(request.candidates or [], 1)
+        if not before.market.zones.covers(site.lon, site.lat)
+    ]
+    if astray:
+        message = f"Candidates that lie outside the market: {listed(astray)}."
+        yield Note(code="candidates_outside_market", message=message)
+    if plan.unstocked:
+        message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
+        yield Note(code="candidates_left_out", message=message)
     left = request.budget - plan.spent
     if plan.stop_reason == "budget" and not plan.spent:
         message = f"A budget of {short_dollars(request.budget)} is below the cheapest store."
         yield Note(code="budget_too_small", message=message)
     if plan.stop_reason != "budget" and left >= 1:
+        site = "shortlisted site" if request.method == "greedy" else "site"
         why = {
-            "min_gain": f"no other site adds min_gain ({short_dollars(request.min_gain)} a year)",
+            "min_gain": f"no other {site} adds min_gain ({short_dollars(request.min_gain)} a year)",
             "exhausted": "the rules leave no other site",
             "max_picks": f"the plan reached max_picks ({request.max_picks})",
         }[plan.stop_reason]

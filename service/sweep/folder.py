@@ -11,7 +11,11 @@ from candy_engine.trade import RANGES
 
 _KEYS = {"market": pl.String, "case": pl.Int64}
 _FIGURES = ("gain", "bound", "spent", "base_plan_gain", "regret", "regret_share")
-_CASES = _KEYS | dict.fromkeys((*RANGES, *_FIGURES), pl.Float64) | {"error": pl.String}
+_CASES = (
+    _KEYS
+    | dict.fromkeys((*RANGES, *_FIGURES), pl.Float64)
+    | {"base_plan_allowed": pl.Boolean, "error": pl.String}
+)
 _PICKS = (
     _KEYS
     | dict.fromkeys(("site", "type", "geoid", "area", "dc"), pl.String)

@@ -40,7 +40,7 @@ def _unpacked(data: bytes) -> Market:
 def solve(case: Case) -> dict[str, Any]:
     """Plan afresh, and value the base plan, under the case's assumptions."""
     market, objective = _unpacked(case.data), case.brief.objective
-    row = {"market": case.market, "case": case.number, **asdict(case.assumptions)}
+    row: dict[str, Any] = {"market": case.market, "case": case.number, **asdict(case.assumptions)}
     try:
         before = run_market(market, case.assumptions, case.scenario)
         plan = find_sites(before, case.brief)
@@ -48,14 +48,18 @@ def solve(case: Case) -> dict[str, Any]:
     except InputError as error:  # such as a required site that is no candidate in this case
         return row | {"error": str(error), "picks": []}
     base_gain = getattr(kept.totals, objective) - getattr(before.totals, objective)
-    regret = round(max(plan.gain - base_gain, 0.0), 2)
+    row["base_plan_allowed"] = True
+    if (most := case.brief.max_store_loss) is not None:
+        loss = before.revenue - kept.revenue[: len(before.revenue)]
+        row["base_plan_allowed"] = bool((loss <= most * before.revenue + 1).all())
+    if row["base_plan_allowed"]:  # else it would be compared with plans that keep a rule it breaks
+        row["regret"] = round(max(plan.gain - base_gain, 0.0), 2)
+        row["regret_share"] = row["regret"] / plan.gain if plan.gain > 0 else None
     return row | {
         "gain": plan.gain,
         "bound": plan.bound,
         "spent": plan.spent,
         "base_plan_gain": base_gain,
-        "regret": regret,
-        "regret_share": regret / plan.gain if plan.gain > 0 else None,
         "picks": picks_of(plan, market),
     }
 

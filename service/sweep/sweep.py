@@ -73,6 +73,7 @@ class Sweep:
                 cases=pl.len(),
                 failed=pl.col("error").count(),
                 first_error=pl.col("error").drop_nulls().first(),
+                base_plan_breaches=(~pl.col("base_plan_allowed")).sum(),
                 lowest_gain=pl.col("base_plan_gain").min(),
                 highest_gain=pl.col("base_plan_gain").max(),
                 mean_regret=pl.col("regret").mean(),

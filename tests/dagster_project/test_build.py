@@ -58,6 +58,8 @@ def test_an_edit_is_noticed_and_a_bad_one_leaves_the_warehouse_as_it_was(tmp_pat
         ("zones.csv", "lon,lat,pop\n", "no zones"),
         ("stores.csv", "lon,lat\n41.5,-93.7\n", "line 2: lat is -93.7; are longitude and latitude"),
         ("stores.csv", "lon,lat,dc\n-93.7,41.5,hub\n", "unknown center 'hub'. Known: none"),
+        ("zones.csv", "lon,lat,pop\n-84,33,9\n-84.1,33,9\n33,-84,9\n", "zone.*look swapped"),
+        ("centres.xlsx", "", "centres.xlsx would not be read.*centers.csv"),
         ("competitors.csv", "lon,lat,carries\n-93.7,41.5,pie\n", "unknown category 'pie'"),
         ("centers.csv", "id,lon,lat,bread\nhub,-93.7,41.5,-5\n", "capacity for bread is -5"),
     ],

@@ -39,6 +39,15 @@ CASES = {
     "budget_left": ("find_sites", QUICK | {"max_picks": 1}, QUICK),
     "wide_gap": ("find_sites", QUICK | {"method": "greedy"}, QUICK),
     "link_parts_dropped": ("load_view", {"link": "#closed=s9"}, {"link": "#closed=s1"}),
+    "low_incomes": ("what_if", {"market": "misfiled"}, {}),
+    "points_outside_market": ("what_if", {"market": "misfiled"}, {}),
+    "unusual_sizes": ("what_if", {"add": [NEAR | {"size": 2400}]}, {"add": [NEAR | {"size": 3}]}),
+    "candidates_outside_market": ("find_sites", {"candidates": [FAR]}, {"candidates": [NEAR]}),
+    "candidates_left_out": (
+        "find_sites",
+        {"candidates": [FAR | {"type": "specialty"}]},
+        {"candidates": [FAR]},
+    ),
     "no_centers": ("capacity_value", TIDY, {}),
     "budgets_skipped": (
         "budget_curve",
@@ -51,6 +60,9 @@ CASES = {
 @pytest.fixture(scope="module", autouse=True)
 def small_markets(candy_home):
     bakery(candy_home / "markets" / "tidy")
+    misfiled = bakery(candy_home / "markets" / "misfiled")
+    (misfiled / "zones.csv").write_text("lon,lat,pop,income\n-93.7,41.5,900,52\n")
+    (misfiled / "competitors.csv").write_text("lon,lat\n93.7,41.5\n")
     sloppy = bakery(candy_home / "markets" / "sloppy")
     (sloppy / "competitors.csv").unlink()
     (sloppy / "zones.csv").write_text(

@@ -112,7 +112,9 @@ def test_a_readable_command_shows_its_operation(run, words, operation, arguments
 
 def test_a_plan_from_a_file_of_sites_keeps_their_names_as_text(run, tmp_path):
     sites = tmp_path / "broker.csv"
-    sites.write_text('Name;Latitude;Longitude;Cost\n[red]Mall\x1b[2J;33,92;-84,36;"$900.000"\n')
+    sites.write_text(
+        'Name;Latitude;Longitude;Type;Cost\n[red]Mall\x1b[2J;33,92;-84,36;General;"$900.000"\n'
+    )
     shown = run("plan", "--candidates", sites, "--budget", "1M")
     assert "[red]Mall?[2J" in shown
     assert "$900k" in shown

@@ -185,6 +185,11 @@ def test_capacity_is_worth_what_raising_it_shows():
         assert row["revenue_value"] == pytest.approx(after["revenue"] - before["revenue"], abs=0.01)
 
 
+def test_default_budgets_follow_the_candidates_own_costs():
+    points = call("budget_curve", candidates=[MIDTOWN | {"cost": 50_000}])["points"]
+    assert (points[0]["budget"], points[0]["spent"]) == (50_000, 50_000)
+
+
 def test_the_budget_curve_rises_and_flattens():
     points = call("budget_curve", budgets=["10M", 0, "5M", "20M"])["points"]
     assert [point["budget"] for point in points] == [0, 5e6, 10e6, 20e6]

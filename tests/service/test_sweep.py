@@ -83,6 +83,18 @@ def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, t
     assert tables(tmp_path) == tables(one_process)
 
 
+def test_a_base_plan_that_breaks_the_loss_limit_is_not_compared(tmp_path):
+    rules = ("--budget", "1.5M", "--max-store-loss", 0.01, "--vary", "max_km=8,20")
+    assert (
+        "In 1 of them it breaks" in candy("sweep", *rules, "--workers", 1, "--out", tmp_path).stdout
+    )
+    cases = tables(tmp_path)["cases"]
+    assert [(case["base_plan_allowed"], case["regret"]) for case in cases] == [
+        (True, 0),
+        (False, None),
+    ]
+
+
 def test_another_sweeps_folder_is_not_overwritten(one_process):
     done = candy(*LONG, "--seed", 8, "--out", one_process)
     assert (done.returncode, "other settings" in done.stderr) == (2, True)

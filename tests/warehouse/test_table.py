@@ -27,6 +27,8 @@ def read(text, columns=CANDIDATES):
         CLEAN.replace("33.7,\n", "33.7,N/A\n\n,,,,\n"),
         CLEAN + "Total,,-168.68,67.48,1200000\n",
         CLEAN.replace("8,South", "8.0,South").replace("Café N", "Café\xa0N"),
+        CLEAN + ",Total,,,1200000\n",
+        CLEAN.replace("1200000", "1.2M"),
         "Sites for 2027,,\n\n" + CLEAN,
     ],
 )
@@ -57,6 +59,8 @@ def test_shares_may_be_percentages():
         (CLEAN.replace("lon", "east"), "No header row names the columns lon and lat"),
         ("longitude,lng,lat\n1,2,3\n", "'longitude' and 'lng' could each be lon"),
         ("\n", "is empty"),
+        (CLEAN.replace("1200000", "-"), "line 2: cost should be a number, not '-'"),
+        ('lon,lat,name,cost\n1,2,"Open\n3,4\n', "line 2 opens a quote"),
         (b"PK\x03\x04\x14\x00\x06\x00", "not a text file"),
     ],
 )

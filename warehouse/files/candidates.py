@@ -1,5 +1,6 @@
 """A planner's own list of candidate sites."""
 
+import re
 from pathlib import Path
 
 from candy_engine.errors import InputError
@@ -13,7 +14,13 @@ def read_candidates(file: Path) -> tuple[list[dict[str, object]], list[str]]:
     rows, ignored = read_table(read_file(file), file.name, CANDIDATES)
     if rows.is_empty():
         raise InputError(f"{file.name} lists no sites.")
-    for line, lon, lat in rows.select("line", "lon", "lat").rows():
-        if lon is None or lat is None:
-            raise InputError(f"{file.name}: line {line}: lon and lat are both needed.")
-    return rows.drop("line").to_dicts(), ignored
+    sites = rows.to_dicts()
+    for site in sites:
+        where = f"{file.name}: line {site.pop('line')}"
+        if site["lon"] is None or site["lat"] is None:
+            raise InputError(f"{where}: lon and lat are both needed.")
+        for name in ("size", "cost"):
+            if site[name] is not None and site[name] <= 0:
+                raise InputError(f"{where}: {name} is {site[name]:g}; it must be above 0.")
+        site["segments"] = re.findall(r"[^\s+,;|]+", site["segments"] or "")
+    return sites, ignored

@@ -8,7 +8,7 @@ from candy_engine.trade import SPECIALTY, Trade
 
 class Column(NamedTuple):
     name: str
-    kind: Literal["text", "number", "degrees", "share"] = "number"
+    kind: Literal["text", "number", "dollars", "degrees", "share"] = "number"
     aliases: tuple[str, ...] = ()
 
     def spellings(self) -> list[str]:
@@ -36,7 +36,7 @@ STORES = (
     Column("segments", "text", ("segment",)),
     Column("dc", "text", ("center", "distribution center")),
 )
-CANDIDATES = (*STORES, Column("cost"))
+CANDIDATES = (*STORES, Column("cost", "dollars"))
 COMPETITORS = (
     Column("id", "text", ("osm id", *_STORE_ID.aliases)),
     _NAME,
@@ -72,7 +72,7 @@ def center_columns(trade: Trade) -> tuple[Column, ...]:
         _NAME,
         *_POINT,
         *(
-            Column(f"capacity:{name}", aliases=(name, name.removeprefix(SPECIALTY)))
+            Column(f"capacity:{name}", "dollars", (name, name.removeprefix(SPECIALTY)))
             for name in trade.categories
         ),
     )

@@ -13,7 +13,8 @@ from warehouse.files.text import decode
 
 _SEPARATORS = (",", ";", "\t", "|")
 _TITLE_LINES = 50
-_BLANKS = ["", "-", "na", "n/a", "#n/a", "null", "none"]
+_BLANKS = ["", "na", "n/a", "#n/a", "null"]  # not "-" or "none", which may mean 0
+_TOTALS = {"total", "totals", "grandtotal"}
 _IDS = ("id", "geoid", "dc")
 _MOST_REPORTED = 10
 
@@ -38,12 +39,12 @@ def read_table(content: bytes, name: str, columns: Sequence[Column]) -> Table:
             raise InputError("The file is empty. Give it a header row, or delete it.")
         cells, headers = _cells(text, columns)
         source = _match(headers, columns)
+        if _ends_in_total(cells, str(source["lon"])):
+            cells = cells.head(-1)
         rows = cells.select("line", *(pl.col(str(at)).alias(key) for key, at in source.items()))
         rows = _typed(rows, [column for column in columns if column.name in source])
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    if _ends_in_total(cells, rows["lon"]):
-        rows = rows.head(-1)
     ignored = [header for at, header in enumerate(headers) if header and at not in source.values()]
     return Table(conform(rows, columns), ignored)
 
@@ -83,7 +84,7 @@ def _cells(text: str, columns: Sequence[Column]) -> tuple[pl.DataFrame, list[str
     """
     lines = text.split("\n")
     header_at, separator, headers = _find_header(lines[:_TITLE_LINES], columns)
-    body = (line + "\n" for line in lines[header_at + 1 :])
+    body = (line + "\n" for line in [*lines[header_at + 1 :], "#\0"])  # a note that marks the end
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
     rows, numbers, number = [], [], header_at + 2
     for row in reader:
@@ -108,14 +109,16 @@ def _cells(text: str, columns: Sequence[Column]) -> tuple[pl.DataFrame, list[str
 def _check_quotes(row: list[str], separator: str, width: int, number: int) -> None:
     """A cell may span lines, but one that holds whole rows comes from a quote left open."""
     for cell in row:
-        if any(line.count(separator) >= width - 1 for line in cell.split("\n")[1:]):
+        later = cell.split("\n")[1:]
+        if "\0" in cell or any(line.count(separator) >= width - 1 for line in later):
             raise InputError(f"line {number} opens a quote and does not close it.")
 
 
-def _ends_in_total(cells: pl.DataFrame, lon: pl.Series) -> bool:
+def _ends_in_total(cells: pl.DataFrame, lon_column: str) -> bool:
     """Whether the last row is a spreadsheet's sum, and not a place that is named Total."""
-    if len(cells) < 2 or plain(cells["0"][-1]) not in ("total", "totals", "grandtotal"):
+    if len(cells) < 2 or not _TOTALS.intersection(map(plain, cells.drop("line").row(-1))):
         return False
+    lon = _numbers(cells[lon_column].str.replace(",", "."), "degrees", decimal_comma=False)
     return lon[-1] is None or bool(abs(2 * lon[-1] - lon.sum()) < 0.01)
 
 
@@ -169,7 +172,10 @@ def _numbers(text: pl.Series, kind: str, *, decimal_comma: bool) -> pl.Series:
         bare = bare.str.strip_suffix("%").str.strip_chars()
     marks = rf"[{re.escape(group)}\s'\u2019]"
     grouped = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({marks}\d{{3}})+({re.escape(point)}\d*)?$")
-    if kind == "number":
+    if kind == "dollars":
+        for letter, power in (("k", "e3"), ("m", "e6")):
+            bare = bare.str.replace(rf"(?i)\s*{letter}$", power)
+    if kind in ("number", "dollars"):
         bare = bare.str.replace_all(marks, "").zip_with(grouped, bare)
     values = bare.str.replace(point, ".", literal=True).cast(pl.Float64, strict=False)
     values = (values / 100).zip_with(percent, values)
