@@ -1,13 +1,16 @@
 """What goes wrong is said plainly, and no work is lost."""
 
+import subprocess
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.servers import serving
+from tests.servers import NO_GEOCODER, serving
 from tests.service.web.driver import dashboard
-from tests.support import bakery
+from tests.support import CANDY, bakery, environment
 
+TOKEN = "open-sesame-0123456789"
 CLOSED = {"market": "riverton", "remove": ["b1"]}
 
 
@@ -79,16 +82,23 @@ def test_work_goes_on_while_the_server_is_stopped_and_it_may_come_back_with_a_to
         page.go_forward()
         expect(page.locator("#summary")).to_have_text("1 new store, 1 closed")
 
-        port = urlsplit(first.url).port
-        with serving(
-            port=port, CANDY_HOME=web_home, CANDY_TOKEN="open-sesame-0123456789"
-        ) as second:
+        with started_again(first, CANDY_HOME=web_home, CANDY_TOKEN=TOKEN):
             expect(page.get_by_role("dialog")).to_contain_text("needs an access token")
             board.enter("Token", "wrong")
             expect(page.get_by_role("dialog")).to_contain_text("That token was refused.")
-            board.enter("Token", "open-sesame-0123456789")
+            board.enter("Token", TOKEN)
             expect(board.alert()).to_have_count(0)
-            second.http.headers["Authorization"] = "Bearer open-sesame-0123456789"
-            board.server = second
+            first.http.headers["Authorization"] = f"Bearer {TOKEN}"
             assert page.url == link
             assert len(board.agrees_with(**board.args())["new_stores"]) == 1
+
+
+@contextmanager
+def started_again(server, **env):
+    """At the same address, which is where the page will look for it."""
+    words = [*CANDY, "serve", "--no-browser", "--port", str(urlsplit(server.url).port)]
+    with subprocess.Popen(words, env=environment(**NO_GEOCODER | env)) as process:
+        try:
+            yield
+        finally:
+            process.kill()

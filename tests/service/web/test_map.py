@@ -34,25 +34,18 @@ def holds(label, value):
     return ends[0] <= value < (ends[1] if len(ends) > 1 else float("inf"))
 
 
-def zone_row(board, geoid):
-    features = board.server.http.get("/api/zones").json()["features"]
-    row = [feature["properties"]["geoid"] for feature in features].index(geoid)
-    return row, features[row]
-
-
-def look_at(board, geoid):
-    """Go to a zone, and give the pixel of its point."""
-    board.enter("Find a place", geoid)
-    expect(board.page.locator("#zone-card")).to_contain_text(geoid)
-    return board.spot(0.5, 0.5)
+def zones(board):
+    return board.server.http.get("/api/zones").json()["features"]
 
 
 def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     page = atlanta.page
-    pockets = atlanta.server.call("segment_markets", segment="eastasia", limit=50)["largest"]
-    geoid = next(zone["geoid"] for zone in pockets if zone["our_share"] > 0)
-    middle, (row, _) = look_at(atlanta, geoid), zone_row(atlanta, geoid)
     values = atlanta.server.call("layers", segment="eastasia")
+    row = max(range(1200), key=lambda at: values["specialty"][at] * values["share"][at])
+    geoid = zones(atlanta)[row]["properties"]["geoid"]
+    atlanta.enter("Find a place", geoid)
+    expect(page.locator("#zone-card")).to_contain_text(geoid)
+    middle = atlanta.spot(0.5, 0.5)
     for label, key in LAYERS.items():
         page.get_by_role("radio", name=label).check()
         assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], values[key][row])
@@ -88,7 +81,8 @@ def test_a_click_opens_the_zones_card_and_moves_nothing_else(atlanta):
     atlanta.add("general", 0.53, 0.72)
     at_its_point, clicked = atlanta.args()["add"]
     assert at_its_point["lat"] == pytest.approx(profile["lat"], abs=1e-5)
-    outline = shapely.from_geojson(json.dumps(zone_row(atlanta, geoid)[1]))
+    [zone] = [zone for zone in zones(atlanta) if zone["properties"]["geoid"] == geoid]
+    outline = shapely.from_geojson(json.dumps(zone))
     assert outline.contains(shapely.Point(clicked["lon"], clicked["lat"]))
 
 

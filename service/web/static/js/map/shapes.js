@@ -16,6 +16,13 @@ const MOST_BORDERS = 300;
 const LIGHT = { border: [255, 255, 255, 150], county: [52, 64, 86, 230] };
 const DARK = { border: [12, 15, 21, 110], county: [224, 230, 240, 150] };
 
+const STREETS_IN_DARK = {
+  id: "dark-basemap",
+  getFillColor: [22, 40, 62, 230],
+  getLineColor: (/** @type {{properties: {layerName: string}}} */ { properties }) =>
+    properties.layerName === "water" ? [0, 0, 0, 0] : [226, 232, 242, 95],
+};
+
 /**
  * `make`, but giving the same object for the same arguments. deck.gl cuts shapes into triangles
  * again whenever it is handed a new object.
@@ -66,7 +73,7 @@ const layers = remembered(
           getPointRadius: dotRadius(market),
         }),
       outlineLayer("borders", outlined, { getLineColor: theme.border, getLineWidth: 0.7 }),
-      source && basemapLayer(source, dark ? { opacity: 0.6 } : {}),
+      source && basemapLayer(source, dark ? STREETS_IN_DARK : {}),
       outlineLayer("counties", market.counties, { getLineColor: theme.county }),
       markerLayer("competitor", market.competitors, { visible: competitors, pickable: false }),
     ];
