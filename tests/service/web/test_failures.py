@@ -47,6 +47,14 @@ def test_a_scenario_that_the_server_refuses_gives_its_reason_and_can_be_undone(r
     expect(riverton.page.locator("#beta")).to_have_value("2")
 
 
+def test_a_specialty_store_with_no_demand_in_reach_is_named_and_can_be_mended(atlanta):
+    atlanta.add("specialty", 0.93, 0.8)
+    expect(atlanta.alert()).to_contain_text("Store A has no specialty demand")
+    atlanta.page.get_by_role("checkbox", name="Caribbean").check()
+    atlanta.agrees_with(**atlanta.args())
+    expect(atlanta.alert()).to_have_count(0)
+
+
 def test_a_failed_export_says_so(riverton):
     riverton.page.route("**/api/map", lambda route: route.abort())
     riverton.press("Export map")

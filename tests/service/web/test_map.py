@@ -200,6 +200,10 @@ def test_the_map_pans_and_zooms_and_a_pan_selects_nothing(riverton):
     assert riverton.middle_of(store)[0] - middle[0] == pytest.approx(
         (home[0] - middle[0]) * 2**0.5, abs=1
     )
+    riverton.press("Show the whole market")
+    page.mouse.move(x, y)
+    page.mouse.wheel(0, -100)
+    riverton.wait_for(lambda: riverton.middle_of(store)[0] < home[0] - 10)
 
 
 def lake():

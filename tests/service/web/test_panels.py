@@ -195,6 +195,12 @@ def test_the_nine_assumptions_are_explained_set_and_restored(atlanta):
     atlanta.agrees_with()
 
 
+def spread(board):
+    """Pixels from the southernmost of our stores to the northernmost."""
+    tops = [store.bounding_box()["y"] for store in board.page.locator("#markers .existing").all()]
+    return max(tops) - min(tops)
+
+
 def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atlanta):
     page = atlanta.page
     atlanta.press("Show all tables")
@@ -202,7 +208,10 @@ def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atl
         expect(page.locator(selector)).to_have_count(count)
         expect(page.locator(selector).last).to_be_in_viewport(ratio=0.99)
     atlanta.press("Back to the map")
+    atlanta.show("Forecast")
+    apart = spread(atlanta)
     atlanta.press("Hide panels")
+    atlanta.wait_for(lambda: spread(atlanta) > 1.3 * apart)
     for panel in ("#explore", "#side", "#tray"):
         expect(page.locator(panel)).to_be_hidden()
     assert page.locator("#map").bounding_box()["width"] == 1280

@@ -61,7 +61,7 @@ export function fit() {
     Object.assign(camera, fitView(bounds, width + margin, size.height + margin));
   fitTo(size.width);
   const [west] = projection().pixelOf({ lon: bounds[0], lat: bounds[1] });
-  if (west < LEGEND_WIDTH + 10 && size.width > 3.5 * LEGEND_WIDTH) {
+  if (west < LEGEND_WIDTH + 10 && size.width > 2.7 * LEGEND_WIDTH) {
     fitTo(size.width - LEGEND_WIDTH);
     camera.longitude = projection().pointAt((size.width - LEGEND_WIDTH) / 2, 0).lon;
   }

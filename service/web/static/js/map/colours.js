@@ -11,7 +11,7 @@ import { isDark } from "../ui/theme.js";
 
 /** @type {Color} */
 const NO_VALUE_IN_DARK = [36, 42, 54];
-const DIMMING = 0.28;
+const SOFTENING = 0.18;
 
 /** @typedef {{layer: Layer, values: number[], scale: Scale}} Colouring */
 
@@ -26,15 +26,15 @@ export function layerOnShow() {
 
 /** More is darker on a light page and brighter on a dark one. @param {Layer} layer */
 export function rampOf({ colors, kind }) {
-  if (!isDark()) return colors;
-  return (kind === "store" ? colors : [...colors].reverse()).map(dimmed);
+  const ordered = isDark() && kind !== "store" ? [...colors].reverse() : colors;
+  return ordered.map(softened);
 }
 
-/** Toward a dark page's own colour, so that the palest classes do not glare. @param {string} hex */
-function dimmed(hex) {
-  const channels = NO_VALUE_IN_DARK.map((ground, at) => {
+/** Toward the colour of an empty zone, so that markers and names stand out. @param {string} hex */
+function softened(hex) {
+  const channels = (isDark() ? NO_VALUE_IN_DARK : NO_VALUE).map((ground, at) => {
     const own = Number.parseInt(hex.slice(1 + 2 * at, 3 + 2 * at), 16);
-    return Math.round(own + (ground - own) * DIMMING);
+    return Math.round(own + (ground - own) * SOFTENING);
   });
   return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }

@@ -6,7 +6,7 @@ import { currentPlan } from "../state/data.js";
 import { state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { camera, inSight, projection } from "./camera.js";
-import { at } from "./markers.js";
+import { at, CROWD } from "./markers.js";
 
 /** More names than this only hide the zones. */
 const MOST_LABELS = 60;
@@ -46,15 +46,16 @@ const LANDMARK = { kind: "place largest", gap: 4, spots: [[0, 0], [0, 12], ...OU
 export function labels({ stores, centers, places }) {
   const { pixelOf } = projection();
   const { add } = state.view;
+  const seen = stores.filter((store) => inSight(pixelOf(store), 0));
   /** @type {Box[]} */
-  const taken = [...stores, ...centers, ...add, ...(currentPlan()?.picks ?? [])]
+  const taken = [...seen, ...centers, ...add, ...(currentPlan()?.picks ?? [])]
     .map(pixelOf)
     .filter((pixel) => inSight(pixel, 0))
     .map(([x, y]) => ({ x, y, width: 18, height: 18 }));
   /** @type {[(Point & {name?: string | null})[], Style][]} */
   const wanted = [
     [places.slice(0, LANDMARKS), LANDMARK],
-    [stores, OURS],
+    [seen.length > CROWD ? [] : seen, OURS],
     [camera.zoom >= CLOSE_UP ? [...add, ...centers] : [], OURS],
     [places.slice(LANDMARKS), PLACE],
   ];

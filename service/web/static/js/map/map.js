@@ -40,7 +40,10 @@ export function createMap() {
     parent: surface,
     viewState: { ...camera, ...ZOOM },
     controller: { keyboard: false, dragRotate: false, touchRotate: false },
-    onViewStateChange: (/** @type {any} */ { viewState }) => moveTo(viewState),
+    // deck.gl also reports a change of size, which is not the user moving the camera.
+    onViewStateChange: (/** @type {any} */ { viewState, interactionState: is }) => {
+      if (is.isPanning || is.isZooming || is.inTransition) moveTo(viewState);
+    },
     getCursor: (/** @type {any} */ { isDragging }) => (isDragging ? "grabbing" : "inherit"),
     onLoad() {
       // The surface takes the keys, so the canvas is no stop of its own.

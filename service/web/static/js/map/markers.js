@@ -9,6 +9,9 @@ import { letter, money, proposedName, signedMoney, titled, zoneName } from "../u
 import { inSight, projection, reveal } from "./camera.js";
 import { dragging } from "./drag.js";
 
+/** With more of our stores than this in sight, they are drawn small and go unnamed. */
+export const CROWD = 40;
+
 /** @param {number[]} pixel */
 export const at = ([x, y]) => ({ translate: `${x.toFixed(1)}px ${y.toFixed(1)}px` });
 
@@ -20,13 +23,15 @@ export function markers(market) {
   const pin = (kind, point, title, text) =>
     inSight(pixelOf(point), 20) &&
     h(`span.badge.${kind}`, { role: "img", title, style: at(pixelOf(point)) }, text);
+  const crowded = market.stores.filter((store) => inSight(pixelOf(store), 0)).length > CROWD;
+  const existing = crowded ? "existing.small" : "existing";
   return [
     market.centers.map((center) => pin("center", center, `Center: ${center.name || center.id}`)),
     market.stores.map((store) => {
       const name = store.name || store.id;
       return state.view.remove.includes(store.id)
         ? pin("existing.closed", store, `${name}: closed`)
-        : pin("existing", store, `${name}: ${sales.get(store.id) ?? "…"} a year`);
+        : pin(existing, store, `${name}: ${sales.get(store.id) ?? "…"} a year`);
     }),
     currentPlan()?.picks.map((pick, index) => {
       const gain = `${titled(pick.type)}, ${signedMoney(pick.gain)} a year`;

@@ -68,7 +68,7 @@ const layers = remembered(
         zoneLayer(collection(market), colours.values, colours.scale, {
           pickable: false,
           autoHighlight: false,
-          stroked: market.features.every(isDot),
+          stroked: market.zones <= MOST_BORDERS && market.features.every(isDot),
           getLineColor: theme.county,
           getPointRadius: dotRadius(market),
         }),

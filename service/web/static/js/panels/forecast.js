@@ -25,8 +25,8 @@ export const forecastTab = {
     const { clientWidth, clientHeight } = byId("tray");
     const plot = ordersChart(
       here,
-      Math.max(240, (clientWidth - 262) / 2),
-      Math.min(clientHeight - 80, 200),
+      Math.max(212, (clientWidth - 262) / 2),
+      Math.max(120, Math.min(clientHeight - 80, 200)),
     );
     return h(
       "div.forecast",

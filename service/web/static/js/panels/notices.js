@@ -7,6 +7,7 @@ import { errors, market, retry } from "../state/data.js";
 import { set, state, undo } from "../state/store.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { letter } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { tokenDialog } from "./token.js";
 
@@ -25,7 +26,8 @@ function failure({ kind, message }) {
   if (kind === "token") return notice({ title: message }, button("Enter token", tokenDialog));
   if (kind === "input") {
     const title = market.error ? "This market cannot be shown." : "This cannot be worked out.";
-    return notice({ title, lines: [message] }, state.undos.length > 0 && button("Undo", undo));
+    const named = message.replace(/'new-(\d+)'/g, (_, index) => letter(Number(index)));
+    return notice({ title, lines: [named] }, state.undos.length > 0 && button("Undo", undo));
   }
   const line = kind === "server" ? KEPT : `${KEPT} Trying again…`;
   return notice({ title: message, lines: [line] }, button("Retry", retry));

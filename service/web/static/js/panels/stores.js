@@ -38,7 +38,7 @@ function stores(here) {
     h("div.adders", { role: "group", "aria-label": "Add a store" }, here.formats.map(adder)),
     h(
       "div.scroll",
-      { class: staleIf(outcome) },
+      {},
       add.length > 0 && section("Proposed", ideas),
       section("Existing", chain),
       !add.length &&
@@ -71,7 +71,12 @@ function adder({ name }) {
 /** @param {StoreChange | undefined} sold */
 function figures(sold) {
   const change = sold?.status !== "new" && sold && delta(sold.change, "change");
-  return h("span.figures", {}, sold && amount(sold.revenue, "revenue"), change);
+  return h(
+    "span.figures",
+    { class: staleIf(outcome) },
+    sold && amount(sold.revenue, "revenue"),
+    change,
+  );
 }
 
 /** @param {string} name @param {string} kind */

@@ -21,7 +21,7 @@ import {
 import { icon } from "../ui/icons.js";
 
 /** The caveats that concern one zone. The header has those of the whole market. */
-const OF_A_ZONE = ["apportioned_2019", "imputed_zone", "no_residents"];
+const OF_A_ZONE = ["imputed_zone", "no_residents"];
 
 const CARD_WIDTH = 270;
 
@@ -109,12 +109,14 @@ function body(here, zone) {
 }
 
 /** What is known of the zone's people. @param {Tract} zone @returns {[Child, Child][]} */
-function profile({ profile, change_since_2019: growth }) {
+function profile({ profile, change_since_2019: growth, caveats }) {
+  const title = caveats.find(({ code }) => code === "apportioned_2019")?.message;
+  const since = h("span", { title }, "Since 2019", growth?.apportioned && ", estimated");
   const signed = (/** @type {number} */ share) => `${share > 0 ? "+" : ""}${percent(share)}`;
-  /** @type {[string, number | null, (value: number) => string][]} */
+  /** @type {[Child, number | null, (value: number) => string][]} */
   const rows = [
     ["People", profile.pop, count],
-    [`Since 2019${growth?.apportioned ? ", estimated" : ""}`, growth?.change_share ?? null, signed],
+    [since, growth?.change_share ?? null, signed],
     ["Households", profile.households, count],
     ["Median income", profile.median_income, dollars],
     ["Children", profile.child_share, percent],
