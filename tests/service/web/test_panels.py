@@ -114,6 +114,7 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
     atlanta.press("Adopt this plan")
     adopted = atlanta.agrees_with(add=plan["add"])
     assert adopted["scenario"] == pytest.approx(plan["after"])
+    assert atlanta.figure("calendar_revenue-change") == round(adopted["change"]["calendar_revenue"])
     expect(page.locator("#markers .pick")).to_have_count(0)
     expect(page.locator("#markers .proposed")).to_have_count(len(plan["add"]))
 

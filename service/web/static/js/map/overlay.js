@@ -52,17 +52,19 @@ function legend(market) {
   if (!colours) return null;
   const { layer, scale } = colours;
   const segment = layer.id === "specialty" && layers.value?.segment;
-  const classes = scale.legend.slice(0, MOST_CLASSES).map(({ color, label }) => {
+  const rows = scale.legend.map(({ color, label }) => {
     const swatch = h("span.swatch", { style: { background: cssColor(color) } });
     return h("li", {}, swatch, h("span.name", {}, label));
   });
-  const more = scale.legend.length - classes.length;
+  const named = scale.legend.filter(({ label }) => label !== layer.none).length;
+  const more = named - MOST_CLASSES;
+  if (more > 0) rows.splice(MOST_CLASSES, more, h("li.hint", {}, `and ${more} more`));
   return h(
     "details.legend",
     { id: "legend", open: true },
     h("summary", {}, segment ? segmentName(market, segment) : layer.label),
     h("p.hint", {}, layer.unit),
-    h("ul.classes", {}, classes, more > 0 && h("li.hint", {}, `and ${more} more`)),
+    h("ul.classes", {}, rows),
     h("ul.kinds", {}, markerKeys(market)),
   );
 }

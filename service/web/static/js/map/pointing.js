@@ -14,8 +14,7 @@ const NEAR_PIXELS = 7;
 export function pointing(market, pointer) {
   const selected = market.features.find((zone) => zone.properties.geoid === state.view.selected);
   const index = pointer ? zoneAt(market, projection(), ...pointer) : -1;
-  // The selected zone has its card.
-  const under = market.features[index] === selected ? undefined : market.features[index];
+  const under = market.features[index];
   const outlines = [
     under && outline(market, under, "under"),
     selected && [outline(market, selected, "halo"), outline(market, selected, "selected")],

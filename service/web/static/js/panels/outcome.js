@@ -52,12 +52,13 @@ function figure(key, label, meaning, body) {
 }
 
 /** @param {WhatIf} now */
-function captureLine({ scenario }) {
+function captureLine({ scenario, change }) {
   return [
     h("span", { "data-figure": "share" }, percent(scenario.share)),
     " share · ",
     amount(scenario.calendar_revenue, "calendar_revenue"),
-    " after peak weeks",
+    " after peak weeks ",
+    h("span.wide-only", {}, delta(change.calendar_revenue, "calendar_revenue-change")),
   ];
 }
 
