@@ -11,7 +11,7 @@ from candy_engine.errors import InputError
 from candy_engine.outcome import Outcome, run_market
 from candy_engine.trade import RANGES
 from candy_engine.travel import haversine_km
-from service.maps.geography import landmarks, zone_bounds, zones_geojson
+from service.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
 from service.maps.layers import layers_of
 from service.money import dollars, short_dollars
 from service.operations.map import MapRequest
@@ -56,7 +56,7 @@ def map_content(
         ],
         "zones": json.loads(zones_geojson(build)),
         "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
-        "land_km2": _land(build),
+        "land_km2": land_km2(build),
         "bounds": zone_bounds(build),
         "counties": found["counties"],
         "places": found["places"],
@@ -77,12 +77,6 @@ def map_content(
         "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
         "made": f"Made with Candy Engine on {date.today()}, from build {build.id}.",
     }
-
-
-def _land(build: Build) -> list[float] | None:
-    """Each zone's area, if all are known. A zone that is all water counts as a hectare."""
-    areas = build.market.zones.table["land_km2"]
-    return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
 
 
 def _marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:

@@ -32,6 +32,8 @@ def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
     rows = build.market.zones.table.select(["geoid", "place", "county"]).to_pylist()
+    for row, area in zip(rows, land_km2(build) or [None] * len(rows), strict=True):
+        row["land_km2"] = area
     collection = _collection(zip(zone_shapes(build), rows, strict=True))
     return json.dumps(collection, separators=(",", ":")).encode()
 
@@ -41,6 +43,12 @@ def landmarks(build: Build) -> dict[str, Any]:
     """County outlines, places with the largest first, and competitors. Callers share the result."""
     competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()
     return {"counties": _counties(build), "places": _places(build), "competitors": competitors}
+
+
+def land_km2(build: Build) -> list[float] | None:
+    """Each zone's area, if all are known. A zone that is all water counts as a hectare."""
+    areas = build.market.zones.table["land_km2"]
+    return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
 
 
 def zone_bounds(build: Build) -> list[float]:

@@ -42,15 +42,17 @@ def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     page = atlanta.page
     values = atlanta.server.call("layers", segment="eastasia")
     row = max(range(1200), key=lambda at: values["specialty"][at] * values["share"][at])
-    geoid = zones(atlanta)[row]["properties"]["geoid"]
+    geoid, land = (zones(atlanta)[row]["properties"][key] for key in ("geoid", "land_km2"))
+    shade = {key: values[key][row] / land for key in ("demand", "specialty", "uncaptured")}
+    shade["share"] = values["share"][row]
     atlanta.enter("Find a place", geoid)
     expect(page.locator("#zone-card")).to_contain_text(geoid)
     middle = atlanta.spot(0.5, 0.5)
     for label, key in LAYERS.items():
         page.get_by_role("radio", name=label).check()
-        assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], values[key][row])
+        assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], shade[key])
     page.get_by_label("Segment").select_option(label="East and Southeast Asian")
-    assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], values["specialty"][row])
+    assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], shade["specialty"])
     page.mouse.move(*middle)
     expect(page.locator("#tooltip")).to_contain_text(f"${values['specialty'][row]:,.0f}")
     page.get_by_role("radio", name="Trade areas").check()
@@ -58,7 +60,7 @@ def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     assert legend(atlanta.settled())[atlanta.colour_at(*middle)] == primary
     page.emulate_media(color_scheme="dark")
     page.get_by_role("radio", name="Demand").check()
-    assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], values["demand"][row])
+    assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], shade["demand"])
 
 
 def test_a_click_opens_the_zones_card_and_moves_nothing_else(atlanta):

@@ -42,7 +42,7 @@
 
 /**
  * @typedef {{geoid: string, place: string | null, county: string | null}} ZoneName
- * @typedef {{properties: ZoneName, geometry: {type: string, coordinates: any}}} ZoneFeature
+ * @typedef {{properties: ZoneName & {land_km2: number | null}, geometry: {type: string, coordinates: any}}} ZoneFeature
  * @typedef {Point & {name: string, population: number}} Place
  * @typedef {{counties: object, places: Place[], competitors: Site[]}} Landmarks
  * @typedef {Description & Landmarks & {features: ZoneFeature[]}} Market

@@ -3,7 +3,7 @@
 /** @import { Color, Layer, Scale } from "/static/maps/scales.js" */
 /** @import { ZoneLayers } from "../api/types.js" */
 /** @import { Mode } from "../state/view.js" */
-import { LAYERS, NO_VALUE, scaleOf } from "/static/maps/scales.js";
+import { LAYERS, NO_VALUE, perKm2, scaleOf } from "/static/maps/scales.js";
 import { layers, market } from "../state/data.js";
 import { state } from "../state/store.js";
 import { storeName } from "../ui/format.js";
@@ -13,7 +13,10 @@ import { isDark } from "../ui/theme.js";
 const NO_VALUE_IN_DARK = [36, 42, 54];
 const SOFTENING = 0.18;
 
-/** @typedef {{layer: Layer, values: number[], scale: Scale}} Colouring */
+/**
+ * `values` decide the colours: for dollars, `totals` by land area where the market has that.
+ * @typedef {{layer: Layer, values: number[], totals: number[], scale: Scale}} Colouring
+ */
 
 /** @type {{from: ZoneLayers, dark: boolean, classes: string, made: Colouring} | null} */
 let last = null;
@@ -43,8 +46,12 @@ function softened(hex) {
 export function colouring() {
   const [here, from, layer, dark] = [market.value, layers.value, layerOnShow(), isDark()];
   if (!here || from?.build !== here.build) return null;
-  if (last?.from === from && last.made.layer === layer && last.dark === dark) return last.made;
-  const values = from[/** @type {Mode} */ (layer.id)];
+  if (last?.from === from && last.made.layer.id === layer.id && last.dark === dark)
+    return last.made;
+  const totals = from[/** @type {Mode} */ (layer.id)];
+  const land = here.features.map(({ properties }) => properties.land_km2 ?? 0);
+  const byArea = layer.kind === "dollars" && land.every(Boolean);
+  const [shown, values] = byArea ? perKm2(layer, totals, land) : [layer, totals];
   const { add = [], remove: _, capacity_scale: __, ...rest } = layers.args;
   const existing = new Map(here.stores.map((store) => [store.id, store]));
   const stores = from.stores.map((id) => ({
@@ -55,7 +62,8 @@ export function colouring() {
   const classes = JSON.stringify([layer.id, from.build, rest]);
   const breaks = last?.classes === classes ? last.made.scale.breaks : undefined;
   const scale = scaleOf({ ...layer, colors: rampOf(layer) }, values, { stores, breaks });
-  last = { from, dark, classes, made: { layer, values, scale: dark ? darkened(scale) : scale } };
+  const made = { layer: shown, values, totals, scale: dark ? darkened(scale) : scale };
+  last = { from, dark, classes, made };
   return last.made;
 }
 

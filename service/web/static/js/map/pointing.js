@@ -52,7 +52,7 @@ function competitorAt({ competitors }, [x, y]) {
 /** @param {ZoneFeature} zone @param {number} index */
 function zoneLines({ properties }, index) {
   const colours = colouring();
-  return [zoneName(properties), colours?.scale.text(colours.values[index]) ?? ""];
+  return [zoneName(properties), colours?.scale.text(colours.totals[index]) ?? ""];
 }
 
 /** @param {number[]} pointer @param {string[] | undefined} lines */
