@@ -19,7 +19,7 @@ class _Effort(NamedTuple):
 
 _EFFORTS = {
     "quick": _Effort(20, 8, 6e7, 2e4),
-    "normal": _Effort(60, 10, 4e8, 5e4),
+    "normal": _Effort(100, 20, 4e8, 5e4),
     "thorough": _Effort(1000, 200, 4e9, 1e5),
 }
 _NEIGHBOURS = 4
