@@ -19,7 +19,7 @@ lint: $(VENV)/.dev node_modules/.installed
 	npm run --silent check
 
 acceptance: $(VENV)/.acceptance
-	$(BIN)/pytest -m acceptance
+	$(BIN)/pytest --numprocesses 2 -m acceptance
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks

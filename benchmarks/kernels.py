@@ -54,9 +54,10 @@ def against_numpy() -> Iterator[Row]:
 
 def against_huff() -> Iterator[Row]:
     """`huff` has one category, no reach and no caps, so it does the main category alone."""
-    import pandas as pd
-    from huff.data_management import load_geodata
-    from huff.models import create_interaction_matrix
+    with contextlib.redirect_stdout(io.StringIO()):  # it prints as it loads
+        import pandas as pd
+        from huff.data_management import load_geodata
+        from huff.models import create_interaction_matrix
 
     market = atlanta().market
     outlets = Outlets.joined(market.chain, market.competitors)
