@@ -32,8 +32,9 @@ def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
     rows = build.market.zones.table.select(["geoid", "place", "county"]).to_pylist()
-    for row, area in zip(rows, land_km2(build) or [None] * len(rows), strict=True):
-        row["land_km2"] = area
+    areas = land_km2(build)
+    for at, row in enumerate(rows):
+        row["land_km2"] = areas[at] if areas else None
     collection = _collection(zip(zone_shapes(build), rows, strict=True))
     return json.dumps(collection, separators=(",", ":")).encode()
 
