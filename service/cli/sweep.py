@@ -10,7 +10,7 @@ from service.cli.app import app
 from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import export_to, terminal
 from service.cli.options import NO_FLAGS, Common, split_commas
-from service.cli.output import say, show, show_json, show_table
+from service.cli.output import say, show, show_caveats, show_json, show_table
 from service.money import short_dollars
 
 if TYPE_CHECKING:
@@ -80,6 +80,8 @@ def sweep(
     else:
         for summary in summaries:
             _show(summary)
+            show_caveats(job.caveats[summary["market"]])
+            show()
         show(f"The cases, picks, areas and sites are in {job.folder.path}, as Parquet.")
     if target:
         columns = ["area", "cases", "share", "stores", "in_base_plan"]
@@ -133,4 +135,3 @@ def _show(summary: dict[str, Any]) -> None:
         ["Area", ">Picked in", "In the base plan"],
         ([a["area"], f"{a['share']:.0%}", "yes" * a["in_base_plan"]] for a in listed),
     )
-    show()

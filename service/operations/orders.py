@@ -13,7 +13,7 @@ from service.operations.operation import Context, Effect, operation
 from service.operations.requests import ScenarioRequest
 from service.operations.results import Note, Part, Result
 
-_NOISY = 0.05
+_NOISY = 0.1
 
 
 class ForecastRequest(ScenarioRequest):

@@ -11,6 +11,8 @@ import polars as pl
 from candy_engine.errors import InputError, check_range
 from candy_engine.planning.plan import find_sites
 from service.operations import Context
+from service.operations.notes import notes
+from service.operations.results import Note
 from service.operations.sites import SitesRequest
 from service.sweep.cases import MOST_CASES, Varied, around, cases_of
 from service.sweep.folder import SweepFolder
@@ -32,6 +34,7 @@ class Sweep:
         self.cases: list[Case] = []
         self._base_gain: dict[str, float] = {}
         self._base_picks: list[dict[str, Any]] = []
+        self.caveats: dict[str, list[Note]] = {}
         identity = hashlib.sha256()
         for request in requests:
             build = context.build(request)
@@ -43,6 +46,7 @@ class Sweep:
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
             plan, data = find_sites(outcome, brief), packed(build)
             self._base_gain[name] = plan.gain
+            self.caveats[name] = notes(build)["caveats"]
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)

@@ -79,6 +79,7 @@ def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, t
     done = candy(*LONG, "--workers", 2, "--out", tmp_path)
     assert "Resuming" in done.stderr
     assert "it loses" in done.stdout
+    assert "chain is an example" in done.stdout
     assert saved(tmp_path) == 24
     assert tables(tmp_path) == tables(one_process)
 

@@ -29,6 +29,7 @@ def read(text, columns=CANDIDATES):
         CLEAN.replace("8,South", "8.0,South").replace("Café N", "Café\xa0N"),
         CLEAN + ",Total,,,1200000\n",
         CLEAN.replace("1200000", "1.2M"),
+        CLEAN.replace("é", "e\u0301"),
         "Sites for 2027,,\n\n" + CLEAN,
     ],
 )

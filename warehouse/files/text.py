@@ -1,6 +1,7 @@
 """Bytes to text, in the encodings that editors and spreadsheets save."""
 
 import codecs
+import unicodedata
 from pathlib import Path
 
 from candy_engine.errors import InputError
@@ -25,6 +26,7 @@ def decode(content: bytes) -> str:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text:
         raise InputError("This is not a text file. Save it as CSV.")
+    text = unicodedata.normalize("NFC", text)  # macOS may save an accent as a letter of its own
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
 
 
