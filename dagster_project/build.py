@@ -7,22 +7,26 @@ from dagster._core.errors import DagsterAssetCheckFailedError
 
 from candy_engine.errors import InputError
 from dagster_project.definitions import defs
+from warehouse.edits import Changes
 from warehouse.home import MarketFolder
+from warehouse.staging import staged
 
 _ONE_RUN = threading.Lock()  # Dagster's in-process runs share global state
 
 
-def build_market(folder: MarketFolder) -> None:
-    """Build and publish a market, or raise and leave the published warehouse as it was."""
-    market = folder.name if folder.bundled else str(folder.path)
-    config = {
-        "resources": {"staging": {"config": {"market": market}}},
-        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-    }
+def build_market(folder: MarketFolder, changes: Changes) -> None:
+    """Build and publish a market, or raise and leave its folder and warehouse as they were."""
+    config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     offline = {"telemetry": {"enabled": False}}
-    with _ONE_RUN, dg.DagsterInstance.ephemeral(settings=offline) as instance:
+    job = defs.resolve_job_def("build")
+    with (
+        staged(folder) as staging,
+        _ONE_RUN,
+        dg.DagsterInstance.ephemeral(settings=offline) as instance,
+    ):
+        staging.change(changes)
         try:
-            defs.resolve_job_def("build").execute_in_process(config, instance=instance)
+            job.execute_in_process(config, instance=instance, resources={"staging": staging})
         except DagsterAssetCheckFailedError as error:
             raise InputError(_problems(instance)) from error
         except dg.DagsterUserCodeExecutionError as error:

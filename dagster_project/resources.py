@@ -7,6 +7,7 @@ import dagster as dg
 
 from dagster_project.assets import ASSETS
 from warehouse.home import find_market
+from warehouse.lock import build_lock
 from warehouse.staging import Staging, staged
 
 
@@ -23,5 +24,6 @@ class StagingResource(dg.ConfigurableResource[Staging]):
             raise dg.Failure(
                 "A warehouse is built and published whole, so materialize all assets together."
             )
-        with staged(find_market(self.market)) as staging:
+        folder = find_market(self.market)
+        with build_lock(folder), staged(folder) as staging:
             yield staging

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from warehouse.edits import Changes, latest
 from warehouse.home import MarketFolder
-from warehouse.inputs import change_stamp, read_inputs
+from warehouse.inputs import Inputs, change_stamp, read_inputs
 from warehouse.lock import build_lock
 from warehouse.published import Build, read_build
 
@@ -45,13 +46,24 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
         if not (build := _published(folder)):
             reason = "its files changed" if folder.warehouse.exists() else "first use"
             say(f"Building the {folder.name} warehouse from its files, offline ({reason})...")
-            build = _build(folder, always=False)
+            build = _build(folder)
         return _keep(stamp, build)
 
 
 def rebuild(folder: MarketFolder) -> Build:
     """Build and publish through Dagster, whether or not anything changed."""
-    return _build(folder, always=True)
+    return change_market(folder, {})
+
+
+def change_market(folder: MarketFolder, changes: Changes | Callable[[Inputs], Changes]) -> Build:
+    """Build the market with the changes, and write them only if it passes every check.
+
+    A function is given the files as they are, at a time when no other change can come between.
+    """
+    with build_lock(folder):
+        folder = latest(folder)
+        _run(folder, changes(read_inputs(folder)) if callable(changes) else changes)
+        return _build(latest(folder))
 
 
 def _still_current(folder: MarketFolder, stamp: object) -> Build | None:
@@ -78,38 +90,40 @@ def _published(folder: MarketFolder) -> Build | None:
     return read_build(folder, read_inputs(folder).fingerprint)
 
 
-def _build(folder: MarketFolder, *, always: bool) -> Build:
+def _build(folder: MarketFolder) -> Build:
     for _ in range(_ATTEMPTS):
-        if build := (_build_in_child if _apart else _build_here)(folder, always):
-            return build
+        with build_lock(folder):
+            # Another process may have built it while we waited for the lock.
+            if build := _published(latest(folder)):
+                return build
+            stamp = change_stamp(folder)
+            try:
+                _run(folder, {})
+            except InputError as error:
+                if _apart:  # until a file changes, no call need start a process to hear it again
+                    _refused[folder.warehouse] = stamp, str(error)
+                raise
+            if build := _published(latest(folder)):
+                return build
     raise InputError(f"The files of {folder.name!r} keep changing while it builds. Try again.")
 
 
-def _build_here(folder: MarketFolder, always: bool) -> Build | None:
-    with build_lock(folder):
-        # Another process may have built it while we waited for the lock.
-        if not always and (build := _published(folder)):
-            return build
+def _run(folder: MarketFolder, changes: Changes) -> None:
+    """Run the build, for a caller that holds the lock."""
+    if not _apart:
         from dagster_project.build import build_market  # Dagster takes seconds to load
 
-        build_market(folder)
-        return _published(folder)
-
-
-def _build_in_child(folder: MarketFolder, always: bool) -> Build | None:
-    stamp = change_stamp(folder)
+        return build_market(folder, changes)
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
-        input=pickle.dumps((folder, always)),
+        input=pickle.dumps((folder, dict(changes))),
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         check=True,
     )
     if reason := child.stdout.decode(errors="replace"):
-        # Until a file changes, no call need start a process to hear the same again.
-        _refused[folder.warehouse] = stamp, reason
         raise InputError(reason)
-    return _published(folder)
+    return None
 
 
 def _as_child() -> None:
@@ -118,7 +132,7 @@ def _as_child() -> None:
     os.dup2(2, 1)
     with refusal, suppress(KeyboardInterrupt):
         try:
-            _build_here(*pickle.load(sys.stdin.buffer))
+            _run(*pickle.load(sys.stdin.buffer))
         except InputError as error:
             refusal.write(str(error).encode(errors="replace"))
 

@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,22 +58,62 @@ def find_market(market: str | None = None, *, allow_path: bool = True) -> Market
     raise unknown("market", market, market_names())
 
 
-def copy_market(source: MarketFolder, name: str) -> MarketFolder:
-    """Copy a market into `CANDY_HOME`. The copy appears whole or not at all."""
-    if not _NAME.fullmatch(name):
-        raise InputError(f"A market's name takes up to 64 letters, digits, - and _, not {name!r}.")
-    root = home() / "markets"
-    if (root / name).exists():
-        raise InputError(f"The market {name!r} exists already, in {root / name}.")
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".new-", dir=root) as scratch:
-        copy = Path(scratch) / name
+def new_market(name: str, files: Mapping[str, bytes]) -> MarketFolder:
+    """Make a market in `CANDY_HOME` from file contents. It appears whole or not at all."""
+    with _appearing(name) as path:
+        lay_out(path, files)
+    return _named(home() / "markets", name)
+
+
+def copy_market(
+    source: MarketFolder, name: str, changes: Mapping[str, bytes | None] | None = None
+) -> MarketFolder:
+    """Copy a market into `CANDY_HOME`, with any changes. It appears whole or not at all."""
+    changes = changes or {}
+    with _appearing(name) as copy:
         skip = shutil.ignore_patterns(".git")
         shutil.copytree(source.path, copy, ignore=skip, copy_function=shutil.copyfile)
         for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
             folder.chmod(0o755)  # an installed package may be read-only
-        copy.rename(root / name)
-    return _named(root, name)
+        for file in changes:
+            _inside(copy, file).unlink(missing_ok=True)
+        lay_out(copy, {file: content for file, content in changes.items() if content is not None})
+    return _named(home() / "markets", name)
+
+
+def lay_out(root: Path, files: Mapping[str, bytes]) -> None:
+    """Write files under `root`, and see that they reach the disk."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = _inside(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def check_new_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"A market's name takes up to 64 letters, digits, - and _, not {name!r}.")
+    if (path := home() / "markets" / name).exists():
+        raise InputError(f"The market {name!r} exists already, in {path}.")
+
+
+@contextmanager
+def _appearing(name: str) -> Iterator[Path]:
+    check_new_name(name)
+    root = home() / "markets"
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".new-", dir=root) as scratch:
+        yield Path(scratch) / name
+        (Path(scratch) / name).rename(root / name)
+
+
+def _inside(root: Path, name: str) -> Path:
+    if not (root / name).resolve().is_relative_to(root.resolve()):
+        raise InputError(f"{name!r} is not a file within the market's folder.")
+    return root / name
 
 
 def _roots() -> tuple[Path, Path]:

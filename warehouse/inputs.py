@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from warehouse.edits import Changes, finish_edit
 from warehouse.files.text import read_file
 from warehouse.home import SETTINGS_FILE, MarketFolder
 from warehouse.settings import Settings, parse_settings
@@ -35,7 +36,7 @@ class Inputs:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(_recipe())
-        for name, content in self.files.items():
+        for name, content in sorted(self.files.items()):
             digest.update(f"{name}:{len(content)}:".encode())
             digest.update(content)
         return digest.hexdigest()
@@ -43,6 +44,11 @@ class Inputs:
     @cached_property
     def settings(self) -> Settings:
         return parse_settings(self.files.get(SETTINGS_FILE, b""))
+
+    def changed(self, changes: Changes) -> "Inputs":
+        """What a build would read once the changes were written."""
+        files = {**self.files, **{name: changes[name] for name in changes if name in _FILES}}
+        return Inputs({name: content for name, content in files.items() if content is not None})
 
     def snapshot(self, kind: str) -> tuple[bytes, list[dict[str, str]]] | None:
         """A source extract that matches its checksum, with the credits for it."""
@@ -75,6 +81,7 @@ def change_stamp(folder: MarketFolder) -> tuple[object, ...]:
 
 
 def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
+    finish_edit(folder)
     # `Stores.CSV` is found on Windows and macOS, so it must be on Linux too.
     found = {path.name.lower(): path for path in sorted(folder.path.iterdir())}
     paths = [(name, found.get(name, folder.path / name)) for name in _FILES]

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -12,9 +13,9 @@ import duckdb
 import pyarrow as pa
 
 from candy_engine.outcome import run_market
+from warehouse.edits import Changes, latest, write_files
 from warehouse.home import MarketFolder
 from warehouse.inputs import KINDS, SCHEMA, read_inputs
-from warehouse.lock import build_lock
 from warehouse.published import attach, engine_market, market_tables
 from warehouse.raw import Raw, read_raw, setting_names
 from warehouse.sql_files import sql_names, sql_text
@@ -24,16 +25,20 @@ _MOST_REPORTED = 10
 
 @contextmanager
 def staged(folder: MarketFolder) -> Iterator["Staging"]:
-    """A fresh staging file. Unless `publish` is called, the published warehouse stays as it was."""
-    scratch = folder.warehouse.with_suffix(".staging")
-    with build_lock(folder):
-        shutil.rmtree(scratch, ignore_errors=True)  # left by a build that was killed
-        scratch.mkdir()
-        try:
-            with attach(scratch / "warehouse.duckdb", read_only=False) as connection:
-                yield Staging(folder, scratch / "warehouse.duckdb", connection)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    """A fresh staging file, for a caller that holds the market's build lock.
+
+    Unless `publish` is called, the folder and the warehouse stay as they were.
+    """
+    # A folder of its own, as a build's child process may outlive the holder of the lock.
+    root = folder.warehouse.with_suffix(".staging")
+    shutil.rmtree(root, ignore_errors=True)  # left by a build that was killed
+    root.mkdir(parents=True, exist_ok=True)
+    file = Path(tempfile.mkdtemp(dir=root)) / "warehouse.duckdb"
+    try:
+        with attach(file, read_only=False) as connection:
+            yield Staging(latest(folder), file, connection)
+    finally:
+        shutil.rmtree(file.parent, ignore_errors=True)
 
 
 class Staging:
@@ -42,7 +47,13 @@ class Staging:
     def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
         self._folder, self._file, self._db = folder, file, db
         self._inputs = read_inputs(folder)
+        self._changes: dict[str, bytes | None] = {}
         self._raw: dict[str, Raw] = {}
+
+    def change(self, changes: Changes) -> None:
+        """Build as if the folder held these files. They are written when the build publishes."""
+        self._changes.update(changes)
+        self._inputs = self._inputs.changed(changes)
 
     def load_settings(self) -> int:
         rows = self._register("raw_settings", setting_names(self._inputs).to_arrow())
@@ -99,6 +110,8 @@ class Staging:
         self._db.execute("USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
             os.fsync(file.fileno())
+        if self._changes:
+            write_files(self._folder, self._changes)
         # An analyst's shell may have left a log of changes to the old file, and DuckDB would
         # refuse to open the new file beside it.
         warehouse = self._folder.warehouse

@@ -2,37 +2,20 @@
 
 import asyncio
 import json
+import runpy
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from service.operations import OPERATIONS, Effect
 from tests.servers import assistant, census_reply, serving, stand_in
 from tests.support import candy
 
-SCENARIO = {
-    "maxKm": 9,
-    "add": [{"type": "specialty", "lon": -84.2, "lat": 33.93, "name": "Café </script> =1+1"}],
-    "remove": ["s2"],
-    "capacity_scale": [{"dc": "dc-east", "factor": 1.5}],
-}
-
 
 def cases(folder):
-    return {
-        "budget_curve": {"budgets": ["1.5M", 3e6], "method": "greedy"},
-        "capacity_value": SCENARIO | {"step": 500},
-        "describe_market": {},
-        "find_sites": {"budget": "4M", "effort": "quick"},
-        "forecast_orders": SCENARIO | {"weeks": 6, "runs": 50, "demand_cv": 0.1, "seed": 3},
-        "geocode": {"query": "12 Mill St, Atlanta"},
-        "get_tract": SCENARIO | {"geoid": "13089022501"},
-        "load_view": {"link": "#scn=general@33.9,-84.3&closed=s1,gone&mode=share"},
-        "render_map": {"layer": "share", "path": str(folder / "map.html"), "overwrite": True},
-        "run_sql": {"query": "SELECT geoid, pop, 1 / 3 AS third FROM tracts ORDER BY 1 LIMIT 5"},
-        "search_place": {"query": "spring"},
-        "segment_markets": {"segment": "eastasia", "limit": 3},
-        "store_performance": SCENARIO,
-        "what_if": SCENARIO,
-    }
+    """Arguments by operation, from `cases(folder)` in each file of parity/."""
+    files = sorted((Path(__file__).parent / "parity").glob("*.py"))
+    parts = (runpy.run_path(file)["cases"](folder) for file in files)
+    return {name: given for part in parts for name, given in part.items()}
 
 
 async def through_mcp(client, asked):
@@ -51,7 +34,7 @@ def through_http(server, asked):
 
 def test_every_operation_gives_one_result_by_every_way_in(tmp_path):
     asked = cases(tmp_path)
-    assert set(asked) == set(OPERATIONS), "every operation needs a case here"
+    assert set(asked) == set(OPERATIONS), "every operation needs a case in parity/"
     local_only = {name for name, one in OPERATIONS.items() if Effect.LOCAL_FILES in one.effects}
     assert "render_map" in local_only
 
@@ -66,7 +49,7 @@ def test_every_operation_gives_one_result_by_every_way_in(tmp_path):
         with serving(**env) as server:
             http = through_http(server, asked)
             remote_mcp = asyncio.run(through_mcp(assistant(server.url), asked))
-        assert not list(tmp_path.iterdir())
+        assert not (tmp_path / "map.html").exists()
         stdio = asyncio.run(through_mcp(assistant(**env), asked))
         with ThreadPoolExecutor(2) as pool:
             cli = dict(zip(asked, pool.map(through_cli, asked), strict=True))

@@ -6,7 +6,7 @@ import json
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from service.mcp.summaries import ROWS, summary
+from service.mcp.summaries.lines import ROWS, summary
 from service.money import dollars
 from service.operations import OPERATIONS, Context
 from service.operations.results import Result

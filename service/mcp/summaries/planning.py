@@ -1,9 +1,9 @@
-"""The short text beside each structured result. Some clients show an assistant only this."""
+"""Summaries of the market, its plans and its orders."""
 
 import json
-from collections.abc import Iterable, Iterator
-from functools import singledispatch
+from collections.abc import Iterator
 
+from service.mcp.summaries.lines import lines_of, listed
 from service.money import dollars
 from service.money import short_dollars as short
 from service.operations.capacity import CapacityValue
@@ -13,40 +13,12 @@ from service.operations.map import RenderedMap
 from service.operations.orders import Orders
 from service.operations.performance import Performance, WhatIf
 from service.operations.places import Places
-from service.operations.results import CenterLoad, Result, Totals
+from service.operations.results import CenterLoad, Totals
 from service.operations.segments import SegmentMarkets, SegmentZone
 from service.operations.sites import SitePlan
 from service.operations.sql import SqlRows
 from service.operations.tract import Tract
 from service.operations.view import View
-
-ROWS = 12
-_LINE = 600
-
-
-def summary(result: Result) -> str:
-    lines = [*lines_of(result), *(f"Note: {note.message}" for note in result.caveats)]
-    # One line each, so that a name with a line break cannot pass for a line of ours.
-    flat = (" ".join(line.splitlines()) for line in lines)
-    return "\n".join(line if len(line) <= _LINE else f"{line[: _LINE - 3]}..." for line in flat)
-
-
-@singledispatch
-def lines_of(result: Result) -> Iterator[str]:
-    """A result with no wording of its own is listed key by key."""
-    for key, value in result.model_dump(mode="json", exclude=set(Result.model_fields)).items():
-        if isinstance(value, list) and value:
-            yield from _listed(key, (json.dumps(item, ensure_ascii=False) for item in value))
-        else:
-            yield f"{key}: {json.dumps(value, ensure_ascii=False)}"
-
-
-def _listed(title: str, rows: Iterable[str]) -> Iterator[str]:
-    if found := list(rows):
-        yield f"{title}:"
-        yield from (f"- {row}" for row in found[:ROWS])
-    if len(found) > ROWS:
-        yield f"- and {len(found) - ROWS:,} more in the structured result"
 
 
 def _totals(totals: Totals) -> str:
@@ -58,7 +30,7 @@ def _totals(totals: Totals) -> str:
 
 def _capped(centers: list[CenterLoad]) -> Iterator[str]:
     rows = sorted((row for row in centers if row.peak_fill < 1), key=lambda row: row.peak_fill)
-    return _listed(
+    return listed(
         "Short of capacity",
         (f"{r.dc} {r.category}: ships {r.fill:.0%}, {r.peak_fill:.0%} at the peak" for r in rows),
     )
@@ -71,12 +43,12 @@ def _market(result: MarketDescription) -> Iterator[str]:
         f"{result.title} (market {result.market}, {result.trade}): {result.zones:,} zones{people},"
         f" {short(result.demand)} of demand a year, {result.competitors:,} competitors."
     )
-    yield from _listed(
+    yield from listed(
         "Stores", (f"{s.id} {s.name} ({s.type}): {short(s.revenue)}" for s in result.stores)
     )
-    yield from _listed("Centers", (f"{center.id} {center.name}" for center in result.centers))
-    yield from _listed("Formats", (f"{f.name}: {short(f.cost)} to open" for f in result.formats))
-    yield from _listed("Segments", (f"{one.id}: {one.label}" for one in result.segments))
+    yield from listed("Centers", (f"{center.id} {center.name}" for center in result.centers))
+    yield from listed("Formats", (f"{f.name}: {short(f.cost)} to open" for f in result.formats))
+    yield from listed("Segments", (f"{one.id}: {one.label}" for one in result.segments))
     yield "Defaults: " + ", ".join(f"{name} {value:g}" for name, value in result.defaults.items())
 
 
@@ -84,7 +56,7 @@ def _market(result: MarketDescription) -> Iterator[str]:
 def _performance(result: Performance) -> Iterator[str]:
     yield f"Our stores sell {_totals(result.totals)}."
     stores = sorted(result.stores, key=lambda store: -store.revenue)
-    yield from _listed("Stores", (f"{s.id} {s.name}: {dollars(s.revenue)}" for s in stores))
+    yield from listed("Stores", (f"{s.id} {s.name}: {dollars(s.revenue)}" for s in stores))
     yield from _capped(result.centers)
 
 
@@ -93,7 +65,7 @@ def _what_if(result: WhatIf) -> Iterator[str]:
     change = dollars(result.change.revenue, signed=True)
     yield f"Revenue changes by {change}, to {_totals(result.scenario)}."
     stores = sorted(result.stores, key=lambda store: -abs(store.change))
-    yield from _listed(
+    yield from listed(
         "Stores that change",
         (
             f"{s.id} {s.name} ({s.status}): {dollars(s.change, signed=True)}"
@@ -101,7 +73,7 @@ def _what_if(result: WhatIf) -> Iterator[str]:
             if round(s.change) or s.status != "open"
         ),
     )
-    yield from _listed(
+    yield from listed(
         "Where new stores' sales come from, before caps",
         (
             f"{s.id}: {short(s.from_our_stores)} from our stores, {short(s.from_competitors)}"
@@ -119,7 +91,7 @@ def _sites(result: SitePlan) -> Iterator[str]:
         f" {short(result.budget)}. They add {dollars(result.gain)} a year in {result.objective}."
     )
     yield result.proof
-    yield from _listed(
+    yield from listed(
         "Picks",
         (
             f"{p.site}, {p.name or p.place or p.geoid} (lon {p.lon:.5f}, lat {p.lat:.5f}"
@@ -132,7 +104,7 @@ def _sites(result: SitePlan) -> Iterator[str]:
 
 @lines_of.register
 def _curve(result: BudgetCurve) -> Iterator[str]:
-    return _listed(
+    return listed(
         f"Gain a year in {result.objective}, by budget",
         (
             f"{short(p.budget)}: {short(p.gain)}; stores: {sum(p.stores.values())}"
@@ -146,7 +118,7 @@ def _capacity(result: CapacityValue) -> Iterator[str]:
     rows = [row for row in result.centers if row.value > 0]
     if not rows:
         yield "More capacity would add nothing."
-    yield from _listed(
+    yield from listed(
         f"What {dollars(result.step)} more weekly capacity adds in a year",
         (f"{r.dc} {r.category}: {dollars(r.value)}; its cap costs {short(r.lost)}" for r in rows),
     )
@@ -160,14 +132,14 @@ def _orders(result: Orders) -> Iterator[str]:
         f" {short(result.lost_to_outages)} to outages, over {result.runs:,} runs."
     )
     busiest = {week.dc: week for week in sorted(result.weeks, key=lambda week: week.mean)}
-    yield from _listed(
+    yield from listed(
         "Busiest week",
         (
             f"{w.dc or 'all stores'}: week {w.week}, {short(w.mean)}, at most {short(w.peak)}"
             for w in busiest.values()
         ),
     )
-    yield from _listed("Orders", (f"{c.category}: {short(c.ordered)}" for c in result.categories))
+    yield from listed("Orders", (f"{c.category}: {short(c.ordered)}" for c in result.categories))
 
 
 @lines_of.register
@@ -181,8 +153,8 @@ def _segment(result: SegmentMarkets) -> Iterator[str]:
         f"{totals.label} ({totals.segment}): {short(totals.demand)} of specialty demand a year in"
         f" {totals.zones:,} zones, of which we miss {short(totals.uncaptured)}."
     )
-    yield from _listed("Largest zones", zones(result.largest))
-    yield from _listed("Largest uncaptured", zones(result.uncaptured))
+    yield from listed("Largest zones", zones(result.largest))
+    yield from listed("Largest uncaptured", zones(result.uncaptured))
 
 
 @lines_of.register
@@ -196,18 +168,18 @@ def _tract(result: Tract) -> Iterator[str]:
         f"{short(result.demand)} of demand a year",
     ]
     yield f"Zone {result.geoid}: {', '.join(str(fact) for fact in facts if fact)}."
-    yield from _listed(
+    yield from listed(
         "Demand",
         (f"{c.category}: {short(c.demand)}, {c.share:.0%} ours" for c in result.categories),
     )
-    yield from _listed(
+    yield from listed(
         "Nearest stores", (f"{s.id} {s.name}: {s.km:.1f} km" for s in result.nearest_stores)
     )
 
 
 @lines_of.register
 def _places(result: Places) -> Iterator[str]:
-    return _listed(
+    return listed(
         "Matches",
         (
             f"{m.name} ({m.kind}): lon {m.lon:.5f}, lat {m.lat:.5f}, zone {m.geoid or 'none'}"
@@ -224,13 +196,13 @@ def _view(result: View) -> Iterator[str]:
         f" capacity changes: {len(args.capacity_scale):,}."
     )
     yield f"args: {args.model_dump_json()}"
-    yield from _listed("Dropped", (f"{one.part}: {one.reason}" for one in result.dropped))
+    yield from listed("Dropped", (f"{one.part}: {one.reason}" for one in result.dropped))
 
 
 @lines_of.register
 def _rows(result: SqlRows) -> Iterator[str]:
     yield f"Rows: {len(result.values):,}. Columns: {', '.join(result.columns)}."
-    yield from _listed("Rows", (json.dumps(row, ensure_ascii=False) for row in result.values))
+    yield from listed("Rows", (json.dumps(row, ensure_ascii=False) for row in result.values))
 
 
 @lines_of.register

@@ -1,0 +1,65 @@
+"""Progress of slow work: a bar on a terminal, lines for a log that listens, and else nothing."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Advance = Callable[[float], None]
+
+_SECONDS_BETWEEN_LINES = 10
+_log: ContextVar[Callable[[str], None] | None] = ContextVar("log", default=None)
+
+
+@contextmanager
+def progress_to(log: Callable[[str], None]) -> Iterator[None]:
+    """Away from a terminal, tell `log` how the work inside is going."""
+    token = _log.set(log)
+    try:
+        yield
+    finally:
+        _log.reset(token)
+
+
+@contextmanager
+def progress(label: str, total: float | None = None) -> Iterator[Advance]:
+    """Gives a function to call with each amount done. `total` is None where it is unknown."""
+    if sys.stderr.isatty():
+        with _bar(label, total) as advance:
+            yield advance
+    elif log := _log.get():
+        yield _lines(label, total, log)
+    else:
+        yield lambda _: None
+
+
+@contextmanager
+def _bar(label: str, total: float | None) -> Iterator[Advance]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as shown:
+        task = shown.add_task(label, total=total)
+        yield lambda amount: shown.advance(task, amount)
+        shown.update(task, total=1, completed=1)
+
+
+def _lines(label: str, total: float | None, log: Callable[[str], None]) -> Advance:
+    log(f"{label}...")
+    done, last = 0.0, time.monotonic()
+
+    def advance(amount: float) -> None:
+        nonlocal done, last
+        done += amount
+        if (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
+            last = now
+            log(f"{label}: {done / total:.0%}" if total else f"{label}: {done:,.0f}")
+
+    return advance
