@@ -2,13 +2,16 @@ import os
 
 import pytest
 
+# Ours, and every model provider's: a test must never spend on a real key.
+_SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDANTIC_AI_")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def candy_home(tmp_path_factory):
-    """No test sees the user's own markets or settings."""
+    """No test sees the user's own markets, settings or model keys."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("CANDY_")]:
+        for name in [name for name in os.environ if name.startswith(_SETTINGS)]:
             patch.delenv(name)
         patch.setenv("CANDY_HOME", str(home))
         patch.setenv("CANDY_CENSUS_GEOCODER_URL", "off")
