@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,15 @@ def home() -> Path:
 def market_names() -> list[str]:
     files = [file for root in _roots() for file in root.glob(f"*/{SETTINGS_FILE}")]
     return sorted({file.parent.name for file in files if _NAME.fullmatch(file.parent.name)})
+
+
+def known_markets() -> dict[str, MarketFolder]:
+    """The markets by name, with the folder that `CANDY_MARKET` gives, if it is elsewhere."""
+    found = {name: find_market(name) for name in market_names()}
+    with suppress(InputError):
+        default = find_market()
+        found[default.name] = default
+    return found
 
 
 def find_market(market: str | None = None, *, allow_path: bool = True) -> MarketFolder:

@@ -2,14 +2,13 @@
 
 import logging
 import os
-import sys
-import threading
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from candy_engine.errors import check_range
 from service.cli.app import app
+from service.cli.browser import open_in_browser
 from service.cli.options import Market, split_commas
 from service.cli.output import say
 
@@ -57,10 +56,8 @@ def serve(
 
     def ready(url: str) -> None:
         say(f"Serving at {url} (API docs at /docs, MCP at /mcp). Ctrl-C stops it.")
-        if not no_browser and _has_browser():
-            import webbrowser
-
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        if not no_browser:
+            open_in_browser(url)
 
     with server.bind(address, port) as listener:
         desk = Desk(public=public, queue=QUEUE if queue is None else queue)
@@ -91,11 +88,3 @@ def _prepare(market: str | None) -> None:
     build_apart()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("candy").setLevel(logging.INFO)
-
-
-def _has_browser() -> bool:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    # Without a display, Python would start a text browser on top of the server's terminal.
-    shown = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    return shown or sys.platform in ("darwin", "win32")
