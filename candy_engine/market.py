@@ -15,7 +15,7 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.scenario import Store
 from candy_engine.supply import Centers
 from candy_engine.trade import SEGMENTS, Assumptions, Trade
-from candy_engine.travel import StraightLines, Travel
+from candy_engine.travel import Pairs, StraightLines, Travel
 from candy_engine.zones import Zones
 
 
@@ -84,8 +84,11 @@ class Market:
         outlets.center[unnamed] = self.centers.nearest(outlets.lon[unnamed], outlets.lat[unnamed])
         return outlets
 
+    def pairs(self, outlets: Outlets, max_km: float) -> Pairs:
+        return self.travel.pairs(outlets.lon, outlets.lat, max_km)
+
     def pulls(self, outlets: Outlets, assumptions: Assumptions) -> Pulls:
-        pairs = self.travel.pairs(outlets.lon, outlets.lat, assumptions.max_km)
+        pairs = self.pairs(outlets, assumptions.max_km)
         return pulls_of(pairs, outlets.size, assumptions, self.trade.min_km)
 
     def decide_segments(self, outlets: Outlets, pulls: Pulls, demand: Floats) -> Outlets:

@@ -10,6 +10,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids, Ints, in_chunks, kernel, starts_of
 
 EARTH_KM = 6371.0088
+REFERENCE_SPEED = 40.0  # km/h
 
 
 class Pairs(NamedTuple):
@@ -21,9 +22,15 @@ class Pairs(NamedTuple):
 
 
 class Travel(Protocol):
-    """A way of measuring trips from one market's zones to any points."""
+    """A way of measuring trips from one market's zones to any points.
 
-    name: str
+    A trip's `km` is its minutes at `speed`, so that every assumption in km keeps its meaning.
+    """
+
+    kind: str  # straight, matrix, osrm or pbf
+    name: str  # completes "Trips are measured as ..."
+    speed: float  # km/h
+    reach_km: float  # a longer max_km has to be routed first, or is refused
 
     def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs: ...
 
@@ -45,9 +52,10 @@ class StraightLines:
     around an outlet holds every zone in reach, at any latitude and across the date line.
     """
 
-    name = "straight lines"
+    kind, name, reach_km = "straight", "straight lines", math.inf
 
-    def __init__(self, lon: Floats, lat: Floats) -> None:
+    def __init__(self, lon: Floats, lat: Floats, speed: float = REFERENCE_SPEED) -> None:
+        self.speed = speed
         count = len(lon)
         grid = np.empty(4), np.empty((2, 3)), np.zeros(count + 1, np.int64)
         self._grid = _Grid(*grid, np.empty(count, np.int32), np.empty((3, count)))
