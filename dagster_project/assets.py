@@ -13,7 +13,10 @@ _MARKET_TABLES = {
     "centers": ["raw_centers"],
     "capacity": ["raw_centers"],
     "stores": ["raw_stores", "centers"],
+    "candidates": ["raw_candidates", "centers"],
 }
+# A store names its center, and candidates share the stores' rules.
+_RAW_NEEDS = {"stores": ["centers"], "candidates": ["raw_stores"]}
 _BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
 _VIEWS = {
     "trade_areas": ["flows"],
@@ -39,8 +42,7 @@ def _raw_asset(kind: str) -> dg.AssetsDefinition:
     @dg.asset(
         name=f"raw_{kind}",
         description=f"The market's {kind} as its files give them, with each row's line.",
-        # A store names its center, so checking the stores needs the centers.
-        deps=[raw_settings, *(["centers"] if kind == "stores" else [])],
+        deps=[raw_settings, *_RAW_NEEDS.get(kind, [])],
         group_name="files",
         kinds={"polars"},
     )

@@ -17,7 +17,7 @@ from warehouse.sql_files import SQL
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
 SCHEMA = 1
 CATALOG = "snapshot/snapshot.json"
-KINDS = ("zones", "competitors", "stores", "centers")
+KINDS = ("zones", "competitors", "stores", "centers", "candidates")
 _TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
 _FILES = (
     SETTINGS_FILE,

@@ -15,7 +15,8 @@ from warehouse.settings import Settings
 if TYPE_CHECKING:
     from candy_engine.market import Market
 
-_TABLES = ("tracts", "segments", "stores", "competitors", "centers", "capacity")
+_ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
+_TABLES = ("tracts", *_ENGINE_TABLES, "candidates")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,5 +82,5 @@ def market_tables(db: duckdb.DuckDBPyConnection) -> dict[str, pa.Table]:
 def engine_market(settings: Settings, tables: dict[str, pa.Table]) -> "Market":
     from candy_engine.market import Market  # numba is slow to load, and SQL does not need it
 
-    others = {name: table for name, table in tables.items() if name != "tracts"}
+    others = {name: tables[name] for name in _ENGINE_TABLES}
     return Market(settings.to_trade(), tables["tracts"], **others)

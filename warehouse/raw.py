@@ -33,7 +33,28 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
     if kind == "centers":
         raw = _read(inputs, kind, columns.center_columns(trade))
         return raw._replace(rows=_folded(raw.rows, "capacity:", "capacities"))
-    return _read(inputs, kind, columns.STORES if kind == "stores" else columns.COMPETITORS)
+    raw = _read(inputs, kind, columns.COMPETITORS if kind == "competitors" else columns.STORES)
+    return raw._replace(rows=with_sizes(raw.rows, inputs))
+
+
+def with_sizes(rows: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """Give a relative size to the rows that have only a floor area."""
+    if rows["floor_area"].is_null().all():
+        return rows
+    usual = reference_size(inputs) or median_area(rows) or 1
+    return rows.with_columns(size=pl.coalesce("size", pl.col("floor_area") / usual))
+
+
+def reference_size(inputs: Inputs) -> float | None:
+    """The floor area of size 1: the market's setting, or else the median of our stores."""
+    stated = inputs.settings.trade.reference_size
+    return stated or median_area(_read(inputs, "stores", columns.STORES).rows)
+
+
+def median_area(rows: pl.DataFrame) -> float | None:
+    area = pl.col("floor_area")
+    median: float | None = rows.select(area.filter(area > 0).median()).item()
+    return median
 
 
 def setting_names(inputs: Inputs) -> pl.DataFrame:

@@ -42,6 +42,7 @@ class TradeSettings(Checked):
     season: dict[str, float] = Field(default_factory=dict)
     min_km: float = Trade.min_km
     competitor_size: float = Trade.competitor_size
+    reference_size: float | None = Field(None, gt=0)
     margin: float | None = Field(None, ge=0, le=1)
 
 

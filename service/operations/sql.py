@@ -46,9 +46,9 @@ class SqlRows(Result):
 def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     """Read-only SQL on the market's warehouse, which holds the baseline and no scenario.
 
-    Tables: tracts, segments, competitors, stores, centers, capacity, demand, flows, store_revenue,
-    center_load, manifest. Views: zone_summary, place_summary, county_summary, category_summary,
-    store_summary, trade_areas.
+    Tables: tracts, segments, competitors, stores, candidates, centers, capacity, demand, flows,
+    store_revenue, center_load, manifest. Views: zone_summary, place_summary, county_summary,
+    category_summary, store_summary, trade_areas.
     """
     size = _MOST_BYTES if request.max_rows else _USUAL_BYTES
     limits = Limits(request.max_seconds, request.max_rows or _USUAL_ROWS, size, 2 * _MOST_BYTES)

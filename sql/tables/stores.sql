@@ -1,17 +1,6 @@
 -- Our stores, as stores.csv gives them. store_revenue has their defaults filled in.
 CREATE TABLE stores AS
-WITH known AS (
-    SELECT known_names('format') AS formats, known_names('segment') AS segment_names,
-           (SELECT list(id) FROM centers) AS center_ids
-)
-SELECT
-    coalesce(id, 'store-' || row_number() OVER (ORDER BY lon, lat, name)) AS id,
-    name,
-    coalesce(spelled(type, formats), formats[1]) AS type,
-    lon, lat, size,
-    list_transform(name_list(segments), lambda typed: spelled(typed, segment_names)) AS segments,
-    spelled(dc, center_ids) AS dc
-FROM raw_stores, known
+FROM sites_of('raw_stores', 'store-')
 ORDER BY id;
 
 COMMENT ON TABLE stores IS 'Our stores, as stores.csv gives them. store_revenue has their defaults filled in.';
@@ -23,3 +12,10 @@ COMMENT ON COLUMN stores.lat IS 'Latitude in degrees.';
 COMMENT ON COLUMN stores.size IS 'Size, where 1 is a usual store. Null means its format''s size.';
 COMMENT ON COLUMN stores.segments IS 'Segments that it carries. Empty means those with the most demand in reach.';
 COMMENT ON COLUMN stores.dc IS 'The center that supplies it. Null means the nearest.';
+COMMENT ON COLUMN stores.sales IS 'Its actual sales in dollars a year; null where unknown.';
+COMMENT ON COLUMN stores.opened IS 'The day that it opened.';
+COMMENT ON COLUMN stores.months IS 'Months that it has traded, where the file gives those. Under 12, sales cover part of a year.';
+COMMENT ON COLUMN stores.cost IS 'Dollars to open it. Null means its format''s cost.';
+COMMENT ON COLUMN stores.rent IS 'Rent in dollars a year, on top of its format''s running cost.';
+COMMENT ON COLUMN stores.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
+COMMENT ON COLUMN stores.address IS 'Its street address.';

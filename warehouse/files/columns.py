@@ -8,7 +8,7 @@ from candy_engine.trade import SPECIALTY, Trade
 
 class Column(NamedTuple):
     name: str
-    kind: Literal["text", "number", "dollars", "degrees", "share"] = "number"
+    kind: Literal["text", "number", "dollars", "degrees", "share", "date"] = "number"
     aliases: tuple[str, ...] = ()
 
     def spellings(self) -> list[str]:
@@ -35,8 +35,15 @@ STORES = (
     Column("size"),
     Column("segments", "text", ("segment",)),
     Column("dc", "text", ("center", "distribution center")),
+    Column("sales", "dollars"),
+    Column("opened", "date"),
+    Column("months"),
+    Column("cost", "dollars"),
+    Column("rent", "dollars"),
+    Column("floor_area"),
+    Column("address", "text"),
 )
-CANDIDATES = (*STORES, Column("cost", "dollars"))
+CANDIDATES = STORES
 COMPETITORS = (
     Column("id", "text", ("osm id", *_STORE_ID.aliases)),
     _NAME,
@@ -44,6 +51,7 @@ COMPETITORS = (
     Column("kind", "text"),
     Column("size"),
     Column("carries", "text"),
+    Column("floor_area"),
 )
 
 

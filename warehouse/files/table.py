@@ -9,6 +9,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from warehouse.files.columns import Column, plain
+from warehouse.files.dates import read_dates, shows_day_first
 from warehouse.files.text import decode
 
 _SEPARATORS = (",", ";", "\t", "|")
@@ -17,6 +18,7 @@ _BLANKS = ["", "na", "n/a", "#n/a", "null"]  # not "-" or "none", which may mean
 _TOTALS = {"total", "totals", "grandtotal"}
 _IDS = ("id", "geoid", "dc")
 _MOST_REPORTED = 10
+_TYPES = {"text": pl.String, "date": pl.Date}
 
 csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
 
@@ -58,7 +60,7 @@ def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
     def of(column: Column) -> pl.Expr:
         found = next((present[key] for key in column.spellings() if key in present), None)
         values = pl.col(found) if found else pl.repeat(None, pl.len())
-        return values.cast(pl.String if column.kind == "text" else pl.Float64).alias(column.name)
+        return values.cast(_TYPES.get(column.kind, pl.Float64)).alias(column.name)
 
     return rows.select(pl.col("line").cast(pl.Int64), *map(of, columns))
 
@@ -147,7 +149,10 @@ def _typed(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
                 text = text.str.replace(r"^(\d+)\.0$", "${1}")
             rows = rows.with_columns(text.replace("", None))
             continue
-        values = _numbers(text, column.kind, decimal_comma=comma)
+        if column.kind == "date":
+            values = read_dates(text, day_first=bool(shows_day_first(text)))
+        else:
+            values = _numbers(text, column.kind, decimal_comma=comma)
         unread = values.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)
         for line, cell in (
             rows.filter(unread).select("line", column.name).head(_MOST_REPORTED).rows()
