@@ -35,6 +35,9 @@ class Common:
         str | None, Parameter(help="Also write the result to a .csv, .xlsx or .geojson file.")
     ] = None
     overwrite: Overwrite = False
+    scenario: Annotated[
+        str | None, _scenario("Start from a saved scenario. The other flags apply on top of it.")
+    ] = None
     add: Annotated[
         list[str], _scenario("Open a store: TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]]. Repeatable.")
     ] = field(default_factory=list)

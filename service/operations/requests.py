@@ -1,17 +1,20 @@
 """The arguments that operations share."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
 
 from candy_engine import limits
+from candy_engine.errors import InputError
 from candy_engine.outcome import Outcome, run_market
 from candy_engine.scenario import CapacityScale, Scenario, Store
 from candy_engine.trade import RANGES
 from service.money import parse_money
 from warehouse.checked import Checked
+from warehouse.home import MarketFolder
 from warehouse.published import Build
+from warehouse.scenarios import SavedScenario, find_scenario
 
 
 def _money(value: object) -> object:
@@ -21,6 +24,8 @@ def _money(value: object) -> object:
 def _names(value: object) -> object:
     return value.replace("+", " ").replace(",", " ").split() if isinstance(value, str) else value
 
+
+_CHANGES = (*RANGES, "add", "remove", "capacity_scale")
 
 Text = Annotated[str, Field(max_length=500)]
 Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
@@ -66,6 +71,8 @@ def _assumption(name: str) -> Any:
 class ScenarioRequest(Request):
     """A market under the nine assumptions and a scenario."""
 
+    scenario: Text | None = None
+    """A saved scenario to start from. The other arguments apply on top of it."""
     base_spend: float | None = _assumption("base_spend")
     income_elasticity: float | None = _assumption("income_elasticity")
     child_boost: float | None = _assumption("child_boost")
@@ -82,8 +89,63 @@ class ScenarioRequest(Request):
     capacity_scale: list[CapacityChange] = Field([], max_length=limits.SCENARIO_STORES)
     """Changes to the centers' capacity. Factors multiply."""
 
+    def assumptions(self) -> dict[str, float]:
+        """Those that are given."""
+        return self.model_dump(include=set(RANGES), exclude_none=True)
+
+    def changes(self) -> dict[str, Any]:
+        """What a saved scenario keeps of this request."""
+        return self.model_dump(include=set(_CHANGES), exclude_defaults=True)
+
+    def resolved(self, folder: MarketFolder) -> Self:
+        """The same request, with its saved scenario written out."""
+        if self.scenario is None:
+            return self
+        saved = self.stored(find_scenario(folder, self.scenario))
+        # A plan's `add` repeats its scenario's stores, which must not open twice.
+        further = list(self.add)
+        for store in saved.add:
+            if store in further:
+                further.remove(store)
+        merged = {
+            "scenario": None,
+            "add": [*saved.add, *further],
+            "remove": list(dict.fromkeys([*saved.remove, *self.remove])),
+            "capacity_scale": [*saved.capacity_scale, *self.capacity_scale],
+        }
+        return self.model_copy(update=saved.assumptions() | self.assumptions() | merged)
+
+    @staticmethod
+    def stored(saved: SavedScenario) -> "ScenarioRequest":
+        try:
+            if saved.damage:
+                raise InputError(saved.damage)
+            if stray := [key for key in ("market", "scenario") if key in saved.arguments]:
+                raise InputError(f"Its arguments cannot hold {stray[0]}.")
+            return ScenarioRequest.parse(saved.arguments)
+        except InputError as error:
+            raise InputError(f"The scenario in {saved.file} cannot be read. {error}") from None
+
+    @staticmethod
+    def check_fits(saved: SavedScenario, build: Build) -> Outcome:
+        """Run a saved scenario alone. The market may have changed since it was saved."""
+        request = ScenarioRequest.stored(saved)
+        try:
+            return request.outcome(build)
+        except InputError as error:
+            raise InputError(
+                f"The saved scenario {saved.name!r} no longer fits this market. {error}"
+                f" Edit {saved.file}, or save it again."
+            ) from None
+
     def outcome(self, build: Build) -> Outcome:
-        given = self.model_dump(include=set(RANGES), exclude_none=True)
+        if self.scenario is not None:
+            try:
+                return self.resolved(build.folder).outcome(build)
+            except InputError:
+                self.check_fits(find_scenario(build.folder, self.scenario), build)
+                raise
+        given = self.assumptions()
         scenario = Scenario(
             add=[Store(**store.model_dump()) for store in self.add],
             remove=self.remove,

@@ -9,8 +9,9 @@ from candy_engine.trade import RANGES
 from service.links import LinkReader
 from service.operations.notes import notes
 from service.operations.operation import Context, operation
-from service.operations.requests import Request
+from service.operations.requests import Request, ScenarioRequest
 from service.operations.results import Note, Part, Result
+from warehouse.published import Build
 
 LINK_CHARACTERS = 1_000_000
 _MOST_DROPPED = 100
@@ -98,16 +99,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
         except InputError as error:
             link.drop("market", named, error)
     build = context.build(Request(market=market))
-    scenario = link.scenario(build)
-    first_format = next(iter(build.market.trade.formats))
-    args = ViewArguments(
-        market=market or _default_market(context),
-        **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),
-        add=[
-            ViewStore.model_validate(store.model_dump() | {"type": store.type or first_format})
-            for store in scenario.add
-        ],
-    )
+    args = arguments_of(link.scenario(build), market or default_market(context), build)
     view = Shown.model_validate(link.view(build))
     dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
     message = f"Parts of the link that could not be used: {len(dropped):,}."
@@ -119,7 +111,19 @@ def load_view(request: ViewRequest, context: Context) -> View:
     )
 
 
-def _default_market(context: Context) -> str:
+def arguments_of(scenario: ScenarioRequest, market: str, build: Build) -> ViewArguments:
+    first_format = next(iter(build.market.trade.formats))
+    return ViewArguments(
+        market=market,
+        **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),
+        add=[
+            ViewStore.model_validate(store.model_dump() | {"type": store.type or first_format})
+            for store in scenario.add
+        ],
+    )
+
+
+def default_market(context: Context) -> str:
     """What this caller must write to get the default market."""
     folder = context.folder(None)
     try:

@@ -53,7 +53,7 @@ class Sweep:
                 self.cases.append(
                     Case(name, number, data, assumptions, outcome.scenario, brief, plan.scenario)
                 )
-            settings = request.model_dump_json(exclude={"market"})
+            settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]
         self.folder = SweepFolder(out or Path(f"candy-sweep-{sweep_id}"), sweep_id)
