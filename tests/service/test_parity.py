@@ -10,12 +10,19 @@ from service.operations import OPERATIONS, Effect
 from tests.servers import assistant, census_reply, serving, stand_in
 from tests.support import candy
 
+PARTS = [runpy.run_path(file) for file in sorted((Path(__file__).parent / "parity").glob("*.py"))]
+
 
 def cases(folder):
     """Arguments by operation, from `cases(folder)` in each file of parity/."""
-    files = sorted((Path(__file__).parent / "parity").glob("*.py"))
-    parts = (runpy.run_path(file)["cases"](folder) for file in files)
-    return {name: given for part in parts for name, given in part.items()}
+    return {name: given for part in PARTS for name, given in part["cases"](folder).items()}
+
+
+def afresh(asked):
+    """The cases, once each file's `reset()` has undone what the last way in wrote."""
+    for part in PARTS:
+        part.get("reset", lambda: None)()
+    return asked
 
 
 async def through_mcp(client, asked):
@@ -47,12 +54,12 @@ def test_every_operation_gives_one_result_by_every_way_in(tmp_path):
             return json.loads(done.stdout)
 
         with serving(**env) as server:
-            http = through_http(server, asked)
-            remote_mcp = asyncio.run(through_mcp(assistant(server.url), asked))
+            http = through_http(server, afresh(asked))
+            remote_mcp = asyncio.run(through_mcp(assistant(server.url), afresh(asked)))
         assert not (tmp_path / "map.html").exists()
-        stdio = asyncio.run(through_mcp(assistant(**env), asked))
+        stdio = asyncio.run(through_mcp(assistant(**env), afresh(asked)))
         with ThreadPoolExecutor(2) as pool:
-            cli = dict(zip(asked, pool.map(through_cli, asked), strict=True))
+            cli = dict(zip(asked, pool.map(through_cli, afresh(asked)), strict=True))
 
     assert cli["geocode"]["matches"][0]["source"] == "census"
     assert stdio == cli

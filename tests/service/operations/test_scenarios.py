@@ -135,7 +135,7 @@ def test_what_cannot_run_is_not_saved(folder):
 def test_an_unknown_name_lists_the_known(folder):
     call("save_scenario", name="north")
     for operation, key in (("what_if", "scenario"), ("delete_scenario", "name")):
-        with pytest.raises(InputError, match="Unknown scenario 'nort'. Did you mean 'north'"):
+        with pytest.raises(InputError, match=r"scenario 'nort'\. Did you mean 'north'"):
             call(operation, **{key: "nort"})
 
 
