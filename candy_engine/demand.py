@@ -22,7 +22,7 @@ def demand_by_category(zones: Zones, trade: Trade, assumptions: Assumptions) -> 
     others = [trade.other_categories[name] for name in trade.categories[1 : trade.first_specialty]]
     out = np.empty((len(trade.categories), len(zones)))
     _demand(
-        zones.stated_demand,
+        zones.stated_demand * trade.demand_scale,
         zones.households,
         np.exp(zones.log_income * assumptions.income_elasticity),
         zones.child_excess,

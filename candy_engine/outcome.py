@@ -72,6 +72,7 @@ class Outcome:
         rivals, zones = market.competitors, len(market.zones)
         self.own_pull = total_pull(self.pulls, self.outlets.carries, zones)
         self.rival_pull = total_pull(market.pulls(rivals, assumptions), rivals.carries, zones)
+        self.rival_pull *= market.trade.competitor_weight
         self.whole = self.own_pull + self.rival_pull + assumptions.outside_option
 
         self.captured = takings(self.pulls, self.outlets.carries, self.demand, self.whole)

@@ -63,12 +63,16 @@ class Assumptions:
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    """A kind of store. `carries` holds categories, and "segments" for the store's own segments."""
+    """A kind of store. `carries` holds categories, and "segments" for the store's own segments.
+
+    `running_cost` and `rent` are dollars a year; `rent` is for a site that states none.
+    """
 
     cost: float
     carries: tuple[str, ...]
     size: float = 1.0
     running_cost: float = 0.0
+    rent: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +81,8 @@ class Trade:
 
     `other_categories` gives each further category's share of the spending that segments leave;
     the main `category` keeps the rest. `season` holds 52 weekly weights on any scale.
+    `competitor_weight` multiplies every competitor's pull, and `demand_scale` the zones' own
+    `demand` column. `margin` is the share of sales that is left before a store's yearly costs.
     """
 
     category: str
@@ -87,12 +93,18 @@ class Trade:
     assumptions: Assumptions = field(default_factory=Assumptions)
     min_km: float = 0.3
     competitor_size: float = 0.8
+    competitor_weight: float = 1.0
+    demand_scale: float = 1.0
+    margin: float | None = None
 
     def __post_init__(self) -> None:
         # Sorted, so that a tie between segments goes to the lower id.
         object.__setattr__(self, "segments", tuple(sorted(set(self.segments))))
         check_range("min_km", self.min_km, 1e-9, 500)
         check_range("competitor_size", self.competitor_size, *limits.SIZE)
+        check_range("competitor_weight", self.competitor_weight, 0, 1e6)
+        check_range("demand_scale", self.demand_scale, 0, 1e9)
+        check_range("margin", self.margin or 0, 0, 1)
         self._check_categories()
         self._check_season()
         if not self.formats:
@@ -100,6 +112,7 @@ class Trade:
         for name, store_format in self.formats.items():
             check_range(f"The cost of format {name!r}", store_format.cost, 0.01, limits.DOLLARS)
             check_range(f"The running cost of format {name!r}", store_format.running_cost, 0)
+            check_range(f"The rent of format {name!r}", store_format.rent, 0)
             check_range(f"The size of format {name!r}", store_format.size, *limits.SIZE)
             if not store_format.carries:
                 raise InputError(f"Format {name!r} carries nothing.")

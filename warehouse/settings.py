@@ -25,6 +25,7 @@ def _as_list(value: object) -> object:
 class FormatSettings(Checked):
     cost: float
     running_cost: float = 0
+    rent: float = 0
     size: float = 1
     carries: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
 
@@ -43,7 +44,26 @@ class TradeSettings(Checked):
     min_km: float = Trade.min_km
     competitor_size: float = Trade.competitor_size
     reference_size: float | None = Field(None, gt=0)
+    competitor_weight: float = Trade.competitor_weight
+    demand_scale: float = Trade.demand_scale
     margin: float | None = Field(None, ge=0, le=1)
+
+
+class SavedFit(Checked):
+    """What `apply_calibration` records of a fit. docs/calibration.md describes each key."""
+
+    stores: int = Field(ge=1)
+    median_error: float = Field(ge=0)
+    baseline_median_error: float = Field(ge=0)
+    range_low: float = Field(ge=0)
+    range_high: float = Field(ge=0)
+    values: dict[str, float]
+    before: dict[str, float]
+    data: dict[str, str]
+
+    @property
+    def beats_average(self) -> bool:
+        return self.median_error < self.baseline_median_error
 
 
 class Settings(Checked):
@@ -53,6 +73,7 @@ class Settings(Checked):
     area: AreaSettings = Field(default_factory=AreaSettings)
     trade: TradeSettings = Field(default_factory=TradeSettings)
     formats: dict[Name, FormatSettings]
+    calibration: SavedFit | None = None
 
     def to_trade(self) -> Trade:
         trade = self.trade
@@ -65,6 +86,7 @@ class Settings(Checked):
                 name: Format(
                     cost=own.cost,
                     running_cost=own.running_cost,
+                    rent=own.rent,
                     size=own.size,
                     carries=(trade.category,) if own.carries is None else tuple(own.carries),
                 )
@@ -76,6 +98,9 @@ class Settings(Checked):
             assumptions=Assumptions(**trade.assumptions),
             min_km=trade.min_km,
             competitor_size=trade.competitor_size,
+            competitor_weight=trade.competitor_weight,
+            demand_scale=trade.demand_scale,
+            margin=trade.margin,
         )
 
 

@@ -29,6 +29,7 @@ class StoreFormat(Part):
     name: str
     cost: float
     running_cost: float
+    rent: float
     size: float
     carries: list[str]
 
@@ -56,6 +57,8 @@ class MarketDescription(Result):
     categories: list[str]
     segments: list[Segment]
     formats: list[StoreFormat]
+    margin: float | None
+    """The share of sales that is left before a store's yearly costs."""
     defaults: dict[str, float]
     """The market's own value for each assumption."""
     assumptions: dict[str, AssumptionRange]
@@ -94,6 +97,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         categories=list(trade.categories),
         segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],
         formats=[StoreFormat(name=name, **asdict(own)) for name, own in trade.formats.items()],
+        margin=trade.margin,
         defaults=asdict(trade.assumptions),
         assumptions={
             name: AssumptionRange(meaning=known.meaning, usual=list(known.usual))
