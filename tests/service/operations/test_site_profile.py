@@ -15,7 +15,7 @@ def codes(result):
 
 def test_a_ring_holds_what_dots_scattered_over_it_find():
     query = "SELECT pop, geometry FROM tracts WHERE abs(lon + 84.383) + abs(lat - 33.78) < 0.2"
-    people, outlines = zip(*call("run_sql", query=query)["rows"], strict=True)
+    people, outlines = zip(*call("run_sql", query=query, max_rows=1200)["rows"], strict=True)
     shapes = shapely.from_wkt(outlines)
     per_square_degree = np.array(people) / shapely.area(shapes)
     north = 3 / 69.093
