@@ -14,6 +14,11 @@ _MARKET_TABLES = {
     "capacity": ["raw_centers"],
     "stores": ["raw_stores", "centers"],
     "candidates": ["raw_candidates", "centers"],
+    "dropped_competitors": ["raw_competitors"],
+    "blocks": ["raw_extracts", "tracts"],
+    "other_places": ["raw_extracts"],
+    "tract_margins": ["raw_extracts", "tracts"],
+    "market_edge": ["raw_edge"],
 }
 # A store names its center, and candidates share the stores' rules.
 _RAW_NEEDS = {"stores": ["centers"], "candidates": ["raw_stores"]}
@@ -36,6 +41,18 @@ def _rows(count: int) -> dg.MaterializeResult[None]:
 def raw_settings(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
     """The formats, segments and categories in market.toml."""
     return _rows(staging.load_settings())
+
+
+@dg.asset(deps=[raw_settings], group_name="files", kinds={"polars"})
+def raw_extracts(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+    """The snapshot's blocks, other places and margins of error, where a live build gave them."""
+    return _rows(staging.load_extracts())
+
+
+@dg.asset(deps=["tracts"], group_name="market")
+def raw_edge(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+    """The border of the zones, traced from their shapes."""
+    return _rows(staging.trace_edge())
 
 
 def _raw_asset(kind: str) -> dg.AssetsDefinition:
@@ -88,6 +105,8 @@ def manifest(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
 
 ASSETS = [
     raw_settings,
+    raw_extracts,
+    raw_edge,
     *map(_raw_asset, KINDS),
     *(_table_asset(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
     baseline,

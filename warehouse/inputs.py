@@ -17,13 +17,16 @@ from warehouse.sql_files import SQL
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
 SCHEMA = 1
 CATALOG = "snapshot/snapshot.json"
+CORRECTIONS = "corrections.csv"
+EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
 KINDS = ("zones", "competitors", "stores", "centers", "candidates")
 _TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
 _FILES = (
     SETTINGS_FILE,
     CATALOG,
+    CORRECTIONS,
     *(f"{kind}.csv" for kind in KINDS),
-    *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors")),
+    *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors", "corrected", *EXTRACTS)),
 )
 
 
@@ -63,9 +66,10 @@ class Inputs:
                 return content, [{key: str(one[key]) for key in keys} for one in entry["sources"]]
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{CATALOG} is damaged. Restore it from a copy.") from None
+        own = f"; to use figures of your own, put them in {kind}.csv" if kind in KINDS else ""
         raise InputError(
             f"snapshot/{name} is missing or does not match its checksum in {CATALOG}."
-            f" Restore it from a copy; to use figures of your own, put them in {kind}.csv."
+            f" Restore it from a copy, or fetch it with `candy build --live`{own}."
         )
 
 
@@ -87,7 +91,8 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     paths = [(name, found.get(name, folder.path / name)) for name in _FILES]
     for name, path in found.items():
         stem, _, ending = name.partition(".")
-        meant = get_close_matches(stem, KINDS, 1, 0.85) if ending.endswith(_TABLE_ENDINGS) else []
+        known = (*KINDS, "corrections") if ending.endswith(_TABLE_ENDINGS) else ()
+        meant = get_close_matches(stem, known, 1, 0.85)
         if meant and f"{meant[0]}.csv" not in found:
             raise InputError(
                 f"{path.name} would not be read. Save it as CSV named {meant[0]}.csv,"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from candy_engine.market import Market
 
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
-_TABLES = ("tracts", *_ENGINE_TABLES, "candidates")
+_TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class Build:
     sources: list[dict[str, str]]
     ignored_columns: dict[str, list[str]]
     tables: dict[str, pa.Table]
+    caveats: list[dict[str, str]]
 
     @cached_property
     def market(self) -> "Market":
@@ -72,6 +73,7 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
         sources=facts["sources"],
         ignored_columns=json.loads(facts["ignored_columns"]),
         tables=tables,
+        caveats=facts["caveats"],
     )
 
 

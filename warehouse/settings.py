@@ -10,6 +10,7 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
 from warehouse.checked import Checked
 from warehouse.files.text import decode
+from warehouse.sources.settings import CompetitorSettings, SourceSettings
 
 FORMAT = 1
 
@@ -73,6 +74,8 @@ class Settings(Checked):
     area: AreaSettings = Field(default_factory=AreaSettings)
     trade: TradeSettings = Field(default_factory=TradeSettings)
     formats: dict[Name, FormatSettings]
+    sources: SourceSettings = Field(default_factory=SourceSettings)
+    competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
     calibration: SavedFit | None = None
 
     def to_trade(self) -> Trade:

@@ -15,9 +15,12 @@ import pyarrow as pa
 from candy_engine.outcome import run_market
 from warehouse.edits import Changes, latest, write_files
 from warehouse.home import MarketFolder
-from warehouse.inputs import KINDS, SCHEMA, read_inputs
+from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
 from warehouse.published import attach, engine_market, market_tables
 from warehouse.raw import Raw, read_raw, setting_names
+from warehouse.sources.competitors import review
+from warehouse.sources.edge import edge_points
+from warehouse.sources.extracts import Caveat, caveats_of, read_extract
 from warehouse.sql_files import sql_names, sql_text
 
 _MOST_REPORTED = 10
@@ -49,6 +52,7 @@ class Staging:
         self._inputs = read_inputs(folder)
         self._changes: dict[str, bytes | None] = {}
         self._raw: dict[str, Raw] = {}
+        self._caveats: list[Caveat] = []
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
@@ -62,10 +66,24 @@ class Staging:
 
     def load_raw(self, kind: str) -> int:
         self._raw[kind] = read_raw(self._inputs, kind)
-        rows = self._register(f"raw_{kind}", self._raw[kind].rows.to_arrow())
+        table = self._raw[kind].rows
+        self._caveats += caveats_of(self._inputs, kind)
+        if kind == "competitors":
+            reviewed = review(table, self._inputs)
+            table = reviewed.rows
+            self._caveats += reviewed.caveats
+        rows = self._register(f"raw_{kind}", table.to_arrow())
         if kind in sql_names("macros"):
             self._db.execute(sql_text("macros", kind))
         return rows
+
+    def load_extracts(self) -> int:
+        tables = {name: read_extract(self._inputs, name).to_arrow() for name in EXTRACTS}
+        return sum(self._register(f"raw_{name}", table) for name, table in tables.items())
+
+    def trace_edge(self) -> int:
+        shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
+        return self._register("raw_edge", edge_points(shapes["wkb"]))
 
     def make_table(self, name: str) -> int:
         self._db.execute(sql_text("tables", name))
@@ -104,6 +122,7 @@ class Staging:
             "settings": inputs.settings.model_dump_json(),
             "sources": [source for kind in KINDS for source in raws[kind].sources],
             "ignored_columns": json.dumps(ignored),
+            "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
         self._register("raw_manifest", pa.Table.from_pylist([facts]))
         self.make_table("manifest")

@@ -4,6 +4,7 @@ WITH figures AS (
         {'name': 'pop', 'value': pop},
         {'name': 'pop_2019', 'value': pop_2019},
         {'name': 'households', 'value': households},
+        {'name': 'jobs', 'value': jobs},
         {'name': 'demand', 'value': demand},
         {'name': 'median_income', 'value': median_income},
         {'name': 'land_km2', 'value': land_km2}
@@ -12,6 +13,7 @@ WITH figures AS (
 ), fractions AS (
     SELECT file, line, unnest(shares || [
         {'name': 'child_share', 'value': child_share},
+        {'name': 'share_25_34', 'value': share_25_34},
         {'name': 'no_vehicle_share', 'value': no_vehicle_share},
         {'name': 'foreign_born_share', 'value': foreign_born_share}
     ], recursive := true)

@@ -3,8 +3,10 @@ CREATE TABLE competitors AS
 SELECT
     coalesce(id, 'competitor-' || row_number() OVER (ORDER BY lon, lat, name)) AS id,
     name, kind, lon, lat, size,
-    list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries
+    list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries,
+    chain, beyond_edge
 FROM raw_competitors, (SELECT known_names('category') AS categories)
+WHERE dropped IS NULL
 ORDER BY id, lon, lat;
 
 COMMENT ON TABLE competitors IS 'Other shops that draw on the same demand.';
@@ -15,3 +17,5 @@ COMMENT ON COLUMN competitors.lon IS 'Longitude in degrees.';
 COMMENT ON COLUMN competitors.lat IS 'Latitude in degrees.';
 COMMENT ON COLUMN competitors.size IS 'Size, where 1 is a usual store. Null means competitor_size in market.toml.';
 COMMENT ON COLUMN competitors.carries IS 'Categories that it sells. Empty means the main category.';
+COMMENT ON COLUMN competitors.chain IS 'True for a chain''s shop, false for an independent, null where unknown.';
+COMMENT ON COLUMN competitors.beyond_edge IS 'True where a live build loaded it from outside the zones, on which it still draws.';

@@ -3,7 +3,8 @@ CREATE TABLE tracts AS
 SELECT
     geoid, county, place, land_km2, lon, lat, pop, households, median_income,
     child_share, no_vehicle_share, foreign_born_share, pop_2019, pop_2019_basis, demand,
-    coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry
+    coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry,
+    share_25_34, jobs
 FROM identified_zones()
 ORDER BY geoid;
 
@@ -24,3 +25,5 @@ COMMENT ON COLUMN tracts.pop_2019 IS 'Residents in 2019, on the current boundari
 COMMENT ON COLUMN tracts.pop_2019_basis IS 'direct if the tract did not change in 2020, else apportioned by area.';
 COMMENT ON COLUMN tracts.demand IS 'Dollars a year, where zones.csv states them. See the table demand for all zones.';
 COMMENT ON COLUMN tracts.geometry IS 'Outline in longitude and latitude, or the point where there is none.';
+COMMENT ON COLUMN tracts.share_25_34 IS 'Share of residents aged 25 to 34, from 0 to 1.';
+COMMENT ON COLUMN tracts.jobs IS 'Jobs at employers in the zone, a measure of its daytime population; null where unknown.';

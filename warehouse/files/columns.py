@@ -51,6 +51,7 @@ COMPETITORS = (
     Column("kind", "text"),
     Column("size"),
     Column("carries", "text"),
+    Column("chain", "text", ("is chain",)),
     Column("floor_area"),
 )
 
@@ -67,6 +68,8 @@ def zone_columns(trade: Trade) -> tuple[Column, ...]:
         Column("demand"),
         Column("median_income", aliases=("income", "median household income")),
         *(Column(f"{name}_share", "share") for name in ("child", "no_vehicle", "foreign_born")),
+        Column("share_25_34", "share"),
+        Column("jobs"),
         Column("pop_2019"),
         Column("pop_2019_basis", "text"),
         Column("wkt", "text", ("geometry",)),

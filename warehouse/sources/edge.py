@@ -1,0 +1,39 @@
+"""Where a market's zones end, so that a result can say when a store reaches past them."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+_STEP_DEGREES = 0.002
+_MOST_POINTS = 5000
+_SLIVER = 5e-4  # square degrees, about 5 km²: a smaller hole is a pond, or a gap between outlines
+
+
+def outline(shapes: Any) -> Any:
+    """The area that zones cover. Zones that are only points are taken to fill their hull."""
+    is_point = shapely.get_dimensions(shapes) < 2
+    parts = list(shapely.make_valid(shapes[~is_point]))
+    if is_point.any():
+        hull = shapely.geometrycollections(shapes[is_point]).convex_hull
+        spacing = max(np.sqrt(hull.area / is_point.sum()), hull.length / 2 / is_point.sum())
+        parts.append(hull.buffer(max(spacing / 2, _STEP_DEGREES), quad_segs=4))
+    return shapely.union_all(parts)
+
+
+def edge_points(wkb: pa.ChunkedArray) -> pa.Table:
+    """Points along the border of the zones with these shapes."""
+    area = outline(shapely.from_wkb(wkb.to_pylist()))
+    rings = []
+    for part in shapely.get_parts(area):
+        if part.geom_type == "Polygon":
+            rings.append(part.exterior)
+            rings += [hole for hole in part.interiors if shapely.Polygon(hole).area > _SLIVER]
+    step = max(_STEP_DEGREES, sum(ring.length for ring in rings) / _MOST_POINTS)
+    along = [
+        shapely.get_coordinates(shapely.line_interpolate_point(r, np.arange(0, r.length, step)))
+        for r in rings
+    ]
+    lon, lat = np.concatenate([np.empty((0, 2)), *along]).round(5).T
+    return pa.table({"lon": lon, "lat": lat})

@@ -1,0 +1,53 @@
+"""A competitor as cleaning and corrections see it, and when two are the same shop."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+_METRES_A_DEGREE = 111_195
+
+
+@dataclass
+class Shop:
+    file: str
+    line: int
+    id: str | None = None
+    name: str | None = None
+    kind: str | None = None
+    lon: float | None = None
+    lat: float | None = None
+    size: float | None = None
+    carries: str | None = None
+    chain: bool | None = None
+    brand: str | None = None
+    confidence: float | None = None
+    closed: bool = False
+    categories: list[str] | None = None
+    beyond_edge: bool = False
+    dropped: str | None = None
+    detail: str | None = None
+
+    @cached_property
+    def words(self) -> str:
+        return words_of(self.name)
+
+    def metres_to(self, other: "Shop") -> float:
+        """On a flat Earth, which is near enough within a street."""
+        if self.lon is None or self.lat is None or other.lon is None or other.lat is None:
+            return math.inf
+        east = (self.lon - other.lon) * math.cos(math.radians(self.lat))
+        return _METRES_A_DEGREE * math.hypot(east, self.lat - other.lat)
+
+
+def words_of(name: str | None) -> str:
+    """A name in lower case, without accents or punctuation."""
+    text = unicodedata.normalize("NFKD", (name or "").casefold().replace("&", " and "))
+    text = re.sub(r"[\u0300-\u036f'\u2019.]", "", text)
+    return " ".join(re.findall(r"[^\W_]+", text))
+
+
+def holds(words: str, phrase: str) -> bool:
+    """Whether a name has the phrase as whole words, or with a closing s: donut is in Donuts."""
+    return bool(phrase) and any(f" {phrase}{ending} " in f" {words} " for ending in ("", "s"))
