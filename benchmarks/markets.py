@@ -19,7 +19,8 @@ def tiled(tiles: int) -> Market:
     """Copies with their stores and centers, each turned on the globe so that distances hold."""
     build = atlanta()
     tables = {}
-    for name, table in build.tables.items():
+    for name in ("tracts", "segments", "stores", "competitors", "centers", "capacity"):
+        table = build.tables[name]
         frame = pl.DataFrame(table.drop_columns(["geometry"] if name == "tracts" else []))
         tables[name] = pl.concat(_copy(frame, tile) for tile in range(tiles)).to_arrow()
     return Market(build.settings.to_trade(), tables.pop("tracts"), **tables)
