@@ -1,7 +1,13 @@
 """One asset for each table and view, from the market's files to the published warehouse."""
 
+from collections.abc import Callable
+from functools import partial
+
 import dagster as dg
 
+from dagster_project.markets import MARKETS
+from dagster_project.metadata import PREVIEW_ROWS, described
+from dagster_project.resources import MarketRun
 from warehouse.inputs import KINDS
 from warehouse.sql_files import sql_summary
 from warehouse.staging import Staging
@@ -33,84 +39,105 @@ _VIEWS = {
 }
 
 
-def _rows(count: int) -> dg.MaterializeResult[None]:
-    return dg.MaterializeResult(metadata={"dagster/row_count": count})
+def _step(
+    name: str,
+    description: str,
+    deps: list[str],
+    group: str,
+    make: Callable[[Staging], int],
+    *,
+    shows: str = "",
+    kind: str = "duckdb",
+) -> dg.AssetsDefinition:
+    """An asset that `make` builds. The UI previews the table of its name, or else `shows`."""
 
-
-@dg.asset(group_name="files", kinds={"polars"})
-def raw_settings(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-    """The formats, segments and categories in market.toml."""
-    return _rows(staging.load_settings())
-
-
-@dg.asset(deps=[raw_settings], group_name="files", kinds={"polars"})
-def raw_extracts(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-    """The snapshot's blocks, other places and margins of error, where a live build gave them."""
-    return _rows(staging.load_extracts())
-
-
-@dg.asset(deps=["tracts"], group_name="market")
-def raw_edge(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-    """The border of the zones, traced from their shapes."""
-    return _rows(staging.trace_edge())
-
-
-def _raw_asset(kind: str) -> dg.AssetsDefinition:
     @dg.asset(
-        name=f"raw_{kind}",
-        description=f"The market's {kind} as its files give them, with each row's line.",
-        deps=[raw_settings, *_RAW_NEEDS.get(kind, [])],
-        group_name="files",
-        kinds={"polars"},
+        name=name,
+        description=description,
+        deps=deps,
+        group_name=group,
+        kinds={kind},
+        partitions_def=MARKETS,
     )
-    def raw(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-        return _rows(staging.load_raw(kind))
+    def step(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
+        rows = make(market.staging)
+        if not market.watched:
+            return dg.MaterializeResult()
+        return described(rows, *market.staging.look_at(shows or name, PREVIEW_ROWS))
 
-    return raw
-
-
-def _table_asset(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
-    summary = sql_summary("tables", name)
-
-    @dg.asset(name=name, description=summary, deps=deps, group_name=group, kinds={"duckdb"})
-    def table(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-        return _rows(staging.make_table(name))
-
-    return table
+    return step
 
 
-def _view_asset(name: str, deps: list[str]) -> dg.AssetsDefinition:
-    summary = sql_summary("views", name)
-
-    @dg.asset(name=name, description=summary, deps=deps, group_name="views", kinds={"duckdb"})
-    def view(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-        return _rows(staging.make_view(name))
-
-    return view
+def _raw(kind: str) -> dg.AssetsDefinition:
+    description = f"The market's {kind} as its files give them, with each row's line."
+    deps = ["raw_settings", *_RAW_NEEDS.get(kind, [])]
+    make = partial(Staging.load_raw, kind=kind)
+    return _step(f"raw_{kind}", description, deps, "files", make, kind="polars")
 
 
-@dg.asset(deps=list(_MARKET_TABLES), group_name="baseline")
-def baseline(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
-    """The engine's run of the market as it stands."""
-    return _rows(staging.run_baseline())
+def _table(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
+    make = partial(Staging.make_table, name=name)
+    return _step(name, sql_summary("tables", name), deps, group, make)
+
+
+def _view(name: str, deps: list[str]) -> dg.AssetsDefinition:
+    make = partial(Staging.make_view, name=name)
+    return _step(name, sql_summary("views", name), deps, "views", make)
+
+
+_STEPS = [
+    _step(
+        "raw_settings",
+        "The formats, segments and categories in market.toml.",
+        [],
+        "files",
+        Staging.load_settings,
+        kind="polars",
+    ),
+    _step(
+        "raw_extracts",
+        "The snapshot's blocks, other places and margins of error, where a live build gave them.",
+        ["raw_settings"],
+        "files",
+        Staging.load_extracts,
+        shows="raw_blocks",
+        kind="polars",
+    ),
+    _step(
+        "raw_edge",
+        "The border of the zones, traced from their shapes.",
+        ["tracts"],
+        "market",
+        Staging.trace_edge,
+        kind="python",
+    ),
+    *map(_raw, KINDS),
+    *(_table(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
+    _step(
+        "baseline",
+        "The engine's run of the market as it stands.",
+        list(_MARKET_TABLES),
+        "baseline",
+        Staging.run_baseline,
+        shows="raw_flows",
+        kind="python",
+    ),
+    *(_table(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
+    *(_view(name, deps) for name, deps in _VIEWS.items()),
+]
+_FEEDING = {key for step in _STEPS for key in step.dependency_keys}
 
 
 @dg.asset(
-    deps=[*_MARKET_TABLES, *_BASELINE_TABLES, *_VIEWS], group_name="publish", kinds={"duckdb"}
+    deps=[step for step in _STEPS if step.key not in _FEEDING],
+    group_name="publish",
+    kinds={"duckdb"},
+    partitions_def=MARKETS,
 )
-def manifest(staging: dg.ResourceParam[Staging]) -> dg.MaterializeResult[None]:
+def manifest(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
     """What the warehouse was built from. Writing it publishes the warehouse."""
-    return dg.MaterializeResult(metadata={"build": staging.publish()})
+    facts = market.staging.publish()
+    return described(1, facts, build=facts["build"][0].as_py())
 
 
-ASSETS = [
-    raw_settings,
-    raw_extracts,
-    raw_edge,
-    *map(_raw_asset, KINDS),
-    *(_table_asset(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
-    baseline,
-    *(_table_asset(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
-    *(_view_asset(name, deps) for name, deps in _VIEWS.items()),
-    manifest,
-]
+ASSETS = [*_STEPS, manifest]

@@ -1,32 +1,38 @@
 """Run the build job in this process."""
 
 import threading
+from contextlib import ExitStack
 
 import dagster as dg
 from dagster._core.errors import DagsterAssetCheckFailedError
 
 from candy_engine.errors import InputError
 from dagster_project.definitions import defs
+from dagster_project.resources import MarketRun
 from warehouse.edits import Changes
 from warehouse.home import MarketFolder
-from warehouse.staging import staged
 
 _ONE_RUN = threading.Lock()  # Dagster's in-process runs share global state
 
 
 def build_market(folder: MarketFolder, changes: Changes) -> None:
-    """Build and publish a market, or raise and leave its folder and warehouse as they were."""
+    """Build and publish a market offline, for a caller that holds its build lock.
+
+    If it raises, the folder and the warehouse are as they were.
+    """
+    with ExitStack() as closing:
+        _execute("build", MarketRun(folder, closing, changes, locked=True))
+
+
+def _execute(job: str, market: MarketRun) -> None:
     config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     offline = {"telemetry": {"enabled": False}}
-    job = defs.resolve_job_def("build")
-    with (
-        staged(folder) as staging,
-        _ONE_RUN,
-        dg.DagsterInstance.ephemeral(settings=offline) as instance,
-    ):
-        staging.change(changes)
+    with _ONE_RUN, dg.DagsterInstance.ephemeral(settings=offline) as instance:
+        instance.add_dynamic_partitions("markets", ["this"])
         try:
-            job.execute_in_process(config, instance=instance, resources={"staging": staging})
+            defs.resolve_job_def(job).execute_in_process(
+                config, instance=instance, partition_key="this", resources={"market": market}
+            )
         except DagsterAssetCheckFailedError as error:
             raise InputError(_problems(instance)) from error
         except dg.DagsterUserCodeExecutionError as error:

@@ -1,29 +1,62 @@
-"""The staging warehouse that one run's assets share."""
+"""What the assets of one run share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import dagster as dg
 
-from dagster_project.assets import ASSETS
-from warehouse.home import find_market
+from candy_engine.errors import unknown
+from warehouse.edits import Changes
+from warehouse.home import MarketFolder, known_markets
 from warehouse.lock import build_lock
+from warehouse.progress import progress_to
 from warehouse.staging import Staging, staged
 
+LIVE_TAG = "candy/live"
 
-class StagingResource(dg.ConfigurableResource[Staging]):
-    """Holds the market's lock and its staging file for the length of a run."""
 
-    market: str = ""
-    """A market's name or folder; by default `CANDY_MARKET`, or else Atlanta."""
+@dataclass
+class MarketRun:
+    folder: MarketFolder
+    closing: ExitStack
+    """Closed when the run ends."""
+    changes: Changes = field(default_factory=dict)
+    """Files that reach the folder only if the run publishes."""
+    locked: bool = False
+    """Whether the caller holds the market's build lock."""
+    watched: bool = False
+    """Whether a UI will show the run, so that previews are worth making."""
+
+    @cached_property
+    def staging(self) -> Staging:
+        """Opened by the first step that needs it, so that a long download holds no lock."""
+        if not self.locked:
+            self.closing.enter_context(build_lock(self.folder))
+        staging = self.closing.enter_context(staged(self.folder))
+        staging.change(self.changes)
+        return staging
+
+
+class MarketResource(dg.ConfigurableResource[MarketRun]):
+    """The market that the run's partition names."""
+
+    whole: list[str]
+    """The assets that a run has all of or none of."""
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Staging]:
-        chosen = context.run.asset_selection if context.run else None
-        if chosen and not all(asset.key in chosen for asset in ASSETS):
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[MarketRun]:
+        run, log = context.run, context.log
+        assert run is not None
+        assert log is not None
+        keys = run.asset_selection and [key.to_user_string() for key in run.asset_selection]
+        if (chosen := run.step_keys_to_execute or keys) and not set(self.whole) <= set(chosen):
             raise dg.Failure(
                 "A warehouse is built and published whole, so materialize all assets together."
             )
-        folder = find_market(self.market)
-        with build_lock(folder), staged(folder) as staging:
-            yield staging
+        markets, name = known_markets(), run.tags.get("dagster/partition", "")
+        if name not in markets:
+            raise unknown("market", name, markets)
+        with progress_to(log.info), ExitStack() as closing:
+            yield MarketRun(markets[name], closing, watched=True)

@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 
 from candy_engine.outcome import run_market
+from warehouse.catalog import Column
 from warehouse.edits import Changes, latest, write_files
 from warehouse.home import MarketFolder
 from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
@@ -24,6 +25,10 @@ from warehouse.sources.extracts import Caveat, caveats_of, read_extract
 from warehouse.sql_files import sql_names, sql_text
 
 _MOST_REPORTED = 10
+_COLUMNS = """
+SELECT column_name, data_type, coalesce(comment, '') FROM duckdb_columns()
+WHERE table_name = ? ORDER BY column_index
+"""
 
 
 @contextmanager
@@ -93,6 +98,11 @@ class Staging:
         self._db.execute(sql_text("views", name))
         return len(self._db.view(name))
 
+    def look_at(self, name: str, rows: int) -> tuple[pa.Table, list[Column]]:
+        """The first rows of a table as text, and its columns."""
+        head = self._db.table(name).limit(rows).select("COLUMNS(*)::VARCHAR").to_arrow_table()
+        return head, [Column(*row) for row in self._db.execute(_COLUMNS, [name]).fetchall()]
+
     def problems(self, check: str) -> list[str]:
         """What a file in sql/checks finds wrong, in the order of the lines at fault."""
         found = self._db.sql(sql_text("checks", check)).order("line, problem").fetchall()
@@ -109,8 +119,8 @@ class Staging:
         self._register("raw_center_load", outcome.center_table())
         return self._register("raw_flows", outcome.flow_table())
 
-    def publish(self) -> str:
-        """Write the manifest and put the file in place. Returns the build's id."""
+    def publish(self) -> pa.Table:
+        """Write the manifest and put the file in place. Returns the manifest."""
         inputs, raws = self._inputs, self._raw
         ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
         facts = {
@@ -124,7 +134,7 @@ class Staging:
             "ignored_columns": json.dumps(ignored),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
-        self._register("raw_manifest", pa.Table.from_pylist([facts]))
+        self._register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
         self.make_table("manifest")
         self._db.execute("USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
@@ -137,7 +147,7 @@ class Staging:
         for log in ("wal", "wal.checkpoint", "wal.recovery"):
             Path(f"{warehouse}.{log}").unlink(missing_ok=True)
         self._file.replace(warehouse)
-        return inputs.fingerprint[:12]
+        return manifest
 
     def _register(self, name: str, table: pa.Table) -> int:
         self._db.register(name, table)

@@ -74,8 +74,12 @@ def test_a_bad_file_blocks_the_build(tmp_path, file, content, cause):
 
 def test_part_of_a_build_is_refused():
     job = defs.resolve_implicit_global_asset_job_def()
+    instance = dg.DagsterInstance.ephemeral()
+    instance.add_dynamic_partitions("markets", ["atlanta"])
     with pytest.raises(dg.DagsterResourceFunctionError) as refused:
-        job.execute_in_process(asset_selection=[dg.AssetKey("manifest")])
+        job.execute_in_process(
+            asset_selection=[dg.AssetKey("manifest")], partition_key="atlanta", instance=instance
+        )
     assert "all assets together" in str(refused.value.user_exception)
 
 

@@ -1,0 +1,51 @@
+"""`candy build` and `candy pipeline`"""
+
+import os
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from candy_engine.errors import check_range
+from service.cli.app import app
+from service.cli.browser import open_in_browser
+from service.cli.options import Market
+from service.cli.output import say
+from warehouse.home import find_market
+
+
+@app.command
+def pipeline(
+    *,
+    market: Market = None,
+    port: int = 3000,
+    no_browser: Annotated[bool, Parameter(name="--no-browser")] = False,
+) -> None:
+    """Open the Dagster UI, and refresh your markets monthly for as long as it runs.
+
+    Parameters
+    ----------
+    market
+        A market's folder, to include one that is not in CANDY_HOME.
+    port
+        Default: 3000. With 0, any free one.
+    no_browser
+        Do not open the UI, as is done at a terminal.
+    """
+    check_range("--port", port, 0, 65535)
+    folder = find_market(market)
+    os.environ["CANDY_MARKET"] = folder.name if folder.bundled else str(folder.path)
+    say("Starting Dagster...")
+
+    from dagster_project.pipeline import HOST, run_pipeline
+    from service.http.server import bind
+
+    def ready(url: str) -> None:
+        say(f"Serving at {url} (the Dagster UI, with its schedule running). Ctrl-C stops it.")
+        if not no_browser:
+            open_in_browser(url)
+
+    with bind(HOST, port) as free:
+        port = free.getsockname()[1]
+    if code := run_pipeline(port, ready):
+        sys.exit(code)
