@@ -1,28 +1,16 @@
-"""`candy build` and `candy market`."""
+"""`candy market`"""
 
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from service.cli.app import app
-from service.cli.options import Json, Market
-from service.cli.output import say, show, show_json, show_table
+from service.cli.options import Json
+from service.cli.output import show, show_json, show_table
 from warehouse.home import copy_market, find_market, market_names
 
 market = App(name="market", help="List markets, or make one of your own.")
 app.command(market)
-
-
-@app.command
-def build(*, market: Market = None) -> None:
-    """Build and publish a market's warehouse through Dagster."""
-    from service.builds import rebuild
-
-    folder = find_market(market)
-    say(f"Building the {folder.name} warehouse from {folder.path}...")
-    built = rebuild(folder)
-    counts = ", ".join(f"{name} {table.num_rows:,}" for name, table in built.tables.items())
-    show(f"Published build {built.id} to {folder.warehouse}\nRows: {counts}")
 
 
 @market.command(name="list")

@@ -10,8 +10,20 @@ from candy_engine.errors import check_range
 from service.cli.app import app
 from service.cli.browser import open_in_browser
 from service.cli.options import Market
-from service.cli.output import say
+from service.cli.output import say, show
 from warehouse.home import find_market
+
+
+@app.command
+def build(*, market: Market = None) -> None:
+    """Build and publish a market's warehouse through Dagster."""
+    from service.builds import rebuild
+
+    folder = find_market(market)
+    say(f"Building the {folder.name} warehouse from {folder.path}...")
+    built = rebuild(folder)
+    counts = ", ".join(f"{name} {table.num_rows:,}" for name, table in built.tables.items())
+    show(f"Published build {built.id} to {folder.warehouse}\nRows: {counts}")
 
 
 @app.command
