@@ -1,0 +1,1 @@
+"""Reports: operations' results as single HTML files that work offline and print well."""

@@ -1,0 +1,56 @@
+"""Colours for classes of values.
+
+The ramps are ColorBrewer's colour-blind-safe ones. Those for amounts darken step by step, so
+their order also survives printing in grey.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from candy_engine.jit import Floats, Ints
+
+SCORES = ("#f5fbe0", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494")
+BACKDROP = ("#f7fbff", "#e4eff9", "#cfe1f2", "#b0d2e8", "#89bedc")
+PURPLES = ("#f2f0f7", "#cbc9e2", "#9e9ac8", "#756bb1", "#54278f")
+MINUTES = ("#41ab5d", "#a1d99b", "#e0f3db")
+COLD_TO_HOT = ("#2166ac", "#d1e5f0", "#f4f4f2", "#fddbc7", "#b2182b")
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Each shape's class, or -1 to leave it out, and each class's colour and label."""
+
+    of: Ints
+    colors: Sequence[str]
+    labels: Sequence[str]
+
+    @property
+    def legend(self) -> list[tuple[str, str]]:
+        return list(zip(self.colors, self.labels, strict=True))
+
+
+def spread(colors: Sequence[str], count: int) -> list[str]:
+    """`count` of the colours, from the first to the last."""
+    return [colors[round(at)] for at in np.linspace(0, len(colors) - 1, count)]
+
+
+def by_amount(values: Floats, colors: Sequence[str], label: Callable[[float], str]) -> Classes:
+    """Classes of about equal counts, which start at round amounts. NaN is left out."""
+    known = values[values > 0]
+    cuts = np.quantile(known, np.arange(1, len(colors)) / len(colors)) if len(known) else known
+    starts = sorted({float(f"{cut:.2g}") for cut in cuts})
+    of = np.where(np.isnan(values), -1, np.searchsorted(starts, values, side="right"))
+    labels = [f"{label(start)}+" for start in (0, *starts)]
+    return Classes(of, spread(colors, len(labels)), labels)
+
+
+def by_rank(scores: Floats) -> Classes:
+    """Classes by place in the ranking, so that scores on different scales can be compared."""
+    known = np.sort(scores[~np.isnan(scores)])
+    # Tied cells all take the lowest place among them, so that no tie is painted as a lead.
+    below = np.searchsorted(known, scores, side="left") / max(len(known), 1)
+    of = np.searchsorted([0.25, 0.5, 0.75, 0.9, 0.97], below, side="right")
+    labels = ["Lowest 25%", "Lower half", "Top 50%", "Top 25%", "Top 10%", "Top 3%"]
+    return Classes(np.where(np.isnan(scores), -1, of), SCORES, labels)
