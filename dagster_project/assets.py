@@ -8,26 +8,30 @@ import dagster as dg
 from dagster_project.markets import MARKETS
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
-from warehouse.inputs import KINDS
 from warehouse.sql_files import sql_summary
 from warehouse.staging import Staging
 
+# Each group's tables, and what each is made from.
 _MARKET_TABLES = {
-    "tracts": ["raw_zones"],
-    "segments": ["raw_zones"],
-    "competitors": ["raw_competitors"],
-    "centers": ["raw_centers"],
-    "capacity": ["raw_centers"],
-    "stores": ["raw_stores", "centers"],
-    "candidates": ["raw_candidates", "centers"],
-    "dropped_competitors": ["raw_competitors"],
-    "blocks": ["raw_extracts", "tracts"],
-    "other_places": ["raw_extracts"],
-    "tract_margins": ["raw_extracts", "tracts"],
-    "market_edge": ["raw_edge"],
+    "zones": {
+        "tracts": ["raw_zones"],
+        "segments": ["raw_zones"],
+        "blocks": ["raw_extracts", "tracts"],
+        "tract_margins": ["raw_extracts", "tracts"],
+        "market_edge": ["raw_edge"],
+    },
+    "shops": {
+        "competitors": ["raw_competitors"],
+        "dropped_competitors": ["raw_competitors"],
+        "other_places": ["raw_extracts"],
+    },
+    "chain": {
+        "centers": ["raw_centers"],
+        "capacity": ["raw_centers"],
+        "stores": ["raw_stores", "centers"],
+        "candidates": ["raw_candidates", "centers"],
+    },
 }
-# A store names its center, and candidates share the stores' rules.
-_RAW_NEEDS = {"stores": ["centers"], "candidates": ["raw_stores"]}
 _BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
 _VIEWS = {
     "trade_areas": ["flows"],
@@ -68,11 +72,10 @@ def _step(
     return step
 
 
-def _raw(kind: str) -> dg.AssetsDefinition:
+def _raw(kind: str, group: str, *needs: str) -> dg.AssetsDefinition:
     description = f"The market's {kind} as its files give them, with each row's line."
-    deps = ["raw_settings", *_RAW_NEEDS.get(kind, [])]
     make = partial(Staging.load_raw, kind=kind)
-    return _step(f"raw_{kind}", description, deps, "files", make, kind="polars")
+    return _step(f"raw_{kind}", description, ["raw_settings", *needs], group, make, kind="polars")
 
 
 def _table(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
@@ -89,7 +92,7 @@ _STEPS = [
     _step(
         "raw_settings",
         "The formats, segments and categories in market.toml.",
-        [],
+        ["snapshot"],
         "files",
         Staging.load_settings,
         kind="polars",
@@ -107,16 +110,24 @@ _STEPS = [
         "raw_edge",
         "The border of the zones, traced from their shapes.",
         ["tracts"],
-        "market",
+        "zones",
         Staging.trace_edge,
         kind="python",
     ),
-    *map(_raw, KINDS),
-    *(_table(name, deps, "market") for name, deps in _MARKET_TABLES.items()),
+    _raw("zones", "zones"),
+    _raw("competitors", "shops"),
+    _raw("centers", "chain"),
+    _raw("stores", "chain", "centers"),  # a store names its center
+    _raw("candidates", "chain", "raw_stores"),  # they share the stores' rules
+    *(
+        _table(name, deps, group)
+        for group, tables in _MARKET_TABLES.items()
+        for name, deps in tables.items()
+    ),
     _step(
         "baseline",
         "The engine's run of the market as it stands.",
-        list(_MARKET_TABLES),
+        [name for tables in _MARKET_TABLES.values() for name in tables],
         "baseline",
         Staging.run_baseline,
         shows="raw_flows",
