@@ -4,6 +4,8 @@ import os
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from candy_engine.errors import InputError
@@ -68,3 +70,21 @@ class Target:
             f"{self.path} exists already. Choose another name, or replace it with --overwrite"
             " (in an operation, overwrite: true)."
         )
+
+
+def page_target(path: str | None, prefix: str, *, overwrite: bool) -> Target:
+    """Where a page goes. With no name, or a folder's, it takes a new name from the time."""
+    folder = Path(path or ".")
+    if not path or _is_folder(folder):
+        stem = f"{prefix}-{datetime.now():%Y%m%d-%H%M%S}"
+        names = (folder / f"{stem}{f'-{n}' * (n > 1)}.html" for n in count(1))
+        path = str(next(name for name in names if not name.expanduser().exists()))
+    # Held to these endings, so that an assistant's `overwrite` can replace no other kind of file.
+    return Target.checked(path, (".html", ".htm"), overwrite=overwrite)
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.expanduser().is_dir()
+    except (OSError, RuntimeError):
+        return False

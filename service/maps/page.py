@@ -1,15 +1,13 @@
 """The map as one HTML file that needs no network."""
 
 import re
-from datetime import datetime
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
 from candy_engine.outcome import Outcome
-from service.files import Target
+from service.files import Target, page_target
 from service.maps.content import map_content
 from service.maps.deck import DECK_JS
 from service.operations.map import MapRequest as MapRequest
@@ -42,21 +40,7 @@ def page_of(
 
 
 def map_target(path: str | None, *, overwrite: bool) -> Target:
-    """Where a map goes. With no name, or a folder's, it takes a new name from the time."""
-    folder = Path(path or ".")
-    if not path or _is_folder(folder):
-        stem = f"candy-map-{datetime.now():%Y%m%d-%H%M%S}"
-        names = (folder / f"{stem}{f'-{n}' * (n > 1)}.html" for n in count(1))
-        path = str(next(name for name in names if not name.expanduser().exists()))
-    # Held to these endings, so that an assistant's `overwrite` can replace no other kind of file.
-    return Target.checked(path, (".html", ".htm"), overwrite=overwrite)
-
-
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.expanduser().is_dir()
-    except (OSError, RuntimeError):
-        return False
+    return page_target(path, "candy-map", overwrite=overwrite)
 
 
 def _text(file: Path) -> str:
