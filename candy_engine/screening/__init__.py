@@ -1,0 +1,1 @@
+"""Screening on H3 cells: which areas to scout, and how far to trust the ranking."""

@@ -1,0 +1,121 @@
+"""From zones to cells: by the population of census blocks where there are any, else by area."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+
+from candy_engine.columns import floats
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.screening import grid
+from candy_engine.screening.tiling import Tiling, tile
+
+_BASES = ("blocks", "area", "point")
+# Each field's column in the zones, and the count that weighs it.
+_MEANS = {
+    "med_hh_income": ("median_income", "pop"),
+    "share_25_34": ("share_25_34", "pop"),
+    "child_share": ("child_share", "pop"),
+    "foreign_born_share": ("foreign_born_share", "pop"),
+    "no_vehicle_share": ("no_vehicle_share", "households"),
+}
+
+
+class _Split(NamedTuple):
+    """Pieces of zones: the rows of each one's zone and cell, and its share of the zone."""
+
+    zone: Ints
+    cell: Ints
+    share: Floats
+    cells: int
+
+    def total(self, of_zones: Floats) -> Floats:
+        """Each cell's part of a count; NaN where none of its zones has one."""
+        values = of_zones[self.zone]
+        sums = np.bincount(self.cell, np.nan_to_num(values) * self.share, self.cells)
+        return np.where(np.bincount(self.cell, ~np.isnan(values), self.cells) > 0, sums, np.nan)
+
+    def mean(self, of_zones: Floats, weights: Floats) -> Floats:
+        return _ratio(self.total(of_zones * weights), self.total(0 * of_zones + weights))
+
+    def largest(self, weights: Floats) -> Ints:
+        """For each cell, the piece that weighs most; of equals, that of the first zone."""
+        order = np.lexsort((self.zone, -weights, self.cell))
+        return order[np.searchsorted(self.cell[order], np.arange(self.cells))]
+
+
+def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
+    """The cells that overlap the zones, in order of id, with the zones' people shared among them.
+
+    `zones` and `blocks` have the columns of the warehouse's `tracts` and `blocks`.
+    """
+    shapes = shapely.from_wkb(zones["geometry"].to_pylist())
+    tiling = tile(shapes, floats(zones, "lon"), floats(zones, "lat"), resolution)
+    home = pc.index_in(blocks["geoid"], zones["geoid"].combine_chunks())
+    blocks, block_zone = blocks.filter(home.is_valid()), home.drop_null().to_numpy()
+    block_cell = grid.cells_at(floats(blocks, "lon"), floats(blocks, "lat"), tiling.resolution)
+    cells, cell = np.unique(np.concatenate([tiling.cell, block_cell]), return_inverse=True)
+    zone = np.concatenate([tiling.zone, block_zone])
+    is_block = np.arange(len(zone)) >= len(tiling.zone)
+    km2 = np.pad(tiling.km2, (0, len(block_zone)))
+    basis = np.where(is_block, 0, np.where(km2 > 0, 1, 2))
+
+    def split(column: str | None) -> _Split:
+        """By this column of the blocks, in the zones where it adds up to something."""
+        weight = np.where(basis == 2, 1.0, km2)
+        if column:
+            weight[is_block] = np.nan_to_num(floats(blocks, column))
+        by_blocks = np.bincount(zone, weight * is_block)[zone] > 0
+        weight *= by_blocks == is_block
+        return _Split(zone, cell, weight / np.bincount(zone, weight)[zone], len(cells))
+
+    people, land = split("pop"), split("land_km2")
+    counts = {name: floats(zones, name) for name in ("pop", "households", "demand")}
+    size = next((v for v in counts.values() if not np.isnan(v).all()), np.ones(zones.num_rows))
+    found = {name: people.total(values) for name, values in counts.items()}
+    for name, (column, by) in _MEANS.items():
+        weights = np.where(np.isnan(counts[by]), size, counts[by])
+        found[name] = people.mean(floats(zones, column), weights)
+    found["jobs"] = split("jobs").total(floats(zones, "jobs"))
+
+    piece_land = floats(zones, "land_km2")[zone] * land.share
+    piece_land[is_block] = np.nan_to_num(floats(blocks, "land_km2"))
+    piece_land = np.where(np.isnan(piece_land), km2 * (land.share > 0), piece_land)
+    found |= _ground(cells, cell, tiling, piece_land, (basis == 2) & (land.share > 0), found["pop"])
+
+    # In a cell with no people, the zone that covers most of it gives the name.
+    main = people.largest(np.nan_to_num(size)[zone] * people.share + 1e-9 * km2)
+    used = np.zeros(len(cells), np.int64)
+    np.maximum.at(used, cell, basis * (people.share > 0) * (size[zone] > 0))
+    return pa.table(
+        {
+            "h3": grid.cell_names(cells),
+            **{name: zones[name].take(zone[main]) for name in ("geoid", "place", "county")},
+            "allocated_by": np.array(_BASES)[used if len(block_zone) else basis[main]],
+            **{name: pa.array(values, from_pandas=True) for name, values in found.items()},
+        }
+    )
+
+
+def _ground(
+    cells: Ints, cell: Ints, tiling: Tiling, piece_land: Floats, is_point: Flags, pop: Floats
+) -> dict[str, Floats]:
+    """Each cell's part inside the market, its land, and its density."""
+    whole = grid.areas_km2(cells)
+    inside = np.minimum(np.bincount(cell[: len(tiling.km2)], tiling.km2, len(cells)), whole)
+    land = np.bincount(cell, piece_land, len(cells))
+    # A point says nothing of where its zone ends, so its people get at least the whole cell.
+    has_point = np.bincount(cell, is_point, len(cells)) > 0
+    capped = np.where(has_point, whole, np.minimum(land, np.where(inside > 0, inside, whole)))
+    return {
+        "frac_in_area": np.where(inside > 0, (inside / whole).round(4), np.nan),
+        "land_km2": capped,
+        "pop_density_km2": _ratio(pop, np.where(has_point, np.maximum(land, whole), capped)),
+    }
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    ratio: Floats = top / np.where(bottom > 0, bottom, np.nan)
+    return ratio

@@ -1,0 +1,24 @@
+"""Compact blocks of cells to hide in turn. Hiding scattered cells would let neighbours tell."""
+
+import numpy as np
+
+from candy_engine.jit import Floats, Ints
+
+BLOCKS = 5
+_CONUS_ALBERS, _CONUS = "EPSG:5070", (-125, 24, -66, 50)
+
+
+def spatial_blocks(lon: Floats, lat: Floats) -> Ints:
+    """Each cell's block, by k-means on the centres in an equal-area plane."""
+    if len(lon) <= BLOCKS:
+        return np.arange(len(lon))
+    from pyproj import Proj
+    from sklearn.cluster import KMeans
+
+    west, south, east, north = _CONUS
+    x, y = float(np.median(lon)), float(np.median(lat))
+    in_conus = west <= x <= east and south <= y <= north
+    plane = Proj(_CONUS_ALBERS if in_conus else f"+proj=laea +lon_0={x} +lat_0={y} +ellps=GRS80")
+    means = KMeans(BLOCKS, random_state=0, n_init=10)
+    block: Ints = means.fit_predict(np.column_stack(plane(lon, lat))).astype(np.int64)
+    return block

@@ -1,0 +1,60 @@
+"""Adding to a table of cells what stands in them: shops, our stores and other places."""
+
+import h3.api.basic_int as h3
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from candy_engine.columns import floats
+from candy_engine.jit import Floats, Ints
+from candy_engine.screening import grid
+from candy_engine.travel import EARTH_KM
+
+
+def with_places(
+    hexes: pa.Table, shops: pa.Table, stores: pa.Table, other_places: pa.Table
+) -> pa.Table:
+    """The cells with their centres, outlines and counts. A point in none of them is not counted.
+
+    Cells that come with counts of shops keep them unless `shops` has rows.
+    """
+    hexes = hexes.sort_by("h3")
+    cells = grid.cell_ids(hexes["h3"].to_pylist())
+    lon, lat = grid.centres(cells)
+    found = {"lon": lon, "lat": lat, "n_stores": _count(cells, stores)}
+    found["n_places"] = _count(cells, other_places) + (0 if other_places.num_rows else np.nan)
+    if shops.num_rows or "n_shops" not in hexes.column_names:
+        found["n_shops"] = _count(cells, shops)
+        found["n_chain"] = _count(cells, shops.filter(shops["chain"]))
+        found["n_indep"] = found["n_shops"] - found["n_chain"]
+        found["dist_nearest_shop_km"] = _nearest_km(lon, lat, shops)
+    ring = grid.rows_of(cells, grid.disks(cells, 1))
+    found["n_shops_ring1"] = grid.sum_over(ring, found.get("n_shops", floats(hexes, "n_shops")))
+    return pa.table(
+        {name: hexes[name] for name in hexes.column_names}
+        | {name: pa.array(values, from_pandas=True) for name, values in found.items()}
+        | {"wkb": pa.array(shapely.to_wkb(grid.outlines(cells)), pa.binary())}
+    )
+
+
+def _count(cells: Ints, points: pa.Table) -> Floats:
+    at = grid.cells_at(
+        floats(points, "lon"), floats(points, "lat"), h3.get_resolution(int(cells[0]))
+    )
+    rows = grid.rows_of(cells, at)
+    return np.bincount(rows[rows >= 0], minlength=len(cells)).astype(np.float64)
+
+
+def _nearest_km(lon: Floats, lat: Floats, shops: pa.Table) -> Floats:
+    if not shops.num_rows:
+        return np.full(len(lon), np.nan)
+    from scipy.spatial import KDTree
+
+    tree = KDTree(_on_sphere(floats(shops, "lon"), floats(shops, "lat")))
+    km: Floats = 2 * EARTH_KM * np.arcsin((tree.query(_on_sphere(lon, lat))[0] / 2).clip(max=1))
+    return km
+
+
+def _on_sphere(lon: Floats, lat: Floats) -> Floats:
+    lon, lat = np.radians(lon), np.radians(lat)
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])

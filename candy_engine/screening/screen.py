@@ -1,0 +1,133 @@
+"""One market's screening: every method's scores, on all the shops or with a block hidden."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, lru_cache
+from typing import Literal, get_args
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.screening.blocks import spatial_blocks
+from candy_engine.screening.cells import Cells
+from candy_engine.screening.learning import Model, learn
+from candy_engine.screening.overlay import criteria_for, overlay
+from candy_engine.screening.ranking import Scores
+from candy_engine.screening.similarity import Features, embedding_scores, features, open_scores
+from candy_engine.screening.study import FIELDS, Study
+from candy_engine.screening.validation import Fold, Trial
+
+Engine = Literal["open", "learned", "embeddings"]
+Method = Literal["random", "population", "overlay", "open", "learned", "embeddings"]
+Weights = Mapping[str, float] | None
+
+
+class Screen:
+    """`vectors` fetches the embeddings: a row for each cell, of NaN where it has none."""
+
+    def __init__(
+        self, cells: Cells, study: Study, vectors: Callable[[], Floats] | None = None
+    ) -> None:
+        self.cells, self.study = cells, study
+        self._vectors = cache(vectors) if vectors else None
+        self.positive: Flags = cells.values[study.target] > 0
+        self.shops = int(cells.values[study.target].sum())
+        self._model: Callable[[bytes], Model] = lru_cache(64)(self._learn)
+        self._folds: dict[Method, list[Fold]] = {}
+
+    @property
+    def engines(self) -> list[Engine]:
+        return ["open", "learned"] if self._vectors is None else ["open", "learned", "embeddings"]
+
+    @property
+    def methods(self) -> list[Method]:
+        """Those that rank cells, but for the baseline. The engines need shops to go by."""
+        return ["overlay", *self.engines] if self.positive.any() else ["overlay"]
+
+    @cached_property
+    def block(self) -> Ints:
+        return spatial_blocks(self.cells.lon, self.cells.lat)
+
+    @cached_property
+    def open_features(self) -> Features:
+        return features(self.cells, self.study.features)
+
+    @cached_property
+    def learned_features(self) -> Features:
+        return features(self.cells, (*self.study.features, *self.study.learned_features))
+
+    def features(self, engine: Engine) -> Features | None:
+        """What an engine compares, where that may be shown."""
+        if engine == "embeddings":
+            return None
+        return self.open_features if engine == "open" else self.learned_features
+
+    def scores(self, method: Method, weights: Weights = None, query: Flags | None = None) -> Scores:
+        """`weights` bear on the overlay, and `query` on the engines; by default it is the shops."""
+        query = self.positive if query is None else query
+        if method in get_args(Engine) and not query.any():
+            raise self.no_shops(f"the {method} engine has no cells to go by")
+        if method == "learned":
+            return self.model(query).scores(self.learned_features)
+        return self._unfitted(method, self.cells, weights, query)
+
+    def no_shops(self, so: str) -> InputError:
+        kind = "stores" if self.study.target == "n_stores" else "competitors"
+        return InputError(
+            f"No cell of this market has {FIELDS[self.study.target].label}, so {so}. Add some with"
+            f" `candy import {kind} FILE`, or see target and shop_kinds under [screening] in"
+            " market.toml."
+        )
+
+    def model(self, query: Flags) -> Model:
+        return self._model(query.tobytes())
+
+    def blind_scores(self, method: Method, block: int, weights: Weights = None) -> Floats:
+        """A block's scores, with all that depends on shops made anew from the other blocks."""
+        hidden = self.block == block
+        cells = self.cells.without_shops(hidden)
+        query = cells.values[self.study.target] > 0
+        if method == "learned":
+            matrix = self.learned_features.matrix
+            model = learn(matrix[~hidden], query[~hidden], self.block[~hidden])
+            return model.log_odds(matrix[hidden])
+        return self._unfitted(method, cells, weights, query).values[hidden]
+
+    def trial(self, method: Method, weights: Weights = None) -> Trial:
+        folds = self._validated(method, weights if method == "overlay" else None)
+        return Trial.of(folds, self._validated("population", None), int(self.positive.sum()))
+
+    @cached_property
+    def testable_blocks(self) -> list[int]:
+        """Those with cells of both kinds, and with a shop elsewhere to learn from."""
+        if not self.positive.any():
+            return []
+        sizes, ones = np.bincount(self.block), np.bincount(self.block, self.positive)
+        return np.flatnonzero((ones > 0) & (ones < sizes) & (ones < ones.sum())).tolist()
+
+    def _validated(self, method: Method, weights: Weights) -> list[Fold]:
+        if weights is None and method in self._folds:
+            return self._folds[method]
+        folds = [
+            Fold.of(one, self.blind_scores(method, one, weights), self.positive[self.block == one])
+            for one in self.testable_blocks
+        ]
+        return self._folds.setdefault(method, folds) if weights is None else folds
+
+    def _learn(self, query: bytes) -> Model:
+        return learn(self.learned_features.matrix, np.frombuffer(query, np.bool_), self.block)
+
+    def _unfitted(self, method: Method, cells: Cells, weights: Weights, query: Flags) -> Scores:
+        if method == "random":  # with all tied, each measure is its mean over every shuffle
+            return Scores(np.zeros(len(cells)), {})
+        if method == "population":
+            return Scores(np.nan_to_num(cells.values[cells.size_field]), {})
+        if method == "overlay":
+            return overlay(cells, self.study, criteria_for(cells, self.study, weights))
+        if method == "open":
+            return open_scores(self.open_features, query)
+        if self._vectors is None:
+            raise InputError(
+                "This market has no embeddings. Add them with: candy import embeddings FILE"
+            )
+        return embedding_scores(self._vectors(), query)
