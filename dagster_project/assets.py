@@ -134,6 +134,15 @@ _STEPS = [
         kind="python",
     ),
     *(_table(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
+    _step(
+        "raw_hexes",
+        "The zones' people shared among H3 cells, with the shops and places in each.",
+        ["tracts", "blocks", "demand", "competitors", "stores", "other_places"],
+        "screening",
+        Staging.lay_hexes,
+        kind="python",
+    ),
+    _table("hexes", ["raw_hexes"], "screening"),
     *(_view(name, deps) for name, deps in _VIEWS.items()),
 ]
 _FEEDING = {key for step in _STEPS for key in step.dependency_keys}

@@ -18,6 +18,7 @@ from warehouse.sql_files import SQL
 SCHEMA = 1
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
+READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
 KINDS = ("zones", "competitors", "stores", "centers", "candidates")
 _TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
@@ -25,6 +26,7 @@ _FILES = (
     SETTINGS_FILE,
     CATALOG,
     CORRECTIONS,
+    READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),
     *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors", "corrected", *EXTRACTS)),
 )

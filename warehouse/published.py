@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 import duckdb
 import pyarrow as pa
 
+from candy_engine.errors import InputError
 from warehouse.home import MarketFolder
 from warehouse.settings import Settings
 
 if TYPE_CHECKING:
     from candy_engine.market import Market
+    from candy_engine.zones import Zones
 
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
 _TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge")
@@ -32,8 +34,30 @@ class Build:
     tables: dict[str, pa.Table]
     caveats: list[dict[str, str]]
 
+    @property
+    def can_plan(self) -> bool:
+        """Whether it has zones, and so demand. Without them it can only be screened."""
+        return bool(self.tables["tracts"].num_rows)
+
+    @cached_property
+    def zones(self) -> "Zones":
+        """For finding and drawing places. In a market with none, its cells stand in."""
+        from candy_engine.zones import Zones
+
+        if self.can_plan:
+            return self.market.zones
+        cells = self.tables["hexes"].drop_columns("geoid").rename_columns({"h3": "geoid"})
+        return Zones(cells, None, self.settings.to_trade())
+
     @cached_property
     def market(self) -> "Market":
+        if not self.can_plan:
+            raise InputError(
+                f"The market {self.folder.name!r} has no demand model: it has hexagons to screen"
+                " (`candy screen`), but no zones to hold demand. Fetch census tracts with"
+                f" `candy build --live --market {self.folder.name}`, or make a market from zones of"
+                " your own with `candy market new NAME --zones FILE`."
+            )
         return engine_market(self.settings, self.tables)
 
 
@@ -60,7 +84,7 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
             manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()
             if [row.get("fingerprint") for row in manifest] != [fingerprint]:
                 return None
-            tables = market_tables(db)
+            tables = market_tables(db) | {"hexes": db.table("hexes").to_arrow_table()}
     except duckdb.Error:
         # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
         return None

@@ -11,7 +11,7 @@ from candy_engine.trade import SPECIALTY
 from warehouse.files import columns
 from warehouse.files.columns import Column
 from warehouse.files.table import conform, read_table
-from warehouse.inputs import Inputs
+from warehouse.inputs import READY_MADE_CELLS, Inputs
 
 
 class Raw(NamedTuple):
@@ -27,7 +27,7 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
     trade = inputs.settings.to_trade()
     if kind == "zones":
         raw = _read(inputs, kind, columns.zone_columns(trade))
-        if raw.rows.is_empty():
+        if raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
             raise InputError("This market has no zones. Put them in zones.csv.")
         return raw._replace(rows=_folded(raw.rows, SPECIALTY, "shares"))
     if kind == "centers":

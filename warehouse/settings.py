@@ -10,6 +10,7 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
 from warehouse.checked import Checked
 from warehouse.files.text import decode
+from warehouse.screening_settings import ScreeningSettings
 from warehouse.sources.settings import CompetitorSettings, SourceSettings
 
 FORMAT = 1
@@ -76,6 +77,7 @@ class Settings(Checked):
     formats: dict[Name, FormatSettings]
     sources: SourceSettings = Field(default_factory=SourceSettings)
     competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
+    screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
     calibration: SavedFit | None = None
 
     def to_trade(self) -> Trade:
@@ -117,6 +119,7 @@ def parse_settings(content: bytes) -> Settings:
             )
         settings = Settings.parse(values)
         settings.to_trade()
+        settings.screening.to_study()
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"market.toml: {error}") from None
     return settings

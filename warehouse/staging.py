@@ -12,12 +12,13 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from candy_engine.outcome import run_market
+from warehouse.baseline import baseline_tables
 from warehouse.catalog import Column
 from warehouse.edits import Changes, latest, write_files
+from warehouse.hexes import lay_hexes
 from warehouse.home import MarketFolder
 from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
-from warehouse.published import attach, engine_market, market_tables
+from warehouse.published import attach, market_tables
 from warehouse.raw import Raw, read_raw, setting_names
 from warehouse.sources.competitors import review
 from warehouse.sources.edge import edge_points
@@ -58,6 +59,7 @@ class Staging:
         self._changes: dict[str, bytes | None] = {}
         self._raw: dict[str, Raw] = {}
         self._caveats: list[Caveat] = []
+        self._cell_sources: list[dict[str, str]] = []
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
@@ -113,11 +115,12 @@ class Staging:
 
     def run_baseline(self) -> int:
         """Run the market as it stands, and hand the results to SQL."""
-        outcome = run_market(engine_market(self._inputs.settings, market_tables(self._db)))
-        self._register("raw_demand", outcome.demand_table())
-        self._register("raw_store_revenue", outcome.store_table())
-        self._register("raw_center_load", outcome.center_table())
-        return self._register("raw_flows", outcome.flow_table())
+        tables = baseline_tables(self._inputs.settings, market_tables(self._db))
+        return {name: self._register(f"raw_{name}", rows) for name, rows in tables.items()}["flows"]
+
+    def lay_hexes(self) -> int:
+        cells, self._cell_sources = lay_hexes(self._inputs, self._db)
+        return self._register("raw_hexes", cells)
 
     def publish(self) -> pa.Table:
         """Write the manifest and put the file in place. Returns the manifest."""
@@ -130,7 +133,8 @@ class Staging:
             "schema_version": SCHEMA,
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "settings": inputs.settings.model_dump_json(),
-            "sources": [source for kind in KINDS for source in raws[kind].sources],
+            "sources": [source for kind in KINDS for source in raws[kind].sources]
+            + self._cell_sources,
             "ignored_columns": json.dumps(ignored),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }

@@ -24,7 +24,7 @@ def outline(shapes: Any) -> Any:
 
 def edge_points(wkb: pa.ChunkedArray) -> pa.Table:
     """Points along the border of the zones with these shapes."""
-    area = outline(shapely.from_wkb(wkb.to_pylist()))
+    area = outline(shapely.from_wkb(np.array(wkb.to_pylist(), object)))
     rings = []
     for part in shapely.get_parts(area):
         if part.geom_type == "Polygon":
