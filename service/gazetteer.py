@@ -46,8 +46,10 @@ class Entry(NamedTuple):
 
 class Gazetteer:
     def __init__(self, build: Build) -> None:
-        self._zones = zones = build.market.zones
+        self._zones = zones = build.zones
         self._labels = zones.table.select(["place", "county"]).to_pydict()
+        counties = build.settings.area.counties
+        self._fips = counties[0] if len(counties) == 1 and not build.can_plan else ""
         self._row_of = {_key(geoid): row for row, geoid in enumerate(zones.ids)}
         # Places come before counties and stores, and the larger before the smaller.
         self._named: dict[str, list[Entry]] = defaultdict(list)
@@ -108,7 +110,9 @@ class Gazetteer:
     def _areas(self, kind: str) -> Iterator[tuple[Entry, list[str]]]:
         """Each place or county at the middle of its people, with its other spellings."""
         zones, people = self._zones, np.nan_to_num(self._zones.pop)
-        fips = [geoid[:5] if re.fullmatch(r"\d{11,15}", geoid) else "" for geoid in zones.ids]
+        fips = [
+            geoid[:5] if re.fullmatch(r"\d{11,15}", geoid) else self._fips for geoid in zones.ids
+        ]
         groups: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row, name in enumerate(self._labels[kind]):
             if name:

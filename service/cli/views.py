@@ -29,7 +29,18 @@ def description(result: MarketDescription) -> None:
     people = f"{result.population:,} people, " if result.population is not None else ""
     show(f"{result.title}: {result.trade}", "bold")
     show(f"{result.zones:,} zones, {people}{result.competitors:,} competitors.")
-    show(f"Demand is {short_dollars(result.demand)} a year.")
+    cells = result.screening
+    show(f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}.")
+    if result.demand is None:
+        show("It has no demand model, so it can be screened (candy screen) but not planned.")
+    else:
+        _chain(result, result.demand)
+    heading("Sources")
+    show("\n".join(source.message for source in result.sources))
+
+
+def _chain(result: MarketDescription, demand: float) -> None:
+    show(f"Demand is {short_dollars(demand)} a year.")
     _stores(result.stores)
     heading("Store formats")
     show_table(
@@ -40,8 +51,6 @@ def description(result: MarketDescription) -> None:
     show(f"Centers: {', '.join(f'{c.id} ({c.name})' for c in result.centers) or 'none'}")
     show(f"Segments: {', '.join(f'{s.id} ({s.label})' for s in result.segments) or 'none'}")
     show(f"Assumptions: {', '.join(f'{key} {value:g}' for key, value in result.defaults.items())}")
-    heading("Sources")
-    show("\n".join(source.message for source in result.sources))
 
 
 def performance(result: Performance) -> None:

@@ -1,14 +1,18 @@
 """`describe_market`"""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
 
+from candy_engine.outcome import Outcome
 from candy_engine.trade import RANGES
+from service.operations.hex_overview import Screening, screening_of
 from service.operations.notes import notes
 from service.operations.operation import Context, operation
 from service.operations.requests import ScenarioRequest
 from service.operations.results import Part, Result, StoreSales
+from warehouse.published import Build
 
 
 class Center(Part):
@@ -44,10 +48,13 @@ class MarketDescription(Result):
     market: str
     title: str
     trade: str
+    can_plan: bool
+    """Whether it has a demand model. Without one it can only be screened."""
     zones: int
+    """In a market with no demand model, its cells."""
     population: int | None
     households: int
-    demand: float
+    demand: float | None
     bounds: list[float]
     """West, south, east and north of the zones' points."""
     counties: list[str]
@@ -64,6 +71,7 @@ class MarketDescription(Result):
     assumptions: dict[str, AssumptionRange]
     vintages: dict[str, str]
     """The period that each source covers."""
+    screening: Screening
 
 
 @operation()
@@ -73,27 +81,24 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
     Start here to learn the ids and names that other operations take.
     """
     build = context.build(request)
-    outcome = request.outcome(build)
-    zones, trade, settings = build.market.zones, build.market.trade, build.settings
-    centers = []
-    for row in build.tables["centers"].to_pylist():
-        weekly = outcome.capacity[build.market.centers.index(row["id"])]
-        capacity = [None if np.isinf(most) else most for most in weekly]
-        centers.append(Center(**row, capacity=dict(zip(trade.categories, capacity, strict=True))))
+    runs = build.can_plan or request.scenario or request.changes()
+    outcome = request.outcome(build) if runs else None
+    zones, trade, settings = build.zones, build.settings.to_trade(), build.settings
     return MarketDescription(
         **notes(build, outcome),
         market=build.folder.name,
         title=settings.title or build.folder.name,
         trade=settings.trade.name or trade.category,
+        can_plan=build.can_plan,
         zones=len(zones),
         population=None if np.isnan(zones.pop).all() else round(np.nansum(zones.pop)),
         households=round(zones.households.sum()),
-        demand=outcome.totals.market,
+        demand=outcome.totals.market if outcome else None,
         bounds=list(zones.box),
         counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
-        competitors=len(build.market.competitors.lon),
-        stores=StoreSales.rows(outcome.store_table()),
-        centers=centers,
+        competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
+        stores=StoreSales.rows(outcome.store_table()) if outcome else [],
+        centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),
         segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],
         formats=[StoreFormat(name=name, **asdict(own)) for name, own in trade.formats.items()],
@@ -104,4 +109,18 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
             for name, known in RANGES.items()
         },
         vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
+        screening=screening_of(build),
     )
+
+
+def _centers(build: Build, outcome: Outcome) -> Iterator[Center]:
+    categories = build.market.trade.categories
+    for row in build.tables["centers"].to_pylist():
+        weekly = outcome.capacity[build.market.centers.index(row["id"])]
+        capacity = [None if np.isinf(most) else most for most in weekly]
+        yield Center(**row, capacity=dict(zip(categories, capacity, strict=True)))
+
+
+def _shops_in_cells(build: Build) -> int:
+    """Ready-made cells come with counts of shops, and no list of them."""
+    return 0 if build.can_plan else int(build.tables["hexes"]["n_shops"].to_numpy().sum())

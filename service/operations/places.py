@@ -15,7 +15,6 @@ from warehouse.published import Build
 if TYPE_CHECKING:
     from service.gazetteer import Entry
 
-H3_RESOLUTION = 7
 _MARGIN_DEGREES = 0.1
 
 
@@ -35,7 +34,7 @@ class Match(Part):
     geoid: str | None
     """The zone at this point; null outside the market."""
     h3: str
-    """The H3 cell at this point, at resolution 7."""
+    """The H3 cell at this point, at the resolution of the market's hexagons."""
     source: Literal["market", "census", "nominatim"]
 
 
@@ -75,12 +74,13 @@ def _find(request: PlaceRequest, build: Build, *, loosely: bool) -> Places:
         entries = list(dict.fromkeys(entries + names.similar(query, request.limit)))
     if not entries and not request.offline:
         source, entries = _ask_outside(query, build, found["sources"], found["caveats"])
+    resolution = h3.get_resolution(build.tables["hexes"]["h3"][0].as_py())
     matches = [
         Match.model_validate(
             entry._asdict()
             | {
                 "geoid": entry.geoid or names.zone_at(entry.lon, entry.lat),
-                "h3": h3.latlng_to_cell(entry.lat, entry.lon, H3_RESOLUTION),
+                "h3": h3.latlng_to_cell(entry.lat, entry.lon, resolution),
                 "source": source,
             }
         )
@@ -105,7 +105,7 @@ def _ask_outside(
     """The first geocoder's matches that has any. Adds its credit, and a caveat for each failure."""
     from service.gazetteer import Entry
 
-    west, south, east, north = map(float, build.market.zones.box)
+    west, south, east, north = map(float, build.zones.box)
     edge = _MARGIN_DEGREES
     for geocoder in geocoders():
         try:

@@ -47,8 +47,8 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     """Read-only SQL on the market's warehouse, which holds the baseline and no scenario.
 
     Tables: tracts, segments, competitors, stores, candidates, centers, capacity, demand, flows,
-    store_revenue, center_load, manifest, dropped_competitors, tract_margins, blocks, other_places,
-    market_edge. Views: zone_summary, place_summary, county_summary,
+    store_revenue, center_load, hexes, manifest, dropped_competitors, tract_margins, blocks,
+    other_places, market_edge. Views: zone_summary, place_summary, county_summary,
     category_summary, store_summary, trade_areas.
     """
     size = _MOST_BYTES if request.max_rows else _USUAL_BYTES

@@ -39,10 +39,20 @@ def _capped(centers: list[CenterLoad]) -> Iterator[str]:
 @lines_of.register
 def _market(result: MarketDescription) -> Iterator[str]:
     people = f", {result.population:,} people" if result.population else ""
+    demand = (
+        "no demand model" if result.demand is None else f"{short(result.demand)} of demand a year"
+    )
     yield (
         f"{result.title} (market {result.market}, {result.trade}): {result.zones:,} zones{people},"
-        f" {short(result.demand)} of demand a year, {result.competitors:,} competitors."
+        f" {demand}, {result.competitors:,} competitors."
     )
+    cells = result.screening
+    weights = ", ".join(f"{one.field} {one.weight:.3g}" for one in cells.criteria)
+    yield f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}."
+    yield f"Screening weights: {weights}."
+    if not result.can_plan:
+        yield "It can be screened (overlay_suitability, find_similar, validate), but not planned."
+        return
     yield from listed(
         "Stores", (f"{s.id} {s.name} ({s.type}): {short(s.revenue)}" for s in result.stores)
     )
