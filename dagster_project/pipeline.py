@@ -67,7 +67,9 @@ def _serve(folder: Path, port: int, ready: Callable[[str], None]) -> int:
         "PYTHONWARNINGS": "ignore",
     }
     command = [sys.executable, "-m", "dagster", *words, "--host", HOST, "--port", str(port)]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A background job inherits SIGINT as ignored, and Dagster would then ignore SIGTERM too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL) as dagster:
         try:
             if _answers(url := f"http://{HOST}:{port}", dagster):
@@ -75,6 +77,7 @@ def _serve(folder: Path, port: int, ready: Callable[[str], None]) -> int:
             return dagster.wait() or 1  # it has no good reason to stop by itself
         except KeyboardInterrupt:
             dagster.terminate()
+            dagster.wait()
             return 0
 
 
