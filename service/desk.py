@@ -23,10 +23,15 @@ _T = TypeVar("_T")
 class Desk:
     """`local` callers share this machine's files. `public` ones run no SQL and write nothing."""
 
-    def __init__(self, *, local: bool = False, public: bool = False, queue: int = QUEUE) -> None:
+    def __init__(
+        self, *, local: bool = False, public: bool = False, writes: bool = True, queue: int = QUEUE
+    ) -> None:
         withheld = Effect.NONE if local else Effect.LOCAL_FILES
         if public:
             withheld |= Effect.RUNS_SQL | Effect.WRITES
+        if not writes:
+            withheld |= Effect.WRITES
+        self._writes = writes
         self.operations = {
             name: one for name, one in OPERATIONS.items() if not one.effects & withheld
         }
@@ -38,11 +43,12 @@ class Desk:
             return self.operations[name]
         if name not in OPERATIONS:
             raise unknown("operation", name, self.operations)
-        if Effect.LOCAL_FILES in OPERATIONS[name].effects:
+        if Effect.LOCAL_FILES in OPERATIONS[name].effects and self._writes:
             raise InputError(
                 f"{name} uses the caller's files, so only `candy call` and `candy mcp` offer it."
             )
-        raise InputError(f"A public server does not offer {name}.")
+        kind = "public" if self._writes else "read-only"
+        raise InputError(f"A {kind} server does not offer {name}.")
 
     async def run(self, job: Callable[[], _T], effects: Effect = Effect.NONE) -> _T:
         """Run `job` in the lane for its effects. Raises `Busy` if that lane is full."""

@@ -65,8 +65,14 @@ def serve(
 
 
 @app.command
-def mcp(*, market: Market = None) -> None:
-    """Serve MCP over standard input and output, for an assistant on this machine."""
+def mcp(*, market: Market = None, read_only: bool = False) -> None:
+    """Serve MCP over standard input and output, for an assistant on this machine.
+
+    Parameters
+    ----------
+    read_only
+        Offer nothing that writes, and take no paths.
+    """
     _prepare(market)
 
     import asyncio
@@ -74,7 +80,7 @@ def mcp(*, market: Market = None) -> None:
     from service.desk import Desk
     from service.mcp.server import serve_stdio
 
-    asyncio.run(serve_stdio(Desk(local=True)))
+    asyncio.run(serve_stdio(Desk(local=not read_only, writes=not read_only)))
 
 
 def _prepare(market: str | None) -> None:
