@@ -48,8 +48,8 @@ def complain(message: str) -> None:
     say(f"Error: {message}")
 
 
-def show(text: str = "", style: str = "") -> None:
-    _console().print(_plain(text), style=style)
+def show(text: str = "", style: str = "", *, wrap: bool = True) -> None:
+    _console().print(_plain(text), style=style, soft_wrap=not wrap)
 
 
 def show_json(data: object) -> None:
