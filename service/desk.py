@@ -66,7 +66,8 @@ class Desk:
     def markets(self) -> dict[str, object]:
         default = find_market().name
         names = sorted({default, *market_names()})
-        return {"default": default, "markets": [{"name": name} for name in names]}
+        listed = [{"name": name} for name in names]
+        return {"default": default, "markets": listed, "operations": list(self.operations)}
 
 
 def without_paths(message: str) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 VERSION = "1"
 MODES = ("demand", "specialty", "share", "uncaptured", "primary")
+OBJECTIVES = ("calendar_revenue", "revenue", "profit")
 _T = TypeVar("_T")
 
 
@@ -74,6 +75,7 @@ class LinkReader:
 
     def view(self, build: "Build") -> dict[str, object]:
         market = build.market
+        stores = tuple(store.id for store in market.stores)
 
         def segment(text: str) -> str:
             market.trade.segment_index(text)
@@ -89,6 +91,8 @@ class LinkReader:
             "selected": read("sel", lambda geoid: market.zones.ids[market.zones.row(geoid)]),
             "competitors": read("comp", partial(_one_of, "value", ("0", "1"))) != "0",
             "budget": read("budget", _budget),
+            "objective": read("objective", partial(_one_of, "objective", OBJECTIVES)),
+            "store": read("store", partial(_one_of, "store", stores)),
         }
 
     def _hash_of(self, link: str) -> str:

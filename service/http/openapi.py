@@ -57,7 +57,7 @@ def document(desk: Desk, *, token: bool) -> Json:
     page = "The map as one self-contained HTML page. Nothing is written on the server."
     zones = "The zones in geoid order, as GeoJSON."
     marks = "County outlines (`counties`), `places` and `competitors`."
-    markets = "The `markets` that can be named, and the `default`."
+    markets = "The `markets` that can be named, the `default`, and the `operations` on offer."
     health = _route("health", "Server", "Whether the server is up.", _as(JSON, schema[Health]))
     paths |= {
         "/api/layers": post("layers", "Maps", layers, LayersRequest, _as(JSON, schema[ZoneLayers])),

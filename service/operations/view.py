@@ -61,7 +61,7 @@ class ViewArguments(Part):
 
 
 class Shown(Part):
-    """What was on screen; null where the link does not say."""
+    """What was on screen; null or left out where the link does not say."""
 
     mode: Literal["demand", "specialty", "share", "uncaptured", "primary"] | None
     segment: str | None
@@ -69,6 +69,9 @@ class Shown(Part):
     """A zone's geoid."""
     competitors: bool
     budget: float | None
+    objective: Literal["calendar_revenue", "revenue", "profit"] | None = _if_given()
+    store: str | None = _if_given()
+    """The existing store whose trade areas were on show."""
 
 
 class Dropped(Part):

@@ -7,7 +7,10 @@ from playwright.sync_api import expect
 
 from tests.browser import open_tab
 from tests.servers import until
+from tests.support import ROOT, need
 
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+MARKUP = "</script><img src=x onerror=alert(1)>"
 BASEMAP = "https://tiles.openfreemap.org"
 _FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -189,6 +192,14 @@ def number(text):
     sign, digits, unit = re.fullmatch(r"([+\u2212]?)\$([\d,.]+)([kMB]?)", text).groups()
     size = float(digits.replace(",", "")) * {"": 1, "k": 1e3, "M": 1e6, "B": 1e9}[unit]
     return -size if sign == "\u2212" else size
+
+
+def violations(board):
+    if not board.page.evaluate("'axe' in window"):
+        need(AXE.exists(), "axe-core is absent: run npm install --no-package-lock")
+        board.page.evaluate(AXE.read_text())
+    found = board.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [(one["id"], one["impact"], [node["html"] for node in one["nodes"]]) for one in found]
 
 
 @contextmanager

@@ -3,20 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import dashboard
-from tests.support import ROOT, need
+from tests.service.web.driver import dashboard, violations
 
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 BUSY = "scn=specialty@33.95,-84.13&closed=s1&cap=dc-east:*=0.5&p=,,,,,1.5,,,&sel=13089022501"
 CONTROLS = "button, input, select, summary, [tabindex]"
-
-
-def violations(board):
-    if not board.page.evaluate("'axe' in window"):
-        need(AXE.exists(), "axe-core is absent: run npm install --no-package-lock")
-        board.page.evaluate(AXE.read_text())
-    found = board.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-    return [(one["id"], one["impact"], [node["html"] for node in one["nodes"]]) for one in found]
 
 
 def tab_to(board, target):

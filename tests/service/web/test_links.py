@@ -6,10 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import dashboard
+from tests.service.web.driver import MARKUP, dashboard
 from tests.support import bakery
-
-MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
 def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):

@@ -13,11 +13,13 @@ import { supplyTab } from "./panels/supply.js";
 import { allTables, tablesButton } from "./panels/tables.js";
 import { askForToken } from "./panels/token.js";
 import { toolbar } from "./panels/toolbar.js";
+import { followAreas } from "./panels/trade-areas.js";
 import { followAddress } from "./state/address.js";
 import { followState, isBusy, market } from "./state/data.js";
 import { arrange, redo, set, state, undo, watch } from "./state/store.js";
 import { tabs } from "./ui/controls.js";
 import { byId, render } from "./ui/dom.js";
+import { drawDialog } from "./ui/messages.js";
 import { followTheme } from "./ui/theme.js";
 
 /** @type {Tab[]} */
@@ -43,6 +45,7 @@ function draw() {
       ? allTables()
       : tabs("Details", TRAY, tray, (id) => arrange({ tray: id }), tablesButton()),
   );
+  drawDialog();
   byId("main").ariaBusy = String(isBusy());
 }
 
@@ -64,5 +67,6 @@ followState();
 watch(draw);
 watch(askForToken);
 watch(createMap());
+watch(followAreas);
 addEventListener("keydown", shortcut);
 addEventListener("resize", draw);

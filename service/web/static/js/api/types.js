@@ -19,7 +19,7 @@
  * @typedef {Point & {id: string, name: string}} Site
  * @typedef {{name: string, cost: number, size: number, carries: string[]}} StoreFormat
  * @typedef {Site & {type: string, size: number, segments: string[], dc: string | null}} Store
- * @typedef {{default: string, markets: {name: string}[]}} Markets
+ * @typedef {{default: string, markets: {name: string}[], operations: string[]}} Markets
  */
 
 /**
@@ -42,10 +42,12 @@
 
 /**
  * @typedef {{geoid: string, place: string | null, county: string | null}} ZoneName
- * @typedef {{properties: ZoneName & {land_km2: number | null}, geometry: {type: string, coordinates: any}}} ZoneFeature
+ * @typedef {{type: string, coordinates: any}} Shape
+ * @typedef {{properties: ZoneName & {land_km2?: number | null}, geometry: Shape}} ZoneFeature
  * @typedef {Point & {name: string, population: number}} Place
  * @typedef {{counties: object, places: Place[], competitors: Site[]}} Landmarks
- * @typedef {Description & Landmarks & {features: ZoneFeature[]}} Market
+ * @typedef {Landmarks & {market: string, zones: number, sources: Note[], features: ZoneFeature[]}} Ground
+ * @typedef {Description & Ground} Market
  */
 
 /**
@@ -113,6 +115,7 @@
  * @typedef {Point & ZoneName & {type: string, size: number, segments: string[]}} PlannedSite
  * @typedef {PlannedSite & {cost: number, gain: number}} PlanPick
  * @typedef {object} Plan
+ * @property {string} objective
  * @property {number} budget
  * @property {PlanPick[]} picks
  * @property {number} spent
@@ -145,6 +148,37 @@
  * @property {Record<string, any>} args
  * @property {Record<string, any>} view
  * @property {{part: string, reason: string}[]} dropped
+ */
+
+/**
+ * @typedef {object} DriveTimeArea
+ * @property {number} minutes
+ * @property {number | null} population
+ * @property {number} demand
+ * @property {number | null} captured
+ * @property {Shape | null} outline
+ * @typedef {Result & {store: string, travel: string, areas: DriveTimeArea[]}} DriveTimes
+ */
+
+/**
+ * @typedef {object} ListedScenario
+ * @property {string} name
+ * @property {string | null} note
+ * @property {string} summary
+ * @property {Record<string, any> | null} args
+ * @property {Totals | null} totals
+ * @property {string | null} problem
+ */
+
+/**
+ * @typedef {{name: string | null, totals: Totals, open_stores: number, cost: number}} Side
+ * @typedef {object} Comparison
+ * @property {Side} a
+ * @property {Side} b
+ * @property {Totals} change
+ * @property {{name: string, a: number | null, b: number | null, change: number}[]} stores
+ * @property {{name: string, a: number, b: number}[]} assumptions
+ * @property {Note[]} caveats
  */
 
 export {};

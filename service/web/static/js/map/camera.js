@@ -1,6 +1,6 @@
 /** Where the map looks. It survives a reload of the tab. */
 
-/** @import { Market, Point } from "../api/types.js" */
+/** @import { Ground, Point } from "../api/types.js" */
 import { fitView } from "/static/maps/layers.js";
 import { byId } from "../ui/dom.js";
 import { boundsOf, isDot } from "./zones.js";
@@ -24,7 +24,7 @@ export const camera = {
 
 export const size = { width: 1, height: 1 };
 
-/** @type {Market | null} */
+/** @type {Ground | null} */
 let framed = null;
 let onMove = () => {};
 
@@ -44,11 +44,11 @@ function measure() {
   onMove();
 }
 
-/** Look at a market, unless the camera is already somewhere in it. @param {Market} market */
-export function frame(market) {
-  if (framed === market) return;
-  framed = market;
-  if (camera.fitted || camera.market !== market.market) fit();
+/** Look at a market, unless the camera is already somewhere in it. @param {Ground} ground */
+export function frame(ground) {
+  if (framed === ground) return;
+  framed = ground;
+  if (camera.fitted || camera.market !== ground.market) fit();
 }
 
 export function fit() {
@@ -83,6 +83,19 @@ export function lookAt({ lon, lat }, zoom = camera.zoom) {
 
 /** @param {number} steps */
 export const zoomBy = (steps) => moveTo({ ...camera, zoom: camera.zoom + steps });
+
+/**
+ * Close in on an area, unless it is whole in sight and large enough to read.
+ * @param {import("./zones.js").Bounds} bounds
+ */
+export function closeIn(bounds) {
+  const [west, south, east, north] = bounds;
+  const { pixelOf } = projection();
+  const corners = [pixelOf({ lon: west, lat: south }), pixelOf({ lon: east, lat: north })];
+  const wanted = fitView(bounds, size.width, size.height);
+  const readable = wanted.zoom - camera.zoom < 1;
+  if (!readable || !corners.every((corner) => inSight(corner, 0))) moveTo(wanted);
+}
 
 /** Pan to a point only if it is out of sight. @param {Point} point */
 export function reveal(point) {

@@ -1,9 +1,7 @@
 /** The names of places and of our stores, as many as fit without covering a marker or another. */
 
-/** @import { Market, Point } from "../api/types.js" */
+/** @import { Named, Scene } from "./scene.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { currentPlan } from "../state/data.js";
-import { state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { camera, inSight, projection } from "./camera.js";
 import { at, CROWD } from "./markers.js";
@@ -42,21 +40,20 @@ const PLACE = {
 /** @type {Style} */
 const LANDMARK = { kind: "place largest", gap: 4, spots: [[0, 0], [0, 12], ...OURS.spots] };
 
-/** @param {Market} market @returns {Child} */
-export function labels({ stores, centers, places }) {
+/** @param {Scene} scene @returns {Child} */
+export function labels({ ground: { places }, stores, minor, occupied }) {
   const { pixelOf } = projection();
-  const { add } = state.view;
   const seen = stores.filter((store) => inSight(pixelOf(store), 0));
   /** @type {Box[]} */
-  const taken = [...seen, ...centers, ...add, ...(currentPlan()?.picks ?? [])]
+  const taken = [...seen, ...occupied]
     .map(pixelOf)
     .filter((pixel) => inSight(pixel, 0))
     .map(([x, y]) => ({ x, y, width: 18, height: 18 }));
-  /** @type {[(Point & {name?: string | null})[], Style][]} */
+  /** @type {[Named[], Style][]} */
   const wanted = [
     [places.slice(0, LANDMARKS), LANDMARK],
     [seen.length > CROWD ? [] : seen, OURS],
-    [camera.zoom >= CLOSE_UP ? [...add, ...centers] : [], OURS],
+    [camera.zoom >= CLOSE_UP ? minor : [], OURS],
     [places.slice(LANDMARKS), PLACE],
   ];
   const shown = [];

@@ -1,8 +1,8 @@
 /** The map: deck.gl's canvas, with markers and names laid over it. */
 
-import { market } from "../state/data.js";
+import { isOpening } from "../state/data.js";
 import { addStore } from "../state/edits.js";
-import { commit, set, state } from "../state/store.js";
+import { set, state } from "../state/store.js";
 import { waiting } from "../ui/controls.js";
 import { byId, focusSoon, render } from "../ui/dom.js";
 import {
@@ -21,9 +21,9 @@ import {
 } from "./camera.js";
 import { SLACK } from "./drag.js";
 import { labels } from "./labels.js";
-import { markers } from "./markers.js";
 import { overlay } from "./overlay.js";
-import { pointing } from "./pointing.js";
+import { pointing, sceneOutlines } from "./pointing.js";
+import { scene } from "./scene.js";
 import { shapes } from "./shapes.js";
 import { zoneAt } from "./zones.js";
 
@@ -56,12 +56,13 @@ export function createMap() {
   /** @type {unknown} */
   let given = null;
   function draw() {
-    const here = market.value;
+    const here = scene();
     const layers = here && shapes(here);
     // A redraw is the dearest thing here, so it is asked for only when something differs.
     if (layers !== given) deck.setProps({ layers: layers ?? [] });
     given = layers;
-    render(byId("markers"), here && markers(here));
+    render(byId("markers"), here?.markers());
+    render(byId("rings"), here && sceneOutlines(here));
     render(byId("labels"), here && labels(here));
     drawPointing();
   }
@@ -72,30 +73,31 @@ export function createMap() {
   followPointer(surface);
   surface.addEventListener("keydown", onKey);
   return () => {
-    const here = market.value;
-    if (here) frame(here);
+    const here = scene();
+    if (here) frame(here.ground);
     byId("map").classList.toggle("placing", state.placing !== null);
     draw();
-    render(byId("overlay"), here ? overlay(here) : market.busy && waiting("Opening the market…"));
+    render(byId("overlay"), here ? overlay(here) : isOpening() && waiting("Opening the market…"));
   };
 }
 
 function drawPointing() {
-  const found = market.value && pointing(market.value, pointer);
+  const here = scene();
+  const found = here && pointing(here, pointer);
   render(byId("outlines"), found?.outlines);
   render(byId("tooltip"), found?.tooltip);
 }
 
 /** Add the store that is being placed, or else select a zone. @param {number} x @param {number} y */
 function choose(x, y) {
-  const here = market.value;
+  const here = scene();
   if (!here) return;
   if (state.placing) {
     addStore(state.placing, projection().pointAt(x, y));
     focusSoon(`#marker-${state.view.add.length - 1}`);
   } else {
-    const zone = here.features[zoneAt(here, projection(), x, y)];
-    commit({ selected: zone?.properties.geoid ?? null });
+    const zone = here.ground.features[zoneAt(here.ground, projection(), x, y)];
+    here.pick(zone?.properties.geoid ?? null);
   }
 }
 
@@ -127,7 +129,7 @@ function onKey(event) {
   else if (event.key === "+" || event.key === "=") zoomBy(0.5);
   else if (event.key === "-") zoomBy(-0.5);
   else if (event.key === "Enter" || event.key === " ") choose(x, y);
-  else if (event.key === "Escape" && !state.placing) commit({ selected: null });
+  else if (event.key === "Escape" && !state.placing) scene()?.pick(null);
   else return;
   event.preventDefault();
 }

@@ -1,12 +1,12 @@
 /** What deck.gl draws: zones, streets, county lines and competitors. */
 
-/** @import { Market } from "../api/types.js" */
+/** @import { Ground } from "../api/types.js" */
+/** @import { Scene } from "./scene.js" */
 import { basemapLayer } from "/static/maps/basemap.js";
 import { markerLayer, outlineLayer, zoneLayer } from "/static/maps/layers.js";
 import { state } from "../state/store.js";
 import { isDark } from "../ui/theme.js";
 import { projection, size } from "./camera.js";
-import { colouring } from "./colours.js";
 import { streets } from "./streets.js";
 import { dotRadius, isDot, zonesWithin } from "./zones.js";
 
@@ -37,45 +37,45 @@ function remembered(make) {
   };
 }
 
-const collection = remembered((/** @type {Market} */ { features }) => ({
+const collection = remembered((/** @type {Ground} */ { features }) => ({
   type: "FeatureCollection",
   features,
 }));
 
-const borders = remembered((/** @type {Market} */ market, /** @type {string} */ indices) =>
-  JSON.parse(indices).map((/** @type {number} */ index) => market.features[index]),
+const borders = remembered((/** @type {Ground} */ ground, /** @type {string} */ indices) =>
+  JSON.parse(indices).map((/** @type {number} */ index) => ground.features[index]),
 );
 
-/** The same array for as long as nothing in it changes. @param {Market} market */
-export function shapes(market) {
+/** The same array for as long as nothing in it changes. @param {Scene} scene */
+export function shapes({ ground, colours }) {
   const { pointAt } = projection();
-  const seen = zonesWithin(market, pointAt(0, 0), pointAt(size.width, size.height));
+  const seen = zonesWithin(ground, pointAt(0, 0), pointAt(size.width, size.height));
   const bordered =
-    seen.length > MOST_BORDERS ? [] : seen.filter((at) => !isDot(market.features[at]));
-  const outlined = borders(market, JSON.stringify(bordered));
-  return layers(market, colouring(), outlined, streets(), state.view.competitors, isDark());
+    seen.length > MOST_BORDERS ? [] : seen.filter((at) => !isDot(ground.features[at]));
+  const outlined = borders(ground, JSON.stringify(bordered));
+  return layers(ground, colours, outlined, streets(), state.view.competitors, isDark());
 }
 
 const layers = remembered(
   /**
-   * @param {Market} market @param {ReturnType<typeof colouring>} colours @param {object[]} outlined
+   * @param {Ground} ground @param {Scene["colours"]} colours @param {object[]} outlined
    * @param {ReturnType<typeof streets>} source @param {boolean} competitors @param {boolean} dark
    */
-  (market, colours, outlined, source, competitors, dark) => {
+  (ground, colours, outlined, source, competitors, dark) => {
     const theme = dark ? DARK : LIGHT;
     return [
       colours &&
-        zoneLayer(collection(market), colours.values, colours.scale, {
+        zoneLayer(collection(ground), colours.values, colours.scale, {
           pickable: false,
           autoHighlight: false,
-          stroked: market.zones <= MOST_BORDERS && market.features.every(isDot),
+          stroked: ground.zones <= MOST_BORDERS && ground.features.every(isDot),
           getLineColor: theme.county,
-          getPointRadius: dotRadius(market),
+          getPointRadius: dotRadius(ground),
         }),
       outlineLayer("borders", outlined, { getLineColor: theme.border, getLineWidth: 0.7 }),
       source && basemapLayer(source, dark ? STREETS_IN_DARK : {}),
-      outlineLayer("counties", market.counties, { getLineColor: theme.county }),
-      markerLayer("competitor", market.competitors, { visible: competitors, pickable: false }),
+      outlineLayer("counties", ground.counties, { getLineColor: theme.county }),
+      markerLayer("competitor", ground.competitors, { visible: competitors, pickable: false }),
     ];
   },
 );

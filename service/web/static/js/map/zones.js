@@ -3,27 +3,30 @@
  * seconds on a machine with no graphics card.
  */
 
-/** @import { Market, Point, ZoneFeature } from "../api/types.js" */
+/** @import { Ground, Point, ZoneFeature } from "../api/types.js" */
 
 /** @typedef {[west: number, south: number, east: number, north: number]} Bounds */
 
-/** @type {WeakMap<Market, Bounds[]>} */
+/** @type {WeakMap<Ground, Bounds[]>} */
 const boxes = new WeakMap();
 
-/** A zone's outlines and holes; for a point, one ring of one corner. @param {ZoneFeature} zone @returns {number[][][]} */
+/**
+ * A zone's outlines and holes; for a point, one ring of one corner.
+ * @param {Pick<ZoneFeature, "geometry">} zone @returns {number[][][]}
+ */
 export function ringsOf({ geometry: { type, coordinates } }) {
   if (type === "Point") return [[coordinates]];
   return type === "Polygon" ? coordinates : (coordinates?.flat() ?? []);
 }
 
-/** @param {ZoneFeature} zone */
+/** @param {Pick<ZoneFeature, "geometry">} zone */
 export const isDot = (zone) => zone.geometry.type === "Point";
 
-/** In pixels, for a market whose zones are points. @param {Market} market */
+/** In pixels, for a market whose zones are points. @param {Ground} ground */
 export const dotRadius = ({ zones }) => Math.min(18, Math.max(2.5, 200 / Math.sqrt(zones)));
 
 /** @param {number[][]} corners @returns {Bounds} */
-function around(corners) {
+export function around(corners) {
   let [west, south, east, north] = [Infinity, Infinity, -Infinity, -Infinity];
   for (const [lon, lat] of corners) {
     [west, east] = [Math.min(west, lon), Math.max(east, lon)];
@@ -38,24 +41,24 @@ export function middleOf(zone) {
   return { lon: (west + east) / 2, lat: (south + north) / 2 };
 }
 
-/** Each zone's bounds. @param {Market} market */
-function boxesOf(market) {
-  const found = boxes.get(market) ?? market.features.map((zone) => around(ringsOf(zone).flat()));
-  boxes.set(market, found);
+/** Each zone's bounds. @param {Ground} ground */
+function boxesOf(ground) {
+  const found = boxes.get(ground) ?? ground.features.map((zone) => around(ringsOf(zone).flat()));
+  boxes.set(ground, found);
   return found;
 }
 
-/** @param {Market} market */
-export function boundsOf(market) {
-  return around(boxesOf(market).flatMap((box) => [box.slice(0, 2), box.slice(2)]));
+/** @param {Ground} ground */
+export function boundsOf(ground) {
+  return around(boxesOf(ground).flatMap((box) => [box.slice(0, 2), box.slice(2)]));
 }
 
-/** The indices of the zones that may lie between two corners. @param {Market} market @param {Point} one @param {Point} other */
-export function zonesWithin(market, one, other) {
+/** The indices of the zones that may lie between two corners. @param {Ground} ground @param {Point} one @param {Point} other */
+export function zonesWithin(ground, one, other) {
   const [west, south, east, north] = around([one, other].map(({ lon, lat }) => [lon, lat]));
   /** @type {number[]} */
   const found = [];
-  boxesOf(market).forEach((box, index) => {
+  boxesOf(ground).forEach((box, index) => {
     if (box[0] <= east && box[2] >= west && box[1] <= north && box[3] >= south) found.push(index);
   });
   return found;
@@ -63,18 +66,18 @@ export function zonesWithin(market, one, other) {
 
 /**
  * The index of the zone at a pixel, or -1.
- * @param {Market} market @param {ReturnType<typeof import("./camera.js").projection>} projection
+ * @param {Ground} ground @param {ReturnType<typeof import("./camera.js").projection>} projection
  * @param {number} x @param {number} y
  */
-export function zoneAt(market, { pixelOf, pointAt }, x, y) {
-  const [point, reach] = [pointAt(x, y), Math.max(dotRadius(market), 8)];
+export function zoneAt(ground, { pixelOf, pointAt }, x, y) {
+  const [point, reach] = [pointAt(x, y), Math.max(dotRadius(ground), 8)];
   let [nearest, least] = [-1, reach];
   for (const index of zonesWithin(
-    market,
+    ground,
     pointAt(x - reach, y - reach),
     pointAt(x + reach, y + reach),
   )) {
-    const zone = market.features[index];
+    const zone = ground.features[index];
     if (isDot(zone)) {
       const [lon, lat] = zone.geometry.coordinates;
       const [dotX, dotY] = pixelOf({ lon, lat });

@@ -7,6 +7,7 @@ import { commit, preview } from "../state/store.js";
 import { amount, checkbox, facts, field, numberInput, select, slider } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { centerName, formatOf, proposedName, titled } from "../ui/format.js";
+import { tradeAreas } from "./trade-areas.js";
 
 /** @typedef {(changes: Partial<NewStore>) => void} Edit */
 
@@ -38,6 +39,7 @@ export function storeEditor(here, store, index, sold) {
     here.centers.length > 0 && centerChoice(here, store, sold, edit),
     format.carries.includes("segments") && segmentChoice(here, store, sold, edit),
     sold && diversion(sold.id),
+    sold && tradeAreas(sold.id),
   );
 }
 

@@ -2,14 +2,15 @@
 
 /** @import { Market, NewStore, Store, StoreChange } from "../api/types.js" */
 /** @import { Tab } from "../ui/controls.js" */
-import { market, outcome } from "../state/data.js";
-import { editStore, removeStore, toggleClosed } from "../state/edits.js";
+import { chosenStore, market, outcome } from "../state/data.js";
+import { chooseStore, editStore, removeStore, toggleClosed } from "../state/edits.js";
 import { redo, set, state, undo } from "../state/store.js";
 import { amount, button, delta, iconButton, staleIf } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
 import { letter, proposedName, storeKind, titled } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { storeEditor } from "./store-editor.js";
+import { tradeAreas } from "./trade-areas.js";
 
 /** @type {Tab} */
 export const storesTab = {
@@ -42,7 +43,11 @@ function stores(here) {
       add.length > 0 && section("Proposed", ideas),
       section("Existing", chain),
       !add.length &&
-        h("p.hint.aside", {}, "To try a site, choose a format above and click the map."),
+        h(
+          "p.hint.aside",
+          {},
+          "To try a site, choose a format above and click the map. Click a store for its drive times.",
+        ),
     ),
   ];
 }
@@ -93,20 +98,26 @@ function naming(name, kind) {
 function existing(here, store, sold) {
   const closed = state.view.remove.includes(store.id);
   const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
+  const open = chosenStore() === store.id;
+  const label = [
+    h("span.badge.existing"),
+    naming(name, closed ? "Closed" : storeKind(here, store)),
+  ];
+  const choose = { type: "button", "aria-expanded": open, onclick: () => chooseStore(store.id) };
   return h(
     "li",
-    { key: store.id, "data-store": store.id, class: closed ? "closed" : null },
+    { key: store.id, "data-store": store.id, class: closed ? "closed" : open ? "open" : null },
     h(
       "div.row",
       {},
-      h("span.badge.existing"),
-      naming(name, closed ? "Closed" : storeKind(here, store)),
+      closed ? h("span.opener", {}, label) : h("button.opener", choose, label),
       figures(sold),
       button(verb, () => toggleClosed(store.id), {
         class: "small row-action",
         "aria-label": `${verb} ${name}`,
       }),
     ),
+    open && h("div.editor", {}, tradeAreas(store.id)),
   );
 }
 

@@ -16,6 +16,7 @@ import { counted } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { copy, showDialog, toast } from "../ui/messages.js";
 import { isDark, toggleTheme } from "../ui/theme.js";
+import { scenariosDialog } from "./scenarios.js";
 
 export function toolbar() {
   const { view, layout } = state;
@@ -28,6 +29,7 @@ export function toolbar() {
     h(
       "div.tools",
       {},
+      action("bookmark", "Scenarios", scenariosDialog, !market.value, "Save, open and compare"),
       action("reset", "Reset", reset, untouched, "Reset to the baseline. Undo brings it back"),
       action("link", "Copy link", () => copy(linkOf(state.view), "Link"), off),
       action("code", "Copy for assistant", copyArguments, off, "Copy as tool arguments"),

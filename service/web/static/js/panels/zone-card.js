@@ -2,13 +2,12 @@
 
 /** @import { Market, Tract } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { projection, size } from "../map/camera.js";
-import { middleOf } from "../map/zones.js";
+import { card } from "../map/card.js";
 import { tract } from "../state/data.js";
 import { addStore } from "../state/edits.js";
 import { commit, state } from "../state/store.js";
-import { amount, button, facts, iconButton, staleIf, waiting } from "../ui/controls.js";
-import { focusSoon, h } from "../ui/dom.js";
+import { amount, button, facts, staleIf, table, waiting } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
 import {
   categoryName,
   count,
@@ -23,49 +22,17 @@ import { icon } from "../ui/icons.js";
 /** The caveats that concern one zone. The header has those of the whole market. */
 const OF_A_ZONE = ["imputed_zone", "no_residents"];
 
-const CARD_WIDTH = 270;
-
-/** The card opens on the side away from its zone, and then stays there. */
-let placed = { geoid: "", left: false };
-
 /** @param {Market} here */
 export function zoneCard(here) {
   const geoid = state.view.selected;
   if (!geoid) return null;
-  const feature = here.features.find(({ properties }) => properties.geoid === geoid);
-  const named = feature?.properties;
-  if (feature && placed.geoid !== geoid) {
-    const [x] = projection().pixelOf(middleOf(feature));
-    placed = { geoid, left: x > Math.max(size.width - CARD_WIDTH, size.width / 2 + 20) };
-  }
+  const area = here.features.find(({ properties }) => properties.geoid === geoid);
+  const named = area?.properties;
+  const under = [named?.county, named?.place && geoid].filter(Boolean).join(" · ");
   const zone = tract.args?.geoid === geoid ? tract.value : null;
-  const close = () => {
-    commit({ selected: null });
-    focusSoon("#surface");
-  };
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    if (event.key === "Escape") close();
-  }
-  return h(
-    "section.card",
-    {
-      id: "zone-card",
-      class: placed.left ? "left" : null,
-      "aria-label": "Selected zone",
-      onkeydown,
-    },
-    h(
-      "div.card-head",
-      {},
-      h(
-        "div.naming",
-        { role: "status" },
-        h("h2.name", {}, named ? zoneName(named) : geoid),
-        h("p.hint", {}, [named?.county, named?.place && geoid].filter(Boolean).join(" · ")),
-      ),
-      iconButton("close", "Close the zone's card", close),
-    ),
+  return card(
+    { kind: "zone", area, title: named ? zoneName(named) : geoid, under },
+    () => commit({ selected: null }),
     zone ? body(here, zone) : !tract.error && waiting("Loading…"),
   );
 }
@@ -122,12 +89,4 @@ function profile({ profile, change_since_2019: growth, caveats }) {
     ["Children", profile.child_share, percent],
   ];
   return rows.flatMap(([term, value, text]) => (value === null ? [] : [[term, text(value)]]));
-}
-
-/** @param {Child[]} head @param {Child[][]} rows */
-function table(head, rows) {
-  /** @param {string} tag @param {Child[]} cells */
-  const row = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
-  const body = rows.map((cells) => row("td", cells));
-  return h("table", {}, h("thead", {}, row("th", head)), h("tbody", {}, body));
 }

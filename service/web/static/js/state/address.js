@@ -18,7 +18,7 @@ export function followAddress() {
   addEventListener("popstate", (event) => {
     forget();
     // Our own entries carry their view, so Back works with the server stopped.
-    if (event.state?.market) arrive(event.state);
+    if (event.state?.market) arrive({ ...blankView(""), ...event.state });
     else read();
   });
   read();

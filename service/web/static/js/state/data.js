@@ -10,22 +10,23 @@ const RETRY_AFTER_MS = 3000;
 /** The budget curve's points, as multiples of the plan's budget. */
 const CURVE = [0.25, 0.5, 0.75, 1, 1.5, 2];
 
-/** @type {{feed: Feed<any>, question: () => object | null, live: boolean}[]} */
+/** @type {{feed: Feed<any>, question: () => object | null, live: boolean, inline: boolean}[]} */
 const all = [];
 
 /**
  * @template T
  * @param {string | ((args: any, signal: AbortSignal) => Promise<T>)} source or an operation's name
  * @param {() => object | null} question
- * @param {{live?: boolean}} [options] a live feed follows every step of a drag
+ * @param {{live?: boolean, inline?: boolean}} [options] a live feed follows every step of a drag;
+ *   an inline one's panel shows the server's refusals itself
  * @returns {Feed<T>}
  */
-export function feed(source, question, { live = false } = {}) {
+export function feed(source, question, { live = false, inline = false } = {}) {
   const made = new Feed(
     typeof source === "string" ? (args, signal) => call(source, args, signal) : source,
     changed,
   );
-  all.push({ feed: made, question, live });
+  all.push({ feed: made, question, live, inline });
   return made;
 }
 
@@ -37,6 +38,9 @@ export const markets = feed(
 
 /** @type {Feed<Api.LoadedView>} */
 export const link = feed("load_view", () => (state.link ? { link: state.link } : null));
+
+/** @param {string} operation */
+export const offers = (operation) => markets.value?.operations.includes(operation) ?? false;
 
 /** All that no scenario changes, so the geometry is sent once. @type {Feed<Api.Market>} */
 export const market = feed(
@@ -50,6 +54,9 @@ export const market = feed(
   },
   () => (state.view.market ? { market: state.view.market } : null),
 );
+
+/** Whether the map's shapes are on their way. */
+export const isOpening = () => !state.view.market || market.busy;
 
 /** The scenario's arguments and `more`, once there is a market. @param {object} [more] */
 export const scenario = (more) => (market.value ? { ...argsOf(state.view), ...more } : null);
@@ -65,6 +72,20 @@ export const layers = feed("layers", () => scenario({ segment: state.view.segmen
 /** @type {Feed<Api.Tract>} */
 export const tract = feed("get_tract", () =>
   state.view.selected ? scenario({ geoid: state.view.selected }) : null,
+);
+
+/** The store whose row is open: the one being edited, or else the chosen one. */
+export function chosenStore() {
+  const { store, remove } = state.view;
+  if (state.editing !== null) return `new-${state.editing}`;
+  return store !== null && !remove.includes(store) ? store : null;
+}
+
+/** @type {Feed<Api.DriveTimes>} */
+export const areas = feed(
+  "drive_time_areas",
+  () => (chosenStore() === null ? null : scenario({ store: chosenStore() })),
+  { inline: true },
 );
 
 /** @param {string} tab */
@@ -85,8 +106,8 @@ export const orders = feed("forecast_orders", () =>
 
 /** @type {Feed<Api.Plan>} */
 export const draft = feed("find_sites", () => {
-  const { budget } = state.view;
-  return budget === null ? null : scenario({ budget, effort: "quick" });
+  const { budget, objective } = state.view;
+  return budget === null ? null : scenario({ budget, objective, effort: "quick" });
 });
 
 /** Asked only after the draft, which it would slow. @type {Feed<Api.Plan>} */
@@ -95,16 +116,21 @@ export const proven = feed("find_sites", () => draft.fresh && { ...draft.args, e
 /** @type {Feed<Api.BudgetCurve>} */
 export const curve = feed("budget_curve", () => {
   const budget = draft.fresh?.budget;
-  return budget ? scenario({ budgets: CURVE.map((part) => part * budget) }) : null;
+  const { objective } = state.view;
+  return budget ? scenario({ objective, budgets: CURVE.map((part) => part * budget) }) : null;
 });
 
 /** The best plan to hand for the budget. While it is redone for a new scenario, the last one. */
 export function currentPlan() {
   const plan = proven.fresh ?? draft.value;
-  return plan?.budget === state.view.budget ? plan : null;
+  const { budget, objective } = state.view;
+  return plan?.budget === budget && plan.objective === objective ? plan : null;
 }
 
-export const errors = () => all.flatMap(({ feed }) => feed.error ?? []);
+export const errors = () =>
+  all.flatMap(({ feed: { error }, inline }) =>
+    !error || (inline && error.kind === "input") ? [] : [error],
+  );
 
 export const isBusy = () => state.link !== null || all.some(({ feed }) => feed.busy);
 

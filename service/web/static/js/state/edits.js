@@ -39,6 +39,15 @@ export function editStore(index) {
   scrollSoon(`[data-store="new-${index}"]`);
 }
 
+/** Open an existing store's row and show its trade areas, or put them away. @param {string} id */
+export function chooseStore(id) {
+  const store = state.editing === null && state.view.store === id ? null : id;
+  set({ editing: null });
+  commit({ store });
+  arrange({ side: "stores" });
+  scrollSoon("#existing .open");
+}
+
 /** @param {number} index @param {Partial<NewStore>} changes @returns {Partial<View>} */
 export function withStore(index, changes) {
   return { add: state.view.add.map((one, at) => (at === index ? { ...one, ...changes } : one)) };

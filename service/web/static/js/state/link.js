@@ -21,6 +21,8 @@ export function hashOf(view) {
       ? { cap: scales.map(shortScale).join("|") }
       : { scales: JSON.stringify(scales) }),
     budget: view.budget === null ? null : String(view.budget),
+    objective: view.objective === "calendar_revenue" ? null : view.objective,
+    store: view.store,
     sel: view.selected,
     comp: view.competitors ? null : "0",
   };

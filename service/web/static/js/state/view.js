@@ -15,6 +15,8 @@
  * @property {string | null} segment
  * @property {string | null} selected a zone's geoid
  * @property {boolean} competitors
+ * @property {string | null} store the id of the existing store whose trade areas are on show
+ * @property {"calendar_revenue" | "revenue" | "profit"} objective of the plan
  */
 
 /** In the order of a link's `p`. */
@@ -35,7 +37,16 @@ export const BASELINE = { assumptions: null, add: [], remove: [], scales: [], bu
 
 /** @param {string} market @returns {View} */
 export function blankView(market) {
-  return { market, ...BASELINE, mode: "demand", segment: null, selected: null, competitors: true };
+  return {
+    market,
+    ...BASELINE,
+    mode: "demand",
+    segment: null,
+    selected: null,
+    competitors: true,
+    store: null,
+    objective: "calendar_revenue",
+  };
 }
 
 /** @param {unknown} one @param {unknown} other */
@@ -70,19 +81,19 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc }) {
   };
 }
 
-/** @param {LoadedView} loaded @param {string} market if the link names none @returns {View} */
-export function viewOf({ args, view }, market) {
+/** An operation's arguments as part of a view. @param {Record<string, any>} args */
+export function scenarioOf(args) {
   const given = ASSUMPTIONS.filter((name) => typeof args[name] === "number");
   return {
-    market: args.market ?? market,
     assumptions: given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null,
     add: (args.add ?? []).map(tidyStore),
     remove: args.remove ?? [],
     scales: args.capacity_scale ?? [],
-    budget: view.budget ?? null,
-    mode: view.mode ?? "demand",
-    segment: view.segment ?? null,
-    selected: view.selected ?? null,
-    competitors: view.competitors ?? true,
   };
+}
+
+/** @param {LoadedView} loaded @param {string} market if the link names none @returns {View} */
+export function viewOf({ args, view }, market) {
+  const said = Object.entries(view).filter(([, value]) => value !== null);
+  return { ...blankView(args.market ?? market), ...scenarioOf(args), ...Object.fromEntries(said) };
 }

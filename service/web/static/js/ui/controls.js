@@ -89,6 +89,26 @@ export function facts(rows) {
   return h("dl.facts", {}, pairs);
 }
 
+/** Names on the left, and figures to their right. @param {Child[]} head @param {Child[][]} rows */
+export function table(head, rows) {
+  /** @param {string} tag @param {Child[]} cells */
+  const row = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
+  const body = rows.map((cells) => row("td", cells));
+  return h("table.table", {}, h("thead", {}, row("th", head)), h("tbody", {}, body));
+}
+
+/**
+ * A few choices side by side, of which one is pressed.
+ * @param {string} name @param {string} value @param {[string, string][]} options values and labels
+ * @param {(value: any) => void} choose
+ */
+export function segmented(name, value, options, choose) {
+  const buttons = options.map(([id, label]) =>
+    button(label, () => choose(id), { "aria-pressed": id === value }),
+  );
+  return h("div.segmented", { role: "group", "aria-label": name }, buttons);
+}
+
 /** @typedef {{id: string, label: () => Child, body: () => Child, tools?: () => Child}} Tab */
 
 /**

@@ -2,6 +2,8 @@ import { h } from "./dom.js";
 
 /** Strokes on a 16 by 16 grid. */
 const PATHS = {
+  bin: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
+  bookmark: "M4 2.5h8v11l-4-3l-4 3z",
   close: "M4 4l8 8M12 4l-8 8",
   code: "M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5",
   download: "M8 2v8M4.5 7L8 10.5L11.5 7M2.5 13.5h11",
@@ -19,6 +21,7 @@ const PATHS = {
   sun: "M8 5.2a2.8 2.8 0 1 0 .01 0M8 1.5v1.3M8 13.2v1.3M1.5 8h1.3M13.2 8h1.3M3.4 3.4l.9.9M11.7 11.7l.9.9M3.4 12.6l.9-.9M11.7 4.3l.9-.9",
   moon: "M13.5 9.7A5.8 5.8 0 1 1 6.3 2.5a5.2 5.2 0 0 0 7.2 7.2z",
   undo: "M5.5 3l-3 3l3 3M3 6h6.75a3.5 3.5 0 0 1 0 7H7",
+  upload: "M8 10.5v-8M4.5 5.5L8 2l3.5 3.5M2.5 13.5h11",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1",
 };
 

@@ -1,6 +1,7 @@
 /** The one dialog, and the brief word that an action is done. */
 
 /** @import { Child } from "./dom.js" */
+import { changed } from "../state/store.js";
 import { iconButton } from "./controls.js";
 import { byId, h, render } from "./dom.js";
 
@@ -9,9 +10,30 @@ let timer = 0;
 
 export const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
 
-/** @param {string} title @param {Child} body */
-export function showDialog(title, body) {
+/** @type {{title: string, body: Child | (() => Child)} | null} */
+let shown = null;
+
+dialog.addEventListener("close", changed);
+
+/** @param {string} title */
+export const isShowing = (title) => dialog.open && shown?.title === title;
+
+/** @param {string} title @param {Child | (() => Child)} body a function follows the state */
+export function showDialog(title, body, { wide = false } = {}) {
+  shown = { title, body };
+  dialog.classList.toggle("wide", wide);
   render(dialog, []);
+  fill(shown);
+  dialog.showModal();
+  changed();
+}
+
+export function drawDialog() {
+  if (dialog.open && typeof shown?.body === "function") fill(shown);
+}
+
+/** @param {NonNullable<typeof shown>} content */
+function fill({ title, body }) {
   render(dialog, [
     h(
       "div.dialog-head",
@@ -19,9 +41,8 @@ export function showDialog(title, body) {
       h("h2", { id: "dialog-title" }, title),
       iconButton("close", "Close", () => dialog.close()),
     ),
-    h("div.dialog-body", {}, body),
+    h("div.dialog-body", {}, typeof body === "function" ? body() : body),
   ]);
-  dialog.showModal();
 }
 
 /** @param {string} text */
