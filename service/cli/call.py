@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from candy_engine.errors import InputError
 from service.cli.app import app
-from service.cli.options import Common, Market
+from service.cli.options import Market, Output
 from service.cli.output import say, show_caveats, show_json
 from service.files import Target
 
@@ -56,7 +56,7 @@ def terminal() -> "Context":
     return Context(say=say)
 
 
-def report(operation: str, flags: Common, view: Callable[[Any], None], **own: object) -> None:
+def report(operation: str, flags: Output, view: Callable[[Any], None], **own: object) -> None:
     """Run an operation, and print its result through `view` or as JSON."""
     from service.exports.sheets import sheets_of
     from service.operations import find_operation

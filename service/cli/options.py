@@ -28,13 +28,34 @@ def _scenario(text: str) -> Parameter:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Common:
+class Output:
+    """Which market, and where the result goes."""
+
     market: Market = None
     json: Json = False
     export: Annotated[
         str | None, Parameter(help="Also write the result to a .csv, .xlsx or .geojson file.")
     ] = None
     overwrite: Overwrite = False
+
+    def arguments(self) -> dict[str, object]:
+        """Flags that were not given are null, so the operation's own defaults apply."""
+        return {key: value for key, value in asdict(self).items() if key not in _OUTPUT_FLAGS}
+
+    def export_target(self) -> Target | None:
+        """Where --export writes. Ask before the work, which a name that is taken would waste."""
+        if self.export is None:
+            return None
+        from service.exports.formats import FORMATS
+
+        return Target.checked(self.export, FORMATS, overwrite=self.overwrite)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Common(Output):
+    """Those of a command that runs the market."""
+
     scenario: Annotated[
         str | None, _scenario("Start from a saved scenario. The other flags apply on top of it.")
     ] = None
@@ -56,23 +77,14 @@ class Common:
     outside_option: Annotated[float | None, _assumption("outside_option")] = None
 
     def arguments(self) -> dict[str, object]:
-        """Flags that were not given are null, so the operation's own defaults apply."""
-        return {key: value for key, value in asdict(self).items() if key not in _OUTPUT_FLAGS} | {
+        return super().arguments() | {
             "add": [parse_store(text) for text in self.add],
             "remove": split_commas(self.remove),
             "capacity_scale": [parse_capacity(text) for text in self.capacity_scale],
         }
 
-    def export_target(self) -> Target | None:
-        """Where --export writes. Ask before the work, which a name that is taken would waste."""
-        if self.export is None:
-            return None
-        from service.exports.formats import FORMATS
 
-        return Target.checked(self.export, FORMATS, overwrite=self.overwrite)
-
-
-NO_FLAGS = Common()
+NO_OUTPUT, NO_FLAGS = Output(), Common()
 
 
 def split_commas(values: list[str]) -> list[str]:
