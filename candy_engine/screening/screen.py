@@ -91,7 +91,8 @@ class Screen:
             matrix = self.learned_features.matrix
             model = learn(matrix[~hidden], query[~hidden], self.block[~hidden])
             return model.log_odds(matrix[hidden])
-        return self._unfitted(method, cells, weights, query).values[hidden]
+        scores: Floats = self._unfitted(method, cells, weights, query).values[hidden]
+        return scores
 
     def trial(self, method: Method, weights: Weights = None) -> Trial:
         folds = self._validated(method, weights if method == "overlay" else None)

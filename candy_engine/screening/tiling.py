@@ -88,7 +88,7 @@ def _touching(parts: Any, resolution: int, most: int) -> tuple[Ints, Ints, Any] 
 def _common(parts: Any, outlines: Any) -> Any:
     """Their intersections. Most pairs have one inside the other, which needs no cutting."""
     shapely.prepare(parts)
-    common = np.where(shapely.contains_properly(parts, outlines), outlines, None)
+    common: Any = np.where(shapely.contains_properly(parts, outlines), outlines, None)
     small = shapely.is_missing(common)
     small[small] = shapely.contains_properly(outlines[small], parts[small])
     common[small] = parts[small]

@@ -31,7 +31,7 @@ def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
 @_once_a_build
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
-    rows = build.market.zones.table.select(["geoid", "place", "county"]).to_pylist()
+    rows = build.zones.table.select(["geoid", "place", "county"]).to_pylist()
     areas = land_km2(build)
     for at, row in enumerate(rows):
         row["land_km2"] = areas[at] if areas else None
@@ -48,7 +48,7 @@ def landmarks(build: Build) -> dict[str, Any]:
 
 def land_km2(build: Build) -> list[float] | None:
     """Each zone's area, if all are known. A zone that is all water counts as a hectare."""
-    areas = build.market.zones.table["land_km2"]
+    areas = build.zones.table["land_km2"]
     return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
 
 
@@ -59,7 +59,7 @@ def zone_bounds(build: Build) -> list[float]:
 
 def zone_shapes(build: Build) -> Any:
     """An array of Shapely geometries in geoid order."""
-    return shapely.from_wkb(build.market.zones.table["geometry"].to_pylist())
+    return shapely.from_wkb(build.zones.table["geometry"].to_pylist())
 
 
 def _collection(features: Iterable[tuple[Any, dict[str, Any]]]) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _geometry(shape: Any) -> Any:
 
 def _rows_by(build: Build, column: str) -> dict[str, list[int]]:
     rows = defaultdict(list)
-    for row, name in enumerate(build.market.zones.table[column].to_pylist()):
+    for row, name in enumerate(build.zones.table[column].to_pylist()):
         if name:
             rows[name].append(row)
     return dict(sorted(rows.items()))
@@ -96,7 +96,7 @@ def _counties(build: Build) -> dict[str, Any]:
 
 
 def _places(build: Build) -> list[dict[str, Any]]:
-    zones, places = build.market.zones, []
+    zones, places = build.zones, []
     people = np.nan_to_num(zones.pop)
     for name, rows in _rows_by(build, "place").items():
         if name.startswith("Unincorporated "):  # what is left of a county has no middle to label

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import shapely
@@ -22,9 +22,13 @@ _MARKERS = {
     "rival": "m0-4.2 4 7h-8z",
     "store": "m-3.5-3.5h7v7h-7z",
     "site": "m0-9 2.6 5.6 6 .7-4.4 4.2 1.2 6-5.4-3-5.4 3 1.2-6-4.4-4.2 6-.7z",
-    "shop": "m-1.3 0a1.3 1.3 0 1 0 2.6 0 1.3 1.3 0 1 0-2.6 0",
 }
 Box = tuple[float, float, float, float]
+
+
+class Figure(NamedTuple):
+    svg: Markup
+    legend: list[tuple[str, str]]
 
 
 class Map:
@@ -97,9 +101,10 @@ class Map:
         if self._holds(x, y):
             self._label(words, [(x, y + 3)] if kind == "place" else beside, kind)
 
-    def svg(self, description: str) -> Markup:
+    def figure(self, description: str, classes: Classes | None = None) -> Figure:
         parts = [*self._drawn, *self._labels, self._scale_bar()]
-        return picture(self._width, self._height, description, *parts, kind="map")
+        svg = picture(self._width, self._height, description, *parts, kind="map")
+        return Figure(svg, classes.legend if classes else [])
 
     def _label(self, words: str, spots: list[tuple[float, float]], kind: str) -> None:
         half = len(words) * _LETTER_WIDTH / 2

@@ -13,9 +13,10 @@ from candy_engine.jit import Floats, Ints
 
 SCORES = ("#f5fbe0", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494")
 BACKDROP = ("#f7fbff", "#e4eff9", "#cfe1f2", "#b0d2e8", "#89bedc")
-PURPLES = ("#f2f0f7", "#cbc9e2", "#9e9ac8", "#756bb1", "#54278f")
+PURPLES = ("#fcfbfd", "#cbc9e2", "#9e9ac8", "#756bb1", "#3f007d")
 MINUTES = ("#41ab5d", "#a1d99b", "#e0f3db")
-COLD_TO_HOT = ("#2166ac", "#d1e5f0", "#f4f4f2", "#fddbc7", "#b2182b")
+COLD_TO_HOT = ("#92c5de", "#f7f7f7", "#b2182b")
+BLOCKS = ("#b3e2cd", "#fdcdac", "#cbd5e8", "#f4cae4", "#e6f5c9")
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,5 @@ def by_rank(scores: Floats) -> Classes:
     # Tied cells all take the lowest place among them, so that no tie is painted as a lead.
     below = np.searchsorted(known, scores, side="left") / max(len(known), 1)
     of = np.searchsorted([0.25, 0.5, 0.75, 0.9, 0.97], below, side="right")
-    labels = ["Lowest 25%", "Lower half", "Top 50%", "Top 25%", "Top 10%", "Top 3%"]
+    labels = ["Last 25%", "Last 50%", "Top 50%", "Top 25%", "Top 10%", "Top 3%"]
     return Classes(np.where(np.isnan(scores), -1, of), SCORES, labels)

@@ -15,7 +15,11 @@ def element(name: str, /, *children: str, **attributes: str | float | None) -> M
 
 def picture(width: int, height: int, description: str | None, *children: str, kind: str) -> Markup:
     """With no description, screen readers skip it: the figures beside it say the same."""
-    size = {"viewBox": f"0 0 {width} {height}", "width": width, "height": height}
+    size: dict[str, str | int] = {
+        "viewBox": f"0 0 {width} {height}",
+        "width": width,
+        "height": height,
+    }
     read = {"role": "img", "aria_label": description} if description else {"aria_hidden": "true"}
     return element("svg", *children, class_=kind, **size, **read)
 

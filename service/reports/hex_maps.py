@@ -1,0 +1,82 @@
+"""The screening report's maps."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import shapely
+
+from candy_engine.jit import Floats
+from service.maps.geography import landmarks
+from service.operations.hex_agreement import Agreement
+from service.operations.hex_parts import Hex
+from service.operations.hex_ranking import ScoredHex
+from service.operations.hex_spots import HotSpots
+from service.operations.hex_validation import Block
+from service.reports.drawing.maps import Figure, Map
+from service.reports.drawing.ramps import (
+    BLOCKS,
+    COLD_TO_HOT,
+    PURPLES,
+    Classes,
+    by_rank,
+    spread,
+)
+from warehouse.published import Build
+
+_LARGE, _SMALL, _INSET = (720, 400), (352, 250), (230, 160)
+_MOST_OUTLINED = 4_000  # the lines between more cells would hide their colours
+_MOST_PLACES = 30
+
+
+class HexMaps:
+    def __init__(self, build: Build) -> None:
+        table = build.tables["hexes"]
+        self._row = {h3: row for row, h3 in enumerate(table["h3"].to_pylist())}
+        self._shapes = shapely.from_wkb(table["geometry"].to_pylist())
+        self._places = landmarks(build)["places"][:_MOST_PLACES]
+
+    def agreement(self, result: Agreement, areas: Sequence[Hex]) -> Figure:
+        votes, most = self._values((c.h3, c.votes) for c in result.hexes), len(result.methods)
+        labels = [f"{count} of {most}" for count in range(most + 1)]
+        classes = Classes(votes.astype(int), spread(PURPLES, most + 1), labels)
+        drawn = self._drawn(classes, _LARGE)
+        for number, area in enumerate(areas, 1):
+            drawn.badge(area.lon, area.lat, number, "badge chosen")
+        for place in self._places:
+            drawn.label(place["lon"], place["lat"], place["name"], "place")
+        return drawn.figure("How many methods put each cell near the top", classes)
+
+    def scores(self, cells: Sequence[ScoredHex], name: str) -> Figure:
+        return self._ranked(self._values((cell.h3, cell.score) for cell in cells), name)
+
+    def population(self, cells: Sequence[Hex]) -> Figure:
+        return self._ranked(self._values((cell.h3, cell.pop) for cell in cells), "Population")
+
+    def hot_spots(self, result: HotSpots, name: str) -> Figure:
+        sides = self._values((c.h3, 1 + np.sign(c.z) * c.significant) for c in result.hexes)
+        labels = [f"Cold spot ({result.cold:,})", "Neither", f"Hot spot ({result.hot:,})"]
+        classes = Classes(np.nan_to_num(sides, nan=-1).astype(int), COLD_TO_HOT, labels)
+        return self._drawn(classes, _SMALL).figure(f"Hot and cold spots of {name}", classes)
+
+    def blocks(self, blocks: Sequence[Block]) -> Figure:
+        of = self._values((h3, at) for at, block in enumerate(blocks) for h3 in block.hexes)
+        colors = BLOCKS[: len(blocks)]
+        drawn = self._drawn(Classes(of.astype(int), colors, [""] * len(colors)), _INSET)
+        for block in blocks:
+            drawn.badge(block.lon, block.lat, block.block, "badge")
+        return drawn.figure("The blocks that validation hides in turn")
+
+    def _ranked(self, values: Floats, name: str) -> Figure:
+        classes = by_rank(values)
+        return self._drawn(classes, _SMALL).figure(f"{name}: each cell's rank", classes)
+
+    def _values(self, pairs: Iterable[tuple[str, float | None]]) -> Floats:
+        values = np.full(len(self._row), np.nan)
+        for h3, value in pairs:
+            values[self._row[h3]] = value
+        return values
+
+    def _drawn(self, classes: Classes, size: tuple[int, int]) -> Map:
+        drawn = Map.fitting(self._shapes, *size)
+        drawn.classes(self._shapes, classes, "cell" if len(self._row) <= _MOST_OUTLINED else "")
+        return drawn

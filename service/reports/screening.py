@@ -1,0 +1,79 @@
+"""The screening report: where to scout, how far the methods agree, and how far to trust them."""
+
+from candy_engine import limits
+from candy_engine.screening.screen import Method
+from service.operations import Context
+from service.operations.hex_agreement import method_agreement
+from service.operations.hex_ranking import LookAlikes, Suitability, find_similar
+from service.operations.hex_ranking import overlay_suitability as overlay
+from service.operations.hex_spots import hot_spots
+from service.operations.hex_validation import validate
+from service.operations.requests import Request
+from service.reports.drawing.charts import Scale
+from service.reports.hex_maps import HexMaps
+from service.reports.page import distinct, render
+
+_NAMES: dict[Method, str] = {
+    "random": "Random",
+    "population": "Population alone",
+    "overlay": "Weighted overlay",
+    "open": "Open look-alikes",
+    "learned": "Learned model",
+    "embeddings": "Embeddings",
+}
+_CHART_WIDTH = 150
+
+
+def screening_report(
+    market: str | None,
+    context: Context,
+    *,
+    weights: dict[str, float] | None = None,
+    top: int = 10,
+    exclude_existing: bool = False,
+) -> bytes:
+    build = context.build(Request.parse({"market": market}))
+    every = {"market": market, "top_n": limits.HEXES}
+    weighted = every | {"weights": weights}
+    agreement = method_agreement(weighted, context)
+    listed = {"top_n": top, "exclude_existing": exclude_existing}
+    areas = method_agreement(weighted | listed, context).hexes
+    rankings: dict[Method, Suitability | LookAlikes] = {
+        method: overlay(weighted, context)
+        if method == "overlay"
+        else find_similar(every | {"engine": method}, context)
+        for method in agreement.methods
+    }
+    spots = [hot_spots(weighted, context)]
+    # The engines run only where there are shops, which validation needs too.
+    validation = None
+    if len(rankings) > 1:
+        validation = validate({"market": market, "weights": weights, "list_cells": True}, context)
+        spots.append(hot_spots(every | {"field": validation.target}, context))
+    trials = validation.methods if validation else []
+    leads = [
+        (one.difference or 0) + side * (one.standard_error or 0)
+        for one in trials
+        for side in (-1, 1)
+        if one.method != "random"
+    ]
+    results = [agreement, *rankings.values(), *spots, *filter(None, [validation])]
+    return render(
+        "screening.html",
+        market=build.settings.title or build.folder.name,
+        trade=build.settings.trade.name,
+        build=build.id,
+        names=_NAMES,
+        maps=HexMaps(build),
+        agreement=agreement,
+        areas=areas,
+        exclude_existing=exclude_existing,
+        rankings=rankings,
+        scored={name: {cell.h3: cell for cell in one.hexes} for name, one in rankings.items()},
+        spots=spots,
+        validation=validation,
+        trials={one.method: one for one in trials},
+        lead_scale=Scale.over(leads, _CHART_WIDTH),
+        caveats=distinct(*(one.caveats for one in results)),
+        sources=distinct(*(one.sources for one in results)),
+    )
