@@ -1,7 +1,7 @@
 """Run a market under a scenario: who takes which dollars, and what supply lets through."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -90,6 +90,11 @@ class Outcome:
     def shipped(self, objective: str) -> Floats:
         """Dollars a year under an objective, as centers x categories."""
         return calendar_of(self.market.trade, objective).shipped(self.need, self.capacity)
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """The trade's `values`, with the assumptions that were run."""
+        return self.market.trade.values | asdict(self.assumptions)
 
     @cached_property
     def totals(self) -> Totals:

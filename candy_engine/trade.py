@@ -1,7 +1,7 @@
 """What is sold and how shoppers behave: the settings that make a market candy or coffee."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -144,6 +144,20 @@ class Trade:
         """The main category, the other ones, then one specialty category for each segment."""
         specialties = (SPECIALTY + segment for segment in self.segments)
         return (self.category, *sorted(self.other_categories), *specialties)
+
+    @property
+    def values(self) -> dict[str, float]:
+        """The nine assumptions, and the two other figures that a fit can set."""
+        own = {"competitor_weight": self.competitor_weight, "demand_scale": self.demand_scale}
+        return asdict(self.assumptions) | own
+
+    def with_values(self, values: Mapping[str, float]) -> "Trade":
+        return replace(
+            self,
+            assumptions=Assumptions(**{name: values[name] for name in RANGES}),
+            competitor_weight=values["competitor_weight"],
+            demand_scale=values["demand_scale"],
+        )
 
     @property
     def first_specialty(self) -> int:

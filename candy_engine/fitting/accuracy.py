@@ -1,0 +1,75 @@
+"""How good held-out predictions are, and the simple rules that they are measured against."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.jit import Flags, Floats
+
+COVERAGE = 0.8
+_TAIL = (1 - COVERAGE) / 2
+_FEWEST_FOR_QUANTILES = 9  # with fewer, even the extreme errors hold less than 80% between them
+_LARGEST_RATIO = 100.0
+_RESAMPLES = 2000
+
+
+class Baselines(NamedTuple):
+    """Each store's sales as predicted from the other stores alone."""
+
+    average: Floats
+    median: Floats
+    population: Floats
+
+
+def errors_of(predicted: Floats, actual: Floats) -> Floats:
+    errors: Floats = abs(predicted / actual - 1)
+    return errors
+
+
+def median_error(predicted: Floats, actual: Floats) -> float:
+    return float(np.median(errors_of(predicted, actual)))
+
+
+def baselines(sales: Floats, people: Sequence[Floats], folds: Sequence[Flags]) -> Baselines:
+    """`people` holds the population around each store, once for each radius to choose from."""
+    found = Baselines(*np.empty((3, len(sales))))
+    for hidden in folds:
+        known = sales[~hidden]
+        found.average[hidden], found.median[hidden] = known.mean(), np.median(known)
+        lines = [_line(np.log1p(counts), np.log(known), ~hidden) for counts in people]
+        best = min(lines, key=lambda line: float(((line[~hidden] - np.log(known)) ** 2).sum()))
+        found.population[hidden] = np.exp(np.minimum(best[hidden], 100))
+    return found
+
+
+def _line(x: Floats, known_y: Floats, known: Flags) -> Floats:
+    x = x - x[known].mean()
+    spread = x[known] @ x[known]
+    line: Floats = known_y.mean() + x * (x[known] @ known_y / spread if spread > 1e-9 else 0.0)
+    return line
+
+
+def likely_range(held_out: Floats, actual: Floats) -> tuple[float, float]:
+    """The factors on a prediction between which a new store's sales fall 80% of the time.
+
+    A new error is as likely to fall in any of the n + 1 gaps between n known ones.
+    """
+    most = math.log(_LARGEST_RATIO)
+    logs = np.clip(np.log(actual / np.maximum(held_out, 1e-9)), -most, most)
+    if len(logs) >= _FEWEST_FOR_QUANTILES:
+        low, high = np.quantile(logs, [_TAIL, 1 - _TAIL], method="weibull")
+    else:
+        from scipy.special import stdtrit
+
+        high = stdtrit(len(logs) - 1, 1 - _TAIL) * math.sqrt((logs**2).mean())
+        low = -high
+    return math.exp(min(low, 0)), math.exp(max(high, 0))
+
+
+def chance_of_lead(errors: Floats, other_errors: Floats) -> float:
+    """How often the first median error is the lower when the stores are drawn again."""
+    draws = np.random.default_rng(0).integers(len(errors), size=(_RESAMPLES, len(errors)))
+    leads = np.median(errors[draws], axis=1) < np.median(other_errors[draws], axis=1)
+    return float(leads.mean())

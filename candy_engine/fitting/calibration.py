@@ -1,0 +1,140 @@
+"""Fit a market to its stores' sales, then predict each store from a fit that never saw it."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.fitting import accuracy
+from candy_engine.fitting.descent import Sample
+from candy_engine.fitting.fit import Fit, Fitter, Reason
+from candy_engine.fitting.surface import Surface, point_of, values_at
+from candy_engine.jit import Floats, Ints
+from candy_engine.outcome import Outcome
+from candy_engine.surroundings import people_within
+from candy_engine.trade import RANGES
+
+FEWEST_STORES = 3
+REACHES_KM = (0.5, 1, 1.5, 2, 2.5, *range(3, 17), 18, 20, 22, 25, 30, 35, 40, 50, 60, 80)
+_RADII_MILES = (1, 3, 5, 10)
+_MOST_LINKS = 2_000_000  # at one reach; longer reaches are not tried
+_MOST_REFITS, _REFITS_OF_A_LARGE_CHAIN = 300, 50
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The arrays are for the stores in `rows`, in that order."""
+
+    values: dict[str, float]
+    fit: Fit
+    spend_names: list[str]  # which of base_spend and demand_scale set this market's demand
+    at_limit: list[str]
+    rows: Ints
+    out_of_reach: list[str]
+    actual: Floats
+    held_out: Floats
+    baselines: accuracy.Baselines
+    refits: int
+    predicted: Floats  # by `values`
+
+
+def calibrate(
+    outcome: Outcome,
+    sales: Mapping[str, float],
+    hold: Collection[str] = (),
+    advance: Callable[[float], None] = lambda _: None,
+) -> Calibration:
+    """Fit to `sales` by store id, from `outcome`'s values. Every open store competes.
+
+    Each refit chooses its own reach and what to hold. `advance` hears of each share done.
+    """
+    market, before = outcome.market, outcome.values
+    start = point_of(before)
+    surfaces = _surfaces(outcome, start, only_own="max_km" in hold)
+    usable = surfaces[-1].sells & market.zones.covers(outcome.outlets.lon, outcome.outlets.lat)
+    stated = np.array([sales.get(store.id, math.nan) for store in outcome.stores])
+    rows = np.flatnonzero(usable & (stated > 0))
+    astray = [outcome.stores[row].id for row in np.flatnonzero(~usable & (stated > 0))]
+    if len(rows) < FEWEST_STORES:
+        raise InputError(
+            f"Calibration needs the sales of at least {FEWEST_STORES} stores, and has {len(rows)}:"
+            f" {len(astray)} more lie outside the market or have no demand in reach."
+        )
+    actual = stated[rows]
+    held: dict[str, Reason] = dict.fromkeys(sorted(hold), "asked")
+    fitter = Fitter(surfaces, start, before["max_km"], outcome.outlets.size, held)
+    fit = fitter.fit(Sample(rows, np.log(actual)))
+
+    refits = len(rows) if len(rows) <= _MOST_REFITS else _REFITS_OF_A_LARGE_CHAIN
+    folds = [np.arange(len(rows)) % refits == fold for fold in range(refits)]
+    held_out = np.empty(len(rows))
+    for hidden in folds:
+        refit = fitter.fit(Sample(rows[~hidden], np.log(actual[~hidden])))
+        held_out[hidden] = np.exp(refit.solved.level[rows[hidden]])
+        advance(1 / refits)
+
+    values, predicted = _rounded(outcome, fit, before, Sample(rows, np.log(actual)))
+    longest = "max_km" not in fit.held and fit.surface.reach_km == REACHES_KM[-1]
+    people = people_within(market, outcome.outlets.take(rows), _RADII_MILES)
+    return Calibration(
+        values=values,
+        fit=fit,
+        spend_names=_spend_names(outcome),
+        at_limit=fit.at_limit + ["max_km"] * longest,
+        rows=rows,
+        out_of_reach=astray,
+        actual=actual,
+        held_out=held_out,
+        baselines=accuracy.baselines(actual, people, folds),
+        refits=refits,
+        predicted=predicted[rows],
+    )
+
+
+def _surfaces(outcome: Outcome, start: Floats, *, only_own: bool) -> list[Surface]:
+    """One for each reach worth trying, the shortest first."""
+    own = outcome.assumptions.max_km
+    longest = 0 if only_own else outcome.market.travel.reach_km
+    others = [float(km) for km in REACHES_KM if km <= longest]
+    found: list[Surface] = []
+    for km in sorted({own, *others}):
+        if km != own and found and found[-1].links > _MOST_LINKS:
+            continue
+        surface = Surface(outcome, km, start)
+        # A longer reach that takes in no one new is the same model.
+        if km == own or (surface.stocked and not (found and surface.links == found[-1].links)):
+            found.append(surface)
+    return found
+
+
+def _spend_names(outcome: Outcome) -> list[str]:
+    stated = ~np.isnan(outcome.market.zones.stated_demand)
+    modelled = outcome.demand.sum(axis=0)[~stated].any()
+    return ["base_spend"] * bool(modelled) + ["demand_scale"] * bool(stated.any())
+
+
+def _rounded(
+    outcome: Outcome, fit: Fit, before: dict[str, float], sample: Sample
+) -> tuple[dict[str, float], Floats]:
+    """The fit in figures short enough for a settings file, and what exactly those predict."""
+    found = values_at(fit.solved.point).items()
+    values = before | {name: _short(value) for name, value in found if name not in fit.held}
+    values["max_km"] = fit.surface.reach_km
+    level, factor = fit.surface.at(point_of(values)).level, 1.0
+    if "base_spend" not in fit.held:
+        factor = math.exp((sample.log_sales - level[sample.rows]).mean())
+        scaled = _spend_names(outcome)
+        factor = _short(before[scaled[0]] * factor) / before[scaled[0]]
+        values |= {name: _short(before[name] * factor, 12) for name in scaled}
+    if values["base_spend"] > RANGES["base_spend"].allowed[1]:
+        raise InputError(
+            f"These sales imply that a household spends ${values['base_spend']:,.0f} a year."
+            " Are they dollars a year, and do the zones cover the stores' customers?"
+        )
+    return values, np.exp(level) * factor
+
+
+def _short(value: float, digits: int = 5) -> float:
+    return float(f"{value:.{digits}g}")

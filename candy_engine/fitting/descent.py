@@ -1,0 +1,77 @@
+"""Least squares of log sales on log capture, by Levenberg and Marquardt's method within bounds.
+
+Leave-one-out makes thousands of these four-parameter fits, and a general solver's set-up would
+cost more than the fits. Spend only shifts every log by the same amount, so centring removes it.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.fitting.surface import SHAPE, Tangent, point_of
+from candy_engine.jit import Flags, Floats, Ints
+
+LOWEST = point_of(dict(zip(SHAPE, (0, 0, 1e-6, 1e-3), strict=True)))
+HIGHEST = point_of(dict(zip(SHAPE, (6, 3, 1e3, 1e3), strict=True)))
+_LONGEST_STEP = np.array([0.6, 0.6, 1.5, 1.5])
+_MOST_STEPS = 60
+
+
+class Sample(NamedTuple):
+    """The stores that one fit may learn from."""
+
+    rows: Ints
+    log_sales: Floats
+
+
+class Solved(NamedTuple):
+    point: Floats
+    level: Floats  # every store's predicted log sales
+    log_spend: float  # the factor on all demand
+    squares: float
+    gradient: Floats
+    curvature: Floats
+
+
+def descend(
+    surface: Callable[[Floats], Tangent],
+    sample: Sample,
+    start: Floats,
+    free: Flags,
+    *,
+    free_spend: bool,
+    tolerance: float,
+) -> Solved:
+    """Move the `free` parameters until a step gains less than `tolerance` of the squared error."""
+    count = len(sample.rows)
+
+    def measure(point: Floats) -> Solved:
+        level, slopes = surface(point)
+        error, slope, shift = sample.log_sales - level[sample.rows], slopes[sample.rows], 0.0
+        if free_spend:
+            shift = float(error.sum()) / count
+            error, slope = error - shift, slope - slope.sum(axis=0) / count
+        return Solved(
+            point, level + shift, shift, float(error @ error), error @ slope, slope.T @ slope
+        )
+
+    def within_bounds(point: Floats) -> Floats:
+        return np.where(free, np.minimum(np.maximum(point, LOWEST), HIGHEST), start)
+
+    best, damping = measure(within_bounds(start)), 1e-2
+    for _ in range(_MOST_STEPS):
+        moving = free & np.where(best.gradient > 0, best.point < HIGHEST, best.point > LOWEST)
+        # Damping scales with the error, so it holds back only what the sales say little about.
+        brake = (damping * best.squares + 1e-14) / _LONGEST_STEP**2
+        system = best.curvature * (moving & moving[:, None]) + np.diag(brake)
+        step = np.linalg.solve(system, best.gradient * moving)
+        if step @ best.gradient <= tolerance * best.squares + 1e-16:
+            break
+        step /= max(1.0, (abs(step) / _LONGEST_STEP).max())
+        trial = measure(within_bounds(best.point + step))
+        if trial.squares < best.squares:
+            best, damping = trial, damping / 5
+        else:
+            damping *= 10
+    return best
