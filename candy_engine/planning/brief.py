@@ -13,9 +13,10 @@ EFFORTS = ("quick", "normal", "thorough")
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate(Store):
-    """A site of the planner's own. Without a `cost` it costs what its format does."""
+    """A site of the planner's own. Without a `cost` or a yearly `rent` it has its format's."""
 
     cost: float | None = None
+    rent: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,8 @@ class OwnSite(NewStore):
     """By default site-1, site-2, ... in the order given."""
     cost: Dollars | None = None
     """What opening it costs; by default its format's cost."""
+    rent: Dollars | None = None
+    """Dollars a year, on top of its format's running cost; by default its format's rent."""
 
 
 class ZoneSite(Checked):

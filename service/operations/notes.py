@@ -9,6 +9,7 @@ import numpy as np
 from candy_engine.outcome import Outcome
 from candy_engine.trade import RANGES
 from service.money import short_dollars
+from service.operations.fit_notes import fit_caveats, fit_sources
 from service.operations.results import Note
 from warehouse.published import Build
 
@@ -35,8 +36,12 @@ def notes(
     *,
     checks: Iterable[Note] = (),
     caveats: Iterable[Note] = (),
+    fitting: bool = False,
 ) -> Notes:
-    """The notes on a build and, if the market was run, on that outcome, with any others."""
+    """The notes on a build and, if the market was run, on that outcome, with any others.
+
+    `fitting` means that the outcome is a fresh fit, of which the saved one says nothing.
+    """
     found = Notes(build=build.id, sources=[], checks=[], caveats=list(_of_build(build)))
     for source in build.sources:
         message = ". ".join(part for part in (source["vintage"], source["credit"]) if part)
@@ -45,7 +50,10 @@ def notes(
         travel = f"Trips are measured as {outcome.market.travel.name}."
         found["sources"].append(Note(code="travel", message=travel))
         found["checks"].append(_conserved(outcome))
-        found["caveats"] += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        if not fitting:
+            found["sources"] += fit_sources(build)
+            found["caveats"] += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
+        found["caveats"] += [*_of_inputs(outcome), *_of_stores(outcome), *_of_caps(outcome)]
     found["checks"] += checks
     found["caveats"] += caveats
     return found
@@ -70,19 +78,25 @@ def _of_build(build: Build) -> Iterator[Note]:
         yield Note(code="ignored_columns", message=f"Columns not used: {'; '.join(files)}.")
 
 
-def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
+def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
     market, assumptions = outcome.market, outcome.assumptions
     own_spend = assumptions.base_spend != market.trade.assumptions.base_spend
     if "spend" in build.settings.examples and not own_spend:
         message = "The spend figures are examples, and were not fitted to any sales."
         yield Note(code="example_spend", message=message)
+    fitted = build.settings.calibration.values if build.settings.calibration else {}
     unusual = [
         f"{name} {value:g} (usually {known.usual[0]:g} to {known.usual[1]:g})"
         for name, known in RANGES.items()
         if not known.usual[0] <= (value := getattr(assumptions, name)) <= known.usual[1]
+        and value != fitted.get(name)
     ]
     if unusual:
         yield Note(code="unusual_assumptions", message=f"Unusual values: {listed(unusual, 9)}.")
+
+
+def _of_inputs(outcome: Outcome) -> Iterator[Note]:
+    market, assumptions = outcome.market, outcome.assumptions
     if imputed := int(market.zones.imputed.sum()):
         message = (
             f"Zones that take the regional income or child share for want of one: {imputed:,}."

@@ -1,0 +1,27 @@
+"""What a new store earns: the margin on the sales that it adds, less its yearly costs."""
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.jit import Floats, Ints
+from candy_engine.trade import Trade
+
+
+def margin_of(trade: Trade) -> float:
+    if not trade.margin:
+        raise InputError(
+            "Profit needs a margin above 0. Set `margin` under [trade] in market.toml, such as"
+            " margin = 0.35, and each format's `running_cost` and `rent`."
+        )
+    return trade.margin
+
+
+def running_costs(trade: Trade, formats: Ints) -> Floats:
+    return np.array([own.running_cost for own in trade.formats.values()], np.float64)[formats]
+
+
+def rents(trade: Trade, formats: Ints, stated: list[float | None] | None = None) -> Floats:
+    """Each site's own rent, or else its format's."""
+    usual = np.array([own.rent for own in trade.formats.values()], np.float64)[formats]
+    own = np.array(stated, np.float64)  # None becomes NaN
+    return np.where(np.isnan(own), usual, own)

@@ -1,0 +1,175 @@
+"""`calibrate` and `apply_calibration`"""
+
+from copy import copy
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from candy_engine import limits
+from candy_engine.fitting import accuracy
+from candy_engine.fitting import calibration as fitting
+from candy_engine.fitting.fit import PARAMETERS
+from candy_engine.outcome import Outcome, run_market
+from candy_engine.trade import RANGES
+from service import fits
+from service.builds import change_market
+from service.operations.calibration_notes import HELD_BECAUSE, caveats_of
+from service.operations.calibration_results import (
+    Baselines,
+    Calibration,
+    FittedStore,
+    LeftOut,
+    Parameter,
+    SavedCalibration,
+)
+from service.operations.fit_notes import verdict_of
+from service.operations.notes import notes
+from service.operations.operation import Context, Effect, operation
+from service.operations.requests import ScenarioRequest, Text
+from service.store_sales import NO_DEMAND, usable_sales
+from warehouse.edits import edited_settings
+from warehouse.home import SETTINGS_FILE
+from warehouse.inputs import Inputs
+from warehouse.progress import progress
+from warehouse.published import Build
+from warehouse.settings import SavedFit
+
+Fitted = Literal["base_spend", "beta", "alpha", "max_km", "outside_option", "competitor_weight"]
+
+
+class CalibrationRequest(ScenarioRequest):
+    """An assumption that is given is held at that value."""
+
+    hold: list[Fitted] = Field([], max_length=100)
+    """Parameters to keep at the market's values."""
+    leave_out: list[Text] = Field([], max_length=limits.CANDIDATES)
+    """Ids of stores whose sales say little of the others', such as one in an airport. They stay
+    open and compete."""
+    sales_until: date | None = None
+    """The last day of the year that the sales cover; by default today. A store that opened
+    within that year is left out."""
+
+
+@operation(Effect.SLOW)
+def calibrate(request: CalibrationRequest, context: Context) -> Calibration:
+    """Fit the model to our stores' sales, and measure how well it predicts a store it never saw.
+
+    It changes nothing: `apply_calibration` saves the fit. An assumption that is given is held.
+    """
+    return _calibrated(request, context.build(request))[0]
+
+
+@operation(Effect.SLOW | Effect.WRITES)
+def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCalibration:
+    """Fit as `calibrate` does, and save the fit in the market's settings for every later call."""
+    build = context.build(request)
+    result, start = _calibrated(request, build)
+    saved = SavedFit(
+        stores=len(result.stores),
+        median_error=result.median_error,
+        baseline_median_error=result.baseline_median_error,
+        range_low=result.range_low,
+        range_high=result.range_high,
+        values=result.params,
+        before=start,
+        data=fits.data_digests(build),
+    )
+    spend_fitted = any(one.name == "base_spend" and one.fitted for one in result.parameters)
+
+    def changes(inputs: Inputs) -> dict[str, bytes]:
+        values: dict[str, object] = {
+            f"trade.{'assumptions.' * (name in RANGES)}{name}": value
+            for name, value in saved.values.items()
+            if value != inputs.settings.to_trade().values[name]
+        }
+        if spend_fitted and "spend" in (examples := inputs.settings.examples):
+            values["examples"] = [word for word in examples if word != "spend"]
+        values["calibration"] = saved.model_dump()
+        return {SETTINGS_FILE: edited_settings(inputs.files[SETTINGS_FILE], values)}
+
+    after = change_market(build.folder, changes)
+    return SavedCalibration(**dict(result) | {"build": after.id}, market=after.folder.name)
+
+
+def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, dict[str, float]]:
+    """The result, and the values that the fit started from."""
+    request = request.resolved(build.folder)
+    asked = request.outcome(build)
+    held = {*request.hold, *request.assumptions()}
+    # A saved fit has seen every store, so starting from it would flatter the held-out error.
+    start = fits.values_before_fit(build, asked.values) | {n: asked.values[n] for n in held}
+    if "base_spend" in held:
+        start["demand_scale"] = asked.values["demand_scale"]
+    until = request.sales_until or date.today()
+    sales, left_out = usable_sales(build, asked, until, request.leave_out)
+    with progress("Fitting without each store", 1) as advance:
+        found = fitting.calibrate(_with(asked, start), sales, held & set(PARAMETERS), advance)
+    left_out |= dict.fromkeys(found.out_of_reach, NO_DEMAND)
+
+    error = accuracy.median_error(found.held_out, found.actual)
+    baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
+    low, high = accuracy.likely_range(found.held_out, found.actual)
+    fitted = _with(asked, found.values)
+    names = {store.id: store.name or store.id for store in asked.stores}
+    omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
+    result = Calibration(
+        **notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True),
+        verdict=verdict_of(len(found.rows), error, baselines[0]),
+        beats_average=error < baselines[0],
+        median_error=error,
+        baseline_median_error=baselines[0],
+        baselines=Baselines(**dict(zip(Baselines.model_fields, baselines, strict=True))),
+        in_sample_median_error=accuracy.median_error(found.predicted, found.actual),
+        range_low=low,
+        range_high=high,
+        params=found.values,
+        stores=_stores(found, asked),
+        parameters=_parameters(found, start),
+        left_out=omitted,
+    )
+    return result, start
+
+
+def _with(outcome: Outcome, values: dict[str, float]) -> Outcome:
+    market = copy(outcome.market)
+    market.trade = market.trade.with_values(values)
+    return run_market(market, scenario=outcome.scenario)
+
+
+def _stores(found: fitting.Calibration, outcome: Outcome) -> list[FittedStore]:
+    stores, usual = [outcome.stores[row] for row in found.rows], found.predicted.mean()
+    return [
+        FittedStore(
+            id=store.id,
+            name=store.name or store.id,
+            lon=store.lon,
+            lat=store.lat,
+            actual=found.actual[at],
+            predicted=found.held_out[at],
+            error=found.held_out[at] / found.actual[at] - 1,
+            fitted=found.predicted[at],
+            index=100 * found.predicted[at] / usual,
+        )
+        for at, store in enumerate(stores)
+    ]
+
+
+def _parameters(found: fitting.Calibration, start: dict[str, float]) -> list[Parameter]:
+    rows = []
+    for name in PARAMETERS:
+        reason = found.fit.held.get(name)
+        low, high = found.fit.spans.get(name, (None, None))
+        for shown in found.spend_names if name == "base_spend" else [name]:
+            rows.append(
+                Parameter(
+                    name=shown,
+                    value=found.values[shown],
+                    before=start[shown],
+                    fitted=reason is None,
+                    held_because=HELD_BECAUSE[reason] if reason else None,
+                    low=low,
+                    high=high,
+                )
+            )
+    return rows
