@@ -24,17 +24,18 @@ class Raw(NamedTuple):
 
 def read_raw(inputs: Inputs, kind: str) -> Raw:
     """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
-    trade = inputs.settings.to_trade()
+    raw = _read(inputs, kind, columns.columns_of(kind, inputs.settings.to_trade()))
+    if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
+        raise InputError("This market has no zones. Put them in zones.csv.")
+    rows = shaped(raw.rows, kind)
+    return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
+
+
+def shaped(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """A file's columns in the shape that SQL expects."""
     if kind == "zones":
-        raw = _read(inputs, kind, columns.zone_columns(trade))
-        if raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
-            raise InputError("This market has no zones. Put them in zones.csv.")
-        return raw._replace(rows=_folded(raw.rows, SPECIALTY, "shares"))
-    if kind == "centers":
-        raw = _read(inputs, kind, columns.center_columns(trade))
-        return raw._replace(rows=_folded(raw.rows, "capacity:", "capacities"))
-    raw = _read(inputs, kind, columns.COMPETITORS if kind == "competitors" else columns.STORES)
-    return raw._replace(rows=with_sizes(raw.rows, inputs))
+        return _folded(rows, SPECIALTY, "shares")
+    return _folded(rows, "capacity:", "capacities") if kind == "centers" else rows
 
 
 def with_sizes(rows: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:

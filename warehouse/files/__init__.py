@@ -1,1 +1,1 @@
-"""Reading the tables in a market folder, as people save them."""
+"""Reading tables as people save them: in a market folder, or on their way into one."""

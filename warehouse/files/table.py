@@ -1,7 +1,6 @@
-"""A delimited text file as typed columns, with the line that each row came from."""
+"""A sheet's cells as typed columns."""
 
-import csv
-import re
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,17 +9,23 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.files.columns import Column, plain
 from warehouse.files.dates import read_dates, shows_day_first
-from warehouse.files.text import decode
+from warehouse.files.delimited import read_delimited
+from warehouse.files.layout import Layout
+from warehouse.files.numbers import (
+    finite,
+    might_be_thousands,
+    read_degrees,
+    read_numbers,
+    shows_decimal_comma,
+)
+from warehouse.files.sheet import Choices, Problem, Remark, Sheet
+from warehouse.files.units import units_in
 
-_SEPARATORS = (",", ";", "\t", "|")
-_TITLE_LINES = 50
-_BLANKS = ["", "na", "n/a", "#n/a", "null"]  # not "-" or "none", which may mean 0
-_TOTALS = {"total", "totals", "grandtotal"}
-_IDS = ("id", "geoid", "dc")
+# Not "-" or "none", which may mean 0.
+BLANKS = ["", "na", "n/a", "n.a.", "#n/a", "null", "tbd", "unknown"]
+_IDS = ("id", "geoid", "dc", "zone", "to")
 _MOST_REPORTED = 10
 _TYPES = {"text": pl.String, "date": pl.Date}
-
-csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
 
 
 class Table(NamedTuple):
@@ -31,24 +36,21 @@ class Table(NamedTuple):
 
 
 def read_table(content: bytes, name: str, columns: Sequence[Column]) -> Table:
-    """Read CSV whatever its encoding, separator, title rows and number style.
-
-    Blank cells are null. `name` is the file's name, for messages.
-    """
+    """Read a CSV file of a market's folder, or refuse it whole. `name` is for messages."""
     try:
-        text = decode(content)
-        if not text.strip():
-            raise InputError("The file is empty. Give it a header row, or delete it.")
-        cells, headers = _cells(text, columns)
-        source = _match(headers, columns)
-        if _ends_in_total(cells, str(source["lon"])):
-            cells = cells.head(-1)
-        rows = cells.select("line", *(pl.col(str(at)).alias(key) for key, at in source.items()))
-        rows = _typed(rows, [column for column in columns if column.name in source])
+        layout = Layout(columns)
+        sheet = read_delimited(content, layout, Choices())
+        source = layout.match(sheet)
+        rows = Typist(sheet, layout, source, Choices()).rows()
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    ignored = [header for at, header in enumerate(headers) if header and at not in source.values()]
-    return Table(conform(rows, columns), ignored)
+    if problems := sorted(sheet.problems)[:_MOST_REPORTED]:
+        raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
+    return Table(rows, unused(sheet, source))
+
+
+def unused(sheet: Sheet, source: dict[str, int]) -> list[str]:
+    return [name for at, name in enumerate(sheet.headers) if name and at not in source.values()]
 
 
 def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
@@ -65,123 +67,115 @@ def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
     return rows.select(pl.col("line").cast(pl.Int64), *map(of, columns))
 
 
-def _find_header(lines: list[str], columns: Sequence[Column]) -> tuple[int, str, list[str]]:
-    """The first line that names both coordinates, its separator and its headers."""
-    needed = [set(column.spellings()) for column in columns if column.kind == "degrees"]
-    for number, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            headers = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if all(spellings.intersection(map(plain, headers)) for spellings in needed):
-                return number, separator, [header.strip() for header in headers]
-    first = next((line for line in lines if line.strip()), "")
-    raise InputError(
-        f"No header row names the columns lon and lat. The file begins {first[:100]!r}."
-    )
+class Typist:
+    """Reads the matched columns. A cell that it cannot read is null, and a problem of the sheet."""
 
+    def __init__(self, sheet: Sheet, layout: Layout, source: dict[str, int], choices: Choices):
+        self._sheet, self._layout, self._source, self._choices = sheet, layout, source, choices
+        self._columns = [column for column in layout.columns if column.name in source]
+        self._text = {column.name: self._written(column) for column in self._columns}
+        self._comma = self._decimal_comma()
+        self._broken = [problem.line for problem in sheet.problems]
 
-def _cells(text: str, columns: Sequence[Column]) -> tuple[pl.DataFrame, list[str]]:
-    """The rows under the header as trimmed text, in columns named "0", "1", ...
+    def rows(self) -> pl.DataFrame:
+        """`line` and every column of the layout. Blank cells are null."""
+        if self._comma:
+            self._sheet.remarks.append(Remark("decimal_commas", "Numbers have decimal commas."))
+        typed = [self._typed(column).alias(column.name) for column in self._columns]
+        return conform(
+            pl.DataFrame([self._sheet.lines.alias("line"), *typed]), self._layout.columns
+        )
 
-    The csv module splits the cells, since Polars neither numbers lines nor takes a stray quote.
-    """
-    lines = text.split("\n")
-    header_at, separator, headers = _find_header(lines[:_TITLE_LINES], columns)
-    body = (line + "\n" for line in [*lines[header_at + 1 :], "#\0"])  # a note that marks the end
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
-    rows, numbers, number = [], [], header_at + 2
-    for row in reader:
-        if reader.line_num + header_at + 1 > number:
-            _check_quotes(row, separator, len(headers), number)
-        row = [cell.replace("\xa0", " ").strip() for cell in row]
-        if any(row[len(headers) :]):
-            raise InputError(
-                f"line {number} has {len(row)} cells, but the header has {len(headers)}."
-                f" Put quotes around a value that holds {separator!r}."
-            )
-        is_note = not any(row[1:]) and row[:1] and row[0].startswith("#")
-        if any(row) and not is_note and row != headers:
-            rows.append((row + [""] * len(headers))[: len(headers)])
-            numbers.append(number)
-        number = reader.line_num + header_at + 2
-    schema = {str(at): pl.String for at in range(len(headers))}
-    cells = pl.DataFrame(rows, schema, orient="row")
-    return cells.with_columns(pl.Series("line", numbers, pl.Int64)), headers
+    def _written(self, column: Column) -> pl.Series:
+        at = self._source[column.name]
+        text = self._sheet.text(at)
+        if column.kind in _TYPES:
+            return text
+        return text.set(self._sheet.stored_numbers(at).is_finite().fill_null(False), "")
 
+    def _decimal_comma(self) -> bool:
+        if self._choices.decimal_comma is not None:
+            return self._choices.decimal_comma
+        figures = [(self._text[c.name], c.kind) for c in self._columns if c.kind not in _TYPES]
+        # No coordinate has thousands, so its mark shows how the whole file writes decimals.
+        for mark in ",.":
+            degrees = (text for text, kind in figures if kind == "degrees")
+            if any(text.str.contains(rf"^[^,.]*\d[{mark}]\d[^,.]*$").any() for text in degrees):
+                return mark == ","
+        return bool(shows_decimal_comma(figures))
 
-def _check_quotes(row: list[str], separator: str, width: int, number: int) -> None:
-    """A cell may span lines, but one that holds whole rows comes from a quote left open."""
-    for cell in row:
-        later = cell.split("\n")[1:]
-        if "\0" in cell or any(line.count(separator) >= width - 1 for line in later):
-            raise InputError(f"line {number} opens a quote and does not close it.")
-
-
-def _ends_in_total(cells: pl.DataFrame, lon_column: str) -> bool:
-    """Whether the last row is a spreadsheet's sum, and not a place that is named Total."""
-    if len(cells) < 2 or not _TOTALS.intersection(map(plain, cells.drop("line").row(-1))):
-        return False
-    lon = _numbers(cells[lon_column].str.replace(",", "."), "degrees", decimal_comma=False)
-    return lon[-1] is None or bool(abs(2 * lon[-1] - lon.sum()) < 0.01)
-
-
-def _match(headers: list[str], columns: Sequence[Column]) -> dict[str, int]:
-    """Which header gives each column. A column's own name wins over its other spellings."""
-    keys, source = [plain(header) for header in headers], {}
-    for column in columns:
-        found = [at for at, key in enumerate(keys) if key == plain(column.name)]
-        found = found or [at for at, key in enumerate(keys) if key in column.spellings()]
-        if len(found) > 1:
-            both = " and ".join(repr(headers[at]) for at in found)
-            raise InputError(f"The columns {both} could each be {column.name}. Rename one.")
-        if found:
-            source[column.name] = found[0]
-    return source
-
-
-def _typed(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
-    # No coordinate has thousands, so a comma in one shows how the whole file writes decimals.
-    comma = any(rows[name].str.contains(",").any() for name in ("lon", "lat"))
-    problems: list[tuple[int, str]] = []
-    for column in columns:
-        text = rows[column.name]
+    def _typed(self, column: Column) -> pl.Series:
+        text = self._text[column.name]
         if column.kind == "text":
-            if column.name in _IDS:  # which a spreadsheet may have taken for numbers
-                text = text.str.replace(r"^(\d+)\.0$", "${1}")
-            rows = rows.with_columns(text.replace("", None))
-            continue
-        if column.kind == "date":
-            values = read_dates(text, day_first=bool(shows_day_first(text)))
-        else:
-            values = _numbers(text, column.kind, decimal_comma=comma)
-        unread = values.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)
-        for line, cell in (
-            rows.filter(unread).select("line", column.name).head(_MOST_REPORTED).rows()
-        ):
-            name = column.name.removeprefix("capacity:")
-            problems.append((line, f"line {line}: {name} should be a number, not {cell[:40]!r}"))
-        rows = rows.with_columns(values)
-    if problems:
-        listed = "; ".join(problem for _, problem in sorted(problems)[:_MOST_REPORTED])
-        mark = "commas" if comma else "points"
-        raise InputError(f"{listed}. The file's coordinates use decimal {mark}.")
-    return rows
+            return self._words(column, text)
+        values = self._dates(text) if column.kind == "date" else self._figures(column, text)
+        unread = values.is_null() & ~text.str.to_lowercase().is_in(BLANKS)
+        name = column.name.removeprefix("capacity:")
+        wanted = "a date" if column.kind == "date" else "a number"
+        for line, cell in self._cells(text, unread):
+            cause = f"{name} should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
+            self._sheet.problems.append(Problem(line, cause))
+        return values
 
+    def _cells(self, text: pl.Series, where: pl.Series) -> list[tuple[int, str]]:
+        where = where & ~self._sheet.lines.is_in(self._broken)
+        return list(zip(self._sheet.lines.filter(where), text.filter(where), strict=True))
 
-def _numbers(text: pl.Series, kind: str, *, decimal_comma: bool) -> pl.Series:
-    """Numbers such as `$1,200.50`, `1.200,5` or `8%`, and null for anything else."""
-    group, point = (".", ",") if decimal_comma else (",", ".")
-    bare = text.str.replace_all(r"[$°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
-    bare = bare.str.strip_chars()
-    percent = bare.str.ends_with("%") & (kind == "share")
-    if kind == "share":
-        bare = bare.str.strip_suffix("%").str.strip_chars()
-    marks = rf"[{re.escape(group)}\s'\u2019]"
-    grouped = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({marks}\d{{3}})+({re.escape(point)}\d*)?$")
-    if kind == "dollars":
-        for letter, power in (("k", "e3"), ("m", "e6")):
-            bare = bare.str.replace(rf"(?i)\s*{letter}$", power)
-    if kind in ("number", "dollars"):
-        bare = bare.str.replace_all(marks, "").zip_with(grouped, bare)
-    values = bare.str.replace(point, ".", literal=True).cast(pl.Float64, strict=False)
-    values = (values / 100).zip_with(percent, values)
-    return values.set(~values.is_finite().fill_null(True), None)
+    def _hint(self, column: Column, cell: str) -> str:
+        if column.kind in ("date", "degrees") or not {",", "."} & set(cell):
+            return ""
+        if read_numbers(pl.Series([cell]), column.kind, decimal_comma=not self._comma)[0] is None:
+            return ""
+        return (
+            f" The file's numbers were read with decimal {'commas' if self._comma else 'points'}."
+        )
+
+    def _words(self, column: Column, text: pl.Series) -> pl.Series:
+        # The ways that text is kept from being taken for a formula or a number.
+        text = text.str.replace(r"^'([=+@-]|\d+$)", "${1}").str.replace(r'^="(.*)"$', "${1}")
+        if column.name in _IDS:
+            text = text.str.replace(r"^(\d+)[.,]0+$", "${1}")
+            for line, cell in self._cells(text, text.str.contains(r"^\d[.,]\d+E\+\d\d$")):
+                cause = f"a spreadsheet has rounded the id to {cell}. Save that column as text."
+                self._sheet.problems.append(Problem(line, cause))
+        return text.replace("", None)
+
+    def _dates(self, text: pl.Series) -> pl.Series:
+        first = self._choices.day_first
+        if first is None and (first := shows_day_first(text)) is None:
+            first = self._comma or text.str.contains(r"^\d\d?\.\d\d?\.").any()
+            order, flag = ("day", "month") if first else ("month", "day")
+            message = (
+                f"No date shows whether day or month comes first, so they were read {order} first."
+                f" If that is wrong, pass --dates {flag}-first."
+            )
+            self._sheet.remarks.append(Remark("date_order", message, warning=True))
+        return read_dates(text, day_first=first)
+
+    def _figures(self, column: Column, text: pl.Series) -> pl.Series:
+        at = self._source[column.name]
+        header, stored = self._sheet.headers[at], finite(self._sheet.stored_numbers(at))
+        if column.kind == "degrees":
+            return stored.fill_null(read_degrees(text))
+        units = units_in(header, column)
+        if self._layout.chosen is not None and self._choices.decimal_comma is None and not units:
+            self._check_mark(column, text)
+        values = stored.fill_null(read_numbers(text, column.kind, decimal_comma=self._comma))
+        if not units:
+            return values
+        factor = math.prod(unit.factor for unit in units)
+        words = " and ".join(unit.words for unit in units)
+        message = f"{header!r} is {words}, so it was multiplied by {factor:,.7g}."
+        self._sheet.remarks.append(Remark("units", message))
+        # `1.2M` under `Sales ($M)` has said its size already.
+        again = math.prod(unit.factor for unit in units if unit.factor >= 1000)
+        spelled = text.str.contains(r"(?i)\d\s*(k|mm?)$")
+        return finite((values * factor / again).zip_with(spelled, values * factor).round(6))
+
+    def _check_mark(self, column: Column, text: pl.Series) -> None:
+        if (row := might_be_thousands(text, column.kind, decimal_comma=self._comma)) is not None:
+            raise InputError(
+                f"{self._sheet.unit} {self._sheet.lines[row]}: {column.name} is {text[row]!r},"
+                " which may hold thousands or decimals. Say which mark the file has for decimals,"
+                " with --decimal point or --decimal comma."
+            )

@@ -1,0 +1,104 @@
+"""CSV and its kin, whatever the encoding, separator and title rows."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from warehouse.files.grid import Row, table_rows
+from warehouse.files.layout import Layout
+from warehouse.files.sheet import TITLE_LINES, Choices, Problem, Remark, Sheet
+from warehouse.files.text import decode, encoding_of
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_HEADER_LINES = 20  # a header's cells may hold line breaks
+_MOST_COLUMNS = 16_384
+
+csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
+
+
+def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
+    """The csv module splits the cells, as Polars neither numbers lines nor takes a stray quote."""
+    text = decode(content, choices.encoding)
+    if not text.strip():
+        raise InputError("The file is empty. Give it a header row, or delete it.")
+    choices.limits.check_cells(text.count("\n") + max(map(text.count, _SEPARATORS)))
+    lines = [line + "\n" for line in text.split("\n")]
+    start, separator = _find_header(lines, layout)
+    (_, headers), *body = _split(lines, start, separator)
+    rows, skipped = table_rows(body, headers, layout)
+    width = len(headers)
+    choices.limits.check_cells(width * len(rows))
+    columns = [
+        pl.Series([cells[at] if at < len(cells) else "" for _, cells in rows], dtype=pl.String)
+        for at in range(width)
+    ]
+    encoding = (choices.encoding or encoding_of(content)).upper().replace("WINDOWS", "Windows")
+    form = f"{encoding} text separated by {_SEPARATORS[separator]}"
+    sheet = Sheet(form, headers, columns, pl.Series([n for n, _ in rows], dtype=pl.Int64), "line")
+    sheet.note_skipped(skipped)
+    _check_widths(sheet, rows, separator)
+    return sheet
+
+
+def _find_header(lines: list[str], layout: Layout) -> tuple[int, str]:
+    """The line and the separator that name the most columns."""
+    tried = {}
+    for at, line in enumerate(lines[:TITLE_LINES]):
+        for separator in _SEPARATORS:
+            if separator in line or separator == ",":
+                some_lines = lines[at : at + _HEADER_LINES]
+                cells = next(csv.reader(some_lines, delimiter=separator, skipinitialspace=True), [])
+                tried[at, separator] = _trimmed(cells[:_MOST_COLUMNS])
+    best = layout.header_among(list(tried.values()))
+    if best is None:
+        raise layout.not_found(list(tried.values()))
+    return list(tried)[best]
+
+
+def _split(lines: list[str], start: int, separator: str) -> Iterator[Row]:
+    end = "\0"  # no text holds this, so a cell that does has run off the end
+    reader = csv.reader([*lines[start:], end], delimiter=separator, skipinitialspace=True)
+    number, width = start + 1, 0
+    for cells in reader:
+        width = width or len(cells)
+        if reader.line_num + start > number:
+            _check_quotes(cells, separator, width, number)
+        if cells != [end]:
+            yield number, _trimmed(cells)
+        number = reader.line_num + start + 1
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return [" ".join(cell.split()) for cell in cells]
+
+
+def _check_quotes(row: list[str], separator: str, width: int, number: int) -> None:
+    """A cell may span lines, but one that holds whole rows comes from a quote left open."""
+    for cell in row:
+        later = cell.split("\n")[1:]
+        if "\0" in cell or any(line.count(separator) >= max(width - 1, 2) for line in later):
+            raise InputError(f"line {number} opens a quote and does not close it.")
+
+
+def _check_widths(sheet: Sheet, rows: list[Row], separator: str) -> None:
+    width, uneven = len(sheet.headers), []
+    named = max(at for at, header in enumerate(sheet.headers) if header) + 1
+    usual = next(iter(Counter(len(cells) for _, cells in rows).most_common(1)), (0, 0))[0]
+    for line, cells in rows:
+        if any(cells[width:]) or (len(cells) > usual and any(cells[named:])):
+            cause = (
+                f"it has {len(cells)} cells, but the header has {named}."
+                f" Put quotes around a value that holds {separator!r}."
+            )
+            sheet.problems.append(Problem(line, cause))
+        elif len(cells) not in (width, usual):
+            uneven.append(line)
+    if uneven:
+        message = (
+            f"More or fewer cells than the header has: {sheet.name_lines(uneven)}."
+            " Check that nothing there has shifted or been cut off."
+        )
+        sheet.remarks.append(Remark("uneven_rows", message, warning=True))

@@ -1,0 +1,140 @@
+"""A table as its file holds it: headers and cells, with the line that each row came from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from candy_engine.errors import InputError
+
+TITLE_LINES = 50
+_MOST_NAMED = 5
+
+
+class Problem(NamedTuple):
+    line: int
+    cause: str
+
+    def worded(self, unit: str = "line") -> str:
+        return f"{unit} {self.line}: {self.cause}".replace(
+            f"{self.line}: it has", f"{self.line} has", 1
+        )
+
+
+class Remark(NamedTuple):
+    """Something that was decided or noticed. A warning is one that the user should check."""
+
+    code: str
+    message: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Limits:
+    unpacked: int = 500_000_000
+    workbook: int = 100_000_000
+    """Unpacked too, and lower because a workbook is slow to read."""
+    cells: int = 50_000_000
+
+    def check_size(self, size: float, *, workbook: bool = False) -> None:
+        if size > (most := self.workbook if workbook else self.unpacked):
+            advice = " Save the sheet as CSV." if workbook else ""
+            raise InputError(
+                f"Unpacked, it is larger than the limit of {most // 10**6} MB.{advice}"
+            )
+
+    def check_cells(self, count: int) -> None:
+        if count > self.cells:
+            raise InputError(f"It has more cells than the limit of {self.cells:,}.")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says of a file, where it cannot speak for itself."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The header for a column's name. An empty one leaves the column out."""
+    sheet: str | None = None
+    crs: str | None = None
+    encoding: str | None = None
+    decimal_comma: bool | None = None
+    day_first: bool | None = None
+    limits: Limits = Limits()
+
+
+@dataclass
+class Sheet:
+    form: str
+    """What kind of file it was, in words."""
+    headers: list[str]
+    columns: list[pl.Series]
+    """Text, or whatever type the file gave the column."""
+    lines: pl.Series
+    unit: str = "row"
+    numbers: dict[int, pl.Series] = field(default_factory=dict)
+    """By column, the cells that were stored as numbers among others that were not."""
+    shapes: Any = None
+    """An array of shapely geometries, if the file has them."""
+    crs: str | None = None
+    problems: list[Problem] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+    def text(self, at: int) -> pl.Series:
+        """A column's cells, trimmed. A blank one is ""."""
+        cells = self.columns[at]
+        if cells.dtype.is_float():
+            cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        elif isinstance(cells.dtype, pl.List) and cells.dtype.inner == pl.String:
+            cells = cells.list.join("+")
+        elif cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+            shown = [None if cell is None else str(cell) for cell in cells.to_list()]
+            cells = pl.Series(shown, dtype=pl.String)
+        cells = cells.cast(pl.String).fill_null("").str.normalize("NFC")
+        return (
+            cells.str.replace_all("[\0\u200b\ufeff]", "")
+            .str.replace_all(r"\s+", " ")
+            .str.strip_chars()
+        )
+
+    def stored_numbers(self, at: int) -> pl.Series:
+        """The cells that the file holds as numbers, which no decimal mark can confuse."""
+        if (cells := self.columns[at]).dtype.is_numeric():
+            return cells.cast(pl.Float64).fill_nan(None)
+        return self.numbers.get(at, pl.repeat(None, len(cells), dtype=pl.Float64, eager=True))
+
+    def note_skipped(self, lines: Sequence[int]) -> None:
+        if lines:
+            message = f"Skipped as a total, a note or a repeated header: {self.name_lines(lines)}."
+            self.remarks.append(Remark("not_data", message))
+
+    def name_lines(self, lines: Iterable[int]) -> str:
+        """Such as "lines 4, 9 and 2 more"."""
+        numbers = [str(line) for line in lines]
+        return f"{self.unit}{'s' * (len(numbers) > 1)} {some(numbers)}"
+
+
+def row_numbers(count: int) -> pl.Series:
+    return pl.int_range(1, count + 1, eager=True)
+
+
+def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) -> str:
+    """Which of a file's sheets or layers to read. `hint` is the kind of table that is sought."""
+    if wanted is None and len(names) == 1:
+        return names[0]
+    for name in names:
+        if name.strip().casefold() == (wanted or hint).strip().casefold():
+            return name
+    listed = some([repr(name) for name in names], 20)
+    if wanted is not None:
+        raise InputError(f"It has no {what} {wanted!r}, only {listed}.")
+    raise InputError(f"Several {what}s could be the table: {listed}. Choose with --sheet NAME.")
