@@ -1,13 +1,16 @@
 """`candy market`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from candy_engine.errors import InputError
 from service.cli.app import app
+from service.cli.imports import NO_FILE_FLAGS, FileFlags, show_outcome
 from service.cli.options import Json
 from service.cli.output import show, show_json, show_table
-from warehouse.home import copy_market, find_market, market_names
+from warehouse.home import SETTINGS_FILE, check_new_name, copy_market, find_market, market_names
 
 market = App(name="market", help="List markets, or make one of your own.")
 app.command(market)
@@ -25,8 +28,17 @@ def list_markets(*, json: Json = False) -> None:
 
 
 @market.command
-def new(name: str, /, *, source: Annotated[str, Parameter(name="--from")]) -> None:
-    """Make a market to edit, as a copy of another.
+def new(
+    name: str,
+    /,
+    *,
+    source: Annotated[str | None, Parameter(name="--from")] = None,
+    zones: Path | None = None,
+    trade: str | None = None,
+    flags: FileFlags = NO_FILE_FLAGS,
+    json: Json = False,
+) -> None:
+    """Make a market of your own, from a file of zones or as a copy of another.
 
     Parameters
     ----------
@@ -34,6 +46,36 @@ def new(name: str, /, *, source: Annotated[str, Parameter(name="--from")]) -> No
         The new market's name.
     source
         The market to copy, by name or folder.
+    zones
+        A file of the places where demand lives: points or shapes, with demand, households or pop.
+    trade
+        The settings to start from: blank (the default), candy or coffee.
     """
+    if (source is None) == (zones is None):
+        raise InputError("Give one of --zones FILE and --from MARKET.")
+    check_new_name(name)
+    if zones is not None:
+        _from_zones(name, zones, trade or "blank", flags, json=json)
+        return
+    if trade or flags != NO_FILE_FLAGS:
+        raise InputError("--from copies a market whole, so it takes no --trade or file options.")
     folder = copy_market(find_market(source), name)
-    show(f"Made {folder.path}\nEdit its files, then run: candy plan --market {name}")
+    if json:
+        show_json({"folder": str(folder.path)})
+    else:
+        show(f"Made {folder.path}\nEdit its files, then run: candy plan --market {name}")
+
+
+def _from_zones(name: str, file: Path, trade: str, flags: FileFlags, *, json: bool) -> None:
+    from service.imports import market_of_zones
+    from warehouse.inputs import Inputs
+    from warehouse.templates import settings_for
+
+    draft = flags.read("zones", file, Inputs({SETTINGS_FILE: settings_for(trade, name)}))
+    report = flags.reviewed(draft, json=json)
+    folder = market_of_zones(name, draft)
+    if json:
+        show_outcome(report, folder)
+    else:
+        show(f"\nMade {folder.path} with {report.good_rows:,} zones.", "bold", wrap=False)
+        show(f"Put your costs in its market.toml. Next: candy import stores FILE --market {name}")

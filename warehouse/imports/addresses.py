@@ -1,0 +1,90 @@
+"""Placing the rows that have an address and no coordinates."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from warehouse.batch_geocoder import EXACT, Address, Match, locate
+from warehouse.files.columns import Column
+from warehouse.files.sheet import counted
+from warehouse.geocoders import Unavailable
+from warehouse.imports.draft import Draft, Row
+
+ADDRESS_PARTS = (
+    Column("city", "text", ("town",), ("str city", "store city", "property city")),
+    Column("state", "text", (), ("str state", "store state", "state code", "province", "st")),
+    Column("zip", "text", ("zip code", "postal code", "postcode", "zip5")),
+)
+MOST_ADDRESSES = 50_000
+_ONE_LINE = re.compile(r"(.+), *([^,]+?),? +([A-Za-z]{2})(?:,? +(\d{5})(?:-\d{4})?)?(?:, *USA?)?")
+
+
+def geocode(draft: Draft) -> None:
+    if "address" not in draft.source:
+        draft.source = {k: at for k, at in draft.source.items() if k not in Address._fields[1:]}
+        return
+    rows = draft.rows.select("address", *Address._fields[1:]).iter_rows(named=True)
+    addresses = [_address(row) for row in rows]
+    draft.update(address=pl.Series([one and str(one) for one in addresses], dtype=pl.String))
+    unplaced = draft.sound & draft.rows["lon"].is_null() & draft.rows["lat"].is_null()
+    asked = {at: one for at in unplaced.arg_true() if (one := addresses[at])}
+    if not asked:
+        return
+    waiting = unplaced & draft.rows["address"].is_not_null()
+    try:
+        if len(asked) > MOST_ADDRESSES:
+            raise Unavailable(f"an import sends it at most {MOST_ADDRESSES:,} addresses")
+        found = locate(asked.values())
+    except Unavailable as error:
+        cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
+        draft.reject(waiting, lambda _: cause)
+        return
+    matches = {at: found[address] for at, address in asked.items()}
+    for name in ("lon", "lat"):
+        values = [getattr(match, name) for match in matches.values()]
+        column = (
+            draft.rows[name].clone().scatter(list(matches), pl.Series(values, dtype=pl.Float64))
+        )
+        draft.update(**{name: column})
+    by_line = {draft.rows["line"][at]: match for at, match in matches.items()}
+    draft.geocoded = tuple(
+        {"line": line, "address": str(address), "quality": match.quality, "matched": match.address}
+        for address, (line, match) in zip(asked.values(), by_line.items(), strict=True)
+    )
+    draft.reject(waiting & pl.col("lon").is_null(), lambda row: _unmatched(row, by_line))
+    _tell(draft, by_line)
+
+
+def _address(row: Row) -> Address | None:
+    if not row["address"]:
+        return None
+    street, city, state, code = (value or "" for value in row.values())
+    whole = _ONE_LINE.fullmatch(street[:300])
+    if whole and city.casefold() in ("", whole[2].casefold()):
+        street, city, state, code = whole[1], whole[2], whole[3], whole[4] or code
+    # A spreadsheet drops the zeros that New England's codes begin with.
+    if digits := re.fullmatch(r"(\d{3,5})(?:\.0|-?\d{4})?", code):
+        code = digits[1].zfill(5)
+    return Address(street, city, state, code)
+
+
+def _unmatched(row: Row, matches: dict[int, Match]) -> str:
+    found = "several matches" if matches[row["line"]].quality == "tie" else "no match"
+    return (
+        f"the Census geocoder found {found} for {row['address'][:120]!r}."
+        " Correct the address, or give lon and lat."
+    )
+
+
+def _tell(draft: Draft, matches: dict[int, Match]) -> None:
+    tally = Counter(match.quality for match in matches.values())
+    shown = ", ".join(f"{count:,} {quality}" for quality, count in tally.most_common())
+    draft.remark("geocoded", f"The Census geocoder placed rows by their address: {shown}.")
+    rough = [n for n, match in matches.items() if match.lon is not None and match.quality != EXACT]
+    if rough:
+        draft.warn(
+            "inexact_addresses",
+            f"{counted(len(rough), 'row')} matched an address that differs from the one given:"
+            f" {draft.sheet.name_lines(rough)}.",
+        )

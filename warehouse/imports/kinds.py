@@ -1,0 +1,120 @@
+"""The kinds of table that can be imported. A new kind is one more entry in `KINDS`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from candy_engine.errors import InputError, unknown
+from candy_engine.trade import Trade
+from warehouse.edits import Changes
+from warehouse.files.columns import STORES, WKT, Column, columns_of
+from warehouse.files.formats import UserFile, read_sheet
+from warehouse.files.layout import Layout
+from warehouse.files.sheet import Choices
+from warehouse.files.table import Typist
+from warehouse.home import MarketFolder
+from warehouse.imports import figures, names, places, shapes, vectors, zones
+from warehouse.imports.addresses import ADDRESS_PARTS, geocode
+from warehouse.imports.draft import Draft
+from warehouse.imports.rules import check_rules
+from warehouse.imports.storing import as_csv, no_longer_an_example
+from warehouse.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Kind:
+    columns: Callable[[Trade], Sequence[Column]]
+    """What is looked for in the file."""
+    needs: Sequence[Sequence[str]]
+    """The file must have every column of one of these, or shapes in place of lon and lat."""
+    steps: Sequence[Callable[[Draft], None]]
+    """Each in turn fills in columns, rejects rows, or remarks on them."""
+    files: Callable[[Draft, MarketFolder], Changes]
+    """What is written to the market's folder, from the draft's good rows."""
+
+
+_PAIR = Column(
+    "coordinates",
+    "text",
+    ("lat lon", "lat lng", "lat long", "lon lat", "lng lat", "latitude longitude", "coords"),
+)
+_ADDRESS = (*(column for column in STORES if column.name == "address"), *ADDRESS_PARTS)
+_POINT_NEEDS = (("lon", "lat"), ("wkt",), ("coordinates",))
+_PLACING = (shapes.split_pairs, shapes.to_degrees)
+_CHECKING = (places.check_points, check_rules, places.check_against_market)
+
+
+def table_file(draft: Draft) -> dict[str, bytes]:
+    return {f"{draft.kind}.csv": as_csv(draft.good, columns_of(draft.kind, draft.trade))}
+
+
+def _table_files(draft: Draft, _: MarketFolder) -> Changes:
+    return table_file(draft) | dict(no_longer_an_example(draft) if draft.kind == "stores" else {})
+
+
+def _columns(kind: str, *more: Column) -> Callable[[Trade], Sequence[Column]]:
+    def of(trade: Trade) -> Sequence[Column]:
+        return list({c.name: c for c in (*columns_of(kind, trade), *more, WKT, _PAIR)}.values())
+
+    return of
+
+
+def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] = ()) -> Kind:
+    """A table of things that have a point or an address."""
+    return Kind(
+        _columns(kind, *_ADDRESS, *more),
+        (("lon", "lat"), ("address",), *_POINT_NEEDS[1:]),
+        (
+            *_PLACING,
+            *steps,
+            geocode,
+            *_CHECKING,
+            figures.explain_sizes,
+            places.warn_of_shared_points,
+        ),
+        _table_files,
+    )
+
+
+_SHOP = (names.restore_zeros, names.settle_names, figures.settle_sizes)
+KINDS = {
+    "stores": _places("stores", *_SHOP, figures.settle_rents, more=[figures.RENT_BY_AREA]),
+    "competitors": _places("competitors", *_SHOP),
+    "centers": _places("centers", names.restore_zeros),
+    "candidates": _places("candidates", *_SHOP, figures.settle_rents, more=[figures.RENT_BY_AREA]),
+    "zones": Kind(
+        _columns("zones", *zones.CENSUS_FIELDS),
+        _POINT_NEEDS,
+        (*_PLACING, zones.settle_zones, places.check_points, check_rules),
+        _table_files,
+    ),
+    "embeddings": Kind(
+        lambda _: vectors.COLUMNS,
+        (("h3",),),
+        (vectors.read_cells, vectors.read_vectors, vectors.check_coverage),
+        vectors.vector_files,
+    ),
+}
+
+
+def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Draft:
+    """Read a file as that kind of table for the market of these inputs. Nothing is written."""
+    if (kind := kind.lower()) not in KINDS:
+        raise unknown("kind of table", kind, KINDS)
+    way = KINDS[kind]
+    layout = Layout(way.columns(inputs.settings.to_trade()), way.needs, choices.columns, kind)
+    try:
+        sheet = read_sheet(file, layout, choices)
+        if sheet.lines.is_empty():
+            raise InputError("It has no rows.")
+        source = layout.match(sheet)
+        given = {*source, *(("lon", "lat") if sheet.shapes is not None else ())}
+        if not any(given.issuperset(needed) for needed in way.needs):
+            raise layout.not_found([sheet.headers])
+        rows = Typist(sheet, layout, source, choices).rows()
+        draft = Draft(kind, file.name, inputs, choices, layout, sheet, source, rows)
+        for step in way.steps:
+            step(draft)
+    except InputError as error:
+        error.args = (f"{file.name}: {error}",)
+        raise
+    return draft
