@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.screening.study import field_name
 from candy_engine.trade import RANGES
 from service.money import parse_money
 from service.shorthand import parse_capacity, parse_store
@@ -74,25 +75,59 @@ class LinkReader:
         return ScenarioRequest.parse(kept)
 
     def view(self, build: "Build") -> dict[str, object]:
-        market = build.market
-        stores = tuple(store.id for store in market.stores)
+        stores = tuple(build.tables["stores"]["id"].to_pylist())
 
         def segment(text: str) -> str:
-            market.trade.segment_index(text)
+            build.market.trade.segment_index(text)
             return text
 
-        def read(key: str, parse: Callable[[str], _T]) -> _T | None:
-            text = self.take(key).strip()
-            return self._attempt(key, text, lambda: parse(text)) if text else None
-
+        read = self.read
         return {
             "mode": read("mode", partial(_one_of, "mode", MODES)),
             "segment": read("seg", segment),
-            "selected": read("sel", lambda geoid: market.zones.ids[market.zones.row(geoid)]),
+            "selected": read("sel", lambda geoid: build.zones.ids[build.zones.row(geoid)]),
             "competitors": read("comp", partial(_one_of, "value", ("0", "1"))) != "0",
             "budget": read("budget", _budget),
             "objective": read("objective", partial(_one_of, "objective", OBJECTIVES)),
             "store": read("store", partial(_one_of, "store", stores)),
+        }
+
+    def read(self, key: str, parse: Callable[[str], _T]) -> _T | None:
+        text = self.take(key).strip()
+        return self._attempt(key, text, lambda: parse(text)) if text else None
+
+    def screening(self, build: "Build") -> dict[str, object]:
+        """The screening view's part, which is sure to run on this build."""
+        from service.maps.hex_layers import offered_layers
+        from service.operations.hex_parts import weighted_criteria
+        from service.operations.hex_spots import tested_values
+        from service.operations.map import CellOptions
+        from service.screens import screen_of
+
+        def cell(text: str) -> str:
+            cells = screen_of(build).cells
+            return cells.names[cells.row(text)]
+
+        def layer(text: str) -> str:
+            return _one_of(
+                "layer", ("open", *offered_layers(screen_of(build), CellOptions())), text
+            )
+
+        def weights(text: str) -> dict[str, float]:
+            pairs = dict(pair.partition(":")[::2] for pair in text.split(","))
+            given = CellOptions.parse({"weights": pairs}).weights or {}
+            weighted_criteria(screen_of(build), given)
+            return {field_name(name): weight for name, weight in given.items()}
+
+        texts = self._within_limit("like", self.take("like").replace(",", " ").split())
+        like = [self._attempt("like", text, partial(cell, text)) for text in texts]
+        return {
+            "screen": self.read("screen", layer),
+            "weights": self.read("w", weights),
+            "like": list(dict.fromkeys(filter(None, like))) or None,
+            "cell": self.read("cell", cell),
+            "hot": self.read("hot", lambda text: tested_values(screen_of(build), text, None)[0]),
+            "unserved": self.read("free", partial(_one_of, "value", ("0", "1"))),
         }
 
     def _hash_of(self, link: str) -> str:

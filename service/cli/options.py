@@ -1,10 +1,12 @@
 """The flags that commands share, and their translation into an operation's arguments."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from candy_engine.errors import InputError
 from candy_engine.trade import RANGES
 from service.files import Target
 from service.shorthand import parse_capacity, parse_store
@@ -16,6 +18,13 @@ Market = Annotated[
 ]
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Overwrite = Annotated[bool, Parameter(help="Replace a file that exists.")]
+Weights = Annotated[
+    list[str] | None,
+    Parameter(
+        name=["--weights", "--weight"],
+        help="The overlay's weights, as FIELD=WEIGHT,FIELD=WEIGHT. A field left out weighs 0.",
+    ),
+]
 
 
 def _assumption(name: str) -> Parameter:
@@ -89,3 +98,14 @@ NO_OUTPUT, NO_FLAGS = Output(), Common()
 
 def split_commas(values: list[str]) -> list[str]:
     return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def parse_weights(given: list[str] | None) -> dict[str, str] | None:
+    weights: dict[str, str] = {}
+    for text in split_commas(given or []):
+        if not (pair := re.fullmatch(r"([^=]+?)\s*=\s*(.+)", text)):
+            raise InputError(f"Write a weight as FIELD=WEIGHT, such as pop=0.5, not {text!r}.")
+        if pair[1] in weights:
+            raise InputError(f"The weight of {pair[1]} is given twice.")
+        weights[pair[1]] = pair[2]
+    return weights or None

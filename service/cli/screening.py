@@ -1,26 +1,17 @@
 """`candy screen` and the other readable commands on hexagons."""
 
-import re
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from candy_engine.errors import InputError
 from service.cli import screening_views as views
 from service.cli.app import app
 from service.cli.call import report
-from service.cli.options import NO_OUTPUT, Output, split_commas
+from service.cli.options import NO_OUTPUT, Output, Weights, parse_weights, split_commas
 
 Engine = Literal["open", "learned", "embeddings"]
 Top = Annotated[
     int | None, Parameter(name=["--top-n", "--top"], help="How many cells to list. Default: 10.")
-]
-Weights = Annotated[
-    list[str] | None,
-    Parameter(
-        name=["--weights", "--weight"],
-        help="The overlay's weights, as FIELD=WEIGHT,FIELD=WEIGHT. A field left out weighs 0.",
-    ),
 ]
 Unserved = Annotated[bool, Parameter(help="Leave out the cells that have such a shop already.")]
 
@@ -41,7 +32,7 @@ def screen(
 ) -> None:
     """Areas to scout, by weighted criteria. It needs no stores or sales."""
     own = {"top_n": top_n, "exclude_existing_independents": exclude_existing}
-    report("overlay_suitability", flags, views.suitability, weights=_weights(weights), **own)
+    report("overlay_suitability", flags, views.suitability, weights=parse_weights(weights), **own)
 
 
 @app.command
@@ -83,7 +74,7 @@ def profile(
     """
     lat, comma, lon = cell.partition(",")
     where = {"lon": lon.strip(), "lat": lat.strip()} if comma else {"h3": cell}
-    report("hex_profile", flags, views.profile, weights=_weights(weights), **where)
+    report("hex_profile", flags, views.profile, weights=parse_weights(weights), **where)
 
 
 @app.command
@@ -102,7 +93,9 @@ def hot_spots(
     field
         overlay, an engine, or a field such as n_indep. Default: overlay.
     """
-    report("hot_spots", flags, views.spots, field=field, weights=_weights(weights), top_n=top_n)
+    report(
+        "hot_spots", flags, views.spots, field=field, weights=parse_weights(weights), top_n=top_n
+    )
 
 
 @app.command
@@ -116,7 +109,7 @@ def validate(
     method
         random, population, overlay, open, learned or embeddings. Default: all.
     """
-    report("validate", flags, views.validation, method=method, weights=_weights(weights))
+    report("validate", flags, views.validation, method=method, weights=parse_weights(weights))
 
 
 @app.command
@@ -134,16 +127,5 @@ def agreement(
     methods
         Those to compare. Default: the overlay and every engine.
     """
-    own = {"weights": _weights(weights), "top_n": top_n, "exclude_existing": exclude_existing}
+    own = {"weights": parse_weights(weights), "top_n": top_n, "exclude_existing": exclude_existing}
     report("method_agreement", flags, views.agreement, methods=split_commas(list(methods)), **own)
-
-
-def _weights(given: list[str] | None) -> dict[str, str] | None:
-    weights: dict[str, str] = {}
-    for text in split_commas(given or []):
-        if not (pair := re.fullmatch(r"([^=]+?)\s*=\s*(.+)", text)):
-            raise InputError(f"Write a weight as FIELD=WEIGHT, such as pop=0.5, not {text!r}.")
-        if pair[1] in weights:
-            raise InputError(f"The weight of {pair[1]} is given twice.")
-        weights[pair[1]] = pair[2]
-    return weights or None

@@ -13,11 +13,12 @@ from candy_engine.errors import InputError
 from service.desk import Desk
 from service.http.packed import Packed
 from service.http.problems import Refusal
-from service.maps.geography import landmarks, zones_geojson
+from service.maps.geography import hexes_geojson, landmarks, zones_geojson
+from service.maps.hex_layers import hex_layer
 from service.maps.layers import zone_layers
 from service.maps.page import map_page
 from service.operations import Effect, requests
-from service.operations.map import LayersRequest, MapRequest
+from service.operations.map import HexLayerRequest, LayersRequest, MapRequest
 from warehouse.published import Build
 
 JSON, GEOJSON = "application/json", "application/geo+json"
@@ -46,6 +47,14 @@ def api(desk: Desk) -> Router:
             lambda given: zone_layers(LayersRequest.parse(given), desk.context).model_dump_json(),
         )
 
+    @post("/hex_layer", status_code=200)
+    async def cell_layer(request: Call) -> Response[bytes]:
+        return await _answer(
+            desk,
+            request,
+            lambda given: hex_layer(HexLayerRequest.parse(given), desk.context).model_dump_json(),
+        )
+
     @post("/map", status_code=200)
     async def page(request: Call) -> Response[bytes]:
         return await _answer(
@@ -62,7 +71,10 @@ def api(desk: Desk) -> Router:
 
     zones = _of_build(desk, "/zones", zones_geojson, GEOJSON)
     marks = _of_build(desk, "/landmarks", lambda build: json.dumps(landmarks(build)).encode(), JSON)
-    return Router("/api", route_handlers=[operate, layers, page, markets, zones, marks])
+    hexes = _of_build(desk, "/hexes", hexes_geojson, GEOJSON)
+    return Router(
+        "/api", route_handlers=[operate, layers, cell_layer, page, markets, zones, hexes, marks]
+    )
 
 
 def _of_build(

@@ -11,8 +11,9 @@ from service.http import problems
 from service.http.api import GEOJSON, JSON
 from service.http.gate import BODY_BYTES
 from service.http.health import Health
+from service.maps.hex_layers import HexLayer
 from service.maps.layers import ZoneLayers
-from service.operations.map import LayersRequest, MapRequest
+from service.operations.map import HexLayerRequest, LayersRequest, MapRequest
 
 Json = dict[str, Any]
 _REFUSALS = {
@@ -32,8 +33,8 @@ _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 
 def document(desk: Desk, *, token: bool) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
-        *((model, "validation") for model in (LayersRequest, MapRequest)),
-        *((model, "serialization") for model in (ZoneLayers, Health, problems.Problem)),
+        *((model, "validation") for model in (LayersRequest, HexLayerRequest, MapRequest)),
+        *((model, "serialization") for model in (ZoneLayers, HexLayer, Health, problems.Problem)),
         *((one.request, "validation") for one in desk.operations.values()),
         *((one.result, "serialization") for one in desk.operations.values()),
     ]
@@ -54,6 +55,8 @@ def document(desk: Desk, *, token: bool) -> Json:
         for name, one in desk.operations.items()
     }
     layers = "Every map layer's value in every zone, in the order of `/api/zones`."
+    cells = "One screening layer's value in every cell, in the order of `/api/hexes`."
+    hexes = "The cells in the order of their ids, as GeoJSON. A cell's `geoid` is its H3 id."
     page = "The map as one self-contained HTML page. Nothing is written on the server."
     zones = "The zones in geoid order, as GeoJSON."
     marks = "County outlines (`counties`), `places` and `competitors`."
@@ -61,6 +64,10 @@ def document(desk: Desk, *, token: bool) -> Json:
     health = _route("health", "Server", "Whether the server is up.", _as(JSON, schema[Health]))
     paths |= {
         "/api/layers": post("layers", "Maps", layers, LayersRequest, _as(JSON, schema[ZoneLayers])),
+        "/api/hex_layer": post(
+            "hex_layer", "Maps", cells, HexLayerRequest, _as(JSON, schema[HexLayer])
+        ),
+        "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, _object("type", "features"))),
         "/api/map": post("map", "Maps", page, MapRequest, _as("text/html", {"type": "string"})),
         "/api/zones": _of_build("zones", zones, _as(GEOJSON, _object("type", "features"))),
         "/api/landmarks": _of_build(

@@ -15,7 +15,7 @@ from service.maps.geography import land_km2, landmarks, zone_bounds, zones_geojs
 from service.maps.layers import layers_of
 from service.money import dollars, short_dollars
 from service.operations.map import MapRequest
-from service.operations.notes import listed, notes
+from service.operations.notes import Notes, listed, notes
 from service.operations.sites import SitePlan
 from warehouse.published import Build
 
@@ -26,7 +26,7 @@ Marker = dict[str, Any]
 def map_content(
     build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None
 ) -> dict[str, Any]:
-    market, found = build.market, landmarks(build)
+    market = build.market
     layers = layers_of(build, outcome, request.segment)
     values = layers.model_dump(exclude={"build", "segment", "stores"})
     if not layers.segment:
@@ -39,8 +39,7 @@ def map_content(
         )
     stores, told = _stores(build, outcome, plan), notes(build, outcome)
     caveats = plan.caveats if plan else told["caveats"]
-    return {
-        "title": build.settings.title or build.folder.name,
+    return shared_content(build, told) | {
         "subtitle": _subtitle(outcome, plan),
         "figures": list(_figures(outcome, plan)),
         "layer": layer,
@@ -58,20 +57,28 @@ def map_content(
         "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
         "land_km2": land_km2(build),
         "bounds": zone_bounds(build),
-        "counties": found["counties"],
-        "places": found["places"],
+        "numbered": {"heading": "Planned stores", "label": "Planned store"},
         "stores": stores,
         "closed": [
-            _marker(store.name or store.id, store.lon, store.lat)
+            marker(store.name or store.id, store.lon, store.lat)
             for store in market.stores
             if store.id in outcome.scenario.remove
         ],
         "centers": list(_centers(build, outcome)),
-        "competitors": [
-            _marker(one["name"] or "Unnamed", one["lon"], one["lat"])
-            for one in found["competitors"]
-        ],
         "notes": [*_changes(outcome), *(note.message for note in caveats)],
+    }
+
+
+def shared_content(build: Build, told: Notes) -> dict[str, Any]:
+    """What a map has whether it shows zones or cells."""
+    found = landmarks(build)
+    return {
+        "title": build.settings.title or build.folder.name,
+        "counties": found["counties"],
+        "places": found["places"],
+        "competitors": [
+            marker(one["name"] or "Unnamed", one["lon"], one["lat"]) for one in found["competitors"]
+        ],
         "sources": [note.message for note in told["sources"]],
         # The first sentence of each credit, for the corner that every screenshot has.
         "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
@@ -79,7 +86,7 @@ def map_content(
     }
 
 
-def _marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
+def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
     shown = [[label, text] for label, text in (rows or {}).items() if text]
     return {"name": name, "lon": lon, "lat": lat, "rows": shown}
 
@@ -103,18 +110,18 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
             "Cost to open": dollars(pick.cost) if pick else None,
             "Adds a year": dollars(pick.gain) if pick else None,
         }
-        marker = _marker(row["name"], row["lon"], row["lat"], facts)
+        shown = marker(row["name"], row["lon"], row["lat"], facts)
         if at >= first_added:
             zone = int(haversine_km(zones.lon, zones.lat, row["lon"], row["lat"]).argmin())
             place = zones.table["place"][zone].as_py() or f"Zone {zones.ids[zone]}"
-            marker |= {
+            shown |= {
                 "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
                 "number": 1 + (at - first_pick if pick else len(picks) + at - first_added),
                 "format": row["type"],
                 "figure": short_dollars(pick.gain) if pick else short_dollars(row["revenue"]),
                 "figure_is": "adds a year" if pick else "sells a year",
             }
-        markers.append(marker)
+        markers.append(shown)
     return markers
 
 
@@ -128,7 +135,7 @@ def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
             "Need a week": dollars(sum(load["weekly_need"] for load in own)),
             "Over capacity in": listed(names),
         }
-        yield _marker(row["name"], row["lon"], row["lat"], facts)
+        yield marker(row["name"], row["lon"], row["lat"], facts)
 
 
 def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:

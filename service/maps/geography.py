@@ -40,6 +40,15 @@ def zones_geojson(build: Build) -> bytes:
 
 
 @_once_a_build
+def hexes_geojson(build: Build) -> bytes:
+    """The cells in the order of their ids, shaped as the zones are: a cell's `geoid` is its id."""
+    named = build.tables["hexes"].select(["h3", "place", "county"])
+    rows = named.rename_columns({"h3": "geoid"}).to_pylist()
+    collection = _collection(zip(hex_shapes(build), rows, strict=True))
+    return json.dumps(collection, separators=(",", ":")).encode()
+
+
+@_once_a_build
 def landmarks(build: Build) -> dict[str, Any]:
     """County outlines, places with the largest first, and competitors. Callers share the result."""
     competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()
@@ -60,6 +69,10 @@ def zone_bounds(build: Build) -> list[float]:
 def zone_shapes(build: Build) -> Any:
     """An array of Shapely geometries in geoid order."""
     return shapely.from_wkb(build.zones.table["geometry"].to_pylist())
+
+
+def hex_shapes(build: Build) -> Any:
+    return shapely.from_wkb(build.tables["hexes"]["geometry"].to_pylist())
 
 
 def _collection(features: Iterable[tuple[Any, dict[str, Any]]]) -> dict[str, Any]:

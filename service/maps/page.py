@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
@@ -10,7 +11,9 @@ from candy_engine.outcome import Outcome
 from service.files import Target, page_target
 from service.maps.content import map_content
 from service.maps.deck import DECK_JS
+from service.maps.hex_content import hex_content, hex_map_notes
 from service.operations.map import MapRequest as MapRequest
+from service.operations.notes import Notes, notes
 from service.operations.operation import Context
 from service.operations.sites import SitePlan
 from warehouse.published import Build
@@ -20,19 +23,29 @@ _FOLDER = Path(__file__).parent
 
 def map_page(request: MapRequest, context: Context) -> str:
     """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
-    build = context.build(request)
-    return page_of(build, request.outcome(build), request)
+    return noted_page(context.build(request), request)[0]
+
+
+def noted_page(build: Build, request: MapRequest) -> tuple[str, Notes]:
+    if opening := request.hex_layer(build):
+        return _page(hex_content(build, opening, request)), hex_map_notes(build, request)
+    outcome = request.outcome(build)
+    return page_of(build, outcome, request), notes(build, outcome)
 
 
 def page_of(
     build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None = None
 ) -> str:
     """With a `plan`, whose `add` is the request's, the picks show their costs and gains."""
+    return _page(map_content(build, outcome, request, plan))
+
+
+def _page(content: dict[str, Any]) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string(_text(_FOLDER / "template/page.html"))
     return template.render(
-        content=map_content(build, outcome, request, plan),
+        content=content,
         style=_text(_FOLDER / "template/page.css"),
         deck=_deck(),
         script=_script(),

@@ -1,10 +1,15 @@
-"""What a map shows of each zone, as a table for a spreadsheet or a GIS."""
+"""What a map shows of each zone or cell, as a table for a spreadsheet or a GIS."""
+
+from typing import Any
 
 import shapely
 
 from service.exports.sheets import Sheet
-from service.maps.geography import zone_shapes
+from service.maps.geography import hex_shapes, zone_shapes
+from service.maps.hex_layers import layer_of, offered_layers
 from service.maps.layers import LayersRequest, layers_of
+from service.operations.map import CellOptions
+from service.screens import screen_of
 from warehouse.published import Build
 
 
@@ -18,7 +23,19 @@ def zone_sheet(build: Build, request: LayersRequest, *, outlines: bool) -> Sheet
         columns[f"specialty:{layers.segment}"] = layers.specialty
     columns["our_share"], columns["uncaptured"] = layers.share, layers.uncaptured
     columns["primary_store_id"] = [layers.stores[at] if at >= 0 else None for at in layers.primary]
-    if outlines:
-        columns["geometry"] = shapely.to_wkt(zone_shapes(build)).tolist()
+    return _sheet("zones", columns, zone_shapes(build) if outlines else None)
+
+
+def cell_sheet(build: Build, request: CellOptions, *, outlines: bool) -> Sheet:
+    named = ["h3", "place", "county", "lon", "lat", "n_shops", "n_indep"]
+    columns = build.tables["hexes"].select(named).to_pydict()
+    for name in offered_layers(screen_of(build), request):
+        columns[name] = layer_of(build, name, request).values
+    return _sheet("cells", columns, hex_shapes(build) if outlines else None)
+
+
+def _sheet(name: str, columns: dict[str, Any], shapes: Any) -> Sheet:
+    if shapes is not None:
+        columns["geometry"] = shapely.to_wkt(shapes).tolist()
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Sheet("zones", list(columns), rows, geometry=len(columns) - 1 if outlines else None)
+    return Sheet(name, list(columns), rows, geometry=None if shapes is None else len(columns) - 1)

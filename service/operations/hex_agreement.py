@@ -1,13 +1,12 @@
 """`method_agreement`"""
 
-import math
 from itertools import combinations
 
-import numpy as np
 from pydantic import Field
 
 from candy_engine.errors import InputError
-from candy_engine.screening.ranking import best_first, rank_correlation, ranks
+from candy_engine.screening.agreement import TOP_PERCENT, Poll, in_top, top_count
+from candy_engine.screening.ranking import rank_correlation
 from candy_engine.screening.screen import Method
 from service.operations.hex_notes import hex_notes
 from service.operations.hex_parts import Hex, Methods, Query, TopN, Weights, hex_fields, query_cells
@@ -20,7 +19,7 @@ from service.screens import screen_of
 class AgreementRequest(Request):
     methods: Methods = Field([])
     """Those to compare; by default the overlay and every engine that the market offers."""
-    top_percent: float = Field(10, gt=0, le=100)
+    top_percent: float = Field(TOP_PERCENT, gt=0, le=100)
     """The part of each ranking that counts as its top."""
     top_n: TopN = 10
     weights: Weights = None
@@ -76,22 +75,19 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
         raise InputError("random has no one ranking to compare.")
     compared: list[Method] = list(dict.fromkeys([*voters, "population"]))
     values = {one: screen.scores(one, request.weights, query).values for one in compared}
-    count = math.ceil(round(len(cells) * request.top_percent / 100, 6)) or 1
-    top = {one: np.isin(np.arange(len(cells)), best_first(values[one])[:count]) for one in compared}
-    votes = np.sum([top[one] for one in voters], axis=0)
-    standing = 100 * (np.mean([ranks(values[one]) for one in voters], axis=0) - 0.5) / len(cells)
-    rows = np.lexsort((-standing, -votes))
-    rows = rows[~(screen.positive[rows] & request.exclude_existing)][
-        : min(request.top_n, len(rows))
-    ]
+    count = top_count(len(cells), request.top_percent)
+    top = {one: in_top(values[one], request.top_percent) for one in compared}
+    poll = Poll.of([values[one] for one in voters], request.top_percent)
+    rows = poll.order[~(screen.positive[poll.order] & request.exclude_existing)]
+    rows = rows[: min(request.top_n, len(rows))]
     return Agreement(
         **hex_notes(build, screen, voters, request.weights),
         hexes=[
             AgreedHex(
                 **found,
-                votes=votes[row],
+                votes=poll.votes[row],
                 methods=[one for one in voters if top[one][row]],
-                mean_percentile=standing[row],
+                mean_percentile=poll.standing[row],
             )
             for row, found in zip(rows, hex_fields(cells, rows), strict=True)
         ],
@@ -108,6 +104,6 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
         methods=voters,
         top_percent=request.top_percent,
         top_cells=count,
-        unanimous=int((votes == len(voters)).sum()),
+        unanimous=int((poll.votes == len(voters)).sum()),
         cells=len(cells),
     )

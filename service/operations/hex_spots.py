@@ -5,9 +5,10 @@ from typing import cast, get_args
 import numpy as np
 
 from candy_engine.errors import InputError
+from candy_engine.jit import Floats
 from candy_engine.screening.hot_spots import FALSE_DISCOVERY_RATE, gi_star
 from candy_engine.screening.ranking import best_first
-from candy_engine.screening.screen import Engine, Method
+from candy_engine.screening.screen import Engine, Method, Screen
 from candy_engine.screening.study import FIELDS, field_name
 from service.operations.hex_notes import hex_notes
 from service.operations.hex_parts import Hex, TopN, Weights, hex_fields
@@ -54,14 +55,10 @@ def hot_spots(request: HotSpotsRequest, context: Context) -> HotSpots:
     build = context.build(request)
     screen = screen_of(build)
     cells = screen.cells
-    name = field_name(request.field, [*_SCORES, *cells.values])
+    name, values = tested_values(screen, request.field, request.weights)
     if request.weights is not None and name != "overlay":
         raise InputError(f"weights bear on the field overlay alone, not on {name}.")
     methods = [cast(Method, name)] if name in _SCORES else []
-    values = screen.scores(methods[0], request.weights).values if methods else cells.values[name]
-    if np.isnan(values).all():
-        usable = ", ".join([*screen.methods, *filter(cells.has, FIELDS)])
-        raise InputError(f"This market has no values for {name}. It has: {usable}.")
     spots = gi_star(values, cells.disk(1))
     rows = best_first(spots.z)[: min(request.top_n, len(cells))]
     caveats = []
@@ -90,3 +87,15 @@ def hot_spots(request: HotSpotsRequest, context: Context) -> HotSpots:
         cold=int((spots.significant & (spots.z < 0)).sum()),
         false_discovery_rate=FALSE_DISCOVERY_RATE,
     )
+
+
+def tested_values(screen: Screen, field: str, weights: Weights) -> tuple[str, Floats]:
+    """A score's or a field's own name, and its value in each cell."""
+    cells = screen.cells
+    name = field_name(field, [*_SCORES, *cells.values])
+    is_score = name in _SCORES
+    values = screen.scores(cast(Method, name), weights).values if is_score else cells.values[name]
+    if np.isnan(values).all():
+        usable = ", ".join([*screen.methods, *filter(cells.has, FIELDS)])
+        raise InputError(f"This market has no values for {name}. It has: {usable}.")
+    return name, values

@@ -7,6 +7,7 @@ from pydantic import Field
 from candy_engine.errors import InputError
 from candy_engine.trade import RANGES
 from service.links import LinkReader
+from service.maps.names import HexLayerName
 from service.operations.notes import notes
 from service.operations.operation import Context, operation
 from service.operations.requests import Request, ScenarioRequest
@@ -72,6 +73,16 @@ class Shown(Part):
     objective: Literal["calendar_revenue", "revenue", "profit"] | None = _if_given()
     store: str | None = _if_given()
     """The existing store whose trade areas were on show."""
+    screen: HexLayerName | None = _if_given()
+    """The layer of the screening view, if that was open. The keys below belong to it."""
+    weights: dict[str, float] | None = _if_given()
+    like: list[str] | None = _if_given()
+    """The cells whose look-alikes were on show: a `query` for `find_similar`."""
+    cell: str | None = _if_given()
+    hot: str | None = _if_given()
+    """The `field` of the hot spots."""
+    unserved: bool | None = _if_given()
+    """Whether cells that have a shop were left out of the list."""
 
 
 class Dropped(Part):
@@ -103,7 +114,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
             link.drop("market", named, error)
     build = context.build(Request(market=market))
     args = arguments_of(link.scenario(build), market or default_market(context), build)
-    view = Shown.model_validate(link.view(build))
+    view = Shown.model_validate(link.view(build) | link.screening(build))
     dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
     message = f"Parts of the link that could not be used: {len(dropped):,}."
     if len(dropped) > _MOST_DROPPED:
@@ -115,7 +126,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
 
 
 def arguments_of(scenario: ScenarioRequest, market: str, build: Build) -> ViewArguments:
-    first_format = next(iter(build.market.trade.formats))
+    first_format = next(iter(build.settings.formats))
     return ViewArguments(
         market=market,
         **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),

@@ -13,14 +13,7 @@ from service.operations.hex_ranking import ScoredHex
 from service.operations.hex_spots import HotSpots
 from service.operations.hex_validation import Block
 from service.reports.drawing.maps import Figure, Map
-from service.reports.drawing.ramps import (
-    BLOCKS,
-    COLD_TO_HOT,
-    PURPLES,
-    Classes,
-    by_rank,
-    spread,
-)
+from service.reports.drawing.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
 from warehouse.published import Build
 
 _LARGE, _SMALL, _INSET = (720, 400), (352, 250), (230, 160)
@@ -36,9 +29,8 @@ class HexMaps:
         self._places = landmarks(build)["places"][:_MOST_PLACES]
 
     def agreement(self, result: Agreement, areas: Sequence[Hex]) -> Figure:
-        votes, most = self._values((c.h3, c.votes) for c in result.hexes), len(result.methods)
-        labels = [f"{count} of {most}" for count in range(most + 1)]
-        classes = Classes(votes.astype(int), spread(PURPLES, most + 1), labels)
+        votes = self._values((cell.h3, cell.votes) for cell in result.hexes)
+        classes = by_votes(votes.astype(int), len(result.methods))
         drawn = self._drawn(classes, _LARGE)
         for number, area in enumerate(areas, 1):
             drawn.badge(area.lon, area.lat, number, "badge chosen")
@@ -53,9 +45,7 @@ class HexMaps:
         return self._ranked(self._values((cell.h3, cell.pop) for cell in cells), "Population")
 
     def hot_spots(self, result: HotSpots, name: str) -> Figure:
-        sides = self._values((c.h3, 1 + np.sign(c.z) * c.significant) for c in result.hexes)
-        labels = [f"Cold spot ({result.cold:,})", "Neither", f"Hot spot ({result.hot:,})"]
-        classes = Classes(np.nan_to_num(sides, nan=-1).astype(int), COLD_TO_HOT, labels)
+        classes = by_side(self._values((c.h3, np.sign(c.z) * c.significant) for c in result.hexes))
         return self._drawn(classes, _SMALL).figure(f"Hot and cold spots of {name}", classes)
 
     def blocks(self, blocks: Sequence[Block]) -> Figure:

@@ -142,6 +142,32 @@ export function scaleOf(layer, values, { stores = [], breaks } = {}) {
 }
 
 /**
+ * @typedef {object} CellLayer A screening layer. The server has put each cell in a class.
+ * @property {number} decimals
+ * @property {number[]} classes An index in `shades` for each cell, or -1.
+ * @property {{color: string, label: string}[]} shades
+ */
+
+/**
+ * Its `color` takes a cell's class, and its `text` the cell's value.
+ * @param {CellLayer} layer
+ * @param {string[]} [colors] In place of the layer's own.
+ * @returns {Scale}
+ */
+export function cellScale({ decimals, classes, shades }, colors = shades.map((one) => one.color)) {
+  const palette = colors.map(parseColor);
+  const color = (/** @type {number} */ at) => palette[at] ?? NO_VALUE;
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const none = classes.includes(-1) ? [{ color: NO_VALUE, label: "No value" }] : [];
+  return {
+    color,
+    text: (value) => (Number.isNaN(value) ? "No value" : value.toLocaleString("en-US", digits)),
+    legend: [...shades.map(({ label }, at) => ({ color: color(at), label })).reverse(), ...none],
+    breaks: [],
+  };
+}
+
+/**
  * Round figures that put about as many zones in each class. Zones with nothing are left out.
  * @param {number[]} values
  * @param {number} classes

@@ -3,11 +3,12 @@
 import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
 import { MARKERS, fitView, labelLayers, markerIcon, markerLayer } from "../static/layers.js";
 import { numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
-import { LAYERS, cssColor, perKm2, scaleOf } from "../static/scales.js";
+import { LAYERS, cellScale, cssColor, perKm2, scaleOf } from "../static/scales.js";
 
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
-const offered = LAYERS.filter((layer) => layer.id in content.values);
+const ofCells = Boolean(content.cell_layers);
+const offered = content.cell_layers ?? LAYERS.filter((layer) => layer.id in content.values);
 const planned = content.stores.filter((store) => store.number).sort((a, b) => a.number - b.number);
 const numbered = (store) => (store.number ? `${store.number}. ${store.name}` : store.name);
 const tradeAreas = content.stores.map((store) => ({ ...store, name: numbered(store) }));
@@ -19,6 +20,7 @@ const points = {
   store: content.stores.filter((store) => !store.number),
   planned,
 };
+const labelOfKind = (kind) => (kind === "planned" ? content.numbered.label : MARKERS[kind].label);
 const ZOOMS = { minZoom: 1, maxZoom: 16 };
 
 const state = {
@@ -50,8 +52,9 @@ const titleOf = (layer) =>
 
 function choose(layer) {
   state.layer = layer;
-  const scales = offered.map((one) => [one, scaleOf(one, valuesOf(one), { stores: tradeAreas })]);
-  state.scales = new Map(scales);
+  const scale = (one) =>
+    ofCells ? cellScale(one) : scaleOf(one, valuesOf(one), { stores: tradeAreas });
+  state.scales = new Map(offered.map((one) => [one, scale(one)]));
   for (const button of byId("layers").children) {
     button.setAttribute("aria-pressed", button.value === layer.id);
   }
@@ -123,15 +126,18 @@ function look(view) {
 function describeZone({ geoid, place, county }, at) {
   const known = [
     ["Residents", content.population[at]?.toLocaleString("en-US")],
+    ["Shops", content.shops?.[at].toLocaleString("en-US")],
     ["Land, km²", content.land_km2?.[at].toLocaleString("en-US", { maximumFractionDigits: 1 })],
   ].filter(([, text]) => text);
   const rows = offered.map((layer) => {
     const label = layer.kind === "store" ? "Primary store" : titleOf(layer);
-    return [label, state.scales.get(layer).text(valuesOf(layer)[at]), layer === state.layer];
+    const value = ofCells ? layer.values[at] : valuesOf(layer)[at];
+    return [label, state.scales.get(layer).text(value ?? Number.NaN), layer === state.layer];
   });
+  const name = `${ofCells ? "Cell" : "Zone"} ${geoid}`;
   return {
-    title: place ?? `Zone ${geoid}`,
-    under: [county, place && `Zone ${geoid}`].filter(Boolean).join(" · "),
+    title: place ?? name,
+    under: [county, place && name].filter(Boolean).join(" · "),
     rows: [...known, ...rows],
   };
 }
@@ -143,7 +149,7 @@ function tell({ layer, object, index, x, y }) {
   const { title, under, rows } =
     layer.id === "zones"
       ? describeZone(object.properties, index)
-      : { title: numbered(object), under: MARKERS[layer.id].label, rows: object.rows };
+      : { title: numbered(object), under: labelOfKind(layer.id), rows: object.rows };
   const cells = rows.flatMap(([label, text, current]) => {
     const props = { className: current ? "current" : "" };
     return [element("dt", props, label), element("dd", props, text)];
@@ -199,7 +205,7 @@ for (const layer of offered) {
 }
 for (const [kind, found] of Object.entries(points).reverse()) {
   const count = element("small", {}, found.length.toLocaleString("en-US"));
-  if (found.length) addSwitch(kind, markerIcon(kind), `${MARKERS[kind].label}s`, count);
+  if (found.length) addSwitch(kind, markerIcon(kind), `${labelOfKind(kind)}s`, count);
 }
 addSwitch("names", "Names");
 addSwitch("streets", "Streets and water", element("small", {}, "online"));

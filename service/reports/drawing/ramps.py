@@ -55,3 +55,14 @@ def by_rank(scores: Floats) -> Classes:
     of = np.searchsorted([0.25, 0.5, 0.75, 0.9, 0.97], below, side="right")
     labels = ["Last 25%", "Last 50%", "Top 50%", "Top 25%", "Top 10%", "Top 3%"]
     return Classes(np.where(np.isnan(scores), -1, of), SCORES, labels)
+
+
+def by_votes(votes: Ints, most: int) -> Classes:
+    labels = [f"{count} of {most}" for count in range(most + 1)]
+    return Classes(votes, spread(PURPLES, most + 1), labels)
+
+
+def by_side(sides: Floats) -> Classes:
+    """-1 is a cold spot, 1 a hot spot, and 0 neither. NaN is left out."""
+    labels = [f"Cold spot ({(sides < 0).sum():,})", "Neither", f"Hot spot ({(sides > 0).sum():,})"]
+    return Classes(np.nan_to_num(sides + 1, nan=-1).astype(np.int64), COLD_TO_HOT, labels)

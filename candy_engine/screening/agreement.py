@@ -1,0 +1,39 @@
+"""Where several rankings of the same cells agree."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.screening.ranking import best_first, ranks
+
+TOP_PERCENT = 10
+
+
+class Poll(NamedTuple):
+    votes: Ints
+    """For each cell, how many rankings have it in their top."""
+    standing: Floats
+    """Its mean percentile."""
+
+    @classmethod
+    def of(cls, rankings: Sequence[Floats], top_percent: float = TOP_PERCENT) -> "Poll":
+        places = np.mean([ranks(values) for values in rankings], axis=0)
+        votes = np.sum([in_top(values, top_percent) for values in rankings], axis=0)
+        return cls(votes, 100 * (places - 0.5) / len(places))
+
+    @property
+    def order(self) -> Ints:
+        """The rows by votes, then by standing."""
+        return np.lexsort((-self.standing, -self.votes))
+
+
+def top_count(cells: int, top_percent: float) -> int:
+    return math.ceil(round(cells * top_percent / 100, 6)) or 1
+
+
+def in_top(values: Floats, top_percent: float) -> Flags:
+    best = best_first(values)[: top_count(len(values), top_percent)]
+    return np.isin(np.arange(len(values)), best)
