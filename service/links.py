@@ -114,19 +114,20 @@ class LinkReader:
             )
 
         def weights(text: str) -> dict[str, float]:
-            pairs = dict(pair.partition(":")[::2] for pair in text.split(","))
+            pairs = dict(pair.partition(":")[::2] for pair in text.replace(" ", "+").split(","))
             given = CellOptions.parse({"weights": pairs}).weights or {}
             weighted_criteria(screen_of(build), given)
             return {field_name(name): weight for name, weight in given.items()}
 
         texts = self._within_limit("like", self.take("like").replace(",", " ").split())
         like = [self._attempt("like", text, partial(cell, text)) for text in texts]
+        hot = self.read("hot", lambda text: tested_values(screen_of(build), text, None)[0])
         return {
             "screen": self.read("screen", layer),
             "weights": self.read("w", weights),
             "like": list(dict.fromkeys(filter(None, like))) or None,
             "cell": self.read("cell", cell),
-            "hot": self.read("hot", lambda text: tested_values(screen_of(build), text, None)[0]),
+            "hot": None if hot == "overlay" else hot,
             "unserved": self.read("free", partial(_one_of, "value", ("0", "1"))),
         }
 

@@ -22,11 +22,8 @@ from warehouse.published import Build
 
 def hex_map_notes(build: Build, request: MapRequest) -> Notes:
     screen = screen_of(build)
-    methods: list[Method] = [
-        method
-        for method in ("overlay", *screen.engines)
-        if method in offered_layers(screen, request)
-    ]
+    offered = offered_layers(screen, request)
+    methods: list[Method] = ["overlay", *(one for one in screen.engines if one in offered)]
     return hex_notes(build, screen, methods, request.weights)
 
 

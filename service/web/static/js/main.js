@@ -14,8 +14,10 @@ import { allTables, tablesButton } from "./panels/tables.js";
 import { askForToken } from "./panels/token.js";
 import { toolbar } from "./panels/toolbar.js";
 import { followAreas } from "./panels/trade-areas.js";
+import { areasTab } from "./screening/areas.js";
+import { agreementTab, trustStrip, validationTab } from "./screening/verdicts.js";
 import { followAddress } from "./state/address.js";
-import { followState, isBusy, market } from "./state/data.js";
+import { followState, isBusy, isScreening, market } from "./state/data.js";
 import { arrange, redo, set, state, undo, watch } from "./state/store.js";
 import { tabs } from "./ui/controls.js";
 import { byId, render } from "./ui/dom.js";
@@ -26,24 +28,36 @@ import { followTheme } from "./ui/theme.js";
 const SIDE = [storesTab, planTab];
 /** @type {Tab[]} */
 const TRAY = [supplyTab, forecastTab, assumptionsTab];
+/** @type {Tab[]} */
+const TRIALS = [validationTab, agreementTab];
 
 function draw() {
-  const { focus, side, tray } = state.layout;
+  const { side, tray } = state.layout;
+  const screening = isScreening();
+  const focus = screening && state.layout.focus === "tables" ? "normal" : state.layout.focus;
   document.title = market.value ? `${market.value.title} · Candy Engine` : "Candy Engine";
   document.body.dataset.focus = focus;
   render(byId("toolbar"), toolbar());
-  render(byId("outcome"), outcomeStrip());
+  render(byId("outcome"), screening ? trustStrip() : outcomeStrip());
   render(byId("notices"), notices());
   render(byId("explore"), explore());
   render(
     byId("side"),
-    tabs("Stores and planning", SIDE, side, (id) => arrange({ side: id }), undoButtons()),
+    screening
+      ? tabs("Screening", [areasTab], side, () => {}, undoButtons())
+      : tabs("Stores and planning", SIDE, side, (id) => arrange({ side: id }), undoButtons()),
   );
   render(
     byId("tray"),
     focus === "tables"
       ? allTables()
-      : tabs("Details", TRAY, tray, (id) => arrange({ tray: id }), tablesButton()),
+      : tabs(
+          "Details",
+          screening ? TRIALS : TRAY,
+          tray,
+          (id) => arrange({ tray: id }),
+          !screening && tablesButton(),
+        ),
   );
   drawDialog();
   byId("main").ariaBusy = String(isBusy());

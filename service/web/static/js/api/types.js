@@ -28,6 +28,8 @@
  * @property {string} market
  * @property {string} title
  * @property {string} trade
+ * @property {boolean} can_plan
+ * @property {import("../screening/types.js").Study} screening
  * @property {number} zones
  * @property {number | null} population
  * @property {Note[]} sources
@@ -143,7 +145,7 @@
  */
 
 /**
- * @typedef {Point & {name: string, kind?: string, geoid: string | null}} Match
+ * @typedef {Point & {name: string, kind?: string, geoid: string | null, h3: string}} Match
  * @typedef {object} LoadedView
  * @property {Record<string, any>} args
  * @property {Record<string, any>} view

@@ -27,7 +27,7 @@ export function layerOnShow() {
   return (possible && LAYERS.find(({ id }) => id === mode)) || LAYERS[0];
 }
 
-/** More is darker on a light page and brighter on a dark one. @param {Layer} layer */
+/** More is darker on a light page and brighter on a dark one. @param {{colors: string[], kind?: string}} layer */
 export function rampOf({ colors, kind }) {
   const ordered = isDark() && kind !== "store" ? [...colors].reverse() : colors;
   return ordered.map(softened);
@@ -68,7 +68,7 @@ export function colouring() {
 }
 
 /** @param {Scale} scale @returns {Scale} */
-function darkened(scale) {
+export function darkened(scale) {
   const themed = (/** @type {Color} */ color) => (color === NO_VALUE ? NO_VALUE_IN_DARK : color);
   return {
     ...scale,

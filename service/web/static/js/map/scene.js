@@ -3,6 +3,8 @@
 /** @import { Scale } from "/static/maps/scales.js" */
 /** @import { Ground, Point, Shape } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { cellScene } from "../screening/scene.js";
+import { isScreening } from "../state/data.js";
 import { zoneScene } from "./zone-scene.js";
 
 /**
@@ -24,4 +26,4 @@ import { zoneScene } from "./zone-scene.js";
  */
 
 /** @returns {Scene | null} */
-export const scene = () => zoneScene();
+export const scene = () => (isScreening() ? cellScene() : zoneScene());

@@ -6,7 +6,8 @@
 import { LAYERS } from "/static/maps/scales.js";
 import { layerOnShow, rampOf } from "../map/colours.js";
 import { showStreets, wantsStreets } from "../map/streets.js";
-import { layers, market, markets } from "../state/data.js";
+import { cellLayerChoice } from "../screening/layers.js";
+import { isScreening, layers, market, markets } from "../state/data.js";
 import { openMarket } from "../state/edits.js";
 import { commit, state } from "../state/store.js";
 import { checkbox, field, select } from "../ui/controls.js";
@@ -25,13 +26,20 @@ export function explore() {
       field("Market", select(state.view.market, options, openMarket)),
       h("p.hint.about", {}, here && about(here)),
     ),
-    here && [search(), layerChoice(here), segmentChoice(here), switches(here)],
+    here && [
+      search(),
+      isScreening() ? cellLayerChoice(here) : [layerChoice(here), segmentChoice(here)],
+      switches(here),
+    ],
   ];
 }
 
 /** @param {Market} here */
-function about({ zones, population }) {
-  return [counted(zones, "zone"), population ? ` · ${count(population)} people` : null];
+function about({ zones, population, can_plan }) {
+  return [
+    counted(zones, can_plan ? "zone" : "cell"),
+    population ? ` · ${count(population)} people` : null,
+  ];
 }
 
 /** @param {Market} here */
@@ -65,12 +73,12 @@ function segmentChoice({ segments }) {
 }
 
 /** @param {Market} here */
-function switches({ competitors }) {
+function switches({ competitors, can_plan }) {
   const label = ["Competitors", h("span.count", {}, count(competitors.length))];
   return h(
     "div.switches",
     {},
-    checkbox(label, state.view.competitors, (on) => commit({ competitors: on })),
+    can_plan && checkbox(label, state.view.competitors, (on) => commit({ competitors: on })),
     checkbox("Streets, when online", wantsStreets(), showStreets),
   );
 }

@@ -3,7 +3,7 @@
 /** @import { Match, Note } from "../api/types.js" */
 /** @import { Feed } from "../api/feed.js" */
 import { lookAt } from "../map/camera.js";
-import { feed } from "../state/data.js";
+import { feed, isScreening } from "../state/data.js";
 import { changed, commit, state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -104,5 +104,6 @@ function onkeydown(event) {
 function choose(match) {
   update({ text: match.name, open: false, active: 0, entered: false, outside: false });
   lookAt(match, match.kind === "county" ? 9 : 11);
-  if (match.kind !== "county") commit({ selected: match.geoid });
+  if (match.kind === "county") return;
+  commit(isScreening() ? { cell: match.geoid && match.h3 } : { selected: match.geoid });
 }

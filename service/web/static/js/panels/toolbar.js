@@ -4,7 +4,9 @@
 /** @import { IconName } from "../ui/icons.js" */
 import { send } from "../api/client.js";
 import { layerOnShow } from "../map/colours.js";
-import { currentPlan, market, outcome } from "../state/data.js";
+import { currentRanking, mapArguments, rankingCall } from "../screening/data.js";
+import { viewChoice } from "../screening/layers.js";
+import { currentPlan, isScreening, market, outcome } from "../state/data.js";
 import { changedAssumptions, reset, withPicks } from "../state/edits.js";
 import { linkOf } from "../state/link.js";
 import { arrange, set, state } from "../state/store.js";
@@ -25,11 +27,22 @@ export function toolbar() {
   const off = !view.market;
   return [
     h("h1", {}, h("img", { src: "/static/icon.svg", alt: "" }), "Candy Engine"),
-    h("div.scenario", {}, market.value && summary(market.value), notesButton()),
+    h(
+      "div.scenario",
+      {},
+      market.value && [viewChoice(market.value), !isScreening() && summary(market.value)],
+      notesButton(),
+    ),
     h(
       "div.tools",
       {},
-      action("bookmark", "Scenarios", scenariosDialog, !market.value, "Save, open and compare"),
+      action(
+        "bookmark",
+        "Scenarios",
+        scenariosDialog,
+        !market.value || isScreening(),
+        "Save, open and compare",
+      ),
       action("reset", "Reset", reset, untouched, "Reset to the baseline. Undo brings it back"),
       action("link", "Copy link", () => copy(linkOf(state.view), "Link"), off),
       action("code", "Copy for assistant", copyArguments, off, "Copy as tool arguments"),
@@ -71,7 +84,7 @@ function summary(here) {
 }
 
 function notesButton() {
-  const result = outcome.value;
+  const result = isScreening() ? currentRanking() : outcome.value;
   if (!result) return null;
   const example = result.caveats.some(({ code }) => code.startsWith("example_"));
   const notes = result.caveats.length ? counted(result.caveats.length, "caveat") : "Sources";
@@ -96,7 +109,8 @@ function notesButton() {
 }
 
 function copyArguments() {
-  return copy(JSON.stringify(argsOf(state.view), null, 2), "Tool arguments");
+  const args = isScreening() ? rankingCall()[1] : argsOf(state.view);
+  return copy(JSON.stringify(args, null, 2), "Tool arguments");
 }
 
 /** The file shows what the screen shows, so a plan's picks are in it. */
@@ -104,7 +118,9 @@ async function exportMap() {
   const { view } = state;
   const add = withPicks(currentPlan()?.picks ?? []);
   try {
-    const args = { ...argsOf({ ...view, add }), layer: layerOnShow().id, segment: view.segment };
+    const args = isScreening()
+      ? mapArguments()
+      : { ...argsOf({ ...view, add }), layer: layerOnShow().id, segment: view.segment };
     const name = `candy-map-${new Date().toISOString().slice(0, 19).replace(/\D/g, "")}.html`;
     download(name, "text/html", await send("map", args));
     toast("Map exported");

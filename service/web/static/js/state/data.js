@@ -58,8 +58,12 @@ export const market = feed(
 /** Whether the map's shapes are on their way. */
 export const isOpening = () => !state.view.market || market.busy;
 
-/** The scenario's arguments and `more`, once there is a market. @param {object} [more] */
-export const scenario = (more) => (market.value ? { ...argsOf(state.view), ...more } : null);
+/** A market with no demand model has only the screening view. */
+export const isScreening = () => state.view.screen !== null || market.value?.can_plan === false;
+
+/** The scenario's arguments and `more`, once there is a market to plan. @param {object} [more] */
+export const scenario = (more) =>
+  market.value && !isScreening() ? { ...argsOf(state.view), ...more } : null;
 
 /** @type {Feed<Api.WhatIf>} */
 export const outcome = feed("what_if", scenario, { live: true });
@@ -159,7 +163,8 @@ function askAll() {
     if (live || !state.passing) feed.ask(question(), state.passing);
   }
   // The market was rebuilt under us: its zones and stores may no longer match the answers.
-  const builds = [market, outcome, layers].map((one) => one.fresh?.build);
+  const drawn = all.filter(({ live, feed }) => live && (feed.busy || feed.fresh));
+  const builds = [market, ...drawn.map(({ feed }) => feed)].map((one) => one.fresh?.build);
   if (builds.every(Boolean) && new Set(builds).size > 1 && String(builds) !== lastBuilds) {
     lastBuilds = String(builds);
     for (const one of ofMarket) one.refresh();

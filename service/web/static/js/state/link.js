@@ -25,6 +25,14 @@ export function hashOf(view) {
     store: view.store,
     sel: view.selected,
     comp: view.competitors ? null : "0",
+    screen: view.screen,
+    w: Object.entries(view.weights ?? {})
+      .map((pair) => pair.join(":"))
+      .join(","),
+    like: view.like.join(","),
+    cell: view.cell,
+    hot: view.hot,
+    free: view.unserved ? "1" : null,
   };
   const pairs = Object.entries(keys).flatMap(([key, text]) =>
     text ? [`${key}=${encode(text)}`] : [],

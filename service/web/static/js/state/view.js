@@ -17,6 +17,12 @@
  * @property {boolean} competitors
  * @property {string | null} store the id of the existing store whose trade areas are on show
  * @property {"calendar_revenue" | "revenue" | "profit"} objective of the plan
+ * @property {string | null} screen the screening view's layer; null for the planning view
+ * @property {Record<string, number> | null} weights the overlay's; null for the market's own
+ * @property {string[]} like the cells to find look-alikes of
+ * @property {string | null} cell the selected cell
+ * @property {string | null} hot the field of the hot spots; null for the overlay
+ * @property {boolean} unserved whether cells with a shop are left out of the list
  */
 
 /** In the order of a link's `p`. */
@@ -32,8 +38,16 @@ export const ASSUMPTIONS = [
   "outside_option",
 ];
 
-/** @type {Pick<View, "assumptions" | "add" | "remove" | "scales" | "budget">} */
-export const BASELINE = { assumptions: null, add: [], remove: [], scales: [], budget: null };
+/** @type {Pick<View, "assumptions" | "add" | "remove" | "scales" | "budget" | "weights" | "like">} */
+export const BASELINE = {
+  assumptions: null,
+  add: [],
+  remove: [],
+  scales: [],
+  budget: null,
+  weights: null,
+  like: [],
+};
 
 /** @param {string} market @returns {View} */
 export function blankView(market) {
@@ -46,6 +60,10 @@ export function blankView(market) {
     competitors: true,
     store: null,
     objective: "calendar_revenue",
+    screen: null,
+    cell: null,
+    hot: null,
+    unserved: false,
   };
 }
 
@@ -53,8 +71,8 @@ export function blankView(market) {
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** The part of a view that is the planner's work, and that Undo restores. @param {View} view */
-export function workOf({ market, assumptions, add, remove, scales, budget }) {
-  return { market, assumptions, add, remove, scales, budget };
+export function workOf({ market, assumptions, add, remove, scales, budget, weights, like }) {
+  return { market, assumptions, add, remove, scales, budget, weights, like };
 }
 
 /** The view as the arguments of any operation that runs the market. @param {View} view */
