@@ -14,11 +14,14 @@ def spatial_blocks(lon: Floats, lat: Floats) -> Ints:
         return np.arange(len(lon))
     from pyproj import Proj
     from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
 
     west, south, east, north = _CONUS
     x, y = float(np.median(lon)), float(np.median(lat))
     in_conus = west <= x <= east and south <= y <= north
     plane = Proj(_CONUS_ALBERS if in_conus else f"+proj=laea +lon_0={x} +lat_0={y} +ellps=GRS80")
     means = KMeans(BLOCKS, random_state=0, n_init=10)
-    block: Ints = means.fit_predict(np.column_stack(plane(lon, lat))).astype(np.int64)
+    # On a busy machine, OpenMP's threads wait on one another for a hundred times the work.
+    with threadpool_limits(1, "openmp"):
+        block: Ints = means.fit_predict(np.column_stack(plane(lon, lat))).astype(np.int64)
     return block
