@@ -125,7 +125,7 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
     scores = screen.scores(engine, query=query)
     if np.isnan(scores.values).all():
         raise InputError("None of the query's cells has an embedding.")
-    if engine == "learned" and query.all():
+    if engine == "learned" and own is not None and own.all():
         raise InputError("The query is every cell, which leaves none to tell them from.")
     skip = (query | screen.positive) & request.exclude_existing
     vectors = screen.features(engine)
