@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import kernels, national, plans
+from benchmarks import kernels, national, plans, streaming
 
 PARTS = {
     "numpy": kernels.against_numpy,
@@ -12,6 +12,7 @@ PARTS = {
     "threads": kernels.threads,
     "speed": plans.speed,
     "national": national.scale,
+    "streaming": streaming.summary_file,
 }
 
 

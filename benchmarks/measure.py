@@ -1,7 +1,9 @@
 """Timing, and the rows of the table."""
 
+import resource
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -36,3 +38,10 @@ def compared(what: str, ours: float, peer: str, theirs: float) -> Row:
     ratio = theirs / ours
     shown = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.1f}"
     return Row(what, duration(ours), f"{peer}: {duration(theirs)}", f"{shown}x")
+
+
+def peak_bytes() -> int:
+    # On Linux getrusage carries the parent's peak over into a new process; VmHWM does not.
+    if (status := Path("/proc/self/status")).exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

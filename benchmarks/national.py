@@ -1,17 +1,15 @@
 """A synthetic nation: 200 picks among 7 and among 70 copies of Atlanta."""
 
 import multiprocessing
-import resource
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.markets import tiled
-from benchmarks.measure import Row, duration
+from benchmarks.measure import Row, duration, peak_bytes
 from candy_engine import Brief, find_sites, run_market
 
 _BUDGET, _PICKS, _UNIT = 300e6, 200, 0.5e6
@@ -33,14 +31,7 @@ def _plan(tiles: int) -> _Run:
     brief = Brief(budget=_BUDGET, max_picks=_PICKS, effort="quick", min_gain=1)
     plan = find_sites(run_market(market), brief)
     gap, seconds = plan.gap, time.perf_counter() - start
-    return _Run(seconds, _peak_bytes(), plan.gain, gap, plan.picks.num_rows)
-
-
-def _peak_bytes() -> int:
-    # On Linux getrusage carries the parent's peak over into a new process; VmHWM does not.
-    if (status := Path("/proc/self/status")).exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return _Run(seconds, peak_bytes(), plan.gain, gap, plan.picks.num_rows)
 
 
 def _tile_by_tile(tiles: int) -> float:

@@ -1,4 +1,4 @@
-"""Run the build job in this process."""
+"""Run a job in this process."""
 
 import threading
 from contextlib import ExitStack
@@ -24,6 +24,12 @@ def build_market(folder: MarketFolder, changes: Changes) -> None:
         _execute("build", MarketRun(folder, closing, changes, locked=True))
 
 
+def refresh_market(folder: MarketFolder, *, accept_drop: bool) -> None:
+    """Fetch, build and publish a market. It takes the build lock once the downloads are done."""
+    with ExitStack() as closing:
+        _execute("refresh", MarketRun(folder, closing, fetch=True, accept_drop=accept_drop))
+
+
 def _execute(job: str, market: MarketRun) -> None:
     config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     offline = {"telemetry": {"enabled": False}}
@@ -35,6 +41,8 @@ def _execute(job: str, market: MarketRun) -> None:
             )
         except DagsterAssetCheckFailedError as error:
             raise InputError(_problems(instance)) from error
+        except dg.Failure as failure:
+            raise InputError(str(failure.description)) from None
         except dg.DagsterUserCodeExecutionError as error:
             raise error.user_exception from None
 

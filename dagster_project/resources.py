@@ -8,13 +8,16 @@ from functools import cached_property
 import dagster as dg
 
 from candy_engine.errors import unknown
-from warehouse.edits import Changes
+from warehouse.edits import Changes, latest
 from warehouse.home import MarketFolder, known_markets
+from warehouse.inputs import read_inputs
 from warehouse.lock import build_lock
 from warehouse.progress import progress_to
+from warehouse.sources.refresh import STEPS, Refresh, awaits_fetch
 from warehouse.staging import Staging, staged
 
 LIVE_TAG = "candy/live"
+ACCEPT_DROP_TAG = "candy/accept_drop"
 
 
 @dataclass
@@ -28,6 +31,18 @@ class MarketRun:
     """Whether the caller holds the market's build lock."""
     watched: bool = False
     """Whether a UI will show the run, so that previews are worth making."""
+    fetch: bool | None = False
+    """Whether to fetch from the sources. None: only if there is nothing else to build from."""
+    accept_drop: bool = False
+    scheduled: bool = False
+
+    @cached_property
+    def live(self) -> bool:
+        return awaits_fetch(read_inputs(self.folder)) if self.fetch is None else self.fetch
+
+    @cached_property
+    def refresh(self) -> Refresh:
+        return Refresh(read_inputs(latest(self.folder)))
 
     @cached_property
     def staging(self) -> Staging:
@@ -58,5 +73,15 @@ class MarketResource(dg.ConfigurableResource[MarketRun]):
         markets, name = known_markets(), run.tags.get("dagster/partition", "")
         if name not in markets:
             raise unknown("market", name, markets)
+        fetch = {"true": True, "false": False}.get(run.tags.get(LIVE_TAG, "").lower())
+        if run.job_name == "build" or (chosen and not set(STEPS) <= set(chosen)):
+            fetch = False
         with progress_to(log.info), ExitStack() as closing:
-            yield MarketRun(markets[name], closing, watched=True)
+            yield MarketRun(
+                markets[name],
+                closing,
+                watched=True,
+                fetch=fetch,
+                accept_drop=run.tags.get(ACCEPT_DROP_TAG, "").lower() == "true",
+                scheduled="dagster/schedule_name" in run.tags,
+            )

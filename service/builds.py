@@ -55,6 +55,14 @@ def rebuild(folder: MarketFolder) -> Build:
     return change_market(folder, {})
 
 
+def refresh(folder: MarketFolder, *, accept_drop: bool = False) -> Build:
+    """Fetch the market from the public sources, then build and publish it."""
+    from dagster_project.build import refresh_market
+
+    refresh_market(folder, accept_drop=accept_drop)
+    return _build(latest(folder))
+
+
 def change_market(folder: MarketFolder, changes: Changes | Callable[[Inputs], Changes]) -> Build:
     """Build the market with the changes, and write them only if it passes every check.
 

@@ -4,6 +4,7 @@ import pytest
 
 # Ours, and every model provider's: a test must never spend on a real key.
 _SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDANTIC_AI_")
+_SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVERTURE_CATALOG")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,4 +16,7 @@ def candy_home(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("CANDY_HOME", str(home))
         patch.setenv("CANDY_CENSUS_GEOCODER_URL", "off")
+        patch.delenv("CENSUS_API_KEY", raising=False)
+        for source in _SOURCES:
+            patch.setenv(f"CANDY_{source}_URL", "off")
         yield home

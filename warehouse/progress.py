@@ -22,6 +22,14 @@ def progress_to(log: Callable[[str], None]) -> Iterator[None]:
         _log.reset(token)
 
 
+def tell(line: str) -> None:
+    """Say why the work is waiting."""
+    if sys.stderr.isatty():
+        print(line, file=sys.stderr)
+    elif log := _log.get():
+        log(line)
+
+
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Gives a function to call with each amount done. `total` is None where it is unknown."""

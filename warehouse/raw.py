@@ -26,6 +26,8 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
     """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
     raw = _read(inputs, kind, columns.columns_of(kind, inputs.settings.to_trade()))
     if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
+        if inputs.settings.area.counties and not raw.sources:
+            raise InputError("This market has no zones yet. Fetch them with `candy build --live`.")
         raise InputError("This market has no zones. Put them in zones.csv.")
     rows = shaped(raw.rows, kind)
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)

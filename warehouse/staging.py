@@ -17,7 +17,7 @@ from warehouse.catalog import Column
 from warehouse.edits import Changes, latest, write_files
 from warehouse.hexes import lay_hexes
 from warehouse.home import MarketFolder
-from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
+from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, Inputs, read_inputs
 from warehouse.published import attach, market_tables
 from warehouse.raw import Raw, read_raw, setting_names
 from warehouse.sources.competitors import review
@@ -60,6 +60,10 @@ class Staging:
         self._raw: dict[str, Raw] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
+
+    @property
+    def inputs(self) -> Inputs:
+        return self._inputs
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""

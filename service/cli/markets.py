@@ -10,7 +10,14 @@ from service.cli.app import app
 from service.cli.imports import NO_FILE_FLAGS, FileFlags, show_outcome
 from service.cli.options import Json
 from service.cli.output import show, show_json, show_table
-from warehouse.home import SETTINGS_FILE, check_new_name, copy_market, find_market, market_names
+from warehouse.home import (
+    SETTINGS_FILE,
+    check_new_name,
+    copy_market,
+    find_market,
+    market_names,
+    new_market,
+)
 
 market = App(name="market", help="List markets, or make one of your own.")
 app.command(market)
@@ -32,18 +39,21 @@ def new(
     name: str,
     /,
     *,
+    counties: str | None = None,
     source: Annotated[str | None, Parameter(name="--from")] = None,
     zones: Path | None = None,
     trade: str | None = None,
     flags: FileFlags = NO_FILE_FLAGS,
     json: Json = False,
 ) -> None:
-    """Make a market of your own, from a file of zones or as a copy of another.
+    """Make a market of your own, from counties, from a file of zones, or as a copy of another.
 
     Parameters
     ----------
     name
         The new market's name.
+    counties
+        US counties by FIPS code or by name, such as 08031,08005 or "Denver, Arapahoe, CO".
     source
         The market to copy, by name or folder.
     zones
@@ -51,9 +61,14 @@ def new(
     trade
         The settings to start from: blank (the default), candy or coffee.
     """
-    if (source is None) == (zones is None):
-        raise InputError("Give one of --zones FILE and --from MARKET.")
+    if [counties, zones, source].count(None) != 2:
+        raise InputError("Give one of --counties LIST, --zones FILE and --from MARKET.")
     check_new_name(name)
+    if counties is not None:
+        if flags != NO_FILE_FLAGS:
+            raise InputError("--counties reads no file, so it takes no file options.")
+        _from_counties(name, counties, trade or "blank", json=json)
+        return
     if zones is not None:
         _from_zones(name, zones, trade or "blank", flags, json=json)
         return
@@ -64,6 +79,21 @@ def new(
         show_json({"folder": str(folder.path)})
     else:
         show(f"Made {folder.path}\nEdit its files, then run: candy plan --market {name}")
+
+
+def _from_counties(name: str, counties: str, trade: str, *, json: bool) -> None:
+    from warehouse.edits import edited_settings
+    from warehouse.sources.counties import resolve_counties
+    from warehouse.sources.settings import ACS_YEAR
+    from warehouse.templates import settings_for
+
+    settings, codes = settings_for(trade, name), resolve_counties(counties, ACS_YEAR)
+    folder = new_market(name, {SETTINGS_FILE: edited_settings(settings, {"area.counties": codes})})
+    if json:
+        show_json({"folder": str(folder.path), "counties": codes})
+    else:
+        show(f"Made {folder.path} for the counties {', '.join(codes)}.", "bold", wrap=False)
+        show(f"Check [competitors] in its market.toml. Next: candy build --live --market {name}")
 
 
 def _from_zones(name: str, file: Path, trade: str, flags: FileFlags, *, json: bool) -> None:

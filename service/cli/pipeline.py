@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from candy_engine.errors import check_range
+from candy_engine.errors import InputError, check_range
 from service.cli.app import app
 from service.cli.browser import open_in_browser
 from service.cli.options import Market
@@ -15,15 +15,30 @@ from warehouse.home import find_market
 
 
 @app.command
-def build(*, market: Market = None) -> None:
-    """Build and publish a market's warehouse through Dagster."""
-    from service.builds import rebuild
+def build(*, market: Market = None, live: bool = False, accept_drop: bool = False) -> None:
+    """Build and publish a market's warehouse through Dagster.
+
+    Parameters
+    ----------
+    live
+        First fetch its tracts, jobs and competitors from the public sources.
+    accept_drop
+        With --live: publish even if people, jobs or competitors fell sharply.
+    """
+    from service.builds import rebuild, refresh
+    from warehouse.progress import progress_to
 
     folder = find_market(market)
-    say(f"Building the {folder.name} warehouse from {folder.path}...")
-    built = rebuild(folder)
+    if accept_drop and not live:
+        raise InputError("--accept-drop goes with --live.")
+    origin = "the public sources" if live else folder.path
+    say(f"Building the {folder.name} warehouse from {origin}...")
+    with progress_to(say):
+        built = refresh(folder, accept_drop=accept_drop) if live else rebuild(folder)
     counts = ", ".join(f"{name} {table.num_rows:,}" for name, table in built.tables.items())
     show(f"Published build {built.id} to {folder.warehouse}\nRows: {counts}")
+    for caveat in built.caveats:
+        say(f"Caveat: {caveat['message']}")
 
 
 @app.command

@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.outcome import Outcome
 from candy_engine.trade import RANGES
+from candy_engine.travel import haversine_km
 from service.money import short_dollars
 from service.operations.fit_notes import fit_caveats, fit_sources
 from service.operations.results import Note
@@ -53,7 +54,8 @@ def notes(
         if not fitting:
             found["sources"] += fit_sources(build)
             found["caveats"] += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
-        found["caveats"] += [*_of_inputs(outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        found["caveats"] += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        found["caveats"] += _of_edge(build, outcome)
     found["checks"] += checks
     found["caveats"] += caveats
     return found
@@ -76,6 +78,7 @@ def _of_build(build: Build) -> Iterator[Note]:
     if build.ignored_columns:
         files = (f"{listed(names, 8)} in {file}" for file, names in build.ignored_columns.items())
         yield Note(code="ignored_columns", message=f"Columns not used: {'; '.join(files)}.")
+    yield from (Note(**caveat) for caveat in build.caveats)
 
 
 def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
@@ -95,7 +98,7 @@ def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
         yield Note(code="unusual_assumptions", message=f"Unusual values: {listed(unusual, 9)}.")
 
 
-def _of_inputs(outcome: Outcome) -> Iterator[Note]:
+def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     market, assumptions = outcome.market, outcome.assumptions
     if imputed := int(market.zones.imputed.sum()):
         message = (
@@ -117,8 +120,13 @@ def _of_inputs(outcome: Outcome) -> Iterator[Note]:
             f"An outlet has size {largest:,g}, where a usual store is 1. Is that a floor area?"
         )
         yield Note(code="unusual_sizes", message=message)
-    for kind, points in (("Competitors", market.competitors), ("Centers", market.centers)):
-        if count := int((~market.zones.covers(points.lon, points.lat)).sum()):
+    # A live build loads competitors beyond the edge on purpose.
+    meant = int(np.sum(build.tables["competitors"]["beyond_edge"].to_numpy()))
+    for kind, points, expected in (
+        ("Competitors", market.competitors, meant),
+        ("Centers", market.centers, 0),
+    ):
+        if (count := int((~market.zones.covers(points.lon, points.lat)).sum()) - expected) > 0:
             message = f"{kind} that lie outside the market: {count:,} of {len(points.lon):,}."
             yield Note(code="points_outside_market", message=message)
     if assumptions.outside_option == 0:
@@ -138,6 +146,22 @@ def _of_stores(outcome: Outcome) -> Iterator[Note]:
     if astray:
         message = f"Outside the market, or with no zone in reach: {listed(astray)}."
         yield Note(code="store_outside_market", message=message)
+
+
+def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
+    edge, reach = build.tables["market_edge"], outcome.assumptions.max_km
+    lon, lat = edge["lon"].to_numpy(), edge["lat"].to_numpy()
+    near = [
+        store.name or store.id
+        for store in outcome.stores
+        if haversine_km(lon, lat, store.lon, store.lat).min(initial=math.inf) < reach
+    ]
+    if near:
+        message = (
+            f"A reach of {reach:g} km runs past the loaded zones, where no demand is counted:"
+            f" {listed(near)}."
+        )
+        yield Note(code="reach_past_edge", message=message)
 
 
 def _of_caps(outcome: Outcome) -> Iterator[Note]:

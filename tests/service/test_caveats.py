@@ -48,6 +48,7 @@ CASES = {
         {"candidates": [FAR | {"type": "specialty"}]},
         {"candidates": [FAR]},
     ),
+    "reach_past_edge": ("what_if", {"max_km": 30}, {"max_km": 3}),
     "no_centers": ("capacity_value", TIDY, {}),
     "budgets_skipped": (
         "budget_curve",

@@ -72,8 +72,10 @@ def test_assistants_are_told_of_every_table_and_view(build):
 
 def test_every_view_is_an_asset_that_comes_before_the_publish():
     from dagster_project.assets import manifest
+    from dagster_project.definitions import defs
 
-    assert set(sql_names("views")) <= {key.to_user_string() for key in manifest.dependency_keys}
+    before = defs.resolve_asset_graph().get_ancestor_asset_keys(manifest.key)
+    assert set(sql_names("views")) <= {key.to_user_string() for key in before}
 
 
 @pytest.mark.parametrize("view", ["zone", "place", "county", "category"])

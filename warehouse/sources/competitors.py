@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from warehouse.files.columns import COMPETITORS
+from warehouse.files.table import conform
 from warehouse.inputs import CORRECTIONS, Inputs
 from warehouse.sources.cleaning import clean, mark_chains
 from warehouse.sources.corrections import correct, former_shops, read_corrections
-from warehouse.sources.extracts import Caveat, read_extract
+from warehouse.sources.extracts import SCHEMAS, Caveat, read_extract
 from warehouse.sources.shops import Shop, words_of
 
 _FROM_SOURCE = ("brand", "confidence", "closed", "categories", "beyond_edge")
@@ -57,6 +59,16 @@ def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
         message = f"Columns not used: {', '.join(ignored[:8])} in {CORRECTIONS}."
         caveats.append({"code": "ignored_columns", "message": message})
     return Reviewed(shops, caveats)
+
+
+def shops_to_remember(inputs: Inputs) -> pl.DataFrame:
+    """Where each shop that a correction names by id was last seen, as a source's ids can change."""
+    named = [one.id for one in read_corrections(inputs)[0] if one.id and one.action != "add"]
+    known = [read_extract(inputs, "corrected")]
+    if inputs.snapshot("competitors"):
+        listed = conform(read_extract(inputs, "competitors"), COMPETITORS)
+        known.append(listed.select(SCHEMAS["corrected"].names()))
+    return pl.concat(known).filter(pl.col("id").is_in(named)).unique("id", keep="last").sort("id")
 
 
 def _chain_flags(rows: pl.DataFrame) -> pl.Series:

@@ -2,6 +2,8 @@
 
 import io
 import json
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import polars as pl
 
@@ -22,6 +24,20 @@ SCHEMAS = {
     ),
     "corrected": pl.Schema({"id": _TEXT, "name": _TEXT, **_POINT}),
 }
+SHOPS = pl.Schema(
+    {"id": _TEXT, "name": _TEXT, "kind": _TEXT, **_POINT, "brand": _TEXT, "confidence": _NUMBER}
+    | {"closed": pl.Boolean(), "categories": pl.List(_TEXT)}
+)
+
+
+class Extract(NamedTuple):
+    rows: pl.DataFrame
+    sources: list[dict[str, str]]
+    caveats: Sequence[Caveat] = ()
+
+
+def credit(code: str, vintage: str, holder: str) -> list[dict[str, str]]:
+    return [{"code": code, "vintage": vintage, "credit": holder}]
 
 
 def read_extract(inputs: Inputs, name: str) -> pl.DataFrame:
@@ -34,4 +50,13 @@ def caveats_of(inputs: Inputs, name: str) -> list[Caveat]:
     """What the live build could not get for an extract that is in use."""
     if f"{name}.csv" in inputs.files or not inputs.snapshot(name):
         return []
-    return list(json.loads(inputs.files[CATALOG])[f"{name}.parquet"].get("caveats", []))
+    found = list(json.loads(inputs.files[CATALOG])[f"{name}.parquet"].get("caveats", []))
+    if name == "zones" and (named := set(inputs.settings.area.counties)):
+        held = set(read_extract(inputs, name)["geoid"].str.head(5))
+        if differing := ", ".join(sorted(named ^ held)[:6]):
+            message = (
+                f"The zones are not those of area.counties ({differing} differ)."
+                " `candy build --live` fetches the right ones."
+            )
+            found.append({"code": "counties_not_fetched", "message": message})
+    return found

@@ -53,7 +53,13 @@ def test_a_table_stops_at_a_hundred_rows_and_other_formats_give_all(sql):
 
 
 def test_parquet_keeps_geometry_and_honours_max_rows(sql, tmp_path):
-    sql("FROM tracts", "--export", tmp_path / "zones.parquet", "--max-rows", 7)
+    sql(
+        "SELECT geoid, geometry FROM tracts",
+        "--export",
+        tmp_path / "zones.parquet",
+        "--max-rows",
+        7,
+    )
     with duckdb.connect() as db:
         rows = db.read_parquet(str(tmp_path / "zones.parquet"))
         assert (len(rows), str(rows.types[-1])[:8]) == (7, "GEOMETRY")

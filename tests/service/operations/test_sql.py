@@ -40,7 +40,7 @@ def test_rows_come_with_their_columns_types_and_build():
 @pytest.mark.parametrize(
     ("query", "cell"),
     [
-        ("SHOW TABLES", "capacity"),
+        ("SHOW TABLES", "blocks"),
         ("describe stores", "id"),
         ("SUMMARIZE stores", "id"),
         ("/* é */ (SELECT 'read_csv(')", "read_csv("),

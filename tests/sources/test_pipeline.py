@@ -1,0 +1,92 @@
+"""Dagster's schedule and its UI."""
+
+import re
+import subprocess
+from contextlib import contextmanager
+
+import dagster as dg
+import httpx
+import pytest
+
+from dagster_project.definitions import defs
+from dagster_project.schedule import monthly_refresh
+from tests.browser import chromium, open_tab
+from tests.servers import until
+from tests.sources import forks
+from tests.sources.server import KEY, Reply
+from tests.support import CANDY, bakery, environment
+from warehouse.home import find_market
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANDY_HOME", str(tmp_path))
+    forks.market(tmp_path / "markets" / "forks")
+    return tmp_path
+
+
+def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
+    (bakery(home / "markets" / "broken") / "market.toml").write_text("format = 'x'")
+    with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
+        context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
+        requests = {one.partition_key: one for one in monthly_refresh.evaluate_tick(context)[0]}
+        live = [name for name, one in requests.items() if one.tags["candy/live"] == "true"]
+        assert (sorted(requests), live) == (["atlanta", "broken", "forks", "houston"], ["forks"])
+
+        run = defs.resolve_job_def("refresh").execute_in_process(
+            instance=instance, partition_key="forks", tags=requests["forks"].tags
+        )
+    assert forks.rows(find_market("forks"), "SELECT count(*) FROM tracts") == [(8,)]
+    for asset in ("source_boundaries", "tracts"):
+        shown = run.asset_materializations_for_node(asset)[0].metadata
+        assert shown["dagster/row_count"].value == 8
+        assert shown["dagster/column_schema"].value.columns[0].name == "geoid"
+        assert shown["preview"].records[0].data["geoid"] == "20091000100"
+
+
+@contextmanager
+def pipeline(home, **env):
+    log = home / "pipeline.log"
+    with log.open("w") as sink:
+        words = [*CANDY, "pipeline", "--port", "0", "--no-browser"]
+        process = subprocess.Popen(words, stdout=sink, stderr=sink, env=environment(**env))
+    try:
+        yield until(lambda: re.search(r"Serving at (\S+)", log.read_text()), 300)[1]
+    finally:
+        process.terminate()
+        process.wait(120)
+
+
+def published_runs(url):
+    query = "{ runsOrError { ... on Runs { results { status tags { key value } } } } }"
+    runs = httpx.post(f"{url}/graphql", json={"query": query}, timeout=60).json()
+    return [
+        {tag["key"]: tag["value"] for tag in run["tags"]}
+        for run in runs["data"]["runsOrError"]["results"]
+        if run["status"] == "SUCCESS"
+    ]
+
+
+@pytest.mark.acceptance
+def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources):
+    with pipeline(home) as url, chromium() as browser, open_tab(browser, width=1600) as tab:
+        page = tab.page
+        page.goto(f"{url}/asset-groups")
+        page.get_by_text("source_acs").first.wait_for()
+        page.get_by_role("button", name="Materialize all").click()
+        page.get_by_text("Select a partition or create one").click()
+        page.get_by_text("atlanta", exact=True).first.click()
+        page.get_by_role("button", name="Launch 1 run").click()
+        until(lambda: published_runs(url), 400)
+        page.goto(f"{url}/assets/tracts")
+        page.get_by_text("median_income").first.wait_for()
+    assert forks.rows(find_market("atlanta"), "SELECT count(*) FROM tracts") == [(1200,)]
+    assert sources.asked == []
+
+    outage = iter([Reply(status=503)] * 5)  # longer than one request's retries
+    sources.faults = {"mo_wac": lambda reply: next(outage, reply)}
+    with pipeline(home, CANDY_SCHEDULE="* * * * *", CENSUS_API_KEY=KEY) as url:
+        assert published_runs(url)[-1]["dagster/partition"] == "atlanta"  # history lasts
+        until(find_market("forks").warehouse.exists, 600)
+    assert forks.rows(find_market("forks"), "SELECT sum(jobs) FROM tracts") == [(4200,)]
+    assert not [f for f in home.rglob("*") if f.is_file() and KEY.encode() in f.read_bytes()]
