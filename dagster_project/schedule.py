@@ -28,4 +28,4 @@ def monthly_refresh(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunReq
             live = follows_sources(read_inputs(markets[name]))
         except (ValueError, LookupError, AttributeError):
             live = False  # its own run will fail and say why, while the others go on
-        yield dg.RunRequest(partition_key=name, tags={LIVE_TAG: str(live).lower()})
+        yield dg.RunRequest(run_key=name, partition_key=name, tags={LIVE_TAG: str(live).lower()})

@@ -174,7 +174,7 @@ def without_retries() -> Iterator[None]:
 
 
 def with_retries(call: Callable[[], T]) -> T:
-    def wait_after(error: Exception) -> bool | float:
+    def wait_after(error: BaseException) -> bool | float:
         return isinstance(error, SourceError) and error.transient and (error.wait or True)
 
     wait, attempts = first_wait(), _attempts.get()
