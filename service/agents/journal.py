@@ -1,0 +1,115 @@
+"""A run as it goes: each step is on disk before the next begins, and no limit is passed."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from secrets import token_hex
+from typing import Any, TypeVar
+
+from service.agents import store
+from service.agents.settings import ASSUMED_PRICE, Settings, secrets
+from service.agents.transcript import FORMAT, ModelCall, Spend, Status, ToolCall, Transcript
+
+_T = TypeVar("_T")
+_SHORTEST_SECRET = 6
+"""A shorter key is a placeholder, and hiding every "x" would only spoil the text."""
+_NO_REPLY = "The run ended before the reply."
+
+
+class Stop(Exception):
+    """Ends a run early, from however deep in the team."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def scrubbed(value: _T) -> _T:
+    """JSON-like data with no key in it, and no character that cannot be stored."""
+    hidden = [one for one in secrets() if len(one) >= _SHORTEST_SECRET]
+
+    def clean(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {clean(key): clean(inner) for key, inner in part.items()}
+        if isinstance(part, list):
+            return [clean(inner) for inner in part]
+        if isinstance(part, str):
+            for secret in sorted(hidden, key=len, reverse=True):
+                part = part.replace(secret, "[key]")
+            return part.encode(errors="replace").decode()
+        return part
+
+    return clean(value)  # type: ignore[no-any-return]
+
+
+class Journal:
+    def __init__(
+        self, question: str, market: str, settings: Settings, say: Callable[[str], None]
+    ) -> None:
+        now = datetime.now(UTC)
+        self.transcript = Transcript(
+            format=FORMAT,
+            id=f"{now:%Y%m%d-%H%M%S}-{token_hex(2)}",
+            started=now,
+            question=scrubbed(question),
+            market=market,
+        )
+        self.settings, self._say = settings, say
+        self._began = time.monotonic()
+        self._counted = 0.0
+        """Dollars against the limit, with unpriced calls at the assumed price."""
+
+    def say(self, message: str) -> None:
+        self._say(scrubbed(message))
+
+    def save(self) -> None:
+        self.transcript.spend.seconds = round(time.monotonic() - self._began, 2)
+        store.save(self.transcript)
+
+    def end(self, status: Status, reason: str | None = None) -> None:
+        self.transcript.status, self.transcript.reason = status, scrubbed(reason)
+        self.save()
+
+    @contextmanager
+    def model_call(self, call: ModelCall, least_cost: float) -> Iterator[None]:
+        """Record a call, whatever becomes of it. `least_cost` is that of its input alone."""
+        self._check_calls(self.transcript.spend.model_calls, "model")
+        if self._counted + least_cost > (most := self.settings.max_cost):
+            raise Stop(
+                "cost_limit",
+                f"The next model call would pass the cost limit of ${most:g}. --max-cost sets it.",
+            )
+        call.error = _NO_REPLY
+        self.transcript.steps.append(call)
+        self.save()
+        try:
+            yield
+        finally:
+            assumed = ASSUMED_PRICE.of(call.input_tokens, call.output_tokens)
+            self._counted += assumed if call.cost is None else call.cost
+            self.transcript.spend += store.spend_of(call)
+            store.charge(self.transcript.id, call)
+            self.save()
+
+    @contextmanager
+    def tool_call(self, role: str, tool: str, arguments: dict[str, Any]) -> Iterator[ToolCall]:
+        self._check_calls(done := self.transcript.spend.tool_calls, "tool")
+        call = ToolCall(
+            number=done + 1, role=role, tool=tool, arguments=scrubbed(arguments), error=_NO_REPLY
+        )
+        self.transcript.steps.append(call)
+        self.transcript.spend += Spend(tool_calls=1)
+        self.say(f"  {role}: {call}")
+        self.save()
+        try:
+            yield call
+        finally:
+            self.save()
+
+    def _check_calls(self, done: int, kind: str) -> None:
+        if done >= (most := self.settings.max_calls):
+            raise Stop(
+                "call_limit",
+                f"The run reached its call limit of {most:,} {kind} calls. --max-calls sets it.",
+            )
