@@ -6,7 +6,7 @@ from cyclopts import App, Parameter, validators
 
 from service.cli.app import app
 from service.cli.call import terminal
-from service.cli.options import Market, Overwrite
+from service.cli.options import Market, Overwrite, Weights, parse_weights
 from service.cli.output import show
 from service.files import page_target
 
@@ -22,6 +22,8 @@ def screening(
     *,
     top: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=_MOST_AREAS))] = 10,
     exclude_existing: bool = False,
+    weights: Weights = None,
+    runs: Annotated[bool, Parameter(negative="--no-runs")] = True,
     market: Market = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -35,9 +37,19 @@ def screening(
         How many areas to list. Default: 10.
     exclude_existing
         List only the areas that have none of the target shops.
+    runs
+        Include the market's saved runs of `candy ask`.
     """
     from service.reports.screening import screening_report
 
     target = page_target(path, "candy-screening", overwrite=overwrite)
-    target.write(screening_report(market, terminal(), top=top, exclude_existing=exclude_existing))
+    page = screening_report(
+        market,
+        terminal(),
+        weights=parse_weights(weights),
+        top=top,
+        exclude_existing=exclude_existing,
+        with_runs=runs,
+    )
+    target.write(page)
     show(f"Wrote {target.path}")

@@ -1,5 +1,7 @@
 """The screening report: where to scout, how far the methods agree, and how far to trust them."""
 
+from collections.abc import Mapping
+
 from candy_engine import limits
 from candy_engine.screening.screen import Method
 from service.operations import Context
@@ -12,6 +14,7 @@ from service.operations.requests import Request
 from service.reports.drawing.charts import Scale
 from service.reports.hex_maps import HexMaps
 from service.reports.page import distinct, render
+from service.reports.runs import SavedRuns, as_json, runs_of
 
 _NAMES: dict[Method, str] = {
     "random": "Random",
@@ -28,9 +31,10 @@ def screening_report(
     market: str | None,
     context: Context,
     *,
-    weights: dict[str, float] | None = None,
+    weights: Mapping[str, float | str] | None = None,
     top: int = 10,
     exclude_existing: bool = False,
+    with_runs: bool = True,
 ) -> bytes:
     build = context.build(Request.parse({"market": market}))
     every = {"market": market, "top_n": limits.HEXES}
@@ -74,6 +78,8 @@ def screening_report(
         validation=validation,
         trials={one.method: one for one in trials},
         lead_scale=Scale.over(leads, _CHART_WIDTH),
+        runs=runs_of(build) if with_runs else SavedRuns([]),
+        as_json=as_json,
         caveats=distinct(*(one.caveats for one in results)),
         sources=distinct(*(one.sources for one in results)),
     )
