@@ -18,8 +18,9 @@ lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/lint-imports
 	npm run --silent check
 
-acceptance: $(VENV)/.acceptance
+acceptance: $(VENV)/.acceptance $(VENV)/roads/.installed
 	$(BIN)/pytest --numprocesses 2 -m acceptance
+	$(VENV)/roads/bin/pytest -m roads tests/travel
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks
@@ -27,6 +28,14 @@ benchmark: $(VENV)/.benchmark
 
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund
+	@touch $@
+
+# osrm-bindings needs Python 3.12 or later: one on the PATH, or else conda-forge's.
+$(VENV)/roads/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	python=$$(command -v python3.12 || command -v python3.13 || command -v python3.14) || { \
+	  micromamba create -q -y -p $(abspath $(VENV))/python3.12 -c conda-forge python=3.12 && \
+	  python=$(VENV)/python3.12/bin/python; } && $$python -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[test,roads]'
 	@touch $@
 
 $(BIN)/python:

@@ -85,7 +85,8 @@ def against_huff() -> Iterator[Row]:
     # With a reach over the whole region the two models are the same, so their sales must agree.
     trade = replace(market.trade, min_km=1e-9)
     tables = atlanta().tables
-    same = Market(trade, tables["tracts"], **{k: v for k, v in tables.items() if k != "tracts"})
+    others = ("segments", "stores", "competitors", "centers", "capacity")
+    same = Market(trade, tables["tracts"], **{name: tables[name] for name in others})
     captured = run_market(same, Assumptions(max_km=500, outside_option=0)).captured[:, 0]
     sales = areas.astype({"j": int}).sort_values("j")["T_j"].to_numpy()
     np.testing.assert_allclose(

@@ -15,7 +15,7 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.scenario import Store
 from candy_engine.supply import Centers
 from candy_engine.trade import SEGMENTS, Assumptions, Trade
-from candy_engine.travel import Pairs, StraightLines, Travel
+from candy_engine.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.zones import Zones
 
 
@@ -29,6 +29,7 @@ class Outlets(NamedTuple):
     undecided: Flags
     format: Ints
     center: Ints
+    name: Names
 
     def take(self, rows: Ints) -> "Outlets":
         return Outlets._make(column[rows] for column in self)
@@ -75,6 +76,7 @@ class Market:
             what = f"{kind} {store.name or store.id!r}"
             self.zones.check_point(what, store.lon, store.lat)
             outlets.lon[row], outlets.lat[row] = store.lon, store.lat
+            outlets.name[row] = store.name or store.id
             try:
                 self._fit_out(outlets, row, store)
                 outlets.center[row] = self.centers.index(store.dc) if store.dc else -1
@@ -85,7 +87,7 @@ class Market:
         return outlets
 
     def pairs(self, outlets: Outlets, max_km: float) -> Pairs:
-        return self.travel.pairs(outlets.lon, outlets.lat, max_km)
+        return self.travel.pairs(outlets.lon, outlets.lat, max_km, outlets.name)
 
     def pulls(self, outlets: Outlets, assumptions: Assumptions) -> Pulls:
         pairs = self.pairs(outlets, assumptions.max_km)
@@ -117,6 +119,7 @@ class Market:
             undecided=np.zeros(count, np.bool_),
             format=np.zeros(count, np.int64),
             center=np.zeros(count, np.int64),
+            name=np.full(count, "", object),
         )
 
     def _fit_out(self, outlets: Outlets, row: int, store: Store) -> None:
@@ -147,6 +150,7 @@ class Market:
             size = self.trade.competitor_size if row.get("size") is None else row["size"]
             check_range(f"The size of {what}", size, *limits.SIZE)
             outlets.lon[at], outlets.lat[at], outlets.size[at] = row["lon"], row["lat"], size
+            outlets.name[at] = row.get("name") or row.get("id") or ""
             for carried in row.get("carries") or [self.trade.category]:
                 outlets.carries[at, self.trade.category_index(carried)] = True
         return outlets

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -11,6 +12,8 @@ from candy_engine.jit import Floats, Ids, Ints, in_chunks, kernel, starts_of
 
 EARTH_KM = 6371.0088
 REFERENCE_SPEED = 40.0  # km/h
+
+Names = NDArray[np.object_]
 
 
 class Pairs(NamedTuple):
@@ -32,7 +35,8 @@ class Travel(Protocol):
     speed: float  # km/h
     reach_km: float  # a longer max_km has to be routed first, or is refused
 
-    def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs: ...
+    def pairs(self, lon: Floats, lat: Floats, max_km: float, names: Names | None = None) -> Pairs:
+        """`names` tell apart outlets at one point, to which a matrix may give different trips."""
 
 
 def haversine_km(lon: Floats, lat: Floats, to_lon: float, to_lat: float) -> Floats:
@@ -61,7 +65,7 @@ class StraightLines:
         self._grid = _Grid(*grid, np.empty(count, np.int32), np.empty((3, count)))
         _lay_grid(lon, lat, np.empty((3, count)), np.empty(count, np.int64), *self._grid)
 
-    def pairs(self, lon: Floats, lat: Floats, max_km: float) -> Pairs:
+    def pairs(self, lon: Floats, lat: Floats, max_km: float, names: Names | None = None) -> Pairs:
         chord = 2 * math.sin(min(max_km / EARTH_KM, math.pi) / 2)
         counts = np.empty(len(lon), np.int64)
         in_chunks(len(lon), _count, lon, lat, chord, counts, *self._grid)

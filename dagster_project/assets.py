@@ -31,6 +31,7 @@ _MARKET_TABLES = {
         "stores": ["raw_stores", "centers"],
         "candidates": ["raw_candidates", "centers"],
     },
+    "travel": {"travel_times": ["raw_travel"], "travel_points": ["raw_travel"]},
 }
 _BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
 _VIEWS = {
@@ -112,6 +113,14 @@ _STEPS = [
         ["tracts"],
         "zones",
         Staging.trace_edge,
+        kind="python",
+    ),
+    _step(
+        "raw_travel",
+        "Trips from each zone to the zones and outlets in reach, from a matrix or a router.",
+        ["tracts", "stores", "competitors", "candidates"],
+        "travel",
+        Staging.measure_trips,
         kind="python",
     ),
     _raw("zones", "zones"),

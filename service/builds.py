@@ -76,7 +76,7 @@ def change_market(folder: MarketFolder, changes: Changes | Callable[[Inputs], Ch
 
 def _still_current(folder: MarketFolder, stamp: object) -> Build | None:
     kept_stamp, kept = _kept.get(folder.warehouse, (None, None))
-    if kept_stamp == stamp:
+    if kept and kept_stamp == stamp and not kept.router_may_be_back:
         return kept
     refused_stamp, reason = _refused.get(folder.warehouse, (None, ""))
     if refused_stamp == stamp:

@@ -51,6 +51,8 @@ def _around_points(zones: Zones) -> Any:
         )
         discs = shapely.buffer(points, np.clip(gap, np.median(gap), 4 * np.median(gap)))
         frame = shapely.box(*shapely.total_bounds(discs))
-        nearest = shapely.voronoi_polygons(shapely.multipoints(points), 0, frame, ordered=True)
+        nearest = shapely.voronoi_polygons(
+            shapely.multipoints(points), extend_to=frame, ordered=True
+        )
         cells = shapely.intersection(shapely.make_valid(shapely.get_parts(nearest)), discs)
     return shapely.transform(cells, lambda points: points / stretch)[spot]

@@ -37,7 +37,7 @@ class Judge:
 
         stores = [Store(**{k: row[k] for k in _OF_A_STORE if row[k] is not None}) for row in sites]
         self._appraisal = Appraisal(outcome, market.place(stores, "candidate"), capacity)
-        outlets = self._appraisal.outlets
+        self.outlets = outlets = self._appraisal.outlets
         self._running_cost = profit.running_costs(market.trade, outlets.format)
         self._rent = profit.rents(market.trade, outlets.format, [row["rent"] for row in sites])
         self._usual_sales = self._appraisal.revenue_before.sum() / max(len(outcome.stores), 1)

@@ -18,6 +18,7 @@ from warehouse.sql_files import SQL
 SCHEMA = 1
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
+MATRIX = "travel.csv"
 READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
 KINDS = ("zones", "competitors", "stores", "centers", "candidates")
@@ -26,6 +27,7 @@ _FILES = (
     SETTINGS_FILE,
     CATALOG,
     CORRECTIONS,
+    MATRIX,
     READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),
     *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors", "corrected", *EXTRACTS)),
@@ -93,7 +95,7 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     paths = [(name, found.get(name, folder.path / name)) for name in _FILES]
     for name, path in found.items():
         stem, _, ending = name.partition(".")
-        known = (*KINDS, "corrections") if ending.endswith(_TABLE_ENDINGS) else ()
+        known = (*KINDS, "corrections", "travel") if ending.endswith(_TABLE_ENDINGS) else ()
         meant = get_close_matches(stem, known, 1, 0.85)
         if meant and f"{meant[0]}.csv" not in found:
             raise InputError(

@@ -1,6 +1,8 @@
 """Reading a published warehouse."""
 
 import json
+import math
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +19,9 @@ if TYPE_CHECKING:
     from candy_engine.market import Market
     from candy_engine.zones import Zones
 
+_SECONDS_WITHOUT_ROUTER = 30
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
-_TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge")
+_TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge", "travel_times", "travel_points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,12 @@ class Build:
         """Whether it has zones, and so demand. Without them it can only be screened."""
         return bool(self.tables["tracts"].num_rows)
 
+    @property
+    def router_may_be_back(self) -> bool:
+        """Whether it gave up on its router a while ago. A fresh copy would ask again."""
+        travel = vars(self)["market"].travel if "market" in vars(self) else None
+        return time.monotonic() - getattr(travel, "failed_at", math.inf) > _SECONDS_WITHOUT_ROUTER
+
     @cached_property
     def zones(self) -> "Zones":
         """For finding and drawing places. In a market with none, its cells stand in."""
@@ -58,7 +67,7 @@ class Build:
                 f" `candy build --live --market {self.folder.name}`, or make a market from zones of"
                 " your own with `candy market new NAME --zones FILE`."
             )
-        return engine_market(self.settings, self.tables)
+        return engine_market(self.settings, self.tables, self.folder.path)
 
 
 def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
@@ -105,8 +114,20 @@ def market_tables(db: duckdb.DuckDBPyConnection) -> dict[str, pa.Table]:
     return {name: db.table(name).to_arrow_table() for name in _TABLES}
 
 
-def engine_market(settings: Settings, tables: dict[str, pa.Table]) -> "Market":
+def engine_market(
+    settings: Settings, tables: dict[str, pa.Table], folder: Path | None = None
+) -> "Market":
+    """Given the market's `folder`, new points are routed on demand."""
     from candy_engine.market import Market  # numba is slow to load, and SQL does not need it
+    from candy_engine.travel import StraightLines
 
     others = {name: tables[name] for name in _ENGINE_TABLES}
-    return Market(settings.to_trade(), tables["tracts"], **others)
+    market = Market(settings.to_trade(), tables["tracts"], **others)
+    zones, travel = market.zones, settings.travel
+    if tables["travel_points"].num_rows:
+        from warehouse.travel.tables import travel_of
+
+        market.travel = travel_of(travel, tables, zones, folder)
+    elif travel.reference_speed != market.travel.speed:
+        market.travel = StraightLines(zones.lon, zones.lat, travel.reference_speed)
+    return market

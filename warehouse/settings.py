@@ -12,6 +12,7 @@ from warehouse.checked import Checked
 from warehouse.files.text import decode
 from warehouse.screening_settings import ScreeningSettings
 from warehouse.sources.settings import CompetitorSettings, SourceSettings
+from warehouse.travel.settings import TravelSettings
 
 FORMAT = 1
 
@@ -77,6 +78,7 @@ class Settings(Checked):
     formats: dict[Name, FormatSettings]
     sources: SourceSettings = Field(default_factory=SourceSettings)
     competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
+    travel: TravelSettings = Field(default_factory=TravelSettings)
     screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
     calibration: SavedFit | None = None
 

@@ -24,6 +24,7 @@ from warehouse.sources.competitors import review
 from warehouse.sources.edge import edge_points
 from warehouse.sources.extracts import Caveat, caveats_of, read_extract
 from warehouse.sql_files import sql_names, sql_text
+from warehouse.travel.tables import POINTS, measure_trips
 
 _MOST_REPORTED = 10
 _COLUMNS = """
@@ -95,6 +96,13 @@ class Staging:
     def trace_edge(self) -> int:
         shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
         return self._register("raw_edge", edge_points(shapes["wkb"]))
+
+    def measure_trips(self) -> int:
+        points = self._db.sql(POINTS).pl()
+        times, reached, caveats = measure_trips(self._inputs, self._folder.path, points)
+        self._caveats += caveats
+        self._register("raw_travel_points", reached)
+        return self._register("raw_travel", times)
 
     def make_table(self, name: str) -> int:
         self._db.execute(sql_text("tables", name))

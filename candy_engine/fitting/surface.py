@@ -52,14 +52,14 @@ class Surface:
         market = outcome.market
         self.reach_km, self._start, self._stores = reach_km, start, len(outcome.stores)
         ours, rivals = market.place(outcome.stores), market.competitors
-        trips = market.travel.pairs(ours.lon, ours.lat, reach_km)
+        trips = market.pairs(ours, reach_km)
         ours = market.decide_segments(ours, Pulls(*trips), outcome.demand)
         self.stocked = bool(ours.carries.any(axis=1).all())
         wanted = outcome.demand > 0
         self._ours = _links(trips, ours, wanted, market.trade.min_km)
         # Competitors matter only where one of our stores sells too.
         wanted = np.bincount(self._ours.pool, minlength=wanted.size).reshape(wanted.shape) > 0
-        trips = market.travel.pairs(rivals.lon, rivals.lat, reach_km)
+        trips = market.pairs(rivals, reach_km)
         self._rivals = _links(trips, rivals, wanted, market.trade.min_km)
         renumbered = (np.cumsum(wanted) - 1).astype(np.int32)
         for links in (self._ours, self._rivals):

@@ -101,7 +101,7 @@ def import_table(
     Parameters
     ----------
     kind
-        stores, competitors, centers, candidates, zones or embeddings.
+        stores, competitors, centers, candidates, zones, travel or embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
     dry_run
@@ -122,7 +122,12 @@ def import_table(
         show(f"\nNothing was changed. Without --dry-run, {report.good_rows:,} rows would be taken.")
     else:
         where = saved.path / next(iter(changes))
-        show(f"\nImported {report.good_rows:,} {draft.kind} to {where}", "bold", wrap=False)
+        what = "trips" if draft.kind == "travel" else draft.kind
+        show(
+            f"\nImported {report.good_rows:,} {what} to {where}",
+            "bold",
+            wrap=False,
+        )
         if folder.bundled:
             show(f"That is your own copy of {folder.name}. Delete its folder to undo this.")
         if command := _NEXT.get(draft.kind):

@@ -35,7 +35,9 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
     say(f"Building the {folder.name} warehouse from {origin}...")
     with progress_to(say):
         built = refresh(folder, accept_drop=accept_drop) if live else rebuild(folder)
-    counts = ", ".join(f"{name} {table.num_rows:,}" for name, table in built.tables.items())
+    counts = ", ".join(
+        f"{name} {table.num_rows:,}" for name, table in built.tables.items() if table.num_rows
+    )
     show(f"Published build {built.id} to {folder.warehouse}\nRows: {counts}")
     for caveat in built.caveats:
         say(f"Caveat: {caveat['message']}")

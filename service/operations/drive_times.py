@@ -1,5 +1,6 @@
 """`drive_time_areas`"""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ from service.operations.requests import ScenarioRequest, Text
 from service.operations.results import Note, Part, Result
 
 _USUAL_MINUTES = (5.0, 10.0, 15.0)
-_ROUNDING = 1 + 1e-12  # a trip of exactly 10 minutes is within 10 minutes
+_ROUNDING = 1 + 1e-13  # a trip of exactly 10 minutes is within 10 minutes
 
 
 class DriveTimeRequest(ScenarioRequest):
@@ -71,7 +72,7 @@ def drive_time_areas(request: DriveTimeRequest, context: Context) -> DriveTimeAr
     outcome = request.outcome(build)
     travel = outcome.market.travel
     row, outlet = _destination(request, outcome)
-    minutes = sorted(set(request.minutes or _USUAL_MINUTES))
+    minutes = sorted(set(request.minutes or _usual_minutes(travel)))
     trips = outcome.market.pairs(outlet, minutes[-1] * travel.speed / 60 * _ROUNDING)
     areas = [
         _area(outcome, row, most, trips.zone[trips.km <= most * travel.speed / 60 * _ROUNDING])
@@ -79,7 +80,12 @@ def drive_time_areas(request: DriveTimeRequest, context: Context) -> DriveTimeAr
     ]
     store = None if row is None else outcome.stores[row]
     return DriveTimeAreas(
-        **notes(build, outcome, caveats=_caveats(travel, areas)),
+        **notes(
+            build,
+            outcome,
+            caveats=_caveats(request, travel, areas),
+            sites=outlet if row is None else None,
+        ),
         store=store.id if store else None,
         name=store.name or store.id if store else None,
         lon=outlet.lon[0],
@@ -88,6 +94,15 @@ def drive_time_areas(request: DriveTimeRequest, context: Context) -> DriveTimeAr
         reference_speed=travel.speed,
         areas=areas,
     )
+
+
+def _usual_minutes(travel: Travel) -> list[float]:
+    """A matrix cannot be extended, so its areas stop where it does."""
+    longest = travel.reach_km * 60 / travel.speed if travel.kind == "matrix" else math.inf
+    return [
+        minutes if minutes <= longest * _ROUNDING else math.floor(longest * 10) / 10
+        for minutes in _USUAL_MINUTES
+    ]
 
 
 def _destination(request: DriveTimeRequest, outcome: Outcome) -> tuple[int | None, Outlets]:
@@ -125,7 +140,12 @@ def _area(outcome: Outcome, store: int | None, minutes: float, within: Ids) -> D
     )
 
 
-def _caveats(travel: Travel, areas: list[DriveTimeArea]) -> Iterator[Note]:
+def _caveats(
+    request: DriveTimeRequest, travel: Travel, areas: list[DriveTimeArea]
+) -> Iterator[Note]:
+    if not request.minutes and (longest := areas[-1].minutes) < _USUAL_MINUTES[-1]:
+        message = f"The travel matrix stops at {longest:g} minutes, and so do these areas."
+        yield Note(code="areas_cut_short", message=message)
     if travel.kind == "straight":
         message = f"With no road times, minutes are straight lines at {travel.speed:g} km/h."
         yield Note(code="straight_line_minutes", message=message)

@@ -65,7 +65,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
         )
         caveats.append(Note(code="caps_ignored", message=message))
     return Evaluation(
-        **notes(build, outcome, caveats=caveats),
+        **notes(build, outcome, caveats=caveats, sites=judge.outlets),
         unit="dollars" if judge.in_dollars else "index",
         ranked_by=judge.ranked_by,
         margin=build.market.trade.margin,

@@ -6,9 +6,11 @@ from typing import TypedDict
 
 import numpy as np
 
+from candy_engine.market import Outlets
 from candy_engine.outcome import Outcome
 from candy_engine.trade import RANGES
 from candy_engine.travel import haversine_km
+from candy_engine.travel_times import NEAR_ROAD_KM, TravelTimes
 from service.money import short_dollars
 from service.operations.fit_notes import fit_caveats, fit_sources
 from service.operations.results import Note
@@ -38,10 +40,12 @@ def notes(
     checks: Iterable[Note] = (),
     caveats: Iterable[Note] = (),
     fitting: bool = False,
+    sites: Outlets | None = None,
 ) -> Notes:
     """The notes on a build and, if the market was run, on that outcome, with any others.
 
     `fitting` means that the outcome is a fresh fit, of which the saved one says nothing.
+    `sites` are points that were measured beside the outcome's stores.
     """
     found = Notes(build=build.id, sources=[], checks=[], caveats=list(_of_build(build)))
     for source in build.sources:
@@ -56,6 +60,7 @@ def notes(
             found["caveats"] += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
         found["caveats"] += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
         found["caveats"] += _of_edge(build, outcome)
+        found["caveats"] += _of_travel(outcome, sites)
     found["checks"] += checks
     found["caveats"] += caveats
     return found
@@ -162,6 +167,27 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
             f" {listed(near)}."
         )
         yield Note(code="reach_past_edge", message=message)
+
+
+def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
+    market = outcome.market
+    if not isinstance(travel := market.travel, TravelTimes):
+        return
+    outlets = Outlets.joined(*filter(None, [sites, outcome.outlets, market.competitors]))
+    found = travel.trips(outlets.lon, outlets.lat, outcome.assumptions.max_km, outlets.name)
+    named = list(zip(outlets.name.tolist(), found, strict=True))
+    if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in named if t.snapped_km]:
+        why = travel.failure or "The travel matrix has no rows for them."
+        message = f"These take the trips of their nearest zone: {listed(snapped)}. {why}"
+        yield Note(code="snapped_to_zone", message=message)
+    stranded = [name for name, trips in named if trips.off_road_km > NEAR_ROAD_KM]
+    stranded += [f"zone {market.zones.ids[zone]}" for zone in travel.zones_off_road]
+    if stranded:
+        message = (
+            f"Over {NEAR_ROAD_KM:g} km from any road, so their times are rough or missing:"
+            f" {listed(stranded)}."
+        )
+        yield Note(code="far_from_road", message=message)
 
 
 def _of_caps(outcome: Outcome) -> Iterator[Note]:

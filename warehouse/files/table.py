@@ -35,10 +35,15 @@ class Table(NamedTuple):
     ignored: list[str]
 
 
-def read_table(content: bytes, name: str, columns: Sequence[Column]) -> Table:
+def read_table(
+    content: bytes,
+    name: str,
+    columns: Sequence[Column],
+    needs: Sequence[Sequence[str]] = Layout.needs,
+) -> Table:
     """Read a CSV file of a market's folder, or refuse it whole. `name` is for messages."""
     try:
-        layout = Layout(columns)
+        layout = Layout(columns, needs)
         sheet = read_delimited(content, layout, Choices())
         source = layout.match(sheet)
         rows = Typist(sheet, layout, source, Choices()).rows()

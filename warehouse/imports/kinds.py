@@ -12,7 +12,7 @@ from warehouse.files.layout import Layout
 from warehouse.files.sheet import Choices
 from warehouse.files.table import Typist
 from warehouse.home import MarketFolder
-from warehouse.imports import figures, names, places, shapes, vectors, zones
+from warehouse.imports import figures, names, places, shapes, trips, vectors, zones
 from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.draft import Draft
 from warehouse.imports.rules import check_rules
@@ -86,6 +86,12 @@ KINDS = {
         _POINT_NEEDS,
         (*_PLACING, zones.settle_zones, places.check_points, check_rules),
         _table_files,
+    ),
+    "travel": Kind(
+        lambda _: trips.COLUMNS,
+        trips.NEEDS,
+        (trips.settle_lengths, trips.settle_ends),
+        trips.matrix_files,
     ),
     "embeddings": Kind(
         lambda _: vectors.COLUMNS,

@@ -59,7 +59,7 @@ def read_corrections(inputs: Inputs) -> tuple[list[Correction], list[str]]:
     """The file's rows, and the headers that were not used."""
     if CORRECTIONS not in inputs.files:
         return [], []
-    table = read_table(inputs.files[CORRECTIONS], CORRECTIONS, _COLUMNS)
+    table = read_table(inputs.files[CORRECTIONS], CORRECTIONS, _COLUMNS, [["action"]])
     rows = table.rows.with_columns(table.rows["action"].str.to_lowercase())
     corrections = [Correction(**row) for row in rows.iter_rows(named=True)]
     if wrong := [one for one in corrections if one.problem]:

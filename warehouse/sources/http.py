@@ -217,10 +217,15 @@ def _tell_of_retry(details: stamina.instrumentation.RetryDetails) -> None:
     tell(f"{details.caused_by} Trying again in {details.wait_for:.0f} s.")
 
 
+def keep_logs_quiet() -> None:
+    """httpx logs each URL with its key, and stamina each retry with its arguments."""
+    logging.getLogger("httpx").addFilter(_hide_key)
+    stamina.instrumentation.set_on_retry_hooks([_tell_of_retry])
+
+
 @cache
 def _client() -> httpx.Client:
-    logging.getLogger("httpx").addFilter(_hide_key)  # it logs every URL
-    stamina.instrumentation.set_on_retry_hooks([_tell_of_retry])
+    keep_logs_quiet()
     # Overpass refuses a library's own User-Agent.
     agent = f"candy-engine/{version('candy-engine')} (open retail expansion planner)"
     return httpx.Client(headers={"User-Agent": agent}, timeout=httpx.Timeout(_SECONDS, connect=20))

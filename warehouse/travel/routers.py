@@ -1,0 +1,37 @@
+"""The router that a market's settings name, with the cache of its answers."""
+
+import hashlib
+import os
+from functools import partial
+from pathlib import Path
+
+from candy_engine.jit import Floats
+from candy_engine.travel_times import NoRouter
+from warehouse.home import home
+from warehouse.travel.pbf import pbf_router
+from warehouse.travel.routing import Roads
+from warehouse.travel.server import server_router
+from warehouse.travel.settings import TravelSettings
+
+
+def roads_of(
+    settings: TravelSettings, folder: Path, zones: tuple[Floats, Floats], seconds: float
+) -> Roads:
+    """`seconds` is how long a server may take over one table."""
+    if settings.chosen(has_matrix=False) == "osrm":
+        address = (settings.url or os.environ.get("CANDY_OSRM_URL", "")).partition("?")[0]
+        cache = _cache("osrm", address, settings.vintage)
+        connect = partial(server_router, settings, seconds)
+    else:
+        file = folder / Path(settings.file or "").expanduser()
+        if not file.is_file():
+            raise NoRouter(f"travel.file in market.toml names {file.name}, which does not exist.")
+        # Not by its path or date, so that a copy of the market need not route it all again.
+        with file.open("rb") as content:
+            cache = _cache("pbf", file.stat().st_size, content.read(2**20), settings.vintage)
+        connect = partial(pbf_router, file, cache.with_suffix(""))
+    return Roads(zones, settings.reference_speed, cache, connect)
+
+
+def _cache(*identity: object) -> Path:
+    return home() / "travel" / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}.sqlite"
