@@ -71,8 +71,10 @@ def published_runs(url):
 def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources):
     with pipeline(home) as url, chromium() as browser, open_tab(browser, width=1600) as tab:
         page = tab.page
+        page.goto(f"{url}/assets/snapshot?view=lineage&lineageScope=neighbors")
+        for neighbour in ("source_acs", "raw_settings"):
+            page.get_by_text(neighbour).first.wait_for()
         page.goto(f"{url}/asset-groups")
-        page.get_by_text("source_acs").first.wait_for()
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_text("Select a partition or create one").click()
         page.get_by_text("atlanta", exact=True).first.click()
