@@ -1,9 +1,12 @@
 """What a new store earns: the margin on the sales that it adds, less its yearly costs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ints
+from candy_engine.outcome import Outcome
 from candy_engine.trade import Trade
 
 
@@ -20,8 +23,18 @@ def running_costs(trade: Trade, formats: Ints) -> Floats:
     return np.array([own.running_cost for own in trade.formats.values()], np.float64)[formats]
 
 
-def rents(trade: Trade, formats: Ints, stated: list[float | None] | None = None) -> Floats:
+def rents(trade: Trade, formats: Ints, stated: Sequence[float | None] | None = None) -> Floats:
     """Each site's own rent, or else its format's."""
     usual = np.array([own.rent for own in trade.formats.values()], np.float64)[formats]
     own = np.array(stated, np.float64)  # None becomes NaN
     return np.where(np.isnan(own), usual, own)
+
+
+def gain_between(before: Outcome, after: Outcome, objective: str, yearly_cost: float) -> float:
+    """The change in an objective, where the stores that open between them cost `yearly_cost`."""
+    more = float(after.shipped(objective).sum() - before.shipped(objective).sum())
+    return margin_of(after.market.trade) * more - yearly_cost if objective == "profit" else more
+
+
+def payback_years(cost: float, profit: float | None) -> float | None:
+    return cost / profit if profit and profit > 0 else None

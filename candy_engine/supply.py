@@ -13,7 +13,7 @@ from candy_engine.scenario import CapacityScale
 from candy_engine.trade import SPECIALTY, WEEKS_A_YEAR, Trade
 from candy_engine.travel import haversine_km
 
-OBJECTIVES = ("calendar_revenue", "revenue")
+OBJECTIVES = ("calendar_revenue", "revenue", "profit")
 
 
 class Calendar(NamedTuple):
@@ -36,10 +36,10 @@ def season_of(trade: Trade) -> Floats:
 
 
 def calendar_of(trade: Trade, objective: str) -> Calendar:
-    """`calendar_revenue` meets the caps week by week; `revenue` meets them in an average week."""
+    """`revenue` meets the caps in an average week; the others meet them week by week."""
     if objective not in OBJECTIVES:
         raise unknown("objective", objective, OBJECTIVES)
-    season = season_of(trade) if objective == "calendar_revenue" else np.ones(WEEKS_A_YEAR)
+    season = np.ones(WEEKS_A_YEAR) if objective == "revenue" else season_of(trade)
     level, weeks = np.unique(season[season > 0], return_counts=True)
     return Calendar(level * weeks / WEEKS_A_YEAR, weeks.astype(np.float64))
 

@@ -9,17 +9,16 @@ from candy_engine import profit
 from candy_engine.appraisal import Appraisal, Effect
 from candy_engine.jit import Floats
 from candy_engine.outcome import Outcome
-from candy_engine.scenario import Store
 from candy_engine.surroundings import Match, similar_stores
 from service import fits
 from service.operations.evaluation_results import Loss, Sensitivity, SimilarStore, SiteVerdict
+from service.operations.own_sites import candidate_of
 from service.store_sales import why_unusable
 from warehouse.published import Build
 
 _SIMILAR_STORES = 5
 _CHANGES = (-0.1, 0.0, 0.1)
 _CENT = 0.005
-_OF_A_STORE = ("id", "name", "type", "lon", "lat", "size", "segments", "dc")
 
 
 class Judge:
@@ -35,7 +34,7 @@ class Judge:
         if saved and not fits.changed_values(build, outcome):
             self._range = saved.range_low, saved.range_high
 
-        stores = [Store(**{k: row[k] for k in _OF_A_STORE if row[k] is not None}) for row in sites]
+        stores = [candidate_of(row) for row in sites]
         self._appraisal = Appraisal(outcome, market.place(stores, "candidate"), capacity)
         self.outlets = outlets = self._appraisal.outlets
         self._running_cost = profit.running_costs(market.trade, outlets.format)
@@ -107,7 +106,7 @@ class Judge:
                     sales=moved.sales,
                     net_new_sales=moved.net_new_sales,
                     profit=earned,
-                    payback_years=cost / earned if earned and earned > 0 else None,
+                    payback_years=profit.payback_years(cost, earned),
                 )
             )
         peaks = effect.net_new_sales - effect.calendar_gain

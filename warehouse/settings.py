@@ -58,6 +58,7 @@ class SavedFit(Checked):
     stores: int = Field(ge=1)
     median_error: float = Field(ge=0)
     baseline_median_error: float = Field(ge=0)
+    narrow_lead: bool = False
     range_low: float = Field(ge=0)
     range_high: float = Field(ge=0)
     values: dict[str, float]

@@ -7,6 +7,7 @@ import numpy as np
 from candy_engine.jit import Flags, Floats, in_chunks
 from candy_engine.planning import moves
 from candy_engine.planning.problem import CENT, Problem
+from candy_engine.profit import margin_of
 from candy_engine.supply import calendar_of
 
 
@@ -17,7 +18,10 @@ class Draft:
         board = self.board = problem.board
         self.problem = problem
         sites, accounts = len(board.center), len(board.watcher_start) - 1
-        calendar = calendar_of(problem.outcome.market.trade, objective or problem.brief.objective)
+        trade, objective = problem.outcome.market.trade, objective or problem.brief.objective
+        calendar, margin, upkeep = calendar_of(trade, objective), 1.0, np.zeros(sites)
+        if objective == "profit":
+            margin, upkeep[: board.candidates] = float(margin_of(trade)), problem.sites.yearly_cost
         self.state = moves.State(
             is_open=np.zeros(sites, np.bool_),
             whole=board.rivals.copy(),
@@ -32,6 +36,8 @@ class Draft:
             floor=problem.floor,
             share=calendar.share,
             weeks=calendar.weeks,
+            margin=margin,
+            upkeep=upkeep,
         )
         self._scratch = np.zeros(accounts)
         self.blocked = np.zeros(board.candidates, np.int32)  # how many reasons rule each site out
@@ -53,7 +59,9 @@ class Draft:
     @property
     def gain(self) -> float:
         """What the required sites and the picks add to the objective."""
-        return float(self.state.shipped.sum()) - self._before
+        state = self.state
+        upkeep = state.upkeep[self.problem.required + self.picks].sum()
+        return float(state.margin * (state.shipped.sum() - self._before) - upkeep)
 
     @property
     def full(self) -> bool:

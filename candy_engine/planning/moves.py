@@ -37,6 +37,8 @@ class State(NamedTuple):
     floor: Floats  # the least revenue that each existing store must keep; empty for no limit
     share: Floats  # the objective's calendar
     weeks: Floats
+    margin: float  # what the objective keeps of a dollar shipped
+    upkeep: Floats  # by site: what the objective charges for having it open
 
 
 @kernel
@@ -142,7 +144,7 @@ def refresh(board: Board, state: State, low: int, high: int, scratch: Floats) ->
                 gain += _shipped(need, board.capacity[lane], state.share, state.weeks)
                 gain -= state.shipped[lane]
             walked += 2
-        state.gain[site], state.stale[site] = gain, 0
+        state.gain[site], state.stale[site] = state.margin * gain - state.upkeep[site], 0
     return walked
 
 

@@ -24,7 +24,7 @@ _PICKS = pa.schema(
         *((name, pa.string()) for name in ("site", "name", "type", "geoid", "dc")),
         ("segments", pa.list_(pa.string())),
         ("required", pa.bool_()),
-        *((name, pa.float64()) for name in ("lon", "lat", "size", "cost", "gain")),
+        *((name, pa.float64()) for name in ("lon", "lat", "size", "cost", "yearly_cost", "gain")),
     ]
 )
 
@@ -51,6 +51,7 @@ class Plan:
         self.gain = float(self._chosen.gain)
         self.greedy_gain = float(self._greedy.gain)
         self.spent = float(problem.cost[self._chosen.sites].sum())
+        self.yearly_cost = float(problem.sites.yearly_cost[self._chosen.sites].sum())
         self.candidates = len(problem.sites)
         self.unstocked = problem.sites.unstocked
 
@@ -65,6 +66,7 @@ class Plan:
                 "geoid": zones.ids[sites.zone(site)],
                 "required": site in self._problem.required,
                 "cost": sites.cost[site],
+                "yearly_cost": sites.yearly_cost[site],
                 "gain": gain,
             }
             for site, gain in zip(self._chosen.sites, self._chosen.gains, strict=True)

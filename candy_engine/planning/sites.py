@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from candy_engine import limits
+from candy_engine import limits, profit
 from candy_engine.capture import Pulls
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.jit import Floats, Ints
@@ -40,6 +41,13 @@ class Sites:
     def take(self, rows: Ints) -> "Sites":
         arrays = {name: getattr(self, name)[rows] for name in ("cost", "row", "weight", "origin")}
         return replace(self, outlets=self.outlets.take(rows), **arrays)
+
+    @cached_property
+    def yearly_cost(self) -> Floats:
+        """Running cost and rent."""
+        trade, formats = self.outcome.market.trade, self.outlets.format
+        stated = None if self.own is None else [self.own[row].rent for row in self.origin.tolist()]
+        return profit.running_costs(trade, formats) + profit.rents(trade, formats, stated)
 
     def type_of(self, site: int) -> str:
         return list(self.outcome.market.trade.formats)[int(self.outlets.format[site])]
@@ -141,6 +149,7 @@ def _of_planner(outcome: Outcome, own: list[Candidate], prices: Floats) -> Sites
         if site.cost is not None:
             check_range(f"The cost of candidate {site.id!r}", site.cost, 0.01, limits.DOLLARS)
             cost[row] = site.cost
+        check_range(f"The rent of candidate {site.id!r}", site.rent or 0, 0, limits.DOLLARS)
     pulls = market.pulls(outlets, outcome.assumptions)
     outlets = market.decide_segments(outlets, pulls, outcome.demand)
     rows = np.arange(len(own))

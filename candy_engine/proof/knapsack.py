@@ -1,8 +1,9 @@
 """A cheap bound that needs no LP, for quick plans and for very large markets.
 
 Each center is taken alone, so other centers' new stores take nothing from it. Its `k` new stores
-of a format add no more than the `k` best tangent slopes do when run through its caps. Those
-increments shrink as `k` grows, so a fractional knapsack over them bounds every plan.
+of a format add no more than the `k` best tangent slopes do when run through its caps, less the
+`k` lowest yearly costs where the objective counts those. The increments shrink as `k` grows, so a
+fractional knapsack over them bounds every plan.
 """
 
 import numpy as np
@@ -58,10 +59,12 @@ def _bound_at(
         sold = np.flatnonzero(slope[sites].any(axis=0))
         slopes, has, cap = slope[np.ix_(sites, sold)], need[center, sold], capacity[center, sold]
         now = shipped[center, sold].sum()
-        alone = calendar.shipped(has + slopes, cap).sum(axis=1) - now
+        upkeep = state.upkeep[sites]
+        alone = state.margin * (calendar.shipped(has + slopes, cap).sum(axis=1) - now) - upkeep
         best = np.argsort(-alone, kind="stable")[:count]
         strongest = -np.sort(-slopes, axis=0)[:count]
         together = calendar.shipped(has + strongest.cumsum(axis=0), cap).sum(axis=1) - now
+        together = state.margin * together - np.sort(upkeep)[:count].cumsum()
         gains = np.diff(np.minimum(together, alone[best].cumsum()), prepend=0)
         costs = np.sort(problem.cost[sites])[:count]
         steps.append((np.maximum(gains, 0), costs, np.full(count, kind), sites[best]))
@@ -79,7 +82,10 @@ def _bound_at(
     )
     most = np.minimum(need + slope.sum(axis=0), most_need(root).reshape(need.shape))
     headroom = calendar.shipped(most, capacity).sum() - shipped.sum()
-    bound = shipped.sum() - state.shipped.sum() + min(taken @ gain, headroom)
+    given = state.margin * (shipped.sum() - state.shipped.sum())
+    bound = given + min(taken @ gain, state.margin * headroom)
+    if state.upkeep.any():  # a plan gains by leaving money unspent
+        taken *= gain > 0
     return float(bound), np.bincount(site, taken, len(free)).astype(np.float64)
 
 

@@ -56,6 +56,7 @@ class Relaxation:
         self._sheets = sheets_of(root, _block_of_pools(root, sold), totals=centers > 1)
         self._lanes = np.flatnonzero(np.tile(sold, centers))
         self._held = root.state.held[self._lanes]
+        self._margin, self._upkeep = root.state.margin, root.state.upkeep[sites]
         self._shipped = float(root.state.shipped[self._lanes].sum())
         self._program = self._lay_out()
         self._cut(np.zeros(len(self._free)), None)
@@ -93,9 +94,10 @@ class Relaxation:
         per_dollar, per_pick = (
             max(found.duals[program.row_of[key]], 0) for key in ("budget", "picks")
         )
+        upkeep = float(self._upkeep @ plan[self._sites])
         return Relaxed(
-            bound=found.bound * self._scale - self._shipped,
-            reached=-np.inf if crowded else self._worth(need, won),
+            bound=found.bound * self._scale - self._margin * self._shipped,
+            reached=-np.inf if crowded else self._margin * self._more_shipped(need, won) - upkeep,
             plan=plan,
             per_dollar=per_dollar * self._scale / self._dearest,
             per_pick=per_pick * self._scale,
@@ -113,8 +115,9 @@ class Relaxation:
         sheet_of = np.repeat(np.arange(len(sheets.center)), np.diff(sheets.start))
         to_win = np.bincount(sheet_of, sheets.open_to_win, len(sheets.center))
         self._first_columns = [len(sites), len(sites) + len(to_win)]
+        earned = self._margin * np.concatenate([np.full(len(to_win), _NUDGE), slope])
         program = Program(
-            np.concatenate([np.zeros(len(sites)), np.full(len(to_win), _NUDGE), slope]),
+            np.concatenate([-self._upkeep / scale, earned]),
             np.concatenate([np.ones(len(sites)), to_win / scale, width.ravel() / scale]),
         )
         program.add_row("budget", self._column[sites], problem.cost[sites] / self._dearest, np.inf)
@@ -173,7 +176,7 @@ class Relaxation:
                 self._program.add_cuts(ends, self._column[crowd], np.ones(len(crowd)), np.ones(1))
         return bool(cut.any())
 
-    def _worth(self, need: Floats, won: Floats) -> float:
+    def _more_shipped(self, need: Floats, won: Floats) -> float:
         for lanes, sheets in self._balances:
             most, claimed = self._held[lanes].sum() + won[sheets].sum(), need[lanes].sum()
             if claimed > most:

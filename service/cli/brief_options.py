@@ -16,8 +16,8 @@ from service.cli.output import say
 class BriefFlags:
     method: Literal["best", "greedy"] | None = None
     """best (the default) searches whole plans; greedy is the published baseline."""
-    objective: Literal["calendar_revenue", "revenue"] | None = None
-    """Meet supply caps week by week (the default), or in an average week."""
+    objective: Literal["calendar_revenue", "revenue", "profit"] | None = None
+    """Revenue with supply caps met week by week (the default) or in an average week, or profit."""
     effort: Literal["quick", "normal", "thorough"] | None = None
     """How hard the search and the proof work."""
     types: list[str] = field(default_factory=list)
@@ -30,6 +30,8 @@ class BriefFlags:
     """The most stores to open. Default: 40."""
     candidates: Path | None = None
     """A CSV file of your own sites: lon, lat, and optionally id, name, type, size, cost."""
+    imported_candidates: bool = False
+    """Choose from the candidates that were imported into the market."""
     require: list[str] = field(default_factory=list)
     """Sites that must open: TYPE@GEOID, or a candidate's id."""
     exclude: list[str] = field(default_factory=list)
@@ -45,7 +47,7 @@ class BriefFlags:
         return {key: value for key, value in asdict(self).items() if key != "cost"} | {
             "types": split_commas(self.types) or None,
             "costs": _pairs("--cost", self.cost),
-            "candidates": _candidates(self.candidates) if self.candidates else None,
+            "candidates": candidates_in(self.candidates) if self.candidates else None,
             "require": split_commas(self.require),
             "exclude": split_commas(self.exclude),
             "max_stores": _pairs("--max-stores", split_commas(self.max_stores)),
@@ -62,7 +64,7 @@ def _pairs(flag: str, values: list[str]) -> dict[str, str]:
     return dict(value.split("=", 1) for value in values)
 
 
-def _candidates(file: Path) -> list[dict[str, object]]:
+def candidates_in(file: Path) -> list[dict[str, object]]:
     from warehouse.files.candidates import read_candidates
 
     sites, ignored = read_candidates(file)

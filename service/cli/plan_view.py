@@ -35,10 +35,15 @@ def picks(title: str, plan: SitePlan) -> None:
         for number, pick in enumerate(plan.picks, 1)
     ]
     rows.append(["", "In all", "", "", short_dollars(plan.spent), dollars(plan.gain)])
-    show_table([">#", "Place", "Zone", "Type", ">Cost", ">Adds a year"], rows)
-    before, after = (getattr(totals, plan.objective) for totals in (plan.before, plan.after))
-    objective = plan.objective.replace("_", " ").capitalize()
-    show(f"{objective} goes from {short_dollars(before)} to {short_dollars(after)} a year.")
+    gain = ">Profit a year" if plan.objective == "profit" else ">Adds a year"
+    show_table([">#", "Place", "Zone", "Type", ">Cost", gain], rows)
+    measure = "calendar_revenue" if plan.objective == "profit" else plan.objective
+    before, after = (short_dollars(getattr(one, measure)) for one in (plan.before, plan.after))
+    show(f"{measure.replace('_', ' ').capitalize()} goes from {before} to {after} a year.")
+    if plan.objective == "profit":
+        years = plan.payback_years
+        payback = "never pays back" if years is None else f"pays back in {years:.1f} years"
+        show(f"After {short_dollars(plan.yearly_cost)} a year of costs, the plan {payback}.")
     if plan.method != "greedy":
         lead = plan.gain - plan.greedy_gain
         share = f" ({lead / plan.greedy_gain:+.1%})" if plan.greedy_gain > 0 else ""

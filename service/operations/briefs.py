@@ -7,22 +7,13 @@ from pydantic import Field, field_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
-from candy_engine.planning.brief import Brief, Candidate
-from service.operations.requests import Dollars, NewStore, ScenarioRequest, Text
+from candy_engine.planning.brief import Brief
+from service.operations.own_sites import OwnSite, candidate_of, site_rows
+from service.operations.requests import Dollars, ScenarioRequest, Text
 from warehouse.checked import Checked
+from warehouse.published import Build
 
 Effort = Literal["quick", "normal", "thorough"]
-
-
-class OwnSite(NewStore):
-    """A candidate site of your own."""
-
-    id: Text = ""
-    """By default site-1, site-2, ... in the order given."""
-    cost: Dollars | None = None
-    """What opening it costs; by default its format's cost."""
-    rent: Dollars | None = None
-    """Dollars a year, on top of its format's running cost; by default its format's rent."""
 
 
 class ZoneSite(Checked):
@@ -35,8 +26,9 @@ class ZoneSite(Checked):
 class BriefRequest(ScenarioRequest):
     method: Literal["best", "greedy"] = "best"
     """`best` searches whole plans. `greedy` is the published baseline, a store at a time."""
-    objective: Literal["calendar_revenue", "revenue"] = "calendar_revenue"
-    """`calendar_revenue` meets supply caps week by week; `revenue` in an average week."""
+    objective: Literal["calendar_revenue", "revenue", "profit"] = "calendar_revenue"
+    """`calendar_revenue` meets supply caps week by week; `revenue` in an average week. `profit`
+    is the margin on `calendar_revenue`, less the new stores' running costs and rent."""
     effort: Effort = "normal"
     """How hard the search and the proof work."""
     types: list[Text] | None = Field(None, max_length=1000)
@@ -52,6 +44,8 @@ class BriefRequest(ScenarioRequest):
     max_picks: int = Field(Brief.max_picks, ge=0, le=limits.PICKS)
     candidates: list[OwnSite] | None = Field(None, max_length=limits.CANDIDATES)
     """Your own sites to choose from, in place of every inhabited zone."""
+    imported_candidates: bool = False
+    """Choose from the candidates that were imported into the market."""
     require: list[Text | ZoneSite] = Field([], max_length=limits.PICKS)
     """Sites that must open, each as `type@geoid` or as the id of one of `candidates`."""
     exclude: list[Text | ZoneSite] = Field([], max_length=limits.CANDIDATES)
@@ -72,13 +66,15 @@ class BriefRequest(ScenarioRequest):
             )
         return value
 
-    def brief(self, budget: float) -> Brief:
+    def brief(self, budget: float, build: Build) -> Brief:
         given = self.model_dump(include={field.name for field in fields(Brief)})
         for name, cost in (("general", self.cost_general), ("specialty", self.cost_specialty)):
             if cost is not None and given["costs"].setdefault(name, cost) != cost:
                 raise InputError(f"cost_{name} and costs give two costs for {name!r}.")
-        if self.candidates is not None:
-            given["candidates"] = [Candidate(**site) for site in given["candidates"]]
+        if self.imported_candidates and self.candidates is not None:
+            raise InputError("Give candidates or imported_candidates, not both.")
+        if self.imported_candidates or self.candidates is not None:
+            given["candidates"] = [candidate_of(row) for row in site_rows(self.candidates, build)]
         given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
         given["budget"] = budget
         return Brief(**given)

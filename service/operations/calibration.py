@@ -23,7 +23,7 @@ from service.operations.calibration_results import (
     Parameter,
     SavedCalibration,
 )
-from service.operations.fit_notes import verdict_of
+from service.operations.fit_notes import contradicted_caps, verdict_of, without_caps
 from service.operations.notes import notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import ScenarioRequest, Text
@@ -64,17 +64,7 @@ def calibrate(request: CalibrationRequest, context: Context) -> Calibration:
 def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCalibration:
     """Fit as `calibrate` does, and save the fit in the market's settings for every later call."""
     build = context.build(request)
-    result, start = _calibrated(request, build)
-    saved = SavedFit(
-        stores=len(result.stores),
-        median_error=result.median_error,
-        baseline_median_error=result.baseline_median_error,
-        range_low=result.range_low,
-        range_high=result.range_high,
-        values=result.params,
-        before=start,
-        data=fits.data_digests(build),
-    )
+    result, saved = _calibrated(request, build)
     spend_fitted = any(one.name == "base_spend" and one.fitted for one in result.parameters)
 
     def changes(inputs: Inputs) -> dict[str, bytes]:
@@ -92,8 +82,8 @@ def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCal
     return SavedCalibration(**dict(result) | {"build": after.id}, market=after.folder.name)
 
 
-def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, dict[str, float]]:
-    """The result, and the values that the fit started from."""
+def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
+    """The result, and what there is to save of it."""
     request = request.resolved(build.folder)
     asked = request.outcome(build)
     held = {*request.hold, *request.assumptions()}
@@ -113,10 +103,23 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
     fitted = _with(asked, found.values)
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
+    said = notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True)
+    said["caveats"] = without_caps(said["caveats"], build, contradicted_caps(fitted))
+    record = SavedFit(
+        stores=len(found.rows),
+        median_error=error,
+        baseline_median_error=baselines[0],
+        narrow_lead=any(note.code == "narrow_lead" for note in said["caveats"]),
+        range_low=low,
+        range_high=high,
+        values=found.values,
+        before=start,
+        data=fits.data_digests(build),
+    )
     result = Calibration(
-        **notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True),
-        verdict=verdict_of(len(found.rows), error, baselines[0]),
-        beats_average=error < baselines[0],
+        **said,
+        verdict=verdict_of(record),
+        beats_average=record.beats_average,
         median_error=error,
         baseline_median_error=baselines[0],
         baselines=Baselines(**dict(zip(Baselines.model_fields, baselines, strict=True))),
@@ -128,7 +131,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         parameters=_parameters(found, start),
         left_out=omitted,
     )
-    return result, start
+    return result, record
 
 
 def _with(outcome: Outcome, values: dict[str, float]) -> Outcome:

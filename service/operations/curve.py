@@ -53,13 +53,13 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     """The best gain at each of several budgets, to show where more money stops helping."""
     build = context.build(request)
     outcome = request.outcome(build)
-    dearest = _dearest(request.brief(0), build.market.trade)
+    dearest = _dearest(request.brief(0, build), build.market.trade)
     budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
     if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
         raise InputError(
             f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
         )
-    plans = plans_by_budget(outcome, request.brief(budgets[-1]), budgets)
+    plans = plans_by_budget(outcome, request.brief(budgets[-1], build), budgets)
     points: list[CurvePoint] = []
     for budget, plan in plans.items():
         budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)

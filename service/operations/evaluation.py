@@ -9,31 +9,19 @@ from pydantic import Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError, unknown
-from candy_engine.jit import Flags
 from candy_engine.outcome import Outcome, run_market
-from service.operations.briefs import OwnSite
 from service.operations.evaluation_results import Evaluation, FitSummary, SiteVerdict
-from service.operations.fit_notes import REFIT, verdict_of
+from service.operations.fit_notes import REFIT, contradicted_caps, verdict_of, without_caps
 from service.operations.notes import listed, notes
 from service.operations.operation import Context, Effect, operation
+from service.operations.own_sites import OwnSite, site_rows
 from service.operations.requests import ScenarioRequest, Text
 from service.operations.results import Note
 from warehouse.published import Build
 
-_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
-
-
-class ListedSite(OwnSite):
-    """A site to judge."""
-
-    address: Text | None = None
-    """Only shown; `lon` and `lat` place the site."""
-    floor_area: float | None = Field(None, gt=0)
-    """Square feet. Without `size`, it gives the size through the market's `reference_size`."""
-
 
 class EvaluationRequest(ScenarioRequest):
-    sites: list[ListedSite] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
+    sites: list[OwnSite] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
     """By default the market's imported candidates."""
     ids: list[Text] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
     """Judge only these of the sites."""
@@ -49,23 +37,18 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
 
     build = context.build(request)
     outcome = request.outcome(build)
-    sites, ignored = _sites(request, build), _contradicted_caps(build, outcome)
+    sites, ignored = _sites(request, build), np.zeros(outcome.capacity.shape, np.bool_)
+    if build.settings.calibration and not outcome.scenario.capacity_scale:
+        ignored = contradicted_caps(run_market(build.market))
     judge = Judge(build, outcome, sites, np.where(ignored, np.inf, outcome.capacity))
     verdicts, fit = judge.ranked(), None
     if saved := build.settings.calibration:
-        verdict = verdict_of(saved.stores, saved.median_error, saved.baseline_median_error)
-        fit = FitSummary.model_validate(saved.model_dump() | {"verdict": verdict})
+        fit = FitSummary.model_validate(saved.model_dump() | {"verdict": verdict_of(saved)})
     caveats = [*_of_settings(build, verdicts), *_of_sites(outcome, verdicts)]
-    if ignored.any():
-        of_centers = zip(build.market.centers.ids, ignored, strict=True)
-        centers = [str(dc) for dc, lanes in of_centers if lanes.any()]
-        message = (
-            f"Our stores' real sales are above the capacity stated for {listed(centers)}, so those"
-            " caps are ignored here. Correct centers.csv, since plans still apply them."
-        )
-        caveats.append(Note(code="caps_ignored", message=message))
+    found = notes(build, outcome, caveats=caveats, sites=judge.outlets)
+    found["caveats"] = without_caps(found["caveats"], build, ignored)
     return Evaluation(
-        **notes(build, outcome, caveats=caveats, sites=judge.outlets),
+        **found,
         unit="dollars" if judge.in_dollars else "index",
         ranked_by=judge.ranked_by,
         margin=build.market.trade.margin,
@@ -76,16 +59,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
 
 def _sites(request: EvaluationRequest, build: Build) -> list[dict[str, Any]]:
     """The sites in id order, as rows of the `candidates` table."""
-    rows = [site.model_dump() for site in request.sites or []]
-    for number, row in enumerate(rows, 1):
-        row["id"] = row["id"] or f"site-{number}"
-        if row["floor_area"] and not row["size"]:
-            row["size"] = row["floor_area"] / _reference_size(build)
-    if not (rows := rows or build.tables["candidates"].to_pylist()):
-        raise InputError(
-            f"{build.folder.name} has no candidates. Load them with `candy import candidates FILE`,"
-            " or give `sites`, each with lon and lat."
-        )
+    rows = site_rows(request.sites, build)
     known = Counter(row["id"] for row in rows)
     if twice := [id_ for id_, count in known.items() if count > 1]:
         raise InputError(f"The id {twice[0]!r} is used twice in the sites.")
@@ -98,22 +72,6 @@ def _sites(request: EvaluationRequest, build: Build) -> list[dict[str, Any]]:
             " Choose some with `ids`."
         )
     return sorted((row for row in rows if row["id"] in wanted), key=lambda row: row["id"])
-
-
-def _reference_size(build: Build) -> float:
-    if not (usual := build.settings.trade.reference_size):
-        raise InputError(
-            "A floor_area needs `reference_size`, a usual store's square feet, under [trade] in"
-            " market.toml. Or give `size`, where 1 is a usual store."
-        )
-    return usual
-
-
-def _contradicted_caps(build: Build, outcome: Outcome) -> Flags:
-    """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
-    if not build.settings.calibration or outcome.scenario.capacity_scale:
-        return np.zeros(outcome.capacity.shape, np.bool_)
-    return run_market(build.market).fill < _CLEARLY_SHORT
 
 
 def _of_settings(build: Build, sites: list[SiteVerdict]) -> Iterator[Note]:
@@ -139,11 +97,7 @@ def _of_sites(outcome: Outcome, sites: list[SiteVerdict]) -> Iterator[Note]:
     if astray := [site.name for site in sites if not zones.covers(site.lon, site.lat)]:
         message = f"Candidates that lie outside the market: {listed(astray)}."
         yield Note(code="candidates_outside_market", message=message)
-    if idle := [
-        site.name
-        for site in sites
-        if not site.share_from_our_stores + site.share_from_competitors + site.share_from_outside
-    ]:
+    if idle := [site.name for site in sites if not site.has_demand]:
         message = f"No demand for what they carry is in reach of: {listed(idle)}."
         yield Note(code="sites_without_demand", message=message)
     if held_back := [

@@ -91,12 +91,19 @@ class SiteVerdict(Part):
     """At sales 10% lower, as predicted, and 10% higher."""
     similar_stores: list[SimilarStore]
 
+    @property
+    def has_demand(self) -> bool:
+        return (
+            self.share_from_our_stores + self.share_from_competitors + self.share_from_outside > 0
+        )
+
 
 class FitSummary(Part):
     verdict: str
     stores: int
     median_error: float
     baseline_median_error: float
+    narrow_lead: bool
 
 
 class Evaluation(Result):

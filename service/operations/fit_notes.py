@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator
 
+from candy_engine.jit import Flags
 from candy_engine.outcome import Outcome
 from service import fits
 from service.operations.results import Note
 from warehouse.published import Build
+from warehouse.settings import SavedFit
 
 REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
+_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
 
 
-def verdict_of(stores: int, error: float, baseline: float) -> str:
-    lead = "beats" if error < baseline else "does not beat"
+def verdict_of(fit: SavedFit) -> str:
+    lead = "beats the chain average" if fit.beats_average else "does not beat the chain average"
+    if fit.narrow_lead:
+        lead += ", but so narrowly that it may be luck"
     return (
-        f"The model {lead} the chain average: predicting each of {stores:,} stores from the others,"
-        f" its median error is {error:.1%} against {baseline:.1%}."
+        f"The model {lead}: predicting each of {fit.stores:,} stores from the others, its median"
+        f" error is {fit.median_error:.1%} against {fit.baseline_median_error:.1%}."
     )
 
 
 def fit_sources(build: Build) -> Iterator[Note]:
     if saved := build.settings.calibration:
-        verdict = verdict_of(saved.stores, saved.median_error, saved.baseline_median_error)
-        yield Note(code="calibration", message=f"Fitted to our stores' sales. {verdict}")
+        yield Note(code="calibration", message=f"Fitted to our stores' sales. {verdict_of(saved)}")
 
 
 def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
@@ -40,3 +44,23 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
         message = f"The saved fit's measured error does not hold for {', '.join(values)}."
         yield Note(code="fit_overridden", message=message)
+
+
+def contradicted_caps(fitted: Outcome) -> Flags:
+    """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
+    return fitted.fill < _CLEARLY_SHORT
+
+
+def without_caps(caveats: list[Note], build: Build, ignored: Flags) -> list[Note]:
+    """The caveats of a result that takes no account of the `ignored` caps."""
+    if not ignored.any():
+        return caveats
+    of_centers = zip(build.market.centers.ids, ignored, strict=True)
+    centers = [str(dc) for dc, lanes in of_centers if lanes.any()]
+    named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
+    message = (
+        f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
+        " ignored here. Correct centers.csv, since plans still apply them."
+    )
+    kept = [note for note in caveats if note.code not in ("supply_capped", "peaks_capped")]
+    return [*kept, Note(code="caps_ignored", message=message)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Literal
 
+from candy_engine import profit
 from candy_engine.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.brief import Brief
@@ -55,6 +56,8 @@ class Pick(Part):
     dc: str | None
     required: bool
     cost: float
+    yearly_cost: float
+    """Running cost and rent."""
     gain: float
     """What it adds to the picks before it."""
 
@@ -74,6 +77,12 @@ class SitePlan(Result):
     proof: str
     """What was proved, and how."""
     greedy_gain: float
+    yearly_cost: float
+    """The picks' running costs and rent."""
+    profit: float | None
+    """What the plan adds a year after those, whatever the objective; null without a margin."""
+    payback_years: float | None
+    """spent / profit; null where it never pays back."""
     stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
     candidates: int
     before: Totals
@@ -92,16 +101,19 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     """
     build = context.build(request)
     before = request.outcome(build)
-    plan = planning.find_sites(before, request.brief(request.budget))
+    brief = request.brief(request.budget, build)
+    plan = planning.find_sites(before, brief)
     after = run_market(build.market, before.assumptions, plan.scenario)
     replayed = equal(
         "gain_replayed",
         "The picks' gains add up to the change that a fresh run of the market shows.",
         plan.gain,
-        getattr(after.totals, request.objective) - getattr(before.totals, request.objective),
+        profit.gain_between(before, after, request.objective, plan.yearly_cost),
         scale=before.totals.market,
     )
-    zones = build.market.zones
+    zones, earned = build.market.zones, None
+    if build.market.trade.margin:
+        earned = profit.gain_between(before, after, "profit", plan.yearly_cost)
     picks = [
         Pick.model_validate(
             row
@@ -113,7 +125,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         for row in plan.picks.to_pylist()
     ]
     unproven = SitePlan(
-        **notes(build, after, checks=[replayed], caveats=_caveats(request, before, plan)),
+        **notes(build, after, checks=[replayed], caveats=_caveats(brief, before, plan)),
         method=request.method,
         objective=request.objective,
         budget=request.budget,
@@ -124,6 +136,9 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         gap=None,
         proof="",
         greedy_gain=plan.greedy_gain,
+        yearly_cost=plan.yearly_cost,
+        profit=earned,
+        payback_years=profit.payback_years(plan.spent, earned),
         stop_reason=plan.stop_reason,
         candidates=plan.candidates,
         before=Totals(**before.totals._asdict()),
@@ -164,12 +179,12 @@ def _proof(plan: planning.Plan) -> str:
     )
 
 
-def _caveats(request: SitesRequest, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
+def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
     if plan.spent and not before.stores:
         yield Note(code="no_stores", message="We have no open store, so the plan starts from none.")
     astray = [
-        site.name or site.id or f"site-{number}"
-        for number, site in enumerate(request.candidates or [], 1)
+        site.name or site.id
+        for site in brief.candidates or []
         if not before.market.zones.covers(site.lon, site.lat)
     ]
     if astray:
@@ -178,15 +193,18 @@ def _caveats(request: SitesRequest, before: Outcome, plan: planning.Plan) -> Ite
     if plan.unstocked:
         message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
         yield Note(code="candidates_left_out", message=message)
-    left = request.budget - plan.spent
+    if brief.objective == "profit" and plan.spent and not plan.yearly_cost:
+        message = "Profit counts no yearly cost, for want of running_cost or rent."
+        yield Note(code="no_yearly_cost", message=message)
+    left = brief.budget - plan.spent
     if plan.stop_reason == "budget" and not plan.spent:
-        message = f"A budget of {short_dollars(request.budget)} is below the cheapest store."
+        message = f"A budget of {short_dollars(brief.budget)} is below the cheapest store."
         yield Note(code="budget_too_small", message=message)
     if plan.stop_reason != "budget" and left >= 1:
-        site = "shortlisted site" if request.method == "greedy" else "site"
+        site = "shortlisted site" if brief.method == "greedy" else "site"
         why = {
-            "min_gain": f"no other {site} adds min_gain ({short_dollars(request.min_gain)} a year)",
+            "min_gain": f"no other {site} adds min_gain ({short_dollars(brief.min_gain)} a year)",
             "exhausted": "the rules leave no other site",
-            "max_picks": f"the plan reached max_picks ({request.max_picks})",
+            "max_picks": f"the plan reached max_picks ({brief.max_picks})",
         }[plan.stop_reason]
         yield Note(code="budget_left", message=f"{short_dollars(left)} is not spent: {why}.")

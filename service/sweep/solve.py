@@ -10,6 +10,7 @@ from candy_engine.market import Market
 from candy_engine.outcome import run_market
 from candy_engine.planning.brief import Brief
 from candy_engine.planning.plan import Plan, find_sites
+from candy_engine.profit import gain_between
 from candy_engine.scenario import Scenario
 from candy_engine.trade import Assumptions
 from warehouse.published import Build, engine_market
@@ -25,6 +26,7 @@ class Case:
     brief: Brief
     base_plan: Scenario
     """The scenario with the picks that were made under the base assumptions."""
+    base_yearly_cost: float
 
 
 def packed(build: Build) -> bytes:
@@ -47,7 +49,7 @@ def solve(case: Case) -> dict[str, Any]:
         kept = run_market(market, case.assumptions, case.base_plan)
     except InputError as error:  # such as a required site that is no candidate in this case
         return row | {"error": str(error), "picks": []}
-    base_gain = getattr(kept.totals, objective) - getattr(before.totals, objective)
+    base_gain = gain_between(before, kept, objective, case.base_yearly_cost)
     row["base_plan_allowed"] = True
     if (most := case.brief.max_store_loss) is not None:
         loss = before.revenue - kept.revenue[: len(before.revenue)]

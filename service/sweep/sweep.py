@@ -40,7 +40,7 @@ class Sweep:
             build = context.build(request)
             if (name := build.folder.name) in self._base_gain:
                 raise InputError(f"Two of the markets are named {name!r}.")
-            outcome, brief = request.outcome(build), request.brief(request.budget)
+            outcome, brief = request.outcome(build), request.brief(request.budget, build)
             vary_all = not varied and (len(requests) == 1 or samples is not None)
             changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
@@ -50,9 +50,8 @@ class Sweep:
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)
-                self.cases.append(
-                    Case(name, number, data, assumptions, outcome.scenario, brief, plan.scenario)
-                )
+                asked = (assumptions, outcome.scenario, brief)
+                self.cases.append(Case(name, number, data, *asked, plan.scenario, plan.yearly_cost))
             settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]

@@ -74,7 +74,7 @@ class Twin:
         }
 
     def run(self, added=()):
-        """Each store's revenue, and both objectives."""
+        """Each store's revenue, and every objective."""
         stores = [*self.stores, *added]
         whole = self.rivals + sum(store["pull"] for store in stores)
         per_pull = np.divide(self.demand, whole, out=np.zeros(whole.shape), where=whole > 0)
@@ -91,7 +91,13 @@ class Twin:
                     revenue[members] += [
                         captured[at][category] * min(1, most / need) for at in members
                     ]
-        return {"stores": revenue, "revenue": revenue.sum(), "calendar_revenue": calendar}
+        profit = self.trade.margin * calendar - sum(map(self._yearly_cost, added))
+        totals = {"revenue": revenue.sum(), "calendar_revenue": calendar, "profit": profit}
+        return {"stores": revenue, **totals}
+
+    def _yearly_cost(self, store):
+        own = self.trade.formats[store["type"]]
+        return own.running_cost + (own.rent if store.get("rent") is None else store["rent"])
 
     def candidates(self, brief):
         if brief.candidates is None:

@@ -12,7 +12,7 @@ RULES = ["none", "require", "exclude", "spacing", "max_stores", "loss", "own_sit
 CENTS = 0.05
 
 
-def random_brief(seed, twin, rule):
+def random_brief(seed, twin, rule, profit):
     rng = random.Random(seed)
     brief = Brief(
         budget=rng.choice([300_000, 500_000, 700_000, 950_000]),
@@ -20,6 +20,8 @@ def random_brief(seed, twin, rule):
         min_gain=rng.choice([1, 10_000, 60_000]),
         max_picks=rng.choice([2, 40, 40]),
     )
+    if profit:
+        brief = replace(brief, objective="profit", min_gain=brief.min_gain / 10)
     if rule == "own_sites" or (rule == "all" and rng.random() < 0.5):
         sites = [
             Candidate(
@@ -27,6 +29,7 @@ def random_brief(seed, twin, rule):
                 type=rng.choice(list(twin.trade.formats)),
                 size=rng.uniform(0.5, 2),
                 cost=rng.choice([None, rng.randint(200, 450) * 1000]),
+                rent=[None, 0, 25_000, 90_000][n % 4],
                 **somewhere(rng),
             )
             for n in range(10)
@@ -47,10 +50,10 @@ def random_brief(seed, twin, rule):
     return brief
 
 
-def check(seed, rule, monkeypatch, zones=5):
+def check(seed, rule, monkeypatch, zones=5, profit=False):
     world = random_world(seed, zones)
     twin, outcome = Twin(world), run_market(world.market())
-    brief = random_brief(seed, twin, rule)
+    brief = random_brief(seed, twin, rule, profit)
     if (truth := twin.brute_force(brief)) is None:
         with pytest.raises(InputError, match="required"):
             find_sites(outcome, brief)
@@ -88,8 +91,15 @@ def test_best_equals_brute_force_and_no_bound_is_below_it(rule, monkeypatch):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch)
 
 
-@pytest.mark.acceptance
 @pytest.mark.parametrize("rule", RULES)
-def test_the_same_on_many_more_markets(rule, monkeypatch):
+def test_the_same_for_profit(rule, monkeypatch):
+    for seed in range(5):
+        check(1000 * RULES.index(rule) + seed, rule, monkeypatch, profit=True)
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("profit", [False, True])
+@pytest.mark.parametrize("rule", RULES)
+def test_the_same_on_many_more_markets(rule, profit, monkeypatch):
     for seed in range(12, 112):
-        check(1000 * RULES.index(rule) + seed, rule, monkeypatch, zones=7)
+        check(1000 * RULES.index(rule) + seed, rule, monkeypatch, zones=7, profit=profit)

@@ -35,14 +35,17 @@ def random_world(seed, zones=6):
     """Caps that often bind, unknown figures, and sometimes no centers, stores or outside option."""
     rng = random.Random(seed)
     formats = {
-        "big": Format(cost=300_000, carries=("plain",), size=rng.choice([1, 1.6])),
-        "niche": Format(cost=200_000, carries=("segments",)),
+        "big": Format(
+            cost=300_000, carries=("plain",), size=rng.choice([1, 1.6]), running_cost=30_000
+        ),
+        "niche": Format(cost=200_000, carries=("segments",), running_cost=8000, rent=9000),
     }
     if rng.random() < 0.3:
         formats["mixed"] = Format(cost=350_000, carries=("plain", "segments"), size=0.7)
     trade = Trade(
         category="plain",
         formats=formats,
+        margin=0.4,
         segments=("a", "b", "c", "d"),
         season=tuple(rng.choice([0.5, 1, 1, 1, 2.2]) for _ in range(52)),
         assumptions=Assumptions(

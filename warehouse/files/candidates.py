@@ -14,7 +14,7 @@ def read_candidates(file: Path) -> tuple[list[dict[str, object]], list[str]]:
     rows, ignored = read_table(read_file(file), file.name, CANDIDATES)
     if rows.is_empty():
         raise InputError(f"{file.name} lists no sites.")
-    sites = rows.drop("sales", "opened", "months", "rent", "floor_area", "address").to_dicts()
+    sites = rows.drop("sales", "opened", "months").to_dicts()
     for site in sites:
         where = f"{file.name}: line {site.pop('line')}"
         if site["lon"] is None or site["lat"] is None:
