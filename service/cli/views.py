@@ -10,7 +10,7 @@ from service.money import dollars, short_dollars
 if TYPE_CHECKING:
     from service.operations.describe import MarketDescription
     from service.operations.orders import Orders
-    from service.operations.performance import Performance, WhatIf
+    from service.operations.performance import Performance, Recapture, WhatIf
     from service.operations.results import CenterLoad, StoreSales
     from service.operations.segments import SegmentMarkets, SegmentZone
     from service.operations.tract import Tract
@@ -104,7 +104,20 @@ def what_if(result: WhatIf) -> None:
                 for s in result.new_stores
             ),
         )
+    if result.closed_stores:
+        _recapture(result.closed_stores)
     _centers(result.centers)
+
+
+def _recapture(closed: list[Recapture]) -> None:
+    heading("Where the closed stores' sales go, before caps")
+    rows = []
+    for s in closed:
+        parts = (s.to_our_stores, s.to_new_stores, s.to_competitors, s.to_outside, s.captured)
+        kept = f"{(s.to_our_stores + s.to_new_stores) / s.captured:.0%}" if s.captured else ""
+        rows.append([s.name, *map(dollars, parts), kept])
+    parts_named = [">Our stores", ">New stores", ">Competitors", ">Outside", ">In all"]
+    show_table(["Store", *parts_named, ">We keep"], rows)
 
 
 def tract(result: Tract) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from candy_engine.diversion import diversion
+from candy_engine.diversion import diversion, recapture
 from candy_engine.outcome import run_market
 from service.operations.notes import equal, notes
 from service.operations.operation import Context, operation
@@ -35,6 +35,27 @@ class Diversion(Part):
     from_outside: float
 
 
+class Heir(Part):
+    id: str
+    name: str
+    captured: float
+
+
+class Recapture(Part):
+    """Where a closed store's sales go, before caps. The four parts add up to `captured`."""
+
+    id: str
+    name: str
+    captured: float
+    to_our_stores: float
+    to_new_stores: float
+    """To the scenario's added stores, as when this one moves."""
+    to_competitors: float
+    to_outside: float
+    recaptured_by: list[Heir]
+    """Each store of ours, old or new, that gets some; the most first."""
+
+
 class WhatIf(Result):
     baseline: Totals
     """Under the same assumptions, without the scenario."""
@@ -44,6 +65,7 @@ class WhatIf(Result):
     breakdown: Breakdown
     stores: list[StoreChange]
     new_stores: list[Diversion]
+    closed_stores: list[Recapture]
     centers: list[CenterLoad]
 
 
@@ -63,7 +85,10 @@ def store_performance(request: ScenarioRequest, context: Context) -> Performance
 
 @operation()
 def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
-    """What opening stores, closing stores or changing capacity does to each store and in all."""
+    """What opening stores, closing stores or changing capacity does to each store and in all.
+
+    To move a store, close it and add one: `closed_stores` says who recaptures its sales.
+    """
     build = context.build(request)
     after = request.outcome(build)
     before = run_market(build.market, after.assumptions)
@@ -95,5 +120,6 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         breakdown=Breakdown(**after.breakdown._asdict()),
         stores=[StoreChange.model_validate(row) for row in stores.values()],
         new_stores=Diversion.rows(diversion(after)),
+        closed_stores=[Recapture.model_validate(row) for row in recapture(before, after)],
         centers=CenterLoad.rows(after.center_table()),
     )

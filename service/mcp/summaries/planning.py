@@ -91,6 +91,14 @@ def _what_if(result: WhatIf) -> Iterator[str]:
             for s in result.new_stores
         ),
     )
+    yield from listed(
+        "Where closed stores' sales go, before caps",
+        (
+            f"{s.id}: {short(s.to_our_stores)} to our other stores, {short(s.to_new_stores)} to new"
+            f" ones, {short(s.to_competitors)} to competitors, {short(s.to_outside)} outside"
+            for s in result.closed_stores
+        ),
+    )
     yield from _capped(result.centers)
 
 
