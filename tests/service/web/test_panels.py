@@ -27,6 +27,8 @@ def test_a_store_closes_and_reopens(atlanta):
     result = atlanta.agrees_with(remove=["s1"])
     gained = result["breakdown"]["competitors"] - result["baseline_breakdown"]["competitors"]
     assert atlanta.figure("competitors-change") == round(gained) > 0
+    for heir in ("to_our_stores", "to_competitors", "to_outside"):
+        assert atlanta.figure(heir, ".editor") == round(result["closed_stores"][0][heir])
     expect(atlanta.page.locator("#summary")).to_have_text("1 closed")
     expect(atlanta.page.get_by_role("img", name="Midtown: closed")).to_be_visible()
     atlanta.press("Reopen Midtown")
@@ -75,6 +77,15 @@ def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
     expect(atlanta.page.get_by_label("Uncaptured")).to_be_checked()
     atlanta.press("Redo")
     atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
+
+
+def test_a_plan_is_made_for_profit(atlanta):
+    atlanta.show("Plan the expansion")
+    atlanta.press("Most profit")
+    atlanta.enter("Budget", "3M")
+    plan = atlanta.server.call("find_sites", budget=3e6, objective="profit")
+    assert atlanta.figure("gain", "#plan") == round(plan["profit"])
+    expect(atlanta.page.locator(".headline")).to_contain_text("profit a year")
 
 
 def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):

@@ -38,6 +38,7 @@
  * @property {string[]} categories
  * @property {{id: string, label: string}[]} segments
  * @property {StoreFormat[]} formats
+ * @property {number | null} margin
  * @property {Record<string, number>} defaults
  * @property {Record<string, {meaning: string, usual: [number, number]}>} assumptions
  */
@@ -81,6 +82,7 @@
  */
 
 /**
+ * @typedef {"to_our_stores" | "to_new_stores" | "to_competitors" | "to_outside"} Recaptured
  * @typedef {object} Change
  * @property {Totals} scenario
  * @property {Totals} change
@@ -88,6 +90,7 @@
  * @property {Record<Part, number>} baseline_breakdown
  * @property {StoreChange[]} stores
  * @property {(Diversion & {id: string})[]} new_stores
+ * @property {(Record<Recaptured, number> & {id: string})[]} closed_stores
  * @property {CenterLoad[]} centers
  * @typedef {Result & Change} WhatIf
  */

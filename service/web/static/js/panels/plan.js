@@ -7,7 +7,7 @@ import { currentPlan, draft, market, proven } from "../state/data.js";
 import { adopt } from "../state/edits.js";
 import { changed, commit, state } from "../state/store.js";
 import { roundStep } from "../ui/chart.js";
-import { button, delta, facts, waiting } from "../ui/controls.js";
+import { button, delta, facts, segmented, waiting } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
 import {
   counted,
@@ -24,6 +24,13 @@ import { budgetCurve } from "./curve.js";
 /** With no plan yet, the box suggests a round sum for about this many of the dearest stores. */
 const SUGGESTED_STORES = 6;
 
+/** @type {Record<string, string>} */
+const MEASURES = {
+  calendar_revenue: "a year after peak weeks",
+  revenue: "a year in average weeks",
+  profit: "profit a year",
+};
+
 /** What is in the box, and the market and budget that it was typed under. */
 let typed = { text: "", under: "", refused: false };
 
@@ -31,7 +38,7 @@ let typed = { text: "", under: "", refused: false };
 export const planTab = {
   id: "plan",
   label: () => "Plan the expansion",
-  body: () => market.value && [budgetForm(market.value), result(market.value)],
+  body: () => market.value && [budgetForm(market.value), goal(market.value), result(market.value)],
 };
 
 /** @param {Market} here */
@@ -67,6 +74,19 @@ function budgetForm({ formats }) {
     h("button.button", { type: "submit", class: currentPlan() ? null : "primary" }, "Find sites"),
     typed.refused && h("p.refusal", { role: "alert" }, "Give dollars, such as 10M or 750k."),
   );
+}
+
+/** @param {Market} here */
+function goal({ margin }) {
+  const { objective } = state.view;
+  if (!margin && objective !== "profit") return null;
+  /** @type {[string, string][]} */
+  const goals = [
+    [objective === "revenue" ? "revenue" : "calendar_revenue", "Most revenue"],
+    ["profit", "Most profit"],
+  ];
+  const choice = segmented("Plan for", objective, goals, (to) => commit({ objective: to }));
+  return h("div.goal", {}, choice);
 }
 
 /** @param {Market} here */
@@ -111,7 +131,7 @@ function introduction({ formats }) {
     h(
       "p",
       {},
-      "Finds the stores that add the most revenue to this scenario, allowing for competitors,",
+      "Finds the stores that add the most to this scenario, allowing for competitors,",
       " our own stores and what the centers can ship. It then proves how near the best that is.",
     ),
     h("h2", {}, "What a store costs to open"),
@@ -126,7 +146,7 @@ function headline(plan) {
     "div.headline",
     { role: "status" },
     h("p.gain", {}, delta(plan.gain, "gain") ?? "No gain"),
-    h("p.hint", {}, `a year after peak weeks · ${counted(plan.picks.length, "store")}, ${spent}`),
+    h("p.hint", {}, `${MEASURES[plan.objective]} · ${counted(plan.picks.length, "store")}, ${spent}`),
     plan === proven.fresh ? proof(plan) : !proven.error && waiting("Improving and proving…"),
   );
 }

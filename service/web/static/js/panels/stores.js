@@ -1,11 +1,11 @@
 /** On the right: our stores, open, closed and proposed. */
 
-/** @import { Market, NewStore, Store, StoreChange } from "../api/types.js" */
+/** @import { Market, NewStore, Recaptured, Store, StoreChange } from "../api/types.js" */
 /** @import { Tab } from "../ui/controls.js" */
 import { chosenStore, market, outcome } from "../state/data.js";
 import { chooseStore, editStore, removeStore, toggleClosed } from "../state/edits.js";
 import { redo, set, state, undo } from "../state/store.js";
-import { amount, button, delta, iconButton, staleIf } from "../ui/controls.js";
+import { amount, button, delta, facts, iconButton, staleIf } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
 import { letter, proposedName, storeKind, titled } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
@@ -118,6 +118,31 @@ function existing(here, store, sold) {
       }),
     ),
     open && h("div.editor", {}, tradeAreas(store.id)),
+    closed && recapture(store.id),
+  );
+}
+
+/** @param {string} id of a closed store */
+function recapture(id) {
+  const gone = outcome.value?.closed_stores.find((store) => store.id === id);
+  if (!gone) return null;
+  /** @type {[string, Recaptured][]} */
+  const parts = [
+    ["Our other stores", "to_our_stores"],
+    ["Proposed stores", "to_new_stores"],
+    ["Competitors", "to_competitors"],
+    ["Outside, or out of reach", "to_outside"],
+  ];
+  const shown = parts.filter(([, key]) => key !== "to_new_stores" || gone[key] > 0);
+  return h(
+    "div.editor",
+    { class: staleIf(outcome) },
+    h(
+      "div.across",
+      {},
+      h("h3", {}, "Its sales, before supply caps, go to"),
+      facts(shown.map(([label, key]) => [label, amount(gone[key], key)])),
+    ),
   );
 }
 
