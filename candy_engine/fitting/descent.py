@@ -12,8 +12,9 @@ import numpy as np
 from candy_engine.fitting.surface import SHAPE, Tangent, point_of
 from candy_engine.jit import Flags, Floats, Ints
 
-LOWEST = point_of(dict(zip(SHAPE, (0, 0, 1e-6, 1e-3), strict=True)))
-HIGHEST = point_of(dict(zip(SHAPE, (6, 3, 1e3, 1e3), strict=True)))
+# Past these weights ever more spend only offsets ever stronger competitors.
+LOWEST = point_of(dict(zip(SHAPE, (0, 0, 1e-6, 0.01), strict=True)))
+HIGHEST = point_of(dict(zip(SHAPE, (6, 3, 1e3, 100), strict=True)))
 _LONGEST_STEP = np.array([0.6, 0.6, 1.5, 1.5])
 _MOST_STEPS = 60
 

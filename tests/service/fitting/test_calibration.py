@@ -86,7 +86,9 @@ def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_pat
 
 def test_a_lead_that_may_be_luck_is_flagged(tmp_path):
     market = str(small_chain(tmp_path / "noisy", stores=12, noise=0.6, seed=8))
-    assert {"narrow_lead", "simple_rule_as_good"} <= codes(call("calibrate", market=market))
+    result = call("calibrate", market=market)
+    assert {"narrow_lead", "simple_rule_as_good"} <= codes(result)
+    assert "may be luck" in result["verdict"]
 
 
 def test_a_large_chain_is_held_out_in_groups(unfitted, monkeypatch):
