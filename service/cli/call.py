@@ -56,7 +56,14 @@ def terminal() -> "Context":
     return Context(say=say)
 
 
-def report(operation: str, flags: Output, view: Callable[[Any], None], **own: object) -> None:
+def report(
+    operation: str,
+    flags: Output,
+    view: Callable[[Any], None],
+    sheets: Callable[[Any], list["Sheet"]] | None = None,
+    /,
+    **own: object,
+) -> Any:
     """Run an operation, and print its result through `view` or as JSON."""
     from service.exports.sheets import sheets_of
     from service.operations import find_operation
@@ -71,7 +78,8 @@ def report(operation: str, flags: Output, view: Callable[[Any], None], **own: ob
             show_caveats(result.caveats)
     finally:  # also when the reader of the output has gone, as under `| head`
         if target:
-            export_to(target, sheets_of(result))
+            export_to(target, (sheets or sheets_of)(result))
+    return result
 
 
 def export_to(target: Target, sheets: list["Sheet"]) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_MATCHES = 20
 _NEXT = {
     "stores": "candy stores",
-    "candidates": "candy call evaluate_sites",
+    "candidates": "candy evaluate",
     "embeddings": "candy screen",
 }
 

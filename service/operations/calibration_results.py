@@ -68,6 +68,12 @@ class Calibration(Result):
     """What was fitted, what was held, and why."""
     left_out: list[LeftOut]
 
+    def furthest_off(self, count: int) -> list[FittedStore]:
+        """Half is as far off as double."""
+        return sorted(self.stores, key=lambda s: min(1 + s.error, 1 / max(1 + s.error, 1e-9)))[
+            :count
+        ]
+
 
 class SavedCalibration(Calibration):
     market: str

@@ -47,4 +47,12 @@ def percent(share: float, decimals: int = 0, *, signed: bool = False) -> str:
     return f"{share:{'+' * signed}z,.{decimals}%}"
 
 
+@_figure
+def brief(amount: float, unit: str = "") -> str:
+    """A round amount on a scale: `$2.5M`, `40k`."""
+    scales = {"B": 1e9, "M": 1e6, "k": 1e3}
+    suffix = next((suffix for suffix, scale in scales.items() if abs(amount) >= scale), "")
+    return f"{'-' * (amount < 0)}{unit}{abs(amount) / scales.get(suffix, 1):.3g}{suffix}"
+
+
 FILTERS = {write.__name__: write for write in (money, number, about, percent)}

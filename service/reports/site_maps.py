@@ -1,0 +1,85 @@
+"""The site report's maps."""
+
+import numpy as np
+import shapely
+from shapely.geometry import shape
+
+from candy_engine.columns import floats
+from service.maps.geography import land_km2, landmarks, zone_shapes
+from service.operations.site_profile import KM_A_MILE
+from service.reports.dossiers import Dossier, Shortlist
+from service.reports.drawing.maps import Figure, Map
+from service.reports.drawing.ramps import BACKDROP, MINUTES, Classes, by_amount
+from service.reports.figures import brief
+
+_WIDE, _HALF = (720, 250), (352, 236)
+_MOST_PLACES, _MOST_NAMED_STORES = 200, 3
+_LEAST_KM = 5
+
+
+class SiteMaps:
+    def __init__(self, listed: Shortlist) -> None:
+        build, self._listed = listed.build, listed
+        self._zones, known = zone_shapes(build), landmarks(build)
+        self._places = known["places"][:_MOST_PLACES]
+        self._counties = np.array([shape(one["geometry"]) for one in known["counties"]["features"]])
+        self._rivals = [(shop["lon"], shop["lat"]) for shop in known["competitors"]]
+        self._ours = [(store["lon"], store["lat"]) for store in listed.stores]
+
+        sizes = {"People": "pop", "Households": "households", "Demand": "demand"}
+        columns = {name: floats(build.zones.table, column) for name, column in sizes.items()}
+        self.shading = next((name for name in sizes if np.nansum(columns[name])), "People")
+        amounts = columns[self.shading]
+        if areas := land_km2(build):
+            amounts, self.shading = amounts / areas * KM_A_MILE**2, f"{self.shading} a sq mi"
+        self._classes = by_amount(amounts, BACKDROP, brief)
+
+    def overview(self, chosen: int) -> Figure:
+        """The sites by rank, with the first `chosen` marked out."""
+        sites = [one.verdict for one in self._listed.dossiers]
+        framed = [site for site in sites if site.has_demand] or sites
+        drawn = Map.fitting(shapely.points([(s.lon, s.lat) for s in framed]), *_WIDE, _LEAST_KM)
+        drawn.areas(self._zones, "land")
+        if len(self._counties):
+            drawn.areas(self._counties, "border")
+        for site in framed:
+            drawn.badge(
+                site.lon, site.lat, site.rank, "badge chosen" if site.rank <= chosen else "badge"
+            )
+        drawn.markers(self._ours, "store")  # after the badges, which may cover them
+        self._name_places(drawn)
+        return drawn.figure("The sites, numbered by rank, and our stores")
+
+    def rings(self, dossier: Dossier) -> Figure:
+        site, rings = dossier.verdict, dossier.profile.rings
+        drawn = Map.around(site.lon, site.lat, rings[-1].miles * KM_A_MILE, *_HALF)
+        drawn.classes(self._zones, self._classes)
+        for ring in rings:
+            drawn.ring(ring.miles)
+        self._shops(drawn, dossier)
+        return drawn.figure("The site, its rings, our stores and competitors", self._classes)
+
+    def trade_areas(self, dossier: Dossier) -> Figure:
+        site, areas = dossier.verdict, dossier.trade_areas.areas
+        outlines = [shape(area.outline) if area.outline else shapely.Polygon() for area in areas]
+        everything = np.array([*outlines, shapely.Point(site.lon, site.lat)])
+        drawn = Map.fitting(everything, *_HALF, _LEAST_KM)
+        drawn.areas(self._zones, "land")
+        for outline, color in reversed(list(zip(outlines, MINUTES, strict=True))):
+            drawn.areas([outline], "trade-area", color)
+        self._shops(drawn, dossier)
+        labels = [f"{area.minutes:g} min" for area in areas]
+        classes = Classes(np.arange(len(areas)), MINUTES, labels)
+        return drawn.figure("The zones from which the site is reached in time", classes)
+
+    def _shops(self, drawn: Map, dossier: Dossier) -> None:
+        drawn.markers(self._rivals, "rival")
+        drawn.markers(self._ours, "store")
+        drawn.markers([(dossier.verdict.lon, dossier.verdict.lat)], "site")
+        for store in dossier.profile.stores[:_MOST_NAMED_STORES]:
+            drawn.label(store.lon, store.lat, store.name or store.id, "store")
+        self._name_places(drawn)
+
+    def _name_places(self, drawn: Map) -> None:
+        for place in self._places:
+            drawn.label(place["lon"], place["lat"], place["name"], "place")
