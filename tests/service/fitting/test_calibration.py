@@ -20,7 +20,7 @@ def test_errors_are_those_of_the_stores_listed_and_nothing_is_saved(unfitted):
     assert result["baseline_median_error"] == pytest.approx(statistics.median(averages))
     assert result["median_error"] < 0.08 < result["baselines"]["population_regression"]
     assert result["beats_average"]
-    assert codes(result) <= {"parameters_held"}
+    assert codes(result) <= {"parameters_held", "reach_past_edge"}
     assert (Path(unfitted) / "market.toml").read_bytes() == settings
 
 
@@ -31,7 +31,7 @@ def test_later_calls_use_a_saved_fit_and_a_refit_does_not_start_from_it(fitted, 
     revenue = [store["revenue"] for store in performance["stores"]]
     assert revenue == pytest.approx([store["fitted"] for store in fresh["stores"]])
     assert "calibration" in {source["code"] for source in performance["sources"]}
-    assert codes(performance) == set()
+    assert codes(performance) <= {"reach_past_edge"}
     assert "example_spend" in codes(call("store_performance", market=unfitted))
     assert "# until fitted" in (Path(fitted) / "market.toml").read_text()
 

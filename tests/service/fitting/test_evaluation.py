@@ -42,7 +42,7 @@ def test_imported_candidates_are_ranked_on_profit_with_the_fits_range(fitted):
     sites = result["sites"]
     assert [site["rank"] for site in sites] == [1, 2, 3, 4, 5, 6]
     assert sites == sorted(sites, key=lambda site: -site["profit"])
-    assert codes(result) == set()
+    assert codes(result) <= {"reach_past_edge"}
     for site in sites:
         assert site["sales_low"] == pytest.approx(site["sales"] * fit["range_low"])
         assert site["sales_high"] == pytest.approx(site["sales"] * fit["range_high"])

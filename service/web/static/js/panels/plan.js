@@ -146,7 +146,11 @@ function headline(plan) {
     "div.headline",
     { role: "status" },
     h("p.gain", {}, delta(plan.gain, "gain") ?? "No gain"),
-    h("p.hint", {}, `${MEASURES[plan.objective]} · ${counted(plan.picks.length, "store")}, ${spent}`),
+    h(
+      "p.hint",
+      {},
+      `${MEASURES[plan.objective]} · ${counted(plan.picks.length, "store")}, ${spent}`,
+    ),
     plan === proven.fresh ? proof(plan) : !proven.error && waiting("Improving and proving…"),
   );
 }
