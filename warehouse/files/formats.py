@@ -72,7 +72,7 @@ def _read(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             choices.limits.check_size(sum(m.file_size for m in archive.infolist()), workbook=True)
         return read_workbook(content, layout, choices)
-    if _JSON.match(content):
+    if _JSON.match(content) or file.name.lower().endswith("json"):
         from warehouse.files.geojson import read_geojson
 
         return read_geojson(content, choices)

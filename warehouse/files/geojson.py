@@ -8,7 +8,7 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
-from warehouse.files.sheet import Choices, Sheet, row_numbers
+from warehouse.files.sheet import Choices, Problem, Sheet, row_numbers
 from warehouse.files.text import decode
 
 
@@ -17,7 +17,7 @@ def read_geojson(content: bytes, choices: Choices) -> Sheet:
         whole = json.loads(decode(content, choices.encoding))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}.") from None
-    if whole.get("type") not in ("Feature", "FeatureCollection"):
+    if not isinstance(whole, dict) or whole.get("type") not in ("Feature", "FeatureCollection"):
         raise InputError("This JSON is not a GeoJSON FeatureCollection.")
     features = whole.get("features", [whole])
     records = [dict(feature.get("properties") or {}) for feature in features]
@@ -35,6 +35,8 @@ def read_geojson(content: bytes, choices: Choices) -> Sheet:
         sheet.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
     shapes = np.array([json.dumps(feature.get("geometry")) for feature in features], object)
     sheet.shapes = shapely.from_geojson(shapes, on_invalid="ignore")
+    for line in sheet.lines.filter((shapes != "null") & shapely.is_missing(sheet.shapes)):
+        sheet.problems.append(Problem(line, "its geometry is not valid GeoJSON."))
     sheet.crs = ((whole.get("crs") or {}).get("properties") or {}).get("name")
     return sheet
 

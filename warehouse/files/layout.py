@@ -6,16 +6,8 @@ from functools import cached_property
 
 from candy_engine.errors import InputError, unknown
 from warehouse.files.columns import Column, plain
-from warehouse.files.sheet import Sheet, some
+from warehouse.files.sheet import Sheet, Unsettled, some
 from warehouse.files.units import without_units
-
-
-class Unsettled(InputError):
-    """Headers that the user must choose among. A form can offer them."""
-
-    def __init__(self, message: str, headers: Sequence[str]) -> None:
-        super().__init__(message)
-        self.headers = [header for header in headers if header]
 
 
 @dataclass(frozen=True)
@@ -40,10 +32,9 @@ class Layout:
         best = max(rows, key=lambda row: (self._score(row), sum(map(bool, row))), default=[])
         shown = some([repr(header[:40]) for header in best if header], 20) or "nothing"
         wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
-        advice = " Name them with --column NAME=HEADER." * (self.chosen is not None)
-        return Unsettled(
-            f"No header row names the columns {wanted}. The likeliest has {shown}.{advice}", best
-        )
+        advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
+        cause = f"No header row names the columns {wanted}. The likeliest has {shown}."
+        return Unsettled(cause, advice, "columns", best)
 
     def match(self, sheet: Sheet) -> dict[str, int]:
         """Which of the sheet's columns gives each of ours."""
@@ -53,7 +44,9 @@ class Layout:
             found = self._candidates(column, headers, claimed)
             if not found and (header := self._picks.get(column.name)):
                 listed = some([repr(one) for one in headers if one], 30)
-                raise Unsettled(f"It has no column {header!r}, only {listed}.", headers)
+                raise Unsettled(
+                    f"It has no column {header!r}, only {listed}.", "", "columns", headers
+                )
             filled = [at for at in found if found[1:] and (sheet.text(at) != "").any()] or found[:1]
             if any(not sheet.text(at).equals(sheet.text(filled[0])) for at in filled[1:]):
                 raise self._ambiguous(column, [headers[at] for at in filled], headers)
@@ -86,9 +79,8 @@ class Layout:
 
     def _score(self, headers: Sequence[str]) -> int:
         """How much a row looks like the header: above 0 only if it names what is needed."""
-        keys = {plain(header) for header in headers if len(header) < 200} - {""}
-        if not keys:
-            return -len(self.columns)
+        headers = [cell for cell in headers if len(cell) < 200 and any(map(str.isalpha, cell))]
+        keys = set(map(plain, headers))
         found = {c.name for c in self.columns if self._candidates(c, headers, keys & self._claimed)}
         enough = any(found.issuperset(names) for names in self.needs)
         return len(found) if enough else len(found) - len(self.columns)
@@ -109,7 +101,7 @@ class Layout:
         if known := [at for at, key in keys.items() if key in spellings]:
             return known
         free = [at for at, key in keys.items() if key not in claimed]
-        bare = {at: without_units(headers[at], column) for at in free}
+        bare = {at: without_units(headers[at], column.kind) for at in free}
         if loose := [at for at in free if bare[at] in spellings]:
             return loose
         guessed = ([at for at in free if guess in (keys[at], bare[at])] for guess in guesses)
@@ -122,9 +114,11 @@ class Layout:
             return False
         return not sheet.text(at).str.contains(r"^\d").any()
 
-    def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> InputError:
+    def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> Unsettled:
         advice = "Rename one."
         if self.chosen is not None and len(set(rivals)) > 1:
             advice = f'Choose with --column "{column.name}={rivals[-1]}".'
         both = " and ".join(map(repr, rivals[:6]))
-        return Unsettled(f"The columns {both} could each be {column.name}. {advice}", headers)
+        return Unsettled(
+            f"The columns {both} could each be {column.name}.", advice, "columns", headers
+        )

@@ -68,6 +68,7 @@ def finite(values: pl.Series) -> pl.Series:
 
 def _bare(text: pl.Series, kind: str) -> pl.Series:
     bare = text.str.replace_all(r"US\$|[$€£°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
+    bare = bare.str.replace(r"^\s*\((.*)\)$", "-${1}")  # an accountant's negative
     if kind in ("area", "number"):
         bare = bare.str.replace(r"(?i)(sf|sq\.? ?ft\.?|ft2|ft²)$", "")
     return bare.str.strip_chars()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
@@ -10,6 +10,21 @@ from candy_engine.errors import InputError
 
 TITLE_LINES = 50
 _MOST_NAMED = 5
+_UNSEEN = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]"
+
+
+class Unsettled(InputError):
+    """A choice that the user must make. `advice` names the flag; a form can offer the `options`."""
+
+    def __init__(
+        self,
+        cause: str,
+        advice: str,
+        about: Literal["columns", "sheet", "decimal"],
+        options: Sequence[str],
+    ) -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause, self.about, self.options = cause, about, [one for one in options if one]
 
 
 class Problem(NamedTuple):
@@ -36,6 +51,7 @@ class Limits:
     workbook: int = 100_000_000
     """Unpacked too, and lower because a workbook is slow to read."""
     cells: int = 50_000_000
+    rows: int = 10_000_000
 
     def check_size(self, size: float, *, workbook: bool = False) -> None:
         if size > (most := self.workbook if workbook else self.unpacked):
@@ -91,11 +107,7 @@ class Sheet:
             shown = [None if cell is None else str(cell) for cell in cells.to_list()]
             cells = pl.Series(shown, dtype=pl.String)
         cells = cells.cast(pl.String).fill_null("").str.normalize("NFC")
-        return (
-            cells.str.replace_all("[\0\u200b\ufeff]", "")
-            .str.replace_all(r"\s+", " ")
-            .str.strip_chars()
-        )
+        return cells.str.replace_all(_UNSEEN, "").str.replace_all(r"\s+", " ").str.strip_chars()
 
     def stored_numbers(self, at: int) -> pl.Series:
         """The cells that the file holds as numbers, which no decimal mark can confuse."""
@@ -137,4 +149,5 @@ def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) ->
     listed = some([repr(name) for name in names], 20)
     if wanted is not None:
         raise InputError(f"It has no {what} {wanted!r}, only {listed}.")
-    raise InputError(f"Several {what}s could be the table: {listed}. Choose with --sheet NAME.")
+    cause = f"Several {what}s could be the table: {listed}."
+    raise Unsettled(cause, "Choose with --sheet NAME.", "sheet", names)

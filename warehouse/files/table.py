@@ -18,7 +18,7 @@ from warehouse.files.numbers import (
     read_numbers,
     shows_decimal_comma,
 )
-from warehouse.files.sheet import Choices, Problem, Remark, Sheet
+from warehouse.files.sheet import Choices, Problem, Remark, Sheet, Unsettled
 from warehouse.files.units import units_in
 
 # Not "-" or "none", which may mean 0.
@@ -117,6 +117,10 @@ class Typist:
         unread = values.is_null() & ~text.str.to_lowercase().is_in(BLANKS)
         name = column.name.removeprefix("capacity:")
         wanted = "a date" if column.kind == "date" else "a number"
+        if unread.sum() > 1 and values.is_null().all() and self._layout.chosen is not None:
+            header = self._sheet.headers[self._source[column.name]]
+            message = f"No cell of {header!r} is {wanted}. To leave it out, pass --column {name}=."
+            self._sheet.remarks.append(Remark("unreadable_column", message, warning=True))
         for line, cell in self._cells(text, unread):
             cause = f"{name} should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
             self._sheet.problems.append(Problem(line, cause))
@@ -179,8 +183,10 @@ class Typist:
 
     def _check_mark(self, column: Column, text: pl.Series) -> None:
         if (row := might_be_thousands(text, column.kind, decimal_comma=self._comma)) is not None:
-            raise InputError(
+            raise Unsettled(
                 f"{self._sheet.unit} {self._sheet.lines[row]}: {column.name} is {text[row]!r},"
-                " which may hold thousands or decimals. Say which mark the file has for decimals,"
-                " with --decimal point or --decimal comma."
+                " which may hold thousands or decimals.",
+                "Say which mark the file has for decimals: --decimal point or --decimal comma.",
+                "decimal",
+                ("point", "comma"),
             )

@@ -1,6 +1,7 @@
 """What a header says beside its column's name, as in `Sales ($000)` or `Monthly rent`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse.files.columns import Column, plain
@@ -40,10 +41,11 @@ def units_in(header: str, column: Column) -> list[Unit]:
     ]
 
 
-def without_units(header: str, column: Column) -> str:
+@lru_cache(maxsize=4096)
+def without_units(header: str, kind: str) -> str:
     words = _words(header)
     for unit in _UNITS:
-        if column.kind in unit.kinds:
+        if kind in unit.kinds:
             words = re.sub(_whole(unit), " ", words)
     return plain(words)
 

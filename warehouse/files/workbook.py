@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 
 import openpyxl
 import polars as pl
+from openpyxl.utils import column_index_from_string
 
 from candy_engine.errors import InputError
 from warehouse.files.grid import table_rows
 from warehouse.files.layout import Layout
-from warehouse.files.sheet import TITLE_LINES, Choices, Limits, Sheet, pick_part
+from warehouse.files.sheet import TITLE_LINES, Choices, Limits, Remark, Sheet, pick_part
 
 _LAST_ROW = 1_048_576
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
+_HIDDEN = re.compile(rb'<(?:\w+:)?row r="(\d+)"[^<>]* hidden="(?:1|true)"')
 
 
 class _Cell(NamedTuple):
@@ -34,7 +37,12 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
         with closing(_open(content, results=False)) as book:
             name, start = _find_table(book, layout, choices)
             with closing(_open(content, results=True)) as results:
-                grid = list(_rows(book[name], results[name], choices.limits))[start:]
+                grid = list(_rows(book[name], results[name], choices.limits))
+            # openpyxl's streaming reader tells of neither merged cells nor hidden rows.
+            with book[name]._get_source() as source:
+                markup = source.read()
+    _fill_merged(grid, markup, start + 1, choices.limits)
+    grid = grid[start:]
     headers = [cell.text for cell in grid[0]]
     texts = [(n, [cell.text for cell in row]) for n, row in enumerate(grid[1:], start + 2)]
     rows, skipped = table_rows(texts, headers, layout)
@@ -47,7 +55,23 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
         sheet.columns.append(pl.Series([cell.text for cell in cells], dtype=pl.String))
         sheet.numbers[at] = pl.Series([cell.number for cell in cells], dtype=pl.Float64)
     sheet.note_skipped(skipped)
+    if hidden := sorted(set(map(int, _HIDDEN.findall(markup))) & set(lines)):
+        message = f"Hidden or filtered out in the sheet, but read: {sheet.name_lines(hidden)}."
+        sheet.remarks.append(Remark("hidden_rows", message, warning=True))
     return sheet
+
+
+def _fill_merged(grid: list[list[_Cell]], markup: bytes, header: int, limits: Limits) -> None:
+    """Text that is merged down a column belongs to each of its rows. A figure may be their sum."""
+    filled = 0
+    for letters, first, last in _MERGED.findall(markup):
+        at, rows = column_index_from_string(letters.decode()) - 1, grid[int(first) - 1 : int(last)]
+        limits.check_cells(filled := filled + len(rows) * (at + 1))
+        if int(first) > header and rows and at < len(rows[0]) and rows[0][at].number is None:
+            for row in rows[1:]:
+                if any(cell.text for cell in row):
+                    row += [_EMPTY] * (at + 1 - len(row))
+                    row[at] = rows[0][at]
 
 
 def _open(content: bytes, *, results: bool) -> Any:

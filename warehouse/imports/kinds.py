@@ -112,6 +112,8 @@ def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Dra
         sheet = read_sheet(file, layout, choices)
         if sheet.lines.is_empty():
             raise InputError("It has no rows.")
+        if (count := len(sheet.lines)) > (most := choices.limits.rows):
+            raise InputError(f"It has {count:,} rows, and the limit is {most:,}.")
         source = layout.match(sheet)
         given = {*source, *(("lon", "lat") if sheet.shapes is not None else ())}
         if not any(given.issuperset(needed) for needed in way.needs):

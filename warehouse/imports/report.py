@@ -23,6 +23,7 @@ class Report:
     """What `line` counts in this file: line, row or feature."""
     rows: int
     good_rows: int
+    headers: list[str]
     columns: dict[str, str]
     """The header that gave each column."""
     examples: dict[str, str]
@@ -48,6 +49,7 @@ class Report:
             unit=sheet.unit,
             rows=len(draft.rows),
             good_rows=len(good),
+            headers=[header for header in sheet.headers if header],
             columns=columns,
             examples={name: _shown(value) for name, value in firsts.items() if value is not None},
             unused_columns=unused(sheet, draft.source),

@@ -3,7 +3,7 @@
 import polars as pl
 
 from warehouse.files.columns import Column, plain
-from warehouse.files.layout import Unsettled
+from warehouse.files.sheet import Unsettled
 from warehouse.imports.draft import Draft
 
 _WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1}
@@ -18,8 +18,9 @@ _TRACT_DIGITS = 11
 def settle_zones(draft: Draft) -> None:
     if not any(draft.rows[name].is_not_null().any() for name in _MEASURES):
         raise Unsettled(
-            "Zones need figures in one of the columns demand, households or pop."
-            " Name it with --column pop=HEADER.",
+            "Zones need figures in one of the columns demand, households or pop.",
+            "Name it with --column pop=HEADER.",
+            "columns",
             draft.sheet.headers,
         )
     _settle_ids(draft)

@@ -1,0 +1,86 @@
+"""Files in each format, a stand-in for the batch geocoder, and imports that write nothing."""
+
+import csv
+import io
+import re
+import threading
+import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import openpyxl
+
+from warehouse.files.formats import UserFile
+from warehouse.files.sheet import Choices
+from warehouse.home import BUNDLED, find_market
+from warehouse.imports.kinds import draft_of
+from warehouse.imports.report import Report
+from warehouse.inputs import read_inputs
+
+ATLANTA = read_inputs(find_market(str(BUNDLED / "atlanta")))
+
+
+def read(content, kind="stores", inputs=ATLANTA, **choices):
+    """The good `rows`, the `bad` ones' causes by line, and what was `said`, by code."""
+    if isinstance(content, str):
+        content = content.encode()
+    file = UserFile("mine", content) if isinstance(content, bytes) else UserFile.at(content)
+    draft = draft_of(kind, file, inputs, Choices(**choices))
+    report = Report.of(draft)
+    said = {one["code"]: one["message"] for one in report.notes + report.warnings}
+    bad = {row["line"]: row["cause"] for row in report.bad_rows}
+    return SimpleNamespace(draft=draft, report=report, rows=draft.good, bad=bad, said=said)
+
+
+def workbook(rows=None, edit=lambda sheet: None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, content in (sheets or {"Sheet1": rows}).items():
+        sheet = book.create_sheet(name)
+        for row in content:
+            sheet.append(row)
+    edit(sheet)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@contextmanager
+def batch_geocoder(known):
+    """On loopback. `known` has `(quality, lon, lat)` by street; `status` and `body` spoil it."""
+    service = SimpleNamespace(url="", status=200, body=None, asked=[], paths=[])
+
+    def answer(number, street, *rest):
+        given = [number, ", ".join([street, *rest])]
+        quality, *point = known.get(street, ["No_Match"])
+        found = ["Match", quality, street.upper(), ",".join(map(str, point)), "1", "R"]
+        return given + (found if point else [quality])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            form = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            sent = re.search(r'name="addressFile".*?\r\n\r\n(.*?)\r\n\r\n--', form, re.S)[1]
+            service.asked += (rows := list(csv.reader(sent.splitlines())))
+            service.paths.append(self.path)
+            csv.writer(reply := io.StringIO()).writerows(answer(*row) for row in reversed(rows))
+            self.send_response(service.status if "Public_AR_Current" in form else 400)
+            self.end_headers()
+            self.wfile.write((service.body or reply.getvalue()).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        service.url = f"http://127.0.0.1:{server.server_port}/locations/onelineaddress"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield service
+        finally:
+            server.shutdown()
