@@ -108,6 +108,7 @@ def import_table(
         Report what would be read, and change nothing.
     """
     from service.imports import save_import
+    from warehouse.files.sheet import counted
     from warehouse.imports.kinds import KINDS
     from warehouse.inputs import read_inputs
 
@@ -122,12 +123,8 @@ def import_table(
         show(f"\nNothing was changed. Without --dry-run, {report.good_rows:,} rows would be taken.")
     else:
         where = saved.path / next(iter(changes))
-        what = "trips" if draft.kind == "travel" else draft.kind
-        show(
-            f"\nImported {report.good_rows:,} {what} to {where}",
-            "bold",
-            wrap=False,
-        )
+        noun = "trip" if draft.kind == "travel" else draft.kind.removesuffix("s")
+        show(f"\nImported {counted(report.good_rows, noun)} to {where}", "bold", wrap=False)
         if folder.bundled:
             show(f"That is your own copy of {folder.name}. Delete its folder to undo this.")
         if command := _NEXT.get(draft.kind):
