@@ -59,6 +59,9 @@ class MarketDescription(Result):
     """West, south, east and north of the zones' points."""
     counties: list[str]
     competitors: int
+    candidates: int
+    """How many sites were imported for `evaluate_sites`."""
+    stores_with_sales: int
     stores: list[StoreSales]
     centers: list[Center]
     categories: list[str]
@@ -97,6 +100,8 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         bounds=list(zones.box),
         counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
         competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
+        candidates=build.tables["candidates"].num_rows,
+        stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
         stores=StoreSales.rows(outcome.store_table()) if outcome else [],
         centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),

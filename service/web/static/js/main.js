@@ -16,6 +16,9 @@ import { toolbar } from "./panels/toolbar.js";
 import { followAreas } from "./panels/trade-areas.js";
 import { areasTab } from "./screening/areas.js";
 import { agreementTab, trustStrip, validationTab } from "./screening/verdicts.js";
+import { followDrops } from "./sites/data.js";
+import { fitTab } from "./sites/fit.js";
+import { sitesTab } from "./sites/panel.js";
 import { followAddress } from "./state/address.js";
 import { followState, isBusy, isScreening, market } from "./state/data.js";
 import { arrange, redo, set, state, undo, watch } from "./state/store.js";
@@ -25,9 +28,9 @@ import { drawDialog } from "./ui/messages.js";
 import { followTheme } from "./ui/theme.js";
 
 /** @type {Tab[]} */
-const SIDE = [storesTab, planTab];
+const SIDE = [storesTab, planTab, sitesTab];
 /** @type {Tab[]} */
-const TRAY = [supplyTab, forecastTab, assumptionsTab];
+const TRAY = [supplyTab, forecastTab, assumptionsTab, fitTab];
 /** @type {Tab[]} */
 const TRIALS = [validationTab, agreementTab];
 
@@ -78,6 +81,7 @@ function shortcut(event) {
 followTheme();
 followAddress();
 followState();
+followDrops();
 watch(draw);
 watch(askForToken);
 watch(createMap());

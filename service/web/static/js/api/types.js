@@ -28,6 +28,8 @@
  * @property {string} market
  * @property {string} title
  * @property {string} trade
+ * @property {number} candidates
+ * @property {number} stores_with_sales
  * @property {boolean} can_plan
  * @property {import("../screening/types.js").Study} screening
  * @property {number} zones

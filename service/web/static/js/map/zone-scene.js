@@ -3,6 +3,7 @@
 /** @import { Shape } from "../api/types.js" */
 /** @import { Scene } from "./scene.js" */
 import { zoneCard } from "../panels/zone-card.js";
+import { siteMarkers, sitesOnMap } from "../sites/markers.js";
 import { areas, currentPlan, layers, market } from "../state/data.js";
 import { commit, state } from "../state/store.js";
 import { segmentName, zoneName } from "../ui/format.js";
@@ -15,6 +16,7 @@ export function zoneScene() {
   if (!here) return null;
   const { add, remove, competitors, selected } = state.view;
   const [colours, picks] = [colouring(), currentPlan()?.picks ?? []];
+  const sites = sitesOnMap();
   const segment = colours?.layer.id === "specialty" && layers.value?.segment;
   return {
     ground: here,
@@ -28,6 +30,7 @@ export function zoneScene() {
       ["existing closed", "Closed", remove.length],
       ["proposed", "Proposed", add.length],
       ["pick", "Plan's pick", picks.length],
+      ["site", "Ranked site", sites.length],
       ["center", "Center", here.centers.length],
       ["competitor", "Competitor", competitors && here.competitors.length],
     ],
@@ -38,10 +41,10 @@ export function zoneScene() {
       colours?.scale.text(colours.totals[index]) ?? "",
     ],
     outlined: driveTimes(),
-    occupied: [...here.centers, ...add, ...picks],
+    occupied: [...here.centers, ...add, ...picks, ...sites],
     stores: here.stores,
     minor: [...add, ...here.centers],
-    markers: () => markers(here),
+    markers: () => [markers(here), siteMarkers()],
     card: () => zoneCard(here),
   };
 }

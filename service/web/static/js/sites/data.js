@@ -1,0 +1,135 @@
+/** A broker's list: the file that was dropped, how it was read, and its ranking. */
+
+/** @import { Feed } from "../api/feed.js" */
+/** @import { Evaluation, SiteFile, Verdict } from "./types.js" */
+import { call } from "../api/client.js";
+import { feed, isScreening, market, scenario } from "../state/data.js";
+import { arrange, changed, commit, set, state } from "../state/store.js";
+import { scrollSoon } from "../ui/dom.js";
+
+/** The server's limit. */
+const MOST_BYTES = 5_000_000;
+/** More than this would bury the map, and nobody reads that far. */
+export const MOST_SHOWN = 200;
+
+/** @typedef {{columns?: Record<string, string>, sheet?: string, decimal?: string}} Choices */
+
+/** It lasts as long as the page: a file is too large for a link. */
+export const list = {
+  /** @type {{name: string, base64: string, serial: number} | null} */
+  file: null,
+  /** @type {Choices} */
+  choices: {},
+  /** The id of the site whose row is open. @type {string | null} */
+  open: null,
+};
+let serial = 0;
+
+export const onShow = () => state.layout.side === "sites" && !isScreening();
+
+/** A question names the file by its serial, as it is compared at every change. @type {Feed<SiteFile>} */
+export const reading = feed(
+  ({ market, choices }, signal) =>
+    call(
+      "read_sites",
+      { market, name: list.file?.name, base64: list.file?.base64, ...choices },
+      signal,
+    ),
+  () =>
+    list.file && market.value?.can_plan
+      ? { market: state.view.market, serial: list.file.serial, choices: list.choices }
+      : null,
+  { inline: true },
+);
+
+/** @type {Feed<Evaluation>} */
+export const ranking = feed(
+  ({ read, ...args }, signal) =>
+    call("evaluate_sites", { ...args, sites: read && reading.value?.sites }, signal),
+  () => {
+    const any = list.file ? reading.fresh?.sites.length : market.value?.candidates;
+    return any && onShow() ? scenario({ read: list.file && reading.args }) : null;
+  },
+  { inline: true },
+);
+
+/** The best first. A site that is in the scenario already would only compete with itself. */
+export function rankedSites() {
+  const taken = new Set(state.view.add.map(({ lon, lat }) => `${lon} ${lat}`));
+  const sites = onShow() && !ranking.error ? (ranking.value?.sites ?? []) : [];
+  return sites.filter(({ lon, lat }) => !taken.has(`${lon} ${lat}`));
+}
+
+/** @param {File} file */
+export async function takeFile(file) {
+  const refuse = (/** @type {string} */ line) =>
+    set({ notice: { title: `${file.name} was not read.`, lines: [line] } });
+  if (file.size > MOST_BYTES) {
+    return refuse("It is over 5 MB. Load it with: candy import candidates FILE");
+  }
+  const base64 = await encoded(file);
+  if (base64 === null) return refuse("The browser could not open it. Is it a folder?");
+  serial += 1;
+  replace({ name: file.name, base64, serial }, {});
+  set({ notice: null });
+  if (state.view.screen !== null) commit({ screen: null });
+  arrange({ side: "sites", focus: "normal" });
+}
+
+export const dropFile = () => replace(null, {});
+
+/** @param {Choices} choices */
+export const choose = (choices) => replace(list.file, { ...list.choices, ...choices });
+
+/** @param {Verdict} site */
+export function toggleSite({ id }) {
+  list.open = list.open === id ? null : id;
+  changed();
+  scrollSoon("#sites .open");
+}
+
+/** @param {Verdict} site */
+export function addToScenario({ type, lon, lat, size, segments, dc, ...site }) {
+  const name = siteName(site);
+  commit({ add: [...state.view.add, { type, lon, lat, size, segments, name, dc }] });
+}
+
+/** @param {Pick<Verdict, "id" | "name" | "address">} site */
+export const siteName = ({ id, name, address }) => (name !== id && name) || address || id;
+
+/** @param {typeof list.file} file @param {Choices} choices */
+function replace(file, choices) {
+  if (file !== list.file) reading.clear();
+  Object.assign(list, { file, choices, open: null });
+  ranking.clear();
+  changed();
+}
+
+/** @param {File} file @returns {Promise<string | null>} */
+function encoded(file) {
+  return new Promise((done) => {
+    const reader = new FileReader();
+    reader.onload = () => done(String(reader.result).replace(/^data:[^,]*,?/, ""));
+    reader.onerror = () => done(null);
+    reader.readAsDataURL(file);
+  });
+}
+
+/** A file may be dropped anywhere on the page. Left alone, the browser would open it instead. */
+export function followDrops() {
+  /** @param {DragEvent} event @param {boolean} over */
+  function hear(event, over) {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", over);
+  }
+  addEventListener("dragover", (event) => hear(event, true));
+  addEventListener("dragleave", (event) => hear(event, event.relatedTarget !== null));
+  addEventListener("drop", (event) => {
+    hear(event, false);
+    const file = event.dataTransfer?.files[0];
+    if (!file) return;
+    if (market.value?.can_plan) takeFile(file);
+    else set({ notice: { title: "This market has no demand model to rank sites with." } });
+  });
+}

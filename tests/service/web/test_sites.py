@@ -1,0 +1,125 @@
+"""A broker's file ranked on the map, and the fit to our stores."""
+
+import base64
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.chains import small_chain
+from tests.importing import workbook
+from tests.service.web.driver import MARKUP, violations
+
+BROKER = [
+    ["Available space, spring"],
+    ["Property", "Lat", "Lng", "SF", "Asking Rent", "Monthly Rent"],
+    ["Edgewood", 33.757, -84.349, 2000, "$90,000", 1000],
+    [MARKUP, 33.88, -84.51, 2400, "$60,000", 2000],
+    ["Swapped", -84.4, 33.6, 1800, "$50,000", 3000],
+    ["Far out", 34.3, -84.6, 1500, "$45,000", 4000],
+]
+_DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
+    const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+    return document.querySelector("#surface").dispatchEvent(drop);
+}"""
+
+
+@pytest.fixture
+def board(atlanta):
+    yield atlanta
+    atlanta.keys("Escape")
+    if atlanta.button("Put this file away").count():
+        atlanta.press("Put this file away")
+
+
+@pytest.fixture(scope="module")
+def chain(web_home):
+    yield small_chain(web_home / "markets" / "chain", stores=12, candidates=3).name
+    shutil.rmtree(web_home / "markets" / "chain")
+
+
+def names(board):
+    return board.page.locator("#sites [data-site] .name").all_inner_texts()
+
+
+def shows(board, ranked):
+    """Check the list and the markers against `evaluate_sites`."""
+    expect(board.page.locator("#sites [data-site]")).to_have_count(len(ranked))
+    assert names(board.settled()) == [site["name"] for site in ranked]
+    for rank, site in enumerate(ranked, 1):
+        assert board.figure("measure", f"[data-site={site['id']}]") == round(site["profit"])
+        marker = board.page.locator("#markers").get_by_title(f"Site {rank}, {site['name']}")
+        expect(marker).to_have_text(str(rank))
+
+
+def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board):
+    page, server, content = board.page, board.server, base64.b64encode(workbook(BROKER)).decode()
+    assert page.evaluate(_DROP, ["broker.xlsx", content]) is False, "the browser must not open it"
+    sites = server.call("read_sites", base64=content)["sites"]
+    shows(board, ranked := server.call("evaluate_sites", sites=sites)["sites"])
+    assert MARKUP in names(board)
+
+    page.get_by_role("button", name="3 sites · 1 row left out").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Row 5: lon 33.6, lat -84.4 is outside")
+    page.get_by_label("Rent a year").select_option("Monthly Rent")
+    expect(page.get_by_role("dialog")).to_contain_text("multiplied by 12")
+    board.keys("Escape")
+    sites = server.call("read_sites", base64=content, columns={"rent": "Monthly Rent"})["sites"]
+    shows(board, cheaper := server.call("evaluate_sites", sites=sites)["sites"])
+    assert cheaper[0]["profit"] > ranked[0]["profit"]
+
+    page.locator("#markers").get_by_title("Site 1,").click()
+    assert board.figure("net", "#sites") == round(cheaper[0]["net_new_sales"])
+    assert violations(board) == []
+    board.press("Add to the scenario")
+    [added] = board.args()["add"]
+    assert added["name"] == cheaper[0]["name"]
+    others = [site for site in sites if site["id"] != cheaper[0]["id"]]
+    shows(board, server.call("evaluate_sites", sites=others, add=[added])["sites"])
+    board.show("Stores")
+    expect(page.locator("#markers .site")).to_have_count(0)
+
+
+def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(board):
+    def choose(name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        board.page.locator("#site-file").set_input_files(file)
+
+    board.show("Sites")
+    choose("a.pdf", b"%PDF-1.7")
+    expect(board.page.locator("#sites")).to_contain_text("a.pdf: This is a PDF")
+    rows = [["Name", "E", "N"], ["Edgewood", -84.349, 33.757]]
+    choose("a.xlsx", workbook(North=rows, South=rows))
+    board.page.get_by_label("Longitude").select_option("E")
+    board.settled().page.get_by_label("Latitude").select_option("N")
+    board.press("South")
+    expect(board.page.locator("#sites [data-site] .name")).to_have_text(["Edgewood"])
+    choose("big.csv", bytes(5_000_001))
+    expect(board.alert()).to_contain_text("over 5 MB")
+    board.press("Dismiss")
+
+
+def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board, chain):
+    page, server = board.page, board.server
+    board.show("Fit")
+    expect(page.locator("#tray")).to_contain_text("candy import stores FILE")
+    board.open(f"market={chain}")
+    fit = server.call("calibrate", market=chain)
+    expect(page.locator("#fit .verdict")).to_have_text(fit["verdict"])
+    dots = page.locator("#fit circle").evaluate_all(
+        "dots => dots.map(dot => [dot.cx.baseVal.value, -dot.cy.baseVal.value])"
+    )
+    for axis, key in enumerate(("predicted", "actual")):
+        drawn = sorted(range(12), key=lambda at: dots[at][axis])
+        assert drawn == sorted(range(12), key=lambda at: fit["stores"][at][key])
+
+    board.show("Sites")
+    page.locator("[data-site=c1] button").click()
+    expect(page.locator("#sites .open")).not_to_contain_text("80% range")
+    board.press("Save this fit")
+    expect(page.locator("#sites .open")).to_contain_text("80% range")
+    shows(board, ranked := server.call("evaluate_sites", market=chain)["sites"])
+    low = next(site["sales_low"] for site in ranked if site["id"] == "c1")
+    assert board.figure("low", "#sites") == round(low)
