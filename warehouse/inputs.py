@@ -100,7 +100,7 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
         if meant and f"{meant[0]}.csv" not in found:
             raise InputError(
                 f"{path.name} would not be read. Save it as CSV named {meant[0]}.csv,"
-                " or move it out of the market's folder."
+                " or move it out of the market's folder and load it with `candy import`."
             )
     return [(name, path) for name, path in paths if path.is_file()]
 

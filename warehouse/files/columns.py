@@ -45,7 +45,7 @@ _STORE_ID = Column(
     "id",
     "text",
     _each("store id, store number, storenum, store no, site id"),
-    _each("store nbr, store code, site no, site number, location id, property id, shop id"),
+    _each("store nbr, store code, site no, site number, location id, property id, feature id"),
 )
 _FLOOR_AREA = Column(
     "floor_area",
@@ -119,7 +119,12 @@ def center_columns(trade: Trade) -> tuple[Column, ...]:
         _NAME,
         *POINT,
         *(
-            Column(f"capacity:{name}", "dollars", (name, name.removeprefix(SPECIALTY)))
+            Column(
+                f"capacity:{name}",
+                "dollars",
+                (name, name.removeprefix(SPECIALTY)),
+                ("capacity", "weekly capacity") if name == trade.category else (),
+            )
             for name in trade.categories
         ),
     )

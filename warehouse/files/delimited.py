@@ -28,6 +28,8 @@ def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     lines = [line + "\n" for line in text.split("\n")]
     start, separator = _find_header(lines, layout)
     (_, headers), *body = _split(lines, start, separator)
+    if len(headers) == 1:  # a plain list, such as of addresses, has nothing to separate
+        body = [(line, [", ".join(filter(None, cells))]) for line, cells in body]
     rows, skipped = table_rows(body, headers, layout)
     width = len(headers)
     choices.limits.check_cells(width * len(rows))

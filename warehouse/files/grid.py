@@ -10,8 +10,7 @@ Row = tuple[int, list[str]]
 """A line's number, and its trimmed cells."""
 
 _TOTAL = re.compile(r"(grand|sub)?totals?(\d+\w*|all\w*)?|sum|average")
-_NOTE = re.compile(r"[#*©]|(source|note|generated|exported|printed|confidential)s?\b", re.I)
-_ID = re.compile(r"#\d+")
+_NOTE = re.compile(r"#(?!\d)|[*©]|(source|note|generated|exported|printed|confidential)s?\b", re.I)
 
 
 def table_rows(
@@ -27,7 +26,7 @@ def table_rows(
             after_gap = True
             continue
         first, alone = cells[filled[0]], len(filled) == 1 and len(headers) > 1
-        is_note = alone and _NOTE.match(first) and not _ID.fullmatch(first)
+        is_note = alone and _NOTE.match(first)
         if is_note or cells[: len(headers)] == headers or _is_total(cells, places):
             skipped.append(line)
         elif alone and after_gap and kept and not _could_be_a_place(first, filled[0], places):

@@ -108,11 +108,13 @@ class Layout:
         return next(filter(None, guessed), [])
 
     def _is_bad_guess(self, column: Column, sheet: Sheet, at: int) -> bool:
-        """As when `Area` holds North and South."""
+        """As when `Area` holds North and South, or many zones share a `ZIP`."""
         guessed = plain(sheet.headers[at]) in map(plain, column.guesses)
-        if not guessed or column.kind != "area" or self.is_chosen(column.name):
+        if not guessed or self.is_chosen(column.name):
             return False
-        return not sheet.text(at).str.contains(r"^\d").any()
+        if column.name == "geoid":
+            return sheet.text(at).is_duplicated().any()
+        return column.kind == "area" and not sheet.text(at).str.contains(r"^\d").any()
 
     def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> Unsettled:
         advice = "Rename one."

@@ -50,7 +50,7 @@ class Limits:
     unpacked: int = 500_000_000
     workbook: int = 100_000_000
     """Unpacked too, and lower because a workbook is slow to read."""
-    cells: int = 50_000_000
+    cells: int = 30_000_000
     rows: int = 10_000_000
 
     def check_size(self, size: float, *, workbook: bool = False) -> None:

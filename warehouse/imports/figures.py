@@ -1,9 +1,10 @@
-"""Sizes and rents, which files state in several ways."""
+"""Sizes, rents and capacities, which files state in several ways."""
 
 import polars as pl
 
 from candy_engine import limits
 from warehouse.files.columns import Column
+from warehouse.files.sheet import some
 from warehouse.imports.draft import Draft
 from warehouse.raw import median_area, reference_size
 
@@ -32,7 +33,19 @@ def settle_sizes(draft: Draft) -> None:
     )
 
 
+def check_dollars(draft: Draft) -> None:
+    draft.reject(
+        pl.max_horizontal("sales", "cost", "rent") > limits.DOLLARS,
+        lambda _: f"its sales, cost or rent is above the limit of ${limits.DOLLARS:,.0f}.",
+    )
+
+
 def explain_sizes(draft: Draft) -> None:
+    if "size" not in draft.rows.columns:
+        return
+    if len(large := draft.good.filter(pl.col("size") > _LARGEST_SIZE)):
+        message = f"A usual store has size 1. Is it a floor area on {draft.lines(large)}?"
+        draft.warn("unusual_sizes", message)
     by_area = pl.col("size").is_null() & pl.col("floor_area").is_not_null()
     if "size" not in draft.rows.columns or not len(draft.good.filter(by_area)):
         return
@@ -67,6 +80,15 @@ def settle_rents(draft: Draft) -> None:
         whole = (pl.col("rent_per_sqft") * pl.col("floor_area")).round(2)
         draft.update(rent=pl.coalesce("rent", whole))
         draft.remark("rent_by_area", f"Rent is {draft.header('rent_per_sqft')!r} times floor area.")
+
+
+def warn_of_no_capacity(draft: Draft) -> None:
+    if not any(name.startswith("capacity:") for name in draft.source):
+        draft.warn(
+            "no_capacity",
+            "No column gives a capacity, so these centers ship without limit. Weekly dollars go"
+            f" under a category's name: {some(draft.trade.categories)}.",
+        )
 
 
 def _median(draft: Draft, name: str) -> float | None:

@@ -76,11 +76,12 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
 
 
 _SHOP = (names.restore_zeros, names.settle_names, figures.settle_sizes)
+_SITE = (*_SHOP, figures.settle_rents, figures.check_dollars)
 KINDS = {
-    "stores": _places("stores", *_SHOP, figures.settle_rents, more=[figures.RENT_BY_AREA]),
+    "stores": _places("stores", *_SITE, more=[figures.RENT_BY_AREA]),
     "competitors": _places("competitors", *_SHOP),
-    "centers": _places("centers", names.restore_zeros),
-    "candidates": _places("candidates", *_SHOP, figures.settle_rents, more=[figures.RENT_BY_AREA]),
+    "centers": _places("centers", names.restore_zeros, figures.warn_of_no_capacity),
+    "candidates": _places("candidates", *_SITE, more=[figures.RENT_BY_AREA]),
     "zones": Kind(
         _columns("zones", *zones.CENSUS_FIELDS),
         _POINT_NEEDS,

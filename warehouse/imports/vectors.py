@@ -1,5 +1,8 @@
 """Embeddings: an H3 cell and a vector in each row."""
 
+import re
+from collections import Counter
+
 import h3
 import numpy as np
 import polars as pl
@@ -102,4 +105,9 @@ def _numbers(draft: Draft, others: list[int]) -> dict[int, pl.Series]:
     columns = {at: sheet.stored_numbers(at) for at in others}
     for at, text in texts.items():
         columns[at] = columns[at].fill_null(read_numbers(text, "share", decimal_comma=comma))
-    return {at: cells for at, cells in columns.items() if 2 * cells.null_count() < len(cells)}
+    columns = {at: cells for at, cells in columns.items() if 2 * cells.null_count() < len(cells)}
+    # Beside e0, e1, e2 and so on, a column such as OBJECTID is no part of the vector.
+    stems = {at: re.sub(r"\d+", "#", sheet.headers[at]) for at in columns}
+    repeated = {stem for stem, count in Counter(stems.values()).items() if count > 1}
+    series = {at: cells for at, cells in columns.items() if stems[at] in repeated}
+    return series if 2 * len(series) > len(columns) else columns

@@ -13,6 +13,7 @@ CENSUS_FIELDS = (
 )
 _MEASURES = ("demand", "households", "pop")
 _TRACT_DIGITS = 11
+_ACS_UNKNOWN = [-666_666_666.0, -888_888_888.0, -999_999_999.0]
 
 
 def settle_zones(draft: Draft) -> None:
@@ -24,6 +25,15 @@ def settle_zones(draft: Draft) -> None:
             draft.sheet.headers,
         )
     _settle_ids(draft)
+    withheld = pl.col("median_income", *_MEASURES).is_in(_ACS_UNKNOWN)
+    if len(coded := draft.rows.filter(pl.any_horizontal(withheld))):
+        draft.rows = draft.rows.with_columns(
+            pl.col("median_income", *_MEASURES).replace(_ACS_UNKNOWN, None)
+        )
+        message = (
+            f"The Census codes for a missing estimate are read as blank: {draft.lines(coded)}."
+        )
+        draft.remark("census_codes", message)
     draft.update(land_km2=pl.coalesce("land_km2", pl.col("aland") / 1e6))
     if len(empty := draft.good.filter(pl.all_horizontal(pl.col(_MEASURES).is_null()))):
         message = f"No demand, households or pop, and so no demand: {draft.lines(empty)}."

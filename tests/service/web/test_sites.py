@@ -92,8 +92,8 @@ def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(b
     expect(board.page.locator("#sites")).to_contain_text("a.pdf: This is a PDF")
     rows = [["Name", "E", "N"], ["Edgewood", -84.349, 33.757]]
     choose("a.xlsx", workbook(North=rows, South=rows))
-    board.page.get_by_label("Longitude").select_option("E")
-    board.settled().page.get_by_label("Latitude").select_option("N")
+    for label, header in (("Longitude", "E"), ("Latitude", "N")):
+        board.settled().page.locator("#sites").get_by_label(label).select_option(header)
     board.press("South")
     expect(board.page.locator("#sites [data-site] .name")).to_have_text(["Edgewood"])
     choose("big.csv", bytes(5_000_001))

@@ -112,6 +112,8 @@ def test_every_bad_row_is_named_by_its_line_with_its_cause():
         "i,general,-84.4,33.7,,soon,,": "opened should be a date",
         "j,general,-84.5,33.7,,,latam,": "a general store carries no segments",
         "k,general,-84.6,33.7,,,,0": "the floor area is 0",
+        "l,general,-84.7,33.7,1e300,,,": "above the limit",
+        "#13 Elm,,,,,,,": "no location",
         "1.3E+10,general,-84.6,33.8,,,,": "a spreadsheet has rounded the id",
     }
     found = read("\n".join(["Our stores", "id,type,lon,lat,sales,opened,segments,sqft", *rows]))
@@ -133,6 +135,7 @@ def test_doubtful_rows_are_kept_with_a_warning():
     assert "'Endcap', 'Inline'" in found.said["column_set_aside"]
     assert "rent_per_sqft=rent" in found.said["low_rent"]
     assert "line 5" in found.said["uneven_rows"]
+    assert "line 4" in read("x,y,size\n1,1,1\n1,2,2\n1,3,2400").said["unusual_sizes"]
     assert "unknown store type" in one("type", "genral").bad[2]
 
 
@@ -145,6 +148,25 @@ def test_the_import_says_what_floor_areas_are_divided_by():
     theirs = one("sqft", 500, "competitors", inputs=inputs)
     assert "over 2,000" in theirs.said["reference_size"]
     assert read_raw(inputs.changed(table_file(theirs.draft)), "competitors").rows["size"][0] == 0.25
+
+
+def test_a_lone_capacity_is_the_main_categorys_and_none_brings_a_warning():
+    found = one("id\tWeekly Capacity", "west\t$320k", "centers")
+    assert found.rows["capacity:traditional"].to_list() == [320_000]
+    assert "no_capacity" not in found.said
+    assert "no_capacity" in one("id", "west", "centers").said
+
+
+def test_a_zip_code_is_a_zones_id_only_if_no_two_share_it():
+    text = "ZIP,lon,lat,pop\n3301,-71.5,43.2,9\n{},-71.6,43.2,9"
+    assert read(text.format(3303), "zones").rows["geoid"].to_list() == ["03301", "03303"]
+    assert read(text.format(3301), "zones").rows["geoid"].to_list() == [None, None]
+
+
+def test_a_census_code_for_no_estimate_is_unknown():
+    found = one("pop\tincome", "9\t-666666666", "zones")
+    assert found.rows["median_income"].to_list() == [None]
+    assert "line 2" in found.said["census_codes"]
 
 
 def test_lost_leading_zeros_come_back():
@@ -218,6 +240,10 @@ def test_a_geocoder_that_fails_is_not_taken_for_one_that_found_nothing(geocoder,
     assert all(cause in said for said in found.bad.values())
 
 
+def test_a_plain_list_of_addresses_needs_no_quotes(geocoder):
+    assert read("Address\n1 Elm St, Atlanta, GA 30303\n").rows["lat"].to_list() == [33.7]
+
+
 def test_a_genuine_batch_reply_is_read():
     matches = census.read_reply(sample("census_geocoder_batch.csv").read_text())
     assert [matches[number].quality for number in (1, 2, 3)] == ["no match", "no match", "exact"]
@@ -226,7 +252,9 @@ def test_a_genuine_batch_reply_is_read():
 
 def test_embeddings_are_number_columns_or_one_list_and_bad_ones_are_named():
     a, b, c, d = h3.grid_disk(h3.latlng_to_cell(33.75, -84.39, 7), 1)[:4]
-    wide = read(f"h3,name,lat,e0,e1\n{a},A,33.7,0.5,-1\n{int(b, 16)},B,33.7,1e-3,2", "embeddings")
+    wide = read(
+        f"h3,name,OBJECTID,e0,e1\n{a},A,33.7,0.5,-1\n{int(b, 16)},B,33.7,1e-3,2", "embeddings"
+    )
     listed = read(f'H3 Index,vector\n{a},"[0.5, -1]"\n{b.upper()},[1e-3 2]', "embeddings")
     for found in (wide, listed):
         assert found.rows.select("cell", "vector").rows() == [(a, [0.5, -1]), (b, [0.001, 2])]

@@ -77,7 +77,7 @@ function plot({ stores, range_low, range_high }) {
   return h(
     "figure",
     {},
-    h("figcaption.hint", {}, "Actual sales (up) against predicted, with the 80% range"),
+    h("figcaption.hint", {}, "Actual (up) against predicted, and 80% range"),
     chart({
       label: `Actual against predicted sales of ${counted(stores.length, "store")}`,
       width: Math.max(212, clientWidth / 3),

@@ -129,6 +129,9 @@ function ranked(here) {
   );
 }
 
+/** @param {Market} here @param {Verdict} site */
+const kindOf = (here, site) => storeKind(here, { ...site, size: Number(site.size.toPrecision(3)) });
+
 /** @param {Evaluation} found @param {number | null} value @param {string} name */
 function figure({ unit }, value, name) {
   if (value === null) return "–";
@@ -143,7 +146,7 @@ function row(here, found, site, rank) {
     toggleSite(site);
     reveal(site);
   };
-  const sales = site.sales === null ? storeKind(here, site) : `Sells ${money(site.sales)}`;
+  const sales = site.sales === null ? kindOf(here, site) : `Sells ${money(site.sales)}`;
   const payback = site.payback_years && ` · pays back in ${site.payback_years.toFixed(1)} years`;
   return h(
     "li",
@@ -191,6 +194,7 @@ function details(here, found, site) {
       name || id,
       [lost !== null && [amount(lost), " · "], `${percent(share)} of its sales`],
     ]);
+  const area = site.floor_area && `${count(site.floor_area)} sq ft`;
   const alike = site.similar_stores.map(({ id, name }) => name || id).join(", ");
   const add = () => {
     addToScenario(site);
@@ -202,7 +206,7 @@ function details(here, found, site) {
     h(
       "div.across.stack",
       {},
-      h("p.hint", {}, [site.address, storeKind(here, site)].filter(Boolean).join(" · ")),
+      h("p.hint", {}, [site.address, kindOf(here, site), area].filter(Boolean).join(" · ")),
       facts(lines.filter(([, value]) => value)),
       losses.length > 0 && h("div", {}, h("h3", {}, "Takes from"), facts(losses)),
       alike && h("div", {}, h("h3", {}, "Most like"), h("p.hint", {}, alike)),

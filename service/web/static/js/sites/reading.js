@@ -109,7 +109,7 @@ function columnChoice(headers, found) {
     choose({ columns: header === AUTOMATIC ? others : { ...others, [name]: header } });
   }
   const fields = Object.entries(COLUMNS).map(([name, label]) => {
-    const guess = found && !(name in chosen) ? `Automatic: ${found[name] ?? "none"}` : "Automatic";
+    const guess = found && !(name in chosen) ? `${found[name] ?? "None"} (auto)` : "Automatic";
     /** @type {[string, string][]} */
     const options = [
       [AUTOMATIC, guess],

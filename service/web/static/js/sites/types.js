@@ -23,6 +23,7 @@
  * @typedef {"payback_years" | "break_even_sales"} Threshold
  * @typedef {object} Judged
  * @property {string | null} address
+ * @property {number | null} floor_area
  * @property {number} cost
  * @property {{name: string, id: string, lost: number | null, share: number}[]} takes_from
  * @property {{name: string, id: string}[]} similar_stores
