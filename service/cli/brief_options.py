@@ -7,8 +7,8 @@ from typing import Literal
 from cyclopts import Parameter
 
 from candy_engine.errors import InputError
+from service.cli.imports import candidates_in
 from service.cli.options import split_commas
-from service.cli.output import say
 
 
 @Parameter(name="*", group="Plan")
@@ -29,7 +29,7 @@ class BriefFlags:
     max_picks: int | None = None
     """The most stores to open. Default: 40."""
     candidates: Path | None = None
-    """A CSV file of your own sites: lon, lat, and optionally id, name, type, size, cost."""
+    """A file of your own sites, as `candy import candidates` takes it."""
     imported_candidates: bool = False
     """Choose from the candidates that were imported into the market."""
     require: list[str] = field(default_factory=list)
@@ -43,11 +43,11 @@ class BriefFlags:
     max_store_loss: float | None = None
     """The largest share of its revenue that an open store may lose, such as 0.05."""
 
-    def arguments(self) -> dict[str, object]:
+    def arguments(self, market: str | None) -> dict[str, object]:
         return {key: value for key, value in asdict(self).items() if key != "cost"} | {
             "types": split_commas(self.types) or None,
             "costs": _pairs("--cost", self.cost),
-            "candidates": candidates_in(self.candidates) if self.candidates else None,
+            "candidates": candidates_in(self.candidates, market) if self.candidates else None,
             "require": split_commas(self.require),
             "exclude": split_commas(self.exclude),
             "max_stores": _pairs("--max-stores", split_commas(self.max_stores)),
@@ -62,12 +62,3 @@ def _pairs(flag: str, values: list[str]) -> dict[str, str]:
         if "=" not in value:
             raise InputError(f"{flag} takes FORMAT=VALUE, not {value!r}.")
     return dict(value.split("=", 1) for value in values)
-
-
-def candidates_in(file: Path) -> list[dict[str, object]]:
-    from warehouse.files.candidates import read_candidates
-
-    sites, ignored = read_candidates(file)
-    if ignored:
-        say(f"Columns not used in {file.name}: {', '.join(ignored)}.")
-    return sites

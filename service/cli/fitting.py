@@ -8,8 +8,8 @@ from cyclopts import Parameter, validators
 
 from service.cli import fitting_view
 from service.cli.app import app
-from service.cli.brief_options import candidates_in
 from service.cli.call import report, terminal
+from service.cli.imports import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import say
 from service.files import Target
@@ -64,6 +64,7 @@ def evaluate(
     *,
     ids: list[str] | None = None,
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    reading: FileFlags = NO_FILE_FLAGS,
     flags: Common = NO_FLAGS,
 ) -> None:
     """Rank candidate sites on profit, each as if it alone opened.
@@ -71,7 +72,7 @@ def evaluate(
     Parameters
     ----------
     file
-        A file of sites with coordinates. Default: the market's imported candidates.
+        A file of sites, with coordinates or addresses. Default: the market's imported candidates.
     ids
         Judge only these sites, separated by commas. One site is shown in full.
     top
@@ -79,6 +80,7 @@ def evaluate(
     """
     from service.exports.sites import evaluation_sheets
 
-    own = {"sites": candidates_in(file) if file else None, "ids": split_commas(ids or []) or None}
+    sites = candidates_in(file, flags.market, reading) if file else None
+    own = {"sites": sites, "ids": split_commas(ids or []) or None}
     view = partial(fitting_view.evaluation, top=top)
     report("evaluate_sites", flags, view, evaluation_sheets, **own)

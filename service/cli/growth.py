@@ -37,7 +37,7 @@ def curve(
     if any(re.search(r"(^|[^\d.])\d{1,3},\d{3}(,|$)", text) for text in budgets or []):
         raise InputError("Commas separate budgets, so write 3M or 3000000 and not 3,000,000.")
     amounts = split_commas(budgets or []) or None
-    report("budget_curve", flags, _curve, budgets=amounts, **brief.arguments())
+    report("budget_curve", flags, _curve, budgets=amounts, **brief.arguments(flags.market))
 
 
 @app.command

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from candy_engine.errors import InputError
 from service.cli.app import app
 from service.cli.options import Json, Market
-from service.cli.output import show, show_json, show_table
+from service.cli.output import say, show, show_json, show_table
 from warehouse.home import MarketFolder, find_market
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _MOST_MATCHES = 20
 _NEXT = {
     "stores": "candy stores",
     "candidates": "candy evaluate",
-    "embeddings": "candy screen",
+    "embeddings": "candy similar --engine embeddings",
 }
 
 
@@ -127,8 +127,34 @@ def import_table(
         show(f"\nImported {counted(report.good_rows, noun)} to {where}", "bold", wrap=False)
         if folder.bundled:
             show(f"That is your own copy of {folder.name}. Delete its folder to undo this.")
-        if command := _NEXT.get(draft.kind):
+        sold = draft.kind == "stores" and "sales" in report.examples
+        if command := "candy calibrate" if sold else _NEXT.get(draft.kind):
             show(f"Next: {command}" + f" --market {market}" * bool(market), wrap=False)
+
+
+def candidates_in(
+    file: Path, market: str | None, flags: FileFlags | None = None
+) -> list[dict[str, object]]:
+    """The sites in a file that one command uses. `flags` is None if the command has none."""
+    from warehouse.imports.report import Report
+    from warehouse.imports.sites import sites_of
+    from warehouse.inputs import read_inputs
+
+    inputs, reading = read_inputs(find_market(market)), flags or NO_FILE_FLAGS
+    try:
+        report = Report.of(draft := reading.read("candidates", file, inputs))
+        report.check(skip_bad=reading.skip_bad, advice="Correct them, or pass --skip-bad.")
+    except InputError as error:
+        if flags is None and " --" in str(error):
+            raise InputError(f"{error}\nThat flag belongs to `candy import candidates`.") from None
+        raise
+    if report.unused_columns:
+        say(f"Columns not used in {file.name}: {', '.join(report.unused_columns)}.")
+    for remark in (*report.notes, *report.warnings):
+        say(f"{file.name}: {remark['message']}")
+    for line in report.bad_lines():
+        say(f"{file.name}: skipped {line}")
+    return sites_of(draft)
 
 
 def show_outcome(report: "Report", saved: MarketFolder | None) -> None:

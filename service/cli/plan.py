@@ -45,7 +45,9 @@ def plan(
 
     if start_week is None:
         start_week = min((date.today() + timedelta(weeks=1)).isocalendar().week, WEEKS_A_YEAR)
-    request = SitesRequest.parse(flags.arguments() | brief.arguments() | {"budget": budget})
+    request = SitesRequest.parse(
+        flags.arguments() | brief.arguments(flags.market) | {"budget": budget}
+    )
     horizon = flags.arguments() | {"weeks": weeks, "start_week": start_week}
     ForecastRequest.parse(horizon)  # refuse a bad --weeks before the search, not after it
     files = PlanFiles(map_file, flags)

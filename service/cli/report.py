@@ -6,8 +6,8 @@ from typing import Annotated
 from cyclopts import App, Parameter, validators
 
 from service.cli.app import app
-from service.cli.brief_options import candidates_in
 from service.cli.call import export_to, terminal
+from service.cli.imports import candidates_in
 from service.cli.options import (
     NO_FLAGS,
     Common,
@@ -86,7 +86,7 @@ def site(
     ids
         Report only on these sites, separated by commas.
     candidates
-        A file of sites with coordinates. Default: the market's imported candidates.
+        A file of sites, with coordinates or addresses. Default: the market's imported candidates.
     """
     from service.reports.dossiers import shortlist
     from service.reports.sites import site_report, site_workbook
@@ -95,7 +95,7 @@ def site(
     workbook = flags.export_target() or Target.checked(
         target.path.with_suffix(".xlsx"), [".xlsx"], overwrite=flags.overwrite
     )
-    sites = candidates_in(candidates) if candidates else None
+    sites = candidates_in(candidates, flags.market) if candidates else None
     own = {"sites": sites, "ids": split_commas(ids or []) or None}
     listed = shortlist(flags.arguments() | own, terminal())
     target.write(site_report(listed, top))

@@ -67,7 +67,7 @@ def sweep(
     target, varied = flags.export_target(), parse_varied(vary or [])
     given = (
         flags.arguments()
-        | brief.arguments()
+        | brief.arguments(flags.market)
         | {"budget": budget, "effort": brief.effort or "quick"}
     )
     names = split_commas(markets or []) or [flags.market or ""]

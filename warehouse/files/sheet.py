@@ -10,7 +10,7 @@ from candy_engine.errors import InputError
 
 TITLE_LINES = 50
 _MOST_NAMED = 5
-_UNSEEN = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]"
+_UNSEEN = r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]"
 
 
 class Unsettled(InputError):

@@ -118,6 +118,15 @@ def test_an_import_mends_a_market_that_does_not_build_and_drops_the_example_cave
     assert "example_chain" not in [caveat["code"] for caveat in result["caveats"]]
 
 
+def test_a_command_takes_a_file_of_sites_as_an_import_would(run, town):
+    rows = [["Site", "E", "Lat"], ["Mall", -93.62, 41.53], ["Nowhere", None, None]]
+    file = saved(town, "broker.xlsx", workbook(rows))
+    words = ["evaluate", file, "--market", town, "--column", "lon=E"]
+    assert "row 3 has no location" in run(*words, exits=2)
+    assert [site["name"] for site in run(*words, "--skip-bad", "--json")["sites"]] == ["Mall"]
+    assert "candy import candidates" in run("plan", "--candidates", file, "--market", town, exits=2)
+
+
 def test_embeddings_are_kept_from_git(run, town):
     cells = sorted(h3.grid_disk(h3.latlng_to_cell(41.52, -93.65, 7), 1))
     rows = [f"{cell},{at},0.5" for at, cell in enumerate(cells)]
@@ -129,7 +138,7 @@ def test_embeddings_are_kept_from_git(run, town):
 
 def test_a_market_appears_only_from_zones_that_build(run, town):
     new = ["market", "new", "cafes", "--zones"]
-    assert "Give one of --zones" in run(*new[:3], exits=2)
+    assert "Give one of" in run(*new[:3], exits=2)
     assert "Did you mean 'coffee'" in run(*new, town / "zones.csv", "--trade", "cofee", exits=2)
     assert "demand, households or pop" in run(*new, town / "stores.csv", exits=2)
     swapped = saved(town, "z.csv", (town / "zones.csv").read_text() + "z,41.5,-83.6,9\n")

@@ -37,7 +37,7 @@ let typed = { text: "", under: "", refused: false };
 /** @type {Tab} */
 export const planTab = {
   id: "plan",
-  label: () => "Plan the expansion",
+  label: () => ["Plan", h("span.tab-rest", {}, " the expansion")],
   body: () => market.value && [budgetForm(market.value), goal(market.value), result(market.value)],
 };
 
