@@ -56,6 +56,8 @@ class Evidence:
         """Names, in which digits may stand: "Store 12", "901 Bagby"."""
         self.terms: dict[float, Source] = {}
         """Numbers in the names of fields: `share_25_34`."""
+        calls = list(calls)
+        self._given_names = {name for call in calls for name in _users_names(call.result)}
         for call in calls:
             if call.result is not None:  # an error may only repeat what a model made up
                 self._read(call, call.result)
@@ -157,7 +159,7 @@ class Evidence:
         for one in figures:
             if one.is_id and (not users or one.text == text):
                 self.ids.setdefault(one.text.lower(), source)
-            elif not users:
+            elif not users and not self._in_a_name(one, text):
                 around = text[: one.start].split()[-3:] + text[one.end :].split()[:3]
                 value, words = one.size * (one.sign or 1), words_of(" ".join(around))
                 column = f"{at.column} {sorted(words)}"
@@ -165,6 +167,14 @@ class Evidence:
                 self.facts.append(
                     Fact(source, value, words, column, at.names, at.row, one.unit, method)
                 )
+
+    def _in_a_name(self, figure: Figure, message: str) -> bool:
+        """Caveats list users' names after a colon, and no other field need hold them."""
+        if figure.unit in ("dollars", "monthly") and ": " in message[: figure.start]:
+            return True
+        quoted = (name for name in self._given_names if name in message)
+        spans = (found.span() for name in quoted for found in re.finditer(re.escape(name), message))
+        return any(start <= figure.start and figure.end <= end for start, end in spans)
 
     def _terms(self, key: str, source: Source) -> None:
         for digits in re.findall(r"(?<=_)\d{2,4}(?![^\W_])", key):
@@ -180,6 +190,23 @@ def _names(record: dict[str, Any], at: Fact) -> Iterable[Name]:
                 yield Name(value.lower(), key if key in _GLOBAL_IDS else f"{at.column}.{key}")
             elif at.row is not None:
                 yield Name(value.lower(), "")
+
+
+def _users_names(value: object, key: str = "") -> Iterable[str]:
+    """Those with both letters and digits, which could pass for a claim where they are quoted."""
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from _users_names(inner, inner_key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _users_names(inner, key)
+    elif (
+        isinstance(value, str)
+        and key == "name"
+        and re.search(r"\d", value)
+        and re.search(r"[^\W\d]", value)
+    ):
+        yield value
 
 
 def _method(*texts: str) -> str | None:

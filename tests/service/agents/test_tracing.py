@@ -139,3 +139,13 @@ def test_a_long_result_is_cut_and_says_by_how_much():
     shown = excerpt(call("overlay_suitability", market="houston", top_n=880))
     assert 10 < len(shown["hexes"]) == 880 - shown["rows_left_out"]["hexes"] < 880
     assert shown["caveats"]
+
+
+def test_a_name_that_a_caveat_quotes_vouches_for_nothing():
+    message = "2 stores are outside the market: Up 73% a year, Sells $91,000."
+    result = {"stores": [{"name": "Up 73% a year"}], "caveats": [{"message": message}]}
+    calls = [ToolCall(number=1, role="any", tool="what_if", arguments={}, result=result)]
+    assert flagged("2 stores are outside. They grow 73% and sell $91,000.", calls) == [
+        "73%",
+        "$91,000",
+    ]
