@@ -62,6 +62,7 @@ def test_names_stay_text(opened):
     assert MARKUP in page.locator(".areas").inner_text()
 
 
+@pytest.mark.acceptance
 def test_houstons_map_opens_on_the_overlay_and_has_the_other_layers(opened):
     page = opened("map")
     page.wait_for_selector("#map[data-drawn=overlay]")
