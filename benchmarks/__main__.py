@@ -11,6 +11,7 @@ PARTS = {
     "huff": kernels.against_huff,
     "threads": kernels.threads,
     "speed": plans.speed,
+    "roads": plans.on_travel_times,
     "national": national.scale,
     "streaming": streaming.summary_file,
 }

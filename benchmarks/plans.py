@@ -4,11 +4,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
 
 from benchmarks.markets import atlanta
 from benchmarks.measure import Row, compared, duration, fastest
-from candy_engine import Brief, CapacityScale, Scenario, find_sites, run_market
+from candy_engine import Brief, CapacityScale, Market, Scenario, find_sites, run_market
 from candy_engine.planning.brief import EFFORTS
+from candy_engine.travel_times import TravelTimes, Trips
+from warehouse.published import engine_market
 
 _CASES = [
     *((millions, "revenue", 1) for millions in (3, 5, 10, 20)),
@@ -37,6 +43,28 @@ def speed() -> Iterator[Row]:
     )
     yield Row("`candy plan`, start to end, kernels cached", duration(plan))
     yield compared("`candy --help`", help_, "importing dagster, numba and mcp", imports)
+
+
+def on_travel_times() -> Iterator[Row]:
+    """The same plan from stored trips, which here are the straight lines themselves."""
+    build = atlanta()
+    straight, stored = (engine_market(build.settings, build.tables) for _ in range(2))
+    zones, chain, rivals = straight.zones, straight.chain, straight.competitors
+    lon, lat = (
+        np.concatenate([getattr(p, a) for p in (zones, chain, rivals)]) for a in ("lon", "lat")
+    )
+    start, zone, km = straight.travel.pairs(lon, lat, 10)
+    known = {
+        (lon[at], lat[at], ""): Trips.in_order(zone[low:high], km[low:high], 10)
+        for at, (low, high) in enumerate(pairwise(start))
+    }
+    stored.travel = TravelTimes("matrix", "", 40, (zones.lon, zones.lat), known)
+    ours, theirs = fastest(*(partial(_plan, market) for market in (stored, straight)), seconds=3)
+    yield compared("$10M search on stored travel times", ours, "straight lines", theirs)
+
+
+def _plan(market: Market) -> object:
+    return find_sites(run_market(market))
 
 
 def gaps() -> Iterator[str]:

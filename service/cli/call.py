@@ -67,6 +67,7 @@ def report(
     """Run an operation, and print its result through `view` or as JSON."""
     from service.exports.sheets import sheets_of
     from service.operations import find_operation
+    from service.operations.results import worth_saying
 
     target = flags.export_target()
     result = find_operation(operation)(flags.arguments() | own, terminal())
@@ -75,7 +76,7 @@ def report(
             show_json(result.model_dump(mode="json"))
         else:
             view(result)
-            show_caveats(result.caveats)
+            show_caveats(worth_saying(result))
     finally:  # also when the reader of the output has gone, as under `| head`
         if target:
             export_to(target, (sheets or sheets_of)(result))

@@ -41,6 +41,7 @@ def plan(
     """
     from service.cli.plan_files import PlanFiles
     from service.operations.orders import ForecastRequest, forecast_orders
+    from service.operations.results import worth_saying
     from service.operations.sites import SitesRequest, find_sites
 
     if start_week is None:
@@ -64,5 +65,7 @@ def plan(
         show(result.proof)
         plan_view.caps(result)
         plan_view.orders(orders)
-        show_caveats(note for note in result.caveats if note.code not in plan_view.SHOWN_AS_CAPS)
+        show_caveats(
+            note for note in worth_saying(result) if note.code not in plan_view.SHOWN_AS_CAPS
+        )
     files.write(result, orders, context)

@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.market import Outlets
 from candy_engine.outcome import Outcome
+from candy_engine.scenario import Store
 from candy_engine.trade import RANGES
 from candy_engine.travel import haversine_km
 from candy_engine.travel_times import NEAR_ROAD_KM, TravelTimes
@@ -157,7 +158,7 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
     edge, reach = build.tables["market_edge"], outcome.assumptions.max_km
     lon, lat = edge["lon"].to_numpy(), edge["lat"].to_numpy()
     near = [
-        store.name or store.id
+        store.name or _with_place(store, build)
         for store in outcome.stores
         if haversine_km(lon, lat, store.lon, store.lat).min(initial=math.inf) < reach
     ]
@@ -167,6 +168,13 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
             f" {listed(near)}."
         )
         yield Note(code="reach_past_edge", message=message)
+
+
+def _with_place(store: Store, build: Build) -> str:
+    zones = build.zones
+    nearest = int(haversine_km(zones.lon, zones.lat, store.lon, store.lat).argmin())
+    place = zones.table["place"][nearest].as_py()
+    return f"{store.id} ({place})" if place else store.id
 
 
 def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:

@@ -78,3 +78,8 @@ class StoreSales(Part):
     dc: str | None
     captured: float
     revenue: float
+
+
+def worth_saying(result: Result) -> list[Note]:
+    """What a reader of the text should not miss: how trips were measured, and the caveats."""
+    return [*(note for note in result.sources if note.code == "travel"), *result.caveats]

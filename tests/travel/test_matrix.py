@@ -136,6 +136,11 @@ def test_bad_rows_are_listed_by_line(rows, cause, straight):
     assert (bad["line"], cause in bad["cause"]) == (3, True)
 
 
+def test_the_ways_that_tools_write_no_route(straight):
+    read = draft(straight, "zone,to,miles\n0100,east,inf\n0101,east,NaN\n0102,east,\n0103,east,2")
+    assert read.good["km"].to_list() == [None, None, None, 2 * 1.609344]
+
+
 def test_ids_that_zones_and_stores_share(tmp_path):
     market = town(tmp_path / "m")
     (tmp_path / "m/stores.csv").write_text("id,lon,lat\n0100,-93.66,41.5\ns,-93.6,41.5")

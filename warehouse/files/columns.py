@@ -16,6 +16,8 @@ class Column(NamedTuple):
     aliases: tuple[str, ...] = ()
     guesses: tuple[str, ...] = ()
     """Headers that mean this column only if no other does."""
+    blanks: tuple[str, ...] = ()
+    """Further words, in lower case, that stand for an empty cell."""
 
     def spellings(self) -> list[str]:
         return [plain(header) for header in (self.name, *self.aliases)]

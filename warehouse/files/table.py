@@ -114,7 +114,7 @@ class Typist:
         if column.kind == "text":
             return self._words(column, text)
         values = self._dates(text) if column.kind == "date" else self._figures(column, text)
-        unread = values.is_null() & ~text.str.to_lowercase().is_in(BLANKS)
+        unread = values.is_null() & ~text.str.to_lowercase().is_in([*BLANKS, *column.blanks])
         name = column.name.removeprefix("capacity:")
         wanted = "a date" if column.kind == "date" else "a number"
         if unread.sum() > 1 and values.is_null().all() and self._layout.chosen is not None:

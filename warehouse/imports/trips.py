@@ -15,9 +15,15 @@ from warehouse.travel import matrix
 
 # Each other unit, the one that it becomes, and the factor.
 _CONVERTED = {
-    Column("seconds", aliases=("sec", "secs", "duration s", "time s")): ("minutes", 1 / 60),
-    Column("miles", aliases=("mi", "distance miles", "distance mi")): ("km", 1.609344),
-    Column("metres", aliases=("meters", "distance m")): ("km", 0.001),
+    Column("seconds", aliases=("sec", "secs", "duration s", "time s"), blanks=matrix.NO_ROUTE): (
+        "minutes",
+        1 / 60,
+    ),
+    Column("miles", aliases=("mi", "distance miles", "distance mi"), blanks=matrix.NO_ROUTE): (
+        "km",
+        1.609344,
+    ),
+    Column("metres", aliases=("meters", "distance m"), blanks=matrix.NO_ROUTE): ("km", 0.001),
 }
 COLUMNS = (*matrix.COLUMNS, *_CONVERTED)
 NEEDS = (*matrix.NEEDS, *(("zone", "to", column.name) for column in _CONVERTED))

@@ -11,6 +11,7 @@ from warehouse.files.table import conform, read_table
 from warehouse.inputs import MATRIX
 
 ENDS = ("store", "competitor", "candidate", "zone")
+NO_ROUTE = ("inf", "infinity", "nan", "none", "unreachable", "no route")
 COLUMNS = (
     Column(
         "zone",
@@ -29,8 +30,13 @@ COLUMNS = (
         "minutes",
         aliases=("min", "mins", "time min", "time minutes", "drive minutes", "travel minutes"),
         guesses=("drive time", "travel time", "drive time min", "travel time min", "duration min"),
+        blanks=NO_ROUTE,
     ),
-    Column("km", aliases=("kilometres", "kilometers", "distance km", "dist km", "road km")),
+    Column(
+        "km",
+        aliases=("kilometres", "kilometers", "distance km", "dist km", "road km"),
+        blanks=NO_ROUTE,
+    ),
 )
 NEEDS = (("zone", "to", "minutes"), ("zone", "to", "km"))
 

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
 
-from service.operations.results import Result
+from service.operations.results import Result, worth_saying
 
 ROWS = 12
 _LINE = 600
 
 
 def summary(result: Result) -> str:
-    lines = [*lines_of(result), *(f"Note: {note.message}" for note in result.caveats)]
+    lines = [*lines_of(result), *(f"Note: {note.message}" for note in worth_saying(result))]
     # One line each, so that a name with a line break cannot pass for a line of ours.
     flat = (" ".join(line.splitlines()) for line in lines)
     return "\n".join(line if len(line) <= _LINE else f"{line[: _LINE - 3]}..." for line in flat)

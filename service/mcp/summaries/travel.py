@@ -11,7 +11,6 @@ from service.operations.drive_times import DriveTimeArea, DriveTimeAreas
 def _areas(result: DriveTimeAreas) -> Iterator[str]:
     place = result.name or f"lon {result.lon:.5f}, lat {result.lat:.5f}"
     yield from listed(f"Trade areas of {place}", map(_area, result.areas))
-    yield from (note.message for note in result.sources if note.code == "travel")
 
 
 def _area(area: DriveTimeArea) -> str:
