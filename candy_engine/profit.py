@@ -13,8 +13,8 @@ from candy_engine.trade import Trade
 def margin_of(trade: Trade) -> float:
     if not trade.margin:
         raise InputError(
-            "Profit needs a margin above 0. Set `margin` under [trade] in market.toml, such as"
-            " margin = 0.35, and each format's `running_cost` and `rent`."
+            "Profit needs a margin above 0. Set `margin` under [trade] in market.toml, and each"
+            " format's `running_cost` and `rent`: candy market set trade.margin=35%"
         )
     return trade.margin
 

@@ -84,7 +84,8 @@ def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
             if step not in table:
                 inline = isinstance(table, tomlkit.items.InlineTable)
                 table[step] = tomlkit.inline_table() if inline else tomlkit.table()
-            table = table[step]
+            if not isinstance(table := table[step], dict):
+                raise InputError(f"{step!r} is a value in market.toml, so {key!r} cannot be set.")
         if value is None:
             table.pop(last, None)
         else:

@@ -65,11 +65,11 @@ class SiteMaps:
         everything = np.array([*outlines, shapely.Point(site.lon, site.lat)])
         drawn = Map.fitting(everything, *_HALF, _LEAST_KM)
         drawn.areas(self._zones, "land")
-        for outline, color in reversed(list(zip(outlines, MINUTES, strict=True))):
+        for outline, color in reversed(list(zip(outlines, MINUTES, strict=False))):
             drawn.areas([outline], "trade-area", color)
         self._shops(drawn, dossier)
         labels = [f"{area.minutes:g} min" for area in areas]
-        classes = Classes(np.arange(len(areas)), MINUTES, labels)
+        classes = Classes(np.arange(len(areas)), MINUTES[: len(areas)], labels)
         return drawn.figure("The zones from which the site is reached in time", classes)
 
     def _shops(self, drawn: Map, dossier: Dossier) -> None:

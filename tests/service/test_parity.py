@@ -31,6 +31,7 @@ async def through_mcp(client, asked):
         # The client also checks each result against the tool's output schema.
         replies = {name: await client.call_tool(name, given) for name, given in asked.items()}
     assert offered == {name for name, reply in replies.items() if not reply.is_error}, replies
+    assert not [name for name in offered if replies[name].content[0].text.startswith(("Note", "{"))]
     return {name: replies[name].structured_content for name in offered}
 
 

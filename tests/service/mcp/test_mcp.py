@@ -13,13 +13,21 @@ from service.operations.results import Result
 from tests.servers import assistant, serving
 from tests.support import bakery
 
+POINT = {"lon": -84.3, "lat": 33.8}
 NEEDED = {
     "get_tract": {"geoid": "13089022501"},
     "geocode": {"query": "Decatur"},
     "search_place": {"query": "s"},
     "load_view": {"link": "closed=s1"},
     "run_sql": {"query": "FROM tracts"},
+    "drive_time_areas": {"store": "s1"},
+    "evaluate_sites": {"sites": [POINT]},
+    "find_similar": {"market": "houston"},
+    "hex_profile": POINT,
+    "site_profile": POINT,
 }
+# These need sales, scenarios or a file. The parity test reads their texts.
+NOT_ON_ATLANTA = ("calibrat", "save_scenario", "delete_scenario", "compare_scenarios", "read_sites")
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +73,7 @@ def test_tools_say_what_they_take_give_and_touch(tmp_path):
 
 def test_default_replies_are_small_and_have_a_readable_text(server):
     (listing,) = ask(assistant(server.url), ["list_tools"])
-    names = [tool.name for tool in listing.tools]
+    names = [t.name for t in listing.tools if not any(part in t.name for part in NOT_ON_ATLANTA)]
     replies = ask(assistant(server.url), *(["call_tool", n, NEEDED.get(n, {})] for n in names))
     for name, reply in zip(names, replies, strict=True):
         text = reply.content[0].text
