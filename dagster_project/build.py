@@ -9,6 +9,7 @@ from dagster._core.errors import DagsterAssetCheckFailedError
 from candy_engine.errors import InputError
 from dagster_project.definitions import defs
 from dagster_project.resources import MarketRun
+from dagster_project.unrecorded import PARTITION, Events, unrecorded
 from warehouse.edits import Changes
 from warehouse.home import MarketFolder
 
@@ -32,23 +33,14 @@ def refresh_market(folder: MarketFolder, *, accept_drop: bool) -> None:
 
 def _execute(job: str, market: MarketRun) -> None:
     config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    offline = {"telemetry": {"enabled": False}}
-    with _ONE_RUN, dg.DagsterInstance.ephemeral(settings=offline) as instance:
-        instance.add_dynamic_partitions("markets", ["this"])
+    with _ONE_RUN, unrecorded(events := Events()) as instance:
         try:
             defs.resolve_job_def(job).execute_in_process(
-                config, instance=instance, partition_key="this", resources={"market": market}
+                config, instance=instance, partition_key=PARTITION, resources={"market": market}
             )
         except DagsterAssetCheckFailedError as error:
-            raise InputError(_problems(instance)) from error
+            raise InputError("\n".join(events.problems)) from error
         except dg.Failure as failure:
             raise InputError(str(failure.description)) from None
         except dg.DagsterUserCodeExecutionError as error:
             raise error.user_exception from None
-
-
-def _problems(instance: dg.DagsterInstance) -> str:
-    evaluated = dg.DagsterEventType.ASSET_CHECK_EVALUATION
-    entries = instance.all_logs(instance.get_run_ids()[0], evaluated)
-    checks = [entry.get_dagster_event().asset_check_evaluation_data for entry in entries]
-    return "\n".join(str(check.metadata["problems"].value) for check in checks if not check.passed)
