@@ -3,12 +3,11 @@
 import asyncio
 import json
 import runpy
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from service.cli.main import main
 from service.operations import OPERATIONS, Effect
 from tests.servers import assistant, census_reply, serving, stand_in
-from tests.support import candy
 
 PARTS = [runpy.run_path(file) for file in sorted((Path(__file__).parent / "parity").glob("*.py"))]
 
@@ -40,7 +39,7 @@ def through_http(server, asked):
     return {name: reply.json() for name, reply in replies.items() if reply.status_code != 404}
 
 
-def test_every_operation_gives_one_result_by_every_way_in(tmp_path):
+def test_every_operation_gives_one_result_by_every_way_in(tmp_path, monkeypatch, capsys):
     asked = cases(tmp_path)
     assert set(asked) == set(OPERATIONS), "every operation needs a case in parity/"
     local_only = {name for name, one in OPERATIONS.items() if Effect.LOCAL_FILES in one.effects}
@@ -50,17 +49,17 @@ def test_every_operation_gives_one_result_by_every_way_in(tmp_path):
         env = {"CANDY_CENSUS_GEOCODER_URL": census.url}
 
         def through_cli(name):
-            done = candy("call", name, json.dumps(asked[name]), **env)
-            assert done.returncode == 0, done.stderr
-            return json.loads(done.stdout)
+            assert main(["call", name, json.dumps(asked[name])]) == 0
+            return json.loads(capsys.readouterr().out)
 
         with serving(**env) as server:
             http = through_http(server, afresh(asked))
             remote_mcp = asyncio.run(through_mcp(assistant(server.url), afresh(asked)))
         assert not (tmp_path / "map.html").exists()
         stdio = asyncio.run(through_mcp(assistant(**env), afresh(asked)))
-        with ThreadPoolExecutor(2) as pool:
-            cli = dict(zip(asked, pool.map(through_cli, afresh(asked)), strict=True))
+        monkeypatch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
+        capsys.readouterr()
+        cli = {name: through_cli(name) for name in afresh(asked)}
 
     assert cli["geocode"]["matches"][0]["source"] == "census"
     assert stdio == cli

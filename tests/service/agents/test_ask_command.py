@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import subprocess
 import threading
@@ -153,6 +154,7 @@ def test_a_format_1_transcript_is_traced_afresh(tmp_path, capsys):
 
 
 def test_the_report_links_each_figure_to_its_tool_call(tmp_path, capsys):
+    shutil.rmtree(store.path_of("any").parent, ignore_errors=True)  # other tests' runs are newer
     sample = store.load(SAMPLE)
     own = {"question": MARKUP, "answer": f"{sample.answer} It sells $48,200. {MARKUP}"}
     store.save(sample.model_copy(update=own))
