@@ -19,7 +19,7 @@ lint: $(VENV)/.dev node_modules/.installed
 	npm run --silent check
 
 acceptance: $(VENV)/.acceptance $(VENV)/roads/.installed
-	$(BIN)/pytest --numprocesses 2 -m acceptance
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m acceptance
 	$(VENV)/roads/bin/pytest -m roads tests/travel
 
 benchmark: $(VENV)/.benchmark

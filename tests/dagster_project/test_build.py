@@ -108,6 +108,7 @@ main(["build", "--market", sys.argv[1]])
 """
 
 
+@pytest.mark.acceptance
 def test_a_build_killed_half_way_leaves_the_previous_warehouse(tmp_path):
     market = bakery(tmp_path / "market")
     before = call("describe_market", market=str(market))
@@ -118,6 +119,7 @@ def test_a_build_killed_half_way_leaves_the_previous_warehouse(tmp_path):
     assert "later" in candy("stores", "--market", market).stdout
 
 
+@pytest.mark.acceptance
 def test_two_first_runs_at_once_both_succeed(tmp_path):
     words, env = [*CANDY, "call", "store_performance"], environment(CANDY_HOME=tmp_path)
     runs = [subprocess.Popen(words, env=env, stdout=subprocess.PIPE) for _ in range(2)]

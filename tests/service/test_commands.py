@@ -66,6 +66,7 @@ def test_help_loads_nothing_slow():
     )
 
 
+@pytest.mark.acceptance
 def test_call_prints_json_and_nothing_else(tmp_path):
     done = candy("call", "what_if", "-", stdin='{"remove": ["s2"]}', CANDY_HOME=tmp_path)
     assert json.loads(done.stdout) == call("what_if", remove=["s2"])

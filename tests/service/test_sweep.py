@@ -70,6 +70,7 @@ def test_a_grid_over_markets_matches_planning_each_case(tmp_path):
     }
 
 
+@pytest.mark.acceptance
 def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, tmp_path):
     process = start(*LONG, "--workers", 2, "--out", tmp_path)
     wait_until_saved(3, tmp_path, process)
@@ -96,6 +97,7 @@ def test_a_base_plan_that_breaks_the_loss_limit_is_not_compared(tmp_path):
     ]
 
 
+@pytest.mark.acceptance
 def test_another_sweeps_folder_is_not_overwritten(one_process):
     done = candy(*LONG, "--seed", 8, "--out", one_process)
     assert (done.returncode, "other settings" in done.stderr) == (2, True)

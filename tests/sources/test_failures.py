@@ -152,6 +152,7 @@ def test_only_the_row_groups_near_the_market_are_fetched(sources):
     assert not [span for span in spans if int(span[6:].partition("-")[0]) < 1000]
 
 
+@pytest.mark.acceptance
 def test_the_doctor_reports_drift(sources, tmp_path):
     sources.hold(wire.grid({"11001": "District of Columbia"}), forks.SHOPS)
     shutil.copytree(forks.market(tmp_path / "m").path, tmp_path / "markets" / "forks")

@@ -37,6 +37,7 @@ def test_atlanta_in_wire_formats_gives_the_bundled_baseline(key, sources, tmp_pa
     assert rows(live, same) == rows(find_market("atlanta"), same)
 
 
+@pytest.mark.acceptance
 def test_from_counties_to_a_plan_and_then_offline(sources):
     made = candy("market", "new", "forks", "--counties", "20091; Jackson, MO", "--trade", "candy")
     assert "candy build --live --market forks" in made.stdout, made.stderr
@@ -73,6 +74,7 @@ def test_from_counties_to_a_plan_and_then_offline(sources):
     ]
 
 
+@pytest.mark.acceptance
 def test_corrections_survive_a_release_that_changes_every_id(sources, tmp_path):
     folder = forks.market(tmp_path / "m", competitors__excluded_names=["fudge"])
     refresh(folder)
@@ -93,6 +95,7 @@ def test_corrections_survive_a_release_that_changes_every_id(sources, tmp_path):
     assert "line 6" in codes(folder)["corrections_unmatched"]
 
 
+@pytest.mark.acceptance
 def test_competitors_are_corrected_from_the_command_line(tmp_path):
     market = copy_of_atlanta(tmp_path / "m")
     assert "K Chocolat" in candy("competitors", "drop", "k chocolat", CANDY_MARKET=market).stdout

@@ -53,6 +53,7 @@ def add_store(build):
 
 
 @pytest.mark.parametrize("read_only", [True, False])
+@pytest.mark.acceptance
 def test_an_open_shell_blocks_neither_commands_nor_a_refresh(build, read_only):
     with shell(build.folder.warehouse, read_only=read_only) as run:
         assert "## stores (table)" in describe_schema(build)
@@ -68,6 +69,7 @@ def test_an_open_shell_blocks_neither_commands_nor_a_refresh(build, read_only):
 
 
 @pytest.mark.parametrize("writes", ["before", "after"])
+@pytest.mark.acceptance
 def test_a_shells_unsaved_changes_never_reach_a_new_build(build, writes):
     with shell(build.folder.warehouse, read_only=False) as run:
         if writes == "before":

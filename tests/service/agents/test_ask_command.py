@@ -29,6 +29,7 @@ def built():
     call("describe_market", market="houston")
 
 
+@pytest.mark.acceptance
 def test_the_examples_show_progress_flags_and_the_bill(model):
     point = {"query": "29.7604, -95.3698"}
 
@@ -68,6 +69,7 @@ def test_the_examples_show_progress_flags_and_the_bill(model):
 @pytest.mark.parametrize(
     "how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.acceptance)]
 )
+@pytest.mark.acceptance
 def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, how):
     question, release = f"Where in Houston, by {how.name}?", threading.Event()
 

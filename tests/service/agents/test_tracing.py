@@ -99,6 +99,7 @@ def test_a_plans_money_is_traced_through_rounding(atlanta):
     assert flagged(f"They gain {monthly} a month.", atlanta) == [monthly]
 
 
+@pytest.mark.acceptance
 def test_made_up_figures_seldom_pass_by_chance(houston):
     draw = random.Random(0).uniform
     sentences = [

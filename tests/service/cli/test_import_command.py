@@ -151,6 +151,7 @@ def test_a_market_appears_only_from_zones_that_build(run, town):
     assert "exists already" in run(*new, town / "zones.csv", exits=2)
 
 
+@pytest.mark.acceptance
 def test_an_import_killed_half_way_leaves_the_market_as_it_was(town):
     before = contents(town), stores(town)
     staging = find_market(str(town)).warehouse.with_suffix(".staging")

@@ -134,6 +134,7 @@ def test_errors_show_no_folder_of_the_host(tmp_path, monkeypatch):
     assert without_paths(f"See {home() / 'markets/metro/a.csv'}, 1/2") == "See metro/a.csv, 1/2"
 
 
+@pytest.mark.acceptance
 def test_files_that_fail_a_check_are_refused_until_they_are_mended(server, riverton):
     good = (riverton / "stores.csv").read_text()
     (riverton / "stores.csv").write_text(good + "b1,Twin,-93.68,41.52\n")
@@ -155,6 +156,7 @@ def test_a_fault_is_logged_and_its_text_is_withheld(server, riverton):
     assert "riverton.lock" in server.log.read_text()
 
 
+@pytest.mark.acceptance
 def test_a_new_build_is_picked_up_without_a_restart(server, riverton):
     assert {"name": "riverton"} in server.http.get("/api/markets").json()["markets"]
     before = server.call("describe_market", market="riverton")
@@ -199,6 +201,7 @@ def test_a_full_slow_queue_answers_503_and_leaves_quick_calls_alone(server, rive
         assert {done.result().status_code for done in admitted} == {200}
 
 
+@pytest.mark.acceptance
 def test_the_docs_load_offline_and_can_call_an_operation(server):
     paths = server.http.get("/openapi.json").json()["paths"]
     for name, operation in OPERATIONS.items():
@@ -274,6 +277,7 @@ def test_at_a_terminal_it_opens_the_dashboard(tmp_path, flags, opens):
     assert opened.exists() == opens
 
 
+@pytest.mark.acceptance
 def test_a_server_that_cannot_start_says_why():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -148,6 +148,7 @@ def test_rows_are_limited_and_say_so():
     assert len(ask("FROM tracts", max_rows=1_200)["rows"]) == 1_200
 
 
+@pytest.mark.acceptance
 def test_a_server_carries_on_after_runaway_queries():
     need(sys.platform == "linux", "only Linux enforces the memory limit")
     runaways = [

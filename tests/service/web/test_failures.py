@@ -4,11 +4,14 @@ import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.servers import NO_GEOCODER, serving
 from tests.service.web.driver import dashboard
 from tests.support import CANDY, bakery, environment
+
+pytestmark = pytest.mark.acceptance
 
 TOKEN = "open-sesame-0123456789"
 CLOSED = {"market": "riverton", "remove": ["b1"]}

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from tests.service.web.driver import BASEMAP, dashboard, number
 
+pytestmark = pytest.mark.acceptance
+
 LAYERS = {"Demand": "demand", "Our share": "share", "Uncaptured": "uncaptured"}
 FAR_SOUTH = "scn=general@33.45,-84.15"
 

@@ -64,6 +64,7 @@ def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
     atlanta.agrees_with(add=[store | {"segments": [one for one in carried if one != "latam"]}])
 
 
+@pytest.mark.acceptance
 def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
     atlanta.open(WITH_BROOKHAVEN)
     atlanta.press("Close Avalon")

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.servers import serving
 from tests.service.web.driver import MARKUP, dashboard, number, violations
 
+pytestmark = pytest.mark.acceptance
+
 KIOSK = {"type": "kiosk", "lat": 41.55, "lon": -93.62}
 WITH_KIOSK = "market=riverton&scn=kiosk@41.55,-93.62"
 

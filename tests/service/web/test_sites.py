@@ -10,6 +10,8 @@ from tests.chains import small_chain
 from tests.importing import workbook
 from tests.service.web.driver import MARKUP, violations
 
+pytestmark = pytest.mark.acceptance
+
 BROKER = [
     ["Available space, spring"],
     ["Property", "Lat", "Lng", "SF", "Asking Rent", "Monthly Rent"],
