@@ -32,9 +32,9 @@ node_modules/.installed: package.json
 
 # osrm-bindings needs Python 3.12 or later: one on the PATH, or else conda-forge's.
 $(VENV)/roads/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	python=$$(command -v python3.12 || command -v python3.13 || command -v python3.14) || { \
+	for minor in 12 13 14; do python3.$$minor -m venv $(@D) 2>/dev/null && exit; done; \
 	  micromamba create -q -y -p $(abspath $(VENV))/python3.12 -c conda-forge python=3.12 && \
-	  python=$(VENV)/python3.12/bin/python; } && $$python -m venv $(@D)
+	  $(VENV)/python3.12/bin/python -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[test,roads]'
 	@touch $@
 

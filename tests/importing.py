@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-import threading
 import zipfile
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
 import openpyxl
 
+from tests.servers import on_loopback
 from warehouse.files.formats import UserFile
 from warehouse.files.sheet import Choices
 from warehouse.home import BUNDLED, find_market
@@ -74,13 +74,6 @@ def batch_geocoder(known):
             self.end_headers()
             self.wfile.write((service.body or reply.getvalue()).encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        service.url = f"http://127.0.0.1:{server.server_port}/locations/onelineaddress"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield service
-        finally:
-            server.shutdown()
+    with on_loopback(Handler) as url:
+        service.url = f"{url}/locations/onelineaddress"
+        yield service

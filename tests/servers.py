@@ -81,6 +81,18 @@ class StandIn:
 
 
 @contextmanager
+def on_loopback(handler):
+    """The URL of a quiet server that answers with `handler`."""
+    handler.log_message = lambda *_: None
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
 def stand_in(body=b""):
     service = StandIn(body=body)
 
@@ -93,17 +105,10 @@ def stand_in(body=b""):
             with suppress(ConnectionError):
                 self.wfile.write(service.body)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with on_loopback(Handler) as url:
         # A path of its own, since answers are remembered by URL and ports are used again.
-        service.url = f"http://127.0.0.1:{server.server_port}/{uuid.uuid4().hex}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield service
-        finally:
-            server.shutdown()
+        service.url = f"{url}/{uuid.uuid4().hex}"
+        yield service
 
 
 def census_reply(*matches):

@@ -2,12 +2,12 @@
 
 import json
 import math
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote, urlsplit
 
+from tests.servers import on_loopback
 from tests.support import bakery
 
 RIVER, BRIDGE = -93.655, (-93.655, 41.6)
@@ -88,13 +88,6 @@ def osrm():
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        router.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield router
-        finally:
-            server.shutdown()
+    with on_loopback(Handler) as url:
+        router.url = url
+        yield router

@@ -2,12 +2,13 @@
 
 import json
 import re
-import threading
 import uuid
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
+
+from tests.servers import on_loopback
 
 KEY = "sk-scripted-0123456789abcdef"
 TOKENS_IN, TOKENS_OUT = 1000, 100
@@ -150,16 +151,9 @@ def scripted_server():
                 self.end_headers()
                 self.wfile.write(reply.body.encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        model.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield model
-        finally:
-            server.shutdown()
+    with on_loopback(Handler) as url:
+        model.url = url
+        yield model
 
 
 def best_area(heard):
