@@ -47,7 +47,7 @@ class Events(InMemoryEventLogStorage):
 def unrecorded(events: Events) -> dg.DagsterInstance:
     return dg.DagsterInstance(
         instance_type=InstanceType.EPHEMERAL,
-        local_artifact_storage=TemporaryLocalArtifactStorage(),
+        local_artifact_storage=TemporaryLocalArtifactStorage(),  # type: ignore[no-untyped-call]
         run_storage=InMemoryRunStorage(),
         event_storage=events,
         compute_log_manager=NoOpComputeLogManager(),
