@@ -126,6 +126,12 @@ def test_it_fits_1280_by_720(atlanta):
         expect(atlanta.page.locator(last).last).to_be_in_viewport(ratio=0.99)
 
 
+def test_the_scenarios_summary_is_whole_at_1280(atlanta):
+    summary = atlanta.open().page.locator("#summary")
+    expect(summary).to_have_text("Baseline")
+    assert summary.evaluate("one => one.scrollWidth <= one.clientWidth")
+
+
 def test_it_fits_a_tablet_either_way_up_and_works_by_touch(browser, server):
     with dashboard(browser, server, width=768, height=1024, has_touch=True) as board:
         page = board.open(BUSY).page

@@ -62,7 +62,8 @@ export function toolbar() {
 
 /** @param {IconName} name @param {string} label @param {() => void} act */
 function action(name, label, act, off = false, title = label) {
-  return button([icon(name), h("span.wide-only", {}, label)], act, { class: "quiet", off, title });
+  const look = name === "code" || name === "panels" ? "quiet lesser" : "quiet";
+  return button([icon(name), h("span.wide-only", {}, label)], act, { class: look, off, title });
 }
 
 /** @param {Market} here */
