@@ -11,6 +11,10 @@ from pathlib import Path
 from candy_engine.errors import InputError
 
 
+def note_input(path: Path) -> Path:
+    return path.expanduser()
+
+
 @dataclass(frozen=True)
 class Target:
     path: Path

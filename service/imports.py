@@ -9,7 +9,7 @@ from service.builds import change_market
 from warehouse.edits import Changes, write_files
 from warehouse.home import MarketFolder, lay_out, new_market
 from warehouse.imports.draft import Draft
-from warehouse.imports.kinds import table_file
+from warehouse.imports.storing import table_file
 from warehouse.lock import build_lock
 
 

@@ -26,7 +26,7 @@ def read(content, kind="stores", inputs=ATLANTA, **choices):
     if isinstance(content, str):
         content = content.encode()
     file = UserFile("mine", content) if isinstance(content, bytes) else UserFile.at(content)
-    draft = draft_of(kind, file, inputs, Choices(**choices))
+    draft = draft_of(kind, file, inputs, Choices(**{"geocode": True} | choices))
     report = Report.of(draft)
     said = {one["code"]: one["message"] for one in report.notes + report.warnings}
     bad = {row["line"]: row["cause"] for row in report.bad_rows}

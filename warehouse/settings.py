@@ -52,6 +52,10 @@ class TradeSettings(Checked):
     margin: float | None = Field(None, ge=0, le=1)
 
 
+class PrivacySettings(Checked):
+    geocode: bool | None = None
+
+
 class SavedFit(Checked):
     """What `apply_calibration` records of a fit. docs/calibration.md describes each key."""
 
@@ -81,6 +85,7 @@ class Settings(Checked):
     competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
     travel: TravelSettings = Field(default_factory=TravelSettings)
     screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
+    privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     calibration: SavedFit | None = None
 
     def to_trade(self) -> Trade:

@@ -7,7 +7,7 @@ from typing import Literal
 from cyclopts import Parameter
 
 from candy_engine.errors import InputError
-from service.cli.imports import candidates_in
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import split_commas
 
 
@@ -42,12 +42,14 @@ class BriefFlags:
     """The most new stores of a format, such as general=3. Repeatable."""
     max_store_loss: float | None = None
     """The largest share of its revenue that an open store may lose, such as 0.05."""
+    reading: FileFlags = NO_FILE_FLAGS
 
     def arguments(self, market: str | None) -> dict[str, object]:
-        return {key: value for key, value in asdict(self).items() if key != "cost"} | {
+        own = candidates_in(self.candidates, market, self.reading) if self.candidates else None
+        return {k: v for k, v in asdict(self).items() if k not in ("cost", "reading")} | {
             "types": split_commas(self.types) or None,
             "costs": _pairs("--cost", self.cost),
-            "candidates": candidates_in(self.candidates, market) if self.candidates else None,
+            "candidates": own,
             "require": split_commas(self.require),
             "exclude": split_commas(self.exclude),
             "max_stores": _pairs("--max-stores", split_commas(self.max_stores)),

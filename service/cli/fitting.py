@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 from service.cli import fitting_view
 from service.cli.app import app
 from service.cli.call import report, terminal
-from service.cli.imports import NO_FILE_FLAGS, FileFlags, candidates_in
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import say
 from service.files import Target

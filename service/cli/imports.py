@@ -1,88 +1,18 @@
 """`candy import`"""
 
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
-
-from candy_engine.errors import InputError
 from service.cli.app import app
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, show_outcome
 from service.cli.options import Json, Market
-from service.cli.output import say, show, show_json, show_table
-from warehouse.home import MarketFolder, find_market
+from service.cli.output import show
+from warehouse.home import find_market
 
-if TYPE_CHECKING:
-    from warehouse.imports.draft import Draft
-    from warehouse.imports.report import Report
-    from warehouse.inputs import Inputs
-
-_MOST_MATCHES = 20
 _NEXT = {
     "stores": "candy stores",
     "candidates": "candy evaluate",
     "embeddings": "candy similar --engine embeddings",
 }
-
-
-@Parameter(name="*", group="Reading the file")
-@dataclass(frozen=True, kw_only=True)
-class FileFlags:
-    column: list[str] = field(default_factory=list)
-    """Which header gives a column, as NAME=HEADER. NAME= leaves it out. Repeatable."""
-    skip_bad: bool = False
-    """Leave out the rows that cannot be used, and take the rest."""
-    sheet: Annotated[str | None, Parameter(alias="--layer")] = None
-    """The sheet, layer or zipped file that holds the table."""
-    crs: str | None = None
-    """The coordinate system, such as EPSG:26916, where the file names none or the wrong one."""
-    decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, where the file does not show it."""
-    dates: Literal["month-first", "day-first"] | None = None
-    """How to read 03/04/2021, where no other date shows it."""
-    encoding: str | None = None
-    """The text's encoding, if it is not Unicode or Windows-1252."""
-
-    def read(self, kind: str, file: Path, inputs: "Inputs") -> "Draft":
-        from warehouse.files.formats import UserFile
-        from warehouse.files.sheet import Choices
-        from warehouse.imports.kinds import draft_of
-
-        if bare := [pair for pair in self.column if "=" not in pair]:
-            raise InputError(f"--column takes NAME=HEADER, not {bare[0]!r}.")
-        choices = Choices(
-            columns=dict(pair.split("=", 1) for pair in self.column),
-            sheet=self.sheet,
-            crs=self.crs,
-            encoding=self.encoding,
-            decimal_comma=None if self.decimal is None else self.decimal == "comma",
-            day_first=None if self.dates is None else self.dates == "day-first",
-        )
-        return draft_of(kind, UserFile.at(file.expanduser()), inputs, choices)
-
-    def reviewed(self, draft: "Draft", *, json: bool) -> "Report":
-        """Show what was read, and stop there if bad rows stand in the way."""
-        from warehouse.imports.report import Report
-
-        report = Report.of(draft)
-        if not json:
-            _show_report(report)
-        way = "pass --skip-bad to leave them out" if report.good_rows else "check the columns"
-        try:
-            report.check(
-                skip_bad=self.skip_bad, advice=f"Nothing was changed. Correct them, or {way}."
-            )
-        except InputError:
-            if json:
-                show_outcome(report, None)
-            raise
-        if report.bad_rows and not json:
-            show(f"\nSkipped {report.rows - report.good_rows:,} of {report.rows:,} rows:")
-            show("\n".join(f"  {line}" for line in report.bad_lines()))
-        return report
-
-
-NO_FILE_FLAGS = FileFlags()
 
 
 @app.command(name="import")
@@ -130,61 +60,3 @@ def import_table(
         sold = draft.kind == "stores" and "sales" in report.examples
         if command := "candy calibrate" if sold else _NEXT.get(draft.kind):
             show(f"Next: {command}" + f" --market {market}" * bool(market), wrap=False)
-
-
-def candidates_in(
-    file: Path, market: str | None, flags: FileFlags | None = None
-) -> list[dict[str, object]]:
-    """The sites in a file that one command uses. `flags` is None if the command has none."""
-    from warehouse.imports.report import Report
-    from warehouse.imports.sites import sites_of
-    from warehouse.inputs import read_inputs
-
-    inputs, reading = read_inputs(find_market(market)), flags or NO_FILE_FLAGS
-    try:
-        report = Report.of(draft := reading.read("candidates", file, inputs))
-        report.check(skip_bad=reading.skip_bad, advice="Correct them, or pass --skip-bad.")
-    except InputError as error:
-        if flags is None and " --" in str(error):
-            raise InputError(f"{error}\nThat flag belongs to `candy import candidates`.") from None
-        raise
-    if report.unused_columns:
-        say(f"Columns not used in {file.name}: {', '.join(report.unused_columns)}.")
-    for remark in (*report.notes, *report.warnings):
-        say(f"{file.name}: {remark['message']}")
-    for line in report.bad_lines():
-        say(f"{file.name}: skipped {line}")
-    return sites_of(draft)
-
-
-def show_outcome(report: "Report", saved: MarketFolder | None) -> None:
-    show_json({"imported": saved is not None, "folder": saved and str(saved.path)} | asdict(report))
-
-
-def _show_report(report: "Report") -> None:
-    show(
-        f"Read {report.rows:,} row{'s' * (report.rows > 1)} from {report.file}: {report.format}.\n"
-    )
-    mapped = [
-        [name.removeprefix("capacity:"), header, report.examples.get(name, "")]
-        for name, header in report.columns.items()
-    ]
-    if len(vector := [row for row in mapped if row[0].startswith("vector ")]) > 1:
-        mapped[-len(vector) :] = [["vector", f"{vector[0][1]} to {vector[-1][1]}", ""]]
-    show_table(["Column", "From", "First value"], mapped)
-    lines = [note["message"] for note in report.notes]
-    if report.unused_columns:
-        lines.insert(0, f"Not used: {', '.join(report.unused_columns)}.")
-    if lines:
-        show("\n" + "\n".join(lines))
-    if matches := [row for row in report.geocoded if row["matched"]]:
-        matches.sort(key=lambda row: row["quality"] == "exact")
-        show()
-        show_table(
-            [f">{report.unit.title()}", "Address", "Match", "Placed at"],
-            ([str(value) for value in row.values()] for row in matches[:_MOST_MATCHES]),
-        )
-        if (more := len(matches) - _MOST_MATCHES) > 0:
-            show(f" ... and {more:,} more. --json lists them all.")
-    if report.warnings:
-        show("\n" + "\n".join(f"Warning: {one['message']}" for one in report.warnings), "yellow")

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 
 from candy_engine.errors import InputError
 from service.cli.app import app
-from service.cli.imports import NO_FILE_FLAGS, FileFlags, show_outcome
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, show_outcome
 from service.cli.options import Json
 from service.cli.output import show, show_json, show_table
 from warehouse.home import (

@@ -7,7 +7,7 @@ from cyclopts import App, Parameter, validators
 
 from service.cli.app import app
 from service.cli.call import export_to, terminal
-from service.cli.imports import candidates_in
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import (
     NO_FLAGS,
     Common,
@@ -72,6 +72,7 @@ def site(
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     ids: list[str] | None = None,
     candidates: Path | None = None,
+    reading: FileFlags = NO_FILE_FLAGS,
     flags: Common = NO_FLAGS,
 ) -> None:
     """For the committee: the ranking, a page for each site, and an xlsx of the whole list.
@@ -95,7 +96,7 @@ def site(
     workbook = flags.export_target() or Target.checked(
         target.path.with_suffix(".xlsx"), [".xlsx"], overwrite=flags.overwrite
     )
-    sites = candidates_in(candidates, flags.market) if candidates else None
+    sites = candidates_in(candidates, flags.market, reading) if candidates else None
     own = {"sites": sites, "ids": split_commas(ids or []) or None}
     listed = shortlist(flags.arguments() | own, terminal())
     target.write(site_report(listed, top))

@@ -9,6 +9,7 @@ from service.operations.notes import listed, notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import Request
 from service.operations.results import Note, Part, Result
+from warehouse.consent import may_geocode
 from warehouse.geocoders import Unavailable, geocoders
 from warehouse.published import Build
 
@@ -24,6 +25,8 @@ class PlaceRequest(Request):
     limit: int = Field(5, ge=1, le=100)
     offline: bool = False
     """Ask no outside geocoder. Set this when searching as someone types."""
+    geocode: bool | None = None
+    """Whether the query may go to an outside geocoder. Ask the user first."""
 
 
 class Match(Part):
@@ -47,7 +50,8 @@ class Places(Result):
 def search_place(request: PlaceRequest, context: Context) -> Places:
     """Find a place, county, zone or store by name, even a partial or misspelt one.
 
-    A query that resembles no name in the market goes to the Census geocoder as an address.
+    A query that resembles no name in the market goes to the Census geocoder as an address, if
+    `geocode` allows it.
     """
     return _find(request, context.build(request), loosely=True)
 
@@ -72,7 +76,14 @@ def _find(request: PlaceRequest, build: Build, *, loosely: bool) -> Places:
     source, entries = "market", names.exact(query)
     if loosely:
         entries = list(dict.fromkeys(entries + names.similar(query, request.limit)))
-    if not entries and not request.offline:
+    # Calling `geocode` is itself the asking, unless the market or its user has said no.
+    allowed = may_geocode(build.settings, request.geocode)
+    asks = not request.offline and (allowed or (allowed is None and not loosely))
+    if not entries and not asks and not request.offline and allowed is None and geocoders():
+        titles = " and ".join(geocoder.title for geocoder in geocoders())
+        message = f"{titles} may know it as an address. To send it there, pass geocode: true."
+        found["caveats"].append(Note(code="geocoder_not_asked", message=message))
+    if not entries and asks:
         source, entries = _ask_outside(query, build, found["sources"], found["caveats"])
     resolution = h3.get_resolution(build.tables["hexes"]["h3"][0].as_py())
     matches = [
@@ -93,7 +104,7 @@ def _find(request: PlaceRequest, build: Build, *, loosely: bool) -> Places:
     if not matches and not any(note.code == "geocoder_unavailable" for note in found["caveats"]):
         near = [entry.name for entry in names.similar(query, 3)]
         hint = f"Similar: {listed(near)}." if near else "An address needs its city or ZIP code."
-        if request.offline or not geocoders():
+        if not asks or not geocoders():
             hint = f"No geocoder was asked. {hint if near else ''}".strip()
         found["caveats"].append(Note(code="no_match", message=f"Nothing matches. {hint}"))
     return Places(**found, matches=matches)

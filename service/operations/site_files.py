@@ -33,6 +33,8 @@ class SiteFileRequest(Request):
     """The sheet or layer that holds the table."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, where the file does not show it."""
+    geocode: bool | None = None
+    """Whether rows with only an address may go to the Census geocoder. Ask the user first."""
 
 
 class FileSite(Part):
@@ -66,7 +68,7 @@ class Geocoded(Part):
 class Question(Part):
     """What the file leaves open. Call again with the argument that `about` names."""
 
-    about: Literal["columns", "sheet", "decimal"]
+    about: Literal["columns", "sheet", "decimal", "geocode"]
     message: str
     options: list[str]
 
@@ -94,7 +96,7 @@ class SiteFile(Result):
 def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
     """Read a broker's list into sites for `evaluate_sites`. Nothing is saved.
 
-    Rows with an address and no coordinates are sent to the Census geocoder.
+    Rows with an address and no coordinates go to the Census geocoder, if `geocode` allows it.
     """
     from warehouse.files.formats import UserFile
     from warehouse.files.sheet import Unsettled
@@ -135,4 +137,6 @@ def _choices(request: SiteFileRequest) -> "Choices":
     # Far below an import's, as a server reads these for anyone.
     most = Limits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
     comma = None if request.decimal is None else request.decimal == "comma"
-    return Choices(request.columns, request.sheet, decimal_comma=comma, limits=most)
+    return Choices(
+        request.columns, request.sheet, decimal_comma=comma, limits=most, geocode=request.geocode
+    )

@@ -13,7 +13,7 @@ CREATE TEMP MACRO sites_of(raw, id_prefix) AS TABLE
         lon, lat, size,
         list_transform(name_list(segments), lambda typed: spelled(typed, segment_names)) AS segments,
         spelled(dc, center_ids) AS dc,
-        sales, opened, months, cost, rent, floor_area, address
+        sales, opened, months, cost, rent, floor_area, address, sales_until
     FROM query_table(raw), site_names();
 
 CREATE TEMP MACRO site_problems(raw) AS TABLE

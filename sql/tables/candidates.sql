@@ -19,3 +19,4 @@ COMMENT ON COLUMN candidates.cost IS 'Dollars to open it. Null means its format'
 COMMENT ON COLUMN candidates.rent IS 'Rent in dollars a year, on top of its format''s running cost.';
 COMMENT ON COLUMN candidates.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
 COMMENT ON COLUMN candidates.address IS 'Its street address.';
+COMMENT ON COLUMN candidates.sales_until IS 'The last day that its sales cover, where the file shows it.';

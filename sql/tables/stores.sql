@@ -19,3 +19,4 @@ COMMENT ON COLUMN stores.cost IS 'Dollars to open it. Null means its format''s c
 COMMENT ON COLUMN stores.rent IS 'Rent in dollars a year, on top of its format''s running cost.';
 COMMENT ON COLUMN stores.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
 COMMENT ON COLUMN stores.address IS 'Its street address.';
+COMMENT ON COLUMN stores.sales_until IS 'The last day that its sales cover, where the file shows it.';

@@ -69,6 +69,7 @@ STORES = (
     Column("segments", "text", ("segment",)),
     Column("dc", "text", ("center", "distribution center")),
     Column("sales", "yearly", _each("annual sales, revenue, net sales, total sales, turnover")),
+    Column("sales_until", "date"),
     Column("opened", "date", _each("open date, opening date, date opened, opened on, year opened")),
     Column("months", aliases=("months open", "months trading")),
     Column("cost", "dollars", _each("capex, opening cost, cost to open, build out cost")),

@@ -20,7 +20,7 @@ class Unsettled(InputError):
         self,
         cause: str,
         advice: str,
-        about: Literal["columns", "sheet", "decimal"],
+        about: Literal["columns", "sheet", "decimal", "geocode"],
         options: Sequence[str],
     ) -> None:
         super().__init__(f"{cause} {advice}".strip())
@@ -77,6 +77,8 @@ class Choices:
     decimal_comma: bool | None = None
     day_first: bool | None = None
     limits: Limits = Limits()
+    geocode: bool | None = None
+    """Whether addresses may go to the geocoder. None leaves it to the market and its user."""
 
 
 @dataclass

@@ -6,9 +6,10 @@ from collections import Counter
 import polars as pl
 
 from warehouse.batch_geocoder import EXACT, Address, Match, locate
+from warehouse.consent import may_geocode
 from warehouse.files.columns import Column
-from warehouse.files.sheet import counted
-from warehouse.geocoders import Unavailable
+from warehouse.files.sheet import Unsettled, counted
+from warehouse.geocoders import Unavailable, geocoders
 from warehouse.imports.draft import Draft, Row
 
 ADDRESS_PARTS = (
@@ -35,6 +36,7 @@ def geocode(draft: Draft) -> None:
     try:
         if len(asked) > MOST_ADDRESSES:
             raise Unavailable(f"an import sends it at most {MOST_ADDRESSES:,} addresses")
+        _check_consent(draft, len(asked))
         found = locate(asked.values())
     except Unavailable as error:
         cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
@@ -54,6 +56,23 @@ def geocode(draft: Draft) -> None:
     )
     draft.reject(waiting & pl.col("lon").is_null(), lambda row: _unmatched(row, by_line))
     _tell(draft, by_line)
+
+
+def _check_consent(draft: Draft, count: int) -> None:
+    if not any(geocoder.code == "census" for geocoder in geocoders()):
+        return  # nothing would be sent
+    allowed = may_geocode(draft.inputs.settings, draft.choices.geocode)
+    if allowed is None:
+        raise Unsettled(
+            f"To place {counted(count, 'row')} with an address and no coordinates, the addresses"
+            " must be sent to the U.S. Census Bureau's geocoder. Nothing else is sent.",
+            "Allow that with --geocode, or for good with `candy market set privacy.geocode=true`."
+            " With --no-geocode, those rows are bad.",
+            "geocode",
+            ("yes", "no"),
+        )
+    if not allowed:
+        raise Unavailable("you chose not to send it addresses, which --geocode allows")
 
 
 def _address(row: Row) -> Address | None:

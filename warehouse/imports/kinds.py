@@ -16,7 +16,7 @@ from warehouse.imports import figures, names, places, shapes, trips, vectors, zo
 from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.draft import Draft
 from warehouse.imports.rules import check_rules
-from warehouse.imports.storing import as_csv, no_longer_an_example
+from warehouse.imports.storing import table_files
 from warehouse.inputs import Inputs
 
 
@@ -43,14 +43,6 @@ _PLACING = (shapes.split_pairs, shapes.to_degrees)
 _CHECKING = (places.check_points, check_rules, places.check_against_market)
 
 
-def table_file(draft: Draft) -> dict[str, bytes]:
-    return {f"{draft.kind}.csv": as_csv(draft.good, columns_of(draft.kind, draft.trade))}
-
-
-def _table_files(draft: Draft, _: MarketFolder) -> Changes:
-    return table_file(draft) | dict(no_longer_an_example(draft) if draft.kind == "stores" else {})
-
-
 def _columns(kind: str, *more: Column) -> Callable[[Trade], Sequence[Column]]:
     def of(trade: Trade) -> Sequence[Column]:
         return list({c.name: c for c in (*columns_of(kind, trade), *more, WKT, _PAIR)}.values())
@@ -71,7 +63,7 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
             figures.explain_sizes,
             places.warn_of_shared_points,
         ),
-        _table_files,
+        table_files,
     )
 
 
@@ -86,12 +78,12 @@ KINDS = {
         _columns("zones", *zones.CENSUS_FIELDS),
         _POINT_NEEDS,
         (*_PLACING, zones.settle_zones, places.check_points, check_rules),
-        _table_files,
+        table_files,
     ),
     "travel": Kind(
         lambda _: trips.COLUMNS,
         trips.NEEDS,
-        (trips.settle_lengths, trips.settle_ends),
+        trips.STEPS,
         trips.matrix_files,
     ),
     "embeddings": Kind(

@@ -5,9 +5,17 @@ from collections.abc import Sequence
 import polars as pl
 
 from warehouse.edits import Changes, edited_settings
-from warehouse.files.columns import Column
-from warehouse.home import SETTINGS_FILE
+from warehouse.files.columns import Column, columns_of
+from warehouse.home import SETTINGS_FILE, MarketFolder
 from warehouse.imports.draft import Draft
+
+
+def table_file(draft: Draft) -> dict[str, bytes]:
+    return {f"{draft.kind}.csv": as_csv(draft.good, columns_of(draft.kind, draft.trade))}
+
+
+def table_files(draft: Draft, _: MarketFolder) -> Changes:
+    return table_file(draft) | dict(no_longer_an_example(draft) if draft.kind == "stores" else {})
 
 
 def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:

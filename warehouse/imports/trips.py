@@ -64,6 +64,9 @@ def settle_ends(draft: Draft) -> None:
         draft.warn("no_zone_trips", message)
 
 
+STEPS = (settle_lengths, settle_ends)
+
+
 def matrix_files(draft: Draft, _: MarketFolder) -> Changes:
     rows = draft.good.unique(["zone", "to", "kind"], maintain_order=True)
     # A reach that was set for the last source says nothing of this matrix.

@@ -75,7 +75,7 @@ def test_bad_rows_change_nothing_unless_they_are_skipped(run, town, monkeypatch)
         [3, None, 41.52, -93.65, 2000, 800],
     ]
     words = ["import", "stores", saved(town, "Stores.xlsx", workbook(rows)), "--market", town]
-    words += ["--column", "sales=Takings"]
+    words += ["--column", "sales=Takings", "--geocode"]
     before = contents(town)
     with batch_geocoder({"2 Oak": ("Non_Exact", -93.62, 41.53)}) as census:
         monkeypatch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
@@ -124,7 +124,9 @@ def test_a_command_takes_a_file_of_sites_as_an_import_would(run, town):
     words = ["evaluate", file, "--market", town, "--column", "lon=E"]
     assert "row 3 has no location" in run(*words, exits=2)
     assert [site["name"] for site in run(*words, "--skip-bad", "--json")["sites"]] == ["Mall"]
-    assert "candy import candidates" in run("plan", "--candidates", file, "--market", town, exits=2)
+    options = ["--candidates", file, "--market", town, "--column", "lon=E", "--skip-bad", "--json"]
+    assert [pick["name"] for pick in run("plan", *options)["picks"]] == ["Mall"]
+    assert run("report", "site", town.parent, *options)["sites"][0]["name"] == "Mall"
 
 
 def test_embeddings_are_kept_from_git(run, town):

@@ -62,7 +62,9 @@ def test_only_search_place_guesses(query):
 
 @pytest.mark.parametrize("query", ["Decatur, IL", "Decatur IL", "12 Decatur St & more"])
 def test_a_namesake_or_an_address_goes_to_the_geocoder_as_typed(census, query):
-    assert codes(find(query, "search_place")) == {"no_match"}
+    assert codes(find(query, "search_place")) == {"no_match", "geocoder_not_asked"}
+    assert census.asked == []
+    assert codes(find(query, "search_place", geocode=True)) == {"no_match"}
     assert [asked["address"] for _, asked, _ in census.asked] == [query]
 
 

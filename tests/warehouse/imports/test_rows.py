@@ -12,7 +12,7 @@ from candy_engine import InputError
 from tests.importing import ATLANTA, batch_geocoder, read
 from tests.support import sample
 from warehouse import batch_geocoder as census
-from warehouse.imports.kinds import table_file
+from warehouse.imports.storing import table_file
 from warehouse.raw import read_raw
 
 

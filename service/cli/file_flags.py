@@ -1,0 +1,136 @@
+"""The flags that say how to read a user's file, and the account of what was read."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from candy_engine.errors import InputError
+from service.cli.consent import with_consent
+from service.cli.output import say, show, show_json, show_table
+from service.files import note_input
+from warehouse.home import MarketFolder, find_market
+
+if TYPE_CHECKING:
+    from warehouse.imports.draft import Draft
+    from warehouse.imports.report import Report
+    from warehouse.inputs import Inputs
+
+_MOST_MATCHES = 20
+
+
+@Parameter(name="*", group="Reading the file")
+@dataclass(frozen=True, kw_only=True)
+class FileFlags:
+    column: list[str] = field(default_factory=list)
+    """Which header gives a column, as NAME=HEADER. NAME= leaves it out. Repeatable."""
+    skip_bad: bool = False
+    """Leave out the rows that cannot be used, and take the rest."""
+    sheet: Annotated[str | None, Parameter(alias="--layer")] = None
+    """The sheet, layer or zipped file that holds the table."""
+    crs: str | None = None
+    """The coordinate system, such as EPSG:26916, where the file names none or the wrong one."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the file does not show it."""
+    dates: Literal["month-first", "day-first"] | None = None
+    """How to read 03/04/2021, where no other date shows it."""
+    encoding: str | None = None
+    """The text's encoding, if it is not Unicode or Windows-1252."""
+    geocode: Annotated[bool | None, Parameter(negative="--no-geocode")] = None
+    """Whether rows with only an address may go to the Census geocoder. Default: ask, once."""
+
+    def read(self, kind: str, file: Path, inputs: "Inputs") -> "Draft":
+        from warehouse.files.formats import UserFile
+        from warehouse.files.sheet import Choices
+        from warehouse.imports.kinds import draft_of
+
+        if bare := [pair for pair in self.column if "=" not in pair]:
+            raise InputError(f"--column takes NAME=HEADER, not {bare[0]!r}.")
+        choices = Choices(
+            columns=dict(pair.split("=", 1) for pair in self.column),
+            sheet=self.sheet,
+            crs=self.crs,
+            encoding=self.encoding,
+            decimal_comma=None if self.decimal is None else self.decimal == "comma",
+            day_first=None if self.dates is None else self.dates == "day-first",
+            geocode=self.geocode,
+        )
+        content = UserFile.at(note_input(file))
+        return with_consent(lambda: draft_of(kind, content, inputs, choices))
+
+    def reviewed(self, draft: "Draft", *, json: bool) -> "Report":
+        """Show what was read, and stop there if bad rows stand in the way."""
+        from warehouse.imports.report import Report
+
+        report = Report.of(draft)
+        if not json:
+            _show_report(report)
+        way = "pass --skip-bad to leave them out" if report.good_rows else "check the columns"
+        try:
+            report.check(
+                skip_bad=self.skip_bad, advice=f"Nothing was changed. Correct them, or {way}."
+            )
+        except InputError:
+            if json:
+                show_outcome(report, None)
+            raise
+        if report.bad_rows and not json:
+            show(f"\nSkipped {report.rows - report.good_rows:,} of {report.rows:,} rows:")
+            show("\n".join(f"  {line}" for line in report.bad_lines()))
+        return report
+
+
+NO_FILE_FLAGS = FileFlags()
+
+
+def candidates_in(
+    file: Path, market: str | None, flags: FileFlags = NO_FILE_FLAGS
+) -> list[dict[str, object]]:
+    """The sites in a file that one command uses."""
+    from warehouse.imports.report import Report
+    from warehouse.imports.sites import sites_of
+    from warehouse.inputs import read_inputs
+
+    report = Report.of(draft := flags.read("candidates", file, read_inputs(find_market(market))))
+    report.check(skip_bad=flags.skip_bad, advice="Correct them, or pass --skip-bad.")
+    if report.unused_columns:
+        say(f"Columns not used in {file.name}: {', '.join(report.unused_columns)}.")
+    for remark in (*report.notes, *report.warnings):
+        say(f"{file.name}: {remark['message']}")
+    for line in report.bad_lines():
+        say(f"{file.name}: skipped {line}")
+    return sites_of(draft)
+
+
+def show_outcome(report: "Report", saved: MarketFolder | None) -> None:
+    show_json({"imported": saved is not None, "folder": saved and str(saved.path)} | asdict(report))
+
+
+def _show_report(report: "Report") -> None:
+    show(
+        f"Read {report.rows:,} row{'s' * (report.rows > 1)} from {report.file}: {report.format}.\n"
+    )
+    mapped = [
+        [name.removeprefix("capacity:"), header, report.examples.get(name, "")]
+        for name, header in report.columns.items()
+    ]
+    if len(vector := [row for row in mapped if row[0].startswith("vector ")]) > 1:
+        mapped[-len(vector) :] = [["vector", f"{vector[0][1]} to {vector[-1][1]}", ""]]
+    show_table(["Column", "From", "First value"], mapped)
+    lines = [note["message"] for note in report.notes]
+    if report.unused_columns:
+        lines.insert(0, f"Not used: {', '.join(report.unused_columns)}.")
+    if lines:
+        show("\n" + "\n".join(lines))
+    if matches := [row for row in report.geocoded if row["matched"]]:
+        matches.sort(key=lambda row: row["quality"] == "exact")
+        show()
+        show_table(
+            [f">{report.unit.title()}", "Address", "Match", "Placed at"],
+            ([str(value) for value in row.values()] for row in matches[:_MOST_MATCHES]),
+        )
+        if (more := len(matches) - _MOST_MATCHES) > 0:
+            show(f" ... and {more:,} more. --json lists them all.")
+    if report.warnings:
+        show("\n" + "\n".join(f"Warning: {one['message']}" for one in report.warnings), "yellow")
