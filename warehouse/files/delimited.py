@@ -40,6 +40,7 @@ def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     encoding = (choices.encoding or encoding_of(content)).upper().replace("WINDOWS", "Windows")
     form = f"{encoding} text separated by {_SEPARATORS[separator]}"
     sheet = Sheet(form, headers, columns, pl.Series([n for n, _ in rows], dtype=pl.Int64), "line")
+    sheet.titles = [line.strip() for line in lines[:start]]
     sheet.note_skipped(skipped)
     _check_widths(sheet, rows, separator)
     return sheet

@@ -97,6 +97,8 @@ class Sheet:
     crs: str | None = None
     problems: list[Problem] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
+    """The lines above the header."""
 
     def text(self, at: int) -> pl.Series:
         """A column's cells, trimmed. A blank one is ""."""

@@ -42,6 +42,7 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
             with book[name]._get_source() as source:
                 markup = source.read()
     _fill_merged(grid, markup, start + 1, choices.limits)
+    titles = [" ".join(cell.text for cell in row) for row in grid[:start]]
     grid = grid[start:]
     headers = [cell.text for cell in grid[0]]
     texts = [(n, [cell.text for cell in row]) for n, row in enumerate(grid[1:], start + 2)]
@@ -49,7 +50,7 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     choices.limits.check_cells(len(rows) * len(headers))
     kept = [grid[line - start - 1] for line, _ in rows]
     lines = pl.Series([line for line, _ in rows], dtype=pl.Int64)
-    sheet = Sheet(f"sheet {name!r} of an Excel workbook", headers, [], lines)
+    sheet = Sheet(f"sheet {name!r} of an Excel workbook", headers, [], lines, titles=titles)
     for at in range(len(headers)):
         cells = [row[at] if at < len(row) else _EMPTY for row in kept]
         sheet.columns.append(pl.Series([cell.text for cell in cells], dtype=pl.String))

@@ -12,7 +12,7 @@ from warehouse.files.layout import Layout
 from warehouse.files.sheet import Choices
 from warehouse.files.table import Typist
 from warehouse.home import MarketFolder
-from warehouse.imports import figures, names, places, shapes, trips, vectors, zones
+from warehouse.imports import figures, names, places, sales, shapes, trips, vectors, zones
 from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.draft import Draft
 from warehouse.imports.rules import check_rules
@@ -70,7 +70,7 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
 _SHOP = (names.restore_zeros, names.settle_names, figures.settle_sizes)
 _SITE = (*_SHOP, figures.settle_rents, figures.check_dollars)
 KINDS = {
-    "stores": _places("stores", *_SITE, more=[figures.RENT_BY_AREA]),
+    "stores": _places("stores", *_SITE, sales.date_sales, more=[figures.RENT_BY_AREA]),
     "competitors": _places("competitors", *_SHOP),
     "centers": _places("centers", names.restore_zeros, figures.warn_of_no_capacity),
     "candidates": _places("candidates", *_SITE, more=[figures.RENT_BY_AREA]),
