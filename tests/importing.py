@@ -6,6 +6,7 @@ import re
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from types import SimpleNamespace
 
 import openpyxl
@@ -19,6 +20,7 @@ from warehouse.imports.report import Report
 from warehouse.inputs import read_inputs
 
 ATLANTA = read_inputs(find_market(str(BUNDLED / "atlanta")))
+FILES = Path(__file__).parent / "data" / "files"
 
 
 def read(content, kind="stores", inputs=ATLANTA, **choices):

@@ -37,7 +37,8 @@ def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
         pl.Series([cells[at] if at < len(cells) else "" for _, cells in rows], dtype=pl.String)
         for at in range(width)
     ]
-    encoding = (choices.encoding or encoding_of(content)).upper().replace("WINDOWS", "Windows")
+    encoding = (choices.encoding or encoding_of(content)).upper().removesuffix("-SIG")
+    encoding = encoding.replace("WINDOWS", "Windows")
     form = f"{encoding} text separated by {_SEPARATORS[separator]}"
     sheet = Sheet(form, headers, columns, pl.Series([n for n, _ in rows], dtype=pl.Int64), "line")
     sheet.titles = [line.strip() for line in lines[:start]]

@@ -7,12 +7,18 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
+import pyarrow as pa
 import pyogrio
 import shapely
 
 from candy_engine.errors import InputError
 from warehouse.files.parquet import sheet_of
 from warehouse.files.sheet import Choices, Sheet, pick_part
+from warehouse.files.text import decode
+
+_AS_BYTES = "ISO-8859-1"  # each byte becomes one letter, so the bytes can be had back
+# A .dbf's byte for its code page, where that is unset, or only says "whatever Windows uses".
+_NO_CODE_PAGE = (b"\0", b"\x03", b"\x57")
 
 
 def read_geopackage(content: bytes, title: str, choices: Choices) -> Sheet:
@@ -43,18 +49,25 @@ def read_shapefile(parts: Mapping[str, bytes], choices: Choices) -> Sheet:
         )
     if not parts[".shp"].startswith(b"\0\0\x27\x0a"):
         raise InputError("Its .shp is not a shapefile.")
+    declared = not choices.encoding and (
+        bool(parts.get(".cpg", b"").strip()) or parts[".dbf"][29:30] not in _NO_CODE_PAGE
+    )
     with tempfile.TemporaryDirectory() as folder:
         for ending, content in parts.items():
             (Path(folder) / f"layer{ending}").write_bytes(content)
-        return _read(Path(folder) / "layer.shp", None, "a shapefile", choices)
+        return _read(
+            Path(folder) / "layer.shp", None, "a shapefile", choices, as_bytes=not declared
+        )
 
 
-def _read(file: Path, layer: str | None, form: str, choices: Choices) -> Sheet:
+def _read(
+    file: Path, layer: str | None, form: str, choices: Choices, *, as_bytes: bool = False
+) -> Sheet:
+    encoding = _AS_BYTES if as_bytes else None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # GDAL's remarks on conformance
-        facts = pyogrio.read_info(file, layer=layer)
+        facts = pyogrio.read_info(file, layer=layer, encoding=encoding)
         choices.limits.check_cells(facts["features"] * (len(facts["fields"]) + 1))
-        encoding = None if layer else choices.encoding
         meta, table = pyogrio.read_arrow(file, layer=layer, encoding=encoding, return_fids=True)
     rows, shapes = table.num_rows, None
     if meta["geometry_type"]:
@@ -63,6 +76,29 @@ def _read(file: Path, layer: str | None, form: str, choices: Choices) -> Sheet:
         table = table.drop_columns(name)
     if table.column_names[0].lower() in ("fid", "ogc_fid"):  # a row number, and not the user's id
         table = table.remove_column(0)
-    sheet = sheet_of(table, form, rows)
+    sheet = sheet_of(_decoded(table, choices.encoding, as_bytes=as_bytes), form, rows)
     sheet.shapes, sheet.crs, sheet.unit = shapes, meta["crs"], "feature"
     return sheet
+
+
+def _decoded(table: pa.Table, encoding: str | None, *, as_bytes: bool) -> pa.Table:
+    """GDAL passes on as text whatever bytes the file holds, and any but UTF-8 crash Arrow."""
+
+    def stored(cell: bytes) -> bytes:
+        return cell.decode().encode(_AS_BYTES) if as_bytes else cell
+
+    names = [name.encode() for name in table.column_names]
+    texts = {
+        at: column.cast(pa.large_binary()).to_pylist()
+        for at, column in enumerate(table.columns)
+        if column.type in (pa.string(), pa.large_string())
+    }
+    # All in one call, since a whole table shows its encoding better than one cell does.
+    cells = list({cell: None for column in (names, *texts.values()) for cell in column if cell})
+    lines = b"".join(b" ".join(stored(cell).splitlines()) + b"\n" for cell in cells)
+    read = dict(zip(cells, decode(lines, encoding).split("\n"), strict=False))
+    columns = [
+        pa.array(map(read.get, texts[at]), pa.string()) if at in texts else column
+        for at, column in enumerate(table.columns)
+    ]
+    return pa.table(columns, names=[read.get(name, "") for name in names])

@@ -46,6 +46,7 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
 
 
 def sheet_of(table: pa.Table, form: str, rows: int) -> Sheet:
+    table.validate(full=True)  # text that is not UTF-8 would crash the process
     columns = [pl.Series(column) for column in table.columns]
     return Sheet(form, [name.strip() for name in table.column_names], columns, row_numbers(rows))
 

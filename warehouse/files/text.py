@@ -1,12 +1,14 @@
 """Bytes to text, in the encodings that editors and spreadsheets save."""
 
-import codecs
 import unicodedata
 from pathlib import Path
+
+import chardet
 
 from candy_engine.errors import InputError
 
 MOST_BYTES = 500_000_000
+_SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_file(path: Path) -> bytes:
@@ -20,10 +22,11 @@ def read_file(path: Path) -> bytes:
 
 def decode(content: bytes, encoding: str | None = None) -> str:
     """By default UTF-8, UTF-16, UTF-32 or Windows-1252. Every line ends in a newline."""
+    found = encoding or encoding_of(content)
     try:
-        text = content.decode(encoding or encoding_of(content), "strict" if encoding else "replace")
+        text = content.decode(found, "strict" if encoding else "replace")
     except (LookupError, UnicodeError):
-        raise InputError(f"This is not text in an encoding named {encoding!r}.") from None
+        raise InputError(f"This is not text in an encoding named {found!r}.") from None
     if "\0" in text:
         raise InputError("This is not a text file. Save it as CSV.")
     text = unicodedata.normalize("NFC", text)  # macOS may save an accent as a letter of its own
@@ -31,18 +34,5 @@ def decode(content: bytes, encoding: str | None = None) -> str:
 
 
 def encoding_of(content: bytes) -> str:
-    try:
-        content.decode(encoding := _unicode_form(content))
-    except UnicodeDecodeError:
-        return "windows-1252"
-    return encoding
-
-
-def _unicode_form(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if content[1:6:2] == b"\0\0\0":
-        return "utf-16-le"
-    return "utf-16-be" if content[0:6:2] == b"\0\0\0" else "utf-8"
+    found = chardet.detect(content, include_encodings=_SAVED_AS, max_bytes=len(content) + 1)
+    return found["encoding"] or "utf-8"
