@@ -16,6 +16,7 @@ from candy_engine.travel import Names, Pairs, haversine_km, too_many_pairs
 ROUNDING = 1 + 1e-12  # km that became minutes, and km again, are still within their reach
 NEAR_ROAD_KM = 0.5
 _MOST_REMEMBERED = 20_000
+_LOCAL_TRIPS = 8
 
 Point = tuple[float, float]
 Place = tuple[float, float, str]
@@ -29,7 +30,7 @@ class Trips(NamedTuple):
     km: Floats
     reach_km: float
     off_road_km: float = 0.0  # from the point to its nearest road
-    snapped_km: float = 0.0  # to the zone whose trips these are, if the point has none
+    snapped_km: float = 0.0  # to the zone from whose trips these were estimated, if they were
 
     @staticmethod
     def in_order(zone: Ids, km: Floats, reach_km: float, off_road_km: float = 0.0) -> "Trips":
@@ -53,8 +54,8 @@ Route = Callable[[list[Point], float], list[Trips]]
 class TravelTimes:
     """A `Travel` that looks trips up, and asks `route` for those that it lacks.
 
-    Where nothing can route a new point, it takes the trips of its nearest zone. A router that
-    has failed is not asked again, so that a point keeps its trips from one run to the next.
+    Where nothing can route a new point, its trips are estimated from those of its nearest zone.
+    A router that has failed is not asked again, so that a point keeps its trips from run to run.
     """
 
     def __init__(
@@ -138,7 +139,7 @@ class TravelTimes:
             )
         if not (trips := self._to_hand(at, max_km)):
             raise self._too_short(self._known[at], max_km)
-        self._found[point] = trips._replace(off_road_km=0.0, snapped_km=km)
+        self._found[point] = _shifted(trips, self._zones, at[:2], place[:2])._replace(snapped_km=km)
         return self._found[point]
 
     def _too_short(self, trips: Trips, max_km: float) -> InputError:
@@ -159,3 +160,21 @@ class TravelTimes:
 def nearest_zone(zones: tuple[Floats, Floats], lon: float, lat: float) -> tuple[int, float]:
     km = haversine_km(*zones, lon, lat)
     return int(km.argmin()), float(km.min())
+
+
+def _shifted(trips: Trips, zones: tuple[Floats, Floats], old: Point, new: Point) -> Trips:
+    """The trips to one point, as an estimate of those to another nearby.
+
+    Each changes as its straight line does, at the pace of the local trips. So a detour round a
+    river is kept, and trips that are straight lines stay so.
+    """
+    before, after = haversine_km(*zones, *old), haversine_km(*zones, *new)
+    apart = before[trips.zone] > 0
+    paces = trips.km[apart] / before[trips.zone][apart]
+    pace, best = (float(np.median(paces[:_LOCAL_TRIPS])), paces.min()) if apart.any() else (1, 1)
+    # A zone just beyond the old point's reach may be within the new one's.
+    km = np.where(before * pace > trips.reach_km, before * pace, np.inf)
+    km[trips.zone] = trips.km
+    km = np.maximum(km + (after - before) * pace, after * best)
+    kept = np.flatnonzero(np.isfinite(km) & (km <= trips.reach_km * ROUNDING)).astype(np.int32)
+    return Trips.in_order(kept, km[kept], trips.reach_km)

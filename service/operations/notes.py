@@ -186,7 +186,7 @@ def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
     named = list(zip(outlets.name.tolist(), found, strict=True))
     if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in named if t.snapped_km]:
         why = travel.failure or "The travel matrix has no rows for them."
-        message = f"These take the trips of their nearest zone: {listed(snapped)}. {why}"
+        message = f"Trips are estimated from those of the nearest zone: {listed(snapped)}. {why}"
         yield Note(code="snapped_to_zone", message=message)
     stranded = [name for name, trips in named if trips.off_road_km > NEAR_ROAD_KM]
     stranded += [f"zone {market.zones.ids[zone]}" for zone in travel.zones_off_road]

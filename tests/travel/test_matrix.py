@@ -1,11 +1,13 @@
 """Imported travel matrices."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from candy_engine import InputError
 from service import call
+from service.cli.main import main
 from service.imports import save_import
 from tests.support import candy, copy_of_atlanta
 from tests.travel.river import RIVALS, STORES, ZONES, crow_km, town
@@ -71,7 +73,8 @@ def test_straight_lines_as_minutes_give_the_straight_line_results(straight, tmp_
 
     dragged = call("what_if", market=market, add=[NEW])
     assert "(0.1 km away)" in codes(dragged)["snapped_to_zone"]
-    assert revenue(market, add=[NEW]) == revenue(market, add=[{"lon": -93.64, "lat": 41.53}])
+    for new in (NEW, {"lon": -93.63, "lat": 41.522}):
+        assert revenue(market, add=[new]) == pytest.approx(revenue(straight, add=[new]))
 
 
 def test_trips_run_from_zone_to_outlet_and_blank_is_out_of_reach(tmp_path):
@@ -94,12 +97,18 @@ def test_a_matrix_that_stops_short_is_never_taken_for_more(straight, tmp_path):
     assert [int(area["minutes"]) for area in areas["areas"]] == [5, 7]
     assert "areas_cut_short" in codes(areas)
     assert "matrix_short" not in codes(areas)
-    with_matrix(market, matrix(most=3))
+    between_zones = [{"lon": -93.63, "lat": 41.522}]
+    assert revenue(market, add=between_zones) == pytest.approx(revenue(straight, add=between_zones))
+
+    with pytest.raises(InputError, match=r"stops at 3.* short of max_km 5.*max_km=3"):
+        with_matrix(market, matrix(most=3))
+    assert revenue(market) == pytest.approx(revenue(straight))
+    Path(market, "travel.csv").write_text(matrix(most=3))  # as an earlier release stored it
     assert "stops at 3" in codes(call("what_if", market=market))["matrix_short"]
 
 
 def test_an_outlet_keeps_its_own_rows_where_it_shares_a_point(tmp_path):
-    market = town(tmp_path / "m")
+    market = town(tmp_path / "m", 'source = "straight"\nreach_km = 5')
     lon, lat = ZONES["0100"]
     (tmp_path / "m/stores.csv").write_text(f"id,lon,lat\na,{lon},{lat}\nb,{lon},{lat}")
     with_matrix(market, "zone,to,km\n0100,a,1\n0100,b,2\n0100,r1,\n0101,a,0\n0123,a,0")
@@ -108,17 +117,34 @@ def test_an_outlet_keeps_its_own_rows_where_it_shares_a_point(tmp_path):
     )
     [[a], [b]] = call("run_sql", market=market, query=flows)["rows"]
     assert a == pytest.approx(4 * b)
+    far = "SELECT count(*) FROM flows WHERE geoid = '0123'"
+    assert call("run_sql", market=market, query=far)["rows"] == [[0]]
     assert {"matrix_zeros", "matrix_lacks_zones"} <= set(codes(call("what_if", market=market)))
     with pytest.raises(InputError, match="none between zones"):
         call("find_sites", market=market)
 
 
-def test_wrong_units_and_outdated_rows_are_caveats(tmp_path):
-    market = with_matrix(town(tmp_path / "m"), matrix(lambda a, b: 1000 * crow_km(a, b), most=1e9))
-    (tmp_path / "m/competitors.csv").unlink()
-    found = codes(call("what_if", market=market))
-    assert "0.04 km/h" in found["matrix_speed"]
-    assert "'r1'" in found["matrix_rows_unused"]
+def test_a_moved_store_is_refused_by_name_and_the_advice_gets_it_moved(tmp_path, capsys):
+    market = with_matrix(town(tmp_path / "m"), matrix())
+    before, moved = revenue(market), STORES | {"west": (-93.66, 41.54)}
+    stores, trips = tmp_path / "new.csv", tmp_path / "trips.csv"
+    stores.write_text("id,lon,lat\n" + "".join(f"{n},{x},{y}\n" for n, (x, y) in moved.items()))
+    trips.write_text(matrix(ends=ENDS | moved))
+
+    def run(*words):
+        return main([*map(str, words), "--market", market])
+
+    assert run("import", "stores", stores) == 2
+    said = " ".join(capsys.readouterr().err.split())
+    assert "store 'west' by 3.1 km" in said
+    assert "candy market set travel.source=straight" in said
+    assert revenue(market) == before
+
+    assert run("market", "set", "travel.source=straight") == 0
+    assert run("import", "stores", stores) == 0
+    as_the_crow_flies = revenue(market)
+    assert run("import", "travel", trips) == 0
+    assert revenue(market) == pytest.approx(as_the_crow_flies)
 
 
 @pytest.mark.parametrize(

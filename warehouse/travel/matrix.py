@@ -10,22 +10,29 @@ from warehouse.files.columns import Column
 from warehouse.files.table import conform, read_table
 from warehouse.inputs import MATRIX
 
-ENDS = ("store", "competitor", "candidate", "zone")
+OUTLETS = ("store", "competitor", "candidate")
+ENDS = (*OUTLETS, "zone")
 NO_ROUTE = ("inf", "infinity", "nan", "none", "unreachable", "no route")
-COLUMNS = (
+NAMES = (
     Column(
         "zone",
         "text",
         ("from", "origin", "zone id", "from id", "origin id", "from zone", "origin zone"),
-        ("geoid", "tract", "source", "src"),
+        ("geoid", "tract", "source", "src", "source id", "origin name", "input id", "orig id"),
     ),
     Column(
         "to",
         "text",
         ("destination", "to id", "destination id", "dest", "dest id", "to zone"),
-        ("outlet", "store", "store id", "site", "target", "dst"),
+        ("outlet", "store", "store id", "site", "target", "dst", "target id", "destination name"),
     ),
     Column("kind", "text", ("to kind", "to type", "destination type")),
+)
+POSITIONS = tuple(
+    Column(f"{end}_{axis}", "degrees") for end in ("zone", "to") for axis in ("lon", "lat")
+)
+COLUMNS = (
+    *NAMES,
     Column(
         "minutes",
         aliases=("min", "mins", "time min", "time minutes", "drive minutes", "travel minutes"),
@@ -37,13 +44,15 @@ COLUMNS = (
         aliases=("kilometres", "kilometers", "distance km", "dist km", "road km"),
         blanks=NO_ROUTE,
     ),
+    *POSITIONS,
 )
 NEEDS = (("zone", "to", "minutes"), ("zone", "to", "km"))
 
 
 def read_matrix(content: bytes) -> pl.DataFrame:
     """The rows of travel.csv. It may hold millions, so the form that we write is read directly."""
-    header = content.partition(b"\n")[0]
+    positions = "".join(f",{column.name}" for column in POSITIONS).encode()
+    header = content.partition(b"\n")[0].removesuffix(positions)
     if header in (b"zone,to,kind,minutes", b"zone,to,kind,km") and b"'" not in content:
         schema = {c.name: pl.String() if c.kind == "text" else pl.Float64() for c in COLUMNS}
         with suppress(pl.exceptions.PolarsError):
@@ -52,12 +61,19 @@ def read_matrix(content: bytes) -> pl.DataFrame:
     return read_table(content, MATRIX, COLUMNS, NEEDS).rows
 
 
-def resolved(rows: pl.DataFrame, ids: Mapping[str, Collection[str]]) -> pl.DataFrame:
+def ids_of(points: pl.DataFrame) -> dict[str, list[str]]:
+    return {kind: points.filter(kind=kind)["id"].to_list() for kind in ENDS}
+
+
+def resolved(
+    rows: pl.DataFrame, zones: Collection[str], ids: Mapping[str, Collection[str]]
+) -> pl.DataFrame:
     """The rows with ids as the market spells them, each `kind` settled, and any `problem`.
 
-    `unknown` marks the rows whose only fault is an id that the market does not have.
+    Trips may start at `zones`, and end at the `ids` of each kind. `unknown` marks the rows whose
+    only fault is an id that the market does not have.
     """
-    spellings = {kind: _spellings(ids[kind]) for kind in ENDS}
+    spellings = {kind: spellings_of(ids[kind]) for kind in ENDS}
     stated = pl.col("kind").str.to_lowercase().str.strip_suffix("s")
     rows = rows.with_columns(kind=stated, typed_zone="zone", typed_to="to")
     ends = rows.select("to", "kind").unique().rows()
@@ -79,7 +95,9 @@ def resolved(rows: pl.DataFrame, ids: Mapping[str, Collection[str]]) -> pl.DataF
         nulls_equal=True,
         maintain_order="left",
     ).with_columns(
-        zone=pl.col("zone").replace_strict(spellings["zone"], default=None, return_dtype=pl.String),
+        zone=pl.col("zone").replace_strict(
+            spellings_of(zones), default=None, return_dtype=pl.String
+        ),
         to="id",
         kind="found",
     )
@@ -103,7 +121,7 @@ def resolved(rows: pl.DataFrame, ids: Mapping[str, Collection[str]]) -> pl.DataF
     return marked.drop("id", "found", "typed_zone", "typed_to")
 
 
-def _spellings(ids: Collection[str]) -> dict[str, str]:
+def spellings_of(ids: Collection[str]) -> dict[str, str]:
     """A spreadsheet drops the leading zeros of a number."""
     bare = {one.lstrip("0") or "0": one for one in ids if one.isdigit()}
     return bare | {one: one for one in ids}

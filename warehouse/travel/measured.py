@@ -1,74 +1,73 @@
-"""The trips of a matrix, and how far they can be taken to be complete."""
-
-import math
-from collections.abc import Iterator
-from typing import NamedTuple
+"""The trips of a matrix, checked against the market as it now stands."""
 
 import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.jit import Floats, Ids
-from candy_engine.travel import haversine_km
-from candy_engine.travel_times import Trips
+from candy_engine.travel_times import Trips, nearest_zone
 from warehouse.inputs import MATRIX, Inputs
 from warehouse.sources.extracts import Caveat
-from warehouse.travel.matrix import ENDS, read_matrix, resolved
+from warehouse.travel.cutoff import coverage
+from warehouse.travel.lengths import UNITS, Pace, alike, with_straight_km
+from warehouse.travel.matrix import ids_of, read_matrix, resolved
+from warehouse.travel.positions import check_positions, check_trips
 
-_CUT_OFF = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15
-_USUAL_KMH = 5, 150
-_APART_KM = 2
-
-
-class _Listed(NamedTuple):
-    """The rows that lead to one point. `km` is NaN for no route; `straight` is for every zone."""
-
-    zone: Ids
-    km: Floats
-    nearest_absent: float
-    straight: Floats
+_NEXT_DOOR_KM = 2
 
 
 def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips], list[Caveat]]:
     """By row of `points`, whose zones come first and in the engine's order."""
+    caveats: list[Caveat] = []
+    rows = with_straight_km(_known_rows(inputs, points, caveats), points)
+    # A matrix with no positions was put in the folder by hand, or by an earlier release.
+    imported = bool(rows["to_lon"].count())
+    length = "minutes" if rows["minutes"].count() else "km"
+    check_positions(rows, points)
+    if not imported:
+        rows = _in_its_true_unit(rows, length, caveats)
+    check_trips(rows, points, length)
+
+    speed = inputs.settings.travel.reference_speed
+    rows = rows.with_columns(km=pl.coalesce(pl.col("minutes") * speed / 60, "km"))
+    rows = _without_false_zeros(_by_position(rows, points), points, caveats)
+    usual = inputs.settings.to_trade().assumptions.max_km
+    covered = coverage(rows, points, usual, speed / 60 if length == "minutes" else 1.0)
+    stated = inputs.settings.travel.reach_km
+    if (stops_at := stated or covered.cut_off_km) < usual:
+        caveats.append(_stops_short(stops_at, usual, speed, refuse=imported))
+
+    reach = max(stated or covered.complete_km, usual)
+    trips = {}
+    for (at,), group in rows.sort("at").partition_by("at", as_dict=True).items():
+        origin, km = group["origin"].to_numpy().astype(np.int32), group["km"].to_numpy()
+        routed = np.isfinite(km)
+        trips[at] = Trips.in_order(origin[routed], km[routed], reach)
+    return trips, caveats
+
+
+def _known_rows(inputs: Inputs, points: pl.DataFrame, caveats: list[Caveat]) -> pl.DataFrame:
+    """The rows that join a zone and a place of this market."""
     if MATRIX not in inputs.files:
         raise InputError(
             f'market.toml: travel.source is "matrix", but there is no {MATRIX}. Import one with'
             " `candy import travel FILE`."
         )
-    ids = {kind: points.filter(kind=kind)["id"].to_list() for kind in ENDS}
-    rows = resolved(read_matrix(inputs.files[MATRIX]), ids)
+    ids = ids_of(points)
+    rows = resolved(read_matrix(inputs.files[MATRIX]), ids["zone"], ids)
     if (bad := rows.filter(pl.col("problem").is_not_null(), ~pl.col("unknown"))).height:
         lines = bad.select("line", "problem").head(10).rows()
         raise InputError("\n".join(f"{MATRIX}: line {line}: {why}" for line, why in lines))
+    # The row that gives a place's position may be one whose other end has since gone.
+    rows = rows.with_columns(
+        pl.col("zone_lon", "zone_lat").backward_fill().forward_fill().over("zone"),
+        pl.col("to_lon", "to_lat").backward_fill().forward_fill().over("kind", "to"),
+    )
     stale, rows = rows.filter("unknown"), rows.filter(~pl.col("unknown"))
     if rows.is_empty():
-        raise InputError(f"No row of {MATRIX} joins a zone and an outlet of this market.")
-
-    speed = inputs.settings.travel.reference_speed
-    listed = _by_point(rows, points, speed)
-    km = np.concatenate([one.km for one in listed.values()])
-    straight = np.concatenate([one.straight for one in listed.values()])
-    unit = speed / 60 if rows["minutes"].count() else 1.0
-    longest = float(np.nanmax(km, initial=0))
-    if (whole := math.ceil(longest / unit) * unit) <= longest * _CUT_OFF:
-        longest = whole
-    # No absent pair is nearer than its straight line, at the best pace of any that is there.
-    timed = (straight > 0.5) & ~np.isnan(km)
-    pace = float((km[timed] / straight[timed]).min()) if timed.any() else 0.0
-    absent = min(one.nearest_absent for one in listed.values())
-    shown = math.inf if absent == math.inf else max(longest, pace * absent)
-
-    usual = inputs.settings.to_trade().assumptions.max_km
-    stated = inputs.settings.travel.reach_km
-    reach = max(stated or shown, usual)
-    caveats = list(_doubts(km, straight, speed))
-    if usual > (stated or shown):
-        message = (
-            f"The travel matrix stops at {shown:.3g} km ({shown * 60 / speed:.3g} minutes), short"
-            f" of max_km {usual:g}. The pairs that it leaves out are taken to be out of reach."
+        raise InputError(
+            f"No row of {MATRIX} runs from a zone to an outlet of this market. Load a matrix with"
+            " `candy import travel FILE`, or run `candy market set travel.source=straight`."
         )
-        caveats.append({"code": "matrix_short", "message": message})
     if stale.height:
         message = (
             f"Rows of {MATRIX} that are not used: {stale.height:,}. On line {stale['line'][0]},"
@@ -80,49 +79,69 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
             f"Zones with no row in the travel matrix, which so reach no other place: {idle:,}."
         )
         caveats.append({"code": "matrix_lacks_zones", "message": message})
-    trips = {}
-    for at, one in listed.items():
-        routed = np.isfinite(one.km)
-        trips[at] = Trips.in_order(one.zone[routed], one.km[routed], reach)
-    return trips, caveats
+    return rows
 
 
-def _by_point(rows: pl.DataFrame, points: pl.DataFrame, speed: float) -> dict[int, _Listed]:
+def _in_its_true_unit(rows: pl.DataFrame, length: str, caveats: list[Caveat]) -> pl.DataFrame:
+    """Nobody can be asked in a build, but minutes that can only be seconds need no question."""
+    if not (pace := Pace.of(rows, length)) or not pace.rules_out(length):
+        return rows
+    # Trips that are too short are as likely to mean that a place has moved.
+    smaller = pace.fits(name for name in alike(length) if UNITS[name].factor < 1)
+    if not smaller:
+        message = f"{pace.worded(length)} Is {MATRIX} in another unit?"
+        caveats.append({"code": "matrix_speed", "message": message})
+        return rows
+    message = f"{MATRIX} is read as {smaller[0]}. {pace.worded(length)}"
+    caveats.append({"code": "matrix_speed", "message": message})
+    return rows.with_columns(pl.col(length) * UNITS[smaller[0]].factor)
+
+
+def _by_position(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
+    """Each trip once, with the rows of `points` that it joins as `origin` and `at`."""
     points = points.with_row_index("at")
     zones = points.filter(kind="zone")
-    km = pl.coalesce(pl.col("minutes") * speed / 60, "km")
-    rows = rows.select("zone", "to", "kind", km=km)
+    rows = rows.select("zone", "to", "kind", "km", "straight")
     if (rows["kind"] == "zone").any():  # a zone reaches itself, unless the matrix says how far
-        own = zones.select(zone="id", to="id", kind="kind", km=pl.lit(0.0))
+        own = zones.select(zone="id", to="id", kind="kind", km=pl.lit(0.0), straight=pl.lit(0.0))
         rows = pl.concat([rows, own])
-    rows = (
+    return (
         rows.unique(["zone", "to", "kind"], keep="first")
         .join(zones.select(zone="id", origin="at"), "zone")
         .join(points.select("kind", "at", to="id"), ["kind", "to"])
     )
-    lon, lat, count = points["lon"].to_numpy(), points["lat"].to_numpy(), zones.height
-    listed = {}
-    for (at,), group in rows.sort("at").partition_by("at", as_dict=True).items():
-        origin = group["origin"].to_numpy().astype(np.int32)
-        straight = haversine_km(lon[:count], lat[:count], lon[at], lat[at])
-        absent = float(np.delete(straight, origin).min(initial=math.inf))
-        listed[at] = _Listed(origin, group["km"].to_numpy(), absent, straight[origin])
-    return listed
 
 
-def _doubts(km: Floats, straight: Floats, speed: float) -> Iterator[Caveat]:
-    apart = straight > _APART_KM
-    if zeros := int((km[apart] == 0).sum()):
+def _without_false_zeros(
+    rows: pl.DataFrame, points: pl.DataFrame, caveats: list[Caveat]
+) -> pl.DataFrame:
+    """Some tools write 0 for no route. Only a place's own zone, or one next door, is 0 away."""
+    far_zero = (pl.col("km") == 0) & (pl.col("straight") > _NEXT_DOOR_KM)
+    if (ends := rows.filter(far_zero)["at"].unique()).is_empty():
+        return rows
+    lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
+    count = points.filter(kind="zone").height
+    own = {at: nearest_zone((lon[:count], lat[:count]), lon[at], lat[at])[0] for at in ends}
+    false = far_zero & (pl.col("origin") != pl.col("at").replace_strict(own, default=-1))
+    if zeros := rows.filter(false).height:
         message = (
-            f"Trips of length 0 between points over {_APART_KM} km apart: {zeros:,}. Where there is"
-            " no route, the travel matrix should be blank."
+            f"Trips of length 0 between points over {_NEXT_DOOR_KM} km apart, which are taken to"
+            f" have no route: {zeros:,}."
         )
-        yield {"code": "matrix_zeros", "message": message}
-    if (timed := apart & (km > 0)).any():
-        kmh = float(np.median(straight[timed] / km[timed])) * speed
-        if not _USUAL_KMH[0] <= kmh <= _USUAL_KMH[1]:
-            message = (
-                f"The travel matrix implies {kmh:,.3g} km/h as the crow flies. Is it in minutes,"
-                " or in km?"
-            )
-            yield {"code": "matrix_speed", "message": message}
+        caveats.append({"code": "matrix_zeros", "message": message})
+    return rows.with_columns(km=pl.when(~false).then("km"))
+
+
+def _stops_short(km: float, usual: float, speed: float, *, refuse: bool) -> Caveat:
+    stops = (
+        f"The travel matrix stops at {km:.3g} km ({km * 60 / speed:.3g} minutes), short of max_km"
+        f" {usual:g}"
+    )
+    if refuse:
+        raise InputError(
+            f"{stops}, so sales would be too low. Import one that runs to {usual * 60 / speed:.3g}"
+            f" minutes, or first run `candy market set trade.assumptions.max_km={km:.3g}`."
+            " If the pairs that it lacks cannot be driven at all, run `candy market set"
+            f" travel.source=straight travel.reach_km={usual:g}` and import it again."
+        )
+    return {"code": "matrix_short", "message": f"{stops}, so no store reaches any farther."}

@@ -1,0 +1,93 @@
+"""How far a matrix is complete. Most tools stop at a cutoff, and do not say so in the file."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from candy_engine.travel import haversine_km
+from warehouse.travel.lengths import APART_KM
+
+_ROUND_UP = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15
+# A cutoff drops the long trips, where a river or an island takes short ones too.
+_LONG, _MOSTLY = 0.7, 0.75
+_MARGIN = 1.1
+_BLANK_BY_CUTOFF = 1 / 3  # fewer blanks than this share of the rows mean no route
+
+
+class Coverage(NamedTuple):
+    complete_km: float
+    """No missing trip is known to be shorter than this."""
+    cut_off_km: float
+    """Where a cutoff has dropped trips that are within the market's reach; else infinite."""
+
+
+class _Missing(NamedTuple):
+    """Pairs with no trip, with their lengths guessed at the matrix's usual pace."""
+
+    pairs: int
+    long: int
+    nearest_km: float
+    """As the crow flies."""
+
+    @property
+    def look_cut_off(self) -> bool:
+        return self.long > _MOSTLY * self.pairs
+
+
+def coverage(rows: pl.DataFrame, points: pl.DataFrame, max_km: float, unit: float) -> Coverage:
+    """`rows` has `km`, `straight`, `kind`, and `origin` and `at`, which are rows of `points`.
+
+    `unit` is the km in one of the file's own units, to which a cutoff is likely to be round.
+    """
+    paces = rows.filter(pl.col("straight") > APART_KM).select(pl.col("km") / pl.col("straight"))
+    best, usual = paces.select(a=pl.min("km"), b=pl.median("km")).fill_null(0).row(0)
+    complete = cut_off = math.inf
+    overall = _longest(rows, unit)
+    # Trips to stores and trips between zones often come from separate runs of a tool.
+    for part in rows.partition_by("kind"):
+        longest, routed = _longest(part, unit), part.drop_nulls("km")
+        missing = _missing(part, part, points, usual, longest)
+        if routed.height and part["km"].null_count() > _BLANK_BY_CUTOFF * part.height:
+            with_blanks = _missing(part, routed, points, usual, longest)
+            missing = with_blanks if with_blanks.look_cut_off else missing
+        if not missing.pairs:
+            continue
+        # No missing trip is shorter than its straight line, at the best pace of any that is there.
+        least = best * missing.nearest_km
+        complete = min(complete, max(overall, least))
+        if not (missing.look_cut_off and routed.height):
+            continue
+        # The longest of a few trips may fall well short of the cutoff.
+        stops = max(longest, least)
+        at_most = max(stops * (1 + 2 / routed.height), usual * missing.nearest_km * _MARGIN)
+        if at_most < overall:
+            complete = min(complete, stops)
+        if at_most < max_km:
+            cut_off = min(cut_off, math.floor(stops * 10 + 1e-9) / 10 or stops)
+    return Coverage(complete, cut_off)
+
+
+def _longest(rows: pl.DataFrame, unit: float) -> float:
+    longest: float = rows.select(pl.max("km").fill_null(0)).item()
+    whole = math.ceil(longest / unit - 1e-9) * unit
+    return whole if whole <= longest * _ROUND_UP else longest
+
+
+def _missing(
+    rows: pl.DataFrame, given: pl.DataFrame, points: pl.DataFrame, pace: float, longest: float
+) -> _Missing:
+    """The pairs, of any zone and an end of `rows`, that are not among those `given`."""
+    lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
+    zones = points.filter(kind="zone").height
+    origins = {at: part["origin"].to_numpy() for (at,), part in given.group_by("at")}
+    pairs = long = 0
+    nearest = math.inf
+    for at in rows["at"].unique():
+        straight = haversine_km(lon[:zones], lat[:zones], lon[at], lat[at])
+        straight = np.delete(straight, origins.get(at, []))
+        pairs += len(straight)
+        long += int((straight * pace > _LONG * longest).sum())
+        nearest = min(nearest, float(straight.min(initial=math.inf)))
+    return _Missing(pairs, long, nearest)

@@ -1,0 +1,113 @@
+"""Where a matrix's zones and outlets stood, and whether they still do.
+
+travel.csv gives each position once, in the first row that names the place, as the file may have
+millions of rows. Without positions, the trips themselves show a place that has moved far.
+"""
+
+import numpy as np
+import polars as pl
+
+from candy_engine.errors import InputError
+from candy_engine.travel import haversine_km
+from warehouse.files.sheet import some
+from warehouse.inputs import MATRIX
+from warehouse.travel.lengths import Pace
+
+_SAME_PLACE_KM = 0.2  # as far as a second geocoder may put the same door
+_SHORTEST = 3
+_TOP_KMH = 60, 130
+_TOP_OVER_MEDIAN = 2.5
+_LEEWAY_KM, _WIDEST_ZONE_KM = 1, 15
+_WAY_OUT = (
+    "Put that right, or measure the trips again. To move a place, first run `candy market set"
+    " travel.source=straight`, then move it, then `candy import travel` a new matrix."
+)
+
+
+def with_positions(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
+    """Records where each place stands now, unless the rows already say where it stood."""
+    for end, kind in (("zone", pl.lit("zone")), ("to", pl.col("kind"))):
+        place = pl.struct(kind=kind, id=end)
+        now = rows.select(place.struct.unnest()).join(
+            points.unique(["kind", "id"]), ["kind", "id"], "left", maintain_order="left"
+        )
+        for axis in ("lon", "lat"):
+            stood = pl.col(f"{end}_{axis}").drop_nulls().first().over(place)
+            once = pl.when(place.is_first_distinct()).then(stood.fill_null(now[axis].round(6)))
+            rows = rows.with_columns(once.alias(f"{end}_{axis}"))
+    return rows
+
+
+def check_positions(rows: pl.DataFrame, points: pl.DataFrame) -> None:
+    """Refuse a matrix whose trips were measured to places that have since moved."""
+    stood = pl.concat(
+        [
+            rows.select(kind="kind", id="to", x="to_lon", y="to_lat"),
+            rows.select(kind=pl.lit("zone"), id="zone", x="zone_lon", y="zone_lat"),
+        ]
+    ).drop_nulls()
+    changed = stood.unique(maintain_order=True).join(points, ["kind", "id"], maintain_order="left")
+    moved = {}
+    for place in changed.iter_rows(named=True):
+        at = np.array([place["x"]]), np.array([place["y"]])
+        if (km := haversine_km(*at, place["lon"], place["lat"])[0]) > _SAME_PLACE_KM:
+            moved[_named(place)] = f"{_named(place)} by {km:,.1f} km"
+    if moved:
+        raise InputError(
+            f"The trips in {MATRIX} were measured before these moved: {some([*moved.values()])}."
+            f" {_WAY_OUT}"
+        )
+
+
+def check_trips(rows: pl.DataFrame, points: pl.DataFrame, length: str) -> None:
+    """Refuse a matrix if most of a place's shortest trips could not be made from where it is.
+
+    `length` is the column minutes or km, and the rows have `straight` too.
+    """
+    if not (pace := Pace.of(rows, length)):
+        return
+    # The most straight km that one minute, or one km of road, can cover.
+    most = 1.0
+    if length == "minutes":
+        most = float(np.clip(_TOP_OVER_MEDIAN * 60 / pace.median, *_TOP_KMH)) / 60
+    rows = rows.filter(pl.col(length) > 0).with_columns(
+        beyond=pl.col("straight") - pl.col(length) * most - _LEEWAY_KM
+    )
+    if (doubted := rows.filter(pl.col("beyond") > 0)["zone"].unique()).is_empty():
+        return
+    # Another tool may have started its trips anywhere in a zone.
+    width = pl.col("zone").replace_strict(_widths(points, doubted), default=0.0)
+    rows = rows.with_columns(impossible=pl.col("beyond") > width).sort(length, "zone", "to")
+    for kind, end in ((pl.col("kind"), "to"), (pl.lit("zone"), "zone")):
+        place = pl.struct(kind=kind, id=end)
+        found = (
+            rows.filter(pl.int_range(pl.len()).over(place) < _SHORTEST)
+            .filter(pl.col("impossible").mean().over(place) > 0.5, "impossible")
+            .with_columns(place.struct.unnest())
+            .unique(["kind", "id"], keep="first", maintain_order=True)
+            .join(points, ["kind", "id"], maintain_order="left")
+        )
+        if found.height:
+            first = found.row(0, named=True)
+            raise InputError(
+                f"The trips in {MATRIX} cannot be those of where these stand:"
+                f" {some([_named(one) for one in found.iter_rows(named=True)])}. From zone"
+                f" {first['zone']!r} to {first['to']!r} it gives {first[length]:.3g} {length}, and"
+                f" they are {first['straight']:,.1f} km apart. {_WAY_OUT}"
+            )
+
+
+def _widths(points: pl.DataFrame, ids: pl.Series) -> dict[str, float]:
+    """How far each of these zones is from the next."""
+    zones = points.filter(kind="zone")
+    lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
+    widths = {}
+    for one, x, y in zones.filter(pl.col("id").is_in(ids.implode()))["id", "lon", "lat"].rows():
+        km = haversine_km(lon, lat, x, y)
+        widths[one] = float(km[km > 0].min(initial=_WIDEST_ZONE_KM))
+    return widths
+
+
+def _named(place: dict[str, object]) -> str:
+    name = f" ({place['name']})" if place["name"] else ""
+    return f"{place['kind']} {place['id']!r}{name}"
