@@ -11,6 +11,7 @@ from pathlib import Path
 
 from candy_engine.errors import InputError
 from warehouse.edits import Changes, latest
+from warehouse.history import Change
 from warehouse.home import MarketFolder
 from warehouse.inputs import Inputs, change_stamp, read_inputs
 from warehouse.lock import build_lock
@@ -124,25 +125,26 @@ def _run(folder: MarketFolder, changes: Changes) -> None:
         return build_market(folder, changes)
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
-        input=pickle.dumps((folder, dict(changes))),
+        input=pickle.dumps((folder, Change.of(changes))),
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         check=True,
     )
-    if reason := child.stdout.decode(errors="replace"):
-        raise InputError(reason)
+    if child.stdout:
+        raise pickle.loads(child.stdout)
     return None
 
 
 def _as_child() -> None:
-    """Build what standard input names. Standard output gets only a reason for refusing it."""
+    """Build what standard input names. Standard output gets only the error that stops it."""
     refusal = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with refusal, suppress(KeyboardInterrupt):
         try:
             _run(*pickle.load(sys.stdin.buffer))
-        except InputError as error:
-            refusal.write(str(error).encode(errors="replace"))
+        except (InputError, OSError) as error:
+            plain = error if isinstance(error, OSError) else InputError(str(error))
+            refusal.write(pickle.dumps(plain))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from dataclasses import replace
 from candy_engine.errors import InputError
 from service.builds import change_market
 from warehouse.edits import Changes
+from warehouse.history import Change
 from warehouse.home import MarketFolder
 from warehouse.inputs import CORRECTIONS, Inputs
 from warehouse.raw import read_raw
@@ -35,7 +36,8 @@ def add_correction(folder: MarketFolder, correction: Correction, shop: str = "")
                 )
         if one.problem:
             raise InputError(one.problem)
-        return {CORRECTIONS: corrections_file([*earlier, one])}
+        summary = f"Corrected the competitors: {one.action} {shop or one.name}"
+        return Change({CORRECTIONS: corrections_file([*earlier, one])}, summary)
 
     change_market(folder, with_it)
     return changed or [correction.name or ""]

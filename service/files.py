@@ -2,7 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -10,9 +12,39 @@ from pathlib import Path
 
 from candy_engine.errors import InputError
 
+_in_use: ContextVar[tuple[list[Path], list[Path]] | None] = ContextVar("in_use", default=None)
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Within this, no `Target` may be a file that was noted as input, whichever comes first."""
+    token = _in_use.set(([], []))
+    try:
+        yield
+    finally:
+        _in_use.reset(token)
+
 
 def note_input(path: Path) -> Path:
-    return path.expanduser()
+    _note(read=[path := path.expanduser()])
+    return path
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Whatever links or letter case lead to it."""
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+def _note(*, read: Sequence[Path] = (), written: Sequence[Path] = ()) -> None:
+    inputs, outputs = _in_use.get() or ([], [])
+    inputs += read
+    outputs += written
+    for path in outputs:
+        if any(is_same_file(path, other) for other in inputs):
+            raise InputError(
+                f"{path} is this command's input, so it is not written over."
+                " Give the output another name."
+            )
 
 
 @dataclass(frozen=True)
@@ -66,6 +98,14 @@ class Target:
             return
         if path.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder.")
+        from warehouse.inputs import is_market_file  # slow to load
+
+        if is_market_file(path.resolve()):
+            raise InputError(
+                f"{path} is one of a market's own files, so it is not written over."
+                " Give the output another name, or change the market with `candy import`."
+            )
+        _note(written=[path])
         if not self.overwrite:
             raise self._taken()
 

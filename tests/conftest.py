@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -20,3 +21,17 @@ def candy_home(tmp_path_factory):
         for source in _SOURCES:
             patch.setenv(f"CANDY_{source}_URL", "off")
         yield home
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command in this process. It gives what was printed, parsed under --json."""
+    from service.cli.main import main
+
+    def run(*words, exits=0):
+        code = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        assert code == exits, err
+        return json.loads(out) if "--json" in words else out + err
+
+    return run

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from warehouse.edits import edited_settings
 from warehouse.home import BUNDLED
+from warehouse.templates import settings_for
 
 ROOT = Path(__file__).parent.parent
 CANDY = [sys.executable, "-m", "service"]
@@ -85,6 +87,38 @@ def bakery(folder):
     (folder / "stores.csv").write_text("id,name,lon,lat\nb1,Old Town,-93.69,41.51\n")
     (folder / "competitors.csv").write_text("name,lon,lat,carries\nRival,-93.63,41.54,bread+cake\n")
     return folder
+
+
+def tiny(folder):
+    """Four zones and two stores, with a margin and a running cost."""
+    folder.mkdir(parents=True)
+    settings = {"trade.margin": 0.35, "formats.store.running_cost": 50_000}
+    (folder / "market.toml").write_bytes(edited_settings(settings_for("blank", "tiny"), settings))
+    (folder / "zones.csv").write_text(
+        "id,lon,lat,households\nz1,-84.39,33.75,1000\nz2,-84.36,33.77,2000\n"
+        "z3,-84.33,33.79,1500\nz4,-84.34,33.74,1200\n"
+    )
+    (folder / "stores.csv").write_text(
+        "id,name,lon,lat,floor_area\ns1,Elm,-84.38,33.76,2000\ns2,Oak,-84.35,33.78,2000\n"
+    )
+    return folder
+
+
+def saved(folder, name, content):
+    """A user's file, beside the market's folder."""
+    (file := folder.parent / name).write_bytes(
+        content.encode() if isinstance(content, str) else content
+    )
+    return file
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def users_files(folder):
+    """Without the market's own records, such as its history."""
+    return {name: content for name, content in contents(folder).items() if name[0] != "."}
 
 
 VECTOR_DIGITS = "7654321"

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from candy_engine.errors import InputError
+from warehouse import history
 from warehouse.files.text import decode
-from warehouse.home import MarketFolder, copy_market, find_market, lay_out
+from warehouse.history import Change
+from warehouse.home import IDS, MarketFolder, copy_market, find_market, lay_out
 from warehouse.lock import edit_lock
 
 Changes = Mapping[str, bytes | None]
@@ -22,13 +24,15 @@ _DRAFT, _JOURNAL = ".draft", ".journal"
 
 
 def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
-    """Make the changes, and return the folder: a bundled market is first copied to `CANDY_HOME`."""
+    """Make the changes and record them. A bundled market is first copied to `CANDY_HOME`."""
     try:
         with edit_lock(folder):
-            folder = latest(folder)
+            finish_edit(folder := latest(folder))
+            # The ids that were given out stay given out, whatever is undone.
+            before = {name: current_content(folder, name) for name in changes if name != IDS}
+            changes = {**changes, **history.record_of(folder.path, Change.of(changes), before)}
             if folder.bundled:
                 return copy_market(folder, folder.name, changes)
-            finish_edit(folder)
             draft = folder.path / _DRAFT
             shutil.rmtree(draft, ignore_errors=True)
             try:
@@ -38,9 +42,15 @@ def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
             finish_edit(folder)
+            history.prune(folder.path)
     except OSError as error:
         raise InputError(f"Cannot write to {folder.path}: {error.strerror}.") from None
     return folder
+
+
+def current_content(folder: MarketFolder, name: str) -> bytes | None:
+    path = path_of(folder, name)
+    return path.read_bytes() if path.is_file() else None
 
 
 def latest(folder: MarketFolder) -> MarketFolder:
@@ -56,7 +66,7 @@ def finish_edit(folder: MarketFolder) -> None:
     with edit_lock(folder):
         for part in ("new", "gone"):
             for file in sorted(path for path in (journal / part).rglob("*") if path.is_file()):
-                target = _as_spelled(folder.path / file.relative_to(journal / part))
+                target = path_of(folder, str(file.relative_to(journal / part)))
                 try:
                     if part == "new":
                         target.parent.mkdir(parents=True, exist_ok=True)
@@ -95,8 +105,9 @@ def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
     return edited.encode()
 
 
-def _as_spelled(path: Path) -> Path:
+def path_of(folder: MarketFolder, name: str) -> Path:
     """`Stores.CSV` is read as `stores.csv`, so it is also the file to replace."""
+    path = folder.path / name
     if path.exists() or not path.parent.is_dir():
         return path
     same = (other for other in path.parent.iterdir() if other.name.lower() == path.name.lower())

@@ -16,6 +16,7 @@ from candy_engine.errors import InputError, unknown
 
 BUNDLED = Path(__file__).parent / "bundled"
 SETTINGS_FILE = "market.toml"
+IDS = ".ids.csv"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -80,7 +81,7 @@ def copy_market(
     """Copy a market into `CANDY_HOME`, with any changes. It appears whole or not at all."""
     changes = changes or {}
     with _appearing(name) as copy:
-        skip = shutil.ignore_patterns(".git")
+        skip = shutil.ignore_patterns(".git", ".history", ".draft")
         shutil.copytree(source.path, copy, ignore=skip, copy_function=shutil.copyfile)
         for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
             folder.chmod(0o755)  # an installed package may be read-only

@@ -10,12 +10,12 @@ from pathlib import Path
 from candy_engine.errors import InputError
 from warehouse.edits import Changes, finish_edit
 from warehouse.files.text import read_file
-from warehouse.home import SETTINGS_FILE, MarketFolder
+from warehouse.home import IDS, SETTINGS_FILE, MarketFolder
 from warehouse.settings import Settings, parse_settings
 from warehouse.sql_files import SQL
 
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
-SCHEMA = 1
+SCHEMA = 2
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
 MATRIX = "travel.csv"
@@ -25,6 +25,7 @@ KINDS = ("zones", "competitors", "stores", "centers", "candidates")
 _TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
 _FILES = (
     SETTINGS_FILE,
+    IDS,
     CATALOG,
     CORRECTIONS,
     MATRIX,
@@ -79,6 +80,14 @@ class Inputs:
 
 def read_inputs(folder: MarketFolder) -> Inputs:
     return Inputs({name: read_file(path) for name, path in _present(folder)})
+
+
+def is_market_file(path: Path) -> bool:
+    """Whether a market reads this file."""
+    for root in path.parents[:2]:
+        if path.relative_to(root).as_posix().lower() in _FILES:
+            return (root / SETTINGS_FILE).is_file()
+    return False
 
 
 def change_stamp(folder: MarketFolder) -> tuple[object, ...]:

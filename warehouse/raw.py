@@ -8,10 +8,14 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.trade import SPECIALTY
+from warehouse import identity
+from warehouse.examples import has_example_centers, outgrew_example_centers
 from warehouse.files import columns
 from warehouse.files.columns import Column
 from warehouse.files.table import conform, read_table
 from warehouse.inputs import READY_MADE_CELLS, Inputs
+from warehouse.sources.corrections import correct, former_shops, read_corrections
+from warehouse.sources.shops import Shop
 
 
 class Raw(NamedTuple):
@@ -20,6 +24,7 @@ class Raw(NamedTuple):
     rows: pl.DataFrame
     sources: list[dict[str, str]]
     ignored: list[str]
+    made_up_ids: bool = False
 
 
 def read_raw(inputs: Inputs, kind: str) -> Raw:
@@ -29,8 +34,20 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
         if inputs.settings.area.counties and not raw.sources:
             raise InputError("This market has no zones yet. Fetch them with `candy build --live`.")
         raise InputError("This market has no zones. Put them in zones.csv.")
-    rows = shaped(raw.rows, kind)
+    rows = raw.rows
+    if kind == "centers" and leaves_out_centers(inputs):
+        rows = rows.clear()
+    elif kind != "centers" and rows[identity.id_column(kind)].null_count():
+        rows, raw = _identified(rows, kind, inputs), raw._replace(made_up_ids=True)
+    rows = shaped(rows, kind)
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
+
+
+def leaves_out_centers(inputs: Inputs) -> bool:
+    """Whether centers.csv is an example's, and the example's chain is gone."""
+    return has_example_centers(inputs) and outgrew_example_centers(
+        inputs, *(_read(inputs, kind, columns.STORES).rows for kind in ("stores", "candidates"))
+    )
 
 
 def shaped(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
@@ -80,6 +97,19 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
     else:
         raw = Raw(conform(pl.DataFrame(), wanted), [], [])
     return raw._replace(rows=raw.rows.with_columns(file=pl.lit(file)))
+
+
+def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
+    if known := identity.remembered(inputs, kind):
+        return identity.with_ids(rows, kind, known)
+    counted = rows
+    if kind == "competitors":  # their first numbers count the shops that corrections leave
+        fields = ("file", "line", "id", "name", "lon", "lat")
+        shops = [Shop(**row) for row in rows.select(fields).iter_rows(named=True)]
+        correct(shops, read_corrections(inputs)[0], former_shops(inputs))
+        left = [[getattr(shop, name) for name in fields] for shop in shops if not shop.dropped]
+        counted = pl.DataFrame(left, rows.select(fields).schema, orient="row")
+    return identity.with_first_ids(rows, kind, counted)
 
 
 def _folded(rows: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from candy_engine.errors import InputError, unknown
 from warehouse.checked import Checked
 from warehouse.edits import latest, write_files
 from warehouse.files.text import decode, read_file
+from warehouse.history import Change
 from warehouse.home import MarketFolder
 from warehouse.lock import edit_lock
 
@@ -82,7 +83,8 @@ def write_scenario(
         note = before.note if before and note is None else note or None
         content = {"format": FORMAT, "name": name, "note": note, "arguments": arguments}
         text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-        write_files(folder, {file: text.encode()})
+        summary = f"{'Replaced' if before else 'Saved'} the scenario {name!r}"
+        write_files(folder, Change({file: text.encode()}, summary))
     return SavedScenario(name, file, note, arguments)
 
 
@@ -90,7 +92,7 @@ def erase_scenario(folder: MarketFolder, name: str) -> SavedScenario:
     with edit_lock(folder):
         folder = latest(folder)
         saved = find_scenario(folder, name)
-        write_files(folder, {saved.file: None})
+        write_files(folder, Change({saved.file: None}, f"Deleted the scenario {saved.name!r}"))
     return saved
 
 

@@ -12,14 +12,17 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from candy_engine.errors import InputError
 from warehouse.baseline import baseline_tables
 from warehouse.catalog import Column
 from warehouse.edits import Changes, latest, write_files
 from warehouse.hexes import lay_hexes
-from warehouse.home import MarketFolder
+from warehouse.history import Change
+from warehouse.home import IDS, MarketFolder
+from warehouse.identity import places_of, remembering
 from warehouse.inputs import EXTRACTS, KINDS, SCHEMA, Inputs, read_inputs
 from warehouse.published import attach, market_tables
-from warehouse.raw import Raw, read_raw, setting_names
+from warehouse.raw import Raw, leaves_out_centers, read_raw, setting_names
 from warehouse.sources.competitors import review
 from warehouse.sources.edge import edge_points
 from warehouse.sources.extracts import Caveat, caveats_of, read_extract
@@ -47,6 +50,10 @@ def staged(folder: MarketFolder) -> Iterator["Staging"]:
     try:
         with attach(file, read_only=False) as connection:
             yield Staging(latest(folder), file, connection)
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        # DuckDB ends its account of a full disk with the system's own words.
+        cause = str(error).rpartition(": ")[2].strip()
+        raise OSError(None, f"{cause}, so nothing was changed", str(root.parent)) from None
     finally:
         shutil.rmtree(file.parent, ignore_errors=True)
 
@@ -57,7 +64,7 @@ class Staging:
     def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
         self._folder, self._file, self._db = folder, file, db
         self._inputs = read_inputs(folder)
-        self._changes: dict[str, bytes | None] = {}
+        self._changes = Change({})
         self._raw: dict[str, Raw] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
@@ -68,7 +75,7 @@ class Staging:
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
-        self._changes.update(changes)
+        self._changes = Change(self._changes | changes, Change.of(changes).summary)
         self._inputs = self._inputs.changed(changes)
 
     def load_settings(self) -> int:
@@ -84,6 +91,9 @@ class Staging:
             reviewed = review(table, self._inputs)
             table = reviewed.rows
             self._caveats += reviewed.caveats
+        if kind == "centers" and leaves_out_centers(self._inputs):
+            message = "centers.csv holds an example's made-up centers, so it is not used."
+            self._caveats.append({"code": "example_centers", "message": message})
         rows = self._register(f"raw_{kind}", table.to_arrow())
         if kind in sql_names("macros"):
             self._db.execute(sql_text("macros", kind))
@@ -136,6 +146,7 @@ class Staging:
 
     def publish(self) -> pa.Table:
         """Write the manifest and put the file in place. Returns the manifest."""
+        self._remember_ids()
         inputs, raws = self._inputs, self._raw
         ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
         facts = {
@@ -164,6 +175,23 @@ class Staging:
             Path(f"{warehouse}.{log}").unlink(missing_ok=True)
         self._file.replace(warehouse)
         return manifest
+
+    def _remember_ids(self) -> None:
+        """Keep the ids that this build made up, so that the next edit cannot shift them."""
+        inputs = self._inputs
+        for kind, raw in self._raw.items():
+            if raw.made_up_ids:
+                inputs = inputs.changed(remembering(inputs, kind, places_of(raw.rows, kind)))
+        if inputs == self._inputs or self._folder.bundled:
+            return
+        if self._changes:
+            self._changes[IDS] = inputs.files[IDS]
+        else:
+            try:
+                write_files(self._folder, {IDS: inputs.files[IDS]})
+            except InputError:
+                return  # a read-only folder, whose rows cannot change either
+        self._inputs = inputs
 
     def _register(self, name: str, table: pa.Table) -> int:
         self._db.register(name, table)

@@ -1,11 +1,13 @@
 """`candy import`"""
 
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from service.cli.app import app
-from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, show_outcome
+from service.cli.file_flags import NO_FILE_FLAGS, FileFlags
 from service.cli.options import Json, Market
-from service.cli.output import show
+from service.cli.output import show, show_json
 from warehouse.home import find_market
 
 _NEXT = {
@@ -37,26 +39,26 @@ def import_table(
     dry_run
         Report what would be read, and change nothing.
     """
-    from service.imports import save_import
-    from warehouse.files.sheet import counted
-    from warehouse.imports.kinds import KINDS
-    from warehouse.inputs import read_inputs
+    from service.imports import importing, save_import
 
     folder = find_market(market)
-    draft = flags.read(kind, file, read_inputs(folder))
-    changes = KINDS[draft.kind].files(draft, folder) if len(draft.good) else {}
-    report = flags.reviewed(draft, json=json)
-    saved = None if dry_run else save_import(draft, folder, changes)
+    with importing(folder, file.expanduser(), partial(flags.read, kind, file)) as one:
+        report = flags.reviewed(one.draft, json=json)
+        saved = None if dry_run else save_import(one, folder)
     if json:
-        show_outcome(report, saved)
+        outcome = {"imported": saved is not None, "folder": saved and str(saved.path)}
+        show_json(outcome | {"replaces": one.replaces} | asdict(report))
     elif saved is None:
-        show(f"\nNothing was changed. Without --dry-run, {report.good_rows:,} rows would be taken.")
+        instead = f", in place of {one.replaces}" if one.replaces else ""
+        taken = f"{report.good_rows:,} rows would be taken{instead}"
+        show(f"\nNothing was changed. Without --dry-run, {taken}.")
     else:
-        where = saved.path / next(iter(changes))
-        noun = "trip" if draft.kind == "travel" else draft.kind.removesuffix("s")
-        show(f"\nImported {counted(report.good_rows, noun)} to {where}", "bold", wrap=False)
-        if folder.bundled:
-            show(f"That is your own copy of {folder.name}. Delete its folder to undo this.")
-        sold = draft.kind == "stores" and "sales" in report.examples
-        if command := "candy calibrate" if sold else _NEXT.get(draft.kind):
-            show(f"Next: {command}" + f" --market {market}" * bool(market), wrap=False)
+        where = f" --market {market}" * bool(market)
+        show(f"\n{one.change.summary}.", "bold", wrap=False)
+        copy = f", your own copy of {folder.name}" * folder.bundled
+        show(f"Saved in {saved.path / next(iter(one.change))}{copy}", wrap=False)
+        if one.replaces:
+            show(f"To bring back what was there: candy market undo{where}", wrap=False)
+        sold = one.draft.kind == "stores" and "sales" in report.examples
+        if command := "candy calibrate" if sold else _NEXT.get(one.draft.kind):
+            show(f"Next: {command}{where}", wrap=False)

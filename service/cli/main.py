@@ -10,6 +10,7 @@ from candy_engine.errors import InputError
 from service import cli
 from service.cli.app import app
 from service.cli.output import complain, drop_output
+from service.files import guarding_inputs
 
 
 def main(words: list[str] | None = None) -> int:
@@ -20,7 +21,8 @@ def main(words: list[str] | None = None) -> int:
     if words[:1] == ["--market"]:  # it reads naturally before the command too
         words = words[2:] + words[:2]
     try:
-        app(words, exit_on_error=False, print_error=False)
+        with guarding_inputs():
+            app(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         complain(str(error))

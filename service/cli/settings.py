@@ -22,14 +22,16 @@ def set_values(*settings: str, market: Market = None) -> None:
     """
     from service.builds import change_market
     from warehouse.edits import edited_settings
+    from warehouse.history import Change
     from warehouse.inputs import Inputs
 
     if bare := [pair for pair in settings or [""] if not pair.partition("=")[0] or "=" not in pair]:
         raise InputError(f"Give KEY=VALUE, such as trade.margin=0.4, not {bare[0]!r}.")
     values = {key.strip(): _value(text) for key, text in (pair.split("=", 1) for pair in settings)}
 
-    def changes(inputs: Inputs) -> dict[str, bytes]:
-        return {SETTINGS_FILE: edited_settings(inputs.files[SETTINGS_FILE], values)}
+    def changes(inputs: Inputs) -> Change:
+        edited = edited_settings(inputs.files[SETTINGS_FILE], values)
+        return Change({SETTINGS_FILE: edited}, f"Set {' '.join(settings)}")
 
     build = change_market(find_market(market), changes)
     for key, value in values.items():

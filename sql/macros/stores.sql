@@ -4,11 +4,9 @@ CREATE TEMP MACRO site_names() AS TABLE
     SELECT known_names('format') AS formats, known_names('segment') AS segment_names,
            (SELECT coalesce(list(id ORDER BY id), []) FROM centers) AS center_ids;
 
--- Made-up ids follow position, so row order changes nothing.
-CREATE TEMP MACRO sites_of(raw, id_prefix) AS TABLE
+CREATE TEMP MACRO sites_of(raw) AS TABLE
     SELECT
-        coalesce(id, id_prefix || row_number() OVER (ORDER BY lon, lat, name)) AS id,
-        name,
+        id, name,
         coalesce(spelled(type, formats), formats[1]) AS type,
         lon, lat, size,
         list_transform(name_list(segments), lambda typed: spelled(typed, segment_names)) AS segments,

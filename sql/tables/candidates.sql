@@ -1,6 +1,6 @@
 -- Sites that we could open, as candidates.csv gives them.
 CREATE TABLE candidates AS
-FROM sites_of('raw_candidates', 'site-')
+FROM sites_of('raw_candidates')
 ORDER BY id;
 
 COMMENT ON TABLE candidates IS 'Sites that we could open, as candidates.csv gives them.';

@@ -1,8 +1,7 @@
 -- Other shops that draw on the same demand.
 CREATE TABLE competitors AS
 SELECT
-    coalesce(id, 'competitor-' || row_number() OVER (ORDER BY lon, lat, name)) AS id,
-    name, kind, lon, lat, size,
+    id, name, kind, lon, lat, size,
     list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries,
     chain, beyond_edge
 FROM raw_competitors, (SELECT known_names('category') AS categories)

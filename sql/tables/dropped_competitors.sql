@@ -12,5 +12,5 @@ COMMENT ON COLUMN dropped_competitors.kind IS 'How its source classes it.';
 COMMENT ON COLUMN dropped_competitors.lon IS 'Longitude in degrees.';
 COMMENT ON COLUMN dropped_competitors.lat IS 'Latitude in degrees.';
 COMMENT ON COLUMN dropped_competitors.confidence IS 'How sure Overture is that it exists, from 0 to 1.';
-COMMENT ON COLUMN dropped_competitors.reason IS 'closed, low_confidence, excluded_category, no_name, excluded_name, duplicate or correction.';
-COMMENT ON COLUMN dropped_competitors.detail IS 'The category or word that excluded it, the id that it duplicates, or the line of corrections.csv.';
+COMMENT ON COLUMN dropped_competitors.reason IS 'closed, low_confidence, excluded_category, no_name, excluded_name, duplicate, own_store or correction.';
+COMMENT ON COLUMN dropped_competitors.detail IS 'The category or word that excluded it, the id of the shop or of our store that it repeats, or the line of corrections.csv.';

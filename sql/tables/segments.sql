@@ -1,7 +1,7 @@
 -- Each segment's share of each zone's residents. An unknown share has no row.
 CREATE TABLE segments AS
 SELECT geoid, s.name AS segment, s.value AS share
-FROM (SELECT geoid, unnest(shares) AS s FROM identified_zones())
+FROM (SELECT geoid, unnest(shares) AS s FROM raw_zones)
 WHERE share IS NOT NULL
 ORDER BY geoid, segment;
 

@@ -1,6 +1,6 @@
 -- Our stores, as stores.csv gives them. store_revenue has their defaults filled in.
 CREATE TABLE stores AS
-FROM sites_of('raw_stores', 'store-')
+FROM sites_of('raw_stores')
 ORDER BY id;
 
 COMMENT ON TABLE stores IS 'Our stores, as stores.csv gives them. store_revenue has their defaults filled in.';

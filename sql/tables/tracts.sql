@@ -5,7 +5,7 @@ SELECT
     child_share, no_vehicle_share, foreign_born_share, pop_2019, pop_2019_basis, demand,
     coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry,
     share_25_34, jobs
-FROM identified_zones()
+FROM raw_zones
 ORDER BY geoid;
 
 COMMENT ON TABLE tracts IS 'The zones where demand lives: tracts, or the rows of the market''s zones.csv.';

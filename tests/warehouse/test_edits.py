@@ -9,17 +9,13 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.builds import change_market
-from tests.support import BAKERY, bakery, environment
+from tests.support import BAKERY, bakery, contents, environment
 from warehouse.edits import edited_settings, write_files
 from warehouse.home import BUNDLED, find_market, new_market
 from warehouse.inputs import read_inputs
 from warehouse.settings import parse_settings
 from warehouse.templates import settings_for
-
-
-def contents(path):
-    return {str(f.relative_to(path)): f.read_bytes() for f in path.rglob("*") if f.is_file()}
-
+from warehouse.undo import undo
 
 KILLED_AT_A_RENAME = """
 import os, signal, sys
@@ -39,7 +35,7 @@ write_files(find_market(sys.argv[1]), changes)
 """
 
 
-@pytest.mark.parametrize("renames", [0, 1, 2])
+@pytest.mark.parametrize("renames", [0, 1, 3, 6])
 def test_a_killed_edit_is_made_whole_or_not_at_all(tmp_path, renames):
     folder = find_market(str(bakery(tmp_path / "market")))
     before = read_inputs(folder).files
@@ -47,6 +43,9 @@ def test_a_killed_edit_is_made_whole_or_not_at_all(tmp_path, renames):
     assert subprocess.run(words, env=environment()).returncode == -signal.SIGKILL
     after = {"market.toml": before["market.toml"], "stores.csv": b"new", "zones.csv": b"newer"}
     assert read_inputs(folder).files == (after if renames else before)
+    if renames:
+        undo(folder, None, force=False)
+    assert read_inputs(folder).files == before
 
 
 def test_an_edit_replaces_a_file_in_any_letter_case_and_stays_in_the_folder(tmp_path):

@@ -1,21 +1,56 @@
 """Good rows as the plain CSV file that a market's folder keeps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import polars as pl
 
+from candy_engine.errors import InputError
 from warehouse.edits import Changes, edited_settings
+from warehouse.examples import CENTERS
 from warehouse.files.columns import Column, columns_of
 from warehouse.home import SETTINGS_FILE, MarketFolder
+from warehouse.identity import (
+    PREFIXES,
+    Place,
+    id_column,
+    places_of,
+    remembered,
+    remembering,
+    with_ids,
+)
 from warehouse.imports.draft import Draft
+from warehouse.raw import leaves_out_centers, read_raw
 
 
 def table_file(draft: Draft) -> dict[str, bytes]:
-    return {f"{draft.kind}.csv": as_csv(draft.good, columns_of(draft.kind, draft.trade))}
+    """The table, with an id in every row, and the record of the ids that were made up."""
+    rows, ids = draft.good, {}
+    if draft.kind in PREFIXES:
+        rows = identified(draft)
+        seen = [*known_places(draft), *places_of(rows, draft.kind)]
+        ids = remembering(draft.inputs, draft.kind, seen)
+    return {f"{draft.kind}.csv": as_csv(rows, columns_of(draft.kind, draft.trade))} | ids
 
 
 def table_files(draft: Draft, _: MarketFolder) -> Changes:
-    return table_file(draft) | dict(no_longer_an_example(draft) if draft.kind == "stores" else {})
+    files = table_file(draft)
+    return files | _without_the_example(draft, files) if draft.kind == "stores" else files
+
+
+def identified(draft: Draft) -> pl.DataFrame:
+    """The good rows. One with no id takes that of the row which it replaces, or a new one."""
+    rows = draft.good
+    if not rows[id_column(draft.kind)].null_count():
+        return rows
+    return with_ids(rows, draft.kind, known_places(draft))
+
+
+def known_places(draft: Draft) -> list[Place]:
+    known = remembered(draft.inputs, draft.kind)
+    with suppress(InputError):  # the file that is being replaced may be unreadable
+        known += places_of(read_raw(draft.inputs, draft.kind).rows, draft.kind)
+    return known
 
 
 def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
@@ -28,14 +63,19 @@ def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
     return rows.rename(lambda name: name.removeprefix("capacity:")).write_csv().encode()
 
 
-def no_longer_an_example(draft: Draft) -> Changes:
-    """Once the stores are the user's own, results stop saying that the chain is made up."""
-    examples = draft.inputs.settings.examples
-    if "chain" not in examples:
-        return {}
-    message = "The formats' costs in market.toml are still those of the example chain."
-    if "centers.csv" in draft.inputs.files:
-        message += " Check centers.csv too, as its capacities cap these stores' sales."
-    draft.warn("example_settings", message)
-    kept = [word for word in examples if word != "chain"]
-    return {SETTINGS_FILE: edited_settings(draft.inputs.files[SETTINGS_FILE], {"examples": kept})}
+def _without_the_example(draft: Draft, stores: Changes) -> dict[str, bytes | None]:
+    """Once the stores are the user's own, the example's centers go, and so does its caveat."""
+    inputs, changes = draft.inputs, dict[str, bytes | None]()
+    if "chain" in (examples := inputs.settings.examples):
+        message = "The formats' costs in market.toml are still those of the example chain."
+        draft.warn("example_settings", message)
+        kept = [word for word in examples if word != "chain"]
+        changes[SETTINGS_FILE] = edited_settings(inputs.files[SETTINGS_FILE], {"examples": kept})
+    if leaves_out_centers(inputs.changed({**stores, **changes})):
+        changes[CENTERS] = None
+        draft.remark(
+            "example_centers",
+            "The example's centers go with its stores, so nothing caps your sales."
+            " Load your own with `candy import centers FILE`.",
+        )
+    return changes

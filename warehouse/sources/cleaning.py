@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 
 from warehouse.sources.settings import CompetitorSettings
-from warehouse.sources.shops import Shop, holds, words_of
+from warehouse.sources.shops import FILLER, Shop, holds, words_of
 
 DUPLICATE_METRES = 75
-_FILLER = {"the", "and", "of", "co", "company", "inc", "llc", "shop", "store"}
 
 
 def clean(shops: list[Shop], settings: CompetitorSettings, *, scored: bool) -> None:
@@ -14,10 +13,8 @@ def clean(shops: list[Shop], settings: CompetitorSettings, *, scored: bool) -> N
 
     `scored` says that the source gives confidences, so that the lack of one tells against a shop.
     """
-    phrases = [words_of(name) for name in settings.excluded_names]
     for shop in shops:
         unwanted = sorted(set(settings.excluded_categories).intersection(shop.categories or ()))
-        blocked = [phrase for phrase in phrases if holds(shop.words, phrase)]
         if shop.closed:
             shop.dropped = "closed"
         elif scored and (shop.confidence or 0) < settings.min_confidence:
@@ -26,16 +23,22 @@ def clean(shops: list[Shop], settings: CompetitorSettings, *, scored: bool) -> N
             shop.dropped, shop.detail = "excluded_category", unwanted[0]
         elif not (shop.name or "").strip():
             shop.dropped = "no_name"
-        elif blocked:
-            shop.dropped, shop.detail = "excluded_name", blocked[0]
+    drop_excluded_names(shops, settings)
     _drop_duplicates([shop for shop in shops if not shop.dropped])
+
+
+def drop_excluded_names(shops: list[Shop], settings: CompetitorSettings) -> None:
+    for phrase in map(words_of, settings.excluded_names):
+        for shop in shops:
+            if not shop.dropped and holds(shop.words, phrase):
+                shop.dropped, shop.detail = "excluded_name", phrase
 
 
 def mark_chains(shops: list[Shop], settings: CompetitorSettings) -> None:
     """A chain is on the market's list, or has `chain_shops` shops of one name or brand."""
     # "Bean Coffee" and "The Bean" are one name among coffee shops.
     trade_words = words_of(" ".join(settings.categories)).split()
-    filler = _FILLER.union(trade_words)
+    filler = FILLER.union(trade_words)
 
     def names(shop: Shop) -> set[str]:
         return {_core(words, filler) for words in (shop.words, words_of(shop.brand)) if words}

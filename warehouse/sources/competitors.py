@@ -7,9 +7,11 @@ import polars as pl
 from warehouse.files.columns import COMPETITORS
 from warehouse.files.table import conform
 from warehouse.inputs import CORRECTIONS, Inputs
-from warehouse.sources.cleaning import clean, mark_chains
+from warehouse.raw import read_raw
+from warehouse.sources.cleaning import clean, drop_excluded_names, mark_chains
 from warehouse.sources.corrections import correct, former_shops, read_corrections
 from warehouse.sources.extracts import SCHEMAS, Caveat, read_extract
+from warehouse.sources.own_stores import drop_own_stores
 from warehouse.sources.shops import Shop, words_of
 
 _FROM_SOURCE = ("brand", "confidence", "closed", "categories", "beyond_edge")
@@ -33,7 +35,7 @@ class Reviewed(NamedTuple):
 
 
 def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
-    """Cleaning applies to a source's rows, and never to the user's own competitors.csv."""
+    """The user's own competitors.csv loses only our stores and the names that are excluded."""
     settings = inputs.settings.competitors
     rows = rows.select(pl.col(name) for name in _SCHEMA if name in rows.columns)
     own = "competitors.csv" in inputs.files
@@ -43,8 +45,12 @@ def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
         extra = extract.select(name for name in _FROM_SOURCE if name in extract.columns)
     listed = rows.with_columns(_chain_flags(rows), *extra)
     shops = [Shop(**row) for row in listed.iter_rows(named=True)]
-    if not own:
+    if own:
+        drop_excluded_names(shops, settings)
+    else:
         clean(shops, settings, scored="confidence" in extra.columns)
+    ours = read_raw(inputs, "stores").rows.select("file", "line", "id", "name", "lon", "lat")
+    drop_own_stores(shops, [Shop(**row) for row in ours.iter_rows(named=True)])
     corrections, ignored = read_corrections(inputs)
     unmatched = correct(shops, corrections, former_shops(inputs))
     if "brand" in extra.columns:  # a transcribed snapshot has none, and its chains are unknown

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+FILLER = {"the", "and", "of", "co", "company", "inc", "llc", "shop", "store"}
 _METRES_A_DEGREE = 111_195
 
 

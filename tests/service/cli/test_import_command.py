@@ -1,6 +1,5 @@
 """`candy import` and `candy market new --zones`, from the user's file to the next call."""
 
-import json
 import subprocess
 from pathlib import Path
 
@@ -12,37 +11,15 @@ from service import call
 from service.cli.main import main
 from tests.importing import batch_geocoder, workbook
 from tests.servers import until
-from tests.support import CANDY, bakery, environment, sample
+from tests.support import CANDY, bakery, contents, environment, sample, saved
 from warehouse.edits import edited_settings
 from warehouse.embeddings import read_embeddings
 from warehouse.home import find_market, market_names
 
 
 @pytest.fixture
-def run(capsys):
-    def run(*words, exits=0):
-        code = main([str(word) for word in words])
-        out, err = capsys.readouterr()
-        assert code == exits, err
-        return json.loads(out) if "--json" in words else out + err
-
-    return run
-
-
-@pytest.fixture
 def town(tmp_path):
     return bakery(tmp_path / "town")
-
-
-def saved(folder, name, content):
-    (file := folder.parent / name).write_bytes(
-        content.encode() if isinstance(content, str) else content
-    )
-    return file
-
-
-def contents(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def stores(market):
@@ -153,9 +130,8 @@ def test_a_market_appears_only_from_zones_that_build(run, town):
     assert "exists already" in run(*new, town / "zones.csv", exits=2)
 
 
-@pytest.mark.acceptance
 def test_an_import_killed_half_way_leaves_the_market_as_it_was(town):
-    before = contents(town), stores(town)
+    before = stores(town), contents(town)
     staging = find_market(str(town)).warehouse.with_suffix(".staging")
     file = saved(town, "new.csv", "id,lon,lat\nn1,-93.65,41.52\n")
     words = [*CANDY, "import", "stores", file, "--market", town]
@@ -163,7 +139,7 @@ def test_an_import_killed_half_way_leaves_the_market_as_it_was(town):
         until(lambda: any(staging.glob("*/*.wal")) or process.poll() is not None)
         process.kill()
     assert process.returncode != 0, "it should have been killed while it built"
-    assert (contents(town), stores(town)) == before
+    assert (stores(town), contents(town)) == before
     assert main(["import", "stores", str(file), "--market", str(town)]) == 0
     assert list(stores(town)) == ["n1"]
 

@@ -1,0 +1,33 @@
+"""Which points of one list stand beside those of another."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[float | None, float | None]
+"""Longitude and latitude. A point that lacks either is near nothing."""
+
+_EARTH_METRES = 6_371_009
+
+
+def nearest(
+    points: Sequence[Point], others: Sequence[Point], metres: float, most: int = 1
+) -> Iterator[tuple[int, int, float]]:
+    """For each point, up to `most` others within `metres`: both rows, and the distance."""
+    (rows, here), (other_rows, there) = _in_space(points), _in_space(others)
+    if not len(rows) or not len(other_rows):
+        return
+    from scipy.spatial import KDTree  # slow to load
+
+    apart, found = KDTree(there).query(here, list(range(1, most + 1)), distance_upper_bound=metres)
+    for row, rank in zip(*np.nonzero(np.isfinite(apart)), strict=True):
+        yield int(rows[row]), int(other_rows[found[row, rank]]), float(apart[row, rank])
+
+
+def _in_space(points: Sequence[Point]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    radians = np.radians(np.array(points, float).reshape(-1, 2))
+    rows = np.flatnonzero(np.isfinite(radians).all(axis=1))
+    lon, lat = radians[rows].T
+    unit = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    return rows, _EARTH_METRES * unit
