@@ -31,11 +31,9 @@ class Effect(NamedTuple):
 
 
 class Appraisal:
-    """`capacity` stands in for the outcome's, as centers x categories."""
-
-    def __init__(self, outcome: Outcome, sites: Outlets, capacity: Floats) -> None:
+    def __init__(self, outcome: Outcome, sites: Outlets) -> None:
         market = outcome.market
-        self._outcome, self._capacity = outcome, capacity
+        self._outcome, self._capacity = outcome, outcome.capacity
         self._calendar = calendar_of(market.trade, "calendar_revenue")
         pulls = market.pulls(sites, outcome.assumptions)
         self.outlets = market.decide_segments(sites, pulls, outcome.demand)
@@ -60,7 +58,7 @@ class Appraisal:
             (pools, outcome.captured.size),
         )
         self.revenue_before = self._revenue(outcome.captured, outcome.need)
-        self._shipped_before = self._calendar.shipped(outcome.need, capacity)
+        self._shipped_before = self._calendar.shipped(outcome.need, outcome.capacity)
 
     def effect(self, site: int, factor: float = 1.0) -> Effect:
         """`factor` scales what the site draws, from everyone alike."""

@@ -1,8 +1,10 @@
 """One market in memory: its zones, our chain, the competitors and the centers."""
 
 from collections.abc import Sequence
-from dataclasses import fields
-from typing import NamedTuple
+from copy import copy
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,11 @@ from candy_engine.supply import Centers
 from candy_engine.trade import SEGMENTS, Assumptions, Trade
 from candy_engine.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.zones import Zones
+
+if TYPE_CHECKING:
+    from candy_engine.outcome import Outcome
+
+_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
 
 
 class Outlets(NamedTuple):
@@ -68,6 +75,27 @@ class Market:
         self.stores = _stores(stores)
         self.chain = self.place(self.stores)
         self.competitors = self._competitors(competitors)
+
+    def with_trade(self, trade: Trade) -> "Market":
+        """The same zones, outlets and trips under other values."""
+        other = copy(self)
+        other.trade = trade
+        vars(other).pop("disproved_caps", None)
+        return other
+
+    def as_fitted(self) -> "Outcome":
+        """The chain as it stands at the trade's `fitted` values, under every stated cap."""
+        from candy_engine.outcome import run_market
+
+        trade = self.trade.with_values(self.trade.values | dict(self.trade.fitted or {}))
+        return run_market(self.with_trade(replace(trade, fitted=None)))
+
+    @cached_property
+    def disproved_caps(self) -> Flags:
+        """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
+        if self.trade.fitted is None or np.isinf(self.centers.capacity).all():
+            return np.zeros(self.centers.capacity.shape, np.bool_)
+        return self.as_fitted().fill < _CLEARLY_SHORT
 
     def place(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
         """Check stores against this market, and fill in the defaults that need no demand."""

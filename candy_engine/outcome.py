@@ -1,5 +1,6 @@
 """Run a market under a scenario: who takes which dollars, and what supply lets through."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -62,7 +63,7 @@ class Outcome:
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
         self.market, self.assumptions, self.scenario = market, assumptions, scenario
         self.stores, outlets = _open_stores(market, scenario)
-        self.capacity = market.centers.scaled(scenario.capacity_scale)
+        self.capacity = market.centers.scaled(scenario.capacity_scale, market.disproved_caps)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
 
         self.pulls = market.pulls(outlets, assumptions)
@@ -86,6 +87,19 @@ class Outcome:
                     f" {self.assumptions.max_km:g} km to take its segments from."
                     " Name its segments, or move it."
                 )
+
+    @property
+    def added(self) -> list[Store]:
+        """The scenario's new stores, each with its id. They are the last of `stores`."""
+        return self.stores[len(self.stores) - len(self.scenario.add) :]
+
+    def without(self, row: int) -> "Outcome":
+        """The same market without that row of `stores`. The others keep their ids."""
+        gone = self.stores[row]
+        add = [store for store in self.added if store is not gone]
+        closed = [gone.id] if len(add) == len(self.added) else []
+        scenario = replace(self.scenario, add=add, remove=[*self.scenario.remove, *closed])
+        return Outcome(self.market, self.assumptions, scenario)
 
     def shipped(self, objective: str) -> Floats:
         """Dollars a year under an objective, as centers x categories."""
@@ -218,8 +232,17 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
             raise unknown("store", store_id, known)
     closed = set(scenario.remove)
     kept = [row for store_id, row in known.items() if store_id not in closed]
+    given = Counter(store.id for store in scenario.add if store.id)
+    for store_id, times in given.items():
+        if times > 1:
+            raise InputError(f"The id {store_id!r} is given to {times} added stores. Add it once.")
+        if store_id in known and store_id not in closed:
+            raise InputError(
+                f"An added store has the id {store_id!r}, which is that of an open store of ours."
+                " Give it another id or none, or close that store."
+            )
     # A chain may have taken a plan's ids into its own stores file.
-    ids = (f"new-{number}" for number in count() if f"new-{number}" not in known)
-    added = [replace(store, id=next(ids)) for store in scenario.add]
+    ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
+    added = [replace(store, id=store.id or next(ids)) for store in scenario.add]
     outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.place(added))
     return [stores[row] for row in kept] + added, outlets

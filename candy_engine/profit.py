@@ -7,6 +7,7 @@ import numpy as np
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ints
 from candy_engine.outcome import Outcome
+from candy_engine.scenario import Store
 from candy_engine.trade import Trade
 
 
@@ -28,6 +29,19 @@ def rents(trade: Trade, formats: Ints, stated: Sequence[float | None] | None = N
     usual = np.array([own.rent for own in trade.formats.values()], np.float64)[formats]
     own = np.array(stated, np.float64)  # None becomes NaN
     return np.where(np.isnan(own), usual, own)
+
+
+def opening_cost(trade: Trade, stores: Sequence[Store]) -> float:
+    """Each store's own cost, or else its format's."""
+    usual = [own.cost for own in trade.formats.values()]
+    return sum(usual[trade.format_index(s.type)] if s.cost is None else s.cost for s in stores)
+
+
+def yearly_cost(trade: Trade, stores: Sequence[Store]) -> float:
+    """The running costs and rents of these stores."""
+    formats = np.array([trade.format_index(store.type) for store in stores], np.int64)
+    stated = [store.rent for store in stores]
+    return float((running_costs(trade, formats) + rents(trade, formats, stated)).sum())
 
 
 def gain_between(before: Outcome, after: Outcome, objective: str, yearly_cost: float) -> float:

@@ -9,7 +9,10 @@ from candy_engine.errors import InputError, check_range
 
 @dataclass(frozen=True, kw_only=True)
 class Store:
-    """One of our stores, open or proposed. Whatever is left out takes the market's default."""
+    """One of our stores, open or proposed. Whatever is left out takes the market's default.
+
+    `cost` is dollars to open it, and `rent` dollars a year.
+    """
 
     lon: float
     lat: float
@@ -19,6 +22,9 @@ class Store:
     dc: str | None = None
     name: str | None = None
     id: str = ""
+    cost: float | None = None
+    rent: float | None = None
+    address: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +41,10 @@ class CapacityScale:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """Stores to open (given the ids `new-0`, `new-1`, ...), ids to close, capacities to scale."""
+    """Stores to open, ids to close, and capacities to scale.
+
+    Added stores that have no id get `new-0`, `new-1`, ...
+    """
 
     add: Sequence[Store] = ()
     remove: Sequence[str] = ()

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from candy_engine.columns import amounts, floats, require, sorted_by_id
 from candy_engine.errors import position, unknown
-from candy_engine.jit import Floats, Ints, kernel
+from candy_engine.jit import Flags, Floats, Ints, kernel
 from candy_engine.scenario import CapacityScale
 from candy_engine.trade import SPECIALTY, WEEKS_A_YEAR, Trade
 from candy_engine.travel import haversine_km
@@ -77,9 +77,9 @@ class Centers:
             nearest[rows[closer]], least[rows[closer]] = center, km[closer]
         return nearest
 
-    def scaled(self, scales: Sequence[CapacityScale]) -> Floats:
+    def scaled(self, scales: Sequence[CapacityScale], unlimited: Flags) -> Floats:
         """Weekly capacity after a scenario's factors, as centers x categories."""
-        capacity = self.capacity.copy()
+        capacity = np.where(unlimited, np.inf, self.capacity)
         for scale in scales:
             if scale.category == "*":
                 columns = slice(None)

@@ -83,6 +83,7 @@ class Trade:
     the main `category` keeps the rest. `season` holds 52 weekly weights on any scale.
     `competitor_weight` multiplies every competitor's pull, and `demand_scale` the zones' own
     `demand` column. `margin` is the share of sales that is left before a store's yearly costs.
+    `fitted` holds the `values` at which the model gives our stores' real sales, if it was fitted.
     """
 
     category: str
@@ -96,6 +97,7 @@ class Trade:
     competitor_weight: float = 1.0
     demand_scale: float = 1.0
     margin: float | None = None
+    fitted: Mapping[str, float] | None = None
 
     def __post_init__(self) -> None:
         # Sorted, so that a tie between segments goes to the lower id.

@@ -22,10 +22,12 @@ def data_digests(build: Build) -> dict[str, str]:
         market, stores = build.market, build.tables["stores"].sort_by("id")
         zones, travel, ours, rivals = market.zones, market.travel, market.chain, market.competitors
         opened = [day.toordinal() if day else 0 for day in stores["opened"].to_pylist()]
+        # Only where a file shows the period, so that fits saved without one keep their digest.
+        ends = [day.toordinal() for day in stores["sales_until"].drop_null().to_pylist()]
         sizes = (zones.households, zones.stated_demand, zones.log_income, zones.child_excess)
         _digests[build] = {
             "stores": _digest(ours.lon, ours.lat, ours.size, ours.carries),
-            "sales": _digest(floats(stores, "sales"), floats(stores, "months"), opened),
+            "sales": _digest(floats(stores, "sales"), floats(stores, "months"), opened + ends),
             "competitors": _digest(rivals.lon, rivals.lat, rivals.size, rivals.carries),
             "zones": _digest(zones.lon, zones.lat, *sizes, zones.segment_share),
             "travel": _digest(list(travel.kind.encode()), [travel.speed, market.trade.min_km]),

@@ -4,6 +4,7 @@ import re
 
 from candy_engine.errors import InputError
 
+INDEX_MEANS = "Figures are an index of sales, where our average store sells 100."
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9}
 
 
@@ -23,6 +24,19 @@ def dollars(amount: float, *, signed: bool = False) -> str:
     """To the dollar: `$1,234,567`."""
     sign = "-" if round(amount) < 0 else "+" if signed and round(amount) else ""
     return f"{sign}${abs(amount):,.0f}"
+
+
+def index_points(index: float | None, *, signed: bool = False) -> str:
+    """What stands in for modelled dollars where the saved fit is too weak for them."""
+    return f"{index or 0:{'+' * signed}z,.0f}"
+
+
+def payback(years: float | None) -> str:
+    return "never" if years is None else f"{years:,.1f} yr"
+
+
+def pays_back(years: float | None) -> str:
+    return "never pays back" if years is None else f"pays back in {years:,.1f} years"
 
 
 def short_dollars(amount: float) -> str:

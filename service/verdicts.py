@@ -1,7 +1,7 @@
 """Each site's figures for `evaluate_sites`, in dollars or as an index."""
 
-from datetime import date
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,11 +9,18 @@ from candy_engine import profit
 from candy_engine.appraisal import Appraisal, Effect
 from candy_engine.jit import Floats
 from candy_engine.outcome import Outcome
+from candy_engine.scenario import Store
 from candy_engine.surroundings import Match, similar_stores
 from service import fits
-from service.operations.evaluation_results import Loss, Sensitivity, SimilarStore, SiteVerdict
-from service.operations.own_sites import candidate_of
-from service.store_sales import why_unusable
+from service.fit_standing import Index, standing_of
+from service.operations.evaluation_results import (
+    Loss,
+    Measure,
+    Sensitivity,
+    SimilarStore,
+    SiteVerdict,
+)
+from service.site_terms import Row, stated_size
 from warehouse.published import Build
 
 _SIMILAR_STORES = 5
@@ -21,62 +28,84 @@ _CHANGES = (-0.1, 0.0, 0.1)
 _CENT = 0.005
 
 
+class Site(NamedTuple):
+    row: Row
+    store: Store
+    open_as: str | None
+    """The id of the open store that it is."""
+
+
+def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdict]:
+    """The best first. Sites that tie share a rank, and with no measure none has one."""
+    if by is None:
+        return [SiteVerdict(**site, rank=None) for site in figures]
+
+    def merit(site: dict[str, Any]) -> list[float]:
+        # To the cent, so that rounding noise does not settle a tie.
+        return [-round(site.get(key) or 0, 2) for key in (by, "sales", "index")]
+
+    ranks: dict[float, int] = {}
+    return [
+        SiteVerdict(**site, rank=ranks.setdefault(merit(site)[0], place))
+        for place, site in enumerate(sorted(figures, key=merit), 1)
+    ]
+
+
 class Judge:
-    """`sites` are rows as the `candidates` table has them."""
+    """Sites against one outcome, in which none of them is open. `actual` is our stores' sales."""
 
     def __init__(
-        self, build: Build, outcome: Outcome, sites: list[dict[str, Any]], capacity: Floats
+        self,
+        build: Build,
+        outcome: Outcome,
+        sites: Sequence[Site],
+        index: Index,
+        actual: dict[str, float],
     ) -> None:
-        market, saved = outcome.market, build.settings.calibration
+        market, standing = outcome.market, standing_of(build)
         self._outcome, self._sites, self._margin = outcome, sites, market.trade.margin
-        self.in_dollars = saved is None or saved.beats_average
-        self._range: tuple[float, float] | None = None
-        if saved and not fits.changed_values(build, outcome):
-            self._range = saved.range_low, saved.range_high
+        self._index, self._actual = index.of, actual
+        self._in_dollars = standing.unit == "dollars"
+        self._range = None if fits.changed_values(build, outcome) else standing.range
 
-        stores = [candidate_of(row) for row in sites]
-        self._appraisal = Appraisal(outcome, market.place(stores, "candidate"), capacity)
+        placed = market.place([site.store for site in sites], "candidate")
+        self._appraisal = Appraisal(outcome, placed)
         self.outlets = outlets = self._appraisal.outlets
+        stated = [stated_size(site.row, build) for site in sites]
+        self._stated = np.array(
+            [own or size for own, size in zip(stated, placed.size, strict=True)]
+        )
+        # Past the sizes of our stores, size may count for nothing or for all that is assumed.
+        self._by_size = [self._appraisal]
+        if self._range and standing.sizes:
+            for sizes in (self._stated, self._stated.clip(*standing.sizes)):
+                if (sizes != placed.size).any():
+                    self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
         self._running_cost = profit.running_costs(market.trade, outlets.format)
-        self._rent = profit.rents(market.trade, outlets.format, [row["rent"] for row in sites])
-        self._usual_sales = self._appraisal.revenue_before.sum() / max(len(outcome.stores), 1)
+        self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])
         self._stores = outcome.store_table().to_pylist()
-        self._actual = {
-            row["id"]: row["sales"]
-            for row in build.tables["stores"].to_pylist()
-            if not why_unusable(row, date.today())
-        }
         # A store's likeness tells most when its sales are known.
-        existing = range(len(outcome.stores) - len(outcome.scenario.add))
-        proven = [row for row in existing if outcome.stores[row].id in self._actual]
+        existing = range(len(outcome.stores) - len(outcome.added))
+        proven = [row for row in existing if outcome.stores[row].id in actual]
         among = np.array(proven if len(proven) >= _SIMILAR_STORES else existing, np.int64)
         self._similar = similar_stores(outcome, outlets, among, _SIMILAR_STORES)
 
-    @property
-    def ranked_by(self) -> Literal["profit", "net_new_sales", "net_new_index"]:
-        if not self.in_dollars:
-            return "net_new_index"
-        return "profit" if self._margin else "net_new_sales"
-
-    def ranked(self) -> list[SiteVerdict]:
-        rows = [self._verdict(site) for site in range(len(self._sites))]
-        # To the cent, so that rounding noise does not settle a tie.
-        keys = (self.ranked_by, "sales", "index")
-        rows.sort(key=lambda row: [-round(row.get(key) or 0, 2) for key in keys])
-        return [SiteVerdict(**row, rank=rank) for rank, row in enumerate(rows, 1)]
-
-    def _verdict(self, site: int) -> dict[str, Any]:
-        market, outlets, row = self._outcome.market, self._appraisal.outlets, self._sites[site]
-        kind, usual = list(market.trade.formats.items())[outlets.format[site]]
+    def figures(self, site: int) -> dict[str, Any]:
+        """All of a `SiteVerdict` but its rank."""
+        market, outlets = self._outcome.market, self.outlets
+        row, store, open_as = self._sites[site]
         effect = self._appraisal.effect(site)
-        cost = usual.cost if row["cost"] is None else row["cost"]
+        cost = profit.opening_cost(market.trade, [store])
         whole = effect.captured or np.inf
-        low, high = (self._index(effect.sales * end) for end in self._range or (1, 1))
         facts = {
-            **{key: row[key] for key in ("id", "address", "lon", "lat", "floor_area")},
-            "name": row["name"] or row["address"] or row["id"],
-            "type": kind,
+            **{key: row[key] for key in ("address", "lon", "lat", "floor_area", "rent_estimated")},
+            "id": store.id,
+            "name": store.name or store.address or store.id,
+            "open": open_as is not None,
+            "open_as": open_as,
+            "type": list(market.trade.formats)[outlets.format[site]],
             "size": outlets.size[site],
+            "stated_size": self._stated[site],
             "segments": market.segments_of(outlets, site),
             "dc": market.centers.ids[outlets.center[site]],
             "cost": cost,
@@ -84,22 +113,35 @@ class Judge:
             "rent": self._rent[site],
             "break_even_sales": self._yearly_cost(site) / self._margin if self._margin else None,
             "index": self._index(effect.sales),
-            "index_low": low if self._range else None,
-            "index_high": high if self._range else None,
             "net_new_index": self._index(effect.net_new_sales),
             "share_from_our_stores": effect.from_our_stores / whole,
             "share_from_competitors": effect.from_competitors / whole,
             "share_from_outside": effect.from_outside / whole,
             "takes_from": self._losses(effect.lost),
             "similar_stores": [self._likeness(match) for match in self._similar[site]],
-        }
-        return facts | self._dollars(site, effect, cost) if self.in_dollars else facts
+        } | self._ends(site)
+        return facts | self._dollars(site, effect, cost) if self._in_dollars else facts
+
+    def _ends(self, site: int) -> dict[str, float | None]:
+        """The 80% range."""
+        ends: dict[str, float | None] = {}
+        for end, extreme, factor in zip(
+            ("low", "high"), (min, max), self._range or (), strict=False
+        ):
+            effects = [appraisal.effect(site, factor) for appraisal in self._by_size]
+            sales, gain = (
+                extreme(getattr(e, k) for e in effects) for k in ("sales", "calendar_gain")
+            )
+            ends[f"index_{end}"] = self._index(sales)
+            if self._in_dollars:
+                ends |= {f"sales_{end}": sales, f"profit_{end}": self._profit(site, gain)}
+        return ends
 
     def _dollars(self, site: int, effect: Effect, cost: float) -> dict[str, Any]:
         cases = []
         for change in _CHANGES:
             moved = self._appraisal.effect(site, 1 + change) if change else effect
-            earned = self._profit(site, moved)
+            earned = self._profit(site, moved.calendar_gain)
             cases.append(
                 Sensitivity(
                     change=change,
@@ -110,31 +152,21 @@ class Judge:
                 )
             )
         peaks = effect.net_new_sales - effect.calendar_gain
-        figures = cases[_CHANGES.index(0)].model_dump(exclude={"change"}) | {
+        return cases[_CHANGES.index(0)].model_dump(exclude={"change"}) | {
             "captured": effect.captured,
             "taken_from_our_stores": effect.lost.sum(),
             "lost_at_peaks": peaks if abs(peaks) > _CENT else 0.0,
             "sensitivity": cases,
         }
-        if self._range:
-            for end, factor in zip(("low", "high"), self._range, strict=True):
-                moved = self._appraisal.effect(site, factor)
-                figures |= {f"sales_{end}": moved.sales, f"profit_{end}": self._profit(site, moved)}
-        return figures
 
     def _yearly_cost(self, site: int) -> float:
         return float(self._running_cost[site] + self._rent[site])
 
-    def _profit(self, site: int, effect: Effect) -> float | None:
-        if not self._margin:
-            return None
-        return self._margin * effect.calendar_gain - self._yearly_cost(site)
-
-    def _index(self, sales: float) -> float | None:
-        return float(100 * sales / self._usual_sales) if self._usual_sales else None
+    def _profit(self, site: int, gain: float) -> float | None:
+        return self._margin * gain - self._yearly_cost(site) if self._margin else None
 
     def _shown(self, dollars: float) -> float | None:
-        return dollars if self.in_dollars else None
+        return dollars if self._in_dollars else None
 
     def _losses(self, lost: Floats) -> list[Loss]:
         before, felt = self._appraisal.revenue_before, np.flatnonzero(abs(lost) > _CENT)

@@ -88,6 +88,13 @@ def small_chain(folder, stores=24, noise=0.05, seed=1, candidates=0, sales=None)
     return folder
 
 
+def text_for_assistants(operation, **arguments):
+    from service.mcp.summaries import summary
+    from service.operations import Context, find_operation
+
+    return summary(find_operation(operation)(arguments, Context()))
+
+
 def codes(result):
     return {caveat["code"] for caveat in result["caveats"]}
 

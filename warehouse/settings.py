@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -68,6 +68,7 @@ class SavedFit(Checked):
     values: dict[str, float]
     before: dict[str, float]
     data: dict[str, str]
+    options: dict[str, Any] | None = None
 
     @property
     def beats_average(self) -> bool:
@@ -114,6 +115,7 @@ class Settings(Checked):
             competitor_weight=trade.competitor_weight,
             demand_scale=trade.demand_scale,
             margin=trade.margin,
+            fitted=self.calibration.values if self.calibration else None,
         )
 
 

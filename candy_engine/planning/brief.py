@@ -15,9 +15,6 @@ EFFORTS = ("quick", "normal", "thorough")
 class Candidate(Store):
     """A site of the planner's own. Without a `cost` or a yearly `rent` it has its format's."""
 
-    cost: float | None = None
-    rent: float | None = None
-
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:

@@ -89,6 +89,13 @@ class Draft:
         moves.refresh(self.board, self.state, site, site + 1, self._scratch)
         return float(self.state.gain[site])
 
+    def loss_without(self, site: int) -> float:
+        """What closing one open site would lose."""
+        moves.toggle(self.board, self.state, site, self._scratch)
+        loss = self.gain_of(site)
+        moves.toggle(self.board, self.state, site, self._scratch)
+        return loss
+
     def gains(self) -> Floats:
         """What each candidate would add; meaningless for those that are open."""
 

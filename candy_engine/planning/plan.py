@@ -25,6 +25,8 @@ _PICKS = pa.schema(
         ("segments", pa.list_(pa.string())),
         ("required", pa.bool_()),
         *((name, pa.float64()) for name in ("lon", "lat", "size", "cost", "yearly_cost", "gain")),
+        ("marginal_gain", pa.float64()),
+        ("rank", pa.int64()),
     ]
 )
 
@@ -54,11 +56,17 @@ class Plan:
         self.yearly_cost = float(problem.sites.yearly_cost[self._chosen.sites].sum())
         self.candidates = len(problem.sites)
         self.unstocked = problem.sites.unstocked
+        self.already_open = sorted(problem.sites.opened)
 
     @cached_property
     def picks(self) -> pa.Table:
-        """The stores in an order in which each adds its `gain` to those before it."""
+        """The stores in an order in which each adds its `gain` to those before it.
+
+        `marginal_gain` is what the plan loses without one, and `rank` is 1 for the largest.
+        """
         sites, zones = self._problem.sites, self._problem.outcome.market.zones
+        marginal = self.marginal_gains(self._problem.brief.objective)
+        best_first = sorted(range(len(marginal)), key=lambda at: -round(marginal[at], 2))
         rows = [
             asdict(sites.store(site))
             | {
@@ -67,11 +75,28 @@ class Plan:
                 "required": site in self._problem.required,
                 "cost": sites.cost[site],
                 "yearly_cost": sites.yearly_cost[site],
-                "gain": gain,
+                "gain": self._chosen.gains[at],
+                "marginal_gain": marginal[at],
+                "rank": best_first.index(at) + 1,
             }
-            for site, gain in zip(self._chosen.sites, self._chosen.gains, strict=True)
+            for at, site in enumerate(self._chosen.sites)
         ]
         return pa.Table.from_pylist(rows, _PICKS)
+
+    def marginal_gains(self, objective: str) -> list[float]:
+        """What each pick adds to an objective with all the others open."""
+        draft = self._opened(objective)
+        return [draft.loss_without(site) for site in self._chosen.sites]
+
+    @property
+    def added_sales(self) -> float:
+        """The gain in `calendar_revenue`, whatever the objective."""
+        return self._opened("calendar_revenue").gain
+
+    def _opened(self, objective: str | None = None) -> Draft:
+        draft = Draft(self._problem, objective)
+        draft.become(self._chosen.sites[len(self._problem.required) :])
+        return draft
 
     @cached_property
     def proof(self) -> Proof:
@@ -107,8 +132,7 @@ class Plan:
     @cached_property
     def stop_reason(self) -> Literal["max_picks", "exhausted", "budget", "min_gain"]:
         """Why the plan holds no more."""
-        draft = Draft(self._problem)
-        draft.become(self._chosen.sites[len(self._problem.required) :])
+        draft = self._opened()
         if draft.full:
             return "max_picks"
         if draft.blocked.all():

@@ -11,7 +11,7 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.outcome import Outcome
 from candy_engine.planning.board import lay_board
 from candy_engine.planning.brief import Brief
-from candy_engine.planning.sites import Sites, candidate_sites
+from candy_engine.planning.sites import Sites, candidate_sites, within
 from candy_engine.travel import haversine_km
 
 CENT = 0.005  # sums of money that differ by less are equal
@@ -23,7 +23,8 @@ class Problem:
     def __init__(self, outcome: Outcome, brief: Brief) -> None:
         self.outcome, self.brief = outcome, brief
         sites = candidate_sites(outcome, brief)
-        required = sorted({_one_site(sites, label) for label in brief.require})
+        wanted = [label for label in brief.require if label not in sites.opened]
+        required = sorted({_one_site(sites, label) for label in wanted})
         usable = np.ones(len(sites), np.bool_)
         for label in brief.exclude:
             usable[sites.named(label)] = False
@@ -58,7 +59,7 @@ class Problem:
         if site not in self._too_close:
             lon, lat = self.sites.outlets.lon, self.sites.outlets.lat
             spacing = self.brief.min_spacing_km
-            near = _within(lon, lat, lon[site], lat[site], spacing) if spacing else np.array([site])
+            near = within(lon, lat, lon[site], lat[site], spacing) if spacing else np.array([site])
             self._too_close[site] = near
         return self._too_close[site]
 
@@ -116,15 +117,10 @@ def _one_site(sites: Sites, label: str) -> int:
 
 def _keep_clear_of_stores(sites: Sites, required: list[int], usable: Flags, km: float) -> None:
     for store in sites.outcome.stores:
-        near = _within(sites.outlets.lon, sites.outlets.lat, store.lon, store.lat, km)
+        near = within(sites.outlets.lon, sites.outlets.lat, store.lon, store.lat, km)
         if len(clash := np.intersect1d(near, required)):
             raise InputError(
                 f"The required site {sites.label(int(clash[0]))!r} is closer to store"
                 f" {store.name or store.id!r} than min_spacing_km, which is {km:g}."
             )
         usable[near] = False
-
-
-def _within(lon: Floats, lat: Floats, of_lon: float, of_lat: float, km: float) -> Ints:
-    band = np.flatnonzero(abs(lat - of_lat) * 111 < km)  # a degree of latitude is over 111 km
-    return band[haversine_km(lon[band], lat[band], of_lon, of_lat) < km]

@@ -9,7 +9,8 @@ import numpy as np
 from candy_engine import limits, profit
 from candy_engine.capture import Pulls
 from candy_engine.errors import InputError, check_range, unknown
-from candy_engine.jit import Floats, Ints
+from candy_engine.identity import SAME_POINT_KM, label_of, open_sites
+from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.market import Outlets
 from candy_engine.outcome import Outcome
 from candy_engine.planning.brief import Brief, Candidate
@@ -34,6 +35,8 @@ class Sites:
     origin: Ints
     own: list[Candidate] | None
     unstocked: tuple[str, ...] = ()  # the planner's own sites with no specialty demand in reach
+    opened: frozenset[str] = frozenset()  # the labels of those left out as open already
+    lasting_ids: frozenset[str] = frozenset()  # those that a site keeps as a store
 
     def __len__(self) -> int:
         return len(self.cost)
@@ -70,7 +73,9 @@ class Sites:
         """The site as a store that a scenario can add."""
         market, outlets = self.outcome.market, self.outlets
         own = self.own[int(self.origin[site])] if self.own is not None else None
+        cost, usual = float(self.cost[site]), market.trade.formats[self.type_of(site)].cost
         return Store(
+            id=own.id if own and own.id in self.lasting_ids else "",
             type=self.type_of(site),
             lon=float(outlets.lon[site]),
             lat=float(outlets.lat[site]),
@@ -78,6 +83,9 @@ class Sites:
             segments=market.segments_of(outlets, site),
             dc=market.centers.ids[int(outlets.center[site])],
             name=own.name or own.id if own else None,
+            cost=cost if cost != usual or (own and own.cost) else None,
+            rent=own.rent if own else None,
+            address=own.address if own else None,
         )
 
     def named(self, label: str) -> Ints:
@@ -104,16 +112,37 @@ def prices_of(trade: Trade, brief: Brief) -> Floats:
 
 
 def candidate_sites(outcome: Outcome, brief: Brief) -> Sites:
-    """The planner's own candidates, or else every inhabited zone once for each store type."""
+    """The planner's own candidates, or else every inhabited zone once for each store type.
+
+    Those that are open already are left out.
+    """
     trade = outcome.market.trade
     prices = prices_of(trade, brief)
     formats = sorted({trade.format_index(name) for name in brief.types or trade.formats})
     if brief.candidates is None:
         sites = _at_zones(outcome, formats, prices)
+        is_open = _under_added_stores(sites)
     else:
         sites = _of_planner(outcome, list(brief.candidates), prices)
+        labels = {label_of(brief.candidates[r], r) for r in open_sites(outcome, brief.candidates)}
+        is_open = np.array([site.id in labels for site in sites.own or []], np.bool_)
     usable = sites.outlets.carries.any(axis=1) & np.isin(sites.outlets.format, formats)
-    return sites.take(np.flatnonzero(usable))
+    opened = frozenset(map(sites.label, np.flatnonzero(is_open).tolist()))
+    return replace(sites, opened=opened).take(np.flatnonzero(usable & ~is_open))
+
+
+def _under_added_stores(sites: Sites) -> Flags:
+    """The sites at whose point the scenario adds a store of the same format."""
+    outlets, found = sites.outlets, np.zeros(len(sites), np.bool_)
+    for store in sites.outcome.added:
+        near = within(outlets.lon, outlets.lat, store.lon, store.lat, SAME_POINT_KM)
+        found[near] |= outlets.format[near] == sites.outcome.market.trade.format_index(store.type)
+    return found
+
+
+def within(lon: Floats, lat: Floats, of_lon: float, of_lat: float, km: float) -> Ints:
+    band = np.flatnonzero(abs(lat - of_lat) * 111 < km)  # a degree of latitude is over 111 km
+    return band[haversine_km(lon[band], lat[band], of_lon, of_lat) < km]
 
 
 def _at_zones(outcome: Outcome, formats: list[int], prices: Floats) -> Sites:
@@ -139,7 +168,10 @@ def _at_zones(outcome: Outcome, formats: list[int], prices: Floats) -> Sites:
 
 def _of_planner(outcome: Outcome, own: list[Candidate], prices: Floats) -> Sites:
     market = outcome.market
-    own = [replace(site, id=site.id or f"site-{number}") for number, site in enumerate(own, 1)]
+    # A place in this list means nothing in the next, and no two stores may share an id.
+    taken = {store.id for store in (*market.stores, *outcome.added)}
+    lasting = frozenset(site.id for site in own if site.id and site.id not in taken)
+    own = [replace(site, id=label_of(site, row)) for row, site in enumerate(own)]
     own.sort(key=lambda site: site.id)
     if twice := [id_ for id_, count in Counter(site.id for site in own).items() if count > 1]:
         raise InputError(f"The id {twice[0]!r} is used twice in the candidates.")
@@ -154,4 +186,5 @@ def _of_planner(outcome: Outcome, own: list[Candidate], prices: Floats) -> Sites
     outlets = market.decide_segments(outlets, pulls, outcome.demand)
     rows = np.arange(len(own))
     unstocked = tuple(own[row].id for row in np.flatnonzero(~outlets.carries.any(axis=1)))
-    return Sites(outcome, outlets, cost, pulls, rows, np.ones(len(own)), rows, own, unstocked)
+    sites = Sites(outcome, outlets, cost, pulls, rows, np.ones(len(own)), rows, own, unstocked)
+    return replace(sites, lasting_ids=lasting)

@@ -19,6 +19,7 @@ from service.files import Target
 def calibrate(
     *,
     apply: bool = False,
+    saved: bool = False,
     hold: list[str] | None = None,
     leave_out: list[str] | None = None,
     sales_until: str | None = None,
@@ -33,12 +34,14 @@ def calibrate(
     ----------
     apply
         Save the fit in the market, for every later command.
+    saved
+        Make the market's saved fit again, with the options that it records.
     hold
         Parameters to keep at the market's values, such as alpha,max_km.
     leave_out
         Ids of stores whose sales are not to be fitted. They still compete.
     sales_until
-        The last day that the sales cover, such as 2024-12-31. Default: today.
+        The last day that the sales cover, such as 2024-12-31. Default: as the stores' file says.
     plot
         Also write predicted against actual sales to this .html page.
     """
@@ -50,6 +53,7 @@ def calibrate(
         hold=[name.replace("-", "_") for name in split_commas(hold or [])],
         leave_out=split_commas(leave_out or []),
         sales_until=sales_until,
+        saved=saved,
     )
     if target:
         from service.reports.calibration import calibration_report

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
 from service.cli.views import heading
-from service.money import dollars, short_dollars
+from service.money import dollars, payback, short_dollars
 
 if TYPE_CHECKING:
     from service.operations.calibration_results import Calibration, FittedStore
@@ -54,8 +54,17 @@ def calibration(result: Calibration) -> None:
         ([s.id, s.name, dollars(s.actual), dollars(s.predicted), f"{s.error:+.0%}"] for s in worst),
     )
     show()
-    saved_in = getattr(result, "market", None)
-    show(f"Saved in {saved_in}." if saved_in else "Nothing is saved. Add --apply to use this fit.")
+    if saved_in := getattr(result, "market", None):
+        show(
+            f"Saved in {saved_in}"
+            + (f", in place of {result.replaces}." if result.replaces else ".")
+        )
+    elif result.saved:
+        show("This is the market's saved fit.")
+    else:
+        show("Nothing is saved. Add --apply to use this fit.")
+        if result.replaces:
+            show(f"That would replace {result.replaces}.")
 
 
 def _scatter(stores: list[FittedStore]) -> list[str]:
@@ -81,9 +90,12 @@ def _scatter(stores: list[FittedStore]) -> list[str]:
 
 
 def evaluation(result: Evaluation, top: int | None) -> None:
-    measure = {"net_new_index": "an index of net new sales, where our average store sells 100"}
-    ranked_by = measure.get(result.ranked_by, result.ranked_by.replace("_", " ") + " a year")
-    show(f"Sites by {ranked_by}, each as if it alone opened", "bold")
+    if result.ranked_by is None:
+        show("The saved fit cannot rank these sites, so they are in order of id", "bold")
+    else:
+        measure = {"net_new_index": "an index of net new sales, where our average store sells 100"}
+        ranked_by = measure.get(result.ranked_by, result.ranked_by.replace("_", " ") + " a year")
+        show(f"Sites by {ranked_by}, each as if it alone opened", "bold")
     cells = [_cells(site, result) for site in result.sites[:top]]
     shown = [header for header in cells[0] if any(row[header] for row in cells)]
     show_table(shown, ([row[header] for header in shown] for row in cells))
@@ -97,7 +109,11 @@ def evaluation(result: Evaluation, top: int | None) -> None:
 
 
 def _cells(site: SiteVerdict, result: Evaluation) -> dict[str, str]:
-    named = {">#": str(site.rank), "Id": site.id, "Name": site.name * (site.name != site.id)}
+    name = site.name * (site.name != site.id) + " (open)" * site.open
+    named = {">#": str(site.rank or ""), "Id": site.id, "Name": name.strip()}
+    if result.ranked_by is None:
+        yearly = site.running_cost + site.rent
+        return named | {">To open": _short(site.cost), ">Costs a year": _short(yearly)}
     if result.unit == "index":
         return named | {
             ">Index": f"{site.index or 0:.0f}",
@@ -109,7 +125,7 @@ def _cells(site: SiteVerdict, result: Evaluation) -> dict[str, str]:
         ">80% range": f"{_short(site.sales_low)}-{_short(site.sales_high)}".strip("-"),
         ">Net new": _short(site.net_new_sales),
         ">Profit": _short(site.profit),
-        ">Payback": "" if site.profit is None else _payback(site.payback_years),
+        ">Payback": "" if site.profit is None else payback(site.payback_years),
     }
 
 
@@ -126,7 +142,7 @@ def _in_full(site: SiteVerdict) -> None:
                 f"{c.change:+.0%}" if c.change else "",
                 _short(c.sales),
                 _short(c.profit),
-                _payback(c.payback_years),
+                payback(c.payback_years),
             ]
             for c in site.sensitivity
         )
@@ -146,7 +162,3 @@ def _in_full(site: SiteVerdict) -> None:
 
 def _short(amount: float | None) -> str:
     return "" if amount is None else short_dollars(amount)
-
-
-def _payback(years: float | None) -> str:
-    return "never" if years is None else f"{years:,.1f} yr"

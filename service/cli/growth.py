@@ -11,11 +11,11 @@ from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import report
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import show, show_table
-from service.money import dollars, short_dollars
+from service.money import INDEX_MEANS, dollars, index_points, short_dollars
 
 if TYPE_CHECKING:
     from service.operations.capacity import CapacityValue
-    from service.operations.curve import BudgetCurve
+    from service.operations.curve import BudgetCurve, CurvePoint
 
 _BAR = 20
 
@@ -54,18 +54,27 @@ def capacity(*, step: str | None = None, flags: Common = NO_FLAGS) -> None:
 
 def _curve(result: BudgetCurve) -> None:
     most = max(max(point.gain for point in result.points), 1)
+
+    def gains(point: CurvePoint) -> list[str]:
+        if result.unit == "index":
+            return [index_points(point.net_new_index)]
+        extra = "" if point.marginal_gain is None else f"${point.marginal_gain:,.2f}"
+        return [dollars(point.gain), extra]
+
     rows = (
         [
             short_dollars(point.budget),
             str(sum(point.stores.values())),
-            dollars(point.gain),
-            "" if point.marginal_gain is None else f"${point.marginal_gain:,.2f}",
+            *gains(point),
             "" if point.gap is None else f"{point.gap:.1%}",
             "#" * round(_BAR * point.gain / most),
         ]
         for point in result.points
     )
-    show_table([">Budget", ">Stores", ">Gain a year", ">Per extra $", ">Gap", ""], rows)
+    headers = [">Net new"] if result.unit == "index" else [">Gain a year", ">Per extra $"]
+    show_table([">Budget", ">Stores", *headers, ">Gap", ""], rows)
+    if result.unit == "index":
+        show(INDEX_MEANS)
 
 
 def _capacity(result: CapacityValue) -> None:

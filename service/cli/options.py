@@ -69,7 +69,11 @@ class Common(Output):
         str | None, _scenario("Start from a saved scenario. The other flags apply on top of it.")
     ] = None
     add: Annotated[
-        list[str], _scenario("Open a store: TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]]. Repeatable.")
+        list[str],
+        _scenario(
+            "Open a store: TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]],"
+            " or an imported candidate's id. Repeatable."
+        ),
     ] = field(default_factory=list)
     remove: Annotated[list[str], _scenario("Close stores, by id.")] = field(default_factory=list)
     capacity_scale: Annotated[
@@ -87,10 +91,22 @@ class Common(Output):
 
     def arguments(self) -> dict[str, object]:
         return super().arguments() | {
-            "add": [parse_store(text) for text in self.add],
+            "add": [self._store(text) for text in self.add],
             "remove": split_commas(self.remove),
             "capacity_scale": [parse_capacity(text) for text in self.capacity_scale],
         }
+
+    def _store(self, text: str) -> dict[str, object]:
+        try:
+            return parse_store(text)
+        except InputError as error:
+            from service.cli.call import terminal
+            from service.operations.own_sites import imported_site
+            from service.operations.requests import Request
+
+            if site := imported_site(text, terminal().build(Request(market=self.market))):
+                return site
+            raise InputError(f"{error} Or give the id of an imported candidate.") from None
 
 
 NO_OUTPUT, NO_FLAGS = Output(), Common()

@@ -63,8 +63,9 @@ def plan(
         show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
     else:
         show(result.proof)
-        plan_view.caps(result)
-        plan_view.orders(orders)
+        if result.unit == "dollars":
+            plan_view.caps(result)
+            plan_view.orders(orders)
         show_caveats(
             note for note in worth_saying(result) if note.code not in plan_view.SHOWN_AS_CAPS
         )

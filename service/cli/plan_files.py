@@ -42,9 +42,9 @@ def _sheets(plan: SitePlan, orders: Orders) -> list[Sheet]:
     from service.exports.sheets import Sheet, sheets_of
 
     picks, *others = sheets_of(plan)
-    rows = [[number, *row] for number, row in enumerate(picks.rows, 1)]
+    rows = [[pick.rank, *row] for pick, row in zip(plan.best_first, picks.rows, strict=True)]
     return [
         Sheet(picks.name, ["number", *picks.columns], rows),
         *(sheet for sheet in others if sheet.name != "add"),
-        *sheets_of(orders, "orders_"),
+        *(sheets_of(orders, "orders_") if plan.unit == "dollars" else []),
     ]

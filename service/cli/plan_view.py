@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
 from service.cli.views import heading
-from service.money import dollars, short_dollars
+from service.money import INDEX_MEANS, dollars, index_points, payback, pays_back, short_dollars
 
 if TYPE_CHECKING:
     from service.operations.orders import Orders
+    from service.operations.plan_results import Pick, SitePlan
     from service.operations.results import CenterLoad
-    from service.operations.sites import Pick, SitePlan
 
 SHOWN_AS_CAPS = ("supply_capped", "peaks_capped")
 _MOST_CENTERS = 6
@@ -23,27 +23,40 @@ def picks(title: str, plan: SitePlan) -> None:
     if not plan.picks:
         show("No store to open.")
         return
+    in_dollars, has_profit = plan.unit == "dollars", plan.profit is not None
     rows = [
         [
-            str(number),
+            str(pick.rank),
             _place(pick),
             pick.geoid,
             pick.type + " (required)" * pick.required,
             short_dollars(pick.cost),
-            dollars(pick.gain),
+            dollars(pick.marginal_gain) if in_dollars else index_points(pick.net_new_index),
+            *[payback(pick.payback_years)] * has_profit,
         ]
-        for number, pick in enumerate(plan.picks, 1)
+        for pick in plan.best_first
     ]
-    rows.append(["", "In all", "", "", short_dollars(plan.spent), dollars(plan.gain)])
+    whole = dollars(plan.gain) if in_dollars else index_points(plan.net_new_index)
+    paid = [payback(plan.payback_years)] * has_profit
+    rows.append(["", "In all", "", "", short_dollars(plan.spent), whole, *paid])
     gain = ">Profit a year" if plan.objective == "profit" else ">Adds a year"
-    show_table([">#", "Place", "Zone", "Type", ">Cost", gain], rows)
+    headers = [">#", "Place", "Zone", "Type", ">Cost", gain if in_dollars else ">Net new"]
+    show_table(headers + [">Payback"] * has_profit, rows)
+    if len(plan.picks) > 1:
+        show("Each figure is with the other picks open, so they need not add up.")
+    if in_dollars:
+        _gains(plan)
+    else:
+        show(INDEX_MEANS)
+
+
+def _gains(plan: SitePlan) -> None:
     measure = "calendar_revenue" if plan.objective == "profit" else plan.objective
     before, after = (short_dollars(getattr(one, measure)) for one in (plan.before, plan.after))
     show(f"{measure.replace('_', ' ').capitalize()} goes from {before} to {after} a year.")
     if plan.objective == "profit":
-        years = plan.payback_years
-        payback = "never pays back" if years is None else f"pays back in {years:.1f} years"
-        show(f"After {short_dollars(plan.yearly_cost)} a year of costs, the plan {payback}.")
+        costs = short_dollars(plan.yearly_cost)
+        show(f"After {costs} a year of costs, the plan {pays_back(plan.payback_years)}.")
     if plan.method != "greedy":
         lead = plan.gain - plan.greedy_gain
         share = f" ({lead / plan.greedy_gain:+.1%})" if plan.greedy_gain > 0 else ""

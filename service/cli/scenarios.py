@@ -11,10 +11,10 @@ from service.cli.call import report, terminal
 from service.cli.options import NO_FLAGS, Common, Json, Market
 from service.cli.output import show, show_caveats, show_json, show_table
 from service.cli.views import heading
-from service.money import dollars, short_dollars
+from service.money import INDEX_MEANS, dollars, index_points, payback, short_dollars
 
 if TYPE_CHECKING:
-    from service.operations.comparison import Comparison
+    from service.operations.comparison import Comparison, Side
     from service.operations.scenarios import Saved
 
 scenario = App(name="scenario", help="Save, list, compare and delete named scenarios.")
@@ -82,20 +82,43 @@ def _saved(result: Saved) -> None:
         show(f"{result.summary}. We would sell {short_dollars(result.totals.revenue)} a year.")
 
 
+def _payback(side: Side) -> str:
+    return payback(side.payback_years) if side.cost else "-"
+
+
 def _comparison(result: Comparison) -> None:
     a, b = result.a, result.b
     for label, side in (("a", a), ("b", b)):
         show(f"{label}: {side.name or 'The market as it stands'} ({side.summary})", "bold")
-    money = {
-        "Revenue a year": (a.totals.revenue, b.totals.revenue),
-        "After peak weeks": (a.totals.calendar_revenue, b.totals.calendar_revenue),
-        "Gain after peak weeks": (a.gain.calendar_revenue, b.gain.calendar_revenue),
-        "Cost to open": (a.cost, b.cost),
-    }
+    money: dict[str, tuple[float, float]] = {}
+    if result.unit == "dollars":
+        money = {
+            "Revenue a year": (a.totals.revenue, b.totals.revenue),
+            "After peak weeks": (a.totals.calendar_revenue, b.totals.calendar_revenue),
+            "Gain after peak weeks": (a.gain.calendar_revenue, b.gain.calendar_revenue),
+        }
+    money["Cost to open"] = a.cost, b.cost
+    money["Added costs a year"] = a.yearly_cost, b.yearly_cost
+    if a.profit is not None and b.profit is not None:
+        money["Added profit a year"] = a.profit, b.profit
     rows = [[k, dollars(x), dollars(y), dollars(y - x, signed=True)] for k, (x, y) in money.items()]
+    if result.unit == "index":
+        x, y = a.net_new_index or 0, b.net_new_index or 0
+        rows.append(["Net new", index_points(x), index_points(y), index_points(y - x, signed=True)])
+    elif a.profit is not None:
+        rows.append(["Payback", _payback(a), _payback(b), ""])
     rows += [[one.name, f"{one.a:g}", f"{one.b:g}", ""] for one in result.assumptions]
     show()
     show_table(["", ">a", ">b", ">Change"], rows)
+    if result.unit == "index":
+        heading("By store")
+        changes = (
+            [store.id or "new", store.name, index_points(store.change_index, signed=True)]
+            for store in result.stores
+        )
+        show_table(["Id", "Name", ">Change"], changes)
+        show(INDEX_MEANS)
+        return
     heading("Revenue a year, by store")
     show_table(
         ["Id", "Name", ">a", ">b", ">Change"],

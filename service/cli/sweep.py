@@ -11,7 +11,7 @@ from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import export_to, terminal
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import say, show, show_caveats, show_json, show_table
-from service.money import short_dollars
+from service.money import index_points, short_dollars
 
 if TYPE_CHECKING:
     from service.sweep.sweep import Sweep
@@ -111,24 +111,31 @@ def _run(job: "Sweep", workers: int, scheduler: str | None) -> None:
 
 
 def _show(summary: dict[str, Any]) -> None:
-    gain = short_dollars(summary["base_gain"])
-    show(f"{summary['market']}: the base plan gains {gain} a year", "bold")
+    base, in_dollars = summary["base_gain"], summary["unit"] == "dollars"
+
+    def figure(key: str) -> str:
+        if in_dollars:
+            return short_dollars(summary[key])
+        return index_points(100 * summary[key] / abs(base) if base else None)
+
+    gain = f"gains {short_dollars(base)} a year" if in_dollars else "gains 100, as an index"
+    show(f"{summary['market']}: the base plan {gain}", "bold")
     if summary["failed"]:
         show(f"{summary['failed']:,} cases could not be planned. First: {summary['first_error']}")
     if summary["failed"] == summary["cases"]:
         return
     show(
         f"Over {summary['cases'] - summary['failed']:,} cases it gains"
-        f" {short_dollars(summary['lowest_gain'])} to {short_dollars(summary['highest_gain'])}."
+        f" {figure('lowest_gain')} to {figure('highest_gain')}."
     )
     if breaches := summary["base_plan_breaches"]:
         show(f"In {breaches:,} of them it breaks max_store_loss, so those are not compared.")
     if summary["mean_regret"] is not None:
         show(
             f"Against planning for the right assumptions, it loses"
-            f" {short_dollars(summary['mean_regret'])} on average"
+            f" {figure('mean_regret')} on average"
             f" ({summary['mean_regret_share'] or 0:.1%}), and at worst"
-            f" {short_dollars(summary['worst_regret'])}."
+            f" {figure('worst_regret')}."
         )
     listed = (a for n, a in enumerate(summary["areas"]) if n < _MOST_AREAS or a["in_base_plan"])
     show_table(

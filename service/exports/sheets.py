@@ -23,7 +23,7 @@ class Sheet:
 
 def sheets_of(result: Result, prefix: str = "") -> list[Sheet]:
     """A sheet for each list of records, the main one first, then the other figures and notes."""
-    data, sheets = result.model_dump(mode="json"), []
+    data, sheets = result.for_people(), []
     notes = [[kind, *note.values()] for key, kind in _NOTES.items() for note in data.pop(key)]
     for name, field in type(result).model_fields.items():
         if name in data and (record := _record_type(field.annotation)):

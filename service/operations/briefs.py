@@ -7,9 +7,12 @@ from pydantic import Field, field_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
+from candy_engine.outcome import Outcome
 from candy_engine.planning.brief import Brief
-from service.operations.own_sites import OwnSite, candidate_of, site_rows
+from service.fit_standing import can_rank
+from service.operations.own_sites import OwnSite, site_rows
 from service.operations.requests import Dollars, ScenarioRequest, Text
+from service.site_terms import Row, store_of
 from warehouse.checked import Checked
 from warehouse.published import Build
 
@@ -66,17 +69,25 @@ class BriefRequest(ScenarioRequest):
             )
         return value
 
-    def brief(self, budget: float, build: Build) -> Brief:
+    def own_rows(self, build: Build) -> list[Row] | None:
+        """The planner's own candidates, if the plan chooses among such."""
+        own = self.imported_candidates or self.candidates is not None
+        return site_rows(self.candidates, build) if own else None
+
+    def brief(self, budget: float, build: Build, outcome: Outcome) -> Brief:
         given = self.model_dump(include={field.name for field in fields(Brief)})
         for name, cost in (("general", self.cost_general), ("specialty", self.cost_specialty)):
             if cost is not None and given["costs"].setdefault(name, cost) != cost:
                 raise InputError(f"cost_{name} and costs give two costs for {name!r}.")
         if self.imported_candidates and self.candidates is not None:
             raise InputError("Give candidates or imported_candidates, not both.")
-        if self.imported_candidates or self.candidates is not None:
-            given["candidates"] = [candidate_of(row) for row in site_rows(self.candidates, build)]
+        if (rows := self.own_rows(build)) is not None:
+            assumptions = self.resolved(build.folder).assumptions()
+            given["candidates"] = [store_of(row, build, assumptions) for row in rows]
         given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
         given["budget"] = budget
+        if not can_rank(build, outcome):  # any pick but the required ones would be arbitrary
+            given["min_gain"] = limits.DOLLARS
         return Brief(**given)
 
 

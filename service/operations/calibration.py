@@ -1,12 +1,14 @@
 """`calibrate` and `apply_calibration`"""
 
-from copy import copy
+import math
+from dataclasses import replace
 from datetime import date
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from candy_engine import limits
+from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
 from candy_engine.fitting import calibration as fitting
 from candy_engine.fitting.fit import PARAMETERS
@@ -14,7 +16,8 @@ from candy_engine.outcome import Outcome, run_market
 from candy_engine.trade import RANGES
 from service import fits
 from service.builds import change_market
-from service.operations.calibration_notes import HELD_BECAUSE, caveats_of
+from service.fit_standing import is_flat
+from service.operations.calibration_notes import HELD_BECAUSE, caveats_of, described, not_reproduced
 from service.operations.calibration_results import (
     Baselines,
     Calibration,
@@ -23,7 +26,7 @@ from service.operations.calibration_results import (
     Parameter,
     SavedCalibration,
 )
-from service.operations.fit_notes import contradicted_caps, verdict_of, without_caps
+from service.operations.fit_notes import CANNOT_RANK, REFIT, caps_caveats, verdict_of
 from service.operations.notes import notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import ScenarioRequest, Text
@@ -47,8 +50,28 @@ class CalibrationRequest(ScenarioRequest):
     """Ids of stores whose sales say little of the others', such as one in an airport. They stay
     open and compete."""
     sales_until: date | None = None
-    """The last day of the year that the sales cover; by default today. A store that opened
-    within that year is left out."""
+    """The last day of the year that the sales cover; by default what the stores' file says. A
+    store that opened within that year is left out."""
+    saved: bool = False
+    """Make the market's saved fit again, with the options that it records. Any others that are
+    given replace those."""
+
+    def options(self) -> dict[str, Any]:
+        """What decides the fit, besides the market."""
+        return self.model_dump(
+            mode="json", exclude={"market", "scenario", "saved"}, exclude_defaults=True
+        )
+
+    def as_recorded(self, build: Build) -> Self:
+        if not (fit := build.settings.calibration):
+            raise InputError(f"{build.folder.name} has no saved fit. Make one with {REFIT}.")
+        try:
+            recorded = self.parse(fit.options or {})
+        except InputError as error:
+            raise InputError(f"market.toml: [calibration.options]: {error}") from None
+        ours = {store.id for store in build.market.stores}  # some may have gone since
+        still = {k: [i for i in getattr(recorded, k) if i in ours] for k in ("leave_out", "remove")}
+        return self.parse(recorded.options() | still | self.options())
 
 
 @operation(Effect.SLOW)
@@ -75,36 +98,42 @@ def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCal
         }
         if spend_fitted and "spend" in (examples := inputs.settings.examples):
             values["examples"] = [word for word in examples if word != "spend"]
-        values["calibration"] = saved.model_dump()
+        values["calibration"] = saved.model_dump(exclude_none=True)
         return {SETTINGS_FILE: edited_settings(inputs.files[SETTINGS_FILE], values)}
 
     after = change_market(build.folder, changes)
-    return SavedCalibration(**dict(result) | {"build": after.id}, market=after.folder.name)
+    now = {"build": after.id, "saved": True}
+    return SavedCalibration(**dict(result) | now, market=after.folder.name)
 
 
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
     """The result, and what there is to save of it."""
+    again, former = request.saved, build.settings.calibration
     request = request.resolved(build.folder)
+    request = request.as_recorded(build) if again else request
     asked = request.outcome(build)
     held = {*request.hold, *request.assumptions()}
     # A saved fit has seen every store, so starting from it would flatter the held-out error.
     start = fits.values_before_fit(build, asked.values) | {n: asked.values[n] for n in held}
     if "base_spend" in held:
         start["demand_scale"] = asked.values["demand_scale"]
-    until = request.sales_until or date.today()
-    sales, left_out = usable_sales(build, asked, until, request.leave_out)
+    if again and former:  # the market's values may have been changed by hand since
+        start |= former.before | request.assumptions()
+    sales, left_out = usable_sales(build, asked, request.sales_until, request.leave_out)
     with progress("Fitting without each store", 1) as advance:
-        found = fitting.calibrate(_with(asked, start), sales, held & set(PARAMETERS), advance)
+        found = fitting.calibrate(
+            _with(asked, start, fitted=False), sales, held & set(PARAMETERS), advance
+        )
     left_out |= dict.fromkeys(found.out_of_reach, NO_DEMAND)
 
     error = accuracy.median_error(found.held_out, found.actual)
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
     low, high = accuracy.likely_range(found.held_out, found.actual)
-    fitted = _with(asked, found.values)
+    fitted = _with(asked, found.values, fitted=True)
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
     said = notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True)
-    said["caveats"] = without_caps(said["caveats"], build, contradicted_caps(fitted))
+    said["caveats"] += caps_caveats(fitted)
     record = SavedFit(
         stores=len(found.rows),
         median_error=error,
@@ -115,7 +144,13 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         values=found.values,
         before=start,
         data=fits.data_digests(build),
+        options=request.options(),
     )
+    if is_flat(record, found.predicted):
+        said["caveats"].append(CANNOT_RANK)
+    is_saved = former is not None and _same(former, record)
+    if again and former and not is_saved:
+        said["caveats"].append(not_reproduced(former, fits.changed_data(build)))
     result = Calibration(
         **said,
         verdict=verdict_of(record),
@@ -130,14 +165,24 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         stores=_stores(found, asked),
         parameters=_parameters(found, start),
         left_out=omitted,
+        saved=is_saved,
+        options=request.options(),
+        replaces=described(former) if former and not is_saved else None,
     )
     return result, record
 
 
-def _with(outcome: Outcome, values: dict[str, float]) -> Outcome:
-    market = copy(outcome.market)
-    market.trade = market.trade.with_values(values)
-    return run_market(market, scenario=outcome.scenario)
+def _same(one: SavedFit, other: SavedFit) -> bool:
+    """Within what two machines' arithmetic differs by."""
+    pairs = [(one.values.get(name, math.nan), value) for name, value in other.values.items()]
+    pairs.append((one.median_error, other.median_error))
+    close = all(math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in pairs)
+    return close and one.stores == other.stores
+
+
+def _with(outcome: Outcome, values: dict[str, float], *, fitted: bool) -> Outcome:
+    trade = replace(outcome.market.trade.with_values(values), fitted=values if fitted else None)
+    return run_market(outcome.market.with_trade(trade), scenario=outcome.scenario)
 
 
 def _stores(found: fitting.Calibration, outcome: Outcome) -> list[FittedStore]:

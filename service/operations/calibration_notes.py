@@ -11,6 +11,7 @@ from candy_engine.outcome import Outcome
 from service.operations.calibration_results import LeftOut
 from service.operations.notes import listed
 from service.operations.results import Note
+from warehouse.settings import SavedFit
 
 HELD_BECAUSE: dict[Reason, str] = {
     "asked": "you gave it",
@@ -41,6 +42,27 @@ def caveats_of(found: Calibration, fitted: Outcome, left_out: list[LeftOut]) -> 
             f"Off by a factor of over {_FAR_OFF}, so check their sales and places: {listed(names)}."
         )
         yield Note(code="outlying_stores", message=message)
+
+
+def described(fit: SavedFit) -> str:
+    """A saved fit, for whoever is about to replace it."""
+    flags = [
+        f"{name} {listed([str(one) for one in value]) if isinstance(value, list) else value}"
+        for name, value in (fit.options or {}).items()
+        if name not in ("add", "capacity_scale")
+    ]
+    made = f", made with {'; '.join(flags)}" if flags else ""
+    return f"a fit to {fit.stores:,} stores with a median error of {fit.median_error:.1%}{made}"
+
+
+def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
+    why = "Other options were given"
+    if changed:
+        why = f"The market's {' and '.join(changed)} have changed"
+    elif fit.options is None:
+        why = "It does not record its options"
+    message = f"This is not the saved fit, which is {described(fit)}. {why}."
+    return Note(code="not_the_saved_fit", message=message)
 
 
 def _of_accuracy(found: Calibration) -> Iterator[Note]:

@@ -1,5 +1,7 @@
 """What `calibrate` returns."""
 
+from typing import Any
+
 from service.operations.results import Part, Result
 
 
@@ -67,6 +69,12 @@ class Calibration(Result):
     parameters: list[Parameter]
     """What was fitted, what was held, and why."""
     left_out: list[LeftOut]
+    saved: bool
+    """Whether this is the market's saved fit."""
+    options: dict[str, Any]
+    """The arguments that would make this fit again."""
+    replaces: str | None
+    """The other saved fit that saving this one replaces, in words; null if there is none."""
 
     def furthest_off(self, count: int) -> list[FittedStore]:
         """Half is as far off as double."""

@@ -1,16 +1,18 @@
 """`compare_scenarios`"""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from candy_engine import profit
 from candy_engine.errors import InputError
+from candy_engine.identity import same_sites
 from candy_engine.outcome import Outcome, run_market
 from candy_engine.trade import RANGES
+from service.fit_standing import Index, standing_of
 from service.operations.notes import equal, listed, notes
 from service.operations.operation import Context, operation
 from service.operations.requests import ScenarioRequest, Text
-from service.operations.results import Note, Part, Result, Totals
+from service.operations.results import Note, Part, Result, Totals, Unit
 from service.operations.scenarios import summary_of
 from warehouse.published import Build
 from warehouse.scenarios import find_scenario
@@ -32,12 +34,20 @@ class Side(Part):
     """Against no change to the chain, under this side's own assumptions."""
     open_stores: int
     cost: float
-    """Of opening its new stores, at their formats' costs."""
+    """Of opening its new stores, each at its own cost or else its format's."""
+    yearly_cost: float
+    """Its new stores' running costs and rents, less those of the stores that it closes."""
+    profit: float | None
+    """margin x gain.calendar_revenue - yearly_cost. Null without a margin, or under `index`."""
+    payback_years: float | None
+    """cost / profit; null where it never pays back."""
+    net_new_index: float | None
+    """gain.calendar_revenue, where our average store sells 100."""
 
 
 class ComparedStore(Part):
     id: str | None
-    """Null for a new store."""
+    """Null for a new store that has none of its own."""
     name: str
     type: str
     lon: float
@@ -46,6 +56,8 @@ class ComparedStore(Part):
     """Its revenue in that scenario; null where it is not open."""
     b: float | None
     change: float
+    change_index: float | None
+    """`change`, where our average store sells 100."""
 
 
 class ComparedAssumption(Part):
@@ -55,19 +67,26 @@ class ComparedAssumption(Part):
 
 
 class Comparison(Result):
+    unit: Unit
+    """Under `index` the saved fit is too weak for dollars: show people the indexes."""
     a: Side
     b: Side
     change: Totals
     """b less a."""
     stores: list[ComparedStore]
-    """A new store of one format at one point is the same store in both."""
+    """A new store is the same in both by its id, or without one by its point, format and name."""
     assumptions: list[ComparedAssumption]
     """Those that differ."""
+
+    def for_people(self) -> dict[str, Any]:
+        hidden: dict[str, Any] = dict.fromkeys("ab", frozenset({"totals", "gain"}))
+        hidden |= {"change": True, "stores": {"__all__": {"a", "b", "change"}}}
+        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
 
 
 @operation()
 def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
-    """Two saved scenarios side by side: totals, cost to open, and each store's revenue.
+    """Two saved scenarios side by side: totals, cost, profit, payback, and each store's revenue.
 
     Any assumptions and changes that are given apply on top of both.
     """
@@ -90,21 +109,40 @@ def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
         *_caveats(differing),
         *_of_both(notes(build, before)["caveats"], told["caveats"]),
     ]
-    return Comparison(**told, a=a, b=b, change=change, stores=stores, assumptions=differing)
+    return Comparison(
+        **told,
+        unit=standing_of(build).unit,
+        a=a,
+        b=b,
+        change=change,
+        stores=stores,
+        assumptions=differing,
+    )
 
 
 def _side(request: CompareRequest, name: str | None, build: Build) -> tuple[Side, Outcome]:
     name = request.scenario if name is None else name
     own = request.model_copy(update={"scenario": name})
     outcome, trade = own.outcome(build), build.market.trade
-    formats = list(trade.formats.values())
+    gain = _difference(outcome, run_market(build.market, outcome.assumptions))
+    removed = set(outcome.scenario.remove)
+    closed = [store for store in build.market.stores if store.id in removed]
+    cost = profit.opening_cost(trade, outcome.added)
+    yearly = profit.yearly_cost(trade, outcome.added) - profit.yearly_cost(trade, closed)
+    earned = None
+    if trade.margin and standing_of(build).unit == "dollars":
+        earned = trade.margin * gain.calendar_revenue - yearly
     side = Side(
         name=None if name is None else find_scenario(build.folder, name).name,
         summary=summary_of(own.resolved(build.folder)),
         totals=Totals(**outcome.totals._asdict()),
-        gain=_difference(outcome, run_market(build.market, outcome.assumptions)),
+        gain=gain,
         open_stores=len(outcome.stores),
-        cost=sum(formats[trade.format_index(store.type)].cost for store in outcome.scenario.add),
+        cost=cost,
+        yearly_cost=yearly,
+        profit=earned,
+        payback_years=profit.payback_years(cost, earned),
+        net_new_index=Index(outcome).of(gain.calendar_revenue),
     )
     return side, outcome
 
@@ -115,25 +153,31 @@ def _difference(after: Outcome, before: Outcome) -> Totals:
 
 
 def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:
-    in_a, in_b = _by_identity(a), _by_identity(b)
-    found = []
-    for key, row in (in_a | in_b).items():
-        was, now = (side[key]["revenue"] if key in side else None for side in (in_a, in_b))
-        figures = {"a": was, "b": now, "change": (now or 0.0) - (was or 0.0)}
-        found.append(ComparedStore.model_validate(row | figures))
-    return sorted(found, key=lambda store: store.id is None)
+    """Our stores, then the new ones."""
+    twins = same_sites(b.scenario.add, a.scenario.add, a.market.trade)
+    in_a = _by_identity(a, list(range(len(a.added))))
+    in_b = _by_identity(b, [twins.get(at, len(a.added) + at) for at in range(len(b.added))])
+    index, found = Index(a), []
+    for key in sorted(in_a | in_b, key=lambda key: isinstance(key, int)):
+        rows = [side.get(key) for side in (in_a, in_b)]
+        was, now = (row["revenue"] if row else None for row in rows)
+        change = (now or 0.0) - (was or 0.0)
+        own_id = next((row["id"] for row in rows if row and row["id"]), None)
+        figures = {"a": was, "b": now, "change": change, "change_index": index.of(change)}
+        found.append(
+            ComparedStore.model_validate(in_b.get(key, rows[0]) | figures | {"id": own_id})
+        )
+    return found
 
 
-def _by_identity(outcome: Outcome) -> dict[object, dict[str, Any]]:
-    """A new store's id is only its place in a list, so it is known by its format and point."""
+def _by_identity(outcome: Outcome, keys_of_added: list[int]) -> dict[str | int, Any]:
+    """Rows of the store table. An id such as new-0 is only a place in a list, and is dropped."""
     rows = outcome.store_table().to_pylist()
-    existing = len(rows) - len(outcome.scenario.add)
-    found: dict[object, dict[str, Any]] = {row["id"]: row for row in rows[:existing]}
-    seen: Counter[object] = Counter()
-    for row, store in zip(rows[existing:], outcome.scenario.add, strict=True):
-        seen[site := (row["type"], row["lon"], row["lat"])] += 1
-        name = store.name or f"New {row['type']} at {row['lat']:.3f}, {row['lon']:.3f}"
-        found[site, seen[site]] = row | {"id": None, "name": name}
+    existing = len(rows) - len(outcome.added)
+    found: dict[str | int, Any] = {row["id"]: row for row in rows[:existing]}
+    for key, row, store in zip(keys_of_added, rows[existing:], outcome.scenario.add, strict=True):
+        name = store.name or store.id or f"New {row['type']} at {row['lat']:.3f}, {row['lon']:.3f}"
+        found[key] = row | {"id": store.id or None, "name": name}
     return found
 
 

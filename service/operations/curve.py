@@ -1,6 +1,7 @@
 """`budget_curve`"""
 
 from collections import Counter
+from typing import Any
 
 from pydantic import Field
 
@@ -9,12 +10,14 @@ from candy_engine.planning.brief import Brief
 from candy_engine.planning.curve import plans_by_budget
 from candy_engine.planning.sites import prices_of
 from candy_engine.trade import Trade
+from service.fit_standing import Index, can_rank, standing_of
 from service.money import short_dollars
 from service.operations.briefs import BriefRequest, Effort
+from service.operations.fit_notes import CANNOT_RANK
 from service.operations.notes import notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import Dollars
-from service.operations.results import Note, Part, Result
+from service.operations.results import Note, Part, Result, Unit
 from service.operations.sites import gap_caveats
 
 MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
@@ -32,6 +35,8 @@ class CurvePoint(Part):
     budget: float
     spent: float
     gain: float
+    net_new_index: float | None
+    """The sales that the plan adds, where our average store sells 100."""
     bound: float
     """No plan within this budget gains more."""
     gap: float | None
@@ -44,8 +49,14 @@ class CurvePoint(Part):
 
 class BudgetCurve(Result):
     objective: str
+    unit: Unit
+    """Under `index` the saved fit is too weak for dollars: show people `net_new_index`."""
     points: list[CurvePoint]
     """In order of budget."""
+
+    def for_people(self) -> dict[str, Any]:
+        hidden = {"points": {"__all__": {"gain", "bound", "marginal_gain"}}}
+        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
 
 
 @operation(Effect.SLOW)
@@ -53,14 +64,15 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     """The best gain at each of several budgets, to show where more money stops helping."""
     build = context.build(request)
     outcome = request.outcome(build)
-    dearest = _dearest(request.brief(0, build), build.market.trade)
+    dearest = _dearest(request.brief(0, build, outcome), build.market.trade)
     budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
     if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
         raise InputError(
             f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
         )
-    plans = plans_by_budget(outcome, request.brief(budgets[-1], build), budgets)
+    plans = plans_by_budget(outcome, request.brief(budgets[-1], build, outcome), budgets)
     points: list[CurvePoint] = []
+    index = Index(outcome)
     for budget, plan in plans.items():
         budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)
         extra = budget - budget_before
@@ -69,6 +81,7 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
                 budget=budget,
                 spent=plan.spent,
                 gain=plan.gain,
+                net_new_index=index.of(plan.added_sales),
                 bound=plan.bound,
                 gap=plan.gap,
                 stores=Counter(plan.picks["type"].to_pylist()),
@@ -77,11 +90,16 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
             )
         )
     caveats = list(gap_caveats(request, [point.gap for point in points]))
+    if not can_rank(build, outcome):
+        caveats = [CANNOT_RANK]
     if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
         message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
         caveats.append(Note(code="budgets_skipped", message=message))
     return BudgetCurve(
-        **notes(build, outcome, caveats=caveats), objective=request.objective, points=points
+        **notes(build, outcome, caveats=caveats),
+        objective=request.objective,
+        unit=standing_of(build).unit,
+        points=points,
     )
 
 

@@ -62,6 +62,8 @@ class MarketDescription(Result):
     candidates: int
     """How many sites were imported for `evaluate_sites`."""
     stores_with_sales: int
+    has_fit: bool
+    """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
     stores: list[StoreSales]
     centers: list[Center]
     categories: list[str]
@@ -102,6 +104,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
         candidates=build.tables["candidates"].num_rows,
         stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
+        has_fit=settings.calibration is not None,
         stores=StoreSales.rows(outcome.store_table()) if outcome else [],
         centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),

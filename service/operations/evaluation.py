@@ -2,22 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from pydantic import Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError, unknown
-from candy_engine.outcome import Outcome, run_market
-from service.operations.evaluation_results import Evaluation, FitSummary, SiteVerdict
-from service.operations.fit_notes import REFIT, contradicted_caps, verdict_of, without_caps
+from candy_engine.identity import label_of, open_sites
+from candy_engine.market import Outlets
+from candy_engine.outcome import Outcome
+from service.fit_standing import Index, can_rank, standing_of
+from service.operations.evaluation_results import Evaluation, FitSummary, Measure, SiteVerdict
+from service.operations.fit_notes import CANNOT_RANK, REFIT, verdict_today
 from service.operations.notes import listed, notes
 from service.operations.operation import Context, Effect, operation
-from service.operations.own_sites import OwnSite, site_rows
+from service.operations.own_sites import OwnSite, rent_caveats, site_rows
 from service.operations.requests import ScenarioRequest, Text
 from service.operations.results import Note
+from service.site_terms import store_of
+from service.store_sales import known_sales
 from warehouse.published import Build
+
+if TYPE_CHECKING:
+    from service.verdicts import Site
 
 
 class EvaluationRequest(ScenarioRequest):
@@ -31,36 +39,64 @@ class EvaluationRequest(ScenarioRequest):
 def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     """Rank sites: sales with an 80% range, what each takes from our stores, profit and payback.
 
-    Each is judged as if it alone opened; `find_sites` chooses a set. The range needs a saved fit.
+    Each is judged as if it alone opened, and one that is open already as if it were not.
+    `find_sites` chooses a set. The range needs a saved fit.
     """
-    from service.verdicts import Judge  # loads scipy
+    from service.verdicts import Judge, ranked  # loads scipy
 
     build = context.build(request)
     outcome = request.outcome(build)
-    sites, ignored = _sites(request, build), np.zeros(outcome.capacity.shape, np.bool_)
-    if build.settings.calibration and not outcome.scenario.capacity_scale:
-        ignored = contradicted_caps(run_market(build.market))
-    judge = Judge(build, outcome, sites, np.where(ignored, np.inf, outcome.capacity))
-    verdicts, fit = judge.ranked(), None
+    index, actual = Index(outcome), known_sales(build)
+    figures: list[dict[str, Any]] = []
+    measured = []
+    for open_row, sites in _sites(request, build, outcome).items():
+        against = outcome if open_row is None else outcome.without(open_row)
+        judge = Judge(build, against, sites, index, actual)
+        figures += map(judge.figures, range(len(sites)))
+        measured.append(judge.outlets)
+    by = _measure(build, outcome)
+    verdicts, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
     if saved := build.settings.calibration:
-        fit = FitSummary.model_validate(saved.model_dump() | {"verdict": verdict_of(saved)})
-    caveats = [*_of_settings(build, verdicts), *_of_sites(outcome, verdicts)]
-    found = notes(build, outcome, caveats=caveats, sites=judge.outlets)
-    found["caveats"] = without_caps(found["caveats"], build, ignored)
+        fit = FitSummary.model_validate(
+            saved.model_dump() | {"verdict": verdict_today(build, saved)}
+        )
+    caveats = [*_of_settings(build, verdicts), *_of_sites(build, outcome, verdicts)]
     return Evaluation(
-        **found,
-        unit="dollars" if judge.in_dollars else "index",
-        ranked_by=judge.ranked_by,
+        **notes(
+            build,
+            outcome,
+            caveats=caveats if by else [CANNOT_RANK, *caveats],
+            sites=Outlets.joined(*measured),
+        ),
+        unit=standing_of(build).unit,
+        ranked_by=by,
         margin=build.market.trade.margin,
         fit=fit,
         sites=verdicts,
     )
 
 
-def _sites(request: EvaluationRequest, build: Build) -> list[dict[str, Any]]:
-    """The sites in id order, as rows of the `candidates` table."""
-    rows = site_rows(request.sites, build)
-    known = Counter(row["id"] for row in rows)
+def _measure(build: Build, outcome: Outcome) -> Measure | None:
+    if not can_rank(build, outcome):
+        return None
+    if standing_of(build).unit == "index":
+        return "net_new_index"
+    return "profit" if build.market.trade.margin else "net_new_sales"
+
+
+def _sites(
+    request: EvaluationRequest, build: Build, outcome: Outcome
+) -> dict[int | None, list["Site"]]:
+    """The sites to judge, by the row of the outcome's stores that each is; None for the rest."""
+    from service.verdicts import Site
+
+    rows, assumptions = (
+        site_rows(request.sites, build),
+        request.resolved(build.folder).assumptions(),
+    )
+    stores = [store_of(row, build, assumptions) for row in rows]
+    ids = [label_of(store, at) for at, store in enumerate(stores)]
+    known = Counter(ids)
     if twice := [id_ for id_, count in known.items() if count > 1]:
         raise InputError(f"The id {twice[0]!r} is used twice in the sites.")
     wanted = dict.fromkeys(request.ids or known)
@@ -71,7 +107,14 @@ def _sites(request: EvaluationRequest, build: Build) -> list[dict[str, Any]]:
             f"At most {limits.EVALUATED_SITES:,} sites are judged at once, not {len(wanted):,}."
             " Choose some with `ids`."
         )
-    return sorted((row for row in rows if row["id"] in wanted), key=lambda row: row["id"])
+    opened = open_sites(outcome, stores)
+    groups: dict[int | None, list[Site]] = {}
+    for at, id_ in enumerate(ids):
+        if id_ in wanted:
+            open_as = outcome.stores[opened[at]].id if at in opened else None
+            site = Site(rows[at], replace(stores[at], id=id_), open_as)
+            groups.setdefault(opened.get(at), []).append(site)
+    return groups
 
 
 def _of_settings(build: Build, sites: list[SiteVerdict]) -> Iterator[Note]:
@@ -87,12 +130,11 @@ def _of_settings(build: Build, sites: list[SiteVerdict]) -> Iterator[Note]:
     elif free := [site.name for site in sites if not site.running_cost + site.rent]:
         message = f"Profit counts no yearly cost, for want of running_cost or rent: {listed(free)}."
         yield Note(code="no_yearly_cost", message=message)
-    elif any(site.rent for site in sites) and (free := [s.name for s in sites if not s.rent]):
-        message = f"These state no rent, which flatters them against the rest: {listed(free)}."
-        yield Note(code="rent_missing", message=message)
+    else:
+        yield from rent_caveats([site.name for site in sites if site.rent_estimated])
 
 
-def _of_sites(outcome: Outcome, sites: list[SiteVerdict]) -> Iterator[Note]:
+def _of_sites(build: Build, outcome: Outcome, sites: list[SiteVerdict]) -> Iterator[Note]:
     zones = outcome.market.zones
     if astray := [site.name for site in sites if not zones.covers(site.lon, site.lat)]:
         message = f"Candidates that lie outside the market: {listed(astray)}."
@@ -107,8 +149,14 @@ def _of_sites(outcome: Outcome, sites: list[SiteVerdict]) -> Iterator[Note]:
     ]:
         message = f"Supply caps hold back the sales or the profit of: {listed(held_back)}."
         yield Note(code="sites_capped", message=message)
-    sizes = outcome.outlets.size
-    low, high = (sizes.min() / 2, sizes.max() * 2) if len(sizes) else (0, np.inf)
+    sizes = standing_of(build).sizes or outcome.outlets.size.tolist()
+    low, high = (min(sizes) / 2, max(sizes) * 2) if sizes else (0, limits.SIZE[1])
+    if held := [site.name for site in sites if site.size != site.stated_size]:
+        message = (
+            "Our stores' sales do not show what floor area is worth, so these count as no larger"
+            f" or smaller than our stores, and their range allows for more: {listed(held)}."
+        )
+        yield Note(code="size_effect_unknown", message=message)
     if unlike := [site.name for site in sites if not low <= site.size <= high]:
         message = (
             f"Far larger or smaller than any store of ours, where 1 is usual: {listed(unlike)}."

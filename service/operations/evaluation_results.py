@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from service.operations.results import Part, Result
+from service.operations.results import Part, Result, Unit
+
+Measure = Literal["profit", "net_new_sales", "net_new_index"]
 
 
 class Loss(Part):
@@ -42,14 +44,21 @@ class Sensitivity(Part):
 class SiteVerdict(Part):
     """One site, as if it alone opened. Where `unit` is index, modelled dollars are null."""
 
-    rank: int
+    rank: int | None
+    """Sites that tie share one. Null where `ranked_by` is."""
     id: str
     name: str
+    open: bool
+    """Whether it is in the scenario or among our stores already. It is judged as if it were not."""
+    open_as: str | None
+    """Its id there."""
     address: str | None
     type: str
     lon: float
     lat: float
     size: float
+    """As modelled: a floor area counts only as far as our stores' sales show its effect."""
+    stated_size: float
     floor_area: float | None
     segments: list[str]
     dc: str | None
@@ -74,10 +83,12 @@ class SiteVerdict(Part):
     cost: float
     running_cost: float
     rent: float
+    rent_estimated: bool
+    """Whether it states none, and is charged the median of its list."""
     index: float | None
-    """`sales`, where our average open store is 100; null if we have none."""
-    index_low: float | None
-    index_high: float | None
+    """`sales`, where our average store is 100; null if we have none."""
+    index_low: float | None = None
+    index_high: float | None = None
     net_new_index: float | None
     captured: float | None = None
     """Sales before caps."""
@@ -107,11 +118,12 @@ class FitSummary(Part):
 
 
 class Evaluation(Result):
-    unit: Literal["dollars", "index"]
+    unit: Unit
     """`index` where the saved fit does not beat the chain average."""
-    ranked_by: Literal["profit", "net_new_sales", "net_new_index"]
+    ranked_by: Measure | None
+    """Null where the saved fit cannot tell one place from another."""
     margin: float | None
     fit: FitSummary | None
     """The market's saved fit, if it has one."""
     sites: list[SiteVerdict]
-    """The best first."""
+    """The best first, or in id order where they cannot be ranked."""

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 
-from candy_engine.jit import Flags
 from candy_engine.outcome import Outcome
 from service import fits
+from service.fit_standing import standing_of
 from service.operations.results import Note
 from warehouse.published import Build
 from warehouse.settings import SavedFit
 
 REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
-_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
+CANNOT_RANK = Note(
+    code="cannot_rank",
+    message="Our stores' sales show no effect of where a store stands, so the fit cannot rank"
+    " sites or choose among them. Check that the sales are each store's own, and not a target or"
+    " an average. To rank on an assumption of your own, give beta and max_km.",
+)
 
 
 def verdict_of(fit: SavedFit) -> str:
@@ -23,18 +28,25 @@ def verdict_of(fit: SavedFit) -> str:
     )
 
 
+def verdict_today(build: Build, fit: SavedFit) -> str:
+    if fit.beats_average and not standing_of(build).beats_average:
+        return "The fit was made on other data, and on today's it does not beat the chain average."
+    return verdict_of(fit)
+
+
 def fit_sources(build: Build) -> Iterator[Note]:
     if saved := build.settings.calibration:
-        yield Note(code="calibration", message=f"Fitted to our stores' sales. {verdict_of(saved)}")
+        message = f"Fitted to our stores' sales. {verdict_today(build, saved)}"
+        yield Note(code="calibration", message=message)
 
 
 def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
     if not (saved := build.settings.calibration):
         return
-    if not saved.beats_average:
+    if standing_of(build).unit == "index":
         message = (
-            "The saved fit predicts our stores no better than the chain average does."
-            " Use its figures to compare sites, not as dollars to expect."
+            "The saved fit predicts our stores no better than the chain average does, so its"
+            " figures are not dollars to expect."
         )
         yield Note(code="weak_fit", message=message)
     if parts := fits.changed_data(build):
@@ -44,23 +56,16 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
         message = f"The saved fit's measured error does not hold for {', '.join(values)}."
         yield Note(code="fit_overridden", message=message)
+    yield from caps_caveats(outcome)
 
 
-def contradicted_caps(fitted: Outcome) -> Flags:
-    """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
-    return fitted.fill < _CLEARLY_SHORT
-
-
-def without_caps(caveats: list[Note], build: Build, ignored: Flags) -> list[Note]:
-    """The caveats of a result that takes no account of the `ignored` caps."""
-    if not ignored.any():
-        return caveats
-    of_centers = zip(build.market.centers.ids, ignored, strict=True)
-    centers = [str(dc) for dc, lanes in of_centers if lanes.any()]
-    named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
-    message = (
-        f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
-        " ignored here. Correct centers.csv, since plans still apply them."
-    )
-    kept = [note for note in caveats if note.code not in ("supply_capped", "peaks_capped")]
-    return [*kept, Note(code="caps_ignored", message=message)]
+def caps_caveats(outcome: Outcome) -> Iterator[Note]:
+    market = outcome.market
+    of_centers = zip(market.centers.ids, market.disproved_caps, strict=True)
+    if centers := [str(dc) for dc, lanes in of_centers if lanes.any()]:
+        named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
+        message = (
+            f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
+            " ignored. Correct centers.csv to have them applied."
+        )
+        yield Note(code="caps_ignored", message=message)

@@ -92,15 +92,16 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
     build = context.build(request)
     after = request.outcome(build)
     before = run_market(build.market, after.assumptions)
+    is_new = [False] * (len(after.stores) - len(after.added)) + [True] * len(after.added)
     gone = {"status": "closed", "captured": 0.0, "revenue": 0.0}
+    # A store that moves may keep its id, and is then listed as closed and as new.
     stores = {
-        row["id"]: row | gone | {"change": -row["revenue"]}
+        (row["id"], False): row | gone | {"change": -row["revenue"]}
         for row in before.store_table().to_pylist()
     }
-    for row in after.store_table().to_pylist():
-        was = stores.get(row["id"])
-        change = row["revenue"] + (was["change"] if was else 0.0)
-        stores[row["id"]] = row | {"status": "open" if was else "new", "change": change}
+    for row, new in zip(after.store_table().to_pylist(), is_new, strict=True):
+        change = row["revenue"] + (0.0 if new else stores[row["id"], new]["change"])
+        stores[row["id"], new] = row | {"status": "new" if new else "open", "change": change}
     change = Totals(
         **{key: now - getattr(before.totals, key) for key, now in after.totals._asdict().items()}
     )

@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, Field
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.outcome import Outcome, run_market
-from candy_engine.scenario import CapacityScale, Scenario, Store
+from candy_engine.scenario import CapacityScale, Scenario
 from candy_engine.trade import RANGES
 from service.money import parse_money
+from service.site_terms import store_of
 from warehouse.checked import Checked
 from warehouse.home import MarketFolder
 from warehouse.published import Build
@@ -39,6 +40,8 @@ class Request(Checked):
 class NewStore(Checked):
     """A store to open."""
 
+    id: Text | None = None
+    """What results call it. Give a candidate's own id, and it is known to be open."""
     type: Text | None = None
     """One of the market's store formats; by default the first."""
     lon: float
@@ -50,6 +53,14 @@ class NewStore(Checked):
     name: Text | None = None
     dc: Text | None = None
     """The center that supplies it; by default the nearest."""
+    cost: Dollars | None = None
+    """What opening it costs; by default its format's cost."""
+    rent: Dollars | None = None
+    """Dollars a year, on top of its format's running cost; by default its format's rent."""
+    address: Text | None = None
+    """Only shown; `lon` and `lat` place it."""
+    floor_area: float | None = Field(None, gt=0)
+    """Square feet. Without `size`, it gives the size through the market's `reference_size`."""
 
 
 class CapacityChange(Checked):
@@ -83,7 +94,7 @@ class ScenarioRequest(Request):
     max_km: float | None = _assumption("max_km")
     outside_option: float | None = _assumption("outside_option")
     add: list[NewStore] = Field([], max_length=limits.SCENARIO_STORES)
-    """Stores to open. They get the ids new-0, new-1, ..."""
+    """Stores to open. Those with no id get new-0, new-1, ..."""
     remove: list[Text] = Field([], max_length=limits.CANDIDATES)
     """Ids of existing stores to close."""
     capacity_scale: list[CapacityChange] = Field([], max_length=limits.SCENARIO_STORES)
@@ -103,13 +114,15 @@ class ScenarioRequest(Request):
             return self
         saved = self.stored(find_scenario(folder, self.scenario))
         # A plan's `add` repeats its scenario's stores, which must not open twice.
-        further = list(self.add)
+        further, add = list(self.add), []
         for store in saved.add:
-            if store in further:
-                further.remove(store)
+            again = next((s for s in further if s == store or (s.id and s.id == store.id)), None)
+            if again:
+                further.remove(again)
+            add.append(again or store)
         merged = {
             "scenario": None,
-            "add": [*saved.add, *further],
+            "add": [*add, *further],
             "remove": list(dict.fromkeys([*saved.remove, *self.remove])),
             "capacity_scale": [*saved.capacity_scale, *self.capacity_scale],
         }
@@ -147,7 +160,7 @@ class ScenarioRequest(Request):
                 raise
         given = self.assumptions()
         scenario = Scenario(
-            add=[Store(**store.model_dump()) for store in self.add],
+            add=[store_of(store.model_dump(), build, given) for store in self.add],
             remove=self.remove,
             capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
         )

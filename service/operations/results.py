@@ -1,9 +1,15 @@
 """The parts that results share. Money is dollars a year unless a week is named."""
 
-from typing import Self
+from typing import Any, Literal, Self
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+Unit = Literal["dollars", "index"]
+
+
+def if_given() -> Any:
+    return Field(None, exclude_if=lambda value: value is None)
 
 
 class Part(BaseModel):
@@ -27,6 +33,10 @@ class Result(Part):
     """Identities that were tested on this result, and hold."""
     caveats: list[Note]
     """Reasons for care that apply to this result."""
+
+    def for_people(self) -> dict[str, Any]:
+        """What an export holds, as JSON has it."""
+        return self.model_dump(mode="json")
 
 
 class Totals(Part):
@@ -65,6 +75,16 @@ class CenterLoad(Part):
     """Share of the need that is shipped in an average week."""
     peak_fill: float
     """The same in the busiest week of the season."""
+
+
+class SiteTerms(Part):
+    """What an added store keeps of the site that it was. Each is left out where unknown."""
+
+    id: str | None = if_given()
+    cost: float | None = if_given()
+    rent: float | None = if_given()
+    address: str | None = if_given()
+    floor_area: float | None = if_given()
 
 
 class StoreSales(Part):

@@ -3,18 +3,25 @@
 import math
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Literal
 
 from candy_engine import profit
+from candy_engine.identity import label_of
 from candy_engine.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.brief import Brief
+from service.fit_standing import Index, can_rank, standing_of
 from service.money import dollars, short_dollars
 from service.operations.briefs import BriefRequest
+from service.operations.fit_notes import CANNOT_RANK
 from service.operations.notes import equal, listed, notes
 from service.operations.operation import Context, Effect, operation
+from service.operations.own_sites import rent_caveats
+from service.operations.plan_results import AddedStore, Pick, SitePlan
 from service.operations.requests import Dollars
-from service.operations.results import CenterLoad, Note, Part, Result, Totals
+from service.operations.results import CenterLoad, Note, Totals, Unit
+from service.site_terms import Row
+
+__all__ = ["SitePlan", "SitesRequest", "find_sites", "gap_caveats"]
 
 _WIDE_GAP = 0.05
 _HOW = {
@@ -29,70 +36,6 @@ class SitesRequest(BriefRequest):
     """Dollars to spend on opening stores."""
 
 
-class AddedStore(Part):
-    """A store in the form that `add` takes."""
-
-    type: str | None
-    lon: float
-    lat: float
-    size: float | None
-    segments: list[str]
-    name: str | None
-    dc: str | None
-
-
-class Pick(Part):
-    site: str
-    """Its name in `require` and `exclude`."""
-    type: str
-    geoid: str
-    name: str | None
-    place: str | None
-    county: str | None
-    lon: float
-    lat: float
-    size: float
-    segments: list[str]
-    dc: str | None
-    required: bool
-    cost: float
-    yearly_cost: float
-    """Running cost and rent."""
-    gain: float
-    """What it adds to the picks before it."""
-
-
-class SitePlan(Result):
-    method: str
-    objective: str
-    budget: float
-    picks: list[Pick]
-    spent: float
-    gain: float
-    """Dollars a year in the objective, against the request's own scenario."""
-    bound: float
-    """No plan on these candidates gains more, whatever `min_gain` is."""
-    gap: float | None
-    """bound / gain - 1. Null where the plan gains nothing and another might."""
-    proof: str
-    """What was proved, and how."""
-    greedy_gain: float
-    yearly_cost: float
-    """The picks' running costs and rent."""
-    profit: float | None
-    """What the plan adds a year after those, whatever the objective; null without a margin."""
-    payback_years: float | None
-    """spent / profit; null where it never pays back."""
-    stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
-    candidates: int
-    before: Totals
-    after: Totals
-    centers: list[CenterLoad]
-    """With the picks open."""
-    add: list[AddedStore]
-    """The scenario's added stores plus the picks, ready for the next call."""
-
-
 @operation(Effect.SLOW)
 def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     """Where to open under a budget, what each store adds, and a proof of how good the plan is.
@@ -101,7 +44,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     """
     build = context.build(request)
     before = request.outcome(build)
-    brief = request.brief(request.budget, build)
+    brief = request.brief(request.budget, build, before)
     plan = planning.find_sites(before, brief)
     after = run_market(build.market, before.assumptions, plan.scenario)
     replayed = equal(
@@ -111,21 +54,20 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         profit.gain_between(before, after, request.objective, plan.yearly_cost),
         scale=before.totals.market,
     )
-    zones, earned = build.market.zones, None
-    if build.market.trade.margin:
-        earned = profit.gain_between(before, after, "profit", plan.yearly_cost)
-    picks = [
-        Pick.model_validate(
-            row
-            | {
-                key: zones.table[key][zones.row(row["geoid"])].as_py()
-                for key in ("place", "county")
-            }
-        )
-        for row in plan.picks.to_pylist()
-    ]
+    unit, index, ranks = standing_of(build).unit, Index(before), can_rank(build, before)
+    margin = build.market.trade.margin if unit == "dollars" else None
+    earned = profit.gain_between(before, after, "profit", plan.yearly_cost) if margin else None
+    own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
+    rows = {label_of(site, at): row for at, (site, row) in enumerate(own)}
+    picks = list(_picks(plan, before, index, margin))
+    caveats = [*_caveats(brief, before, plan), *(_unspent(brief, plan) if ranks else [CANNOT_RANK])]
+    if margin:
+        estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
+        caveats += rent_caveats([pick.name or pick.site for pick in estimated])
     unproven = SitePlan(
-        **notes(build, after, checks=[replayed], caveats=_caveats(brief, before, plan)),
+        **notes(build, after, checks=[replayed], caveats=caveats),
+        unit=unit,
+        net_new_index=index.of(after.totals.calendar_revenue - before.totals.calendar_revenue),
         method=request.method,
         objective=request.objective,
         budget=request.budget,
@@ -144,16 +86,46 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         before=Totals(**before.totals._asdict()),
         after=Totals(**after.totals._asdict()),
         centers=CenterLoad.rows(after.center_table()),
-        add=[AddedStore.model_validate(asdict(store)) for store in plan.scenario.add],
+        add=_added(request.resolved(build.folder), plan, rows),
     )
     context.preview(unproven)
     proven = {
         "bound": plan.bound,
         "gap": plan.gap,
-        "proof": _proof(plan),
-        "caveats": [*unproven.caveats, *gap_caveats(request, [plan.gap])],
+        "proof": _proof(plan, unit) if ranks else "The saved fit cannot choose among sites.",
+        "caveats": [*unproven.caveats, *(gap_caveats(request, [plan.gap]) if ranks else [])],
     }
     return unproven.model_copy(update=proven)
+
+
+def _picks(
+    plan: planning.Plan, before: Outcome, index: Index, margin: float | None
+) -> Iterator[Pick]:
+    zones = before.market.zones
+    added_sales = plan.marginal_gains("calendar_revenue")
+    for row, sales in zip(plan.picks.to_pylist(), added_sales, strict=True):
+        earned = margin * sales - row["yearly_cost"] if margin else None
+        yield Pick(
+            **row,
+            **{
+                key: zones.table[key][zones.row(row["geoid"])].as_py()
+                for key in ("place", "county")
+            },
+            net_new_index=index.of(sales),
+            profit=earned,
+            payback_years=profit.payback_years(row["cost"], earned),
+            never_pays_back=earned is not None and earned <= 0,
+        )
+
+
+def _added(request: BriefRequest, plan: planning.Plan, own: dict[str, Row]) -> list[AddedStore]:
+    """The request's own stores as it gave them, then the picks."""
+    stores = [store.model_dump() for store in request.add]
+    picked = zip(plan.picks["site"].to_pylist(), plan.scenario.add[len(stores) :], strict=True)
+    for site, store in picked:
+        area = own[site]["floor_area"] if site in own else None
+        stores.append(asdict(store) | {"id": store.id or None, "floor_area": area})
+    return [AddedStore.model_validate(store) for store in stores]
 
 
 def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Note]:
@@ -167,16 +139,18 @@ def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Not
         yield Note(code="wide_gap", message=message)
 
 
-def _proof(plan: planning.Plan) -> str:
+def _proof(plan: planning.Plan, unit: Unit) -> str:
     how = _HOW[plan.proof.method]
     if plan.gap == 0:
         return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more."
     # Rounded up, so that the sentence is as true as the figures.
-    margin = f", which is {math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
-    return (
-        f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more than"
-        f" {dollars(math.ceil(plan.bound))}{margin}."
-    )
+    above = f"{math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
+    most = dollars(math.ceil(plan.bound)) + (above and f", which is {above}")
+    if unit == "index":
+        if not above:
+            return "A plan that gains something is not ruled out."
+        most = above
+    return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more than {most}."
 
 
 def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
@@ -196,6 +170,12 @@ def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Not
     if brief.objective == "profit" and plan.spent and not plan.yearly_cost:
         message = "Profit counts no yearly cost, for want of running_cost or rent."
         yield Note(code="no_yearly_cost", message=message)
+    if brief.candidates and plan.already_open:
+        message = f"Open already, and so not picked again: {listed(plan.already_open)}."
+        yield Note(code="candidates_open", message=message)
+
+
+def _unspent(brief: Brief, plan: planning.Plan) -> Iterator[Note]:
     left = brief.budget - plan.spent
     if plan.stop_reason == "budget" and not plan.spent:
         message = f"A budget of {short_dollars(brief.budget)} is below the cheapest store."

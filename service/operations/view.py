@@ -1,6 +1,6 @@
 """`load_view`"""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,15 +11,11 @@ from service.maps.names import HexLayerName
 from service.operations.notes import notes
 from service.operations.operation import Context, operation
 from service.operations.requests import Request, ScenarioRequest
-from service.operations.results import Note, Part, Result
+from service.operations.results import Note, Part, Result, SiteTerms, if_given
 from warehouse.published import Build
 
 LINK_CHARACTERS = 1_000_000
 _MOST_DROPPED = 100
-
-
-def _if_given() -> Any:
-    return Field(None, exclude_if=lambda value: value is None)
 
 
 class ViewRequest(Request):
@@ -27,14 +23,14 @@ class ViewRequest(Request):
     """A link to the dashboard, or only what follows its `#`. A market in it wins over `market`."""
 
 
-class ViewStore(Part):
+class ViewStore(SiteTerms):
     type: str
     lon: float
     lat: float
-    size: float | None = _if_given()
+    size: float | None = if_given()
     segments: list[str]
-    name: str | None = _if_given()
-    dc: str | None = _if_given()
+    name: str | None = if_given()
+    dc: str | None = if_given()
 
 
 class ViewScale(Part):
@@ -47,15 +43,15 @@ class ViewArguments(Part):
     """An assumption that the link does not set is left out, and so is the market's own."""
 
     market: str
-    base_spend: float | None = _if_given()
-    income_elasticity: float | None = _if_given()
-    child_boost: float | None = _if_given()
-    critical_mass: float | None = _if_given()
-    specialty_affinity: float | None = _if_given()
-    beta: float | None = _if_given()
-    alpha: float | None = _if_given()
-    max_km: float | None = _if_given()
-    outside_option: float | None = _if_given()
+    base_spend: float | None = if_given()
+    income_elasticity: float | None = if_given()
+    child_boost: float | None = if_given()
+    critical_mass: float | None = if_given()
+    specialty_affinity: float | None = if_given()
+    beta: float | None = if_given()
+    alpha: float | None = if_given()
+    max_km: float | None = if_given()
+    outside_option: float | None = if_given()
     add: list[ViewStore]
     remove: list[str]
     capacity_scale: list[ViewScale]
@@ -70,18 +66,18 @@ class Shown(Part):
     """A zone's geoid."""
     competitors: bool
     budget: float | None
-    objective: Literal["calendar_revenue", "revenue", "profit"] | None = _if_given()
-    store: str | None = _if_given()
+    objective: Literal["calendar_revenue", "revenue", "profit"] | None = if_given()
+    store: str | None = if_given()
     """The existing store whose trade areas were on show."""
-    screen: HexLayerName | None = _if_given()
+    screen: HexLayerName | None = if_given()
     """The layer of the screening view, if that was open. The keys below belong to it."""
-    weights: dict[str, float] | None = _if_given()
-    like: list[str] | None = _if_given()
+    weights: dict[str, float] | None = if_given()
+    like: list[str] | None = if_given()
     """The cells whose look-alikes were on show: a `query` for `find_similar`."""
-    cell: str | None = _if_given()
-    hot: str | None = _if_given()
+    cell: str | None = if_given()
+    hot: str | None = if_given()
     """The `field` of the hot spots."""
-    unserved: bool | None = _if_given()
+    unserved: bool | None = if_given()
     """Whether cells that have a shop were left out of the list."""
 
 

@@ -7,7 +7,7 @@ from service.operations import Context
 from service.operations.drive_times import DriveTimeAreas, drive_time_areas
 from service.operations.evaluation import EvaluationRequest, evaluate_sites
 from service.operations.evaluation_results import Evaluation, SiteVerdict
-from service.operations.requests import NewStore, Request, ScenarioRequest
+from service.operations.requests import Request, ScenarioRequest
 from service.operations.results import Note
 from service.operations.site_profile import SiteProfile, site_profile
 from warehouse.progress import progress
@@ -15,6 +15,7 @@ from warehouse.published import Build
 
 MOST_DOSSIERS = 200
 _NEIGHBORS = 5
+_FITTED_OUT = {"type", "lon", "lat", "size", "segments", "dc"}
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,25 @@ def shortlist(arguments: dict[str, object], context: Context) -> Shortlist:
     return Shortlist(build, evaluation, dossiers, stores, request)
 
 
+def _without(site: SiteVerdict, request: EvaluationRequest, context: Context) -> dict[str, Any]:
+    """The request's scenario, with the site not open in it."""
+    if site.open_as is None:
+        return request.changes()
+    added = request.outcome(context.build(request)).added
+    add = [
+        given for given, store in zip(request.add, added, strict=True) if store.id != site.open_as
+    ]
+    closed = [site.open_as] if len(add) == len(added) else []
+    return request.model_copy(update={"add": add, "remove": [*request.remove, *closed]}).changes()
+
+
 def _dossier(site: SiteVerdict, request: EvaluationRequest, context: Context) -> Dossier:
-    scenario, point = request.changes(), {"lon": site.lon, "lat": site.lat}
+    scenario, point = _without(site, request, context), {"lon": site.lon, "lat": site.lat}
     profile = site_profile(scenario | point | {"limit": _NEIGHBORS}, context)
     where: dict[str, Any] = dict(point)
     captured = 0.0
     if site.has_demand:  # opened, so that its sales can be traced to each area
-        store = site.model_dump(include=set(NewStore.model_fields)) | {"name": site.name[:100]}
+        store = site.model_dump(include=_FITTED_OUT) | {"name": site.name[:100]}
         where = {"add": [*scenario.get("add", []), store]}
         opened = ScenarioRequest.parse(scenario | where).outcome(context.build(request))
         where["store"], captured = opened.stores[-1].id, float(opened.captured[-1].sum())

@@ -24,7 +24,7 @@ class SiteMaps:
         self._places = known["places"][:_MOST_PLACES]
         self._counties = np.array([shape(one["geometry"]) for one in known["counties"]["features"]])
         self._rivals = [(shop["lon"], shop["lat"]) for shop in known["competitors"]]
-        self._ours = [(store["lon"], store["lat"]) for store in listed.stores]
+        self._ours = {store["id"]: (store["lon"], store["lat"]) for store in listed.stores}
 
         sizes = {"People": "pop", "Households": "households", "Demand": "demand"}
         columns = {name: floats(build.zones.table, column) for name, column in sizes.items()}
@@ -42,13 +42,17 @@ class SiteMaps:
         drawn.areas(self._zones, "land")
         if len(self._counties):
             drawn.areas(self._counties, "border")
+        first = {site.id for site in sites[:chosen]}
         for site in framed:
-            drawn.badge(
-                site.lon, site.lat, site.rank, "badge chosen" if site.rank <= chosen else "badge"
-            )
-        drawn.markers(self._ours, "store")  # after the badges, which may cover them
+            if site.rank is None:
+                drawn.markers([(site.lon, site.lat)], "site")
+            else:
+                drawn.badge(site.lon, site.lat, site.rank, "badge" + " chosen" * (site.id in first))
+        drawn.markers([*self._ours.values()], "store")  # after the badges, which may cover them
         self._name_places(drawn)
-        return drawn.figure("The sites, numbered by rank, and our stores")
+        return drawn.figure(
+            f"The sites{', numbered by rank,' * bool(sites[0].rank)} and our stores"
+        )
 
     def rings(self, dossier: Dossier) -> Figure:
         site, rings = dossier.verdict, dossier.profile.rings
@@ -74,7 +78,8 @@ class SiteMaps:
 
     def _shops(self, drawn: Map, dossier: Dossier) -> None:
         drawn.markers(self._rivals, "rival")
-        drawn.markers(self._ours, "store")
+        itself = dossier.verdict.open_as
+        drawn.markers([point for id_, point in self._ours.items() if id_ != itself], "store")
         drawn.markers([(dossier.verdict.lon, dossier.verdict.lat)], "site")
         for store in dossier.profile.stores[:_MOST_NAMED_STORES]:
             drawn.label(store.lon, store.lat, store.name or store.id, "store")

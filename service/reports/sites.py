@@ -18,6 +18,7 @@ _CHARTED = {
     "profit": ("profit", "profit_low", "profit_high"),
     "net_new_sales": ("sales", "sales_low", "sales_high"),
     "net_new_index": ("index", "index_low", "index_high"),
+    None: ("index", "index_low", "index_high"),
 }
 
 

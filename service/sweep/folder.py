@@ -19,7 +19,8 @@ _CASES = (
 _PICKS = (
     _KEYS
     | dict.fromkeys(("site", "type", "geoid", "area", "dc"), pl.String)
-    | dict.fromkeys(("lon", "lat", "cost", "gain"), pl.Float64)
+    | dict.fromkeys(("lon", "lat", "cost", "gain", "marginal_gain"), pl.Float64)
+    | {"rank": pl.Int64}
 )
 
 

@@ -10,9 +10,11 @@ import polars as pl
 
 from candy_engine.errors import InputError, check_range
 from candy_engine.planning.plan import find_sites
+from service.fit_standing import can_rank, standing_of
 from service.operations import Context
+from service.operations.fit_notes import CANNOT_RANK, fit_caveats
 from service.operations.notes import notes
-from service.operations.results import Note
+from service.operations.results import Note, Unit
 from service.operations.sites import SitesRequest
 from service.sweep.cases import MOST_CASES, Varied, around, cases_of
 from service.sweep.folder import SweepFolder
@@ -33,6 +35,7 @@ class Sweep:
         """One request for each market. With one market and nothing varied, everything varies."""
         self.cases: list[Case] = []
         self._base_gain: dict[str, float] = {}
+        self._unit: dict[str, Unit] = {}
         self._base_picks: list[dict[str, Any]] = []
         self.caveats: dict[str, list[Note]] = {}
         identity = hashlib.sha256()
@@ -40,13 +43,16 @@ class Sweep:
             build = context.build(request)
             if (name := build.folder.name) in self._base_gain:
                 raise InputError(f"Two of the markets are named {name!r}.")
-            outcome, brief = request.outcome(build), request.brief(request.budget, build)
+            if not can_rank(build, outcome := request.outcome(build)):
+                raise InputError(f"{name} has no plan to sweep. {CANNOT_RANK.message}")
+            brief = request.brief(request.budget, build, outcome)
             vary_all = not varied and (len(requests) == 1 or samples is not None)
             changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
             plan, data = find_sites(outcome, brief), packed(build)
             self._base_gain[name] = plan.gain
-            self.caveats[name] = notes(build)["caveats"]
+            self.caveats[name] = [*notes(build)["caveats"], *fit_caveats(build, outcome)]
+            self._unit[name] = standing_of(build).unit
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)
@@ -85,5 +91,6 @@ class Sweep:
                 worst_regret_share=pl.col("regret_share").max(),
             ).row(0, named=True)
             listed = areas.drop("market").to_dicts()
-            summaries.append({"market": market, "base_gain": base_gain, **figures, "areas": listed})
+            base = {"market": market, "unit": self._unit[market], "base_gain": base_gain}
+            summaries.append(base | figures | {"areas": listed})
         return summaries

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from service.mcp.summaries.lines import lines_of, listed
+from service.money import INDEX_MEANS, pays_back
 from service.money import short_dollars as short
 from service.operations.calibration_results import Calibration, SavedCalibration
 from service.operations.evaluation_results import Evaluation, SiteVerdict
@@ -20,18 +21,24 @@ def _calibration(result: Calibration) -> Iterator[str]:
         "Parameters",
         (f"{p.name} {p.value:g} ({'fitted' if p.fitted else 'held'})" for p in result.parameters),
     )
+    instead = f", in place of {result.replaces}" if result.replaces else ""
     if isinstance(result, SavedCalibration):
-        yield f"Saved in the market {result.market}; later calls use it."
+        yield f"Saved in the market {result.market}{instead}; later calls use it."
+    elif result.saved:
+        yield "This is the market's saved fit."
     else:
-        yield "Nothing is saved; apply_calibration does that."
+        yield f"Nothing is saved; apply_calibration does that{instead}."
 
 
 @lines_of.register
 def _evaluation(result: Evaluation) -> Iterator[str]:
     if result.fit:
         yield result.fit.verdict
+    if result.ranked_by is None:
+        yield from listed("Sites, which the saved fit cannot rank", map(_name, result.sites))
+        return
     if result.unit == "index":
-        yield "Figures are an index, where our average store is 100."
+        yield INDEX_MEANS
     yield from listed(f"Sites by {result.ranked_by}, each opened alone", map(_site, result.sites))
 
 
@@ -44,9 +51,10 @@ def _site(site: SiteVerdict) -> str:
             likely = f" (80%: {short(site.sales_low)} to {short(site.sales_high)})"
         facts = [f"sales {short(site.sales)}{likely}", f"net new {short(site.net_new_sales)}"]
     if site.profit is not None:
-        years = site.payback_years
-        payback = "never pays back" if years is None else f"pays back in {years:.1f} years"
-        facts += [f"profit {short(site.profit)}", payback]
+        facts += [f"profit {short(site.profit)}", pays_back(site.payback_years)]
     facts += [f"takes {loss.share:.0%} of {loss.name}" for loss in site.takes_from[:1]]
-    named = "" if site.name == site.id else f" {site.name}"
-    return f"{site.rank}. {site.id}{named}: {', '.join(facts)}"
+    return f"{site.rank}. {_name(site)}: {', '.join(facts)}"
+
+
+def _name(site: SiteVerdict) -> str:
+    return site.id + f" {site.name}" * (site.name != site.id) + " (open already)" * site.open

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import dollars
+from service.money import INDEX_MEANS, dollars, index_points, pays_back
 from service.money import short_dollars as short
 from service.operations.capacity import CapacityValue
 from service.operations.curve import BudgetCurve
@@ -13,9 +13,9 @@ from service.operations.map import RenderedMap
 from service.operations.orders import Orders
 from service.operations.performance import Performance, WhatIf
 from service.operations.places import Places
+from service.operations.plan_results import Pick, SitePlan
 from service.operations.results import CenterLoad, Totals
 from service.operations.segments import SegmentMarkets, SegmentZone
-from service.operations.sites import SitePlan
 from service.operations.sql import SqlRows
 from service.operations.tract import Tract
 from service.operations.view import View
@@ -104,28 +104,38 @@ def _what_if(result: WhatIf) -> Iterator[str]:
 
 @lines_of.register
 def _sites(result: SitePlan) -> Iterator[str]:
+    in_dollars = result.unit == "dollars"
+
+    def line(p: Pick) -> str:
+        adds = short(p.marginal_gain) if in_dollars else index_points(p.net_new_index)
+        paid = "" if p.profit is None else f", {pays_back(p.payback_years)}"
+        return (
+            f"{p.rank}. {p.site}, {p.name or p.place or p.geoid} (lon {p.lon:.5f}, lat {p.lat:.5f}"
+            f"{''.join(f', {segment}' for segment in p.segments)}): adds {adds}{paid}"
+        )
+
+    adds = f"{dollars(result.gain)} a year in {result.objective}."
+    if not in_dollars:
+        adds = f"{index_points(result.net_new_index)}. {INDEX_MEANS}"
     yield (
         f"Stores to open: {len(result.picks):,}, for {short(result.spent)} of"
-        f" {short(result.budget)}. They add {dollars(result.gain)} a year in {result.objective}."
+        f" {short(result.budget)}. They add {adds}"
     )
     yield result.proof
-    yield from listed(
-        "Picks",
-        (
-            f"{p.site}, {p.name or p.place or p.geoid} (lon {p.lon:.5f}, lat {p.lat:.5f}"
-            f"{''.join(f', {segment}' for segment in p.segments)}): adds {short(p.gain)}"
-            for p in result.picks
-        ),
-    )
+    yield from listed("Picks, each with the others open", map(line, result.best_first))
     yield from _capped(result.centers)
 
 
 @lines_of.register
 def _curve(result: BudgetCurve) -> Iterator[str]:
-    return listed(
-        f"Gain a year in {result.objective}, by budget",
+    in_dollars = result.unit == "dollars"
+    if not in_dollars:
+        yield INDEX_MEANS
+    yield from listed(
+        f"Gain a year in {result.objective if in_dollars else 'net new sales'}, by budget",
         (
-            f"{short(p.budget)}: {short(p.gain)}; stores: {sum(p.stores.values())}"
+            f"{short(p.budget)}: {short(p.gain) if in_dollars else index_points(p.net_new_index)};"
+            f" stores: {sum(p.stores.values())}"
             for p in result.points
         ),
     )

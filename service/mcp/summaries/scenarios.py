@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import dollars
+from service.money import INDEX_MEANS, dollars, index_points, pays_back
 from service.money import short_dollars as short
-from service.operations.comparison import Comparison
+from service.operations.comparison import Comparison, Side
 from service.operations.scenarios import Deleted, ListedScenario, Saved, Scenarios
 
 
@@ -33,15 +33,28 @@ def _all(result: Scenarios) -> Iterator[str]:
 
 @lines_of.register
 def _comparison(result: Comparison) -> Iterator[str]:
+    in_dollars = result.unit == "dollars"
     for label, side in (("a", result.a), ("b", result.b)):
-        yield (
-            f"{label}, {side.name or 'the market as it stands'} ({side.summary}):"
-            f" {short(side.totals.revenue)} a year, {short(side.totals.calendar_revenue)} after"
-            f" peak weeks, {short(side.cost)} to open."
-        )
-    yield f"Revenue, b less a: {dollars(result.change.revenue, signed=True)}."
+        name = side.name or "the market as it stands"
+        yield f"{label}, {name} ({side.summary}): {', '.join(_figures(side, in_dollars))}."
+    change = dollars(result.change.revenue, signed=True)
+    yield f"Revenue, b less a: {change}." if in_dollars else INDEX_MEANS
     stores = sorted(result.stores, key=lambda store: -abs(store.change))
+    write, key = (dollars, "change") if in_dollars else (index_points, "change_index")
     yield from listed(
         "Stores that differ",
-        (f"{s.name}: {dollars(s.change, signed=True)}" for s in stores if round(s.change)),
+        (f"{s.name}: {write(getattr(s, key), signed=True)}" for s in stores if round(s.change)),
     )
+
+
+def _figures(side: Side, in_dollars: bool) -> Iterator[str]:
+    if in_dollars:
+        yield f"{short(side.totals.revenue)} a year"
+        yield f"{short(side.totals.calendar_revenue)} after peak weeks"
+    else:
+        yield f"net new {index_points(side.net_new_index)}"
+    yield f"{short(side.cost)} to open"
+    if side.profit is not None and (side.profit or side.cost):
+        yield f"adds {short(side.profit)} of profit a year"
+        if side.cost:
+            yield pays_back(side.payback_years)

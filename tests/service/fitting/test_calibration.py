@@ -47,12 +47,12 @@ def test_an_assumption_that_is_given_is_held(unfitted):
     assert held == {"beta", "alpha", "base_spend"}
 
 
-def test_a_model_that_loses_to_the_average_says_so_in_every_result(weak):
-    result = call("calibrate", market=weak)
+def test_a_model_that_loses_to_the_average_says_so_in_every_result(flat):
+    result = call("calibrate", market=flat)
     assert not result["beats_average"]
     assert "does not beat" in result["verdict"]
     assert {"weak_fit", "few_stores", "parameters_at_limit"} <= codes(result)
-    assert "weak_fit" in codes(call("what_if", market=weak))
+    assert "weak_fit" in codes(call("what_if", market=flat))
 
 
 def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_path):

@@ -24,8 +24,8 @@ def made(tmp_path_factory):
     sites = read_rows(good / "candidates.csv")
     sites[0]["name"], sites[1]["name"] = MARKUP, FORMULA
     write_rows(good / "candidates.csv", sites)
-    unrelated = np.random.default_rng(0).normal(1e6, 1e4, 24).tolist()
-    weak = small_chain(folder / "weak", candidates=2, sales=unrelated)
+    unrelated = np.random.default_rng(0).normal(1e6, 3e5, 7).tolist()
+    weak = small_chain(folder / "weak", stores=7, candidates=2, sales=unrelated)
     for market in (good, weak):
         plot, pages = (str(folder / f"{market.name}{end}.html") for end in ("-fit", ""))
         assert main(["calibrate", "--apply", "--plot", plot, "--market", str(market)]) == 0

@@ -1,0 +1,73 @@
+"""The size and the rent that a proposed site is modelled with."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from math import isclose
+from statistics import median
+from typing import Any
+
+from candy_engine.errors import InputError
+from candy_engine.planning.brief import Candidate
+from candy_engine.trade import Format
+from service.fit_standing import standing_of
+from warehouse.published import Build
+
+Row = dict[str, Any]
+"""A row of the `candidates` table."""
+
+
+def store_of(row: Row, build: Build, assumptions: Mapping[str, float]) -> Candidate:
+    """The site for the engine, under the `assumptions` that a request gives."""
+    given = {field.name: row[field.name] for field in fields(Candidate)}
+    given["size"] = size = stated_size(row, build)
+    standing, alpha = standing_of(build), build.market.trade.assumptions.alpha
+    unmeasured = not standing.size_measured and assumptions.get("alpha", alpha) == alpha
+    if size and standing.sizes and unmeasured and isclose(size, _by_area(row, build), rel_tol=1e-3):
+        # No sales show what more floor than our stores have, or less, is worth.
+        tried = (*standing.sizes, _format(row, build).size)
+        given["size"] = min(max(size, min(tried)), max(tried))
+    return Candidate(**{key: value for key, value in given.items() if value is not None})
+
+
+def stated_size(row: Row, build: Build) -> float | None:
+    size: float | None = row["size"] or _by_area(row, build) or None
+    if row["floor_area"] and not size:
+        raise InputError(
+            "A floor_area needs `reference_size`, a usual store's square feet, under [trade] in"
+            " market.toml. Or give `size`, where 1 is a usual store."
+        )
+    return size
+
+
+def with_rents(rows: list[Row], build: Build) -> list[Row]:
+    """Where neither a site nor its format has a rent, it pays what the rest of its list asks.
+
+    That is the median of its own format if any states a rent, and by the square foot if it can be.
+    """
+    asking = [row for row in rows if row["rent"]]
+    bare = [row for row in rows if row["rent"] is None and not _format(row, build).rent]
+    usual: dict[int, tuple[float, float]] = {}
+    trade = build.market.trade
+    for kind in {trade.format_index(row["type"]) for row in bare if asking}:
+        peers = [row for row in asking if trade.format_index(row["type"]) == kind] or asking
+        rates = [row["rent"] / row["floor_area"] for row in peers if row["floor_area"]]
+        usual[kind] = median(row["rent"] for row in peers), median(rates or [0])
+    estimated = {}
+    for row in bare if asking else []:
+        whole, rate = usual[trade.format_index(row["type"])]
+        estimated[id(row)] = {
+            "rent": rate * (row["floor_area"] or 0) or whole,
+            "rent_estimated": True,
+        }
+    return [row | estimated.get(id(row), {"rent_estimated": False}) for row in rows]
+
+
+def _by_area(row: Row, build: Build) -> float:
+    """0 where the floor area gives no size."""
+    usual = build.settings.trade.reference_size
+    return float(row["floor_area"] / usual) if usual and row["floor_area"] else 0.0
+
+
+def _format(row: Row, build: Build) -> Format:
+    trade = build.market.trade
+    return list(trade.formats.values())[trade.format_index(row["type"])]
