@@ -28,7 +28,7 @@ class Desk:
     ) -> None:
         withheld = Effect.NONE if local else Effect.LOCAL_FILES
         if public:
-            withheld |= Effect.RUNS_SQL | Effect.WRITES
+            withheld |= Effect.RUNS_SQL | Effect.WRITES | Effect.PRIVATE
         if not writes:
             withheld |= Effect.WRITES
         self._writes = writes

@@ -41,7 +41,7 @@ class Undone(Result):
     """The undo's own number in the history. Undo that to bring the change back."""
 
 
-@operation()
+@operation(Effect.PRIVATE)
 def market_history(request: Request, context: Context) -> History:
     """The changes made to a market: imports, settings, fits, corrections and scenarios."""
     found = [_listed(*pair) for pair in changes_of(context.folder(request.market))]

@@ -26,6 +26,8 @@ class Effect(Flag):
     LOCAL_FILES = auto()
     """Touches the caller's own files, so only a caller on this machine is offered it."""
     RUNS_SQL = auto()
+    PRIVATE = auto()
+    """Shows what only the market's owners should see, so a public server does not offer it."""
     CALLS_OUT = auto()
     SLOW = auto()
 

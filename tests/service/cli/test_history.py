@@ -9,6 +9,7 @@ import pytest
 
 from service import call
 from service.cli.file_flags import FileFlags
+from service.desk import Desk
 from tests.importing import workbook
 from tests.support import CANDY, candy, contents, environment, saved, tiny, users_files
 from warehouse import history
@@ -109,6 +110,11 @@ def test_the_history_stays_out_of_git_and_out_of_copies(run, town):
     assert ".history" not in status
     run("market", "new", "copied-town", "--from", town)
     assert b"900000" not in b"".join(contents(find_market("copied-town").path).values())
+
+
+def test_a_public_server_shows_no_history():
+    assert {"market_history", "undo_change"} <= set(Desk().operations)
+    assert not {"market_history", "undo_change"} & set(Desk(public=True).operations)
 
 
 def test_a_change_made_while_a_file_is_read_is_kept(run, town, monkeypatch):
