@@ -63,6 +63,7 @@ def profile(
     /,
     *,
     weights: Weights = None,
+    query: list[str] | None = None,
     flags: Output = NO_OUTPUT,
 ) -> None:
     """One hexagon's people, shops and scores.
@@ -71,10 +72,13 @@ def profile(
     ----------
     cell
         Its H3 id, or a point in it as LAT,LON.
+    query
+        The H3 cells that the look-alike scores go by. Default: those with a shop.
     """
     lat, comma, lon = cell.partition(",")
     where = {"lon": lon.strip(), "lat": lat.strip()} if comma else {"h3": cell}
-    report("hex_profile", flags, views.profile, weights=parse_weights(weights), **where)
+    own = {"weights": parse_weights(weights), "query": split_commas(query or [])}
+    report("hex_profile", flags, views.profile, **own, **where)
 
 
 @app.command

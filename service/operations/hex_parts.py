@@ -81,6 +81,13 @@ def weighted_criteria(screen: Screen, weights: Weights = None) -> list[WeightedC
     ]
 
 
+def existing_cells(screen: Screen, method: Method, query: Flags | None) -> Flags:
+    """The cells that a method's list leaves out on request: those with a shop, and the query's."""
+    if method == "overlay":
+        return screen.cells.values["n_indep"] > 0
+    return screen.positive if query is None else screen.positive | query
+
+
 def query_cells(screen: Screen, query: list[str]) -> Flags | None:
     """The cells named, or None for the default."""
     return np.isin(np.arange(len(screen.cells)), screen.cells.rows(query)) if query else None

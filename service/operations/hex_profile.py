@@ -1,15 +1,24 @@
 """`hex_profile`"""
 
 import numpy as np
+from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.jit import Flags, Floats
 from candy_engine.screening.explaining import why_overlay, why_similar
 from candy_engine.screening.hot_spots import gi_star
 from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import best_first, percentile
-from candy_engine.screening.screen import Screen
+from candy_engine.screening.screen import Method, Screen
 from service.operations.hex_notes import hex_notes
-from service.operations.hex_parts import Weights, hex_fields, known
+from service.operations.hex_parts import (
+    Query,
+    Weights,
+    existing_cells,
+    hex_fields,
+    known,
+    query_cells,
+)
 from service.operations.operation import Context, operation
 from service.operations.requests import Request, Text
 from service.operations.results import Note, Result
@@ -22,6 +31,9 @@ class HexRequest(Request):
     lon: float | None = None
     lat: float | None = None
     weights: Weights = None
+    query: Query = Field([])
+    exclude_existing: bool = False
+    """Rank it among the cells that each method's list keeps when it leaves out existing shops."""
 
 
 class HexProfile(Result):
@@ -36,11 +48,11 @@ class HexProfile(Result):
     fields: dict[str, float | None]
     """Those that the market has values for; null where this cell has none."""
     scores: dict[str, float | None]
-    """By method. The engines go by the default query, and are absent in a market with no shops."""
+    """By method. The engines go by `query`; with no query and no shops, they are absent."""
     percentiles: dict[str, float | None]
     """For each field and score, the percentage of cells that are lower. Equal ones count half."""
     ranks: dict[str, int | None]
-    """By method; 1 is the best of `cells`."""
+    """By method; 1 is the best. Null where it has no score, or is left out."""
     parts: dict[str, dict[str, float]]
     """By method, what each field adds."""
     why: dict[str, str]
@@ -60,7 +72,9 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
     build = context.build(request)
     screen = screen_of(build)
     cells, row = screen.cells, _row(request, screen)
-    scores = {method: screen.scores(method, request.weights) for method in screen.methods}
+    query = query_cells(screen, request.query)
+    methods = _methods(screen, query)
+    scores = {method: screen.scores(method, request.weights, query) for method in methods}
     fields = {name: values for name, values in cells.values.items() if cells.has(name)}
     parts = {
         method: {name: float(part[row]) for name, part in own.parts.items()}
@@ -69,8 +83,15 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
     out = bool(screened_out(cells, screen.study)[row])
     criteria = criteria_for(cells, screen.study, request.weights)
     why = {"overlay": why_overlay(parts["overlay"], criteria, out)}
-    for engine in screen.engines if screen.positive.any() else []:
-        why[engine] = why_similar(parts[engine], screen.features(engine), row)
+    for engine in screen.engines:
+        if engine in methods:
+            why[engine] = why_similar(parts[engine], screen.features(engine), row)
+    ranks = {
+        method: _rank(
+            row, own.values, existing_cells(screen, method, query) & request.exclude_existing
+        )
+        for method, own in scores.items()
+    }
     caveats = []
     if not np.isnan(cells.values["med_hh_income"][row]):
         message = "A cell's income is a mean of its zones' medians, and not itself a median."
@@ -78,17 +99,14 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
     ranked = fields | {method: own.values for method, own in scores.items()}
     about = next(hex_fields(cells, np.array([row])))
     return HexProfile(
-        **hex_notes(build, screen, screen.methods, request.weights, caveats=caveats),
+        **hex_notes(build, screen, methods, request.weights, caveats=caveats),
         **{key: about[key] for key in ("h3", "label", "lon", "lat")},
         geoid=cells.table["geoid"][row].as_py(),
         county=cells.table["county"][row].as_py(),
         fields={name: known(values[row]) for name, values in fields.items()},
         scores={method: known(own.values[row]) for method, own in scores.items()},
         percentiles={name: percentile(values, row) for name, values in ranked.items()},
-        ranks={
-            method: next(iter(np.flatnonzero(best_first(own.values) == row) + 1), None)
-            for method, own in scores.items()
-        },
+        ranks=ranks,
         parts={method: own for method, own in parts.items() if own},
         why=why,
         cells=len(cells),
@@ -97,6 +115,18 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
         block=screen.block[row],
         neighbours=sorted(cells.names[at] for at in cells.disk(1)[row] if at not in (row, -1)),
     )
+
+
+def _methods(screen: Screen, query: Flags | None) -> list[Method]:
+    if query is None:
+        return screen.methods
+    # A query of every cell leaves the regression none to tell them from.
+    return ["overlay", *(one for one in screen.engines if one != "learned" or not query.all())]
+
+
+def _rank(row: int, values: Floats, left_out: Flags) -> int | None:
+    order = best_first(values)
+    return next(iter(np.flatnonzero(order[~left_out[order]] == row) + 1), None)
 
 
 def _row(request: HexRequest, screen: Screen) -> int:

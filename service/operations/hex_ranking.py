@@ -19,6 +19,7 @@ from service.operations.hex_parts import (
     TopN,
     WeightedCriterion,
     Weights,
+    existing_cells,
     hex_fields,
     query_cells,
     weighted_criteria,
@@ -92,7 +93,7 @@ def overlay_suitability(request: OverlayRequest, context: Context) -> Suitabilit
     cells, study = screen.cells, screen.study
     scores, out = screen.scores("overlay", request.weights), screened_out(cells, study)
     criteria = criteria_for(cells, study, request.weights)
-    skip = (cells.values["n_indep"] > 0) & request.exclude_existing_independents
+    skip = existing_cells(screen, "overlay", None) & request.exclude_existing_independents
     min_pop, min_land = study.floors(cells.resolution)
     caveats = []
     if out.all():
@@ -127,7 +128,7 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
         raise InputError("None of the query's cells has an embedding.")
     if engine == "learned" and own is not None and own.all():
         raise InputError("The query is every cell, which leaves none to tell them from.")
-    skip = (query | screen.positive) & request.exclude_existing
+    skip = existing_cells(screen, engine, own) & request.exclude_existing
     vectors = screen.features(engine)
     caveats = list(_of_query(screen, engine, own, scores))
     return LookAlikes(
