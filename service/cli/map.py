@@ -36,6 +36,7 @@ def draw_map(
     field
         What the layer hot_spots tests. Default: overlay.
     """
+    from service.maps.page import check_build
     from service.maps.zone_sheet import cell_sheet, zone_sheet
     from service.operations.map import RenderRequest, render_map
 
@@ -47,6 +48,7 @@ def draw_map(
     result = render_map.run(request, context)
     if target:
         build, outlines = context.build(request), target.path.suffix.lower() == ".geojson"
+        check_build(build, result.build)
         sheet = cell_sheet if request.hex_layer(build) else zone_sheet
         export_to(target, [sheet(build, request, outlines=outlines)])
     if flags.json:

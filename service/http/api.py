@@ -16,9 +16,10 @@ from service.http.problems import Refusal
 from service.maps.geography import hexes_geojson, landmarks, zones_geojson
 from service.maps.hex_layers import hex_layer
 from service.maps.layers import zone_layers
+from service.maps.on_screen import PageRequest
 from service.maps.page import map_page
 from service.operations import Effect, requests
-from service.operations.map import HexLayerRequest, LayersRequest, MapRequest
+from service.operations.map import HexLayerRequest, LayersRequest
 from warehouse.published import Build
 
 JSON, GEOJSON = "application/json", "application/geo+json"
@@ -60,7 +61,7 @@ def api(desk: Desk) -> Router:
         return await _answer(
             desk,
             request,
-            lambda given: map_page(MapRequest.parse(given), desk.context),
+            lambda given: map_page(PageRequest.parse(given), desk.context),
             Effect.SLOW,
             "text/html",
         )

@@ -13,7 +13,8 @@ from service.http.gate import BODY_BYTES
 from service.http.health import Health
 from service.maps.hex_layers import HexLayer
 from service.maps.layers import ZoneLayers
-from service.operations.map import HexLayerRequest, LayersRequest, MapRequest
+from service.maps.on_screen import PageRequest
+from service.operations.map import HexLayerRequest, LayersRequest
 
 Json = dict[str, Any]
 _REFUSALS = {
@@ -33,7 +34,7 @@ _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 
 def document(desk: Desk, *, token: bool) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
-        *((model, "validation") for model in (LayersRequest, HexLayerRequest, MapRequest)),
+        *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
         *((model, "serialization") for model in (ZoneLayers, HexLayer, Health, problems.Problem)),
         *((one.request, "validation") for one in desk.operations.values()),
         *((one.result, "serialization") for one in desk.operations.values()),
@@ -68,7 +69,7 @@ def document(desk: Desk, *, token: bool) -> Json:
             "hex_layer", "Maps", cells, HexLayerRequest, _as(JSON, schema[HexLayer])
         ),
         "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, _object("type", "features"))),
-        "/api/map": post("map", "Maps", page, MapRequest, _as("text/html", {"type": "string"})),
+        "/api/map": post("map", "Maps", page, PageRequest, _as("text/html", {"type": "string"})),
         "/api/zones": _of_build("zones", zones, _as(GEOJSON, _object("type", "features"))),
         "/api/landmarks": _of_build(
             "landmarks", marks, _as(JSON, _object("counties", "places", "competitors"))

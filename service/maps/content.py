@@ -28,7 +28,7 @@ def map_content(
 ) -> dict[str, Any]:
     market = build.market
     layers = layers_of(build, outcome, request.segment)
-    values = layers.model_dump(exclude={"build", "segment", "stores"})
+    values = layers.model_dump(exclude={"build", "segment", "stores", "standing"})
     if not layers.segment:
         del values["specialty"]
     layer = request.layer or ("specialty" if request.segment else "demand")
@@ -58,7 +58,10 @@ def map_content(
         "land_km2": land_km2(build),
         "bounds": zone_bounds(build),
         "numbered": {"heading": "Planned stores", "label": "Planned store"},
-        "stores": stores,
+        "stores": [
+            store | {"standing": place}
+            for store, place in zip(stores, layers.standing, strict=True)
+        ],
         "closed": [
             marker(store.name or store.id, store.lon, store.lat)
             for store in market.stores
@@ -74,6 +77,8 @@ def shared_content(build: Build, told: Notes) -> dict[str, Any]:
     found = landmarks(build)
     return {
         "title": build.settings.title or build.folder.name,
+        "sites": [],
+        "hidden": [],
         "counties": found["counties"],
         "places": found["places"],
         "competitors": [
@@ -117,7 +122,7 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
             shown |= {
                 "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
                 "number": 1 + (at - first_pick if pick else len(picks) + at - first_added),
-                "format": row["type"],
+                "detail": row["type"],
                 "figure": short_dollars(pick.gain) if pick else short_dollars(row["revenue"]),
                 "figure_is": "adds a year" if pick else "sells a year",
             }

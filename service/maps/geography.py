@@ -16,7 +16,7 @@ Kept = TypeVar("Kept")
 _DECIMALS = 6  # of a degree: about 10 cm
 
 
-def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
+def once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
     kept: WeakKeyDictionary[Build, Kept] = WeakKeyDictionary()
 
     @wraps(make)
@@ -28,7 +28,7 @@ def _once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
     return get
 
 
-@_once_a_build
+@once_a_build
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
     rows = build.zones.table.select(["geoid", "place", "county"]).to_pylist()
@@ -39,7 +39,7 @@ def zones_geojson(build: Build) -> bytes:
     return json.dumps(collection, separators=(",", ":")).encode()
 
 
-@_once_a_build
+@once_a_build
 def hexes_geojson(build: Build) -> bytes:
     """The cells in the order of their ids, shaped as the zones are: a cell's `geoid` is its id."""
     named = build.tables["hexes"].select(["h3", "place", "county"])
@@ -48,7 +48,7 @@ def hexes_geojson(build: Build) -> bytes:
     return json.dumps(collection, separators=(",", ":")).encode()
 
 
-@_once_a_build
+@once_a_build
 def landmarks(build: Build) -> dict[str, Any]:
     """County outlines, places with the largest first, and competitors. Callers share the result."""
     competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()

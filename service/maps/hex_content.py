@@ -73,6 +73,6 @@ def _top_areas(build: Build, layer: HexLayer) -> list[dict[str, Any]]:
     for number, (row, cell) in enumerate(zip(layer.best, found, strict=True), 1):
         figure = f"{layer.values[row]:,.{layer.decimals}f}"
         facts: dict[str, str | None] = {"Cell": cell["h3"], layer.label: figure}
-        listing = {"number": number, "format": cell["h3"], "figure": figure, "figure_is": ""}
+        listing = {"number": number, "detail": cell["h3"], "figure": figure, "figure_is": ""}
         areas.append(marker(cell["label"], cell["lon"], cell["lat"], facts) | listing)
     return areas

@@ -3,7 +3,8 @@
 import numpy as np
 
 from candy_engine.capture import share_of
-from candy_engine.outcome import Outcome
+from candy_engine.outcome import Outcome, run_market
+from service.maps.geography import once_a_build
 from service.operations.map import LayersRequest as LayersRequest
 from service.operations.operation import Context
 from service.operations.results import Part
@@ -18,6 +19,8 @@ class ZoneLayers(Part):
     """Null in a market with no segments."""
     stores: list[str]
     """Ids of the open stores."""
+    standing: list[int | None]
+    """Each one's place by sales in the market as it stands, from 0; null for an added store."""
     demand: list[float]
     """In all categories."""
     specialty: list[float]
@@ -50,9 +53,18 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
         build=build.id,
         segment=segment or None,
         stores=[store.id for store in outcome.stores],
+        standing=[_standing(build).get(store.id) for store in outcome.stores],
         demand=demand.round(2).tolist(),
         specialty=specialty.round(2).tolist(),
         share=share_of(captured, demand).round(6).tolist(),
         uncaptured=np.maximum(demand - captured, 0).round(2).tolist(),
         primary=outcome.primary_store.tolist(),
     )
+
+
+@once_a_build
+def _standing(build: Build) -> dict[str, int]:
+    """No scenario changes it, so trade areas keep their colours while stores are tried."""
+    outcome = run_market(build.market)
+    order = np.argsort(-outcome.captured.sum(axis=1), kind="stable")
+    return {outcome.stores[row].id: place for place, row in enumerate(order)}

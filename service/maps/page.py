@@ -7,11 +7,13 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from candy_engine.errors import InputError
 from candy_engine.outcome import Outcome
 from service.files import Target, page_target
 from service.maps.content import map_content
 from service.maps.deck import DECK_JS
 from service.maps.hex_content import hex_content, hex_map_notes
+from service.maps.on_screen import PageRequest, as_on_screen
 from service.operations.map import MapRequest as MapRequest
 from service.operations.notes import Notes, notes
 from service.operations.operation import Context
@@ -21,23 +23,40 @@ from warehouse.published import Build
 _FOLDER = Path(__file__).parent
 
 
-def map_page(request: MapRequest, context: Context) -> str:
+def map_page(request: PageRequest, context: Context) -> str:
     """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
-    return noted_page(context.build(request), request)[0]
+    build, shown = context.build(request), request.on_screen
+    if not shown:
+        return noted_page(build, request)[0]
+    check_build(build, shown.build)
+    return _page(as_on_screen(_noted_content(build, request)[0], shown))
 
 
 def noted_page(build: Build, request: MapRequest) -> tuple[str, Notes]:
+    content, told = _noted_content(build, request)
+    return _page(content), told
+
+
+def _noted_content(build: Build, request: MapRequest) -> tuple[dict[str, Any], Notes]:
     if opening := request.hex_layer(build):
-        return _page(hex_content(build, opening, request)), hex_map_notes(build, request)
+        return hex_content(build, opening, request), hex_map_notes(build, request)
     outcome = request.outcome(build)
-    return page_of(build, outcome, request), notes(build, outcome)
+    return map_content(build, outcome, request, None), notes(build, outcome)
 
 
 def page_of(
     build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None = None
 ) -> str:
     """With a `plan`, whose `add` is the request's, the picks show their costs and gains."""
+    if plan:
+        check_build(build, plan.build)
     return _page(map_content(build, outcome, request, plan))
+
+
+def check_build(build: Build, expected: str) -> None:
+    """A map must not mix figures that were worked out earlier with those of a later build."""
+    if build.id != expected:
+        raise InputError("The market was rebuilt after these figures were worked out. Try again.")
 
 
 def _page(content: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 
 import { borderLayerType } from "./borders.js";
 
-/** @typedef {"store" | "planned" | "closed" | "center" | "competitor"} MarkerKind */
+/** @typedef {"store" | "planned" | "proposed" | "site" | "closed" | "center" | "competitor"} MarkerKind */
 /** @typedef {{lon: number, lat: number}} Point */
 /** @typedef {Point & {name: string}} Named */
 /** @typedef {Record<string, unknown>} Props */
@@ -33,6 +33,8 @@ const DISC = "M12 2a10 10 0 1 0 0 20a10 10 0 1 0 0-20z";
 export const MARKERS = {
   store: { label: "Our store", path: DISC, fill: "#172033", stroke: "#fff", size: 17 },
   planned: { label: "Planned store", path: DISC, fill: "#d1175a", stroke: "#fff", size: 27 },
+  proposed: { label: "Proposed store", path: DISC, fill: "#7d0d36", stroke: "#fff", size: 27 },
+  site: { label: "Ranked site", path: "M3 3h18v18H3z", fill: "#6d28b8", stroke: "#fff", size: 25 },
   closed: {
     label: "Closed store",
     path: "M6 2l6 6 6-6 4 4-6 6 6 6-4 4-6-6-6 6-4-4 6-6-6-6z",
@@ -121,21 +123,27 @@ export function markerLayer(kind, points, props = {}) {
   });
 }
 
+/** @typedef {Point & {number?: number, letter?: string}} Marked */
+
+/** What is written on a marker. @param {Marked} point */
+export const markOf = ({ number, letter }) => String(letter || number || "");
+
 /**
- * The numbers on planned stores' markers, from 1.
- * @param {Point[]} points
+ * The numbers or letters on the markers of one kind.
+ * @param {MarkerKind} kind
+ * @param {Marked[]} points
  * @param {Props} [props]
  */
-export function numberLayer(points, props = {}) {
+export function numberLayer(kind, points, props = {}) {
   return new (gl().TextLayer)({
-    id: "numbers",
+    id: `${kind}-numbers`,
     data: points,
     getPosition: positionOf,
-    getText: (/** @type {Point} */ _, /** @type {{index: number}} */ { index }) => `${index + 1}`,
+    getText: markOf,
     getSize: points.length < 100 ? 13 : 10,
     getColor: [255, 255, 255],
     getPixelOffset: [0, 1],
-    characterSet: "0123456789",
+    characterSet: "auto",
     fontFamily: FONT,
     fontWeight: 700,
     fontSettings: { fontSize: 28 },

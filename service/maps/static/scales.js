@@ -16,10 +16,16 @@
  * @typedef {object} Scale
  * @property {(value: number) => Color} color
  * @property {(value: number) => string} text A zone's value, for its tooltip.
- * @property {{color: Color, label: string}[]} legend
+ * @property {{colors: Color[], label: string}[]} legend
  * @property {number[]} breaks Where each class after the first starts.
  */
-/** @typedef {{name: string, lon: number, lat: number}} Located */
+/**
+ * @typedef {object} Located
+ * @property {string} name
+ * @property {number} lon
+ * @property {number} lat
+ * @property {number | null} standing Its place by sales, from 0; null for an added store.
+ */
 
 /** @type {Layer[]} */
 export const LAYERS = [
@@ -70,6 +76,13 @@ export const LAYERS = [
 
 /** @type {Color} */
 export const NO_VALUE = [232, 234, 237];
+/** For the stores that have no colour of their own. @type {Color[]} */
+const GREYS = [
+  [205, 208, 213],
+  [179, 183, 190],
+  [153, 158, 166],
+  [127, 132, 141],
+];
 const SHARE_BREAKS = [0.05, 0.15, 0.3, 0.5, 0.7];
 
 const COMPACT = new Intl.NumberFormat("en-US", {
@@ -91,8 +104,12 @@ export function dollars(amount) {
 /** `12.5%`. @param {number} share */
 export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
 
-/** @param {Color} color */
-export const cssColor = (color) => `rgb(${color.join(" ")})`;
+/** The background of a legend's entry: its colours side by side. @param {Color[]} colors */
+export function cssSwatch(colors) {
+  const written = colors.map((color) => `rgb(${color.join(" ")})`);
+  const stripes = written.map((color, at) => `${color} 0 ${(100 * (at + 1)) / colors.length}%`);
+  return colors.length === 1 ? written[0] : `linear-gradient(90deg, ${stripes.join(", ")})`;
+}
 
 /**
  * A layer of dollars by land area. Zones hold about as many people each, so by their totals the
@@ -130,9 +147,9 @@ export function scaleOf(layer, values, { stores = [], breaks } = {}) {
     const high = starts[at];
     const open = low ? `${short(low)} or more` : `Up to ${short(most)}`;
     const label = !high ? open : low ? `${short(low)} to ${short(high)}` : `Under ${short(high)}`;
-    return { color: shade(at), label };
+    return { colors: [shade(at)], label };
   });
-  const none = values.some((value) => !(value > 0)) ? [{ color: NO_VALUE, label: layer.none }] : [];
+  const none = values.some((value) => !(value > 0)) ? [{ colors: [NO_VALUE], label: layer.none }] : [];
   return {
     color: (value) => (value > 0 ? shade(starts.filter((low) => value >= low).length) : NO_VALUE),
     text: isShare ? percent : dollars,
@@ -158,11 +175,11 @@ export function cellScale({ decimals, classes, shades }, colors = shades.map((on
   const palette = colors.map(parseColor);
   const color = (/** @type {number} */ at) => palette[at] ?? NO_VALUE;
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  const none = classes.includes(-1) ? [{ color: NO_VALUE, label: "No value" }] : [];
+  const none = classes.includes(-1) ? [{ colors: [NO_VALUE], label: "No value" }] : [];
   return {
     color,
     text: (value) => (Number.isNaN(value) ? "No value" : value.toLocaleString("en-US", digits)),
-    legend: [...shades.map(({ label }, at) => ({ color: color(at), label })).reverse(), ...none],
+    legend: [...shades.map(({ label }, at) => ({ colors: [color(at)], label })).reverse(), ...none],
     breaks: [],
   };
 }
@@ -183,8 +200,7 @@ function quantileBreaks(values, classes) {
 }
 
 /**
- * Each store takes the least used of the colours that no earlier store has nearby. So neighbours
- * differ once the colours run out, and adding a store recolours no other.
+ * A colour that the legend names belongs to one store. Those that get none share the greys.
  * @param {Layer} layer
  * @param {number[]} values
  * @param {Located[]} stores
@@ -192,27 +208,59 @@ function quantileBreaks(values, classes) {
  * @returns {Scale}
  */
 function storeScale(layer, values, stores, palette) {
-  /** @type {(Located & {slot: number})[]} */
-  const placed = [];
-  for (const store of stores) {
-    const squeeze = Math.cos((store.lat * Math.PI) / 180);
-    const nearest = palette.map(() => Infinity);
-    const uses = palette.map(() => 0);
-    for (const { lon, lat, slot } of placed) {
-      uses[slot] = (uses[slot] ?? 0) + 1;
-      const apart = Math.hypot((lon - store.lon) * squeeze, lat - store.lat);
-      nearest[slot] = Math.min(nearest[slot] ?? Infinity, apart);
-    }
-    const far = Math.max(...nearest) / 2;
-    const costs = uses.map((count, slot) => ((nearest[slot] ?? 0) >= far ? count : Infinity));
-    placed.push({ ...store, slot: costs.indexOf(Math.min(...costs)) });
-  }
-  const color = (/** @type {number} */ at) => palette[placed[at]?.slot ?? -1] ?? NO_VALUE;
+  const own = ownColors(stores, palette);
+  const greys = greysApart(stores.filter((store) => !own.has(store)));
+  const color = (/** @type {number} */ at) =>
+    own.get(stores[at]) ?? greys.get(stores[at]) ?? NO_VALUE;
   const text = (/** @type {number} */ at) => stores[at]?.name ?? layer.none;
   const drawn = new Set(values);
-  const listed = [...stores.keys(), -1].filter((at) => drawn.has(at));
-  const legend = listed.map((at) => ({ color: color(at), label: text(at) }));
+  const shown = [...stores.keys()].filter((at) => drawn.has(at));
+  const named = shown.filter((at) => own.has(stores[at]));
+  const others = shown.length - named.length;
+  const rest = `${others.toLocaleString("en-US")} other store${others === 1 ? "" : "s"}`;
+  const legend = [
+    ...named.map((at) => ({ colors: [color(at)], label: text(at) })),
+    ...(others ? [{ colors: GREYS, label: rest }] : []),
+    ...(drawn.has(-1) ? [{ colors: [NO_VALUE], label: layer.none }] : []),
+  ];
   return { color, text, legend, breaks: [] };
+}
+
+/**
+ * With too few colours, the added stores take them from the end and the largest stores from the
+ * start. So a store that is added takes the smallest one's, and recolours no other.
+ * @param {Located[]} stores @param {Color[]} palette
+ */
+function ownColors(stores, palette) {
+  if (stores.length <= palette.length) return new Map(stores.map((one, at) => [one, palette[at]]));
+  const added = stores.filter(({ standing }) => standing === null).slice(0, palette.length);
+  const own = new Map(added.map((store, at) => [store, palette[palette.length - 1 - at]]));
+  for (const store of stores) {
+    const { standing } = store;
+    if (standing !== null && standing < palette.length - added.length) {
+      own.set(store, palette[standing]);
+    }
+  }
+  return own;
+}
+
+/**
+ * Each store takes the grey whose nearest use is farthest off, so that neighbours differ.
+ * @param {Located[]} stores
+ */
+function greysApart(stores) {
+  /** @type {Map<Located, Color>} */
+  const given = new Map();
+  for (const store of stores) {
+    const squeeze = Math.cos((store.lat * Math.PI) / 180);
+    const nearest = GREYS.map(() => Infinity);
+    for (const [{ lon, lat }, grey] of given) {
+      const at = GREYS.indexOf(grey);
+      nearest[at] = Math.min(nearest[at], Math.hypot((lon - store.lon) * squeeze, lat - store.lat));
+    }
+    given.set(store, GREYS[nearest.indexOf(Math.max(...nearest))]);
+  }
+  return given;
 }
 
 /** @param {string} hex @returns {Color} */

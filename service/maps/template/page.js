@@ -2,31 +2,41 @@
 
 import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
 import { MARKERS, fitView, labelLayers, markerIcon, markerLayer } from "../static/layers.js";
-import { numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
-import { LAYERS, cellScale, cssColor, perKm2, scaleOf } from "../static/scales.js";
+import { markOf, numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
+import { LAYERS, cellScale, cssSwatch, perKm2, scaleOf } from "../static/scales.js";
 
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
 const ofCells = Boolean(content.cell_layers);
 const offered = content.cell_layers ?? LAYERS.filter((layer) => layer.id in content.values);
 const planned = content.stores.filter((store) => store.number).sort((a, b) => a.number - b.number);
-const numbered = (store) => (store.number ? `${store.number}. ${store.name}` : store.name);
-const tradeAreas = content.stores.map((store) => ({ ...store, name: numbered(store) }));
+const numbered = (store) => (markOf(store) ? `${markOf(store)}. ${store.name}` : store.name);
+const tradeAreas = content.stores
+  .filter((store) => "standing" in store) // the open ones
+  .map((store) => ({ ...store, name: numbered(store) }));
 // In the order of drawing.
 const points = {
   competitor: content.competitors,
   closed: content.closed,
   center: content.centers,
-  store: content.stores.filter((store) => !store.number),
+  store: content.stores.filter((store) => !markOf(store)),
+  site: content.sites,
+  proposed: content.stores.filter((store) => store.letter),
   planned,
 };
+const LISTED = ["site", "proposed", "planned"];
 const labelOfKind = (kind) => (kind === "planned" ? content.numbered.label : MARKERS[kind].label);
+const driveTimes = content.drive_times && {
+  type: "MultiLineString",
+  coordinates: content.drive_times.outlines,
+};
+const RING = { getLineColor: [23, 32, 51], getLineWidth: 1.6 };
 const ZOOMS = { minZoom: 1, maxZoom: 16 };
 
 const state = {
   layer: offered.find((layer) => layer.id === content.layer),
   segment: content.segments.find((segment) => segment.id === content.segment),
-  hidden: new Set(["streets"]),
+  hidden: new Set(["streets", ...content.hidden]),
   basemap: null,
   view: wholeMarket(),
   scales: new Map(),
@@ -64,9 +74,13 @@ function choose(layer) {
   const [{ unit }, values] = dense
     ? perKm2(layer, valuesOf(layer), content.land_km2)
     : [layer, valuesOf(layer)];
-  state.painted = { values, scale: dense ? scaleOf(layer, values) : state.scales.get(layer) };
-  const rows = state.painted.scale.legend.map(({ color, label }) => {
-    const swatch = element("i", { style: `background: ${cssColor(color)}` });
+  // The dashboard's classes are those of the layer, the segment and the measure that it showed.
+  const opening = layer.id === content.layer && state.segment?.id === (content.segment ?? undefined);
+  const breaks = (opening && byId("measure").value === "km2" && content.breaks) || undefined;
+  const painting = layer.kind === "dollars" ? scaleOf(layer, values, { breaks }) : scale(layer);
+  state.painted = { values, scale: painting };
+  const rows = painting.legend.map(({ colors, label }) => {
+    const swatch = element("i", { style: `background: ${cssSwatch(colors)}` });
     return element("li", {}, swatch, label);
   });
   byId("legend").replaceChildren(
@@ -84,21 +98,25 @@ function draw() {
   const named = {
     stores: shown("store"),
     places: content.places,
-    markers: [...shown("planned"), ...shown("center"), ...shown("closed")],
+    markers: [...LISTED, "center", "closed"].flatMap(shown),
   };
   // In steps, so that names are not laid out again on every frame of a zoom.
   const labelZoom = Math.floor(view.zoom * 4) / 4;
-  const [competitors, ...ours] = Object.keys(points).map((kind) => markerLayer(kind, shown(kind)));
+  const [competitors, ...ours] = Object.keys(points).map((kind) => {
+    // The first of a list lies on top.
+    const stacked = LISTED.includes(kind) ? [...shown(kind)].reverse() : shown(kind);
+    return [markerLayer(kind, stacked), LISTED.includes(kind) && numberLayer(kind, stacked)];
+  });
   map.setProps({
     viewState: { ...view, ...ZOOMS },
     layers: [
       zoneLayer(content.zones, painted.values, painted.scale),
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
+      driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
       competitors,
       !hidden.has("names") && labelLayers(named, labelZoom),
       ours,
-      numberLayer(shown("planned")),
     ],
   });
   byId("credits").textContent = [...content.credits, ...(streets ? [BASEMAP_CREDIT] : [])].join(
@@ -207,14 +225,17 @@ for (const [kind, found] of Object.entries(points).reverse()) {
   const count = element("small", {}, found.length.toLocaleString("en-US"));
   if (found.length) addSwitch(kind, markerIcon(kind), `${labelOfKind(kind)}s`, count);
 }
+if (driveTimes) addSwitch("drive-times", content.drive_times.label);
 addSwitch("names", "Names");
 addSwitch("streets", "Streets and water", element("small", {}, "online"));
-document.querySelectorAll("#planned button").forEach((button, at) => {
-  button.onclick = () => {
-    look({ longitude: planned[at].lon, latitude: planned[at].lat, zoom: 11.5 });
-    byId("map").scrollIntoView({ block: "nearest" });
-  };
-});
+for (const kind of LISTED) {
+  document.querySelectorAll(`#${kind} button`).forEach((button, at) => {
+    button.onclick = () => {
+      look({ longitude: points[kind][at].lon, latitude: points[kind][at].lat, zoom: 11.5 });
+      byId("map").scrollIntoView({ block: "nearest" });
+    };
+  });
+}
 byId("segment").value = content.segment;
 byId("segment").onchange = ({ target }) => {
   state.segment = content.segments[target.selectedIndex];
@@ -225,4 +246,5 @@ byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 
 byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
 byId("fit").onclick = () => look(wholeMarket());
 choose(state.layer);
-look(wholeMarket()); // again, now that the buttons and the legend have taken their room
+// Again, now that the buttons and the legend have taken their room.
+look(content.camera ?? wholeMarket());
