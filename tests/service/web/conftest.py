@@ -1,7 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
+from urllib.parse import unquote_plus
+
 import pytest
 
+from service import call
 from tests.browser import chromium
-from tests.servers import census_reply, serving, stand_in
+from tests.servers import census_reply, on_loopback, serving
 from tests.service.web.driver import dashboard
 from tests.support import bakery
 
@@ -15,14 +21,58 @@ def web_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def census():
-    with stand_in(census_reply(("55 TRINITY AVE SW, ATLANTA, GA", -84.3906, 33.7484))) as service:
-        yield service
+    """A geocoder with one answer for a search and one for a list. `asked` has what it was sent."""
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            found = census_reply(("55 TRINITY AVE SW, ATLANTA, GA", -84.3906, 33.7484))
+            self.answer(unquote_plus(self.path), found)
+
+        def do_POST(self):
+            sent = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            self.answer(sent, b'1,1 Mill St,Match,Exact,1 MILL ST,"-93.65,41.52",1,R\n')
+
+        def answer(self, sent, reply):
+            asked.append(sent)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(reply)
+
+    with on_loopback(Handler) as url:
+        yield SimpleNamespace(url=f"{url}/onelineaddress", asked=asked)
 
 
 @pytest.fixture(scope="session")
 def server(web_home, census):
     with serving(CANDY_HOME=web_home, CANDY_CENSUS_GEOCODER_URL=census.url) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def elsewhere(web_home):
+    """Run an operation on the server's markets from outside it, as a terminal would."""
+
+    def run(operation, **arguments):
+        # In a thread, since the browser's event loop is in Dagster's way.
+        with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as thread:
+            patch.setenv("CANDY_HOME", str(web_home))
+            return thread.submit(call, operation, **arguments).result()
+
+    return run
+
+
+@pytest.fixture
+def saved(server):
+    """Gives the bakery's saved scenarios by name, and deletes them afterwards."""
+
+    def names():
+        listed = server.call("list_scenarios", market="riverton")["scenarios"]
+        return {one["name"]: one for one in listed}
+
+    yield names
+    for name in names():
+        server.call("delete_scenario", market="riverton", name=name)
 
 
 @pytest.fixture(scope="module")

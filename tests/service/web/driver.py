@@ -32,6 +32,10 @@ class Dashboard:
         self.page.goto(f"{self.server.url}/#{link}" if link else self.server.url)
         return self.settled()
 
+    def reload(self):
+        self.page.reload()
+        return self.settled()
+
     def settled(self):
         """Wait until every answer that the page asked for is on it."""
         self.page.wait_for_selector("main[aria-busy=false]", state="attached")
@@ -56,10 +60,10 @@ class Dashboard:
         return self
 
     def check_clean(self):
-        """No script failed, and no outside host but the basemap's was asked for."""
+        """No script failed, and no outside host was asked for."""
         errors, self.tab.errors[:] = list(self.tab.errors), []
         assert [error for error in errors if "Failed to load resource" not in error] == []
-        assert [url for url in self.tab.blocked if not url.startswith(BASEMAP)] == []
+        assert self.tab.blocked == []
 
     def hold(self, path, wanted=lambda args: True):
         """Keep back the matching requests, as a slow network would, in a list of routes."""
@@ -87,6 +91,19 @@ class Dashboard:
     def press(self, name):
         self.button(name).click()
         self.settled()
+
+    def double_click(self, name):
+        """As a person does it: the page has time to answer the first click before the second."""
+        self.button(name).hover()
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            self.settled()
+
+    def choose_file(self, name, content):
+        self.show("Sites")
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("#site-file").set_input_files(file)
 
     def show(self, tab):
         self.page.get_by_role("tab", name=tab).click()

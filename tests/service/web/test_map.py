@@ -113,6 +113,7 @@ def test_competitors_can_be_hidden(riverton):
 
 def test_search_offers_names_as_they_are_typed_and_asks_outside_only_on_enter(atlanta, census):
     page = atlanta.page
+    census.asked.clear()
     page.get_by_label("Find a place").fill("decatu")
     matches = atlanta.server.call("search_place", query="decatu", limit=6, offline=True)["matches"]
     options = page.get_by_role("listbox").get_by_role("option")
@@ -123,8 +124,10 @@ def test_search_offers_names_as_they_are_typed_and_asks_outside_only_on_enter(at
     address = "55 Trinity Ave SW, 30303"
     page.get_by_label("Find a place").fill(address)
     expect(page.locator(".search")).to_contain_text("Press Enter to look it up")
-    assert census.asked == []
     page.keyboard.press("Enter")
+    expect(atlanta.button("Send addresses")).to_be_visible()
+    assert census.asked == []
+    atlanta.press("Send addresses")
     expect(page.get_by_label("Find a place")).to_have_value("55 TRINITY AVE SW, ATLANTA, GA")
     [found] = atlanta.server.call("geocode", query=address)["matches"]
     expect(page.locator("#zone-card")).to_contain_text(found["geoid"])
@@ -229,6 +232,7 @@ def test_the_basemap_is_drawn_and_credited_when_online_and_can_be_turned_off(bro
         page.route(f"{BASEMAP}/planet", lambda route: route.fulfill(json=index, headers=headers))
         page.route(f"{BASEMAP}/t/**", lambda route: route.fulfill(body=lake(), headers=headers))
         corner = board.open("market=riverton").spot(0.97, 0.3)
+        board.press("Add streets")
         expect(page.locator(".credit")).to_contain_text("OpenFreeMap")
         board.wait_for(lambda: board.colour_at(*corner)[3] > 0)
         page.get_by_label("Streets").uncheck()

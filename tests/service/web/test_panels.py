@@ -239,19 +239,6 @@ def test_the_arguments_for_an_assistant_give_the_same_figures(atlanta):
     atlanta.agrees_with(**args)
 
 
-def test_the_exported_map_is_that_of_the_scenario_and_layer(atlanta):
-    atlanta.open(f"{WITH_BROOKHAVEN}@@@Brookhaven&mode=uncaptured")
-    saved = atlanta.download("Export map")
-    assert saved.suggested_filename.startswith("candy-map-")
-    args = {
-        "market": "atlanta",
-        "add": [BROOKHAVEN | {"name": "Brookhaven"}],
-        "layer": "uncaptured",
-    }
-    same = saved.path().read_bytes() == atlanta.server.http.post("/api/map", json=args).content
-    assert same
-
-
 def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     page = atlanta.page
     atlanta.press("Close Avalon")

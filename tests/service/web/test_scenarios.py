@@ -12,17 +12,6 @@ KIOSK = {"type": "kiosk", "lat": 41.55, "lon": -93.62}
 WITH_KIOSK = "market=riverton&scn=kiosk@41.55,-93.62"
 
 
-@pytest.fixture
-def saved(server):
-    def names():
-        listed = server.call("list_scenarios", market="riverton")["scenarios"]
-        return {one["name"]: one for one in listed}
-
-    yield names
-    for name in names():
-        server.call("delete_scenario", market="riverton", name=name)
-
-
 def test_a_scenario_is_saved_compared_opened_deleted_and_put_back(riverton, saved):
     page = riverton.page
     riverton.server.call("save_scenario", market="riverton", name="Shut", remove=["b1"])

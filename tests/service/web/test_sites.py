@@ -85,11 +85,7 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
 
 
 def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(board):
-    def choose(name, content):
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        board.page.locator("#site-file").set_input_files(file)
-
-    board.show("Sites")
+    choose = board.choose_file
     choose("a.pdf", b"%PDF-1.7")
     expect(board.page.locator("#sites")).to_contain_text("a.pdf: This is a PDF")
     rows = [["Name", "E", "N"], ["Edgewood", -84.349, 33.757]]

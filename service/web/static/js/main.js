@@ -25,6 +25,7 @@ import { arrange, redo, set, state, undo, watch } from "./state/store.js";
 import { tabs } from "./ui/controls.js";
 import { byId, render } from "./ui/dom.js";
 import { drawDialog } from "./ui/messages.js";
+import { ignoreRepeats } from "./ui/repeats.js";
 import { followTheme } from "./ui/theme.js";
 
 /** @type {Tab[]} */
@@ -78,6 +79,7 @@ function shortcut(event) {
   (key === "y" || event.shiftKey ? redo : undo)();
 }
 
+ignoreRepeats();
 followTheme();
 followAddress();
 followState();

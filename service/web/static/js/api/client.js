@@ -22,20 +22,23 @@ export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
  * @param {string} name @param {object} args @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export const call = (name, args, signal) => send(name, args, signal).then(parse);
+export const call = (name, args, signal) =>
+  send(name, args, signal).then(({ text }) => parse(text));
 
 /**
+ * What belongs to a market comes with its `build`, as an operation's result does.
  * @param {string} name @param {Record<string, string>} query @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export function get(name, query, signal) {
+export async function get(name, query, signal) {
   const search = String(new URLSearchParams(query));
-  return send(search ? `${name}?${search}` : name, null, signal).then(parse);
+  const { text, headers } = await send(search ? `${name}?${search}` : name, null, signal);
+  return { ...parse(text), build: headers.get("Candy-Build") };
 }
 
 /**
  * @param {string} path @param {object | null} args @param {AbortSignal} [signal]
- * @returns {Promise<string>} the body of the reply
+ * @returns {Promise<{text: string, headers: Headers}>}
  */
 export async function send(path, args, signal) {
   const token = sessionStorage.getItem(TOKEN);
@@ -53,7 +56,7 @@ export async function send(path, args, signal) {
     throw new ApiError("offline", "The server is not answering.");
   }
   if (!reply.ok) throw refusal(reply.status, text);
-  return text;
+  return { text, headers: reply.headers };
 }
 
 /** @param {string} text */

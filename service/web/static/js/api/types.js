@@ -60,6 +60,7 @@
  * @property {string} build
  * @property {string | null} segment
  * @property {string[]} stores
+ * @property {(number | null)[]} standing
  * @property {number[]} demand
  * @property {number[]} specialty
  * @property {number[]} share

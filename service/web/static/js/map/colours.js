@@ -45,7 +45,7 @@ function softened(hex) {
 /** Null until the values for this market's zones have come. @returns {Colouring | null} */
 export function colouring() {
   const [here, from, layer, dark] = [market.value, layers.value, layerOnShow(), isDark()];
-  if (!here || from?.build !== here.build) return null;
+  if (!here || !from) return null;
   if (last?.from === from && last.made.layer.id === layer.id && last.dark === dark)
     return last.made;
   const totals = from[/** @type {Mode} */ (layer.id)];
@@ -54,9 +54,10 @@ export function colouring() {
   const [shown, values] = byArea ? perKm2(layer, totals, land) : [layer, totals];
   const { add = [], remove: _, capacity_scale: __, ...rest } = layers.args;
   const existing = new Map(here.stores.map((store) => [store.id, store]));
-  const stores = from.stores.map((id) => ({
+  const stores = from.stores.map((id, at) => ({
     ...(existing.get(id) ?? add[Number(id.replace("new-", ""))]),
     name: storeName(here, add, id),
+    standing: from.standing[at],
   }));
   // Classes hold still while stores change, so that a new colour means a new value.
   const classes = JSON.stringify([layer.id, from.build, rest]);
@@ -73,6 +74,6 @@ export function darkened(scale) {
   return {
     ...scale,
     color: (value) => themed(scale.color(value)),
-    legend: scale.legend.map((entry) => ({ ...entry, color: themed(entry.color) })),
+    legend: scale.legend.map((entry) => ({ ...entry, colors: entry.colors.map(themed) })),
   };
 }

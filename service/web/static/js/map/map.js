@@ -110,7 +110,7 @@ function followPointer(surface) {
   // deck.gl's own click waits for a possible second one, and is lost if the page is busy.
   surface.addEventListener("click", (event) => {
     const [x, y] = pixelOfEvent(event);
-    if (event.detail < 2 && Math.hypot(x - down[0], y - down[1]) <= SLACK) choose(x, y);
+    if (Math.hypot(x - down[0], y - down[1]) <= SLACK) choose(x, y);
   });
   for (const type of /** @type {const} */ (["pointermove", "pointerleave"])) {
     surface.addEventListener(type, (event) => {

@@ -2,7 +2,7 @@
 
 /** @import { Market, NewStore, Point } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { currentPlan, outcome } from "../state/data.js";
+import { currentPlan, draft, outcome } from "../state/data.js";
 import { state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { letter, money, proposedName, signedMoney, titled, zoneName } from "../ui/format.js";
@@ -35,7 +35,12 @@ export function markers(market) {
     }),
     currentPlan()?.picks.map((pick, index) => {
       const gain = `${titled(pick.type)}, ${signedMoney(pick.gain)} a year`;
-      return pin("pick", pick, `Pick ${index + 1}, ${zoneName(pick)}: ${gain}`, index + 1);
+      return pin(
+        draft.fresh ? "pick" : "pick.stale",
+        pick,
+        `Pick ${index + 1}, ${zoneName(pick)}: ${gain}`,
+        index + 1,
+      );
     }),
     // In a box of their own: one that was moved among its siblings would lose the pointer.
     h(

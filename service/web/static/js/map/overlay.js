@@ -3,15 +3,14 @@
 /** @import { Ground } from "../api/types.js" */
 /** @import { Scene } from "./scene.js" */
 import { BASEMAP_CREDIT } from "/static/maps/basemap.js";
-import { cssColor } from "/static/maps/scales.js";
+import { cssSwatch } from "/static/maps/scales.js";
+import { streetsQuestion } from "../panels/consent.js";
 import { set, state } from "../state/store.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { titled } from "../ui/format.js";
 import { fit, zoomBy } from "./camera.js";
 import { streets } from "./streets.js";
-
-const MOST_CLASSES = 9;
 
 /** On a phone an open legend would hide half the map. */
 const NARROW = matchMedia("(width < 680px)");
@@ -30,11 +29,12 @@ export function overlay(scene) {
     h(
       "div.zoom",
       { key: "zoom" },
-      iconButton("plus", "Zoom in", () => zoomBy(0.5)),
-      iconButton("minus", "Zoom out", () => zoomBy(-0.5)),
+      iconButton("plus", "Zoom in", () => zoomBy(0.5), { "data-repeats": true }),
+      iconButton("minus", "Zoom out", () => zoomBy(-0.5), { "data-repeats": true }),
       iconButton("fit", "Show the whole market", fit),
     ),
     legend(scene),
+    !state.placing && streetsQuestion(),
     h("p.credit", { key: "credit" }, credits(scene.ground)),
   ];
 }
@@ -50,13 +50,10 @@ function credits({ sources }) {
 /** @param {Scene} scene */
 function legend({ colours, legend, keys }) {
   if (!colours || !legend) return null;
-  const rows = colours.scale.legend.map(({ color, label }) => {
-    const swatch = h("span.swatch", { style: { background: cssColor(color) } });
+  const rows = colours.scale.legend.map(({ colors, label }) => {
+    const swatch = h("span.swatch", { style: { background: cssSwatch(colors) } });
     return h("li", {}, swatch, h("span.name", {}, label));
   });
-  const named = colours.scale.legend.filter(({ label }) => label !== legend.none).length;
-  const more = named - MOST_CLASSES;
-  if (more > 0) rows.splice(MOST_CLASSES, more, h("li.hint", {}, `and ${more} more`));
   const kinds = keys
     .filter(([, , shown]) => shown)
     .map(([kind, label]) => h("li", {}, h("span.badge", { class: kind }), label));

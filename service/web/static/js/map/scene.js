@@ -12,7 +12,7 @@ import { zoneScene } from "./zone-scene.js";
  * @typedef {object} Scene
  * @property {Ground} ground
  * @property {{values: number[], scale: Scale} | null} colours null until the values have come
- * @property {{title: string, unit: string, none: string} | null} legend
+ * @property {{title: string, unit: string} | null} legend
  * @property {[kind: string, label: string, shown: unknown][]} keys of the markers, for the legend
  * @property {string | null} selected the id of the area that has a card
  * @property {(id: string | null) => void} pick hears a click on an area, or on none

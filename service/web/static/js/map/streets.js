@@ -1,32 +1,25 @@
 /** OpenFreeMap's roads and water. The map is whole without them, so a failure says nothing. */
 
 import { findBasemap } from "/static/maps/basemap.js";
+import { allows } from "../state/consent.js";
 import { changed } from "../state/store.js";
-
-const KEY = "candy-streets";
 
 /** @type {Awaited<ReturnType<typeof findBasemap>> | null} */
 let source = null;
-let asked = false;
+let sought = false;
 
-export const wantsStreets = () => localStorage.getItem(KEY) !== "off";
-
-/** @param {boolean} on */
-export function showStreets(on) {
-  localStorage.setItem(KEY, on ? "on" : "off");
-  asked = source !== null;
-  changed();
-}
-
-/** Where the tiles are, if they are wanted and can be had. */
+/** Where the tiles are, if the user allows them and they can be had. */
 export function streets() {
-  if (!wantsStreets()) return null;
-  if (!asked && navigator.onLine) lookUp();
+  if (!allows("streets")) {
+    sought = source !== null; // so that turning them on again tries again
+    return null;
+  }
+  if (!sought && navigator.onLine) lookUp();
   return source;
 }
 
 async function lookUp() {
-  asked = true;
+  sought = true;
   source = await findBasemap().catch(() => null);
   changed();
 }

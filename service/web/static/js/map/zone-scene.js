@@ -22,7 +22,7 @@ export function zoneScene() {
     ground: here,
     colours,
     legend: colours && {
-      ...colours.layer,
+      unit: colours.layer.unit,
       title: segment ? segmentName(here, segment) : colours.layer.label,
     },
     keys: [

@@ -31,7 +31,10 @@ export const assumptionsTab = {
   id: "assumptions",
   label: () => ["Assumptions", changes() > 0 && h("span.count", {}, `${changes()} changed`)],
   tools: () =>
-    button([icon("reset"), "Restore defaults"], restore, { class: "quiet", off: !changes() }),
+    button([icon("reset"), "Restore defaults"], restore, {
+      class: "quiet",
+      off: !state.view.assumptions,
+    }),
   body: () => {
     const here = market.value;
     return h(

@@ -5,7 +5,6 @@
 /** @import { Mode } from "../state/view.js" */
 import { LAYERS } from "/static/maps/scales.js";
 import { layerOnShow, rampOf } from "../map/colours.js";
-import { showStreets, wantsStreets } from "../map/streets.js";
 import { cellLayerChoice } from "../screening/layers.js";
 import { isScreening, layers, market, markets } from "../state/data.js";
 import { openMarket } from "../state/edits.js";
@@ -13,6 +12,7 @@ import { commit, state } from "../state/store.js";
 import { checkbox, field, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { count, counted, titled } from "../ui/format.js";
+import { consentSwitches } from "./consent.js";
 import { search } from "./search.js";
 
 export function explore() {
@@ -79,6 +79,6 @@ function switches({ competitors, can_plan }) {
     "div.switches",
     {},
     can_plan && checkbox(label, state.view.competitors, (on) => commit({ competitors: on })),
-    checkbox("Streets, when online", wantsStreets(), showStreets),
+    consentSwitches(),
   );
 }

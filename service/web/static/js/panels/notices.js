@@ -27,7 +27,10 @@ function failure({ kind, message }) {
   if (kind === "input") {
     const title = market.error ? "This market cannot be shown." : "This cannot be worked out.";
     const named = message.replace(/'new-(\d+)'/g, (_, index) => letter(Number(index)));
-    return notice({ title, lines: [named] }, state.undos.length > 0 && button("Undo", undo));
+    return notice({ title, lines: [named] }, [
+      market.error && button("Retry", retry),
+      state.undos.length > 0 && button("Undo", undo),
+    ]);
   }
   const line = kind === "server" ? KEPT : `${KEPT} Trying again…`;
   return notice({ title: message, lines: [line] }, button("Retry", retry));

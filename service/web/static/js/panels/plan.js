@@ -25,7 +25,7 @@ import { budgetCurve } from "./curve.js";
 const SUGGESTED_STORES = 6;
 
 /** @type {Record<string, string>} */
-const MEASURES = {
+export const MEASURES = {
   calendar_revenue: "a year after peak weeks",
   revenue: "a year in average weeks",
   profit: "profit a year",

@@ -2,7 +2,7 @@
 
 /** @import { ListedScenario } from "../api/types.js" */
 import { call } from "../api/client.js";
-import { currentPlan, offers } from "../state/data.js";
+import { currentPlan, finalPlan, offers } from "../state/data.js";
 import { withPicks } from "../state/edits.js";
 import { compare, SCENARIOS, saved } from "../state/saved.js";
 import { changed, commit, set, state } from "../state/store.js";
@@ -23,6 +23,8 @@ const blankForm = () => ({
   deleted: null,
 });
 let form = blankForm();
+/** Until a write is answered, the dialog still offers what it is doing. */
+let writing = false;
 
 export function scenariosDialog() {
   form = blankForm();
@@ -49,14 +51,21 @@ function body() {
   ];
 }
 
-/** @param {string} operation @param {object} args @param {(result: ListedScenario) => void} then */
+/**
+ * @param {string} operation @param {() => object | Promise<object>} args
+ * @param {(result: ListedScenario) => void} then
+ */
 async function write(operation, args, then) {
-  update({ said: "", refusal: "", deleted: null });
+  if (writing) return;
+  writing = true;
   try {
-    then(await call(operation, args));
+    const result = await call(operation, await args());
+    update({ said: "", refusal: "", deleted: null });
+    then(result);
   } catch (error) {
-    form.refusal = /** @type {Error} */ (error).message;
+    update({ said: "", refusal: /** @type {Error} */ (error).message });
   }
+  writing = false;
   saved.refresh();
   changed();
 }
@@ -67,12 +76,16 @@ const spelled = (name) => name.normalize().trim().replace(/\s+/g, " ").toLowerCa
 /** @param {ListedScenario[]} all */
 function saveForm(all) {
   const taken = all.find(({ name }) => spelled(name) === spelled(form.name));
-  const picks = currentPlan()?.picks ?? [];
+  const picks = currentPlan()?.picks;
   /** @param {boolean} overwrite */
   function save(overwrite) {
-    const add = withPicks(form.withPlan ? picks : []);
-    const args = { ...argsOf({ ...state.view, add }), name: form.name, note: form.note || null };
-    write("save_scenario", { ...args, overwrite }, ({ name }) => {
+    const { name, note, withPlan } = form;
+    async function args() {
+      if (withPlan && state.view.budget !== null) update({ said: "Waiting for the plan…" });
+      const add = withPicks((withPlan && (await finalPlan())?.picks) || []);
+      return { ...argsOf({ ...state.view, add }), name, note: note || null, overwrite };
+    }
+    write("save_scenario", args, ({ name }) => {
       update({ name: "", note: "", said: `Saved “${name}”.` });
       compare({ b: name });
     });
@@ -102,9 +115,11 @@ function saveForm(all) {
     ),
     field("Note", box("note", { maxlength: 2000, placeholder: "Optional" })),
     h("button.button.primary", { type: "submit", "aria-disabled": taken ? true : null }, "Save"),
-    picks.length > 0 &&
-      checkbox(`With the plan's ${counted(picks.length, "pick")}`, form.withPlan, (withPlan) =>
-        update({ withPlan }),
+    state.view.budget !== null &&
+      checkbox(
+        `With the plan's ${picks ? counted(picks.length, "pick") : "picks"}`,
+        form.withPlan,
+        (withPlan) => update({ withPlan }),
       ),
     taken &&
       h(
@@ -119,7 +134,11 @@ function saveForm(all) {
 /** @param {ListedScenario} scenario */
 function putBack({ name, note, args }) {
   const restore = () => {
-    write("save_scenario", { ...args, name, note }, () => update({ said: `“${name}” is back.` }));
+    write(
+      "save_scenario",
+      () => ({ ...args, name, note }),
+      () => update({ said: `“${name}” is back.` }),
+    );
     focusSoon("#scenario-name");
   };
   return args && button("Put it back", restore, { class: "small" });
@@ -139,8 +158,11 @@ function row({ name, note, summary, args, totals, problem }) {
     dialog.close();
   };
   const remove = () => {
-    write("delete_scenario", { market: state.view.market, name }, (deleted) =>
-      update({ said: `Deleted “${name}”.`, deleted: deleted.problem ? null : deleted }),
+    write(
+      "delete_scenario",
+      () => ({ market: state.view.market, name }),
+      (deleted) =>
+        update({ said: `Deleted “${name}”.`, deleted: deleted.problem ? null : deleted }),
     );
     focusSoon("#scenario-name");
   };
@@ -158,7 +180,7 @@ function row({ name, note, summary, args, totals, problem }) {
       ),
       totals && h("span.figures", {}, amount(totals.revenue), h("span.hint", {}, "a year")),
       button("Open", open, { class: "small", off: !!problem, "aria-label": `Open ${name}` }),
-      offers("delete_scenario") && iconButton("bin", `Delete ${name}`, remove),
+      offers("delete_scenario") && iconButton("bin", `Delete ${name}`, remove, { off: saved.busy }),
     ),
     problem && h("p.refusal", {}, problem),
   );

@@ -3,19 +3,30 @@
 /** @import { Match, Note } from "../api/types.js" */
 /** @import { Feed } from "../api/feed.js" */
 import { lookAt } from "../map/camera.js";
-import { feed, isScreening } from "../state/data.js";
+import { allows, callWithConsent } from "../state/consent.js";
+import { feed, isScreening, market } from "../state/data.js";
 import { changed, commit, state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { dialog, showDialog } from "../ui/messages.js";
+import { geocoderQuestion } from "./consent.js";
 
 /** `entered`: Enter came before the matches did. `outside`: a geocoder may be asked. */
 const box = { market: "", text: "", open: false, active: 0, entered: false, outside: false };
 
-/** Nothing typed leaves the server until Enter. @type {Feed<{matches: Match[], caveats: Note[]}>} */
-const found = feed("search_place", () => {
-  const query = box.open && box.text.trim();
-  return query ? { market: state.view.market, query, limit: 6, offline: !box.outside } : null;
-});
+/** @typedef {{matches: Match[], caveats: Note[]}} Places */
+
+/** @param {Places} result */
+const asksConsent = ({ caveats }) => caveats.some(({ code }) => code === "geocoder_not_asked");
+
+/** Nothing typed leaves the server until Enter. @type {Feed<Places>} */
+const found = feed(
+  (args, signal) => callWithConsent("search_place", args, signal, asksConsent),
+  () => {
+    const query = market.value && box.open && box.text.trim();
+    return query ? { market: state.view.market, query, limit: 6, offline: !box.outside } : null;
+  },
+);
 
 /** @param {Partial<typeof box>} changes */
 function update(changes) {
@@ -30,7 +41,20 @@ function followEnter() {
   if (!box.entered || !found.fresh) return;
   const match = found.fresh.matches[box.active];
   if (match) choose(match);
+  else if (asksConsent(found.fresh)) askConsent();
   else update(box.outside ? { entered: false } : { outside: true });
+}
+
+function askConsent() {
+  update({ open: false, entered: false, outside: false });
+  const message =
+    `“${box.text.trim()}” is no name in this market. To look it up as an address, it must be sent` +
+    " to the server's geocoder, which is usually the U.S. Census Bureau's. Nothing else is sent.";
+  const goOn = () => {
+    dialog.close();
+    update({ open: true, entered: true, outside: true });
+  };
+  showDialog("Look up addresses?", geocoderQuestion(message, goOn));
 }
 
 export function search() {
@@ -71,6 +95,7 @@ export function search() {
 
 /** @param {{caveats: Note[]}} result */
 function whyNone({ caveats }) {
+  if (allows("geocode") === false) return "No such name here, and “Look up addresses” is off.";
   if (!box.outside) return "No such name here. Press Enter to look it up as an address.";
   const why = caveats.find(({ code }) => code === "no_match" || code === "geocoder_unavailable");
   return why?.message ?? "Nothing matches.";

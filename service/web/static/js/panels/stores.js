@@ -21,8 +21,8 @@ export const storesTab = {
 
 export function undoButtons() {
   return [
-    iconButton("undo", "Undo", undo, { off: !state.undos.length }),
-    iconButton("redo", "Redo", redo, { off: !state.redos.length }),
+    iconButton("undo", "Undo", undo, { off: !state.undos.length, "data-repeats": true }),
+    iconButton("redo", "Redo", redo, { off: !state.redos.length, "data-repeats": true }),
   ];
 }
 

@@ -2,22 +2,20 @@
 
 /** @import { Market, Note } from "../api/types.js" */
 /** @import { IconName } from "../ui/icons.js" */
-import { send } from "../api/client.js";
-import { layerOnShow } from "../map/colours.js";
-import { currentRanking, mapArguments, rankingCall } from "../screening/data.js";
+import { currentRanking, rankingCall } from "../screening/data.js";
 import { viewChoice } from "../screening/layers.js";
-import { currentPlan, isScreening, market, outcome } from "../state/data.js";
-import { changedAssumptions, reset, withPicks } from "../state/edits.js";
+import { isScreening, market, outcome } from "../state/data.js";
+import { changedAssumptions, reset } from "../state/edits.js";
 import { linkOf } from "../state/link.js";
-import { arrange, set, state } from "../state/store.js";
+import { arrange, state } from "../state/store.js";
 import { argsOf, BASELINE, same, workOf } from "../state/view.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { download } from "../ui/download.js";
 import { counted } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
-import { copy, showDialog, toast } from "../ui/messages.js";
+import { copy, showDialog } from "../ui/messages.js";
 import { isDark, toggleTheme } from "../ui/theme.js";
+import { exportMap, isExporting } from "./map-export.js";
 import { scenariosDialog } from "./scenarios.js";
 
 export function toolbar() {
@@ -46,7 +44,13 @@ export function toolbar() {
       action("reset", "Reset", reset, untouched, "Reset to the baseline. Undo brings it back"),
       action("link", "Copy link", () => copy(linkOf(state.view), "Link"), off),
       action("code", "Copy for assistant", copyArguments, off, "Copy as tool arguments"),
-      action("download", "Export map", exportMap, off, "Export the map as one HTML file"),
+      action(
+        "download",
+        "Export map",
+        exportMap,
+        !market.value || isExporting(),
+        "Export the map as one HTML file",
+      ),
       h("span.divider"),
       action("panels", folded ? "Show panels" : "Hide panels", () =>
         arrange({ focus: folded ? "normal" : "map" }),
@@ -112,21 +116,4 @@ function notesButton() {
 function copyArguments() {
   const args = isScreening() ? rankingCall()[1] : argsOf(state.view);
   return copy(JSON.stringify(args, null, 2), "Tool arguments");
-}
-
-/** The file shows what the screen shows, so a plan's picks are in it. */
-async function exportMap() {
-  const { view } = state;
-  const add = withPicks(currentPlan()?.picks ?? []);
-  try {
-    const args = isScreening()
-      ? mapArguments()
-      : { ...argsOf({ ...view, add }), layer: layerOnShow().id, segment: view.segment };
-    const name = `candy-map-${new Date().toISOString().slice(0, 19).replace(/\D/g, "")}.html`;
-    download(name, "text/html", await send("map", args));
-    toast("Map exported");
-  } catch (error) {
-    const { message } = /** @type {Error} */ (error);
-    set({ notice: { title: "The map was not exported.", lines: [message] } });
-  }
 }

@@ -10,6 +10,7 @@ import { button, checkbox, field, select, staleIf, waiting } from "../ui/control
 import { h } from "../ui/dom.js";
 import { count, counted, titled } from "../ui/format.js";
 import {
+  canLeaveOut,
   currentRanking,
   followsClicks,
   isWeighted,
@@ -37,18 +38,19 @@ export const areasTab = {
         {},
         layer === "hot_spots" && spotField(here),
         isWeighted() && weightSliders(here),
-        followsClicks() && chosenCells(here),
-        layer !== "hot_spots" &&
-          checkbox(
-            `Leave out cells with ${layer === "overlay" ? "independent shops" : here.screening.target_label}`,
-            unserved,
-            (on) => commit({ unserved: on }),
-          ),
+        followsClicks() && likeness(here),
+        canLeaveOut() &&
+          checkbox(`Leave out ${servedCells(here)}`, unserved, (on) => commit({ unserved: on })),
       ),
       found ? list(found) : !needsCells() && !ranking.error && waiting("Ranking…"),
     );
   },
 };
+
+/** The cells that the list can leave out. @param {Market} here */
+export function servedCells({ screening }) {
+  return `cells with ${screenLayer() === "overlay" ? "independent shops" : screening.target_label}`;
+}
 
 /** @param {Market} here */
 function spotField({ screening }) {
@@ -62,7 +64,7 @@ function spotField({ screening }) {
 }
 
 /** @param {Market} here */
-function chosenCells({ screening }) {
+function likeness({ screening }) {
   const { length } = state.view.like;
   const usual = screening.shops ? `Like the cells with ${screening.target_label}.` : "";
   return h(
@@ -86,7 +88,6 @@ function list({ hexes }) {
       commit({ cell: cell.h3 });
       reveal(cell);
     }
-    const people = cell.pop === null ? "" : `${count(cell.pop)} people · `;
     return h(
       "li",
       { class: cell.h3 === state.view.cell ? "open" : null },
@@ -94,12 +95,7 @@ function list({ hexes }) {
         "button.row",
         { type: "button", "data-cell": cell.h3, title: cell.why, onclick },
         h("span.badge", { class: index < NUMBERED ? "pick" : "plain" }, index + 1),
-        h(
-          "span.naming",
-          {},
-          h("span.name", {}, cell.label),
-          h("span.hint", {}, people, counted(cell.n_shops, "shop")),
-        ),
+        h("span.naming", {}, h("span.name", {}, cell.label), h("span.hint", {}, contentsOf(cell))),
         h("span.figures", {}, h("span.amount", {}, figureOf(cell))),
       ),
     );
@@ -108,7 +104,12 @@ function list({ hexes }) {
 }
 
 /** @param {Ranking["hexes"][number]} cell */
-function figureOf({ score, z, significant, votes }) {
+export function contentsOf({ pop, n_shops }) {
+  return `${pop === null ? "" : `${count(pop)} people · `}${counted(n_shops, "shop")}`;
+}
+
+/** @param {Ranking["hexes"][number]} cell */
+export function figureOf({ score, z, significant, votes }) {
   const layer = screenLayer();
   if (layer === "population") return null;
   if (layer === "agreement") return counted(votes ?? 0, "method");

@@ -27,12 +27,16 @@ export function cellCard(here, ground) {
 
 /** @param {Market} here @param {Profile} found */
 function figures({ screening }, { scores, ranks, why, fields, percentiles }) {
-  // The card's scores go by the market's shops, so they do not explain chosen cells' look-alikes.
-  const reason = followsClicks() && state.view.like.length ? null : why[screenLayer()];
-  const scored = Object.entries(scores).map(([method, score]) => [
-    method === "open" ? "Like the shops'" : NAMES[method],
-    fixed(score, method === "overlay" ? 2 : 3),
-    fixed(ranks[method], 0),
+  const reason = why[screenLayer()];
+  const chosen = profile.args.query.length > 0;
+  // The Learned layer goes by the shops, whichever cells are chosen.
+  const methods = Object.keys(scores).filter((method) => !chosen || method !== "learned");
+  const scored = methods.map((method) => [
+    method === "open" ? `Like the ${chosen ? "chosen" : "shops'"}` : NAMES[method],
+    fixed(scores[method], method === "overlay" ? 2 : 3),
+    scores[method] !== null && ranks[method] === null
+      ? h("abbr", { title: "Left out of the list" }, "out")
+      : fixed(ranks[method], 0),
   ]);
   const known = Object.entries(screening.fields).map(([name, label]) => [
     titled(label),

@@ -38,6 +38,12 @@ export function screenLayer() {
 /** Whether the layer on show goes by cells that the user clicks. */
 export const followsClicks = () => ["open", "embeddings"].includes(screenLayer());
 
+/** The cells that the layer on show goes by. With none, it goes by the market's shops. */
+export const chosenCells = () => (followsClicks() ? state.view.like : []);
+
+/** Whether the layer's list can leave out the cells that have a shop. */
+export const canLeaveOut = () => screenLayer() !== "hot_spots";
+
 /** Look-alikes in a market with no shops have nothing to go by until a cell is clicked. */
 export const needsCells = () =>
   followsClicks() && !state.view.like.length && !market.value?.screening.shops;
@@ -67,7 +73,7 @@ export function mapArguments() {
 
 /** The operation that lists the best cells of the layer on show. @returns {[string, object]} */
 export function rankingCall() {
-  const { weights, like, hot, unserved } = state.view;
+  const { weights, hot, unserved } = state.view;
   const layer = screenLayer();
   const own = { market: state.view.market, top_n: LISTED };
   const fresh = { ...own, exclude_existing: unserved };
@@ -78,19 +84,16 @@ export function rankingCall() {
     return ["hot_spots", { ...own, ...(hot ? { field: hot } : { weights }) }];
   if (layer === "agreement") return ["method_agreement", { ...fresh, weights }];
   if (layer === "population") return ["method_agreement", { ...fresh, methods: [layer] }];
-  return ["find_similar", { ...fresh, engine: layer, query: followsClicks() ? like : [] }];
+  return ["find_similar", { ...fresh, engine: layer, query: chosenCells() }];
 }
 
 /** In a market with no demand model, the zones that have come are its cells. @type {Feed<Ground>} */
-export const cells = feed(
-  async (args, signal) => {
-    const here = /** @type {Market} */ (market.value);
-    if (!here.can_plan) return here;
-    const { features } = await get("hexes", { market: args.market }, signal);
-    return { ...here, features, zones: features.length };
-  },
-  () => asking({ build: market.value?.build }),
-);
+export const cells = feed(async (args, signal) => {
+  const here = /** @type {Market} */ (market.value);
+  if (!here.can_plan) return here;
+  const { features, build } = await get("hexes", args, signal);
+  return { ...here, build, features, zones: features.length };
+}, asking);
 
 /** @type {Feed<Api.HexLayer>} */
 export const hexLayer = feed("hex_layer", () => asking(mapArguments()), { live: true });
@@ -117,6 +120,7 @@ export const agreement = feed("method_agreement", withShops);
 
 /** @type {Feed<Api.Profile>} */
 export const profile = feed("hex_profile", () => {
-  const { cell, weights } = state.view;
-  return cell ? asking({ h3: cell, weights }) : null;
+  const { cell, weights, unserved } = state.view;
+  const basis = { weights, query: chosenCells(), exclude_existing: unserved && canLeaveOut() };
+  return cell ? asking({ h3: cell, ...basis }) : null;
 });

@@ -14,19 +14,22 @@ import { commit, state } from "../state/store.js";
 import { h } from "../ui/dom.js";
 import { isDark } from "../ui/theme.js";
 import { cellCard } from "./card.js";
-import { cells, currentRanking, followsClicks, hexLayer, toggleLike } from "./data.js";
+import { cells, chosenCells, currentRanking, followsClicks, hexLayer, toggleLike } from "./data.js";
 
 export const NUMBERED = 10;
 const NEITHER_IN_DARK = "#2c3340";
 
+/** The cells that are numbered on the map. */
+export const bestCells = () => currentRanking()?.hexes.slice(0, NUMBERED) ?? [];
+
 /** @returns {Scene | null} */
 export function cellScene() {
   const [here, ground] = [market.value, cells.value];
-  if (!here || !ground || cells.args.build !== here.build) return null;
-  const layer = hexLayer.value?.build === here.build ? hexLayer.value : null;
+  if (!here || !ground) return null;
+  const layer = hexLayer.value;
   const colours = layer && colouring(layer);
-  const best = currentRanking()?.hexes.slice(0, NUMBERED) ?? [];
-  const like = followsClicks() ? state.view.like : [];
+  const best = bestCells();
+  const like = chosenCells();
   /** @type {[string, Shape][]} */
   const outlined = ground.features.flatMap(({ properties, geometry }) =>
     like.includes(properties.geoid) ? [["liked", geometry]] : [],
@@ -34,7 +37,7 @@ export function cellScene() {
   return {
     ground,
     colours,
-    legend: layer && { title: layer.label, unit: layer.unit, none: "No value" },
+    legend: layer && { title: layer.label, unit: layer.unit },
     keys: [
       ["pick", "Best ten", best.length],
       ["liked", "Chosen cell", like.length],

@@ -3,6 +3,7 @@
 /** @import { Feed } from "../api/feed.js" */
 /** @import { Evaluation, SiteFile, Verdict } from "./types.js" */
 import { call } from "../api/client.js";
+import { allows, callWithConsent } from "../state/consent.js";
 import { feed, isScreening, market, scenario } from "../state/data.js";
 import { arrange, changed, commit, set, state } from "../state/store.js";
 import { scrollSoon } from "../ui/dom.js";
@@ -30,15 +31,17 @@ export const onShow = () => state.layout.side === "sites" && !isScreening();
 /** A question names the file by its serial, as it is compared at every change. @type {Feed<SiteFile>} */
 export const reading = feed(
   ({ market, choices }, signal) =>
-    call(
+    callWithConsent(
       "read_sites",
       { market, name: list.file?.name, base64: list.file?.base64, ...choices },
       signal,
+      (/** @type {SiteFile} */ { question }) => question?.about === "geocode",
     ),
-  () =>
-    list.file && market.value?.can_plan
-      ? { market: state.view.market, serial: list.file.serial, choices: list.choices }
-      : null,
+  () => {
+    const { file, choices } = list;
+    if (!file || !market.value?.can_plan) return null;
+    return { market: state.view.market, serial: file.serial, choices, geocode: allows("geocode") };
+  },
   { inline: true },
 );
 

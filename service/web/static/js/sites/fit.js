@@ -4,7 +4,7 @@
 /** @import { Tab } from "../ui/controls.js" */
 /** @import { Calibration, Fitted } from "./types.js" */
 import { call } from "../api/client.js";
-import { feed, isScreening, market, offers, outcome } from "../state/data.js";
+import { feed, isScreening, market, offers } from "../state/data.js";
 import { changed, set, state } from "../state/store.js";
 import { chart, pathOf, roundStep } from "../ui/chart.js";
 import { button, facts, table, waiting } from "../ui/controls.js";
@@ -127,7 +127,7 @@ async function save() {
   try {
     await call("apply_calibration", fit.args);
     toast("The fit is saved in the market");
-    outcome.refresh(); // its new build then has everything else asked for again
+    market.refresh(); // its new build then has everything else asked for again
   } catch (error) {
     set({
       notice: { title: "The fit was not saved.", lines: [/** @type {Error} */ (error).message] },

@@ -25,13 +25,17 @@ import {
 import { account, question, readingButton, refusal } from "./reading.js";
 
 /** @type {Record<string, string>} */
-const MEASURES = {
+export const MEASURES = {
   profit: "Profit a year",
   net_new_sales: "Net new sales a year",
   net_new_index: "Net new, average store = 100",
 };
 /** Caveats that change how the list should be read. The others are about the market. */
 const OWN_CAVEATS = /^(not_fitted|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes)_)/;
+
+/** @param {Evaluation} found */
+export const ownCaveats = ({ caveats }) =>
+  caveats.filter(({ code }) => OWN_CAVEATS.test(code)).map(({ message }) => message);
 
 /** @type {Tab} */
 export const sitesTab = {
@@ -89,8 +93,8 @@ function invitation() {
       "p.hint",
       {},
       "CSV, xlsx, GeoJSON or a zipped shapefile, with coordinates or US addresses. Floor area,",
-      " rent and cost are used if given. Nothing is saved; addresses without coordinates go to",
-      " the Census geocoder.",
+      " rent and cost are used if given. Nothing is saved. Addresses without coordinates go to",
+      " the Census geocoder only if you allow it.",
     ),
   );
 }
@@ -113,7 +117,7 @@ function ranked(here) {
   const remarks = [
     more > 0 && `${count(more)} more rank lower. \`candy evaluate\` lists them all.`,
     added > 0 && `Already in the scenario, and so not listed: ${count(added)}.`,
-    ...found.caveats.filter(({ code }) => OWN_CAVEATS.test(code)).map(({ message }) => message),
+    ...ownCaveats(found),
   ];
   const rows = sites.slice(0, MOST_SHOWN).map((site, at) => row(here, found, site, at + 1));
   return h(
@@ -130,7 +134,8 @@ function ranked(here) {
 }
 
 /** @param {Market} here @param {Verdict} site */
-const kindOf = (here, site) => storeKind(here, { ...site, size: Number(site.size.toPrecision(3)) });
+export const kindOf = (here, site) =>
+  storeKind(here, { ...site, size: Number(site.size.toPrecision(3)) });
 
 /** @param {Evaluation} found @param {number | null} value @param {string} name */
 function figure({ unit }, value, name) {

@@ -1,6 +1,7 @@
 /** How the dropped file was read, and the choices that change that. */
 
 /** @import { Question, SiteFile } from "./types.js" */
+import { geocoderQuestion } from "../panels/consent.js";
 import { button, field, select, staleIf, waiting } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { count, counted, titled } from "../ui/format.js";
@@ -9,6 +10,8 @@ import { choose, list, reading } from "./data.js";
 
 const MOST_LISTED = 50;
 const AUTOMATIC = "\0";
+/** The questions that one of their options settles. Any other is shown, to be mended in the file. */
+const ANSWERABLE = ["sheet", "decimal"];
 const COLUMNS = {
   name: "Name",
   address: "Address",
@@ -89,7 +92,8 @@ function section(title, lines) {
 
 /** @param {Question} asked */
 export function question({ about, message, options }) {
-  const answers = options.map((option) =>
+  if (about === "geocode") return geocoderQuestion(message);
+  const answers = (ANSWERABLE.includes(about) ? options : []).map((option) =>
     button(about === "decimal" ? `Decimal ${option}` : option, () => choose({ [about]: option })),
   );
   return h(

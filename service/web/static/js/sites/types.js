@@ -3,7 +3,7 @@
 /** @import { Note, Result, Store } from "../api/types.js" */
 
 /**
- * @typedef {{about: "columns" | "sheet" | "decimal", message: string, options: string[]}} Question
+ * @typedef {{about: string, message: string, options: string[]}} Question
  * @typedef {object} Reading
  * @property {object[]} sites
  * @property {Question | null} question

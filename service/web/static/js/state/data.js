@@ -1,9 +1,9 @@
 /** What the page asks of the server for the present state. Panels read the answers here. */
 
 /** @import * as Api from "../api/types.js" */
-import { call, get } from "../api/client.js";
+import { ApiError, call, get } from "../api/client.js";
 import { Feed } from "../api/feed.js";
-import { changed, state, watch } from "./store.js";
+import { changed, nextChange, state, watch } from "./store.js";
 import { argsOf } from "./view.js";
 
 const RETRY_AFTER_MS = 3000;
@@ -45,12 +45,15 @@ export const offers = (operation) => markets.value?.operations.includes(operatio
 /** All that no scenario changes, so the geometry is sent once. @type {Feed<Api.Market>} */
 export const market = feed(
   async (args, signal) => {
-    const [description, { features }, landmarks] = await Promise.all([
+    const [description, zones, landmarks] = await Promise.all([
       call("describe_market", args, signal),
       get("zones", args, signal),
       get("landmarks", args, signal),
     ]);
-    return { ...description, ...landmarks, features };
+    if (zones.build !== description.build || landmarks.build !== description.build) {
+      throw new ApiError("busy", "The market is being rebuilt.");
+    }
+    return { ...description, ...landmarks, features: zones.features };
   },
   () => (state.view.market ? { market: state.view.market } : null),
 );
@@ -131,6 +134,18 @@ export function currentPlan() {
   return plan?.budget === budget && plan.objective === objective ? plan : null;
 }
 
+/** Wait until these feeds answer the present state, or have failed. @param {Feed<any>[]} feeds */
+export async function answered(feeds) {
+  while (state.passing || [market, ...feeds].some(({ busy }) => busy)) await nextChange();
+}
+
+/** The plan for the present scenario, once it is final: never the one that it is replacing. */
+export async function finalPlan() {
+  await answered([draft, proven]);
+  if (draft.error) throw draft.error;
+  return currentPlan();
+}
+
 export const errors = () =>
   all.flatMap(({ feed: { error }, inline }) =>
     !error || (inline && error.kind === "input") ? [] : [error],
@@ -151,22 +166,35 @@ export function followState() {
 }
 
 let shownMarket = "";
-let lastBuilds = "";
+/** @type {string | undefined} */
+let shownBuild;
+
+/** Whether a feed's answers come from a build of the market on show. @param {Feed<any>} one */
+const isOfBuild = (one) => one !== markets && one !== link && one !== market;
 
 function askAll() {
-  const ofMarket = all.map(({ feed }) => feed).filter((one) => one !== markets && one !== link);
-  if (shownMarket !== state.view.market) {
-    shownMarket = state.view.market;
-    for (const one of ofMarket) one.clear();
-  }
+  keepToOneBuild();
+  // A dropped answer is not asked for again until we know which build to expect.
+  const rereading = market.value && !market.fresh;
   for (const { feed, question, live } of all) {
+    if (rereading && isOfBuild(feed) && !feed.value) continue;
     if (live || !state.passing) feed.ask(question(), state.passing);
   }
-  // The market was rebuilt under us: its zones and stores may no longer match the answers.
-  const drawn = all.filter(({ live, feed }) => live && (feed.busy || feed.fresh));
-  const builds = [market, ...drawn.map(({ feed }) => feed)].map((one) => one.fresh?.build);
-  if (builds.every(Boolean) && new Set(builds).size > 1 && String(builds) !== lastBuilds) {
-    lastBuilds = String(builds);
-    for (const one of ofMarket) one.refresh();
+}
+
+/**
+ * The market may be rebuilt at any time. This runs before anything is drawn, and drops every answer
+ * that is not from the build of `market`. Such an answer also has `market` read again.
+ */
+function keepToOneBuild() {
+  if (shownMarket !== state.view.market) market.clear();
+  const answers = all.map(({ feed }) => feed).filter(isOfBuild);
+  const build = market.value?.build;
+  if (shownMarket !== state.view.market || shownBuild !== build) {
+    [shownMarket, shownBuild] = [state.view.market, build];
+    for (const one of answers) one.clear();
   }
+  const strays = answers.filter(({ value }) => value && value.build !== build);
+  for (const one of strays) one.clear();
+  if (strays.length && !market.busy) market.refresh();
 }

@@ -5,7 +5,7 @@
 import { scrollSoon } from "../ui/dom.js";
 import { zoneName } from "../ui/format.js";
 import { arrange, commit, set, state } from "./store.js";
-import { ASSUMPTIONS, BASELINE, blankView } from "./view.js";
+import { ASSUMPTIONS, assumptionsOf, BASELINE, blankView } from "./view.js";
 
 /** To about a metre, which keeps links short. @param {Point} point */
 export function rounded({ lon, lat }) {
@@ -88,11 +88,13 @@ export function setFactor(dc, category, factor) {
   commit({ scales: factor === 1 ? others : [...others, { dc, category, factor }] });
 }
 
-/** @param {Market} market @param {string} name @param {number} value @returns {Partial<View>} */
+/**
+ * Only what differs from the market's own is kept, so the rest follow a fit that is saved later.
+ * @param {Market} market @param {string} name @param {number} value @returns {Partial<View>}
+ */
 export function withAssumption({ defaults }, name, value) {
-  const assumptions = { ...defaults, ...state.view.assumptions, [name]: value };
-  const own = ASSUMPTIONS.every((one) => assumptions[one] === defaults[one]);
-  return { assumptions: own ? null : assumptions };
+  const own = value === defaults[name];
+  return { assumptions: assumptionsOf({ ...state.view.assumptions, [name]: own ? null : value }) };
 }
 
 /** @param {Market} market */

@@ -3,7 +3,7 @@
 /** @import { Comparison, ListedScenario } from "../api/types.js" */
 /** @import { Feed } from "../api/feed.js" */
 import { isShowing } from "../ui/messages.js";
-import { feed } from "./data.js";
+import { feed, market } from "./data.js";
 import { changed, state } from "./store.js";
 
 export const SCENARIOS = "Saved scenarios";
@@ -14,7 +14,7 @@ let chosen = { a: "", b: null };
 /** @type {Feed<{scenarios: ListedScenario[]}>} */
 export const saved = feed(
   "list_scenarios",
-  () => (isShowing(SCENARIOS) ? { market: state.view.market } : null),
+  () => (market.value && isShowing(SCENARIOS) ? { market: state.view.market } : null),
   { inline: true },
 );
 

@@ -47,6 +47,8 @@ export const state = {
 const watchers = [];
 /** @type {((view: View, replace: boolean) => void)[]} */
 const recorders = [];
+/** @type {((value: void) => void)[]} */
+const waiters = [];
 let settled = state.view;
 /** @type {string | undefined} */
 let lastRun;
@@ -65,8 +67,12 @@ export function changed() {
   queueMicrotask(() => {
     queued = false;
     for (const watcher of watchers) watcher();
+    for (const waiter of waiters.splice(0)) waiter();
   });
 }
+
+/** Resolves once the watchers have heard of the next change. @returns {Promise<void>} */
+export const nextChange = () => new Promise((done) => waiters.push(done));
 
 /** @param {Partial<Pick<typeof state, "link" | "placing" | "editing" | "notice">>} changes */
 export function set(changes) {

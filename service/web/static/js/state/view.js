@@ -6,7 +6,7 @@
  * @typedef {"demand" | "specialty" | "share" | "uncaptured" | "primary"} Mode
  * @typedef {object} View
  * @property {string} market empty until the server has named one
- * @property {Record<string, number> | null} assumptions null for the market's own
+ * @property {Record<string, number> | null} assumptions those that are set; the rest are the market's
  * @property {NewStore[]} add
  * @property {string[]} remove
  * @property {CapacityScale[]} scales
@@ -99,11 +99,16 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc }) {
   };
 }
 
+/** The assumptions that are given, or null for none. @param {Record<string, any>} args */
+export function assumptionsOf(args) {
+  const given = ASSUMPTIONS.filter((name) => typeof args[name] === "number");
+  return given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null;
+}
+
 /** An operation's arguments as part of a view. @param {Record<string, any>} args */
 export function scenarioOf(args) {
-  const given = ASSUMPTIONS.filter((name) => typeof args[name] === "number");
   return {
-    assumptions: given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null,
+    assumptions: assumptionsOf(args),
     add: (args.add ?? []).map(tidyStore),
     remove: args.remove ?? [],
     scales: args.capacity_scale ?? [],

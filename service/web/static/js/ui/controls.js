@@ -49,18 +49,28 @@ export function numberInput(value, take, props) {
   return h("input", { type: "number", step: "any", required: true, value, onchange, ...props });
 }
 
+/** Whether a slider's thumb has moved since it was last let go. */
+let slid = false;
+
 /**
  * @param {number} value @param {(value: number) => void} slide hears each step
  * @param {(value: number) => void} take hears where it ends @param {Record<string, Prop>} props
  */
 export function slider(value, slide, take, props) {
   /** @param {{target: HTMLInputElement}} event */
-  const end = ({ target }) => take(target.valueAsNumber);
+  function end({ target }) {
+    // A thumb that was only touched would round its value to a step.
+    if (slid) take(target.valueAsNumber);
+    slid = false;
+  }
   return h("input", {
     type: "range",
     ...props,
     value,
-    oninput: (event) => slide(event.target.valueAsNumber),
+    oninput(event) {
+      slid = true;
+      slide(event.target.valueAsNumber);
+    },
     onchange: end,
     // A thumb let go where it began makes no change event.
     onpointerup: end,

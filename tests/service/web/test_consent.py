@@ -1,0 +1,76 @@
+"""Nothing leaves the machine until the user has been asked, once."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.service.web.driver import BASEMAP, dashboard
+
+ADDRESSES = b"Name,Address,City,State\nMill,1 Mill St,Riverton,IA\n"
+
+
+@pytest.fixture(scope="module")
+def tab(browser, server):
+    with dashboard(browser, server, width=1024, height=640) as opened:
+        yield opened.open("market=riverton")
+
+
+@pytest.fixture
+def unasked(tab, census):
+    tab.page.evaluate("localStorage.clear(); dispatchEvent(new Event('storage'))")
+    census.asked.clear()
+    return tab.settled()
+
+
+def test_no_street_tile_is_fetched_until_the_user_agrees(unasked):
+    board, question = unasked, unasked.page.locator("#streets-question")
+    expect(question).to_contain_text("OpenFreeMap")
+    expect(board.page.locator("#legend")).to_contain_text("Demand")
+    board.press("No thanks")
+    board.reload()
+    expect(question).to_have_count(0)
+    assert board.tab.blocked == []
+
+    board.page.get_by_label("Streets, when online").check()
+    assert board.wait_for(lambda: board.tab.blocked) == [f"{BASEMAP}/planet"]
+    board.tab.blocked.clear()
+
+
+def test_a_searched_address_goes_to_the_geocoder_only_once_the_user_agrees(unasked, census):
+    board, box = unasked, unasked.page.get_by_label("Find a place")
+    board.enter("Find a place", "9 Elm St, 50309")
+    expect(board.page.get_by_role("dialog")).to_contain_text("9 Elm St, 50309")
+    board.press("Do not send")
+    board.enter("Find a place", "10 Elm St, 50309")
+    expect(board.page.locator(".search")).to_contain_text("“Look up addresses” is off")
+    assert census.asked == []
+
+    board.page.get_by_label("Look up addresses", exact=True).check()
+    board.enter("Find a place", "11 Elm St, 50309")
+    expect(box).to_have_value("55 TRINITY AVE SW, ATLANTA, GA")
+    [sent] = census.asked
+    assert "11 Elm St, 50309" in sent
+
+
+def test_a_lists_addresses_go_to_the_geocoder_only_once_the_user_agrees(unasked, census):
+    board, page = unasked, unasked.page
+    board.choose_file("broker.csv", ADDRESSES)
+    expect(page.locator("#sites")).to_contain_text("Census Bureau's geocoder")
+    board.press("Do not send")
+    expect(page.locator("#sites")).to_contain_text("you chose not to send it addresses")
+    assert census.asked == []
+
+    page.get_by_label("Look up addresses", exact=True).check()
+    expect(page.locator("#sites [data-site] .name")).to_have_text(["Mill"])
+    board.choose_file("again.csv", ADDRESSES.replace(b"Mill,", b"Again,"))
+    expect(page.locator("#sites [data-site] .name")).to_have_text(["Again"])
+    assert "1 Mill St" in census.asked[0]
+
+
+def test_a_question_that_the_page_cannot_answer_is_still_shown(unasked):
+    def ask(route):
+        question = {"about": "period", "message": "Which year is meant?", "options": ["2024"]}
+        route.fulfill(json=route.fetch().json() | {"question": question})
+
+    unasked.page.route("**/api/read_sites", ask, times=1)
+    unasked.choose_file("years.csv", b"name,lon,lat\nMill,-93.65,41.52\n")
+    expect(unasked.page.locator("#sites")).to_have_text("Which year is meant?")
