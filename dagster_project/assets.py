@@ -5,9 +5,9 @@ from functools import partial
 
 import dagster as dg
 
-from dagster_project.markets import MARKETS
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
+from dagster_project.steps import PUBLISH, step
 from warehouse.sql_files import sql_summary
 from warehouse.staging import Staging
 
@@ -56,21 +56,13 @@ def _step(
 ) -> dg.AssetsDefinition:
     """An asset that `make` builds. The UI previews the table of its name, or else `shows`."""
 
-    @dg.asset(
-        name=name,
-        description=description,
-        deps=deps,
-        group_name=group,
-        kinds={kind},
-        partitions_def=MARKETS,
-    )
-    def step(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
+    def run(market: MarketRun) -> dg.MaterializeResult[None]:
         rows = make(market.staging)
         if not market.watched:
             return dg.MaterializeResult()
         return described(rows, *market.staging.look_at(shows or name, PREVIEW_ROWS))
 
-    return step
+    return step(name, deps, run, description=description, group_name=group, kinds={kind})
 
 
 def _raw(kind: str, group: str, *needs: str) -> dg.AssetsDefinition:
@@ -154,19 +146,22 @@ _STEPS = [
     _table("hexes", ["raw_hexes"], "screening"),
     *(_view(name, deps) for name, deps in _VIEWS.items()),
 ]
-_FEEDING = {key for step in _STEPS for key in step.dependency_keys}
+_FEEDING = {key for one in _STEPS for key in one.dependency_keys}
 
 
-@dg.asset(
-    deps=[step for step in _STEPS if step.key not in _FEEDING],
-    group_name="publish",
-    kinds={"duckdb"},
-    partitions_def=MARKETS,
-)
-def manifest(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
-    """What the warehouse was built from. Writing it publishes the warehouse."""
+def _publish(market: MarketRun) -> dg.MaterializeResult[None]:
     facts = market.staging.publish()
     return described(1, facts, build=facts["build"][0].as_py())
 
 
-ASSETS = [*_STEPS, manifest]
+ASSETS = [
+    *_STEPS,
+    step(
+        PUBLISH,
+        [one.key.to_user_string() for one in _STEPS if one.key not in _FEEDING],
+        _publish,
+        description="What the warehouse was built from. Writing it publishes the warehouse.",
+        group_name="publish",
+        kinds={"duckdb"},
+    ),
+]

@@ -3,18 +3,16 @@
 import dagster as dg
 
 from dagster_project.resources import MarketRun
+from dagster_project.steps import check, verdict
 from warehouse.sql_files import sql_names, sql_summary
 
 
 def _check(asset: str) -> dg.AssetChecksDefinition:
-    summary = sql_summary("checks", asset)
-
-    @dg.asset_check(asset=asset, name="rows_are_valid", description=summary, blocking=True)
-    def check(market: dg.ResourceParam[MarketRun]) -> dg.AssetCheckResult:
+    def judge(market: MarketRun) -> dg.AssetCheckResult:
         problems = market.staging.problems(asset)
-        return dg.AssetCheckResult(passed=not problems, metadata={"problems": "\n".join(problems)})
+        return verdict(market, problems, passed=not problems)
 
-    return check
+    return check(asset, "rows_are_valid", sql_summary("checks", asset), judge)
 
 
 CHECKS = [_check(asset) for asset in sql_names("checks")]

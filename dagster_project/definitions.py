@@ -4,8 +4,9 @@ import dagster as dg
 
 from dagster_project.assets import ASSETS
 from dagster_project.checks import CHECKS
+from dagster_project.launched import MarketResource
 from dagster_project.markets import market_list
-from dagster_project.resources import LIVE_TAG, MarketResource
+from dagster_project.resources import LIVE_TAG
 from dagster_project.schedule import monthly_refresh
 from dagster_project.sources import SOURCES, no_large_drop, snapshot
 
@@ -24,7 +25,7 @@ defs = dg.Definitions(
             tags={LIVE_TAG: "true"},
         ),
     ],
-    resources={"market": MarketResource(whole=[one.key.to_user_string() for one in _WAREHOUSE])},
+    resources={"market": MarketResource()},
     schedules=[monthly_refresh],
     sensors=[market_list],
     # The steps share one staging file and one lock, so they share one process.

@@ -1,20 +1,19 @@
 """What the assets of one run share."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import dagster as dg
-
-from candy_engine.errors import unknown
 from warehouse.edits import Changes, latest
-from warehouse.home import MarketFolder, known_markets
+from warehouse.home import MarketFolder
 from warehouse.inputs import read_inputs
 from warehouse.lock import build_lock
-from warehouse.progress import progress_to
-from warehouse.sources.refresh import STEPS, Refresh, awaits_fetch
+from warehouse.sources.refresh import Refresh, awaits_fetch
 from warehouse.staging import Staging, staged
+
+if TYPE_CHECKING:
+    from dagster_project.steps import Selection
 
 LIVE_TAG = "candy/live"
 ACCEPT_DROP_TAG = "candy/accept_drop"
@@ -35,6 +34,8 @@ class MarketRun:
     """Whether to fetch from the sources. None: only if there is nothing else to build from."""
     accept_drop: bool = False
     scheduled: bool = False
+    selection: "Selection | None" = None
+    """What the run holds, if it may be less than a whole job."""
 
     @cached_property
     def live(self) -> bool:
@@ -52,36 +53,3 @@ class MarketRun:
         staging = self.closing.enter_context(staged(self.folder))
         staging.change(self.changes)
         return staging
-
-
-class MarketResource(dg.ConfigurableResource[MarketRun]):
-    """The market that the run's partition names."""
-
-    whole: list[str]
-    """The assets that a run has all of or none of."""
-
-    @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[MarketRun]:
-        run, log = context.run, context.log
-        assert run is not None
-        assert log is not None
-        keys = run.asset_selection and [key.to_user_string() for key in run.asset_selection]
-        if (chosen := run.step_keys_to_execute or keys) and not set(self.whole) <= set(chosen):
-            raise dg.Failure(
-                "A warehouse is built and published whole, so materialize all assets together."
-            )
-        markets, name = known_markets(), run.tags.get("dagster/partition", "")
-        if name not in markets:
-            raise unknown("market", name, markets)
-        fetch = {"true": True, "false": False}.get(run.tags.get(LIVE_TAG, "").lower())
-        if run.job_name == "build" or (chosen and not set(STEPS) <= set(chosen)):
-            fetch = False
-        with progress_to(log.info), ExitStack() as closing:
-            yield MarketRun(
-                markets[name],
-                closing,
-                watched=True,
-                fetch=fetch,
-                accept_drop=run.tags.get(ACCEPT_DROP_TAG, "").lower() == "true",
-                scheduled="dagster/schedule_name" in run.tags,
-            )

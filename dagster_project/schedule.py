@@ -1,10 +1,12 @@
 """The monthly refresh of every market."""
 
 import os
+import warnings
 from collections.abc import Iterator
 
 import dagster as dg
 
+from candy_engine.errors import InputError
 from dagster_project.markets import register_markets
 from dagster_project.resources import LIVE_TAG
 from warehouse.home import known_markets
@@ -15,13 +17,7 @@ from warehouse.sources.refresh import follows_sources
 _MONTHLY = "0 6 1 * *"
 
 
-@dg.schedule(
-    job_name="refresh",
-    cron_schedule=os.environ.get("CANDY_SCHEDULE") or _MONTHLY,
-    default_status=dg.DefaultScheduleStatus.RUNNING,
-)
-def monthly_refresh(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
-    """Fetches anew each market that came from live sources, and rebuilds the others."""
+def _runs(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
     markets = known_markets()
     for name in register_markets(context.instance):
         try:
@@ -29,3 +25,23 @@ def monthly_refresh(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunReq
         except (ValueError, LookupError, AttributeError):
             live = False  # its own run will fail and say why, while the others go on
         yield dg.RunRequest(run_key=name, partition_key=name, tags={LIVE_TAG: str(live).lower()})
+
+
+def _schedule(cron: str) -> dg.ScheduleDefinition:
+    try:
+        # Dagster only warns of a step such as */90, which it then runs too often.
+        with warnings.catch_warnings(action="error", category=UserWarning):
+            return dg.schedule(
+                name="monthly_refresh",
+                description="Fetches the markets that follow live sources, and rebuilds the rest.",
+                job_name="refresh",
+                cron_schedule=cron,
+                default_status=dg.DefaultScheduleStatus.RUNNING,
+            )(_runs)
+    except (dg.DagsterInvalidDefinitionError, UserWarning):
+        raise InputError(
+            f"CANDY_SCHEDULE is {cron!r}; it must be a cron expression, such as {_MONTHLY!r}."
+        ) from None
+
+
+monthly_refresh = _schedule(os.environ.get("CANDY_SCHEDULE", "").strip() or _MONTHLY)

@@ -3,9 +3,9 @@
 import dagster as dg
 
 from candy_engine.errors import InputError
-from dagster_project.markets import MARKETS
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
+from dagster_project.steps import check, step, verdict
 from warehouse.inputs import CATALOG, Inputs
 from warehouse.sources.drops import large_drops
 from warehouse.sources.http import SourceError, first_wait
@@ -15,17 +15,8 @@ from warehouse.sources.refresh import STEPS, Step
 _RETRIES = dg.RetryPolicy(max_retries=2, delay=150 * first_wait(), backoff=dg.Backoff.EXPONENTIAL)
 
 
-def _source(name: str, step: Step) -> dg.AssetsDefinition:
-    @dg.asset(
-        name=name,
-        description=step.description,
-        deps=step.needs,
-        group_name="sources",
-        kinds={"python"},
-        partitions_def=MARKETS,
-        retry_policy=_RETRIES,
-    )
-    def source(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
+def _source(name: str, source: Step) -> dg.AssetsDefinition:
+    def fetch(market: MarketRun) -> dg.MaterializeResult[None]:
         if not market.live:
             return dg.MaterializeResult(metadata={"fetched": "Nothing: the snapshot is kept."})
         try:
@@ -39,12 +30,18 @@ def _source(name: str, step: Step) -> dg.AssetsDefinition:
             return described(rows.height, rows.head(PREVIEW_ROWS).to_arrow())
         raise failure
 
-    return source
+    return step(
+        name,
+        source.needs,
+        fetch,
+        description=source.description,
+        group_name="sources",
+        kinds={"python"},
+        retry_policy=_RETRIES,
+    )
 
 
-@dg.asset(deps=list(STEPS), group_name="sources", kinds={"parquet"}, partitions_def=MARKETS)
-def snapshot(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
-    """The extracts in the market's snapshot/. New ones are written when the run publishes."""
+def _take_snapshot(market: MarketRun) -> dg.MaterializeResult[None]:
     if market.live:
         files = market.refresh.files()
         if _what_was_asked(market.staging.inputs) != _what_was_asked(market.refresh.inputs):
@@ -54,17 +51,14 @@ def snapshot(market: dg.ResourceParam[MarketRun]) -> dg.MaterializeResult[None]:
     return dg.MaterializeResult(metadata={"files": ", ".join(held) or "none"})
 
 
-@dg.asset_check(asset=snapshot, blocking=True)
-def no_large_drop(market: dg.ResourceParam[MarketRun]) -> dg.AssetCheckResult:
-    """Each county keeps 90% of its people and 70% of its jobs, and 70% of competitors remain."""
+def _judge_drops(market: MarketRun) -> dg.AssetCheckResult:
     drops = large_drops(market.refresh.inputs, market.staging.inputs) if market.live else []
     if drops and not market.accept_drop:
         drops.append(
             "The source may be at fault, so nothing was changed. If the fall is real, run:"
             f" candy build --live --accept-drop --market {market.folder.name}"
         )
-    passed = market.accept_drop or not drops
-    return dg.AssetCheckResult(passed=passed, metadata={"problems": "\n".join(drops)})
+    return verdict(market, drops, passed=market.accept_drop or not drops)
 
 
 def _what_was_asked(inputs: Inputs) -> tuple[object, ...]:
@@ -73,4 +67,18 @@ def _what_was_asked(inputs: Inputs) -> tuple[object, ...]:
     return *asked, inputs.files.get(CATALOG), inputs.files.get("zones.csv")
 
 
-SOURCES = [_source(name, step) for name, step in STEPS.items()]
+SOURCES = [_source(name, source) for name, source in STEPS.items()]
+snapshot = step(
+    "snapshot",
+    list(STEPS),
+    _take_snapshot,
+    description="The extracts in the market's snapshot/. New ones are written on publishing.",
+    group_name="sources",
+    kinds={"parquet"},
+)
+no_large_drop = check(
+    "snapshot",
+    "no_large_drop",
+    "Each county keeps 90% of its people and 70% of its jobs, and 70% of competitors remain.",
+    _judge_drops,
+)

@@ -64,17 +64,17 @@ def pipeline(
     check_range("--port", port, 0, 65535)
     folder = find_market(market)
     os.environ["CANDY_MARKET"] = folder.name if folder.bundled else str(folder.path)
-    say("Starting Dagster...")
 
     from dagster_project.pipeline import HOST, run_pipeline
     from service.http.server import bind
 
-    def ready(url: str) -> None:
-        say(f"Serving at {url} (the Dagster UI, with its schedule running). Ctrl-C stops it.")
+    def ready(url: str, running: bool) -> None:
+        schedule = "running" if running else "stopped: see its Automation page"
+        say(f"Serving at {url} (the Dagster UI, with its schedule {schedule}). Ctrl-C stops it.")
         if not no_browser:
             open_in_browser(url)
 
     with bind(HOST, port) as free:
         port = free.getsockname()[1]
-    if code := run_pipeline(port, ready):
+    if code := run_pipeline(port, lambda: say("Starting Dagster..."), ready):
         sys.exit(code)

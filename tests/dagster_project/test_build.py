@@ -9,7 +9,7 @@ import pytest
 from candy_engine import InputError
 from dagster_project.definitions import defs
 from service import call
-from tests.support import CANDY, bakery, candy, copy_of_atlanta, environment
+from tests.support import CANDY, bakery, copy_of_atlanta, environment
 from warehouse.home import find_market
 from warehouse.published import attach
 
@@ -72,17 +72,6 @@ def test_a_bad_file_blocks_the_build(tmp_path, file, content, cause):
     assert not find_market(str(market)).warehouse.exists()
 
 
-def test_part_of_a_build_is_refused():
-    job = defs.resolve_implicit_global_asset_job_def()
-    instance = dg.DagsterInstance.ephemeral()
-    instance.add_dynamic_partitions("markets", ["atlanta"])
-    with pytest.raises(dg.DagsterResourceFunctionError) as refused:
-        job.execute_in_process(
-            asset_selection=[dg.AssetKey("manifest")], partition_key="atlanta", instance=instance
-        )
-    assert "all assets together" in str(refused.value.user_exception)
-
-
 def test_a_snapshot_that_was_changed_is_refused(tmp_path):
     market = copy_of_atlanta(tmp_path / "market")
     with (market / "snapshot/competitors.parquet").open("ab") as file:
@@ -108,7 +97,6 @@ main(["build", "--market", sys.argv[1]])
 """
 
 
-@pytest.mark.acceptance
 def test_a_build_killed_half_way_leaves_the_previous_warehouse(tmp_path):
     market = bakery(tmp_path / "market")
     before = call("describe_market", market=str(market))
@@ -116,7 +104,7 @@ def test_a_build_killed_half_way_leaves_the_previous_warehouse(tmp_path):
     done = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, market], env=environment())
     assert done.returncode == -signal.SIGKILL
     assert published(market, "SELECT build, id FROM manifest, stores") == [(before["build"], "b1")]
-    assert "later" in candy("stores", "--market", market).stdout
+    assert [one["id"] for one in call("describe_market", market=str(market))["stores"]] == ["later"]
 
 
 @pytest.mark.acceptance

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import dagster as dg
@@ -10,6 +11,7 @@ import pytest
 
 from dagster_project.definitions import defs
 from dagster_project.schedule import monthly_refresh
+from service.cli.main import main
 from tests.browser import chromium, open_tab
 from tests.servers import until
 from tests.sources import forks
@@ -42,6 +44,34 @@ def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
         assert shown["dagster/row_count"].value == 8
         assert shown["dagster/column_schema"].value.columns[0].name == "geoid"
         assert shown["preview"].records[0].data["geoid"] == "20091000100"
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("CANDY_SCHEDULE", "monthly"),
+        ("CANDY_SCHEDULE", "*/90 * * * *"),
+        ("CANDY_RETRY_SECONDS", "2s"),
+    ],
+)
+def test_a_bad_setting_is_one_line_and_starts_nothing(home, variable, value, monkeypatch, capsys):
+    monkeypatch.setenv(variable, value)
+    monkeypatch.setenv("CANDY_MARKET", "forks")
+    for module in ("definitions", "schedule", "sources"):  # as in a new process
+        monkeypatch.delitem(sys.modules, f"dagster_project.{module}")
+    assert main(["pipeline", "--port", "0", "--no-browser"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert f"{variable} is {value!r}" in line
+
+
+@pytest.mark.parametrize("content", ["telemetry: [", "telemetri: {enabled: false}"])
+def test_a_broken_dagster_yaml_is_one_line(home, content, monkeypatch, capsys):
+    monkeypatch.setenv("CANDY_MARKET", "forks")
+    (home / "dagster").mkdir()
+    (home / "dagster/dagster.yaml").write_text(content)
+    assert main(["pipeline", "--port", "0", "--no-browser"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert "dagster.yaml. Correct it, or delete it" in line
 
 
 @contextmanager
