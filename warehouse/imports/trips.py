@@ -6,6 +6,7 @@ from warehouse.edits import Changes, edited_settings
 from warehouse.files.columns import Column
 from warehouse.files.sheet import Unsettled, counted
 from warehouse.home import SETTINGS_FILE, MarketFolder
+from warehouse.identity import id_column
 from warehouse.imports.draft import Draft
 from warehouse.imports.storing import as_csv
 from warehouse.inputs import MATRIX, Inputs
@@ -58,7 +59,6 @@ _BEST_FIRST = (*alike("minutes"), "time", *alike("km"), "distance", "cost")
 _ENOUGH_TO_DOUBT_A_HEADER = 4
 COLUMNS = (*matrix.NAMES, *map(_in_unit, UNITS), *_UNNAMED, *matrix.POSITIONS)
 NEEDS = (*matrix.NEEDS, *(("zone", "to", name) for name in _BEST_FIRST))
-_MADE_UP_IDS = {"candidate": "site"}
 
 
 def settle_trips(draft: Draft) -> None:
@@ -157,8 +157,6 @@ def _points(inputs: Inputs) -> pl.DataFrame:
         rows = read_raw(inputs, f"{kind}s").rows
         if kind == "competitor":
             rows = review(rows, inputs).rows.filter(pl.col("dropped").is_null())
-        rows = rows.sort("lon", "lat", "line" if kind == "zone" else "name", nulls_last=True)
-        made_up = pl.format(f"{_MADE_UP_IDS.get(kind, kind)}-{{}}", pl.int_range(pl.len()) + 1)
-        own = pl.col("geoid" if kind == "zone" else "id").fill_null(made_up)
+        own = id_column(f"{kind}s")
         parts.append(rows.select("lon", "lat", id=own).with_columns(kind=pl.lit(kind)))
     return pl.concat(parts)
