@@ -51,6 +51,9 @@ def notes(build: Build, run: Transcript) -> list[str]:
         found += _of_the_cell(run)
     if not any(call.result for call in run.tool_calls):
         found.append("No tool gave a result, so this answer rests on no data.")
+    withheld = (call.result for call in run.tool_calls if call.arguments.get("geocode") is False)
+    if any(result and not result.get("matches") for result in withheld):
+        found.append("No address was sent to a geocoder. `candy ask --geocode` allows that.")
     return list(dict.fromkeys([*found, *caveats(run)]))
 
 

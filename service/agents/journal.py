@@ -71,23 +71,32 @@ class Journal:
         self.transcript.status, self.transcript.reason = status, scrubbed(reason)
         self.save()
 
+    @property
+    def dollars_left(self) -> float:
+        return self.settings.max_cost - self._counted
+
+    def out_of_money(self, what: str) -> Stop:
+        limit = f"the cost limit of ${self.settings.max_cost:g}"
+        return Stop("cost_limit", f"{what} would pass {limit}. --max-cost sets it.")
+
     @contextmanager
-    def model_call(self, call: ModelCall, least_cost: float) -> Iterator[None]:
-        """Record a call, whatever becomes of it. `least_cost` is that of its input alone."""
+    def model_call(self, call: ModelCall, most_cost: float) -> Iterator[None]:
+        """Record a call, whatever becomes of it.
+
+        `most_cost` is set aside until the bill is known, and for good if it never is.
+        """
         self._check_calls(self.transcript.spend.model_calls, "model")
-        if self._counted + least_cost > (most := self.settings.max_cost):
-            raise Stop(
-                "cost_limit",
-                f"The next model call would pass the cost limit of ${most:g}. --max-cost sets it.",
-            )
+        self._counted += most_cost
         call.error = _NO_REPLY
         self.transcript.steps.append(call)
         self.save()
         try:
             yield
         finally:
-            assumed = ASSUMED_PRICE.of(call.input_tokens, call.output_tokens)
-            self._counted += assumed if call.cost is None else call.cost
+            if call.cost is not None:
+                self._counted += call.cost - most_cost
+            elif call.input_tokens or call.output_tokens:
+                self._counted += ASSUMED_PRICE.of(call.input_tokens, call.output_tokens) - most_cost
             self.transcript.spend += store.spend_of(call)
             store.charge(self.transcript.id, call)
             self.save()

@@ -3,7 +3,10 @@
 import asyncio
 import json
 import math
+import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from pydantic_ai import exceptions, messages
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -20,6 +23,8 @@ WAITS = (1.0, 2.0, 4.0)
 _LONGEST_WAIT = 60
 _CHARACTERS_PER_TOKEN = 4
 _MOST_TOKENS = 10**12
+_LONGEST_REPLY, _SHORTEST_REPLY = 8_000, 100
+_FRAMING_TOKENS = 600  # a provider adds its own account of how to call tools
 
 
 class Meter(WrapperModel):
@@ -34,29 +39,45 @@ class Meter(WrapperModel):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> messages.ModelResponse:
-        tools = (tool.parameters_json_schema for tool in model_request_parameters.function_tools)
-        size = _tokens(part for message in messages for part in _parts(message))
-        size += len(json.dumps(list(tools))) // _CHARACTERS_PER_TOKEN
-        least = self._cost(size, 0)
-        least = ASSUMED_PRICE.of(size, 0) if least is None else least
+        texts = list(_texts(messages, model_request_parameters))
+        size = math.ceil(sum(map(len, texts)) / _CHARACTERS_PER_TOKEN)
+        most_input = _FRAMING_TOKENS + sum(map(_most_tokens, texts))
         sent, waits = list(_parts(messages[-1])), iter(WAITS)
         while True:
+            longest = self._longest_reply(most_input)
+            capped = ModelSettings(**(model_settings or {})) | ModelSettings(max_tokens=longest)
             call = ModelCall(role=self._role, model=str(self._endpoint), sent=sent)
-            with self._journal.model_call(call, least):
+            with self._journal.model_call(call, self._against_limit(most_input, longest)):
                 try:
-                    reply = await super().request(
-                        messages, model_settings, model_request_parameters
-                    )
+                    reply = await super().request(messages, capped, model_request_parameters)
                     self._record(call, reply, size)
-                    return reply
                 except Exception as error:  # a reply of the wrong shape can raise any kind
                     call.error, wait = self._explain(error), _wait(error, next(waits, None))
                     if not isinstance(error, _UNBILLED):
                         call.cost = None
+                else:
+                    # Half a sentence or half a tool call must not pass for a whole one.
+                    if reply.finish_reason == "length" and longest < _LONGEST_REPLY:
+                        raise self._journal.out_of_money("The rest of the model's reply")
+                    return reply
             if wait is None:
                 raise Stop("failed", call.error)
             self._journal.say(f"  {call.error} Trying again in {wait:g} s.")
             await asyncio.sleep(wait)
+
+    def _longest_reply(self, input_tokens: int) -> int:
+        """The most tokens that the money left will pay for, after the request's own."""
+        lengths = range(_SHORTEST_REPLY, _LONGEST_REPLY + 1)
+        fitting = bisect_right(
+            lengths, self._journal.dollars_left, key=partial(self._against_limit, input_tokens)
+        )
+        if not fitting:
+            raise self._journal.out_of_money("The next model call")
+        return lengths[fitting - 1]
+
+    def _against_limit(self, input_tokens: int, output_tokens: int) -> float:
+        cost = self._cost(input_tokens, output_tokens)
+        return ASSUMED_PRICE.of(input_tokens, output_tokens) if cost is None else cost
 
     def _record(self, call: ModelCall, reply: messages.ModelResponse, size: int) -> None:
         call.reply, call.error = list(_parts(reply)), None
@@ -122,6 +143,23 @@ def _message_in(body: object) -> object:
 def _brief(cause: object) -> str:
     # Scrubbed before it is cut, which could otherwise leave part of a key.
     return " ".join(scrubbed(str(cause)).split())[:200].rstrip(".")
+
+
+def _texts(sent: list[messages.ModelMessage], request: ModelRequestParameters) -> Iterator[str]:
+    """All that a request is billed for."""
+    yield getattr(sent[-1], "instructions", None) or ""
+    for tool in request.function_tools:
+        yield json.dumps([tool.name, tool.description, tool.parameters_json_schema])
+    for message in sent:
+        yield from (f"{part.kind} {part.tool} {part.text}" for part in _parts(message))
+
+
+def _most_tokens(text: str) -> int:
+    """A generous count, as only the provider has the model's tokenizer.
+
+    It allows a token for every three letters, and for every other byte but a single space.
+    """
+    return len(re.findall(rb" ?[A-Za-z]{1,3}|.", text.encode(), re.DOTALL))
 
 
 def _tokens(parts: Iterable[Message]) -> int:

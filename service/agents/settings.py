@@ -66,10 +66,16 @@ class Settings:
     max_cost: float
     max_calls: int
     price: Price | None
+    geocode: bool | None = None
+    """The user's word, for this run, on whether addresses may go to a geocoder."""
 
     @classmethod
     def read(
-        cls, models: Sequence[str] = (), max_cost: float | None = None, max_calls: int | None = None
+        cls,
+        models: Sequence[str] = (),
+        max_cost: float | None = None,
+        max_calls: int | None = None,
+        geocode: bool | None = None,
     ) -> "Settings":
         """From the flags, and else from the environment."""
         max_cost = _limit("cost", max_cost, _MAX_COST)
@@ -79,7 +85,7 @@ class Settings:
         for role in ROLES:
             variables = _variable(f"CANDY_MODEL_{role.upper()}") or _variable("CANDY_MODEL")
             endpoints[role] = _endpoint(role, named.get(role) or named.get("") or variables)
-        return cls(endpoints, max_cost, int(calls), _price())
+        return cls(endpoints, max_cost, int(calls), _price(), geocode)
 
 
 def secrets() -> list[str]:

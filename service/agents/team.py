@@ -18,12 +18,12 @@ from service.agents.roles import MANAGER, SPECIALISTS, SUMMARY, instructions
 from service.agents.toolbox import Toolbox
 from service.agents.tracing.trace import trace
 from service.agents.transcript import Member, Trace
+from warehouse.consent import may_geocode
 from warehouse.published import Build
 
 # The banner also asks its makers' server for a newer version.
 pydantic_ai.BANNER_ENABLED = False
 
-_REPLY_TOKENS = 8_000
 _RETRIES = 2
 _UNLIMITED = UsageLimits(request_limit=None)  # the journal limits the whole team at once
 _TASK = {
@@ -41,9 +41,13 @@ class Team:
         self._run = journal.transcript
         self._briefing = briefing.briefing(build, self._run.question)
         self._reports: list[str] = []
+        geocode = bool(may_geocode(build.settings, journal.settings.geocode))
         self._agents = {
             MANAGER: self._agent(MANAGER, [self._delegation(role) for role in SPECIALISTS]),
-            **{role: self._agent(role, toolbox.tools_of(role, journal)) for role in SPECIALISTS},
+            **{
+                role: self._agent(role, toolbox.tools_of(role, journal, geocode=geocode))
+                for role in SPECIALISTS
+            },
             SUMMARY: self._agent(SUMMARY, []),
         }
 
@@ -135,5 +139,4 @@ class Team:
             instructions=instructions(role),
             tools=tools,
             retries=_RETRIES,
-            model_settings={"max_tokens": _REPLY_TOKENS},
         )

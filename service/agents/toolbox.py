@@ -21,6 +21,7 @@ from warehouse.home import MarketFolder, find_market, market_names
 
 _SECONDS = 900
 _STDERR = 2
+_CONSENT = "geocode"
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,26 @@ class Toolbox:
     client: Client
     offered: list[types.Tool]
 
-    def tools_of(self, role: str, journal: Journal) -> list[Tool[object]]:
+    def tools_of(self, role: str, journal: Journal, *, geocode: bool) -> list[Tool[object]]:
+        """`geocode` is whether the user lets addresses go to a geocoder. No model has a say."""
         return [
-            self._tool(tool, role, journal)
+            self._tool(tool, role, journal, {_CONSENT: geocode})
             for tool in self.offered
             if (hints := tool.annotations)
             and hints.read_only_hint
             and holder_of(tool.name, calls_out=hints.open_world_hint is not False) == role
         ]
 
-    def _tool(self, tool: types.Tool, role: str, journal: Journal) -> Tool[object]:
+    def _tool(
+        self, tool: types.Tool, role: str, journal: Journal, fixed: dict[str, bool]
+    ) -> Tool[object]:
+        """The `fixed` arguments that the tool takes are hidden from the model, and set for it."""
+        known = tool.input_schema.get("properties", {})
+        fixed = {name: value for name, value in fixed.items() if name in known}
+        shown = {name: schema for name, schema in known.items() if name not in fixed}
+
         async def run(**arguments: Any) -> str:
-            with journal.tool_call(role, tool.name, arguments) as call:
+            with journal.tool_call(role, tool.name, arguments | fixed) as call:
                 try:
                     reply = await self.client.call_tool(tool.name, call.arguments, _SECONDS)
                 except MCPError as error:
@@ -53,7 +62,8 @@ class Toolbox:
                 call.result, call.error = scrubbed(excerpt(reply.structured_content)), None
                 return json.dumps(call.result, ensure_ascii=False, separators=(",", ":"))
 
-        own = Tool.from_schema(run, tool.name, tool.description, tool.input_schema, sequential=True)
+        schema = tool.input_schema | {"properties": shown}
+        own = Tool.from_schema(run, tool.name, tool.description, schema, sequential=True)
         own.strict = False  # the server checks arguments, and not every provider takes the flag
         return own
 

@@ -2,12 +2,14 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from candy_engine.errors import InputError
 from service.cli.app import app
+from service.cli.consent import with_consent
 from service.cli.options import Json, Market
 from service.cli.output import say, show_json
 
@@ -29,6 +31,7 @@ def ask(
     model: list[str] | None = None,
     max_cost: float | None = None,
     max_calls: int | None = None,
+    geocode: Annotated[bool | None, Parameter(negative="--no-geocode")] = None,
     check: str | None = None,
     runs: bool = False,
     json: Json = False,
@@ -47,6 +50,8 @@ def ask(
         Dollars for one question. Default: 2.
     max_calls
         Model calls for one question, and as many tool calls. Default: 60.
+    geocode
+        Whether the agents may send an address to the Census geocoder. Default: ask, once.
     check
         Trace a saved run again, by its file or id. Needs no key; exits 1 if a figure is flagged.
     runs
@@ -70,15 +75,32 @@ def ask(
         return ask_view.show_runs(json)
     if check is not None:
         return _exit(0 if ask_view.show_check(check, json) else 1)
-    settings = Settings.read(model or (), max_cost, max_calls)
+    settings = Settings.read(model or (), max_cost, max_calls, geocode)
     _need_extra()
     folder, chosen = find_market(market), market or os.environ.get("CANDY_MARKET")
     if not chosen and (named := briefing.market_named_in(text)) and named != folder:
         say(f"Using the market {named.name}, which the question names. --market sets another.")
         folder = named
     build = current_build(folder, say)
+    _ask_about_geocoding(build, geocode)
     questions = briefing.examples(build, address) if examples else [text]
     return _exit(_ask_all(questions, build, settings, json))
+
+
+def _ask_about_geocoding(build: "Build", given: bool | None) -> None:
+    """Where nobody answers, the run goes on with no geocoder."""
+    from warehouse.consent import may_geocode
+    from warehouse.files.sheet import Unsettled
+    from warehouse.geocoders import geocoders
+
+    def settled() -> None:
+        if geocoders() and may_geocode(build.settings, given) is None:
+            titles = " and ".join(geocoder.title for geocoder in geocoders())
+            cause = f"{titles} can place an address in a question, if it is sent there."
+            raise Unsettled(cause, "", "geocode", ("yes", "no"))
+
+    with suppress(Unsettled):
+        with_consent(settled)
 
 
 def _ask_all(questions: list[str], build: "Build", settings: "Settings", json: bool) -> int:

@@ -33,7 +33,7 @@ def screening(
     top: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=_MOST_AREAS))] = 10,
     exclude_existing: bool = False,
     weights: Weights = None,
-    runs: Annotated[bool, Parameter(negative="--no-runs")] = True,
+    runs: Annotated[bool, Parameter(negative="--no-runs")] = False,
     market: Market = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -48,7 +48,7 @@ def screening(
     exclude_existing
         List only the areas that have none of the target shops.
     runs
-        Include the market's saved runs of `candy ask`.
+        Add the market's saved runs of `candy ask`, with any sales that their tools gave.
     """
     from service.reports.screening import screening_report
 

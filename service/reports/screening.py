@@ -34,7 +34,7 @@ def screening_report(
     weights: Mapping[str, float | str] | None = None,
     top: int = 10,
     exclude_existing: bool = False,
-    with_runs: bool = True,
+    with_runs: bool = False,
 ) -> bytes:
     build = context.build(Request.parse({"market": market}))
     every = {"market": market, "top_n": limits.HEXES}

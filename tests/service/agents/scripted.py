@@ -25,6 +25,24 @@ class Raw(NamedTuple):
     headers: tuple = (("retry-after", "0"),)
 
 
+def at_full_length(heard):
+    """A reply as long as the request allows, and a bill for a token in every three characters."""
+    most = heard.body.get("max_tokens") or heard.body["max_completion_tokens"]
+    sent, model = len(heard.text) // 3, heard.body["model"]
+    if heard.path == "/v1/messages":
+        reply = _anthropic("And so", model, "long") | {"stop_reason": "max_tokens"}
+        reply["usage"] = {"input_tokens": sent, "output_tokens": most}
+    else:
+        reply = _openai("And so", model, "long")
+        reply["choices"][0]["finish_reason"] = "length"
+        reply["usage"] = {
+            "prompt_tokens": sent,
+            "completion_tokens": most,
+            "total_tokens": sent + most,
+        }
+    return Raw(200, json.dumps(reply), ())
+
+
 def ask(role, task="Do your part."):
     return Use(f"ask_{role}_agent", {"task": task})
 

@@ -162,7 +162,7 @@ def test_the_report_links_each_figure_to_its_tool_call(tmp_path, capsys):
     store.save(sample.model_copy(update=own))
     store.save(sample.model_copy(update={"id": "other", "market": "atlanta", "question": "Secret"}))
     store.path_of("torn").write_text("{")
-    for name, flags in {"with": [], "without": ["--no-runs"]}.items():
+    for name, flags in {"with": ["--runs"], "without": ["--no-runs"]}.items():
         words = ["report", "screening", str(tmp_path / f"{name}.html"), "--market", "houston"]
         assert main([*words, *flags]) == 0
     assert sample.id not in (tmp_path / "without.html").read_text()

@@ -1,12 +1,36 @@
 """The screening report and the map of cells, opened from their files with the network blocked."""
 
+import re
+
 import pytest
 
 from service import call
+from service.agents import store
 from service.cli.main import main
 from tests.browser import chromium, open_tab
 from tests.service.web.driver import MARKUP
-from tests.support import BAKERY, bakery
+from tests.support import BAKERY, ROOT, bakery
+
+
+def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANDY_HOME", str(tmp_path))
+    market = bakery(tmp_path / "markets/riverton")
+
+    def page(sales, *flags):
+        (market / "stores.csv").write_text(
+            f"id,lon,lat,sales,rent\nb1,-93.69,41.51,{sales},{sales}"
+        )
+        file = tmp_path / "page.html"
+        words = ["report", "screening", str(file), "--market", "riverton", "--overwrite", *flags]
+        assert main(words) == 0
+        build = call("describe_market", market="riverton")["build"]
+        return re.sub(rf"{build}|\d\d:\d\d", "", file.read_text())
+
+    unasked = page(111_111)
+    sample = store.load(ROOT / "tests/markets/runs-1/scripted-sample.json")
+    store.save(sample.model_copy(update={"market": "riverton", "answer": "b1 sells $987,654."}))
+    assert page(987_654) == unasked
+    assert "$987,654" in page(987_654, "--runs")
 
 
 @pytest.fixture(scope="module")
