@@ -10,10 +10,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import openpyxl
+import pytest
 
 from tests.servers import on_loopback
 from warehouse.files.formats import UserFile
-from warehouse.files.sheet import Choices
+from warehouse.files.sheet import Choices, Unsettled
 from warehouse.home import BUNDLED, find_market
 from warehouse.imports.kinds import draft_of
 from warehouse.imports.report import Report
@@ -35,6 +36,20 @@ def read(content, kind="stores", inputs=ATLANTA, **choices):
     return SimpleNamespace(draft=draft, report=report, rows=draft.good, bad=bad, said=said)
 
 
+def asked(*arguments, **choices):
+    """The question that reading a file raises."""
+    with pytest.raises(Unsettled) as caught:
+        read(*arguments, **choices)
+    return caught.value
+
+
+def table(rows):
+    """As a spreadsheet saves CSV: every row as wide as the widest."""
+    width = max(map(len, rows))
+    csv.writer(text := io.StringIO()).writerows([*row, *[""] * (width - len(row))] for row in rows)
+    return text.getvalue()
+
+
 def workbook(rows=None, edit=lambda sheet: None, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -45,6 +60,9 @@ def workbook(rows=None, edit=lambda sheet: None, **sheets):
     edit(sheet)
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+SAVES = [table, workbook]
 
 
 def zipped(files):

@@ -25,6 +25,12 @@ _MOST_MATCHES = 20
 class FileFlags:
     column: list[str] = field(default_factory=list)
     """Which header gives a column, as NAME=HEADER. NAME= leaves it out. Repeatable."""
+    where: list[str] = field(default_factory=list)
+    """Read only the rows with COLUMN=VALUE. Also ~ for contains, != and !~. Repeatable."""
+    units: list[str] = field(default_factory=list)
+    """A column's units, where the file does not say: sales=thousands, rent=monthly. Repeatable."""
+    hidden: Literal["skip", "read"] | None = None
+    """What to do with a sheet's hidden and struck-out rows."""
     skip_bad: bool = False
     """Leave out the rows that cannot be used, and take the rest."""
     sheet: Annotated[str | None, Parameter(alias="--layer")] = None
@@ -42,13 +48,14 @@ class FileFlags:
 
     def read(self, kind: str, file: Path, inputs: "Inputs") -> "Draft":
         from warehouse.files.formats import UserFile
-        from warehouse.files.sheet import Choices
+        from warehouse.files.sheet import Choices, named_values
         from warehouse.imports.kinds import draft_of
 
-        if bare := [pair for pair in self.column if "=" not in pair]:
-            raise InputError(f"--column takes NAME=HEADER, not {bare[0]!r}.")
         choices = Choices(
-            columns=dict(pair.split("=", 1) for pair in self.column),
+            columns=named_values(self.column, "--column", "NAME=HEADER"),
+            where=self.where,
+            units=named_values(self.units, "--units", "NAME=UNITS"),
+            read_hidden=None if self.hidden is None else self.hidden == "read",
             sheet=self.sheet,
             crs=self.crs,
             encoding=self.encoding,

@@ -33,6 +33,18 @@ class SiteFileRequest(Request):
     """The sheet or layer that holds the table."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, where the file does not show it."""
+    where: list[Text] = Field([], max_length=100)
+    """Read only the rows that meet these: "City=Decatur", or ~ for contains, != and !~."""
+    units: list[Text] = Field([], max_length=100)
+    """A column's units, where the file does not say: "rent=monthly", "cost=thousands"."""
+    hidden: Literal["skip", "read"] | None = None
+    """What to do with a sheet's hidden and struck-out rows."""
+    dates: Literal["month-first", "day-first"] | None = None
+    """How to read 03/04/2021, where no other date shows it."""
+    crs: Text | None = None
+    """The coordinate system, such as EPSG:26916, where the file names none or the wrong one."""
+    encoding: Text | None = None
+    """The encoding of a file in base64, if it is not Unicode or Windows-1252."""
     geocode: bool | None = None
     """Whether rows with only an address may go to the Census geocoder. Ask the user first."""
 
@@ -66,9 +78,14 @@ class Geocoded(Part):
 
 
 class Question(Part):
-    """What the file leaves open. Call again with the argument that `about` names."""
+    """What the file leaves open. Call again with the argument that `about` names.
 
-    about: Literal["columns", "sheet", "decimal", "geocode"]
+    For `where` and `units`, add one of the `options` to that list.
+    """
+
+    about: Literal[
+        "columns", "sheet", "decimal", "dates", "units", "where", "hidden", "crs", "geocode"
+    ]
     message: str
     options: list[str]
 
@@ -132,11 +149,20 @@ def _content(request: SiteFileRequest) -> bytes:
 
 
 def _choices(request: SiteFileRequest) -> "Choices":
-    from warehouse.files.sheet import Choices, Limits
+    from warehouse.files.sheet import Choices, Limits, named_values
 
     # Far below an import's, as a server reads these for anyone.
     most = Limits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
-    comma = None if request.decimal is None else request.decimal == "comma"
     return Choices(
-        request.columns, request.sheet, decimal_comma=comma, limits=most, geocode=request.geocode
+        columns=request.columns,
+        where=request.where,
+        units=named_values(request.units, "units", "NAME=UNITS"),
+        read_hidden=None if request.hidden is None else request.hidden == "read",
+        sheet=request.sheet,
+        crs=request.crs,
+        encoding=request.encoding if request.text is None else "utf-8",
+        decimal_comma=None if request.decimal is None else request.decimal == "comma",
+        day_first=None if request.dates is None else request.dates == "day-first",
+        limits=most,
+        geocode=request.geocode,
     )

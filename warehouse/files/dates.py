@@ -28,6 +28,11 @@ def shows_day_first(text: pl.Series) -> bool | None:
     months = sum(bool(month and not day) for day, month in both)
     if days or months or all(day == month for day, month in both):
         return days > months
+    # Months that are named by their first day: 1/1/24, 2/1/24, 3/1/24.
+    dates = [pair for pair in both if pair[0] and pair[1]]
+    for first, read in ((True, {day for day, _ in dates}), (False, {day for _, day in dates})):
+        if len(read) > 2 and all(day and day.day == 1 for day in read):
+            return first
     return None
 
 

@@ -4,12 +4,11 @@ import csv
 from collections import Counter
 from collections.abc import Iterator
 
-import polars as pl
-
 from candy_engine.errors import InputError
 from warehouse.files.grid import Row, table_rows
+from warehouse.files.heading import read_heading
 from warehouse.files.layout import Layout
-from warehouse.files.sheet import TITLE_LINES, Choices, Problem, Remark, Sheet
+from warehouse.files.sheet import TITLE_LINES, Choices, Problem, Sheet
 from warehouse.files.text import decode, encoding_of
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -27,23 +26,18 @@ def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     choices.limits.check_cells(text.count("\n") + max(map(text.count, _SEPARATORS)))
     lines = [line + "\n" for line in text.split("\n")]
     start, separator = _find_header(lines, layout)
-    (_, headers), *body = _split(lines, start, separator)
-    if len(headers) == 1:  # a plain list, such as of addresses, has nothing to separate
-        body = [(line, [", ".join(filter(None, cells))]) for line, cells in body]
-    rows, skipped = table_rows(body, headers, layout)
-    width = len(headers)
-    choices.limits.check_cells(width * len(rows))
-    columns = [
-        pl.Series([cells[at] if at < len(cells) else "" for _, cells in rows], dtype=pl.String)
-        for at in range(width)
-    ]
+    split = list(_split(lines, start, separator))
+    if len(split[0][1]) == 1:  # a plain list, such as of addresses, has nothing to separate
+        split = [(line, [", ".join(filter(None, cells))]) for line, cells in split]
+    titles = [_title(line, separator, len(split[0][1])) for line in lines[:start]]
+    top = titles + [cells for _, cells in split[:_HEADER_LINES]]
+    heading = read_heading(top, start, layout)
+    body = table_rows(split[heading.end - start :], heading.headers, top[: heading.end], layout)
+    choices.limits.check_cells(len(heading.headers) * len(body.rows))
     encoding = (choices.encoding or encoding_of(content)).upper().removesuffix("-SIG")
-    encoding = encoding.replace("WINDOWS", "Windows")
-    form = f"{encoding} text separated by {_SEPARATORS[separator]}"
-    sheet = Sheet(form, headers, columns, pl.Series([n for n, _ in rows], dtype=pl.Int64), "line")
-    sheet.titles = [line.strip() for line in lines[:start]]
-    sheet.note_skipped(skipped)
-    _check_widths(sheet, rows, separator)
+    form = f"{encoding.replace('WINDOWS', 'Windows')} text separated by {_SEPARATORS[separator]}"
+    sheet = body.sheet(form, heading, "line")
+    _check_widths(sheet, heading.headers, body.rows, separator)
     return sheet
 
 
@@ -75,6 +69,13 @@ def _split(lines: list[str], start: int, separator: str) -> Iterator[Row]:
         number = reader.line_num + start + 1
 
 
+def _title(line: str, separator: str, width: int) -> list[str]:
+    """A line above the header. One that was typed, and not saved by a sheet, is a single cell."""
+    cells = _trimmed(next(csv.reader([line.rstrip("\n")], delimiter=separator), []))
+    is_typed = len(cells) < width and all(cells)
+    return [f"{separator} ".join(cells)] if is_typed else cells
+
+
 def _trimmed(cells: list[str]) -> list[str]:
     return [" ".join(cell.split()) for cell in cells]
 
@@ -87,9 +88,9 @@ def _check_quotes(row: list[str], separator: str, width: int, number: int) -> No
             raise InputError(f"line {number} opens a quote and does not close it.")
 
 
-def _check_widths(sheet: Sheet, rows: list[Row], separator: str) -> None:
-    width, uneven = len(sheet.headers), []
-    named = max(at for at, header in enumerate(sheet.headers) if header) + 1
+def _check_widths(sheet: Sheet, headers: list[str], rows: list[Row], separator: str) -> None:
+    width = len(headers)
+    named = max(at for at, header in enumerate(headers) if header) + 1
     usual = next(iter(Counter(len(cells) for _, cells in rows).most_common(1)), (0, 0))[0]
     for line, cells in rows:
         if any(cells[width:]) or (len(cells) > usual and any(cells[named:])):
@@ -98,11 +99,5 @@ def _check_widths(sheet: Sheet, rows: list[Row], separator: str) -> None:
                 f" Put quotes around a value that holds {separator!r}."
             )
             sheet.problems.append(Problem(line, cause))
-        elif len(cells) not in (width, usual):
-            uneven.append(line)
-    if uneven:
-        message = (
-            f"More or fewer cells than the header has: {sheet.name_lines(uneven)}."
-            " Check that nothing there has shifted or been cut off."
-        )
-        sheet.remarks.append(Remark("uneven_rows", message, warning=True))
+        elif len(cells) < named:
+            sheet.short[line] = len(cells)

@@ -2,41 +2,104 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
 
 from warehouse.files.columns import plain
+from warehouse.files.heading import Heading
 from warehouse.files.layout import Layout
+from warehouse.files.sheet import SECTION, Sheet
+from warehouse.files.status import state_of
 
 Row = tuple[int, list[str]]
 """A line's number, and its trimmed cells."""
 
-_TOTAL = re.compile(r"(grand|sub)?totals?(\d+\w*|all\w*)?|sum|average")
-_NOTE = re.compile(r"#(?!\d)|[*©]|(source|note|generated|exported|printed|confidential)s?\b", re.I)
+_TOTAL = re.compile(
+    r"^\W*((grand |sub[ -]?)?totals?|sum|average|avg|median|count)\b"
+    r"|\b((sub[ -]?)?totals?|average|avg)\W*(\d+ \w+\W*)?$|^all (stores|regions|sites|shops)$",
+    re.I,
+)
+_BARE_TOTAL = re.compile(r"(grand|sub)?totals?(\d+\w*|all\w*)?|sum|average")
+_NOTE = re.compile(
+    r"#(?!\d)|[*©†]|\(.*\)$|page \d|(source|note|generated|exported|printed|confidential)s?\b"
+    r"|(all )?(figures|amounts|dollars) ",
+    re.I,
+)
+_RULE = re.compile(r"[-=_+]{3,}")
+_GROUP = re.compile(r"\b(region|district|division|territory|stores|locations|sites)\b", re.I)
+
+
+class Body(NamedTuple):
+    rows: list[Row]
+    skipped: list[Row]
+    """The other lines that are not empty."""
+    sections: dict[int, str]
+    """By line, the subheadings within the table, such as `Closed stores`."""
+
+    def sheet(self, form: str, heading: Heading, unit: str = "row") -> Sheet:
+        lines = pl.Series([line for line, _ in self.rows], dtype=pl.Int64)
+        sheet = Sheet(form, list(heading.headers), [], lines, unit)
+        for at in range(len(sheet.headers)):
+            cells = [row[at] if at < len(row) else "" for _, row in self.rows]
+            sheet.columns.append(pl.Series(cells, dtype=pl.String))
+        if self.sections:
+            labels = pl.Series(["", *self.sections.values()])
+            sheet.headers.append(SECTION)
+            sheet.columns.append(labels.gather(pl.Series(list(self.sections)).search_sorted(lines)))
+        sheet.groups = dict(enumerate(heading.groups))
+        lone = (list(filter(None, cells)) for _, cells in self.skipped)
+        sheet.titles = heading.titles + [cells[0] for cells in lone if len(cells) == 1]
+        sheet.note_skipped([line for line, _ in self.skipped])
+        return sheet
 
 
 def table_rows(
-    rows: Sequence[Row], headers: list[str], layout: Layout
-) -> tuple[list[Row], list[int]]:
-    """The rows of data, and the lines of those others that are not empty."""
+    rows: Sequence[Row], headers: list[str], top: Sequence[Sequence[str]], layout: Layout
+) -> Body:
+    """Tell the data from the rest. `top` is the rows above it, which a new page may repeat."""
     places = [at for at, header in enumerate(headers) if layout.names_a_need(header)]
+    repeated = {tuple(filter(None, cells)) for cells in top}
     kept: list[Row] = []
-    skipped, after_gap, closing = [], False, []
+    skipped: list[Row] = []
+    closing: list[Row] = []
+    lone, after_gap = {}, False
     for line, cells in rows:
-        filled = [at for at, cell in enumerate(cells) if cell]
+        filled = tuple(filter(None, cells))
         if not filled:
             after_gap = True
             continue
-        first, alone = cells[filled[0]], len(filled) == 1 and len(headers) > 1
-        is_note = alone and _NOTE.match(first)
-        if is_note or cells[: len(headers)] == headers or _is_total(cells, places):
-            skipped.append(line)
-        elif alone and after_gap and kept and not _could_be_a_place(first, filled[0], places):
+        first = filled[0]
+        alone = len(filled) == 1 and len(headers) > 1
+        if (
+            (alone and _NOTE.match(first))
+            or filled in repeated
+            or (_RULE.fullmatch(first) and all(map(_RULE.fullmatch, filled)))
+            or _is_total(cells, first, places)
+        ):
+            skipped.append((line, cells))
+            continue
+        if alone := alone and not _could_be_a_place(first, cells.index(first), places):
+            lone[line] = first
+        if alone and after_gap and kept:
             closing.append((line, cells))  # a footnote, unless the table goes on
         else:
             kept += [*closing, (line, cells)]
             after_gap, closing = False, []
-    if len(kept) > 1 and _sums_coordinates(kept, places):
-        skipped.append(kept.pop()[0])
-    return kept, sorted([*skipped, *(line for line, _ in closing)])
+    if len(kept) > 1 and (_sums_coordinates(kept, places) or _sums_unlabelled(kept, places)):
+        skipped.append(kept.pop())
+    sections = _sections(kept, lone)
+    skipped += [row for row in kept if row[0] in sections] + closing
+    return Body([row for row in kept if row[0] not in sections], sorted(skipped), sections)
+
+
+def _sections(rows: list[Row], lone: dict[int, str]) -> dict[int, str]:
+    """The lone cells that head the rows under them, where others are rows left unfinished."""
+    lines = [line for line, _ in rows]
+    heads = {line: lone[line] for line in lines[:-1] if line in lone}
+    if len(heads) > 1 and lines[0] in heads:
+        return heads
+    return {line: cell for line, cell in heads.items() if state_of(cell) or _GROUP.search(cell)}
 
 
 def _could_be_a_place(cell: str, at: int, places: list[int]) -> bool:
@@ -44,23 +107,42 @@ def _could_be_a_place(cell: str, at: int, places: list[int]) -> bool:
 
 
 def _is_label(cell: str) -> bool:
-    return len(cell) < 30 and bool(_TOTAL.fullmatch(plain(cell)))
+    return len(cell) < 30 and bool(_BARE_TOTAL.fullmatch(plain(cell)))
 
 
-def _is_total(cells: list[str], places: list[int]) -> bool:
+def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
     """A spreadsheet's sum is nowhere; a shop named Total is somewhere."""
-    if any(cells[at] and not _is_label(cells[at]) for at in places if at < len(cells)):
+    placed = [cells[at] for at in places if at < len(cells) and cells[at].strip("-")]
+    if not all(_TOTAL.search(cell[:80]) and not cell[0].isdigit() for cell in placed):
         return False
-    return _is_label(next(cell for cell in cells if cell))
+    # `Total Wine` with no location is a row to correct, unless figures are all else it has.
+    words = [cell for cell in cells if any(map(str.isalpha, cell))]
+    if _is_label(first) or any(map(_is_label, words[:2])):
+        return True
+    return len(words) == 1 and bool(_TOTAL.search(words[0][:80])) and _leads(words[0], first)
+
+
+def _leads(label: str, first: str) -> bool:
+    return label == first and len(label.split()) <= 5
 
 
 def _sums_coordinates(rows: list[Row], places: list[int]) -> bool:
     """Whether the last row is a total that was dragged across every column of figures."""
-    if not any(map(_is_label, rows[-1][1])):
+    return any(map(_is_label, rows[-1][1])) and any(_is_sum(rows, at) for at in places)
+
+
+def _sums_unlabelled(rows: list[Row], places: list[int]) -> bool:
+    """Whether the last row is nowhere, and holds only figures, one of which is a column's sum."""
+    filled = [at for at, cell in enumerate(rows[-1][1]) if cell]
+    if set(filled) & set(places) or re.search(r"[^\W\d]", "".join(rows[-1][1])):
         return False
-    for at in places:
+    return any(_is_sum(rows, at) for at in filled)
+
+
+def _is_sum(rows: list[Row], at: int) -> bool:
+    for drop, point in ((r"[$ ]", ","), (r"[$ ,]", ".")):
         try:
-            figures = [float(cells[at].replace(",", ".") or 0) for _, cells in rows]
+            figures = [float(re.sub(drop, "", row[at]).replace(point, ".") or 0) for _, row in rows]
         except (ValueError, IndexError):
             continue
         if len(figures) > 2 and abs(2 * figures[-1] - sum(figures)) < 0.01:

@@ -7,7 +7,8 @@ from functools import cached_property
 from candy_engine.errors import InputError, unknown
 from warehouse.files.columns import Column, plain
 from warehouse.files.sheet import Sheet, Unsettled, some
-from warehouse.files.units import without_units
+from warehouse.files.timeline import period_columns
+from warehouse.files.units import units_in, without_units
 
 
 @dataclass(frozen=True)
@@ -39,20 +40,38 @@ class Layout:
     def match(self, sheet: Sheet) -> dict[str, int]:
         """Which of the sheet's columns gives each of ours."""
         headers, source = sheet.headers, {}
-        claimed = set(map(plain, headers)) & self._claimed
         for column in self.columns:
-            found = self._candidates(column, headers, claimed)
+            found = self.candidates(column, headers)
+            if column.name == "sales" and self.chosen is not None and not self.is_chosen("sales"):
+                found = [at for at in found if at not in period_columns(sheet)]  # those are summed
             if not found and (header := self._picks.get(column.name)):
                 listed = some([repr(one) for one in headers if one], 30)
                 raise Unsettled(
                     f"It has no column {header!r}, only {listed}.", "", "columns", headers
                 )
             filled = [at for at in found if found[1:] and (sheet.text(at) != "").any()] or found[:1]
+            filled = _by_the_year(filled, headers, column)
             if any(not sheet.text(at).equals(sheet.text(filled[0])) for at in filled[1:]):
                 raise self._ambiguous(column, [headers[at] for at in filled], headers)
             if filled and not self._is_bad_guess(column, sheet, filled[0]):
                 source[column.name] = filled[0]
         return source
+
+    def candidates(self, column: Column, headers: Sequence[str]) -> list[int]:
+        """The headers that could each give the column."""
+        return self._candidates(column, headers, set(map(plain, headers)) & self._claimed)
+
+    def knows(self, header: str) -> bool:
+        """Whether the header names one of the columns."""
+        return any(self._candidates(column, [header], set()) for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """The one that a user means by that name."""
+        meant = [column for column in self.columns if plain(name) == plain(column.name)]
+        meant = meant or [c for c in self.columns if plain(name) in c.spellings()]
+        if not meant:
+            raise unknown("column name", name, [column.name for column in self.columns])
+        return meant[0]
 
     def names_a_need(self, header: str) -> bool:
         needed = {name for names in self.needs for name in names}
@@ -63,14 +82,7 @@ class Layout:
 
     @cached_property
     def _picks(self) -> dict[str, str]:
-        picks = {}
-        for name, header in (self.chosen or {}).items():
-            meant = [column for column in self.columns if plain(name) == plain(column.name)]
-            meant = meant or [c for c in self.columns if plain(name) in c.spellings()]
-            if not meant:
-                raise unknown("column name", name, [column.name for column in self.columns])
-            picks[meant[0].name] = header.strip()
-        return picks
+        return {self.column(name).name: to.strip() for name, to in (self.chosen or {}).items()}
 
     @cached_property
     def _claimed(self) -> set[str]:
@@ -105,16 +117,28 @@ class Layout:
         if loose := [at for at in free if bare[at] in spellings]:
             return loose
         guessed = ([at for at in free if guess in (keys[at], bare[at])] for guess in guesses)
-        return next(filter(None, guessed), [])
+        if (likely := next(filter(None, guessed), [])) or self.chosen is None:
+            return likely
+        further = {*map(plain, column.further), *(spellings if column.kind != "text" else ())}
+        loosest = {at: without_units(headers[at], column.kind, loosely=True) for at in free}
+        return [at for at in free if further & {keys[at], loosest[at]}]
 
     def _is_bad_guess(self, column: Column, sheet: Sheet, at: int) -> bool:
         """As when `Area` holds North and South, or many zones share a `ZIP`."""
-        guessed = plain(sheet.headers[at]) in map(plain, column.guesses)
-        if not guessed or self.is_chosen(column.name):
+        key, text = plain(sheet.headers[at]), sheet.text(at)
+        if self.is_chosen(column.name) or key in column.spellings():
+            return False
+        if column.name == "state" and key == "region":  # and not `North`
+            return not text.str.contains(r"^([A-Za-z]{2})?$").all()
+        if column.name == "geoid" and key in map(plain, column.further):
+            return text.is_duplicated().any()
+        if key in map(plain, column.further) and column.kind not in ("text", "degrees"):
+            return not text.str.contains(r"\d").any()
+        if key not in map(plain, column.guesses):
             return False
         if column.name == "geoid":
-            return sheet.text(at).is_duplicated().any()
-        return column.kind == "area" and not sheet.text(at).str.contains(r"^\d").any()
+            return text.is_duplicated().any()
+        return column.kind == "area" and not text.str.contains(r"^\d").any()
 
     def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> Unsettled:
         advice = "Rename one."
@@ -124,3 +148,10 @@ class Layout:
         return Unsettled(
             f"The columns {both} could each be {column.name}.", advice, "columns", headers
         )
+
+
+def _by_the_year(found: list[int], headers: list[str], column: Column) -> list[int]:
+    """`Rent/yr` beside `Rent/mo` is one figure, given twice."""
+    periods = {at: units_in(headers[at], column.kind).get("period") for at in found}
+    yearly = [at for at, unit in periods.items() if unit and unit.factor == 1]
+    return yearly if len(yearly) == 1 and all(periods.values()) else found

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-_MONEY = ("dollars", "yearly")
-_WHOLE = (*_MONEY, "area", "count")  # these seldom have three decimals
+_WHOLE = ("dollars", "yearly", "area", "count")  # these seldom have three decimals
 _ANGLE = re.compile(
     r"([NSEW-]?)\s*(\d+(?:\.\d+)?)\s*[°º]?\s*(?:(?<=[°º ])(\d+(?:\.\d+)?)\s*['\u2032\u2019]\s*"
     r"(?:(\d+(?:\.\d+)?)\s*(?:[\"\u2033\u201d]|'')\s*)?)?([NSEW]?)"
@@ -14,7 +13,7 @@ _ANGLE = re.compile(
 
 
 def read_numbers(text: pl.Series, kind: str, *, decimal_comma: bool) -> pl.Series:
-    """Numbers such as `$1,200.50`, `1.200,5`, `2,400 SF` or `8%`, and null for anything else."""
+    """Numbers such as `$1,200.50`, `1.200,5` or `8%`, and null for anything else."""
     group, point = (".", ",") if decimal_comma else (",", ".")
     bare = _bare(text, kind)
     percent = bare.str.ends_with("%") & (kind == "share")
@@ -22,9 +21,6 @@ def read_numbers(text: pl.Series, kind: str, *, decimal_comma: bool) -> pl.Serie
         bare = bare.str.strip_suffix("%").str.strip_chars()
     marks = rf"[{re.escape(group)}\s'\u2019]"
     grouped = bare.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({marks}\d{{3}})+({re.escape(point)}\d*)?$")
-    if kind in _MONEY:
-        for letters, power in (("k", "e3"), ("mm?", "e6")):
-            bare = bare.str.replace(rf"(?i)\s*{letters}$", power)
     if kind != "share":
         bare = bare.str.replace_all(marks, "").zip_with(grouped, bare)
     values = bare.str.replace(point, ".", literal=True).cast(pl.Float64, strict=False)
@@ -69,8 +65,6 @@ def finite(values: pl.Series) -> pl.Series:
 def _bare(text: pl.Series, kind: str) -> pl.Series:
     bare = text.str.replace_all(r"US\$|[$€£°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
     bare = bare.str.replace(r"^\s*\((.*)\)$", "-${1}")  # an accountant's negative
-    if kind in ("area", "number"):
-        bare = bare.str.replace(r"(?i)(sf|sq\.? ?ft\.?|ft2|ft²)$", "")
     return bare.str.strip_chars()
 
 

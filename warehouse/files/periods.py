@@ -3,6 +3,7 @@
 import calendar
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 MONTH = (
@@ -20,7 +21,7 @@ _ENDS = (
     rf"(?P<day>\d\d?)[./](?P<month>\d\d?)[./](?P<year>{_YEAR}|\d\d)",
     rf"(?P<month>{MONTH})\.? {_DAY},? (?P<year>{_YEAR})",
     rf"{_DAY}[ -](?P<month>{MONTH})[ ,-]+(?P<year>{_YEAR})",
-    rf"(?P<month>{MONTH})[ ,.'-]*(?P<year>{_YEAR}|\d\d)",
+    rf"(?P<month>{MONTH})[ ,.'-]*(?P<year>{_YEAR}|[12]\d)",
     rf"(?P<year>{_YEAR})[ -](?P<month>{MONTH})",
     rf"(?P<year>{_YEAR})[-/m](?P<month>0[1-9]|1[0-2])",
     rf"(?P<month>\d\d?)/(?P<year>{_YEAR})",
@@ -40,7 +41,7 @@ class Period(NamedTuple):
 
 def period_in(text: str) -> Period | None:
     """The last of the periods that the text names most exactly."""
-    words = _words(text)
+    words = words_of(text)
     for pattern in _ENDS:
         matches = re.finditer(rf"(?<![\w$])(?:{pattern})(?!\w)", words)
         if found := [period for match in matches if (period := _period(match.groupdict()))]:
@@ -50,7 +51,7 @@ def period_in(text: str) -> Period | None:
 
 def months_in(text: str) -> float | None:
     """How long a stretch is, where the text spells it out: `nine months ended`, `Jan-Jun`."""
-    words = _words(text)
+    words = words_of(text)
     if count := re.search(rf"\b(\d\d?|twelve|{'|'.join(_NUMBERS)})[ -](month|week)s?\b", words):
         spelled = (*_NUMBERS, "twelve")
         number = int(count[1]) if count[1].isdigit() else spelled.index(count[1]) + 1
@@ -61,6 +62,14 @@ def months_in(text: str) -> float | None:
     return None
 
 
+@lru_cache(maxsize=4096)
+def without_periods(text: str) -> str:
+    words = words_of(text)
+    for pattern in (*_ENDS, MONTH, r"q[1-4]|h[12]|ytd|year to date|(year )?end(ed|ing)|through"):
+        words = re.sub(rf"(?<![\w$])(?:{pattern})(?!\w)", " ", words)
+    return words
+
+
 def month_number(name: str) -> int:
     return int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
 
@@ -69,7 +78,8 @@ def month_end(year: int, month: int) -> date:
     return date(year, month, calendar.monthrange(year, month)[1])
 
 
-def _words(text: str) -> str:
+def words_of(text: str) -> str:
+    """In lower case, with spaces where `net_sales`, `NetSales` and `Sales2024` imply them."""
     return re.sub(r"_|\s+|(?<=[a-z]{3})(?=[A-Z\d])", " ", text[:300]).casefold()
 
 

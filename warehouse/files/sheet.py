@@ -9,6 +9,11 @@ import polars as pl
 from candy_engine.errors import InputError
 
 TITLE_LINES = 50
+SECTION = "Subheading"
+"""The header of the column that is made of a table's subheadings."""
+About = Literal[
+    "columns", "sheet", "decimal", "dates", "units", "where", "hidden", "crs", "geocode"
+]
 _MOST_NAMED = 5
 _UNSEEN = r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]"
 
@@ -20,7 +25,7 @@ class Unsettled(InputError):
         self,
         cause: str,
         advice: str,
-        about: Literal["columns", "sheet", "decimal", "geocode"],
+        about: About,
         options: Sequence[str],
     ) -> None:
         super().__init__(f"{cause} {advice}".strip())
@@ -79,6 +84,12 @@ class Choices:
     limits: Limits = Limits()
     geocode: bool | None = None
     """Whether addresses may go to the geocoder. None leaves it to the market and its user."""
+    where: Sequence[str] = ()
+    """Conditions on the rows to read, such as `Year=2024`."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By a column's name, its units in words, such as `thousands` or `monthly`."""
+    read_hidden: bool | None = None
+    """Whether a sheet's hidden and struck-out rows are data."""
 
 
 @dataclass
@@ -98,11 +109,41 @@ class Sheet:
     problems: list[Problem] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
-    """The lines above the header."""
+    """The lines above the header, and the notes under the table."""
+    groups: dict[int, str] = field(default_factory=dict)
+    """By column, what the upper headers say of it."""
+    hidden: list[int] = field(default_factory=list)
+    """The lines that are hidden or struck out."""
+    short: dict[int, int] = field(default_factory=dict)
+    """By line, how many cells a row has, if that is fewer than the others have."""
+    consulted: set[int] = field(default_factory=set)
+    """The columns that give none of ours, and yet were used, as `Status` is."""
+    _texts: dict[int, pl.Series] = field(default_factory=dict)
+
+    def keep(self, rows: pl.Series) -> None:
+        """Forget the other rows, and what is wrong with them."""
+        if rows.all():
+            return
+        self._texts = {at: column.filter(rows) for at, column in self._texts.items()}
+        self.columns = [column.filter(rows) for column in self.columns]
+        self.numbers = {at: column.filter(rows) for at, column in self.numbers.items()}
+        self.lines = self.lines.filter(rows)
+        if self.shapes is not None:
+            self.shapes = self.shapes[rows.to_numpy()]
+        kept = set(self.lines)
+        self.problems = [problem for problem in self.problems if problem.line in kept]
 
     def text(self, at: int) -> pl.Series:
         """A column's cells, trimmed. A blank one is ""."""
-        cells = self.columns[at]
+        if at not in self._texts:
+            self._texts[at] = self._text_of(self.columns[at])
+        return self._texts[at]
+
+    def rewrite(self, at: int, text: pl.Series, numbers: pl.Series) -> None:
+        self.columns[at], self._texts[at], self.numbers[at] = text, text, numbers
+
+    @staticmethod
+    def _text_of(cells: pl.Series) -> pl.Series:
         if cells.dtype.is_float():
             cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         elif isinstance(cells.dtype, pl.List) and cells.dtype.inner == pl.String:
@@ -119,9 +160,11 @@ class Sheet:
             return cells.cast(pl.Float64).fill_nan(None)
         return self.numbers.get(at, pl.repeat(None, len(cells), dtype=pl.Float64, eager=True))
 
-    def note_skipped(self, lines: Sequence[int]) -> None:
+    def note_skipped(
+        self, lines: Sequence[int], what: str = "a total, a note or a heading"
+    ) -> None:
         if lines:
-            message = f"Skipped as a total, a note or a repeated header: {self.name_lines(lines)}."
+            message = f"Skipped as {what}: {self.name_lines(lines)}."
             self.remarks.append(Remark("not_data", message))
 
     def name_lines(self, lines: Iterable[int]) -> str:
@@ -141,6 +184,13 @@ def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def named_values(pairs: Sequence[str], option: str, form: str) -> dict[str, str]:
+    """From an option's `NAME=VALUE` pairs."""
+    if bare := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"{option} takes {form}, not {bare[0]!r}.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) -> str:

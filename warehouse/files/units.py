@@ -1,57 +1,185 @@
-"""What a header says beside its column's name, as in `Sales ($000)` or `Monthly rent`."""
+"""What a header, a cell or a title says of a figure's units, as in `Sales ($000)` or `$24/SF`."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from warehouse.files.columns import Column, plain
+from warehouse.files.periods import without_periods, words_of
 
-_MONEY = ("dollars", "yearly")
+MONEY = ("dollars", "yearly", "rate")
 _SIZES = ("area", "number")
+_FEET = r"sq\.? ?ft\.?|[rgu]?s\.?f\.?|ft2|ft²|square f(ee|oo)t"
+_METRES = r"sq\.? ?m\.?|m2|m²|square met(er|re)s?"
+_PER = r"(per |/ ?)"
+_SQUARE_METRE = 1 / 0.3048**2
 
 
 class Unit(NamedTuple):
+    """Of each `aspect`, a figure has one unit at most. Words with none change nothing."""
+
+    aspect: Literal["scale", "period", "area", "per area", ""]
     kinds: tuple[str, ...]
     pattern: str
     factor: float = 1
     words: str = ""
 
 
-_UNITS = (
-    Unit((*_MONEY, "count"), r"000'?s?|(in )?thousands?|(in )?k|kusd", 1e3, "in thousands"),
-    Unit(_MONEY, r"(in )?millions?|(in )?mm?|musd", 1e6, "in millions"),
-    Unit(("yearly",), r"monthly|(per )?(month|mo)", 12, "by the month"),
-    Unit(("yearly",), r"weekly|(per )?(week|wk)", 52, "by the week"),
-    Unit(("yearly",), r"annual|yearly|(per )?(year|yr)|ttm|ltm"),
-    Unit(_MONEY, r"(in )?(usd|dollars)"),
-    Unit((*_MONEY, "count"), r"(fy ?)?20\d\d|fy ?\d\d"),
-    Unit(("area",), r"sq\.? ?m|m2|m²|square met(er|re)s", 1 / 0.3048**2, "in square metres"),
-    Unit(_SIZES, r"sq\.? ?ft|sf|ft2|ft²|square feet"),
-    Unit(("degrees",), r"(decimal )?deg(rees)?|dd|decimal|wgs ?84|store|site"),
+Units = dict[str, Unit]
+"""By aspect."""
+
+_SCALED = ("dollars", "yearly", "count", "area")
+_TIMED = ("yearly", "rate")
+_THOUSANDS = Unit(
+    "scale",
+    _SCALED,
+    r"(?<![\d,.])(usd|x ?)?(000|(?<=x)1,?000)['\u2019]?s?|(in )?(thousands?|1,?000'?s|k)|kusd",
+    1e3,
+    "in thousands",
 )
+_MILLIONS = Unit("scale", MONEY, r"(in )?(millions?|mm?|mn|mil)|musd", 1e6, "in millions")
+_MONTHLY = Unit("period", _TIMED, rf"monthly|{_PER}?(month|mo|mth)|/ ?m|pc?m", 12, "by the month")
+_WEEKLY = Unit("period", _TIMED, rf"weekly|{_PER}?(week|wk)|/ ?w|pw", 52, "by the week")
+_YEARLY = Unit(
+    "period",
+    _TIMED,
+    rf"annual(ly|i[sz]ed)?|yearly|{_PER}?(year|yr|annum)|p\.?a\.?|[tl]tm|[tlr]12m?",
+)
+# In this order, each taking its words away: `/m` is a month before `m` is a million.
+_UNITS = (
+    Unit("per area", MONEY, rf"{_PER}?({_FEET})|psf|{_PER}(ft|foot)", 1, "by the square foot"),
+    Unit("per area", MONEY, rf"{_PER}?({_METRES})|psm", 1 / _SQUARE_METRE, "by the square metre"),
+    Unit("period", _TIMED, r"(last |trailing |rolling )?(\d\d?|twelve)[ -](months?|mos?|weeks?)"),
+    _MONTHLY,
+    _WEEKLY,
+    Unit("period", _TIMED, rf"quarterly|{_PER}(quarter|qtr)", 4, "by the quarter"),
+    Unit("period", _TIMED, rf"daily|{_PER}day", 365, "by the day"),
+    _YEARLY,
+    Unit("area", _SIZES, _METRES, _SQUARE_METRE, "in square metres"),
+    Unit("area", _SIZES, _FEET),
+    _THOUSANDS,
+    _MILLIONS,
+    Unit("scale", _SCALED, r"ones|as written"),
+    Unit("", MONEY, r"(in )?(usd|us|dollars)"),
+    Unit("", (*MONEY, "count"), r"(fy ?)?20\d\d|fy ?\d\d"),
+    Unit("", ("degrees",), r"(decimal )?deg(rees)?|dd|decimal|wgs ?84|store|site"),
+)
+_ASIDES = r"\b(avg|average|actuals?|est|estimated?|approx|in|per|of|for)\b"
+_LEASE_TERMS = r"\b(nnn?|net|triple|gross|modified|mg|fsg?|full service|plus|cam|only)\b"
+_LABELS = r"\b(units?|text|no|number|date|amount|total|budget|plan|forecast|ytd|[dmy]+|wks?)\b"
+
+# A title is prose, in which a lone `k` or `month` says nothing.
+_IN_TITLES = {
+    _THOUSANDS: (
+        r"(?<![\d,.])000['\u2019]?s?\b|\bthousands\b|\b1,?000'?s\b"
+        r"|(\$ ?|\bin |usd ?)k\b|\bk ?(\$|usd)"
+    ),
+    _MILLIONS: r"\bmillions\b|(\$ ?|usd ?)(mm?|mn|million)\b",
+    _MONTHLY: r"\bmonthly\b|\bper month\b|/ ?mo(nth)?\b",
+    _WEEKLY: r"\bweekly\b|\bper week\b|/ ?(wk|week)\b",
+    _YEARLY: r"\b(annual|yearly)\b|\bper (year|annum)\b",
+    _UNITS[0]: rf"{_PER}({_FEET})(?!\w)|\bpsf\b",
+    _UNITS[1]: rf"{_PER}({_METRES})(?!\w)",
+    _UNITS[8]: rf"(\bin |\(|: )({_METRES})(?!\w)",
+}
+_SUBJECTS = {
+    "sales": r"sales|revenues?|turnover",
+    "rent": r"rents?|rates?",
+    "cost": r"costs?|capex",
+    "pop": r"pop(ulation)?|people|persons",
+    "households": r"households",
+    "median_income": r"incomes?",
+    "demand": r"demand|spend(ing)?",
+}
+_FIGURES = r"\b(figures|amounts|values|averages?|numbers|dollars|usd)\b|\$|\bper\b|^\W*\w+\W*$"
+_DOCUMENT = r"\b(report|update|review|summary|list(ing)?s?|pack|flash|meeting|survey)\b"
 
 
-def units_in(header: str, column: Column) -> list[Unit]:
-    """Those that change the column's figures."""
-    words = _words(header)
-    return [
-        unit
-        for unit in _UNITS
-        if unit.words and column.kind in unit.kinds and re.search(_whole(unit), words)
-    ]
+def units_in(text: str, kind: str) -> Units:
+    """Those that a header states."""
+    return dict(_taken_apart(text, kind)[0])
+
+
+def units_alone(text: str, kind: str) -> Units | None:
+    """Those of a text such as `/SF/yr NNN`, or None if it says anything else too."""
+    units, rest = _taken_apart(text, kind)
+    return None if plain(re.sub(f"{_ASIDES}|{_LEASE_TERMS}", "", rest)) else dict(units)
+
+
+@lru_cache(maxsize=16384)
+def without_units(header: str, kind: str, *, loosely: bool = False) -> str:
+    """The name that is left, plain. `loosely` drops any period too, and words such as `Avg`."""
+    units, rest = _taken_apart(without_periods(header) if loosely else header, kind)
+    name = plain(re.sub(_ASIDES, "", rest) if loosely else rest)
+    return name + "psf" * ("per area" in units)  # sales per square foot are not sales
 
 
 @lru_cache(maxsize=4096)
-def without_units(header: str, kind: str) -> str:
-    words = _words(header)
+def is_qualifier(cell: str) -> bool:
+    """Whether a cell only qualifies a column's name, as `FY24`, `($000)` and `Budget` do."""
+    rest = words_of(cell)
+    for unit in _UNITS[:-1]:
+        rest = re.sub(_whole(unit), " ", without_periods(rest))
+    rest = re.sub(rf"{_ASIDES}|{_LABELS}|\b(decimal|deg(rees)?|wgs ?84)\b", "", rest)
+    return bool(cell.strip("-\u2013\u2014=_ ")) and not plain(rest)
+
+
+def titled_units(titles: Sequence[str], column: Column) -> tuple[Units, str]:
+    """What titles and footnotes say of a column, and any of them that may or may not."""
+    found: Units = {}
+    doubtful = ""
+    for title in titles:
+        said, _, excepted = words_of(title).partition("except")
+        if column.name in _subjects(excepted):
+            continue
+        for clause in re.split(r"[;|]|[,.] (?![^(]*\))(?!in |per |ft|m\b)", said):
+            named = _subjects(clause)
+            for unit, pattern in _IN_TITLES.items():
+                if column.kind not in unit.kinds or not re.search(pattern, clause):
+                    continue
+                if not _is_about(clause, named, unit, column):
+                    continue
+                if (
+                    unit.aspect == "period"
+                    and re.search(_DOCUMENT, clause)
+                    and "per " not in clause
+                ):
+                    doubtful = title if unit.factor != 1 else doubtful  # it may be issued monthly
+                elif named or unit.aspect not in found:
+                    found[unit.aspect] = unit
+    return found, "" if "period" in found else doubtful
+
+
+def _is_about(clause: str, named: set[str], unit: Unit, column: Column) -> bool:
+    if unit.aspect == "area":
+        return column.name in ("floor_area", "size")
+    if unit.aspect == "per area":
+        return "rent" in named and column.name.startswith("rent")
+    if unit.aspect == "scale" and column.kind in ("area", "rate"):
+        return False
+    everything = re.search(r"\$|\b(all|figures|amounts|dollars)\b", clause.rpartition("(")[2])
+    if named and not (unit.aspect == "scale" and everything and "(" in clause):
+        return column.name.removesuffix("_per_sqft") in named
+    if unit.aspect == "period":
+        return bool(re.search(_FIGURES, clause))
+    return column.kind != "count" or not re.search(r"\$|usd|dollars", clause)
+
+
+def _subjects(clause: str) -> set[str]:
+    return {name for name, words in _SUBJECTS.items() if re.search(rf"\b({words})\b", clause)}
+
+
+@lru_cache(maxsize=16384)
+def _taken_apart(text: str, kind: str) -> tuple[Units, str]:
+    rest = re.sub(r"(?<=\w)/", " /", words_of(text))
+    found: Units = {}
     for unit in _UNITS:
         if kind in unit.kinds:
-            words = re.sub(_whole(unit), " ", words)
-    return plain(words)
-
-
-def _words(header: str) -> str:
-    return re.sub(r"_|\s+|(?<=[a-z]{3})(?=[A-Z\d])", " ", header[:200]).casefold()
+            rest, count = re.subn(_whole(unit), " ", rest)
+            if count and unit.aspect:
+                found.setdefault(unit.aspect, unit)
+    return found, rest
 
 
 def _whole(unit: Unit) -> str:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,17 +16,24 @@ from openpyxl.utils import column_index_from_string
 
 from candy_engine.errors import InputError
 from warehouse.files.grid import table_rows
+from warehouse.files.heading import read_heading
 from warehouse.files.layout import Layout
-from warehouse.files.sheet import TITLE_LINES, Choices, Limits, Remark, Sheet, pick_part
+from warehouse.files.sheet import TITLE_LINES, Choices, Limits, Sheet, pick_part
+from warehouse.files.units import units_alone
 
 _LAST_ROW = 1_048_576
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
-_HIDDEN = re.compile(rb'<(?:\w+:)?row r="(\d+)"[^<>]* hidden="(?:1|true)"')
+_HEADER_ROWS = 4
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
+# Rows that are folded into a group are hidden only to tidy the view.
+_HIDDEN = re.compile(
+    rb'<(?:\w+:)?row r="(\d+)"(?![^<>]* outlineLevel="[1-9])[^<>]* hidden="(?:1|true)"'
+)
 
 
 class _Cell(NamedTuple):
     text: str = ""
     number: float | None = None
+    struck: bool = False
 
 
 _EMPTY = _Cell()
@@ -41,34 +49,44 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
             # openpyxl's streaming reader tells of neither merged cells nor hidden rows.
             with book[name]._get_source() as source:
                 markup = source.read()
-    _fill_merged(grid, markup, start + 1, choices.limits)
-    titles = [" ".join(cell.text for cell in row) for row in grid[:start]]
-    grid = grid[start:]
-    headers = [cell.text for cell in grid[0]]
-    texts = [(n, [cell.text for cell in row]) for n, row in enumerate(grid[1:], start + 2)]
-    rows, skipped = table_rows(texts, headers, layout)
-    choices.limits.check_cells(len(rows) * len(headers))
-    kept = [grid[line - start - 1] for line, _ in rows]
-    lines = pl.Series([line for line, _ in rows], dtype=pl.Int64)
-    sheet = Sheet(f"sheet {name!r} of an Excel workbook", headers, [], lines, titles=titles)
-    for at in range(len(headers)):
-        cells = [row[at] if at < len(row) else _EMPTY for row in kept]
-        sheet.columns.append(pl.Series([cell.text for cell in cells], dtype=pl.String))
-        sheet.numbers[at] = pl.Series([cell.number for cell in cells], dtype=pl.Float64)
-    sheet.note_skipped(skipped)
-    if hidden := sorted(set(map(int, _HIDDEN.findall(markup))) & set(lines)):
-        message = f"Hidden or filtered out in the sheet, but read: {sheet.name_lines(hidden)}."
-        sheet.remarks.append(Remark("hidden_rows", message, warning=True))
+    merges = [
+        (int(top) - 1, _index(left), int(bottom), _index(right))
+        for left, top, right, bottom in _MERGED.findall(markup)
+    ]
+    top = [[cell.text for cell in row] for row in grid[: start + _HEADER_ROWS]]
+    spans = {(row, left): right for row, left, _, right in merges if row < len(top)}
+    heading = read_heading(top, start, layout, spans)
+    _fill_merged(grid, merges, heading.end, choices.limits)
+    texts = [(n, [cell.text for cell in row]) for n, row in enumerate(grid, 1) if n > heading.end]
+    body = table_rows(texts, heading.headers, top[: heading.end], layout)
+    choices.limits.check_cells(len(body.rows) * len(heading.headers))
+    kept = {line: grid[line - 1] for line, _ in body.rows}
+    sheet = body.sheet(f"sheet {name!r} of an Excel workbook", heading)
+    for at in range(len(heading.headers)):
+        numbers = [row[at].number if at < len(row) else None for row in kept.values()]
+        sheet.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
+    hidden = set(map(int, _HIDDEN.findall(markup)))
+    sheet.hidden = [line for line, row in kept.items() if line in hidden or _is_struck(row)]
     return sheet
 
 
-def _fill_merged(grid: list[list[_Cell]], markup: bytes, header: int, limits: Limits) -> None:
+def _index(letters: bytes) -> int:
+    return int(column_index_from_string(letters.decode())) - 1
+
+
+def _is_struck(row: list[_Cell]) -> bool:
+    return any(cell.struck for cell in [cell for cell in row if cell.text][:2])
+
+
+def _fill_merged(
+    grid: list[list[_Cell]], merges: list[tuple[int, int, int, int]], start: int, limits: Limits
+) -> None:
     """Text that is merged down a column belongs to each of its rows. A figure may be their sum."""
     filled = 0
-    for letters, first, last in _MERGED.findall(markup):
-        at, rows = column_index_from_string(letters.decode()) - 1, grid[int(first) - 1 : int(last)]
+    for first, at, last, _ in merges:
+        rows = grid[first:last]
         limits.check_cells(filled := filled + len(rows) * (at + 1))
-        if int(first) > header and rows and at < len(rows[0]) and rows[0][at].number is None:
+        if first >= start and rows and at < len(rows[0]) and rows[0][at].number is None:
             for row in rows[1:]:
                 if any(cell.text for cell in row):
                     row += [_EMPTY] * (at + 1 - len(row))
@@ -123,11 +141,22 @@ def _cell(cell: Any) -> _Cell:
     value = cell.value
     if value is None:
         return _EMPTY
+    struck = bool(cell.font and cell.font.strike)
     if isinstance(value, date):
-        return _Cell(value.isoformat()[:10])
+        return _Cell(value.isoformat()[:10], None, struck)
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return _Cell(" ".join(str(value).replace("_x000D_", " ").split()))
-    text = repr(value).removesuffix(".0")
-    if re.fullmatch("0+", cell.number_format or ""):  # how a sheet keeps leading zeros
-        text = text.zfill(len(cell.number_format))
-    return _Cell(text, float(value))
+        return _Cell(" ".join(str(value).replace("_x000D_", " ").split()), None, struck)
+    text, form = repr(value).removesuffix(".0"), cell.number_format or ""
+    if re.fullmatch("0+", form):  # how a sheet keeps leading zeros
+        text = text.zfill(len(form))
+    return _Cell(text + _shown_units(form), float(value), struck)
+
+
+@lru_cache(maxsize=256)
+def _shown_units(form: str) -> str:
+    """The units that a number format, such as `0.00"/SF"`, writes after the figure."""
+    form = form.partition(";")[0]
+    if re.search(r"[0#],+(?![0#,])", form):  # it shows thousands, and stores the whole figure
+        return " as written"
+    after = re.sub(r'_.|["\\]', "", re.sub(r"^[^0#]*[0#][0#,.]*", "", form)).strip()
+    return f" {after}" if any(units_alone(after, kind) for kind in ("yearly", "area")) else ""

@@ -1,7 +1,7 @@
 """A file on its way into a market: its rows, what is wrong with them, and what was decided."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,8 @@ import polars as pl
 
 from candy_engine.trade import Trade
 from warehouse.files.layout import Layout
-from warehouse.files.sheet import Choices, Problem, Remark, Sheet
+from warehouse.files.sheet import Choices, Problem, Remark, Sheet, Unsettled
+from warehouse.files.typist import Reading
 from warehouse.inputs import Inputs
 
 Row = dict[str, Any]
@@ -29,6 +30,11 @@ class Draft:
     rows: pl.DataFrame
     """`line` and the kind's columns, for every row of the sheet in its order, bad ones included."""
     geocoded: tuple[Row, ...] = ()
+    readings: dict[str, Reading] = field(default_factory=dict)
+    asked: set[int] = field(default_factory=set)
+    """The sheet's columns whose values the user asked for by name."""
+    settled: set[str] = field(default_factory=set)
+    """The figures whose period a step has worked out."""
 
     @cached_property
     def trade(self) -> Trade:
@@ -48,6 +54,21 @@ class Draft:
 
     def update(self, **columns: pl.Expr | pl.Series) -> None:
         self.rows = self.rows.with_columns(**columns)
+
+    def keep(self, rows: pl.Series) -> None:
+        """Forget the other rows. They are no data, and so not bad either."""
+        self.rows = self.rows.filter(rows)
+        self.sheet.keep(rows)
+
+    def chosen_units(self, name: str) -> str | None:
+        chosen = self.choices.units.items()
+        return next((words for to, words in chosen if self.layout.column(to).name == name), None)
+
+    def ask_units(self, name: str, doubt: str, *answers: str) -> Unsettled:
+        options = [f"{name}={answer}" for answer in answers]
+        flags = " or ".join(f'--units "{option}"' for option in options)
+        cause = f"{self.header(name)!r} {doubt}."
+        return Unsettled(cause, f"Say what it is: {flags}.", "units", options)
 
     def reject(self, where: pl.Expr | pl.Series, cause: Callable[[Row], str]) -> None:
         """Mark rows as bad. One that is bad already is spared what only follows from that."""

@@ -7,12 +7,26 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.trade import Trade
 from warehouse.edits import Changes
 from warehouse.files.columns import STORES, WKT, Column, columns_of
+from warehouse.files.filters import keep_where
 from warehouse.files.formats import UserFile, read_sheet
 from warehouse.files.layout import Layout
-from warehouse.files.sheet import Choices
-from warehouse.files.table import Typist
+from warehouse.files.sheet import Choices, Sheet
+from warehouse.files.typist import Typist
 from warehouse.home import MarketFolder
-from warehouse.imports import figures, names, places, sales, shapes, trips, vectors, zones
+from warehouse.imports import (
+    cells,
+    figures,
+    money,
+    names,
+    places,
+    repeats,
+    sales,
+    shapes,
+    trading,
+    trips,
+    vectors,
+    zones,
+)
 from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.draft import Draft
 from warehouse.imports.rules import check_rules
@@ -30,6 +44,8 @@ class Kind:
     """Each in turn fills in columns, rejects rows, or remarks on them."""
     files: Callable[[Draft, MarketFolder], Changes]
     """What is written to the market's folder, from the draft's good rows."""
+    prepare: Callable[[Sheet, dict[int, Column]], None] = lambda sheet, columns: None
+    """Rewrites the matched columns' cells before they are read."""
 
 
 _PAIR = Column(
@@ -37,9 +53,12 @@ _PAIR = Column(
     "text",
     ("lat lon", "lat lng", "lat long", "lon lat", "lng lat", "latitude longitude", "coords"),
 )
-_ADDRESS = (*(column for column in STORES if column.name == "address"), *ADDRESS_PARTS)
+_ADDRESS = (
+    *(column for column in STORES if column.name == "address"),
+    *(part._replace(further=("region",) * (part.name == "state")) for part in ADDRESS_PARTS),
+)
 _POINT_NEEDS = (("lon", "lat"), ("wkt",), ("coordinates",))
-_PLACING = (shapes.split_pairs, shapes.to_degrees)
+_PLACING = (cells.check_short_rows, shapes.split_pairs, shapes.to_degrees)
 _CHECKING = (places.check_points, check_rules, places.check_against_market)
 
 
@@ -57,6 +76,7 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
         (("lon", "lat"), ("address",), *_POINT_NEEDS[1:]),
         (
             *_PLACING,
+            places.forget_null_island,
             *steps,
             geocode,
             *_CHECKING,
@@ -67,18 +87,39 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
     )
 
 
-_SHOP = (names.restore_zeros, names.settle_names, figures.settle_sizes)
-_SITE = (*_SHOP, figures.settle_rents, figures.check_dollars)
+_STATUS = Column(trading.STATUS, "text")
+_SHOP = (trading.leave_out_closed, cells.check_readable, names.restore_zeros)
+_DESCRIBING = (repeats.merge_repeats, names.settle_names, figures.settle_sizes)
+_PAYING = (money.check_units, money.settle_rents, money.check_dollars, money.check_unused_money)
 KINDS = {
-    "stores": _places("stores", *_SITE, sales.date_sales, more=[figures.RENT_BY_AREA]),
-    "competitors": _places("competitors", *_SHOP),
-    "centers": _places("centers", names.restore_zeros, figures.warn_of_no_capacity),
-    "candidates": _places("candidates", *_SITE, more=[figures.RENT_BY_AREA]),
+    "stores": _places(
+        "stores",
+        *(*_SHOP, sales.sum_columns, *_DESCRIBING, sales.date_sales, *_PAYING),
+        more=[_STATUS, repeats.SUM_OVER, *money.COLUMNS],
+    ),
+    "competitors": _places("competitors", *_SHOP, *_DESCRIBING, more=[_STATUS]),
+    "centers": _places(
+        "centers", cells.check_readable, names.restore_zeros, figures.warn_of_no_capacity
+    ),
+    "candidates": _places(
+        "candidates", *_SHOP, *_DESCRIBING, *_PAYING, more=[_STATUS, *money.COLUMNS]
+    ),
     "zones": Kind(
-        _columns("zones", *zones.CENSUS_FIELDS),
+        _columns("zones", *zones.CENSUS_FIELDS, repeats.SUM_OVER),
         _POINT_NEEDS,
-        (*_PLACING, zones.settle_zones, places.check_points, check_rules),
+        (
+            *_PLACING,
+            cells.check_readable,
+            zones.leave_out_non_zones,
+            zones.settle_ids,
+            repeats.merge_repeats,
+            zones.settle_zones,
+            places.check_points,
+            check_rules,
+            places.check_zone_points,
+        ),
         table_files,
+        zones.read_census_codes,
     ),
     "travel": Kind(
         lambda _: trips.COLUMNS,
@@ -103,6 +144,8 @@ def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Dra
     layout = Layout(way.columns(inputs.settings.to_trade()), way.needs, choices.columns, kind)
     try:
         sheet = read_sheet(file, layout, choices)
+        asked = keep_where(sheet, choices.where, layout) if len(sheet.lines) else set()
+        cells.settle_hidden_rows(sheet, choices.read_hidden)
         if sheet.lines.is_empty():
             raise InputError("It has no rows.")
         if (count := len(sheet.lines)) > (most := choices.limits.rows):
@@ -111,8 +154,10 @@ def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Dra
         given = {*source, *(("lon", "lat") if sheet.shapes is not None else ())}
         if not any(given.issuperset(needed) for needed in way.needs):
             raise layout.not_found([sheet.headers])
-        rows = Typist(sheet, layout, source, choices).rows()
-        draft = Draft(kind, file.name, inputs, choices, layout, sheet, source, rows)
+        way.prepare(sheet, {at: layout.column(name) for name, at in source.items()})
+        typist = Typist(sheet, layout, source, choices)
+        draft = Draft(kind, file.name, inputs, choices, layout, sheet, source, typist.rows())
+        draft.readings, draft.asked = typist.readings, asked
         for step in way.steps:
             step(draft)
     except InputError as error:

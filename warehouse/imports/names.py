@@ -9,7 +9,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.trade import SEGMENTS, SPECIALTY
 from warehouse.files.sheet import some
-from warehouse.files.table import BLANKS
+from warehouse.files.typist import BLANKS
 from warehouse.imports.draft import Draft
 from warehouse.raw import read_raw
 

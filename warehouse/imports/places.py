@@ -1,20 +1,48 @@
 """Whether points make sense: present, not swapped, near the market, and apart."""
 
 import io
+from collections.abc import Callable
+from contextlib import suppress
 
 import h3
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
 from candy_engine.zones import Zones
-from warehouse.files.sheet import counted, some
+from warehouse.files.sheet import Unsettled, counted, some
 from warehouse.imports.draft import Draft
 from warehouse.inputs import READY_MADE_CELLS, Inputs
 from warehouse.raw import read_raw
 
+Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
+# How a point is mistyped, and what mends it.
+SLIPS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
+    "longitude and latitude swapped": lambda lon, lat: (lat, lon),
+    "the other sign on its longitude": lambda lon, lat: (-lon, lat),
+    "the other sign on its latitude": lambda lon, lat: (lon, -lat),
+    "the other sign on both": lambda lon, lat: (-lon, -lat),
+    "longitude and latitude swapped, and a minus sign put back": lambda lon, lat: (-lat, lon),
+}
+_SOUTHERNMOST = -60
+_FAR_DEGREES = 3
+_US_LON, _US_LAT = (66, 125), (24, 50)
+
+
+def forget_null_island(draft: Draft) -> None:
+    """0, 0 is what many programs write for a point that they do not know."""
+    zeros = (_LON == 0) & (_LAT == 0)
+    if (
+        len(draft.rows.filter(zeros))
+        and not market_zones(draft.inputs).covers(*np.zeros((2, 1)))[0]
+    ):
+        draft.update(
+            lon=pl.when(~zeros | zeros.is_null()).then(_LON),
+            lat=pl.when(~zeros | zeros.is_null()).then(_LAT),
+        )
 
 
 def check_points(draft: Draft) -> None:
@@ -30,12 +58,11 @@ def check_against_market(draft: Draft) -> None:
     zones = market_zones(draft.inputs)
     lon, lat = draft.rows.select("lon", "lat").to_numpy().T
     inside = pl.Series(zones.covers(lon, lat))
+    for slip, mend in SLIPS.items():
+        _reject_slip(draft, ~inside & pl.Series(zones.covers(*mend(lon, lat))), "the market", slip)
     draft.reject(
-        ~inside & pl.Series(zones.covers(lat, lon)),
-        lambda row: (
-            f"lon {row['lon']:g}, lat {row['lat']:g} is outside the market, but inside it with"
-            " longitude and latitude swapped."
-        ),
+        ~inside & ((_LON == 0) | (_LAT == 0) | (_LON == _LAT)),
+        lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",
     )
     good = draft.good
     if not len(outside := draft.rows.filter(draft.sound & ~inside)):
@@ -44,13 +71,65 @@ def check_against_market(draft: Draft) -> None:
         f"Outside the market: {len(outside):,} of {counted(len(good), 'row')}"
         f" ({draft.lines(outside)}). They are kept, and count only where a zone is in reach."
     )
-    if len(
-        unsigned := draft.rows.filter(draft.sound & ~inside, pl.Series(zones.covers(-lon, lat)))
-    ):
-        message += f" The longitude may have the wrong sign on {draft.lines(unsigned)}."
-    if len(zeros := outside.filter(_LON == 0, _LAT == 0)):
-        message += f" 0, 0 may stand for an unknown point on {draft.lines(zeros)}."
     draft.warn("outside_market", message)
+
+
+def check_zone_points(draft: Draft) -> None:
+    """Zones make the market, so they are checked against each other and against the globe."""
+    draft.reject(
+        _LAT.is_between(-90, _SOUTHERNMOST),
+        lambda row: f"lat {row['lat']:g} is in Antarctica. Are longitude and latitude swapped?",
+    )
+    zeros = (_LON == 0) & (_LAT == 0)
+    placed = draft.good.filter(~zeros, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
+    # Of two that differ in sign, this takes the negative: a minus sign is lost, and never gained.
+    middle = placed.select(pl.all().quantile(0.5, "lower")).row(0) if len(placed) else (180, 90)
+    lon, lat = draft.rows.select("lon", "lat").to_numpy().T
+    away = _degrees_from(middle, lon, lat)
+    draft.reject(
+        zeros & pl.Series(away > _FAR_DEGREES), lambda _: "0, 0 stands for an unknown point."
+    )
+    far = away > max(_FAR_DEGREES, 3 * np.sort(away)[(len(placed) - 1) // 2])
+    for slip, mend in SLIPS.items():
+        nearer = 3 * _degrees_from(middle, *mend(lon, lat)) < away
+        _reject_slip(draft, pl.Series(far & nearer), "the area of the other zones", slip)
+    if not (draft.choices.crs or draft.sheet.crs) and len(draft.good):
+        _check_whole_file(draft)
+
+
+def _check_whole_file(draft: Draft) -> None:
+    """Zones that all share one slip agree with each other, but not with the market they replace."""
+    lon, lat = draft.good.select("lon", "lat").to_numpy().T
+    doubt = None
+    if draft.good.select((_LON.is_between(*_US_LON) & _LAT.is_between(*_US_LAT)).all()).item():
+        doubt = "in Asia, but in the United States with a minus sign on each longitude"
+    with suppress(InputError):  # a new market has no zones yet
+        former = market_zones(draft.inputs)
+        if former.covers(lon, lat).any():
+            return
+        for slip, mend in SLIPS.items():
+            if former.covers(*mend(lon, lat)).mean() > 0.5:
+                doubt = f"outside the market, but inside it with {slip}"
+    if doubt:
+        raise Unsettled(
+            f"These zones lie {doubt}.",
+            "Correct the file; or, if it is right, say so with --crs EPSG:4326.",
+            "crs",
+            ["EPSG:4326"],
+        )
+
+
+def _degrees_from(point: tuple[float, ...], lon: Floats, lat: Floats) -> Floats:
+    return np.hypot((lon - point[0] + 180) % 360 - 180, lat - point[1])
+
+
+def _reject_slip(draft: Draft, rows: pl.Series, area: str, slip: str) -> None:
+    draft.reject(
+        rows,
+        lambda row: (
+            f"lon {row['lon']:g}, lat {row['lat']:g} is outside {area}, but inside it with {slip}."
+        ),
+    )
 
 
 def warn_of_shared_points(draft: Draft) -> None:

@@ -52,7 +52,7 @@ def to_degrees(draft: Draft) -> None:
     draft.reject(pl.Series(lost), lambda _: "its shape lies outside its coordinate system.")
     shapes[lost] = None
     is_point = shapely.get_type_id(shapes) == _POINT
-    inner = _inner_points(shapes)
+    shapes, inner = _across_180(shapes)
     # An outline's columns may give a better point, such as its center of population.
     in_degrees = (np.abs(stated) <= [180, 90]).all(axis=1)
     keep = in_degrees & (~is_point | draft.layout.is_chosen("lon"))
@@ -105,6 +105,21 @@ def _moved(points: Any, crs: pyproj.CRS | None) -> Any:
         raise InputError(f"{crs.name} cannot be converted to longitude and latitude.") from None
     moved = np.column_stack(move.transform(*points.T.tolist())).round(_DECIMALS)
     return np.where(np.isnan(points), np.nan, moved)
+
+
+def _across_180(shapes: Any) -> tuple[Any, Any]:
+    """The shapes, cut where they cross 180°, and their middles, which may lie on that line."""
+    bounds = shapely.bounds(shapes)
+    crosses = (bounds[:, 2] - bounds[:, 0] > 180) & (np.abs(bounds) <= 180).all(axis=1)
+    whole, cut = shapes.copy(), shapes.copy()
+    for at in np.flatnonzero(crosses):
+        joined = shapely.transform(shapes[at], lambda xy: xy + (xy[:, :1] < 0) * [360, 0])
+        whole[at] = shapely.union_all(shapely.make_valid(shapely.get_parts(joined)))
+        west, east = (whole[at] & shapely.box(edge, -90, edge + 180, 90) for edge in (0, 180))
+        cut[at] = west | shapely.transform(east, lambda xy: xy - [360, 0])
+    inner = _inner_points(whole)
+    inner[:, 0] -= 360 * (crosses & (inner[:, 0] > 180))
+    return cut, inner
 
 
 def _inner_points(shapes: Any) -> Any:

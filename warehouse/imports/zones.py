@@ -3,17 +3,64 @@
 import polars as pl
 
 from warehouse.files.columns import Column, plain
-from warehouse.files.sheet import Unsettled
+from warehouse.files.sheet import Remark, Sheet, Unsettled
 from warehouse.imports.draft import Draft
 
-_WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1}
+_WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1, "blockce": 4}
 CENSUS_FIELDS = (
-    *(Column(name, "text", (f"{name}20",)) for name in _WIDTHS),
-    Column("aland", "count", ("aland20",)),
+    *(Column(name, "text", (f"{name}20", f"{name}10")) for name in _WIDTHS),
+    Column("aland", "count", ("aland20", "aland10")),
 )
 _MEASURES = ("demand", "households", "pop")
-_TRACT_DIGITS = 11
-_ACS_UNKNOWN = [-666_666_666.0, -888_888_888.0, -999_999_999.0]
+_FIGURES = ("count", "dollars", "yearly", "share")
+_GEOID_DIGITS = (5, 11, 12, 15)  # a county or a ZIP code, a tract, a block group and a block
+_TRACT_OR_GROUP = 11
+# A block group that lost its zero is as long as a tract, but lies in another state than that
+# tract would. By such an id's first two digits: the longitudes of the state that starts with 0.
+_ZERO_STATES = {
+    ("10", "11"): (-89, -84),
+    ("20", "21", "22"): (-180, -129),
+    ("40",): (-115, -109),
+    ("50", "51"): (-95, -89),
+    ("60", "61"): (-125, -114),
+    ("80", "81"): (-110, -102),
+    ("90", "91"): (-74, -71),
+}
+_LEVEL = r"^(\d{3})[0-9A-Z]{4}US"
+_CODES = "|".join(",?".join([digit * 3] * 3) for digit in "235689")  # such as 666666666
+_NO_ESTIMATE = rf"^(-+|N|\(X\)|\*+|-({_CODES})(\.0+)?)$"
+_LEAST_INCOME = 1_000
+_MOST = {"demand": 1e10, "households": 1e6, "pop": 2e6, "median_income": 1e6}
+
+
+def read_census_codes(sheet: Sheet, columns: dict[int, Column]) -> None:
+    """Blank the codes for a missing estimate. An open-ended `250,000+` is taken at its bound."""
+    coded = pl.repeat(False, len(sheet.lines), eager=True)
+    for at, column in columns.items():
+        if column.kind not in _FIGURES:
+            continue
+        text, stored = sheet.text(at), sheet.stored_numbers(at)
+        coded |= (missing := text.str.contains(_NO_ESTIMATE))
+        bounded = text.set(missing, "").str.replace(r"^([$\d,.]+)[-+]$", "${1}")
+        sheet.rewrite(at, bounded, stored.set(missing, None))
+    if coded.any():
+        lines = sheet.name_lines(sheet.lines.filter(coded))
+        message = f"The Census codes for a missing estimate are read as blank: {lines}."
+        sheet.remarks.append(Remark("census_codes", message))
+
+
+def leave_out_non_zones(draft: Draft) -> None:
+    """Open water with no shape, and the county or state whose tracts are in the file too."""
+    nowhere = pl.col("lon").is_null() & pl.col("lat").is_null()
+    nobody = pl.sum_horizontal(*_MEASURES, "jobs") == 0
+    empty = draft.rows.select(nowhere & nobody).to_series() & draft.sound
+    ids = draft.rows["geoid"]
+    digits = ids.str.replace(_LEVEL, "").str.len_chars()
+    larger = (ids.str.contains(_LEVEL) & (digits < (digits.max() or 0))).fill_null(False)
+    for rows, what in ((empty, "having no place and no people"), (larger, "sums of other rows")):
+        draft.sheet.note_skipped(draft.sheet.lines.filter(rows).to_list(), what)
+    if not (empty | larger).all():
+        draft.keep(~(empty | larger))
 
 
 def settle_zones(draft: Draft) -> None:
@@ -24,39 +71,72 @@ def settle_zones(draft: Draft) -> None:
             "columns",
             draft.sheet.headers,
         )
-    _settle_ids(draft)
-    withheld = pl.col("median_income", *_MEASURES).is_in(_ACS_UNKNOWN)
-    if len(coded := draft.rows.filter(pl.any_horizontal(withheld))):
-        draft.rows = draft.rows.with_columns(
-            pl.col("median_income", *_MEASURES).replace(_ACS_UNKNOWN, None)
-        )
-        message = (
-            f"The Census codes for a missing estimate are read as blank: {draft.lines(coded)}."
-        )
-        draft.remark("census_codes", message)
-    draft.update(land_km2=pl.coalesce("land_km2", pl.col("aland") / 1e6))
+    _settle_shares(draft)
+    income = draft.good.select(pl.col("median_income").replace(0, None).median()).item()
+    if income and income < _LEAST_INCOME and not draft.chosen_units("median_income"):
+        raise draft.ask_units("median_income", f"is usually ${income:,.10g}", "thousands", "ones")
+    for name in (*_MEASURES, "median_income"):
+        stated = draft.readings[name].stated if name in draft.source else None
+        if stated and "scale" in stated.inherited and (draft.good[name] > _MOST[name]).any():
+            why = f"would be very large if it were {stated.units['scale'].words}"
+            raise draft.ask_units(
+                name, f"{why}, as {stated.inherited['scale']} says", "ones", "thousands"
+            )
+    draft.update(land_km2=pl.coalesce("land_km2", (pl.col("aland") / 1e6).round(6)))
     if len(empty := draft.good.filter(pl.all_horizontal(pl.col(_MEASURES).is_null()))):
         message = f"No demand, households or pop, and so no demand: {draft.lines(empty)}."
         draft.warn("zones_without_figures", message)
 
 
-def _settle_ids(draft: Draft) -> None:
+def _settle_shares(draft: Draft) -> None:
+    """In a column of percentages, 0.8 is under one in a hundred."""
+    for name in [
+        c.name for c in draft.layout.columns if c.kind == "share" and c.name in draft.source
+    ]:
+        header, shares = draft.header(name), draft.rows[name]
+        above_1 = int((shares > 1).sum())
+        if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):
+            bare = ~draft.sheet.text(draft.source[name]).str.ends_with("%")
+            draft.update(**{name: (shares / 100).zip_with(bare, shares)})
+            draft.remark("percentages", f"{header!r} holds percentages, by its figures.")
+
+
+def settle_ids(draft: Draft) -> None:
     parts = [name for name in _WIDTHS if name in draft.source]
     if "geoid" not in draft.source and parts[:3] == list(_WIDTHS)[:3]:
+        parts = [name for name in parts if name != "blkgrpce" or "blockce" not in parts]
         draft.update(geoid=pl.concat_str(pl.col(name).str.zfill(_WIDTHS[name]) for name in parts))
         draft.remark("census_ids", f"Each id joins {', '.join(map(draft.header, parts))}.")
         return
     draft.source = {name: at for name, at in draft.source.items() if name not in parts}
-    ids = draft.rows["geoid"].drop_nulls()
+    ids = draft.rows["geoid"].str.replace(_LEVEL, "").str.replace(r"^ZCTA5 ", "")
+    grouped = ids.str.contains(r"^\d{1,3}((,\d{3})+|([. ]\d{3}){2,})(\.0+)?$")
+    digits = ids.str.replace(r"\.0{1,2}$", "").str.replace_all(r"\D", "")
+    draft.update(geoid=(ids := digits.zip_with(grouped, ids)))
+    ids = ids.drop_nulls()
     if ids.is_empty() or not ids.str.contains(r"^\d+$").all():
         return
-    header, lengths = plain(draft.header("geoid")), set(ids.str.len_chars())
-    if header in ("zip", "zcta"):
-        width = 5
-    elif header.startswith(("geoid", "tract")) and lengths <= {_TRACT_DIGITS - 1, _TRACT_DIGITS}:
-        width = _TRACT_DIGITS
-    else:
-        return
-    if min(lengths) < width:
+    width = _width(plain(draft.header("geoid")), draft.rows)
+    if width and (ids.str.len_chars() < width).any():
         draft.update(geoid=pl.col("geoid").str.zfill(width))
         draft.remark("leading_zeros", f"Ids got back their leading zeros, to {width} digits.")
+
+
+def _width(header: str, rows: pl.DataFrame) -> int | None:
+    """How many digits these Census ids had before a spreadsheet took them for numbers."""
+    lengths = set(rows["geoid"].drop_nulls().str.len_chars())
+    if header.startswith(("zip", "zcta")):
+        return 5
+    if not any(word in header for word in ("geoid", "tract", "fips", "block")):
+        return None
+    if lengths == {_TRACT_OR_GROUP}:
+        return _TRACT_OR_GROUP + _are_block_groups(rows)
+    return next((width for width in _GEOID_DIGITS if lengths <= {width - 1, width}), None)
+
+
+def _are_block_groups(rows: pl.DataFrame) -> bool:
+    start = pl.col("geoid").str.slice(0, 2)
+    lost = (
+        start.is_in(ids) & pl.col("lon").is_between(*lons) for ids, lons in _ZERO_STATES.items()
+    )
+    return bool(rows.select(pl.any_horizontal(lost).any()).item())

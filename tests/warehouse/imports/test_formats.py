@@ -125,13 +125,12 @@ def test_a_workbook_is_read_as_it_looks():
         [8, None, "-84,2", "33,8", "1.234,5"],
         [9, None, -84.1, 33.9, "=E2*2"],
     ]
-    found = read(workbook(rows, edit))
+    found = read(workbook(rows, edit), read_hidden=True)
     assert found.rows.select("id", "type", "sales").rows() == [
         ("0007", "specialty", 1.234),
         ("8", "specialty", 1234.5),
     ]
     assert "formula with no result" in found.bad[4]
-    assert "row 3" in found.said["hidden_rows"]
 
 
 def test_census_shapefiles_become_zones_with_outlines():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from candy_engine import InputError
-from tests.importing import ATLANTA, batch_geocoder, read
+from tests.importing import ATLANTA, FILES, batch_geocoder, read
 from tests.support import sample
 from warehouse import batch_geocoder as census
 from warehouse.imports.storing import table_file
@@ -90,12 +90,12 @@ def test_a_mark_that_could_be_thousands_or_decimals_is_never_guessed():
         read("lon;lat;sales\n-84,3;33,7;$1,200")
 
 
-def test_dates_that_could_be_read_either_way_bring_a_warning():
-    found = one("opened", "3/4/2021")
-    assert found.rows["opened"][0] == date(2021, 3, 4)
-    assert "--dates day-first" in found.said["date_order"]
+def test_dates_that_could_be_read_either_way_are_a_question():
+    with pytest.raises(InputError, match="line 2: opened is '3/4/2021'.*--dates day-first"):
+        one("opened", "3/4/2021")
+    assert one("opened", "3/4/2021", day_first=False).rows["opened"][0] == date(2021, 3, 4)
     assert one("opened", "3/4/2021", day_first=True).rows["opened"][0] == date(2021, 4, 3)
-    assert "date_order" not in one("opened", "23/4/2021").said
+    assert one("opened\tLease end", "3/4/2021\t30/6/2031").rows["opened"][0] == date(2021, 4, 3)
 
 
 def test_every_bad_row_is_named_by_its_line_with_its_cause():
@@ -111,8 +111,10 @@ def test_every_bad_row_is_named_by_its_line_with_its_cause():
         "h,general,-84.3,33.5,1,200,000,,,5": "10 cells",
         "i,general,-84.4,33.7,,soon,,": "opened should be a date",
         "j,general,-84.5,33.7,,,latam,": "a general store carries no segments",
-        "k,general,-84.6,33.7,,,,0": "the floor area is 0",
+        "k,general,-84.6,33.7,,,,-5": "the floor area is -5",
         "l,general,-84.7,33.7,1e300,,,": "above the limit",
+        "m,general,84.3,33.7,,,,": "the other sign on its longitude",
+        "n,general,0,0,,,,": "no location",
         "#13 Elm,,,,,,,": "no location",
         "1.3E+10,general,-84.6,33.8,,,,": "a spreadsheet has rounded the id",
     }
@@ -124,19 +126,38 @@ def test_every_bad_row_is_named_by_its_line_with_its_cause():
 
 
 def test_doubtful_rows_are_kept_with_a_warning():
-    found = read(
-        "lon,lat,rent,Type\n-84.3,33.7,28,Endcap\n-84.3,33.7,30,Inline\n84.3,33.7,31,\n0,0"
-    )
-    assert len(found.rows) == 4
+    found = read("lon,lat,Type\n-84.3,33.7,Endcap\n-84.3,33.7,Inline\n-90,35,")
+    assert len(found.rows) == 3
     assert "lines 2 = 3" in found.said["shared_coordinates"]
-    assert "2 of 4 rows (lines 4, 5)" in found.said["outside_market"]
-    assert "wrong sign on line 4" in found.said["outside_market"]
-    assert "unknown point on line 5" in found.said["outside_market"]
+    assert "1 of 3 rows (line 4)" in found.said["outside_market"]
     assert "'Endcap', 'Inline'" in found.said["column_set_aside"]
-    assert "rent_per_sqft=rent" in found.said["low_rent"]
-    assert "line 5" in found.said["uneven_rows"]
-    assert "line 4" in read("x,y,size\n1,1,1\n1,2,2\n1,3,2400").said["unusual_sizes"]
     assert "unknown store type" in one("type", "genral").bad[2]
+
+
+def test_a_floor_area_among_relative_sizes_is_refused():
+    assert list(read("x,y,size\n-84.1,33.7,1\n-84.2,33.7,2\n-84.3,33.7,2400").bad) == [4]
+
+
+def test_a_floor_area_of_0_is_unknown():
+    found = read(FILES / "zero-floor-area.csv", "competitors")
+    assert found.rows["floor_area"].to_list() == [1500, None, None]
+
+
+def test_a_region_is_the_state_only_if_it_holds_states():
+    found = read(FILES / "state-as-region.csv", "candidates")
+    assert found.rows["address"].to_list() == ["3 Elm St, Atlanta, GA 30303"]
+    assert one("address\tregion", "3 Elm St\tNorth").rows["address"].to_list() == ["3 Elm St"]
+
+
+def test_a_short_row_is_refused_if_its_last_cell_may_have_slid():
+    head = "lon,lat,name,sales,rent\n-84.3,33.7,A,900000,50000\n-84.2,33.7,B,800000,60000\n"
+    assert "may have slid" in read(head + "-84.1,33.7,C,55000").bad[4]
+    assert read(head + "-84.1,33.7,C").bad == {}
+
+
+def test_a_column_that_is_mostly_unreadable_is_a_question_and_not_rows_to_skip():
+    with pytest.raises(InputError, match=r"Most of 'sales' cannot be read.*--column sales="):
+        read("lon,lat,sales\n-84.3,33.7,1-2M\n-84.2,33.7,2-3M\n-84.1,33.7,")
 
 
 def test_the_import_says_what_floor_areas_are_divided_by():
@@ -181,7 +202,7 @@ def test_lost_leading_zeros_come_back():
 @given(st.text(st.sampled_from("=+-@'\",;#\t\n Total1é"), max_size=8), st.floats(0, 1e12))
 def test_the_stored_file_reads_back_as_it_was_imported_and_holds_no_formula(name, sales):
     rows = pl.DataFrame({"name": ["A", name], "lon": -84.3, "lat": [33.7, 33.8], "sales": sales})
-    found = read(rows.write_csv(), decimal_comma=False)
+    found = read(rows.write_csv(), decimal_comma=False, units={"sales": "ones"})
     files = table_file(found.draft)
     stored = read_raw(ATLANTA.changed(files), "stores").rows
     assert len(stored) == 2

@@ -1,0 +1,98 @@
+"""Leaving out the shops that are closed or only planned, and the sites that are gone."""
+
+from datetime import date
+
+import polars as pl
+
+from warehouse.files.sheet import Unsettled, counted, some
+from warehouse.files.status import (
+    CLOSED,
+    LEFT_OUT,
+    UNCLEAR,
+    Evidence,
+    evidence_in,
+    future_openings,
+    named_states,
+)
+from warehouse.imports.draft import Draft
+from warehouse.imports.repeats import latest_of_each
+
+STATUS = "status"
+"""The name under which `--column` chooses the status column, or turns it off."""
+
+
+def leave_out_closed(draft: Draft) -> None:
+    sheet, found = draft.sheet, _evidence(draft)
+    # With a row for each month, the last one speaks for them all.
+    speaker = latest_of_each(draft)
+    gone = pl.repeat(False, len(draft.rows), eager=True)
+    for evidence in found:
+        out = evidence.states.gather(speaker).is_in(LEFT_OUT[draft.kind]).fill_null(False) & ~gone
+        if out.any():
+            states = " or ".join(evidence.states.gather(speaker).filter(out).unique().sort())
+            draft.remark(
+                "not_open",
+                f"Left out as {states}, by {sheet.headers[evidence.at]!r}:"
+                f" {counted(int(out.sum()), 'row')} ({sheet.name_lines(sheet.lines.filter(out))}).",
+            )
+        gone |= out
+        sheet.consulted.add(evidence.at)
+    for evidence in found:
+        _check_clear(draft, evidence, ~gone)
+    if gone.all():
+        raise Unsettled(
+            "Every row is marked as closed, planned or taken.",
+            "To take them all the same, pass --column status=.",
+            "columns",
+            sheet.headers,
+        )
+    draft.keep(~gone)
+    if draft.kind == "stores" and not draft.layout.is_chosen(STATUS):
+        draft.reject(
+            (pl.col("opened") > date.today())
+            & pl.lit(draft.source.get("opened") not in draft.asked),
+            lambda row: f"it opens in {row['opened'].year}. Write the year with four digits.",
+        )
+
+
+def _evidence(draft: Draft) -> list[Evidence]:
+    sheet, day_first = draft.sheet, draft.choices.day_first
+    chosen = draft.source.pop(STATUS, None)
+    if draft.layout.is_chosen(STATUS) and chosen is None:
+        return []
+    settled = {*draft.asked, *(at for name, at in draft.source.items() if name != "opened")}
+    found = evidence_in(sheet, day_first, settled, chosen)
+    if draft.kind == "candidates":
+        return [one for one in found if not one.is_dated]
+    if draft.asked & {one.at for one in evidence_in(sheet, day_first) if not one.is_dated}:
+        return []  # whoever asks for `Status=Planned` does not want its dates to overrule that
+    found += future_openings(sheet, day_first, draft.asked)
+    if "name" in draft.source:
+        found.append(named_states(sheet, draft.source["name"]))
+    return found
+
+
+def _check_clear(draft: Draft, evidence: Evidence, among: pl.Series) -> None:
+    # Among sites, any word may stand for a stage of the deal; but `Closed` may be a vacant shop.
+    doubtful = CLOSED if draft.kind == "candidates" else UNCLEAR
+    unclear = (evidence.states == doubtful).fill_null(False) & among
+    if not unclear.any():
+        return
+    header, text = draft.sheet.headers[evidence.at], draft.sheet.text(evidence.at)
+    words = text.filter(unclear).unique(maintain_order=True).to_list()
+    held = f"{header!r} holds {some([repr(word[:30]) for word in words])}"
+    if evidence.is_dated:
+        raise Unsettled(
+            f"{held}, which is past or still to come by whether the day or the month is first.",
+            "Say which: --dates month-first or --dates day-first.",
+            "dates",
+            ("month-first", "day-first"),
+        )
+    state = "available" if draft.kind == "candidates" else "open"
+    raise Unsettled(
+        f"{held}, which may or may not be {state}.",
+        f'Leave those rows out with --where "{header}!={words[0]}", name each value to keep with'
+        f' --where "{header}=VALUE", or keep every row with --column status=.',
+        "where",
+        [f"{header}!={words[0]}", *(f"{header}={word}" for word in text.unique().sort()[:8])],
+    )
