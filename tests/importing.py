@@ -21,6 +21,9 @@ from warehouse.imports.report import Report
 from warehouse.inputs import read_inputs
 
 ATLANTA = read_inputs(find_market(str(BUNDLED / "atlanta")))
+NEW_MARKET = ATLANTA.changed(dict.fromkeys(n for n in ATLANTA.files if n != "market.toml"))
+"""Atlanta's settings, with no tables."""
+TINY = NEW_MARKET.changed({"zones.csv": b"lon,lat,pop\n-84.4,33.7,9\n-84.2,33.9,9\n"})
 FILES = Path(__file__).parent / "data" / "files"
 
 
@@ -36,10 +39,15 @@ def read(content, kind="stores", inputs=ATLANTA, **choices):
     return SimpleNamespace(draft=draft, report=report, rows=draft.good, bad=bad, said=said)
 
 
+def read_tiny(content, kind="stores", inputs=TINY, **choices):
+    """Quicker, where the market does not matter."""
+    return read(content, kind, inputs, **choices)
+
+
 def asked(*arguments, **choices):
     """The question that reading a file raises."""
     with pytest.raises(Unsettled) as caught:
-        read(*arguments, **choices)
+        read_tiny(*arguments, **choices)
     return caught.value
 
 

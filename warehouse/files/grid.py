@@ -113,7 +113,7 @@ def _is_label(cell: str) -> bool:
 def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
     """A spreadsheet's sum is nowhere; a shop named Total is somewhere."""
     placed = [cells[at] for at in places if at < len(cells) and cells[at].strip("-")]
-    if not all(_TOTAL.search(cell[:80]) and not cell[0].isdigit() for cell in placed):
+    if not all(cell[0] not in "-0123456789" and _TOTAL.search(cell[:80]) for cell in placed):
         return False
     # `Total Wine` with no location is a row to correct, unless figures are all else it has.
     words = [cell for cell in cells if any(map(str.isalpha, cell))]

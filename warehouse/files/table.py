@@ -63,8 +63,10 @@ def _without_closed(
     if not gone.any():
         return rows
     if kind in _ID_PREFIXES:
-        # Scenarios know a row with no id by its position, which its neighbour's closing must not move.
-        order = pl.arg_sort_by("lon", "lat", "name", nulls_last=True).arg_sort() + 1
-        rows = rows.with_columns(id=pl.coalesce("id", _ID_PREFIXES[kind] + order.cast(pl.String)))
+        # Scenarios know a row with no id by its rank, which must not move when another closes.
+        rank = pl.arg_sort_by("lon", "lat", "name", nulls_last=True).arg_sort() + 1
+        made_up = _ID_PREFIXES[kind] + rank.cast(pl.String)
+        free = pl.when(~made_up.is_in(rows["id"].drop_nulls().to_list())).then(made_up)
+        rows = rows.with_columns(id=pl.coalesce("id", free))
     sheet.keep(~gone)
     return rows.filter(~gone)

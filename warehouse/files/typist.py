@@ -154,7 +154,7 @@ class Typist:
         # The ways that text is kept from being taken for a formula or a number.
         text = text.str.replace(r"^'([=+@-]|\d+$)", "${1}").str.replace(r'^="(.*)"$', "${1}")
         if column.name in _IDS:
-            text = text.str.replace(r"^(\d+)[.,]0{1,2}$", "${1}")
+            text = text.str.replace(r"^(\d+)[.,](00?|0{4,})$", "${1}")
             for line, cell in self._sound_cells(text, text.str.contains(r"^\d[.,]\d+E\+\d\d$")):
                 cause = f"a spreadsheet has rounded the id to {cell}. Save that column as text."
                 self._sheet.problems.append(Problem(line, cause))

@@ -158,7 +158,7 @@ def _is_about(clause: str, named: set[str], unit: Unit, column: Column) -> bool:
         return "rent" in named and column.name.startswith("rent")
     if unit.aspect == "scale" and column.kind in ("area", "rate"):
         return False
-    everything = re.search(r"\$|\b(all|figures|amounts|dollars)\b", clause.rpartition("(")[2])
+    everything = re.search(r"\$|\b(all|figures|amounts|dollars|usd)\b", clause.rpartition("(")[2])
     if named and not (unit.aspect == "scale" and everything and "(" in clause):
         return column.name.removesuffix("_per_sqft") in named
     if unit.aspect == "period":

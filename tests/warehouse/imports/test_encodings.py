@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 from candy_engine import InputError
-from tests.importing import FILES, read
+from tests.importing import FILES, read_tiny
 
 
 def layer(file, name, header="name", **options):
@@ -23,13 +23,13 @@ def layer(file, name, header="name", **options):
 def test_one_accent_in_a_short_file_is_read(encoding):
     for name in ("Café", "Peña", "Joe\u2019s", "Größe", "€5"):
         text = f"name,lon,lat\n{name},-84.3,33.7\n"
-        assert read(text.encode(encoding)).rows["name"].to_list() == [name]
+        assert read_tiny(text.encode(encoding)).rows["name"].to_list() == [name]
 
 
 def test_a_shapefile_that_names_no_encoding_keeps_its_accents():
-    zones = read(FILES / "latin1-zones.zip", "zones").rows
+    zones = read_tiny(FILES / "latin1-zones.zip", "zones").rows
     assert zones["place"].to_list() == ["Mühlbach", "Nordviertel", "Südhöhe"]
-    rivals = read(FILES / "latin1-competitors.zip", "competitors").rows
+    rivals = read_tiny(FILES / "latin1-competitors.zip", "competitors").rows
     assert rivals["name"].to_list() == ["Panadería Luna", "Corner Bakery", "Bon Café"]
 
 
@@ -47,19 +47,19 @@ def test_a_shapefile_that_names_no_encoding_keeps_its_accents():
 def test_a_shapefiles_text_is_read_whatever_its_cpg_says(name, saved, cpg, chosen, tmp_path):
     file = layer(tmp_path / "a.shp", name, encoding=saved)
     file.with_suffix(".cpg").write_text(cpg or "")
-    assert read(file, encoding=chosen).rows["name"].to_list() == [name]
+    assert read_tiny(file, encoding=chosen).rows["name"].to_list() == [name]
 
 
 def test_a_shapefiles_headers_keep_their_accents(tmp_path):
     file = layer(tmp_path / "a.shp", "Elm", "Größe", encoding="CP1252")
     file.with_suffix(".cpg").unlink()
-    assert read(file).report.headers == ["Größe"]
+    assert read_tiny(file).report.headers == ["Größe"]
     with pytest.raises(InputError, match="not text in an encoding named 'utf-8'"):
-        read(file, encoding="utf-8")
+        read_tiny(file, encoding="utf-8")
 
 
 def test_a_geopackage_with_windows_text_is_read(tmp_path):
     file = layer(tmp_path / "a.gpkg", "Elm", layer_options={"SPATIAL_INDEX": "NO"})
     with closing(sqlite3.connect(file)) as db, db:
         db.execute("UPDATE a SET name = CAST(? AS TEXT)", ["Bon Café".encode("cp1252")])
-    assert read(file).rows["name"].to_list() == ["Bon Café"]
+    assert read_tiny(file).rows["name"].to_list() == ["Bon Café"]

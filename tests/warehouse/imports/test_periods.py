@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from tests.importing import read
+from tests.importing import read_tiny
 
 
 @pytest.mark.parametrize(
@@ -21,5 +21,5 @@ from tests.importing import read
     ],
 )
 def test_sales_run_until_the_end_of_the_period_that_the_file_names(title, header, until):
-    found = read(f"{title}\nlon,lat,{header}\n-84.3,33.7,900000\n")
+    found = read_tiny(f"{title}\nlon,lat,{header}\n-84.3,33.7,900000\n")
     assert found.rows["sales_until"].to_list() == [until]

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.importing import FILES, SAVES, asked, read, table
+from tests.importing import FILES, SAVES, asked, read_tiny, table
 
 ELM, OAK = ["Elm", 33.76, -84.38], ["Oak", 33.78, -84.35]
 HEAD = ["Store", "Lat", "Lon"]
@@ -14,7 +14,7 @@ YEAR_END = date(2024, 12, 31)
 
 
 def years(content, **choices):
-    found = read(content, **choices)
+    found = read_tiny(content, **choices)
     assert found.bad == {}
     return found.rows.select("sales", "months", "sales_until").rows()
 
@@ -51,31 +51,31 @@ def test_periods_may_be_written_in_many_ways(headers, periods):
 )
 def test_monthly_rows_are_not_multiplied_twice(header, figure):
     rows = [[*ELM, f"2024-{month:02}", figure, 5000] for month in range(1, 13)]
-    found = read(table([[*HEAD, "Month", header, "Monthly Rent"], *rows]))
+    found = read_tiny(table([[*HEAD, "Month", header, "Monthly Rent"], *rows]))
     assert found.rows.select("sales", "rent").rows() == [(1_200_000, 60_000)]
 
 
 def test_a_pivot_table_names_each_store_once():
     rows = [[*ELM, "Jan", 1e5, 5000], ["", "", "", "Feb", 1e5, 5000], ["Elm Total", *[""] * 3, 2e5]]
-    found = read(table([[*HEAD, "Month", "Sales", "Rent"], *rows]))
+    found = read_tiny(table([[*HEAD, "Month", "Sales", "Rent"], *rows]))
     assert found.rows.select("name", "sales", "months", "rent").rows() == [("Elm", 2e5, 2, 60_000)]
 
 
 def test_skipping_a_bad_month_skips_its_store():
     rows = [[*ELM, "Jan", 1e5], [*ELM, "Feb", "lots"], [*OAK, "Jan", 1e5], [*OAK, "Feb", 1e5]]
-    found = read(table([[*HEAD, "Month", "Sales"], *rows]))
+    found = read_tiny(table([[*HEAD, "Month", "Sales"], *rows]))
     assert (found.rows["name"].to_list(), list(found.bad)) == (["Oak"], [2, 3])
 
 
 def test_a_store_that_closed_during_the_year_is_left_out_whole():
     rows = [[*ELM, "Jan", "Open"], [*ELM, "Feb", "Closed"], [*OAK, "Jan", "Planned"]]
-    found = read(table([[*HEAD, "Month", "Status"], *rows, [*OAK, "Feb", "Open"]]))
+    found = read_tiny(table([[*HEAD, "Month", "Status"], *rows, [*OAK, "Feb", "Open"]]))
     assert found.rows["name"].to_list() == ["Oak"]
 
 
 def test_several_years_are_a_question():
     assert '--where "Year=2023"' in str(asked(FILES / "zones-by-year.csv", "zones"))
-    zones = read(FILES / "zones-by-year.csv", "zones", where=["Year=2023"]).rows
+    zones = read_tiny(FILES / "zones-by-year.csv", "zones", where=["Year=2023"]).rows
     assert (zones["pop"].sum(), zones["geoid"].to_list()) == (15_300, ["30301", "30302"])
 
     months = [f"{name}-{year}" for year in (23, 24) for name in MONTHS]
@@ -125,20 +125,23 @@ def test_rows_for_parts_of_a_store_or_zone_are_chosen_among_or_added_up():
     for kind, header, name in ("stores", "Sales", "sales"), ("zones", "Population", "pop"):
         file = table([[*HEAD, "Channel", header], *rows])
         assert '--column "sum_over=Channel"' in str(asked(file, kind))
-        assert read(file, kind, where=["Channel=Shop"]).rows[name].to_list() == [4e5, 4e5]
-        assert read(file, kind, columns={"sum_over": "Channel"}).rows[name].to_list() == [8e5, 8e5]
+        assert read_tiny(file, kind, where=["Channel=Shop"]).rows[name].to_list() == [4e5, 4e5]
+        assert read_tiny(file, kind, columns={"sum_over": "Channel"}).rows[name].to_list() == [
+            8e5,
+            8e5,
+        ]
 
 
 def test_a_copied_row_counts_once_and_rows_that_disagree_count_not_at_all():
-    found = read(table([[*HEAD, "Sales"], [*ELM, 9e5], [*ELM, 9e5], [*OAK, 7e5], [*OAK, 8e5]]))
+    found = read_tiny(table([[*HEAD, "Sales"], [*ELM, 9e5], [*ELM, 9e5], [*OAK, 7e5], [*OAK, 8e5]]))
     assert (found.rows["name"].to_list(), list(found.bad)) == (["Elm"], [4, 5])
     rivals = table([[*HEAD, "Category"], [*ELM, "Cakes"], [*ELM, "Bread"]])
-    assert len(read(rivals, "competitors").rows) == 1
-    assert len(read(table([[*HEAD, "Suite"], [*ELM, 1], [*ELM, 2]]), "candidates").rows) == 2
+    assert len(read_tiny(rivals, "competitors").rows) == 1
+    assert len(read_tiny(table([[*HEAD, "Suite"], [*ELM, 1], [*ELM, 2]]), "candidates").rows) == 2
 
 
 @pytest.mark.parametrize("label", ["North Total", "Total North", "Subtotal - North", "Average"])
 def test_a_subtotal_is_no_store_but_a_shop_named_total_is(label):
     rows = [[*ELM, 9e5], [label, "", "", 9e5], ["Total Wine", *OAK[1:], 7e5], ["", "", "", 16e5]]
-    found = read(table([[*HEAD, "Sales"], *rows]))
+    found = read_tiny(table([[*HEAD, "Sales"], *rows]))
     assert (found.rows["name"].to_list(), found.bad) == (["Elm", "Total Wine"], {})

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from candy_engine import InputError
-from tests.importing import ATLANTA, FILES, SAVES, asked, read, table, workbook
+from tests.importing import ATLANTA, FILES, SAVES, asked, read_tiny, table, workbook
 from warehouse.raw import read_raw
 
 SOON = date.today() + timedelta(days=90)
@@ -17,14 +17,14 @@ def shops(header, *cells):
 
 
 def names(rows, kind="stores", **choices):
-    found = read(table(rows) if isinstance(rows, list) else rows, kind, **choices)
+    found = read_tiny(table(rows) if isinstance(rows, list) else rows, kind, **choices)
     assert found.bad == {}
     return found.rows["name"].to_list()
 
 
 def test_closed_and_proposed_shops_are_left_out():
     assert names(FILES / "closed-on.csv", "competitors") == ["Rival One"]
-    found = read(FILES / "status-closed.csv")
+    found = read_tiny(FILES / "status-closed.csv")
     assert found.rows["name"].to_list() == ["Elm"]
     assert "closed or planned, by 'Status': 2 rows (lines 3, 4)" in found.said["not_open"]
     assert found.report.unused_columns == []
@@ -105,7 +105,7 @@ def test_one_file_gives_our_stores_and_our_rivals():
 )
 def test_a_condition_that_cannot_be_met_says_why(condition, cause):
     with pytest.raises(InputError, match=cause):
-        read(table(shops("Banner", "A")), where=[condition])
+        read_tiny(table(shops("Banner", "A")), where=[condition])
 
 
 def test_a_hand_edited_market_file_is_understood_and_its_stores_keep_their_ids():

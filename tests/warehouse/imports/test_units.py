@@ -3,7 +3,7 @@
 import pytest
 
 from candy_engine import InputError
-from tests.importing import FILES, SAVES, asked, read, table, workbook
+from tests.importing import FILES, SAVES, asked, read_tiny, table, workbook
 
 PLACE = ["Lat", "Lon"]
 ELM, OAK = [33.76, -84.38], [33.78, -84.35]
@@ -24,7 +24,7 @@ def first(found, *names):
     ],
 )
 def test_a_finance_teams_workbook_gives_yearly_dollars(file, values):
-    found = read(FILES / file)
+    found = read_tiny(FILES / file)
     assert found.rows["name"].to_list() == ["Elm", "Oak", "Ash"]
     assert first(found, *values) == tuple(values.values())
 
@@ -32,7 +32,7 @@ def test_a_finance_teams_workbook_gives_yearly_dollars(file, values):
 def test_two_years_under_one_header_are_a_question():
     question = asked(FILES / "two-row-header.xlsx")
     assert '--column "sales=Sales FY24"' in str(question)
-    found = read(FILES / "two-row-header.xlsx", columns={"sales": "Sales FY24"})
+    found = read_tiny(FILES / "two-row-header.xlsx", columns={"sales": "Sales FY24"})
     assert found.rows["sales"].to_list() == [1_250_000, 980_000, 1_410_000]
     assert found.rows["sales_until"][0].year == 2024
 
@@ -55,7 +55,7 @@ def test_two_years_under_one_header_are_a_question():
 )
 def test_a_title_gives_units_to_the_columns_that_it_is_about(title, sales, rent):
     rows = [[title], [*PLACE, "Sales", "Rent", "Sq Ft"], [*ELM, sales, rent, 2000]]
-    assert first(read(table(rows)), "sales", "rent", "floor_area") == (1_200_000, 60_000, 2000)
+    assert first(read_tiny(table(rows)), "sales", "rent", "floor_area") == (1_200_000, 60_000, 2000)
 
 
 @pytest.mark.parametrize("save", SAVES)
@@ -72,7 +72,7 @@ def test_a_title_gives_units_to_the_columns_that_it_is_about(title, sales, rent)
     ids=["upper", "lower", "two names", "three rows", "footnote", "title at the right"],
 )
 def test_units_may_stand_above_or_below_the_header(save, heading, figures, footnote):
-    found = read(save([*heading, [*ELM, *figures], [], footnote]))
+    found = read_tiny(save([*heading, [*ELM, *figures], [], footnote]))
     assert first(found, "sales", "rent") == (1_200_000, 60_000)
 
 
@@ -83,11 +83,11 @@ def test_a_number_formats_units_count_and_its_rounding_does_not():
         sheet["E3"].number_format = '0\\ "m²"'
 
     rows = [["$ in thousands"], [*PLACE, "Sales", "Rent", "Area"], [*ELM, 1_200_000, 10, 100]]
-    assert first(read(workbook(rows, edit)), "sales", "rent") == (1_200_000, 10_763.91)
+    assert first(read_tiny(workbook(rows, edit)), "sales", "rent") == (1_200_000, 10_763.91)
 
 
 def test_a_brokers_cells_carry_their_own_units():
-    rows = read(FILES / "units-in-cells.csv", "candidates").rows
+    rows = read_tiny(FILES / "units-in-cells.csv", "candidates").rows
     assert rows["rent"].to_list() == [48_000, 54_000, 48_000]
     assert rows["floor_area"].round().to_list() == [2000, 1800, 1991]
 
@@ -115,18 +115,18 @@ def test_a_brokers_cells_carry_their_own_units():
     ],
 )
 def test_rent_is_a_years_whole_payment_however_it_is_quoted(headers, cells, rent):
-    found = read(table([[*PLACE, "SF", *headers], [*ELM, "±2,000 RSF", *cells]]), "candidates")
+    found = read_tiny(table([[*PLACE, "SF", *headers], [*ELM, "±2,000 RSF", *cells]]), "candidates")
     assert first(found, "rent") == (rent,)
 
 
 def test_a_rent_in_other_units_than_its_neighbours_is_refused():
-    found = read(FILES / "rent-mixed.csv", "candidates")
+    found = read_tiny(FILES / "rent-mixed.csv", "candidates")
     assert found.rows["rent"].to_list() == [54_000, 48_000]
     assert "far below the others" in found.bad[2]
     rents = {"Rent": (4000, 54_000), "Monthly Rent": (54_000, 4000), "Rent/SF": (54_000, 24)}
     for header, (odd, usual) in rents.items():
         rows = [[*PLACE, "SF", header], *([*ELM, 2000, rent] for rent in (odd, usual, usual))]
-        assert list(read(table(rows), "candidates").bad) == [2]
+        assert list(read_tiny(table(rows), "candidates").bad) == [2]
 
 
 @pytest.mark.parametrize(
@@ -146,27 +146,29 @@ def test_figures_that_belie_their_units_are_a_question(title, header, figure, an
     assert answer in question.options
     assert f'--units "{answer}"' in str(question)
     name, words = answer.split("=")
-    assert first(read(file, units={name: words}), name.split("_")[0]) == (value,)
+    assert first(read_tiny(file, units={name: words}), name.split("_")[0]) == (value,)
 
 
 def test_a_column_of_tiny_rents_may_be_by_the_square_foot():
     file = table([[*PLACE, "SF", "Rent"], [*ELM, 2000, 24], [*OAK, 2000, 30]])
     assert '--column "rent_per_sqft=Rent"' in str(asked(file, "candidates"))
-    assert first(read(file, "candidates", columns={"rent_per_sqft": "Rent"}), "rent") == (48_000,)
+    assert first(read_tiny(file, "candidates", columns={"rent_per_sqft": "Rent"}), "rent") == (
+        48_000,
+    )
     with pytest.raises(InputError, match="'fortnightly' is no unit of rent"):
-        read(file, "candidates", units={"rent": "fortnightly"})
+        read_tiny(file, "candidates", units={"rent": "fortnightly"})
 
 
 def test_a_list_with_money_that_would_go_unused_is_a_question():
     file = FILES / "unknown-money-columns.csv"
     assert '--column "rent=Asking"' in str(asked(file, "candidates"))
-    found = read(file, "candidates", columns={"rent": "Asking"})
+    found = read_tiny(file, "candidates", columns={"rent": "Asking"})
     assert found.rows.select("rent", "cost").rows() == [(101_400, 600_000), (72_400, 1_400_000)]
-    assert first(read(file, "candidates", columns={"rent": ""}), "rent") == (None,)
+    assert first(read_tiny(file, "candidates", columns={"rent": ""}), "rent") == (None,)
 
     def listed(header, cell):
         return table([[*PLACE, "Rent", header], [*ELM, 48_000, cell]])
 
     assert '--column "cost=Works"' in str(asked(listed("Works", "$600,000"), "candidates"))
     for header, cell in ("Median HH Income", "$85,000"), ("Lease Term", 10), ("Traffic", 31_000):
-        assert first(read(listed(header, cell), "candidates"), "rent") == (48_000,)
+        assert first(read_tiny(listed(header, cell), "candidates"), "rent") == (48_000,)

@@ -3,9 +3,7 @@
 import pytest
 import shapely
 
-from tests.importing import ATLANTA, FILES, asked, read
-
-NEW_MARKET = ATLANTA.changed(dict.fromkeys(n for n in ATLANTA.files if n != "market.toml"))
+from tests.importing import FILES, NEW_MARKET, asked, read
 
 
 def zones(content, **choices):
@@ -48,7 +46,7 @@ def test_zones_that_all_share_a_slip_are_a_question():
     unsigned = points("73.99,40.73", "73.95,40.77")
     assert "minus sign" in str(asked(unsigned, "zones", NEW_MARKET))
     assert len(zones(unsigned, crs="EPSG:4326").rows) == 2
-    munich = ATLANTA.changed({"zones.csv": points("11.5,48.1", "11.6,48.2").encode()})
+    munich = NEW_MARKET.changed({"zones.csv": points("11.5,48.1", "11.6,48.2").encode()})
     assert "swapped" in str(asked(points("48.1,11.5", "48.2,11.6"), "zones", munich))
 
 
