@@ -35,7 +35,7 @@ _ENDS = (
 
 class Period(NamedTuple):
     end: date
-    months: int | None
+    months: float | None
     """12 for a year, 3 for a quarter, 1 for a month; None for a day."""
 
 

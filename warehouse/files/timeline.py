@@ -60,7 +60,7 @@ def timeline_of(sheet: Sheet, used: Collection[int] = ()) -> Timeline | None:
     if found:
         return max(found, key=lambda timeline: timeline.ends.n_unique())
     if yearly and (years != NO_YEAR).any():
-        ends = pl.select(pl.date(years.replace(NO_YEAR, None), 12, 31)).to_series()
+        ends = pl.select(pl.date(pl.lit(years.replace(NO_YEAR, None)), 12, 31)).to_series()
         return Timeline(tuple(yearly), ends, 12)
     return None
 

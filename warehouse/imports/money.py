@@ -55,6 +55,7 @@ COLUMNS = (_RENT_BY_AREA, *_CHARGES, *_OUTLAYS)
 
 # Past these, a figure is likelier to be in other units than to be true.
 _LEAST = {"sales": 10_000, "cost": 5_000}
+_FEWEST = {"sales": 4}  # fewer sales than this are no pattern, and too few to fit
 _MOST = {"sales": 5e8, "cost": 1e8, "rent": 2e7}
 _LOWEST_RENT, _LOW_RENT, _SMALL_RENT = 500, 10_000, 25_000
 _LOWEST_RATE, _LOW_RATE, _HIGH_RATE, _HIGHEST_RATE = 2, 5, 200, 3_000
@@ -97,9 +98,13 @@ def check_units(draft: Draft) -> None:
                 raise draft.ask_units(name, why, *answers)
         figures = draft.good[name].drop_nulls()
         is_whole = not stated.units and name not in draft.settled and "months" not in draft.source
-        if is_whole and len(figures) > 1 and (figures < _LEAST.get(name, 0)).all():
-            answers = ("thousands", "millions", "ones", *["per sq ft"] * (name == "cost"))
-            raise draft.ask_units(name, f"is usually only ${usual:,.10g}", *answers)
+        if (
+            is_whole
+            and len(figures) >= _FEWEST.get(name, 1)
+            and (figures < _LEAST.get(name, 0)).all()
+        ):
+            scales = ("thousands", "millions", "ones", *["per sq ft"] * (name == "cost"))
+            raise draft.ask_units(name, f"is usually only ${usual:,.10g}", *scales)
     usual_cost = _usual(draft, pl.col("cost")) or 0
     draft.reject(
         (pl.col("cost") > 0) & (pl.col("cost") < min(_LEAST["cost"], usual_cost / 100)),

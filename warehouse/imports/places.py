@@ -78,7 +78,7 @@ def check_zone_points(draft: Draft) -> None:
     """Zones make the market, so they are checked against each other and against the globe."""
     draft.reject(
         _LAT.is_between(-90, _SOUTHERNMOST),
-        lambda row: f"lat {row['lat']:g} is in Antarctica. Are longitude and latitude swapped?",
+        lambda row: f"lat {row['lat']:g} is in Antarctica, so longitude and latitude look swapped.",
     )
     zeros = (_LON == 0) & (_LAT == 0)
     placed = draft.good.filter(~zeros, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")

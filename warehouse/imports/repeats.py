@@ -85,9 +85,8 @@ def _check_one_year(draft: Draft, timeline: Timeline) -> None:
     ends = timeline.ends.drop_nulls().sort()
     header = draft.sheet.headers[timeline.columns[0]]
     if timeline.months is None or (timeline.months < 12 and draft.kind == "zones"):
-        cells = (
-            draft.sheet.text(timeline.columns[0]).sort_by(timeline.ends).unique(maintain_order=True)
-        )
+        cells = draft.sheet.text(timeline.columns[0]).gather(timeline.ends.arg_sort())
+        cells = cells.unique(maintain_order=True)
         raise _which(draft, header, cells.reverse().to_list())
     if timeline.months == 12 or (ends[-1] - ends[0]).days >= 365:
         # The year with the most periods is likeliest to be whole.

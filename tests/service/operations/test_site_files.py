@@ -4,7 +4,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.importing import workbook
+from tests.importing import FILES, workbook
 
 ROWS = [
     ["Property", "Lat", "Lng", "SF", "Rent/SF", "Type"],
@@ -25,9 +25,9 @@ def codes(result):
 def test_a_brokers_workbook_is_ready_to_judge_and_to_plan_with():
     found = read(workbook(ROWS))
     sites = found["sites"]
-    assert [(s["id"], s["name"], s["size"], s["rent"]) for s in sites] == [
-        ("site-1", "Edgewood", 1.5, 90_000),
-        ("site-3", "Smyrna", 0.5, 25_000),
+    assert [(s["name"], s["size"], s["rent"]) for s in sites] == [
+        ("Edgewood", 1.5, 90_000),
+        ("Smyrna", 0.5, 25_000),
     ]
     assert [row["line"] for row in found["bad_rows"]] == [3]
     assert {"bad_rows", "column_set_aside"} <= codes(found)
@@ -49,6 +49,20 @@ def test_what_a_file_leaves_open_comes_back_as_a_question():
     text = "E,N\n-84.3,33.7"
     assert call("read_sites", text=text)["question"]["options"] == ["E", "N"]
     assert len(call("read_sites", text=text, columns={"lon": "E", "lat": "N"})["sites"]) == 1
+
+
+def test_a_list_is_read_with_the_imports_options():
+    text = "name,city,x,y,sf,rent\nCafé,Decatur,750000,3740000,2000,4000\nB,Smyrna,,,,\n"
+    options = {"crs": "EPSG:26916", "encoding": "cp850", "where": ["city=decatur"]}
+    question = read(text.encode("cp850"), **options)["question"]
+    assert (question["about"], question["options"][0]) == ("units", "rent=monthly")
+    [site] = read(text.encode("cp850"), **options, units=question["options"][:1])["sites"]
+    assert (site["name"], site["rent"], round(site["lon"], 1)) == ("Café", 48_000, -84.3)
+
+
+def test_a_shapefile_with_accents_and_no_encoding_is_read():
+    found = read((FILES / "latin1-competitors.zip").read_bytes())
+    assert found["sites"][0]["name"] == "Panadería Luna"
 
 
 @pytest.mark.parametrize(

@@ -126,10 +126,8 @@ def test_rows_for_parts_of_a_store_or_zone_are_chosen_among_or_added_up():
         file = table([[*HEAD, "Channel", header], *rows])
         assert '--column "sum_over=Channel"' in str(asked(file, kind))
         assert read_tiny(file, kind, where=["Channel=Shop"]).rows[name].to_list() == [4e5, 4e5]
-        assert read_tiny(file, kind, columns={"sum_over": "Channel"}).rows[name].to_list() == [
-            8e5,
-            8e5,
-        ]
+        summed = read_tiny(file, kind, columns={"sum_over": "Channel"})
+        assert summed.rows[name].to_list() == [8e5, 8e5]
 
 
 def test_a_copied_row_counts_once_and_rows_that_disagree_count_not_at_all():

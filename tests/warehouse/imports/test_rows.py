@@ -91,7 +91,7 @@ def test_a_mark_that_could_be_thousands_or_decimals_is_never_guessed():
 
 
 def test_dates_that_could_be_read_either_way_are_a_question():
-    with pytest.raises(InputError, match="line 2: opened is '3/4/2021'.*--dates day-first"):
+    with pytest.raises(InputError, match=r"line 2: opened is '3/4/2021'.*--dates day-first"):
         one("opened", "3/4/2021")
     assert one("opened", "3/4/2021", day_first=False).rows["opened"][0] == date(2021, 3, 4)
     assert one("opened", "3/4/2021", day_first=True).rows["opened"][0] == date(2021, 4, 3)

@@ -141,7 +141,7 @@ def test_a_rent_in_other_units_than_its_neighbours_is_refused():
     ],
 )
 def test_figures_that_belie_their_units_are_a_question(title, header, figure, answer, value):
-    file = table([[title], [*PLACE, "SF", header], [*ELM, 2000, figure], [*OAK, 2000, figure]])
+    file = table([[title], [*PLACE, "SF", header], *[[*ELM, 2000, figure]] * 4])
     question = asked(file)
     assert answer in question.options
     assert f'--units "{answer}"' in str(question)
@@ -152,9 +152,8 @@ def test_figures_that_belie_their_units_are_a_question(title, header, figure, an
 def test_a_column_of_tiny_rents_may_be_by_the_square_foot():
     file = table([[*PLACE, "SF", "Rent"], [*ELM, 2000, 24], [*OAK, 2000, 30]])
     assert '--column "rent_per_sqft=Rent"' in str(asked(file, "candidates"))
-    assert first(read_tiny(file, "candidates", columns={"rent_per_sqft": "Rent"}), "rent") == (
-        48_000,
-    )
+    found = read_tiny(file, "candidates", columns={"rent_per_sqft": "Rent"})
+    assert first(found, "rent") == (48_000,)
     with pytest.raises(InputError, match="'fortnightly' is no unit of rent"):
         read_tiny(file, "candidates", units={"rent": "fortnightly"})
 
