@@ -13,10 +13,10 @@ from candy_engine.trade import RANGES
 from candy_engine.travel import haversine_km
 from service.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
 from service.maps.layers import layers_of
-from service.money import dollars, short_dollars
+from service.money import INDEX_MEANS, dollars, index_points, pays_back, short_dollars
 from service.operations.map import MapRequest
 from service.operations.notes import Notes, listed, notes
-from service.operations.sites import SitePlan
+from service.operations.plan_results import Pick, SitePlan
 from warehouse.published import Build
 
 # A point with a name, and `rows` of a label and a text for its tooltip.
@@ -68,7 +68,7 @@ def map_content(
             if store.id in outcome.scenario.remove
         ],
         "centers": list(_centers(build, outcome)),
-        "notes": [*_changes(outcome), *(note.message for note in caveats)],
+        "notes": [*_of_plan(plan), *_changes(outcome), *(note.message for note in caveats)],
     }
 
 
@@ -102,6 +102,7 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
     added, picks = len(outcome.scenario.add), plan.picks if plan else []
     first_added, first_pick = len(outcome.stores) - added, len(outcome.stores) - len(picks)
     centers = {row["id"]: row["name"] for row in build.tables["centers"].to_pylist()}
+    in_dollars = not plan or plan.unit == "dollars"
     markers = []
     for at, row in enumerate(outcome.store_table().to_pylist()):
         pick = picks[at - first_pick] if at >= first_pick else None
@@ -110,10 +111,10 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
             "Format": row["type"],
             "Carries": ", ".join(labels[segment] for segment in row["segments"]),
             "Supplied by": centers.get(row["dc"]),
-            "Revenue a year": dollars(row["revenue"]),
-            "Lost to supply caps": dollars(lost) if lost >= 1 else None,
+            "Revenue a year": dollars(row["revenue"]) if in_dollars else None,
+            "Lost to supply caps": dollars(lost) if in_dollars and lost >= 1 else None,
             "Cost to open": dollars(pick.cost) if pick else None,
-            "Adds a year": dollars(pick.gain) if pick else None,
+            "Adds a year": dollars(pick.marginal_gain) if pick and in_dollars else None,
         }
         shown = marker(row["name"], row["lon"], row["lat"], facts)
         if at >= first_added:
@@ -121,13 +122,31 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
             place = zones.table["place"][zone].as_py() or f"Zone {zones.ids[zone]}"
             shown |= {
                 "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
-                "number": 1 + (at - first_pick if pick else len(picks) + at - first_added),
+                "number": 1 + len(picks) + at - first_added,
                 "detail": row["type"],
-                "figure": short_dollars(pick.gain) if pick else short_dollars(row["revenue"]),
-                "figure_is": "adds a year" if pick else "sells a year",
+                "figure": short_dollars(row["revenue"]) if in_dollars else "",
+                "figure_is": "sells a year" if in_dollars else "",
             }
-        markers.append(shown)
+        markers.append(shown | _listing(pick, in_dollars) if pick else shown)
     return markers
+
+
+def _listing(pick: Pick, in_dollars: bool) -> dict[str, object]:
+    payback = f" · {pays_back(pick.payback_years)}" if pick.profit is not None else ""
+    index = index_points(pick.net_new_index, signed=True)
+    return {
+        "number": pick.rank,
+        "detail": pick.type + payback,
+        "figure": short_dollars(pick.marginal_gain) if in_dollars else index,
+        "figure_is": "adds a year" if in_dollars else "net new index",
+    }
+
+
+def _of_plan(plan: SitePlan | None) -> Iterator[str]:
+    if plan and len(plan.picks) > 1:
+        yield "Each pick's figure is what it adds with the others open, so they need not add up."
+    if plan and plan.unit == "index":
+        yield INDEX_MEANS
 
 
 def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
@@ -159,7 +178,10 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
     yield "Our share", f"{totals.share:.1%}"
     if plan:
         yield "The plan costs", short_dollars(plan.spent)
-        yield "It adds a year", short_dollars(plan.gain)
+        if plan.unit == "index":
+            yield "Its net new index", index_points(plan.net_new_index, signed=True)
+        else:
+            yield "It adds a year", short_dollars(plan.gain)
         return
     yield "Revenue a year", short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:

@@ -48,12 +48,13 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
         largest = outcome.demand[first:].sum(axis=1)
         category = trade.segment_index(segment) if segment else first + int(largest.argmax())
         specialty, segment = outcome.demand[category], trade.segments[category - first]
+    existing = outcome.stores[: len(outcome.stores) - len(outcome.added)]
     # Rounded far below what a colour or a tooltip shows, which halves the JSON.
     return ZoneLayers(
         build=build.id,
         segment=segment or None,
         stores=[store.id for store in outcome.stores],
-        standing=[_standing(build).get(store.id) for store in outcome.stores],
+        standing=[_standing(build)[store.id] for store in existing] + [None] * len(outcome.added),
         demand=demand.round(2).tolist(),
         specialty=specialty.round(2).tolist(),
         share=share_of(captured, demand).round(6).tolist(),

@@ -17,7 +17,7 @@ from service.maps.on_screen import PageRequest, as_on_screen
 from service.operations.map import MapRequest as MapRequest
 from service.operations.notes import Notes, notes
 from service.operations.operation import Context
-from service.operations.sites import SitePlan
+from service.operations.plan_results import SitePlan
 from warehouse.published import Build
 
 _FOLDER = Path(__file__).parent

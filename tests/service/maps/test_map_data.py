@@ -109,7 +109,8 @@ def test_a_plans_map_numbers_its_picks_as_the_plan_does(riverton, tmp_path, caps
     stores = content_of(tmp_path / "a.html")["stores"]
     planned = {store["number"]: store for store in stores if "number" in store}
     assert len(picks) > 1
-    for number, pick in enumerate(picks, 1):
+    for pick in picks:
+        number = pick["rank"]
         assert (planned[number]["lon"], planned[number]["lat"]) == (pick["lon"], pick["lat"])
-        assert dict(planned[number]["rows"])["Adds a year"] == f"${pick['gain']:,.0f}"
+        assert dict(planned[number]["rows"])["Adds a year"] == f"${pick['marginal_gain']:,.0f}"
     assert planned[len(picks) + 1]["name"] == "Signed"

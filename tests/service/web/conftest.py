@@ -7,6 +7,7 @@ import pytest
 
 from service import call
 from tests.browser import chromium
+from tests.chains import read_rows, small_chain, write_rows
 from tests.servers import census_reply, on_loopback, serving
 from tests.service.web.driver import dashboard
 from tests.support import bakery
@@ -85,6 +86,32 @@ def browser():
 def shared(browser, server):
     with dashboard(browser, server) as opened:
         yield opened.open("market=riverton")
+
+
+@pytest.fixture(scope="session")
+def twelve(web_home, elsewhere):
+    """A chain of twelve stores, with three candidates, and rivals in the largest zones."""
+    folder = small_chain(web_home / "markets" / "twelve", stores=12, candidates=3)
+    zones = sorted(read_rows(folder / "zones.csv"), key=lambda zone: float(zone["pop"]))
+    rivals = [{"lon": zone["lon"], "lat": zone["lat"]} for zone in zones[-20:]]
+    write_rows(folder / "competitors.csv", rivals)
+    for market in ("twelve", "riverton"):  # the server would start a process for each
+        elsewhere("describe_market", market=market)
+
+
+@pytest.fixture(scope="module")
+def small_tab(browser, server, twelve):
+    with dashboard(browser, server, width=1024, height=640) as opened:
+        yield opened.open("market=riverton")
+
+
+@pytest.fixture
+def board(small_tab):
+    """The cheapest start: a small window, in which the test opens a link of its own."""
+    small_tab.page.keyboard.press("Escape")
+    small_tab.asked.clear()
+    yield small_tab
+    small_tab.check_clean()
 
 
 @pytest.fixture

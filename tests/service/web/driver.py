@@ -1,5 +1,6 @@
 """The dashboard as a user meets it. Every wait is on a condition."""
 
+import json
 import re
 from contextlib import contextmanager
 
@@ -209,6 +210,28 @@ def number(text):
     sign, digits, unit = re.fullmatch(r"([+\u2212]?)\$([\d,.]+)([kMB]?)", text).groups()
     size = float(digits.replace(",", "")) * {"": 1, "k": 1e3, "M": 1e6, "B": 1e9}[unit]
     return -size if sign == "\u2212" else size
+
+
+def rows(board, selector):
+    """The badge and the name of each row of a list on screen."""
+    found = board.page.locator(selector)
+    badges, names = (found.locator(part).all_inner_texts() for part in (".badge", ".name"))
+    return list(zip(badges, names, strict=True))
+
+
+def exported(board):
+    """The data of the map that the button saves."""
+    return content_of(board.download("Export map"))
+
+
+def content_of(download):
+    page = download.path().read_text("utf-8")
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+
+
+def marked(content, key):
+    """The `number` or the `letter` of each of a map's stores that has one, and its name."""
+    return [(str(one[key]), one["name"]) for one in content["stores"] if key in one]
 
 
 def violations(board):

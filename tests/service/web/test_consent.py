@@ -3,22 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import BASEMAP, dashboard
+from tests.service.web.driver import BASEMAP
 
 ADDRESSES = b"Name,Address,City,State\nMill,1 Mill St,Riverton,IA\n"
 
 
-@pytest.fixture(scope="module")
-def tab(browser, server):
-    with dashboard(browser, server, width=1024, height=640) as opened:
-        yield opened.open("market=riverton")
-
-
 @pytest.fixture
-def unasked(tab, census):
-    tab.page.evaluate("localStorage.clear(); dispatchEvent(new Event('storage'))")
+def unasked(board, census):
+    board.page.evaluate("localStorage.clear(); dispatchEvent(new Event('storage'))")
     census.asked.clear()
-    return tab.settled()
+    return board.settled()
 
 
 def test_no_street_tile_is_fetched_until_the_user_agrees(unasked):

@@ -1,14 +1,13 @@
 """A click acts once, and what is shown, saved or exported is what is on screen, from one build."""
 
-import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import open_tab
-from tests.chains import read_rows, small_chain, write_rows
-from tests.service.web.driver import dashboard
+from tests.chains import small_chain
+from tests.service.web.driver import content_of, exported, marked, rows
 
 KIOSKS = "market=riverton&scn=kiosk@41.55,-93.62|kiosk@41.52,-93.66@@@Mill|shop@41.5,-93.62"
 _ROWS = "rows => rows.map(({ children }) => [children[0].innerText, children[1].firstChild.data])"
@@ -33,54 +32,11 @@ _WATCH_BUILDS = """async () => {
 }"""
 
 
-def rivals_in(folder, zones):
-    write_rows(folder / "competitors.csv", [{"lon": z["lon"], "lat": z["lat"]} for z in zones])
-
-
-@pytest.fixture(scope="module")
-def tab(browser, server, elsewhere, web_home):
-    folder = small_chain(web_home / "markets" / "twelve", stores=12, candidates=3)
-    rivals_in(folder, sorted(read_rows(folder / "zones.csv"), key=lambda z: float(z["pop"]))[-20:])
-    elsewhere("describe_market", market="twelve")
-    with dashboard(browser, server, width=1100, height=640) as opened:
-        yield opened.open("market=riverton")
-
-
-@pytest.fixture
-def board(tab):
-    """Each test opens a link of its own."""
-    tab.page.keyboard.press("Escape")
-    tab.asked.clear()
-    yield tab
-    tab.check_clean()
-
-
-def exported(board):
-    """The data of the map that the button saves."""
-    return content_of(board.download("Export map"))
-
-
-def content_of(download):
-    page = download.path().read_text()
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
-
-
-def marked(content, key):
-    return [(str(one[key]), one["name"]) for one in content["stores"] if key in one]
-
-
 def legend_of(page):
     """The colour of each of the legend's classes, by its label."""
     classes = page.locator("#legend ul:not(.kinds) li")
     pairs = "rows => rows.map(row => [row.textContent, row.firstChild.style.backgroundColor])"
     return dict(classes.evaluate_all(pairs))
-
-
-def rows(board, selector):
-    """The badge and the name of each row of a list on screen."""
-    found = board.page.locator(selector)
-    badges, names = (found.locator(part).all_inner_texts() for part in (".badge", ".name"))
-    return list(zip(badges, names, strict=True))
 
 
 def test_a_double_click_removes_or_adds_one_store_but_undoes_two_steps(board):
@@ -140,8 +96,9 @@ def test_a_link_with_all_nine_assumptions_keeps_them(board):
 
 
 @pytest.fixture(scope="module")
-def busy_map(tab, browser):
+def busy_map(small_tab, browser):
     """A view with all that a map can hold: what the screen showed, and its export, opened."""
+    tab = small_tab
     stores = "store@41.6,-93.6|store@41.52,-93.66@@@Mill"
     tab.open(f"market=twelve&scn={stores}&budget=1000000&mode=primary&comp=0&store=s001")
     seen = {"planned": rows(tab, ".picks li"), "legend": legend_of(tab.page)}

@@ -105,8 +105,8 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
     plan = atlanta.settled().server.call("find_sites", **brief)
     assert atlanta.figure("gain", "#plan") == round(plan["gain"])
     gains = [number(gain.get_attribute("title")) for gain in page.locator(".picks .delta").all()]
-    assert gains == [round(pick["gain"]) for pick in plan["picks"]]
-    expect(page.locator("#markers .pick")).to_have_text([f"{n + 1}" for n in range(len(gains))])
+    assert gains == sorted((round(pick["marginal_gain"]) for pick in plan["picks"]), reverse=True)
+    expect(page.locator("#markers .pick")).to_have_text([f"{n}" for n in range(len(gains), 0, -1)])
     gap = (
         f"within {math.ceil(plan['gap'] * 1e4) / 1e4:.2%} of" if plan["gap"] else "Proven the best"
     )
@@ -121,10 +121,12 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
     drawn = [number(gain) for _, gain in dots]
     assert drawn == pytest.approx([point["gain"] for point in expected], rel=0.006)
 
+    ranks = [pick["rank"] for pick in plan["picks"]]
     page.locator(".picks button").first.click()
-    expect(page.locator("#zone-card")).to_contain_text(plan["picks"][0]["geoid"])
+    expect(page.locator("#zone-card")).to_contain_text(plan["picks"][ranks.index(1)]["geoid"])
     atlanta.press("Adopt this plan")
-    adopted = atlanta.agrees_with(add=plan["add"])
+    best_first = [plan["add"][1 + ranks.index(rank)] for rank in sorted(ranks)]
+    adopted = atlanta.agrees_with(add=[BROOKHAVEN, *best_first])
     assert adopted["scenario"] == pytest.approx(plan["after"])
     assert atlanta.figure("calendar_revenue-change") == round(adopted["change"]["calendar_revenue"])
     expect(page.locator("#markers .pick")).to_have_count(0)

@@ -53,7 +53,7 @@ def shows(board, ranked):
     for rank, site in enumerate(ranked, 1):
         assert board.figure("measure", f"[data-site={site['id']}]") == round(site["profit"])
         marker = board.page.locator("#markers").get_by_title(f"Site {rank}, {site['name']}")
-        expect(marker).to_have_text(str(rank))
+        expect(marker).to_have_text([] if site["open"] else [str(rank)])
 
 
 def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board):
@@ -78,8 +78,7 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
     board.press("Add to the scenario")
     [added] = board.args()["add"]
     assert added["name"] == cheaper[0]["name"]
-    others = [site for site in sites if site["id"] != cheaper[0]["id"]]
-    shows(board, server.call("evaluate_sites", sites=others, add=[added])["sites"])
+    shows(board, server.call("evaluate_sites", sites=sites, add=[added])["sites"])
     board.show("Stores")
     expect(page.locator("#markers .site")).to_have_count(0)
 

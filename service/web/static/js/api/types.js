@@ -9,15 +9,21 @@
  * @property {string[]} [segments]
  * @property {string | null} [name]
  * @property {string | null} [dc]
+ * @property {string | null} [id] that of the site which it was
+ * @property {number | null} [cost]
+ * @property {number | null} [rent]
+ * @property {string | null} [address]
+ * @property {number | null} [floor_area]
  */
 
 /**
  * @typedef {{dc: string, category: string, factor: number}} CapacityScale
  * @typedef {{code: string, message: string}} Note
  * @typedef {{build: string, sources: Note[], checks: Note[], caveats: Note[]}} Result
+ * @typedef {"dollars" | "index"} Unit an index where the saved fit is too weak for dollars
  * @typedef {{lon: number, lat: number}} Point
  * @typedef {Point & {id: string, name: string}} Site
- * @typedef {{name: string, cost: number, size: number, carries: string[]}} StoreFormat
+ * @typedef {{name: string, cost: number, rent: number, size: number, carries: string[]}} StoreFormat
  * @typedef {Site & {type: string, size: number, segments: string[], dc: string | null}} Store
  * @typedef {{default: string, markets: {name: string}[], operations: string[]}} Markets
  */
@@ -30,6 +36,7 @@
  * @property {string} trade
  * @property {number} candidates
  * @property {number} stores_with_sales
+ * @property {boolean} has_fit
  * @property {boolean} can_plan
  * @property {import("../screening/types.js").Study} screening
  * @property {number} zones
@@ -121,8 +128,13 @@
 
 /**
  * @typedef {Point & ZoneName & {type: string, size: number, segments: string[]}} PlannedSite
- * @typedef {PlannedSite & {cost: number, gain: number}} PlanPick
+ * @typedef {{rank: number, marginal_gain: number, net_new_index: number | null}} Merit
+ * @typedef {{cost: number, payback_years: number | null, never_pays_back: boolean}} Payback
+ * @typedef {PlannedSite & Merit & Payback & {name: string | null}} PlanPick
  * @typedef {object} Plan
+ * @property {Unit} unit
+ * @property {NewStore[]} add the scenario's stores, then the picks
+ * @property {number | null} net_new_index
  * @property {string} objective
  * @property {number} budget
  * @property {PlanPick[]} picks
@@ -135,7 +147,8 @@
  */
 
 /**
- * @typedef {{points: {budget: number, gain: number}[]}} BudgetCurve
+ * @typedef {{budget: number, gain: number, net_new_index: number | null}} CurvePoint
+ * @typedef {{points: CurvePoint[]}} BudgetCurve
  * @typedef {{step: number, centers: (CenterLoad & {value: number})[]}} CapacityValue
  * @typedef {{week: number, dc: string | null, mean: number, peak: number}} WeeklyOrder
  */
@@ -179,12 +192,16 @@
  */
 
 /**
- * @typedef {{name: string | null, totals: Totals, open_stores: number, cost: number}} Side
+ * @typedef {Record<"open_stores" | "cost" | "yearly_cost", number>} Outlay
+ * @typedef {Record<"profit" | "payback_years" | "net_new_index", number | null>} Return
+ * @typedef {Outlay & Return & {name: string | null, totals: Totals}} Side
+ * @typedef {Record<"a" | "b" | "change_index", number | null> & {name: string, change: number}} ComparedStore
  * @typedef {object} Comparison
+ * @property {Unit} unit
  * @property {Side} a
  * @property {Side} b
  * @property {Totals} change
- * @property {{name: string, a: number | null, b: number | null, change: number}[]} stores
+ * @property {ComparedStore[]} stores
  * @property {{name: string, a: number, b: number}[]} assumptions
  * @property {Note[]} caveats
  */

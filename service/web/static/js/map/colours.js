@@ -6,7 +6,7 @@
 import { LAYERS, NO_VALUE, perKm2, scaleOf } from "/static/maps/scales.js";
 import { layers, market } from "../state/data.js";
 import { state } from "../state/store.js";
-import { storeName } from "../ui/format.js";
+import { proposedName } from "../ui/format.js";
 import { isDark } from "../ui/theme.js";
 
 /** @type {Color} */
@@ -54,11 +54,13 @@ export function colouring() {
   const [shown, values] = byArea ? perKm2(layer, totals, land) : [layer, totals];
   const { add = [], remove: _, capacity_scale: __, ...rest } = layers.args;
   const existing = new Map(here.stores.map((store) => [store.id, store]));
-  const stores = from.stores.map((id, at) => ({
-    ...(existing.get(id) ?? add[Number(id.replace("new-", ""))]),
-    name: storeName(here, add, id),
-    standing: from.standing[at],
-  }));
+  const firstAdded = from.stores.length - add.length;
+  const stores = from.stores.map((id, at) => {
+    const [old, index] = [existing.get(id), at - firstAdded];
+    const store = index < 0 ? old : add[index];
+    const name = index < 0 ? old?.name || id : proposedName(store, index);
+    return { ...store, name, standing: from.standing[at] };
+  });
   // Classes hold still while stores change, so that a new colour means a new value.
   const classes = JSON.stringify([layer.id, from.build, rest]);
   const breaks = last?.classes === classes ? last.made.scale.breaks : undefined;

@@ -2,10 +2,11 @@
 
 /** @import { Market, NewStore, Point } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
+import { addedBy, bestFirst, measureOf, paybackOf } from "../panels/picks.js";
 import { currentPlan, draft, outcome } from "../state/data.js";
 import { state } from "../state/store.js";
 import { h } from "../ui/dom.js";
-import { letter, money, proposedName, signedMoney, titled, zoneName } from "../ui/format.js";
+import { letter, money, pickName, proposedName, titled } from "../ui/format.js";
 import { inSight, projection, reveal } from "./camera.js";
 import { dragging } from "./drag.js";
 
@@ -23,6 +24,7 @@ export function markers(market) {
   const pin = (kind, point, title, text) =>
     inSight(pixelOf(point), 20) &&
     h(`span.badge.${kind}`, { role: "img", title, style: at(pixelOf(point)) }, text);
+  const plan = currentPlan();
   const crowded = market.stores.filter((store) => inSight(pixelOf(store), 0)).length > CROWD;
   const existing = crowded ? "existing.small" : "existing";
   return [
@@ -33,15 +35,20 @@ export function markers(market) {
         ? pin("existing.closed", store, `${name}: closed`)
         : pin(existing, store, `${name}: ${sales.get(store.id) ?? "…"} a year`);
     }),
-    currentPlan()?.picks.map((pick, index) => {
-      const gain = `${titled(pick.type)}, ${signedMoney(pick.gain)} a year`;
-      return pin(
-        draft.fresh ? "pick" : "pick.stale",
-        pick,
-        `Pick ${index + 1}, ${zoneName(pick)}: ${gain}`,
-        index + 1,
-      );
-    }),
+    // The best on top.
+    plan &&
+      bestFirst(plan)
+        .reverse()
+        .map((pick) => {
+          const about = [
+            titled(pick.type),
+            `${addedBy(plan, pick)} ${measureOf(plan)}`,
+            paybackOf(pick),
+          ];
+          const title = `Pick ${pick.rank}, ${pickName(pick)}: ${about.filter(Boolean).join(", ")}`;
+          const kind = ["pick", pick.never_pays_back && "unpaid", !draft.fresh && "stale"];
+          return pin(kind.filter(Boolean).join("."), pick, title, pick.rank);
+        }),
     // In a box of their own: one that was moved among its siblings would lose the pointer.
     h(
       "div.movable",

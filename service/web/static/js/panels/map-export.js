@@ -25,7 +25,7 @@ import { argsOf } from "../state/view.js";
 import { download } from "../ui/download.js";
 import { letter, proposedName, storeName } from "../ui/format.js";
 import { toast } from "../ui/messages.js";
-import { pickPins, planFigures, planNotes } from "./plan-export.js";
+import { pickPins, planFigures, planNotes } from "./picks.js";
 
 let exporting = false;
 export const isExporting = () => exporting;

@@ -5,6 +5,7 @@
 /** @import { Child } from "../ui/dom.js" */
 import { errors, market, retry } from "../state/data.js";
 import { set, state, undo } from "../state/store.js";
+import { addedIds } from "../state/view.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { letter } from "../ui/format.js";
@@ -26,7 +27,11 @@ function failure({ kind, message }) {
   if (kind === "token") return notice({ title: message }, button("Enter token", tokenDialog));
   if (kind === "input") {
     const title = market.error ? "This market cannot be shown." : "This cannot be worked out.";
-    const named = message.replace(/'new-(\d+)'/g, (_, index) => letter(Number(index)));
+    const ids = market.value ? addedIds(market.value, state.view.add) : [];
+    const named = message.replace(
+      /'(new-\d+)'/g,
+      (quoted, id) => letter(ids.indexOf(id)) || quoted,
+    );
     return notice({ title, lines: [named] }, [
       market.error && button("Retry", retry),
       state.undos.length > 0 && button("Undo", undo),

@@ -7,29 +7,29 @@ import { currentPlan, draft, market, proven } from "../state/data.js";
 import { adopt } from "../state/edits.js";
 import { changed, commit, state } from "../state/store.js";
 import { roundStep } from "../ui/chart.js";
-import { button, delta, facts, segmented, waiting } from "../ui/controls.js";
+import { button, delta, facts, points, segmented, waiting } from "../ui/controls.js";
 import { focusSoon, h } from "../ui/dom.js";
 import {
   counted,
   dollars,
   parseMoney,
   percent,
+  pickName,
   roundMoney,
   storeKind,
   titled,
-  zoneName,
 } from "../ui/format.js";
 import { budgetCurve } from "./curve.js";
+import { bestFirst, measureOf, paybackOf, WITH_THE_OTHERS } from "./picks.js";
 
 /** With no plan yet, the box suggests a round sum for about this many of the dearest stores. */
 const SUGGESTED_STORES = 6;
 
-/** @type {Record<string, string>} */
-export const MEASURES = {
-  calendar_revenue: "a year after peak weeks",
-  revenue: "a year in average weeks",
-  profit: "profit a year",
-};
+/** Caveats that change how the plan should be read. The others are about the market. */
+const OWN_CAVEATS = /^(budget_|weak_fit|cannot_rank)/;
+
+/** @param {Plan} plan */
+const canChoose = ({ caveats }) => !caveats.some(({ code }) => code === "cannot_rank");
 
 /** What is in the box, and the market and budget that it was typed under. */
 let typed = { text: "", under: "", refused: false };
@@ -96,23 +96,30 @@ function result(here) {
   if (!plan) return draft.error ? null : waiting("Searching for sites…");
   const current = draft.fresh && !state.passing;
   const take = () => {
-    adopt(plan.picks);
+    adopt(plan);
     focusSoon("#tab-stores");
   };
   const discard = () => {
     commit({ budget: null });
     focusSoon("#budget");
   };
-  const picks = plan.picks.map((pick, index) => pickRow(here, pick, index));
-  const unspent = plan.caveats.filter(({ code }) => code.startsWith("budget_"));
+  const picks = bestFirst(plan).map((pick) => pickRow(here, plan, pick));
+  const remarks = [
+    picks.length > 1 && WITH_THE_OTHERS,
+    ...plan.caveats.map(({ code, message }) => OWN_CAVEATS.test(code) && message),
+  ];
   return [
     h(
       "div.scroll",
       { id: "plan", class: current ? null : "stale" },
       headline(plan),
       h("ol.rows.picks", {}, picks),
-      unspent.map(({ message }) => h("p.hint.aside", {}, message)),
-      budgetCurve(plan),
+      h(
+        "div.aside.stack",
+        {},
+        remarks.map((text) => text && h("p.hint", {}, text)),
+      ),
+      canChoose(plan) && budgetCurve(plan),
     ),
     h(
       "div.panel-foot",
@@ -142,21 +149,21 @@ function introduction({ formats }) {
 /** @param {Plan} plan */
 function headline(plan) {
   const spent = `${roundMoney(plan.spent)} of ${roundMoney(plan.budget)}`;
+  const gain =
+    plan.unit === "index" ? points(plan.net_new_index, "gain") : delta(plan.gain, "gain");
   return h(
     "div.headline",
     { role: "status" },
-    h("p.gain", {}, delta(plan.gain, "gain") ?? "No gain"),
-    h(
-      "p.hint",
-      {},
-      `${MEASURES[plan.objective]} · ${counted(plan.picks.length, "store")}, ${spent}`,
-    ),
-    plan === proven.fresh ? proof(plan) : !proven.error && waiting("Improving and proving…"),
+    h("p.gain", {}, gain ?? "No gain"),
+    h("p.hint", {}, `${measureOf(plan)} · ${counted(plan.picks.length, "store")}, ${spent}`),
+    plan === proven.fresh
+      ? canChoose(plan) && proof(plan)
+      : !proven.error && waiting("Improving and proving…"),
   );
 }
 
 /** @param {Plan} plan */
-function proof({ gap, bound, proof }) {
+function proof({ gap, bound, proof, unit }) {
   // Rounded up, so that the page never claims more than was proved.
   const near = gap && `Proven within ${percent(Math.ceil(gap * 1e4) / 1e4, 2)} of the best`;
   const limit = gap === 0 ? "more" : `over ${dollars(Math.ceil(bound))}`;
@@ -164,31 +171,36 @@ function proof({ gap, bound, proof }) {
     "p.proof",
     { title: proof },
     h("strong", { "data-figure": "gap" }, gap === 0 ? "Proven the best" : near),
-    h("span", {}, `No plan on these sites gains ${limit}.`),
+    (gap === 0 || unit === "dollars") && h("span", {}, `No plan on these sites gains ${limit}.`),
   );
 }
 
-/** @param {Market} here @param {PlanPick} pick @param {number} index */
-function pickRow(here, pick, index) {
+/** @param {Market} here @param {Plan} plan @param {PlanPick} pick */
+function pickRow(here, plan, pick) {
   const show = () => {
     reveal(pick);
     commit({ selected: pick.geoid });
   };
-  const title = `${storeKind(here, pick)}. Costs ${roundMoney(pick.cost)}.`;
+  const costs = [`Costs ${roundMoney(pick.cost)}`, paybackOf(pick)].filter(Boolean).join(", and ");
+  const title = `${storeKind(here, pick)}. ${costs}.`;
+  const adds =
+    plan.unit === "index" ? points(pick.net_new_index) : delta(pick.marginal_gain, "pick-gain");
   return h(
     "li",
     {},
     h(
       "button.row",
       { type: "button", onclick: show, title },
-      h("span.badge.pick", {}, index + 1),
+      h("span.badge.pick", { class: pick.never_pays_back ? "unpaid" : null }, pick.rank),
       h(
         "span.naming",
         {},
-        h("span.name", {}, zoneName(pick)),
-        h("span.hint", {}, titled(pick.type)),
+        h("span.name", {}, pickName(pick)),
+        pick.never_pays_back
+          ? h("span.hint.loss", {}, "Never pays back")
+          : h("span.hint", {}, titled(pick.type)),
       ),
-      h("span.figures", {}, delta(pick.gain, "pick-gain")),
+      h("span.figures", {}, adds),
     ),
   );
 }

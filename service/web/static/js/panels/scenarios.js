@@ -82,7 +82,7 @@ function saveForm(all) {
     const { name, note, withPlan } = form;
     async function args() {
       if (withPlan && state.view.budget !== null) update({ said: "Waiting for the plan…" });
-      const add = withPicks((withPlan && (await finalPlan())?.picks) || []);
+      const add = withPicks(withPlan ? await finalPlan() : null);
       return { ...argsOf({ ...state.view, add }), name, note: note || null, overwrite };
     }
     write("save_scenario", args, ({ name }) => {

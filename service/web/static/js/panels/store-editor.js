@@ -36,11 +36,29 @@ export function storeEditor(here, store, index, sold) {
     sizeChoice(index, store.size ?? format.size),
     field("Latitude", lat),
     field("Longitude", lon),
+    field(
+      "Cost to open, $",
+      ownAmount(store.cost, format.cost, (cost) => edit({ cost })),
+    ),
+    field(
+      "Rent a year, $",
+      ownAmount(store.rent, format.rent, (rent) => edit({ rent })),
+    ),
     here.centers.length > 0 && centerChoice(here, store, sold, edit),
     format.carries.includes("segments") && segmentChoice(here, store, sold, edit),
     sold && diversion(sold.id),
     sold && tradeAreas(sold.id),
   );
+}
+
+/**
+ * Left blank, it is the format's.
+ * @param {number | null | undefined} own @param {number} usual
+ * @param {(amount: number | null) => void} take
+ */
+function ownAmount(own, usual, take) {
+  const props = { min: 0, required: false, placeholder: usual, value: own ?? "" };
+  return numberInput(usual, (amount) => take(Number.isNaN(amount) ? null : amount), props);
 }
 
 /** @param {number} index @param {number} now */

@@ -29,11 +29,12 @@ export function undoButtons() {
 /** @param {Market} here */
 function stores(here) {
   const { add } = state.view;
-  // New stores' ids are their places in the list, which an earlier answer may count otherwise.
-  const aligned = (outcome.args?.add?.length ?? 0) === add.length;
-  const rows = outcome.value?.stores.filter(({ status }) => aligned || status !== "new");
-  const sales = new Map(rows?.map((store) => [store.id, store]));
-  const ideas = add.map((store, index) => proposed(here, store, index, sales.get(`new-${index}`)));
+  const rows = outcome.value?.stores ?? [];
+  const sales = new Map(rows.flatMap((row) => (row.status === "new" ? [] : [[row.id, row]])));
+  // New stores come in the order of the list, which an earlier answer may count otherwise.
+  const added = rows.filter(({ status }) => status === "new");
+  const sold = added.length === add.length ? added : [];
+  const ideas = add.map((store, index) => proposed(here, store, index, sold[index]));
   const chain = here.stores.map((store) => existing(here, store, sales.get(store.id)));
   return [
     h("div.adders", { role: "group", "aria-label": "Add a store" }, here.formats.map(adder)),
@@ -98,7 +99,7 @@ function naming(name, kind) {
 function existing(here, store, sold) {
   const closed = state.view.remove.includes(store.id);
   const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
-  const open = chosenStore() === store.id;
+  const open = !closed && chosenStore() === store.id;
   const label = [
     h("span.badge.existing"),
     naming(name, closed ? "Closed" : storeKind(here, store)),
@@ -156,7 +157,7 @@ function proposed(here, store, index, sold) {
   };
   return h(
     "li",
-    { "data-store": `new-${index}`, class: open ? "open" : null },
+    { "data-store": sold?.id, class: open ? "open" : null },
     h(
       "div.row",
       {},

@@ -1,17 +1,20 @@
 /** A broker's list: the file that was dropped, how it was read, and its ranking. */
 
 /** @import { Feed } from "../api/feed.js" */
+/** @import { Market } from "../api/types.js" */
 /** @import { Evaluation, SiteFile, Verdict } from "./types.js" */
 import { call } from "../api/client.js";
 import { allows, callWithConsent } from "../state/consent.js";
 import { feed, isScreening, market, scenario } from "../state/data.js";
 import { arrange, changed, commit, set, state } from "../state/store.js";
+import { tidyStore } from "../state/view.js";
 import { scrollSoon } from "../ui/dom.js";
+import { formatOf } from "../ui/format.js";
 
 /** The server's limit. */
 const MOST_BYTES = 5_000_000;
 /** More than this would bury the map, and nobody reads that far. */
-export const MOST_SHOWN = 200;
+const MOST_SHOWN = 200;
 
 /** @typedef {{columns?: Record<string, string>, sheet?: string, decimal?: string}} Choices */
 
@@ -56,11 +59,9 @@ export const ranking = feed(
   { inline: true },
 );
 
-/** The best first. A site that is in the scenario already would only compete with itself. */
-export function rankedSites() {
-  const taken = new Set(state.view.add.map(({ lon, lat }) => `${lon} ${lat}`));
-  const sites = onShow() && !ranking.error ? (ranking.value?.sites ?? []) : [];
-  return sites.filter(({ lon, lat }) => !taken.has(`${lon} ${lat}`));
+/** The best first. */
+export function listedSites() {
+  return onShow() && !ranking.error ? (ranking.value?.sites.slice(0, MOST_SHOWN) ?? []) : [];
 }
 
 /** @param {File} file */
@@ -91,14 +92,21 @@ export function toggleSite({ id }) {
   scrollSoon("#sites .open");
 }
 
-/** @param {Verdict} site */
-export function addToScenario({ type, lon, lat, size, segments, dc, ...site }) {
-  const name = siteName(site);
-  commit({ add: [...state.view.add, { type, lon, lat, size, segments, name, dc }] });
+/** It keeps its id, by which the server knows it to be open. @param {Market} here @param {Verdict} site */
+export function addToScenario(here, site) {
+  const { add } = state.view;
+  const format = formatOf(here, site.type);
+  const store = tidyStore({
+    ...site,
+    // Lists from different hands share ids such as 1 and 2, and two stores cannot.
+    id: [...here.stores, ...add].some(({ id }) => id === site.id) ? null : site.id,
+    size: site.stated_size,
+    // What is only its format's goes on following the market's settings.
+    cost: site.cost === format.cost ? null : site.cost,
+    rent: site.rent === format.rent ? null : site.rent,
+  });
+  commit({ add: [...add, store] });
 }
-
-/** @param {Pick<Verdict, "id" | "name" | "address">} site */
-export const siteName = ({ id, name, address }) => (name !== id && name) || address || id;
 
 /** @param {typeof list.file} file @param {Choices} choices */
 function replace(file, choices) {

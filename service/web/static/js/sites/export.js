@@ -2,27 +2,27 @@
 
 /** @import { Market } from "../api/types.js" */
 import { count, money } from "../ui/format.js";
-import { ranking, siteName } from "./data.js";
-import { sitesOnMap } from "./markers.js";
-import { kindOf, MEASURES, ownCaveats } from "./panel.js";
+import { listedSites, ranking } from "./data.js";
+import { kindOf, MEASURES, openAs, ownCaveats } from "./panel.js";
 
 /** @param {Market} here */
 export function sitePins(here) {
-  const found = ranking.value;
-  if (!found) return [];
-  const written = found.unit === "index" ? count : money;
-  return sitesOnMap().map((site, index) => ({
-    number: index + 1,
-    name: siteName(site),
+  const by = ranking.value?.ranked_by;
+  const written = by === "net_new_index" ? count : money;
+  return listedSites().map((site) => ({
+    number: site.rank,
+    name: site.name,
     lon: site.lon,
     lat: site.lat,
-    detail: kindOf(here, site),
-    figure: written(site[found.ranked_by] ?? 0),
-    figure_is: MEASURES[found.ranked_by].toLowerCase(),
+    detail: [openAs(here, site), kindOf(here, site)].filter(Boolean).join(" · "),
+    figure: by && written(site[by] ?? 0),
+    figure_is: by && MEASURES[by].toLowerCase(),
   }));
 }
 
 export function siteNotes() {
-  if (!ranking.value || !sitesOnMap().length) return [];
-  return ["Each ranked site is judged as if it alone opened.", ...ownCaveats(ranking.value)];
+  if (!ranking.value || !listedSites().length) return [];
+  const { caveats } = ranking.value;
+  const unranked = caveats.flatMap(({ code, message }) => (code === "cannot_rank" ? message : []));
+  return [...unranked, "Each site is judged as if it alone opened.", ...ownCaveats(ranking.value)];
 }

@@ -4,15 +4,16 @@
 /** @import { Tab } from "../ui/controls.js" */
 /** @import { Calibration, Fitted } from "./types.js" */
 import { call } from "../api/client.js";
-import { feed, isScreening, market, offers } from "../state/data.js";
+import { answered, feed, isScreening, market, offers } from "../state/data.js";
 import { changed, set, state } from "../state/store.js";
 import { chart, pathOf, roundStep } from "../ui/chart.js";
 import { button, facts, table, waiting } from "../ui/controls.js";
 import { byId, h } from "../ui/dom.js";
 import { counted, money, percent, roundMoney, titled } from "../ui/format.js";
-import { toast } from "../ui/messages.js";
+import { dialog, showDialog, toast } from "../ui/messages.js";
 
-const OWN_CAVEATS = /^(stores_left|outlying|weak_fit|narrow_lead|simple_rule|few_stores)/;
+const OWN_CAVEATS =
+  /^(stores_left|outlying|weak_fit|narrow_lead|simple_rule|few_stores|cannot_rank)/;
 const short = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** A fit is slow, so it waits for the tab to open, and is then kept. */
@@ -25,7 +26,7 @@ const fit = feed(
   () => {
     if (state.layout.tray === "fit" && !isScreening()) wantedFor = state.view.market;
     const wanted = wantedFor === state.view.market && market.value?.stores_with_sales;
-    return wanted ? { market: wantedFor } : null;
+    return wanted ? { market: wantedFor, saved: market.value?.has_fit } : null;
   },
   { inline: true },
 );
@@ -51,6 +52,7 @@ function body() {
     h(
       "div.stack.scroll",
       { tabindex: 0 },
+      h("p.hint", { id: "fit-status" }, status(found)),
       h("p.verdict", { class: found.beats_average ? "good" : "weak" }, found.verdict),
       facts([
         ["Median error of the model", h("strong", {}, percent(found.median_error))],
@@ -62,6 +64,12 @@ function body() {
     plot(found),
     h("div.scroll", { tabindex: 0 }, parameters(found)),
   );
+}
+
+/** @param {Calibration} found */
+function status({ saved, caveats }) {
+  const differs = caveats.find(({ code }) => code === "not_the_saved_fit");
+  return saved ? "This is the saved fit." : (differs?.message ?? "No fit is saved yet.");
 }
 
 /** @param {Calibration} found */
@@ -116,15 +124,51 @@ function parameters(found) {
 }
 
 function saveButton() {
-  if (!fit.fresh || !offers("apply_calibration")) return null;
+  const found = fit.fresh;
+  if (!found || found.saved || !offers("apply_calibration")) return null;
   const title = "Write it to the market's settings, for every later result";
-  return button(saving ? "Saving…" : "Save this fit", save, { class: "quiet", title, off: saving });
+  const press = () => (found.replaces ? confirmReplacing(found) : save(found));
+  return button(saving ? "Saving…" : "Save this fit", press, {
+    class: "quiet",
+    title,
+    off: saving,
+  });
 }
 
-async function save() {
+/** @param {Calibration} found */
+function confirmReplacing(found) {
+  const replace = () => {
+    dialog.close();
+    save(found);
+  };
+  const now = `${counted(found.stores.length, "store")}, with a median error of ${percent(found.median_error)}`;
+  showDialog(
+    "Replace the saved fit?",
+    h(
+      "div.stack.account",
+      {},
+      h("p", {}, `The market has ${found.replaces}. The one on screen is a fit to ${now}.`),
+      h(
+        "div.answers",
+        {},
+        button("Replace it", replace),
+        button("Keep the saved fit", () => dialog.close()),
+      ),
+    ),
+  );
+}
+
+/** @param {Calibration} found */
+async function save(found) {
   saving = true;
+  // A fit may have been saved from a terminal since this one was made.
+  market.refresh();
   changed();
   try {
+    await answered([]);
+    if (market.fresh?.build !== found.build) {
+      throw market.error ?? new Error("The market has changed since. Look at its fit again first.");
+    }
     await call("apply_calibration", fit.args);
     toast("The fit is saved in the market");
     market.refresh(); // its new build then has everything else asked for again

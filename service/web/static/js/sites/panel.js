@@ -6,19 +6,19 @@
 /** @import { Evaluation, Verdict } from "./types.js" */
 import { reveal } from "../map/camera.js";
 import { market } from "../state/data.js";
+import { state } from "../state/store.js";
+import { addedIds } from "../state/view.js";
 import { amount, button, facts, iconButton, waiting } from "../ui/controls.js";
 import { byId, focusSoon, h } from "../ui/dom.js";
-import { count, counted, money, percent, storeKind } from "../ui/format.js";
+import { count, counted, letter, money, paysBack, percent, storeKind } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import {
   addToScenario,
   dropFile,
   list,
-  MOST_SHOWN,
-  rankedSites,
+  listedSites,
   ranking,
   reading,
-  siteName,
   takeFile,
   toggleSite,
 } from "./data.js";
@@ -31,7 +31,7 @@ export const MEASURES = {
   net_new_index: "Net new, average store = 100",
 };
 /** Caveats that change how the list should be read. The others are about the market. */
-const OWN_CAVEATS = /^(not_fitted|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes)_)/;
+const OWN_CAVEATS = /^(not_fitted|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes?)_)/;
 
 /** @param {Evaluation} found */
 export const ownCaveats = ({ caveats }) =>
@@ -111,20 +111,30 @@ function obstacle() {
 
 /** @param {Market} here */
 function ranked(here) {
-  const [found, sites] = [ranking.value, rankedSites()];
+  const [found, sites] = [ranking.value, listedSites()];
   if (!found || ranking.error) return null;
-  const [added, more] = [found.sites.length - sites.length, sites.length - MOST_SHOWN];
+  const more = found.sites.length - sites.length;
   const remarks = [
-    more > 0 && `${count(more)} more rank lower. \`candy evaluate\` lists them all.`,
-    added > 0 && `Already in the scenario, and so not listed: ${count(added)}.`,
+    more > 0 && `${count(more)} more are not shown. \`candy evaluate\` lists them all.`,
     ...ownCaveats(found),
   ];
-  const rows = sites.slice(0, MOST_SHOWN).map((site, at) => row(here, found, site, at + 1));
+  const whyUnranked = found.caveats.find(({ code }) => code === "cannot_rank")?.message;
   return h(
     "div",
     { class: ranking.fresh ? null : "stale" },
-    h("div.list-head", {}, h("h2", {}, "If it alone opens"), MEASURES[found.ranked_by]),
-    h("ol.rows", {}, rows),
+    found.ranked_by
+      ? h("div.list-head", {}, h("h2", {}, "If it alone opens"), MEASURES[found.ranked_by])
+      : h(
+          "div.aside.stack",
+          {},
+          h("h2", {}, "These sites cannot be ranked"),
+          h("p", {}, whyUnranked),
+        ),
+    h(
+      "ol.rows",
+      {},
+      sites.map((site) => row(here, found, site)),
+    ),
     h(
       "div.aside.stack",
       {},
@@ -137,6 +147,13 @@ function ranked(here) {
 export const kindOf = (here, site) =>
   storeKind(here, { ...site, size: Number(site.size.toPrecision(3)) });
 
+/** @param {Market} here @param {Verdict} site */
+export function openAs(here, { open_as }) {
+  if (open_as === null) return null;
+  const index = addedIds(here, state.view.add).indexOf(open_as);
+  return index < 0 ? "Open already" : `Added as ${letter(index)}`;
+}
+
 /** @param {Evaluation} found @param {number | null} value @param {string} name */
 function figure({ unit }, value, name) {
   if (value === null) return "–";
@@ -144,15 +161,15 @@ function figure({ unit }, value, name) {
   return h("span", { class: value < 0 ? "loss" : null }, amount(value, name));
 }
 
-/** @param {Market} here @param {Evaluation} found @param {Verdict} site @param {number} rank */
-function row(here, found, site, rank) {
+/** @param {Market} here @param {Evaluation} found @param {Verdict} site */
+function row(here, found, site) {
   const open = list.open === site.id;
   const onclick = () => {
     toggleSite(site);
     reveal(site);
   };
   const sales = site.sales === null ? kindOf(here, site) : `Sells ${money(site.sales)}`;
-  const payback = site.payback_years && ` · pays back in ${site.payback_years.toFixed(1)} years`;
+  const payback = site.payback_years && paysBack(site.payback_years);
   return h(
     "li",
     { key: site.id, class: open ? "open" : null, "data-site": site.id },
@@ -162,14 +179,14 @@ function row(here, found, site, rank) {
       h(
         "button.opener",
         { type: "button", "aria-expanded": open, onclick },
-        h("span.badge.site", {}, rank),
+        h("span.badge.site", {}, site.rank),
         h(
           "span.naming",
           {},
-          h("span.name", { title: siteName(site) }, siteName(site)),
-          h("span.hint", {}, sales, payback || null),
+          h("span.name", { title: site.name }, site.name),
+          h("span.hint", {}, [openAs(here, site), sales, payback].filter(Boolean).join(" · ")),
         ),
-        h("span.figures", {}, figure(found, site[found.ranked_by], "measure")),
+        found.ranked_by && h("span.figures", {}, figure(found, site[found.ranked_by], "measure")),
       ),
     ),
     open && details(here, found, site),
@@ -185,10 +202,14 @@ function details(here, found, site) {
   const range = low !== null && [figure(found, low, "low"), " to ", figure(found, high, "high")];
   const even = site.break_even_sales;
   /** @type {[string, Child][]} */
-  const lines = [
+  const forecast = [
     [dollars ? "Sales a year" : "Sales, average store = 100", figure(found, sales, "sales")],
     ["80% range", range],
     ["New to the chain", figure(found, net, "net")],
+  ];
+  /** @type {[string, Child][]} */
+  const lines = [
+    ...(found.ranked_by ? forecast : []),
     ["Breaks even at", even !== null && amount(even)],
     ["Cost to open", amount(site.cost)],
   ];
@@ -202,7 +223,7 @@ function details(here, found, site) {
   const area = site.floor_area && `${count(site.floor_area)} sq ft`;
   const alike = site.similar_stores.map(({ id, name }) => name || id).join(", ");
   const add = () => {
-    addToScenario(site);
+    addToScenario(here, site);
     focusSoon("#tab-sites");
   };
   return h(
@@ -213,9 +234,11 @@ function details(here, found, site) {
       {},
       h("p.hint", {}, [site.address, kindOf(here, site), area].filter(Boolean).join(" · ")),
       facts(lines.filter(([, value]) => value)),
-      losses.length > 0 && h("div", {}, h("h3", {}, "Takes from"), facts(losses)),
+      found.ranked_by &&
+        losses.length > 0 &&
+        h("div", {}, h("h3", {}, "Takes from"), facts(losses)),
       alike && h("div", {}, h("h3", {}, "Most like"), h("p.hint", {}, alike)),
-      button([icon("plus"), "Add to the scenario"], add),
+      !site.open && button([icon("plus"), "Add to the scenario"], add, { off: !ranking.fresh }),
     ),
   );
 }

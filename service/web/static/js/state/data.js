@@ -4,7 +4,7 @@
 import { ApiError, call, get } from "../api/client.js";
 import { Feed } from "../api/feed.js";
 import { changed, nextChange, state, watch } from "./store.js";
-import { argsOf } from "./view.js";
+import { addedIds, argsOf } from "./view.js";
 
 const RETRY_AFTER_MS = 3000;
 /** The budget curve's points, as multiples of the plan's budget. */
@@ -83,8 +83,8 @@ export const tract = feed("get_tract", () =>
 
 /** The store whose row is open: the one being edited, or else the chosen one. */
 export function chosenStore() {
-  const { store, remove } = state.view;
-  if (state.editing !== null) return `new-${state.editing}`;
+  const { add, store, remove } = state.view;
+  if (state.editing !== null) return market.value && addedIds(market.value, add)[state.editing];
   return store !== null && !remove.includes(store) ? store : null;
 }
 

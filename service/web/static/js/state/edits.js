@@ -1,11 +1,11 @@
 /** What a planner does to a scenario. */
 
-/** @import { Market, NewStore, PlanPick, Point } from "../api/types.js" */
+/** @import { Market, NewStore, Plan, Point } from "../api/types.js" */
 /** @import { View } from "./view.js" */
 import { scrollSoon } from "../ui/dom.js";
-import { zoneName } from "../ui/format.js";
+import { pickName } from "../ui/format.js";
 import { arrange, commit, set, state } from "./store.js";
-import { ASSUMPTIONS, assumptionsOf, BASELINE, blankView } from "./view.js";
+import { ASSUMPTIONS, assumptionsOf, BASELINE, blankView, tidyStore } from "./view.js";
 
 /** To about a metre, which keeps links short. @param {Point} point */
 export function rounded({ lon, lat }) {
@@ -36,7 +36,7 @@ export function addStore(type, point) {
 export function editStore(index) {
   set({ editing: index });
   arrange({ side: "stores" });
-  scrollSoon(`[data-store="new-${index}"]`);
+  scrollSoon("#proposed .open");
 }
 
 /** Open an existing store's row and show its trade areas, or put them away. @param {string} id */
@@ -104,25 +104,29 @@ export function changedAssumptions({ defaults }) {
 }
 
 /**
- * The proposed stores and a plan's. A pick names no center, so it follows the nearest if moved.
- * @param {PlanPick[]} picks @returns {NewStore[]}
+ * The proposed stores and a plan's, best first. A pick names no center, so it follows the nearest
+ * if moved.
+ * @param {Plan | null} plan @returns {NewStore[]}
  */
-export function withPicks(picks) {
+export function withPicks(plan) {
   const { add } = state.view;
+  if (!plan) return add;
   const names = new Set(add.map(({ name }) => name));
-  const stores = picks.map((pick) => {
-    const { type, lon, lat, size, segments } = pick;
-    let name = zoneName(pick);
-    for (let count = 2; names.has(name); count += 1) name = `${zoneName(pick)} ${count}`;
+  const first = plan.add.length - plan.picks.length;
+  const picked = plan.picks.map((pick, at) => ({ pick, store: plan.add[first + at] }));
+  picked.sort((one, other) => one.pick.rank - other.pick.rank);
+  const stores = picked.map(({ pick, store }) => {
+    let name = pickName(pick);
+    for (let count = 2; names.has(name); count += 1) name = `${pickName(pick)} ${count}`;
     names.add(name);
-    return { type, lon, lat, size, segments, name };
+    return tidyStore({ ...store, name, dc: null });
   });
   return [...add, ...stores];
 }
 
-/** @param {PlanPick[]} picks */
-export function adopt(picks) {
+/** @param {Plan} plan */
+export function adopt(plan) {
   set({ editing: null });
-  commit({ add: withPicks(picks), budget: null });
+  commit({ add: withPicks(plan), budget: null });
   arrange({ side: "stores" });
 }

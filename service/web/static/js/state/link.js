@@ -2,7 +2,7 @@
 
 /** @import { CapacityScale, NewStore } from "../api/types.js" */
 /** @import { View } from "./view.js" */
-import { ASSUMPTIONS, tidyStore } from "./view.js";
+import { ASSUMPTIONS, termsOf, tidyStore } from "./view.js";
 
 /** @param {View} view */
 export function hashOf(view) {
@@ -53,8 +53,9 @@ function encode(text) {
 const isWord = (text) => !/[\s@|,:=+]/.test(text);
 
 /** @param {NewStore} store */
-function fitsShorthand({ type, segments = [], name, dc }) {
-  return !dc && !name?.includes("|") && [type ?? "", ...segments].every(isWord);
+function fitsShorthand({ type, segments = [], name, dc, ...site }) {
+  const plain = !dc && !Object.keys(termsOf(site)).length;
+  return plain && !name?.includes("|") && [type ?? "", ...segments].every(isWord);
 }
 
 /** @param {NewStore} store */

@@ -87,7 +87,7 @@ export function argsOf({ market, assumptions, add, remove, scales }) {
 }
 
 /** A store without what it leaves to the market's defaults. @param {NewStore} store */
-export function tidyStore({ type, lon, lat, size, segments, name, dc }) {
+export function tidyStore({ type, lon, lat, size, segments, name, dc, ...site }) {
   return {
     ...(type && { type }),
     lon,
@@ -96,7 +96,27 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc }) {
     ...(segments?.length && { segments }),
     ...(name && { name }),
     ...(dc && { dc }),
+    ...termsOf(site),
   };
+}
+
+/** What a store keeps of the site that it was. A rent of 0 is a rent. @param {Partial<NewStore>} store */
+export function termsOf({ id, cost, rent, address, floor_area }) {
+  const terms = Object.entries({ id, cost, rent, address, floor_area });
+  return Object.fromEntries(terms.filter(([, value]) => value || value === 0));
+}
+
+/**
+ * What results call each proposed store: its own id, or else the next of new-0, new-1, ... that is free.
+ * @param {{stores: {id: string}[]}} market @param {NewStore[]} add
+ */
+export function addedIds({ stores }, add) {
+  const taken = new Set([...stores, ...add].map(({ id }) => id));
+  let next = 0;
+  return add.map(({ id }) => {
+    while (!id && taken.has(`new-${next}`)) next += 1;
+    return id || `new-${next++}`;
+  });
 }
 
 /** The assumptions that are given, or null for none. @param {Record<string, any>} args */

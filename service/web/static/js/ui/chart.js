@@ -1,4 +1,4 @@
-/** A small line chart of dollars. */
+/** A small line chart. */
 
 /** @import { Child } from "./dom.js" */
 import { h } from "./dom.js";
@@ -13,12 +13,22 @@ const MARGIN = { left: 46, right: 16, top: 8, bottom: 18 };
  * @property {number} height
  * @property {[number, number]} span the first and last x
  * @property {number} most the largest y
+ * @property {(value: number) => string} [written] a value of y; by default as dollars
  * @property {[number, string][]} ticks along x
  * @property {(x: (value: number) => number, y: (value: number) => number) => Child} marks
  */
 
 /** @param {Chart} chart */
-export function chart({ label, width, height, span: [first, last], most, ticks, marks }) {
+export function chart({
+  label,
+  width,
+  height,
+  span: [first, last],
+  most,
+  ticks,
+  marks,
+  written = roundMoney,
+}) {
   const step = roundStep(Math.max(most, 3) / 3);
   const levels = Array.from({ length: Math.ceil(most / step || 1) + 1 }, (_, at) => at * step);
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
@@ -33,7 +43,7 @@ export function chart({ label, width, height, span: [first, last], most, ticks, 
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
     levels.map((level) => [
       h("line.rule", { x1: MARGIN.left, x2: right, y1: y(level), y2: y(level) }),
-      h("text", { x: MARGIN.left - 6, y: y(level) + 4, "text-anchor": "end" }, roundMoney(level)),
+      h("text", { x: MARGIN.left - 6, y: y(level) + 4, "text-anchor": "end" }, written(level)),
     ]),
     ticks.map(([at, text]) =>
       h("text", { x: x(at), y: height - 3, "text-anchor": "middle" }, text),

@@ -3,7 +3,7 @@
 /** @import { Child, Handler, Prop } from "./dom.js" */
 /** @import { IconName } from "./icons.js" */
 import { focusSoon, h } from "./dom.js";
-import { dollars, money, signedMoney } from "./format.js";
+import { dollars, money, signedIndex, signedMoney } from "./format.js";
 import { icon } from "./icons.js";
 
 /**
@@ -91,6 +91,13 @@ export function delta(value, name, good = 1) {
   const tone = good === 0 ? null : value * good > 0 ? "up" : "down";
   const props = { class: tone, title: dollars(value), "data-figure": name };
   return h("span.delta", props, signedMoney(value));
+}
+
+/** The same as an index of sales. @param {number | null} index @param {string} [name] */
+export function points(index, name) {
+  if (!index) return null;
+  const props = { class: index > 0 ? "up" : "down", "data-figure": name };
+  return h("span.delta", props, signedIndex(index));
 }
 
 /** @param {[Child, Child][]} rows terms and their values */

@@ -1,6 +1,7 @@
 /** Numbers and names as people read and type them. */
 
-/** @import { Market, NewStore, ZoneName } from "../api/types.js" */
+/** @import { Market, NewStore, PlanPick, ZoneName } from "../api/types.js" */
+import { addedIds } from "../state/view.js";
 
 const MINUS = "−";
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
@@ -27,6 +28,16 @@ export const roundMoney = (amount) => money(amount).replace(/\.0+(?=\D)|(?<=\.\d
 
 /** @param {number} amount */
 export const signedMoney = (amount) => (Math.round(amount) > 0 ? "+" : "") + money(amount);
+
+/** A change in sales, where our average store sells 100. @param {number | null} index */
+export function signedIndex(index) {
+  const points = Math.round(index ?? 0);
+  return `${points > 0 ? "+" : points < 0 ? MINUS : ""}${count(Math.abs(points))}`;
+}
+
+/** @param {number | null} years null for never */
+export const paysBack = (years) =>
+  years === null ? "never pays back" : `pays back in ${years.toFixed(1)} years`;
 
 /** @param {number} share @param {number} [digits] */
 export function percent(share, digits = 1) {
@@ -77,10 +88,13 @@ export const proposedName = (store, index) => store.name || `New store ${letter(
 
 /** The name of a store in a result. @param {Market} market @param {NewStore[]} add @param {string} id */
 export function storeName(market, add, id) {
-  const existing = market.stores.find((store) => store.id === id);
-  const index = Number(id.replace("new-", ""));
-  return existing?.name || (add[index] ? proposedName(add[index], index) : id);
+  const index = addedIds(market, add).indexOf(id);
+  if (index >= 0) return proposedName(add[index], index);
+  return market.stores.find((store) => store.id === id)?.name || id;
 }
+
+/** @param {PlanPick} pick */
+export const pickName = (pick) => pick.name || zoneName(pick);
 
 /** Land in no town goes by its county's name, which fits a list. @param {ZoneName} zone */
 export function zoneName({ place, geoid }) {
