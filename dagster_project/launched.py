@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import dagster as dg
 
 from candy_engine.errors import unknown
-from dagster_project.resources import ACCEPT_DROP_TAG, LIVE_TAG, MarketRun
+from dagster_project.resources import ACCEPT_DROP_TAG, LIVE_TAG, PARTITION_TAG, MarketRun
 from dagster_project.steps import Selection
 from warehouse.home import known_markets
 from warehouse.progress import progress_to
@@ -21,7 +21,7 @@ class MarketResource(dg.ConfigurableResource[MarketRun | None]):
         run, log = context.run, context.log
         assert run is not None
         assert log is not None
-        markets, name = known_markets(), run.tags.get("dagster/partition", "")
+        markets, name = known_markets(), run.tags.get(PARTITION_TAG, "")
         if not name:
             yield None
             return

@@ -15,6 +15,7 @@ from warehouse.staging import Staging, staged
 if TYPE_CHECKING:
     from dagster_project.steps import Selection
 
+PARTITION_TAG = "dagster/partition"
 LIVE_TAG = "candy/live"
 ACCEPT_DROP_TAG = "candy/accept_drop"
 

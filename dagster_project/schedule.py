@@ -1,8 +1,10 @@
 """The monthly refresh of every market."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 
 import dagster as dg
 
@@ -15,6 +17,8 @@ from warehouse.sources.refresh import follows_sources
 
 # Overture releases in the second half of each month.
 _MONTHLY = "0 6 1 * *"
+# Dagster accepts the 31st of a month that has none, and then never starts a run.
+_NEVER = r"(?i)\S+\s+\S+\s+31\s+((0?[2469]|11|feb|apr|jun|sep|nov),?)+\s+\*"
 
 
 def _runs(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
@@ -28,9 +32,12 @@ def _runs(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
 
 
 def _schedule(cron: str) -> dg.ScheduleDefinition:
-    try:
-        # Dagster only warns of a step such as */90, which it then runs too often.
-        with warnings.catch_warnings(action="error", category=UserWarning):
+    # Dagster only warns of a step such as */90, which it then runs too often.
+    with (
+        suppress(dg.DagsterInvalidDefinitionError, UserWarning),
+        warnings.catch_warnings(action="error", category=UserWarning),
+    ):
+        if not re.fullmatch(_NEVER, cron):
             return dg.schedule(
                 name="monthly_refresh",
                 description="Fetches the markets that follow live sources, and rebuilds the rest.",
@@ -38,10 +45,9 @@ def _schedule(cron: str) -> dg.ScheduleDefinition:
                 cron_schedule=cron,
                 default_status=dg.DefaultScheduleStatus.RUNNING,
             )(_runs)
-    except (dg.DagsterInvalidDefinitionError, UserWarning):
-        raise InputError(
-            f"CANDY_SCHEDULE is {cron!r}; it must be a cron expression, such as {_MONTHLY!r}."
-        ) from None
+    raise InputError(
+        f"CANDY_SCHEDULE is {cron!r}; it must be a valid cron expression, such as {_MONTHLY!r}."
+    )
 
 
 monthly_refresh = _schedule(os.environ.get("CANDY_SCHEDULE", "").strip() or _MONTHLY)

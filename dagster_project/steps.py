@@ -6,16 +6,13 @@ the UI's buttons make, has to do the work of the others as well.
 
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import dagster as dg
 
-from candy_engine.errors import InputError
 from dagster_project.markets import MARKETS, register_markets
-from dagster_project.resources import MarketRun
-from warehouse.home import known_markets
+from dagster_project.resources import LIVE_TAG, PARTITION_TAG, MarketRun
 
 Make = Callable[[MarketRun], dg.MaterializeResult[None]]
 Judge = Callable[[MarketRun], dg.AssetCheckResult]
@@ -52,7 +49,7 @@ def check(asset: str, name: str, description: str, judge: Judge) -> dg.AssetChec
         context: dg.AssetCheckExecutionContext, market: dg.ResourceParam[MarketRun | None]
     ) -> dg.AssetCheckResult:
         if market is None:
-            return _in_every_market(asset, name, context.instance)
+            return _in_every_market(context)
         return market.selection.check(asset, market) if market.selection else judge(market)
 
     with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
@@ -70,31 +67,21 @@ def verdict(market: MarketRun, problems: list[str], *, passed: bool) -> dg.Asset
     )
 
 
-def _in_every_market(asset: str, name: str, instance: dg.DagsterInstance) -> dg.AssetCheckResult:
-    """For the UI's button that executes a check, which names no partition."""
-    markets, results = known_markets(), {}
-    for key in register_markets(instance):
-        with ExitStack() as closing:
-            market = MarketRun(markets[key], closing)
-            try:
-                results[key] = Selection(set(), {asset}).check(asset, market)
-            except (InputError, _Blocked) as error:
-                results[key] = verdict(market, [str(error)], passed=False)
-    failed = {key: one.metadata["problems"] for key, one in results.items() if not one.passed}
-    # The UI shows the last result as the check's state, so the failures go last.
-    for key, one in sorted(results.items(), key=lambda pair: pair[0] in failed):
-        instance.report_runless_asset_event(
-            dg.AssetCheckEvaluation(
-                dg.AssetKey(asset),
-                name,
-                one.passed,
-                one.metadata,
-                description=one.description,
-                partition=key,
-            )
-        )
+def _in_every_market(context: dg.AssetCheckExecutionContext) -> dg.AssetCheckResult:
+    """The UI's button that executes a check names no partition, so each gets a run of its own."""
+
+    def passes(market: str) -> bool:
+        tags = {PARTITION_TAG: market, LIVE_TAG: "false"}
+        return context.job_def.execute_in_process(
+            instance=context.instance, tags=tags, raise_on_error=False
+        ).success
+
+    markets = register_markets(context.instance)
+    failed = [market for market in markets if not passes(market)]
+    if failed and markets[-1] not in failed:
+        passes(failed[0])  # the UI shows the newest result as the check's state
     description = f"Failed in {', '.join(failed)}." if failed else "Passed in every market."
-    return dg.AssetCheckResult(passed=not failed, description=description, metadata=failed)
+    return dg.AssetCheckResult(passed=not failed, description=description)
 
 
 class _Blocked(dg.Failure):

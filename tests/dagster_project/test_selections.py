@@ -69,5 +69,5 @@ def test_executing_a_check_gives_a_result_for_each_market_and_publishes_nothing(
     assert not newest[0].evaluation.passed
     each = {"atlanta": True, "bad": False, "good": True, "houston": True}
     assert latest_results(launch.instance) == each | {None: False}
-    assert launch("good").success
+    assert launch(None).get_asset_check_evaluations()[0].description == "Failed in bad."
     assert not find_market("good").warehouse.exists()

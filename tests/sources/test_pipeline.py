@@ -51,6 +51,7 @@ def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
     [
         ("CANDY_SCHEDULE", "monthly"),
         ("CANDY_SCHEDULE", "*/90 * * * *"),
+        ("CANDY_SCHEDULE", "0 6 31 4 *"),
         ("CANDY_RETRY_SECONDS", "2s"),
     ],
 )
