@@ -91,7 +91,7 @@ def _unrelated(site: Store, store: Store) -> bool:
     """Another name and another part of town: the same id on two lists."""
     if not (site.name and store.name) or _named_alike(site, store):
         return False
-    return bool(haversine_km(site.lon, site.lat, store.lon, store.lat) > _NUDGE_KM)
+    return not _near([site], [store], _NUDGE_KM, lambda *_: True)
 
 
 def _named_alike(site: Store, store: Store) -> bool:

@@ -56,12 +56,11 @@ def can_rank(build: Build, outcome: Outcome) -> bool:
 
 def is_flat(fit: SavedFit, predicted: Floats) -> bool:
     """`predicted` holds the fitted sales of our stores."""
-    if fit.beats_average and not fit.narrow_lead:
-        return False
     low, high = np.quantile(predicted, [0.25, 0.75]) if len(predicted) else (0, np.inf)
     ignores_distance = fit.values.get("beta", np.inf) < RANGES["beta"].usual[0]
     same_everywhere = ignores_distance and high <= low * (1 + _FLAT_MODEL)
-    return fit.baseline_median_error < _FLAT_SALES or bool(same_everywhere)
+    explained = fit.beats_average and not fit.narrow_lead
+    return bool(same_everywhere) or (fit.baseline_median_error < _FLAT_SALES and not explained)
 
 
 class Index:
@@ -69,7 +68,7 @@ class Index:
 
     def __init__(self, outcome: Outcome) -> None:
         chain = outcome
-        if outcome.market.stores:
+        if outcome.market.stores and any(vars(outcome.scenario).values()):
             chain = run_market(outcome.market, outcome.assumptions)
         self._usual = chain.totals.revenue / max(len(chain.stores), 1)
 

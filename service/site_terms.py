@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cache
 from math import isclose
 from statistics import median
 from typing import Any
 
 from candy_engine.errors import InputError
 from candy_engine.planning.brief import Candidate
-from candy_engine.trade import Format
 from service.fit_standing import standing_of
 from warehouse.published import Build
 
@@ -24,7 +24,7 @@ def store_of(row: Row, build: Build, assumptions: Mapping[str, float]) -> Candid
     unmeasured = not standing.size_measured and assumptions.get("alpha", alpha) == alpha
     if size and standing.sizes and unmeasured and isclose(size, _by_area(row, build), rel_tol=1e-3):
         # No sales show what more floor than our stores have, or less, is worth.
-        tried = (*standing.sizes, _format(row, build).size)
+        tried = (*standing.sizes, build.settings.formats[_kind(row, build)].size)
         given["size"] = min(max(size, min(tried)), max(tried))
     return Candidate(**{key: value for key, value in given.items() if value is not None})
 
@@ -45,21 +45,22 @@ def with_rents(rows: list[Row], build: Build) -> list[Row]:
     That is the median of its own format if any states a rent, and by the square foot if it can be.
     """
     asking = [row for row in rows if row["rent"]]
-    bare = [row for row in rows if row["rent"] is None and not _format(row, build).rent]
-    usual: dict[int, tuple[float, float]] = {}
-    trade = build.market.trade
-    for kind in {trade.format_index(row["type"]) for row in bare if asking}:
-        peers = [row for row in asking if trade.format_index(row["type"]) == kind] or asking
+
+    @cache
+    def usual(kind: str) -> tuple[float, float]:
+        """The median rent, and the median for a square foot or else 0."""
+        peers = [row for row in asking if _kind(row, build) == kind] or asking
         rates = [row["rent"] / row["floor_area"] for row in peers if row["floor_area"]]
-        usual[kind] = median(row["rent"] for row in peers), median(rates or [0])
-    estimated = {}
-    for row in bare if asking else []:
-        whole, rate = usual[trade.format_index(row["type"])]
-        estimated[id(row)] = {
-            "rent": rate * (row["floor_area"] or 0) or whole,
-            "rent_estimated": True,
-        }
-    return [row | estimated.get(id(row), {"rent_estimated": False}) for row in rows]
+        return median(row["rent"] for row in peers), median(rates or [0])
+
+    def charged(row: Row) -> Row:
+        formats = build.settings.formats
+        if row["rent"] is not None or not asking or formats[kind := _kind(row, build)].rent:
+            return row | {"rent_estimated": False}
+        whole, rate = usual(kind)
+        return row | {"rent": rate * (row["floor_area"] or 0) or whole, "rent_estimated": True}
+
+    return [charged(row) for row in rows]
 
 
 def _by_area(row: Row, build: Build) -> float:
@@ -68,6 +69,7 @@ def _by_area(row: Row, build: Build) -> float:
     return float(row["floor_area"] / usual) if usual and row["floor_area"] else 0.0
 
 
-def _format(row: Row, build: Build) -> Format:
-    trade = build.market.trade
-    return list(trade.formats.values())[trade.format_index(row["type"])]
+def _kind(row: Row, build: Build) -> str:
+    """Its format. One that is unknown is refused later, with the site's name."""
+    formats = build.settings.formats
+    return row["type"] if row["type"] in formats else next(iter(formats))

@@ -45,8 +45,9 @@ def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdic
         return [-round(site.get(key) or 0, 2) for key in (by, "sales", "index")]
 
     ranks: dict[float, int] = {}
+    digits = 0 if by == "net_new_index" else 2  # as an index is shown
     return [
-        SiteVerdict(**site, rank=ranks.setdefault(merit(site)[0], place))
+        SiteVerdict(**site, rank=ranks.setdefault(round(site.get(by) or 0, digits), place))
         for place, site in enumerate(sorted(figures, key=merit), 1)
     ]
 

@@ -63,10 +63,10 @@ def plan(
         show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})
     else:
         show(result.proof)
+        said: tuple[str, ...] = ()
         if result.unit == "dollars":
+            said = plan_view.SHOWN_AS_CAPS
             plan_view.caps(result)
             plan_view.orders(orders)
-        show_caveats(
-            note for note in worth_saying(result) if note.code not in plan_view.SHOWN_AS_CAPS
-        )
+        show_caveats(note for note in worth_saying(result) if note.code not in said)
     files.write(result, orders, context)

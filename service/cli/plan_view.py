@@ -39,7 +39,7 @@ def picks(title: str, plan: SitePlan) -> None:
     whole = dollars(plan.gain) if in_dollars else index_points(plan.net_new_index)
     paid = [payback(plan.payback_years)] * has_profit
     rows.append(["", "In all", "", "", short_dollars(plan.spent), whole, *paid])
-    gain = ">Profit a year" if plan.objective == "profit" else ">Adds a year"
+    gain = ">Profit/yr" if plan.objective == "profit" else ">Adds a year"
     headers = [">#", "Place", "Zone", "Type", ">Cost", gain if in_dollars else ">Net new"]
     show_table(headers + [">Payback"] * has_profit, rows)
     if len(plan.picks) > 1:

@@ -35,8 +35,8 @@ def _expansion_plan(arguments: str) -> str:
 3. Pass its `add` to what_if, to see what the new stores take from ours.
 4. Pass the same `add` to capacity_value, to see whether supply limits the plan.
 5. Call budget_curve, to see whether a smaller or larger budget would serve better.
-Lead with the recommendation and its gain. Then give a table of sites, how far from the best
-possible the plan can be, the effect on existing stores, and the capacity to add."""
+Lead with the recommendation and its gain. Then give a table of sites in order of `rank`, how far
+from the best possible the plan can be, the effect on existing stores, and the capacity to add."""
 
 
 def _segment_brief(arguments: str) -> str:

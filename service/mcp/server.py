@@ -20,7 +20,8 @@ _INSTRUCTIONS = (
     "Candy Engine plans a retail chain's expansion: where to open, what it gains, and what to"
     " order. Call describe_market first, for the ids that other tools take. Calls keep no state:"
     " pass a scenario (add, remove, capacity_scale) to each one. Money is dollars a year unless a"
-    " week is named. Tell the user of each result's caveats. candy://method explains the model."
+    " week is named. Tell the user of each result's caveats. Where a result's `unit` is index, give"
+    " its indexes and none of its modelled dollars. candy://method explains the model."
 )
 _Call = ServerRequestContext[Any]
 

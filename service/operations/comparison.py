@@ -158,15 +158,12 @@ def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:
     in_a = _by_identity(a, list(range(len(a.added))))
     in_b = _by_identity(b, [twins.get(at, len(a.added) + at) for at in range(len(b.added))])
     index, found = Index(a), []
-    for key in sorted(in_a | in_b, key=lambda key: isinstance(key, int)):
-        rows = [side.get(key) for side in (in_a, in_b)]
-        was, now = (row["revenue"] if row else None for row in rows)
+    for key, row in sorted((in_a | in_b).items(), key=lambda item: isinstance(item[0], int)):
+        was, now = (side[key]["revenue"] if key in side else None for side in (in_a, in_b))
         change = (now or 0.0) - (was or 0.0)
-        own_id = next((row["id"] for row in rows if row and row["id"]), None)
         figures = {"a": was, "b": now, "change": change, "change_index": index.of(change)}
-        found.append(
-            ComparedStore.model_validate(in_b.get(key, rows[0]) | figures | {"id": own_id})
-        )
+        own_id = row["id"] or in_a.get(key, row)["id"]
+        found.append(ComparedStore.model_validate(row | figures | {"id": own_id}))
     return found
 
 

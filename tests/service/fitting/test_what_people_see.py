@@ -77,6 +77,13 @@ def test_sites_that_tie_share_a_rank(fitted):
     assert [site["rank"] for site in result["sites"]] == [1, 1, 3]
 
 
+def test_indexes_that_read_the_same_share_a_rank(weak):
+    sites = [HERE, HERE | {"size": 1.00001}]
+    first, second = call("evaluate_sites", market=weak, sites=sites)["sites"]
+    assert first["net_new_index"] > second["net_new_index"]
+    assert first["rank"] == second["rank"] == 1
+
+
 def test_picks_are_ranked_by_what_the_plan_loses_without_each(fitted, candy, tmp_path):
     asked = {"market": fitted, "objective": "profit", "budget": 2e6}
     sites = [

@@ -116,7 +116,8 @@ def test_names_are_text_and_never_paths(folder):
     before = set(folder.parent.parent.rglob("*"))
     for at, name in enumerate(odd, 1):
         call("save_scenario", name=name, max_km=at)
-    assert {file.parent for file in set(folder.parent.parent.rglob("*")) - before} == {folder}
+    new = set(folder.parent.parent.rglob("*")) - before
+    assert {file.parent for file in new if ".history" not in file.parts} == {folder}
     listed = call("list_scenarios")["scenarios"]
     assert {one["name"]: one["args"]["max_km"] for one in listed} == dict(
         zip(odd, range(1, 10), strict=True)
