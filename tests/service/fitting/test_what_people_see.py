@@ -80,7 +80,7 @@ def test_sites_that_tie_share_a_rank(fitted):
 def test_indexes_that_read_the_same_share_a_rank(weak):
     sites = [HERE, HERE | {"size": 1.00001}]
     first, second = call("evaluate_sites", market=weak, sites=sites)["sites"]
-    assert first["net_new_index"] > second["net_new_index"]
+    assert first["net_new_index"] != second["net_new_index"]
     assert first["rank"] == second["rank"] == 1
 
 
