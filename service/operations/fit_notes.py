@@ -45,8 +45,8 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         return
     if standing_of(build).unit == "index":
         message = (
-            "The saved fit predicts our stores no better than the chain average does, so its"
-            " figures are not dollars to expect."
+            "The saved fit predicts our stores little or no better than the chain average does,"
+            " so its figures are not dollars to expect."
         )
         yield Note(code="weak_fit", message=message)
     if parts := fits.changed_data(build):

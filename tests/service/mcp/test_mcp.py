@@ -27,7 +27,14 @@ NEEDED = {
     "site_profile": POINT,
 }
 # These need sales, scenarios or a file. The parity test reads their texts.
-NOT_ON_ATLANTA = ("calibrat", "save_scenario", "delete_scenario", "compare_scenarios", "read_sites")
+NOT_ON_ATLANTA = (
+    "calibrat",
+    "undo",
+    "save_scenario",
+    "delete_scenario",
+    "compare_scenarios",
+    "read_sites",
+)
 
 
 @pytest.fixture(scope="module")
