@@ -2,15 +2,18 @@
 
 import math
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import polars as pl
 
 from warehouse.files.columns import Column
+from warehouse.files.periods import words_of
 from warehouse.files.sheet import Sheet
 from warehouse.files.units import MONEY, Units, titled_units, units_alone, units_in
 
 _SUFFIX = r"(?i)^(.*?\d\)?)\s*([a-z/(+$].*)$"
+_UNIT_COLUMN = re.compile(r"(?:(\w+) .*?)?(units?|uom|period|basis|frequency|type|per|measure)")
 _ROUGHLY = r"(?i)^(~|±|\+/-|approx\.?|about|ca?\.|est\.?)\s*|\s*(\*+|±|\+/-|\(est\.?\))$"
 
 
@@ -66,6 +69,24 @@ def stated_units(sheet: Sheet, at: int, column: Column, chosen: Units) -> Stated
         {aspect: by for aspect, by in inherited.items() if aspect in units and aspect not in own},
         "" if "period" in units else doubtful,
     )
+
+
+def with_unit_column(sheet: Sheet, at: int, kind: str, used: Collection[int]) -> pl.Series:
+    """A column's cells, with the units from one such as `Rent period` written after them."""
+    text, first = sheet.text(at), words_of(sheet.headers[at]).partition(" ")[0]
+    if kind not in (*MONEY, "area", "number"):
+        return text
+    for other, header in enumerate(sheet.headers):
+        named = _UNIT_COLUMN.fullmatch(words_of(header))
+        if other in used or not named or not (named[1] == first or (other == at + 1)):
+            continue
+        words = sheet.text(other)
+        known = [cell for cell in words.unique() if units_alone(cell, kind)]
+        if known:
+            sheet.consulted.add(other)
+            joined = words.is_in(known) & text.str.contains(r"\d$")
+            return (text + " " + words).zip_with(joined, text)
+    return text
 
 
 def split_cells(text: pl.Series, kind: str) -> Cells:

@@ -26,7 +26,9 @@ _NOTE = re.compile(
     r"|(all )?(figures|amounts|dollars) ",
     re.I,
 )
-_RULE = re.compile(r"[-=_+]{3,}")
+_MOST_SUMMED = 500  # rows; each check adds them all up again
+_RULE = re.compile(r"[-=_+`]+")
+_COUNT = re.compile(r"\(?\d+ (store|shop|site|location)s?\)?", re.I)
 _GROUP = re.compile(r"\b(region|district|division|territory|stores|locations|sites)\b", re.I)
 
 
@@ -63,7 +65,7 @@ def table_rows(
     kept: list[Row] = []
     skipped: list[Row] = []
     closing: list[Row] = []
-    lone, after_gap = {}, False
+    lone, after_gap, group = {}, False, 0
     for line, cells in rows:
         filled = tuple(filter(None, cells))
         if not filled:
@@ -76,8 +78,10 @@ def table_rows(
             or filled in repeated
             or (_RULE.fullmatch(first) and all(map(_RULE.fullmatch, filled)))
             or _is_total(cells, first, places)
+            or _sums_unlabelled(kept, group, (line, cells), places)
         ):
             skipped.append((line, cells))
+            group = len(kept)
             continue
         if alone := alone and not _could_be_a_place(first, cells.index(first), places):
             lone[line] = first
@@ -86,7 +90,7 @@ def table_rows(
         else:
             kept += [*closing, (line, cells)]
             after_gap, closing = False, []
-    if len(kept) > 1 and (_sums_coordinates(kept, places) or _sums_unlabelled(kept, places)):
+    if len(kept) > 1 and _sums_coordinates(kept, places):
         skipped.append(kept.pop())
     sections = _sections(kept, lone)
     skipped += [row for row in kept if row[0] in sections] + closing
@@ -116,27 +120,30 @@ def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
     if not all(cell[0] not in "-0123456789" and _TOTAL.search(cell[:80]) for cell in placed):
         return False
     # `Total Wine` with no location is a row to correct, unless figures are all else it has.
-    words = [cell for cell in cells if any(map(str.isalpha, cell))]
+    words = [cell for cell in cells if any(map(str.isalpha, cell)) and not _COUNT.fullmatch(cell)]
     if _is_label(first) or any(map(_is_label, words[:2])):
         return True
-    return len(words) == 1 and bool(_TOTAL.search(words[0][:80])) and _leads(words[0], first)
-
-
-def _leads(label: str, first: str) -> bool:
-    return label == first and len(label.split()) <= 5
+    return words == [first] and len(first.split()) <= 5 and bool(_TOTAL.search(first[:80]))
 
 
 def _sums_coordinates(rows: list[Row], places: list[int]) -> bool:
     """Whether the last row is a total that was dragged across every column of figures."""
-    return any(map(_is_label, rows[-1][1])) and any(_is_sum(rows, at) for at in places)
+    cells = list(filter(None, rows[-1][1]))
+    if plain(cells[0]) == "average":
+        return True
+    return any(map(_is_label, cells)) and any(_is_sum(rows, at) for at in places)
 
 
-def _sums_unlabelled(rows: list[Row], places: list[int]) -> bool:
-    """Whether the last row is nowhere, and holds only figures, one of which is a column's sum."""
-    filled = [at for at, cell in enumerate(rows[-1][1]) if cell]
-    if set(filled) & set(places) or re.search(r"[^\W\d]", "".join(rows[-1][1])):
+def _sums_unlabelled(rows: list[Row], group: int, row: Row, places: list[int]) -> bool:
+    """Whether a row is nowhere, and holds the sum of those since `group`, or of them all."""
+    cells = row[1]
+    if any(cells[at] for at in places if at < len(cells)) or len(rows) > _MOST_SUMMED:
         return False
-    return any(_is_sum(rows, at) for at in filled)
+    figures = [at for at, cell in enumerate(cells) if re.fullmatch(r"[$\d,. ]{4,}", cell)]
+    # Any words are its group's, such as `North`, and not a store's own name.
+    if not rows or not {cell for cell in cells if re.search(r"[^\W\d]", cell)} <= set(rows[-1][1]):
+        return False
+    return any(_is_sum([*rows[start:], row], at) for start in {group, 0} for at in figures[:3])
 
 
 def _is_sum(rows: list[Row], at: int) -> bool:
@@ -145,6 +152,6 @@ def _is_sum(rows: list[Row], at: int) -> bool:
             figures = [float(re.sub(drop, "", row[at]).replace(point, ".") or 0) for _, row in rows]
         except (ValueError, IndexError):
             continue
-        if len(figures) > 2 and abs(2 * figures[-1] - sum(figures)) < 0.01:
+        if sum(map(bool, figures)) > 2 and abs(2 * figures[-1] - sum(figures)) < 0.01:
             return True
     return False

@@ -31,7 +31,8 @@ def read_heading(
     """`rows` are the file's first, and the one at `start` names the columns."""
     headers, end = list(rows[start]), start + 1
     above = _spread(rows, start, len(max(rows[start : end + 1], key=len)), merged or {})
-    for lower in rows[end : end + _MOST_LAYERS]:
+    for row in rows[end : end + _MOST_LAYERS]:
+        lower = [cell if cell.strip("-") else "" for cell in row]
         if _is_census_labels(lower, headers):
             end += 1
         elif _is_lower_header(lower, headers, layout):

@@ -65,6 +65,7 @@ def finite(values: pl.Series) -> pl.Series:
 def _bare(text: pl.Series, kind: str) -> pl.Series:
     bare = text.str.replace_all(r"US\$|[$€£°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
     bare = bare.str.replace(r"^\s*\((.*)\)$", "-${1}")  # an accountant's negative
+    bare = bare.str.replace(r"^([\d.,]+)-$", "-${1}")
     return bare.str.strip_chars()
 
 

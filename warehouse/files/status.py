@@ -12,11 +12,12 @@ from warehouse.files.dates import read_dates, shows_day_first
 from warehouse.files.periods import period_in, words_of
 from warehouse.files.sheet import SECTION, Sheet
 
-OPEN, CLOSED, PLANNED, TAKEN, UNCLEAR = "open", "closed", "planned", "taken", "unclear"
+OPEN, CLOSED, PLANNED, UNCLEAR = "open", "closed", "planned", "unclear"
+GONE, LEASED = "gone", "leased"  # a leased site is another's, but a leased store is ours
 LEFT_OUT = {
-    "stores": [CLOSED, PLANNED, TAKEN],
-    "competitors": [CLOSED, PLANNED, TAKEN],
-    "candidates": [TAKEN],
+    "stores": [CLOSED, PLANNED, GONE],
+    "competitors": [CLOSED, PLANNED, GONE],
+    "candidates": [GONE, LEASED],
 }
 # The first that a cell matches: `Temporarily closed` is open, and `Opening soon` is not.
 _STATES = {
@@ -25,13 +26,14 @@ _STATES = {
     r"\bnot (yet )?(open|trading|built)|\bpre ?open|\b(opening|opens|to open|to be opened)\b"
     r"|\b(propos|plann|pipeline|coming|upcoming|construct|future|approv|develop|prospect)\w*"
     r"|\b(loi|signed|pending|committed|candidate|announced|negotiat\w*|potential)\b": PLANNED,
-    r"\b(leased|taken|withdrawn|off market|dead|rejected|declined|passed|unavailable|lost)\b"
-    r"|\b(not|no longer) available|\b(let|sold|cancell?ed|dropped|expired)\b": TAKEN,
+    r"\b(taken|withdrawn|off market|dead|rejected|declined|passed|unavailable|lost)\b"
+    r"|\b(not|no longer) available|\b(sold|cancell?ed|dropped|expired)\b": GONE,
     r"\b(closed|shut\w*|in ?active|terminated|ceased|defunct|dark|former|vacated|deactivated)\b"
     r"|\bout of business|\b(not|non|no longer) ?(active|operat\w*|open|trading)"
     r"|\bclosures?\b": CLOSED,
     r"\b(open(ed)?|active|operat\w*|trading|existing|current|live|(non ?)?comp|mature)\b"
-    r"|\b(available|in business)\b": OPEN,
+    r"|\b(available|in business|owned)\b": OPEN,
+    r"\b(leased|let)\b": LEASED,
 }
 _CODES = {"o": OPEN, "a": OPEN, "c": CLOSED, "i": CLOSED, "p": PLANNED}
 _YES = ("y", "yes", "true", "t", "1", "x", "✓", "✔")
@@ -39,18 +41,21 @@ _NO = ("n", "no", "false", "f", "0")
 _NOTHING = ("", "-", "na", "n/a", "null", "none", "unknown", "tbd")
 _OF = r"(store|shop|site|location|business|operating|operational|trading|current|listing|deal)?"
 _STATUS = re.compile(rf"{_OF}(open)?(status|stage)(code|desc\w*)?|open(or)?closed|availability")
-_FLAG = rf"{_OF}(is|currently)?(%s)(flag|yn|ind|now)?"
+_FLAG = rf"{_OF}(is|currently)?(%s)(flag|yn|ind)?"
 _IS_OPEN = re.compile(_FLAG % "open|active|operating|operational|trading")
 _IS_AVAILABLE = re.compile(_FLAG % "available")
 _IS_CLOSED = re.compile(_FLAG % "(permanently)?closed(permanently)?|inactive")
 _IS_PLANNED = re.compile(_FLAG % "planned|proposed|comingsoon|pipeline")
 _DATED = rf"{_OF}(date|year)?(of)?(%s)(on|at|date|dt|year|yr)?"
-_CLOSED_ON = re.compile(_DATED % "close|closed|closing|closure")
+_CLOSED_ON = re.compile(_DATED % "close|closed|closing|closure|ceased|lasttrading(day)?|lastday")
 _OPENED_ON = re.compile(_DATED % "(planned|expected|target|est|projected|grand)?open(ed|ing)?")
 # Under these, only a cell that is a status and no more counts: not `Closed Sundays`.
-_REMARKS = re.compile(rf"{_OF}(notes?|comments?|remarks?|state|phase|lifecycle|condition)")
+_REMARKS = re.compile(
+    rf"{_OF}(notes?|comments?|remarks?|state|phase|lifecycle|condition)|\w+status"
+)
 _A_STATE = (
-    r"(?i)^((?:permanently )?closed|proposed|planned|coming soon|under construction|leased)"
+    r"(?i)^((?:permanently )?closed|proposed|planned|coming soon|under construction|leased"
+    r"|inactive)"
     r"(?: permanently)?(?:\W*$|\W+(?:in |on |since )?(?:[a-z]{3,9}\.? )?[\d/.,' -]{4,}$)"
 )
 _IN_NAME = r"(?i)(?:[(\[*]|\s[-\u2013]\s?)\s*((?:permanently )?closed|coming soon|proposed)\b"
@@ -92,13 +97,13 @@ def evidence_in(
             found.append(Evidence(at, _worded(bare, strictly=False)))
         for pattern, yes, no in (
             (_IS_OPEN, OPEN, CLOSED),
-            (_IS_AVAILABLE, OPEN, TAKEN),
+            (_IS_AVAILABLE, OPEN, GONE),
             (_IS_CLOSED, CLOSED, OPEN),
             (_IS_PLANNED, PLANNED, None),
         ):
             if pattern.fullmatch(key):
                 found.append(Evidence(at, _flagged(sheet.text(at), yes, no)))
-        if _CLOSED_ON.fullmatch(key):
+        if _CLOSED_ON.fullmatch(key) and not _is_closing_time(key, sheet.text(at)):
             found.append(Evidence(at, _closed_by_now(sheet, at, day_first), is_dated=True))
     return [one for one in found if one.states.is_not_null().any()]
 
@@ -142,6 +147,10 @@ def _flagged(text: pl.Series, yes: str, no: str | None) -> pl.Series:
     if set(cells) - {""} <= {"x", "✓", "✔"} and (cells != "").any():
         states[""] = no  # a column of ticks
     return _each(cells, states)
+
+
+def _is_closing_time(key: str, text: pl.Series) -> bool:
+    return key in ("close", "closing") and bool((text.str.len_chars() <= len("2100")).all())
 
 
 def _closed_by_now(sheet: Sheet, at: int, day_first: bool | None) -> pl.Series:

@@ -26,12 +26,21 @@ NO_YEAR = 1904
 WEEK, DAY = 12 / 52, 12 / 365
 _OF = r"(fiscal|calendar|sales|report(ing)?|business|trading|transaction|invoice|order|data|acs)?"
 _WITHIN_YEAR = re.compile(
-    rf"{_OF}(y(ea)?r)?(?P<grain>month|mo|mth|period|quarter|qtr|week|wk|date|day)"
+    rf"(?!open|clos|leas|rent|free|notice)({_OF}|\w+(?=month|period|quarter|week))"
+    r"(y(ea)?r)?(?P<grain>month|mo|mth|period|quarter|qtr|week|wk|date|day)"
     r"(year|end(ing|ed)?|start(ing)?|beginning|of|no|num(ber)?|name)?(date)?|yyyymm|asof(date)?"
 )
 _YEAR = re.compile(rf"{_OF}(year|yr|fy|vintage)")
-_MONTHS_LONG = {"month": 1, "mo": 1, "mth": 1, "period": 1, "quarter": 3, "qtr": 3}
-_MONTHS_LONG_TOO = {"week": WEEK, "wk": WEEK}
+_MONTHS_LONG = {
+    "month": 1,
+    "mo": 1,
+    "mth": 1,
+    "period": 1,
+    "quarter": 3,
+    "qtr": 3,
+    "week": WEEK,
+    "wk": WEEK,
+}
 _SALES = ("", "sales", "netsales", "revenue", "turnover", "totalsales", "netrevenue")
 
 
@@ -51,7 +60,7 @@ def timeline_of(sheet: Sheet, used: Collection[int] = ()) -> Timeline | None:
     found = []
     for at, key in keys.items():
         if named := _WITHIN_YEAR.fullmatch(key):
-            length = (_MONTHS_LONG | _MONTHS_LONG_TOO).get(named["grain"])
+            length = _MONTHS_LONG.get(named["grain"])
             ends, months = _numbered(sheet.text(at), years, length) or _dated(
                 sheet.text(at), length
             )

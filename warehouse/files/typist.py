@@ -9,7 +9,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.files.columns import Column, plain
 from warehouse.files.dates import read_dates, shows_day_first
-from warehouse.files.figures import Stated, split_cells, stated_units
+from warehouse.files.figures import Stated, split_cells, stated_units, with_unit_column
 from warehouse.files.layout import Layout
 from warehouse.files.numbers import (
     finite,
@@ -62,7 +62,10 @@ class Typist:
         self._sheet, self._layout, self._source, self._choices = sheet, layout, source, choices
         self._columns = [column for column in layout.columns if column.name in source]
         self._cells = {
-            c.name: split_cells(sheet.text(source[c.name]), c.kind) for c in self._columns
+            c.name: split_cells(
+                with_unit_column(sheet, source[c.name], c.kind, source.values()), c.kind
+            )
+            for c in self._columns
         }
         self._text = {column.name: self._written(column) for column in self._columns}
         self._comma = self._decimal_comma()

@@ -72,10 +72,10 @@ _LABELS = r"\b(units?|text|no|number|date|amount|total|budget|plan|forecast|ytd|
 # A title is prose, in which a lone `k` or `month` says nothing.
 _IN_TITLES = {
     _THOUSANDS: (
-        r"(?<![\d,.])000['\u2019]?s?\b|\bthousands\b|\b1,?000'?s\b"
+        r"(?<![\d,.])000['\u2019]?s?\b|\bthousands\b|\bin thousand (usd|dollars|\$)|\b1,?000'?s\b"
         r"|(\$ ?|\bin |usd ?)k\b|\bk ?(\$|usd)"
     ),
-    _MILLIONS: r"\bmillions\b|(\$ ?|usd ?)(mm?|mn|million)\b",
+    _MILLIONS: r"\bmillions\b|\bin million\b|(\$ ?|usd ?)(mm?|mn|million)\b",
     _MONTHLY: r"\bmonthly\b|\bper month\b|/ ?mo(nth)?\b",
     _WEEKLY: r"\bweekly\b|\bper week\b|/ ?(wk|week)\b",
     _YEARLY: r"\b(annual|yearly)\b|\bper (year|annum)\b",
@@ -131,7 +131,7 @@ def titled_units(titles: Sequence[str], column: Column) -> tuple[Units, str]:
     doubtful = ""
     for title in titles:
         said, _, excepted = words_of(title).partition("except")
-        if column.name in _subjects(excepted):
+        if column.name in _subjects(re.sub(r"\w+ per sq.*", "", excepted)):
             continue
         for clause in re.split(r"[;|]|[,.] (?![^(]*\))(?!in |per |ft|m\b)", said):
             named = _subjects(clause)
@@ -158,8 +158,10 @@ def _is_about(clause: str, named: set[str], unit: Unit, column: Column) -> bool:
         return "rent" in named and column.name.startswith("rent")
     if unit.aspect == "scale" and column.kind in ("area", "rate"):
         return False
-    everything = re.search(r"\$|\b(all|figures|amounts|dollars|usd)\b", clause.rpartition("(")[2])
-    if named and not (unit.aspect == "scale" and everything and "(" in clause):
+    # In `Sales by store ($000)`, the first words name the table, and the units are all its money's.
+    of_money = re.search(r"\$|\b(all|figures|amounts|dollars|usd)\b", clause.rpartition("(")[2])
+    names_the_table = re.search(rf"\(|\bby \w|{_DOCUMENT}", clause)
+    if named and not (unit.aspect == "scale" and of_money and names_the_table):
         return column.name.removesuffix("_per_sqft") in named
     if unit.aspect == "period":
         return bool(re.search(_FIGURES, clause))

@@ -15,6 +15,7 @@ from warehouse.files.typist import Typist
 from warehouse.home import MarketFolder
 from warehouse.imports import (
     cells,
+    extras,
     figures,
     money,
     names,
@@ -90,20 +91,25 @@ def _places(kind: str, *steps: Callable[[Draft], None], more: Sequence[Column] =
 _STATUS = Column(trading.STATUS, "text")
 _SHOP = (trading.leave_out_closed, cells.check_readable, names.restore_zeros)
 _DESCRIBING = (repeats.merge_repeats, names.settle_names, figures.settle_sizes)
-_PAYING = (money.check_units, money.settle_rents, money.check_dollars, money.check_unused_money)
+_MONEY = (money.RENT_BY_AREA, *extras.COLUMNS)
+_PAYING = (
+    money.check_units,
+    money.settle_rents,
+    extras.add_extras,
+    money.check_dollars,
+    extras.check_unused_money,
+)
 KINDS = {
     "stores": _places(
         "stores",
         *(*_SHOP, sales.sum_columns, *_DESCRIBING, sales.date_sales, *_PAYING),
-        more=[_STATUS, repeats.SUM_OVER, *money.COLUMNS],
+        more=[_STATUS, repeats.SUM_OVER, *_MONEY],
     ),
     "competitors": _places("competitors", *_SHOP, *_DESCRIBING, more=[_STATUS]),
     "centers": _places(
         "centers", cells.check_readable, names.restore_zeros, figures.warn_of_no_capacity
     ),
-    "candidates": _places(
-        "candidates", *_SHOP, *_DESCRIBING, *_PAYING, more=[_STATUS, *money.COLUMNS]
-    ),
+    "candidates": _places("candidates", *_SHOP, *_DESCRIBING, *_PAYING, more=[_STATUS, *_MONEY]),
     "zones": Kind(
         _columns("zones", *zones.CENSUS_FIELDS, repeats.SUM_OVER),
         _POINT_NEEDS,
@@ -150,6 +156,7 @@ def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Dra
             raise InputError("It has no rows.")
         if (count := len(sheet.lines)) > (most := choices.limits.rows):
             raise InputError(f"It has {count:,} rows, and the limit is {most:,}.")
+        layout = extras.with_sums(layout, sheet.headers)
         source = layout.match(sheet)
         given = {*source, *(("lon", "lat") if sheet.shapes is not None else ())}
         if not any(given.issuperset(needed) for needed in way.needs):

@@ -14,12 +14,18 @@ SUM_OVER = Column("sum_over", "text")
 _SUMMED = ("sales", "demand", "households", "pop", "jobs", "pop_2019")
 _NAMING = ("id", "geoid", "name", "lon", "lat", "address")
 _MOST_RENT_TO_SALES = 0.4
+_WHOLE_YEAR = r"(?i)\b((sub)?total|ytd|full year)\b"
 _THING, _END = pl.col("_thing"), pl.col("_end")
 
 
 def merge_repeats(draft: Draft) -> None:
     """Leave one row for each thing, or ask which rows are meant."""
-    timeline = _timeline(draft)
+    if not (_things(draft).is_duplicated().any() or _timeline(draft)):
+        return
+    if timeline := _timeline(draft):
+        totals = draft.sheet.text(timeline.columns[0]).str.contains(_WHOLE_YEAR)
+        draft.sheet.note_skipped(draft.sheet.lines.filter(totals).to_list(), "sums of other rows")
+        draft.keep(~totals)
     if timeline is None or timeline.months != DAY:  # two sales on one day may well be alike
         _drop_copies(draft)
     if timeline := _timeline(draft):
@@ -64,13 +70,12 @@ def _timeline(draft: Draft) -> Timeline | None:
         return timeline
     rows = pl.DataFrame({"_thing": _things(draft), "_end": timeline.ends})
     periods = rows.group_by(_THING).agg(_END.drop_nulls().n_unique())["_end"]
-    return timeline if 2 * (periods > 1).sum() >= len(periods) else None
+    several = int((periods > 1).sum())
+    return timeline if 2 * several >= len(periods) or (several and timeline.months == 12) else None
 
 
 def _drop_copies(draft: Draft) -> None:
     sheet, names = draft.sheet, [name for name in _NAMING[:3] if name in draft.rows.columns]
-    if not _things(draft).is_duplicated().any():
-        return
     cells = pl.DataFrame({str(at): sheet.text(at) for at in range(len(sheet.columns))})
     cells = cells.with_columns(draft.rows.select("lon", "lat"))
     named = draft.rows.select(pl.any_horizontal(pl.col(names).is_not_null())).to_series()

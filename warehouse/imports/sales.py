@@ -9,8 +9,10 @@ import polars as pl
 from warehouse.files.layout import Layout
 from warehouse.files.periods import Period, months_in, period_in, words_of
 from warehouse.files.sheet import Unsettled, some
+from warehouse.files.table import unused
 from warehouse.files.timeline import NO_YEAR, period_columns, timeline_of
 from warehouse.files.typist import Typist
+from warehouse.files.units import is_qualifier
 from warehouse.imports.draft import Draft
 
 _WHEN_SAVED = re.compile(
@@ -59,6 +61,7 @@ def sum_columns(draft: Draft) -> None:
 def date_sales(draft: Draft) -> None:
     """Fill `months` and `sales_until` from what the file says, so that a fit takes whole years."""
     if draft.rows["sales"].is_null().all():
+        _check_unnamed(draft)
         return
     own = ""
     if "sales" in draft.source:
@@ -76,6 +79,20 @@ def date_sales(draft: Draft) -> None:
         until = min(period.end, date.today())
         draft.update(sales_until=pl.when(undated).then(until).otherwise("sales_until"))
         draft.remark("sales_period", f"Sales are taken to run until {until}.")
+
+
+def _check_unnamed(draft: Draft) -> None:
+    """Under the title `Sales by store`, a column may be headed by no more than its year."""
+    headers = [header for header in unused(draft.sheet, draft.source) if is_qualifier(header)]
+    dated = [header for header in headers if period_in(header)]
+    if dated and "sales" not in draft.source and not draft.layout.is_chosen("sales"):
+        raise Unsettled(
+            f"No column is named for sales, but they may be under {some(list(map(repr, dated)))}.",
+            f'Name it with --column "sales={dated[-1]}", or say that there are none with'
+            " --column sales=.",
+            "columns",
+            draft.sheet.headers,
+        )
 
 
 def _part(draft: Draft, at: int) -> pl.Series:

@@ -41,7 +41,7 @@ def leave_out_closed(draft: Draft) -> None:
         _check_clear(draft, evidence, ~gone)
     if gone.all():
         raise Unsettled(
-            "Every row is marked as closed, planned or taken.",
+            "Every row is marked as closed, planned or gone.",
             "To take them all the same, pass --column status=.",
             "columns",
             sheet.headers,

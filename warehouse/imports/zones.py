@@ -72,8 +72,9 @@ def settle_zones(draft: Draft) -> None:
             draft.sheet.headers,
         )
     _settle_shares(draft)
-    income = draft.good.select(pl.col("median_income").replace(0, None).median()).item()
-    if income and income < _LEAST_INCOME and not draft.chosen_units("median_income"):
+    draft.update(median_income=pl.col("median_income").replace(0, None))  # no estimate
+    income = draft.good.select(pl.col("median_income").median()).item()
+    if income and 0 < income < _LEAST_INCOME and not draft.chosen_units("median_income"):
         raise draft.ask_units("median_income", f"is usually ${income:,.10g}", "thousands", "ones")
     for name in (*_MEASURES, "median_income"):
         stated = draft.readings[name].stated if name in draft.source else None

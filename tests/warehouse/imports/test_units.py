@@ -46,6 +46,7 @@ def test_two_years_under_one_header_are_a_question():
         ("$ in millions", 1.2, 0.06),
         ("Sales in $K; rent in dollars", 1200, 60_000),
         ("In thousands, except rent", 1200, 60_000),
+        ("Dollars in thousands, except sales per square foot", 1200, 60),
         ("Sales in thousands, rent per month", 1200, 5000),
         ("Average monthly figures", 100_000, 5000),
         ("Monthly sales and rent ($000)", 100, 5),
@@ -63,7 +64,7 @@ def test_a_title_gives_units_to_the_columns_that_it_is_about(title, sales, rent)
     ("heading", "figures", "footnote"),
     [
         ([["", "", "$000", ""], [*PLACE, "Sales", "Rent"]], [1200, 60], []),
-        ([[*PLACE, "Sales", "Rent"], ["deg", "deg", "$M", "per month"]], [1.2, 5000], []),
+        ([[*PLACE, "Sales", "Rent"], ["deg", "-", "$M", "per month"]], [1.2, 5000], []),
         ([["Location", "", "Sales", "Rent"], [*PLACE, "FY24", "Monthly"]], [1.2e6, 5000], []),
         ([[*PLACE, "Sales", "Rent"], ["", "", "FY24", ""], ["", "", "$k", "$"]], [1200, 6e4], []),
         ([[*PLACE, "Sales*", "Rent"]], [1200, 60_000], ["* Sales are in thousands"]),
@@ -102,7 +103,7 @@ def test_a_brokers_cells_carry_their_own_units():
         (["Rent"], ["Negotiable"], None),
         (["Monthly Rent"], ["$48,000/yr"], 48_000),
         (["Rent ($/m)"], [4000], 48_000),
-        (["Rent pcm"], [4000], 48_000),
+        (["Rent", "Rent Period"], [4000, "Monthly"], 48_000),
         (["Rent/mo", "Rent/yr"], [4000, 48_000], 48_000),
         (["Asking Rate ($/SF/Yr)"], [24], 48_000),
         (["Rent/SF/Mo"], [2], 48_000),
@@ -171,3 +172,15 @@ def test_a_list_with_money_that_would_go_unused_is_a_question():
     assert '--column "cost=Works"' in str(asked(listed("Works", "$600,000"), "candidates"))
     for header, cell in ("Median HH Income", "$85,000"), ("Lease Term", 10), ("Traffic", 31_000):
         assert first(read_tiny(listed(header, cell), "candidates"), "rent") == (48_000,)
+
+
+def test_further_costs_are_added_once_the_user_says_so():
+    rows = [
+        [*PLACE, "Rent", "Build Cost", "Permits", "Utilities"],
+        [*ELM, 48e3, 6e5, "$900", "$6k"],
+    ]
+    assert '--column "rent=Rent+Utilities"' in str(asked(table(rows), "candidates"))
+    chosen = {"rent": "Rent+Utilities"}
+    assert "cost=Build Cost+Permits" in str(asked(table(rows), "candidates", columns=chosen))
+    found = read_tiny(table(rows), "candidates", columns=chosen | {"cost": "Build Cost+Permits"})
+    assert first(found, "rent", "cost") == (54_000, 600_900)
