@@ -94,7 +94,8 @@ def check_unused_money(draft: Draft) -> None:
     if not any(name in draft.source for name in _GIVEN_BY["rent"]):
         _ask(draft, "rent", found)
     # What is left of rent is the same rent again, such as a month's beside a year's.
-    found = [one for one in found if not (re.search(_OF_RENT, words_of(one)) or is_qualifier(one))]
+    again = rf"{_OF_RENT}|\b(asking|rate)\b"
+    found = [one for one in found if not (re.search(again, words_of(one)) or is_qualifier(one))]
     recurring = [header for header in found if re.search(_RECURRING, words_of(header))]
     _ask(draft, "rent", recurring)
     _ask(draft, "cost", [header for header in found if header not in recurring])

@@ -28,7 +28,8 @@ SLIPS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
     "longitude and latitude swapped, and a minus sign put back": lambda lon, lat: (-lat, lon),
 }
 _SOUTHERNMOST = -60
-_FAR_DEGREES = 3
+_FAR_DEGREES = 10
+_NEAR_DEGREES = 2  # near Greenwich or the equator, both signs are true of real places
 _US_LON, _US_LAT = (66, 125), (24, 50)
 
 
@@ -59,7 +60,11 @@ def check_against_market(draft: Draft) -> None:
     lon, lat = draft.rows.select("lon", "lat").to_numpy().T
     inside = pl.Series(zones.covers(lon, lat))
     for slip, mend in SLIPS.items():
-        _reject_slip(draft, ~inside & pl.Series(zones.covers(*mend(lon, lat))), "the market", slip)
+        to_lon, to_lat = mend(lon, lat)
+        slipped = zones.covers(to_lon, to_lat) & (
+            np.hypot(to_lon - lon, to_lat - lat) > _NEAR_DEGREES
+        )
+        _reject_slip(draft, ~inside & pl.Series(slipped), "the market", slip)
     draft.reject(
         ~inside & ((_LON == 0) | (_LAT == 0) | (_LON == _LAT)),
         lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",

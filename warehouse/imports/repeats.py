@@ -94,9 +94,10 @@ def _check_one_year(draft: Draft, timeline: Timeline) -> None:
         cells = cells.unique(maintain_order=True)
         raise _which(draft, header, cells.reverse().to_list())
     if timeline.months == 12 or (ends[-1] - ends[0]).days >= 365:
-        # The year with the most periods is likeliest to be whole.
+        # The latest whole year comes first.
         years = ends.unique().dt.year().alias("year").value_counts()
-        listed = years.sort("count", "year", descending=True)["year"].cast(pl.String).to_list()
+        whole = pl.col("count") > 0.95 * pl.col("count").max()
+        listed = years.sort(whole, "year", descending=True)["year"].cast(pl.String).to_list()
         if len(timeline.columns) > 1 or timeline.months == 12:
             at = timeline.columns[-1]
             header, cells = draft.sheet.headers[at], draft.sheet.text(at)
@@ -217,8 +218,8 @@ def _year_of(draft: Draft, rows: pl.DataFrame, timeline: Timeline) -> dict[str, 
     if period and period.factor == 1 and "period" not in draft.readings["sales"].stated.inherited:
         return merged  # each row has a whole year's sales, and the latest is taken
     # A week or a day with no row is one with no sales, in a store that was open.
-    weeks_or_days = ((sold.max() - sold.min()).dt.total_days() * DAY + length).round(0).clip(1)
-    months = sold.n_unique() * length if length > 0.9 else weeks_or_days
+    month = sold.dt.year() * 12 + sold.dt.month()
+    months = sold.n_unique() * length if length > 0.9 else month.max() - month.min() + 1
     merged["sales"] = (_sum("sales") / (period.factor if period else 1)).round(6)
     merged["months"] = pl.when(months.is_between(0.1, 11.9)).then(months.round(1).cast(pl.Float64))
     draft.sheet.remarks = [

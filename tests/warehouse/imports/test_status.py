@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 import pytest
+from openpyxl.styles import Font
 
 from candy_engine import InputError
 from tests.importing import ATLANTA, FILES, SAVES, asked, read_tiny, table, workbook
@@ -80,7 +81,7 @@ def test_a_status_that_is_not_understood_is_a_question():
 def test_hidden_and_struck_out_rows_are_a_question():
     def edit(sheet):
         sheet.row_dimensions[3].hidden = True
-        sheet["A4"].font = sheet["A4"].font.copy(strike=True)
+        sheet["A4"].font = Font(strike=True)
         sheet.row_dimensions.group(5, hidden=True)
 
     book = workbook(shops("Note", "", "", "", ""), edit)

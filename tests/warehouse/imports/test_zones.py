@@ -40,6 +40,7 @@ def test_a_zone_that_a_slip_put_far_from_the_others_is_refused(point, cause):
 
 def test_zones_on_both_sides_of_greenwich_are_sound():
     assert zones(points("-0.3,51.5", "-0.29,51.5", "0.3,51.5")).bad == {}
+    assert zones(points("-3.7,40.4", "-3.6,40.4", "2.2,41.4")).bad == {}
 
 
 def test_zones_that_all_share_a_slip_are_a_question():
