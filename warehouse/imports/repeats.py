@@ -66,6 +66,8 @@ def _timeline(draft: Draft) -> Timeline | None:
     timeline = timeline_of(draft.sheet, draft.source.values())
     if timeline is None or timeline.ends.drop_nulls().n_unique() < 2:
         return None
+    if draft.kind == "candidates" and timeline.months != 12:  # suites, listed on different days
+        return None
     if draft.kind == "zones" and timeline.months == 12:
         return timeline
     rows = pl.DataFrame({"_thing": _things(draft), "_end": timeline.ends})
