@@ -211,3 +211,10 @@ def test_a_cutoff_short_of_the_reach_is_refused_however_it_is_written(written):
         f"{BAKERY}[travel]\nreach_km = 5",
     ):
         assert "matrix_short" not in built(cut_at(3), settings=advised)[1]
+
+
+def test_a_zone_added_beside_a_store_needs_trips_of_its_own():
+    more = PLACES | {"zone": ZONES | {"new": (-93.65, 41.512)}}
+    with pytest.raises(InputError, match="no row for these zones, though an outlet is near: new"):
+        built(imported(matrix()), more)
+    assert built(imported(f"{matrix()}\nnew,east,", more), more)[0] == by_road()[0]

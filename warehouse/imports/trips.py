@@ -96,7 +96,7 @@ def matrix_files(draft: Draft, _: MarketFolder) -> Changes:
 def _column_of_lengths(draft: Draft) -> str:
     """One is kept: the user's choice, or else a time, which says more than a distance does."""
     found = [name for name in _BEST_FIRST if name in draft.source]
-    kept = min(found, key=lambda name: not draft.layout.is_chosen(name))
+    kept = max(found, key=lambda name: (draft.layout.is_chosen(name), draft.rows[name].count() > 0))
     for spare in (name for name in found if name != kept):
         del draft.source[spare]
         problems = draft.sheet.problems

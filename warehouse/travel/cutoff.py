@@ -13,6 +13,7 @@ _ROUND_UP = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15
 # A cutoff drops the long trips, where a river or an island takes short ones too.
 _LONG, _MOSTLY = 0.7, 0.75
 _MARGIN = 1.1
+_ACROSS_WATER = 0.1  # the share of the zones close to outlets that may truly reach none
 _BLANK_BY_CUTOFF = 1 / 3  # fewer blanks than this share of the rows mean no route
 
 
@@ -61,12 +62,30 @@ def coverage(rows: pl.DataFrame, points: pl.DataFrame, max_km: float, unit: floa
             continue
         # The longest of a few trips may fall well short of the cutoff.
         stops = max(longest, least)
-        at_most = max(stops * (1 + 2 / routed.height), usual * missing.nearest_km * _MARGIN)
+        slack = max(1 + 2 / routed.height, _ROUND_UP)
+        at_most = max(stops * slack, usual * missing.nearest_km * _MARGIN)
         if at_most < overall:
             complete = min(complete, stops)
         if at_most < max_km:
-            cut_off = min(cut_off, math.floor(stops * 10 + 1e-9) / 10 or stops)
+            cut_off = min(cut_off, math.floor(stops * 10.1) / 10 or stops)
     return Coverage(complete, cut_off)
+
+
+def overlooked_zones(rows: pl.DataFrame, points: pl.DataFrame, max_km: float) -> list[str]:
+    """Zones with no row though a listed outlet is close by, if a river cannot explain so many."""
+    zones = points.filter(kind="zone")
+    lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
+    usual = rows.select(pl.col("straight").filter(pl.col("km") <= max_km).median()).item() or 0
+    near = np.zeros(zones.height, bool)
+    for outlet in (
+        points.filter(pl.col("kind") != "zone")
+        .join(rows.select("kind", id="to"), ["kind", "id"], "semi")
+        .iter_rows(named=True)
+    ):
+        near |= haversine_km(lon, lat, outlet["lon"], outlet["lat"]) < usual / 2
+    close = zones["id"].filter(near)
+    absent = close.filter(~close.is_in(rows["zone"].unique().implode()))
+    return absent.to_list() if len(absent) > _ACROSS_WATER * len(close) else []
 
 
 def _longest(rows: pl.DataFrame, unit: float) -> float:

@@ -5,9 +5,10 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.travel_times import Trips, nearest_zone
+from warehouse.files.sheet import some
 from warehouse.inputs import MATRIX, Inputs
 from warehouse.sources.extracts import Caveat
-from warehouse.travel.cutoff import coverage
+from warehouse.travel.cutoff import coverage, overlooked_zones
 from warehouse.travel.lengths import UNITS, Pace, alike, with_straight_km
 from warehouse.travel.matrix import ids_of, read_matrix, resolved
 from warehouse.travel.positions import check_positions, check_trips
@@ -29,10 +30,15 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
 
     speed = inputs.settings.travel.reference_speed
     rows = rows.with_columns(km=pl.coalesce(pl.col("minutes") * speed / 60, "km"))
+    usual, stated = inputs.settings.to_trade().assumptions.max_km, inputs.settings.travel.reach_km
+    if imported and not stated and (zones := overlooked_zones(rows, points, usual)):
+        raise InputError(
+            "The travel matrix has no row for these zones, though an outlet is near:"
+            f" {some(zones)}. Import one that has their trips, or a row with no length if they"
+            " have no route."
+        )
     rows = _without_false_zeros(_by_position(rows, points), points, caveats)
-    usual = inputs.settings.to_trade().assumptions.max_km
     covered = coverage(rows, points, usual, speed / 60 if length == "minutes" else 1.0)
-    stated = inputs.settings.travel.reach_km
     if (stops_at := stated or covered.cut_off_km) < usual:
         caveats.append(_stops_short(stops_at, usual, speed, refuse=imported))
 
