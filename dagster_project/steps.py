@@ -7,7 +7,7 @@ the UI's buttons make, has to do the work of the others as well.
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import dagster as dg
 
@@ -28,11 +28,28 @@ _STEPS: dict[str, _Step] = {}
 _CHECKS: dict[str, Judge] = {}
 
 
-def step(name: str, deps: Sequence[str], make: Make, **shown: Any) -> dg.AssetsDefinition:
-    """An asset with a partition for each market. `shown` goes to `dagster.asset`."""
+def step(
+    name: str,
+    deps: Sequence[str],
+    make: Make,
+    *,
+    description: str,
+    group_name: str,
+    kinds: set[str],
+    retry_policy: dg.RetryPolicy | None = None,
+) -> dg.AssetsDefinition:
+    """An asset with a partition for each market."""
     _STEPS[name] = _Step(deps, make)
 
-    @dg.asset(name=name, deps=deps, partitions_def=MARKETS, **shown)
+    @dg.asset(
+        name=name,
+        deps=deps,
+        partitions_def=MARKETS,
+        description=description,
+        group_name=group_name,
+        kinds=kinds,
+        retry_policy=retry_policy,
+    )
     def asset(market: dg.ResourceParam[MarketRun | None]) -> dg.MaterializeResult[None]:
         if market is None:
             raise dg.Failure("Choose a market as the run's partition.", allow_retries=False)

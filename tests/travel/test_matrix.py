@@ -1,6 +1,7 @@
 """Imported travel matrices."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,13 +9,13 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.cli.main import main
-from service.imports import save_import
+from service.imports import importing, save_import
 from tests.support import candy, copy_of_atlanta
 from tests.travel.river import RIVALS, STORES, ZONES, crow_km, town
 from warehouse.files.formats import UserFile
 from warehouse.files.sheet import Choices
 from warehouse.home import find_market
-from warehouse.imports.kinds import KINDS, draft_of
+from warehouse.imports.kinds import draft_of
 from warehouse.imports.report import Report
 from warehouse.inputs import read_inputs
 
@@ -28,15 +29,19 @@ def matrix(length=crow_km, header="zone,to,km", ends=ENDS, most=99):
     return "\n".join([header, *lines])
 
 
-def draft(market, text):
-    inputs = read_inputs(find_market(market))
+def read(text, inputs):
     return draft_of("travel", UserFile("trips.csv", text.encode()), inputs, Choices())
 
 
+def draft(market, text):
+    return read(text, read_inputs(find_market(market)))
+
+
 def with_matrix(market, text):
-    read, folder = draft(market, text), find_market(market)
-    Report.of(read).check(skip_bad=False)
-    save_import(read, folder, KINDS["travel"].files(read, folder))
+    (file := Path(market).with_name("trips.csv")).write_text(text)
+    with importing(folder := find_market(market), file, partial(read, text)) as one:
+        Report.of(one.draft).check(skip_bad=False)
+        save_import(one, folder)
     return market
 
 
@@ -163,8 +168,8 @@ def test_bad_rows_are_listed_by_line(rows, cause, straight):
 
 
 def test_the_ways_that_tools_write_no_route(straight):
-    read = draft(straight, "zone,to,miles\n0100,east,inf\n0101,east,NaN\n0102,east,\n0103,east,2")
-    assert read.good["km"].to_list() == [None, None, None, 2 * 1.609344]
+    found = draft(straight, "zone,to,miles\n0100,east,inf\n0101,east,NaN\n0102,east,\n0103,east,2")
+    assert found.good["km"].to_list() == [None, None, None, 2 * 1.609344]
 
 
 def test_ids_that_zones_and_stores_share(tmp_path):
