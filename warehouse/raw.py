@@ -24,6 +24,8 @@ class Raw(NamedTuple):
     rows: pl.DataFrame
     sources: list[dict[str, str]]
     ignored: list[str]
+    closed: pl.DataFrame
+    """The rows that the file marks as closed. They keep their ids, which no other row may take."""
     made_up_ids: bool = False
 
 
@@ -38,7 +40,10 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
     if kind == "centers" and leaves_out_centers(inputs):
         rows = rows.clear()
     elif kind != "centers" and rows[identity.id_column(kind)].null_count():
-        rows, raw = _identified(rows, kind, inputs), raw._replace(made_up_ids=True)
+        every = _identified(pl.concat([rows, raw.closed]).sort("line"), kind, inputs)
+        is_closed = pl.col("line").is_in(raw.closed["line"].to_list())
+        rows = every.filter(~is_closed)
+        raw = raw._replace(closed=every.filter(is_closed), made_up_ids=True)
     rows = shaped(rows, kind)
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
 
@@ -88,15 +93,19 @@ def setting_names(inputs: Inputs) -> pl.DataFrame:
 def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
     file = f"{kind}.csv"
     if file in inputs.files:
-        rows, ignored = read_table(inputs.files[file], file, wanted)
-        own = {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
-        raw = Raw(rows, [own], ignored)
-    elif extract := inputs.snapshot(kind):
-        file = f"snapshot/{kind}.parquet"
-        raw = Raw(conform(pl.read_parquet(io.BytesIO(extract[0])), wanted), extract[1], [])
+        rows, ignored, closed = read_table(inputs.files[file], file, wanted)
+        sources = [
+            {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
+        ]
     else:
-        raw = Raw(conform(pl.DataFrame(), wanted), [], [])
-    return raw._replace(rows=raw.rows.with_columns(file=pl.lit(file)))
+        rows, sources = pl.DataFrame(), []
+        if extract := inputs.snapshot(kind):
+            file = f"snapshot/{kind}.parquet"
+            rows, sources = pl.read_parquet(io.BytesIO(extract[0])), extract[1]
+        rows = conform(rows, wanted)
+        ignored, closed = [], rows.clear()
+    rows, closed = (some.with_columns(file=pl.lit(file)) for some in (rows, closed))
+    return Raw(rows, sources, ignored, closed)
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:

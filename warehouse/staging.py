@@ -75,7 +75,7 @@ class Staging:
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
-        self._changes = Change(self._changes | changes, Change.of(changes).summary)
+        self._changes = Change({**self._changes, **changes}, Change.of(changes).summary)
         self._inputs = self._inputs.changed(changes)
 
     def load_settings(self) -> int:
@@ -181,7 +181,8 @@ class Staging:
         inputs = self._inputs
         for kind, raw in self._raw.items():
             if raw.made_up_ids:
-                inputs = inputs.changed(remembering(inputs, kind, places_of(raw.rows, kind)))
+                places = places_of(raw.closed, kind) + places_of(raw.rows, kind)
+                inputs = inputs.changed(remembering(inputs, kind, places))
         if inputs == self._inputs or self._folder.bundled:
             return
         if self._changes:

@@ -72,6 +72,20 @@ def test_a_stored_folder_keeps_its_numbers_through_a_hand_edit(tmp_path):
     assert call("market_history", market=str(town))["changes"] == []
 
 
+def test_marking_a_store_closed_moves_no_id_and_frees_none(tmp_path):
+    town = shutil.copytree(ROOT / "tests/markets/format-1-no-ids", tmp_path / "town")
+    rows = [
+        "name,lon,lat,status",
+        f"{STORES[0]},Open",
+        f"{STORES[1]},Closed",
+        f"{STORES[2]},Closed",
+    ]
+    for more, ids in (([], {"Oak": "store-2"}), ([f"{WESTMOST},Open"], {"Fir": "store-4"})):
+        (town / "stores.csv").write_text("\n".join(rows + more))
+        stores = call("describe_market", market=str(town))["stores"]
+        assert {store["name"]: store["id"] for store in stores} == {"Oak": "store-2"} | ids
+
+
 def test_a_stored_folder_has_the_ids_that_its_release_gave():
     inputs = read_inputs(find_market(str(ROOT / "tests/markets/format-1-no-ids")))
 

@@ -16,7 +16,6 @@ from warehouse.files.typist import Typist, conform
 __all__ = ["Table", "conform", "read_table", "unused"]
 
 _MOST_REPORTED = 10
-_ID_PREFIXES = {"stores": "store-", "candidates": "site-"}
 
 
 class Table(NamedTuple):
@@ -24,6 +23,8 @@ class Table(NamedTuple):
 
     rows: pl.DataFrame
     ignored: list[str]
+    closed: pl.DataFrame
+    """The rows that the file marks as closed or gone, which are not among `rows`."""
 
 
 def read_table(
@@ -40,11 +41,12 @@ def read_table(
         rows = Typist(sheet, layout, source, Choices()).rows()
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    if (kind := name.removesuffix(".csv")) in LEFT_OUT:
-        rows = _without_closed(rows, sheet, source, kind)
+    gone = _closed_rows(sheet, source, name.removesuffix(".csv"))
+    if gone.any():
+        sheet.keep(~gone)
     if problems := sorted(sheet.problems)[:_MOST_REPORTED]:
         raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
-    return Table(rows, unused(sheet, source))
+    return Table(rows.filter(~gone), unused(sheet, source), rows.filter(gone))
 
 
 def unused(sheet: Sheet, source: dict[str, int]) -> list[str]:
@@ -53,20 +55,9 @@ def unused(sheet: Sheet, source: dict[str, int]) -> list[str]:
     return [name for at, name in named if at not in used]
 
 
-def _without_closed(
-    rows: pl.DataFrame, sheet: Sheet, source: dict[str, int], kind: str
-) -> pl.DataFrame:
-    gone = pl.repeat(False, len(rows), eager=True)
-    for evidence in evidence_in(sheet, settled=source.values()):
+def _closed_rows(sheet: Sheet, source: dict[str, int], kind: str) -> pl.Series:
+    gone = pl.repeat(False, len(sheet.lines), eager=True)
+    for evidence in evidence_in(sheet, settled=source.values()) if kind in LEFT_OUT else ():
         gone |= evidence.states.is_in(LEFT_OUT[kind]).fill_null(False)
         sheet.consulted.add(evidence.at)
-    if not gone.any():
-        return rows
-    if kind in _ID_PREFIXES:
-        # Scenarios know a row with no id by its rank, which must not move when another closes.
-        rank = pl.arg_sort_by("lon", "lat", "name", nulls_last=True).arg_sort() + 1
-        made_up = _ID_PREFIXES[kind] + rank.cast(pl.String)
-        free = pl.when(~made_up.is_in(rows["id"].drop_nulls().to_list())).then(made_up)
-        rows = rows.with_columns(id=pl.coalesce("id", free))
-    sheet.keep(~gone)
-    return rows.filter(~gone)
+    return gone
