@@ -127,19 +127,28 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
                 "figure": short_dollars(row["revenue"]) if in_dollars else "",
                 "figure_is": "sells a year" if in_dollars else "",
             }
-        markers.append(shown | _listing(pick, in_dollars) if pick else shown)
+        markers.append(shown | _listing(plan, pick) if plan and pick else shown)
     return markers
 
 
-def _listing(pick: Pick, in_dollars: bool) -> dict[str, object]:
+def _listing(plan: SitePlan, pick: Pick) -> dict[str, object]:
     payback = f" · {pays_back(pick.payback_years)}" if pick.profit is not None else ""
-    index = index_points(pick.net_new_index, signed=True)
     return {
         "number": pick.rank,
         "detail": pick.type + payback,
-        "figure": short_dollars(pick.marginal_gain) if in_dollars else index,
-        "figure_is": "adds a year" if in_dollars else "net new index",
+        "figure": _gain(plan, pick.marginal_gain, pick.net_new_index),
+        "figure_is": _measure(plan),
     }
+
+
+def _gain(plan: SitePlan, amount: float, index: float | None) -> str:
+    return index_points(index, signed=True) if plan.unit == "index" else short_dollars(amount)
+
+
+def _measure(plan: SitePlan) -> str:
+    if plan.unit == "index":
+        return "net new index"
+    return "profit a year" if plan.objective == "profit" else "gain a year"
 
 
 def _of_plan(plan: SitePlan | None) -> Iterator[str]:
@@ -178,10 +187,7 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
     yield "Our share", f"{totals.share:.1%}"
     if plan:
         yield "The plan costs", short_dollars(plan.spent)
-        if plan.unit == "index":
-            yield "Its net new index", index_points(plan.net_new_index, signed=True)
-        else:
-            yield "It adds a year", short_dollars(plan.gain)
+        yield f"Its {_measure(plan)}", _gain(plan, plan.gain, plan.net_new_index)
         return
     yield "Revenue a year", short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:

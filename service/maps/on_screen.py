@@ -53,6 +53,7 @@ class OnScreen(Checked):
     """A plan's picks, which are not open, or the best cells."""
     sites: list[Pin] = Field([], max_length=limits.EVALUATED_SITES)
     """The sites of a broker's list."""
+    subtitle: Text | None = None
     figures: list[tuple[Text, Text]] = Field([], max_length=10)
     """Further labels and figures for the head of the page."""
     notes: list[Annotated[str, Field(max_length=10_000)]] = Field([], max_length=_MOST_NOTES)
@@ -84,7 +85,9 @@ def as_on_screen(content: dict[str, Any], shown: OnScreen) -> dict[str, Any]:
         "figures": [*content["figures"], *shown.figures],
         "notes": list(dict.fromkeys([*shown.notes, *content["notes"]])),
         "hidden": [] if shown.competitors else ["competitor"],
-        **shown.model_dump(include={"breaks", "drive_times", "camera"}),
+        **shown.model_dump(
+            include={"subtitle", "breaks", "drive_times", "camera"}, exclude_none=True
+        ),
     }
 
 

@@ -49,13 +49,14 @@ export function markers(market) {
           const kind = ["pick", pick.never_pays_back && "unpaid", !draft.fresh && "stale"];
           return pin(kind.filter(Boolean).join("."), pick, title, pick.rank);
         }),
-    // In a box of their own: one that was moved among its siblings would lose the pointer.
-    h(
-      "div.movable",
-      {},
-      ...state.view.add.map((store, index) => proposed(store, index, pixelOf(store))),
-    ),
   ];
+}
+
+/** In a box of their own: one that was moved among its siblings would lose the pointer. */
+export function proposedMarkers() {
+  const { pixelOf } = projection();
+  const pins = state.view.add.map((store, index) => proposed(store, index, pixelOf(store)));
+  return h("div.movable", {}, pins);
 }
 
 /** @param {NewStore} store @param {number} index @param {number[]} pixel */

@@ -52,7 +52,7 @@ function legend({ colours, legend, keys }) {
   if (!colours || !legend) return null;
   const rows = colours.scale.legend.map(({ colors, label }) => {
     const swatch = h("span.swatch", { style: { background: cssSwatch(colors) } });
-    return h("li", {}, swatch, h("span.name", {}, label));
+    return h("li", {}, swatch, h("span.name", { title: label }, label));
   });
   const kinds = keys
     .filter(([, , shown]) => shown)

@@ -8,7 +8,7 @@ import { areas, currentPlan, layers, market } from "../state/data.js";
 import { commit, state } from "../state/store.js";
 import { segmentName, zoneName } from "../ui/format.js";
 import { colouring } from "./colours.js";
-import { markers } from "./markers.js";
+import { markers, proposedMarkers } from "./markers.js";
 
 /** @returns {Scene | null} */
 export function zoneScene() {
@@ -44,7 +44,7 @@ export function zoneScene() {
     occupied: [...here.centers, ...add, ...picks, ...sites],
     stores: here.stores,
     minor: [...add, ...here.centers],
-    markers: () => [markers(here), siteMarkers()],
+    markers: () => [markers(here), siteMarkers(), proposedMarkers()],
     card: () => zoneCard(here),
   };
 }

@@ -48,7 +48,7 @@ function result() {
       [
         ...(unit === "index" ? [indexRow(a, b)] : revenueRows(a, b)),
         moneyRow("Cost to open", a.cost, b.cost, "cost", 0),
-        moneyRow("Running costs and rent added, a year", a.yearly_cost, b.yearly_cost, "yearly", 0),
+        moneyRow("Yearly costs added", a.yearly_cost, b.yearly_cost, "yearly", 0),
         ...profitRows(a, b),
         ["Stores open", a.open_stores, b.open_stores, null],
         ...assumptions.map((one) => [titled(one.name), one.a, one.b, null]),
@@ -96,7 +96,7 @@ function profitRows(a, b) {
   const payback = ({ cost, payback_years: years }) =>
     !cost ? "–" : years === null ? "Never" : `${years.toFixed(1)} years`;
   return [
-    moneyRow("Profit added, a year", a.profit, b.profit, "profit"),
+    moneyRow("Yearly profit added", a.profit, b.profit, "profit"),
     ["Pays back in", payback(a), payback(b), null],
   ];
 }

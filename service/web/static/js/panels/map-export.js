@@ -23,7 +23,7 @@ import {
 import { changed, set, state } from "../state/store.js";
 import { argsOf } from "../state/view.js";
 import { download } from "../ui/download.js";
-import { letter, proposedName, storeName } from "../ui/format.js";
+import { letter, proposedName, roundMoney, storeName } from "../ui/format.js";
 import { toast } from "../ui/messages.js";
 import { pickPins, planFigures, planNotes } from "./picks.js";
 
@@ -75,6 +75,7 @@ function zoneMap(here, plan) {
   const shown = {
     letters: add.map((_, index) => letter(index)),
     numbered: plan && pickPins(plan),
+    subtitle: plan && `Where to open with ${roundMoney(plan.budget)}`,
     figures: plan && planFigures(plan),
     sites: sitePins(here),
     notes: [...(plan ? planNotes(plan) : []), ...siteNotes()],

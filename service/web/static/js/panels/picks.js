@@ -15,6 +15,13 @@ export const measureOf = ({ unit, objective }) =>
   unit === "index" ? "in sales, where our average store is 100" : MEASURES[objective];
 
 /** @param {Plan} plan */
+function shortMeasureOf({ unit, objective }) {
+  return unit === "index"
+    ? "net new index"
+    : `${objective === "profit" ? "profit" : "gain"} a year`;
+}
+
+/** @param {Plan} plan */
 export const bestFirst = ({ picks }) => [...picks].sort((one, other) => one.rank - other.rank);
 
 /** What a pick adds with the others open. @param {Plan} plan @param {PlanPick} pick */
@@ -37,7 +44,7 @@ export function pickPins(plan) {
     lat: pick.lat,
     detail: [titled(pick.type), roundMoney(pick.cost), paybackOf(pick)].filter(Boolean).join(" · "),
     figure: addedBy(plan, pick),
-    figure_is: plan.unit === "index" ? "net new index" : "adds a year",
+    figure_is: shortMeasureOf(plan),
   }));
 }
 
@@ -46,15 +53,16 @@ export function planFigures(plan) {
   const gain = plan.unit === "index" ? signedIndex(plan.net_new_index) : signedMoney(plan.gain);
   return [
     ["The plan costs", roundMoney(plan.spent)],
-    ["It adds", gain],
+    [`Its ${shortMeasureOf(plan)}`, gain],
   ];
 }
 
 /** @param {Plan} plan */
 export function planNotes(plan) {
+  const index =
+    plan.unit === "index" ? " The index is of sales, where our average store is 100." : "";
   return [
-    `The plan is for ${roundMoney(plan.budget)}, and its gains are ${measureOf(plan)}.` +
-      ` ${WITH_THE_OTHERS} The colours and our stores' revenue are without the plan.`,
+    `The colours and our stores' revenue are without the plan. ${WITH_THE_OTHERS}${index}`,
     ...plan.caveats.map(({ message }) => message),
   ];
 }

@@ -104,8 +104,12 @@ function result(here) {
     focusSoon("#budget");
   };
   const picks = bestFirst(plan).map((pick) => pickRow(here, plan, pick));
-  const remarks = [
+  const key = [
     picks.length > 1 && WITH_THE_OTHERS,
+    plan.picks.some(({ payback_years }) => payback_years) && "The years are its payback.",
+  ];
+  const remarks = [
+    key.filter(Boolean).join(" "),
     ...plan.caveats.map(({ code, message }) => OWN_CAVEATS.test(code) && message),
   ];
   return [
@@ -183,6 +187,7 @@ function pickRow(here, plan, pick) {
   };
   const costs = [`Costs ${roundMoney(pick.cost)}`, paybackOf(pick)].filter(Boolean).join(", and ");
   const title = `${storeKind(here, pick)}. ${costs}.`;
+  const years = pick.payback_years?.toFixed(1);
   const adds =
     plan.unit === "index" ? points(pick.net_new_index) : delta(pick.marginal_gain, "pick-gain");
   return h(
@@ -198,7 +203,7 @@ function pickRow(here, plan, pick) {
         h("span.name", {}, pickName(pick)),
         pick.never_pays_back
           ? h("span.hint.loss", {}, "Never pays back")
-          : h("span.hint", {}, titled(pick.type)),
+          : h("span.hint", {}, titled(pick.type), years && ` · ${years} yr`),
       ),
       h("span.figures", {}, adds),
     ),
