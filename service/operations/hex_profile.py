@@ -126,7 +126,8 @@ def _methods(screen: Screen, query: Flags | None) -> list[Method]:
 
 def _rank(row: int, values: Floats, left_out: Flags) -> int | None:
     order = best_first(values)
-    return next(iter(np.flatnonzero(order[~left_out[order]] == row) + 1), None)
+    places = np.flatnonzero(order[~left_out[order]] == row)
+    return int(places[0]) + 1 if len(places) else None
 
 
 def _row(request: HexRequest, screen: Screen) -> int:

@@ -7,10 +7,13 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.cli.main import main
+from service.maps.content import map_content
 from service.maps.geography import landmarks, zones_geojson
 from service.maps.layers import LayersRequest, zone_layers
+from service.maps.page import page_of
 from service.operations import Context
-from service.operations.map import render_map
+from service.operations.map import MapRequest, render_map
+from service.operations.sites import find_sites
 from tests.support import bakery
 
 SCENARIO = {"add": [{"lon": -84.4, "lat": 33.6}], "remove": ["s3"], "beta": 1.5}
@@ -114,3 +117,16 @@ def test_a_plans_map_numbers_its_picks_as_the_plan_does(riverton, tmp_path, caps
         assert (planned[number]["lon"], planned[number]["lat"]) == (pick["lon"], pick["lat"])
         assert dict(planned[number]["rows"])["Adds a year"] == f"${pick['marginal_gain']:,.0f}"
     assert planned[len(picks) + 1]["name"] == "Signed"
+
+
+def test_a_plans_map_withholds_dollars_with_the_plan_and_needs_the_plans_build(riverton):
+    plan = find_sites({"market": riverton, "budget": 3e5}, Context())
+    request = MapRequest.parse({"market": riverton} | plan.model_dump(include={"add"}))
+    build = Context().build(request)
+    outcome = request.outcome(build)
+    content = map_content(build, outcome, request, plan.model_copy(update={"unit": "index"}))
+    shown = json.dumps([content["stores"], content["figures"][1:]])
+    costs = {f"${pick.cost:,.0f}" for pick in plan.picks} | {f"${plan.spent / 1e3:.0f}k"}
+    assert set(re.findall(r"\$[\d,.]*\d[kM]?", shown)) == costs
+    with pytest.raises(InputError, match="rebuilt"):
+        page_of(build, outcome, request, plan.model_copy(update={"build": "an-earlier-one"}))

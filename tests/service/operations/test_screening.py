@@ -204,3 +204,13 @@ def test_a_market_with_no_shops_still_gets_its_map_and_report(tmp_path):
     assert "no_population" in {note["code"] for note in page["caveats"]}
     assert main(["report", "screening", str(tmp_path / "r.html"), "--market", BARE["market"]]) == 0
     assert "so it is untested" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize("engine", ["open", "learned"])
+def test_a_cells_profile_repeats_its_row_in_a_list_of_look_alikes(engine):
+    asked = HOUSTON | {"query": [CELL, OTHER], "exclude_existing": True}
+    row = call("find_similar", **asked, engine=engine)["hexes"][2]
+    profile = call("hex_profile", **asked, h3=row["h3"])
+    found = [profile[part][engine] for part in ("scores", "ranks", "why")]
+    assert found == [row["score"], 3, row["why"]]
+    assert call("hex_profile", **asked, h3=CELL)["ranks"][engine] is None
