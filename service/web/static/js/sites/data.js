@@ -16,7 +16,10 @@ const MOST_BYTES = 5_000_000;
 /** More than this would bury the map, and nobody reads that far. */
 const MOST_SHOWN = 200;
 
-/** @typedef {{columns?: Record<string, string>, sheet?: string, decimal?: string}} Choices */
+/**
+ * The answers to the server's questions, as the arguments of `read_sites`.
+ * @typedef {{columns?: Record<string, string>, units?: string[], where?: string[]}} Choices
+ */
 
 /** It lasts as long as the page: a file is too large for a link. */
 export const list = {

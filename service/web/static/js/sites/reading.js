@@ -10,8 +10,20 @@ import { choose, list, reading } from "./data.js";
 
 const MOST_LISTED = 50;
 const AUTOMATIC = "\0";
-/** The questions that one of their options settles. Any other is shown, to be mended in the file. */
-const ANSWERABLE = ["sheet", "decimal"];
+/**
+ * The questions that one of their options settles, and the words before an option on its button.
+ * Any other question is shown, to be settled in the file.
+ * @type {Record<string, string>}
+ */
+const ANSWERS = {
+  sheet: "",
+  decimal: "Decimal ",
+  dates: "Dates are ",
+  hidden: "Hidden rows: ",
+  crs: "It is in ",
+  units: "",
+  where: "Only rows with ",
+};
 const COLUMNS = {
   name: "Name",
   address: "Address",
@@ -93,8 +105,16 @@ function section(title, lines) {
 /** @param {Question} asked */
 export function question({ about, message, options }) {
   if (about === "geocode") return geocoderQuestion(message);
-  const answers = (ANSWERABLE.includes(about) ? options : []).map((option) =>
-    button(about === "decimal" ? `Decimal ${option}` : option, () => choose({ [about]: option })),
+  // A file may need several of these.
+  const before = about === "units" || about === "where" ? (list.choices[about] ?? []) : null;
+  const answers = (about in ANSWERS ? options : []).map((option) =>
+    button(
+      ANSWERS[about] + option,
+      () => choose({ [about]: before ? [...before, option] : option }),
+      {
+        off: reading.busy,
+      },
+    ),
   );
   return h(
     "div.stack.account",

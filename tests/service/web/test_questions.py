@@ -1,4 +1,4 @@
-"""Nothing leaves the machine until the user has been asked, once."""
+"""What the page asks: before anything leaves the machine, and where a file is ambiguous."""
 
 import pytest
 from playwright.sync_api import expect
@@ -58,6 +58,14 @@ def test_a_lists_addresses_go_to_the_geocoder_only_once_the_user_agrees(unasked,
     board.choose_file("again.csv", ADDRESSES.replace(b"Mill,", b"Again,"))
     expect(page.locator("#sites [data-site] .name")).to_have_text(["Again"])
     assert "1 Mill St" in census.asked[0]
+
+
+def test_a_question_about_units_is_answered_in_the_page(unasked):
+    unasked.choose_file("costs.csv", b"name,lon,lat,Cost\nMill,-93.65,41.52,600\n")
+    unasked.press("cost=thousands")
+    unasked.page.locator("[data-site] .opener").click()
+    unasked.press("Add to the scenario")
+    assert unasked.args()["add"][0]["cost"] == 600_000
 
 
 def test_a_question_that_the_page_cannot_answer_is_still_shown(unasked):
