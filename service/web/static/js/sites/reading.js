@@ -11,18 +11,18 @@ import { choose, list, reading } from "./data.js";
 const MOST_LISTED = 50;
 const AUTOMATIC = "\0";
 /**
- * The questions that one of their options settles, and the words before an option on its button.
- * Any other question is shown, to be settled in the file.
- * @type {Record<string, string>}
+ * The questions that one of their options settles, and each option's label. Any other question is
+ * shown, to be settled in the file.
+ * @type {Record<string, (option: string) => string>}
  */
 const ANSWERS = {
-  sheet: "",
-  decimal: "Decimal ",
-  dates: "Dates are ",
-  hidden: "Hidden rows: ",
-  crs: "It is in ",
-  units: "",
-  where: "Only rows with ",
+  sheet: (name) => name,
+  decimal: (mark) => `Decimal ${mark}`,
+  dates: (order) => `Dates are ${order}`,
+  hidden: (verb) => `${titled(verb)} them`,
+  crs: (system) => `It is in ${system}`,
+  units: (option) => titled(option.replace(/.*=/, "").replace(/^ones$/, "as written")),
+  where: (test) => `Only rows with ${test}`,
 };
 const COLUMNS = {
   name: "Name",
@@ -109,7 +109,7 @@ export function question({ about, message, options }) {
   const before = about === "units" || about === "where" ? (list.choices[about] ?? []) : null;
   const answers = (about in ANSWERS ? options : []).map((option) =>
     button(
-      ANSWERS[about] + option,
+      ANSWERS[about](option),
       () => choose({ [about]: before ? [...before, option] : option }),
       {
         off: reading.busy,
