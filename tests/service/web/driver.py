@@ -93,12 +93,13 @@ class Dashboard:
         self.button(name).click()
         self.settled()
 
-    def double_click(self, name):
+    def double_click(self, name, first_done=lambda: True):
         """As a person does it: the page has time to answer the first click before the second."""
         self.button(name).hover()
         for count in (1, 2):
             self.page.mouse.down(click_count=count)
             self.page.mouse.up(click_count=count)
+            self.wait_for(first_done)
             self.settled()
 
     def choose_file(self, name, content):

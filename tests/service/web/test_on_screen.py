@@ -64,7 +64,7 @@ def test_a_double_click_saves_or_deletes_one_scenario_which_can_be_put_back(boar
     board.page.get_by_label("Save this scenario as").fill("C")
     board.double_click("Save")
     expect(board.page.locator("#saved .name")).to_have_text(["A", "B", "C"])
-    board.double_click("Delete A")
+    board.double_click("Delete A", lambda: not board.button("Delete A").count())
     assert list(saved()) == ["B", "C"]
     board.double_click("Put it back")
     expect(board.page.locator("#saved .name")).to_have_text(["A", "B", "C"])
