@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -120,11 +121,17 @@ def _likely_pairs(
     places: Sequence[Place], known: Sequence[Place], kind: str
 ) -> Iterator[tuple[int, int]]:
     """Rows and the known places that they may be, the surest first."""
-    for fields in (slice(1, 5), slice(1, 4)):  # with the detail, and then without
+
+    def sharing(*fields: str) -> Iterator[tuple[list[int], list[int]]]:
         rows, former = _grouped(places, fields), _grouped(known, fields)
-        for key in rows:
-            if fields.stop == 5 or len(rows[key]) == len(former[key]) == 1:
-                yield from zip(rows[key], former[key], strict=False)
+        return ((rows[key], former[key]) for key in rows)
+
+    def alone_in(*fields: str) -> Iterator[tuple[int, int]]:
+        return ((new[0], old[0]) for new, old in sharing(*fields) if len(new) == len(old) == 1)
+
+    for new, old in sharing("name", "lon", "lat", "detail"):
+        yield from zip(new, old, strict=False)
+    yield from alone_in("name", "lon", "lat")
 
     here, there = ([(one.lon, one.lat) for one in some] for some in (places, known))
     back = {at: row for at, row, _ in nearest(there, here, _CORRECTED_METRES)}
@@ -137,12 +144,9 @@ def _likely_pairs(
         if places[row].name == known[at].name and metres <= _SAME_NAME_METRES:
             yield row, at
     # A chain's own names tell its stores apart. Two brokers may each have a "Site 1".
-    rows, former = _grouped(places, slice(1, 2)), _grouped(known, slice(1, 2))
-    for name in rows:
-        if name != ("",) and len(rows[name]) == len(former[name]) == 1:
-            pair = rows[name][0], former[name][0]
-            if kind == "stores" or pair in close:
-                yield pair
+    for row, at in alone_in("name"):
+        if places[row].name and (kind == "stores" or (row, at) in close):
+            yield row, at
     # A new name at one spot is the same store, but it is another suite or another rival.
     for (row, at), metres in close.items():
         renamed = kind in ("stores", "zones") or not (places[row].name and known[at].name)
@@ -150,10 +154,10 @@ def _likely_pairs(
             yield row, at
 
 
-def _grouped(places: Sequence[Place], fields: slice) -> dict[tuple[object, ...], list[int]]:
-    groups = defaultdict(list)
+def _grouped(places: Sequence[Place], fields: Sequence[str]) -> dict[object, list[int]]:
+    groups, key = defaultdict(list), attrgetter(*fields)
     for row, place in enumerate(places):
-        groups[place[fields]].append(row)
+        groups[key(place)].append(row)
     return groups
 
 
