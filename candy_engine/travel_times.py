@@ -72,7 +72,8 @@ class TravelTimes:
         self.failure = ""
         self.failed_at = math.inf
         self._zones, self._known, self._route = zones, known, route
-        self._found: dict[Place, Trips] = {}
+        self.found: dict[Place, Trips] = {}
+        """The trips that were routed or estimated on demand."""
         self._lock = threading.Lock()
         own = (known.get((lon, lat, "")) for lon, lat in zip(*zones, strict=True))
         self.zones_off_road = [
@@ -101,8 +102,8 @@ class TravelTimes:
         if None not in found:
             return [trips for trips in found if trips]
         with self._lock:
-            if len(self._found) > _MOST_REMEMBERED:
-                self._found = {}
+            if len(self.found) > _MOST_REMEMBERED:
+                self.found = {}
             self._ask_router(places, max_km)
             return [self._to_hand(place, max_km) or self._snap(place, max_km) for place in places]
 
@@ -110,7 +111,7 @@ class TravelTimes:
         point = (*place[:2], "")
         trips = self._known.get(place) or self._known.get(point)
         if trips is None or max_km > trips.reach_km * ROUNDING:
-            trips = self._found.get(point)
+            trips = self.found.get(point)
         return trips if trips and max_km <= trips.reach_km * ROUNDING else None
 
     def _ask_router(self, places: Sequence[Place], max_km: float) -> None:
@@ -122,11 +123,11 @@ class TravelTimes:
         except NoRouter as error:
             self.failure, self.failed_at = str(error), time.monotonic()
             return
-        self._found.update(zip([(*point, "") for point in points], routed, strict=True))
+        self.found.update(zip([(*point, "") for point in points], routed, strict=True))
 
     def _snap(self, place: Place, max_km: float) -> Trips:
         point = (*place[:2], "")
-        if own := self._known.get(place) or self._known.get(point) or self._found.get(point):
+        if own := self._known.get(place) or self._known.get(point) or self.found.get(point):
             raise self._too_short(own, max_km)
         zone, km = nearest_zone(self._zones, *place[:2])
         at = (float(self._zones[0][zone]), float(self._zones[1][zone]), "")
@@ -139,8 +140,8 @@ class TravelTimes:
             )
         if not (trips := self._to_hand(at, max_km)):
             raise self._too_short(self._known[at], max_km)
-        self._found[point] = _shifted(trips, self._zones, at[:2], place[:2])._replace(snapped_km=km)
-        return self._found[point]
+        self.found[point] = _shifted(trips, self._zones, at[:2], place[:2])._replace(snapped_km=km)
+        return self.found[point]
 
     def _too_short(self, trips: Trips, max_km: float) -> InputError:
         wanted, held = (

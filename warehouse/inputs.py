@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from candy_engine.errors import InputError
@@ -13,6 +14,7 @@ from warehouse.files.text import read_file
 from warehouse.home import IDS, SETTINGS_FILE, MarketFolder
 from warehouse.settings import Settings, parse_settings
 from warehouse.sql_files import SQL
+from warehouse.travel.settings import TravelSettings, map_identity
 
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
 SCHEMA = 2
@@ -40,10 +42,12 @@ class Inputs:
     """File contents by name. A build works from these, so edits made meanwhile cannot mix in."""
 
     files: dict[str, bytes]
+    road_map: bytes = b""
+    """Tells one `.osm.pbf` from another, where trips are routed on one. It is too big to hold."""
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(_recipe())
+        digest = hashlib.sha256(_recipe() + self.road_map)
         for name, content in sorted(self.files.items()):
             digest.update(f"{name}:{len(content)}:".encode())
             digest.update(content)
@@ -56,7 +60,8 @@ class Inputs:
     def changed(self, changes: Changes) -> "Inputs":
         """What a build would read once the changes were written."""
         files = {**self.files, **{name: changes[name] for name in changes if name in _FILES}}
-        return Inputs({name: content for name, content in files.items() if content is not None})
+        kept = {name: content for name, content in files.items() if content is not None}
+        return Inputs(kept, self.road_map)
 
     def snapshot(self, kind: str) -> tuple[bytes, list[dict[str, str]]] | None:
         """A source extract that matches its checksum, with the credits for it."""
@@ -79,7 +84,8 @@ class Inputs:
 
 
 def read_inputs(folder: MarketFolder) -> Inputs:
-    return Inputs({name: read_file(path) for name, path in _present(folder)})
+    files = {name: read_file(path) for name, path in _present(folder)}
+    return Inputs(files, b"".join(repr(map_identity(file)).encode() for file in _road_maps(folder)))
 
 
 def is_market_file(path: Path) -> bool:
@@ -93,8 +99,25 @@ def is_market_file(path: Path) -> bool:
 def change_stamp(folder: MarketFolder) -> tuple[object, ...]:
     """A value that is cheap to get, and changes whenever an input or the warehouse does."""
     paths = [path for _, path in _present(folder)] + [folder.warehouse] * folder.warehouse.exists()
-    stats = [path.stat() for path in paths]
+    stats = [path.stat() for path in (*paths, *_road_maps(folder))]
     return folder.path, *((s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats)
+
+
+def _road_maps(folder: MarketFolder) -> list[Path]:
+    """The `.osm.pbf` that trips are routed on, if there is one."""
+    with suppress(InputError, OSError):  # the build says what is wrong with the settings
+        travel = _travel_settings((folder.path / SETTINGS_FILE).read_bytes())
+        if (
+            travel.chosen(has_matrix=False) == "pbf"
+            and (file := travel.map_in(folder.path)).is_file()
+        ):
+            return [file]
+    return []
+
+
+@lru_cache(maxsize=16)  # every request asks
+def _travel_settings(content: bytes) -> TravelSettings:
+    return parse_settings(content).travel
 
 
 def _present(folder: MarketFolder) -> list[tuple[str, Path]]:

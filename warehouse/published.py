@@ -67,7 +67,15 @@ class Build:
                 f" `candy build --live --market {self.folder.name}`, or make a market from zones of"
                 " your own with `candy market new NAME --zones FILE`."
             )
-        return engine_market(self.settings, self.tables, self.folder.path)
+        market = engine_market(self.settings, self.tables, self.folder.path)
+        if any(caveat["code"] == "matrix_short" for caveat in self.caveats):
+            # No store reaches past the end of the matrix, so that is the reach that results state.
+            longest = self.tables["travel_times"]["km"].to_numpy().max(initial=0.1)
+            reach = min(math.ceil(longest * 10) / 10, market.trade.assumptions.max_km)
+            return market.with_trade(
+                market.trade.with_values(market.trade.values | {"max_km": reach})
+            )
+        return market
 
 
 def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:

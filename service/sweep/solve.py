@@ -13,6 +13,7 @@ from candy_engine.planning.plan import Plan, find_sites
 from candy_engine.profit import gain_between
 from candy_engine.scenario import Scenario
 from candy_engine.trade import Assumptions
+from candy_engine.travel_times import TravelTimes
 from warehouse.published import Build, engine_market
 
 
@@ -31,12 +32,19 @@ class Case:
 
 def packed(build: Build) -> bytes:
     tables = build.tables | {"tracts": build.tables["tracts"].drop_columns("geometry")}
-    return pickle.dumps((build.settings, tables))
+    # A worker has no router, so it gets the trips that were routed for the base plan.
+    travel = build.market.travel
+    found = travel.found if isinstance(travel, TravelTimes) else {}
+    return pickle.dumps((build.settings, tables, found))
 
 
 @lru_cache(maxsize=2)
 def _unpacked(data: bytes) -> Market:
-    return engine_market(*pickle.loads(data))
+    settings, tables, found = pickle.loads(data)
+    market = engine_market(settings, tables)
+    if isinstance(market.travel, TravelTimes):
+        market.travel.found = found
+    return market
 
 
 def solve(case: Case) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
+from service.builds import current_build
 from service.cli.main import main
 from service.imports import importing, save_import
 from tests.support import candy, copy_of_atlanta
@@ -109,7 +110,12 @@ def test_a_matrix_that_stops_short_is_never_taken_for_more(straight, tmp_path):
         with_matrix(market, matrix(most=3))
     assert revenue(market) == pytest.approx(revenue(straight))
     Path(market, "travel.csv").write_text(matrix(most=3))  # as an earlier release stored it
-    assert "stops at 3" in codes(call("what_if", market=market))["matrix_short"]
+    stored = call("what_if", market=market)
+    assert "stops at 3" in codes(stored)["matrix_short"]
+    assert current_build(find_market(market), print).market.trade.assumptions.max_km == 3
+    assert (
+        revenue(market) == revenue(market, max_km=5) == pytest.approx(revenue(straight, max_km=3))
+    )
 
 
 def test_an_outlet_keeps_its_own_rows_where_it_shares_a_point(tmp_path):

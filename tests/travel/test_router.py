@@ -11,10 +11,15 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.builds import rebuild
+from service.operations import Context
+from service.operations.sites import SitesRequest
+from service.sweep.solve import solve
+from service.sweep.sweep import Sweep
 from tests.support import sample
 from tests.travel.river import RIVER, STORES, ZONES, crow_km, osrm, town
 from warehouse import published
 from warehouse.home import find_market
+from warehouse.inputs import change_stamp, read_inputs
 from warehouse.travel.osrm import Router
 
 NEW = {"lon": -93.641, "lat": 41.531}
@@ -58,6 +63,24 @@ def test_new_points_and_longer_reaches_are_routed_on_demand(router, tmp_path):
         revenue, caveats = run(roads, **arguments)
         assert revenue == pytest.approx(run(straight, **arguments)[0])
         assert "snapped_to_zone" not in caveats
+
+
+def test_a_sweep_values_an_added_store_by_road(router, tmp_path):
+    beside_the_river = {"lon": -93.654, "lat": 41.53}
+    asked = {"market": by_road(tmp_path / "m", router), "budget": 3e5, "add": [beside_the_river]}
+    sweep = Sweep(
+        [SitesRequest.parse(asked)], Context(), {"beta": [2.0]}, None, 0, tmp_path / "out"
+    )
+    gain = call("find_sites", beta=2, **asked)["gain"]
+    assert solve(sweep.cases[0])["gain"] == pytest.approx(gain)
+
+
+def test_a_replaced_map_makes_the_warehouse_stale(tmp_path):
+    folder, seen = find_market(town(tmp_path / "m", 'file = "roads.osm.pbf"')), []
+    for roads in (b"old", b"newer"):
+        (tmp_path / "m/roads.osm.pbf").write_bytes(roads)
+        seen += [read_inputs(folder).fingerprint, change_stamp(folder)]
+    assert len(set(seen)) == 4
 
 
 def test_a_router_that_goes_down_leaves_the_last_good_times(router, tmp_path, monkeypatch):

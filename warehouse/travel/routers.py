@@ -11,7 +11,7 @@ from warehouse.home import home
 from warehouse.travel.pbf import pbf_router
 from warehouse.travel.routing import Roads
 from warehouse.travel.server import server_router
-from warehouse.travel.settings import TravelSettings
+from warehouse.travel.settings import TravelSettings, map_identity
 
 
 def roads_of(
@@ -23,12 +23,10 @@ def roads_of(
         cache = _cache("osrm", address, settings.vintage)
         connect = partial(server_router, settings, seconds)
     else:
-        file = folder / Path(settings.file or "").expanduser()
+        file = settings.map_in(folder)
         if not file.is_file():
             raise NoRouter(f"travel.file in market.toml names {file.name}, which does not exist.")
-        # Not by its path or date, so that a copy of the market need not route it all again.
-        with file.open("rb") as content:
-            cache = _cache("pbf", file.stat().st_size, content.read(2**20), settings.vintage)
+        cache = _cache("pbf", *map_identity(file), settings.vintage)
         connect = partial(pbf_router, file, cache.with_suffix(""))
     return Roads(zones, settings.reference_speed, cache, connect)
 

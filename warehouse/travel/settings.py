@@ -1,5 +1,6 @@
 """The `[travel]` table of `market.toml`."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -39,3 +40,12 @@ class TravelSettings(Checked):
         return (
             "osrm" if self.url else "pbf" if self.file else "matrix" if has_matrix else "straight"
         )
+
+    def map_in(self, folder: Path) -> Path:
+        return folder / Path(self.file or "").expanduser()
+
+
+def map_identity(file: Path) -> tuple[int, bytes]:
+    """Not its path or date, so that a copy of the market need not route it all again."""
+    with file.open("rb") as content:
+        return file.stat().st_size, content.read(2**20)
