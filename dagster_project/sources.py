@@ -6,6 +6,7 @@ from candy_engine.errors import InputError
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
 from dagster_project.steps import check, step, verdict
+from warehouse.history import Change
 from warehouse.inputs import CATALOG, Inputs
 from warehouse.sources.drops import large_drops
 from warehouse.sources.http import SourceError, first_wait
@@ -46,7 +47,7 @@ def _take_snapshot(market: MarketRun) -> dg.MaterializeResult[None]:
         files = market.refresh.files()
         if _what_was_asked(market.staging.inputs) != _what_was_asked(market.refresh.inputs):
             raise InputError("The market changed during the download. Run it again.")
-        market.staging.change(files)
+        market.staging.change(Change(files, "Fetched from the public sources"))
     held = sorted(name for name in market.staging.inputs.files if name.startswith("snapshot/"))
     return dg.MaterializeResult(metadata={"files": ", ".join(held) or "none"})
 

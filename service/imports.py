@@ -71,7 +71,7 @@ def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
         if draft.kind == "centers" and "unknown center" in str(error):
             advice = "\nImport those rows without their centers first, with --column dc=."
         raise InputError(
-            f"Nothing was changed, since the market does not build with these {draft.kind}:"
+            f"Nothing was changed, since the market does not build with {draft.file}:"
             f"\n{error}{advice}"
         ) from None
 

@@ -31,12 +31,16 @@ from service.operations.notes import notes
 from service.operations.operation import Context, Effect, operation
 from service.operations.requests import ScenarioRequest, Text
 from service.store_sales import NO_DEMAND, usable_sales
-from warehouse.edits import edited_settings
+from warehouse.edits import edited_settings, latest
+from warehouse.history import Change
 from warehouse.home import SETTINGS_FILE
-from warehouse.inputs import Inputs
+from warehouse.inputs import Inputs, read_inputs
+from warehouse.lock import build_lock
 from warehouse.progress import progress
 from warehouse.published import Build
 from warehouse.settings import SavedFit
+
+_ATTEMPTS = 3
 
 Fitted = Literal["base_spend", "beta", "alpha", "max_km", "outside_option", "competitor_weight"]
 
@@ -86,24 +90,31 @@ def calibrate(request: CalibrationRequest, context: Context) -> Calibration:
 @operation(Effect.SLOW | Effect.WRITES)
 def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCalibration:
     """Fit as `calibrate` does, and save the fit in the market's settings for every later call."""
-    build = context.build(request)
-    result, saved = _calibrated(request, build)
+    # A fit is too slow to hold the market's lock, so it is made again if the market has moved on.
+    for _ in range(_ATTEMPTS):
+        build = context.build(request)
+        result, saved = _calibrated(request, build)
+        with build_lock(build.folder):
+            inputs = read_inputs(folder := latest(build.folder))
+            if inputs.fingerprint == build.fingerprint:
+                after = change_market(folder, _saving(result, saved, inputs))
+                now = {"build": after.id, "saved": True}
+                return SavedCalibration(**dict(result) | now, market=after.folder.name)
+    raise InputError("The market keeps changing while it is fitted. Nothing was saved; try again.")
+
+
+def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
+    values: dict[str, object] = {
+        f"trade.{'assumptions.' * (name in RANGES)}{name}": value
+        for name, value in saved.values.items()
+        if value != inputs.settings.to_trade().values[name]
+    }
     spend_fitted = any(one.name == "base_spend" and one.fitted for one in result.parameters)
-
-    def changes(inputs: Inputs) -> dict[str, bytes]:
-        values: dict[str, object] = {
-            f"trade.{'assumptions.' * (name in RANGES)}{name}": value
-            for name, value in saved.values.items()
-            if value != inputs.settings.to_trade().values[name]
-        }
-        if spend_fitted and "spend" in (examples := inputs.settings.examples):
-            values["examples"] = [word for word in examples if word != "spend"]
-        values["calibration"] = saved.model_dump(exclude_none=True)
-        return {SETTINGS_FILE: edited_settings(inputs.files[SETTINGS_FILE], values)}
-
-    after = change_market(build.folder, changes)
-    now = {"build": after.id, "saved": True}
-    return SavedCalibration(**dict(result) | now, market=after.folder.name)
+    if spend_fitted and "spend" in (examples := inputs.settings.examples):
+        values["examples"] = [word for word in examples if word != "spend"]
+    values["calibration"] = saved.model_dump(exclude_none=True)
+    edited = edited_settings(inputs.files[SETTINGS_FILE], values)
+    return Change({SETTINGS_FILE: edited}, f"Saved a fit to the sales of {saved.stores:,} stores")
 
 
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:

@@ -10,6 +10,9 @@ import pytest
 from service import call
 from service.cli.file_flags import FileFlags
 from service.desk import Desk
+from service.operations import calibration
+from tests.chains import small_chain, store_rows, write_rows
+from tests.chains import town as town_of
 from tests.importing import workbook
 from tests.support import CANDY, candy, contents, environment, saved, tiny, users_files
 from warehouse import history
@@ -133,6 +136,21 @@ def test_a_change_made_while_a_file_is_read_is_kept(run, town, monkeypatch):
     run("import", "stores", saved(town, "ours.csv", ONE_RIVAL))
     settings = tomllib.loads((town / "market.toml").read_text())
     assert (settings["trade"]["margin"], settings["examples"]) == (0.31, [])
+
+
+def test_a_fit_is_saved_for_the_market_as_it_is_by_then(run, tmp_path, monkeypatch):
+    market = small_chain(tmp_path / "chain", stores=8)
+    fit, interruptions = calibration._calibrated, [store_rows(*town_of(7, 0.05, 2)[1::2])]
+
+    def interrupted(*arguments):
+        found = fit(*arguments)
+        if interruptions:
+            write_rows(market / "stores.csv", interruptions.pop())
+        return found
+
+    monkeypatch.setattr(calibration, "_calibrated", interrupted)
+    run("calibrate", "--apply", "--market", market)
+    assert "Saved a fit to the sales of 7 stores" in run("market", "history", "--market", market)
 
 
 def test_commands_that_change_a_market_at_once_all_take_effect(town):
