@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -154,7 +154,7 @@ def _likely_pairs(
             yield row, at
 
 
-def _grouped(places: Sequence[Place], fields: Sequence[str]) -> dict[object, list[int]]:
+def _grouped(places: Sequence[Place], fields: Sequence[str]) -> dict[Any, list[int]]:
     groups, key = defaultdict(list), attrgetter(*fields)
     for row, place in enumerate(places):
         groups[key(place)].append(row)
