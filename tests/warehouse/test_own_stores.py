@@ -24,7 +24,7 @@ def elm_sells(town):
 def shops(*rows):
     """Each as its name, and metres north of a point."""
     return [
-        Shop("", n, f"{name} {metres}", name, None, -84.38, 33.76 + metres / 111_195)
+        Shop("", n, str(n), name, None, -84.38, 33.76 + metres / 111_195)
         for n, (name, metres) in enumerate(rows)
     ]
 
@@ -65,6 +65,7 @@ def test_our_store_in_a_public_source_is_dropped():
 
 
 TOWNS = [("Midtown", 0), ("Decatur", 5000), ("Avalon", 9000)]
+SWEET = [("Sweet Tooth Elm", 0), ("Sweet Tooth - Oak Ave", 5000)]
 BRANDED = [("Sunrise #1", 0), ("Sunrise #2", 5000)]
 
 
@@ -72,7 +73,14 @@ BRANDED = [("Sunrise #1", 0), ("Sunrise #2", 5000)]
     ("stores", "listed", "ours"),
     [
         (TOWNS, [("MIDTOWN", 120), ("Midtown", 900)], [0]),
-        (TOWNS, [("Sunrise Bakery Midtown", 60), ("Decatur Cakes", 5150)], [0]),
+        (
+            TOWNS,
+            [("Sunrise Midtown", 60), ("Sunrise Avalon", 9030), ("Lindt Decatur", 5040)],
+            [0, 1],
+        ),
+        (TOWNS, [("Lindt Midtown", 40), ("Decatur Cakes", 5040)], []),
+        (SWEET, [("Sweet Factory", 190), ("Sweet Dreams", 5030), ("Sweet Oak", 5060)], []),
+        ([*SWEET, ("Avalon", 9000), ("Lenox", 12_000)], [("SWEET TOOTH #102", 36)], [0]),
         (TOWNS, [("Sunrise Bakery", 40), ("The Sunrise Co", 5060), ("Sunrise", 9200)], [0, 1, 2]),
         (TOWNS, [(None, 3), ("Sunrise Bakery", 5008), ("Next Door", 9040)], [0, 1]),
         (TOWNS, [("Midtown", 30), ("Food Court Cakes", 0)], [0]),

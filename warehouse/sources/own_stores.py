@@ -1,15 +1,21 @@
 """Finding our own stores in a list of competitors, where they would compete with themselves."""
 
+import re
 from collections import Counter, defaultdict
 
 from warehouse.nearby import nearest
-from warehouse.sources.shops import FILLER, Shop, holds
+from warehouse.sources.shops import FILLER, Shop, holds, words_of
 
 OWN_STORE = "own_store"
-_SAME_NAME_METRES = 250  # a roof and the street in front of its car park
+_SAME_NAME_METRES = 250  # a roof, and the street in front of its car park
 _SAME_BUILDING_METRES = 75
 _SAME_SPOT_METRES = 20
 _STORES_TRIED = 4
+_NO_BRAND = {*FILLER, "stores", "branch", "location", "site", "unit", "no"}
+_BRANCH = re.compile(r"[#/(,|]|\s[-\u2013\d]")  # where "Sunrise - Elm St" stops naming the brand
+
+Pair = tuple[Shop, Shop, float]
+"""A listed shop, a store of ours, and the metres between them."""
 
 
 def drop_own_stores(shops: list[Shop], stores: list[Shop]) -> None:
@@ -20,57 +26,59 @@ def drop_own_stores(shops: list[Shop], stores: list[Shop]) -> None:
     pairs = [(shops[s], stores[t], metres) for s, t, metres in sorted(found, key=lambda p: p[2])]
     if not pairs:
         return
-    ours, others = _brands(shops, stores, pairs)
+    brand = _brands(shops, stores, pairs)
+    ours, others = _whose(brand, shops, stores, pairs)
     listed = set()
     for shop, store, _ in pairs:
-        is_named_alike = _brand(shop) in ours or (_brand(shop) and holds(store.words, shop.words))
-        if not shop.dropped and (is_named_alike or shop.id == store.id):
+        is_named_alike = brand[shop.name] and holds(store.words, shop.words)
+        if not shop.dropped and (is_named_alike or brand[shop.name] in ours):
             shop.dropped, shop.detail = OWN_STORE, store.id
             listed.add(store.id)
-    # Weaker signs count once for a store, and never against a name that is another firm's.
+    # The spot alone counts once for a store, and never against a name that is another firm's.
     for shop, store, metres in pairs:
-        if shop.dropped or store.id in listed or _brand(shop) in others:
-            continue
-        reach = _SAME_BUILDING_METRES if holds(shop.words, store.words) else _SAME_SPOT_METRES
-        if metres <= reach:
+        is_free = not shop.dropped and store.id not in listed
+        if is_free and metres <= _SAME_SPOT_METRES and brand[shop.name] not in others:
             shop.dropped, shop.detail = OWN_STORE, store.id
             listed.add(store.id)
 
 
-def _brands(
-    shops: list[Shop], stores: list[Shop], pairs: list[tuple[Shop, Shop, float]]
+def _brands(shops: list[Shop], stores: list[Shop], pairs: list[Pair]) -> dict[str | None, str]:
+    """What each name shares with its firm's other branches: "Hy-Vee #3 / Ames" gives `hyvee`."""
+    names = {one.name for one in (*shops, *stores)}
+    words = {name: _first_words(_BRANCH.split(name or "")[0]) for name in names}
+    for shop, store, _ in pairs:  # "Sunrise Midtown" beside our "Midtown" is a Sunrise
+        if store.words and shop.words.endswith(f" {store.words}"):
+            firm = _first_words(shop.words.removesuffix(store.words))
+            words[shop.name] = min(words[shop.name], firm, key=len)
+    # "Sunrise Bakery" is a Sunrise if any name is just that. "Sweet Dreams" is no Sweet Tooth.
+    whole = {some[0] for some in words.values() if len(some) == 1}
+    return {
+        name: some[0] if some and some[0] in whole else "".join(some)
+        for name, some in words.items()
+    }
+
+
+def _first_words(name: str) -> list[str]:
+    words = words_of(name).split()
+    return [word for word in words if word not in _NO_BRAND and word.isalpha() and word[1:]][:2]
+
+
+def _whose(
+    brand: dict[str | None, str], shops: list[Shop], stores: list[Shop], pairs: list[Pair]
 ) -> tuple[set[str], set[str]]:
     """The brands that are known to be our chain's, and those known to be another firm's.
 
     Our list may call a store "Midtown" and theirs by the chain's name, which then gives itself
     away: it stands at most of our stores, or most of its branches stand at one.
     """
-    stated, branches = _brand_of(stores), Counter(filter(None, map(_brand, shops)))
+    named, branches = (Counter(filter(None, (brand[s.name] for s in a))) for a in (stores, shops))
     beside = defaultdict(set)
     for shop, store, metres in pairs:
         if metres <= _SAME_BUILDING_METRES:
-            beside[_brand(shop)].add(store.id)
-    at = {brand: len(beside[brand]) for brand in branches}
-    ours = {brand for brand in at if at[brand] >= 3 and 2 * at[brand] > len(stores)}
-    if stated:
-        ours.add(stated)
-    else:
-        ours |= {brand for brand in at if at[brand] >= 2 and 2 * at[brand] > branches[brand]}
-    chains = {brand for brand in at if branches[brand] > 2 * at[brand] + 1}
+            beside[brand[shop.name]].add(store.id)
+    at = {name: len(beside[name]) for name in branches}
+    stated = {name for name, times in named.items() if times >= 2 and 2 * times >= len(stores)}
+    ours = stated or {name for name in at if at[name] >= 2 and 2 * at[name] > branches[name]}
+    ours |= {name for name in at if at[name] >= 3 and 2 * at[name] > len(stores)}
+    chains = {name for name in at if branches[name] > 2 * at[name] + 1}
     return ours, (set(branches) if ours else chains) - ours
-
-
-def _brand(shop: Shop) -> str:
-    """How a name begins, which is what a chain's branches share: "Hy-Vee #3" gives `hyvee`."""
-    start = ""
-    for word in shop.words.split():
-        if word.isalpha() and word not in FILLER and len(start) < 4:
-            start += word
-    return start
-
-
-def _brand_of(stores: list[Shop]) -> str | None:
-    """The chain's name, if most of our stores' names begin with it."""
-    [(brand, times)] = Counter(map(_brand, stores)).most_common(1)
-    generic = brand in ("", "branch", "location", "site", "unit")
-    return brand if times >= 2 and 2 * times > len(stores) and not generic else None
