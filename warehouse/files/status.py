@@ -1,8 +1,9 @@
 """Which of a table's shops are closed or only planned, and which of its sites are gone."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -11,56 +12,64 @@ from warehouse.files.columns import plain
 from warehouse.files.dates import read_dates, shows_day_first
 from warehouse.files.periods import period_in, words_of
 from warehouse.files.sheet import SECTION, Sheet
+from warehouse.files.status_words import (
+    ANY_PLAIN,
+    CLOSED,
+    GONE,
+    OPEN,
+    PLANNED,
+    SILENT,
+    TAKEN,
+    UNCLEAR,
+    maybe,
+    remarked_state,
+    state_of,
+)
 
-OPEN, CLOSED, PLANNED, UNCLEAR = "open", "closed", "planned", "unclear"
-GONE, LEASED = "gone", "leased"  # a leased site is another's, but a leased store is ours
+__all__ = ["state_of"]
+
 LEFT_OUT = {
     "stores": [CLOSED, PLANNED, GONE],
     "competitors": [CLOSED, PLANNED, GONE],
-    "candidates": [GONE, LEASED],
+    "candidates": [GONE, TAKEN],
 }
-# The first that a cell matches: `Temporarily closed` is open, and `Opening soon` is not.
-_STATES = {
-    r"\btemp(orar(y|ily))?\b|\bre ?opened|\b(remodel|renovat|refurb)\w*"
-    r"|\bclosing\b|\bto close": OPEN,
-    r"\bnot (yet )?(open|trading|built)|\bpre ?open|\b(opening|opens|to open|to be opened)\b"
-    r"|\b(propos|plann|pipeline|coming|upcoming|construct|future|approv|develop|prospect)\w*"
-    r"|\b(loi|signed|pending|committed|candidate|announced|negotiat\w*|potential)\b": PLANNED,
-    r"\b(taken|withdrawn|off market|dead|rejected|declined|passed|unavailable|lost)\b"
-    r"|\b(not|no longer) available|\b(sold|cancell?ed|dropped|expired)\b": GONE,
-    r"\b(closed|shut\w*|in ?active|terminated|ceased|defunct|dark|former|vacated|deactivated)\b"
-    r"|\bout of business|\b(not|non|no longer) ?(active|operat\w*|open|trading)"
-    r"|\bclosures?\b": CLOSED,
-    r"\b(open(ed)?|active|operat\w*|trading|existing|current|live|(non ?)?comp|mature)\b"
-    r"|\b(available|in business|owned)\b": OPEN,
-    r"\b(leased|let)\b": LEASED,
-}
-_CODES = {"o": OPEN, "a": OPEN, "c": CLOSED, "i": CLOSED, "p": PLANNED}
+_DOUBTS = {state: maybe(state) for state in (CLOSED, PLANNED, GONE, TAKEN)}
+_CODES = {"o": OPEN, "op": OPEN, "a": OPEN, "c": CLOSED, "cl": CLOSED, "i": CLOSED, "p": PLANNED}
 _YES = ("y", "yes", "true", "t", "1", "x", "✓", "✔")
 _NO = ("n", "no", "false", "f", "0")
 _NOTHING = ("", "-", "na", "n/a", "null", "none", "unknown", "tbd")
-_OF = r"(store|shop|site|location|business|operating|operational|trading|current|listing|deal)?"
-_STATUS = re.compile(rf"{_OF}(open)?(status|stage)(code|desc\w*)?|open(or)?closed|availability")
+_OF = (
+    "(store|shop|site|location|branch|outlet|comp|competitor|business|operating|operational"
+    "|trading|current|listing|deal)?"
+)
+_STATUS = re.compile(
+    rf"{_OF}(open)?(stat(us)?|stage|lifecycle)(code|desc\w*)?|open(or)?closed|availability"
+)
 _FLAG = rf"{_OF}(is|currently)?(%s)(flag|yn|ind)?"
-_IS_OPEN = re.compile(_FLAG % "open|active|operating|operational|trading")
-_IS_AVAILABLE = re.compile(_FLAG % "available")
-_IS_CLOSED = re.compile(_FLAG % "(permanently)?closed(permanently)?|inactive")
-_IS_PLANNED = re.compile(_FLAG % "planned|proposed|comingsoon|pipeline")
+_FLAGS = {
+    _FLAG % "open|active|operating|operational|trading": (OPEN, CLOSED),
+    _FLAG % "available": (OPEN, TAKEN),
+    _FLAG % "(permanently)?closed(permanently)?|inactive|disused|outofbusiness": (CLOSED, SILENT),
+    _FLAG % "planned|proposed|comingsoon|pipeline": (PLANNED, SILENT),
+}
 _DATED = rf"{_OF}(date|year)?(of)?(%s)(on|at|date|dt|year|yr)?"
-_CLOSED_ON = re.compile(_DATED % "close|closed|closing|closure|ceased|lasttrading(day)?|lastday")
+_CLOSED_ON = re.compile(_DATED % "closed?|closure|ceased|outofbusiness|lasttrading(day)?")
+# A purchase has a closing too, and a lease an end.
+_ENDED_ON = re.compile(_DATED % "closing|lastday|(store|site|location|business)end")
 _OPENED_ON = re.compile(_DATED % "(planned|expected|target|est|projected|grand)?open(ed|ing)?")
-# Under these, only a cell that is a status and no more counts: not `Closed Sundays`.
-_REMARKS = re.compile(
-    rf"{_OF}(notes?|comments?|remarks?|state|phase|lifecycle|condition)|\w+status"
+_REMARKS = re.compile(rf"{_OF}(notes?|comments?|remarks?)")
+# A part of a shop, a neighbour, a project, a contract or a day has a status of its own.
+_OF_ANOTHER = re.compile(
+    r"\b(pharmacy|fuel|gas|drive|deli|patio|dining|atm|delivery|pickup|anchor"
+    r"|\w*tenants?|center|mall|remodel\w*|renovat\w*|refresh|expansion|upgrade|rollout|lease|loan"
+    r"|audit|ticket|hours|holidays?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(days?)?)\b"
 )
-_A_STATE = (
-    r"(?i)^((?:permanently )?closed|proposed|planned|coming soon|under construction|leased"
-    r"|inactive)"
-    r"(?: permanently)?(?:\W*$|\W+(?:in |on |since )?(?:[a-z]{3,9}\.? )?[\d/.,' -]{4,}$)"
+_IN_NAME = (
+    r"(?i)(?:[(\[*]|\s[-\u2013]\s?)\s*((?:(?:permanently )?closed|coming soon|proposed)\b[^)\]]*)"
 )
-_IN_NAME = r"(?i)(?:[(\[*]|\s[-\u2013]\s?)\s*((?:permanently )?closed|coming soon|proposed)\b"
 _FIRST_WORD = r"(?i)^\W*(closed|coming soon)\s*[-:\u2013*)\]]"
 _YEARS_AHEAD = 6  # a later date is a mistake, such as 1935 written as '35
+_LAST_BLANK = date(1970, 1, 1)  # databases write their first day for none: 1753, 1900 or this
 
 
 class Evidence(NamedTuple):
@@ -71,41 +80,61 @@ class Evidence(NamedTuple):
     is_dated: bool = False
 
 
-def state_of(cell: str) -> str | None:
-    words = re.sub(r"[\W_]+", " ", words_of(cell))
-    return next((state for pattern, state in _STATES.items() if re.search(pattern, words)), None)
-
-
 def evidence_in(
     sheet: Sheet,
     day_first: bool | None = None,
     settled: Collection[int] = (),
-    chosen: int | None = None,
+    *,
+    plainly: bool = False,
 ) -> list[Evidence]:
-    """From status words, flags and closing dates, in any column but the `settled` ones."""
+    """From the columns whose headers say that they are about the shop, but the `settled` ones.
+
+    With `plainly`, as where nobody can be asked, codes, notes and jargon do not count.
+    """
     found = []
     for at, header in enumerate(sheet.headers):
-        key = plain(header)
         if at in settled:
             continue
-        if _STATUS.fullmatch(key) or at == chosen:
-            found.append(Evidence(at, _worded(sheet.text(at), strictly=True)))
-        elif header == SECTION:
-            found.append(Evidence(at, _worded(sheet.text(at), strictly=False)))
-        elif _REMARKS.fullmatch(key):
-            bare = sheet.text(at).str.extract(_A_STATE).fill_null("")
-            found.append(Evidence(at, _worded(bare, strictly=False)))
-        for pattern, yes, no in (
-            (_IS_OPEN, OPEN, CLOSED),
-            (_IS_AVAILABLE, OPEN, GONE),
-            (_IS_CLOSED, CLOSED, OPEN),
-            (_IS_PLANNED, PLANNED, None),
-        ):
-            if pattern.fullmatch(key):
-                found.append(Evidence(at, _flagged(sheet.text(at), yes, no)))
-        if _CLOSED_ON.fullmatch(key) and not _is_closing_time(key, sheet.text(at)):
-            found.append(Evidence(at, _closed_by_now(sheet, at, day_first), is_dated=True))
+        if header == SECTION:
+            found.append(Evidence(at, _read(sheet.text(at), partial(state_of, plainly=True))))
+        elif _STATUS.fullmatch(plain(header)):
+            found.append(Evidence(at, _worded(sheet.text(at), plainly=plainly)))
+        elif _REMARKS.fullmatch(plain(header)) and not plainly:
+            found.append(Evidence(at, _read(sheet.text(at), remarked_state)))
+        else:
+            found += _flags_and_dates(sheet, at, day_first, maybe(CLOSED))
     return [one for one in found if one.states.is_not_null().any()]
+
+
+def chosen_evidence(sheet: Sheet, at: int, day_first: bool | None) -> list[Evidence]:
+    """From the column that the user says is the status."""
+    worded = Evidence(at, _worded(sheet.text(at), plainly=False))
+    return _flags_and_dates(sheet, at, day_first, CLOSED) or [worded]
+
+
+def unheaded_states(sheet: Sheet, settled: Collection[int]) -> list[Evidence]:
+    """Doubts from the columns that hold mostly statuses, under headers that do not say so."""
+    found = []
+    for at, header in enumerate(sheet.headers):
+        if at in settled or _OF_ANOTHER.search(words_of(header)):
+            continue
+        text = sheet.text(at)
+        if _REMARKS.fullmatch(plain(header)) or not text.str.contains(ANY_PLAIN).any():
+            continue
+        states = _worded(text, plainly=False)
+        is_mostly = 2 * states.is_in([OPEN, SILENT, *_DOUBTS]).sum() >= states.count()
+        if is_mostly and _worded(text, plainly=True).is_in(list(_DOUBTS)).any():
+            doubts = states.replace_strict(_DOUBTS | {UNCLEAR: UNCLEAR}, default=None)
+            found.append(Evidence(at, doubts))
+    return found
+
+
+def said_open(found: list[Evidence], rows: int) -> pl.Series:
+    """The rows that some column calls open, whatever the others say."""
+    some = pl.repeat(False, rows, eager=True)
+    for evidence in found:
+        some |= evidence.states.eq_missing(OPEN)
+    return some
 
 
 def future_openings(
@@ -116,7 +145,7 @@ def future_openings(
         text = sheet.text(at)
         days = _days(text, day_first)
         soon = (days > today) & (days.dt.year() <= today.year + _YEARS_AHEAD)
-        worded = _each(text, {cell: state_of(cell) for cell in text.unique()}) == PLANNED
+        worded = _read(text, state_of) == PLANNED
         found.append(Evidence(at, _where(soon | worded, PLANNED), is_dated=True))
     return found
 
@@ -125,28 +154,49 @@ def named_states(sheet: Sheet, at: int) -> Evidence:
     """From names such as `Oak Street (closed)`."""
     names = sheet.text(at)
     marks = names.str.extract(_IN_NAME).fill_null(names.str.extract(_FIRST_WORD)).fill_null("")
-    return Evidence(at, _each(marks, {mark: state_of(mark) for mark in marks.unique()}))
+    hours = marks.str.to_lowercase().str.contains(_OF_ANOTHER.pattern)  # `(closed Sundays)`
+    return Evidence(at, _read(marks.set(hours, ""), state_of))
 
 
-def _worded(text: pl.Series, *, strictly: bool) -> pl.Series:
-    """With `strictly`, other words among those of a status are unclear."""
+def _flags_and_dates(sheet: Sheet, at: int, day_first: bool | None, ended: str) -> list[Evidence]:
+    """`ended` is what is made of a date that may be the end of something else than the shop."""
+    key = plain(sheet.headers[at])
+    found = [
+        Evidence(at, _flagged(sheet.text(at), *states))
+        for pattern, states in _FLAGS.items()
+        if re.fullmatch(pattern, key)
+    ]
+    for dated, state in ((_CLOSED_ON, CLOSED), (_ENDED_ON, ended)):
+        if dated.fullmatch(key) and not _is_closing_time(key, sheet.text(at)):
+            states = _closed_by_now(sheet, at, day_first).replace(CLOSED, state)
+            found.append(Evidence(at, states, is_dated=True))
+    return found
+
+
+def _worded(text: pl.Series, *, plainly: bool) -> pl.Series:
+    """Other words among those of a status are unclear."""
     cells = [cell for cell in text.unique() if cell.lower() not in _NOTHING]
-    states = {cell: _CODES.get(cell.lower()) or state_of(cell) for cell in cells}
+    states = {cell: state_of(cell, plainly=plainly) for cell in cells}
+    if plainly:
+        is_tenure = OPEN not in states.values()  # `Leased`, with no `Available` beside it
+        return _read(text, states.get).replace(TAKEN, SILENT if is_tenure else TAKEN)
+    states = {cell: _CODES.get(cell.lower(), state) for cell, state in states.items()}
     if all(len(cell) == 1 for cell in cells) and not all(states.values()):
         states = dict.fromkeys(cells)  # grades such as A, B and C
     is_coded = len(cells) > 1 and all(cell.lower() in (*_YES, *_NO) for cell in cells)
-    if strictly and (any(states.values()) or is_coded):
+    if is_coded or set(states.values()) - {None, SILENT, TAKEN}:
         states = {cell: state or UNCLEAR for cell, state in states.items()}
-    return _each(text, states)
+    return _read(text, states.get)
 
 
-def _flagged(text: pl.Series, yes: str, no: str | None) -> pl.Series:
+def _flagged(text: pl.Series, yes: str, no: str) -> pl.Series:
     cells = text.str.to_lowercase()
-    states = {cell: state_of(cell) for cell in cells.unique() if cell.isalpha()}
-    states |= dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, no)
+    states = {cell: state_of(cell, plainly=True) for cell in cells.unique() if cell.isalpha()}
+    if not cells.str.contains(r"^([2-9]|\d{2,3})$").any():  # or else it counts something
+        states |= dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, no)
     if set(cells) - {""} <= {"x", "✓", "✔"} and (cells != "").any():
         states[""] = no  # a column of ticks
-    return _each(cells, states)
+    return _read(cells, states.get)
 
 
 def _is_closing_time(key: str, text: pl.Series) -> bool:
@@ -156,11 +206,9 @@ def _is_closing_time(key: str, text: pl.Series) -> bool:
 def _closed_by_now(sheet: Sheet, at: int, day_first: bool | None) -> pl.Series:
     today, text = date.today(), sheet.text(at)
     days = _days(text, day_first)
-    closed = days <= today
+    closed = (days <= today) & (days > _LAST_BLANK)
     for other in _opening_columns(sheet):
-        opened = _days(sheet.text(other), day_first)
-        reopened = (opened > days) & (days.dt.year() > 1900)  # 1900 stands for "at some time"
-        closed &= ~reopened.fill_null(False)
+        closed &= ~(_days(sheet.text(other), day_first) > days).fill_null(False)  # it reopened
     states = _where(closed, CLOSED)
     if day_first is None and shows_day_first(text) is None:
         either = (read_dates(text, day_first=True) <= today) != (days <= today)
@@ -180,9 +228,9 @@ def _days(text: pl.Series, day_first: bool | None) -> pl.Series:
     return days.fill_null(text.replace_strict(ends, default=None, return_dtype=pl.Date))
 
 
-def _each(text: pl.Series, states: dict[str, str | None]) -> pl.Series:
-    known = {cell: state for cell, state in states.items() if state}
-    return pl.Series([known.get(cell) for cell in text], dtype=pl.String)
+def _read(text: pl.Series, state: Callable[[str], str | None]) -> pl.Series:
+    known = {cell: state(cell) for cell in text.unique()}
+    return pl.Series([known[cell] for cell in text], dtype=pl.String)
 
 
 def _where(rows: pl.Series, state: str) -> pl.Series:

@@ -10,7 +10,7 @@ from warehouse.files.columns import Column
 from warehouse.files.delimited import read_delimited
 from warehouse.files.layout import Layout
 from warehouse.files.sheet import SECTION, Choices, Sheet
-from warehouse.files.status import LEFT_OUT, evidence_in
+from warehouse.files.status import LEFT_OUT, evidence_in, said_open
 from warehouse.files.typist import Typist, conform
 
 __all__ = ["Table", "conform", "read_table", "unused"]
@@ -56,8 +56,10 @@ def unused(sheet: Sheet, source: dict[str, int]) -> list[str]:
 
 
 def _closed_rows(sheet: Sheet, source: dict[str, int], kind: str) -> pl.Series:
+    """Nobody can be asked, so a row stays unless the evidence is plain and all of one side."""
     gone = pl.repeat(False, len(sheet.lines), eager=True)
-    for evidence in evidence_in(sheet, settled=source.values()) if kind in LEFT_OUT else ():
+    found = evidence_in(sheet, settled=source.values(), plainly=True) if kind in LEFT_OUT else []
+    for evidence in found:
         gone |= evidence.states.is_in(LEFT_OUT[kind]).fill_null(False)
         sheet.consulted.add(evidence.at)
-    return gone
+    return gone & ~said_open(found, len(gone))

@@ -6,7 +6,7 @@ import pytest
 from openpyxl.styles import Font
 
 from candy_engine import InputError
-from tests.importing import ATLANTA, FILES, SAVES, asked, read_tiny, table, workbook
+from tests.importing import ATLANTA, FILES, SAVES, TINY, asked, read_tiny, table, workbook
 from warehouse.raw import read_raw
 
 SOON = date.today() + timedelta(days=90)
@@ -37,7 +37,15 @@ def test_closed_and_proposed_shops_are_left_out():
         ("Store Status", ["Active", "", "Temporarily closed"], ["Inactive", "Opening soon"]),
         ("business_status", ["OPERATIONAL", "CLOSED_TEMPORARILY"], ["CLOSED_PERMANENTLY"]),
         ("Status", ["A"], ["I"]),
-        ("Comp Status", ["Comp", "Pending"], ["Closed"]),
+        ("Comp Status", ["Comp", "New"], ["Closed"]),
+        ("Status", ["Comp", "Non-Comp", "New", "Relocated"], []),
+        ("Stage", ["Mature", "Ramp"], []),
+        ("Status", ["Open - expansion planned", "Open (former Gap)"], ["Closed - lease expired"]),
+        ("Status", ["Closed (temporarily)", "Remodeling"], ["Planned - renovation of former bank"]),
+        ("STORE_STAT", ["OP"], ["CL"]),
+        ("Close Date", ["1/1/1900", "1753-01-01", "1970-01-01"], ["6/30/2021"]),
+        ("Out of Business Date", [""], ["6/30/2021"]),
+        ("Notes", ["Closed 12/25", "Patio closed", "Remodel planned"], ["Store closed in 2022"]),
         ("Status", ["Owned", "Leased"], ["Sold"]),
         ("Close", ["2000", "1900"], []),
         ("Open?", ["Y", "yes"], ["N"]),
@@ -54,6 +62,80 @@ def test_a_status_may_be_a_word_a_flag_or_a_date(header, trading, not_trading):
     assert names(shops(header, *trading, *not_trading), "competitors") == kept
 
 
+@pytest.mark.parametrize("kind", ["stores", "candidates"])
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Remodel Status", ["Planned", "Proposed"]),
+        ("Pharmacy Status", ["Open", "Closed"]),
+        ("Anchor Status", ["Leased", "Available"]),
+        ("Sunday", ["Closed", "Open"]),
+        ("Ownership", ["Leased", "Owned"]),
+        ("Inspection", ["Passed", "Approved"]),
+        ("City", ["Prospect", "Pipeline", "Salem", "Dover", "Troy"]),
+        ("Closed", [1, 4]),
+        ("Status", ["Available - lease expired", "Available (Starbucks passed)"]),
+    ],
+)
+def test_what_is_said_of_something_else_drops_no_row(header, cells, kind):
+    assert len(names(shops(header, *cells), kind)) == len(cells)
+
+
+@pytest.mark.parametrize(
+    ("header", "trading", "doubtful"),
+    [
+        ("Existing/Proposed", "Existing", "Proposed"),
+        ("Type", "Existing", "Closed"),
+        ("License Status", "Active", "Out of Business"),
+        ("Location End Date", "", "6/30/2021"),
+        ("Closing Date", "", "6/30/2021"),
+        ("Notes", "", "Coming soon"),
+    ],
+)
+def test_what_may_be_a_shops_status_is_a_question(header, trading, doubtful):
+    rows = shops(header, trading, doubtful)
+    for kind in ("stores", "competitors"):
+        assert f"{header!r} holds {doubtful!r}" in str(asked(table(rows), kind))
+    assert names(rows, "competitors", columns={"status": header}) == ["n0"]
+    assert names(rows, "competitors", columns={"status": ""}) == ["n0", "n1"]
+
+
+def test_a_status_of_open_outweighs_a_doubt_and_is_asked_about_against_plain_evidence():
+    def dated(header):
+        return f"Name,Lat,Lon,Status,{header}\nElm,33.7,-84.3,Open,3/14/2015\nOak,33.8,-84.3,Open,"
+
+    assert names(dated("Closing Date")) == ["Elm", "Oak"]
+    assert "'Status' and 'Date Closed' disagree" in str(asked(dated("Date Closed")))
+    assert names(dated("Date Closed"), columns={"status": "Status"}) == ["Elm", "Oak"]
+    assert names(dated("Date Closed"), columns={"status": "Date Closed"}) == ["Oak"]
+
+
+def test_a_place_name_is_no_status():
+    header, elm, oak = shops("Sales", 9e5, 8e5)
+    oak[0] = "Oak (closed Sundays)"
+    assert names([header, ["Prospect"], elm, ["Mount Prospect"], oak]) == ["n0", oak[0]]
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "stays"),
+    [
+        ("status", "Closed", False),
+        ("closed_on", "2021-06-30", False),
+        ("close_date", "1900-01-01", True),
+        ("closing_date", "2015-03-14", True),
+        ("remodel_status", "Planned", True),
+        ("status", "Open - expansion planned", True),
+        ("status", "C", True),
+        ("status", "Approved", True),
+        ("notes", "Closed 2020", True),
+        ("status,close_date", "Open,2021-06-30", True),
+    ],
+)
+def test_a_market_file_loses_a_store_only_on_plain_and_unopposed_evidence(headers, cells, stays):
+    text = f"lon,lat,{headers}\n-84.2,33.7,{cells}\n"
+    assert len(read_raw(TINY.changed({"stores.csv": text.encode()}), "stores").rows) == stays
+
+
 @pytest.mark.parametrize("save", SAVES)
 def test_a_subheading_or_a_name_may_say_that_a_store_is_closed(save):
     header, elm, oak, ash = shops("Sales", 9e5, 8e5, "lots")
@@ -65,7 +147,8 @@ def test_a_site_is_dropped_when_it_is_taken_and_not_when_it_is_planned():
     rows = shops("Status", "Available", "Proposed", "Toured", "Leased", "Off market")
     assert names(rows, "candidates") == ["n0", "n1", "n2"]
     assert names(shops("Open Date", SOON), "candidates") == ["n0"]
-    assert asked(table(shops("Status", "Available", "Closed")), "candidates").about == "where"
+    for doubtful in ("Closed", "Leased to Starbucks"):
+        assert asked(table(shops("Status", "Available", doubtful)), "candidates").about == "where"
 
 
 def test_a_status_that_is_not_understood_is_a_question():
