@@ -21,24 +21,33 @@ def _by_area_too(phrases: str) -> tuple[str, ...]:
 
 
 _CHARGES = (
-    Column(
+    Column(  # this holds the other three
         "charges",
         "yearly",
         further=_by_area_too(
-            "cam, cam charges, nnn, nnns, nnn charges, nnn expenses, cam nnn, nnn cam, triple net,"
-            " opex, operating expenses, service charge, additional rent, common area maintenance,"
-            " tmi, pass throughs"
+            "nnn, nnns, nnn charges, nnn expenses, cam nnn, nnn cam, triple net, tmi, ticam,"
+            " pass throughs"
         ),
     ),
     Column(
-        "taxes",
+        "cam",
         "yearly",
-        further=_by_area_too(
-            "tax, taxes, property tax, property taxes, re tax, re taxes, real estate taxes"
-        ),
+        further=_by_area_too("cam, cam charges, common area maintenance, additional rent"),
     ),
-    Column("insurance", "yearly", further=_by_area_too("insurance, ins")),
+    Column("tax_charge", "yearly"),
+    Column("insurance_charge", "yearly"),
 )
+# A landlord's list means charges by these. In accounts they are the costs of the business.
+_IN_A_LISTING = {
+    "charges": _by_area_too("opex, operating expenses"),
+    "cam": _by_area_too("service charge"),
+    "tax_charge": (
+        "tax psf",
+        *_by_area_too("taxes, property tax, property taxes, re tax, re taxes, real estate taxes"),
+    ),
+    "insurance_charge": _by_area_too("insurance, ins"),
+}
+_OF_ACCOUNTS = r"\b(sales(?! tax)|revenues?|turnover|ebitda|profit|labou?r|payroll|cogs)\b"
 _OUTLAYS = (
     Column("equipment", "dollars", further=each("equipment cost, ff&e, fixtures")),
     Column("key_money", "dollars", further=each("lease premium")),
@@ -46,12 +55,18 @@ _OUTLAYS = (
 COLUMNS = (*_CHARGES, *_OUTLAYS)
 _OF_RENT = r"\b(rent\w*|lease|occupancy)\b"
 _OF_MONEY = (
-    rf"{_OF_RENT}|\$"
-    r"|\b(rate|asking|price|costs?|capex|invest\w*|build ?out|fit ?out|budget|usd|psf)\b"
+    rf"{_OF_RENT}|\$|\b(rate|asking|price|costs?|fees?|utilities|capex|invest\w*|build ?out"
+    r"|fit ?out|budget|usd|psf)\b"
 )
 _NOT_OURS_TO_PAY = (
-    r"\b(income|hhi|sales|revenue|spend\w*|demand|value|deposit|allowance|ti|term|years|months"
+    r"\b(income|sales|revenue|spend\w*|demand|value|deposit|allowance|ti|term|years|months"
     r"|date|expir\w*|start|end|id|no|type|vacancy|growth|cap|escalat\w*|free|profit|ebitda)\b|%"
+    # What describes the people and the traffic around a site.
+    r"|hhi|\d ?-?(mi|miles?|km|min|minutes?)\b|\b(median|household|hh|capita|homes?|traffic)\b"
+)
+_A_CHARGE = (
+    r"\b((ti)?cam|nnn|opex|expenses?|charges?|dues|outgoings|recoveries|tax(es)?"
+    r"|ins(urance)?)\b(\W|\d|psf|sf|sq|ft|(per |/)year|per|yr|mo|month|est)*$"
 )
 _RECURRING = r"\b(utilit\w*|maintenance|parking|marketing|month\w*|mo|annual|year\w*|yr)\b"
 _HIGHEST_RATE = 50  # a charge below this is by the square foot
@@ -60,12 +75,14 @@ _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
 def with_sums(layout: Layout, headers: list[str]) -> Layout:
-    """Give a column of its own to each further header of `--column "cost=Build+Permits"`."""
-    columns, chosen, known = (
-        list(layout.columns),
-        dict(layout.chosen or {}),
-        set(map(plain, headers)),
-    )
+    """The layout with what adds to rent and cost in this file.
+
+    Each further header of `--column "cost=Build+Permits"` gets a column of its own.
+    """
+    columns, chosen = list(layout.columns), dict(layout.chosen or {})
+    known = set(map(plain, headers))
+    if layout.title == "candidates" and not re.search(_OF_ACCOUNTS, _all_words(headers)):
+        columns = [c._replace(further=c.further + _IN_A_LISTING.get(c.name, ())) for c in columns]
     for name, pick in list(chosen.items()):
         column, (first, *more) = layout.column(name), pick.split("+")
         whole = column.name.removesuffix("_per_sqft")
@@ -77,6 +94,10 @@ def with_sums(layout: Layout, headers: list[str]) -> Layout:
     return replace(layout, columns=columns, chosen=chosen)
 
 
+def _all_words(headers: list[str]) -> str:
+    return " ".join(map(words_of, headers))
+
+
 def add_extras(draft: Draft) -> None:
     _add_charges(draft)
     _add(draft, "cost", {name: pl.col(name) for name in _parts(draft, "cost")})
@@ -85,14 +106,26 @@ def add_extras(draft: Draft) -> None:
 def check_unused_money(draft: Draft) -> None:
     """A rent or a cost that goes unread makes every profit too good."""
     sheet, is_site = draft.sheet, draft.kind == "candidates"
-    spare = set(unused(sheet, draft.source))
+    spare, is_chosen = set(unused(sheet, draft.source)), draft.layout.is_chosen
+    figures = {
+        header: sheet.text(at)
+        for at, header in enumerate(sheet.headers)
+        if header in spare and _holds_figures(header, sheet.text(at))
+    }
+    charges = [header for header in figures if re.search(_A_CHARGE, words_of(header))]
+    charges = [header for header in charges if not re.search(_OF_RENT, words_of(header))]
     found = [
         header
-        for at, header in enumerate(sheet.headers)
-        if header in spare and _holds_money(header, sheet.text(at), is_site=is_site)
+        for header, cells in figures.items()
+        if header not in charges and _is_money(header, cells, is_site=is_site)
     ]
     if not any(name in draft.source for name in _GIVEN_BY["rent"]):
         _ask(draft, "rent", found)
+    elif not (_is_whole(draft, "rent") or "charges" in draft.source or is_chosen("charges")):
+        # Among our own stores' accounts, a tax is the landlord's only on some sign of that.
+        is_lease = is_site or "cam" in draft.source
+        of_premises = r"\b(property|estate|re|cam|nnn|psf|sf)\b"
+        _ask(draft, "rent", [h for h in charges if is_lease or re.search(of_premises, words_of(h))])
     # What is left of rent is the same rent again, such as a month's beside a year's.
     again = rf"{_OF_RENT}|\b(asking|rate)\b"
     found = [one for one in found if not (re.search(again, words_of(one)) or is_qualifier(one))]
@@ -126,17 +159,21 @@ def _parts(draft: Draft, name: str) -> list[str]:
     return named + [part for part in draft.source if part.startswith(f"{name} part ")]
 
 
-def _holds_money(header: str, cells: pl.Series, *, is_site: bool) -> bool:
-    words, cells = words_of(header), cells.filter(cells.str.contains(r"\d"))
-    if cells.is_empty() or re.search(_NOT_OURS_TO_PAY, words):
+def _holds_figures(header: str, cells: pl.Series) -> bool:
+    """Whether they may be dollars that we would pay."""
+    cells = cells.filter(cells.str.contains(r"\d") & ~cells.str.ends_with("%"))
+    if cells.is_empty() or re.search(_NOT_OURS_TO_PAY, words_of(header)):
         return False
     figures = split_cells(cells, "yearly").text
     read = (read_numbers(figures, "yearly", decimal_comma=comma) for comma in (False, True))
-    if all(2 * values.null_count() > len(cells) for values in read):
-        return False
-    if not is_site:
-        return bool(re.search(_OF_RENT, words))
-    return bool(re.search(_OF_MONEY, words)) or 2 * cells.str.contains("[$€£]").sum() > len(cells)
+    return any(2 * values.null_count() <= len(figures) for values in read)
+
+
+def _is_money(header: str, cells: pl.Series, *, is_site: bool) -> bool:
+    if re.search(_OF_MONEY if is_site else _OF_RENT, words_of(header)):
+        return True
+    is_marked = 2 * cells.str.contains("[$€£]").sum() > cells.str.contains(r"\d").sum()
+    return is_site and is_marked and not re.search(r"\b(avg|average|mean)\b", words_of(header))
 
 
 def _add_charges(draft: Draft) -> None:
@@ -145,8 +182,9 @@ def _add_charges(draft: Draft) -> None:
     rent = next((draft.readings[n] for n in ("rent", "rent_per_sqft") if n in draft.source), None)
     if rent is None:
         return
-    if "charges" in names and re.search(r"nnn|triple|op|tmi", draft.header("charges"), re.I):
-        names = [name for name in names if name not in ("taxes", "insurance")]  # it holds them
+    if "charges" in names:
+        held = [column.name for column in _CHARGES[1:] if not draft.layout.is_chosen(column.name)]
+        names = [name for name in names if name not in held]
     period = rent.stated.units.get("period")
     yearly = {}
     for name in names:
@@ -171,12 +209,27 @@ def _add_charges(draft: Draft) -> None:
             timed = pl.col("line").is_in(reading.with_units)
             whole *= pl.when(~timed).then(period.factor if period else 1).otherwise(1)
         yearly[name] = whole
+        share = draft.good.select((whole / _RENT).filter(_RENT > 0).median()).item() or 0
+        if share > 1 and not draft.layout.is_chosen(name) and not _is_whole(draft, "rent"):
+            header = draft.header(name)
+            raise Unsettled(
+                f"{header!r} is usually more than the rent, so it may be no charge of the lease.",
+                f'Add it with --column "{name}={header}", or leave it out with --column {name}=.',
+                "columns",
+                draft.sheet.headers,
+            )
     _add(draft, "rent", yearly)
 
 
+def _is_whole(draft: Draft, name: str) -> bool:
+    """Whether its header says that it holds its parts already."""
+    headers = [draft.header(one) for one in _GIVEN_BY[name] if one in draft.source]
+    return bool(re.search(r"total|gross|all.in|occupancy|\binc(l\w*)?\b", _all_words(headers[:1])))
+
+
 def _add(draft: Draft, name: str, parts: dict[str, pl.Expr]) -> None:
-    given = [one for one in (name, f"{name}_per_sqft") if one in draft.source]
-    is_whole = not given or re.search(r"total|gross|all.in|occupancy", draft.header(given[0]), re.I)
+    given = any(one in draft.source for one in _GIVEN_BY[name])
+    is_whole = not given or _is_whole(draft, name)
     added = [p for p in parts if p in draft.source and (draft.layout.is_chosen(p) or not is_whole)]
     for part in _parts(draft, name):
         if part in draft.source and part not in added:
