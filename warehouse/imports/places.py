@@ -30,7 +30,8 @@ SLIPS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
 _SOUTHERNMOST = -60
 _FAR_DEGREES = 10
 _NEAR_DEGREES = 2  # near Greenwich or the equator, both signs are true of real places
-_US_LON, _US_LAT = (66, 125), (24, 50)
+# Degrees west and north: the 48 states, Alaska, Hawaii and Puerto Rico.
+_US = (((66, 125), (24, 50)), ((130, 180), (51, 72)), ((154, 161), (18, 23)), ((64, 68), (17, 19)))
 
 
 def forget_null_island(draft: Draft) -> None:
@@ -106,8 +107,9 @@ def _check_whole_file(draft: Draft) -> None:
     """Zones that all share one slip agree with each other, but not with the market they replace."""
     lon, lat = draft.good.select("lon", "lat").to_numpy().T
     doubt = None
-    if draft.good.select((_LON.is_between(*_US_LON) & _LAT.is_between(*_US_LAT)).all()).item():
-        doubt = "in Asia, but in the United States with a minus sign on each longitude"
+    unsigned = (_LON.is_between(*west) & _LAT.is_between(*north) for west, north in _US)
+    if draft.good.select(pl.any_horizontal(unsigned).all()).item():
+        doubt = "outside the United States, but inside with a minus sign on each longitude"
     with suppress(InputError):  # a new market has no zones yet
         former = market_zones(draft.inputs)
         if former.covers(lon, lat).any():

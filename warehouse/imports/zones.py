@@ -26,7 +26,7 @@ _ZERO_STATES = {
     ("80", "81"): (-110, -102),
     ("90", "91"): (-74, -71),
 }
-_LEVEL = r"^(\d{3})[0-9A-Z]{4}US"
+_LEVEL = r"^(\d{3})[0-9A-Z]{2,4}US"
 _CODES = "|".join(",?".join([digit * 3] * 3) for digit in "235689")  # such as 666666666
 _NO_ESTIMATE = rf"^(-+|N|\(X\)|\*+|-({_CODES})(\.0+)?)$"
 _LEAST_INCOME = 1_000
@@ -42,6 +42,7 @@ def read_census_codes(sheet: Sheet, columns: dict[int, Column]) -> None:
         text, stored = sheet.text(at), sheet.stored_numbers(at)
         coded |= (missing := text.str.contains(_NO_ESTIMATE))
         bounded = text.set(missing, "").str.replace(r"^([$\d,.]+)[-+]$", "${1}")
+        bounded = bounded.str.replace(r" ?\(r\d+\)$", "")  # the mark of a revised count
         sheet.rewrite(at, bounded, stored.set(missing, None))
     if coded.any():
         lines = sheet.name_lines(sheet.lines.filter(coded))
@@ -96,8 +97,18 @@ def _settle_shares(draft: Draft) -> None:
     ]:
         header, shares = draft.header(name), draft.rows[name]
         above_1 = int((shares > 1).sum())
+        bare = ~draft.sheet.text(draft.source[name]).str.ends_with("%")
+        figures = shares.filter(bare & (shares > 0))
+        # A spreadsheet stores a cell that shows 22% as 0.22, so the header does not settle it.
+        if "%" in header and len(figures) and not above_1 and not draft.layout.is_chosen(name):
+            raise Unsettled(
+                f"{header!r} holds {figures[0]:g}, which may be {figures[0]:g}% or"
+                f" {100 * figures[0]:g}%.",
+                f'If the larger, pass --column "{name}={header}". If not, write % after each one.',
+                "columns",
+                draft.sheet.headers,
+            )
         if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):
-            bare = ~draft.sheet.text(draft.source[name]).str.ends_with("%")
             draft.update(**{name: (shares / 100).zip_with(bare, shares)})
             draft.remark("percentages", f"{header!r} holds percentages, by its figures.")
 

@@ -47,6 +47,8 @@ def test_zones_that_all_share_a_slip_are_a_question():
     unsigned = points("73.99,40.73", "73.95,40.77")
     assert "minus sign" in str(asked(unsigned, "zones", NEW_MARKET))
     assert len(zones(unsigned, crs="EPSG:4326").rows) == 2
+    for far in ("157.8,21.3", "149.9,61.2", "66.1,18.4"):
+        assert "minus sign" in str(asked(points(far), "zones", NEW_MARKET))
     munich = NEW_MARKET.changed({"zones.csv": points("11.5,48.1", "11.6,48.2").encode()})
     assert "swapped" in str(asked(points("48.1,11.5", "48.2,11.6"), "zones", munich))
 
@@ -99,6 +101,19 @@ def test_the_codes_for_no_estimate_are_unknown_in_any_column():
 def test_a_column_of_percentages_is_scaled_whole():
     found = zones("lon,lat,pop,child_share\n-84.3,33.7,9,25\n-84.2,33.7,9,0.8")
     assert found.rows["child_share"].to_list() == [0.25, 0.008]
+
+
+def test_small_shares_under_a_percent_sign_are_a_question():
+    text = "lon,lat,pop,no_vehicle_share (%)\n-84.3,33.7,9,0.5"
+    assert "may be 0.5% or 50%" in str(asked(text, "zones"))
+    assert zones(f"{text}%").rows["no_vehicle_share"][0] == 0.005
+    chosen = {"no_vehicle_share": "no_vehicle_share (%)"}
+    assert zones(text, columns=chosen).rows["no_vehicle_share"][0] == 0.5
+
+
+def test_a_short_prefix_and_the_mark_of_a_revised_count_are_dropped():
+    found = zones("GEOID,lon,lat,P1_001N\n14000US06073007304,-117.1,32.7,5000(r41234)")
+    assert found.rows.select("geoid", "pop").rows() == [("06073007304", 5000)]
 
 
 def test_incomes_in_thousands_are_read_if_stated_and_asked_about_if_not():
