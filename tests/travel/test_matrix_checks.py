@@ -9,6 +9,7 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.cli.main import main
+from tests.importing import table
 from tests.support import BAKERY
 from tests.travel.river import RIVALS, STORES, ZONES, crow_km
 from warehouse.files.formats import UserFile
@@ -218,3 +219,37 @@ def test_a_zone_added_beside_a_store_needs_trips_of_its_own():
     with pytest.raises(InputError, match="no row for these zones, though an outlet is near: new"):
         built(imported(matrix()), more)
     assert built(imported(f"{matrix()}\nnew,east,", more), more)[0] == by_road()[0]
+
+
+def clock(a, b):
+    whole, seconds = divmod(60 * minutes(a, b), 60)
+    return f"0:{whole:02.0f}:{seconds:06.3f}"
+
+
+@pytest.mark.parametrize(
+    ("header", "length"),
+    [
+        ("origin,destination,duration", clock),
+        ("origin,destination,duration", lambda a, b: f"{60 * minutes(a, b)}s"),
+        ("origin,destination,duration_text", lambda a, b: f"0 hours {minutes(a, b)} mins"),
+        ("origin,destination,distance_text", lambda a, b: f"{road_km(a, b)} km"),
+        ("from,to,duration_text,duration_value", lambda a, b: f"9 mins,{60 * minutes(a, b)}"),
+    ],
+)
+def test_a_cell_may_name_its_own_units(header, length):
+    assert built(imported(matrix(header, length))) == by_road()
+
+
+def test_a_title_may_name_the_unit():
+    text = matrix("zone,to,distance", lambda a, b: road_km(a, b) / 1.2)
+    stored = imported(f"Distances in miles,,\n{text}")
+    assert stored == imported(text, miles="distance") != imported(text, km="distance")
+
+
+def test_a_grid_of_zones_by_outlets_is_a_trip_for_each_cell():
+    rows = ([zone, *(minutes(at, end) for end in OUTLETS.values())] for zone, at in ZONES.items())
+    text = table([["zone", *OUTLETS], *rows])
+    assert built(imported(text, minutes=next(iter(OUTLETS)))) == by_road()
+    assert built(imported(f"Drive times in minutes\n{text}")) == by_road()
+    with pytest.raises(Unsettled, match="No header row names"):
+        imported("zone,elm,oak\nz1,3,4")

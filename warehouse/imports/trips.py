@@ -1,5 +1,7 @@
 """A travel matrix: a zone, where the trip goes, and its length in each row."""
 
+import re
+
 import polars as pl
 
 from warehouse.edits import Changes, edited_settings
@@ -9,6 +11,7 @@ from warehouse.home import SETTINGS_FILE, MarketFolder
 from warehouse.identity import id_column
 from warehouse.imports.draft import Draft
 from warehouse.imports.storing import as_csv
+from warehouse.imports.trip_forms import SHORT_FORMS, unfold_grid, written_lengths
 from warehouse.inputs import MATRIX, Inputs
 from warehouse.raw import read_raw
 from warehouse.sources.competitors import review
@@ -20,25 +23,18 @@ from warehouse.travel.positions import with_positions
 _TIMES = (
     *("duration value", "travel time p50", "total travel time", "total time", "travel time"),
     *("drive time", "driving time", "total drive time", "total walk time", "duration", "time"),
+    "duration text",
 )
 _DISTANCES = (
     *("distance value", "total distance", "total length", "road distance", "drive distance"),
     *("driving distance", "travel distance", "distance", "dist", "length"),
+    "distance text",
 )
-_SHORT_FORMS = {
-    "minutes": ("min", "mins"),
-    "seconds": ("sec", "secs", "s"),
-    "hours": ("hr", "hrs", "h"),
-    "km": ("kilometres", "kilometers", "kms"),
-    "miles": ("mi",),
-    "metres": ("meters", "m"),
-    "feet": ("ft",),
-}
 
 
 def _in_unit(name: str) -> Column:
     """Headers such as `Total_Miles`, `DURATION_H` and `Drive time (in minutes)`."""
-    words = (name, *_SHORT_FORMS[name])
+    words = (name, *SHORT_FORMS[name])
     whole = tuple(word for word in words if len(word) > 1)
     measures = _TIMES if UNITS[name].kept_as == "minutes" else _DISTANCES
     headers = (
@@ -58,11 +54,18 @@ _MAY_BE = {column.name: units for column, units in _UNNAMED.items()}
 _BEST_FIRST = (*alike("minutes"), "time", *alike("km"), "distance", "cost")
 _ENOUGH_TO_DOUBT_A_HEADER = 4
 COLUMNS = (*matrix.NAMES, *map(_in_unit, UNITS), *_UNNAMED, *matrix.POSITIONS)
-NEEDS = (*matrix.NEEDS, *(("zone", "to", name) for name in _BEST_FIRST))
+NEEDS = (*matrix.NEEDS, *(("zone", "to", name) for name in _BEST_FIRST), ("zone",))
 
 
 def settle_trips(draft: Draft) -> None:
-    points, given = _points(draft.inputs), _column_of_lengths(draft)
+    points = _points(draft.inputs)
+    named = [name for name in _BEST_FIRST if name in draft.source]
+    if "to" not in draft.source:
+        unfold_grid(draft, points["id"].drop_nulls().to_list(), (named or ["cost"])[0])
+    elif not named:
+        raise draft.layout.not_found([draft.sheet.headers])
+    _read_written(draft)
+    given = _column_of_lengths(draft)
     draft.update(minutes=pl.col(given), km=pl.lit(None, pl.Float64))
     _settle_ends(draft, points)
     if (trips := draft.good.filter(~pl.col("spare"))).is_empty():
@@ -93,14 +96,40 @@ def matrix_files(draft: Draft, _: MarketFolder) -> Changes:
     }
 
 
+def _read_written(draft: Draft) -> None:
+    """Read the columns whose cells all name their own units."""
+    for name, kept_as in (
+        ("minutes", "minutes"),
+        ("time", "minutes"),
+        ("distance", "km"),
+        ("km", "km"),
+    ):
+        if name not in draft.source or draft.rows[name].count():
+            continue
+        text = draft.sheet.text(draft.source[name])
+        lengths = written_lengths(text, kept_as)
+        if lengths.count() and (name == kept_as or kept_as not in draft.source):
+            draft.source[kept_as] = draft.source.pop(name)
+            draft.update(**{kept_as: lengths})
+            _forgive(draft, name, set(draft.sheet.lines.filter(lengths.is_not_null())))
+
+
+def _forgive(draft: Draft, name: str, lines: set[int]) -> None:
+    """Forget that these lines hold no number in that column."""
+    draft.sheet.problems[:] = [
+        one
+        for one in draft.sheet.problems
+        if not (one.line in lines and one.cause.startswith(f"{name} should be"))
+    ]
+
+
 def _column_of_lengths(draft: Draft) -> str:
     """One is kept: the user's choice, or else a time, which says more than a distance does."""
     found = [name for name in _BEST_FIRST if name in draft.source]
     kept = max(found, key=lambda name: (draft.layout.is_chosen(name), draft.rows[name].count() > 0))
     for spare in (name for name in found if name != kept):
         del draft.source[spare]
-        problems = draft.sheet.problems
-        problems[:] = [one for one in problems if not one.cause.startswith(f"{spare} should be")]
+        _forgive(draft, spare, {problem.line for problem in draft.sheet.problems})
     return kept
 
 
@@ -127,8 +156,14 @@ def _settle_ends(draft: Draft, points: pl.DataFrame) -> None:
 
 
 def _unit_of(draft: Draft, given: str, pace: Pace | None) -> str:
-    """The unit that the header names, or else the only one that suits the straight lines."""
-    header = draft.header(given)
+    """The unit that the header or a title names, or the only one that suits the straight lines."""
+    header, titles = draft.header(given), " ".join(draft.sheet.titles).lower()
+    titled = [
+        name
+        for name in _MAY_BE.get(given, ())
+        if re.search(rf"(\bin |\()({'|'.join((name, *SHORT_FORMS[name]))})\b", titles)
+    ]
+    given = titled[0] if len(titled) == 1 else given
     if given in UNITS:
         doubted = pace and pace.trips >= _ENOUGH_TO_DOUBT_A_HEADER and pace.rules_out(given)
         if not pace or not doubted or draft.layout.is_chosen(given):
