@@ -71,10 +71,11 @@ def test_assistants_are_told_of_every_table_and_view(build):
 
 
 def test_every_view_is_an_asset_that_comes_before_the_publish():
-    from dagster_project.assets import manifest
+    from dagster import AssetKey
+
     from dagster_project.definitions import defs
 
-    before = defs.resolve_asset_graph().get_ancestor_asset_keys(manifest.key)
+    before = defs.resolve_asset_graph().get_ancestor_asset_keys(AssetKey("manifest"))
     assert set(sql_names("views")) <= {key.to_user_string() for key in before}
 
 

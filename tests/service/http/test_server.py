@@ -235,7 +235,7 @@ def test_a_token_guards_the_data_but_not_the_page(tmp_path):
 
 
 def test_a_public_server_offers_no_sql_and_nothing_that_writes():
-    barred = Effect.RUNS_SQL | Effect.WRITES | Effect.LOCAL_FILES
+    barred = Effect.RUNS_SQL | Effect.WRITES | Effect.LOCAL_FILES | Effect.PRIVATE
     harmless = {name for name, one in OPERATIONS.items() if not one.effects & barred}
 
     async def over_mcp(url):
