@@ -64,7 +64,10 @@ _NAME = Column(
     "text",
     each("store name, shop name, site name, center name"),
     each("property name, location name, business name, property, store, site, shop"),
-    further=each("branch, branch name, outlet, outlet name, shopping center, building name"),
+    further=each(
+        "branch, branch name, outlet, outlet name, shopping center, building name, dba, dba name,"
+        " trade name"
+    ),
 )
 _STORE_ID = Column(
     "id",
@@ -102,7 +105,8 @@ STORES = (
         "yearly",
         each("annual sales, revenue, net sales, total sales, turnover"),
         further=each(
-            "revenues, net revenue, total revenue, gross sales, sales volume, store sales"
+            "revenues, net revenue, total revenue, gross sales, sales volume, store sales, auv,"
+            " average unit volume, takings"
         ),
     ),
     Column("sales_until", "date"),

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.files.columns import Column
-from warehouse.files.periods import words_of
+from warehouse.files.columns import Column, plain
+from warehouse.files.periods import period_in, words_of
 from warehouse.files.sheet import Sheet
-from warehouse.files.units import MONEY, Units, titled_units, units_alone, units_in
+from warehouse.files.titles import titled_units
+from warehouse.files.units import MONEY, Doubt, Units, units_alone, units_in, without_units
 
 _SUFFIX = r"(?i)^(.*?\d\)?)\s*([a-z/(+$].*)$"
-_UNIT_COLUMN = re.compile(r"(?:(\w+) .*?)?(units?|uom|period|basis|frequency|type|per|measure)")
+_UNIT_COLUMN = re.compile(
+    r"(?P<of>.*?)(?P<what>per|uom|unitofmeasure|units?|period|basis|frequency|type)"
+)
 _ROUGHLY = r"(?i)^(~|±|\+/-|approx\.?|about|ca?\.|est\.?)\s*|\s*(\*+|±|\+/-|\(est\.?\))$"
 
 
@@ -23,8 +26,21 @@ class Stated(NamedTuple):
     units: Units
     inherited: dict[str, str]
     """By aspect, the title or upper header that gave it, and which may not mean this column."""
-    doubtful: str = ""
-    """A title that may or may not state a period."""
+    doubts: list[Doubt]
+
+    @property
+    def doubtful(self) -> str:
+        """A title that may or may not state a period."""
+        return next((one.source for one in self.doubts if one.unit.aspect == "period"), "")
+
+
+class UnitColumn(NamedTuple):
+    """A column such as `Rent period`, whose cells are the units of another's."""
+
+    at: int
+    units: dict[str, Units]
+    """By cell."""
+    is_sure: bool
 
 
 class Cells(NamedTuple):
@@ -52,41 +68,72 @@ class Cells(NamedTuple):
         return self.suffixes.is_in(keys)
 
 
-def stated_units(sheet: Sheet, at: int, column: Column, chosen: Units) -> Stated:
+def stated_units(
+    sheet: Sheet, at: int, column: Column, chosen: Units, beside: UnitColumn | None
+) -> Stated:
     """The user's word counts most, then the header, an upper header, and a title."""
-    titled, doubtful = titled_units(sheet.titles, column)
-    group = sheet.groups.get(at, "")
-    grouped, own = units_in(group, column.kind), units_in(sheet.headers[at], column.kind) | chosen
-    if re.search(r"\(\s*(us ?)?(\$|usd)\s*\)", sheet.headers[at], re.I) or column.kind == "rate":
-        titled.pop("scale", None)  # `Rent ($)` is the exception to a title's thousands
-        grouped.pop("scale", None)
-    inherited = dict.fromkeys(titled, "the title") | dict.fromkeys(grouped, repr(group))
-    units = titled | grouped | own
-    if "period" in chosen and "per area" not in chosen and "per area" in inherited:
-        del units["per area"]
-    return Stated(
-        units,
-        {aspect: by for aspect, by in inherited.items() if aspect in units and aspect not in own},
-        "" if "period" in units else doubtful,
-    )
+    header, group = sheet.headers[at], sheet.groups.get(at, "")
+    outer, sources, doubts = titled_units(sheet, at, column)
+    grouped = units_alone(group, column.kind) or {}
+    period = outer.get("period")
+    if period and period.changes and (period_in(header) or "total" in words_of(header)):
+        # Under `Monthly sales`, `FY24 Sales` may be the months' sum.
+        doubts.append(Doubt(outer.pop("period"), sources["period"]))
+    outer, sources = outer | grouped, sources | dict.fromkeys(grouped, repr(group))
+    if re.search(r"\(\s*(us ?)?(\$|usd)\s*\)", header, re.I) or column.kind == "rate":
+        outer.pop("scale", None)  # `Rent ($)` is the exception to a title's thousands
+        doubts = [doubt for doubt in doubts if doubt.unit.aspect != "scale"]
+    if "period" in chosen:
+        outer.pop("per area", None)
+        doubts = [doubt for doubt in doubts if doubt.unit.aspect != "per area"]
+    if beside and not beside.is_sure and not chosen:
+        by = f"{sheet.headers[beside.at]!r} (name it {header + ' unit'!r} to convert each row)"
+        said = (unit for units in beside.units.values() for unit in units.values())
+        doubts += [Doubt(unit, by) for unit in said if unit.changes]
+    own = units_in(header, column.kind) | chosen
+    units = outer | own
+    inherited = {aspect: sources[aspect] for aspect in outer if aspect not in own}
+    doubts = [doubt for doubt in doubts if doubt.unit.aspect not in units]
+    if column.kind == "rate":
+        doubts = [doubt for doubt in doubts if doubt.unit.aspect != "per area"]
+    return Stated(units, inherited, doubts)
 
 
-def with_unit_column(sheet: Sheet, at: int, kind: str, used: Collection[int]) -> pl.Series:
-    """A column's cells, with the units from one such as `Rent period` written after them."""
-    text, first = sheet.text(at), words_of(sheet.headers[at]).partition(" ")[0]
+def unit_column(
+    sheet: Sheet, at: int, kind: str, chosen: Units, used: Collection[int]
+) -> UnitColumn | None:
+    """One that is named for this column's units, or follows it and is named for units alone."""
     if kind not in (*MONEY, "area", "number"):
-        return text
-    for other, header in enumerate(sheet.headers):
-        named = _UNIT_COLUMN.fullmatch(words_of(header))
-        if other in used or not named or not (named[1] == first or (other == at + 1)):
+        return None
+    header = sheet.headers[at]
+    stated = set(units_in(header, kind) | chosen)
+    names = {plain(header), without_units(header, kind), *words_of(header).split()} - {""}
+    for other, title in enumerate(sheet.headers):
+        if other in used or not (named := _UNIT_COLUMN.fullmatch(plain(title))):
             continue
-        words = sheet.text(other)
-        known = [cell for cell in words.unique() if units_alone(cell, kind)]
-        if known:
-            sheet.consulted.add(other)
-            joined = words.is_in(known) & text.str.contains(r"\d$")
-            return (text + " " + words).zip_with(joined, text)
-    return text
+        is_vague = named["what"] in ("frequency", "type")  # it may be how the rent is billed
+        if named["of"] in names:
+            is_sure = not is_vague
+        elif not named["of"] and other == at + 1 and not is_vague:
+            is_sure = named["what"] in ("per", "uom", "unitofmeasure")
+        else:
+            continue
+        cells = sheet.text(other).unique(maintain_order=True)
+        found = {cell: units_alone(cell, kind) for cell in cells if len(cell) > 1}  # not suite K
+        if known := {cell: to for cell, to in found.items() if to and not stated & set(to)}:
+            return UnitColumn(other, known, is_sure)
+    return None
+
+
+def with_units(sheet: Sheet, at: int, beside: UnitColumn | None) -> pl.Series:
+    """A column's cells, with those of its column of units written after them."""
+    text = sheet.text(at)
+    if beside is None or not beside.is_sure:
+        return text
+    sheet.consulted.add(beside.at)
+    words = sheet.text(beside.at)
+    joined = words.is_in(list(beside.units)) & text.str.contains(r"\d$")
+    return (text + " " + words).zip_with(joined, text)
 
 
 def split_cells(text: pl.Series, kind: str) -> Cells:

@@ -22,7 +22,8 @@ _TOTAL = re.compile(
 )
 _BARE_TOTAL = re.compile(r"(grand|sub)?totals?(\d+\w*|all\w*)?|sum|average")
 _NOTE = re.compile(
-    r"#(?!\d)|[*©†]|\(.*\)$|page \d|(source|note|generated|exported|printed|confidential)s?\b"
+    r"#(?!\d)|[*©†]|\(.*\)$|\(\d\) |page \d"
+    r"|(source|note|generated|exported|printed|confidential)s?\b"
     r"|(all )?(figures|amounts|dollars) ",
     re.I,
 )
@@ -51,7 +52,8 @@ class Body(NamedTuple):
             sheet.columns.append(labels.gather(pl.Series(list(self.sections)).search_sorted(lines)))
         sheet.groups = dict(enumerate(heading.groups))
         lone = (list(filter(None, cells)) for _, cells in self.skipped)
-        sheet.titles = heading.titles + [cells[0] for cells in lone if len(cells) == 1]
+        sheet.titles = list(heading.titles)
+        sheet.notes = [cells[0] for cells in lone if len(cells) == 1]
         sheet.note_skipped([line for line, _ in self.skipped])
         return sheet
 

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,24 +12,38 @@ MONTH = (
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
-_YEAR = r"(?:19|20)\d\d"
+YEAR = r"(?:19|20)\d\d"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_COUNT = rf"\b(\d\d?|twelve|{'|'.join(_NUMBERS)})[ -](month|week)s?\b"
+_TO = r"\s*(?:-|\u2013|to|through|thru)\s*"
+_DATE = (
+    rf"{YEAR}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?"
+    rf"|(?:{MONTH}\.? \d\d?|\d\d? {MONTH})(?:,? {YEAR})?"
+)
+_RANGE = rf"\b({_DATE}){_TO}({_DATE})\b"
+_LENGTHS = {"week": 0.23, "month": 1, "quarter": 3, "half year": 6, "half-year": 6}
+SO_FAR = r"\b(f?ytd|[mq]td|(year|quarter|month)[ -]to[ -]date|cumulative)\b"
+ENDED = r"\b(year|quarter|month|week|period)s? end(ed|ing)\b"
+PART_OF_YEAR = (
+    rf"{SO_FAR}|{_COUNT}|{_RANGE}|\b(q[1-4]|h[12]|(period|week|wk|p) ?\d\d?|(first|second) half"
+    r"|(first|second|third|fourth|\d\w\w) quarter|(quarter|month|week|half.year)(?= end| of))\b"
+)
 # From the most exact to the least.
 _ENDS = (
-    rf"(?P<year>{_YEAR})-(?P<month>\d\d)-(?P<day>\d\d)",
-    rf"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>{_YEAR}|\d\d)",
-    rf"(?P<day>\d\d?)[./](?P<month>\d\d?)[./](?P<year>{_YEAR}|\d\d)",
-    rf"(?P<month>{MONTH})\.? {_DAY},? (?P<year>{_YEAR})",
-    rf"{_DAY}[ -](?P<month>{MONTH})[ ,-]+(?P<year>{_YEAR})",
-    rf"(?P<month>{MONTH})[ ,.'-]*(?P<year>{_YEAR}|[12]\d)",
-    rf"(?P<year>{_YEAR})[ -](?P<month>{MONTH})",
-    rf"(?P<year>{_YEAR})[-/m](?P<month>0[1-9]|1[0-2])",
-    rf"(?P<month>\d\d?)/(?P<year>{_YEAR})",
-    rf"(?P<part>q[1-4]|h[12])[ '-]*(?:[fc]y ?)?(?P<year>{_YEAR}|\d\d)",
-    rf"(?:[fc]y ?)?(?P<year>{_YEAR}|(?<=y)\d\d)[ -]*(?P<part>q[1-4]|h[12])",
-    rf"(?:[fc]y ?(?:20)?\d\d|{_YEAR})[-/](?P<year>{_YEAR}|\d\d)",
-    rf"(?:[fc]ye? ?'?|')(?P<year>{_YEAR}|\d\d)a?",
-    rf"(?P<year>{_YEAR})a?",
+    rf"(?P<year>{YEAR})-(?P<month>\d\d)-(?P<day>\d\d)",
+    rf"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>{YEAR}|\d\d)",
+    rf"(?P<day>\d\d?)[./](?P<month>\d\d?)[./](?P<year>{YEAR}|\d\d)",
+    rf"(?P<month>{MONTH})\.? {_DAY},? (?P<year>{YEAR})",
+    rf"{_DAY}[ -](?P<month>{MONTH})[ ,-]+(?P<year>{YEAR})",
+    rf"(?P<month>{MONTH})[ ,.'-]*(?P<year>{YEAR}|[12]\d)",
+    rf"(?P<year>{YEAR})[ -](?P<month>{MONTH})",
+    rf"(?P<year>{YEAR})[-/m](?P<month>0[1-9]|1[0-2])",
+    rf"(?P<month>\d\d?)/(?P<year>{YEAR})",
+    rf"(?P<part>q[1-4]|h[12])[ '-]*(?:[fc]y ?)?(?P<year>{YEAR}|\d\d)",
+    rf"(?:[fc]y ?)?(?P<year>{YEAR}|(?<=y)\d\d)[ -]*(?P<part>q[1-4]|h[12])",
+    rf"(?:[fc]y ?(?:20)?\d\d|{YEAR})[-/](?P<year>{YEAR}|\d\d)",
+    rf"(?:[fc]ye? ?'?|')(?P<year>{YEAR}|\d\d)a?",
+    rf"(?P<year>{YEAR})a?",
 )
 
 
@@ -52,10 +66,14 @@ def period_in(text: str) -> Period | None:
 def months_in(text: str) -> float | None:
     """How long a stretch is, where the text spells it out: `nine months ended`, `Jan-Jun`."""
     words = words_of(text)
-    if count := re.search(rf"\b(\d\d?|twelve|{'|'.join(_NUMBERS)})[ -](month|week)s?\b", words):
+    if count := re.search(_COUNT, words):
         spelled = (*_NUMBERS, "twelve")
         number = int(count[1]) if count[1].isdigit() else spelled.index(count[1]) + 1
-        return number if count[2] == "month" else min(round(number * 12 / 52, 1), 12)
+        return number if count[2] == "month" else min(round(number * 12 / 52, 2), 12)
+    if one := re.search(rf"\b({'|'.join(_LENGTHS)}) (end(ed|ing)|of)\b", words):
+        return _LENGTHS[one[1]]
+    if days := re.search(_RANGE, words):
+        return _months_between(days[1], days[2])
     between = rf"\b({MONTH})\b[ \d,.']*(?:-|\u2013|to|through|thru)[ \d]*({MONTH})\b"
     if span := re.search(between, words):
         return (month_number(span[2]) - month_number(span[1])) % 12 + 1
@@ -81,6 +99,20 @@ def month_end(year: int, month: int) -> date:
 def words_of(text: str) -> str:
     """In lower case, with spaces where `net_sales`, `NetSales` and `Sales2024` imply them."""
     return re.sub(r"_|\s+|(?<=[a-z]{3})(?=[A-Z\d])", " ", text[:300]).casefold()
+
+
+def _months_between(first: str, last: str) -> float | None:
+    if re.match(r"(1[3-9]|[23]\d)/", last):  # both are day first
+        first = first.replace("/", ".")
+    end = period_in(last) or period_in(f"{last} 2001")
+    start = end and (period_in(first) or period_in(f"{first} {end.end.year}"))
+    if not end or not start:
+        return None
+    begins, after = start.end, end.end + timedelta(1)
+    months = 12 * (after.year - begins.year) + after.month - begins.month
+    length = round(months + (after.day - begins.day) / 30.4, 1)
+    length += 12 * (length <= 0)
+    return 12 if length > 11.7 else length  # a retail year is 52 weeks
 
 
 def _period(parts: dict[str, str]) -> Period | None:

@@ -109,7 +109,9 @@ class Sheet:
     problems: list[Problem] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
-    """The lines above the header, and the notes under the table."""
+    """The lines above the header, and the name of a workbook's sheet."""
+    notes: list[str] = field(default_factory=list)
+    """The lines of text within the table and under it."""
     groups: dict[int, str] = field(default_factory=dict)
     """By column, what the upper headers say of it."""
     hidden: list[int] = field(default_factory=list)

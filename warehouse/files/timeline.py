@@ -9,14 +9,17 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse.files.columns import plain
+from warehouse.files.coverage import coverage_of
 from warehouse.files.dates import read_dates, shows_day_first
 from warehouse.files.periods import (
     MONTH,
+    SO_FAR,
     Period,
     month_end,
     month_number,
     period_in,
     without_periods,
+    words_of,
 )
 from warehouse.files.sheet import Sheet
 from warehouse.files.units import without_units
@@ -78,7 +81,7 @@ def period_columns(sheet: Sheet) -> dict[int, Period]:
     """The columns of sales under `Jan`, `Feb` and so on; or else under `Q1`, `Q2` and so on."""
     found: dict[int, Period] = {}
     for at, header in enumerate(sheet.headers):
-        if without_units(without_periods(header), "yearly", loosely=True) not in _SALES:
+        if not _is_of_sales(header):
             continue
         text = f"{header} {sheet.groups.get(at, '')}"
         period = period_in(text)
@@ -93,7 +96,42 @@ def period_columns(sheet: Sheet) -> dict[int, Period]:
         alike = {at: period for at, period in found.items() if period.months == months}
         if len(set(alike.values())) > 1 and _follow_on(alike.values()):
             return alike
-    return {}
+    return _fiscal_columns(sheet)
+
+
+def _is_of_sales(header: str) -> bool:
+    """Sales to date are no period's own, and do not add up."""
+    name = without_units(without_periods(header), "yearly", loosely=True)
+    return name in _SALES and not re.search(SO_FAR, words_of(header))
+
+
+def _fiscal_columns(sheet: Sheet) -> dict[int, Period]:
+    """`P1` to `P12` or `P13`. Fewer could be anything, unless they are named for sales."""
+    numbers, is_named = {}, True
+    for at, header in enumerate(sheet.headers):
+        part = re.fullmatch(r"(.*)\bp(?:eriod)? ?(\d\d?)\b(.*)", words := words_of(header))
+        if part and _is_of_sales(f"{part[1]} {part[3]}"):
+            numbers[at] = int(part[2])
+            is_named &= any(name in words for name in _SALES[1:])
+    last = max(numbers.values(), default=0)
+    if (
+        set(numbers.values()) != set(range(1, last + 1))
+        or not (2 if is_named else 12) <= last <= 13
+    ):
+        return {}
+    found, length = {}, 12 / max(last, 12)
+    for at, number in numbers.items():
+        period = period_in(f"{sheet.headers[at]} {sheet.groups.get(at, '')}")
+        year = period.end.year if period else NO_YEAR
+        found[at] = Period(_end_of(year, number, length), length)
+    return found
+
+
+def _end_of(year: int, number: int, length: float) -> date:
+    """The last day of the year's period of that number."""
+    if length in (1, 3):
+        return month_end(year, int(number * length))
+    return min(date(year, 1, 1) + timedelta(number * length / WEEK * 7 - 1), date(year, 12, 31))
 
 
 def _follow_on(periods: Collection[Period]) -> bool:
@@ -104,7 +142,7 @@ def _follow_on(periods: Collection[Period]) -> bool:
 
 def _years(sheet: Sheet, columns: list[int]) -> pl.Series:
     if not columns:
-        titled = period_in(" ; ".join(sheet.titles))
+        titled = coverage_of(sheet).period
         return pl.repeat(titled.end.year if titled else NO_YEAR, len(sheet.lines), eager=True)
     text = sheet.text(columns[0])
     periods = {cell: period_in(f"fy{cell}" if len(cell) == 2 else cell) for cell in text.unique()}
@@ -130,11 +168,7 @@ def _numbered(
         length = 12 / 13
 
     def end(year: int, number: int | None) -> date | None:
-        if not number or number * length > 12.5:
-            return None
-        if length in (1, 3):
-            return month_end(year, int(number * length))
-        return min(date(year, 1, 1) + timedelta(number * length / WEEK * 7 - 1), date(year, 12, 31))
+        return _end_of(year, number, length) if number and number * length <= 12.5 else None
 
     ends = {pair: end(*pair) for pair in set(zip(years, numbers, strict=True))}
     return pl.Series(

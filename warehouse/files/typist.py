@@ -9,7 +9,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.files.columns import Column, plain
 from warehouse.files.dates import read_dates, shows_day_first
-from warehouse.files.figures import Stated, split_cells, stated_units, with_unit_column
+from warehouse.files.figures import Stated, split_cells, stated_units, unit_column, with_units
 from warehouse.files.layout import Layout
 from warehouse.files.numbers import (
     finite,
@@ -61,20 +61,16 @@ class Typist:
     def __init__(self, sheet: Sheet, layout: Layout, source: dict[str, int], choices: Choices):
         self._sheet, self._layout, self._source, self._choices = sheet, layout, source, choices
         self._columns = [column for column in layout.columns if column.name in source]
-        self._cells = {
-            c.name: split_cells(
-                with_unit_column(sheet, source[c.name], c.kind, source.values()), c.kind
-            )
-            for c in self._columns
-        }
+        self._cells, self._stated = {}, {}
+        chosen = self._chosen_units()
+        for column in self._columns:
+            at, own = source[column.name], chosen.get(column.name, {})
+            beside = unit_column(sheet, at, column.kind, own, source.values())
+            self._cells[column.name] = split_cells(with_units(sheet, at, beside), column.kind)
+            self._stated[column.name] = stated_units(sheet, at, column, own, beside)
         self._text = {column.name: self._written(column) for column in self._columns}
         self._comma = self._decimal_comma()
         self._broken = [problem.line for problem in sheet.problems]
-        chosen = self._chosen_units()
-        self._stated = {
-            c.name: stated_units(sheet, source[c.name], c, chosen.get(c.name, {}))
-            for c in self._columns
-        }
         self.readings: dict[str, Reading] = {}
 
     def rows(self) -> pl.DataFrame:
@@ -134,9 +130,9 @@ class Typist:
             cause = f"{name} should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
             self._sheet.problems.append(Problem(line, cause))
         cells, lines = self._cells[column.name], self._sheet.lines
-        with_units = lines.filter(cells.state("period") | cells.state("per area"))
+        timed = lines.filter(cells.state("period") | cells.state("per area"))
         self.readings[column.name] = Reading(
-            self._stated[column.name], with_units.to_list(), [line for line, _ in unreadable]
+            self._stated[column.name], timed.to_list(), [line for line, _ in unreadable]
         )
         return values
 

@@ -1,17 +1,18 @@
 """What a header, a cell or a title says of a figure's units, as in `Sales ($000)` or `$24/SF`."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from warehouse.files.columns import Column, plain
+from warehouse.files.columns import plain
 from warehouse.files.periods import without_periods, words_of
 
+MARK = r"\*+|[†‡¹³]|\([1-9]\)|\[[1-9]\]"
+"""What ties a footnote to a header or a cell."""
 MONEY = ("dollars", "yearly", "rate")
 _SIZES = ("area", "number")
 _FEET = r"sq\.? ?ft\.?|[rgu]?s\.?f\.?|ft2|ft²|square f(ee|oo)t"
-_METRES = r"sq\.? ?m\.?|m2|m²|square met(er|re)s?"
+_METRES = r"sq\.? ?m\.?|sm|m2|m²|square met(er|re)s?"
 _PER = r"(per |/ ?)"
 _SQUARE_METRE = 1 / 0.3048**2
 
@@ -24,6 +25,26 @@ class Unit(NamedTuple):
     pattern: str
     factor: float = 1
     words: str = ""
+
+    @property
+    def changes(self) -> bool:
+        return self.factor != 1 or self.aspect == "per area"
+
+    @property
+    def answers(self) -> tuple[str, str]:
+        """How a user says that a column is not in this unit, and that it is."""
+        if self.aspect == "period":
+            return "yearly", self.pattern.partition("|")[0]
+        if self.aspect == "per area":
+            return "yearly", self.words.replace("by the", "per")
+        return "ones" if self.aspect == "scale" else "sq ft", self.words.removeprefix("in ")
+
+
+class Doubt(NamedTuple):
+    """A unit that may or may not be a column's, and the text that states it."""
+
+    unit: Unit
+    source: str
 
 
 Units = dict[str, Unit]
@@ -39,8 +60,10 @@ _THOUSANDS = Unit(
     "in thousands",
 )
 _MILLIONS = Unit("scale", MONEY, r"(in )?(millions?|mm?|mn|mil)|musd", 1e6, "in millions")
-_MONTHLY = Unit("period", _TIMED, rf"monthly|{_PER}?(month|mo|mth)|/ ?m|pc?m", 12, "by the month")
-_WEEKLY = Unit("period", _TIMED, rf"weekly|{_PER}?(week|wk)|/ ?w|pw", 52, "by the week")
+_MONTHLY = Unit(
+    "period", _TIMED, rf"monthly|mthly|{_PER}?(month|mo|mth)|/ ?m|pc?m", 12, "by the month"
+)
+_WEEKLY = Unit("period", _TIMED, rf"weekly|wkly|{_PER}?(week|wk)|/ ?w|pw", 52, "by the week")
 _YEARLY = Unit(
     "period",
     _TIMED,
@@ -66,34 +89,23 @@ _UNITS = (
     Unit("", ("degrees",), r"(decimal )?deg(rees)?|dd|decimal|wgs ?84|store|site"),
 )
 _ASIDES = r"\b(avg|average|actuals?|est|estimated?|approx|in|per|of|for)\b"
-_LEASE_TERMS = r"\b(nnn?|net|triple|gross|modified|mg|fsg?|full service|plus|cam|only)\b"
+LEASE_TERMS = r"\b(nnn?|net|triple|gross|modified|mg|fsg?|full service|plus|cam|only)\b"
 _LABELS = r"\b(units?|text|no|number|date|amount|total|budget|plan|forecast|ytd|[dmy]+|wks?)\b"
 
-# A title is prose, in which a lone `k` or `month` says nothing.
-_IN_TITLES = {
+# In a title or a footnote, a lone `k` or `month` says nothing.
+IN_PROSE = {
     _THOUSANDS: (
-        r"(?<![\d,.])000['\u2019]?s?\b|\bthousands\b|\bin thousand (usd|dollars|\$)|\b1,?000'?s\b"
-        r"|(\$ ?|\bin |usd ?)k\b|\bk ?(\$|usd)"
+        r"(?<![\d,.])000['\u2019]?s?\b|\bthousands\b|\bin thousand\b(?= (usd|dollars|\$))"
+        r"|\b1,?000'?s\b|\bx ?\$?1,?000\b|(\$ ?|\bin |usd ?)k\b|\bk ?(\$|usd)"
     ),
-    _MILLIONS: r"\bmillions\b|\bin million\b|(\$ ?|usd ?)(mm?|mn|million)\b",
+    _MILLIONS: r"\bmillions\b|\bin (million|mm)\b|(\$ ?|usd ?)(mm?|mn|million)\b",
     _MONTHLY: r"\bmonthly\b|\bper month\b|/ ?mo(nth)?\b",
     _WEEKLY: r"\bweekly\b|\bper week\b|/ ?(wk|week)\b",
-    _YEARLY: r"\b(annual|yearly)\b|\bper (year|annum)\b",
+    _YEARLY: r"\b(annual(ly|i[sz]ed)?|yearly)\b|\bper (year|annum)\b|/ ?(yr|year)\b",
     _UNITS[0]: rf"{_PER}({_FEET})(?!\w)|\bpsf\b",
     _UNITS[1]: rf"{_PER}({_METRES})(?!\w)",
-    _UNITS[8]: rf"(\bin |\(|: )({_METRES})(?!\w)",
+    _UNITS[8]: rf"(?<![\d/])(?<!\d )(?<!per )\b({_METRES})(?!\w)",
 }
-_SUBJECTS = {
-    "sales": r"sales|revenues?|turnover",
-    "rent": r"rents?|rates?",
-    "cost": r"costs?|capex",
-    "pop": r"pop(ulation)?|people|persons",
-    "households": r"households",
-    "median_income": r"incomes?",
-    "demand": r"demand|spend(ing)?",
-}
-_FIGURES = r"\b(figures|amounts|values|averages?|numbers|dollars|usd)\b|\$|\bper\b|^\W*\w+\W*$"
-_DOCUMENT = r"\b(report|update|review|summary|list(ing)?s?|pack|flash|meeting|survey)\b"
 
 
 def units_in(text: str, kind: str) -> Units:
@@ -104,13 +116,14 @@ def units_in(text: str, kind: str) -> Units:
 def units_alone(text: str, kind: str) -> Units | None:
     """Those of a text such as `/SF/yr NNN`, or None if it says anything else too."""
     units, rest = _taken_apart(text, kind)
-    return None if plain(re.sub(f"{_ASIDES}|{_LEASE_TERMS}", "", rest)) else dict(units)
+    return None if plain(re.sub(f"{_ASIDES}|{LEASE_TERMS}", "", rest)) else dict(units)
 
 
 @lru_cache(maxsize=16384)
 def without_units(header: str, kind: str, *, loosely: bool = False) -> str:
     """The name that is left, plain. `loosely` drops any period too, and words such as `Avg`."""
-    units, rest = _taken_apart(without_periods(header) if loosely else header, kind)
+    text = without_periods(re.sub(MARK, " ", header)) if loosely else header
+    units, rest = _taken_apart(text, kind)
     name = plain(re.sub(_ASIDES, "", rest) if loosely else rest)
     return name + "psf" * ("per area" in units)  # sales per square foot are not sales
 
@@ -123,53 +136,6 @@ def is_qualifier(cell: str) -> bool:
         rest = re.sub(_whole(unit), " ", without_periods(rest))
     rest = re.sub(rf"{_ASIDES}|{_LABELS}|\b(decimal|deg(rees)?|wgs ?84)\b", "", rest)
     return bool(cell.strip("-\u2013\u2014=_ ")) and not plain(rest)
-
-
-def titled_units(titles: Sequence[str], column: Column) -> tuple[Units, str]:
-    """What titles and footnotes say of a column, and any of them that may or may not."""
-    found: Units = {}
-    doubtful = ""
-    for title in titles:
-        said, _, excepted = words_of(title).partition("except")
-        if column.name in _subjects(re.sub(r"\w+ per sq.*", "", excepted)):
-            continue
-        for clause in re.split(r"[;|]|[,.] (?![^(]*\))(?!in |per |ft|m\b)", said):
-            named = _subjects(clause)
-            for unit, pattern in _IN_TITLES.items():
-                if column.kind not in unit.kinds or not re.search(pattern, clause):
-                    continue
-                if not _is_about(clause, named, unit, column):
-                    continue
-                if (
-                    unit.aspect == "period"
-                    and re.search(_DOCUMENT, clause)
-                    and "per " not in clause
-                ):
-                    doubtful = title if unit.factor != 1 else doubtful  # it may be issued monthly
-                elif named or unit.aspect not in found:
-                    found[unit.aspect] = unit
-    return found, "" if "period" in found else doubtful
-
-
-def _is_about(clause: str, named: set[str], unit: Unit, column: Column) -> bool:
-    if unit.aspect == "area":
-        return column.name in ("floor_area", "size")
-    if unit.aspect == "per area":
-        return "rent" in named and column.name.startswith("rent")
-    if unit.aspect == "scale" and column.kind in ("area", "rate"):
-        return False
-    # In `Sales by store ($000)`, the first words name the table, and the units are all its money's.
-    of_money = re.search(r"\$|\b(all|figures|amounts|dollars|usd)\b", clause.rpartition("(")[2])
-    names_the_table = re.search(rf"\(|\bby \w|{_DOCUMENT}", clause)
-    if named and not (unit.aspect == "scale" and of_money and names_the_table):
-        return column.name.removesuffix("_per_sqft") in named
-    if unit.aspect == "period":
-        return bool(re.search(_FIGURES, clause))
-    return column.kind != "count" or not re.search(r"\$|usd|dollars", clause)
-
-
-def _subjects(clause: str) -> set[str]:
-    return {name for name, words in _SUBJECTS.items() if re.search(rf"\b({words})\b", clause)}
 
 
 @lru_cache(maxsize=16384)

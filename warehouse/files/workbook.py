@@ -62,6 +62,7 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     choices.limits.check_cells(len(body.rows) * len(heading.headers))
     kept = {line: grid[line - 1] for line, _ in body.rows}
     sheet = body.sheet(f"sheet {name!r} of an Excel workbook", heading)
+    sheet.titles.insert(0, name)
     for at in range(len(heading.headers)):
         numbers = [row[at].number if at < len(row) else None for row in kept.values()]
         sheet.numbers[at] = pl.Series(numbers, dtype=pl.Float64)

@@ -39,6 +39,17 @@ def check_readable(draft: Draft) -> None:
             )
 
 
+def check_stated_units(draft: Draft) -> None:
+    """Ask about units that a title, a footnote or another column may or may not give a column."""
+    for name, reading in draft.readings.items():
+        if name not in draft.source or draft.rows[name].is_null().all():
+            continue
+        for unit, source in reading.stated.doubts:
+            if unit.aspect != "period" or name not in draft.settled:
+                why = f"may or may not be {unit.words}, going by {source}"
+                raise draft.ask_units(name, why, *unit.answers)
+
+
 def check_short_rows(draft: Draft) -> None:
     """A row may just leave off its blank cells. Refuse one whose last cell may have slid left."""
     sheet = draft.sheet

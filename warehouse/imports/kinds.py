@@ -93,6 +93,7 @@ _SHOP = (trading.leave_out_closed, cells.check_readable, names.restore_zeros)
 _DESCRIBING = (repeats.merge_repeats, names.settle_names, figures.settle_sizes)
 _MONEY = (money.RENT_BY_AREA, *extras.COLUMNS)
 _PAYING = (
+    cells.check_stated_units,
     money.check_units,
     money.settle_rents,
     extras.add_extras,
@@ -105,7 +106,9 @@ KINDS = {
         *(*_SHOP, sales.sum_columns, *_DESCRIBING, sales.date_sales, *_PAYING),
         more=[_STATUS, repeats.SUM_OVER, *_MONEY],
     ),
-    "competitors": _places("competitors", *_SHOP, *_DESCRIBING, more=[_STATUS]),
+    "competitors": _places(
+        "competitors", *_SHOP, *_DESCRIBING, cells.check_stated_units, more=[_STATUS]
+    ),
     "centers": _places(
         "centers", cells.check_readable, names.restore_zeros, figures.warn_of_no_capacity
     ),
@@ -119,6 +122,7 @@ KINDS = {
             zones.leave_out_non_zones,
             zones.settle_ids,
             repeats.merge_repeats,
+            cells.check_stated_units,
             zones.settle_zones,
             places.check_points,
             check_rules,

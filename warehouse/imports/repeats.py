@@ -1,10 +1,12 @@
 """Several rows for one thing: one for each month, year or department, or the same row twice."""
 
+import re
 from datetime import date
 
 import polars as pl
 
 from warehouse.files.columns import Column
+from warehouse.files.periods import SO_FAR, YEAR, words_of
 from warehouse.files.sheet import Unsettled, counted, some
 from warehouse.files.timeline import DAY, NO_YEAR, Timeline, timeline_of
 from warehouse.imports.draft import Draft
@@ -20,6 +22,10 @@ _THING, _END = pl.col("_thing"), pl.col("_end")
 
 def merge_repeats(draft: Draft) -> None:
     """Leave one row for each thing, or ask which rows are meant."""
+    if draft.kind == "zones":
+        _check_vintages(draft)
+    elif draft.kind != "candidates":
+        _check_unnamed(draft)
     if not (_things(draft).is_duplicated().any() or _timeline(draft)):
         return
     if timeline := _timeline(draft):
@@ -76,6 +82,45 @@ def _timeline(draft: Draft) -> Timeline | None:
     return timeline if 2 * several >= len(periods) or (several and timeline.months == 12) else None
 
 
+def _spare(draft: Draft) -> list[int]:
+    """The sheet's columns that nothing has used."""
+    used = {*draft.source.values(), *draft.sheet.consulted}
+    return [at for at, header in enumerate(draft.sheet.headers) if header and at not in used]
+
+
+def _check_vintages(draft: Draft) -> None:
+    """Zones with no ids, whose points move between surveys. Each year has about as many rows."""
+    if draft.rows["geoid"].is_not_null().all() and draft.rows["geoid"].is_unique().all():
+        return
+    for at in sorted(set(_spare(draft)) - draft.asked):
+        cells = draft.sheet.text(at)
+        if not cells.str.contains(rf"^({YEAR}\W)?{YEAR}$").all():
+            continue
+        counts = cells.unique_counts().to_list()
+        if len(counts) > 1 and min(counts) > max(1, 0.7 * max(counts)):
+            raise _which(draft, draft.sheet.headers[at], sorted(cells.unique(), reverse=True))
+
+
+def _check_unnamed(draft: Draft) -> None:
+    """Rows with no name may be neighbours in a mall, or one shop named under an unknown header."""
+    if {"id", "name"} & set(draft.source) or draft.layout.is_chosen("name") or _timeline(draft):
+        return
+    things = _things(draft)
+    if 2 * things.is_duplicated().sum() <= len(things):
+        return
+    for at in _spare(draft):
+        cells, header = draft.sheet.text(at), draft.sheet.headers[at]
+        named = pl.DataFrame({"thing": things, "name": cells})
+        is_a_name = cells.str.contains(r"\pL").all() and 2 * cells.n_unique() > things.n_unique()
+        if is_a_name and 2 * named.is_duplicated().sum() > len(things):
+            raise Unsettled(
+                f"Most rows repeat another's place and {header!r}, so they may be for one shop.",
+                f'If that names the shop, pass --column "name={header}"; if not, --column name=.',
+                "columns",
+                draft.sheet.headers,
+            )
+
+
 def _drop_copies(draft: Draft) -> None:
     sheet, names = draft.sheet, [name for name in _NAMING[:3] if name in draft.rows.columns]
     cells = pl.DataFrame({str(at): sheet.text(at) for at in range(len(sheet.columns))})
@@ -90,11 +135,8 @@ def _drop_copies(draft: Draft) -> None:
 
 def _check_one_year(draft: Draft, timeline: Timeline) -> None:
     ends = timeline.ends.drop_nulls().sort()
-    header = draft.sheet.headers[timeline.columns[0]]
     if timeline.months is None or (timeline.months < 12 and draft.kind == "zones"):
-        cells = draft.sheet.text(timeline.columns[0]).gather(timeline.ends.arg_sort())
-        cells = cells.unique(maintain_order=True)
-        raise _which(draft, header, cells.reverse().to_list())
+        raise _which_period(draft, timeline)
     if timeline.months == 12 or (ends[-1] - ends[0]).days >= 365:
         # The latest whole year comes first.
         years = ends.unique().dt.year().alias("year").value_counts()
@@ -106,6 +148,12 @@ def _check_one_year(draft: Draft, timeline: Timeline) -> None:
             spelled = dict(zip(timeline.ends.dt.year().cast(pl.String), cells, strict=True))
             raise _which(draft, header, [spelled[year] for year in listed])
         raise _which(draft, "year", listed)
+
+
+def _which_period(draft: Draft, timeline: Timeline) -> Unsettled:
+    at = timeline.columns[0]
+    cells = draft.sheet.text(at).gather(timeline.ends.arg_sort()).unique(maintain_order=True)
+    return _which(draft, draft.sheet.headers[at], cells.reverse().to_list())
 
 
 def _which(draft: Draft, header: str, values: list[str], more: str = "") -> Unsettled:
@@ -126,10 +174,10 @@ def _check_parts(draft: Draft, rows: pl.DataFrame) -> None:
     if not figures or draft.kind == "candidates" or 2 * repeated.sum() <= len(rows):
         return
     sheet, fewest = draft.sheet, None
-    for at in set(range(len(sheet.columns))) - set(draft.source.values()) - sheet.consulted:
+    for at in _spare(draft):
         cells = sheet.text(at)
         apart = not rows.select(pl.struct(_THING, _END, cells).is_duplicated().any()).item()
-        if apart and sheet.headers[at]:
+        if apart:
             fewest = min(fewest or (len(rows) + 1, at), (cells.n_unique(), at))
     if fewest and (fewest[0] < len(rows) or rows["_thing"].n_unique() == 1):
         header, values = sheet.headers[fewest[1]], sheet.text(fewest[1])
@@ -222,7 +270,11 @@ def _year_of(draft: Draft, rows: pl.DataFrame, timeline: Timeline) -> dict[str, 
     # A week or a day with no row is one with no sales, in a store that was open.
     month = sold.dt.year() * 12 + sold.dt.month()
     months = sold.n_unique() * length if length > 0.9 else month.max() - month.min() + 1
-    merged["sales"] = (_sum("sales") / (period.factor if period else 1)).round(6)
+    total = _sum("sales")
+    if re.search(SO_FAR, _heading(draft, "sales")) and "mtd" not in _heading(draft, "sales"):
+        _check_running_total(draft, rows, timeline)
+        total = pl.col("sales").max()
+    merged["sales"] = (total / (period.factor if period else 1)).round(6)
     merged["months"] = pl.when(months.is_between(0.1, 11.9)).then(months.round(1).cast(pl.Float64))
     draft.sheet.remarks = [
         remark
@@ -230,6 +282,18 @@ def _year_of(draft: Draft, rows: pl.DataFrame, timeline: Timeline) -> dict[str, 
         if not (period and remark.code == "units" and repr(draft.header("sales")) in remark.message)
     ]
     return merged
+
+
+def _heading(draft: Draft, name: str) -> str:
+    return words_of(f"{draft.sheet.groups.get(draft.source[name], '')} {draft.header(name)}")
+
+
+def _check_running_total(draft: Draft, rows: pl.DataFrame, timeline: Timeline) -> None:
+    """The last of a year's sales to date is the year's, if the rows begin when the year does."""
+    falls = pl.col("sales").sort_by(_END).drop_nulls().diff().min() < 0
+    is_whole = timeline.ends.drop_nulls().n_unique() * (timeline.months or 1) > 11.9
+    if "sum_over" in draft.source or not is_whole or rows.select(falls.over(_THING).any()).item():
+        raise _which_period(draft, timeline)
 
 
 def _is_for_a_year(draft: Draft, name: str) -> bool:

@@ -6,20 +6,22 @@ from datetime import date
 
 import polars as pl
 
+from warehouse.files.coverage import A_YEAR_TO, Coverage, coverage_of
+from warehouse.files.figures import split_cells
 from warehouse.files.layout import Layout
-from warehouse.files.periods import Period, months_in, period_in, words_of
+from warehouse.files.numbers import read_numbers
+from warehouse.files.periods import PART_OF_YEAR, SO_FAR, Period, months_in, period_in, words_of
 from warehouse.files.sheet import Unsettled, some
 from warehouse.files.table import unused
 from warehouse.files.timeline import NO_YEAR, period_columns, timeline_of
+from warehouse.files.titles import SUBJECTS, is_plain
 from warehouse.files.typist import Typist
-from warehouse.files.units import is_qualifier
+from warehouse.files.units import is_qualifier, units_in
 from warehouse.imports.draft import Draft
 
-_WHEN_SAVED = re.compile(
-    r"(\b(generated|exported|printed|prepared|updated|created|run|source|copyright)\b|©).*", re.I
-)
-_SO_FAR = r"\b(f?ytd|year[ -]to[ -]date)\b"
-_A_YEAR_TO = r"\b(year|y/?e|fye?|as (of|at))\b"
+_OF_SALES = rf"\b({SUBJECTS['sales']}|rev|volume|auv|aws|takings|receipts)\b"
+_NOT_SALES = r"\b(tax(es)?|area|floor|space|id|no|code|traffic|target|budget)\b|%"
+_LEAST_SALES = 1000  # smaller figures are ranks, rates or counts
 _SALES = pl.col("sales")
 
 
@@ -41,11 +43,11 @@ def sum_columns(draft: Draft) -> None:
         pl.when(pl.any_horizontal(pl.all().is_not_null())).then(pl.sum_horizontal(pl.all()))
     )
     sales = total.to_series().round(6)
-    if "sales" in draft.source and not ((draft.rows["sales"] / sales - 1).abs() < 0.01).all():
+    if "sales" in draft.source and not _is_their_total(draft, sales):
         sheet.problems = problems
         return  # the file's own total is of something else
     length = next(iter(periods.values())).months or 1
-    months = parts.select(pl.sum_horizontal(pl.all() != 0) * float(length)).to_series()
+    months = parts.select(pl.sum_horizontal(pl.all() != 0) * float(length)).to_series().round(2)
     last = max(
         (periods[int(at)].end for at in parts.columns if (parts[at] != 0).any()), default=ends[-1]
     )
@@ -63,12 +65,13 @@ def date_sales(draft: Draft) -> None:
     if draft.rows["sales"].is_null().all():
         _check_unnamed(draft)
         return
-    own = ""
-    if "sales" in draft.source:
-        own = f"{draft.sheet.groups.get(draft.source['sales'], '')} {draft.header('sales')}"
-    titles = " ; ".join(_WHEN_SAVED.sub("", title) for title in draft.sheet.titles)
-    period = _period(draft, own, titles)
-    if "sales" not in draft.settled and (months := _months(draft, own, titles)) < 12:
+    own, at = "", draft.source.get("sales")
+    if at is not None:
+        group = words_of(draft.sheet.groups.get(at, ""))
+        own = f"{group if is_plain(group) else ''} {words_of(draft.header('sales'))}"
+    titled = coverage_of(draft.sheet, at)
+    period = _period(draft, own, titled.period)
+    if "sales" not in draft.settled and (months := _months(draft, own, titled)) < 12:
         draft.update(
             months=pl.coalesce("months", pl.when(_SALES.is_not_null()).then(float(months)))
         )
@@ -81,18 +84,46 @@ def date_sales(draft: Draft) -> None:
         draft.remark("sales_period", f"Sales are taken to run until {until}.")
 
 
+def _is_their_total(draft: Draft, sales: pl.Series) -> bool:
+    """Under the title `Monthly sales`, the total was taken for a month's too."""
+    stated = draft.readings["sales"].stated
+    factor = stated.units["period"].factor if "period" in stated.inherited else 1
+    return ((draft.rows["sales"] / factor / sales - 1).abs() < 0.01).all()
+
+
 def _check_unnamed(draft: Draft) -> None:
-    """Under the title `Sales by store`, a column may be headed by no more than its year."""
-    headers = [header for header in unused(draft.sheet, draft.source) if is_qualifier(header)]
-    dated = [header for header in headers if period_in(header)]
-    if dated and "sales" not in draft.source and not draft.layout.is_chosen("sales"):
+    """Sales under a header that is not known would be lost without a word."""
+    if "sales" in draft.source or draft.layout.is_chosen("sales"):
+        return
+    sheet, spare = draft.sheet, unused(draft.sheet, draft.source)
+    found = [
+        header
+        for at, header in enumerate(sheet.headers)
+        if header in spare and _may_be_sales(header, sheet.text(at))
+    ]
+    if found:
         raise Unsettled(
-            f"No column is named for sales, but they may be under {some(list(map(repr, dated)))}.",
-            f'Name it with --column "sales={dated[-1]}", or say that there are none with'
+            f"No column is named for sales, but they may be under {some(list(map(repr, found)))}.",
+            f'Name it with --column "sales={found[-1]}", or say that there are none with'
             " --column sales=.",
             "columns",
-            draft.sheet.headers,
+            sheet.headers,
         )
+
+
+def _may_be_sales(header: str, cells: pl.Series) -> bool:
+    if is_qualifier(header) and period_in(header):  # under the title `Sales by store`
+        return True
+    words = words_of(header)
+    is_named = re.search(_OF_SALES, words) or re.fullmatch(PART_OF_YEAR, words)
+    if not is_named or re.search(_NOT_SALES, words):
+        return False
+    text = split_cells(cells, "yearly").text
+    figures = (read_numbers(text, "yearly", decimal_comma=comma) for comma in (False, True))
+    has_units = cells.str.contains(r"\$|\d ?[kKM]$").any() or any(
+        unit.changes for unit in units_in(header, "yearly").values()
+    )
+    return any((one >= (0 if has_units else _LEAST_SALES)).any() for one in figures)
 
 
 def _part(draft: Draft, at: int) -> pl.Series:
@@ -128,8 +159,8 @@ def _which_year(draft: Draft, ends: list[date]) -> Unsettled:
     )
 
 
-def _period(draft: Draft, own: str, titles: str) -> Period | None:
-    stated, titled = period_in(own) or _shared_period(draft), period_in(titles)
+def _period(draft: Draft, own: str, titled: Period | None) -> Period | None:
+    stated = period_in(own) or _shared_period(draft)
     # A title may say when the header's fiscal year ends.
     if stated and titled and stated.months == 12 and stated.end.year == titled.end.year:
         return titled
@@ -144,32 +175,42 @@ def _shared_period(draft: Draft) -> Period | None:
     return Period(timeline.ends[0], timeline.months)
 
 
-def _months(draft: Draft, own: str, titles: str) -> float:
+def _months(draft: Draft, own: str, titled: Coverage) -> float:
     """How many months the sales cover, where they are no rate such as `Weekly Sales`."""
-    if chosen := draft.chosen_units("sales"):
-        if months := months_in(chosen):
-            return months
-    elif months := months_in(own):
-        return months
-    if "period" in draft.readings["sales"].stated.units:
+    stated = draft.readings["sales"].stated
+    unit = stated.units.get("period")
+    if unit and unit.changes:
         return 12
-    if re.search(_SO_FAR, words_of(f"{own} {titles}")) and not re.search(_A_YEAR_TO, words_of(own)):
-        period = period_in(own) or period_in(titles)
+    chosen = draft.chosen_units("sales") or ""
+    if months := months_in(chosen if "period" in units_in(chosen, "yearly") else own):
+        return months
+    if unit and "period" not in stated.inherited:
+        return 12
+    period, is_yearly = period_in(own), re.search(A_YEAR_TO, own)
+    if re.search(SO_FAR, f"{own} {titled.doubt}") and not is_yearly:
+        period = period or titled.period
         guess = period.end.month if period and period.months != 12 else 6
         raise draft.ask_units("sales", "is for part of a year", f"{guess} months", "yearly")
-    if period := period_in(own):
-        is_yearly = re.search(_A_YEAR_TO, words_of(own)) and period.months in (1, None)
-        return 12 if is_yearly else period.months or 12
-    if months := months_in(titles):
-        return months
+    if period and period.months != 12:
+        return 12 if is_yearly and period.months in (1, None) else period.months or 12
+    if re.search(PART_OF_YEAR, own):
+        raise _how_long(draft, own)
+    if period:
+        return 12
+    if titled.months:
+        return titled.months
     timeline = timeline_of(draft.sheet, draft.source.values())
     length = timeline.months if timeline and timeline.ends.n_unique() == 1 else None
-    period = period_in(titles)
-    if not length and period and not re.search(_A_YEAR_TO, words_of(titles)):
-        # `Store list, March 2024` only dates the list.
-        about_sales = period.months != 1 or re.search(r"sales|revenue|results", titles, re.I)
-        length = period.months if about_sales else None
-    if length and length < 12:
-        part = {1: "1 month", 3: "3 months", 6: "6 months"}.get(int(length), "weekly")
-        raise draft.ask_units("sales", "may be for a year, or for part of one", "yearly", part)
+    if not unit and length and length < 12:
+        raise _how_long(draft, "week" if length < 0.5 else f"{length:.0f} months")
+    if not unit and titled.doubt:
+        raise _how_long(draft, titled.doubt)
     return 12
+
+
+def _how_long(draft: Draft, words: str) -> Unsettled:
+    hints = {r"\bq\d|quarter": 3, r"\bh\d|half": 6, r"\b(week|wk)\b": 0}
+    guess = next((months for hint, months in hints.items() if re.search(hint, words)), 1)
+    months = round(months_in(words) or guess)
+    part = f"{months} month{'s' * (months > 1)}" if months else "weekly"
+    return draft.ask_units("sales", "may be for a year, or for part of one", "yearly", part)
