@@ -26,7 +26,7 @@ SO_FAR = r"\b(f?ytd|[mq]td|(year|quarter|month)[ -]to[ -]date|cumulative)\b"
 ENDED = r"\b(year|quarter|month|week|period)s? end(ed|ing)\b"
 PART_OF_YEAR = (
     rf"{SO_FAR}|{_COUNT}|{_RANGE}|\b(q[1-4]|h[12]|(period|week|wk|p) ?\d\d?|(first|second) half"
-    r"|(first|second|third|fourth|\d\w\w) quarter|(quarter|month|week|half.year)(?= end| of))\b"
+    r"|(first|second|third|fourth|\d\w\w) quarter|half.year|(quarter|month|week)(?= end| of))\b"
 )
 # From the most exact to the least.
 _ENDS = (
@@ -55,7 +55,7 @@ class Period(NamedTuple):
 
 def period_in(text: str) -> Period | None:
     """The last of the periods that the text names most exactly."""
-    words = words_of(text)
+    words = re.sub(_RANGE, r"\2", words_of(text))
     for pattern in _ENDS:
         matches = re.finditer(rf"(?<![\w$])(?:{pattern})(?!\w)", words)
         if found := [period for match in matches if (period := _period(match.groupdict()))]:

@@ -64,6 +64,8 @@ _MONTHLY = Unit(
     "period", _TIMED, rf"monthly|mthly|{_PER}?(month|mo|mth)|/ ?m|pc?m", 12, "by the month"
 )
 _WEEKLY = Unit("period", _TIMED, rf"weekly|wkly|{_PER}?(week|wk)|/ ?w|pw", 52, "by the week")
+_QUARTERLY = Unit("period", _TIMED, rf"quarterly|{_PER}(quarter|qtr)", 4, "by the quarter")
+_DAILY = Unit("period", _TIMED, rf"daily|{_PER}day", 365, "by the day")
 _YEARLY = Unit(
     "period",
     _TIMED,
@@ -76,8 +78,8 @@ _UNITS = (
     Unit("period", _TIMED, r"(last |trailing |rolling )?(\d\d?|twelve)[ -](months?|mos?|weeks?)"),
     _MONTHLY,
     _WEEKLY,
-    Unit("period", _TIMED, rf"quarterly|{_PER}(quarter|qtr)", 4, "by the quarter"),
-    Unit("period", _TIMED, rf"daily|{_PER}day", 365, "by the day"),
+    _QUARTERLY,
+    _DAILY,
     _YEARLY,
     Unit("area", _SIZES, _METRES, _SQUARE_METRE, "in square metres"),
     Unit("area", _SIZES, _FEET),
@@ -101,6 +103,8 @@ IN_PROSE = {
     _MILLIONS: r"\bmillions\b|\bin (million|mm)\b|(\$ ?|usd ?)(mm?|mn|million)\b",
     _MONTHLY: r"\bmonthly\b|\bper month\b|/ ?mo(nth)?\b",
     _WEEKLY: r"\bweekly\b|\bper week\b|/ ?(wk|week)\b",
+    _QUARTERLY: r"\bquarterly\b|\bper quarter\b",
+    _DAILY: r"\bdaily\b|\bper day\b",
     _YEARLY: r"\b(annual(ly|i[sz]ed)?|yearly)\b|\bper (year|annum)\b|/ ?(yr|year)\b",
     _UNITS[0]: rf"{_PER}({_FEET})(?!\w)|\bpsf\b",
     _UNITS[1]: rf"{_PER}({_METRES})(?!\w)",

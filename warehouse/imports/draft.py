@@ -65,7 +65,9 @@ class Draft:
         return next((words for to, words in chosen if self.layout.column(to).name == name), None)
 
     def ask_units(self, name: str, doubt: str, *answers: str) -> Unsettled:
-        options = [f"{name}={answer}" for answer in answers]
+        # A column may raise two questions, of its scale and its period, and takes one answer.
+        earlier = f"{words} " if (words := self.chosen_units(name)) else ""
+        options = [f"{name}={earlier}{answer}" for answer in answers]
         flags = " or ".join(f'--units "{option}"' for option in options)
         cause = f"{self.header(name)!r} {doubt}."
         return Unsettled(cause, f"Say what it is: {flags}.", "units", options)

@@ -104,6 +104,13 @@ def test_a_column_for_each_month_adds_up_too(save):
         ("", "Sales (6 months)", 6),
         ("", "Sales Mar 2024", 1),
         ("Nine months ended September 30, 2024", "Sales", 9),
+        ("Sales for the quarter ended March 31, 2025", "Sales", 3),
+        ("For the month ended March 31, 2025", "Sales", 1),
+        ("Sales, week ending 3/8/2025", "Sales", 0.23),
+        ("Sales 1/1/2025 - 3/31/2025", "Sales", 3),
+        ("January 1 - March 31, 2025", "Sales", 3),
+        ("Sales, Feb 4, 2024 - Feb 1, 2025", "Sales", None),
+        ("Nine months ended September 30, 2024", "Annual Sales", None),
         ("", "Sales, last 12 months", None),
         ("", "TTM Sales Jun 2024", None),
         ("Store list, March 2024", "Sales", None),
@@ -112,6 +119,50 @@ def test_a_column_for_each_month_adds_up_too(save):
 def test_sales_for_part_of_a_year_are_marked(title, header, months):
     [(sales, part, _)] = years(table([[title], [*HEAD, header], [*ELM, 300_000]]))
     assert (sales, part) == (300_000, months)
+
+
+@pytest.mark.parametrize(
+    ("title", "answer"),
+    [("Period 3 FY25 sales", "1 month"), ("Acme Candy Q1 2025 sales", "3 months")],
+)
+def test_a_title_that_may_mean_part_of_a_year_is_a_question(title, answer):
+    file = table([[title], [*HEAD, "Sales"], [*ELM, 300_000]])
+    assert asked(file).options == ["sales=yearly", f"sales={answer}"]
+
+
+def test_running_totals_are_not_added_up():
+    rows = [[*ELM, name, 1e5 * month] for month, name in enumerate(MONTHS, 1)]
+    header = [*HEAD, "Month", "YTD Sales"]
+    assert years(table([header, *rows])) == [(1_200_000, None, None)]
+    assert asked(table([header, *rows[6:]])).options[0] == "Month=Dec"
+
+
+@pytest.mark.parametrize("count", [12, 13])
+def test_a_column_for_each_fiscal_period_adds_up(count):
+    periods = [f"P{number + 1}" for number in range(count)]
+    assert years(table([[*HEAD, *periods], [*ELM, *[1e5] * count]])) == [(1e5 * count, None, None)]
+
+
+def test_a_total_under_a_monthly_title_is_not_multiplied():
+    rows = [["Monthly sales"], [*HEAD, *MONTHS, "Sales"], [*ELM, *[1e5] * 12, 1.2e6]]
+    assert years(table(rows)) == [(1_200_000, None, None)]
+
+
+def test_a_rival_counts_once_however_often_it_was_inspected():
+    def visits(name):
+        rows = [[*one, f"2024-0{month}-11"] for one in (ELM, OAK) for month in (1, 5, 9)]
+        return table([[name, "Lat", "Lon", "Inspection Date"], *rows])
+
+    assert read_tiny(visits("DBA"), "competitors").rows["name"].to_list() == ["Elm", "Oak"]
+    assert '--column "name=Licensee"' in str(asked(visits("Licensee"), "competitors"))
+
+
+def test_two_surveys_of_zones_with_no_ids_are_a_question():
+    points = [(lat, lon) for _, lat, lon in (ELM, OAK)]
+    rows = [[lat + n / 1e4, lon, 2018 + n, 4000 + n] for lat, lon in points for n in (0, 5)]
+    file = table([["Lat", "Lon", "Survey", "Pop"], *rows])
+    assert asked(file, "zones").options == ["Survey=2023", "Survey=2018"]
+    assert read_tiny(file, "zones", where=["Survey=2023"]).rows["pop"].sum() == 8010
 
 
 def test_sales_to_date_are_a_question():

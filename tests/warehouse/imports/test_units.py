@@ -4,6 +4,8 @@ import pytest
 
 from candy_engine import InputError
 from tests.importing import FILES, SAVES, asked, read_tiny, table, workbook
+from warehouse.files.columns import STORES
+from warehouse.files.table import read_table
 
 PLACE = ["Lat", "Lon"]
 ELM, OAK = [33.76, -84.38], [33.78, -84.35]
@@ -50,6 +52,9 @@ def test_two_years_under_one_header_are_a_question():
         ("Sales in thousands, rent per month", 1200, 5000),
         ("Average monthly figures", 100_000, 5000),
         ("Monthly sales and rent ($000)", 100, 5),
+        ("Acme Candy ($ in thousands)", 1200, 60),
+        ("Acme Candy - Monthly Sales", 100_000, 60_000),
+        ("Quarterly sales", 300_000, 60_000),
         ("Stores over $1,000,000 near Thousand Oaks", 1_200_000, 60_000),
         ("Weekly store list", 1_200_000, 60_000),
     ],
@@ -69,12 +74,100 @@ def test_a_title_gives_units_to_the_columns_that_it_is_about(title, sales, rent)
         ([[*PLACE, "Sales", "Rent"], ["", "", "FY24", ""], ["", "", "$k", "$"]], [1200, 6e4], []),
         ([[*PLACE, "Sales*", "Rent"]], [1200, 60_000], ["* Sales are in thousands"]),
         ([["", "", "", "$ in thousands"], [*PLACE, "Sales", "Rent ($)"]], [1200, 60_000], []),
+        ([[*PLACE, "Sales", "Rent*"]], [1.2e6, 5000], ["* per month"]),
+        ([[*PLACE, "Sales (1)", "Rent"]], [1e5, 60_000], ["(1) Average per month"]),
+        ([[*PLACE, "Mthly Sales", "Rent"]], [1e5, 60_000], []),
+        ([[*PLACE, "AUV ($K)", "Rent"]], [1200, 60_000], []),
     ],
-    ids=["upper", "lower", "two names", "three rows", "footnote", "title at the right"],
 )
 def test_units_may_stand_above_or_below_the_header(save, heading, figures, footnote):
     found = read_tiny(save([*heading, [*ELM, *figures], [], footnote]))
     assert first(found, "sales", "rent") == (1_200_000, 60_000)
+
+
+@pytest.mark.parametrize(("name", "sales"), [("Monthly Sales", 1e5), ("Sales ($000)", 1200)])
+def test_a_sheets_name_is_a_title(name, sales):
+    file = workbook(**{name: [[*PLACE, "Sales", "Rent"], [*ELM, sales, 60_000]]})
+    assert first(read_tiny(file), "sales", "rent") == (1_200_000, 60_000)
+
+
+def assert_unchanged(rows):
+    """In an import, and in a market's folder, where nothing can be asked."""
+    names, file = ("floor_area", "sales", "rent", "months", "sales_until"), table(rows)
+    expected = (2000, 1_200_000, 60_000, None, None)
+    assert first(read_tiny(file), *names) == expected
+    assert read_table(file.encode(), "stores.csv", STORES).rows.select(names).row(0) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Parking: $75 per month per space",
+        "Utilities average $900 per month",
+        "Note: sales are refreshed weekly",
+        "* Rent is paid monthly",
+        "* Oak opened in June; 7 months of sales",
+        "Note: Oak was closed for 2 weeks",
+        "* Elm was remodeled in 2019",
+        "Sales by store (excludes stores open less than 6 months)",
+        "Serving thousands of customers since 1987",
+        "Q1 2025 board pack: store list",
+        "Rent includes $200 per month for signage",
+        "Foot traffic (per week)",
+        "Storage is $12 per sq ft",
+        "Patio of 40 sq m not included",
+        "Sales exclude stores opened in 2024",
+    ],
+)
+def test_a_title_or_a_footnote_about_something_else_changes_nothing(text):
+    rows = [[*PLACE, "Sq Ft", "Sales", "Rent"], [*ELM, 2000, 1_200_000, 60_000]]
+    assert_unchanged([[text], *rows, [], [text + "."]])
+
+
+@pytest.mark.parametrize(
+    ("after", "header", "cell"),
+    [
+        ("Sales", "Delivery Frequency", "Weekly"),
+        ("Sales", "Frequency", "Weekly"),
+        ("Sales", "Volume Type", "M"),
+        ("Annual Rent", "Billing Frequency", "Monthly"),
+        ("Annual Rent", "Lease Type", "Monthly"),
+        ("Annual Rent", "Rent Period", "Monthly"),
+        ("SF", "Unit", "K"),
+        ("SF", "Patio Units", "sq m"),
+    ],
+)
+def test_a_neighbouring_column_is_not_a_figures_units(after, header, cell):
+    columns = [("SF", 2000), ("Sales", 1_200_000), ("Annual Rent", 60_000)]
+    columns.insert([name for name, _ in columns].index(after) + 1, (header, cell))
+    headers, cells = zip(*columns, strict=True)
+    assert_unchanged([[*PLACE, *headers], [*ELM, *cells]])
+
+
+def test_a_column_that_may_hold_units_is_a_question_and_no_guess_in_a_folder():
+    file = table([[*PLACE, "Rent", "Period"], [*ELM, 40_000, "Monthly"]])
+    assert asked(file).options == ["rent=yearly", "rent=monthly"]
+    assert first(read_tiny(file, units={"rent": "yearly"}), "rent") == (40_000,)
+    assert read_table(file.encode(), "stores.csv", STORES).rows["rent"].to_list() == [40_000]
+
+
+def test_a_footnote_to_one_row_does_not_convert_the_others():
+    rows = [[*PLACE, "Sales"], [*ELM, 1_200_000], [*OAK, "90000*"], ["* Sales per month"]]
+    assert "sales=monthly" in asked(table(rows)).options
+
+
+def test_a_second_answer_about_a_column_keeps_the_first():
+    file = table([["Acme monthly sales in thousands"], [*PLACE, "Sales"], [*ELM, 100]])
+    assert "sales=thousands monthly" in asked(file, units={"sales": "thousands"}).options
+    assert first(read_tiny(file, units={"sales": "thousands monthly"}), "sales") == (1_200_000,)
+
+
+def test_sales_under_an_unknown_header_are_a_question():
+    for header in "MTD Sales", "Weekly Volume", "P3":
+        file = table([[*PLACE, header], [*ELM, 25_000]])
+        assert f'--column "sales={header}"' in str(asked(file))
+    others = [[*PLACE, "Sales Rank", "Sales Tax", "Sales Rep"], [*ELM, 3, 98_000, "North"]]
+    assert first(read_tiny(table(others)), "sales") == (None,)
 
 
 def test_a_number_formats_units_count_and_its_rounding_does_not():
@@ -139,6 +232,9 @@ def test_a_rent_in_other_units_than_its_neighbours_is_refused():
         ("", "Sales", 1.2, "sales=millions", 1_200_000),
         ("$ in thousands", "Rent", 48_000, "rent=ones", 48_000),
         ("Monthly sales report", "Sales", 100_000, "sales=monthly", 1_200_000),
+        ("Monthly sales", "FY24 Sales", 1_200_000, "sales=yearly", 1_200_000),
+        ("Sales and monthly rent", "Sales", 1_200_000, "sales=yearly", 1_200_000),
+        ("Acme sales in thousands", "Sales", 12_000, "sales=thousands", 12_000_000),
     ],
 )
 def test_figures_that_belie_their_units_are_a_question(title, header, figure, answer, value):
