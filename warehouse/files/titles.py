@@ -89,7 +89,8 @@ def titled_units(
     name = column.name.removesuffix("_per_sqft")
     kinds = [unit for unit in IN_PROSE if _could_have(column, unit)]
     units: Units = {}
-    sources, doubts = {}, []
+    sources: dict[str, str] = {}
+    doubts = []
     said = statements(sheet, at, name) if kinds else ()
     # The nearer a statement is to the column, the later it comes, and the more it counts.
     for one in sorted(said, key=lambda one: (one.is_pinned, name in subjects(one.words))):

@@ -120,7 +120,7 @@ def assert_unchanged(rows):
     ],
 )
 def test_a_title_or_a_footnote_about_something_else_changes_nothing(text):
-    rows = [[*PLACE, "Sq Ft", "Sales", "Rent"], [*ELM, 2000, 1_200_000, 60_000]]
+    rows = [["Name", *PLACE, "Sq Ft", "Sales", "Rent"], ["Elm", *ELM, 2000, 1_200_000, 60_000]]
     assert_unchanged([[text], *rows, [], [text + "."]])
 
 
