@@ -28,11 +28,6 @@ class Stated(NamedTuple):
     """By aspect, the title or upper header that gave it, and which may not mean this column."""
     doubts: list[Doubt]
 
-    @property
-    def doubtful(self) -> str:
-        """A title that may or may not state a period."""
-        return next((one.source for one in self.doubts if one.unit.aspect == "period"), "")
-
 
 class UnitColumn(NamedTuple):
     """A column such as `Rent period`, whose cells are the units of another's."""

@@ -10,7 +10,7 @@ from warehouse.files.columns import plain
 from warehouse.files.heading import Heading
 from warehouse.files.layout import Layout
 from warehouse.files.sheet import SECTION, Sheet
-from warehouse.files.status import state_of
+from warehouse.files.status_words import state_of
 
 Row = tuple[int, list[str]]
 """A line's number, and its trimmed cells."""

@@ -26,8 +26,6 @@ from warehouse.files.status_words import (
     state_of,
 )
 
-__all__ = ["state_of"]
-
 LEFT_OUT = {
     "stores": [CLOSED, PLANNED, GONE],
     "competitors": [CLOSED, PLANNED, GONE],

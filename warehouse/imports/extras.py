@@ -56,7 +56,7 @@ COLUMNS = (*_CHARGES, *_OUTLAYS)
 _OF_RENT = r"\b(rent\w*|lease|occupancy)\b"
 _OF_MONEY = (
     rf"{_OF_RENT}|\$|\b(rate|asking|price|costs?|fees?|utilities|capex|invest\w*|build ?out"
-    r"|fit ?out|budget|usd|psf)\b"
+    r"|fit ?out|up ?front|outlay|budget|usd|psf)\b"
 )
 _NOT_OURS_TO_PAY = (
     r"\b(income|sales|revenue|spend\w*|demand|value|deposit|allowance|ti|term|years|months"
@@ -74,7 +74,7 @@ _GIVEN_BY = {"rent": ("rent", "rent_per_sqft"), "cost": ("cost",)}
 _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
-def with_sums(layout: Layout, headers: list[str]) -> Layout:
+def with_extras(layout: Layout, headers: list[str]) -> Layout:
     """The layout with what adds to rent and cost in this file.
 
     Each further header of `--column "cost=Build+Permits"` gets a column of its own.

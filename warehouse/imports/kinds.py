@@ -160,7 +160,7 @@ def draft_of(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> Dra
             raise InputError("It has no rows.")
         if (count := len(sheet.lines)) > (most := choices.limits.rows):
             raise InputError(f"It has {count:,} rows, and the limit is {most:,}.")
-        layout = extras.with_sums(layout, sheet.headers)
+        layout = extras.with_extras(layout, sheet.headers)
         source = layout.match(sheet)
         given = {*source, *(("lon", "lat") if sheet.shapes is not None else ())}
         if not any(given.issuperset(needed) for needed in way.needs):

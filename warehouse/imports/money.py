@@ -35,11 +35,6 @@ def check_units(draft: Draft) -> None:
         stated, usual = draft.readings[name].stated, _usual(draft, pl.col(name))
         if not usual:
             continue
-        if stated.doubtful and name not in draft.settled:
-            why = f"may or may not be for a year, under the title {stated.doubtful[:60]!r}"
-            raise draft.ask_units(
-                name, why, "yearly", "weekly" if "week" in stated.doubtful.lower() else "monthly"
-            )
         dwarfs_sales = name == "rent" and (_usual(draft, _RENT / pl.col("sales")) or 0) > 0.5
         for aspect, by in stated.inherited.items():
             unit = stated.units[aspect]

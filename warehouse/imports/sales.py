@@ -22,6 +22,7 @@ from warehouse.imports.draft import Draft
 _OF_SALES = rf"\b({SUBJECTS['sales']}|rev|volume|auv|aws|takings|receipts)\b"
 _NOT_SALES = r"\b(tax(es)?|area|floor|space|id|no|code|traffic|target|budget)\b|%"
 _LEAST_SALES = 1000  # smaller figures are ranks, rates or counts
+_LONGEST_YEAR = 12.5  # months; a fiscal year may have 53 weeks
 _SALES = pl.col("sales")
 
 
@@ -71,7 +72,14 @@ def date_sales(draft: Draft) -> None:
         own = f"{group if is_plain(group) else ''} {words_of(draft.header('sales'))}"
     titled = coverage_of(draft.sheet, at)
     period = _period(draft, own, titled.period)
-    if "sales" not in draft.settled and (months := _months(draft, own, titled)) < 12:
+    months = 12 if "sales" in draft.settled else _months(draft, own, titled)
+    if months > _LONGEST_YEAR:
+        if not draft.chosen_units("sales"):
+            why = f"may be a total over {months:g} months, or a year's average"
+            raise draft.ask_units("sales", why, f"{months:.0f} months", "yearly")
+        draft.update(sales=(_SALES * 12 / months).round(2))
+        draft.remark("units", f"Sales cover {months:g} months, and were scaled to a year.")
+    elif months < 12:
         draft.update(
             months=pl.coalesce("months", pl.when(_SALES.is_not_null()).then(float(months)))
         )

@@ -40,6 +40,7 @@ def unfold_grid(draft: Draft, ids: list[str], length: str) -> None:
         problems=sheet.problems,
         remarks=sheet.remarks,
         titles=sheet.titles,
+        notes=sheet.notes,
     )
     zone = others.index(draft.source["zone"])
     draft.source = {"zone": zone, "to": len(others), length: len(others) + 1}

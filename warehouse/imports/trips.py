@@ -157,7 +157,10 @@ def _settle_ends(draft: Draft, points: pl.DataFrame) -> None:
 
 def _unit_of(draft: Draft, given: str, pace: Pace | None) -> str:
     """The unit that the header or a title names, or the only one that suits the straight lines."""
-    header, titles = draft.header(given), " ".join(draft.sheet.titles).lower()
+    header, titles = (
+        draft.header(given),
+        " ".join([*draft.sheet.titles, *draft.sheet.notes]).lower(),
+    )
     titled = [
         name
         for name in _MAY_BE.get(given, ())

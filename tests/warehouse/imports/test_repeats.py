@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from candy_engine import InputError
 from tests.importing import FILES, SAVES, asked, read_tiny, table
 
 ELM, OAK = ["Elm", 33.76, -84.38], ["Oak", 33.78, -84.35]
@@ -119,6 +120,18 @@ def test_a_column_for_each_month_adds_up_too(save):
 def test_sales_for_part_of_a_year_are_marked(title, header, months):
     [(sales, part, _)] = years(table([[title], [*HEAD, header], [*ELM, 300_000]]))
     assert (sales, part) == (300_000, months)
+
+
+@pytest.mark.parametrize(
+    ("title", "header"),
+    [("Sales for the 18 months ended June 30, 2024", "Sales"), ("", "Sales (18 months)")],
+)
+def test_sales_for_more_than_a_year_are_not_taken_for_one(title, header):
+    file = table([[title], [*HEAD, header], [*ELM, 300_000]])
+    with pytest.raises(InputError, match="18 months"):
+        read_tiny(file)
+    assert read_tiny(file, units={"sales": "18 months"}).rows["sales"].to_list() == [200_000]
+    assert read_tiny(file, units={"sales": "yearly"}).rows["sales"].to_list() == [300_000]
 
 
 @pytest.mark.parametrize(
