@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 _WHOLE = ("dollars", "yearly", "area", "count")  # these seldom have three decimals
+_FULL_WIDTH = {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,-$%"}  # East Asian keyboards
 _ANGLE = re.compile(
     r"([NSEW-]?)\s*(\d+(?:\.\d+)?)\s*[°º]?\s*(?:(?<=[°º ])(\d+(?:\.\d+)?)\s*['\u2032\u2019]\s*"
     r"(?:(\d+(?:\.\d+)?)\s*(?:[\"\u2033\u201d]|'')\s*)?)?([NSEW]?)"
@@ -63,6 +64,7 @@ def finite(values: pl.Series) -> pl.Series:
 
 
 def _bare(text: pl.Series, kind: str) -> pl.Series:
+    text = text.str.replace_many(_FULL_WIDTH)
     bare = text.str.replace_all(r"US\$|[$€£°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
     bare = bare.str.replace(r"^\s*\((.*)\)$", "-${1}")  # an accountant's negative
     bare = bare.str.replace(r"^([\d.,]+)-$", "-${1}")

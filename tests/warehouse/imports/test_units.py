@@ -280,3 +280,10 @@ def test_further_costs_are_added_once_the_user_says_so():
     assert "cost=Build Cost+Permits" in str(asked(table(rows), "candidates", columns=chosen))
     found = read_tiny(table(rows), "candidates", columns=chosen | {"cost": "Build Cost+Permits"})
     assert first(found, "rent", "cost") == (54_000, 600_900)
+
+
+def test_full_width_digits_are_digits():
+    wide = str.maketrans({sign: chr(ord(sign) + 0xFEE0) for sign in "0123456789.-"})
+    row = "Elm,-84.38,33.76,1250000".translate(wide)
+    rows = read_tiny(f"name,lon,lat,sales\n{row}\n").rows
+    assert rows.select("lon", "lat", "sales").rows() == [(-84.38, 33.76, 1_250_000)]
