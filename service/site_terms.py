@@ -22,7 +22,7 @@ def store_of(row: Row, build: Build, assumptions: Mapping[str, float]) -> Candid
     given["size"] = size = stated_size(row, build)
     standing, alpha = standing_of(build), build.market.trade.assumptions.alpha
     unmeasured = not standing.size_measured and assumptions.get("alpha", alpha) == alpha
-    if size and standing.sizes and unmeasured and isclose(size, _by_area(row, build), rel_tol=1e-3):
+    if size and standing.sizes and unmeasured and _comes_from_area(size, row, build):
         # No sales show what more floor than our stores have, or less, is worth.
         tried = (*standing.sizes, build.settings.formats[_kind(row, build)].size)
         given["size"] = min(max(size, min(tried)), max(tried))
@@ -63,9 +63,16 @@ def with_rents(rows: list[Row], build: Build) -> list[Row]:
     return [charged(row) for row in rows]
 
 
+def _comes_from_area(size: float, row: Row, build: Build) -> bool:
+    """With no usual floor area to go by, a list's sizes come from its own median."""
+    if not build.reference_size:
+        return bool(row["floor_area"])
+    return isclose(size, _by_area(row, build), rel_tol=1e-3)
+
+
 def _by_area(row: Row, build: Build) -> float:
     """0 where the floor area gives no size."""
-    usual = build.settings.trade.reference_size
+    usual = build.reference_size
     return float(row["floor_area"] / usual) if usual and row["floor_area"] else 0.0
 
 

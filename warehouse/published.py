@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -47,6 +48,12 @@ class Build:
         """Whether it gave up on its router a while ago. A fresh copy would ask again."""
         travel = vars(self)["market"].travel if "market" in vars(self) else None
         return time.monotonic() - getattr(travel, "failed_at", math.inf) > _SECONDS_WITHOUT_ROUTER
+
+    @cached_property
+    def reference_size(self) -> float | None:
+        """The floor area of size 1: the market's setting, or else the median of our stores."""
+        areas = [area for area in self.tables["stores"]["floor_area"].to_pylist() if area]
+        return self.settings.trade.reference_size or (median(areas) if areas else None)
 
     @cached_property
     def zones(self) -> "Zones":

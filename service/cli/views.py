@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
-from service.money import dollars, short_dollars
+from service.money import INDEX_MEANS, dollars, index_points, short_dollars
 
 if TYPE_CHECKING:
     from service.operations.describe import MarketDescription
@@ -70,6 +70,15 @@ def performance(result: Performance) -> None:
 
 
 def what_if(result: WhatIf) -> None:
+    if result.unit == "index":
+        show(f"Our sales change by {index_points(result.net_new_index, signed=True)}.", "bold")
+        changes = (
+            [s.id, s.name, s.status, index_points(s.change_index, signed=True)]
+            for s in result.stores
+        )
+        show_table(["Id", "Name", "Status", ">Change"], changes)
+        show(INDEX_MEANS)
+        return
     show("Dollars a year", "bold")
     names = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Calendar revenue"}
     rows = (

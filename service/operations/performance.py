@@ -4,10 +4,11 @@ from typing import Literal
 
 from candy_engine.diversion import diversion, recapture
 from candy_engine.outcome import run_market
+from service.fit_standing import Index, standing_of
 from service.operations.notes import equal, notes
 from service.operations.operation import Context, operation
 from service.operations.requests import ScenarioRequest
-from service.operations.results import Breakdown, CenterLoad, Part, Result, StoreSales, Totals
+from service.operations.results import Breakdown, CenterLoad, Part, Result, StoreSales, Totals, Unit
 
 
 class Performance(Result):
@@ -20,6 +21,7 @@ class Performance(Result):
 class StoreChange(StoreSales):
     status: Literal["open", "closed", "new"]
     change: float
+    change_index: float | None
     """Revenue against the baseline."""
 
 
@@ -57,6 +59,10 @@ class Recapture(Part):
 
 
 class WhatIf(Result):
+    unit: Unit
+    """`index` where the saved fit is too weak for people to be shown its dollars."""
+    net_new_index: float | None
+    """The change in revenue, where our average store sells 100."""
     baseline: Totals
     """Under the same assumptions, without the scenario."""
     scenario: Totals
@@ -112,14 +118,20 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         change.revenue,
         scale=after.totals.market,
     )
+    index = Index(before)
     return WhatIf(
         **notes(build, after, checks=[adds_up]),
+        unit=standing_of(build).unit,
+        net_new_index=index.of(change.revenue),
         baseline=Totals(**before.totals._asdict()),
         scenario=Totals(**after.totals._asdict()),
         change=change,
         baseline_breakdown=Breakdown(**before.breakdown._asdict()),
         breakdown=Breakdown(**after.breakdown._asdict()),
-        stores=[StoreChange.model_validate(row) for row in stores.values()],
+        stores=[
+            StoreChange.model_validate(row | {"change_index": index.of(row["change"])})
+            for row in stores.values()
+        ],
         new_stores=Diversion.rows(diversion(after)),
         closed_stores=[Recapture.model_validate(row) for row in recapture(before, after)],
         centers=CenterLoad.rows(after.center_table()),

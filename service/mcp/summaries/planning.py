@@ -72,9 +72,18 @@ def _performance(result: Performance) -> Iterator[str]:
 
 @lines_of.register
 def _what_if(result: WhatIf) -> Iterator[str]:
+    stores = sorted(result.stores, key=lambda store: -abs(store.change))
+    if result.unit == "index":
+        yield f"Sales change by {index_points(result.net_new_index, signed=True)}. {INDEX_MEANS}"
+        changes = (
+            f"{s.id} {s.name} ({s.status}): {index_points(s.change_index, signed=True)}"
+            for s in stores
+            if round(s.change_index or 0) or s.status != "open"
+        )
+        yield from listed("Stores that change", changes)
+        return
     change = dollars(result.change.revenue, signed=True)
     yield f"Revenue changes by {change}, to {_totals(result.scenario)}."
-    stores = sorted(result.stores, key=lambda store: -abs(store.change))
     yield from listed(
         "Stores that change",
         (

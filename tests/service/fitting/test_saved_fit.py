@@ -123,6 +123,25 @@ def test_floor_area_counts_only_as_far_as_sales_show_its_effect(tmp_path):
     assert big["sales"] > 1.5 * usual["sales"]
 
 
+@pytest.mark.parametrize("ours", [{}, {"floor_area": 12_000}])
+def test_a_files_floor_areas_count_no_further_with_no_reference_size(run, tmp_path, ours):
+    folder = small_chain(tmp_path / "unsized", stores=12)
+    zones, stores, rivals, _ = town(12, 0, 1)
+    stores[:, 2] = 1
+    sales = huff(zones, zones[:, 2] * 300, stores, rivals) * np.resize([0.95, 1.05], 12)
+    write_rows(folder / "stores.csv", [r | {"size": ""} | ours for r in store_rows(stores, sales)])
+    rows = [
+        HERE | {"id": "big", "floor_area": 50_000},
+        HERE | {"id": "small", "floor_area": 12_000},
+    ]
+    write_rows(folder / "candidates.csv", rows)
+    call("apply_calibration", market=str(folder), **QUICK)
+    for file in ([folder / "candidates.csv"], []):
+        one, other = run("evaluate", *file, "--market", folder, "--json")["sites"]
+        assert one["sales"] == pytest.approx(other["sales"])
+        assert one["rank"] == other["rank"]
+
+
 def test_a_cap_that_real_sales_disprove_binds_no_result(tmp_path):
     folder = small_chain(tmp_path / "capped", stores=12)
     (folder / "centers.csv").write_text("id,lon,lat,sales\nhub,-93.6,41.6,1000\n")

@@ -32,6 +32,8 @@ def test_a_weak_fit_withholds_the_same_dollars_everywhere(weak, candy, tmp_path)
         candy("curve", *brief, "--budgets", "1M", "--export", tmp_path / "curve.csv"),
         candy("sweep", *brief, "--budget", "1M", *sweep),
         candy("scenario", "compare", "grow", "--market", weak, "--export", tmp_path / "both.csv"),
+        candy("what-if", "--scenario", "grow", "--market", weak),
+        text_for_assistants("what_if", market=weak, scenario="grow"),
         text_for_assistants("find_sites", market=weak, budget=1e6, **OWN),
         text_for_assistants("budget_curve", market=weak, budgets=[1e6], **OWN),
         text_for_assistants("compare_scenarios", market=weak, b="grow"),
