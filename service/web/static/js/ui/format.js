@@ -105,7 +105,7 @@ export function zoneName({ place, geoid }) {
 export function storeKind(market, { type, size, segments = [] }) {
   const format = formatOf(market, type);
   const carried = segments.map((id) => segmentName(market, id)).join(", ");
-  const sized = size && size !== format.size && `size ${size}`;
+  const sized = size && size !== format.size && `size ${Number(size.toPrecision(3))}`;
   return [titled(format.name), sized, carried].filter(Boolean).join(" · ");
 }
 
