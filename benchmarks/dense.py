@@ -3,10 +3,10 @@
 import numpy as np
 
 from candy_engine.jit import Floats
-from candy_engine.market import Market, Outlets
-from candy_engine.outcome import Outcome
-from candy_engine.trade import Assumptions
-from candy_engine.travel import EARTH_KM
+from candy_engine.model.market import Market, Outlets
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.trade import Assumptions
+from candy_engine.model.travel import EARTH_KM
 
 
 def pulls(market: Market, outlets: Outlets, given: Assumptions) -> Floats:

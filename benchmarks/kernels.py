@@ -14,11 +14,11 @@ from benchmarks.markets import atlanta, tiled
 from benchmarks.measure import Row, compared, fastest
 from candy_engine import Assumptions, Brief, Market, run_market
 from candy_engine.jit import Floats
-from candy_engine.market import Outlets
+from candy_engine.model.market import Outlets
+from candy_engine.model.travel import StraightLines
 from candy_engine.planning.draft import Draft
 from candy_engine.planning.moves import STALE_EFFECTS
 from candy_engine.planning.problem import Problem
-from candy_engine.travel import StraightLines
 
 _FROM_SCRATCH = "Atlanta, coordinates to store revenue"
 

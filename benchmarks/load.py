@@ -24,9 +24,10 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from service.operations import OPERATIONS, Context
-from tests.servers import serving
-from tests.support import candy, copy_of_atlanta
+from service.core.operation import Context
+from service.core.registry import OPERATIONS
+from tests.support.common import candy, copy_of_atlanta
+from tests.support.servers import serving
 
 QUESTIONS = {
     "what_if": [{"add": [{"lon": -84.5 + n / 40, "lat": 33.7 + n / 50}]} for n in range(12)],

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from candy_engine import Market
-from service.builds import current_build
-from warehouse.home import find_market
-from warehouse.published import Build
+from service.core.builds import current_build
+from warehouse.build.published import Build
+from warehouse.market.home import find_market
 
 _COLUMNS = 14
 

@@ -12,9 +12,9 @@ import numpy as np
 from benchmarks.markets import atlanta
 from benchmarks.measure import Row, compared, duration, fastest
 from candy_engine import Brief, CapacityScale, Market, Scenario, find_sites, run_market
+from candy_engine.model.travel_times import TravelTimes, Trips
 from candy_engine.planning.brief import EFFORTS
-from candy_engine.travel_times import TravelTimes, Trips
-from warehouse.published import engine_market
+from warehouse.build.published import engine_market
 
 _CASES = [
     *((millions, "revenue", 1) for millions in (3, 5, 10, 20)),

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from candy_engine.errors import InputError
-    from candy_engine.forecasting import Simulation, forecast
-    from candy_engine.market import Market
-    from candy_engine.outcome import run_market
+    from candy_engine.forecasting.orders import Simulation, forecast
+    from candy_engine.model.market import Market
+    from candy_engine.model.outcome import run_market
+    from candy_engine.model.scenario import CapacityScale, Scenario, Store
+    from candy_engine.model.trade import Assumptions, Format, Trade
     from candy_engine.planning.brief import Brief, Candidate
     from candy_engine.planning.plan import find_sites
-    from candy_engine.scenario import CapacityScale, Scenario, Store
-    from candy_engine.trade import Assumptions, Format, Trade
 
 __all__ = [
     "Assumptions",
@@ -35,13 +35,13 @@ __all__ = [
 
 _HOMES = {
     "errors": ["InputError"],
-    "forecasting": ["Simulation", "forecast"],
-    "market": ["Market"],
-    "outcome": ["run_market"],
+    "forecasting.orders": ["Simulation", "forecast"],
+    "model.market": ["Market"],
+    "model.outcome": ["run_market"],
     "planning.brief": ["Brief", "Candidate"],
     "planning.plan": ["find_sites"],
-    "scenario": ["CapacityScale", "Scenario", "Store"],
-    "trade": ["Assumptions", "Format", "Trade"],
+    "model.scenario": ["CapacityScale", "Scenario", "Store"],
+    "model.trade": ["Assumptions", "Format", "Trade"],
 }
 
 

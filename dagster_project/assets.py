@@ -8,8 +8,8 @@ import dagster as dg
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
 from dagster_project.steps import PUBLISH, step
+from warehouse.build.staging import Staging
 from warehouse.sql_files import sql_summary
-from warehouse.staging import Staging
 
 # Each group's tables, and what each is made from.
 _MARKET_TABLES = {

@@ -10,8 +10,8 @@ from candy_engine.errors import InputError
 from dagster_project.definitions import defs
 from dagster_project.resources import MarketRun
 from dagster_project.unrecorded import PARTITION, Events, unrecorded
-from warehouse.edits import Changes
-from warehouse.home import MarketFolder
+from warehouse.market.edits import Changes
+from warehouse.market.home import MarketFolder
 
 _ONE_RUN = threading.Lock()  # Dagster's in-process runs share global state
 

@@ -8,7 +8,7 @@ import dagster as dg
 from candy_engine.errors import unknown
 from dagster_project.resources import ACCEPT_DROP_TAG, LIVE_TAG, PARTITION_TAG, MarketRun
 from dagster_project.steps import Selection
-from warehouse.home import known_markets
+from warehouse.market.home import known_markets
 from warehouse.progress import progress_to
 from warehouse.sources.refresh import STEPS
 

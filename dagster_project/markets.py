@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from warehouse.home import known_markets
+from warehouse.market.home import known_markets
 
 MARKETS = dg.DynamicPartitionsDefinition(name="markets")
 

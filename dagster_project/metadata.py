@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 import pyarrow as pa
 
-from warehouse.catalog import Column
+from warehouse.build.catalog import Column
 
 PREVIEW_ROWS = 5
 _LONGEST_CELL = 60

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from candy_engine.errors import InputError
 from dagster_project.markets import register_markets
-from warehouse.home import home
+from warehouse.market.home import home
 
 HOST = "127.0.0.1"  # the UI has no sign-in, and can run code
 _SETTINGS = """\

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from warehouse.edits import Changes, latest
-from warehouse.home import MarketFolder
-from warehouse.inputs import read_inputs
-from warehouse.lock import build_lock
+from warehouse.build.staging import Staging, staged
+from warehouse.market.edits import Changes, latest
+from warehouse.market.home import MarketFolder
+from warehouse.market.inputs import read_inputs
+from warehouse.market.lock import build_lock
 from warehouse.sources.refresh import Refresh, awaits_fetch
-from warehouse.staging import Staging, staged
 
 if TYPE_CHECKING:
     from dagster_project.steps import Selection

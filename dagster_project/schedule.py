@@ -11,8 +11,8 @@ import dagster as dg
 from candy_engine.errors import InputError
 from dagster_project.markets import register_markets
 from dagster_project.resources import LIVE_TAG
-from warehouse.home import known_markets
-from warehouse.inputs import read_inputs
+from warehouse.market.home import known_markets
+from warehouse.market.inputs import read_inputs
 from warehouse.sources.refresh import follows_sources
 
 # Overture releases in the second half of each month.

@@ -6,8 +6,8 @@ from candy_engine.errors import InputError
 from dagster_project.metadata import PREVIEW_ROWS, described
 from dagster_project.resources import MarketRun
 from dagster_project.steps import check, step, verdict
-from warehouse.history import Change
-from warehouse.inputs import CATALOG, Inputs
+from warehouse.market.history import Change
+from warehouse.market.inputs import CATALOG, Inputs
 from warehouse.sources.drops import large_drops
 from warehouse.sources.http import SourceError, first_wait
 from warehouse.sources.refresh import STEPS, Step

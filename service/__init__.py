@@ -12,8 +12,9 @@ def call(operation: str, /, **arguments: Any) -> dict[str, Any]:
 
     Input that cannot be used raises `candy_engine.InputError`.
     """
-    from service.operations import Context, find_operation
-    from service.operations.results import Result
+    from service.core.operation import Context
+    from service.core.registry import find_operation
+    from service.core.results import Result
 
     result: Result = find_operation(operation)(arguments, Context())
     return result.model_dump(mode="json")

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.support import ROOT
+from tests.support.common import ROOT
 
 pytestmark = pytest.mark.acceptance
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from service import call
-from tests.support import ROOT
+from tests.support.common import ROOT
 
 
 def test_a_format_1_folder_opens_whole():

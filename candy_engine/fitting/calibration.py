@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from candy_engine.analysis.surroundings import people_within
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.descent import Sample
 from candy_engine.fitting.fit import Fit, Fitter, Reason
 from candy_engine.fitting.surface import Surface, point_of, values_at
 from candy_engine.jit import Floats, Ints
-from candy_engine.outcome import Outcome
-from candy_engine.surroundings import people_within
-from candy_engine.trade import RANGES
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.trade import RANGES
 
 FEWEST_STORES = 3
 REACHES_KM = (0.5, 1, 1.5, 2, 2.5, *range(3, 17), 18, 20, 22, 25, 30, 35, 40, 50, 60, 80)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.capture import Pulls
 from candy_engine.jit import Flags, Floats, Ids, kernel
-from candy_engine.market import Outlets
-from candy_engine.outcome import Outcome
-from candy_engine.travel import Pairs
+from candy_engine.model.choice import Pulls
+from candy_engine.model.market import Outlets
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.travel import Pairs
 
 SHAPE = ("beta", "alpha", "outside_option", "competitor_weight")
 IN_LOGS = np.array([False, False, True, True])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
-from candy_engine.scenario import Store
+from candy_engine.model.scenario import Store
 
 METHODS = ("best", "greedy")
 EFFORTS = ("quick", "normal", "thorough")

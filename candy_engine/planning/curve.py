@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from candy_engine.outcome import Outcome
+from candy_engine.model.outcome import Outcome
 from candy_engine.planning.brief import Brief
 from candy_engine.planning.plan import Plan
 from candy_engine.planning.problem import CENT, Problem

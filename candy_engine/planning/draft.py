@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from candy_engine.analysis.profit import margin_of
 from candy_engine.jit import Flags, Floats, in_chunks
+from candy_engine.model.supply import calendar_of
 from candy_engine.planning import moves
 from candy_engine.planning.problem import CENT, Problem
-from candy_engine.profit import margin_of
-from candy_engine.supply import calendar_of
 
 
 class Draft:

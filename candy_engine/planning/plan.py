@@ -8,7 +8,8 @@ from typing import Literal
 import pyarrow as pa
 
 from candy_engine.errors import InputError
-from candy_engine.outcome import Outcome
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.scenario import Scenario
 from candy_engine.planning.brief import Brief
 from candy_engine.planning.draft import Draft
 from candy_engine.planning.exhaustive import best_of_all, few_plans
@@ -17,7 +18,6 @@ from candy_engine.planning.ordering import Ordered, arrange
 from candy_engine.planning.problem import CENT, Problem
 from candy_engine.planning.search import improve
 from candy_engine.proof.bound import Proof, prove
-from candy_engine.scenario import Scenario
 
 _PICKS = pa.schema(
     [

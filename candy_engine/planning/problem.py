@@ -8,11 +8,11 @@ import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.outcome import Outcome
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.travel import haversine_km
 from candy_engine.planning.board import lay_board
 from candy_engine.planning.brief import Brief
 from candy_engine.planning.sites import Sites, candidate_sites, within
-from candy_engine.travel import haversine_km
 
 CENT = 0.005  # sums of money that differ by less are equal
 

@@ -6,17 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from candy_engine import limits, profit
-from candy_engine.capture import Pulls
+from candy_engine import limits
+from candy_engine.analysis import profit
+from candy_engine.analysis.already_open import SAME_POINT_KM, label_of, open_sites
 from candy_engine.errors import InputError, check_range, unknown
-from candy_engine.identity import SAME_POINT_KM, label_of, open_sites
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.market import Outlets
-from candy_engine.outcome import Outcome
+from candy_engine.model.choice import Pulls
+from candy_engine.model.market import Outlets
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.scenario import Store
+from candy_engine.model.trade import Trade
+from candy_engine.model.travel import haversine_km
 from candy_engine.planning.brief import Brief, Candidate
-from candy_engine.scenario import Store
-from candy_engine.trade import Trade
-from candy_engine.travel import haversine_km
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ Both rules rest on one fact: a store's capture only falls as more stores open.
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
+from candy_engine.model.trade import WEEKS_A_YEAR
 from candy_engine.planning.draft import Draft
-from candy_engine.trade import WEEKS_A_YEAR
 
 
 def too_harmful(root: Draft) -> Ints:

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from candy_engine.columns import floats
 from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.model.columns import floats
 from candy_engine.screening import grid
 from candy_engine.screening.tiling import Tiling, tile
 

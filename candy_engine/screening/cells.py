@@ -9,9 +9,9 @@ import h3
 import numpy as np
 import pyarrow as pa
 
-from candy_engine.columns import floats, sorted_by_id
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.model.columns import floats, sorted_by_id
 from candy_engine.screening import grid
 from candy_engine.screening.study import DISPLAY_ONLY, FIELDS, SHOP_COUNTS
 

@@ -5,10 +5,10 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from candy_engine.columns import floats
 from candy_engine.jit import Floats, Ints
+from candy_engine.model.columns import floats
+from candy_engine.model.travel import EARTH_KM
 from candy_engine.screening import grid
-from candy_engine.travel import EARTH_KM
 
 
 def with_places(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import pyarrow.compute as pc
 
 from service.agents.transcript import ToolCall, Transcript
-from warehouse.home import MarketFolder, find_market, market_names
-from warehouse.published import Build
+from warehouse.build.published import Build
+from warehouse.market.home import MarketFolder, find_market, market_names
 
 _SALES = re.compile(
     r"\b(?:revenues?|sales|profit\w*|turnover|takings|payback|break[ -]even"

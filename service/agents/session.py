@@ -13,7 +13,7 @@ from service.agents.settings import ASSUMED_PRICE, Settings
 from service.agents.team import Team
 from service.agents.toolbox import Toolbox, open_toolbox
 from service.agents.transcript import Transcript
-from warehouse.published import Build
+from warehouse.build.published import Build
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from candy_engine.errors import InputError
 from service.agents.transcript import FORMAT, ModelCall, Spend, Transcript
-from service.files import Target
-from warehouse.home import home
+from service.core.files import Target
+from warehouse.market.home import home
 
 _MOST_BYTES = 200_000_000
 

@@ -18,8 +18,8 @@ from service.agents.roles import MANAGER, SPECIALISTS, SUMMARY, instructions
 from service.agents.toolbox import Toolbox
 from service.agents.tracing.trace import trace
 from service.agents.transcript import Member, Trace
-from warehouse.consent import may_geocode
-from warehouse.published import Build
+from warehouse.build.published import Build
+from warehouse.market.consent import may_geocode
 
 # The banner also asks its makers' server for a newer version.
 pydantic_ai.BANNER_ENABLED = False

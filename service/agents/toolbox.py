@@ -17,7 +17,7 @@ from pydantic_ai.exceptions import ToolFailed
 from service.agents.excerpts import excerpt
 from service.agents.journal import Journal, Stop, scrubbed
 from service.agents.roles import holder_of
-from warehouse.home import MarketFolder, find_market, market_names
+from warehouse.market.home import MarketFolder, find_market, market_names
 
 _SECONDS = 900
 _STDERR = 2

@@ -16,7 +16,7 @@ from service.cli.output import say, show_json
 if TYPE_CHECKING:
     from service.agents.settings import Settings
     from service.agents.transcript import Transcript
-    from warehouse.published import Build
+    from warehouse.build.published import Build
 
 _LONGEST_QUESTION = 4_000
 _EXTRA = ("pydantic_ai", "genai_prices", "anthropic", "openai")
@@ -67,9 +67,9 @@ def ask(
 
     from service.agents import briefing
     from service.agents.settings import Settings
-    from service.builds import current_build
     from service.cli import ask_view
-    from warehouse.home import find_market
+    from service.core.builds import current_build
+    from warehouse.market.home import find_market
 
     if runs:
         return ask_view.show_runs(json)
@@ -89,9 +89,9 @@ def ask(
 
 def _ask_about_geocoding(build: "Build", given: bool | None) -> None:
     """Where nobody answers, the run goes on with no geocoder."""
-    from warehouse.consent import may_geocode
-    from warehouse.files.sheet import Unsettled
-    from warehouse.geocoders import geocoders
+    from warehouse.market.consent import may_geocode
+    from warehouse.readers.sheet import Unsettled
+    from warehouse.sources.geocoders import geocoders
 
     def settled() -> None:
         if geocoders() and may_geocode(build.settings, given) is None:

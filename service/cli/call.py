@@ -11,11 +11,11 @@ from candy_engine.errors import InputError
 from service.cli.app import app
 from service.cli.options import Market, Output
 from service.cli.output import say, show_caveats, show_json
-from service.files import Target
+from service.core.files import Target
 
 if TYPE_CHECKING:
-    from service.exports.sheets import Sheet
-    from service.operations import Context
+    from service.core.exports.sheets import Sheet
+    from service.core.operation import Context
 
 
 @app.command
@@ -35,7 +35,7 @@ def call(
     arguments
         A JSON object, such as '{"budget": 5e6}', or - to read one from standard input.
     """
-    from service.operations import find_operation
+    from service.core.registry import find_operation
 
     found = find_operation(operation)
     try:
@@ -50,7 +50,7 @@ def call(
 def terminal() -> "Context":
     """The context of someone waiting at a prompt."""
     from candy_engine.jit import on_first_compile
-    from service.operations import Context
+    from service.core.operation import Context
 
     on_first_compile(_compiling)
     return Context(say=say)
@@ -65,9 +65,9 @@ def report(
     **own: object,
 ) -> Any:
     """Run an operation, and print its result through `view` or as JSON."""
-    from service.exports.sheets import sheets_of
-    from service.operations import find_operation
-    from service.operations.results import worth_saying
+    from service.core.exports.sheets import sheets_of
+    from service.core.registry import find_operation
+    from service.core.results import worth_saying
 
     target = flags.export_target()
     result = find_operation(operation)(flags.arguments() | own, terminal())
@@ -84,7 +84,7 @@ def report(
 
 
 def export_to(target: Target, sheets: list["Sheet"]) -> None:
-    from service.exports.formats import export
+    from service.core.exports.formats import export
 
     export(sheets, target)
     say(f"Wrote {target.path}")

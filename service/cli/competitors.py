@@ -7,7 +7,7 @@ from cyclopts import App, Parameter
 from service.cli.app import app
 from service.cli.options import Json, Market
 from service.cli.output import say, show, show_json, show_table
-from warehouse.home import find_market
+from warehouse.market.home import find_market
 
 competitors = App(name="competitors", help="List the competitors, or correct them for good.")
 app.command(competitors)
@@ -26,8 +26,8 @@ def list_competitors(*, market: Market = None, dropped: bool = False, json: Json
     dropped
         List those that do not count, with the reason.
     """
-    from service.builds import current_build
-    from warehouse.published import attach
+    from service.core.builds import current_build
+    from warehouse.build.published import attach
 
     build = current_build(find_market(market), say)
     table, more = ("dropped_competitors", "reason, detail") if dropped else ("competitors", "size")
@@ -76,11 +76,11 @@ def resize(shop: Shop, size: Size, /, *, note: Why = None, market: Market = None
 
 
 def _save(market: str | None, done: str, shop: str, **fields: Any) -> None:
-    from service.corrections import add_correction
-    from service.operations.notes import listed
-    from warehouse.edits import latest
-    from warehouse.inputs import CORRECTIONS
-    from warehouse.sources.corrections import Correction
+    from service.core.notes import listed
+    from service.features.market.corrections import add_correction
+    from warehouse.market.edits import latest
+    from warehouse.market.inputs import CORRECTIONS
+    from warehouse.tables.corrections import Correction
 
     folder = find_market(market)
     changed = add_correction(folder, Correction(**fields), shop)

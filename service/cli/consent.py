@@ -9,8 +9,8 @@ _T = TypeVar("_T")
 
 def with_consent(read: Callable[[], _T]) -> _T:
     """Read a file. If that needs the geocoder and someone is there to ask, ask and read again."""
-    from warehouse.consent import remember_geocoding
-    from warehouse.files.sheet import Unsettled
+    from warehouse.market.consent import remember_geocoding
+    from warehouse.readers.sheet import Unsettled
 
     try:
         return read()

@@ -6,7 +6,7 @@ from itertools import chain
 from service.cli.app import app
 from service.cli.options import Json, Market
 from service.cli.output import show, show_json
-from warehouse.home import find_market
+from warehouse.market.home import find_market
 
 _STYLES = {"ok": "", "skipped": "dim", "failed": "bold red"}
 
@@ -20,7 +20,7 @@ def doctor(*, market: Market = None, live: bool = False, json: Json = False) -> 
     live
         Also make a small request to each public source, and report any drift in its format.
     """
-    from service.doctor import check_install, check_sources
+    from service.features.market.doctor import check_install, check_sources
 
     findings = []
     for found in chain(check_install(), check_sources(find_market(market)) if live else ()):

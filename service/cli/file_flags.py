@@ -9,13 +9,13 @@ from cyclopts import Parameter
 from candy_engine.errors import InputError
 from service.cli.consent import with_consent
 from service.cli.output import say, show, show_json, show_table
-from service.files import note_input
-from warehouse.home import MarketFolder, find_market
+from service.core.files import note_input
+from warehouse.market.home import MarketFolder, find_market
 
 if TYPE_CHECKING:
     from warehouse.imports.draft import Draft
     from warehouse.imports.report import Report
-    from warehouse.inputs import Inputs
+    from warehouse.market.inputs import Inputs
 
 _MOST_MATCHES = 20
 
@@ -47,9 +47,9 @@ class FileFlags:
     """Whether rows with only an address may go to the Census geocoder. Default: ask, once."""
 
     def read(self, kind: str, file: Path, inputs: "Inputs") -> "Draft":
-        from warehouse.files.formats import UserFile
-        from warehouse.files.sheet import Choices, named_values
         from warehouse.imports.kinds import draft_of
+        from warehouse.readers.formats import UserFile
+        from warehouse.readers.sheet import Choices, named_values
 
         choices = Choices(
             columns=named_values(self.column, "--column", "NAME=HEADER"),
@@ -97,7 +97,7 @@ def candidates_in(
     """The sites in a file that one command uses."""
     from warehouse.imports.report import Report
     from warehouse.imports.sites import sites_of
-    from warehouse.inputs import read_inputs
+    from warehouse.market.inputs import read_inputs
 
     report = Report.of(draft := flags.read("candidates", file, read_inputs(find_market(market))))
     report.check(skip_bad=flags.skip_bad, advice="Correct them, or pass --skip-bad.")

@@ -12,7 +12,7 @@ from service.cli.call import report, terminal
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import say
-from service.files import Target
+from service.core.files import Target
 
 
 @app.command
@@ -82,7 +82,7 @@ def evaluate(
     top
         Show only the best so many. --json and --export still hold them all.
     """
-    from service.exports.sites import evaluation_sheets
+    from service.features.sites.sheets import evaluation_sheets
 
     sites = candidates_in(file, flags.market, reading) if file else None
     own = {"sites": sites, "ids": split_commas(ids or []) or None}

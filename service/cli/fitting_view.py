@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
 from service.cli.views import heading
-from service.money import dollars, payback, short_dollars
+from service.core.formatting import dollars, payback, short_dollars
 
 if TYPE_CHECKING:
-    from service.operations.calibration_results import Calibration, FittedStore
-    from service.operations.evaluation_results import Evaluation, SiteVerdict
+    from service.features.fitting.results import Calibration, FittedStore
+    from service.features.sites.evaluation_results import Evaluation, SiteVerdict
 
 _PLOT_COLUMNS, _PLOT_ROWS = 52, 13
 _WORST_STORES = _MOST_LOSSES = 5

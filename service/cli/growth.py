@@ -11,11 +11,11 @@ from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import report
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import show, show_table
-from service.money import INDEX_MEANS, dollars, index_points, short_dollars
+from service.core.formatting import INDEX_MEANS, dollars, index_points, short_dollars
 
 if TYPE_CHECKING:
-    from service.operations.capacity import CapacityValue
-    from service.operations.curve import BudgetCurve, CurvePoint
+    from service.features.planning.curve import BudgetCurve, CurvePoint
+    from service.features.supply.capacity import CapacityValue
 
 _BAR = 20
 

@@ -8,7 +8,7 @@ from service.cli.options import NO_OUTPUT, Output
 from service.cli.output import show, show_table
 
 if TYPE_CHECKING:
-    from service.operations.history import History, Undone
+    from service.features.market.history import History, Undone
 
 
 @market_commands.command

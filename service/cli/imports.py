@@ -8,7 +8,7 @@ from service.cli.app import app
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags
 from service.cli.options import Json, Market
 from service.cli.output import show, show_json
-from warehouse.home import find_market
+from warehouse.market.home import find_market
 
 _NEXT = {
     "stores": "candy stores",
@@ -39,7 +39,7 @@ def import_table(
     dry_run
         Report what would be read, and change nothing.
     """
-    from service.imports import importing, save_import
+    from service.features.market.imports import importing, save_import
 
     folder = find_market(market)
     with importing(folder, file.expanduser(), partial(flags.read, kind, file)) as one:

@@ -10,7 +10,7 @@ from candy_engine.errors import InputError
 from service import cli
 from service.cli.app import app
 from service.cli.output import complain, drop_output
-from service.files import guarding_inputs
+from service.core.files import guarding_inputs
 
 
 def main(words: list[str] | None = None) -> int:

@@ -6,7 +6,7 @@ from service.cli.app import app
 from service.cli.call import export_to, terminal
 from service.cli.options import NO_FLAGS, Common, Weights, parse_weights, split_commas
 from service.cli.output import show, show_caveats, show_json
-from service.maps.names import HexLayerName, ZoneLayerName
+from service.features.maps.names import HexLayerName, ZoneLayerName
 
 
 @app.command(name="map")
@@ -36,9 +36,9 @@ def draw_map(
     field
         What the layer hot_spots tests. Default: overlay.
     """
-    from service.maps.page import check_build
-    from service.maps.zone_sheet import cell_sheet, zone_sheet
-    from service.operations.map import RenderRequest, render_map
+    from service.features.maps.page import check_build
+    from service.features.maps.render import RenderRequest, render_map
+    from service.features.maps.zone_sheet import cell_sheet, zone_sheet
 
     own: dict[str, object] = {"path": path, "layer": layer, "overwrite": flags.overwrite}
     own |= {"segment": segment, "field": field, "weights": parse_weights(weights)}

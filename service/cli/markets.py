@@ -10,7 +10,7 @@ from service.cli.app import app
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, show_outcome
 from service.cli.options import Json
 from service.cli.output import show, show_json, show_table
-from warehouse.home import (
+from warehouse.market.home import (
     SETTINGS_FILE,
     check_new_name,
     copy_market,
@@ -82,10 +82,10 @@ def new(
 
 
 def _from_counties(name: str, counties: str, trade: str, *, json: bool) -> None:
-    from warehouse.edits import edited_settings
+    from warehouse.market.edits import edited_settings
+    from warehouse.market.source_settings import ACS_YEAR
+    from warehouse.market.templates import settings_for
     from warehouse.sources.counties import resolve_counties
-    from warehouse.sources.settings import ACS_YEAR
-    from warehouse.templates import settings_for
 
     settings, codes = settings_for(trade, name), resolve_counties(counties, ACS_YEAR)
     folder = new_market(name, {SETTINGS_FILE: edited_settings(settings, {"area.counties": codes})})
@@ -97,9 +97,9 @@ def _from_counties(name: str, counties: str, trade: str, *, json: bool) -> None:
 
 
 def _from_zones(name: str, file: Path, trade: str, flags: FileFlags, *, json: bool) -> None:
-    from service.imports import market_of_zones
-    from warehouse.inputs import Inputs
-    from warehouse.templates import settings_for
+    from service.features.market.imports import market_of_zones
+    from warehouse.market.inputs import Inputs
+    from warehouse.market.templates import settings_for
 
     draft = flags.read("zones", file, Inputs({SETTINGS_FILE: settings_for(trade, name)}))
     report = flags.reviewed(draft, json=json)

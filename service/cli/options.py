@@ -7,9 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from candy_engine.errors import InputError
-from candy_engine.trade import RANGES
-from service.files import Target
-from service.shorthand import parse_capacity, parse_store
+from candy_engine.model.trade import RANGES
+from service.core.files import Target
+from service.core.shorthand import parse_capacity, parse_store
 
 _OUTPUT_FLAGS = ("json", "export", "overwrite")
 
@@ -55,7 +55,7 @@ class Output:
         """Where --export writes. Ask before the work, which a name that is taken would waste."""
         if self.export is None:
             return None
-        from service.exports.formats import FORMATS
+        from service.core.exports.formats import FORMATS
 
         return Target.checked(self.export, FORMATS, overwrite=self.overwrite)
 
@@ -101,8 +101,8 @@ class Common(Output):
             return parse_store(text)
         except InputError as error:
             from service.cli.call import terminal
-            from service.operations.own_sites import imported_site
-            from service.operations.requests import Request
+            from service.core.requests import Request
+            from service.features.sites.own_sites import imported_site
 
             if site := imported_site(text, terminal().build(Request(market=self.market))):
                 return site

@@ -11,7 +11,7 @@ from service.cli.app import app
 from service.cli.browser import open_in_browser
 from service.cli.options import Market
 from service.cli.output import say, show
-from warehouse.home import find_market
+from warehouse.market.home import find_market
 
 
 @app.command
@@ -25,7 +25,7 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
     accept_drop
         With --live: publish even if people, jobs or competitors fell sharply.
     """
-    from service.builds import rebuild, refresh
+    from service.core.builds import rebuild, refresh
     from warehouse.progress import progress_to
 
     folder = find_market(market)

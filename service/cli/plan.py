@@ -7,7 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from candy_engine.trade import WEEKS_A_YEAR
+from candy_engine.model.trade import WEEKS_A_YEAR
 from service.cli import plan_view
 from service.cli.app import app
 from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
@@ -40,9 +40,9 @@ def plan(
         The week of the year that the orders start from. Default: next week.
     """
     from service.cli.plan_files import PlanFiles
-    from service.operations.orders import ForecastRequest, forecast_orders
-    from service.operations.results import worth_saying
-    from service.operations.sites import SitesRequest, find_sites
+    from service.core.results import worth_saying
+    from service.features.planning.plan import SitesRequest, find_sites
+    from service.features.supply.orders import ForecastRequest, forecast_orders
 
     if start_week is None:
         start_week = min((date.today() + timedelta(weeks=1)).isocalendar().week, WEEKS_A_YEAR)

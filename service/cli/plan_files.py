@@ -9,24 +9,24 @@ from service.cli.options import Common
 from service.cli.output import say
 
 if TYPE_CHECKING:
-    from service.exports.sheets import Sheet
-    from service.operations import Context
-    from service.operations.orders import Orders
-    from service.operations.sites import SitePlan
+    from service.core.exports.sheets import Sheet
+    from service.core.operation import Context
+    from service.features.planning.plan import SitePlan
+    from service.features.supply.orders import Orders
 
 
 class PlanFiles:
     """Make this before the search, so that a name that is taken costs no wait."""
 
     def __init__(self, map_file: str | None, flags: Common) -> None:
-        from service.maps.page import map_target
+        from service.features.maps.page import map_target
 
         self._flags = flags
         self._map = None if map_file is None else map_target(map_file, overwrite=flags.overwrite)
         self._export = flags.export_target()
 
     def write(self, plan: SitePlan, orders: Orders, context: Context) -> None:
-        from service.maps.page import MapRequest, page_of
+        from service.features.maps.page import MapRequest, page_of
 
         if self._export:
             export_to(self._export, _sheets(plan, orders))
@@ -39,7 +39,7 @@ class PlanFiles:
 
 
 def _sheets(plan: SitePlan, orders: Orders) -> list[Sheet]:
-    from service.exports.sheets import Sheet, sheets_of
+    from service.core.exports.sheets import Sheet, sheets_of
 
     picks, *others = sheets_of(plan)
     rows = [[pick.rank, *row] for pick, row in zip(plan.best_first, picks.rows, strict=True)]

@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
 from service.cli.views import heading
-from service.money import INDEX_MEANS, dollars, index_points, payback, pays_back, short_dollars
+from service.core.formatting import (
+    INDEX_MEANS,
+    dollars,
+    index_points,
+    payback,
+    pays_back,
+    short_dollars,
+)
 
 if TYPE_CHECKING:
-    from service.operations.orders import Orders
-    from service.operations.plan_results import Pick, SitePlan
-    from service.operations.results import CenterLoad
+    from service.core.results import CenterLoad
+    from service.features.planning.results import Pick, SitePlan
+    from service.features.supply.orders import Orders
 
 SHOWN_AS_CAPS = ("supply_capped", "peaks_capped")
 _MOST_CENTERS = 6

@@ -18,7 +18,7 @@ from service.cli.options import (
     split_commas,
 )
 from service.cli.output import show, show_caveats, show_json
-from service.files import Target, page_target
+from service.core.files import Target, page_target
 
 report = App(name="report", help="Write a printable report as one HTML file that opens offline.")
 app.command(report)

@@ -11,11 +11,11 @@ from service.cli.call import report, terminal
 from service.cli.options import NO_FLAGS, Common, Json, Market
 from service.cli.output import show, show_caveats, show_json, show_table
 from service.cli.views import heading
-from service.money import INDEX_MEANS, dollars, index_points, payback, short_dollars
+from service.core.formatting import INDEX_MEANS, dollars, index_points, payback, short_dollars
 
 if TYPE_CHECKING:
-    from service.operations.comparison import Comparison, Side
-    from service.operations.scenarios import Saved
+    from service.features.scenarios.comparison import Comparison, Side
+    from service.features.scenarios.saved import Saved
 
 scenario = App(name="scenario", help="Save, list, compare and delete named scenarios.")
 app.command(scenario)
@@ -38,7 +38,7 @@ def save(name: str, /, *, note: str | None = None, flags: Common = NO_FLAGS) -> 
 @scenario.command(name="list")
 def list_saved(*, market: Market = None, json: Json = False) -> None:
     """The saved scenarios, and what each sells today."""
-    from service.operations.scenarios import list_scenarios
+    from service.features.scenarios.saved import list_scenarios
 
     result = list_scenarios({"market": market}, terminal())
     if json:
@@ -67,7 +67,7 @@ def compare(name: str, other: str | None = None, /, *, flags: Common = NO_FLAGS)
 @scenario.command
 def delete(name: str, /, *, market: Market = None, json: Json = False) -> None:
     """Delete a saved scenario."""
-    from service.operations.scenarios import delete_scenario
+    from service.features.scenarios.saved import delete_scenario
 
     result = delete_scenario({"market": market, "name": name}, terminal())
     if json:

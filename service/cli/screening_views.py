@@ -9,12 +9,12 @@ from service.cli.output import show, show_table
 from service.cli.views import heading
 
 if TYPE_CHECKING:
-    from service.operations.hex_agreement import Agreement
-    from service.operations.hex_parts import Hex
-    from service.operations.hex_profile import HexProfile
-    from service.operations.hex_ranking import LookAlikes, Suitability
-    from service.operations.hex_spots import HotSpots
-    from service.operations.hex_validation import Validation
+    from service.features.screening.agreement import Agreement
+    from service.features.screening.hot_spots import HotSpots
+    from service.features.screening.models import Hex
+    from service.features.screening.profile import HexProfile
+    from service.features.screening.ranking import LookAlikes, Suitability
+    from service.features.screening.validation import Validation
 
 _CELL = ["Cell", "Where", ">People", ">Shops"]
 

@@ -46,10 +46,10 @@ def serve(
     check_range("--queue", queue or 0, 0, 10_000)
     _prepare(market)
 
-    from service.desk import Desk
+    from service.core.dispatcher import Desk
+    from service.core.queues import QUEUE
     from service.http import server
     from service.http.access import Access
-    from service.lanes import QUEUE
 
     address, token = server.resolve(host), os.environ.get("CANDY_TOKEN", "")
     access = Access.decide(address, split_commas(allow_host or []), token, public=public)
@@ -77,7 +77,7 @@ def mcp(*, market: Market = None, read_only: bool = False) -> None:
 
     import asyncio
 
-    from service.desk import Desk
+    from service.core.dispatcher import Desk
     from service.mcp.server import serve_stdio
 
     asyncio.run(serve_stdio(Desk(local=not read_only, writes=not read_only)))
@@ -85,8 +85,8 @@ def mcp(*, market: Market = None, read_only: bool = False) -> None:
 
 def _prepare(market: str | None) -> None:
     """Make `market` the default, keep builds out of this process, and log to stderr."""
-    from service.builds import build_apart
-    from warehouse.home import find_market
+    from service.core.builds import build_apart
+    from warehouse.market.home import find_market
 
     if market:
         os.environ["CANDY_MARKET"] = market

@@ -7,8 +7,8 @@ from candy_engine.errors import InputError
 from service.cli.markets import market as market_commands
 from service.cli.options import Market
 from service.cli.output import show
-from service.money import parse_money
-from warehouse.home import SETTINGS_FILE, find_market
+from service.core.formatting import parse_money
+from warehouse.market.home import SETTINGS_FILE, find_market
 
 
 @market_commands.command(name="set")
@@ -20,10 +20,10 @@ def set_values(*settings: str, market: Market = None) -> None:
     settings
         Each as KEY=VALUE, such as trade.margin=40% or formats.store.cost=1.2M. KEY= removes it.
     """
-    from service.builds import change_market
-    from warehouse.edits import edited_settings
-    from warehouse.history import Change
-    from warehouse.inputs import Inputs
+    from service.core.builds import change_market
+    from warehouse.market.edits import edited_settings
+    from warehouse.market.history import Change
+    from warehouse.market.inputs import Inputs
 
     if bare := [pair for pair in settings or [""] if not pair.partition("=")[0] or "=" not in pair]:
         raise InputError(f"Give KEY=VALUE, such as trade.margin=0.4, not {bare[0]!r}.")

@@ -14,7 +14,7 @@ from service.cli.app import app
 from service.cli.call import export_to
 from service.cli.options import Market, Overwrite
 from service.cli.output import say
-from service.files import Target
+from service.core.files import Target
 
 if TYPE_CHECKING:
     from warehouse.query.workers import Reply
@@ -54,10 +54,10 @@ def sql(
     path
         Print where the warehouse file is, for other tools.
     """
-    from service.exports.formats import FORMATS
-    from service.operations import Context
-    from service.operations.requests import Request
-    from service.operations.sql import SqlRequest, query_market
+    from service.core.exports.formats import FORMATS
+    from service.core.operation import Context
+    from service.core.requests import Request
+    from service.features.sql.query import SqlRequest, query_market
     from warehouse.query.workers import Limits
 
     context = Context(say=say)
@@ -107,8 +107,8 @@ def _standard_input() -> str:
 
 
 def _deliver(reply: "Reply", kind: str, target: Target | None) -> None:
-    from service.exports.formats import csv_text, records
-    from service.exports.sheets import Sheet
+    from service.core.exports.formats import csv_text, records
+    from service.core.exports.sheets import Sheet
 
     if kind == "parquet":
         (target.write if target else sys.stdout.buffer.write)(_parquet(reply.body))

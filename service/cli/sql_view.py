@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from service.cli.output import show, show_table
 
 if TYPE_CHECKING:
-    from service.exports.sheets import Sheet
-    from warehouse.published import Build
+    from service.core.exports.sheets import Sheet
+    from warehouse.build.published import Build
 
 _LONGEST_TEXT = 120
 
@@ -41,7 +41,7 @@ def rows(sheet: "Sheet") -> None:
 
 
 def overview(build: "Build") -> None:
-    from warehouse.catalog import relations
+    from warehouse.build.catalog import relations
     from warehouse.sql_files import SQL, sql_names, sql_summary
 
     show(f"The {build.folder.name} warehouse, build {build.id}", "bold")
@@ -77,7 +77,7 @@ def _figures(values: list[float | None]) -> list[str]:
 
 def _text(value: Any) -> str:
     """On one line, with control characters spelled out so that none reaches the terminal."""
-    from service.exports.formats import cell_text
+    from service.core.exports.formats import cell_text
 
     text = "NULL" if value is None else cell_text(value)
     text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "..."

@@ -11,10 +11,10 @@ from service.cli.brief_options import NO_BRIEF_FLAGS, BriefFlags
 from service.cli.call import export_to, terminal
 from service.cli.options import NO_FLAGS, Common, split_commas
 from service.cli.output import say, show, show_caveats, show_json, show_table
-from service.money import index_points, short_dollars
+from service.core.formatting import index_points, short_dollars
 
 if TYPE_CHECKING:
-    from service.sweep.sweep import Sweep
+    from service.features.planning.sweep.sweep import Sweep
 
 _MOST_AREAS = 15
 
@@ -55,10 +55,10 @@ def sweep(
     scheduler
         The address of a Dask scheduler to run on instead, such as tcp://127.0.0.1:8786.
     """
-    from service.exports.sheets import Sheet
-    from service.operations.sites import SitesRequest
-    from service.sweep.cases import parse_varied
-    from service.sweep.sweep import Sweep
+    from service.core.exports.sheets import Sheet
+    from service.features.planning.plan import SitesRequest
+    from service.features.planning.sweep.cases import parse_varied
+    from service.features.planning.sweep.sweep import Sweep
 
     if markets and flags.market:
         raise InputError("Give --market or --markets, not both.")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from service.cli.output import show, show_table
-from service.money import INDEX_MEANS, dollars, index_points, short_dollars
+from service.core.formatting import INDEX_MEANS, dollars, index_points, short_dollars
 
 if TYPE_CHECKING:
-    from service.operations.describe import MarketDescription
-    from service.operations.orders import Orders
-    from service.operations.performance import Performance, Recapture, WhatIf
-    from service.operations.results import CenterLoad, StoreSales
-    from service.operations.segments import SegmentMarkets, SegmentZone
-    from service.operations.tract import Tract
+    from service.core.results import CenterLoad, StoreSales
+    from service.features.market.describe import MarketDescription
+    from service.features.market.performance import Performance, Recapture, WhatIf
+    from service.features.market.segments import SegmentMarkets, SegmentZone
+    from service.features.market.tract import Tract
+    from service.features.supply.orders import Orders
 
 
 def heading(text: str) -> None:

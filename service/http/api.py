@@ -10,17 +10,18 @@ from litestar import Request, Response, Router, get, post
 from litestar.handlers import HTTPRouteHandler
 
 from candy_engine.errors import InputError
-from service.desk import Desk
+from service.core import requests
+from service.core.dispatcher import Desk
+from service.core.operation import Effect
+from service.features.maps.geography import hexes_geojson, landmarks, zones_geojson
+from service.features.maps.hex_layers import hex_layer
+from service.features.maps.layers import zone_layers
+from service.features.maps.on_screen import PageRequest
+from service.features.maps.page import map_page
+from service.features.maps.render import HexLayerRequest, LayersRequest
 from service.http.packed import Packed
 from service.http.problems import Refusal
-from service.maps.geography import hexes_geojson, landmarks, zones_geojson
-from service.maps.hex_layers import hex_layer
-from service.maps.layers import zone_layers
-from service.maps.on_screen import PageRequest
-from service.maps.page import map_page
-from service.operations import Effect, requests
-from service.operations.map import HexLayerRequest, LayersRequest
-from warehouse.published import Build
+from warehouse.build.published import Build
 
 JSON, GEOJSON = "application/json", "application/geo+json"
 Call = Request[Any, Any, Any]

@@ -7,7 +7,7 @@ from litestar import Litestar, Request, Response, asgi, get
 from litestar.types import ASGIApp, Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from service.desk import Desk
+from service.core.dispatcher import Desk
 from service.http.access import Access
 from service.http.api import JSON, api
 from service.http.gate import BODY_BYTES, Gate

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from litestar import HttpMethod, Response, route
 from litestar.handlers import HTTPRouteHandler
 
-from service.desk import Desk
-from service.operations.results import Part
+from service.core.dispatcher import Desk
+from service.core.results import Part
 
 
 class LaneLoad(Part):

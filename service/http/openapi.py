@@ -6,15 +6,15 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from service.desk import Desk
+from service.core.dispatcher import Desk
+from service.features.maps.hex_layers import HexLayer
+from service.features.maps.layers import ZoneLayers
+from service.features.maps.on_screen import PageRequest
+from service.features.maps.render import HexLayerRequest, LayersRequest
 from service.http import problems
 from service.http.api import GEOJSON, JSON
 from service.http.gate import BODY_BYTES
 from service.http.health import Health
-from service.maps.hex_layers import HexLayer
-from service.maps.layers import ZoneLayers
-from service.maps.on_screen import PageRequest
-from service.operations.map import HexLayerRequest, LayersRequest
 
 Json = dict[str, Any]
 _REFUSALS = {

@@ -8,14 +8,14 @@ from typing import Any
 
 from litestar import Request, Response, Router, get
 
+from service.features.maps.deck import DECK_JS
 from service.http.packed import Packed
 from service.http.problems import Refusal
-from service.maps.deck import DECK_JS
 
 _SERVICE = Path(__file__).parent.parent
 # The first prefix that fits wins.
 _FOLDERS = {
-    "maps/": _SERVICE / "maps" / "static",
+    "maps/": _SERVICE / "features" / "maps" / "static",
     "swagger/": Path(str(distribution("swagger-ui-py").locate_file("swagger_ui/static"))),
     "docs/": _SERVICE / "http" / "static",
     "": _SERVICE / "web" / "static",

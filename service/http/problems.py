@@ -10,9 +10,9 @@ from litestar.exceptions import HTTPException
 from litestar.types import Send
 
 from candy_engine.errors import InputError
-from service.desk import FAILED, log
-from service.lanes import Busy
-from service.operations.results import Part
+from service.core.dispatcher import FAILED, log
+from service.core.queues import Busy
+from service.core.results import Part
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -12,10 +12,10 @@ from ipaddress import ip_address
 import uvicorn
 
 from candy_engine.errors import InputError
-from service.desk import Desk
+from service.core.dispatcher import Desk
+from service.core.requests import Request
 from service.http.access import Access
 from service.http.app import create_app
-from service.operations.requests import Request
 
 _GRACE_SECONDS = 5
 

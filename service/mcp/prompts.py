@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import mcp.types as types
 
 from candy_engine.errors import unknown
-from service.operations.orders import ForecastRequest
-from service.operations.requests import Request
-from service.operations.segments import SegmentRequest
-from service.operations.sites import SitesRequest
+from service.core.requests import Request
+from service.features.market.segments import SegmentRequest
+from service.features.planning.plan import SitesRequest
+from service.features.supply.orders import ForecastRequest
 
 _MARKET = {"market": "The market's name; by default the server's."}
 _CLOSE = (

@@ -9,11 +9,11 @@ from urllib.parse import unquote
 import mcp.types as types
 
 from candy_engine.errors import unknown
-from candy_engine.trade import RANGES
-from service.desk import Desk
-from service.operations.requests import Request
-from warehouse.catalog import describe_schema
-from warehouse.published import Build
+from candy_engine.model.trade import RANGES
+from service.core.dispatcher import Desk
+from service.core.requests import Request
+from warehouse.build.catalog import describe_schema
+from warehouse.build.published import Build
 
 _SCHEME = "candy://"
 _JSON, _MARKDOWN = "application/json", "text/markdown"

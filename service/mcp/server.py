@@ -11,8 +11,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from candy_engine.errors import InputError
-from service.desk import FAILED, Desk, log
-from service.lanes import Busy
+from service.core.dispatcher import FAILED, Desk, log
+from service.core.queues import Busy
 from service.mcp import prompts, tools
 from service.mcp.resources import Resources
 

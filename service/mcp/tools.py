@@ -5,8 +5,8 @@ from typing import Any
 import mcp.types as types
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from service.core.operation import Context, Effect, Operation
 from service.mcp.summaries import summary
-from service.operations import Context, Effect, Operation
 
 
 class _Untitled(GenerateJsonSchema):

@@ -1,8 +1,8 @@
 """The page on how well the model predicts our stores."""
 
-from service.operations import Context
-from service.operations.calibration_results import Calibration
-from service.operations.requests import Request
+from service.core.operation import Context
+from service.core.requests import Request
+from service.features.fitting.results import Calibration
 from service.reports.drawing.scatter import scatter
 from service.reports.page import render
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from service.operations import Context
-from service.operations.drive_times import DriveTimeAreas, drive_time_areas
-from service.operations.evaluation import EvaluationRequest, evaluate_sites
-from service.operations.evaluation_results import Evaluation, SiteVerdict
-from service.operations.requests import Request, ScenarioRequest
-from service.operations.results import Note
-from service.operations.site_profile import SiteProfile, site_profile
+from service.core.operation import Context
+from service.core.requests import Request, ScenarioRequest
+from service.core.results import Note
+from service.features.sites.drive_times import DriveTimeAreas, drive_time_areas
+from service.features.sites.evaluation import EvaluationRequest, evaluate_sites
+from service.features.sites.evaluation_results import Evaluation, SiteVerdict
+from service.features.sites.site_profile import SiteProfile, site_profile
+from warehouse.build.published import Build
 from warehouse.progress import progress
-from warehouse.published import Build
 
 MOST_DOSSIERS = 200
 _NEIGHBORS = 5

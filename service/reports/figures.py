@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from service.money import short_dollars
+from service.core.formatting import short_dollars
 
 UNKNOWN = "\N{EN DASH}"
 

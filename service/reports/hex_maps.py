@@ -6,15 +6,15 @@ import numpy as np
 import shapely
 
 from candy_engine.jit import Floats
-from service.maps.geography import landmarks
-from service.operations.hex_agreement import Agreement
-from service.operations.hex_parts import Hex
-from service.operations.hex_ranking import ScoredHex
-from service.operations.hex_spots import HotSpots
-from service.operations.hex_validation import Block
+from service.features.maps.geography import landmarks
+from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
+from service.features.screening.agreement import Agreement
+from service.features.screening.hot_spots import HotSpots
+from service.features.screening.models import Hex
+from service.features.screening.ranking import ScoredHex
+from service.features.screening.validation import Block
 from service.reports.drawing.maps import Figure, Map
-from service.reports.drawing.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
-from warehouse.published import Build
+from warehouse.build.published import Build
 
 _LARGE, _SMALL, _INSET = (720, 400), (352, 250), (230, 160)
 _MOST_OUTLINED = 4_000  # the lines between more cells would hide their colours

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from service.operations.results import Note
+from service.core.results import Note
 from service.reports.drawing.maps import marker_key
 from service.reports.figures import FILTERS
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from service.agents import store
 from service.agents.tracing.trace import retraced
 from service.agents.transcript import ToolCall, Transcript
-from warehouse.published import Build
+from warehouse.build.published import Build
 
 MOST_RUNS = 25
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method
-from service.operations import Context
-from service.operations.hex_agreement import method_agreement
-from service.operations.hex_ranking import LookAlikes, Suitability, find_similar
-from service.operations.hex_ranking import overlay_suitability as overlay
-from service.operations.hex_spots import hot_spots
-from service.operations.hex_validation import validate
-from service.operations.requests import Request
+from service.core.operation import Context
+from service.core.requests import Request
+from service.features.screening.agreement import method_agreement
+from service.features.screening.hot_spots import hot_spots
+from service.features.screening.ranking import LookAlikes, Suitability, find_similar
+from service.features.screening.ranking import overlay_suitability as overlay
+from service.features.screening.validation import validate
 from service.reports.drawing.charts import Scale
 from service.reports.hex_maps import HexMaps
 from service.reports.page import distinct, render

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from service.exports.sheets import Sheet
-from service.exports.sites import by_site, evaluation_sheets
-from service.operations.requests import ScenarioRequest
+from service.core.exports.sheets import Sheet
+from service.core.requests import ScenarioRequest
+from service.features.sites.sheets import by_site, evaluation_sheets
 from service.reports.dossiers import Shortlist
 from service.reports.drawing.charts import Scale
 from service.reports.figures import brief

@@ -9,9 +9,9 @@ import pytest
 from candy_engine import InputError
 from dagster_project.definitions import defs
 from service import call
-from tests.support import CANDY, bakery, copy_of_atlanta, environment
-from warehouse.home import find_market
-from warehouse.published import attach
+from tests.support.common import CANDY, bakery, copy_of_atlanta, environment
+from warehouse.build.published import attach
+from warehouse.market.home import find_market
 
 
 def published(market, query):
@@ -90,7 +90,7 @@ def test_a_damaged_warehouse_is_rebuilt(tmp_path):
 KILLED_HALF_WAY = """
 import os, signal, sys
 from service.cli.main import main
-from warehouse.staging import Staging
+from warehouse.build.staging import Staging
 
 Staging.run_baseline = lambda _: os.kill(os.getpid(), signal.SIGKILL)
 main(["build", "--market", sys.argv[1]])

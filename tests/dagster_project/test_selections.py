@@ -5,9 +5,9 @@ import pytest
 
 from dagster_project.definitions import defs
 from dagster_project.markets import register_markets
-from tests.support import bakery
-from warehouse.home import find_market
-from warehouse.published import attach
+from tests.support.common import bakery
+from warehouse.build.published import attach
+from warehouse.market.home import find_market
 
 CHECK = dg.AssetCheckKey(dg.AssetKey("raw_stores"), "rows_are_valid")
 

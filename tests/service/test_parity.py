@@ -6,8 +6,9 @@ import runpy
 from pathlib import Path
 
 from service.cli.main import main
-from service.operations import OPERATIONS, Effect
-from tests.servers import assistant, census_reply, serving, stand_in
+from service.core.operation import Effect
+from service.core.registry import OPERATIONS
+from tests.support.servers import assistant, census_reply, serving, stand_in
 
 PARTS = [runpy.run_path(file) for file in sorted((Path(__file__).parent / "parity").glob("*.py"))]
 

@@ -5,12 +5,12 @@ from collections import Counter
 
 import polars as pl
 
-from warehouse.batch_geocoder import EXACT, Address, Match, locate
-from warehouse.consent import may_geocode
-from warehouse.files.columns import Column
-from warehouse.files.sheet import Unsettled, counted
-from warehouse.geocoders import Unavailable, geocoders
 from warehouse.imports.draft import Draft, Row
+from warehouse.market.consent import may_geocode
+from warehouse.readers.columns import Column
+from warehouse.readers.sheet import Unsettled, counted
+from warehouse.sources.batch_geocoder import EXACT, Address, Match, locate
+from warehouse.sources.geocoders import Unavailable, geocoders
 
 ADDRESS_PARTS = (
     Column("city", "text", ("town",), ("str city", "store city", "property city")),

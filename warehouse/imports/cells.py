@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from warehouse.files.sheet import Sheet, Unsettled
 from warehouse.imports.draft import Draft
+from warehouse.readers.sheet import Sheet, Unsettled
 
 
 def settle_hidden_rows(sheet: Sheet, read_hidden: bool | None) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from candy_engine.trade import Trade
-from warehouse.files.layout import Layout
-from warehouse.files.sheet import Choices, Problem, Remark, Sheet, Unsettled
-from warehouse.files.typist import Reading
-from warehouse.inputs import Inputs
+from candy_engine.model.trade import Trade
+from warehouse.market.inputs import Inputs
+from warehouse.readers.layout import Layout
+from warehouse.readers.sheet import Choices, Problem, Remark, Sheet, Unsettled
+from warehouse.readers.typist import Reading
 
 Row = dict[str, Any]
 

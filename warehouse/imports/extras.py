@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from warehouse.files.columns import Column, each, plain
-from warehouse.files.figures import split_cells
-from warehouse.files.layout import Layout
-from warehouse.files.numbers import read_numbers
-from warehouse.files.periods import words_of
-from warehouse.files.sheet import Unsettled, some
-from warehouse.files.table import unused
-from warehouse.files.units import is_qualifier
 from warehouse.imports.draft import Draft
+from warehouse.readers.columns import Column, each, plain
+from warehouse.readers.figures import split_cells
+from warehouse.readers.layout import Layout
+from warehouse.readers.numbers import read_numbers
+from warehouse.readers.periods import words_of
+from warehouse.readers.sheet import Unsettled, some
+from warehouse.readers.table import unused
+from warehouse.readers.units import is_qualifier
 
 
 def _by_area_too(phrases: str) -> tuple[str, ...]:

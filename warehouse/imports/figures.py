@@ -3,10 +3,10 @@
 import polars as pl
 
 from candy_engine import limits
-from warehouse.files.sheet import some
-from warehouse.files.typist import LARGEST_SIZE
 from warehouse.imports.draft import Draft
-from warehouse.raw import median_area, reference_size
+from warehouse.readers.sheet import some
+from warehouse.readers.typist import LARGEST_SIZE
+from warehouse.tables.raw import median_area, reference_size
 
 
 def settle_sizes(draft: Draft) -> None:

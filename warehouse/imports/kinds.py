@@ -4,15 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from candy_engine.errors import InputError, unknown
-from candy_engine.trade import Trade
-from warehouse.edits import Changes
-from warehouse.files.columns import STORES, WKT, Column, columns_of
-from warehouse.files.filters import keep_where
-from warehouse.files.formats import UserFile, read_sheet
-from warehouse.files.layout import Layout
-from warehouse.files.sheet import Choices, Sheet
-from warehouse.files.typist import Typist
-from warehouse.home import MarketFolder
+from candy_engine.model.trade import Trade
 from warehouse.imports import (
     cells,
     extras,
@@ -32,7 +24,15 @@ from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.draft import Draft
 from warehouse.imports.rules import check_rules
 from warehouse.imports.storing import table_files
-from warehouse.inputs import Inputs
+from warehouse.market.edits import Changes
+from warehouse.market.home import MarketFolder
+from warehouse.market.inputs import Inputs
+from warehouse.readers.columns import STORES, WKT, Column, columns_of
+from warehouse.readers.filters import keep_where
+from warehouse.readers.formats import UserFile, read_sheet
+from warehouse.readers.layout import Layout
+from warehouse.readers.sheet import Choices, Sheet
+from warehouse.readers.typist import Typist
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import polars as pl
 
 from candy_engine import limits
-from warehouse.files.columns import Column, each
-from warehouse.files.sheet import Unsettled
 from warehouse.imports.draft import Draft
+from warehouse.readers.columns import Column, each
+from warehouse.readers.sheet import Unsettled
 
 RENT_BY_AREA = Column(
     "rent_per_sqft",

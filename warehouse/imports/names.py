@@ -7,11 +7,11 @@ from difflib import get_close_matches
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.trade import SEGMENTS, SPECIALTY
-from warehouse.files.sheet import some
-from warehouse.files.typist import BLANKS
+from candy_engine.model.trade import SEGMENTS, SPECIALTY
 from warehouse.imports.draft import Draft
-from warehouse.raw import read_raw
+from warehouse.readers.sheet import some
+from warehouse.readers.typist import BLANKS
+from warehouse.tables.raw import read_raw
 
 _NONE = [*BLANKS, "-", "none"]
 

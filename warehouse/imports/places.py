@@ -11,11 +11,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
-from candy_engine.zones import Zones
-from warehouse.files.sheet import Unsettled, counted, some
+from candy_engine.model.zones import Zones
 from warehouse.imports.draft import Draft
-from warehouse.inputs import READY_MADE_CELLS, Inputs
-from warehouse.raw import read_raw
+from warehouse.market.inputs import READY_MADE_CELLS, Inputs
+from warehouse.readers.sheet import Unsettled, counted, some
+from warehouse.tables.raw import read_raw
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")

@@ -5,11 +5,11 @@ from datetime import date
 
 import polars as pl
 
-from warehouse.files.columns import Column
-from warehouse.files.periods import SO_FAR, YEAR, words_of
-from warehouse.files.sheet import Unsettled, counted, some
-from warehouse.files.timeline import DAY, NO_YEAR, Timeline, timeline_of
 from warehouse.imports.draft import Draft
+from warehouse.readers.columns import Column
+from warehouse.readers.periods import SO_FAR, YEAR, words_of
+from warehouse.readers.sheet import Unsettled, counted, some
+from warehouse.readers.timeline import DAY, NO_YEAR, Timeline, timeline_of
 
 SUM_OVER = Column("sum_over", "text")
 """The column, such as `Department`, whose rows add up to one store or zone."""

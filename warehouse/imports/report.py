@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from candy_engine.errors import InputError
-from warehouse.files.sheet import Problem, counted, some
-from warehouse.files.table import unused
 from warehouse.imports.draft import Draft
+from warehouse.readers.sheet import Problem, counted, some
+from warehouse.readers.table import unused
 
 _ONE_BY_ONE = 20
 _MOST_CAUSES = 50

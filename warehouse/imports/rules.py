@@ -3,10 +3,10 @@
 import duckdb
 import polars as pl
 
-from warehouse.files.sheet import Problem
 from warehouse.imports.draft import Draft
-from warehouse.raw import read_raw, setting_names, shaped
+from warehouse.readers.sheet import Problem
 from warehouse.sql_files import sql_text
+from warehouse.tables.raw import read_raw, setting_names, shaped
 
 
 def check_rules(draft: Draft) -> None:

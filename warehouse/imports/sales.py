@@ -6,18 +6,18 @@ from datetime import date
 
 import polars as pl
 
-from warehouse.files.coverage import A_YEAR_TO, Coverage, coverage_of
-from warehouse.files.figures import split_cells
-from warehouse.files.layout import Layout
-from warehouse.files.numbers import read_numbers
-from warehouse.files.periods import PART_OF_YEAR, SO_FAR, Period, months_in, period_in, words_of
-from warehouse.files.sheet import Unsettled, some
-from warehouse.files.table import unused
-from warehouse.files.timeline import NO_YEAR, period_columns, timeline_of
-from warehouse.files.titles import SUBJECTS, is_plain
-from warehouse.files.typist import Typist
-from warehouse.files.units import is_qualifier, units_in
 from warehouse.imports.draft import Draft
+from warehouse.readers.coverage import A_YEAR_TO, Coverage, coverage_of
+from warehouse.readers.figures import split_cells
+from warehouse.readers.layout import Layout
+from warehouse.readers.numbers import read_numbers
+from warehouse.readers.periods import PART_OF_YEAR, SO_FAR, Period, months_in, period_in, words_of
+from warehouse.readers.sheet import Unsettled, some
+from warehouse.readers.table import unused
+from warehouse.readers.timeline import NO_YEAR, period_columns, timeline_of
+from warehouse.readers.titles import SUBJECTS, is_plain
+from warehouse.readers.typist import Typist
+from warehouse.readers.units import is_qualifier, units_in
 
 _OF_SALES = rf"\b({SUBJECTS['sales']}|rev|volume|auv|aws|takings|receipts)\b"
 _NOT_SALES = r"\b(tax(es)?|area|floor|space|id|no|code|traffic|target|budget)\b|%"

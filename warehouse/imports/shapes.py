@@ -8,8 +8,8 @@ import pyproj
 import shapely
 
 from candy_engine.errors import InputError
-from warehouse.files.numbers import read_degrees
 from warehouse.imports.draft import Draft
+from warehouse.readers.numbers import read_degrees
 
 _DECIMALS = 9  # well under a millimetre
 _POINT = shapely.GeometryType.POINT

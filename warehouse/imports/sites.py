@@ -6,7 +6,7 @@ import polars as pl
 
 from warehouse.imports.draft import Draft
 from warehouse.imports.storing import identified
-from warehouse.raw import with_sizes
+from warehouse.tables.raw import with_sizes
 
 _FIELDS = ("name", "type", "lon", "lat", "size", "dc", "cost", "rent", "address", "floor_area")
 

@@ -6,11 +6,13 @@ from contextlib import suppress
 import polars as pl
 
 from candy_engine.errors import InputError
-from warehouse.edits import Changes, edited_settings
-from warehouse.examples import CENTERS
-from warehouse.files.columns import Column, columns_of
-from warehouse.home import SETTINGS_FILE, MarketFolder
-from warehouse.identity import (
+from warehouse.imports.draft import Draft
+from warehouse.market.edits import Changes, edited_settings
+from warehouse.market.examples import CENTERS
+from warehouse.market.home import SETTINGS_FILE, MarketFolder
+from warehouse.readers.columns import Column, columns_of
+from warehouse.tables.raw import leaves_out_centers, read_raw
+from warehouse.tables.row_ids import (
     PREFIXES,
     Place,
     id_column,
@@ -19,8 +21,6 @@ from warehouse.identity import (
     remembering,
     with_ids,
 )
-from warehouse.imports.draft import Draft
-from warehouse.raw import leaves_out_centers, read_raw
 
 
 def table_file(draft: Draft) -> dict[str, bytes]:

@@ -4,8 +4,10 @@ from datetime import date
 
 import polars as pl
 
-from warehouse.files.sheet import Unsettled, counted, some
-from warehouse.files.status import (
+from warehouse.imports.draft import Draft
+from warehouse.imports.repeats import latest_of_each
+from warehouse.readers.sheet import Unsettled, counted, some
+from warehouse.readers.status import (
     LEFT_OUT,
     Evidence,
     chosen_evidence,
@@ -15,9 +17,7 @@ from warehouse.files.status import (
     said_open,
     unheaded_states,
 )
-from warehouse.files.status_words import CLOSED, OPEN, UNCLEAR, maybe
-from warehouse.imports.draft import Draft
-from warehouse.imports.repeats import latest_of_each
+from warehouse.readers.status_words import CLOSED, OPEN, UNCLEAR, maybe
 
 STATUS = "status"
 """The name under which `--column` chooses the status column, or turns it off."""

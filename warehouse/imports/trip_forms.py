@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from warehouse.files.sheet import Sheet
-from warehouse.files.typist import Typist
 from warehouse.imports.draft import Draft
+from warehouse.readers.sheet import Sheet
+from warehouse.readers.typist import Typist
 from warehouse.travel.lengths import UNITS
 from warehouse.travel.matrix import spellings_of
 

@@ -4,17 +4,17 @@ import re
 
 import polars as pl
 
-from warehouse.edits import Changes, edited_settings
-from warehouse.files.columns import Column
-from warehouse.files.sheet import Unsettled, counted
-from warehouse.home import SETTINGS_FILE, MarketFolder
-from warehouse.identity import id_column
 from warehouse.imports.draft import Draft
 from warehouse.imports.storing import as_csv
 from warehouse.imports.trip_forms import SHORT_FORMS, unfold_grid, written_lengths
-from warehouse.inputs import MATRIX, Inputs
-from warehouse.raw import read_raw
-from warehouse.sources.competitors import review
+from warehouse.market.edits import Changes, edited_settings
+from warehouse.market.home import SETTINGS_FILE, MarketFolder
+from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.readers.columns import Column
+from warehouse.readers.sheet import Unsettled, counted
+from warehouse.tables.competitors import review
+from warehouse.tables.raw import read_raw
+from warehouse.tables.row_ids import id_column
 from warehouse.travel import matrix
 from warehouse.travel.direction import zone_to_outlet
 from warehouse.travel.lengths import UNITS, Pace, alike, with_straight_km

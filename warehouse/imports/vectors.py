@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
-from warehouse.edits import Changes
-from warehouse.embeddings import embedding_files
-from warehouse.files.columns import POINT, Column, plain
-from warehouse.files.numbers import read_numbers, shows_decimal_comma
-from warehouse.files.sheet import counted, some
-from warehouse.home import MarketFolder
 from warehouse.imports.draft import Draft
 from warehouse.imports.places import market_zones
+from warehouse.market.edits import Changes
+from warehouse.market.embeddings import embedding_files
+from warehouse.market.home import MarketFolder
+from warehouse.readers.columns import POINT, Column, plain
+from warehouse.readers.numbers import read_numbers, shows_decimal_comma
+from warehouse.readers.sheet import counted, some
 
 COLUMNS = (Column("h3", "text", ("h3 index", "h3 cell", "h3 id"), ("hex id", "hex", "cell")),)
 _NOT_DIMENSIONS = {"", "id", "index", "indexlevel0", "unnamed0", "resolution", "res", "year"} | {

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from warehouse.files.columns import Column, plain
-from warehouse.files.sheet import Remark, Sheet, Unsettled
 from warehouse.imports.draft import Draft
+from warehouse.readers.columns import Column, plain
+from warehouse.readers.sheet import Remark, Sheet, Unsettled
 
 _WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1, "blockce": 4}
 CENSUS_FIELDS = (

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 from candy_engine.errors import InputError
-from warehouse.published import Build
+from warehouse.build.published import Build
 
 MEMORY_BYTES = 1_000_000_000
 MOST_WORKERS = 4

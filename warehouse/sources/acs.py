@@ -7,14 +7,14 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.trade import SPECIALTY
+from candy_engine.model.trade import SPECIALTY
 from warehouse.sources.acs_api import DataApi
 from warehouse.sources.acs_cells import Figure, cells_at
 from warehouse.sources.acs_summary import SummaryFile
-from warehouse.sources.extracts import SCHEMAS
 from warehouse.sources.hosts import BOUNDARIES
 from warehouse.sources.http import census_key
 from warehouse.sources.replies import lacking
+from warehouse.tables.extracts import SCHEMAS
 
 POPULATION = "B01003_001"
 BIRTHPLACES = "B05006"

@@ -10,8 +10,8 @@ from candy_engine.errors import InputError
 from warehouse.sources import connecticut
 from warehouse.sources.hosts import BOUNDARIES
 from warehouse.sources.replies import as_features
-from warehouse.sources.shops import words_of
 from warehouse.sources.states import STATES
+from warehouse.tables.shops import words_of
 
 
 class County(NamedTuple):

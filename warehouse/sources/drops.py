@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from warehouse.inputs import Inputs
-from warehouse.raw import read_raw
-from warehouse.sources.competitors import review
-from warehouse.sources.extracts import read_extract
+from warehouse.market.inputs import Inputs
+from warehouse.tables.competitors import review
+from warehouse.tables.extracts import read_extract
+from warehouse.tables.raw import read_raw
 
 # The share that may go, and the count under which any loss is ordinary.
 _PEOPLE = 0.10, 500

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from warehouse.progress import progress
-from warehouse.sources.extracts import SHOPS
 from warehouse.sources.hosts import OVERPASS as SOURCE
 from warehouse.sources.remote_parquet import Box
 from warehouse.sources.replies import as_json
+from warehouse.tables.extracts import SHOPS
 
 
 class Tagged(NamedTuple):

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
+from warehouse.market.source_settings import RELEASE
 from warehouse.progress import progress
-from warehouse.sources.extracts import SHOPS
 from warehouse.sources.hosts import OVERTURE as SOURCE
 from warehouse.sources.hosts import OVERTURE_CATALOG as CATALOG
 from warehouse.sources.remote_parquet import Box, RemoteParquet
 from warehouse.sources.replies import as_json
-from warehouse.sources.settings import RELEASE
+from warehouse.tables.extracts import SHOPS
 
 _FIELDS = (
     "id",

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 import shapely
 
+from warehouse.market.source_settings import CompetitorSettings
 from warehouse.sources import overpass, overture
 from warehouse.sources.edge import outline
-from warehouse.sources.extracts import Extract, credit
 from warehouse.sources.remote_parquet import Box
-from warehouse.sources.settings import CompetitorSettings
+from warehouse.tables.extracts import Extract, credit
 
 _KM_A_DEGREE = 111.195
 

@@ -6,15 +6,15 @@ from functools import partial
 import httpx
 
 from candy_engine.errors import InputError
-from warehouse.geocoders import Unavailable, geocoders
+from warehouse.market.source_settings import SourceSettings
 from warehouse.sources import blocks, hosts, lodes, overpass, overture, pop_2019
 from warehouse.sources.acs import POPULATION
 from warehouse.sources.acs_api import DataApi
 from warehouse.sources.acs_summary import SummaryFile, checked_header
 from warehouse.sources.counties import boundary_path
+from warehouse.sources.geocoders import Unavailable, geocoders
 from warehouse.sources.http import census_key, name_of
 from warehouse.sources.replies import as_features
-from warehouse.sources.settings import SourceSettings
 
 # The District of Columbia has the smallest files.
 _STATE, _COUNTY = "11", "11001"

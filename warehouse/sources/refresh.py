@@ -11,20 +11,20 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
-from candy_engine.trade import SPECIALTY
-from warehouse.edits import Changes
-from warehouse.inputs import CATALOG, READY_MADE_CELLS, Inputs
-from warehouse.raw import read_raw
+from candy_engine.model.trade import SPECIALTY
+from warehouse.market.edits import Changes
+from warehouse.market.inputs import CATALOG, READY_MADE_CELLS, Inputs
 from warehouse.sources.acs import tract_figures
 from warehouse.sources.blocks import market_blocks
 from warehouse.sources.boundaries import states_of, tract_shapes
-from warehouse.sources.competitors import shops_to_remember
 from warehouse.sources.counties import named_counties
-from warehouse.sources.extracts import Caveat, Extract, credit
 from warehouse.sources.lodes import state_jobs
 from warehouse.sources.places import fetch_places
 from warehouse.sources.pop_2019 import population_2019
 from warehouse.sources.states import STATES
+from warehouse.tables.competitors import shops_to_remember
+from warehouse.tables.extracts import Caveat, Extract, credit
+from warehouse.tables.raw import read_raw
 
 _CENSUS = "US Census Bureau (public domain)."
 

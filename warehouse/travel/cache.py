@@ -9,7 +9,7 @@ import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ints
-from candy_engine.travel_times import Point
+from candy_engine.model.travel_times import Point
 
 _SCHEMA = """
 PRAGMA synchronous = NORMAL;

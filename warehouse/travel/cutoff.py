@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from candy_engine.travel import haversine_km
+from candy_engine.model.travel import haversine_km
 from warehouse.travel.lengths import APART_KM
 
 _ROUND_UP = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from candy_engine.travel import EARTH_KM
+from candy_engine.model.travel import EARTH_KM
 
 APART_KM = 0.5
 """A shorter trip says little of pace: it is mostly parking, and where a zone's point was put."""

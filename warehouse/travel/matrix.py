@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import polars as pl
 
-from warehouse.files.columns import Column
-from warehouse.files.table import conform, read_table
-from warehouse.inputs import MATRIX
+from warehouse.market.inputs import MATRIX
+from warehouse.readers.columns import Column
+from warehouse.readers.table import conform, read_table
 
 OUTLETS = ("store", "competitor", "candidate")
 ENDS = (*OUTLETS, "zone")

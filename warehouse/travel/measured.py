@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.travel_times import Trips, nearest_zone
-from warehouse.files.sheet import some
-from warehouse.inputs import MATRIX, Inputs
-from warehouse.sources.extracts import Caveat
+from candy_engine.model.travel_times import Trips, nearest_zone
+from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.readers.sheet import some
+from warehouse.tables.extracts import Caveat
 from warehouse.travel.cutoff import coverage, overlooked_zones
 from warehouse.travel.lengths import UNITS, Pace, alike, with_straight_km
 from warehouse.travel.matrix import ids_of, read_matrix, resolved

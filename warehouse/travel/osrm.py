@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from candy_engine.jit import Floats
-from candy_engine.travel_times import NoRouter, Point
+from candy_engine.model.travel_times import NoRouter, Point
 
 Ask = Callable[[list[Point], int], Any]
 """Gives OSRM's reply for trips from the first so many points to the rest, or raises `Refused`."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from candy_engine.travel_times import NoRouter, Point
+from candy_engine.model.travel_times import NoRouter, Point
 from warehouse.progress import progress
 from warehouse.travel.osrm import Refused, Router
 

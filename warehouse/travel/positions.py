@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.travel import haversine_km
-from warehouse.files.sheet import some
-from warehouse.inputs import MATRIX
+from candy_engine.model.travel import haversine_km
+from warehouse.market.inputs import MATRIX
+from warehouse.readers.sheet import some
 from warehouse.travel.lengths import Pace
 
 _SAME_PLACE_KM = 0.2  # as far as a second geocoder may put the same door

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from candy_engine.jit import Floats
-from candy_engine.travel_times import NoRouter
-from warehouse.home import home
+from candy_engine.model.travel_times import NoRouter
+from warehouse.market.home import home
+from warehouse.market.travel_settings import TravelSettings, map_identity
 from warehouse.travel.pbf import pbf_router
 from warehouse.travel.routing import Roads
 from warehouse.travel.server import server_router
-from warehouse.travel.settings import TravelSettings, map_identity
 
 
 def roads_of(

@@ -9,8 +9,8 @@ import numpy as np
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids
-from candy_engine.travel import StraightLines, too_many_pairs
-from candy_engine.travel_times import NEAR_ROAD_KM, ROUNDING, NoRouter, Point, Trips
+from candy_engine.model.travel import StraightLines, too_many_pairs
+from candy_engine.model.travel_times import NEAR_ROAD_KM, ROUNDING, NoRouter, Point, Trips
 from warehouse.progress import progress
 from warehouse.travel.cache import Answers, Cache, opened
 from warehouse.travel.osrm import Router, Table

@@ -7,10 +7,10 @@ from typing import Any
 import httpx
 import stamina
 
-from candy_engine.travel_times import NoRouter, Point
+from candy_engine.model.travel_times import NoRouter, Point
+from warehouse.market.travel_settings import TravelSettings
 from warehouse.sources.http import keep_logs_quiet
 from warehouse.travel.osrm import Refused, Router
-from warehouse.travel.settings import TravelSettings
 
 ATTEMPTS = 4
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")

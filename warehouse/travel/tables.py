@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from candy_engine.travel_times import Place, Point, Route, TravelTimes, Trips
-from candy_engine.zones import Zones
-from warehouse.inputs import MATRIX, Inputs
-from warehouse.sources.extracts import Caveat
+from candy_engine.model.travel_times import Place, Point, Route, TravelTimes, Trips
+from candy_engine.model.zones import Zones
+from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.market.travel_settings import TravelSettings
+from warehouse.tables.extracts import Caveat
 from warehouse.travel.measured import matrix_trips
 from warehouse.travel.routers import roads_of
-from warehouse.travel.settings import TravelSettings
 
 POINTS = """
 SELECT 'zone' AS kind, geoid AS id, NULL::VARCHAR AS name, lon, lat FROM tracts

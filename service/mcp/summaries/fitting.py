@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from service.core.formatting import INDEX_MEANS, pays_back
+from service.core.formatting import short_dollars as short
+from service.features.fitting.results import Calibration, SavedCalibration
+from service.features.sites.evaluation_results import Evaluation, SiteVerdict
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import INDEX_MEANS, pays_back
-from service.money import short_dollars as short
-from service.operations.calibration_results import Calibration, SavedCalibration
-from service.operations.evaluation_results import Evaluation, SiteVerdict
 
 
 @lines_of.register

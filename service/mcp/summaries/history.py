@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from service.features.market.history import History, Undone
 from service.mcp.summaries.lines import lines_of, listed
-from service.operations.history import History, Undone
 
 
 @lines_of.register

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
 
-from service.operations.results import Result, worth_saying
+from service.core.results import Result, worth_saying
 
 ROWS = 12
 _LINE = 600

@@ -3,22 +3,22 @@
 import json
 from collections.abc import Iterator
 
+from service.core.formatting import INDEX_MEANS, dollars, index_points, pays_back
+from service.core.formatting import short_dollars as short
+from service.core.results import CenterLoad, Totals
+from service.features.maps.render import RenderedMap
+from service.features.market.describe import MarketDescription
+from service.features.market.performance import Performance, WhatIf
+from service.features.market.segments import SegmentMarkets, SegmentZone
+from service.features.market.tract import Tract
+from service.features.places.search import Places
+from service.features.planning.curve import BudgetCurve
+from service.features.planning.results import Pick, SitePlan
+from service.features.scenarios.view import View
+from service.features.sql.query import SqlRows
+from service.features.supply.capacity import CapacityValue
+from service.features.supply.orders import Orders
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import INDEX_MEANS, dollars, index_points, pays_back
-from service.money import short_dollars as short
-from service.operations.capacity import CapacityValue
-from service.operations.curve import BudgetCurve
-from service.operations.describe import MarketDescription
-from service.operations.map import RenderedMap
-from service.operations.orders import Orders
-from service.operations.performance import Performance, WhatIf
-from service.operations.places import Places
-from service.operations.plan_results import Pick, SitePlan
-from service.operations.results import CenterLoad, Totals
-from service.operations.segments import SegmentMarkets, SegmentZone
-from service.operations.sql import SqlRows
-from service.operations.tract import Tract
-from service.operations.view import View
 
 
 def _totals(totals: Totals) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from service.core.formatting import INDEX_MEANS, dollars, index_points, pays_back
+from service.core.formatting import short_dollars as short
+from service.features.scenarios.comparison import Comparison, Side
+from service.features.scenarios.saved import Deleted, ListedScenario, Saved, Scenarios
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import INDEX_MEANS, dollars, index_points, pays_back
-from service.money import short_dollars as short
-from service.operations.comparison import Comparison, Side
-from service.operations.scenarios import Deleted, ListedScenario, Saved, Scenarios
 
 
 def _scenario(one: ListedScenario) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from service.features.screening.agreement import Agreement, Pair
+from service.features.screening.hot_spots import HotSpots
+from service.features.screening.profile import HexProfile
+from service.features.screening.ranking import LookAlikes, ScoredHex, Suitability
+from service.features.screening.validation import Validation
 from service.mcp.summaries.lines import lines_of, listed
-from service.operations.hex_agreement import Agreement, Pair
-from service.operations.hex_profile import HexProfile
-from service.operations.hex_ranking import LookAlikes, ScoredHex, Suitability
-from service.operations.hex_spots import HotSpots
-from service.operations.hex_validation import Validation
 
 
 def _scored(cell: ScoredHex) -> str:

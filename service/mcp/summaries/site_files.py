@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from service.features.sites.site_files import SiteFile
 from service.mcp.summaries.lines import lines_of, listed
-from service.operations.site_files import SiteFile
 
 
 @lines_of.register

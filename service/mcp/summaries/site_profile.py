@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from service.core.formatting import dollars, short_dollars
+from service.features.sites.site_profile import SiteProfile, SiteRing
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import dollars, short_dollars
-from service.operations.site_profile import SiteProfile, SiteRing
 
 
 @lines_of.register

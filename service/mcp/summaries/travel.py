@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from service.core.formatting import short_dollars as short
+from service.features.sites.drive_times import DriveTimeArea, DriveTimeAreas
 from service.mcp.summaries.lines import lines_of, listed
-from service.money import short_dollars as short
-from service.operations.drive_times import DriveTimeArea, DriveTimeAreas
 
 
 @lines_of.register

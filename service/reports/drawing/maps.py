@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from markupsafe import Markup
 
+from candy_engine.analysis.rings import flat_km
 from candy_engine.jit import Floats
-from candy_engine.rings import flat_km
-from candy_engine.travel import EARTH_KM
-from service.operations.site_profile import KM_A_MILE
-from service.reports.drawing.ramps import Classes
+from candy_engine.model.travel import EARTH_KM
+from service.features.maps.ramps import Classes
+from service.features.sites.site_profile import KM_A_MILE
 from service.reports.drawing.svg import clipped, element, line, picture, text
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.service.agents.scripted import scripted_server
+from tests.support.scripted_model import scripted_server
 
 
 @pytest.fixture(scope="module")

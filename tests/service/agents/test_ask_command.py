@@ -14,11 +14,11 @@ from service import call
 from service.agents import store
 from service.agents.settings import Settings
 from service.cli.main import main
-from tests.browser import chromium, open_tab
-from tests.servers import until
-from tests.service.agents.scripted import KEY, SCOUTING, Raw, Use, ask
-from tests.service.web.driver import MARKUP
-from tests.support import CANDY, ROOT, candy, environment
+from tests.support.browser import chromium, open_tab
+from tests.support.common import CANDY, ROOT, candy, environment
+from tests.support.dashboard import MARKUP
+from tests.support.scripted_model import KEY, SCOUTING, Raw, Use, ask
+from tests.support.servers import until
 
 SAMPLE = ROOT / "tests/markets/runs-1/scripted-sample.json"
 LAST_LINE = r"\d+ model calls, \d+ tool calls?, [\d,]+ tokens, [\d.]+ s, cost \$[\d.]+"

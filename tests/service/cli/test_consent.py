@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from service import call
-from tests.importing import batch_geocoder
-from tests.support import CANDY, environment, saved, tiny
-from warehouse.consent import remember_geocoding
+from tests.support.common import CANDY, environment, saved, tiny
+from tests.support.importing import batch_geocoder
+from warehouse.market.consent import remember_geocoding
 
 LIST = 'Name,Address\nMall,"2 Oak St, Atlanta, GA"\n'
 

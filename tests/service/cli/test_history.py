@@ -9,15 +9,15 @@ import pytest
 
 from service import call
 from service.cli.file_flags import FileFlags
-from service.desk import Desk
-from service.operations import calibration
-from tests.chains import small_chain, store_rows, write_rows
-from tests.chains import town as town_of
-from tests.importing import workbook
-from tests.support import CANDY, candy, contents, environment, saved, tiny, users_files
-from warehouse import history
-from warehouse.edits import write_files
-from warehouse.home import find_market
+from service.core.dispatcher import Desk
+from service.features.fitting import calibration
+from tests.support.chains import small_chain, store_rows, write_rows
+from tests.support.chains import town as town_of
+from tests.support.common import CANDY, candy, contents, environment, saved, tiny, users_files
+from tests.support.importing import workbook
+from warehouse.market import history
+from warehouse.market.edits import write_files
+from warehouse.market.home import find_market
 
 SOLD = "id,name,lon,lat,sales\ns1,Elm,-84.38,33.76,900000\ns2,Oak,-84.35,33.78,700000\n"
 ONE_RIVAL = "name,lon,lat\nRival,-84.34,33.77\n"

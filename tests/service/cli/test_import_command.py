@@ -9,12 +9,12 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from tests.importing import batch_geocoder, workbook
-from tests.servers import until
-from tests.support import CANDY, bakery, contents, environment, sample, saved
-from warehouse.edits import edited_settings
-from warehouse.embeddings import read_embeddings
-from warehouse.home import find_market, market_names
+from tests.support.common import CANDY, bakery, contents, environment, sample, saved
+from tests.support.importing import batch_geocoder, workbook
+from tests.support.servers import until
+from warehouse.market.edits import edited_settings
+from warehouse.market.embeddings import read_embeddings
+from warehouse.market.home import find_market, market_names
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
 from service.cli.main import main
-from tests.support import bakery
-from warehouse.home import find_market
-from warehouse.inputs import read_inputs
+from tests.support.common import bakery
+from warehouse.market.home import find_market
+from warehouse.market.inputs import read_inputs
 
 
 def test_values_are_read_as_people_type_them_and_comments_stay(tmp_path):

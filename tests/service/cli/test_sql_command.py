@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from service.cli.main import main
-from tests.support import candy
+from tests.support.common import candy
 
 
 @pytest.fixture

@@ -13,14 +13,15 @@ import httpx
 import pytest
 
 from candy_engine.errors import InputError
-from service.desk import Desk, without_paths
+from service.core.dispatcher import Desk, without_paths
+from service.core.operation import Effect
+from service.core.registry import OPERATIONS
 from service.http.gate import BODY_BYTES
-from service.operations import OPERATIONS, Effect
-from tests.browser import chromium, open_tab
-from tests.servers import assistant, serving, until
-from tests.support import CANDY, bakery, candy, environment
-from warehouse.home import find_market, home
-from warehouse.lock import build_lock
+from tests.support.browser import chromium, open_tab
+from tests.support.common import CANDY, bakery, candy, environment
+from tests.support.servers import assistant, serving, until
+from warehouse.market.home import find_market, home
+from warehouse.market.lock import build_lock
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,13 @@ import json
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from service.core.formatting import dollars
+from service.core.operation import Context
+from service.core.registry import OPERATIONS
+from service.core.results import Result
 from service.mcp.summaries.lines import ROWS, summary
-from service.money import dollars
-from service.operations import OPERATIONS, Context
-from service.operations.results import Result
-from tests.servers import assistant, serving
-from tests.support import bakery
+from tests.support.common import bakery
+from tests.support.servers import assistant, serving
 
 POINT = {"lon": -84.3, "lat": 33.8}
 NEEDED = {

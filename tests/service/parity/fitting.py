@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 from service import call
-from tests.chains import small_chain
+from tests.support.chains import small_chain
 
 SITES = [{"lon": -84.3, "lat": 33.8, "name": "</script> =1+1", "rent": "90k"}]
 

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from service import call
-from tests.support import tiny
+from tests.support.common import tiny
 
 
 def _market(name):

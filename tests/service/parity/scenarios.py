@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from service import call
-from tests.support import ROOT
+from tests.support.common import ROOT
 
 STORED = "Kiosk by the river, café / 2"
 

@@ -7,9 +7,9 @@ import pytest
 from service import call
 from service.agents import store
 from service.cli.main import main
-from tests.browser import chromium, open_tab
-from tests.service.web.driver import MARKUP
-from tests.support import BAKERY, ROOT, bakery
+from tests.support.browser import chromium, open_tab
+from tests.support.common import BAKERY, ROOT, bakery
+from tests.support.dashboard import MARKUP
 
 
 def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path, monkeypatch):

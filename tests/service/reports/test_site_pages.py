@@ -9,9 +9,9 @@ import pytest
 from service import call
 from service.cli.main import main
 from service.reports.figures import money
-from tests.browser import chromium, open_tab
-from tests.chains import read_rows, small_chain, write_rows
-from tests.service.web.driver import MARKUP
+from tests.support.browser import chromium, open_tab
+from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.dashboard import MARKUP
 
 FORMULA = "=1+1"
 

@@ -6,11 +6,11 @@ from urllib.parse import unquote_plus
 import pytest
 
 from service import call
-from tests.browser import chromium
-from tests.chains import read_rows, small_chain, write_rows
-from tests.servers import census_reply, on_loopback, serving
-from tests.service.web.driver import dashboard
-from tests.support import bakery
+from tests.support.browser import chromium
+from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.common import bakery
+from tests.support.dashboard import dashboard
+from tests.support.servers import census_reply, on_loopback, serving
 
 
 @pytest.fixture(scope="session")

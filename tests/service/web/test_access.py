@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import dashboard, violations
+from tests.support.dashboard import dashboard, violations
 
 pytestmark = pytest.mark.acceptance
 

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import NO_GEOCODER, serving
-from tests.service.web.driver import dashboard
-from tests.support import CANDY, bakery, environment
+from tests.support.common import CANDY, bakery, environment
+from tests.support.dashboard import dashboard
+from tests.support.servers import NO_GEOCODER, serving
 
 pytestmark = pytest.mark.acceptance
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import MARKUP, dashboard
-from tests.support import bakery
+from tests.support.common import bakery
+from tests.support.dashboard import MARKUP, dashboard
 
 pytestmark = pytest.mark.acceptance
 

@@ -7,7 +7,7 @@ import pytest
 import shapely
 from playwright.sync_api import expect
 
-from tests.service.web.driver import BASEMAP, dashboard, number
+from tests.support.dashboard import BASEMAP, dashboard, number
 
 pytestmark = pytest.mark.acceptance
 

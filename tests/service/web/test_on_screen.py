@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import open_tab
-from tests.chains import small_chain
-from tests.service.web.driver import content_of, exported, marked, rows
+from tests.support.browser import open_tab
+from tests.support.chains import small_chain
+from tests.support.dashboard import content_of, exported, marked, rows
 
 KIOSKS = "market=riverton&scn=kiosk@41.55,-93.62|kiosk@41.52,-93.66@@@Mill|shop@41.5,-93.62"
 _ROWS = "rows => rows.map(({ children }) => [children[0].innerText, children[1].firstChild.data])"

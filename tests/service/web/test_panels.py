@@ -7,7 +7,7 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import number
+from tests.support.dashboard import number
 
 BROOKHAVEN = {"type": "general", "lat": 33.87, "lon": -84.33}
 WITH_BROOKHAVEN = "scn=general@33.87,-84.33"

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import BASEMAP
+from tests.support.dashboard import BASEMAP
 
 ADDRESSES = b"Name,Address,City,State\nMill,1 Mill St,Riverton,IA\n"
 

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.servers import serving
-from tests.service.web.driver import MARKUP, dashboard, number, violations
+from tests.support.dashboard import MARKUP, dashboard, number, violations
+from tests.support.servers import serving
 
 pytestmark = pytest.mark.acceptance
 

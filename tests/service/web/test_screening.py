@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.web.driver import dashboard, violations
+from tests.support.dashboard import dashboard, violations
 
 HOUSTON = {"market": "houston", "top_n": 20}
 

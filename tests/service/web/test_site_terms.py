@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.chains import read_rows, small_chain, write_rows
-from tests.service.web.driver import exported, marked, number, rows
+from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.dashboard import exported, marked, number, rows
 
 SUITES = (
     b"id,name,lon,lat,cost,rent\n"

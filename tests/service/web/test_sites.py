@@ -6,9 +6,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.chains import small_chain
-from tests.importing import workbook
-from tests.service.web.driver import MARKUP, violations
+from tests.support.chains import small_chain
+from tests.support.dashboard import MARKUP, violations
+from tests.support.importing import workbook
 
 pytestmark = pytest.mark.acceptance
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.importing import asked, read_tiny, table
+from tests.support.importing import asked, read_tiny, table
 
 
 def listed(columns):

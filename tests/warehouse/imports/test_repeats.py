@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from candy_engine import InputError
-from tests.importing import FILES, SAVES, asked, read_tiny, table
+from tests.support.importing import FILES, SAVES, asked, read_tiny, table
 
 ELM, OAK = ["Elm", 33.76, -84.38], ["Oak", 33.78, -84.35]
 HEAD = ["Store", "Lat", "Lon"]

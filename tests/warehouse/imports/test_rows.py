@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from candy_engine import InputError
-from tests.importing import ATLANTA, FILES, batch_geocoder, read
-from tests.support import sample
-from warehouse import batch_geocoder as census
+from tests.support.common import sample
+from tests.support.importing import ATLANTA, FILES, batch_geocoder, read
 from warehouse.imports.storing import table_file
-from warehouse.raw import read_raw
+from warehouse.sources import batch_geocoder as census
+from warehouse.tables.raw import read_raw
 
 
 def one(header, cell, kind="stores", **choices):

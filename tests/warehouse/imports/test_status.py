@@ -6,8 +6,8 @@ import pytest
 from openpyxl.styles import Font
 
 from candy_engine import InputError
-from tests.importing import ATLANTA, FILES, SAVES, TINY, asked, read_tiny, table, workbook
-from warehouse.raw import read_raw
+from tests.support.importing import ATLANTA, FILES, SAVES, TINY, asked, read_tiny, table, workbook
+from warehouse.tables.raw import read_raw
 
 SOON = date.today() + timedelta(days=90)
 

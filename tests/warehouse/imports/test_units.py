@@ -3,9 +3,9 @@
 import pytest
 
 from candy_engine import InputError
-from tests.importing import FILES, SAVES, asked, read_tiny, table, workbook
-from warehouse.files.columns import STORES
-from warehouse.files.table import read_table
+from tests.support.importing import FILES, SAVES, asked, read_tiny, table, workbook
+from warehouse.readers.columns import STORES
+from warehouse.readers.table import read_table
 
 PLACE = ["Lat", "Lon"]
 ELM, OAK = [33.76, -84.38], [33.78, -84.35]

@@ -3,7 +3,7 @@
 import pytest
 import shapely
 
-from tests.importing import FILES, NEW_MARKET, asked, read
+from tests.support.importing import FILES, NEW_MARKET, asked, read
 
 
 def zones(content, **choices):

@@ -1,0 +1,83 @@
+"""Where the sales of a scenario's new stores come from, and where its closed stores' go."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from candy_engine.jit import Floats
+from candy_engine.model.choice import share_of, total_pull
+from candy_engine.model.outcome import Outcome
+
+
+def diversion(outcome: Outcome) -> pa.Table:
+    """Each added store's capture, split by who would hold those dollars without the new stores.
+
+    Under Huff's rule a newcomer takes from everyone in proportion to their pull, so the three
+    parts add up to `captured`. Dollars that no outlet reached before count as outside.
+    """
+    first_new = len(outcome.stores) - len(outcome.scenario.add)
+    carries = outcome.outlets.carries.copy()
+    carries[first_new:] = False
+    old_pull = total_pull(outcome.pulls, carries, len(outcome.market.zones))
+    before = old_pull + outcome.rival_pull + outcome.assumptions.outside_option
+    flows = outcome.flows
+    ours, theirs = (
+        share_of(pull, before)[flows.category, flows.zone]
+        for pull in (old_pull, outcome.rival_pull)
+    )
+    parts = {
+        "from_our_stores": ours,
+        "from_competitors": theirs,
+        "from_outside": np.maximum(1 - ours - theirs, 0),
+    }
+    table = outcome.store_table().select(["id", "name", "captured", "revenue"])
+    for name, share in parts.items():
+        dollars = np.bincount(flows.store, flows.captured * share, len(outcome.stores))
+        table = table.append_column(name, pa.array(dollars, pa.float64()))
+    return table.slice(first_new)
+
+
+def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
+    """Each closed store's capture in `before`, split by who holds those dollars in `after`.
+
+    Its customers choose among what is open then, in proportion to pull, so the four parts add up
+    to `captured`. A store that moves is one closed and one added.
+    """
+    gone = set(after.scenario.remove)
+    if not (closed := [row for row, store in enumerate(before.stores) if store.id in gone]):
+        return []
+    held = _by_pool(before, before.flows.captured)[closed]
+    shares = share_of(after.flows.captured, after.demand[after.flows.category, after.flows.zone])
+    passed = held @ _by_pool(after, shares).T
+    to_rivals = held @ share_of(after.rival_pull, after.whole).ravel()
+    first_new, found = len(after.stores) - len(after.scenario.add), []
+    for at, store in enumerate(before.store_table().take(closed).to_pylist()):
+        span = slice(*passed.indptr[at : at + 2])
+        order = np.lexsort((passed.indices[span], -passed.data[span]))
+        heirs, dollars = passed.indices[span][order], passed.data[span][order]
+        found.append(
+            store
+            | {
+                "to_our_stores": dollars[heirs < first_new].sum(),
+                "to_new_stores": dollars[heirs >= first_new].sum(),
+                "to_competitors": to_rivals[at],
+                "to_outside": max(store["captured"] - dollars.sum() - to_rivals[at], 0.0),
+                "recaptured_by": [
+                    {"id": heir.id, "name": heir.name or heir.id, "captured": part}
+                    for heir, part in zip(
+                        map(after.stores.__getitem__, heirs), dollars, strict=True
+                    )
+                ],
+            }
+        )
+    return found
+
+
+def _by_pool(outcome: Outcome, of_flows: Floats) -> Any:
+    """A value for each flow, as a sparse matrix of stores x (categories x zones)."""
+    from scipy import sparse  # slow to load
+
+    flows, shape = outcome.flows, (len(outcome.stores), outcome.demand.size)
+    pool = flows.category * len(outcome.market.zones) + flows.zone
+    return sparse.csr_array((of_flows, (flows.store, pool)), shape=shape)

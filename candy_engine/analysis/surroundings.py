@@ -1,0 +1,86 @@
+"""What lies around an outlet, by the market's own measure of travel, and which stores match it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.jit import Floats, Ints
+from candy_engine.model.choice import Pulls, share_of
+from candy_engine.model.market import Market, Outlets
+from candy_engine.model.outcome import Outcome
+
+MILE_KM = 1.609344
+TRAITS = ("people nearby", "people in reach", "income", "competition", "size")
+_LEAST_SPREAD = 0.15  # in logs; a trait in which our stores hardly differ must not decide alone
+_OTHER_FORMAT = 2.0  # counts as this many spreads in every trait
+
+
+class Match(NamedTuple):
+    store: int
+    similarity: float
+    alike_in: list[str]
+
+
+def residents(market: Market) -> Floats:
+    """People by zone, or failing that whatever the zones are sized by."""
+    zones = market.zones
+    sizes = map(np.nan_to_num, (zones.pop, zones.households, zones.stated_demand))
+    return next((size for size in sizes if size.any()), zones.households)
+
+
+def people_within(market: Market, outlets: Outlets, miles: tuple[float, ...]) -> list[Floats]:
+    """For each distance, the people around each outlet."""
+    trips = market.pairs(outlets, min(max(miles) * MILE_KM, market.travel.reach_km))
+    outlet, people = Pulls(*trips).outlet(), residents(market)[trips.zone]
+    return [_sums(outlet, people * (trips.km <= far * MILE_KM), outlets) for far in miles]
+
+
+def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> list[list[Match]]:
+    """For each site, the open stores in `among` whose surroundings are most like its own."""
+    if not len(among):
+        return [[] for _ in sites.lon]
+    stores = outcome.outlets.take(among)
+    known = _traits(outcome, stores)
+    spread = np.maximum(known.std(axis=0), _LEAST_SPREAD)
+    telling = np.ptp(known, axis=0) > 1e-9
+    found = []
+    for traits, kind in zip(_traits(outcome, sites), sites.format, strict=True):
+        gaps = abs(known - traits) / spread
+        distance = np.sqrt((gaps**2).mean(axis=1) + _OTHER_FORMAT**2 * (stores.format != kind))
+        found.append(
+            [
+                Match(
+                    int(among[row]),
+                    float(1 / (1 + distance[row])),
+                    [TRAITS[at] for at in np.flatnonzero(telling & (gaps[row] < 0.5))],
+                )
+                for row in np.argsort(distance, kind="stable")[:most]
+            ]
+        )
+    return found
+
+
+def _traits(outcome: Outcome, outlets: Outlets) -> Floats:
+    """Outlets x `TRAITS`, in logs. A zone counts by its people and the pull that reaches them."""
+    market = outcome.market
+    pulls = market.pulls(outlets._replace(size=np.ones(len(outlets.lon))), outcome.assumptions)
+    outlet, people = pulls.outlet(), residents(market)[pulls.zone]
+    drawn = _sums(outlet, people * pulls.pull, outlets)
+
+    def mean(by_zone: Floats) -> Floats:
+        return share_of(_sums(outlet, people * pulls.pull * by_zone[pulls.zone], outlets), drawn)
+
+    rivals = outcome.rival_pull.max(axis=0)
+    return np.column_stack(
+        [
+            np.log1p(people_within(market, outlets, (3,))[0]),
+            np.log1p(_sums(outlet, people, outlets)),
+            mean(market.zones.log_income),
+            mean(np.log1p(rivals / max(float(rivals.mean()), 1e-300))),
+            np.log(outlets.size),
+        ]
+    )
+
+
+def _sums(outlet: Ints, values: Floats, outlets: Outlets) -> Floats:
+    return np.bincount(outlet, values, len(outlets.lon)).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Forecasts of the weekly orders that suppliers should expect."""

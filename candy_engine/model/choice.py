@@ -1,0 +1,112 @@
+"""The Huff model over sparse pairs: each outlet's pull on a zone, and what that pull takes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.jit import Flags, Floats, Ids, Ints, in_chunks, kernel
+from candy_engine.model.trade import Assumptions
+from candy_engine.model.travel import Pairs
+
+SEGMENTS_PER_STORE = 3
+
+
+class Pulls(NamedTuple):
+    """Outlet `j` pulls on `zone[start[j]:start[j + 1]]` with strength `pull`."""
+
+    start: Ints
+    zone: Ids
+    pull: Floats
+
+    def outlet(self) -> Ints:
+        """The outlet of each pair."""
+        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
+
+
+def pulls_of(pairs: Pairs, size: Floats, assumptions: Assumptions, min_km: float) -> Pulls:
+    """pull = size ** alpha / max(km, min_km) ** beta"""
+    out = np.empty(len(pairs.km))
+    shape = (assumptions.alpha, assumptions.beta, float(min_km))
+    in_chunks(len(size), _pull, pairs.start, pairs.km, size, *shape, out)
+    return Pulls(pairs.start, pairs.zone, out)
+
+
+def total_pull(pulls: Pulls, carries: Flags, zones: int) -> Floats:
+    """The outlets' summed pull, as categories x zones."""
+    out = np.zeros((carries.shape[1], zones))
+    _add_pull(*pulls, carries, out)
+    return out
+
+
+def takings(pulls: Pulls, carries: Flags, demand: Floats, whole: Floats) -> Floats:
+    """Each outlet's sum over zones of demand * pull / whole, as outlets x categories."""
+    out = np.zeros(carries.shape)
+    _take(*pulls, carries, demand, whole, out)
+    return out
+
+
+def strongest_segments(pulls: Pulls, demand: Floats) -> Flags:
+    """For each outlet, the up to three rows of `demand` that hold the most within its reach."""
+    nearby = np.zeros((len(pulls.start) - 1, len(demand)))
+    by_zone = np.ascontiguousarray(demand.T)
+    in_chunks(len(nearby), _in_reach, pulls.start, pulls.zone, by_zone, nearby)
+    top = np.argsort(-nearby, axis=1, kind="stable")[:, :SEGMENTS_PER_STORE]
+    chosen = np.zeros(nearby.shape, np.bool_)
+    np.put_along_axis(chosen, top, True, axis=1)
+    return chosen & (nearby > 0)
+
+
+def share_of(part: Floats, whole: Floats) -> Floats:
+    """part / whole, and 0 where whole is 0."""
+    out: Floats = np.divide(part, whole, out=np.zeros(whole.shape), where=whole > 0)
+    return out
+
+
+@kernel
+def _pull(
+    low: int,
+    high: int,
+    start: Ints,
+    km: Floats,
+    size: Floats,
+    alpha: float,
+    beta: float,
+    min_km: float,
+    out: Floats,
+) -> None:
+    for outlet in range(low, high):
+        weight = size[outlet] ** alpha
+        for k in range(start[outlet], start[outlet + 1]):
+            far = max(km[k], min_km)
+            out[k] = weight / (far * far if beta == 2 else far**beta)
+
+
+@kernel
+def _add_pull(start: Ints, zone: Ids, pull: Floats, carries: Flags, out: Floats) -> None:
+    for outlet in range(len(carries)):
+        for category in range(carries.shape[1]):
+            if carries[outlet, category]:
+                for k in range(start[outlet], start[outlet + 1]):
+                    out[category, zone[k]] += pull[k]
+
+
+@kernel
+def _take(
+    start: Ints, zone: Ids, pull: Floats, carries: Flags, demand: Floats, whole: Floats, out: Floats
+) -> None:
+    for outlet in range(len(carries)):
+        for category in range(carries.shape[1]):
+            if carries[outlet, category]:
+                taken = 0.0
+                for k in range(start[outlet], start[outlet + 1]):
+                    if whole[category, zone[k]] > 0:
+                        taken += demand[category, zone[k]] * pull[k] / whole[category, zone[k]]
+                out[outlet, category] = taken
+
+
+@kernel
+def _in_reach(low: int, high: int, start: Ints, zone: Ids, demand: Floats, out: Floats) -> None:
+    for outlet in range(low, high):
+        for k in range(start[outlet], start[outlet + 1]):
+            for segment in range(demand.shape[1]):
+                out[outlet, segment] += demand[zone[k], segment]

@@ -1,0 +1,196 @@
+"""One market in memory: its zones, our chain, the competitors and the centers."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from candy_engine import limits
+from candy_engine.errors import InputError, check_range
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.model.choice import Pulls, pulls_of, strongest_segments
+from candy_engine.model.columns import require, sorted_by_id
+from candy_engine.model.scenario import Store
+from candy_engine.model.supply import Centers
+from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
+from candy_engine.model.travel import Names, Pairs, StraightLines, Travel
+from candy_engine.model.zones import Zones
+
+if TYPE_CHECKING:
+    from candy_engine.model.outcome import Outcome
+
+_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
+
+
+class Outlets(NamedTuple):
+    """Stores as arrays. `undecided` ones take their segments from the demand around them."""
+
+    lon: Floats
+    lat: Floats
+    size: Floats
+    carries: Flags  # outlets x categories
+    undecided: Flags
+    format: Ints
+    center: Ints
+    name: Names
+
+    def take(self, rows: Ints) -> "Outlets":
+        return Outlets._make(column[rows] for column in self)
+
+    @staticmethod
+    def joined(*parts: "Outlets") -> "Outlets":
+        return Outlets._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
+
+class Market:
+    """A market, from Arrow tables with the columns of the warehouse's tables of the same names.
+
+    `zones` is the warehouse's `tracts`. It needs `geoid`, `lon`, `lat`, and one of `demand`,
+    `households` and `pop`. Every other table may be left out.
+    """
+
+    def __init__(
+        self,
+        trade: Trade,
+        zones: pa.Table,
+        *,
+        segments: pa.Table | None = None,
+        stores: pa.Table | None = None,
+        competitors: pa.Table | None = None,
+        centers: pa.Table | None = None,
+        capacity: pa.Table | None = None,
+    ) -> None:
+        self.trade = trade
+        self.zones = Zones(zones, segments, trade)
+        self.travel: Travel = StraightLines(self.zones.lon, self.zones.lat)
+        self.centers = Centers(centers, capacity, trade)
+        for dc, lon, lat in zip(
+            self.centers.named, self.centers.lon, self.centers.lat, strict=True
+        ):
+            self.zones.check_point(f"center {dc!r}", lon, lat)
+        self.stores = _stores(stores)
+        self.chain = self.place(self.stores)
+        self.competitors = self._competitors(competitors)
+
+    def with_trade(self, trade: Trade) -> "Market":
+        """The same zones, outlets and trips under other values."""
+        other = copy(self)
+        other.trade = trade
+        vars(other).pop("disproved_caps", None)
+        return other
+
+    def as_fitted(self) -> "Outcome":
+        """The chain as it stands at the trade's `fitted` values, under every stated cap."""
+        from candy_engine.model.outcome import run_market
+
+        trade = self.trade.with_values(self.trade.values | dict(self.trade.fitted or {}))
+        return run_market(self.with_trade(replace(trade, fitted=None)))
+
+    @cached_property
+    def disproved_caps(self) -> Flags:
+        """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
+        if self.trade.fitted is None or np.isinf(self.centers.capacity).all():
+            return np.zeros(self.centers.capacity.shape, np.bool_)
+        return self.as_fitted().fill < _CLEARLY_SHORT
+
+    def place(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
+        """Check stores against this market, and fill in the defaults that need no demand."""
+        outlets = self._blank(len(stores))
+        for row, store in enumerate(stores):
+            what = f"{kind} {store.name or store.id!r}"
+            self.zones.check_point(what, store.lon, store.lat)
+            outlets.lon[row], outlets.lat[row] = store.lon, store.lat
+            outlets.name[row] = store.name or store.id
+            try:
+                self._fit_out(outlets, row, store)
+                outlets.center[row] = self.centers.index(store.dc) if store.dc else -1
+            except InputError as error:
+                raise InputError(f"{what[0].upper()}{what[1:]}: {error}") from None
+        unnamed = outlets.center < 0
+        outlets.center[unnamed] = self.centers.nearest(outlets.lon[unnamed], outlets.lat[unnamed])
+        return outlets
+
+    def pairs(self, outlets: Outlets, max_km: float) -> Pairs:
+        return self.travel.pairs(outlets.lon, outlets.lat, max_km, outlets.name)
+
+    def pulls(self, outlets: Outlets, assumptions: Assumptions) -> Pulls:
+        pairs = self.pairs(outlets, assumptions.max_km)
+        return pulls_of(pairs, outlets.size, assumptions, self.trade.min_km)
+
+    def decide_segments(self, outlets: Outlets, pulls: Pulls, demand: Floats) -> Outlets:
+        """Give each undecided outlet the specialties with the most demand in its reach."""
+        if not outlets.undecided.any():
+            return outlets
+        first = self.trade.first_specialty
+        carries = outlets.carries.copy()
+        carries[:, first:] |= strongest_segments(pulls, demand[first:]) & outlets.undecided[:, None]
+        return outlets._replace(carries=carries)
+
+    def segments_of(self, outlets: Outlets, row: int) -> list[str]:
+        """The segments that an outlet carries by its own choice, rather than by its format."""
+        trade = self.trade
+        if SEGMENTS not in list(trade.formats.values())[outlets.format[row]].carries:
+            return []
+        carried = outlets.carries[row, trade.first_specialty :]
+        return [segment for segment, has in zip(trade.segments, carried, strict=True) if has]
+
+    def _blank(self, count: int) -> Outlets:
+        return Outlets(
+            lon=np.zeros(count),
+            lat=np.zeros(count),
+            size=np.ones(count),
+            carries=np.zeros((count, len(self.trade.categories)), np.bool_),
+            undecided=np.zeros(count, np.bool_),
+            format=np.zeros(count, np.int64),
+            center=np.zeros(count, np.int64),
+            name=np.full(count, "", object),
+        )
+
+    def _fit_out(self, outlets: Outlets, row: int, store: Store) -> None:
+        trade = self.trade
+        outlets.format[row] = trade.format_index(store.type)
+        name, store_format = list(trade.formats.items())[outlets.format[row]]
+        outlets.size[row] = size = store_format.size if store.size is None else store.size
+        check_range("size", size, *limits.SIZE)
+        for carried in store_format.carries:
+            if carried != SEGMENTS:
+                outlets.carries[row, trade.category_index(carried)] = True
+        for segment in store.segments:
+            outlets.carries[row, trade.segment_index(segment)] = True
+        if SEGMENTS in store_format.carries:
+            outlets.undecided[row] = not store.segments
+        elif store.segments:
+            raise InputError(f"A {name!r} store carries no segments; drop them or change its type.")
+
+    def _competitors(self, table: pa.Table | None) -> Outlets:
+        if table is None or not table.num_rows:
+            return self._blank(0)
+        require(table, "competitors", "lon", "lat")
+        rows = sorted(table.to_pylist(), key=lambda row: (row["lon"], row["lat"], repr(row)))
+        outlets = self._blank(len(rows))
+        for at, row in enumerate(rows):
+            what = f"competitor {row.get('name') or row.get('id') or at!r}"
+            self.zones.check_point(what, row["lon"], row["lat"])
+            size = self.trade.competitor_size if row.get("size") is None else row["size"]
+            check_range(f"The size of {what}", size, *limits.SIZE)
+            outlets.lon[at], outlets.lat[at], outlets.size[at] = row["lon"], row["lat"], size
+            outlets.name[at] = row.get("name") or row.get("id") or ""
+            for carried in row.get("carries") or [self.trade.category]:
+                outlets.carries[at, self.trade.category_index(carried)] = True
+        return outlets
+
+
+def _stores(table: pa.Table | None) -> list[Store]:
+    if table is None or not table.num_rows:
+        return []
+    require(table, "stores", "lon", "lat")
+    table, ids = sorted_by_id(table, "stores", "id")
+    wanted = {field.name for field in fields(Store)} - {"id"}
+    return [
+        Store(id=id_, **{key: row[key] for key in wanted if row.get(key) is not None})
+        for id_, row in zip(ids, table.to_pylist(), strict=True)
+    ]

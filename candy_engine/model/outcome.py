@@ -1,0 +1,248 @@
+"""Run a market under a scenario: who takes which dollars, and what supply lets through."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from candy_engine.errors import InputError, unknown
+from candy_engine.jit import Floats, Ints
+from candy_engine.model.choice import share_of, takings, total_pull
+from candy_engine.model.demand import demand_by_category
+from candy_engine.model.market import Market, Outlets
+from candy_engine.model.scenario import Scenario, Store
+from candy_engine.model.supply import calendar_of, ration, season_of
+from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
+
+
+class Totals(NamedTuple):
+    """Dollars a year: all demand, ours before caps, after caps, and after each week's caps."""
+
+    market: float
+    captured: float
+    revenue: float
+    calendar_revenue: float
+    share: float
+
+
+class Breakdown(NamedTuple):
+    """Where the market's dollars go. The five parts add up to all demand."""
+
+    revenue: float
+    lost_to_caps: float
+    competitors: float
+    outside: float
+    out_of_reach: float
+
+
+class Flows(NamedTuple):
+    """Dollars from zones to our stores; the first three columns are row numbers."""
+
+    zone: Ints
+    store: Ints
+    category: Ints
+    captured: Floats
+    revenue: Floats
+
+
+def run_market(
+    market: Market, assumptions: Assumptions | None = None, scenario: Scenario | None = None
+) -> "Outcome":
+    """Demand, capture and supply for one scenario; the defaults give the market as it stands."""
+    return Outcome(market, assumptions or market.trade.assumptions, scenario or Scenario())
+
+
+class Outcome:
+    """The result of `run_market`. Arrays over zones are categories x zones."""
+
+    def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
+        self.market, self.assumptions, self.scenario = market, assumptions, scenario
+        self.stores, outlets = _open_stores(market, scenario)
+        self.capacity = market.centers.scaled(scenario.capacity_scale, market.disproved_caps)
+        self.demand = demand_by_category(market.zones, market.trade, assumptions)
+
+        self.pulls = market.pulls(outlets, assumptions)
+        self.outlets = market.decide_segments(outlets, self.pulls, self.demand)
+        if self.outlets is not outlets:
+            self._check_stocked()
+        rivals, zones = market.competitors, len(market.zones)
+        self.own_pull = total_pull(self.pulls, self.outlets.carries, zones)
+        self.rival_pull = total_pull(market.pulls(rivals, assumptions), rivals.carries, zones)
+        self.rival_pull *= market.trade.competitor_weight
+        self.whole = self.own_pull + self.rival_pull + assumptions.outside_option
+
+        self.captured = takings(self.pulls, self.outlets.carries, self.demand, self.whole)
+        self.need, self.fill, self.revenue = ration(self.captured, outlets.center, self.capacity)
+
+    def _check_stocked(self) -> None:
+        for store, carries in zip(self.stores, self.outlets.carries, strict=True):
+            if not carries.any():
+                raise InputError(
+                    f"Store {store.name or store.id!r} has no specialty demand within"
+                    f" {self.assumptions.max_km:g} km to take its segments from."
+                    " Name its segments, or move it."
+                )
+
+    @property
+    def added(self) -> list[Store]:
+        """The scenario's new stores, each with its id. They are the last of `stores`."""
+        return self.stores[len(self.stores) - len(self.scenario.add) :]
+
+    def without(self, row: int) -> "Outcome":
+        """The same market without that row of `stores`. The others keep their ids."""
+        gone = self.stores[row]
+        add = [store for store in self.added if store is not gone]
+        closed = [gone.id] if len(add) == len(self.added) else []
+        scenario = replace(self.scenario, add=add, remove=[*self.scenario.remove, *closed])
+        return Outcome(self.market, self.assumptions, scenario)
+
+    def shipped(self, objective: str) -> Floats:
+        """Dollars a year under an objective, as centers x categories."""
+        return calendar_of(self.market.trade, objective).shipped(self.need, self.capacity)
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """The trade's `values`, with the assumptions that were run."""
+        return self.market.trade.values | asdict(self.assumptions)
+
+    @cached_property
+    def totals(self) -> Totals:
+        market, revenue = float(self.demand.sum()), float(self.revenue.sum())
+        calendar = float(self.shipped("calendar_revenue").sum())
+        share = revenue / market if market else 0.0
+        return Totals(market, float(self.captured.sum()), revenue, calendar, share)
+
+    @cached_property
+    def own_share(self) -> Floats:
+        """Our share of each category in each zone, before caps."""
+        return share_of(self.own_pull, self.whole)
+
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        per_pull = share_of(self.demand, self.whole)
+        reached = self.own_pull + self.rival_pull > 0
+        return Breakdown(
+            revenue=self.totals.revenue,
+            lost_to_caps=float((self.need * (1 - self.fill)).sum()),
+            competitors=float((per_pull * self.rival_pull).sum()),
+            outside=float(per_pull[reached].sum()) * self.assumptions.outside_option,
+            out_of_reach=float(self.demand[~reached].sum()),
+        )
+
+    @cached_property
+    def flows(self) -> Flows:
+        outlet = self.pulls.outlet()
+        sells = self.outlets.carries[outlet] & (self.demand.T[self.pulls.zone] > 0)
+        pair, category = np.nonzero(sells)
+        zone, store = self.pulls.zone[pair].astype(np.int64), outlet[pair]
+        share = share_of(self.pulls.pull[pair], self.whole[category, zone])
+        captured = self.demand[category, zone] * share
+        revenue = captured * self.fill[self.outlets.center[store], category]
+        return Flows(zone, store, category, captured, revenue)
+
+    @cached_property
+    def primary_store(self) -> Ints:
+        """Per zone, the row of our store that takes the most dollars from it, or -1."""
+        primary = np.full(len(self.market.zones), -1)
+        stores = max(len(self.stores), 1)
+        trips, trip = np.unique(self.flows.zone * stores + self.flows.store, return_inverse=True)
+        zone, store = np.divmod(trips, stores)
+        id_rank = np.argsort(np.argsort([store.id for store in self.stores], kind="stable"))
+        order = np.lexsort((id_rank[store], -np.bincount(trip, self.flows.captured), zone))
+        first = order[np.unique(zone[order], return_index=True)[1]]
+        primary[zone[first]] = store[first]
+        return primary
+
+    def demand_table(self) -> pa.Table:
+        """`geoid`, `category`, `demand`, wherever there is any."""
+        zone, category = np.nonzero(self.demand.T)
+        return pa.table(
+            {
+                "geoid": _labels(self.market.zones.ids, zone),
+                "category": _labels(self.market.trade.categories, category),
+                "demand": self.demand[category, zone],
+            }
+        )
+
+    def flow_table(self) -> pa.Table:
+        """`geoid`, `store_id`, `category`, `captured`, `revenue`."""
+        return pa.table(
+            {
+                "geoid": _labels(self.market.zones.ids, self.flows.zone),
+                "store_id": _labels([store.id for store in self.stores], self.flows.store),
+                "category": _labels(self.market.trade.categories, self.flows.category),
+                "captured": self.flows.captured,
+                "revenue": self.flows.revenue,
+            }
+        )
+
+    def store_table(self) -> pa.Table:
+        """Each open store with its defaults filled in, and its `captured` and `revenue`."""
+        market, outlets = self.market, self.outlets
+        segments = [market.segments_of(outlets, row) for row in range(len(self.stores))]
+        return pa.table(
+            {
+                "id": pa.array([store.id for store in self.stores], pa.string()),
+                "name": pa.array([store.name or store.id for store in self.stores], pa.string()),
+                "type": _labels(list(market.trade.formats), outlets.format),
+                "lon": outlets.lon,
+                "lat": outlets.lat,
+                "size": outlets.size,
+                "segments": pa.array(segments, pa.list_(pa.string())),
+                "dc": _labels(market.centers.ids, outlets.center),
+                "captured": self.captured.sum(axis=1),
+                "revenue": self.revenue,
+            }
+        )
+
+    def center_table(self) -> pa.Table:
+        """`dc`, `category`, `weekly_need`, `capacity` (null if unlimited), `fill`, `peak_fill`."""
+        center, category = np.indices(self.capacity.shape).reshape(2, -1)
+        capacity, weekly = self.capacity.ravel(), self.need.ravel() / WEEKS_A_YEAR
+        peak = weekly * season_of(self.market.trade).max()
+        return pa.table(
+            {
+                "dc": _labels(self.market.centers.ids, center),
+                "category": _labels(self.market.trade.categories, category),
+                "weekly_need": weekly,
+                "capacity": pa.array(capacity, mask=np.isinf(capacity)),
+                "fill": self.fill.ravel(),
+                "peak_fill": np.where(peak > capacity, share_of(capacity, peak), 1.0),
+            }
+        )
+
+
+def _labels(names: Sequence[str | None], rows: Ints) -> pa.Array:
+    return pa.array([names[row] for row in rows.tolist()], pa.string())
+
+
+def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outlets]:
+    """The stores that stay, in id order, then the added ones."""
+    stores, outlets = market.stores, market.chain
+    if not (scenario.add or scenario.remove):
+        return stores, outlets
+    known = {store.id: row for row, store in enumerate(stores)}
+    for store_id in scenario.remove:
+        if store_id not in known:
+            raise unknown("store", store_id, known)
+    closed = set(scenario.remove)
+    kept = [row for store_id, row in known.items() if store_id not in closed]
+    given = Counter(store.id for store in scenario.add if store.id)
+    for store_id, times in given.items():
+        if times > 1:
+            raise InputError(f"The id {store_id!r} is given to {times} added stores. Add it once.")
+        if store_id in known and store_id not in closed:
+            raise InputError(
+                f"An added store has the id {store_id!r}, which is that of an open store of ours."
+                " Give it another id or none, or close that store."
+            )
+    # A chain may have taken a plan's ids into its own stores file.
+    ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
+    added = [replace(store, id=store.id or next(ids)) for store in scenario.add]
+    outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.place(added))
+    return [stores[row] for row in kept] + added, outlets

@@ -1,0 +1,128 @@
+"""The places where demand lives, as arrays in id order."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.jit import Floats
+from candy_engine.model.columns import amounts, floats, require, sorted_by_id
+from candy_engine.model.trade import Trade
+
+PEOPLE_PER_HOUSEHOLD = 2.5
+INCOME_FLOOR = 10_000.0
+_EDGE_DEGREES = 0.1  # zones are held as points, and their land reaches past them
+
+
+class Zones:
+    """Zones with the parts of the demand formula that no assumption changes."""
+
+    def __init__(self, table: pa.Table, segments: pa.Table | None, trade: Trade) -> None:
+        if table.num_rows == 0:
+            raise InputError("A market needs at least one zone.")
+        require(table, "zones", "lon", "lat")
+        self.table, self.ids = sorted_by_id(table, "zones", "geoid")
+        self.lon, self.lat = floats(self.table, "lon"), floats(self.table, "lat")
+        if len(off := np.flatnonzero(~((abs(self.lon) <= 180) & (abs(self.lat) <= 90)))):
+            _check_on_earth(f"zone {self.ids[off[0]]!r}", self.lon[off[0]], self.lat[off[0]])
+        self._check_swaps()
+        self.box = (self.lon.min(), self.lat.min(), self.lon.max(), self.lat.max())
+
+        self.pop = amounts(self.table, "zones", "pop")
+        self.stated_demand = amounts(self.table, "zones", "demand")
+        households = amounts(self.table, "zones", "households")
+        households = np.where(np.isnan(households), self.pop / PEOPLE_PER_HOUSEHOLD, households)
+        self.unsized = np.isnan(households) & np.isnan(self.stated_demand)
+        if self.unsized.all():
+            raise InputError("The zones need one of the columns demand, households or pop.")
+        self.households = np.nan_to_num(households)
+
+        income = amounts(self.table, "zones", "median_income")
+        child = amounts(self.table, "zones", "child_share", most=1)
+        self.log_income, self.child_excess = _log_income(income), _child_excess(child)
+        self.mostly_floored = bool((income < INCOME_FLOOR).sum() > (income >= INCOME_FLOOR).sum())
+        gaps = [np.isnan(column) for column in (income, child) if not np.isnan(column).all()]
+        modelled = (self.households > 0) & np.isnan(self.stated_demand)
+        self.imputed = modelled & np.any(gaps, axis=0)
+        self.segment_share = self._segment_shares(segments, trade)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {geoid: row for row, geoid in enumerate(self.ids)}
+
+    def row(self, geoid: str) -> int:
+        if geoid not in self.row_of:
+            raise unknown("zone", geoid, self.ids)
+        return self.row_of[geoid]
+
+    def covers(self, lon: Any, lat: Any) -> Any:
+        """Whether a point, or each of an array of them, lies in the market."""
+        (west, south, east, north), edge = self.box, _EDGE_DEGREES
+        return (
+            (west - edge <= lon)
+            & (lon <= east + edge)
+            & (south - edge <= lat)
+            & (lat <= north + edge)
+        )
+
+    def check_point(self, what: str, lon: float, lat: float) -> None:
+        """Refuse a point that is not on Earth, or that only a swap would put in the market."""
+        if self.covers(lon, lat):
+            return
+        if self.covers(lat, lon):
+            raise InputError(
+                f"The longitude and latitude of {what} look swapped: lon {lon:g}, lat {lat:g} is"
+                f" outside the market, and lon {lat:g}, lat {lon:g} is inside it."
+            )
+        _check_on_earth(what, lon, lat)
+
+    def _check_swaps(self) -> None:
+        """One swapped zone would stretch the box so far that no other swap showed."""
+        lon, lat = np.median(self.lon), np.median(self.lat)
+        far = abs(self.lon - lon) + abs(self.lat - lat)
+        if len(rows := np.flatnonzero(far > 10 + 4 * (abs(self.lat - lon) + abs(self.lon - lat)))):
+            raise InputError(
+                f"The longitude and latitude of zone {self.ids[rows[0]]!r} look swapped:"
+                f" lon {self.lon[rows[0]]:g}, lat {self.lat[rows[0]]:g} is far from the rest."
+            )
+
+    def _segment_shares(self, table: pa.Table | None, trade: Trade) -> Floats:
+        shares = np.full((len(trade.segments), len(self)), np.nan)
+        if table is not None and table.num_rows:
+            require(table, "segments", "geoid", "segment")
+            names = table["segment"].to_pylist()
+            index = {name: trade.segment_index(name) - trade.first_specialty for name in set(names)}
+            rows = [self.row(str(geoid)) for geoid in table["geoid"].to_pylist()]
+            shares[[index[name] for name in names], rows] = amounts(table, "segments", "share", 1)
+        return shares
+
+
+def _check_on_earth(what: str, lon: float, lat: float) -> None:
+    if math.isfinite(lat) and abs(lon) <= 90 < abs(lat) <= 180:
+        raise InputError(f"The latitude of {what} is {lat:g}; are longitude and latitude swapped?")
+    check_range(f"The longitude of {what}", float(lon), -180, 180)
+    check_range(f"The latitude of {what}", float(lat), -90, 90)
+
+
+def _log_income(income: Floats) -> Floats:
+    """log(income / regional median); 0 where the column is absent."""
+    known = np.sort(income[~np.isnan(income)])
+    if not len(known):
+        return np.zeros(len(income))
+    median = known[len(known) // 2] or INCOME_FLOOR
+    ratio: Floats = np.maximum(np.nan_to_num(income, nan=median), INCOME_FLOOR) / median
+    return np.log(ratio)
+
+
+def _child_excess(child: Floats) -> Floats:
+    """How far a zone's child share is above the regional mean, relative to that mean."""
+    if np.isnan(child).all():
+        return np.zeros(len(child))
+    mean = float(np.nanmean(child))
+    return (np.nan_to_num(child, nan=mean) - mean) / max(mean, 0.01)

@@ -1,0 +1,147 @@
+"""Sheets as the bytes of a file. CSV and GeoJSON hold the first sheet, and xlsx all of them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from candy_engine.errors import InputError
+from service.core.exports.sheets import Sheet
+from service.core.files import Target
+
+# What a spreadsheet would run on opening a CSV file. A signed number is harmless.
+_FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r\n])")
+_XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
+_XLSX_EXACT = 10**15
+_WIDEST_COLUMN = 60
+
+
+def export(sheets: list[Sheet], target: Target) -> None:
+    target.write(FORMATS[target.path.suffix.lower()](sheets))
+
+
+def cell_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def csv_text(sheet: Sheet) -> str:
+    """Text that would be taken for a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [
+            f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else cell_text(value)
+            for value in row
+        ]
+        for row in (sheet.columns, *sheet.rows)
+    )
+    return text.getvalue()
+
+
+def records(sheet: Sheet) -> list[dict[str, Any]]:
+    """Rows as objects. A column name that repeats gets a number, so that no value is lost."""
+    keys: dict[str, None] = {}
+    for column in sheet.columns:
+        key, repeats = column, 0
+        while key in keys or (repeats and key in sheet.columns):
+            repeats += 1
+            key = f"{column}_{repeats}"
+        keys[key] = None
+    return [dict(zip(keys, row, strict=True)) for row in sheet.rows]
+
+
+def _csv(sheets: list[Sheet]) -> bytes:
+    text = csv_text(sheets[0])
+    # Excel needs the byte order mark to read accents, and some other readers trip on it.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def _geojson(sheets: list[Sheet]) -> bytes:
+    sheet = sheets[0]
+    if sheet.geometry is None and not {"lon", "lat"} <= set(sheet.columns):
+        raise InputError(
+            "GeoJSON needs a geometry column, or lon and lat, and these rows have neither."
+            " Export them as .csv or .xlsx."
+        )
+    features = []
+    for record in records(sheet):
+        if sheet.geometry is None:
+            geometry = _point(record["lon"], record["lat"])
+        else:
+            geometry = _shape(record.pop(list(record)[sheet.geometry]))
+        features.append({"type": "Feature", "geometry": geometry, "properties": record})
+    collection = {"type": "FeatureCollection", "features": features}
+    return json.dumps(collection, ensure_ascii=False, allow_nan=False).encode()
+
+
+def _point(lon: Any, lat: Any) -> dict[str, Any] | None:
+    if lon is None or lat is None:
+        return None
+    if not all(type(degrees) in (int, float) for degrees in (lon, lat)):
+        raise InputError(f"lon and lat should be numbers, not {lon!r:.40} and {lat!r:.40}.")
+    return {"type": "Point", "coordinates": [lon, lat]}
+
+
+def _shape(wkt: str | None) -> Any:
+    import shapely
+
+    shape = shapely.from_wkt(wkt, on_invalid="ignore")
+    if shape is None or shape.is_empty:
+        return None
+    return json.loads(shapely.to_geojson(shapely.orient_polygons(shape)))
+
+
+def _xlsx(sheets: list[Sheet]) -> bytes:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        styles = {
+            "header": book.add_format({"bold": True, "bottom": 1}),
+            "large": book.add_format({"num_format": "#,##0"}),
+            "plain": book.add_format(),
+        }
+        for sheet in sheets:
+            _fill(book.add_worksheet(sheet.name[:31]), sheet, styles)
+    return file.getvalue()
+
+
+def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
+    if len(sheet.rows) > _XLSX_ROWS or len(sheet.columns) > _XLSX_COLUMNS:
+        raise InputError("These are more rows or columns than xlsx holds. Export them as .csv.")
+    for row, values in enumerate((sheet.columns, *sheet.rows)):
+        style = styles["plain" if row else "header"]
+        for column, value in enumerate(values):
+            if isinstance(value, bool):
+                page.write_boolean(row, column, value)
+            elif isinstance(value, float):
+                page.write_number(
+                    row, column, value, styles["large"] if abs(value) >= 1e3 else None
+                )
+            elif isinstance(value, int) and abs(value) < _XLSX_EXACT:
+                page.write_number(row, column, value)
+            elif len(text := cell_text(value)) > _XLSX_CHARACTERS:
+                raise InputError(
+                    f"A value of {sheet.columns[column][:80]!r} is longer than an xlsx cell holds"
+                    f" ({_XLSX_CHARACTERS:,} characters). Export it as .csv or .geojson."
+                )
+            elif text.startswith("<r>"):  # XlsxWriter would take this for its own markup
+                page.write_rich_string(row, column, text[0], style, text[1:], style)
+            elif text:
+                page.write_string(row, column, text, style)
+    for column, name in enumerate(sheet.columns):
+        shown = (row[column] for row in sheet.rows[:200])
+        widths = (11 if isinstance(one, float) else len(cell_text(one)) for one in shown)
+        page.set_column(column, column, min(max(len(name) + 2, *widths, 6), _WIDEST_COLUMN) + 2)
+    page.freeze_panes(1, 0)
+    page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)
+
+
+FORMATS: dict[str, Callable[[list[Sheet]], bytes]] = {
+    ".csv": _csv,
+    ".xlsx": _xlsx,
+    ".geojson": _geojson,
+}

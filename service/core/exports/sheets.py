@@ -1,0 +1,58 @@
+"""A result as flat tables. They follow from its type, so a new operation needs nothing here."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
+
+from service.core.results import Result
+
+_NOTES = {"caveats": "caveat", "checks": "check", "sources": "source"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    columns: list[str]
+    rows: list[list[Any]]
+    """Values as JSON has them."""
+    geometry: int | None = None
+    """The column that holds shapes as WKT."""
+
+
+def sheets_of(result: Result, prefix: str = "") -> list[Sheet]:
+    """A sheet for each list of records, the main one first, then the other figures and notes."""
+    data, sheets = result.for_people(), []
+    notes = [[kind, *note.values()] for key, kind in _NOTES.items() for note in data.pop(key)]
+    for name, field in type(result).model_fields.items():
+        if name in data and (record := _record_type(field.annotation)):
+            sheets.append(sheet_of(prefix + name, data.pop(name), list(record.model_fields)))
+    summary = [list(pair) for pair in _flat(data)]
+    return [
+        *sheets,
+        Sheet(f"{prefix}summary", ["name", "value"], summary),
+        Sheet(f"{prefix}notes", ["kind", "code", "message"], notes),
+    ]
+
+
+def sheet_of(name: str, records: list[dict[str, Any]], columns_if_empty: list[str]) -> Sheet:
+    flat = [dict(_flat(record)) for record in records]
+    columns = list(dict.fromkeys(key for record in flat for key in record)) or columns_if_empty
+    return Sheet(name, columns, [[record.get(key) for key in columns] for record in flat])
+
+
+def _record_type(annotation: Any) -> type[BaseModel] | None:
+    item = get_args(annotation)[0] if get_origin(annotation) is list else None
+    return item if isinstance(item, type) and issubclass(item, BaseModel) else None
+
+
+def _flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """`{"a": {"b": 1}}` as `a.b`, and a list of names as `a+b`, the way market files hold one."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and all(isinstance(one, str) for one in value):
+            yield prefix + key, "+".join(value)
+        else:
+            yield prefix + key, value

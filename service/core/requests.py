@@ -1,0 +1,167 @@
+"""The arguments that operations share."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.scenario import CapacityScale, Scenario
+from candy_engine.model.trade import RANGES
+from service.core.formatting import parse_money
+from service.core.saved_fit.site_terms import store_of
+from warehouse.build.published import Build
+from warehouse.market.checked import Checked
+from warehouse.market.home import MarketFolder
+from warehouse.market.scenarios import SavedScenario, find_scenario
+
+
+def _money(value: object) -> object:
+    return parse_money(value) if isinstance(value, str) else value
+
+
+def _names(value: object) -> object:
+    return value.replace("+", " ").replace(",", " ").split() if isinstance(value, str) else value
+
+
+_CHANGES = (*RANGES, "add", "remove", "capacity_scale")
+
+Text = Annotated[str, Field(max_length=500)]
+Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
+
+
+class Request(Checked):
+    market: Text | None = None
+    """The market's name. By default `CANDY_MARKET`, or else atlanta."""
+
+
+class NewStore(Checked):
+    """A store to open."""
+
+    id: Text | None = None
+    """What results call it. Give a candidate's own id, and it is known to be open."""
+    type: Text | None = None
+    """One of the market's store formats; by default the first."""
+    lon: float
+    lat: float
+    size: float | None = Field(None, gt=0)
+    """Relative size, where 1 is a usual store. By default its format's."""
+    segments: Annotated[list[Text], BeforeValidator(_names)] = Field([], max_length=100)
+    """What a specialty store carries. By default the three with the most demand in reach."""
+    name: Text | None = None
+    dc: Text | None = None
+    """The center that supplies it; by default the nearest."""
+    cost: Dollars | None = None
+    """What opening it costs; by default its format's cost."""
+    rent: Dollars | None = None
+    """Dollars a year, on top of its format's running cost; by default its format's rent."""
+    address: Text | None = None
+    """Only shown; `lon` and `lat` place it."""
+    floor_area: float | None = Field(None, gt=0)
+    """Square feet. Without `size`, it gives the size through the market's `reference_size`."""
+
+
+class CapacityChange(Checked):
+    """A factor on a center's weekly capacity."""
+
+    dc: Text
+    category: Text = "*"
+    """One category, `specialty:*` or `*`."""
+    factor: float = Field(ge=0)
+
+
+def _assumption(name: str) -> Any:
+    known = RANGES[name]
+    usual = f"Usually {known.usual[0]:g} to {known.usual[1]:g}; by default the market's."
+    low, high = known.allowed
+    return Field(None, ge=low, le=high, description=f"{known.meaning} {usual}")
+
+
+class ScenarioRequest(Request):
+    """A market under the nine assumptions and a scenario."""
+
+    scenario: Text | None = None
+    """A saved scenario to start from. The other arguments apply on top of it."""
+    base_spend: float | None = _assumption("base_spend")
+    income_elasticity: float | None = _assumption("income_elasticity")
+    child_boost: float | None = _assumption("child_boost")
+    critical_mass: float | None = _assumption("critical_mass")
+    specialty_affinity: float | None = _assumption("specialty_affinity")
+    beta: float | None = _assumption("beta")
+    alpha: float | None = _assumption("alpha")
+    max_km: float | None = _assumption("max_km")
+    outside_option: float | None = _assumption("outside_option")
+    add: list[NewStore] = Field([], max_length=limits.SCENARIO_STORES)
+    """Stores to open. Those with no id get new-0, new-1, ..."""
+    remove: list[Text] = Field([], max_length=limits.CANDIDATES)
+    """Ids of existing stores to close."""
+    capacity_scale: list[CapacityChange] = Field([], max_length=limits.SCENARIO_STORES)
+    """Changes to the centers' capacity. Factors multiply."""
+
+    def assumptions(self) -> dict[str, float]:
+        """Those that are given."""
+        return self.model_dump(include=set(RANGES), exclude_none=True)
+
+    def changes(self) -> dict[str, Any]:
+        """What a saved scenario keeps of this request."""
+        return self.model_dump(include=set(_CHANGES), exclude_defaults=True)
+
+    def resolved(self, folder: MarketFolder) -> Self:
+        """The same request, with its saved scenario written out."""
+        if self.scenario is None:
+            return self
+        saved = self.stored(find_scenario(folder, self.scenario))
+        # A plan's `add` repeats its scenario's stores, which must not open twice.
+        further, add = list(self.add), []
+        for store in saved.add:
+            again = next((s for s in further if s == store or (s.id and s.id == store.id)), None)
+            if again:
+                further.remove(again)
+            add.append(again or store)
+        merged = {
+            "scenario": None,
+            "add": [*add, *further],
+            "remove": list(dict.fromkeys([*saved.remove, *self.remove])),
+            "capacity_scale": [*saved.capacity_scale, *self.capacity_scale],
+        }
+        return self.model_copy(update=saved.assumptions() | self.assumptions() | merged)
+
+    @staticmethod
+    def stored(saved: SavedScenario) -> "ScenarioRequest":
+        try:
+            if saved.damage:
+                raise InputError(saved.damage)
+            if stray := [key for key in ("market", "scenario") if key in saved.arguments]:
+                raise InputError(f"Its arguments cannot hold {stray[0]}.")
+            return ScenarioRequest.parse(saved.arguments)
+        except InputError as error:
+            raise InputError(f"The scenario in {saved.file} cannot be read. {error}") from None
+
+    @staticmethod
+    def check_fits(saved: SavedScenario, build: Build) -> Outcome:
+        """Run a saved scenario alone. The market may have changed since it was saved."""
+        request = ScenarioRequest.stored(saved)
+        try:
+            return request.outcome(build)
+        except InputError as error:
+            raise InputError(
+                f"The saved scenario {saved.name!r} no longer fits this market. {error}"
+                f" Edit {saved.file}, or save it again."
+            ) from None
+
+    def outcome(self, build: Build) -> Outcome:
+        if self.scenario is not None:
+            try:
+                return self.resolved(build.folder).outcome(build)
+            except InputError:
+                self.check_fits(find_scenario(build.folder, self.scenario), build)
+                raise
+        given = self.assumptions()
+        scenario = Scenario(
+            add=[store_of(store.model_dump(), build, given) for store in self.add],
+            remove=self.remove,
+            capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
+        )
+        return run_market(build.market, replace(build.market.trade.assumptions, **given), scenario)

@@ -1,0 +1,71 @@
+"""What a result says about the market's saved fit."""
+
+from collections.abc import Iterator
+
+from candy_engine.model.outcome import Outcome
+from service.core.results import Note
+from service.core.saved_fit import record as fits
+from service.core.saved_fit.standing import standing_of
+from warehouse.build.published import Build
+from warehouse.market.settings import SavedFit
+
+REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
+CANNOT_RANK = Note(
+    code="cannot_rank",
+    message="Our stores' sales show no effect of where a store stands, so the fit cannot rank"
+    " sites or choose among them. Check that the sales are each store's own, and not a target or"
+    " an average. To rank on an assumption of your own, give beta and max_km.",
+)
+
+
+def verdict_of(fit: SavedFit) -> str:
+    lead = "beats the chain average" if fit.beats_average else "does not beat the chain average"
+    if fit.narrow_lead:
+        lead += ", but so narrowly that it may be luck"
+    return (
+        f"The model {lead}: predicting each of {fit.stores:,} stores from the others, its median"
+        f" error is {fit.median_error:.1%} against {fit.baseline_median_error:.1%}."
+    )
+
+
+def verdict_today(build: Build, fit: SavedFit) -> str:
+    if fit.beats_average and not standing_of(build).beats_average:
+        return "The fit was made on other data, and on today's it does not beat the chain average."
+    return verdict_of(fit)
+
+
+def fit_sources(build: Build) -> Iterator[Note]:
+    if saved := build.settings.calibration:
+        message = f"Fitted to our stores' sales. {verdict_today(build, saved)}"
+        yield Note(code="calibration", message=message)
+
+
+def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
+    if not (saved := build.settings.calibration):
+        return
+    if standing_of(build).unit == "index":
+        message = (
+            "The saved fit predicts our stores little or no better than the chain average does,"
+            " so its figures are not dollars to expect."
+        )
+        yield Note(code="weak_fit", message=message)
+    if parts := fits.changed_data(build):
+        message = f"Changed since the saved fit: {', '.join(parts)}. Fit again with {REFIT}."
+        yield Note(code="stale_fit", message=message)
+    if names := fits.changed_values(build, outcome):
+        values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
+        message = f"The saved fit's measured error does not hold for {', '.join(values)}."
+        yield Note(code="fit_overridden", message=message)
+    yield from caps_caveats(outcome)
+
+
+def caps_caveats(outcome: Outcome) -> Iterator[Note]:
+    market = outcome.market
+    of_centers = zip(market.centers.ids, market.disproved_caps, strict=True)
+    if centers := [str(dc) for dc, lanes in of_centers if lanes.any()]:
+        named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
+        message = (
+            f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
+            " ignored. Correct centers.csv to have them applied."
+        )
+        yield Note(code="caps_ignored", message=message)

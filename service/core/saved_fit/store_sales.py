@@ -1,0 +1,103 @@
+"""Which stores' sales cover a full year, and so can be learned from."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+
+from candy_engine.errors import InputError, unknown
+from candy_engine.fitting.calibration import FEWEST_STORES
+from candy_engine.model.outcome import Outcome
+from service.core.saved_fit import record as fits
+from warehouse.build.published import Build
+
+ASKED = "as you asked"
+NO_SALES = "no sales given"
+YOUNG = "open under a year"
+SEEMS_YOUNG = "sales that look like part of a first year; sales_until settles it"
+NO_DEMAND = "outside the market, or no demand in reach"
+_AFTER_THE_FIRST_DAY = timedelta(days=364)
+_OLDEST_SALES = timedelta(days=6 * 365)
+_LEAST_SPREAD = 0.1  # of log sales
+_MAD_TO_SD = 1.4826
+
+
+def known_sales(build: Build) -> dict[str, float]:
+    """By id, the sales that cover a full year, for the period that the saved fit was told."""
+    saved, until = build.settings.calibration, None
+    if saved and saved.options and "sales" not in fits.changed_data(build):
+        until = saved.options.get("sales_until")
+    unusable = _unusable(build, date.fromisoformat(str(until)) if until else None)
+    stores = build.tables["stores"].to_pylist()
+    return {row["id"]: row["sales"] for row in stores if row["id"] not in unusable}
+
+
+def usable_sales(
+    build: Build, outcome: Outcome, until: date | None, leave_out: Collection[str]
+) -> tuple[dict[str, float], dict[str, str]]:
+    """By id, the sales to fit to, and why each other open store is left out."""
+    closed = set(outcome.scenario.remove)
+    stores = [row for row in build.tables["stores"].to_pylist() if row["id"] not in closed]
+    left_out = {id_: why for id_, why in _unusable(build, until).items() if id_ not in closed}
+    known = [row["id"] for row in stores]
+    if strange := sorted(set(leave_out).difference(known)):
+        raise unknown("store", strange[0], known)
+    left_out |= dict.fromkeys(sorted(leave_out), ASKED)
+    sales = {row["id"]: row["sales"] for row in stores if row["id"] not in left_out}
+    if len(sales) < FEWEST_STORES:
+        causes = "".join(f"; {why}: {n:,}" for why, n in Counter(left_out.values()).items())
+        raise InputError(
+            f"Calibration needs a full year's sales of at least {FEWEST_STORES} stores, and"
+            f" {build.folder.name} has {len(sales)}{causes}. Give stores.csv a `sales` column in"
+            " dollars a year, or load a file that has one with `candy import stores FILE`."
+        )
+    return sales, left_out
+
+
+def _unusable(build: Build, until: date | None) -> dict[str, str]:
+    """The reason for each store. Sales end on `until`, or else where the stores' file says."""
+    stores, today, found = build.tables["stores"].to_pylist(), date.today(), {}
+    for store in stores:
+        months, end = store["months"], until or min(store["sales_until"] or today, today)
+        if (months is not None and months < 12) or _opened_within(store, end):
+            found[store["id"]] = YOUNG
+        elif not store["sales"]:
+            found[store["id"]] = NO_SALES
+    undated = [s for s in stores if s["sales"] and not (until or s["sales_until"] or s["months"])]
+    if end := _likely_end(build, undated):
+        young = (store["id"] for store in undated if _opened_within(store, end))
+        found = dict.fromkeys(young, SEEMS_YOUNG) | found
+    return dict(sorted(found.items()))
+
+
+def _opened_within(store: dict[str, Any], end: date) -> bool:
+    return bool(store["opened"]) and end - store["opened"] < _AFTER_THE_FIRST_DAY
+
+
+def _likely_end(build: Build, stores: list[dict[str, Any]]) -> date | None:
+    """When sales of no stated period ended, if the newest stores' fall short as a part year would.
+
+    They end no earlier than the last opening. Each week of the year after it is tried against the
+    stores all being a year old, and has to beat that by Akaike's criterion.
+    """
+    today = date.today()
+    last = max((s["opened"] for s in stores if s["opened"] and s["opened"] <= today), default=None)
+    if last is None or today - last > _OLDEST_SALES:
+        return None
+    size = dict(zip((s.id for s in build.market.stores), build.market.chain.size, strict=True))
+    level = np.log([store["sales"] / size[store["id"]] for store in stores])
+    recent = np.array([_opened_within(store, last) for store in stores])
+    if (~recent).sum() < FEWEST_STORES:
+        return None
+    level -= np.median(level[~recent])
+    spread = max(_MAD_TO_SD * np.median(abs(level[~recent])), _LEAST_SPREAD)
+    older = np.array([(last - s["opened"]).days for s, r in zip(stores, recent, strict=True) if r])
+    later = np.arange(0, min((today - last).days, 364) + 1, 7)
+    traded = np.clip(later[:, None] + older + 1, 1, 365) / 365
+    squares = ((level[recent] - np.log(traded)) ** 2).sum(axis=1)
+    if (level[recent] ** 2).sum() - squares.min() <= 2 * spread**2:
+        return None
+    end: date = last + timedelta(days=int(later[squares.argmin()]))
+    return end

@@ -1,0 +1,234 @@
+"""`calibrate` and `apply_calibration`"""
+
+import math
+from dataclasses import replace
+from datetime import date
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.fitting import accuracy
+from candy_engine.fitting import calibration as fitting
+from candy_engine.fitting.fit import PARAMETERS
+from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.trade import RANGES
+from service.core.builds import change_market
+from service.core.notes import notes
+from service.core.operation import Context, Effect, operation
+from service.core.requests import ScenarioRequest, Text
+from service.core.saved_fit import record as fits
+from service.core.saved_fit.notes import CANNOT_RANK, REFIT, caps_caveats, verdict_of
+from service.core.saved_fit.standing import is_flat
+from service.core.saved_fit.store_sales import NO_DEMAND, usable_sales
+from service.features.fitting.notes import HELD_BECAUSE, caveats_of, described, not_reproduced
+from service.features.fitting.results import (
+    Baselines,
+    Calibration,
+    FittedStore,
+    LeftOut,
+    Parameter,
+    SavedCalibration,
+)
+from warehouse.build.published import Build
+from warehouse.market.edits import edited_settings, latest
+from warehouse.market.history import Change
+from warehouse.market.home import SETTINGS_FILE
+from warehouse.market.inputs import Inputs, read_inputs
+from warehouse.market.lock import build_lock
+from warehouse.market.settings import SavedFit
+from warehouse.progress import progress
+
+_ATTEMPTS = 3
+
+Fitted = Literal["base_spend", "beta", "alpha", "max_km", "outside_option", "competitor_weight"]
+
+
+class CalibrationRequest(ScenarioRequest):
+    """An assumption that is given is held at that value."""
+
+    hold: list[Fitted] = Field([], max_length=100)
+    """Parameters to keep at the market's values."""
+    leave_out: list[Text] = Field([], max_length=limits.CANDIDATES)
+    """Ids of stores whose sales say little of the others', such as one in an airport. They stay
+    open and compete."""
+    sales_until: date | None = None
+    """The last day of the year that the sales cover; by default what the stores' file says. A
+    store that opened within that year is left out."""
+    saved: bool = False
+    """Make the market's saved fit again, with the options that it records. Any others that are
+    given replace those."""
+
+    def options(self) -> dict[str, Any]:
+        """What decides the fit, besides the market."""
+        return self.model_dump(
+            mode="json", exclude={"market", "scenario", "saved"}, exclude_defaults=True
+        )
+
+    def as_recorded(self, build: Build) -> Self:
+        if not (fit := build.settings.calibration):
+            raise InputError(f"{build.folder.name} has no saved fit. Make one with {REFIT}.")
+        try:
+            recorded = self.parse(fit.options or {})
+        except InputError as error:
+            raise InputError(f"market.toml: [calibration.options]: {error}") from None
+        ours = {store.id for store in build.market.stores}  # some may have gone since
+        still = {k: [i for i in getattr(recorded, k) if i in ours] for k in ("leave_out", "remove")}
+        return self.parse(recorded.options() | still | self.options())
+
+
+@operation(Effect.SLOW)
+def calibrate(request: CalibrationRequest, context: Context) -> Calibration:
+    """Fit the model to our stores' sales, and measure how well it predicts a store it never saw.
+
+    It changes nothing: `apply_calibration` saves the fit. An assumption that is given is held.
+    """
+    return _calibrated(request, context.build(request))[0]
+
+
+@operation(Effect.SLOW | Effect.WRITES)
+def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCalibration:
+    """Fit as `calibrate` does, and save the fit in the market's settings for every later call."""
+    # A fit is too slow to hold the market's lock, so it is made again if the market has moved on.
+    for _ in range(_ATTEMPTS):
+        build = context.build(request)
+        result, saved = _calibrated(request, build)
+        with build_lock(build.folder):
+            inputs = read_inputs(folder := latest(build.folder))
+            if inputs.fingerprint == build.fingerprint:
+                after = change_market(folder, _saving(result, saved, inputs))
+                now = {"build": after.id, "saved": True}
+                return SavedCalibration(**dict(result) | now, market=after.folder.name)
+    raise InputError("The market keeps changing while it is fitted. Nothing was saved; try again.")
+
+
+def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
+    values: dict[str, object] = {
+        f"trade.{'assumptions.' * (name in RANGES)}{name}": value
+        for name, value in saved.values.items()
+        if value != inputs.settings.to_trade().values[name]
+    }
+    spend_fitted = any(one.name == "base_spend" and one.fitted for one in result.parameters)
+    if spend_fitted and "spend" in (examples := inputs.settings.examples):
+        values["examples"] = [word for word in examples if word != "spend"]
+    values["calibration"] = saved.model_dump(exclude_none=True)
+    edited = edited_settings(inputs.files[SETTINGS_FILE], values)
+    return Change({SETTINGS_FILE: edited}, f"Saved a fit to the sales of {saved.stores:,} stores")
+
+
+def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
+    """The result, and what there is to save of it."""
+    again, former = request.saved, build.settings.calibration
+    request = request.resolved(build.folder)
+    request = request.as_recorded(build) if again else request
+    asked = request.outcome(build)
+    held = {*request.hold, *request.assumptions()}
+    # A saved fit has seen every store, so starting from it would flatter the held-out error.
+    start = fits.values_before_fit(build, asked.values) | {n: asked.values[n] for n in held}
+    if "base_spend" in held:
+        start["demand_scale"] = asked.values["demand_scale"]
+    if again and former:  # the market's values may have been changed by hand since
+        start |= former.before | request.assumptions()
+    sales, left_out = usable_sales(build, asked, request.sales_until, request.leave_out)
+    with progress("Fitting without each store", 1) as advance:
+        found = fitting.calibrate(
+            _with(asked, start, fitted=False), sales, held & set(PARAMETERS), advance
+        )
+    left_out |= dict.fromkeys(found.out_of_reach, NO_DEMAND)
+
+    error = accuracy.median_error(found.held_out, found.actual)
+    baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
+    low, high = accuracy.likely_range(found.held_out, found.actual)
+    fitted = _with(asked, found.values, fitted=True)
+    names = {store.id: store.name or store.id for store in asked.stores}
+    omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
+    said = notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True)
+    said["caveats"] += caps_caveats(fitted)
+    record = SavedFit(
+        stores=len(found.rows),
+        median_error=error,
+        baseline_median_error=baselines[0],
+        narrow_lead=any(note.code == "narrow_lead" for note in said["caveats"]),
+        range_low=low,
+        range_high=high,
+        values=found.values,
+        before=start,
+        data=fits.data_digests(build),
+        options=request.options(),
+    )
+    if is_flat(record, found.predicted):
+        said["caveats"].append(CANNOT_RANK)
+    is_saved = former is not None and _same(former, record)
+    if again and former and not is_saved:
+        said["caveats"].append(not_reproduced(former, fits.changed_data(build)))
+    result = Calibration(
+        **said,
+        verdict=verdict_of(record),
+        beats_average=record.beats_average,
+        median_error=error,
+        baseline_median_error=baselines[0],
+        baselines=Baselines(**dict(zip(Baselines.model_fields, baselines, strict=True))),
+        in_sample_median_error=accuracy.median_error(found.predicted, found.actual),
+        range_low=low,
+        range_high=high,
+        params=found.values,
+        stores=_stores(found, asked),
+        parameters=_parameters(found, start),
+        left_out=omitted,
+        saved=is_saved,
+        options=request.options(),
+        replaces=described(former) if former and not is_saved else None,
+    )
+    return result, record
+
+
+def _same(one: SavedFit, other: SavedFit) -> bool:
+    """Within what two machines' arithmetic differs by."""
+    pairs = [(one.values.get(name, math.nan), value) for name, value in other.values.items()]
+    pairs.append((one.median_error, other.median_error))
+    close = all(math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in pairs)
+    return close and one.stores == other.stores
+
+
+def _with(outcome: Outcome, values: dict[str, float], *, fitted: bool) -> Outcome:
+    trade = replace(outcome.market.trade.with_values(values), fitted=values if fitted else None)
+    return run_market(outcome.market.with_trade(trade), scenario=outcome.scenario)
+
+
+def _stores(found: fitting.Calibration, outcome: Outcome) -> list[FittedStore]:
+    stores, usual = [outcome.stores[row] for row in found.rows], found.predicted.mean()
+    return [
+        FittedStore(
+            id=store.id,
+            name=store.name or store.id,
+            lon=store.lon,
+            lat=store.lat,
+            actual=found.actual[at],
+            predicted=found.held_out[at],
+            error=found.held_out[at] / found.actual[at] - 1,
+            fitted=found.predicted[at],
+            index=100 * found.predicted[at] / usual,
+        )
+        for at, store in enumerate(stores)
+    ]
+
+
+def _parameters(found: fitting.Calibration, start: dict[str, float]) -> list[Parameter]:
+    rows = []
+    for name in PARAMETERS:
+        reason = found.fit.held.get(name)
+        low, high = found.fit.spans.get(name, (None, None))
+        for shown in found.spend_names if name == "base_spend" else [name]:
+            rows.append(
+                Parameter(
+                    name=shown,
+                    value=found.values[shown],
+                    before=start[shown],
+                    fitted=reason is None,
+                    held_because=HELD_BECAUSE[reason] if reason else None,
+                    low=low,
+                    high=high,
+                )
+            )
+    return rows

@@ -1,0 +1,88 @@
+"""What `calibrate` returns."""
+
+from typing import Any
+
+from service.core.results import Part, Result
+
+
+class FittedStore(Part):
+    id: str
+    name: str
+    lon: float
+    lat: float
+    actual: float
+    predicted: float
+    """By a fit that never saw this store's sales."""
+    error: float
+    """predicted / actual - 1"""
+    fitted: float
+    """By the fit to all the stores."""
+    index: float
+    """`fitted`, where the average store is 100."""
+
+
+class Parameter(Part):
+    name: str
+    value: float
+    before: float
+    """Its value before any fit."""
+    fitted: bool
+    held_because: str | None
+    low: float | None
+    """An approximate 80% range of the value, at the chosen reach."""
+    high: float | None
+
+
+class LeftOut(Part):
+    """A store that competes, but whose sales were not used."""
+
+    id: str
+    name: str
+    reason: str
+
+
+class Baselines(Part):
+    """The leave-one-out median error of simple rules."""
+
+    chain_average: float
+    chain_median: float
+    population_regression: float
+    """Log sales on log population within the best of 1, 3, 5 and 10 miles."""
+
+
+class Calibration(Result):
+    verdict: str
+    beats_average: bool
+    """If not, take predictions as an index, and not as dollars."""
+    median_error: float
+    """The median of |predicted / actual - 1|, each store predicted by a fit to the others."""
+    baseline_median_error: float
+    """The same for the chain average."""
+    baselines: Baselines
+    in_sample_median_error: float
+    range_low: float
+    """A new store sells from `range_low` to `range_high` times its prediction, 80% of the time."""
+    range_high: float
+    params: dict[str, float]
+    """The nine assumptions, `competitor_weight` and `demand_scale`, fitted or held."""
+    stores: list[FittedStore]
+    parameters: list[Parameter]
+    """What was fitted, what was held, and why."""
+    left_out: list[LeftOut]
+    saved: bool
+    """Whether this is the market's saved fit."""
+    options: dict[str, Any]
+    """The arguments that would make this fit again."""
+    replaces: str | None
+    """The other saved fit that saving this one replaces, in words; null if there is none."""
+
+    def furthest_off(self, count: int) -> list[FittedStore]:
+        """Half is as far off as double."""
+        return sorted(self.stores, key=lambda s: min(1 + s.error, 1 / max(1 + s.error, 1e-9)))[
+            :count
+        ]
+
+
+class SavedCalibration(Calibration):
+    market: str
+    """The market whose market.toml now holds the fit."""

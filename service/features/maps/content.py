@@ -1,0 +1,208 @@
+"""Everything that an exported map shows, as plain data for its script."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.trade import RANGES
+from candy_engine.model.travel import haversine_km
+from service.core.formatting import INDEX_MEANS, dollars, index_points, pays_back, short_dollars
+from service.core.notes import Notes, listed, notes
+from service.features.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
+from service.features.maps.layers import layers_of
+from service.features.maps.render import MapRequest
+from service.features.planning.results import Pick, SitePlan
+from warehouse.build.published import Build
+
+# A point with a name, and `rows` of a label and a text for its tooltip.
+Marker = dict[str, Any]
+
+
+def map_content(
+    build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None
+) -> dict[str, Any]:
+    market = build.market
+    layers = layers_of(build, outcome, request.segment)
+    values = layers.model_dump(exclude={"build", "segment", "stores", "standing"})
+    if not layers.segment:
+        del values["specialty"]
+    layer = request.layer or ("specialty" if request.segment else "demand")
+    if layer not in values:
+        raise InputError(
+            f"The market {build.folder.name!r} has no segments, and so no specialty layer."
+            " List them under [trade.segments] in market.toml."
+        )
+    stores, told = _stores(build, outcome, plan), notes(build, outcome)
+    caveats = plan.caveats if plan else told["caveats"]
+    return shared_content(build, told) | {
+        "subtitle": _subtitle(outcome, plan),
+        "figures": list(_figures(outcome, plan)),
+        "layer": layer,
+        "values": values,
+        "segment": layers.segment,
+        "segments": [
+            {
+                "id": segment,
+                "label": label,
+                "values": outcome.demand[market.trade.segment_index(segment)].round(2).tolist(),
+            }
+            for segment, label in build.settings.trade.segments.items()
+        ],
+        "zones": json.loads(zones_geojson(build)),
+        "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
+        "land_km2": land_km2(build),
+        "bounds": zone_bounds(build),
+        "numbered": {"heading": "Planned stores", "label": "Planned store"},
+        "stores": [
+            store | {"standing": place}
+            for store, place in zip(stores, layers.standing, strict=True)
+        ],
+        "closed": [
+            marker(store.name or store.id, store.lon, store.lat)
+            for store in market.stores
+            if store.id in outcome.scenario.remove
+        ],
+        "centers": list(_centers(build, outcome)),
+        "notes": [*_of_plan(plan), *_changes(outcome), *(note.message for note in caveats)],
+    }
+
+
+def shared_content(build: Build, told: Notes) -> dict[str, Any]:
+    """What a map has whether it shows zones or cells."""
+    found = landmarks(build)
+    return {
+        "title": build.settings.title or build.folder.name,
+        "sites": [],
+        "hidden": [],
+        "counties": found["counties"],
+        "places": found["places"],
+        "competitors": [
+            marker(one["name"] or "Unnamed", one["lon"], one["lat"]) for one in found["competitors"]
+        ],
+        "sources": [note.message for note in told["sources"]],
+        # The first sentence of each credit, for the corner that every screenshot has.
+        "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
+        "made": f"Made with Candy Engine on {date.today()}, from build {build.id}.",
+    }
+
+
+def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
+    shown = [[label, text] for label, text in (rows or {}).items() if text]
+    return {"name": name, "lon": lon, "lat": lat, "rows": shown}
+
+
+def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marker]:
+    """In the outcome's order. A plan's picks are numbered first, as `candy plan` lists them."""
+    zones, labels = build.market.zones, build.settings.trade.segments
+    added, picks = len(outcome.scenario.add), plan.picks if plan else []
+    first_added, first_pick = len(outcome.stores) - added, len(outcome.stores) - len(picks)
+    centers = {row["id"]: row["name"] for row in build.tables["centers"].to_pylist()}
+    in_dollars = not plan or plan.unit == "dollars"
+    markers = []
+    for at, row in enumerate(outcome.store_table().to_pylist()):
+        pick = picks[at - first_pick] if at >= first_pick else None
+        lost = row["captured"] - row["revenue"]
+        facts = {
+            "Format": row["type"],
+            "Carries": ", ".join(labels[segment] for segment in row["segments"]),
+            "Supplied by": centers.get(row["dc"]),
+            "Revenue a year": dollars(row["revenue"]) if in_dollars else None,
+            "Lost to supply caps": dollars(lost) if in_dollars and lost >= 1 else None,
+            "Cost to open": dollars(pick.cost) if pick else None,
+            "Adds a year": dollars(pick.marginal_gain) if pick and in_dollars else None,
+        }
+        shown = marker(row["name"], row["lon"], row["lat"], facts)
+        if at >= first_added:
+            zone = int(haversine_km(zones.lon, zones.lat, row["lon"], row["lat"]).argmin())
+            place = zones.table["place"][zone].as_py() or f"Zone {zones.ids[zone]}"
+            shown |= {
+                "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
+                "number": 1 + len(picks) + at - first_added,
+                "detail": row["type"],
+                "figure": short_dollars(row["revenue"]) if in_dollars else "",
+                "figure_is": "sells a year" if in_dollars else "",
+            }
+        markers.append(shown | _listing(plan, pick) if plan and pick else shown)
+    return markers
+
+
+def _listing(plan: SitePlan, pick: Pick) -> dict[str, object]:
+    payback = f" · {pays_back(pick.payback_years)}" if pick.profit is not None else ""
+    return {
+        "number": pick.rank,
+        "detail": pick.type + payback,
+        "figure": _gain(plan, pick.marginal_gain, pick.net_new_index),
+        "figure_is": _measure(plan),
+    }
+
+
+def _gain(plan: SitePlan, amount: float, index: float | None) -> str:
+    return index_points(index, signed=True) if plan.unit == "index" else short_dollars(amount)
+
+
+def _measure(plan: SitePlan) -> str:
+    if plan.unit == "index":
+        return "net new index"
+    return "profit a year" if plan.objective == "profit" else "gain a year"
+
+
+def _of_plan(plan: SitePlan | None) -> Iterator[str]:
+    if plan and len(plan.picks) > 1:
+        yield "Each pick's figure is what it adds with the others open, so they need not add up."
+    if plan and plan.unit == "index":
+        yield INDEX_MEANS
+
+
+def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
+    loads = outcome.center_table().to_pylist()
+    for row in build.tables["centers"].to_pylist():
+        own = [load for load in loads if load["dc"] == row["id"]]
+        capped = [load["category"].removeprefix("specialty:") for load in own if load["fill"] < 1]
+        names = [build.settings.trade.segments.get(name, name) for name in capped]
+        facts: dict[str, str | None] = {
+            "Need a week": dollars(sum(load["weekly_need"] for load in own)),
+            "Over capacity in": listed(names),
+        }
+        yield marker(row["name"], row["lon"], row["lat"], facts)
+
+
+def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
+    if plan:
+        return f"Where to open with {short_dollars(plan.budget)}"
+    counts = {"opened": len(outcome.scenario.add), "closed": len(set(outcome.scenario.remove))}
+    done = [f"{n:,} store{'s' * (n > 1)} {what}" for what, n in counts.items() if n]
+    if outcome.scenario.capacity_scale:
+        done.append("capacity changed")
+    return f"With {' and '.join(done)}" if done else "The market as it stands"
+
+
+def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str]]:
+    totals, scenario = outcome.totals, outcome.scenario
+    yield "Demand a year", short_dollars(totals.market)
+    yield "Our share", f"{totals.share:.1%}"
+    if plan:
+        yield "The plan costs", short_dollars(plan.spent)
+        yield f"Its {_measure(plan)}", _gain(plan, plan.gain, plan.net_new_index)
+        return
+    yield "Revenue a year", short_dollars(totals.revenue)
+    if scenario.add or scenario.remove or scenario.capacity_scale:
+        change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
+        yield "Against today", "+" * (change >= 0.5) + short_dollars(change)
+    else:
+        yield "Our stores", f"{len(outcome.stores):,}"
+
+
+def _changes(outcome: Outcome) -> Iterator[str]:
+    """What the reader of an emailed map could not otherwise know."""
+    own, used = outcome.market.trade.assumptions, outcome.assumptions
+    if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:
+        pairs = (f"{name} {getattr(used, name):g}" for name in changed)
+        yield f"Assumptions other than the market's own: {', '.join(pairs)}."
+    if scales := outcome.scenario.capacity_scale:
+        factors = [f"{scale.dc}:{scale.category} times {scale.factor:g}" for scale in scales]
+        yield f"Capacity is scaled: {listed(factors, 8)}."

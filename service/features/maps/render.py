@@ -1,0 +1,78 @@
+"""`render_map`, and the requests of the maps that the server draws."""
+
+from typing import Literal, cast, get_args
+
+from pydantic import Field
+
+from candy_engine.errors import InputError
+from service.core.operation import Context, Effect, operation
+from service.core.requests import Request, ScenarioRequest, Text
+from service.core.results import Result
+from service.features.maps.names import HexLayerName, ZoneLayerName
+from service.features.screening.models import Query, Weights
+from warehouse.build.published import Build
+
+
+class LayersRequest(ScenarioRequest):
+    segment: Text | None = None
+    """The segment of the specialty layer; by default the one with the most demand."""
+
+
+class CellOptions(Request):
+    weights: Weights = None
+    query: Query = Field([])
+    field: Text | None = None
+    """What the layer `hot_spots` tests; by default the overlay."""
+
+
+class HexLayerRequest(CellOptions):
+    layer: HexLayerName = "overlay"
+
+
+class MapRequest(CellOptions, LayersRequest):
+    layer: Literal[ZoneLayerName, HexLayerName] | None = None
+    """The layer to open on. Up to `primary` (trade areas) they colour zones, and from `overlay`
+    on, screening's cells; the map has buttons for all of that kind. By default demand, or the
+    layer that the other arguments bear on, or overlay in a market with no demand model."""
+
+    def hex_layer(self, build: Build) -> HexLayerName | None:
+        """The layer of cells to open on, or None for a map of zones."""
+        given = self.model_dump(exclude_defaults=True, exclude={"market", "layer"})
+        of_cells = [name for name in given if name in CellOptions.model_fields]
+        of_zones = [name for name in given if name in LayersRequest.model_fields]
+        layer = self.layer
+        if layer is None and (of_cells or not (build.can_plan or of_zones)):
+            layer = "hot_spots" if self.field else "open" if self.query else "overlay"
+        shows_cells = layer in get_args(HexLayerName)
+        if stray := of_zones if shows_cells else of_cells:
+            kind = "screening's cells" if shows_cells else "zones"
+            raise InputError(f"The layer {layer} colours {kind}, so {stray[0]} has no part in it.")
+        return cast(HexLayerName, layer) if shows_cells else None
+
+
+class RenderRequest(MapRequest):
+    path: str | None = Field(None, max_length=4_000)
+    """The .html file to write, or a folder for it. By default candy-map-<timestamp>.html."""
+    overwrite: bool = False
+    """Whether a file that exists may be replaced."""
+
+
+class RenderedMap(Result):
+    path: str
+    """The file that was written."""
+
+
+@operation(Effect.WRITES | Effect.LOCAL_FILES)
+def render_map(request: RenderRequest, context: Context) -> RenderedMap:
+    """Write the market's map as one HTML file, which opens offline and can be emailed.
+
+    Pass a plan's `add` to show its stores, numbered, or a screening layer for areas to scout.
+    """
+    from service.features.maps import page
+
+    if not context.local:
+        raise InputError("render_map writes a file, so only a caller on this machine may use it.")
+    target = page.map_target(request.path, overwrite=request.overwrite)
+    html, told = page.noted_page(context.build(request), request)
+    target.write(html.encode())
+    return RenderedMap(**told, path=str(target.path))

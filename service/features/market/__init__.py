@@ -1,0 +1,1 @@
+"""What a market holds and sells, and changes to its data."""

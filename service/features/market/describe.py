@@ -1,0 +1,134 @@
+"""`describe_market`"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.trade import RANGES
+from service.core.notes import notes
+from service.core.operation import Context, operation
+from service.core.requests import ScenarioRequest
+from service.core.results import Part, Result, StoreSales
+from service.features.screening.overview import Screening, screening_of
+from warehouse.build.published import Build
+
+
+class Center(Part):
+    id: str
+    name: str
+    lon: float
+    lat: float
+    capacity: dict[str, float | None]
+    """Dollars a week by category; null is unlimited."""
+
+
+class Segment(Part):
+    id: str
+    label: str
+
+
+class StoreFormat(Part):
+    name: str
+    cost: float
+    running_cost: float
+    rent: float
+    size: float
+    carries: list[str]
+
+
+class AssumptionRange(Part):
+    meaning: str
+    usual: list[float]
+    """The lowest and highest usual value."""
+
+
+class MarketDescription(Result):
+    market: str
+    title: str
+    trade: str
+    can_plan: bool
+    """Whether it has a demand model. Without one it can only be screened."""
+    zones: int
+    """In a market with no demand model, its cells."""
+    population: int | None
+    households: int
+    demand: float | None
+    bounds: list[float]
+    """West, south, east and north of the zones' points."""
+    counties: list[str]
+    competitors: int
+    candidates: int
+    """How many sites were imported for `evaluate_sites`."""
+    stores_with_sales: int
+    has_fit: bool
+    """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
+    stores: list[StoreSales]
+    centers: list[Center]
+    categories: list[str]
+    segments: list[Segment]
+    formats: list[StoreFormat]
+    margin: float | None
+    """The share of sales that is left before a store's yearly costs."""
+    defaults: dict[str, float]
+    """The market's own value for each assumption."""
+    assumptions: dict[str, AssumptionRange]
+    vintages: dict[str, str]
+    """The period that each source covers."""
+    screening: Screening
+
+
+@operation()
+def describe_market(request: ScenarioRequest, context: Context) -> MarketDescription:
+    """What a market holds: its zones, our stores, centers, segments, formats and defaults.
+
+    Start here to learn the ids and names that other operations take.
+    """
+    build = context.build(request)
+    runs = build.can_plan or request.scenario or request.changes()
+    outcome = request.outcome(build) if runs else None
+    zones, trade, settings = build.zones, build.settings.to_trade(), build.settings
+    return MarketDescription(
+        **notes(build, outcome),
+        market=build.folder.name,
+        title=settings.title or build.folder.name,
+        trade=settings.trade.name or trade.category,
+        can_plan=build.can_plan,
+        zones=len(zones),
+        population=None if np.isnan(zones.pop).all() else round(np.nansum(zones.pop)),
+        households=round(zones.households.sum()),
+        demand=outcome.totals.market if outcome else None,
+        bounds=list(zones.box),
+        counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
+        competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
+        candidates=build.tables["candidates"].num_rows,
+        stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
+        has_fit=settings.calibration is not None,
+        stores=StoreSales.rows(outcome.store_table()) if outcome else [],
+        centers=list(_centers(build, outcome)) if outcome else [],
+        categories=list(trade.categories),
+        segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],
+        formats=[StoreFormat(name=name, **asdict(own)) for name, own in trade.formats.items()],
+        margin=trade.margin,
+        defaults=asdict(trade.assumptions),
+        assumptions={
+            name: AssumptionRange(meaning=known.meaning, usual=list(known.usual))
+            for name, known in RANGES.items()
+        },
+        vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
+        screening=screening_of(build),
+    )
+
+
+def _centers(build: Build, outcome: Outcome) -> Iterator[Center]:
+    categories = build.market.trade.categories
+    for row in build.tables["centers"].to_pylist():
+        weekly = outcome.capacity[build.market.centers.index(row["id"])]
+        capacity = [None if np.isinf(most) else most for most in weekly]
+        yield Center(**row, capacity=dict(zip(categories, capacity, strict=True)))
+
+
+def _shops_in_cells(build: Build) -> int:
+    """Ready-made cells come with counts of shops, and no list of them."""
+    return 0 if build.can_plan else int(build.tables["hexes"]["n_shops"].to_numpy().sum())

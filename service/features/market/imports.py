@@ -1,0 +1,133 @@
+"""Putting an imported table into a market, or making a market of one: wholly, or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from candy_engine.errors import InputError
+from service.core.builds import change_market
+from service.core.files import is_same_file
+from warehouse.imports.draft import Draft
+from warehouse.imports.kinds import KINDS
+from warehouse.imports.storing import table_file
+from warehouse.market.edits import Changes, latest, path_of, write_files
+from warehouse.market.history import Change
+from warehouse.market.home import MarketFolder, lay_out, new_market
+from warehouse.market.inputs import KINDS as TABLES
+from warehouse.market.inputs import Inputs, read_inputs
+from warehouse.market.lock import build_lock
+from warehouse.readers.sheet import counted, some
+from warehouse.tables.competitors import review
+from warehouse.tables.own_stores import OWN_STORE
+from warehouse.tables.raw import read_raw
+
+
+@dataclass(frozen=True)
+class Import:
+    """A file that has been read, and what saving it would do to the market."""
+
+    draft: Draft
+    change: Change
+    replaces: str | None
+    """Such as "42 stores"; None where the market has no such table yet."""
+
+
+@contextmanager
+def importing(
+    folder: MarketFolder, file: Path, read: Callable[[Inputs], Draft]
+) -> Iterator[Import]:
+    """Read a file against the market as it is, which no other change may alter until the end."""
+    # A question or a geocoder can take minutes, so the first reading holds up nobody.
+    draft = read(read_inputs(folder))
+    with build_lock(folder):
+        if (inputs := read_inputs(folder := latest(folder))) != draft.inputs:
+            draft = read(inputs)
+        files = KINDS[draft.kind].files(draft, folder) if len(draft.good) else {}
+        if any(is_same_file(file, path_of(folder, name)) for name in files):
+            raise InputError(
+                f"{file.name} is the market's own file, which is read as it stands, and an import"
+                " would write over it. Edit it in place, or import a copy from another folder."
+            )
+        replaces = _replaced(draft, folder, files)
+        _tell_of_dropped(draft, files)
+        summary = f"Imported {rows_in_words(draft.kind, len(draft.good))} from {draft.file}"
+        if replaces:
+            summary += f", in place of {replaces}"
+        yield Import(draft, Change(files, summary), replaces)
+
+
+def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
+    """Write the change if the market builds with it, and return where the market now lives."""
+    draft = one.draft
+    if draft.inputs.changed(one.change) == draft.inputs:
+        return write_files(folder, one.change)  # nothing that a build reads
+    try:
+        return change_market(folder, one.change).folder
+    except InputError as error:
+        advice = ""
+        if draft.kind == "centers" and "unknown center" in str(error):
+            advice = "\nImport those rows without their centers first, with --column dc=."
+        raise InputError(
+            f"Nothing was changed, since the market does not build with {draft.file}:"
+            f"\n{error}{advice}"
+        ) from None
+
+
+def rows_in_words(kind: str, count: int) -> str:
+    return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
+
+
+def _replaced(draft: Draft, folder: MarketFolder, files: Changes) -> str | None:
+    if not files:
+        return None
+    name = next(iter(files))
+    whole_file = f"the earlier {name}" if path_of(folder, name).exists() else None
+    if draft.kind not in TABLES:
+        return whole_file
+    try:
+        rows = read_raw(draft.inputs, draft.kind).rows
+    except InputError:
+        return whole_file
+    if rows.is_empty():
+        return None
+    words = rows_in_words(draft.kind, len(rows))
+    if draft.kind == "stores" and rows["sales"].count() and not draft.good["sales"].count():
+        words += " and their sales"
+    return words
+
+
+def _tell_of_dropped(draft: Draft, files: Changes) -> None:
+    """Stores and competitors may come in either order, so both imports say what they drop."""
+    if draft.kind not in ("stores", "competitors") or not files:
+        return
+    inputs = draft.inputs.changed(files)
+    try:
+        shops = review(read_raw(inputs, "competitors").rows, inputs).shops
+    except InputError:
+        return  # the build will name the cause
+    reasons = {OWN_STORE: "our own stores"}
+    if draft.kind == "competitors":
+        reasons["excluded_name"] = "in excluded_names"
+    for reason, words in reasons.items():
+        if names := [shop.name or shop.id or "" for shop in shops if shop.dropped == reason]:
+            draft.remark(
+                reason,
+                f"Left out of the competitors as {words}: {some(names)}. `candy competitors"
+                " --dropped` lists them, and `candy competitors keep ID` counts one after all.",
+            )
+
+
+def market_of_zones(name: str, zones: Draft) -> MarketFolder:
+    """A new market, from the settings that the zones were read with. It appears once it builds."""
+    files = zones.inputs.files | table_file(zones)
+    with tempfile.TemporaryDirectory() as scratch:
+        trial = MarketFolder(name, Path(scratch) / "market", Path(scratch) / "trial.duckdb")
+        lay_out(trial.path, files)
+        change_market(trial, {})
+        folder = new_market(name, files)
+        with build_lock(folder):  # the trial's warehouse saves the first command a build
+            shutil.move(trial.warehouse, folder.warehouse)
+    return folder

@@ -1,0 +1,110 @@
+"""`budget_curve`"""
+
+from collections import Counter
+from typing import Any
+
+from pydantic import Field
+
+from candy_engine.errors import InputError
+from candy_engine.model.trade import Trade
+from candy_engine.planning.brief import Brief
+from candy_engine.planning.curve import plans_by_budget
+from candy_engine.planning.sites import prices_of
+from service.core.formatting import short_dollars
+from service.core.notes import notes
+from service.core.operation import Context, Effect, operation
+from service.core.requests import Dollars
+from service.core.results import Note, Part, Result, Unit
+from service.core.saved_fit.notes import CANNOT_RANK
+from service.core.saved_fit.standing import Index, can_rank, standing_of
+from service.features.planning.plan import gap_caveats
+from service.features.planning.requests import BriefRequest, Effort
+
+MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
+_STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
+
+
+class CurveRequest(BriefRequest):
+    budgets: list[Dollars] | None = Field(None, min_length=1, max_length=MOST_BUDGETS)
+    """By default eight budgets, from the cost of 1 to the cost of 14 of the dearest site."""
+    effort: Effort = "quick"
+    """How hard the search and the proof work at each budget."""
+
+
+class CurvePoint(Part):
+    budget: float
+    spent: float
+    gain: float
+    net_new_index: float | None
+    """The sales that the plan adds, where our average store sells 100."""
+    bound: float
+    """No plan within this budget gains more."""
+    gap: float | None
+    stores: dict[str, int]
+    """How many of each format."""
+    marginal_gain: float | None
+    """Dollars a year gained for each dollar of budget above the point before."""
+    stop_reason: str
+
+
+class BudgetCurve(Result):
+    objective: str
+    unit: Unit
+    """Under `index` the saved fit is too weak for dollars: show people `net_new_index`."""
+    points: list[CurvePoint]
+    """In order of budget."""
+
+    def for_people(self) -> dict[str, Any]:
+        hidden = {"points": {"__all__": {"gain", "bound", "marginal_gain"}}}
+        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
+
+
+@operation(Effect.SLOW)
+def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
+    """The best gain at each of several budgets, to show where more money stops helping."""
+    build = context.build(request)
+    outcome = request.outcome(build)
+    dearest = _dearest(request.brief(0, build, outcome), build.market.trade)
+    budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
+    if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
+        raise InputError(
+            f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
+        )
+    plans = plans_by_budget(outcome, request.brief(budgets[-1], build, outcome), budgets)
+    points: list[CurvePoint] = []
+    index = Index(outcome)
+    for budget, plan in plans.items():
+        budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)
+        extra = budget - budget_before
+        points.append(
+            CurvePoint(
+                budget=budget,
+                spent=plan.spent,
+                gain=plan.gain,
+                net_new_index=index.of(plan.added_sales),
+                bound=plan.bound,
+                gap=plan.gap,
+                stores=Counter(plan.picks["type"].to_pylist()),
+                marginal_gain=(plan.gain - gain_before) / extra if extra else None,
+                stop_reason=plan.stop_reason,
+            )
+        )
+    caveats = list(gap_caveats(request, [point.gap for point in points]))
+    if not can_rank(build, outcome):
+        caveats = [CANNOT_RANK]
+    if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
+        message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
+        caveats.append(Note(code="budgets_skipped", message=message))
+    return BudgetCurve(
+        **notes(build, outcome, caveats=caveats),
+        objective=request.objective,
+        unit=standing_of(build).unit,
+        points=points,
+    )
+
+
+def _dearest(brief: Brief, trade: Trade) -> float:
+    prices = prices_of(trade, brief)
+    if brief.candidates:
+        return max(site.cost or prices[trade.format_index(site.type)] for site in brief.candidates)
+    return float(max(prices[trade.format_index(name)] for name in brief.types or trade.formats))

@@ -1,0 +1,190 @@
+"""`find_sites`"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from candy_engine.analysis import profit
+from candy_engine.analysis.already_open import label_of
+from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.planning import plan as planning
+from candy_engine.planning.brief import Brief
+from service.core.formatting import dollars, short_dollars
+from service.core.notes import equal, listed, notes
+from service.core.operation import Context, Effect, operation
+from service.core.requests import Dollars
+from service.core.results import CenterLoad, Note, Totals, Unit
+from service.core.saved_fit.notes import CANNOT_RANK
+from service.core.saved_fit.site_terms import Row
+from service.core.saved_fit.standing import Index, can_rank, standing_of
+from service.features.planning.requests import BriefRequest
+from service.features.planning.results import AddedStore, Pick, SitePlan
+from service.features.sites.own_sites import rent_caveats
+
+__all__ = ["SitePlan", "SitesRequest", "find_sites", "gap_caveats"]
+
+_WIDE_GAP = 0.05
+_HOW = {
+    "exhaustive": "by trying every plan",
+    "branch_and_bound": "by branch and bound",
+    "knapsack": "by a quick bound",
+}
+
+
+class SitesRequest(BriefRequest):
+    budget: Dollars = Brief.budget
+    """Dollars to spend on opening stores."""
+
+
+@operation(Effect.SLOW)
+def find_sites(request: SitesRequest, context: Context) -> SitePlan:
+    """Where to open under a budget, what each store adds, and a proof of how good the plan is.
+
+    Pass the result's `add` to `what_if` or `forecast_orders` to see the plan in place.
+    """
+    build = context.build(request)
+    before = request.outcome(build)
+    brief = request.brief(request.budget, build, before)
+    plan = planning.find_sites(before, brief)
+    after = run_market(build.market, before.assumptions, plan.scenario)
+    replayed = equal(
+        "gain_replayed",
+        "The picks' gains add up to the change that a fresh run of the market shows.",
+        plan.gain,
+        profit.gain_between(before, after, request.objective, plan.yearly_cost),
+        scale=before.totals.market,
+    )
+    unit, index, ranks = standing_of(build).unit, Index(before), can_rank(build, before)
+    margin = build.market.trade.margin if unit == "dollars" else None
+    earned = profit.gain_between(before, after, "profit", plan.yearly_cost) if margin else None
+    own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
+    rows = {label_of(site, at): row for at, (site, row) in enumerate(own)}
+    picks = list(_picks(plan, before, index, margin))
+    caveats = [*_caveats(brief, before, plan), *(_unspent(brief, plan) if ranks else [CANNOT_RANK])]
+    if margin:
+        estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
+        caveats += rent_caveats([pick.name or pick.site for pick in estimated])
+    unproven = SitePlan(
+        **notes(build, after, checks=[replayed], caveats=caveats),
+        unit=unit,
+        net_new_index=index.of(after.totals.calendar_revenue - before.totals.calendar_revenue),
+        method=request.method,
+        objective=request.objective,
+        budget=request.budget,
+        picks=picks,
+        spent=plan.spent,
+        gain=plan.gain,
+        bound=math.inf,
+        gap=None,
+        proof="",
+        greedy_gain=plan.greedy_gain,
+        yearly_cost=plan.yearly_cost,
+        profit=earned,
+        payback_years=profit.payback_years(plan.spent, earned),
+        stop_reason=plan.stop_reason,
+        candidates=plan.candidates,
+        before=Totals(**before.totals._asdict()),
+        after=Totals(**after.totals._asdict()),
+        centers=CenterLoad.rows(after.center_table()),
+        add=_added(request.resolved(build.folder), plan, rows),
+    )
+    context.preview(unproven)
+    proven = {
+        "bound": plan.bound,
+        "gap": plan.gap,
+        "proof": _proof(plan, unit) if ranks else "The saved fit cannot choose among sites.",
+        "caveats": [*unproven.caveats, *(gap_caveats(request, [plan.gap]) if ranks else [])],
+    }
+    return unproven.model_copy(update=proven)
+
+
+def _picks(
+    plan: planning.Plan, before: Outcome, index: Index, margin: float | None
+) -> Iterator[Pick]:
+    zones = before.market.zones
+    added_sales = plan.marginal_gains("calendar_revenue")
+    for row, sales in zip(plan.picks.to_pylist(), added_sales, strict=True):
+        earned = margin * sales - row["yearly_cost"] if margin else None
+        yield Pick(
+            **row,
+            **{
+                key: zones.table[key][zones.row(row["geoid"])].as_py()
+                for key in ("place", "county")
+            },
+            net_new_index=index.of(sales),
+            profit=earned,
+            payback_years=profit.payback_years(row["cost"], earned),
+            never_pays_back=earned is not None and earned <= 0,
+        )
+
+
+def _added(request: BriefRequest, plan: planning.Plan, own: dict[str, Row]) -> list[AddedStore]:
+    """The request's own stores as it gave them, then the picks."""
+    stores = [store.model_dump() for store in request.add]
+    picked = zip(plan.picks["site"].to_pylist(), plan.scenario.add[len(stores) :], strict=True)
+    for site, store in picked:
+        area = own[site]["floor_area"] if site in own else None
+        stores.append(asdict(store) | {"id": store.id or None, "floor_area": area})
+    return [AddedStore.model_validate(store) for store in stores]
+
+
+def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Note]:
+    if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
+        advice = "" if request.effort == "thorough" else " More effort may narrow that."
+        if request.min_gain > Brief.min_gain:
+            advice = " The bound ignores min_gain, so such a plan may hold smaller picks."
+        if request.method == "greedy":
+            advice = " The method best may find one."
+        message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
+        yield Note(code="wide_gap", message=message)
+
+
+def _proof(plan: planning.Plan, unit: Unit) -> str:
+    how = _HOW[plan.proof.method]
+    if plan.gap == 0:
+        return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more."
+    # Rounded up, so that the sentence is as true as the figures.
+    above = f"{math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
+    most = dollars(math.ceil(plan.bound)) + (above and f", which is {above}")
+    if unit == "index":
+        if not above:
+            return "A plan that gains something is not ruled out."
+        most = above
+    return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more than {most}."
+
+
+def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
+    if plan.spent and not before.stores:
+        yield Note(code="no_stores", message="We have no open store, so the plan starts from none.")
+    astray = [
+        site.name or site.id
+        for site in brief.candidates or []
+        if not before.market.zones.covers(site.lon, site.lat)
+    ]
+    if astray:
+        message = f"Candidates that lie outside the market: {listed(astray)}."
+        yield Note(code="candidates_outside_market", message=message)
+    if plan.unstocked:
+        message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
+        yield Note(code="candidates_left_out", message=message)
+    if brief.objective == "profit" and plan.spent and not plan.yearly_cost:
+        message = "Profit counts no yearly cost, for want of running_cost or rent."
+        yield Note(code="no_yearly_cost", message=message)
+    if brief.candidates and plan.already_open:
+        message = f"Open already, and so not picked again: {listed(plan.already_open)}."
+        yield Note(code="candidates_open", message=message)
+
+
+def _unspent(brief: Brief, plan: planning.Plan) -> Iterator[Note]:
+    left = brief.budget - plan.spent
+    if plan.stop_reason == "budget" and not plan.spent:
+        message = f"A budget of {short_dollars(brief.budget)} is below the cheapest store."
+        yield Note(code="budget_too_small", message=message)
+    if plan.stop_reason != "budget" and left >= 1:
+        site = "shortlisted site" if brief.method == "greedy" else "site"
+        why = {
+            "min_gain": f"no other {site} adds min_gain ({short_dollars(brief.min_gain)} a year)",
+            "exhausted": "the rules leave no other site",
+            "max_picks": f"the plan reached max_picks ({brief.max_picks})",
+        }[plan.stop_reason]
+        yield Note(code="budget_left", message=f"{short_dollars(left)} is not spent: {why}.")

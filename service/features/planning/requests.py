@@ -1,0 +1,98 @@
+"""The arguments that say what to plan, shared by `find_sites` and `budget_curve`."""
+
+from dataclasses import fields
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.model.outcome import Outcome
+from candy_engine.planning.brief import Brief
+from service.core.requests import Dollars, ScenarioRequest, Text
+from service.core.saved_fit.site_terms import Row, store_of
+from service.core.saved_fit.standing import can_rank
+from service.features.sites.own_sites import OwnSite, site_rows
+from warehouse.build.published import Build
+from warehouse.market.checked import Checked
+
+Effort = Literal["quick", "normal", "thorough"]
+
+
+class ZoneSite(Checked):
+    """A zone's candidate of one type, or of any."""
+
+    geoid: Text
+    type: Text | None = None
+
+
+class BriefRequest(ScenarioRequest):
+    method: Literal["best", "greedy"] = "best"
+    """`best` searches whole plans. `greedy` is the published baseline, a store at a time."""
+    objective: Literal["calendar_revenue", "revenue", "profit"] = "calendar_revenue"
+    """`calendar_revenue` meets supply caps week by week; `revenue` in an average week. `profit`
+    is the margin on `calendar_revenue`, less the new stores' running costs and rent."""
+    effort: Effort = "normal"
+    """How hard the search and the proof work."""
+    types: list[Text] | None = Field(None, max_length=1000)
+    """The store formats to choose from; by default all."""
+    costs: dict[Text, Dollars] = Field({}, max_length=1000)
+    """What a store of each format costs to open; by default the market's figures."""
+    cost_general: Dollars | None = None
+    """Short for costs.general."""
+    cost_specialty: Dollars | None = None
+    """Short for costs.specialty."""
+    min_gain: Dollars = Brief.min_gain
+    """The least that each pick must add to those before it, in dollars a year."""
+    max_picks: int = Field(Brief.max_picks, ge=0, le=limits.PICKS)
+    candidates: list[OwnSite] | None = Field(None, max_length=limits.CANDIDATES)
+    """Your own sites to choose from, in place of every inhabited zone."""
+    imported_candidates: bool = False
+    """Choose from the candidates that were imported into the market."""
+    require: list[Text | ZoneSite] = Field([], max_length=limits.PICKS)
+    """Sites that must open, each as `type@geoid` or as the id of one of `candidates`."""
+    exclude: list[Text | ZoneSite] = Field([], max_length=limits.CANDIDATES)
+    """Sites that must not open. A bare geoid rules out every type in that zone."""
+    min_spacing_km: float = Field(Brief.min_spacing_km, ge=0)
+    """The least straight-line distance from a pick to any other store of ours, new or old."""
+    max_stores: dict[Text, Annotated[int, Field(ge=0)]] = Field({}, max_length=1000)
+    """The most new stores of each format."""
+    max_store_loss: float | None = Field(None, ge=0, le=1)
+    """The largest share of its revenue that any open store may lose: 0.05 is 5%."""
+
+    @field_validator("max_store_loss", mode="before")
+    @classmethod
+    def _is_a_share(cls, value: object) -> object:
+        if isinstance(value, int | float) and value > 1:
+            raise InputError(
+                f"Give a share of a store's revenue, such as 0.05 for 5%, not {value}."
+            )
+        return value
+
+    def own_rows(self, build: Build) -> list[Row] | None:
+        """The planner's own candidates, if the plan chooses among such."""
+        own = self.imported_candidates or self.candidates is not None
+        return site_rows(self.candidates, build) if own else None
+
+    def brief(self, budget: float, build: Build, outcome: Outcome) -> Brief:
+        given = self.model_dump(include={field.name for field in fields(Brief)})
+        for name, cost in (("general", self.cost_general), ("specialty", self.cost_specialty)):
+            if cost is not None and given["costs"].setdefault(name, cost) != cost:
+                raise InputError(f"cost_{name} and costs give two costs for {name!r}.")
+        if self.imported_candidates and self.candidates is not None:
+            raise InputError("Give candidates or imported_candidates, not both.")
+        if (rows := self.own_rows(build)) is not None:
+            assumptions = self.resolved(build.folder).assumptions()
+            given["candidates"] = [store_of(row, build, assumptions) for row in rows]
+        given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
+        given["budget"] = budget
+        if not can_rank(build, outcome):  # any pick but the required ones would be arbitrary
+            given["min_gain"] = limits.DOLLARS
+        return Brief(**given)
+
+
+def _labels(sites: list[str | ZoneSite]) -> list[str]:
+    return [
+        site if isinstance(site, str) else "@".join(filter(None, (site.type, site.geoid)))
+        for site in sites
+    ]

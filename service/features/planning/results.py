@@ -1,0 +1,100 @@
+"""What `find_sites` returns. Money is dollars a year, but for `cost`, `budget` and `spent`."""
+
+from typing import Any, Literal
+
+from service.core.results import CenterLoad, Part, Result, SiteTerms, Totals, Unit
+
+_MODELLED_DOLLARS: dict[str, Any] = {
+    **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
+    "picks": {"__all__": {"gain", "marginal_gain"}},
+}
+
+
+class AddedStore(SiteTerms):
+    """A store in the form that `add` takes."""
+
+    type: str | None
+    lon: float
+    lat: float
+    size: float | None
+    segments: list[str]
+    name: str | None
+    dc: str | None
+
+
+class Pick(Part):
+    site: str
+    """Its name in `require` and `exclude`."""
+    type: str
+    geoid: str
+    name: str | None
+    place: str | None
+    county: str | None
+    lon: float
+    lat: float
+    size: float
+    segments: list[str]
+    dc: str | None
+    required: bool
+    cost: float
+    yearly_cost: float
+    """Running cost and rent."""
+    gain: float
+    """What it adds to the picks before it."""
+    marginal_gain: float
+    """What the plan loses without it, in the objective."""
+    rank: int
+    """1 for the largest `marginal_gain`. People see the picks in this order."""
+    net_new_index: float | None
+    """The sales that the plan loses without it, where our average store sells 100."""
+    profit: float | None
+    """What it earns with the other picks open; null where the plan's `profit` is."""
+    payback_years: float | None
+    """cost / profit"""
+    never_pays_back: bool
+    """Whether `profit` is known, and not above 0."""
+
+
+class SitePlan(Result):
+    method: str
+    objective: str
+    unit: Unit
+    """Under `index` the saved fit is too weak for dollars: show people `net_new_index`."""
+    budget: float
+    picks: list[Pick]
+    spent: float
+    gain: float
+    """Dollars a year in the objective, against the request's own scenario."""
+    net_new_index: float | None
+    """The sales that it adds, where our average store sells 100."""
+    bound: float
+    """No plan on these candidates gains more, whatever `min_gain` is."""
+    gap: float | None
+    """bound / gain - 1. Null where the plan gains nothing and another might."""
+    proof: str
+    """What was proved, and how."""
+    greedy_gain: float
+    yearly_cost: float
+    """The picks' running costs and rent."""
+    profit: float | None
+    """What the plan adds a year after those, whatever the objective. Null without a margin, or
+    where `unit` is index."""
+    payback_years: float | None
+    """spent / profit; null where it never pays back."""
+    stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
+    candidates: int
+    before: Totals
+    after: Totals
+    centers: list[CenterLoad]
+    """With the picks open."""
+    add: list[AddedStore]
+    """The scenario's added stores plus the picks, ready for the next call."""
+
+    @property
+    def best_first(self) -> list[Pick]:
+        return sorted(self.picks, key=lambda pick: pick.rank)
+
+    def for_people(self) -> dict[str, Any]:
+        hidden = _MODELLED_DOLLARS if self.unit == "index" else None
+        ordered = self.model_copy(update={"picks": self.best_first})
+        return ordered.model_dump(mode="json", exclude=hidden)

@@ -1,0 +1,82 @@
+"""A sweep's folder: each finished case is saved at once, so that a second run resumes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from candy_engine.model.trade import RANGES
+
+_KEYS = {"market": pl.String, "case": pl.Int64}
+_FIGURES = ("gain", "bound", "spent", "base_plan_gain", "regret", "regret_share")
+_CASES = (
+    _KEYS
+    | dict.fromkeys((*RANGES, *_FIGURES), pl.Float64)
+    | {"base_plan_allowed": pl.Boolean, "error": pl.String}
+)
+_PICKS = (
+    _KEYS
+    | dict.fromkeys(("site", "type", "geoid", "area", "dc"), pl.String)
+    | dict.fromkeys(("lon", "lat", "cost", "gain", "marginal_gain"), pl.Float64)
+    | {"rank": pl.Int64}
+)
+
+
+class SweepFolder:
+    def __init__(self, path: Path, sweep_id: str) -> None:
+        """`sweep_id` stands for everything that decides the results."""
+        self.path, self._log = path, path / f"progress-{sweep_id}.jsonl"
+        if path.exists() and not self._log.exists() and (path.is_file() or any(path.iterdir())):
+            raise InputError(
+                f"{path} holds other files, or a sweep with other settings or data."
+                " Name a new folder with --out."
+            )
+        path.mkdir(parents=True, exist_ok=True)
+        self._log.touch()
+        self.rows: dict[tuple[str, int], dict[str, Any]] = {}
+        for line in self._log.read_bytes().splitlines():
+            try:
+                row = json.loads(line)
+            except ValueError:  # cut short by an interruption, so that case runs again
+                continue
+            self.rows[row["market"], row["case"]] = row
+
+    def save(self, row: dict[str, Any]) -> None:
+        with self._log.open("a", encoding="utf-8") as log:
+            log.write("\n" + json.dumps(row))
+        self.rows[row["market"], row["case"]] = row
+
+    def finish(self, base_picks: list[dict[str, Any]]) -> dict[str, pl.DataFrame]:
+        """Write the tables as Parquet, and return them."""
+        rows = [self.rows[key] for key in sorted(self.rows)]
+        cases = pl.DataFrame(rows, _CASES)
+        picks = pl.DataFrame([row | pick for row in rows for pick in row["picks"]], _PICKS)
+        base = pl.DataFrame(base_picks, _PICKS).drop("case")
+        tables = {"cases": cases, "picks": picks, "base_plan": base}
+        for name, key in (("areas", "area"), ("sites", "site")):
+            tables[name] = _how_often(key, cases, picks, base)
+        for name, table in tables.items():
+            table.write_parquet(partial := self.path / f"{name}.partial")
+            partial.replace(self.path / f"{name}.parquet")
+        return tables
+
+
+def _how_often(
+    key: str, cases: pl.DataFrame, picks: pl.DataFrame, base: pl.DataFrame
+) -> pl.DataFrame:
+    """In how many cases each area or site gets a store. The base plan's are listed even at 0."""
+    planned = cases.filter(pl.col("error").is_null()).group_by("market").agg(of=pl.len())
+    counts = picks.group_by("market", key).agg(cases=pl.col("case").n_unique(), stores=pl.len())
+    in_base = base.select("market", key).unique().with_columns(in_base_plan=True)
+    return (
+        counts.join(in_base, ["market", key], how="full", coalesce=True)
+        .join(planned, "market")
+        .with_columns(
+            pl.col("cases", "stores").fill_null(0), pl.col("in_base_plan").fill_null(False)
+        )
+        .with_columns(share=pl.col("cases") / pl.col("of"))
+        .drop("of")
+        .sort("market", "cases", key, descending=[False, True, False])
+    )

@@ -1,0 +1,83 @@
+"""One case of a sweep. It carries its market along, so a worker needs none of our files."""
+
+import pickle
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any
+
+from candy_engine.analysis.profit import gain_between
+from candy_engine.errors import InputError
+from candy_engine.model.market import Market
+from candy_engine.model.outcome import run_market
+from candy_engine.model.scenario import Scenario
+from candy_engine.model.trade import Assumptions
+from candy_engine.model.travel_times import TravelTimes
+from candy_engine.planning.brief import Brief
+from candy_engine.planning.plan import Plan, find_sites
+from warehouse.build.published import Build, engine_market
+
+
+@dataclass(frozen=True)
+class Case:
+    market: str
+    number: int
+    data: bytes
+    assumptions: Assumptions
+    scenario: Scenario
+    brief: Brief
+    base_plan: Scenario
+    """The scenario with the picks that were made under the base assumptions."""
+    base_yearly_cost: float
+
+
+def packed(build: Build) -> bytes:
+    tables = build.tables | {"tracts": build.tables["tracts"].drop_columns("geometry")}
+    # A worker has no router, so it gets the trips that were routed for the base plan.
+    travel = build.market.travel
+    found = travel.found if isinstance(travel, TravelTimes) else {}
+    return pickle.dumps((build.settings, tables, found))
+
+
+@lru_cache(maxsize=2)
+def _unpacked(data: bytes) -> Market:
+    settings, tables, found = pickle.loads(data)
+    market = engine_market(settings, tables)
+    if isinstance(market.travel, TravelTimes):
+        market.travel.found = found
+    return market
+
+
+def solve(case: Case) -> dict[str, Any]:
+    """Plan afresh, and value the base plan, under the case's assumptions."""
+    market, objective = _unpacked(case.data), case.brief.objective
+    row: dict[str, Any] = {"market": case.market, "case": case.number, **asdict(case.assumptions)}
+    try:
+        before = run_market(market, case.assumptions, case.scenario)
+        plan = find_sites(before, case.brief)
+        kept = run_market(market, case.assumptions, case.base_plan)
+    except InputError as error:  # such as a required site that is no candidate in this case
+        return row | {"error": str(error), "picks": []}
+    base_gain = gain_between(before, kept, objective, case.base_yearly_cost)
+    row["base_plan_allowed"] = True
+    if (most := case.brief.max_store_loss) is not None:
+        loss = before.revenue - kept.revenue[: len(before.revenue)]
+        row["base_plan_allowed"] = bool((loss <= most * before.revenue + 1).all())
+    if row["base_plan_allowed"]:  # else it would be compared with plans that keep a rule it breaks
+        row["regret"] = round(max(plan.gain - base_gain, 0.0), 2)
+        row["regret_share"] = row["regret"] / plan.gain if plan.gain > 0 else None
+    return row | {
+        "gain": plan.gain,
+        "bound": plan.bound,
+        "spent": plan.spent,
+        "base_plan_gain": base_gain,
+        "picks": picks_of(plan, market),
+    }
+
+
+def picks_of(plan: Plan, market: Market) -> list[dict[str, Any]]:
+    """Each pick with its area: a candidate's own name, else the zone's place, else the zone."""
+    picks: list[dict[str, Any]] = plan.picks.to_pylist()
+    for pick in picks:
+        place = market.zones.table["place"][market.zones.row(pick["geoid"])].as_py()
+        pick["area"] = pick["name"] or place or pick["geoid"]
+    return picks

@@ -1,0 +1,96 @@
+"""A sweep from start to end: the base plans, the cases still to run, and the summary."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from candy_engine.errors import InputError, check_range
+from candy_engine.planning.plan import find_sites
+from service.core.notes import notes
+from service.core.operation import Context
+from service.core.results import Note, Unit
+from service.core.saved_fit.notes import CANNOT_RANK, fit_caveats
+from service.core.saved_fit.standing import can_rank, standing_of
+from service.features.planning.plan import SitesRequest
+from service.features.planning.sweep.cases import MOST_CASES, Varied, around, cases_of
+from service.features.planning.sweep.folder import SweepFolder
+from service.features.planning.sweep.solve import Case, packed, picks_of
+from service.features.planning.sweep.workers import solved
+
+
+class Sweep:
+    def __init__(
+        self,
+        requests: list[SitesRequest],
+        context: Context,
+        varied: Varied,
+        samples: int | None,
+        seed: int,
+        out: Path | None,
+    ) -> None:
+        """One request for each market. With one market and nothing varied, everything varies."""
+        self.cases: list[Case] = []
+        self._base_gain: dict[str, float] = {}
+        self._unit: dict[str, Unit] = {}
+        self._base_picks: list[dict[str, Any]] = []
+        self.caveats: dict[str, list[Note]] = {}
+        identity = hashlib.sha256()
+        for request in requests:
+            build = context.build(request)
+            if (name := build.folder.name) in self._base_gain:
+                raise InputError(f"Two of the markets are named {name!r}.")
+            if not can_rank(build, outcome := request.outcome(build)):
+                raise InputError(f"{name} has no plan to sweep. {CANNOT_RANK.message}")
+            brief = request.brief(request.budget, build, outcome)
+            vary_all = not varied and (len(requests) == 1 or samples is not None)
+            changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
+            check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
+            plan, data = find_sites(outcome, brief), packed(build)
+            self._base_gain[name] = plan.gain
+            self.caveats[name] = [*notes(build)["caveats"], *fit_caveats(build, outcome)]
+            self._unit[name] = standing_of(build).unit
+            self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
+            for number, change in enumerate(changes):
+                assumptions = replace(outcome.assumptions, **change)
+                asked = (assumptions, outcome.scenario, brief)
+                self.cases.append(Case(name, number, data, *asked, plan.scenario, plan.yearly_cost))
+            settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
+            identity.update(f"{name} {build.id} {settings} {changes}".encode())
+        sweep_id = identity.hexdigest()[:10]
+        self.folder = SweepFolder(out or Path(f"candy-sweep-{sweep_id}"), sweep_id)
+
+    def run(self, workers: int, scheduler: str | None) -> Iterator[None]:
+        """Solve the cases that the folder lacks, yielding after each is saved."""
+        waiting = [
+            case for case in self.cases if (case.market, case.number) not in self.folder.rows
+        ]
+        for row in solved(waiting, workers, scheduler):
+            self.folder.save(row)
+            yield
+
+    def finish(self) -> list[dict[str, Any]]:
+        """Write the tables, and sum up each market."""
+        tables = self.folder.finish(self._base_picks)
+        summaries = []
+        for market, base_gain in self._base_gain.items():
+            cases, areas = (tables[name].filter(market=market) for name in ("cases", "areas"))
+            figures = cases.select(
+                cases=pl.len(),
+                failed=pl.col("error").count(),
+                first_error=pl.col("error").drop_nulls().first(),
+                base_plan_breaches=(~pl.col("base_plan_allowed")).sum(),
+                lowest_gain=pl.col("base_plan_gain").min(),
+                highest_gain=pl.col("base_plan_gain").max(),
+                mean_regret=pl.col("regret").mean(),
+                worst_regret=pl.col("regret").max(),
+                mean_regret_share=pl.col("regret_share").mean(),
+                worst_regret_share=pl.col("regret_share").max(),
+            ).row(0, named=True)
+            listed = areas.drop("market").to_dicts()
+            base = {"market": market, "unit": self._unit[market], "base_gain": base_gain}
+            summaries.append(base | figures | {"areas": listed})
+        return summaries

@@ -1,0 +1,69 @@
+"""Running cases in this process, on this machine's cores, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from candy_engine.errors import InputError
+from service.features.planning.sweep.solve import Case, solve
+
+
+def solved(cases: list[Case], workers: int, scheduler: str | None) -> Iterator[dict[str, Any]]:
+    """Each case's result, in whatever order they finish."""
+    workers = min(workers, len(cases))
+    if not cases or (workers == 1 and not scheduler):
+        yield from map(solve, cases)
+        return
+    with _cluster(scheduler) if scheduler else _cores(workers) as (executor, width):
+        waiting = iter(cases)
+        running: set[Future[dict[str, Any]]] = set()
+        # A few at a time, since every case holds a copy of its market once it is sent.
+        while running := running | {
+            executor.submit(solve, case) for case in islice(waiting, 2 * width - len(running))
+        }:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+
+
+@contextmanager
+def _cores(workers: int) -> Iterator[tuple[Executor, int]]:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield pool, workers
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _start_worker() -> None:
+    os.environ["CANDY_THREADS"] = "1"  # the other workers have the other cores
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install Candy Engine with its `cluster` extra, here and on"
+            " every worker."
+        ) from None
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 4)

@@ -1,0 +1,1 @@
+"""Saved scenarios, their comparison, and links to a view."""

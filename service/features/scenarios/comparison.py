@@ -1,0 +1,196 @@
+"""`compare_scenarios`"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from candy_engine.analysis import profit
+from candy_engine.analysis.already_open import same_sites
+from candy_engine.errors import InputError
+from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.trade import RANGES
+from service.core.notes import equal, listed, notes
+from service.core.operation import Context, operation
+from service.core.requests import ScenarioRequest, Text
+from service.core.results import Note, Part, Result, Totals, Unit
+from service.core.saved_fit.standing import Index, standing_of
+from service.features.scenarios.saved import summary_of
+from warehouse.build.published import Build
+from warehouse.market.scenarios import find_scenario
+
+
+class CompareRequest(ScenarioRequest):
+    a: Text | None = None
+    """The saved scenario to compare with. By default `scenario`, or the market as it stands."""
+    b: Text | None = None
+    """The other saved scenario, with the same default."""
+
+
+class Side(Part):
+    name: str | None
+    """Null for the market as it stands."""
+    summary: str
+    totals: Totals
+    gain: Totals
+    """Against no change to the chain, under this side's own assumptions."""
+    open_stores: int
+    cost: float
+    """Of opening its new stores, each at its own cost or else its format's."""
+    yearly_cost: float
+    """Its new stores' running costs and rents, less those of the stores that it closes."""
+    profit: float | None
+    """margin x gain.calendar_revenue - yearly_cost. Null without a margin, or under `index`."""
+    payback_years: float | None
+    """cost / profit; null where it never pays back."""
+    net_new_index: float | None
+    """gain.calendar_revenue, where our average store sells 100."""
+
+
+class ComparedStore(Part):
+    id: str | None
+    """Null for a new store that has none of its own."""
+    name: str
+    type: str
+    lon: float
+    lat: float
+    a: float | None
+    """Its revenue in that scenario; null where it is not open."""
+    b: float | None
+    change: float
+    change_index: float | None
+    """`change`, where our average store sells 100."""
+
+
+class ComparedAssumption(Part):
+    name: str
+    a: float
+    b: float
+
+
+class Comparison(Result):
+    unit: Unit
+    """Under `index` the saved fit is too weak for dollars: show people the indexes."""
+    a: Side
+    b: Side
+    change: Totals
+    """b less a."""
+    stores: list[ComparedStore]
+    """A new store is the same in both by its id, or without one by its point, format and name."""
+    assumptions: list[ComparedAssumption]
+    """Those that differ."""
+
+    def for_people(self) -> dict[str, Any]:
+        hidden: dict[str, Any] = dict.fromkeys("ab", frozenset({"totals", "gain"}))
+        hidden |= {"change": True, "stores": {"__all__": {"a", "b", "change"}}}
+        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
+
+
+@operation()
+def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
+    """Two saved scenarios side by side: totals, cost, profit, payback, and each store's revenue.
+
+    Any assumptions and changes that are given apply on top of both.
+    """
+    if request.a is None and request.b is None:
+        raise InputError("Name the saved scenarios to compare in a and b, or one of them.")
+    build = context.build(request)
+    (a, before), (b, after) = (_side(request, name, build) for name in (request.a, request.b))
+    change, stores = _difference(after, before), _stores(before, after)
+    adds_up = equal(
+        "changes_add_up",
+        "The stores' changes add up to the change in revenue.",
+        sum(store.change for store in stores),
+        change.revenue,
+        scale=after.totals.market,
+    )
+    values = ((n, getattr(before.assumptions, n), getattr(after.assumptions, n)) for n in RANGES)
+    differing = [ComparedAssumption(name=n, a=x, b=y) for n, x, y in values if x != y]
+    told = notes(build, after, checks=[adds_up])
+    told["caveats"] = [
+        *_caveats(differing),
+        *_of_both(notes(build, before)["caveats"], told["caveats"]),
+    ]
+    return Comparison(
+        **told,
+        unit=standing_of(build).unit,
+        a=a,
+        b=b,
+        change=change,
+        stores=stores,
+        assumptions=differing,
+    )
+
+
+def _side(request: CompareRequest, name: str | None, build: Build) -> tuple[Side, Outcome]:
+    name = request.scenario if name is None else name
+    own = request.model_copy(update={"scenario": name})
+    outcome, trade = own.outcome(build), build.market.trade
+    gain = _difference(outcome, run_market(build.market, outcome.assumptions))
+    removed = set(outcome.scenario.remove)
+    closed = [store for store in build.market.stores if store.id in removed]
+    cost = profit.opening_cost(trade, outcome.added)
+    yearly = profit.yearly_cost(trade, outcome.added) - profit.yearly_cost(trade, closed)
+    earned = None
+    if trade.margin and standing_of(build).unit == "dollars":
+        earned = trade.margin * gain.calendar_revenue - yearly
+    side = Side(
+        name=None if name is None else find_scenario(build.folder, name).name,
+        summary=summary_of(own.resolved(build.folder)),
+        totals=Totals(**outcome.totals._asdict()),
+        gain=gain,
+        open_stores=len(outcome.stores),
+        cost=cost,
+        yearly_cost=yearly,
+        profit=earned,
+        payback_years=profit.payback_years(cost, earned),
+        net_new_index=Index(outcome).of(gain.calendar_revenue),
+    )
+    return side, outcome
+
+
+def _difference(after: Outcome, before: Outcome) -> Totals:
+    pairs = zip(after.totals._fields, after.totals, before.totals, strict=True)
+    return Totals(**{key: now - was for key, now, was in pairs})
+
+
+def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:
+    """Our stores, then the new ones."""
+    twins = same_sites(b.scenario.add, a.scenario.add, a.market.trade)
+    in_a = _by_identity(a, list(range(len(a.added))))
+    in_b = _by_identity(b, [twins.get(at, len(a.added) + at) for at in range(len(b.added))])
+    index, found = Index(a), []
+    for key, row in sorted((in_a | in_b).items(), key=lambda item: isinstance(item[0], int)):
+        was, now = (side[key]["revenue"] if key in side else None for side in (in_a, in_b))
+        change = (now or 0.0) - (was or 0.0)
+        figures = {"a": was, "b": now, "change": change, "change_index": index.of(change)}
+        own_id = row["id"] or in_a.get(key, row)["id"]
+        found.append(ComparedStore.model_validate(row | figures | {"id": own_id}))
+    return found
+
+
+def _by_identity(outcome: Outcome, keys_of_added: list[int]) -> dict[str | int, Any]:
+    """Rows of the store table. An id such as new-0 is only a place in a list, and is dropped."""
+    rows = outcome.store_table().to_pylist()
+    existing = len(rows) - len(outcome.added)
+    found: dict[str | int, Any] = {row["id"]: row for row in rows[:existing]}
+    for key, row, store in zip(keys_of_added, rows[existing:], outcome.scenario.add, strict=True):
+        name = store.name or store.id or f"New {row['type']} at {row['lat']:.3f}, {row['lon']:.3f}"
+        found[key] = row | {"id": store.id or None, "name": name}
+    return found
+
+
+def _caveats(differing: list[ComparedAssumption]) -> Iterator[Note]:
+    if differing:
+        message = (
+            f"The two assume different things ({listed([one.name for one in differing], 9)}), so"
+            " the change is not that of their stores alone. Give a value to hold it in both."
+        )
+        yield Note(code="different_assumptions", message=message)
+
+
+def _of_both(of_a: list[Note], of_b: list[Note]) -> Iterator[Note]:
+    """Each caveat once. One that is true of a single side says which."""
+    yield from (note for note in of_a if note in of_b)
+    for side, own, other in (("a", of_a, of_b), ("b", of_b, of_a)):
+        for note in own:
+            if note not in other:
+                yield note.model_copy(update={"message": f"In {side}: {note.message}"})

@@ -1,0 +1,144 @@
+"""`load_view`"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from candy_engine.errors import InputError
+from candy_engine.model.trade import RANGES
+from service.core.notes import notes
+from service.core.operation import Context, operation
+from service.core.requests import Request, ScenarioRequest
+from service.core.results import Note, Part, Result, SiteTerms, if_given
+from service.features.maps.names import HexLayerName
+from service.features.scenarios.links import LinkReader
+from warehouse.build.published import Build
+
+LINK_CHARACTERS = 1_000_000
+_MOST_DROPPED = 100
+
+
+class ViewRequest(Request):
+    link: Annotated[str, Field(max_length=LINK_CHARACTERS)]
+    """A link to the dashboard, or only what follows its `#`. A market in it wins over `market`."""
+
+
+class ViewStore(SiteTerms):
+    type: str
+    lon: float
+    lat: float
+    size: float | None = if_given()
+    segments: list[str]
+    name: str | None = if_given()
+    dc: str | None = if_given()
+
+
+class ViewScale(Part):
+    dc: str
+    category: str
+    factor: float
+
+
+class ViewArguments(Part):
+    """An assumption that the link does not set is left out, and so is the market's own."""
+
+    market: str
+    base_spend: float | None = if_given()
+    income_elasticity: float | None = if_given()
+    child_boost: float | None = if_given()
+    critical_mass: float | None = if_given()
+    specialty_affinity: float | None = if_given()
+    beta: float | None = if_given()
+    alpha: float | None = if_given()
+    max_km: float | None = if_given()
+    outside_option: float | None = if_given()
+    add: list[ViewStore]
+    remove: list[str]
+    capacity_scale: list[ViewScale]
+
+
+class Shown(Part):
+    """What was on screen; null or left out where the link does not say."""
+
+    mode: Literal["demand", "specialty", "share", "uncaptured", "primary"] | None
+    segment: str | None
+    selected: str | None
+    """A zone's geoid."""
+    competitors: bool
+    budget: float | None
+    objective: Literal["calendar_revenue", "revenue", "profit"] | None = if_given()
+    store: str | None = if_given()
+    """The existing store whose trade areas were on show."""
+    screen: HexLayerName | None = if_given()
+    """The layer of the screening view, if that was open. The keys below belong to it."""
+    weights: dict[str, float] | None = if_given()
+    like: list[str] | None = if_given()
+    """The cells whose look-alikes were on show: a `query` for `find_similar`."""
+    cell: str | None = if_given()
+    hot: str | None = if_given()
+    """The `field` of the hot spots."""
+    unserved: bool | None = if_given()
+    """Whether cells that have a shop were left out of the list."""
+
+
+class Dropped(Part):
+    part: str
+    reason: str
+
+
+class View(Result):
+    args: ViewArguments
+    """Ready for any operation that runs the market."""
+    view: Shown
+    dropped: list[Dropped]
+    """The parts of the link that could not be used. The rest is loaded."""
+
+
+@operation()
+def load_view(request: ViewRequest, context: Context) -> View:
+    """Read a dashboard link into arguments for the other operations.
+
+    Pass the result's `args` to `what_if`, `find_sites` or `forecast_orders` to go on from there.
+    """
+    link, market = LinkReader(request.link), request.market
+    if named := link.take("market"):
+        try:
+            # A link comes from someone else, so it may name a market but never a folder.
+            folder = Context(local=False).folder(named)
+            market = None if folder == context.folder(None) else named
+        except InputError as error:
+            link.drop("market", named, error)
+    build = context.build(Request(market=market))
+    args = arguments_of(link.scenario(build), market or default_market(context), build)
+    view = Shown.model_validate(link.view(build) | link.screening(build))
+    dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
+    message = f"Parts of the link that could not be used: {len(dropped):,}."
+    if len(dropped) > _MOST_DROPPED:
+        message += f" The first {_MOST_DROPPED} are listed."
+    caveats = [Note(code="link_parts_dropped", message=message)] if dropped else []
+    return View(
+        **notes(build, caveats=caveats), args=args, view=view, dropped=dropped[:_MOST_DROPPED]
+    )
+
+
+def arguments_of(scenario: ScenarioRequest, market: str, build: Build) -> ViewArguments:
+    first_format = next(iter(build.settings.formats))
+    return ViewArguments(
+        market=market,
+        **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),
+        add=[
+            ViewStore.model_validate(store.model_dump() | {"type": store.type or first_format})
+            for store in scenario.add
+        ],
+    )
+
+
+def default_market(context: Context) -> str:
+    """What this caller must write to get the default market."""
+    folder = context.folder(None)
+    try:
+        if context.folder(folder.name) == folder:
+            return folder.name
+    except InputError:
+        pass
+    return str(folder.path)

@@ -1,0 +1,1 @@
+"""Which areas to scout, by H3 cell."""

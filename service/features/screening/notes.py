@@ -1,0 +1,139 @@
+"""The sources, checks and caveats of a screening result."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from candy_engine import limits
+from candy_engine.screening.screen import Method, Screen, Weights
+from candy_engine.screening.study import FIELDS
+from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, Trial
+from service.core.notes import Notes, equal, listed, notes
+from service.core.results import Note
+from warehouse.build.hexes import shops_among
+from warehouse.build.published import Build
+
+
+def hex_notes(
+    build: Build,
+    screen: Screen,
+    methods: Sequence[Method],
+    weights: Weights = None,
+    *,
+    checks: Iterable[Note] = (),
+    caveats: Iterable[Note] = (),
+) -> Notes:
+    """The notes on the cells, and on how far each of these methods can be trusted."""
+    own = [*caveats, *_of_methods(build, screen, methods, weights), *_of_cells(build, screen)]
+    found = notes(build, checks=[*_conserved(build, screen), *checks], caveats=own)
+    if screen.study.target != "n_stores":  # otherwise our own chain plays no part
+        found["caveats"] = [note for note in found["caveats"] if note.code != "example_chain"]
+    if "embeddings" in methods:
+        message = "Vectors that were imported into this market. Only cosines of them are shown."
+        found["sources"].append(Note(code="own_embeddings", message=message))
+    return found
+
+
+def verdict(method: Method, trial: Trial) -> str:
+    """A sentence on how a method compares with ranking by population."""
+    if method == "population":
+        return "population is the baseline."
+    if trial.verdict == "too_few_shops":
+        return f"{method} is not shown to be better than population alone: too few shops to tell."
+    word = "better than" if trial.verdict == "better" else "no better than"
+    worse = ", and in fact worse" if trial.verdict == "worse" else ""
+    return (
+        f"{method} is {word} population alone at finding hidden shops{worse}: AUC"
+        f" {trial.mean('auc'):.3f}, a difference of {trial.difference:+.3f} with standard error"
+        f" {trial.standard_error:.3f}."
+    )
+
+
+def _conserved(build: Build, screen: Screen) -> Iterator[Note]:
+    cells = screen.cells
+    if cells.has("pop") and cells.table["allocated_by"][0].as_py() != "snapshot":
+        people = pc.sum(build.tables["tracts"]["pop"]).as_py()
+        message = "The cells' residents add up to the zones'."
+        yield equal("population_conserved", message, np.nansum(cells.values["pop"]), people)
+
+
+def _of_methods(
+    build: Build, screen: Screen, methods: Sequence[Method], weights: Weights
+) -> Iterator[Note]:
+    if not (judged := [method for method in methods if method not in ("random", "population")]):
+        return
+    cells = int(screen.positive.sum())
+    if cells < ENOUGH_POSITIVES or len(screen.testable_blocks) < ENOUGH_BLOCKS:
+        yield Note(code="too_few_shops", message=_too_few(build, screen))
+    else:
+        for method in judged:
+            if (trial := screen.trial(method, weights)).verdict != "better":
+                yield Note(code="no_better_than_population", message=verdict(method, trial))
+    if cells:
+        message = "Shops that exist are not shops that succeed: no sales or closures were seen."
+        yield Note(code="existence_not_success", message=message)
+    if weights is None and "overlay" in judged:
+        study = screen.study
+        wanted = [name for name, criterion in study.criteria.items() if criterion.weight]
+        if absent := [name for name in wanted if not screen.cells.has(name)]:
+            message = f"Criteria that this market has no values for: {listed(absent, 9)}."
+            yield Note(code="criteria_without_values", message=message)
+    if "embeddings" in judged and cells:
+        yield from unscored(screen.scores("embeddings").values)
+
+
+def _too_few(build: Build, screen: Screen) -> str:
+    known = shops_among(build.tables["competitors"], build.settings.screening).num_rows
+    shops = max(screen.shops, known if screen.study.target == "n_shops" else 0)
+    return (
+        f"{shops:,} {'shop is' if shops == 1 else 'shops are'} too few to validate on, so no method"
+        " can be said to be better than population alone. Cells that hold one:"
+        f" {screen.positive.sum():,}. It takes {ENOUGH_POSITIVES}, spread over {ENOUGH_BLOCKS}"
+        " blocks that also have cells without."
+    )
+
+
+def unscored(cosines: np.ndarray) -> Iterator[Note]:
+    if count := int(np.isnan(cosines).sum()):
+        message = f"Cells with no embedding, which rank last or not at all: {count:,}."
+        yield Note(code="cells_without_vectors", message=message)
+
+
+def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
+    cells, study = screen.cells, screen.study
+    if cells.resolution != study.resolution:
+        message = (
+            f"At resolution {study.resolution} this market would pass the limit of {limits.HEXES:,}"
+            f" cells, so they are at {cells.resolution}. A smaller market can have finer ones."
+        )
+        yield Note(code="coarser_cells", message=message)
+    ways = {
+        way["values"]: way["counts"]
+        for way in cells.table["allocated_by"].value_counts().to_pylist()
+    }
+    if "area" in ways:
+        message = (
+            f"For want of census blocks, {ways['area']:,} cells take their zones' people by area,"
+            " as if evenly spread. `candy build --live` fetches the blocks of US counties."
+        )
+        yield Note(code="allocated_by_area", message=message)
+    if "point" in ways:
+        message = (
+            f"Zones with no outline put all their people in the cell of their point, in"
+            f" {ways['point']:,} cells. Land between the points has no cells."
+        )
+        yield Note(code="allocated_by_point", message=message)
+    if "snapshot" in ways and build.can_plan:
+        message = "The cells' people come from snapshot/hexes.parquet, and not from zones.csv."
+        yield Note(code="cells_not_from_zones", message=message)
+    if cells.size_field != "pop":
+        message = f"The zones give no residents, so {FIELDS[cells.size_field].label} stands in."
+        yield Note(code="no_population", message=message)
+    shops = shops_among(build.tables["competitors"], build.settings.screening)
+    if (outside := shops.num_rows - int(cells.values["n_shops"].sum())) > 0:
+        message = f"Shops in no cell, which are not counted: {outside:,} of {shops.num_rows:,}."
+        yield Note(code="shops_outside_cells", message=message)
+    if study.target in ("n_indep", "n_chain") and (unmarked := shops["chain"].null_count):
+        message = f"Shops not marked as a chain's or not, which count as independent: {unmarked:,}."
+        yield Note(code="chains_unknown", message=message)

@@ -1,0 +1,1 @@
+"""Judging candidate sites one at a time."""

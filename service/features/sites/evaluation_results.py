@@ -1,0 +1,129 @@
+"""What `evaluate_sites` returns. Money is dollars a year, but for `cost`."""
+
+from typing import Literal
+
+from service.core.results import Part, Result, Unit
+
+Measure = Literal["profit", "net_new_sales", "net_new_index"]
+
+
+class Loss(Part):
+    """What one of our stores gives up to the site."""
+
+    id: str
+    name: str
+    before: float | None
+    lost: float | None
+    share: float
+    """lost / before"""
+
+
+class SimilarStore(Part):
+    id: str
+    name: str
+    type: str
+    size: float
+    sales: float | None
+    """Its actual sales, where a full year's are known."""
+    modelled_sales: float | None
+    similarity: float
+    """From 0 to 1, which is the same surroundings, size and format."""
+    alike_in: list[str]
+
+
+class Sensitivity(Part):
+    """The site if it sold more or less, and took more or less from our stores in step."""
+
+    change: float
+    sales: float
+    net_new_sales: float
+    profit: float | None
+    payback_years: float | None
+
+
+class SiteVerdict(Part):
+    """One site, as if it alone opened. Where `unit` is index, modelled dollars are null."""
+
+    rank: int | None
+    """Sites that tie share one. Null where `ranked_by` is."""
+    id: str
+    name: str
+    open: bool
+    """Whether it is in the scenario or among our stores already. It is judged as if it were not."""
+    open_as: str | None
+    """Its id there."""
+    address: str | None
+    type: str
+    lon: float
+    lat: float
+    size: float
+    """As modelled: a floor area counts only as far as our stores' sales show its effect."""
+    stated_size: float
+    floor_area: float | None
+    segments: list[str]
+    dc: str | None
+    sales: float | None = None
+    """After supply caps in an average week, as `revenue` is in `what_if`."""
+    sales_low: float | None = None
+    """An 80% range, from the saved fit's held-out errors; null without one."""
+    sales_high: float | None = None
+    taken_from_our_stores: float | None = None
+    net_new_sales: float | None = None
+    """sales - taken_from_our_stores"""
+    lost_at_peaks: float | None = None
+    """What peak weeks' caps take off `net_new_sales`. It can be negative."""
+    profit: float | None = None
+    """margin x (net_new_sales - lost_at_peaks) - running_cost - rent"""
+    profit_low: float | None = None
+    profit_high: float | None = None
+    payback_years: float | None = None
+    """cost / profit; null where it never pays back."""
+    break_even_sales: float | None
+    """The net new sales that cover the yearly costs: (running_cost + rent) / margin."""
+    cost: float
+    running_cost: float
+    rent: float
+    rent_estimated: bool
+    """Whether it states none, and is charged the median of its list."""
+    index: float | None
+    """`sales`, where our average store is 100; null if we have none."""
+    index_low: float | None = None
+    index_high: float | None = None
+    net_new_index: float | None
+    captured: float | None = None
+    """Sales before caps."""
+    share_from_our_stores: float
+    """Who held `captured` before. The three shares add up to 1, if it captures anything."""
+    share_from_competitors: float
+    share_from_outside: float
+    takes_from: list[Loss]
+    """The largest loss first."""
+    sensitivity: list[Sensitivity] = []  # noqa: RUF012
+    """At sales 10% lower, as predicted, and 10% higher."""
+    similar_stores: list[SimilarStore]
+
+    @property
+    def has_demand(self) -> bool:
+        return (
+            self.share_from_our_stores + self.share_from_competitors + self.share_from_outside > 0
+        )
+
+
+class FitSummary(Part):
+    verdict: str
+    stores: int
+    median_error: float
+    baseline_median_error: float
+    narrow_lead: bool
+
+
+class Evaluation(Result):
+    unit: Unit
+    """`index` where the saved fit does not beat the chain average."""
+    ranked_by: Measure | None
+    """Null where the saved fit cannot tell one place from another."""
+    margin: float | None
+    fit: FitSummary | None
+    """The market's saved fit, if it has one."""
+    sites: list[SiteVerdict]
+    """The best first, or in id order where they cannot be ranked."""

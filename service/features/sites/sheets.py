@@ -1,0 +1,44 @@
+"""Judged sites as flat sheets: one row a site, and a sheet for each list that a site holds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from service.core.exports.sheets import Sheet, sheet_of, sheets_of
+from service.features.sites.evaluation_results import Evaluation, SiteVerdict
+
+_LISTS = ("takes_from", "sensitivity", "similar_stores")
+_FIRST = ("rank", "id", "name", "address", "sales", "sales_low", "sales_high", "net_new_sales")
+_DECIMALS = {"lon": 6, "lat": 6}
+
+
+def evaluation_sheets(result: Evaluation, further: Sequence[Sheet] = ()) -> list[Sheet]:
+    """The `further` sheets go before the summary and the notes."""
+    rows = [site.model_dump(exclude=set(_LISTS)) for site in result.sites]
+    first = (*_FIRST, "profit", "payback_years")
+    return [
+        sheet_of("sites", [_rounded(dict.fromkeys(first) | row) for row in rows], []),
+        *(by_site(name, ((s, getattr(s, name)) for s in result.sites)) for name in _LISTS),
+        *further,
+        *sheets_of(result.model_copy(update={"sites": []}))[1:],
+    ]
+
+
+def by_site(
+    name: str, lists: Iterable[tuple[SiteVerdict, Sequence[BaseModel]]], without: Iterable[str] = ()
+) -> Sheet:
+    records = [
+        {"site_rank": site.rank, "site_id": site.id, "site_name": site.name}
+        | _rounded(item.model_dump(exclude=set(without)))
+        for site, items in lists
+        for item in items
+    ]
+    return sheet_of(name, records, ["site_rank", "site_id", "site_name"])
+
+
+def _rounded(record: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: round(value, _DECIMALS.get(key, 4)) if isinstance(value, float) else value
+        for key, value in record.items()
+    }

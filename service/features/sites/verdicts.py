@@ -1,0 +1,193 @@
+"""Each site's figures for `evaluate_sites`, in dollars or as an index."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from candy_engine.analysis import profit
+from candy_engine.analysis.appraisal import Appraisal, Effect
+from candy_engine.analysis.surroundings import Match, similar_stores
+from candy_engine.jit import Floats
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.scenario import Store
+from service.core.saved_fit import record as fits
+from service.core.saved_fit.site_terms import Row, stated_size
+from service.core.saved_fit.standing import Index, standing_of
+from service.features.sites.evaluation_results import (
+    Loss,
+    Measure,
+    Sensitivity,
+    SimilarStore,
+    SiteVerdict,
+)
+from warehouse.build.published import Build
+
+_SIMILAR_STORES = 5
+_CHANGES = (-0.1, 0.0, 0.1)
+_CENT = 0.005
+
+
+class Site(NamedTuple):
+    row: Row
+    store: Store
+    open_as: str | None
+    """The id of the open store that it is."""
+
+
+def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdict]:
+    """The best first. Sites that tie share a rank, and with no measure none has one."""
+    if by is None:
+        return [SiteVerdict(**site, rank=None) for site in figures]
+
+    def merit(site: dict[str, Any]) -> list[float]:
+        # To the cent, so that rounding noise does not settle a tie.
+        return [-round(site.get(key) or 0, 2) for key in (by, "sales", "index")]
+
+    ranks: dict[float, int] = {}
+    digits = 0 if by == "net_new_index" else 2  # as an index is shown
+    return [
+        SiteVerdict(**site, rank=ranks.setdefault(round(site.get(by) or 0, digits), place))
+        for place, site in enumerate(sorted(figures, key=merit), 1)
+    ]
+
+
+class Judge:
+    """Sites against one outcome, in which none of them is open. `actual` is our stores' sales."""
+
+    def __init__(
+        self,
+        build: Build,
+        outcome: Outcome,
+        sites: Sequence[Site],
+        index: Index,
+        actual: dict[str, float],
+    ) -> None:
+        market, standing = outcome.market, standing_of(build)
+        self._outcome, self._sites, self._margin = outcome, sites, market.trade.margin
+        self._index, self._actual = index.of, actual
+        self._in_dollars = standing.unit == "dollars"
+        self._range = None if fits.changed_values(build, outcome) else standing.range
+
+        placed = market.place([site.store for site in sites], "candidate")
+        self._appraisal = Appraisal(outcome, placed)
+        self.outlets = outlets = self._appraisal.outlets
+        stated = [stated_size(site.row, build) for site in sites]
+        self._stated = np.array(
+            [own or size for own, size in zip(stated, placed.size, strict=True)]
+        )
+        # Past the sizes of our stores, size may count for nothing or for all that is assumed.
+        self._by_size = [self._appraisal]
+        if self._range and standing.sizes:
+            for sizes in (self._stated, self._stated.clip(*standing.sizes)):
+                if (sizes != placed.size).any():
+                    self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
+        self._running_cost = profit.running_costs(market.trade, outlets.format)
+        self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])
+        self._stores = outcome.store_table().to_pylist()
+        # A store's likeness tells most when its sales are known.
+        existing = range(len(outcome.stores) - len(outcome.added))
+        proven = [row for row in existing if outcome.stores[row].id in actual]
+        among = np.array(proven if len(proven) >= _SIMILAR_STORES else existing, np.int64)
+        self._similar = similar_stores(outcome, outlets, among, _SIMILAR_STORES)
+
+    def figures(self, site: int) -> dict[str, Any]:
+        """All of a `SiteVerdict` but its rank."""
+        market, outlets = self._outcome.market, self.outlets
+        row, store, open_as = self._sites[site]
+        effect = self._appraisal.effect(site)
+        cost = profit.opening_cost(market.trade, [store])
+        whole = effect.captured or np.inf
+        facts = {
+            **{key: row[key] for key in ("address", "lon", "lat", "floor_area", "rent_estimated")},
+            "id": store.id,
+            "name": store.name or store.address or store.id,
+            "open": open_as is not None,
+            "open_as": open_as,
+            "type": list(market.trade.formats)[outlets.format[site]],
+            "size": outlets.size[site],
+            "stated_size": self._stated[site],
+            "segments": market.segments_of(outlets, site),
+            "dc": market.centers.ids[outlets.center[site]],
+            "cost": cost,
+            "running_cost": self._running_cost[site],
+            "rent": self._rent[site],
+            "break_even_sales": self._yearly_cost(site) / self._margin if self._margin else None,
+            "index": self._index(effect.sales),
+            "net_new_index": self._index(effect.net_new_sales),
+            "share_from_our_stores": effect.from_our_stores / whole,
+            "share_from_competitors": effect.from_competitors / whole,
+            "share_from_outside": effect.from_outside / whole,
+            "takes_from": self._losses(effect.lost),
+            "similar_stores": [self._likeness(match) for match in self._similar[site]],
+        } | self._ends(site)
+        return facts | self._dollars(site, effect, cost) if self._in_dollars else facts
+
+    def _ends(self, site: int) -> dict[str, float | None]:
+        """The 80% range."""
+        ends: dict[str, float | None] = {}
+        for end, extreme, factor in zip(
+            ("low", "high"), (min, max), self._range or (), strict=False
+        ):
+            effects = [appraisal.effect(site, factor) for appraisal in self._by_size]
+            sales, gain = (
+                extreme(getattr(e, k) for e in effects) for k in ("sales", "calendar_gain")
+            )
+            ends[f"index_{end}"] = self._index(sales)
+            if self._in_dollars:
+                ends |= {f"sales_{end}": sales, f"profit_{end}": self._profit(site, gain)}
+        return ends
+
+    def _dollars(self, site: int, effect: Effect, cost: float) -> dict[str, Any]:
+        cases = []
+        for change in _CHANGES:
+            moved = self._appraisal.effect(site, 1 + change) if change else effect
+            earned = self._profit(site, moved.calendar_gain)
+            cases.append(
+                Sensitivity(
+                    change=change,
+                    sales=moved.sales,
+                    net_new_sales=moved.net_new_sales,
+                    profit=earned,
+                    payback_years=profit.payback_years(cost, earned),
+                )
+            )
+        peaks = effect.net_new_sales - effect.calendar_gain
+        return cases[_CHANGES.index(0)].model_dump(exclude={"change"}) | {
+            "captured": effect.captured,
+            "taken_from_our_stores": effect.lost.sum(),
+            "lost_at_peaks": peaks if abs(peaks) > _CENT else 0.0,
+            "sensitivity": cases,
+        }
+
+    def _yearly_cost(self, site: int) -> float:
+        return float(self._running_cost[site] + self._rent[site])
+
+    def _profit(self, site: int, gain: float) -> float | None:
+        return self._margin * gain - self._yearly_cost(site) if self._margin else None
+
+    def _shown(self, dollars: float) -> float | None:
+        return dollars if self._in_dollars else None
+
+    def _losses(self, lost: Floats) -> list[Loss]:
+        before, felt = self._appraisal.revenue_before, np.flatnonzero(abs(lost) > _CENT)
+        return [
+            Loss(
+                id=self._stores[row]["id"],
+                name=self._stores[row]["name"],
+                before=self._shown(before[row]),
+                lost=self._shown(lost[row]),
+                share=lost[row] / before[row],
+            )
+            for row in felt[np.argsort(-lost[felt], kind="stable")]
+        ]
+
+    def _likeness(self, match: Match) -> SimilarStore:
+        store = self._stores[match.store]
+        return SimilarStore(
+            **{key: store[key] for key in ("id", "name", "type", "size")},
+            sales=self._actual.get(store["id"]),
+            modelled_sales=self._shown(self._appraisal.revenue_before[match.store]),
+            similarity=match.similarity,
+            alike_in=match.alike_in,
+        )

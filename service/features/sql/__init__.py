@@ -1,0 +1,1 @@
+"""Read-only SQL on a market's warehouse."""

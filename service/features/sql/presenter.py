@@ -1,0 +1,1 @@
+"""The wording of this feature's results."""

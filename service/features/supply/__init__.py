@@ -1,0 +1,1 @@
+"""What suppliers should expect, and what more capacity is worth."""

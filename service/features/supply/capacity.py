@@ -1,0 +1,55 @@
+"""`capacity_value`"""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from candy_engine.analysis.capacity_value import worth_of_capacity
+from service.core.notes import notes
+from service.core.operation import Context, operation
+from service.core.requests import Dollars, ScenarioRequest
+from service.core.results import CenterLoad, Note, Result
+
+
+class CapacityRequest(ScenarioRequest):
+    step: Dollars = Field(1000.0, gt=0)
+    """The added capacity to value, in dollars a week."""
+
+
+class CapacityWorth(CenterLoad):
+    value: float
+    """Calendar revenue a year that `step` more weekly capacity would add."""
+    revenue_value: float
+    """The same for revenue in an average week."""
+    lost: float
+    """Calendar revenue a year that this cap costs in all."""
+    shortfall: float
+    """The added weekly capacity at which even the busiest week ships in full."""
+
+
+class CapacityValue(Result):
+    step: float
+    centers: list[CapacityWorth]
+    """Every center and category, the most valuable first."""
+
+
+@operation()
+def capacity_value(request: CapacityRequest, context: Context) -> CapacityValue:
+    """What another $1,000 of weekly capacity is worth at each center and category.
+
+    Pass a plan's `add` to see whether supply, not stores, limits that plan.
+    """
+    build = context.build(request)
+    outcome = request.outcome(build)
+    rows = CapacityWorth.rows(worth_of_capacity(outcome, request.step))
+    centers = sorted((row for row in rows if row.dc), key=lambda row: (-row.value, -row.lost))
+    caveats = _caveats(centers)
+    return CapacityValue(
+        **notes(build, outcome, caveats=caveats), step=request.step, centers=centers
+    )
+
+
+def _caveats(centers: list[CapacityWorth]) -> Iterator[Note]:
+    if not centers:
+        message = "This market has no centers, so supply is never the limit. Add centers.csv."
+        yield Note(code="no_centers", message=message)

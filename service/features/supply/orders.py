@@ -1,0 +1,112 @@
+"""`forecast_orders`"""
+
+from collections.abc import Iterator
+from dataclasses import fields
+
+from pydantic import Field
+
+from candy_engine import limits
+from candy_engine.forecasting.orders import Forecast, Simulation, forecast
+from service.core.formatting import short_dollars
+from service.core.notes import equal, notes
+from service.core.operation import Context, Effect, operation
+from service.core.requests import ScenarioRequest
+from service.core.results import Note, Part, Result
+
+_NOISY = 0.1
+
+
+class ForecastRequest(ScenarioRequest):
+    weeks: int = Field(Simulation.weeks, ge=1, le=limits.WEEKS)
+    start_week: int = Field(Simulation.start_week, ge=1, le=52)
+    """Week of the year to start from; the forecast wraps after 52."""
+    runs: int = Field(Simulation.runs, ge=1, le=limits.RUNS)
+    outage_probability: float = Field(Simulation.outage_probability, ge=0, le=1)
+    """Chance that a working center goes down in any one week."""
+    outage_weeks_min: int = Field(Simulation.outage_weeks_min, ge=1, le=limits.WEEKS)
+    outage_weeks_max: int = Field(Simulation.outage_weeks_max, ge=1, le=limits.WEEKS)
+    demand_cv: float = Field(Simulation.demand_cv, ge=0, le=10)
+    """Coefficient of variation of each week's need. Above 0 it also gives p10 and p90."""
+    seed: int = Field(Simulation.seed, ge=0)
+
+
+class WeeklyOrder(Part):
+    """Dollars that one center ships in one week."""
+
+    week: int
+    dc: str | None
+    mean: float
+    peak: float
+    """The heaviest of any run."""
+    p10: float | None
+    p90: float | None
+
+
+class CategoryOrder(Part):
+    category: str
+    ordered: float
+    by_center: dict[str, float]
+
+
+class Orders(Result):
+    """Dollars over the weeks asked for, as means over the runs."""
+
+    expected_orders: float
+    expected_lost: float
+    lost_to_peaks: float
+    """Need above a center's own capacity."""
+    lost_to_outages: float
+    standard_error: float | None
+    """Of `expected_lost`; null for a single run."""
+    outage_share: float
+    """Share of runs with an outage."""
+    runs: int
+    weeks: list[WeeklyOrder]
+    categories: list[CategoryOrder]
+
+
+@operation(Effect.SLOW)
+def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
+    """What suppliers should expect: each center's weekly orders, through peaks and outages."""
+    build = context.build(request)
+    outcome = request.outcome(build)
+    settings = request.model_dump(include={field.name for field in fields(Simulation)})
+    found = forecast(outcome, Simulation(**settings))
+    balanced = equal(
+        "orders_balance",
+        "Orders and losses add up to need.",
+        found.expected_orders + found.expected_lost,
+        found.expected_need,
+    )
+    ordered: dict[str, dict[str | None, float]] = {}
+    for row in found.categories.to_pylist():
+        if row["ordered"]:
+            ordered.setdefault(row["category"], {})[row["dc"]] = row["ordered"]
+    return Orders(
+        **notes(build, outcome, checks=[balanced], caveats=_caveats(request, found)),
+        expected_orders=found.expected_orders,
+        expected_lost=found.expected_lost,
+        lost_to_peaks=found.lost_to_peaks,
+        lost_to_outages=found.lost_to_outages,
+        standard_error=found.standard_error,
+        outage_share=found.outage_share,
+        runs=request.runs,
+        weeks=WeeklyOrder.rows(found.weeks),
+        categories=[
+            CategoryOrder(
+                category=category,
+                ordered=sum(by_center.values()),
+                by_center={dc: total for dc, total in by_center.items() if dc},
+            )
+            for category, by_center in ordered.items()
+        ],
+    )
+
+
+def _caveats(request: ForecastRequest, found: Forecast) -> Iterator[Note]:
+    if request.demand_cv == 0:
+        message = "Weekly need follows the season exactly. Set demand_cv to see a range of orders."
+        yield Note(code="steady_demand", message=message)
+    if (error := found.standard_error or 0) > max(_NOISY * found.expected_lost, 1):
+        message = f"Expected loss has a standard error of {short_dollars(error)}; use more runs."
+        yield Note(code="few_runs", message=message)

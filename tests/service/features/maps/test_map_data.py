@@ -1,0 +1,132 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from candy_engine import InputError
+from service import call
+from service.cli.main import main
+from service.core.operation import Context
+from service.features.maps.content import map_content
+from service.features.maps.geography import landmarks, zones_geojson
+from service.features.maps.layers import LayersRequest, zone_layers
+from service.features.maps.page import page_of
+from service.features.maps.render import MapRequest, render_map
+from service.features.planning.plan import find_sites
+from tests.support.common import bakery
+
+SCENARIO = {"add": [{"lon": -84.4, "lat": 33.6}], "remove": ["s3"], "beta": 1.5}
+
+
+@pytest.fixture(scope="module")
+def riverton(tmp_path_factory):
+    return str(bakery(tmp_path_factory.mktemp("maps") / "bakery"))
+
+
+def content_of(file):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', file.read_text())[1])
+
+
+def test_layers_agree_with_the_operations():
+    request = LayersRequest.parse(SCENARIO | {"segment": "eastasia"})
+    layers = zone_layers(request, Context())
+    totals = call("store_performance", **SCENARIO)["totals"]
+    assert sum(layers.demand) == pytest.approx(totals["market"])
+    assert sum(layers.uncaptured) == pytest.approx(totals["market"] - totals["captured"])
+    segment = call("segment_markets", segment="eastasia", **SCENARIO)["totals"]
+    assert sum(layers.specialty) == pytest.approx(segment["demand"])
+    at = layers.primary.index(layers.stores.index("new-0"))
+    zone = json.loads(zones_geojson(Context().build(request)))["features"][at]["properties"]
+    tract = call("get_tract", geoid=zone["geoid"], **SCENARIO)
+    assert tract["primary_store"]["id"] == "new-0"
+    captured = sum(category["captured"] for category in tract["categories"])
+    assert layers.share[at] == pytest.approx(captured / tract["demand"], abs=1e-6)
+
+
+def test_landmarks():
+    found = landmarks(Context().build(LayersRequest()))
+    assert (len(found["counties"]["features"]), len(found["competitors"])) == (10, 20)
+    largest = found["places"][0]
+    assert largest["name"] == "Atlanta"
+    assert (largest["lon"], largest["lat"]) == pytest.approx((-84.4, 33.77), abs=0.03)
+
+
+def test_a_market_without_segments_has_no_specialty_layer(riverton, tmp_path):
+    assert zone_layers(LayersRequest(market=riverton), Context()).segment is None
+    for wrong in ({"layer": "specialty"}, {"segment": "latam"}):
+        with pytest.raises(InputError, match="segment"):
+            call("render_map", market=riverton, path=str(tmp_path), **wrong)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_default_names_never_collide(riverton, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    paths = {Path(call("render_map", market=riverton)["path"]) for _ in range(3)}
+    assert paths == set(tmp_path.iterdir())
+    assert [bool(re.fullmatch(r"candy-map-[\d-]+\.html", path.name)) for path in paths] == [
+        True
+    ] * 3
+
+
+def test_no_file_is_overwritten_unasked(riverton, tmp_path):
+    mine, link, other = tmp_path / "mine.html", tmp_path / "link.html", tmp_path / "notes.txt"
+    mine.write_text("mine")
+    link.symlink_to(tmp_path / "nowhere")
+    for path in (mine, link):
+        with pytest.raises(InputError, match="exists already"):
+            call("render_map", market=riverton, path=str(path))
+    with pytest.raises(InputError, match=r"should end in \.html"):
+        call("render_map", market=riverton, path=str(other), overwrite=True)
+    with pytest.raises(InputError, match="on this machine"):
+        render_map({"path": str(tmp_path / "remote.html")}, Context(local=False))
+    assert (mine.read_text(), set(tmp_path.iterdir())) == ("mine", {mine, link})
+    assert main(["map", str(mine), "--market", riverton, "--overwrite"]) == 0
+    assert content_of(mine)["title"] == "Riverton"
+
+
+@pytest.mark.parametrize("path", ["a\0.html", "~no-one-of-this-name/a.html", "x" * 300 + ".html"])
+def test_a_name_that_is_no_file_is_explained(path):
+    with pytest.raises(InputError, match="cannot name a file"):
+        call("render_map", path=path)
+
+
+def test_a_plan_finds_a_taken_name_before_it_looks_at_the_market(tmp_path, capsys):
+    (tmp_path / "a.html").write_text("mine")
+    assert main(["plan", "--market", "no-such-market", "--map", str(tmp_path / "a.html")]) == 2
+    assert "exists already" in capsys.readouterr().err
+
+
+def test_a_plans_map_numbers_its_picks_as_the_plan_does(riverton, tmp_path, capsys):
+    words = [
+        "plan",
+        "--market",
+        riverton,
+        "--budget",
+        "600k",
+        "--add",
+        "kiosk@41.5,-93.61@@@Signed",
+    ]
+    assert main([*words, "--json", "--map", str(tmp_path / "a.html")]) == 0
+    picks = json.loads(capsys.readouterr().out)["picks"]
+    stores = content_of(tmp_path / "a.html")["stores"]
+    planned = {store["number"]: store for store in stores if "number" in store}
+    assert len(picks) > 1
+    for pick in picks:
+        number = pick["rank"]
+        assert (planned[number]["lon"], planned[number]["lat"]) == (pick["lon"], pick["lat"])
+        assert dict(planned[number]["rows"])["Adds a year"] == f"${pick['marginal_gain']:,.0f}"
+    assert planned[len(picks) + 1]["name"] == "Signed"
+
+
+def test_a_plans_map_withholds_dollars_with_the_plan_and_needs_the_plans_build(riverton):
+    plan = find_sites({"market": riverton, "budget": 3e5}, Context())
+    request = MapRequest.parse({"market": riverton} | plan.model_dump(include={"add"}))
+    build = Context().build(request)
+    outcome = request.outcome(build)
+    content = map_content(build, outcome, request, plan.model_copy(update={"unit": "index"}))
+    shown = json.dumps([content["stores"], content["figures"][1:]])
+    costs = {f"${pick.cost:,.0f}" for pick in plan.picks} | {f"${plan.spent / 1e3:.0f}k"}
+    assert set(re.findall(r"\$[\d,.]*\d[kM]?", shown)) == costs
+    with pytest.raises(InputError, match="rebuilt"):
+        page_of(build, outcome, request, plan.model_copy(update={"build": "an-earlier-one"}))

@@ -1,0 +1,118 @@
+import json
+import signal
+import subprocess
+import time
+
+import polars as pl
+import pytest
+
+from service import call
+from service.features.planning.sweep.cases import Span, cases_of
+from tests.support.common import CANDY, bakery, candy, environment
+
+TABLES = ("cases", "picks", "areas", "sites", "base_plan")
+LONG = ("sweep", "--budget", "6M", "--samples", "24")
+
+
+def tables(folder):
+    return {name: pl.read_parquet(folder / f"{name}.parquet").to_dicts() for name in TABLES}
+
+
+def saved(folder):
+    return sum(log.read_text().count("\n") for log in folder.glob("progress-*.jsonl"))
+
+
+def start(*words):
+    words = [*CANDY, *map(str, words)]
+    return subprocess.Popen(
+        words, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+
+
+def wait_until_saved(count, folder, process):
+    while saved(folder) < count:
+        assert process.poll() is None
+        time.sleep(0.01)
+
+
+@pytest.fixture(scope="module")
+def one_process(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    assert candy(*LONG, "--workers", 1, "--out", folder).returncode == 0
+    return folder
+
+
+def test_a_sample_covers_each_span_evenly():
+    cases = cases_of({"beta": Span(0, 10), "max_km": [4, 8]}, 10, seed=1)
+    assert sorted(int(case["beta"]) for case in cases) == list(range(10))
+    assert sorted(case["max_km"] for case in cases) == [4] * 5 + [8] * 5
+
+
+def test_a_grid_over_markets_matches_planning_each_case(tmp_path):
+    riverton = bakery(tmp_path / "riverton")
+    vary = ("--vary", "beta=1,2", "--vary", "max_km=3,8", "--markets", f"atlanta,{riverton}")
+    done = candy(
+        "sweep", "--budget", "1.5M", *vary, "--json", "--workers", 1, "--out", tmp_path / "out"
+    )
+    found = tables(tmp_path / "out")
+    assert len(found["cases"]) == 8
+    base = call("find_sites", budget="1.5M")
+    picked = []
+    for case in found["cases"][:4]:
+        given = {"beta": case["beta"], "max_km": case["max_km"]}
+        plan = call("find_sites", budget="1.5M", **given)
+        kept = call("what_if", add=base["add"], **given)["change"]["calendar_revenue"]
+        assert case["regret"] == pytest.approx(plan["gain"] - kept, abs=0.01)
+        picked.append(plan["picks"][0]["place"])
+    areas = json.loads(done.stdout)["markets"][0]["areas"]
+    assert {area["area"]: area["share"] for area in areas} == {
+        a: picked.count(a) / 4 for a in picked
+    }
+
+
+@pytest.mark.acceptance
+def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, tmp_path):
+    process = start(*LONG, "--workers", 2, "--out", tmp_path)
+    wait_until_saved(3, tmp_path, process)
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    assert saved(tmp_path) < 24
+    done = candy(*LONG, "--workers", 2, "--out", tmp_path)
+    assert "Resuming" in done.stderr
+    assert "it loses" in done.stdout
+    assert "chain is an example" in done.stdout
+    assert saved(tmp_path) == 24
+    assert tables(tmp_path) == tables(one_process)
+
+
+def test_a_base_plan_that_breaks_the_loss_limit_is_not_compared(tmp_path):
+    rules = ("--budget", "1.5M", "--max-store-loss", 0.01, "--vary", "max_km=8,20")
+    assert (
+        "In 1 of them it breaks" in candy("sweep", *rules, "--workers", 1, "--out", tmp_path).stdout
+    )
+    cases = tables(tmp_path)["cases"]
+    assert [(case["base_plan_allowed"], case["regret"]) for case in cases] == [
+        (True, 0),
+        (False, None),
+    ]
+
+
+@pytest.mark.acceptance
+def test_another_sweeps_folder_is_not_overwritten(one_process):
+    done = candy(*LONG, "--seed", 8, "--out", one_process)
+    assert (done.returncode, "other settings" in done.stderr) == (2, True)
+
+
+@pytest.mark.acceptance
+def test_a_dask_cluster_that_loses_a_worker_gives_equal_results(one_process, tmp_path):
+    import psutil
+    from distributed import LocalCluster
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **settings) as cluster:
+        process = start(*LONG, "--scheduler", cluster.scheduler_address, "--out", tmp_path)
+        wait_until_saved(4, tmp_path, process)
+        psutil.Process(next(iter(cluster.workers.values())).pid).kill()
+        assert saved(tmp_path) < 24
+        assert process.wait(300) == 0
+    assert tables(tmp_path) == tables(one_process)

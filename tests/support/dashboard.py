@@ -1,0 +1,253 @@
+"""The dashboard as a user meets it. Every wait is on a condition."""
+
+import json
+import re
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.support.browser import open_tab
+from tests.support.common import ROOT, need
+from tests.support.servers import until
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+MARKUP = "</script><img src=x onerror=alert(1)>"
+BASEMAP = "https://tiles.openfreemap.org"
+_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+expect.set_options(timeout=60_000)
+
+
+class Dashboard:
+    def __init__(self, tab, server):
+        self.tab, self.page, self.server = tab, tab.page, server
+        self.asked = []
+        """The path and the arguments of each request to the API."""
+        self.page.on("request", self._hear)
+
+    def _hear(self, request):
+        if "/api/" in request.url:
+            self.asked.append((re.search(r"/api/(\w+)", request.url)[1], request.post_data_json))
+
+    def open(self, link=""):
+        self.page.goto(f"{self.server.url}/#{link}" if link else self.server.url)
+        return self.settled()
+
+    def reload(self):
+        self.page.reload()
+        return self.settled()
+
+    def settled(self):
+        """Wait until every answer that the page asked for is on it."""
+        self.page.wait_for_selector("main[aria-busy=false]", state="attached")
+        return self
+
+    def start_over(self, link):
+        """Undo what a test left behind. A new tab would cost seconds in deck.gl's start."""
+        self.page.unroute_all(behavior="ignoreErrors")
+        self.page.set_viewport_size({"width": 1280, "height": 720})
+        self.page.emulate_media(color_scheme="light")
+        self.page.keyboard.press("Escape")
+        for name in ("Show panels", "Back to the map"):
+            if self.button(name).count():
+                self.button(name).click()
+        # A browser does nothing when told to go where it is.
+        self.page.evaluate("history.replaceState(null, '', '/')")
+        self.open(link)
+        for tab in ("Stores", "Supply"):
+            self.show(tab)
+        self.press("Show the whole market")
+        self.asked.clear()
+        return self
+
+    def check_clean(self):
+        """No script failed, and no outside host was asked for."""
+        errors, self.tab.errors[:] = list(self.tab.errors), []
+        assert [error for error in errors if "Failed to load resource" not in error] == []
+        assert self.tab.blocked == []
+
+    def hold(self, path, wanted=lambda args: True):
+        """Keep back the matching requests, as a slow network would, in a list of routes."""
+        held = []
+
+        def decide(route):
+            if wanted(route.request.post_data_json):
+                held.append(route)
+            else:
+                route.fallback()
+
+        self.page.route(f"**/api/{path}", decide)
+        return held
+
+    def wait_for(self, condition):
+        """Playwright runs routes and listeners only while it is being called."""
+        return until(lambda: self.page.evaluate("0") or condition())
+
+    def alert(self):
+        return self.page.locator("#notices").get_by_role("alert")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+        self.settled()
+
+    def double_click(self, name, first_done=lambda: True):
+        """As a person does it: the page has time to answer the first click before the second."""
+        self.button(name).hover()
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            self.wait_for(first_done)
+            self.settled()
+
+    def choose_file(self, name, content):
+        self.show("Sites")
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator("#site-file").set_input_files(file)
+
+    def show(self, tab):
+        self.page.get_by_role("tab", name=tab).click()
+        self.settled()
+
+    def enter(self, label, text):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(str(text))
+        box.press("Enter")
+        self.settled()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settled()
+
+    def add(self, store_format, across=0.55, down=0.4):
+        self.press(f"Add {store_format}")
+        self.click_map(across, down)
+
+    def spot(self, across, down):
+        box = self.page.locator("#surface").bounding_box()
+        return round(box["x"] + across * box["width"]), round(box["y"] + down * box["height"])
+
+    def middle_of(self, selector):
+        box = self.page.locator(selector).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click_map(self, across, down):
+        self.drawn()
+        self.page.mouse.click(*self.spot(across, down))
+        self.settled()
+
+    def drawn(self):
+        """Wait until deck.gl has started, and has drawn what it was last given."""
+        self.page.wait_for_selector("#surface[data-ready]", state="attached")
+        self.page.evaluate(_FRAMES)
+
+    def colour_at(self, x, y):
+        """The colour of the map's own canvas at a point of the page."""
+        self.drawn()
+        return tuple(self.page.evaluate(_COLOUR_AT, [x, y]))
+
+    def figure(self, name, within="#outcome"):
+        """The exact dollars behind a rounded figure, which must agree with them."""
+        found = self.page.locator(f"{within} [data-figure={name}]")
+        exact = number(found.get_attribute("title"))
+        assert abs(number(found.inner_text()) - exact) <= 0.05 * abs(exact)
+        return exact
+
+    def copied(self, button):
+        self.page.evaluate("navigator.clipboard.writeText('')")
+        self.press(button)
+        return until(lambda: self.page.evaluate("navigator.clipboard.readText()"))
+
+    def download(self, button):
+        with self.page.expect_download() as coming:
+            self.button(button).click()
+        return coming.value
+
+    def args(self):
+        """What the address bar holds, as the server reads it."""
+        loaded = self.server.call("load_view", link=self.page.url)
+        assert loaded["dropped"] == []
+        return loaded["args"]
+
+    def agrees_with(self, **args):
+        """Check the outcome and every store's row against the API, and return its result."""
+        result = self.settled().server.call("what_if", **args)
+        for name in ("market", "revenue", "calendar_revenue"):
+            assert self.figure(name) == round(result["scenario"][name])
+        for name, amount in result["breakdown"].items():
+            assert self.figure(name) == round(amount)
+        share = self.page.locator("#outcome [data-figure=share]").inner_text()
+        assert share == f"{result['scenario']['share']:.1%}"
+        self._change_is("#outcome", result["change"]["revenue"])
+        if self.page.locator("#existing").count():
+            assert self.page.locator("[data-store]").count() == len(result["stores"])
+            for store in result["stores"]:
+                row = f"[data-store='{store['id']}']"
+                assert self.figure("revenue", row) == round(store["revenue"])
+                self._change_is(row, 0 if store["status"] == "new" else store["change"])
+        return result
+
+    def _change_is(self, within, change):
+        if round(change):
+            assert self.figure("change", within) == round(change)
+        else:
+            assert not self.page.locator(f"{within} [data-figure=change]").count()
+
+
+_COLOUR_AT = """([x, y]) => {
+    const map = document.querySelector("#surface canvas");
+    const { left, top } = map.getBoundingClientRect();
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(map, Math.round(left - x), Math.round(top - y));
+    return [...pen.getImageData(0, 0, 1, 1).data];
+}"""
+
+
+def number(text):
+    """`+$4.26M` or `$1,234` as a number."""
+    sign, digits, unit = re.fullmatch(r"([+\u2212]?)\$([\d,.]+)([kMB]?)", text).groups()
+    size = float(digits.replace(",", "")) * {"": 1, "k": 1e3, "M": 1e6, "B": 1e9}[unit]
+    return -size if sign == "\u2212" else size
+
+
+def rows(board, selector):
+    """The badge and the name of each row of a list on screen."""
+    found = board.page.locator(selector)
+    badges, names = (found.locator(part).all_inner_texts() for part in (".badge", ".name"))
+    return list(zip(badges, names, strict=True))
+
+
+def exported(board):
+    """The data of the map that the button saves."""
+    return content_of(board.download("Export map"))
+
+
+def content_of(download):
+    page = download.path().read_text("utf-8")
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+
+
+def marked(content, key):
+    """The `number` or the `letter` of each of a map's stores that has one, and its name."""
+    return [(str(one[key]), one["name"]) for one in content["stores"] if key in one]
+
+
+def violations(board):
+    if not board.page.evaluate("'axe' in window"):
+        need(AXE.exists(), "axe-core is absent: run npm install --no-package-lock")
+        board.page.evaluate(AXE.read_text())
+    found = board.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [(one["id"], one["impact"], [node["html"] for node in one["nodes"]]) for one in found]
+
+
+@contextmanager
+def dashboard(browser, server, *, width=1280, height=720, **options):
+    """A new tab, which has yet to `open` the page."""
+    permissions = ["clipboard-read", "clipboard-write"]
+    with open_tab(browser, width=width, height=height, permissions=permissions, **options) as tab:
+        opened = Dashboard(tab, server)
+        yield opened
+        opened.check_clean()

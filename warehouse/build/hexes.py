@@ -1,0 +1,58 @@
+"""The step of a build that lays the market's people and shops out on H3 cells."""
+
+import io
+
+import duckdb
+import h3
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from candy_engine.errors import InputError
+from warehouse.market.inputs import Inputs
+from warehouse.market.screening_settings import ScreeningSettings
+
+_ZONES = """
+SELECT * EXCLUDE (demand), coalesce(modelled, 0) AS demand
+FROM tracts LEFT JOIN (
+    SELECT geoid, sum(demand ORDER BY category) AS modelled FROM demand GROUP BY geoid
+) USING (geoid)
+ORDER BY geoid
+"""
+
+
+def lay_hexes(
+    inputs: Inputs, db: duckdb.DuckDBPyConnection
+) -> tuple[pa.Table, list[dict[str, str]]]:
+    """The rows for sql/tables/hexes.sql, and whom to credit if the cells came ready-made."""
+    from candy_engine.screening.allocation import allocate
+    from candy_engine.screening.counting import with_places
+
+    def table(query: str) -> pa.Table:
+        return db.sql(query).to_arrow_table()
+
+    settings = inputs.settings.screening
+    # Ready-made cells stand until a live build brings the tracts to make them from.
+    if not inputs.snapshot("zones") and (extract := inputs.snapshot("hexes")):
+        cells, sources = _ready_made(extract[0], settings.resolution), extract[1]
+    else:
+        blocks = table("FROM blocks ORDER BY block")
+        cells, sources = allocate(table(_ZONES), blocks, settings.resolution), []
+    shops = shops_among(table("FROM competitors"), settings)
+    return with_places(cells, shops, table("FROM stores"), table("FROM other_places")), sources
+
+
+def shops_among(competitors: pa.Table, settings: ScreeningSettings) -> pa.Table:
+    """The competitors that screening counts as shops."""
+    wanted = [settings.counts(kind) for kind in competitors["kind"].to_pylist()]
+    return competitors.filter(pa.array(wanted, pa.bool_()))
+
+
+def _ready_made(content: bytes, resolution: int) -> pa.Table:
+    cells = pq.read_table(io.BytesIO(content))
+    if (own := h3.get_resolution(cells["h3"][0].as_py())) != resolution:
+        raise InputError(
+            f"market.toml: screening.resolution is {resolution}, but this market's snapshot holds"
+            f" cells of resolution {own} and no zones to make others from. Set it to {own}, or"
+            " fetch the zones with: candy build --live"
+        )
+    return cells.append_column("allocated_by", pa.repeat("snapshot", cells.num_rows))

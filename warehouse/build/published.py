@@ -1,0 +1,148 @@
+"""Reading a published warehouse."""
+
+import json
+import math
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING
+
+import duckdb
+import pyarrow as pa
+
+from candy_engine.errors import InputError
+from warehouse.market.home import MarketFolder
+from warehouse.market.settings import Settings
+
+if TYPE_CHECKING:
+    from candy_engine.model.market import Market
+    from candy_engine.model.zones import Zones
+
+_SECONDS_WITHOUT_ROUTER = 30
+_ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
+_TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge", "travel_times", "travel_points")
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """One build, held in memory, so that a request is not affected by the next publish."""
+
+    folder: MarketFolder
+    id: str
+    fingerprint: str
+    settings: Settings
+    sources: list[dict[str, str]]
+    ignored_columns: dict[str, list[str]]
+    tables: dict[str, pa.Table]
+    caveats: list[dict[str, str]]
+
+    @property
+    def can_plan(self) -> bool:
+        """Whether it has zones, and so demand. Without them it can only be screened."""
+        return bool(self.tables["tracts"].num_rows)
+
+    @property
+    def router_may_be_back(self) -> bool:
+        """Whether it gave up on its router a while ago. A fresh copy would ask again."""
+        travel = vars(self)["market"].travel if "market" in vars(self) else None
+        return time.monotonic() - getattr(travel, "failed_at", math.inf) > _SECONDS_WITHOUT_ROUTER
+
+    @cached_property
+    def reference_size(self) -> float | None:
+        """The floor area of size 1: the market's setting, or else the median of our stores."""
+        areas = [area for area in self.tables["stores"]["floor_area"].to_pylist() if area]
+        return self.settings.trade.reference_size or (median(areas) if areas else None)
+
+    @cached_property
+    def zones(self) -> "Zones":
+        """For finding and drawing places. In a market with none, its cells stand in."""
+        from candy_engine.model.zones import Zones
+
+        if self.can_plan:
+            return self.market.zones
+        cells = self.tables["hexes"].drop_columns("geoid").rename_columns({"h3": "geoid"})
+        return Zones(cells, None, self.settings.to_trade())
+
+    @cached_property
+    def market(self) -> "Market":
+        if not self.can_plan:
+            raise InputError(
+                f"The market {self.folder.name!r} has no demand model: it has hexagons to screen"
+                " (`candy screen`), but no zones to hold demand. Fetch census tracts with"
+                f" `candy build --live --market {self.folder.name}`, or make a market from zones of"
+                " your own with `candy market new NAME --zones FILE`."
+            )
+        market = engine_market(self.settings, self.tables, self.folder.path)
+        if any(caveat["code"] == "matrix_short" for caveat in self.caveats):
+            # No store reaches past the end of the matrix, so that is the reach that results state.
+            longest = self.tables["travel_times"]["km"].to_numpy().max(initial=0.1)
+            reach = min(math.ceil(longest * 10) / 10, market.trade.assumptions.max_km)
+            return market.with_trade(
+                market.trade.with_values(market.trade.values | {"max_km": reach})
+            )
+        return market
+
+
+def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
+    """A new connection that uses `file` as the database `warehouse`.
+
+    `duckdb.connect(file)` would hand back the old data while this process has the old file open.
+    """
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    connection = duckdb.connect(config={**offline})
+    quoted = str(file).replace("'", "''")
+    try:
+        connection.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY {read_only}); USE warehouse")
+    except duckdb.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
+    """The published build, if it was made from inputs with this fingerprint and can be read."""
+    try:
+        with attach(folder.warehouse) as db:
+            manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()
+            if [row.get("fingerprint") for row in manifest] != [fingerprint]:
+                return None
+            tables = market_tables(db) | {"hexes": db.table("hexes").to_arrow_table()}
+    except duckdb.Error:
+        # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
+        return None
+    facts = manifest[0]
+    return Build(
+        folder=folder,
+        id=facts["build"],
+        fingerprint=fingerprint,
+        settings=Settings.model_validate_json(facts["settings"]),
+        sources=facts["sources"],
+        ignored_columns=json.loads(facts["ignored_columns"]),
+        tables=tables,
+        caveats=facts["caveats"],
+    )
+
+
+def market_tables(db: duckdb.DuckDBPyConnection) -> dict[str, pa.Table]:
+    return {name: db.table(name).to_arrow_table() for name in _TABLES}
+
+
+def engine_market(
+    settings: Settings, tables: dict[str, pa.Table], folder: Path | None = None
+) -> "Market":
+    """Given the market's `folder`, new points are routed on demand."""
+    from candy_engine.model.market import Market  # numba is slow to load, and SQL does not need it
+    from candy_engine.model.travel import StraightLines
+
+    others = {name: tables[name] for name in _ENGINE_TABLES}
+    market = Market(settings.to_trade(), tables["tracts"], **others)
+    zones, travel = market.zones, settings.travel
+    if tables["travel_points"].num_rows:
+        from warehouse.travel.tables import travel_of
+
+        market.travel = travel_of(travel, tables, zones, folder)
+    elif travel.reference_speed != market.travel.speed:
+        market.travel = StraightLines(zones.lon, zones.lat, travel.reference_speed)
+    return market

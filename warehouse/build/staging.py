@@ -1,0 +1,199 @@
+"""A warehouse under construction, and the one rename that publishes it."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from candy_engine.errors import InputError
+from warehouse.build.baseline import baseline_tables
+from warehouse.build.catalog import Column
+from warehouse.build.hexes import lay_hexes
+from warehouse.build.published import attach, market_tables
+from warehouse.market.edits import Changes, latest, write_files
+from warehouse.market.history import Change
+from warehouse.market.home import IDS, MarketFolder
+from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, Inputs, read_inputs
+from warehouse.sources.edge import edge_points
+from warehouse.sql_files import sql_names, sql_text
+from warehouse.tables.competitors import review
+from warehouse.tables.extracts import Caveat, caveats_of, read_extract
+from warehouse.tables.raw import Raw, leaves_out_centers, read_raw, setting_names
+from warehouse.tables.row_ids import places_of, remembering
+from warehouse.travel.tables import POINTS, measure_trips
+
+_MOST_REPORTED = 10
+_COLUMNS = """
+SELECT column_name, data_type, coalesce(comment, '') FROM duckdb_columns()
+WHERE table_name = ? ORDER BY column_index
+"""
+
+
+@contextmanager
+def staged(folder: MarketFolder) -> Iterator["Staging"]:
+    """A fresh staging file, for a caller that holds the market's build lock.
+
+    Unless `publish` is called, the folder and the warehouse stay as they were.
+    """
+    # A folder of its own, as a build's child process may outlive the holder of the lock.
+    root = folder.warehouse.with_suffix(".staging")
+    shutil.rmtree(root, ignore_errors=True)  # left by a build that was killed
+    root.mkdir(parents=True, exist_ok=True)
+    file = Path(tempfile.mkdtemp(dir=root)) / "warehouse.duckdb"
+    try:
+        with attach(file, read_only=False) as connection:
+            yield Staging(latest(folder), file, connection)
+    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        # DuckDB ends its account of a full disk with the system's own words.
+        cause = str(error).rpartition(": ")[2].strip()
+        raise OSError(None, f"{cause}, so nothing was changed", str(root.parent)) from None
+    finally:
+        shutil.rmtree(file.parent, ignore_errors=True)
+
+
+class Staging:
+    """The steps of a build. Each that makes a table returns its number of rows."""
+
+    def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
+        self._folder, self._file, self._db = folder, file, db
+        self._inputs = read_inputs(folder)
+        self._changes = Change({})
+        self._raw: dict[str, Raw] = {}
+        self._caveats: list[Caveat] = []
+        self._cell_sources: list[dict[str, str]] = []
+
+    @property
+    def inputs(self) -> Inputs:
+        return self._inputs
+
+    def change(self, changes: Changes) -> None:
+        """Build as if the folder held these files. They are written when the build publishes."""
+        self._changes = Change({**self._changes, **changes}, Change.of(changes).summary)
+        self._inputs = self._inputs.changed(changes)
+
+    def load_settings(self) -> int:
+        rows = self._register("raw_settings", setting_names(self._inputs).to_arrow())
+        self._db.execute(sql_text("macros", "lookups"))
+        return rows
+
+    def load_raw(self, kind: str) -> int:
+        self._raw[kind] = read_raw(self._inputs, kind)
+        table = self._raw[kind].rows
+        self._caveats += caveats_of(self._inputs, kind)
+        if kind == "competitors":
+            reviewed = review(table, self._inputs)
+            table = reviewed.rows
+            self._caveats += reviewed.caveats
+        if kind == "centers" and leaves_out_centers(self._inputs):
+            message = "centers.csv holds an example's made-up centers, so it is not used."
+            self._caveats.append({"code": "example_centers", "message": message})
+        rows = self._register(f"raw_{kind}", table.to_arrow())
+        if kind in sql_names("macros"):
+            self._db.execute(sql_text("macros", kind))
+        return rows
+
+    def load_extracts(self) -> int:
+        tables = {name: read_extract(self._inputs, name).to_arrow() for name in EXTRACTS}
+        return sum(self._register(f"raw_{name}", table) for name, table in tables.items())
+
+    def trace_edge(self) -> int:
+        shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
+        return self._register("raw_edge", edge_points(shapes["wkb"]))
+
+    def measure_trips(self) -> int:
+        points = self._db.sql(POINTS).pl()
+        times, reached, caveats = measure_trips(self._inputs, self._folder.path, points)
+        self._caveats += caveats
+        self._register("raw_travel_points", reached)
+        return self._register("raw_travel", times)
+
+    def make_table(self, name: str) -> int:
+        self._db.execute(sql_text("tables", name))
+        return len(self._db.table(name))
+
+    def make_view(self, name: str) -> int:
+        self._db.execute(sql_text("views", name))
+        return len(self._db.view(name))
+
+    def look_at(self, name: str, rows: int) -> tuple[pa.Table, list[Column]]:
+        """The first rows of a table as text, and its columns."""
+        head = self._db.table(name).limit(rows).select("COLUMNS(*)::VARCHAR").to_arrow_table()
+        return head, [Column(*row) for row in self._db.execute(_COLUMNS, [name]).fetchall()]
+
+    def problems(self, check: str) -> list[str]:
+        """What a file in sql/checks finds wrong, in the order of the lines at fault."""
+        found = self._db.sql(sql_text("checks", check)).order("line, problem").fetchall()
+        listed = [f"{file}: line {line}: {problem}" for file, line, problem in found]
+        if len(listed) > _MOST_REPORTED:
+            listed[_MOST_REPORTED:] = [f"... and {len(listed) - _MOST_REPORTED:,} more."]
+        return listed
+
+    def run_baseline(self) -> int:
+        """Run the market as it stands, and hand the results to SQL."""
+        tables = baseline_tables(self._inputs.settings, market_tables(self._db))
+        return {name: self._register(f"raw_{name}", rows) for name, rows in tables.items()}["flows"]
+
+    def lay_hexes(self) -> int:
+        cells, self._cell_sources = lay_hexes(self._inputs, self._db)
+        return self._register("raw_hexes", cells)
+
+    def publish(self) -> pa.Table:
+        """Write the manifest and put the file in place. Returns the manifest."""
+        self._remember_ids()
+        inputs, raws = self._inputs, self._raw
+        ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
+        facts = {
+            "build": inputs.fingerprint[:12],
+            "market": self._folder.name,
+            "fingerprint": inputs.fingerprint,
+            "schema_version": SCHEMA,
+            "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+            "settings": inputs.settings.model_dump_json(),
+            "sources": [source for kind in KINDS for source in raws[kind].sources]
+            + self._cell_sources,
+            "ignored_columns": json.dumps(ignored),
+            "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
+        }
+        self._register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
+        self.make_table("manifest")
+        self._db.execute("USE memory; DETACH warehouse")
+        with self._file.open("rb+") as file:
+            os.fsync(file.fileno())
+        if self._changes:
+            write_files(self._folder, self._changes)
+        # An analyst's shell may have left a log of changes to the old file, and DuckDB would
+        # refuse to open the new file beside it.
+        warehouse = self._folder.warehouse
+        for log in ("wal", "wal.checkpoint", "wal.recovery"):
+            Path(f"{warehouse}.{log}").unlink(missing_ok=True)
+        self._file.replace(warehouse)
+        return manifest
+
+    def _remember_ids(self) -> None:
+        """Keep the ids that this build made up, so that the next edit cannot shift them."""
+        inputs = self._inputs
+        for kind, raw in self._raw.items():
+            if raw.made_up_ids:
+                places = places_of(raw.closed, kind) + places_of(raw.rows, kind)
+                inputs = inputs.changed(remembering(inputs, kind, places))
+        if inputs == self._inputs or self._folder.bundled:
+            return
+        if self._changes:
+            self._changes[IDS] = inputs.files[IDS]
+        else:
+            try:
+                write_files(self._folder, {IDS: inputs.files[IDS]})
+            except InputError:
+                return  # a read-only folder, whose rows cannot change either
+        self._inputs = inputs
+
+    def _register(self, name: str, table: pa.Table) -> int:
+        self._db.register(name, table)
+        return int(table.num_rows)

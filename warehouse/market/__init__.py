@@ -1,0 +1,1 @@
+"""A market's folder: its settings, edits, lock, history and saved scenarios."""

@@ -1,0 +1,114 @@
+"""Changing the files of a market folder, all of them or none.
+
+The new files are laid out in a hidden folder, and one rename makes that the journal. From then on
+the change counts as made: if the process dies, the next reader moves the rest into place.
+"""
+
+import shutil
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from candy_engine.errors import InputError
+from warehouse.market import history
+from warehouse.market.history import Change
+from warehouse.market.home import IDS, MarketFolder, copy_market, find_market, lay_out
+from warehouse.market.lock import edit_lock
+from warehouse.readers.text import decode
+
+Changes = Mapping[str, bytes | None]
+"""New contents by name within the folder, such as `snapshot/zones.parquet`. None deletes."""
+
+_DRAFT, _JOURNAL = ".draft", ".journal"
+
+
+def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
+    """Make the changes and record them. A bundled market is first copied to `CANDY_HOME`."""
+    try:
+        with edit_lock(folder):
+            finish_edit(folder := latest(folder))
+            # The ids that were given out stay given out, whatever is undone.
+            before = {name: current_content(folder, name) for name in changes if name != IDS}
+            changes = {**changes, **history.record_of(folder.path, Change.of(changes), before)}
+            if folder.bundled:
+                return copy_market(folder, folder.name, changes)
+            draft = folder.path / _DRAFT
+            shutil.rmtree(draft, ignore_errors=True)
+            try:
+                lay_out(draft / "new", {k: v for k, v in changes.items() if v is not None})
+                lay_out(draft / "gone", {k: b"" for k, v in changes.items() if v is None})
+                draft.rename(folder.path / _JOURNAL)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+            finish_edit(folder)
+            history.prune(folder.path)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder.path}: {error.strerror}.") from None
+    return folder
+
+
+def current_content(folder: MarketFolder, name: str) -> bytes | None:
+    path = path_of(folder, name)
+    return path.read_bytes() if path.is_file() else None
+
+
+def latest(folder: MarketFolder) -> MarketFolder:
+    """The folder itself, or the copy that a write has since made of a bundled one."""
+    return find_market(folder.name) if folder.bundled else folder
+
+
+def finish_edit(folder: MarketFolder) -> None:
+    """Put in place whatever the journal still holds."""
+    journal = folder.path / _JOURNAL
+    if not journal.exists():
+        return
+    with edit_lock(folder):
+        for part in ("new", "gone"):
+            for file in sorted(path for path in (journal / part).rglob("*") if path.is_file()):
+                target = path_of(folder, str(file.relative_to(journal / part)))
+                try:
+                    if part == "new":
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        file.replace(target)
+                    else:
+                        target.unlink(missing_ok=True)
+                except OSError as error:
+                    raise InputError(
+                        f"Cannot replace {target}: {error.strerror}. If a spreadsheet has it"
+                        " open, close it; the next command finishes the change."
+                    ) from None
+        shutil.rmtree(journal, ignore_errors=True)
+
+
+def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
+    """market.toml with values set by dotted key, or removed by None. Comments are kept."""
+    import tomlkit
+
+    text = decode(content)
+    document = tomlkit.parse(text)
+    for key, value in values.items():
+        *path, last = key.split(".")
+        table: Any = document
+        for step in path:
+            if step not in table:
+                inline = isinstance(table, tomlkit.items.InlineTable)
+                table[step] = tomlkit.inline_table() if inline else tomlkit.table()
+            if not isinstance(table := table[step], dict):
+                raise InputError(f"{step!r} is a value in market.toml, so {key!r} cannot be set.")
+        if value is None:
+            table.pop(last, None)
+        else:
+            table[last] = value
+    edited = tomlkit.dumps(document)
+    tomllib.loads(edited)  # what could not be read back must not be written
+    return edited.encode()
+
+
+def path_of(folder: MarketFolder, name: str) -> Path:
+    """`Stores.CSV` is read as `stores.csv`, so it is also the file to replace."""
+    path = folder.path / name
+    if path.exists() or not path.parent.is_dir():
+        return path
+    same = (other for other in path.parent.iterdir() if other.name.lower() == path.name.lower())
+    return next(same, path)

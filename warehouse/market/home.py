@@ -1,0 +1,144 @@
+"""Where markets and their warehouses live, and how a name finds one."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from candy_engine.errors import InputError, unknown
+
+BUNDLED = Path(__file__).parents[1] / "bundled"
+SETTINGS_FILE = "market.toml"
+IDS = ".ids.csv"
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+@dataclass(frozen=True)
+class MarketFolder:
+    """A market's files, and the warehouse built from them."""
+
+    name: str
+    path: Path
+    warehouse: Path
+
+    @property
+    def bundled(self) -> bool:
+        return self.path.parent == BUNDLED.resolve()
+
+
+def home() -> Path:
+    setting = os.environ.get("CANDY_HOME")
+    path = Path(setting) if setting else platformdirs.user_data_path("candy-engine", False)
+    return path.expanduser().resolve()
+
+
+def market_names() -> list[str]:
+    files = [file for root in _roots() for file in root.glob(f"*/{SETTINGS_FILE}")]
+    return sorted({file.parent.name for file in files if _NAME.fullmatch(file.parent.name)})
+
+
+def known_markets() -> dict[str, MarketFolder]:
+    """The markets by name, with the folder that `CANDY_MARKET` gives, if it is elsewhere."""
+    found = {name: find_market(name) for name in market_names()}
+    with suppress(InputError):
+        default = find_market()
+        found[default.name] = default
+    return found
+
+
+def find_market(market: str | None = None, *, allow_path: bool = True) -> MarketFolder:
+    """The market of that name or in that folder; by default `CANDY_MARKET`, or else Atlanta."""
+    if not market:
+        market, allow_path = os.environ.get("CANDY_MARKET") or "atlanta", True
+    if _NAME.fullmatch(market):
+        for root in _roots():
+            if os.path.isfile(root / market / SETTINGS_FILE):  # noqa: PTH113 - never raises
+                return _named(root, market)
+    elif not allow_path:
+        raise unknown("market", market, market_names())
+    if allow_path and os.path.isdir(path := os.path.expanduser(market)):  # noqa: PTH111, PTH112
+        return _in_folder(Path(path).resolve())
+    raise unknown("market", market, market_names())
+
+
+def new_market(name: str, files: Mapping[str, bytes]) -> MarketFolder:
+    """Make a market in `CANDY_HOME` from file contents. It appears whole or not at all."""
+    with _appearing(name) as path:
+        lay_out(path, files)
+    return _named(home() / "markets", name)
+
+
+def copy_market(
+    source: MarketFolder, name: str, changes: Mapping[str, bytes | None] | None = None
+) -> MarketFolder:
+    """Copy a market into `CANDY_HOME`, with any changes. It appears whole or not at all."""
+    changes = changes or {}
+    with _appearing(name) as copy:
+        skip = shutil.ignore_patterns(".git", ".history", ".draft")
+        shutil.copytree(source.path, copy, ignore=skip, copy_function=shutil.copyfile)
+        for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
+            folder.chmod(0o755)  # an installed package may be read-only
+        for file in changes:
+            _inside(copy, file).unlink(missing_ok=True)
+        lay_out(copy, {file: content for file, content in changes.items() if content is not None})
+    return _named(home() / "markets", name)
+
+
+def lay_out(root: Path, files: Mapping[str, bytes]) -> None:
+    """Write files under `root`, and see that they reach the disk."""
+    root.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = _inside(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def check_new_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"A market's name takes up to 64 letters, digits, - and _, not {name!r}.")
+    if (path := home() / "markets" / name).exists():
+        raise InputError(f"The market {name!r} exists already, in {path}.")
+
+
+@contextmanager
+def _appearing(name: str) -> Iterator[Path]:
+    check_new_name(name)
+    root = home() / "markets"
+    root.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".new-", dir=root) as scratch:
+        yield Path(scratch) / name
+        (Path(scratch) / name).rename(root / name)
+
+
+def _inside(root: Path, name: str) -> Path:
+    if not (root / name).resolve().is_relative_to(root.resolve()):
+        raise InputError(f"{name!r} is not a file within the market's folder.")
+    return root / name
+
+
+def _roots() -> tuple[Path, Path]:
+    return home() / "markets", BUNDLED
+
+
+def _named(root: Path, name: str) -> MarketFolder:
+    return MarketFolder(name, (root / name).resolve(), home() / "warehouses" / f"{name}.duckdb")
+
+
+def _in_folder(path: Path) -> MarketFolder:
+    if not (path / SETTINGS_FILE).is_file():
+        raise InputError(f"The folder {path} is not a market: it has no {SETTINGS_FILE}.")
+    if path.parent == home() / "markets":
+        return _named(path.parent, path.name)
+    # Two folders may share a name, so their warehouses are told apart by path.
+    digest = hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+    return MarketFolder(path.name, path, home() / "warehouses" / f"folder+{digest}.duckdb")

@@ -1,0 +1,150 @@
+"""`market.toml`: a market's area, trade and store formats."""
+
+import re
+import tomllib
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from candy_engine.errors import InputError, unknown
+from candy_engine.model.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
+from warehouse.market.checked import Checked
+from warehouse.market.screening_settings import ScreeningSettings
+from warehouse.market.source_settings import CompetitorSettings, SourceSettings
+from warehouse.market.travel_settings import TravelSettings
+from warehouse.readers.text import decode
+
+FORMAT = 1
+
+# Names appear in links and lists, whose separators they must not hold.
+Name = Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=60)]
+SegmentId = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class FormatSettings(Checked):
+    cost: float
+    running_cost: float = 0
+    rent: float = 0
+    size: float = 1
+    carries: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
+
+
+class AreaSettings(Checked):
+    counties: list[Annotated[str, Field(pattern=r"^\d{5}$")]] = Field(default_factory=list)
+
+
+class TradeSettings(Checked):
+    name: str = ""
+    category: Name = "sales"
+    other_categories: dict[Name, float] = Field(default_factory=dict)
+    segments: dict[SegmentId, str] = Field(default_factory=dict)
+    assumptions: dict[str, float] = Field(default_factory=dict)
+    season: dict[str, float] = Field(default_factory=dict)
+    min_km: float = Trade.min_km
+    competitor_size: float = Trade.competitor_size
+    reference_size: float | None = Field(None, gt=0)
+    competitor_weight: float = Trade.competitor_weight
+    demand_scale: float = Trade.demand_scale
+    margin: float | None = Field(None, ge=0, le=1)
+
+
+class PrivacySettings(Checked):
+    geocode: bool | None = None
+
+
+class SavedFit(Checked):
+    """What `apply_calibration` records of a fit. docs/calibration.md describes each key."""
+
+    stores: int = Field(ge=1)
+    median_error: float = Field(ge=0)
+    baseline_median_error: float = Field(ge=0)
+    narrow_lead: bool = False
+    range_low: float = Field(ge=0)
+    range_high: float = Field(ge=0)
+    values: dict[str, float]
+    before: dict[str, float]
+    data: dict[str, str]
+    options: dict[str, Any] | None = None
+
+    @property
+    def beats_average(self) -> bool:
+        return self.median_error < self.baseline_median_error
+
+
+class Settings(Checked):
+    format: int
+    title: str = ""
+    examples: list[Literal["chain", "spend"]] = Field(default_factory=list)
+    area: AreaSettings = Field(default_factory=AreaSettings)
+    trade: TradeSettings = Field(default_factory=TradeSettings)
+    formats: dict[Name, FormatSettings]
+    sources: SourceSettings = Field(default_factory=SourceSettings)
+    competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
+    travel: TravelSettings = Field(default_factory=TravelSettings)
+    screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
+    privacy: PrivacySettings = Field(default_factory=PrivacySettings)
+    calibration: SavedFit | None = None
+
+    def to_trade(self) -> Trade:
+        trade = self.trade
+        for name in trade.assumptions:
+            if name not in RANGES:
+                raise unknown("assumption", name, RANGES)
+        return Trade(
+            category=trade.category,
+            formats={
+                name: Format(
+                    cost=own.cost,
+                    running_cost=own.running_cost,
+                    rent=own.rent,
+                    size=own.size,
+                    carries=(trade.category,) if own.carries is None else tuple(own.carries),
+                )
+                for name, own in self.formats.items()
+            },
+            other_categories=trade.other_categories,
+            segments=tuple(trade.segments),
+            season=_season(trade.season),
+            assumptions=Assumptions(**trade.assumptions),
+            min_km=trade.min_km,
+            competitor_size=trade.competitor_size,
+            competitor_weight=trade.competitor_weight,
+            demand_scale=trade.demand_scale,
+            margin=trade.margin,
+            fitted=self.calibration.values if self.calibration else None,
+        )
+
+
+def parse_settings(content: bytes) -> Settings:
+    try:
+        values = tomllib.loads(decode(content))
+        if isinstance(version := values.get("format"), int) and version != FORMAT:
+            raise InputError(
+                f"This is format {version}, and this release reads format {FORMAT}."
+                " Upgrade Candy Engine to open it."
+            )
+        settings = Settings.parse(values)
+        settings.to_trade()
+        settings.screening.to_study()
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"market.toml: {error}") from None
+    return settings
+
+
+def _season(factors: dict[str, float]) -> tuple[float, ...]:
+    listed: dict[int, float] = {}
+    for weeks, factor in factors.items():
+        match = re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", weeks)
+        first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+        if not 1 <= first <= last <= WEEKS_A_YEAR:
+            raise InputError(
+                f'The season key {weeks!r} is not a week or a run such as "6-7" in 1-52.'
+            )
+        for week in range(first, last + 1):
+            if listed.setdefault(week, factor) != factor:
+                raise InputError(f"The season gives week {week} two values.")
+    return tuple(listed.get(week, 1.0) for week in range(1, WEEKS_A_YEAR + 1))

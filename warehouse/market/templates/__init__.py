@@ -1,0 +1,16 @@
+"""The settings that a new market starts from, one file for each trade."""
+
+from pathlib import Path
+
+from candy_engine.errors import unknown
+from warehouse.market.edits import edited_settings
+
+_FOLDER = Path(__file__).parent
+
+
+def settings_for(trade: str, title: str) -> bytes:
+    """The market.toml of a new market in that trade."""
+    known = sorted(file.stem for file in _FOLDER.glob("*.toml"))
+    if trade.lower() not in known:
+        raise unknown("trade", trade, known)
+    return edited_settings((_FOLDER / f"{trade.lower()}.toml").read_bytes(), {"title": title})

@@ -1,0 +1,51 @@
+"""The `[travel]` table of `market.toml`."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from candy_engine.errors import InputError
+from warehouse.market.checked import Checked
+
+Source = Literal["straight", "matrix", "osrm", "pbf"]
+
+
+class TravelSettings(Checked):
+    source: Source | None = None
+    url: str | None = None
+    file: str | None = None
+    reference_speed: float = Field(40.0, ge=1, le=200)
+    reach_km: float | None = Field(None, gt=0, le=500)
+    table_size: int = Field(100, ge=1, le=1000)
+    vintage: str = Field("", max_length=60)
+
+    @model_validator(mode="after")
+    def _names_one_source(self) -> Self:
+        if self.source == "pbf" and not self.file:
+            raise InputError('source = "pbf" needs file, the path of an .osm.pbf.')
+        if self.source is None and self.url and self.file:
+            raise InputError('With both url and file, set source to "osrm" or "pbf".')
+        if self.url and ("@" in self.url or "?" in self.url):
+            raise InputError(
+                "Anyone who can query the market can read url, so it cannot hold a password or a"
+                " key. Leave it out, and put the whole address in CANDY_OSRM_URL."
+            )
+        return self
+
+    def chosen(self, has_matrix: bool) -> Source:
+        """The source that is named, or else the one that the other settings imply."""
+        if self.source:
+            return self.source
+        return (
+            "osrm" if self.url else "pbf" if self.file else "matrix" if has_matrix else "straight"
+        )
+
+    def map_in(self, folder: Path) -> Path:
+        return folder / Path(self.file or "").expanduser()
+
+
+def map_identity(file: Path) -> tuple[int, bytes]:
+    """Not its path or date, so that a copy of the market need not route it all again."""
+    with file.open("rb") as content:
+        return file.stat().st_size, content.read(2**20)

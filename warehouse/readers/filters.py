@@ -1,0 +1,102 @@
+"""Choosing a table's rows by their cells, as `--where` does."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from warehouse.readers.columns import plain
+from warehouse.readers.layout import Layout
+from warehouse.readers.sheet import Remark, Sheet, counted, some
+from warehouse.readers.timeline import period_columns, timeline_of
+
+_CONDITION = re.compile(r"(.+?)(!?)([=~])(.*)", re.S)
+
+
+class Condition(NamedTuple):
+    header: str
+    negated: bool
+    contains: bool
+    value: str
+
+    @classmethod
+    def of(cls, text: str) -> "Condition":
+        if not (parts := _CONDITION.fullmatch(text)):
+            raise InputError(
+                "--where takes COLUMN=VALUE, or ~ for contains, != or !~ in place of the =,"
+                f" not {text!r}."
+            )
+        return cls(parts[1].strip(), bool(parts[2]), parts[3] == "~", " ".join(parts[4].split()))
+
+    def holds(self, cells: pl.Series) -> pl.Series:
+        value = _folded(pl.Series([self.value]))[0]
+        if self.contains:
+            found = _folded(cells).str.contains(value, literal=True)
+        else:
+            found = _folded(cells) == value
+            if value.isdigit():  # a spreadsheet drops leading zeros, and a data frame adds `.0`
+                found |= cells.str.contains(rf"^0*{value.lstrip('0') or 0}(\.0+)?$")
+        return ~found if self.negated else found
+
+
+def keep_where(sheet: Sheet, conditions: Sequence[str], layout: Layout) -> set[int]:
+    """Keep the rows that meet them, and return the columns whose values were asked for by name.
+
+    Values asked of one column are alternatives. All else must hold together.
+    """
+    if not conditions:
+        return set()
+    keep = pl.repeat(True, len(sheet.lines), eager=True)
+    wanted: dict[int | None, pl.Series] = defaultdict(lambda: keep & False)
+    for condition in map(Condition.of, conditions):
+        at = _column(sheet, condition.header, layout)
+        cells = _years(sheet, condition) if at is None else sheet.text(at)
+        if condition.negated:
+            keep &= condition.holds(cells)
+        else:
+            wanted[at] |= condition.holds(cells)
+    for rows in wanted.values():
+        keep &= rows
+    asked = " and ".join(map(repr, conditions))
+    if not keep.any():
+        held = some([repr(cell[:30]) for cell in cells.unique(maintain_order=True).head(200)], 8)
+        raise InputError(f"No row meets {asked}. {condition.header} holds {held}.")
+    message = f"Kept {keep.sum():,} of {counted(len(keep), 'row')}, by {asked}."
+    sheet.remarks.append(Remark("where", message))
+    sheet.keep(keep)
+    return {at for at in wanted if at is not None}
+
+
+def _column(sheet: Sheet, name: str, layout: Layout) -> int | None:
+    """By its header, or by our name for it. None for a year that only dates show."""
+    headers = sheet.headers
+    ours = [column for column in layout.columns if plain(column.name) == plain(name)]
+    found = (
+        [at for at, header in enumerate(headers) if header == name]
+        or [at for at, header in enumerate(headers) if header and plain(header) == plain(name)]
+        or [at for column in ours for at in layout.candidates(column, headers)]
+    )
+    if len(found) > 1:
+        raise InputError(f"--where cannot tell which of several columns {name!r} means.")
+    if not found and not (plain(name) == "year" and (timeline_of(sheet) or period_columns(sheet))):
+        listed = some([repr(header) for header in headers if header], 30)
+        raise InputError(f"It has no column {name!r} for --where, only {listed}.")
+    return found[0] if found else None
+
+
+def _years(sheet: Sheet, condition: Condition) -> pl.Series:
+    """Each row's year. Where months run across the table, it is columns that are chosen."""
+    if timeline := timeline_of(sheet):
+        return timeline.ends.dt.year().cast(pl.String).fill_null("")
+    for at, period in period_columns(sheet).items():
+        if not condition.holds(pl.Series([str(period.end.year)]))[0]:
+            sheet.headers[at] = ""
+    same = bool(period_columns(sheet)) != condition.negated
+    return pl.repeat(condition.value if same else "other years", len(sheet.lines), eager=True)
+
+
+def _folded(text: pl.Series) -> pl.Series:
+    return text.str.normalize("NFC").str.to_lowercase().str.replace_all("\u2019", "'")

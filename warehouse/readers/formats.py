@@ -1,0 +1,117 @@
+"""Telling a file's format from its content, and unpacking it within limits."""
+
+import gzip
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from candy_engine.errors import InputError
+from warehouse.readers.delimited import read_delimited
+from warehouse.readers.layout import Layout
+from warehouse.readers.sheet import Choices, Limits, Sheet, pick_part
+from warehouse.readers.text import read_file
+
+_SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+_TABLES = (".shp", ".gpkg", ".geojson", ".parquet", ".xlsx", ".csv", ".tsv")
+_JSON = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s\0]*\{[\s\0]*"')
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    b"%PDF": "a PDF",
+    b"<?xml": "XML, such as KML",
+}
+
+
+class UserFile(NamedTuple):
+    name: str
+    content: bytes
+    parts: Mapping[str, bytes] = {}
+    """A shapefile's files, by ending."""
+
+    @classmethod
+    def at(cls, path: Path) -> "UserFile":
+        content = read_file(path)
+        if path.suffix.lower() not in _SHAPEFILE_PARTS:
+            return cls(path.name, content)
+        beside = (other for other in path.parent.iterdir() if other.stem == path.stem)
+        found = {p.suffix.lower(): p for p in beside if p.suffix.lower() in _SHAPEFILE_PARTS}
+        return cls(path.name, content, {ending: read_file(p) for ending, p in found.items()})
+
+
+def read_sheet(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
+    """The table in a file of any format that we read."""
+    try:
+        return _read(_unpacked(file, choices), layout, choices)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        detail = re.sub(r"\S*[/\\]\S+", "...", str(error))[:120].rstrip(".") or "no detail"
+        raise InputError(f"It is damaged or cut short ({detail}). Save it again.") from error
+
+
+def _read(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
+    # Each reader's library is slow to load, so only the one that is needed is.
+    content = file.content
+    if file.parts or content.startswith(b"\0\0\x27\x0a"):
+        from warehouse.readers.layers import read_shapefile
+
+        return read_shapefile(file.parts or {".shp": content}, choices)
+    if content.startswith(b"SQLite format 3\0"):
+        from warehouse.readers.layers import read_geopackage
+
+        return read_geopackage(content, layout.title, choices)
+    if content.startswith(b"PAR1"):
+        from warehouse.readers.parquet import read_parquet
+
+        return read_parquet(content, choices.limits)
+    if content.startswith(b"PK\3\4"):
+        from warehouse.readers.workbook import read_workbook
+
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            choices.limits.check_size(sum(m.file_size for m in archive.infolist()), workbook=True)
+        return read_workbook(content, layout, choices)
+    if _JSON.match(content) or file.name.lower().endswith("json"):
+        from warehouse.readers.geojson import read_geojson
+
+        return read_geojson(content, choices)
+    for start, what in _NOT_READ.items():
+        if content.startswith(start):
+            raise InputError(f"This is {what}. Save the table as xlsx, CSV or GeoJSON.")
+    return read_delimited(content, layout, choices)
+
+
+def _unpacked(file: UserFile, choices: Choices) -> UserFile:
+    if file.content.startswith(b"\x1f\x8b"):
+        return UserFile(file.name, _gunzipped(file.content, choices.limits))
+    if not file.content.startswith(b"PK\3\4"):
+        return file
+    with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+        members = {PurePosixPath(member.filename): member for member in archive.infolist()}
+        if PurePosixPath("xl/workbook.xml") in members:
+            return file
+        # zipfile reads no more than the stated sizes.
+        choices.limits.check_size(sum(member.file_size for member in members.values()))
+        tables = [p for p in members if p.suffix.lower() in _TABLES and p.name[0] != "."]
+        if not tables:
+            raise InputError("It holds no table that can be read. Save the table as xlsx or CSV.")
+        names = [path.name for path in tables]
+        name = pick_part(names, choices.sheet if names[1:] else None, "", "file")
+        path = tables[names.index(name)]
+        if path.suffix.lower() != ".shp":
+            return UserFile(file.name, archive.read(members[path]))
+        parts = {
+            other.suffix.lower(): archive.read(member)
+            for other, member in members.items()
+            if other.suffix.lower() in _SHAPEFILE_PARTS and other.with_suffix(path.suffix) == path
+        }
+        return UserFile(file.name, b"", parts)
+
+
+def _gunzipped(content: bytes, limits: Limits) -> bytes:
+    with gzip.open(io.BytesIO(content)) as packed:
+        size = 0
+        while chunk := packed.read(2**20):  # measured first, so that a refusal holds nothing
+            limits.check_size(size := size + len(chunk))
+    return gzip.decompress(content)

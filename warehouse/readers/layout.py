@@ -1,0 +1,157 @@
+"""Finding a table's header row, and which header gives each column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from candy_engine.errors import InputError, unknown
+from warehouse.readers.columns import Column, plain
+from warehouse.readers.sheet import Sheet, Unsettled, some
+from warehouse.readers.timeline import period_columns
+from warehouse.readers.units import units_in, without_units
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that are sought in a file."""
+
+    columns: Sequence[Column]
+    needs: Sequence[Sequence[str]] = (("lon", "lat"),)
+    """A header row names every column of at least one of these."""
+    chosen: Mapping[str, str] | None = None
+    """The user's header for a column. None where there is nobody to ask, as in a build."""
+    title: str = ""
+    """What the table is, which picks it out from a file's other sheets."""
+
+    def header_among(self, rows: Sequence[Sequence[str]]) -> int | None:
+        """Which row is the header: the first of those that name the most columns."""
+        scores = [self._score(row) for row in rows]
+        return scores.index(max(scores)) if max(scores, default=0) > 0 else None
+
+    def not_found(self, rows: Sequence[Sequence[str]]) -> InputError:
+        """The error for a file in which none of these rows is the header."""
+        best = max(rows, key=lambda row: (self._score(row), sum(map(bool, row))), default=[])
+        shown = some([repr(header[:40]) for header in best if header], 20) or "nothing"
+        wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
+        advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
+        cause = f"No header row names the columns {wanted}. The likeliest has {shown}."
+        return Unsettled(cause, advice, "columns", best)
+
+    def match(self, sheet: Sheet) -> dict[str, int]:
+        """Which of the sheet's columns gives each of ours."""
+        headers, source = sheet.headers, {}
+        for column in self.columns:
+            found = self.candidates(column, headers)
+            if column.name == "sales" and self.chosen is not None and not self.is_chosen("sales"):
+                found = [at for at in found if at not in period_columns(sheet)]  # those are summed
+            if not found and (header := self._picks.get(column.name)):
+                listed = some([repr(one) for one in headers if one], 30)
+                raise Unsettled(
+                    f"It has no column {header!r}, only {listed}.", "", "columns", headers
+                )
+            filled = [at for at in found if found[1:] and (sheet.text(at) != "").any()] or found[:1]
+            filled = _by_the_year(filled, headers, column)
+            if any(not sheet.text(at).equals(sheet.text(filled[0])) for at in filled[1:]):
+                raise self._ambiguous(column, [headers[at] for at in filled], headers)
+            if filled and not self._is_bad_guess(column, sheet, filled[0]):
+                source[column.name] = filled[0]
+        return source
+
+    def candidates(self, column: Column, headers: Sequence[str]) -> list[int]:
+        """The headers that could each give the column."""
+        return self._candidates(column, headers, set(map(plain, headers)) & self._claimed)
+
+    def knows(self, header: str) -> bool:
+        """Whether the header names one of the columns."""
+        return any(self._candidates(column, [header], set()) for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """The one that a user means by that name."""
+        meant = [column for column in self.columns if plain(name) == plain(column.name)]
+        meant = meant or [c for c in self.columns if plain(name) in c.spellings()]
+        if not meant:
+            raise unknown("column name", name, [column.name for column in self.columns])
+        return meant[0]
+
+    def names_a_need(self, header: str) -> bool:
+        needed = {name for names in self.needs for name in names}
+        return any(self._candidates(c, [header], set()) for c in self.columns if c.name in needed)
+
+    def is_chosen(self, name: str) -> bool:
+        return name in self._picks
+
+    @cached_property
+    def _picks(self) -> dict[str, str]:
+        return {self.column(name).name: to.strip() for name, to in (self.chosen or {}).items()}
+
+    @cached_property
+    def _claimed(self) -> set[str]:
+        """Headers that plainly mean some column, and so are no guess at another."""
+        return {key for column in self.columns for key in column.spellings()}
+
+    def _score(self, headers: Sequence[str]) -> int:
+        """How much a row looks like the header: above 0 only if it names what is needed."""
+        headers = [cell for cell in headers if len(cell) < 200 and any(map(str.isalpha, cell))]
+        keys = set(map(plain, headers))
+        found = {c.name for c in self.columns if self._candidates(c, headers, keys & self._claimed)}
+        enough = any(found.issuperset(names) for names in self.needs)
+        return len(found) if enough else len(found) - len(self.columns)
+
+    def _candidates(self, column: Column, headers: Sequence[str], claimed: set[str]) -> list[int]:
+        keys = {at: plain(header) for at, header in enumerate(headers) if header}
+        if (pick := self._picks.get(column.name)) is not None:
+            exact = [at for at in keys if headers[at] == pick]
+            return exact or [at for at, key in keys.items() if pick and key == plain(pick)]
+        if column.kind != "text":  # an address may serve as a name too, but no figure serves twice
+            taken = set(map(plain, self._picks.values()))
+            keys = {at: key for at, key in keys.items() if key not in taken}
+        spellings, guesses = column.spellings(), [plain(guess) for guess in column.guesses]
+        own = [at for at, key in keys.items() if key == spellings[0]]
+        # Two columns of figures that disagree are worth a question, if it can be asked.
+        if own and (self.chosen is None or column.kind == "text"):
+            return own
+        if known := [at for at, key in keys.items() if key in spellings]:
+            return known
+        free = [at for at, key in keys.items() if key not in claimed]
+        bare = {at: without_units(headers[at], column.kind) for at in free}
+        if loose := [at for at in free if bare[at] in spellings]:
+            return loose
+        guessed = ([at for at in free if guess in (keys[at], bare[at])] for guess in guesses)
+        if (likely := next(filter(None, guessed), [])) or self.chosen is None:
+            return likely
+        further = {*map(plain, column.further), *(spellings if column.kind != "text" else ())}
+        loosest = {at: without_units(headers[at], column.kind, loosely=True) for at in free}
+        return [at for at in free if further & {keys[at], loosest[at]}]
+
+    def _is_bad_guess(self, column: Column, sheet: Sheet, at: int) -> bool:
+        """As when `Area` holds North and South, or many zones share a `ZIP`."""
+        key, text = plain(sheet.headers[at]), sheet.text(at)
+        if self.is_chosen(column.name) or key in column.spellings():
+            return False
+        if column.name == "state" and key == "region":  # and not `North`
+            return not text.str.contains(r"^([A-Za-z]{2})?$").all()
+        if column.name == "geoid" and key in map(plain, column.further):
+            return text.is_duplicated().any()
+        if key in map(plain, column.further) and column.kind not in ("text", "degrees"):
+            return not text.str.contains(r"\d").any()
+        if key not in map(plain, column.guesses):
+            return False
+        if column.name == "geoid":
+            return text.is_duplicated().any()
+        return column.kind == "area" and not text.str.contains(r"^\d").any()
+
+    def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> Unsettled:
+        advice = "Rename one."
+        if self.chosen is not None and len(set(rivals)) > 1:
+            advice = f'Choose with --column "{column.name}={rivals[-1]}".'
+        both = " and ".join(map(repr, rivals[:6]))
+        return Unsettled(
+            f"The columns {both} could each be {column.name}.", advice, "columns", headers
+        )
+
+
+def _by_the_year(found: list[int], headers: list[str], column: Column) -> list[int]:
+    """`Rent/yr` beside `Rent/mo` is one figure, given twice."""
+    periods = {at: units_in(headers[at], column.kind).get("period") for at in found}
+    yearly = [at for at, unit in periods.items() if unit and unit.factor == 1]
+    return yearly if len(yearly) == 1 and all(periods.values()) else found

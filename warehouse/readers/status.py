@@ -1,0 +1,235 @@
+"""Which of a table's shops are closed or only planned, and which of its sites are gone."""
+
+import re
+from collections.abc import Callable, Collection
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+import polars as pl
+
+from warehouse.readers.columns import plain
+from warehouse.readers.dates import read_dates, shows_day_first
+from warehouse.readers.periods import period_in, words_of
+from warehouse.readers.sheet import SECTION, Sheet
+from warehouse.readers.status_words import (
+    ANY_PLAIN,
+    CLOSED,
+    GONE,
+    OPEN,
+    PLANNED,
+    SILENT,
+    TAKEN,
+    UNCLEAR,
+    maybe,
+    remarked_state,
+    state_of,
+)
+
+LEFT_OUT = {
+    "stores": [CLOSED, PLANNED, GONE],
+    "competitors": [CLOSED, PLANNED, GONE],
+    "candidates": [GONE, TAKEN],
+}
+_DOUBTS = {state: maybe(state) for state in (CLOSED, PLANNED, GONE, TAKEN)}
+_CODES = {"o": OPEN, "op": OPEN, "a": OPEN, "c": CLOSED, "cl": CLOSED, "i": CLOSED, "p": PLANNED}
+_YES = ("y", "yes", "true", "t", "1", "x", "✓", "✔")
+_NO = ("n", "no", "false", "f", "0")
+_NOTHING = ("", "-", "na", "n/a", "null", "none", "unknown", "tbd")
+_OF = (
+    "(store|shop|site|location|branch|outlet|comp|competitor|business|operating|operational"
+    "|trading|current|listing|deal)?"
+)
+_STATUS = re.compile(
+    rf"{_OF}(open)?(stat(us)?|stage|lifecycle)(code|desc\w*)?|open(or)?closed|availability"
+)
+_FLAG = rf"{_OF}(is|currently)?(%s)(flag|yn|ind)?"
+_FLAGS = {
+    _FLAG % "open|active|operating|operational|trading": (OPEN, CLOSED),
+    _FLAG % "available": (OPEN, TAKEN),
+    _FLAG % "(permanently)?closed(permanently)?|inactive|disused|outofbusiness": (CLOSED, SILENT),
+    _FLAG % "planned|proposed|comingsoon|pipeline": (PLANNED, SILENT),
+}
+_DATED = rf"{_OF}(date|year)?(of)?(%s)(on|at|date|dt|year|yr)?"
+_CLOSED_ON = re.compile(_DATED % "closed?|closure|ceased|outofbusiness|lasttrading(day)?")
+# A purchase has a closing too, and a lease an end.
+_ENDED_ON = re.compile(_DATED % "closing|lastday|(store|site|location|business)end")
+_OPENED_ON = re.compile(_DATED % "(planned|expected|target|est|projected|grand)?open(ed|ing)?")
+_REMARKS = re.compile(rf"{_OF}(notes?|comments?|remarks?)")
+# A part of a shop, a neighbour, a project, a contract or a day has a status of its own.
+_OF_ANOTHER = re.compile(
+    r"\b(pharmacy|fuel|gas|drive|deli|patio|dining|atm|delivery|pickup|anchor"
+    r"|\w*tenants?|center|mall|remodel\w*|renovat\w*|refresh|expansion|upgrade|rollout|lease|loan"
+    r"|audit|ticket|hours|holidays?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(days?)?)\b"
+)
+_IN_NAME = (
+    r"(?i)(?:[(\[*]|\s[-\u2013]\s?)\s*((?:(?:permanently )?closed|coming soon|proposed)\b[^)\]]*)"
+)
+_FIRST_WORD = r"(?i)^\W*(closed|coming soon)\s*[-:\u2013*)\]]"
+_YEARS_AHEAD = 6  # a later date is a mistake, such as 1935 written as '35
+_LAST_BLANK = date(1970, 1, 1)  # databases write their first day for none: 1753, 1900 or this
+
+
+class Evidence(NamedTuple):
+    """What one column says of each row: a state, or null."""
+
+    at: int
+    states: pl.Series
+    is_dated: bool = False
+
+
+def evidence_in(
+    sheet: Sheet,
+    day_first: bool | None = None,
+    settled: Collection[int] = (),
+    *,
+    plainly: bool = False,
+) -> list[Evidence]:
+    """From the columns whose headers say that they are about the shop, but the `settled` ones.
+
+    With `plainly`, as where nobody can be asked, codes, notes and jargon do not count.
+    """
+    found = []
+    for at, header in enumerate(sheet.headers):
+        if at in settled:
+            continue
+        if header == SECTION:
+            found.append(Evidence(at, _read(sheet.text(at), partial(state_of, plainly=True))))
+        elif _STATUS.fullmatch(plain(header)):
+            found.append(Evidence(at, _worded(sheet.text(at), plainly=plainly)))
+        elif _REMARKS.fullmatch(plain(header)) and not plainly:
+            found.append(Evidence(at, _read(sheet.text(at), remarked_state)))
+        else:
+            found += _flags_and_dates(sheet, at, day_first, maybe(CLOSED))
+    return [one for one in found if one.states.is_not_null().any()]
+
+
+def chosen_evidence(sheet: Sheet, at: int, day_first: bool | None) -> list[Evidence]:
+    """From the column that the user says is the status."""
+    worded = Evidence(at, _worded(sheet.text(at), plainly=False))
+    return _flags_and_dates(sheet, at, day_first, CLOSED) or [worded]
+
+
+def unheaded_states(sheet: Sheet, settled: Collection[int]) -> list[Evidence]:
+    """Doubts from the columns that hold mostly statuses, under headers that do not say so."""
+    found = []
+    for at, header in enumerate(sheet.headers):
+        if at in settled or _OF_ANOTHER.search(words_of(header)):
+            continue
+        text = sheet.text(at)
+        if _REMARKS.fullmatch(plain(header)) or not text.str.contains(ANY_PLAIN).any():
+            continue
+        states = _worded(text, plainly=False)
+        is_mostly = 2 * states.is_in([OPEN, SILENT, *_DOUBTS]).sum() >= states.count()
+        if is_mostly and _worded(text, plainly=True).is_in(list(_DOUBTS)).any():
+            doubts = states.replace_strict(_DOUBTS | {UNCLEAR: UNCLEAR}, default=None)
+            found.append(Evidence(at, doubts))
+    return found
+
+
+def said_open(found: list[Evidence], rows: int) -> pl.Series:
+    """The rows that some column calls open, whatever the others say."""
+    some = pl.repeat(False, rows, eager=True)
+    for evidence in found:
+        some |= evidence.states.eq_missing(OPEN)
+    return some
+
+
+def future_openings(
+    sheet: Sheet, day_first: bool | None, settled: Collection[int]
+) -> list[Evidence]:
+    today, found = date.today(), []
+    for at in set(_opening_columns(sheet)).difference(settled):
+        text = sheet.text(at)
+        days = _days(text, day_first)
+        soon = (days > today) & (days.dt.year() <= today.year + _YEARS_AHEAD)
+        worded = _read(text, state_of) == PLANNED
+        found.append(Evidence(at, _where(soon | worded, PLANNED), is_dated=True))
+    return found
+
+
+def named_states(sheet: Sheet, at: int) -> Evidence:
+    """From names such as `Oak Street (closed)`."""
+    names = sheet.text(at)
+    marks = names.str.extract(_IN_NAME).fill_null(names.str.extract(_FIRST_WORD)).fill_null("")
+    hours = marks.str.to_lowercase().str.contains(_OF_ANOTHER.pattern)  # `(closed Sundays)`
+    return Evidence(at, _read(marks.set(hours, ""), state_of))
+
+
+def _flags_and_dates(sheet: Sheet, at: int, day_first: bool | None, ended: str) -> list[Evidence]:
+    """`ended` is what is made of a date that may be the end of something else than the shop."""
+    key = plain(sheet.headers[at])
+    found = [
+        Evidence(at, _flagged(sheet.text(at), *states))
+        for pattern, states in _FLAGS.items()
+        if re.fullmatch(pattern, key)
+    ]
+    for dated, state in ((_CLOSED_ON, CLOSED), (_ENDED_ON, ended)):
+        if dated.fullmatch(key) and not _is_closing_time(key, sheet.text(at)):
+            states = _closed_by_now(sheet, at, day_first).replace(CLOSED, state)
+            found.append(Evidence(at, states, is_dated=True))
+    return found
+
+
+def _worded(text: pl.Series, *, plainly: bool) -> pl.Series:
+    """Other words among those of a status are unclear."""
+    cells = [cell for cell in text.unique() if cell.lower() not in _NOTHING]
+    states = {cell: state_of(cell, plainly=plainly) for cell in cells}
+    if plainly:
+        is_tenure = OPEN not in states.values()  # `Leased`, with no `Available` beside it
+        return _read(text, states.get).replace(TAKEN, SILENT if is_tenure else TAKEN)
+    states = {cell: _CODES.get(cell.lower(), state) for cell, state in states.items()}
+    if all(len(cell) == 1 for cell in cells) and not all(states.values()):
+        states = dict.fromkeys(cells)  # grades such as A, B and C
+    is_coded = len(cells) > 1 and all(cell.lower() in (*_YES, *_NO) for cell in cells)
+    if is_coded or set(states.values()) - {None, SILENT, TAKEN}:
+        states = {cell: state or UNCLEAR for cell, state in states.items()}
+    return _read(text, states.get)
+
+
+def _flagged(text: pl.Series, yes: str, no: str) -> pl.Series:
+    cells = text.str.to_lowercase()
+    states = {cell: state_of(cell, plainly=True) for cell in cells.unique() if cell.isalpha()}
+    if not cells.str.contains(r"^([2-9]|\d{2,3})$").any():  # or else it counts something
+        states |= dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, no)
+    if set(cells) - {""} <= {"x", "✓", "✔"} and (cells != "").any():
+        states[""] = no  # a column of ticks
+    return _read(cells, states.get)
+
+
+def _is_closing_time(key: str, text: pl.Series) -> bool:
+    return key in ("close", "closing") and bool((text.str.len_chars() <= len("2100")).all())
+
+
+def _closed_by_now(sheet: Sheet, at: int, day_first: bool | None) -> pl.Series:
+    today, text = date.today(), sheet.text(at)
+    days = _days(text, day_first)
+    closed = (days <= today) & (days > _LAST_BLANK)
+    for other in _opening_columns(sheet):
+        closed &= ~(_days(sheet.text(other), day_first) > days).fill_null(False)  # it reopened
+    states = _where(closed, CLOSED)
+    if day_first is None and shows_day_first(text) is None:
+        either = (read_dates(text, day_first=True) <= today) != (days <= today)
+        states = _where(either, UNCLEAR).fill_null(states)
+    return states
+
+
+def _opening_columns(sheet: Sheet) -> list[int]:
+    return [at for at, header in enumerate(sheet.headers) if _OPENED_ON.fullmatch(plain(header))]
+
+
+def _days(text: pl.Series, day_first: bool | None) -> pl.Series:
+    first = bool(shows_day_first(text)) if day_first is None else day_first
+    days = read_dates(text, day_first=first)
+    vague = {cell: period_in(cell) for cell in text.filter(days.is_null()).unique()}  # `Q3 2027`
+    ends = {cell: period.end for cell, period in vague.items() if period}
+    return days.fill_null(text.replace_strict(ends, default=None, return_dtype=pl.Date))
+
+
+def _read(text: pl.Series, state: Callable[[str], str | None]) -> pl.Series:
+    known = {cell: state(cell) for cell in text.unique()}
+    return pl.Series([known[cell] for cell in text], dtype=pl.String)
+
+
+def _where(rows: pl.Series, state: str) -> pl.Series:
+    return pl.select(pl.when(rows).then(pl.lit(state))).to_series()

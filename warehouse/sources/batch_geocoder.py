@@ -1,0 +1,102 @@
+"""The Census Bureau's batch geocoder, which places many US street addresses at once."""
+
+import csv
+import io
+import os
+import time
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import NamedTuple
+
+from warehouse.progress import progress
+from warehouse.sources.geocoders import CENSUS_URL, Unavailable
+
+EXACT = "exact"
+BATCH = 1_000  # it takes ten times as many, but then may run for minutes
+SECONDS = 300.0
+_REPLY_BYTES = 2**22
+_QUALITIES = {"Exact": EXACT, "Non_Exact": "inexact", "Tie": "tie", "No_Match": "no match"}
+
+
+class Address(NamedTuple):
+    street: str
+    city: str = ""
+    state: str = ""
+    zip: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.street, self.city, f"{self.state} {self.zip}".strip())))
+
+
+class Match(NamedTuple):
+    quality: str
+    address: str | None = None
+    lon: float | None = None
+    lat: float | None = None
+
+
+def locate(addresses: Iterable[Address]) -> dict[Address, Match]:
+    """An answer for each address, or else `Unavailable`."""
+    setting = os.environ.get("CANDY_CENSUS_GEOCODER_URL") or CENSUS_URL
+    if setting == "off":
+        raise Unavailable("CANDY_CENSUS_GEOCODER_URL is off")
+    url = setting.replace("/onelineaddress", "/addressbatch")
+    distinct = list(dict.fromkeys(addresses))
+    found: dict[Address, Match] = {}
+    with progress("Geocoding", len(distinct)) as advance:
+        for start in range(0, len(distinct), BATCH):
+            batch = dict(enumerate(distinct[start : start + BATCH], 1))
+            text = io.StringIO()
+            csv.writer(text).writerows((number, *address) for number, address in batch.items())
+            matches = read_reply(_post(url, text.getvalue()))
+            if set(matches) != set(batch):
+                raise Unavailable("its reply did not answer every address")
+            found |= {address: matches[number] for number, address in batch.items()}
+            advance(len(batch))
+    return found
+
+
+def read_reply(text: str) -> dict[int, Match]:
+    """By number. The reply has no header, is in any order, and has short rows for no match."""
+    try:
+        return {int(row[0]): _match(row) for row in csv.reader(io.StringIO(text)) if row}
+    except (ValueError, IndexError, KeyError, csv.Error):
+        raise Unavailable("its reply was not a list of matches") from None
+
+
+def _match(row: list[str]) -> Match:
+    if row[2] != "Match":
+        return Match(_QUALITIES[row[2]])
+    lon, lat = map(float, row[5].split(","))
+    if not (abs(lon) <= 180 and abs(lat) <= 90):
+        raise ValueError(row[5])
+    return Match(_QUALITIES[row[3]], row[4], lon, lat)
+
+
+def _post(url: str, addresses: str) -> str:
+    import httpx
+
+    deadline, body = time.monotonic() + SECONDS, bytearray()
+    # The reasons never quote the URL, which may hold a key.
+    try:
+        with httpx.stream(
+            "POST",
+            url,
+            data={"benchmark": "Public_AR_Current"},
+            files={"addressFile": ("addresses.csv", addresses.encode(), "text/csv")},
+            headers={"User-Agent": f"candy-engine/{version('candy-engine')}"},
+            timeout=httpx.Timeout(SECONDS, connect=10),
+        ) as reply:
+            if reply.status_code != 200:
+                raise Unavailable(f"it answered with status {reply.status_code}")
+            for chunk in reply.iter_bytes():
+                body += chunk
+                if len(body) > _REPLY_BYTES or time.monotonic() > deadline:
+                    raise Unavailable("its reply was too long")
+    except httpx.TimeoutException:
+        raise Unavailable("it did not answer in time") from None
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        raise Unavailable("its setting is not an http or https URL") from None
+    except httpx.HTTPError:
+        raise Unavailable("it could not be reached") from None
+    return body.decode(errors="replace")

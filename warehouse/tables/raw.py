@@ -1,0 +1,129 @@
+"""The market folder's files as raw tables: typed, but not yet checked or joined."""
+
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from candy_engine.model.trade import SPECIALTY
+from warehouse.market.examples import has_example_centers, outgrew_example_centers
+from warehouse.market.inputs import READY_MADE_CELLS, Inputs
+from warehouse.readers import columns
+from warehouse.readers.columns import Column
+from warehouse.readers.table import conform, read_table
+from warehouse.tables import row_ids as identity
+from warehouse.tables.corrections import correct, former_shops, read_corrections
+from warehouse.tables.shops import Shop
+
+
+class Raw(NamedTuple):
+    """Rows with their `file` and `line`, who to credit, and the headers that were not used."""
+
+    rows: pl.DataFrame
+    sources: list[dict[str, str]]
+    ignored: list[str]
+    closed: pl.DataFrame
+    """The rows that the file marks as closed. They keep their ids, which no other row may take."""
+    made_up_ids: bool = False
+
+
+def read_raw(inputs: Inputs, kind: str) -> Raw:
+    """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
+    raw = _read(inputs, kind, columns.columns_of(kind, inputs.settings.to_trade()))
+    if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
+        if inputs.settings.area.counties and not raw.sources:
+            raise InputError("This market has no zones yet. Fetch them with `candy build --live`.")
+        raise InputError("This market has no zones. Put them in zones.csv.")
+    rows = raw.rows
+    if kind == "centers" and leaves_out_centers(inputs):
+        rows = rows.clear()
+    elif kind != "centers" and rows[identity.id_column(kind)].null_count():
+        every = _identified(pl.concat([rows, raw.closed]).sort("line"), kind, inputs)
+        is_closed = pl.col("line").is_in(raw.closed["line"].to_list())
+        rows = every.filter(~is_closed)
+        raw = raw._replace(closed=every.filter(is_closed), made_up_ids=True)
+    rows = shaped(rows, kind)
+    return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
+
+
+def leaves_out_centers(inputs: Inputs) -> bool:
+    """Whether centers.csv is an example's, and the example's chain is gone."""
+    return has_example_centers(inputs) and outgrew_example_centers(
+        inputs, *(_read(inputs, kind, columns.STORES).rows for kind in ("stores", "candidates"))
+    )
+
+
+def shaped(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """A file's columns in the shape that SQL expects."""
+    if kind == "zones":
+        return _folded(rows, SPECIALTY, "shares")
+    return _folded(rows, "capacity:", "capacities") if kind == "centers" else rows
+
+
+def with_sizes(rows: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """Give a relative size to the rows that have only a floor area."""
+    if rows["floor_area"].is_null().all():
+        return rows
+    usual = reference_size(inputs) or median_area(rows) or 1
+    return rows.with_columns(size=pl.coalesce("size", pl.col("floor_area") / usual))
+
+
+def reference_size(inputs: Inputs) -> float | None:
+    """The floor area of size 1: the market's setting, or else the median of our stores."""
+    stated = inputs.settings.trade.reference_size
+    return stated or median_area(_read(inputs, "stores", columns.STORES).rows)
+
+
+def median_area(rows: pl.DataFrame) -> float | None:
+    area = pl.col("floor_area")
+    median: float | None = rows.select(area.filter(area > 0).median()).item()
+    return median
+
+
+def setting_names(inputs: Inputs) -> pl.DataFrame:
+    """The formats, segments and categories that rows may name, for SQL to look up."""
+    trade = inputs.settings.to_trade()
+    known = {"format": trade.formats, "segment": trade.segments, "category": trade.categories}
+    rows = [(kind, name, at) for kind, names in known.items() for at, name in enumerate(names)]
+    return pl.DataFrame(rows, ["kind", "name", "position"], orient="row")
+
+
+def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
+    file = f"{kind}.csv"
+    if file in inputs.files:
+        rows, ignored, closed = read_table(inputs.files[file], file, wanted)
+        sources = [
+            {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
+        ]
+    else:
+        rows, sources = pl.DataFrame(), []
+        if extract := inputs.snapshot(kind):
+            file = f"snapshot/{kind}.parquet"
+            rows, sources = pl.read_parquet(io.BytesIO(extract[0])), extract[1]
+        rows = conform(rows, wanted)
+        ignored, closed = [], rows.clear()
+    rows, closed = (some.with_columns(file=pl.lit(file)) for some in (rows, closed))
+    return Raw(rows, sources, ignored, closed)
+
+
+def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
+    if known := identity.remembered(inputs, kind):
+        return identity.with_ids(rows, kind, known)
+    counted = rows
+    if kind == "competitors":  # their first numbers count the shops that corrections leave
+        fields = ("file", "line", "id", "name", "lon", "lat")
+        shops = [Shop(**row) for row in rows.select(fields).iter_rows(named=True)]
+        correct(shops, read_corrections(inputs)[0], former_shops(inputs))
+        left = [[getattr(shop, name) for name in fields] for shop in shops if not shop.dropped]
+        counted = pl.DataFrame(left, rows.select(fields).schema, orient="row")
+    return identity.with_first_ids(rows, kind, counted)
+
+
+def _folded(rows: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:
+    """Fold the columns that depend on the trade into one list, so that SQL sees a fixed shape."""
+    wide = [column for column in rows.columns if column.startswith(prefix)]
+    pairs = [pl.struct(name=pl.lit(c.removeprefix(prefix)), value=pl.col(c)) for c in wide]
+    empty = pl.lit([], pl.List(pl.Struct({"name": pl.String, "value": pl.Float64})))
+    return rows.with_columns((pl.concat_list(pairs) if pairs else empty).alias(name)).drop(wide)
