@@ -2,6 +2,8 @@
 // The ramps follow ColorBrewer and the categories Paul Tol's "muted" scheme, lightened. Every ramp
 // darkens step by step, so its order survives colour blindness, and printing in grey.
 
+import { dollars, shortDollars } from "./money.js";
+
 /** @typedef {[number, number, number]} Color */
 /**
  * @typedef {object} Layer
@@ -84,22 +86,6 @@ const GREYS = [
   [127, 132, 141],
 ];
 const SHARE_BREAKS = [0.05, 0.15, 0.3, 0.5, 0.7];
-
-const COMPACT = new Intl.NumberFormat("en-US", {
-  style: "currency",
-  currency: "USD",
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
-
-/** `$1.23M`, `$45k`. @param {number} amount */
-export const shortDollars = (amount) => COMPACT.format(amount).replace("K", "k");
-
-/** `$1,234,567`. @param {number} amount */
-export function dollars(amount) {
-  const whole = Math.round(amount);
-  return `${whole < 0 ? "-" : ""}$${Math.abs(whole).toLocaleString("en-US")}`;
-}
 
 /** `12.5%`. @param {number} share */
 export const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
