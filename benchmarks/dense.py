@@ -43,7 +43,9 @@ def gains(outcome: Outcome, sites: Outlets, pull: Floats, store_pull: Floats) ->
     """What each site would add to `revenue`, from the sites' and the stores' pull matrices."""
     stores, centers = outcome.outlets, np.arange(len(outcome.capacity))
     gain = np.zeros(len(pull))
-    for category, (demand, whole) in enumerate(zip(outcome.demand, outcome.whole, strict=True)):
+    for category, (demand, whole) in enumerate(
+        zip(outcome.demand, outcome.total_pull, strict=True)
+    ):
         rows = np.flatnonzero(sites.carries[:, category])
         members = (stores.center == centers[:, None]) & stores.carries[:, category]
         held = demand * (members @ store_pull) / whole

@@ -42,11 +42,13 @@ class Appraisal:
         site = pulls.outlet()
         pair, category = np.nonzero(self.outlets.carries[site])
         site, zone, pull = site[pair], pulls.zone[pair], pulls.pull[pair]
-        won = share_of(pull, outcome.whole[category, zone] + pull)
+        won = share_of(pull, outcome.total_pull[category, zone] + pull)
         self._won = np.zeros(self.outlets.carries.shape)
         np.add.at(self._won, (site, category), won * outcome.demand[category, zone])
-        rivals_take = outcome.demand * share_of(outcome.rival_pull, outcome.whole)
-        self._from_rivals = np.bincount(site, won * rivals_take[category, zone], len(sites.lon))
+        competitor_sales = outcome.demand * share_of(outcome.competitor_pull, outcome.total_pull)
+        self._from_competitors = np.bincount(
+            site, won * competitor_sales[category, zone], len(sites.lon)
+        )
 
         flows, pools = outcome.flows, categories * zones
         self._taken = _matrix(
@@ -66,7 +68,7 @@ class Appraisal:
         sales = float(won @ self._fill(need)[self.outlets.center[site]])
         lost = self.revenue_before - self._revenue(self._outcome.captured - taken, need)
         shipped = self._calendar.shipped(need, self._capacity) - self._shipped_before
-        captured, ours, theirs = won.sum(), taken.sum(), factor * self._from_rivals[site]
+        captured, ours, theirs = won.sum(), taken.sum(), factor * self._from_competitors[site]
         outside = max(captured - ours - theirs, 0.0)
         return Effect(
             captured, ours, theirs, outside, sales, sales - lost.sum(), lost, shipped.sum()

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.jit import Floats
-from candy_engine.model.choice import share_of, total_pull
+from candy_engine.model.choice import share_of, sum_pulls
 from candy_engine.model.outcome import Outcome
 
 
@@ -19,12 +19,12 @@ def diversion(outcome: Outcome) -> pa.Table:
     first_new = len(outcome.stores) - len(outcome.scenario.add)
     carries = outcome.outlets.carries.copy()
     carries[first_new:] = False
-    old_pull = total_pull(outcome.pulls, carries, len(outcome.market.zones))
-    before = old_pull + outcome.rival_pull + outcome.assumptions.outside_option
+    old_pull = sum_pulls(outcome.pulls, carries, len(outcome.market.zones))
+    before = old_pull + outcome.competitor_pull + outcome.assumptions.outside_option
     flows = outcome.flows
     ours, theirs = (
         share_of(pull, before)[flows.category, flows.zone]
-        for pull in (old_pull, outcome.rival_pull)
+        for pull in (old_pull, outcome.competitor_pull)
     )
     parts = {
         "from_our_stores": ours,
@@ -50,23 +50,23 @@ def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
     held = _by_pool(before, before.flows.captured)[closed]
     shares = share_of(after.flows.captured, after.demand[after.flows.category, after.flows.zone])
     passed = held @ _by_pool(after, shares).T
-    to_rivals = held @ share_of(after.rival_pull, after.whole).ravel()
+    to_competitors = held @ share_of(after.competitor_pull, after.total_pull).ravel()
     first_new, found = len(after.stores) - len(after.scenario.add), []
     for at, store in enumerate(before.store_table().take(closed).to_pylist()):
         span = slice(*passed.indptr[at : at + 2])
         order = np.lexsort((passed.indices[span], -passed.data[span]))
-        heirs, dollars = passed.indices[span][order], passed.data[span][order]
+        receivers, dollars = passed.indices[span][order], passed.data[span][order]
         found.append(
             store
             | {
-                "to_our_stores": dollars[heirs < first_new].sum(),
-                "to_new_stores": dollars[heirs >= first_new].sum(),
-                "to_competitors": to_rivals[at],
-                "to_outside": max(store["captured"] - dollars.sum() - to_rivals[at], 0.0),
+                "to_our_stores": dollars[receivers < first_new].sum(),
+                "to_new_stores": dollars[receivers >= first_new].sum(),
+                "to_competitors": to_competitors[at],
+                "to_outside": max(store["captured"] - dollars.sum() - to_competitors[at], 0.0),
                 "recaptured_by": [
-                    {"id": heir.id, "name": heir.name or heir.id, "captured": part}
-                    for heir, part in zip(
-                        map(after.stores.__getitem__, heirs), dollars, strict=True
+                    {"id": receiver.id, "name": receiver.name or receiver.id, "captured": part}
+                    for receiver, part in zip(
+                        map(after.stores.__getitem__, receivers), dollars, strict=True
                     )
                 ],
             }

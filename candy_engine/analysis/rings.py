@@ -87,7 +87,7 @@ def _total(values: Floats, share: Floats) -> float | None:
     return None if np.isnan(values).all() else float(np.nansum(values * share))
 
 
-class Land:
+class ZoneGeometry:
     """A market's zones as ground to draw rings on. `blocks` has geoid, lon, lat, pop and jobs."""
 
     def __init__(self, zones: Zones, blocks: pa.Table | None = None) -> None:

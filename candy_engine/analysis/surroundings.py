@@ -70,13 +70,13 @@ def _traits(outcome: Outcome, outlets: Outlets) -> Floats:
     def mean(by_zone: Floats) -> Floats:
         return share_of(_sums(outlet, people * pulls.pull * by_zone[pulls.zone], outlets), drawn)
 
-    rivals = outcome.rival_pull.max(axis=0)
+    competitors = outcome.competitor_pull.max(axis=0)
     return np.column_stack(
         [
             np.log1p(people_within(market, outlets, (3,))[0]),
             np.log1p(_sums(outlet, people, outlets)),
             mean(market.zones.log_income),
-            mean(np.log1p(rivals / max(float(rivals.mean()), 1e-300))),
+            mean(np.log1p(competitors / max(float(competitors.mean()), 1e-300))),
             np.log(outlets.size),
         ]
     )

@@ -23,13 +23,13 @@ class Baselines(NamedTuple):
     population: Floats
 
 
-def errors_of(predicted: Floats, actual: Floats) -> Floats:
+def percentage_errors(predicted: Floats, actual: Floats) -> Floats:
     errors: Floats = abs(predicted / actual - 1)
     return errors
 
 
 def median_error(predicted: Floats, actual: Floats) -> float:
-    return float(np.median(errors_of(predicted, actual)))
+    return float(np.median(percentage_errors(predicted, actual)))
 
 
 def baselines(sales: Floats, people: Sequence[Floats], folds: Sequence[Flags]) -> Baselines:
@@ -38,20 +38,20 @@ def baselines(sales: Floats, people: Sequence[Floats], folds: Sequence[Flags]) -
     for hidden in folds:
         known = sales[~hidden]
         found.average[hidden], found.median[hidden] = known.mean(), np.median(known)
-        lines = [_line(np.log1p(counts), np.log(known), ~hidden) for counts in people]
+        lines = [_regression_line(np.log1p(counts), np.log(known), ~hidden) for counts in people]
         best = min(lines, key=lambda line: float(((line[~hidden] - np.log(known)) ** 2).sum()))
         found.population[hidden] = np.exp(np.minimum(best[hidden], 100))
     return found
 
 
-def _line(x: Floats, known_y: Floats, known: Flags) -> Floats:
+def _regression_line(x: Floats, known_y: Floats, known: Flags) -> Floats:
     x = x - x[known].mean()
     spread = x[known] @ x[known]
     line: Floats = known_y.mean() + x * (x[known] @ known_y / spread if spread > 1e-9 else 0.0)
     return line
 
 
-def likely_range(held_out: Floats, actual: Floats) -> tuple[float, float]:
+def prediction_interval(held_out: Floats, actual: Floats) -> tuple[float, float]:
     """The factors on a prediction between which a new store's sales fall 80% of the time.
 
     A new error is as likely to fall in any of the n + 1 gaps between n known ones.
@@ -68,7 +68,7 @@ def likely_range(held_out: Floats, actual: Floats) -> tuple[float, float]:
     return math.exp(min(low, 0)), math.exp(max(high, 0))
 
 
-def chance_of_lead(errors: Floats, other_errors: Floats) -> float:
+def bootstrap_win_rate(errors: Floats, other_errors: Floats) -> float:
     """How often the first median error is the lower when the stores are drawn again."""
     draws = np.random.default_rng(0).integers(len(errors), size=(_RESAMPLES, len(errors)))
     leads = np.median(errors[draws], axis=1) < np.median(other_errors[draws], axis=1)

@@ -9,9 +9,9 @@ import numpy as np
 from candy_engine.analysis.surroundings import people_within
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
-from candy_engine.fitting.descent import Sample
+from candy_engine.fitting.capture import CaptureModel, theta_of, values_at
 from candy_engine.fitting.fit import Fit, Fitter, Reason
-from candy_engine.fitting.surface import Surface, point_of, values_at
+from candy_engine.fitting.least_squares import Sample
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
@@ -19,7 +19,7 @@ from candy_engine.model.trade import RANGES
 FEWEST_STORES = 3
 REACHES_KM = (0.5, 1, 1.5, 2, 2.5, *range(3, 17), 18, 20, 22, 25, 30, 35, 40, 50, 60, 80)
 _RADII_MILES = (1, 3, 5, 10)
-_MOST_LINKS = 2_000_000  # at one reach; longer reaches are not tried
+_MOST_PAIRS = 2_000_000  # at one reach; longer reaches are not tried
 _MOST_REFITS, _REFITS_OF_A_LARGE_CHAIN = 300, 50
 
 
@@ -51,20 +51,20 @@ def calibrate(
     Each refit chooses its own reach and what to hold. `advance` hears of each share done.
     """
     market, before = outcome.market, outcome.values
-    start = point_of(before)
-    surfaces = _surfaces(outcome, start, only_own="max_km" in hold)
-    usable = surfaces[-1].sells & market.zones.covers(outcome.outlets.lon, outcome.outlets.lat)
+    start = theta_of(before)
+    models = _models(outcome, start, only_own="max_km" in hold)
+    usable = models[-1].sells & market.zones.covers(outcome.outlets.lon, outcome.outlets.lat)
     stated = np.array([sales.get(store.id, math.nan) for store in outcome.stores])
     rows = np.flatnonzero(usable & (stated > 0))
-    astray = [outcome.stores[row].id for row in np.flatnonzero(~usable & (stated > 0))]
+    out_of_reach = [outcome.stores[row].id for row in np.flatnonzero(~usable & (stated > 0))]
     if len(rows) < FEWEST_STORES:
         raise InputError(
             f"Calibration needs the sales of at least {FEWEST_STORES} stores, and has {len(rows)}:"
-            f" {len(astray)} more lie outside the market or have no demand in reach."
+            f" {len(out_of_reach)} more lie outside the market or have no demand in reach."
         )
     actual = stated[rows]
     held: dict[str, Reason] = dict.fromkeys(sorted(hold), "asked")
-    fitter = Fitter(surfaces, start, before["max_km"], outcome.outlets.size, held)
+    fitter = Fitter(models, start, before["max_km"], outcome.outlets.size, held)
     fit = fitter.fit(Sample(rows, np.log(actual)))
 
     refits = len(rows) if len(rows) <= _MOST_REFITS else _REFITS_OF_A_LARGE_CHAIN
@@ -72,11 +72,11 @@ def calibrate(
     held_out = np.empty(len(rows))
     for hidden in folds:
         refit = fitter.fit(Sample(rows[~hidden], np.log(actual[~hidden])))
-        held_out[hidden] = np.exp(refit.solved.level[rows[hidden]])
+        held_out[hidden] = np.exp(refit.solution.log_capture[rows[hidden]])
         advance(1 / refits)
 
     values, predicted = _rounded(outcome, fit, before, Sample(rows, np.log(actual)))
-    longest = "max_km" not in fit.held and fit.surface.reach_km == REACHES_KM[-1]
+    longest = "max_km" not in fit.held and fit.model.reach_km == REACHES_KM[-1]
     people = people_within(market, outcome.outlets.take(rows), _RADII_MILES)
     return Calibration(
         values=values,
@@ -84,7 +84,7 @@ def calibrate(
         spend_names=_spend_names(outcome),
         at_limit=fit.at_limit + ["max_km"] * longest,
         rows=rows,
-        out_of_reach=astray,
+        out_of_reach=out_of_reach,
         actual=actual,
         held_out=held_out,
         baselines=accuracy.baselines(actual, people, folds),
@@ -93,19 +93,19 @@ def calibrate(
     )
 
 
-def _surfaces(outcome: Outcome, start: Floats, *, only_own: bool) -> list[Surface]:
+def _models(outcome: Outcome, start: Floats, *, only_own: bool) -> list[CaptureModel]:
     """One for each reach worth trying, the shortest first."""
     own = outcome.assumptions.max_km
     longest = 0 if only_own else outcome.market.travel.reach_km
     others = [float(km) for km in REACHES_KM if km <= longest]
-    found: list[Surface] = []
+    found: list[CaptureModel] = []
     for km in sorted({own, *others}):
-        if km != own and found and found[-1].links > _MOST_LINKS:
+        if km != own and found and found[-1].pairs > _MOST_PAIRS:
             continue
-        surface = Surface(outcome, km, start)
+        model = CaptureModel(outcome, km, start)
         # A longer reach that takes in no one new is the same model.
-        if km == own or (surface.stocked and not (found and surface.links == found[-1].links)):
-            found.append(surface)
+        if km == own or (model.stocked and not (found and model.pairs == found[-1].pairs)):
+            found.append(model)
     return found
 
 
@@ -119,22 +119,22 @@ def _rounded(
     outcome: Outcome, fit: Fit, before: dict[str, float], sample: Sample
 ) -> tuple[dict[str, float], Floats]:
     """The fit in figures short enough for a settings file, and what exactly those predict."""
-    found = values_at(fit.solved.point).items()
-    values = before | {name: _short(value) for name, value in found if name not in fit.held}
-    values["max_km"] = fit.surface.reach_km
-    level, factor = fit.surface.at(point_of(values)).level, 1.0
+    found = values_at(fit.solution.theta).items()
+    values = before | {name: _significant(value) for name, value in found if name not in fit.held}
+    values["max_km"] = fit.model.reach_km
+    log_capture, factor = fit.model.at(theta_of(values)).log_capture, 1.0
     if "base_spend" not in fit.held:
-        factor = math.exp((sample.log_sales - level[sample.rows]).mean())
+        factor = math.exp((sample.log_sales - log_capture[sample.rows]).mean())
         scaled = _spend_names(outcome)
-        factor = _short(before[scaled[0]] * factor) / before[scaled[0]]
-        values |= {name: _short(before[name] * factor, 12) for name in scaled}
+        factor = _significant(before[scaled[0]] * factor) / before[scaled[0]]
+        values |= {name: _significant(before[name] * factor, 12) for name in scaled}
     if values["base_spend"] > RANGES["base_spend"].allowed[1]:
         raise InputError(
             f"These sales imply that a household spends ${values['base_spend']:,.0f} a year."
             " Are they dollars a year, and do the zones cover the stores' customers?"
         )
-    return values, np.exp(level) * factor
+    return values, np.exp(log_capture) * factor
 
 
-def _short(value: float, digits: int = 5) -> float:
+def _significant(value: float, digits: int = 5) -> float:
     return float(f"{value:.{digits}g}")

@@ -31,17 +31,17 @@ def pulls_of(pairs: Pairs, size: Floats, assumptions: Assumptions, min_km: float
     return Pulls(pairs.start, pairs.zone, out)
 
 
-def total_pull(pulls: Pulls, carries: Flags, zones: int) -> Floats:
+def sum_pulls(pulls: Pulls, carries: Flags, zones: int) -> Floats:
     """The outlets' summed pull, as categories x zones."""
     out = np.zeros((carries.shape[1], zones))
     _add_pull(*pulls, carries, out)
     return out
 
 
-def takings(pulls: Pulls, carries: Flags, demand: Floats, whole: Floats) -> Floats:
+def captured_demand(pulls: Pulls, carries: Flags, demand: Floats, whole: Floats) -> Floats:
     """Each outlet's sum over zones of demand * pull / whole, as outlets x categories."""
     out = np.zeros(carries.shape)
-    _take(*pulls, carries, demand, whole, out)
+    _capture(*pulls, carries, demand, whole, out)
     return out
 
 
@@ -49,7 +49,7 @@ def strongest_segments(pulls: Pulls, demand: Floats) -> Flags:
     """For each outlet, the up to three rows of `demand` that hold the most within its reach."""
     nearby = np.zeros((len(pulls.start) - 1, len(demand)))
     by_zone = np.ascontiguousarray(demand.T)
-    in_chunks(len(nearby), _in_reach, pulls.start, pulls.zone, by_zone, nearby)
+    in_chunks(len(nearby), _demand_in_reach, pulls.start, pulls.zone, by_zone, nearby)
     top = np.argsort(-nearby, axis=1, kind="stable")[:, :SEGMENTS_PER_STORE]
     chosen = np.zeros(nearby.shape, np.bool_)
     np.put_along_axis(chosen, top, True, axis=1)
@@ -91,7 +91,7 @@ def _add_pull(start: Ints, zone: Ids, pull: Floats, carries: Flags, out: Floats)
 
 
 @kernel
-def _take(
+def _capture(
     start: Ints, zone: Ids, pull: Floats, carries: Flags, demand: Floats, whole: Floats, out: Floats
 ) -> None:
     for outlet in range(len(carries)):
@@ -105,7 +105,9 @@ def _take(
 
 
 @kernel
-def _in_reach(low: int, high: int, start: Ints, zone: Ids, demand: Floats, out: Floats) -> None:
+def _demand_in_reach(
+    low: int, high: int, start: Ints, zone: Ids, demand: Floats, out: Floats
+) -> None:
     for outlet in range(low, high):
         for k in range(start[outlet], start[outlet + 1]):
             for segment in range(demand.shape[1]):

@@ -73,7 +73,7 @@ class Market:
         ):
             self.zones.check_point(f"center {dc!r}", lon, lat)
         self.stores = _stores(stores)
-        self.chain = self.place(self.stores)
+        self.chain = self.outlets_of(self.stores)
         self.competitors = self._competitors(competitors)
 
     def with_trade(self, trade: Trade) -> "Market":
@@ -97,7 +97,7 @@ class Market:
             return np.zeros(self.centers.capacity.shape, np.bool_)
         return self.as_fitted().fill < _CLEARLY_SHORT
 
-    def place(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
+    def outlets_of(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
         """Check stores against this market, and fill in the defaults that need no demand."""
         outlets = self._blank(len(stores))
         for row, store in enumerate(stores):
@@ -106,7 +106,7 @@ class Market:
             outlets.lon[row], outlets.lat[row] = store.lon, store.lat
             outlets.name[row] = store.name or store.id
             try:
-                self._fit_out(outlets, row, store)
+                self._apply_format(outlets, row, store)
                 outlets.center[row] = self.centers.index(store.dc) if store.dc else -1
             except InputError as error:
                 raise InputError(f"{what[0].upper()}{what[1:]}: {error}") from None
@@ -150,7 +150,7 @@ class Market:
             name=np.full(count, "", object),
         )
 
-    def _fit_out(self, outlets: Outlets, row: int, store: Store) -> None:
+    def _apply_format(self, outlets: Outlets, row: int, store: Store) -> None:
         trade = self.trade
         outlets.format[row] = trade.format_index(store.type)
         name, store_format = list(trade.formats.items())[outlets.format[row]]

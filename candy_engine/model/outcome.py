@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
 from candy_engine.jit import Floats, Ints
-from candy_engine.model.choice import share_of, takings, total_pull
+from candy_engine.model.choice import captured_demand, share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
-from candy_engine.model.supply import calendar_of, ration, season_of
+from candy_engine.model.supply import apply_capacity, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
 
 
@@ -70,14 +70,20 @@ class Outcome:
         self.outlets = market.decide_segments(outlets, self.pulls, self.demand)
         if self.outlets is not outlets:
             self._check_stocked()
-        rivals, zones = market.competitors, len(market.zones)
-        self.own_pull = total_pull(self.pulls, self.outlets.carries, zones)
-        self.rival_pull = total_pull(market.pulls(rivals, assumptions), rivals.carries, zones)
-        self.rival_pull *= market.trade.competitor_weight
-        self.whole = self.own_pull + self.rival_pull + assumptions.outside_option
+        competitors, zones = market.competitors, len(market.zones)
+        self.own_pull = sum_pulls(self.pulls, self.outlets.carries, zones)
+        self.competitor_pull = sum_pulls(
+            market.pulls(competitors, assumptions), competitors.carries, zones
+        )
+        self.competitor_pull *= market.trade.competitor_weight
+        self.total_pull = self.own_pull + self.competitor_pull + assumptions.outside_option
 
-        self.captured = takings(self.pulls, self.outlets.carries, self.demand, self.whole)
-        self.need, self.fill, self.revenue = ration(self.captured, outlets.center, self.capacity)
+        self.captured = captured_demand(
+            self.pulls, self.outlets.carries, self.demand, self.total_pull
+        )
+        self.need, self.fill, self.revenue = apply_capacity(
+            self.captured, outlets.center, self.capacity
+        )
 
     def _check_stocked(self) -> None:
         for store, carries in zip(self.stores, self.outlets.carries, strict=True):
@@ -120,16 +126,16 @@ class Outcome:
     @cached_property
     def own_share(self) -> Floats:
         """Our share of each category in each zone, before caps."""
-        return share_of(self.own_pull, self.whole)
+        return share_of(self.own_pull, self.total_pull)
 
     @cached_property
     def breakdown(self) -> Breakdown:
-        per_pull = share_of(self.demand, self.whole)
-        reached = self.own_pull + self.rival_pull > 0
+        per_pull = share_of(self.demand, self.total_pull)
+        reached = self.own_pull + self.competitor_pull > 0
         return Breakdown(
             revenue=self.totals.revenue,
             lost_to_caps=float((self.need * (1 - self.fill)).sum()),
-            competitors=float((per_pull * self.rival_pull).sum()),
+            competitors=float((per_pull * self.competitor_pull).sum()),
             outside=float(per_pull[reached].sum()) * self.assumptions.outside_option,
             out_of_reach=float(self.demand[~reached].sum()),
         )
@@ -140,7 +146,7 @@ class Outcome:
         sells = self.outlets.carries[outlet] & (self.demand.T[self.pulls.zone] > 0)
         pair, category = np.nonzero(sells)
         zone, store = self.pulls.zone[pair].astype(np.int64), outlet[pair]
-        share = share_of(self.pulls.pull[pair], self.whole[category, zone])
+        share = share_of(self.pulls.pull[pair], self.total_pull[category, zone])
         captured = self.demand[category, zone] * share
         revenue = captured * self.fill[self.outlets.center[store], category]
         return Flows(zone, store, category, captured, revenue)
@@ -244,5 +250,5 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
     # A chain may have taken a plan's ids into its own stores file.
     ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
     added = [replace(store, id=store.id or next(ids)) for store in scenario.add]
-    outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.place(added))
+    outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.outlets_of(added))
     return [stores[row] for row in kept] + added, outlets

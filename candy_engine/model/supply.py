@@ -95,15 +95,17 @@ class Centers:
         return capacity
 
 
-def ration(captured: Floats, center: Ints, capacity: Floats) -> tuple[Floats, Floats, Floats]:
+def apply_capacity(
+    captured: Floats, center: Ints, capacity: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Yearly need and fill = min(1, capacity / weekly need) per center, then store revenue."""
     need, fill, revenue = np.zeros(capacity.shape), np.ones(capacity.shape), np.zeros(len(center))
-    _ration(captured, center, capacity, need, fill, revenue)
+    _apply_capacity(captured, center, capacity, need, fill, revenue)
     return need, fill, revenue
 
 
 @kernel
-def _ration(
+def _apply_capacity(
     captured: Floats, center: Ints, capacity: Floats, need: Floats, fill: Floats, revenue: Floats
 ) -> None:
     for category in range(capacity.shape[1]):

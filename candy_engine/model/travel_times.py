@@ -98,16 +98,18 @@ class TravelTimes:
         """Each point's trips, whole up to `max_km`."""
         labels = [""] * len(lon) if names is None else names.tolist()
         places = list(zip(lon.tolist(), lat.tolist(), labels, strict=True))
-        found = [self._to_hand(place, max_km) for place in places]
+        found = [self._look_up(place, max_km) for place in places]
         if None not in found:
             return [trips for trips in found if trips]
         with self._lock:
             if len(self.found) > _MOST_REMEMBERED:
                 self.found = {}
             self._ask_router(places, max_km)
-            return [self._to_hand(place, max_km) or self._snap(place, max_km) for place in places]
+            return [
+                self._look_up(place, max_km) or self._estimate(place, max_km) for place in places
+            ]
 
-    def _to_hand(self, place: Place, max_km: float) -> Trips | None:
+    def _look_up(self, place: Place, max_km: float) -> Trips | None:
         point = (*place[:2], "")
         trips = self._known.get(place) or self._known.get(point)
         if trips is None or max_km > trips.reach_km * ROUNDING:
@@ -115,7 +117,7 @@ class TravelTimes:
         return trips if trips and max_km <= trips.reach_km * ROUNDING else None
 
     def _ask_router(self, places: Sequence[Place], max_km: float) -> None:
-        points = sorted({place[:2] for place in places if not self._to_hand(place, max_km)})
+        points = sorted({place[:2] for place in places if not self._look_up(place, max_km)})
         if not points or self._route is None or self.failure:
             return
         try:
@@ -125,7 +127,7 @@ class TravelTimes:
             return
         self.found.update(zip([(*point, "") for point in points], routed, strict=True))
 
-    def _snap(self, place: Place, max_km: float) -> Trips:
+    def _estimate(self, place: Place, max_km: float) -> Trips:
         point = (*place[:2], "")
         if own := self._known.get(place) or self._known.get(point) or self.found.get(point):
             raise self._too_short(own, max_km)
@@ -138,7 +140,7 @@ class TravelTimes:
                 " for them. Add rows whose `to` is a zone, or rows for each store, competitor and"
                 " candidate."
             )
-        if not (trips := self._to_hand(at, max_km)):
+        if not (trips := self._look_up(at, max_km)):
             raise self._too_short(self._known[at], max_km)
         self.found[point] = _shifted(trips, self._zones, at[:2], place[:2])._replace(snapped_km=km)
         return self.found[point]

@@ -84,7 +84,7 @@ def lay_board(sites: Sites, guard_stores: bool) -> Board:
         watcher_start,
         watcher_site,
         demand=outcome.demand[category, zone],
-        rivals=outcome.rival_pull[category, zone] + outcome.assumptions.outside_option,
+        rivals=outcome.competitor_pull[category, zone] + outcome.assumptions.outside_option,
         category=category.astype(np.int32),
         center=center,
         capacity=outcome.capacity.flatten(),

@@ -152,7 +152,9 @@ def _at_zones(outcome: Outcome, formats: list[int], prices: Floats) -> Sites:
     inhabited = np.flatnonzero(np.where(np.isnan(zones.pop), has_demand, zones.pop > 0))
     lon, lat, names = zones.lon[inhabited], zones.lat[inhabited], list(market.trade.formats)
     center = market.centers.nearest(lon, lat)
-    kinds = market.place([Store(lon=zones.lon[0], lat=zones.lat[0], type=name) for name in names])
+    kinds = market.outlets_of(
+        [Store(lon=zones.lon[0], lat=zones.lat[0], type=name) for name in names]
+    )
     blocks = [
         kinds.take(np.full(len(lon), kind))._replace(lon=lon, lat=lat, center=center)
         for kind in formats
@@ -176,7 +178,7 @@ def _of_planner(outcome: Outcome, own: list[Candidate], prices: Floats) -> Sites
     own.sort(key=lambda site: site.id)
     if twice := [id_ for id_, count in Counter(site.id for site in own).items() if count > 1]:
         raise InputError(f"The id {twice[0]!r} is used twice in the candidates.")
-    outlets = market.place(own, "candidate")
+    outlets = market.outlets_of(own, "candidate")
     cost = prices[outlets.format]
     for row, site in enumerate(own):
         if site.cost is not None:

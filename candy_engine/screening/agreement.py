@@ -12,22 +12,22 @@ from candy_engine.screening.ranking import best_first, ranks
 TOP_PERCENT = 10
 
 
-class Poll(NamedTuple):
+class Consensus(NamedTuple):
     votes: Ints
     """For each cell, how many rankings have it in their top."""
-    standing: Floats
+    mean_percentile: Floats
     """Its mean percentile."""
 
     @classmethod
-    def of(cls, rankings: Sequence[Floats], top_percent: float = TOP_PERCENT) -> "Poll":
+    def of(cls, rankings: Sequence[Floats], top_percent: float = TOP_PERCENT) -> "Consensus":
         places = np.mean([ranks(values) for values in rankings], axis=0)
         votes = np.sum([in_top(values, top_percent) for values in rankings], axis=0)
         return cls(votes, 100 * (places - 0.5) / len(places))
 
     @property
     def order(self) -> Ints:
-        """The rows by votes, then by standing."""
-        return np.lexsort((-self.standing, -self.votes))
+        """The rows by votes, then by mean_percentile."""
+        return np.lexsort((-self.mean_percentile, -self.votes))
 
 
 def top_count(cells: int, top_percent: float) -> int:

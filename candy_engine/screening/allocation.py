@@ -23,7 +23,7 @@ _MEANS = {
 }
 
 
-class _Split(NamedTuple):
+class _Crosswalk(NamedTuple):
     """Pieces of zones: the rows of each one's zone and cell, and its share of the zone."""
 
     zone: Ints
@@ -62,14 +62,14 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
     km2 = np.pad(tiling.km2, (0, len(block_zone)))
     basis = np.where(is_block, 0, np.where(km2 > 0, 1, 2))
 
-    def split(column: str | None) -> _Split:
+    def split(column: str | None) -> _Crosswalk:
         """By this column of the blocks, in the zones where it adds up to something."""
         weight = np.where(basis == 2, 1.0, km2)
         if column:
             weight[is_block] = np.nan_to_num(floats(blocks, column))
         by_blocks = np.bincount(zone, weight * is_block)[zone] > 0
         weight *= by_blocks == is_block
-        return _Split(zone, cell, weight / np.bincount(zone, weight)[zone], len(cells))
+        return _Crosswalk(zone, cell, weight / np.bincount(zone, weight)[zone], len(cells))
 
     people, land = split("pop"), split("land_km2")
     counts = {name: floats(zones, name) for name in ("pop", "households", "demand")}
@@ -83,7 +83,9 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
     piece_land = floats(zones, "land_km2")[zone] * land.share
     piece_land[is_block] = np.nan_to_num(floats(blocks, "land_km2"))
     piece_land = np.where(np.isnan(piece_land), km2 * (land.share > 0), piece_land)
-    found |= _ground(cells, cell, tiling, piece_land, (basis == 2) & (land.share > 0), found["pop"])
+    found |= _land_columns(
+        cells, cell, tiling, piece_land, (basis == 2) & (land.share > 0), found["pop"]
+    )
 
     # In a cell with no people, the zone that covers most of it gives the name.
     main = people.largest(np.nan_to_num(size)[zone] * people.share + 1e-9 * km2)
@@ -99,7 +101,7 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
     )
 
 
-def _ground(
+def _land_columns(
     cells: Ints, cell: Ints, tiling: Tiling, piece_land: Floats, is_point: Flags, pop: Floats
 ) -> dict[str, Floats]:
     """Each cell's part inside the market, its land, and its density."""

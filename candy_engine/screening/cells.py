@@ -62,9 +62,9 @@ class Cells:
         counts = {name: np.where(hidden, 0, self.values[name]) for name in SHOP_COUNTS}
         ring = grid.sum_over(self.disk(1), counts["n_shops"])
         unknown = np.full(len(self), np.nan)
-        blind = copy(self)
-        blind.values = self.values | counts | {"n_shops_ring1": ring, DISPLAY_ONLY: unknown}
-        return blind
+        masked = copy(self)
+        masked.values = self.values | counts | {"n_shops_ring1": ring, DISPLAY_ONLY: unknown}
+        return masked
 
     def rows(self, names: Iterable[str]) -> Ints:
         return np.array([self.row(name) for name in names], np.int64)

@@ -10,7 +10,7 @@ from candy_engine.screening.grid import sum_over
 FALSE_DISCOVERY_RATE = 0.05
 
 
-class Spots(NamedTuple):
+class GiStar(NamedTuple):
     """One of each for every cell. A cell with no value has NaN, and is in nobody's ring."""
 
     z: Floats
@@ -18,7 +18,7 @@ class Spots(NamedTuple):
     significant: Flags
 
 
-def gi_star(values: Floats, rings: Ints) -> Spots:
+def gi_star(values: Floats, rings: Ints) -> GiStar:
     """z = (ring's sum - w * mean) / (s * sqrt(w * (n - w) / (n - 1))), for a ring of w cells.
 
     `s` is the population standard deviation, and `p` is two-sided.
@@ -35,4 +35,4 @@ def gi_star(values: Floats, rings: Ints) -> Spots:
     p = 2 * ndtr(-abs(z))
     significant = known.copy()
     significant[known] = false_discovery_control(p[known], method="bh") <= FALSE_DISCOVERY_RATE
-    return Spots(z, p, significant)
+    return GiStar(z, p, significant)

@@ -22,7 +22,7 @@ def criteria_for(
         if usable := cells.usable(name):
             before = own[usable].weight if usable in own else 0
             own[usable] = criterion._replace(weight=criterion.weight + before)
-    chosen = own if weights is None else _weighed(cells, own, weights)
+    chosen = own if weights is None else _with_weights(cells, own, weights)
     if not (total := sum(criterion.weight for criterion in chosen.values())):
         raise InputError(
             "No criterion under [screening.criteria] in market.toml has values in this market."
@@ -32,7 +32,7 @@ def criteria_for(
     return {name: one._replace(weight=one.weight / total) for name, one in chosen.items()}
 
 
-def _weighed(
+def _with_weights(
     cells: Cells, own: Mapping[str, Criterion], weights: Mapping[str, float]
 ) -> dict[str, Criterion]:
     chosen = {}

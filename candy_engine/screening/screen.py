@@ -10,12 +10,12 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.blocks import spatial_blocks
 from candy_engine.screening.cells import Cells
-from candy_engine.screening.learning import Model, learn
+from candy_engine.screening.logistic import LogisticModel, fit_logistic
 from candy_engine.screening.overlay import criteria_for, overlay
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features, embedding_scores, features, open_scores
 from candy_engine.screening.study import FIELDS, Study
-from candy_engine.screening.validation import Fold, Trial
+from candy_engine.screening.validation import CrossValidation, Fold
 
 Engine = Literal["open", "learned", "embeddings"]
 Method = Literal["random", "population", "overlay", "open", "learned", "embeddings"]
@@ -32,7 +32,7 @@ class Screen:
         self._vectors = cache(vectors) if vectors else None
         self.positive: Flags = cells.values[study.target] > 0
         self.shops = int(cells.values[study.target].sum())
-        self._model: Callable[[bytes], Model] = lru_cache(64)(self._learn)
+        self._model: Callable[[bytes], LogisticModel] = lru_cache(64)(self._fit_model)
         self._folds: dict[Method, list[Fold]] = {}
 
     @property
@@ -69,7 +69,7 @@ class Screen:
             raise self.no_shops(f"the {method} engine has no cells to go by")
         if method == "learned":
             return self.model(query).scores(self.learned_features)
-        return self._unfitted(method, self.cells, weights, query)
+        return self._scores_without_fit(method, self.cells, weights, query)
 
     def no_shops(self, so: str) -> InputError:
         kind = "stores" if self.study.target == "n_stores" else "competitors"
@@ -79,24 +79,26 @@ class Screen:
             " market.toml."
         )
 
-    def model(self, query: Flags) -> Model:
+    def model(self, query: Flags) -> LogisticModel:
         return self._model(query.tobytes())
 
-    def blind_scores(self, method: Method, block: int, weights: Weights = None) -> Floats:
+    def held_out_scores(self, method: Method, block: int, weights: Weights = None) -> Floats:
         """A block's scores, with all that depends on shops made anew from the other blocks."""
         hidden = self.block == block
         cells = self.cells.without_shops(hidden)
         query = cells.values[self.study.target] > 0
         if method == "learned":
             matrix = self.learned_features.matrix
-            model = learn(matrix[~hidden], query[~hidden], self.block[~hidden])
+            model = fit_logistic(matrix[~hidden], query[~hidden], self.block[~hidden])
             return model.log_odds(matrix[hidden])
-        scores: Floats = self._unfitted(method, cells, weights, query).values[hidden]
+        scores: Floats = self._scores_without_fit(method, cells, weights, query).values[hidden]
         return scores
 
-    def trial(self, method: Method, weights: Weights = None) -> Trial:
-        folds = self._validated(method, weights if method == "overlay" else None)
-        return Trial.of(folds, self._validated("population", None), int(self.positive.sum()))
+    def cross_validate(self, method: Method, weights: Weights = None) -> CrossValidation:
+        folds = self._folds_of(method, weights if method == "overlay" else None)
+        return CrossValidation.of(
+            folds, self._folds_of("population", None), int(self.positive.sum())
+        )
 
     @cached_property
     def testable_blocks(self) -> list[int]:
@@ -106,19 +108,25 @@ class Screen:
         sizes, ones = np.bincount(self.block), np.bincount(self.block, self.positive)
         return np.flatnonzero((ones > 0) & (ones < sizes) & (ones < ones.sum())).tolist()
 
-    def _validated(self, method: Method, weights: Weights) -> list[Fold]:
+    def _folds_of(self, method: Method, weights: Weights) -> list[Fold]:
         if weights is None and method in self._folds:
             return self._folds[method]
         folds = [
-            Fold.of(one, self.blind_scores(method, one, weights), self.positive[self.block == one])
+            Fold.of(
+                one, self.held_out_scores(method, one, weights), self.positive[self.block == one]
+            )
             for one in self.testable_blocks
         ]
         return self._folds.setdefault(method, folds) if weights is None else folds
 
-    def _learn(self, query: bytes) -> Model:
-        return learn(self.learned_features.matrix, np.frombuffer(query, np.bool_), self.block)
+    def _fit_model(self, query: bytes) -> LogisticModel:
+        return fit_logistic(
+            self.learned_features.matrix, np.frombuffer(query, np.bool_), self.block
+        )
 
-    def _unfitted(self, method: Method, cells: Cells, weights: Weights, query: Flags) -> Scores:
+    def _scores_without_fit(
+        self, method: Method, cells: Cells, weights: Weights, query: Flags
+    ) -> Scores:
         if method == "random":  # with all tied, each measure is its mean over every shuffle
             return Scores(np.zeros(len(cells)), {})
         if method == "population":

@@ -36,7 +36,7 @@ def tile(shapes: Any, lon: Floats, lat: Floats, resolution: int) -> Tiling:
                 break
         resolution -= 1
     part, cell, outline = touching
-    km2 = _km2(_common(parts[part], outline))
+    km2 = _km2(_intersections(parts[part], outline))
     real = km2 > 0
     return Tiling(
         resolution,
@@ -85,7 +85,7 @@ def _touching(parts: Any, resolution: int, most: int) -> tuple[Ints, Ints, Any] 
     return part, cell, outline
 
 
-def _common(parts: Any, outlines: Any) -> Any:
+def _intersections(parts: Any, outlines: Any) -> Any:
     """Their intersections. Most pairs have one inside the other, which needs no cutting."""
     shapely.prepare(parts)
     common: Any = np.where(shapely.contains_properly(parts, outlines), outlines, None)

@@ -26,7 +26,7 @@ class Fold(NamedTuple):
         return cls(block, auc(scores, positive), at_k, at_10)
 
 
-class Trial(NamedTuple):
+class CrossValidation(NamedTuple):
     """A method's folds, and its lead in AUC over population on the same folds."""
 
     folds: list[Fold]
@@ -35,7 +35,7 @@ class Trial(NamedTuple):
     enough_shops: bool
 
     @classmethod
-    def of(cls, folds: list[Fold], baseline: list[Fold], positives: int) -> "Trial":
+    def of(cls, folds: list[Fold], baseline: list[Fold], positives: int) -> "CrossValidation":
         leads = np.array([own.auc - base.auc for own, base in zip(folds, baseline, strict=True)])
         return cls(
             folds,

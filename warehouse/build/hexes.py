@@ -25,7 +25,7 @@ def lay_hexes(
 ) -> tuple[pa.Table, list[dict[str, str]]]:
     """The rows for sql/tables/hexes.sql, and whom to credit if the cells came ready-made."""
     from candy_engine.screening.allocation import allocate
-    from candy_engine.screening.counting import with_places
+    from candy_engine.screening.point_counts import with_places
 
     def table(query: str) -> pa.Table:
         return db.sql(query).to_arrow_table()

@@ -104,7 +104,7 @@ def _measured(build: Build, saved: SavedFit) -> Standing:
     actual = np.array([sales[chain.stores[row].id] for row in rows])
     average = (actual.sum() - actual) / (len(actual) - 1)
     leads = accuracy.median_error(captured[rows], actual) < accuracy.median_error(average, actual)
-    low, high = accuracy.likely_range(captured[rows], actual)
+    low, high = accuracy.prediction_interval(captured[rows], actual)
     return replace(
         standing,
         beats_average=saved.beats_average and leads,

@@ -139,7 +139,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
 
     error = accuracy.median_error(found.held_out, found.actual)
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
-    low, high = accuracy.likely_range(found.held_out, found.actual)
+    low, high = accuracy.prediction_interval(found.held_out, found.actual)
     fitted = _with(asked, found.values, fitted=True)
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
@@ -218,7 +218,7 @@ def _parameters(found: fitting.Calibration, start: dict[str, float]) -> list[Par
     rows = []
     for name in PARAMETERS:
         reason = found.fit.held.get(name)
-        low, high = found.fit.spans.get(name, (None, None))
+        low, high = found.fit.intervals.get(name, (None, None))
         for shown in found.spend_names if name == "base_spend" else [name]:
             rows.append(
                 Parameter(

@@ -67,7 +67,7 @@ def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
 
 def _of_accuracy(found: Calibration) -> Iterator[Note]:
     model, average, median, population = (
-        accuracy.errors_of(predicted, found.actual)
+        accuracy.percentage_errors(predicted, found.actual)
         for predicted in (found.held_out, *found.baselines)
     )
     if np.median(model) >= np.median(average):
@@ -77,7 +77,7 @@ def _of_accuracy(found: Calibration) -> Iterator[Note]:
         )
         yield Note(code="weak_fit", message=message)
         return
-    if (chance := accuracy.chance_of_lead(model, average)) < _CLEAR_LEAD:
+    if (chance := accuracy.bootstrap_win_rate(model, average)) < _CLEAR_LEAD:
         message = (
             "The lead over the chain average may be luck: it is lost in"
             f" {1 - chance:.0%} of redraws of the stores."

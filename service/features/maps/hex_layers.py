@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
-from candy_engine.screening.agreement import TOP_PERCENT, Poll
+from candy_engine.screening.agreement import TOP_PERCENT, Consensus
 from candy_engine.screening.hot_spots import FALSE_DISCOVERY_RATE, gi_star
 from candy_engine.screening.ranking import best_first
 from candy_engine.screening.screen import Method, Screen
@@ -107,7 +107,9 @@ def _ranking(screen: Screen, method: Method, options: CellOptions) -> _Drawn:
 
 
 def _agreement(screen: Screen, options: CellOptions) -> _Drawn:
-    poll = Poll.of([screen.scores(method, options.weights).values for method in screen.methods])
+    poll = Consensus.of(
+        [screen.scores(method, options.weights).values for method in screen.methods]
+    )
     unit = f"Methods that put the cell in their top {TOP_PERCENT}%"
     classes = by_votes(poll.votes, len(screen.methods))
     return unit, 0, poll.votes.astype(np.float64), classes, poll.order

@@ -5,7 +5,7 @@ from itertools import combinations
 from pydantic import Field
 
 from candy_engine.errors import InputError
-from candy_engine.screening.agreement import TOP_PERCENT, Poll, in_top, top_count
+from candy_engine.screening.agreement import TOP_PERCENT, Consensus, in_top, top_count
 from candy_engine.screening.ranking import rank_correlation
 from candy_engine.screening.screen import Method
 from service.core.operation import Context, operation
@@ -85,7 +85,7 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
     values = {one: screen.scores(one, request.weights, query).values for one in compared}
     count = top_count(len(cells), request.top_percent)
     top = {one: in_top(values[one], request.top_percent) for one in compared}
-    poll = Poll.of([values[one] for one in voters], request.top_percent)
+    poll = Consensus.of([values[one] for one in voters], request.top_percent)
     rows = poll.order[~(screen.positive[poll.order] & request.exclude_existing)]
     rows = rows[: min(request.top_n, len(rows))]
     return Agreement(
@@ -95,7 +95,7 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
                 **found,
                 votes=poll.votes[row],
                 methods=[one for one in voters if top[one][row]],
-                mean_percentile=poll.standing[row],
+                mean_percentile=poll.mean_percentile[row],
             )
             for row, found in zip(rows, hex_fields(cells, rows), strict=True)
         ],

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from candy_engine import limits
 from candy_engine.screening.screen import Method, Screen, Weights
 from candy_engine.screening.study import FIELDS
-from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, Trial
+from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, CrossValidation
 from service.core.notes import Notes, equal, listed, notes
 from service.core.results import Note
 from warehouse.build.hexes import shops_among
@@ -35,7 +35,7 @@ def hex_notes(
     return found
 
 
-def verdict(method: Method, trial: Trial) -> str:
+def verdict(method: Method, trial: CrossValidation) -> str:
     """A sentence on how a method compares with ranking by population."""
     if method == "population":
         return "population is the baseline."
@@ -68,7 +68,7 @@ def _of_methods(
         yield Note(code="too_few_shops", message=_too_few(build, screen))
     else:
         for method in judged:
-            if (trial := screen.trial(method, weights)).verdict != "better":
+            if (trial := screen.cross_validate(method, weights)).verdict != "better":
                 yield Note(code="no_better_than_population", message=verdict(method, trial))
     if cells:
         message = "Shops that exist are not shops that succeed: no sales or closures were seen."

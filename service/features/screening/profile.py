@@ -5,7 +5,7 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats
-from candy_engine.screening.explaining import why_overlay, why_similar
+from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.hot_spots import gi_star
 from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import best_first, percentile

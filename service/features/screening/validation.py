@@ -115,12 +115,12 @@ def validate(request: ValidateRequest, context: Context) -> Validation:
         shops=screen.shops,
         positives=int(screen.positive.sum()),
         cells=len(screen.cells),
-        population_auc=screen.trial("population").mean("auc"),
+        population_auc=screen.cross_validate("population").mean("auc"),
     )
 
 
 def _result(screen: Screen, method: Method, weights: Weights) -> MethodResult:
-    trial, baseline = screen.trial(method, weights), screen.trial("population")
+    trial, baseline = screen.cross_validate(method, weights), screen.cross_validate("population")
     measures = ("auc", "precision_at_k", "precision_at_10")
     of_folds = {name: [getattr(fold, name) for fold in trial.folds] for name in measures}
     return MethodResult(

@@ -110,7 +110,7 @@ def _destination(request: DriveTimeRequest, outcome: Outcome) -> tuple[int | Non
     lon, lat = request.lon, request.lat
     if request.store is None and lon is not None and lat is not None:
         point = Store(lon=lon, lat=lat, name=f"{lat:g}, {lon:g}")
-        return None, outcome.market.place([point], "point")
+        return None, outcome.market.outlets_of([point], "point")
     if request.store is None or lon is not None or lat is not None:
         raise InputError("Give either store, or both lon and lat.")
     ids = [store.id for store in outcome.stores]

@@ -17,7 +17,7 @@ from service.core.results import Note, Part, Result
 from warehouse.build.published import Build
 
 if TYPE_CHECKING:
-    from candy_engine.analysis.rings import Land
+    from candy_engine.analysis.rings import ZoneGeometry
 
 KM_A_MILE = 1.609344
 _COVERED = 0.98  # lakes and rivers leave gaps between outlines
@@ -128,10 +128,10 @@ def site_profile(request: SiteProfileRequest, context: Context) -> SiteProfile:
 
 
 @lru_cache(maxsize=2)
-def _land(build: Build) -> "Land":
-    from candy_engine.analysis.rings import Land
+def _land(build: Build) -> "ZoneGeometry":
+    from candy_engine.analysis.rings import ZoneGeometry
 
-    return Land(build.market.zones, build.tables.get("blocks"))
+    return ZoneGeometry(build.market.zones, build.tables.get("blocks"))
 
 
 def _miles(shops: pa.Table, lon: float, lat: float) -> Any:

@@ -69,7 +69,7 @@ class Judge:
         self._in_dollars = standing.unit == "dollars"
         self._range = None if fits.changed_values(build, outcome) else standing.range
 
-        placed = market.place([site.store for site in sites], "candidate")
+        placed = market.outlets_of([site.store for site in sites], "candidate")
         self._appraisal = Appraisal(outcome, placed)
         self.outlets = outlets = self._appraisal.outlets
         stated = [stated_size(site.row, build) for site in sites]

@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from candy_engine import Format, Trade
-from candy_engine.analysis.rings import Land, people_in
+from candy_engine.analysis.rings import ZoneGeometry, people_in
 from candy_engine.model.travel import EARTH_KM
 from candy_engine.model.zones import Zones
 
@@ -28,14 +28,14 @@ def two_squares(lat=0.0, outlines=True, **columns):
 
 @pytest.mark.parametrize("lat", [0, 34, 61])
 def test_a_ring_takes_the_part_of_each_outline_inside_it(lat):
-    ring = Land(two_squares(lat)).ring(0, lat, 4)
+    ring = ZoneGeometry(two_squares(lat)).ring(0, lat, 4)
     assert ring.share == pytest.approx([math.pi * 16 / 2 / 100] * 2, rel=1e-3)
     assert ring.inside_market == pytest.approx(1)
     assert ring.bases == {"area"}
 
 
 def test_a_ring_on_the_edge_is_half_in_the_market_and_a_wide_one_holds_everyone():
-    land = Land(two_squares())
+    land = ZoneGeometry(two_squares())
     assert land.ring(10 * KM, 0, 3).inside_market == pytest.approx(0.5, rel=1e-3)
     wide = land.ring(0, 0, 20)
     assert wide.share == pytest.approx([1, 1])
@@ -53,7 +53,7 @@ def test_blocks_place_residents_and_jobs_where_a_zone_has_them():
         "pop": [90, 10, 999],
         "jobs": [1, 4, 999],
     }
-    ring = Land(zones, pa.table(blocks)).ring(0, 0, 2)
+    ring = ZoneGeometry(zones, pa.table(blocks)).ring(0, 0, 2)
     people = people_in(zones, ring.share, ring.job_share)
     assert people.population == pytest.approx(1000 * math.pi * 2 / 100 + 3000 * 0.9, rel=1e-4)
     assert people.jobs == pytest.approx(100)
@@ -61,7 +61,7 @@ def test_blocks_place_residents_and_jobs_where_a_zone_has_them():
 
 
 def test_a_zone_that_is_a_point_counts_wholly_or_not_at_all():
-    land = Land(two_squares(outlines=False))
+    land = ZoneGeometry(two_squares(outlines=False))
     assert land.ring(2 * KM, 0, 2.9).share.tolist() == [0, 0]
     assert land.ring(2 * KM, 0, 3.1).share.tolist() == [0, 1]
     assert land.ring(2 * KM, 0, 3.1).bases == {"points"}

@@ -5,7 +5,7 @@ import pytest
 from candy_engine import Format, InputError, Market, Trade, run_market
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import calibrate
-from candy_engine.fitting.surface import Surface, point_of
+from candy_engine.fitting.capture import CaptureModel, theta_of
 from tests.support.chains import TRUTH, town
 from tests.support.random_markets import random_world
 
@@ -26,15 +26,15 @@ def fit(zones, ours, rivals, sales, hold=()):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_surface_is_the_models_capture_and_its_slopes_are_true(seed):
+def test_the_fitted_capture_is_the_huff_models_and_its_slopes_are_true(seed):
     outcome = run_market(random_world(seed).market())
-    point = point_of(outcome.values)
-    surface = Surface(outcome, outcome.assumptions.max_km, point)
-    level, slope = surface.at(point)
-    assert np.exp(level) == pytest.approx(outcome.captured.sum(axis=1))
+    theta = theta_of(outcome.values)
+    model = CaptureModel(outcome, outcome.assumptions.max_km, theta)
+    log_capture, slope = model.at(theta)
+    assert np.exp(log_capture) == pytest.approx(outcome.captured.sum(axis=1))
     for axis, step in enumerate(np.eye(4) * 1e-6):
-        up, down = (surface.at(point + side * step).level[surface.sells] for side in (1, -1))
-        assert slope[surface.sells, axis] == pytest.approx((up - down) / 2e-6, abs=1e-5)
+        up, down = (model.at(theta + side * step).log_capture[model.sells] for side in (1, -1))
+        assert slope[model.sells, axis] == pytest.approx((up - down) / 2e-6, abs=1e-5)
 
 
 def test_sales_without_noise_give_back_every_parameter():
@@ -78,6 +78,6 @@ def test_a_few_stores_fit_spend_alone_and_two_are_refused():
 @pytest.mark.parametrize("stores", [5, 9, 40])
 def test_the_range_holds_80_percent_of_new_errors(stores):
     draws = np.random.default_rng(stores).lognormal(0, 0.3, (1500, stores + 1))
-    ends = np.array([accuracy.likely_range(np.ones(stores), row[1:]) for row in draws])
+    ends = np.array([accuracy.prediction_interval(np.ones(stores), row[1:]) for row in draws])
     held = (ends[:, 0] <= draws[:, 0]) & (draws[:, 0] <= ends[:, 1])
     assert held.mean() == pytest.approx(0.8, abs=0.045)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from candy_engine import limits
-from candy_engine.screening.agreement import Poll
+from candy_engine.screening.agreement import Consensus
 from candy_engine.screening.allocation import allocate
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.hot_spots import gi_star
@@ -18,7 +18,7 @@ from candy_engine.screening.overlay import rescaled
 from candy_engine.screening.ranking import auc, precision
 from candy_engine.screening.screen import Screen
 from candy_engine.screening.study import Criterion, Study
-from candy_engine.screening.validation import Fold, Trial
+from candy_engine.screening.validation import CrossValidation, Fold
 
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
 NO_BLOCKS = pa.table(
@@ -134,7 +134,7 @@ def test_rescaling_is_clipped_at_the_percentiles_and_unknown_scores_lowest():
 )
 def test_a_win_needs_a_lead_beyond_its_standard_error(leads, positives, verdict):
     own = [Fold(n, 0.7 + lead, 0, 0) for n, lead in enumerate(leads)]
-    trial = Trial.of(own, [Fold(n, 0.7, 0, 0) for n in range(len(leads))], positives)
+    trial = CrossValidation.of(own, [Fold(n, 0.7, 0, 0) for n in range(len(leads))], positives)
     assert trial.verdict == verdict
     assert trial.standard_error == pytest.approx(np.std(leads, ddof=1) / len(leads) ** 0.5)
 
@@ -152,8 +152,8 @@ def test_learned_uses_jobs_where_there_are_any_and_then_wins():
     for name in ("n_shops", "n_indep"):
         table = table.append_column(name, [shops])
     screen = Screen(Cells(table), Study())
-    assert screen.trial("learned").verdict == "better"
-    assert screen.trial("open").verdict != "better"
+    assert screen.cross_validate("learned").verdict == "better"
+    assert screen.cross_validate("open").verdict != "better"
     parts = screen.scores("learned").parts
     assert max(parts, key=lambda name: parts[name].std()) == "jobs"
 
@@ -166,6 +166,6 @@ def test_a_level_field_has_no_hot_spots():
 
 
 def test_agreement_orders_by_votes_and_then_by_standing():
-    poll = Poll.of([np.array([4.0, 3, 2, 1]), np.array([1.0, 4, 3, 2])], top_percent=50)
+    poll = Consensus.of([np.array([4.0, 3, 2, 1]), np.array([1.0, 4, 3, 2])], top_percent=50)
     assert poll.votes.tolist() == [1, 2, 1, 0]
     assert poll.order.tolist() == [1, 0, 2, 3]

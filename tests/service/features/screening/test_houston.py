@@ -105,7 +105,9 @@ def test_shuffling_a_hidden_blocks_shops_changes_none_of_its_scores(block):
     columns = {name: table[name] for name in table.column_names}
     shuffled = Screen(Cells(pa.table(columns | moved)), study, lambda: vectors)
     for method in screen.methods:
-        assert (shuffled.blind_scores(method, block) == screen.blind_scores(method, block)).all()
+        assert (
+            shuffled.held_out_scores(method, block) == screen.held_out_scores(method, block)
+        ).all()
         assert (shuffled.scores(method).values != screen.scores(method).values).any()
 
 

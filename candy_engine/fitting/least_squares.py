@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.fitting.surface import SHAPE, Tangent, point_of
+from candy_engine.fitting.capture import THETA, LogCapture, theta_of
 from candy_engine.jit import Flags, Floats, Ints
 
 # Past these weights ever more spend only offsets ever stronger competitors.
-LOWEST = point_of(dict(zip(SHAPE, (0, 0, 1e-6, 0.01), strict=True)))
-HIGHEST = point_of(dict(zip(SHAPE, (6, 3, 1e3, 100), strict=True)))
+LOWEST = theta_of(dict(zip(THETA, (0, 0, 1e-6, 0.01), strict=True)))
+HIGHEST = theta_of(dict(zip(THETA, (6, 3, 1e3, 100), strict=True)))
 _LONGEST_STEP = np.array([0.6, 0.6, 1.5, 1.5])
 _MOST_STEPS = 60
 
@@ -26,43 +26,43 @@ class Sample(NamedTuple):
     log_sales: Floats
 
 
-class Solved(NamedTuple):
-    point: Floats
-    level: Floats  # every store's predicted log sales
+class Solution(NamedTuple):
+    theta: Floats
+    log_capture: Floats  # every store's predicted log sales
     log_spend: float  # the factor on all demand
     squares: float
     gradient: Floats
     curvature: Floats
 
 
-def descend(
-    surface: Callable[[Floats], Tangent],
+def levenberg_marquardt(
+    model: Callable[[Floats], LogCapture],
     sample: Sample,
     start: Floats,
     free: Flags,
     *,
     free_spend: bool,
     tolerance: float,
-) -> Solved:
+) -> Solution:
     """Move the `free` parameters until a step gains less than `tolerance` of the squared error."""
     count = len(sample.rows)
 
-    def measure(point: Floats) -> Solved:
-        level, slopes = surface(point)
-        error, slope, shift = sample.log_sales - level[sample.rows], slopes[sample.rows], 0.0
+    def measure(theta: Floats) -> Solution:
+        log_capture, slopes = model(theta)
+        error, slope, shift = sample.log_sales - log_capture[sample.rows], slopes[sample.rows], 0.0
         if free_spend:
             shift = float(error.sum()) / count
             error, slope = error - shift, slope - slope.sum(axis=0) / count
-        return Solved(
-            point, level + shift, shift, float(error @ error), error @ slope, slope.T @ slope
+        return Solution(
+            theta, log_capture + shift, shift, float(error @ error), error @ slope, slope.T @ slope
         )
 
-    def within_bounds(point: Floats) -> Floats:
-        return np.where(free, np.minimum(np.maximum(point, LOWEST), HIGHEST), start)
+    def within_bounds(theta: Floats) -> Floats:
+        return np.where(free, np.minimum(np.maximum(theta, LOWEST), HIGHEST), start)
 
     best, damping = measure(within_bounds(start)), 1e-2
     for _ in range(_MOST_STEPS):
-        moving = free & np.where(best.gradient > 0, best.point < HIGHEST, best.point > LOWEST)
+        moving = free & np.where(best.gradient > 0, best.theta < HIGHEST, best.theta > LOWEST)
         # Damping scales with the error, so it holds back only what the sales say little about.
         brake = (damping * best.squares + 1e-14) / _LONGEST_STEP**2
         system = best.curvature * (moving & moving[:, None]) + np.diag(brake)
@@ -70,7 +70,7 @@ def descend(
         if step @ best.gradient <= tolerance * best.squares + 1e-16:
             break
         step /= max(1.0, (abs(step) / _LONGEST_STEP).max())
-        trial = measure(within_bounds(best.point + step))
+        trial = measure(within_bounds(best.theta + step))
         if trial.squares < best.squares:
             best, damping = trial, damping / 5
         else:

@@ -8,11 +8,16 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features
 
-STRENGTHS = (0.01, 0.1, 1.0, 10.0)  # scikit-learn's C: the higher, the freer the coefficients
+STRENGTHS = (
+    0.01,
+    0.1,
+    1.0,
+    10.0,
+)  # scikit-learn's C: the higher, the freer the coefficients
 _UNTUNED = 1.0
 
 
-class Model(NamedTuple):
+class LogisticModel(NamedTuple):
     intercept: float
     coefficients: Floats
     c: float
@@ -27,7 +32,7 @@ class Model(NamedTuple):
         return Scores(chance, found.by_field(found.matrix * self.coefficients))
 
 
-def learn(matrix: Floats, positive: Flags, block: Ints) -> Model:
+def fit_logistic(matrix: Floats, positive: Flags, block: Ints) -> LogisticModel:
     """Fit to these rows alone, with the C that best predicts each block from the other blocks."""
     loss = np.zeros(len(STRENGTHS))
     for held in (block == one for one in np.unique(block)):
@@ -42,14 +47,14 @@ def _has_both(positive: Flags) -> bool:
     return bool(positive.any() and not positive.all())
 
 
-def _fit(matrix: Floats, positive: Flags, strengths: tuple[float, ...]) -> list[Model]:
+def _fit(matrix: Floats, positive: Flags, strengths: tuple[float, ...]) -> list[LogisticModel]:
     if not _has_both(positive):
-        return [Model(0.0, np.zeros(matrix.shape[1]), c) for c in strengths]
+        return [LogisticModel(0.0, np.zeros(matrix.shape[1]), c) for c in strengths]
     from sklearn.linear_model import LogisticRegression
 
     regression = LogisticRegression(solver="newton-cholesky", warm_start=True, tol=1e-6)
     models = []
     for c in strengths:
         regression.set_params(C=c).fit(matrix, positive)
-        models.append(Model(float(regression.intercept_[0]), regression.coef_[0].copy(), c))
+        models.append(LogisticModel(float(regression.intercept_[0]), regression.coef_[0].copy(), c))
     return models
