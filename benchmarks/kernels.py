@@ -16,9 +16,9 @@ from candy_engine import Assumptions, Brief, Market, run_market
 from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
 from candy_engine.model.travel import StraightLines
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.moves import STALE_EFFECTS
-from candy_engine.planning.problem import Problem
+from candy_engine.planning.problem.capture import STALE_EFFECTS
+from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 _FROM_SCRATCH = "Atlanta, coordinates to store revenue"
 

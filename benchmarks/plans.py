@@ -13,7 +13,7 @@ from benchmarks.markets import atlanta
 from benchmarks.measure import Row, compared, duration, fastest
 from candy_engine import Brief, CapacityScale, Market, Scenario, find_sites, run_market
 from candy_engine.model.travel_times import TravelTimes, Trips
-from candy_engine.planning.brief import EFFORTS
+from candy_engine.planning.problem.brief import EFFORTS
 from warehouse.build.published import engine_market
 
 _CASES = [

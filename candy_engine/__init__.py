@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from candy_engine.model.outcome import run_market
     from candy_engine.model.scenario import CapacityScale, Scenario, Store
     from candy_engine.model.trade import Assumptions, Format, Trade
-    from candy_engine.planning.brief import Brief, Candidate
     from candy_engine.planning.plan import find_sites
+    from candy_engine.planning.problem.brief import Brief, Candidate
 
 __all__ = [
     "Assumptions",
@@ -38,7 +38,7 @@ _HOMES = {
     "forecasting.orders": ["Simulation", "forecast"],
     "model.market": ["Market"],
     "model.outcome": ["run_market"],
-    "planning.brief": ["Brief", "Candidate"],
+    "planning.problem.brief": ["Brief", "Candidate"],
     "planning.plan": ["find_sites"],
     "model.scenario": ["CapacityScale", "Scenario", "Store"],
     "model.trade": ["Assumptions", "Format", "Trade"],

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from candy_engine.model.outcome import Outcome
-from candy_engine.planning.brief import Brief
 from candy_engine.planning.plan import Plan
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem.brief import Brief
+from candy_engine.planning.problem.problem import CENT, Problem
 
 
 def plans_by_budget(outcome: Outcome, brief: Brief, budgets: Iterable[float]) -> dict[float, Plan]:

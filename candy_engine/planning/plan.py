@@ -10,14 +10,14 @@ import pyarrow as pa
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Scenario
-from candy_engine.planning.brief import Brief
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.exhaustive import best_of_all, few_plans
-from candy_engine.planning.greedy import greedy_picks
-from candy_engine.planning.ordering import Ordered, arrange
-from candy_engine.planning.problem import CENT, Problem
-from candy_engine.planning.search import improve
-from candy_engine.proof.bound import Proof, prove
+from candy_engine.planning.bounds.proof import Proof, prove
+from candy_engine.planning.problem.brief import Brief
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.enumeration import best_of_all, few_plans
+from candy_engine.planning.search.greedy import greedy_picks
+from candy_engine.planning.search.local_search import improve
+from candy_engine.planning.search.ordering import Ordered, arrange
+from candy_engine.planning.search.partial_solution import Draft
 
 _PICKS = pa.schema(
     [

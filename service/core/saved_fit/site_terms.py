@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from candy_engine.errors import InputError
-from candy_engine.planning.brief import Candidate
+from candy_engine.planning.problem.brief import Candidate
 from service.core.saved_fit.standing import standing_of
 from warehouse.build.published import Build
 

@@ -8,7 +8,7 @@ from candy_engine.analysis import profit
 from candy_engine.analysis.already_open import label_of
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
-from candy_engine.planning.brief import Brief
+from candy_engine.planning.problem.brief import Brief
 from service.core.formatting import dollars, short_dollars
 from service.core.notes import equal, listed, notes
 from service.core.operation import Context, Effect, operation

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
-from candy_engine.planning.brief import Brief
+from candy_engine.planning.problem.brief import Brief
 from service.core.requests import Dollars, ScenarioRequest, Text
 from service.core.saved_fit.site_terms import Row, store_of
 from service.core.saved_fit.standing import can_rank

@@ -12,8 +12,8 @@ from candy_engine.model.outcome import run_market
 from candy_engine.model.scenario import Scenario
 from candy_engine.model.trade import Assumptions
 from candy_engine.model.travel_times import TravelTimes
-from candy_engine.planning.brief import Brief
 from candy_engine.planning.plan import Plan, find_sites
+from candy_engine.planning.problem.brief import Brief
 from warehouse.build.published import Build, engine_market
 
 

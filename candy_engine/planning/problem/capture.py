@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from candy_engine.jit import Flags, Floats, Ids, kernel
 from candy_engine.model.trade import WEEKS_A_YEAR
-from candy_engine.planning.board import Board
+from candy_engine.planning.problem.incidence import Board
 
 STALE_GAIN, STALE_EFFECTS = 1, 2
 _SEVERAL = -1

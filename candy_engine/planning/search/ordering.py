@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 
 class Ordered(NamedTuple):

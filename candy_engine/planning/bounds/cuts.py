@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ids, Ints, kernel, starts_of
-from candy_engine.planning.board import Board
-from candy_engine.planning.draft import Draft
+from candy_engine.planning.problem.incidence import Board
+from candy_engine.planning.search.partial_solution import Draft
 
 EVERY_CENTER = -1
 

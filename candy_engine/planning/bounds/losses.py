@@ -7,7 +7,7 @@ import numpy as np
 
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
-from candy_engine.planning.draft import Draft
+from candy_engine.planning.search.partial_solution import Draft
 
 
 def too_harmful(root: Draft) -> Ints:

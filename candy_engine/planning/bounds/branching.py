@@ -13,8 +13,8 @@ from itertools import islice
 import numpy as np
 
 from candy_engine.jit import Flags, Ints
-from candy_engine.planning.draft import Draft
-from candy_engine.proof.tree import Part, Share
+from candy_engine.planning.bounds.tree import Part, Share
+from candy_engine.planning.search.partial_solution import Draft
 
 _MOST_DIVISIONS = 2000
 

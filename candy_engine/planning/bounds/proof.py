@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT, Problem
-from candy_engine.proof.knapsack import knapsack_bound
-from candy_engine.proof.losses import too_harmful
+from candy_engine.planning.bounds.knapsack import knapsack_bound
+from candy_engine.planning.bounds.losses import too_harmful
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 Method = Literal["exhaustive", "branch_and_bound", "knapsack"]
 
@@ -46,7 +46,7 @@ def prove(problem: Problem, picks: list[int], gain: float) -> Proof:
     if effort and len(problem.board.site_pool) <= effort.links:
         target = gain + abs(gain) * effort.gap - root.gain + CENT
         if more > target:
-            from candy_engine.proof.branching import branch_and_bound  # loads HiGHS
+            from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
 
             tighter = branch_and_bound(root, free, picks, target, more, effort.work)
             if tighter < more:

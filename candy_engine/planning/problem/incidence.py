@@ -13,7 +13,7 @@ import numpy as np
 from candy_engine import limits
 from candy_engine.jit import Flags, Floats, Ids, Ints, in_chunks, kernel, starts_of
 from candy_engine.model.travel import too_many_pairs
-from candy_engine.planning.sites import Sites
+from candy_engine.planning.problem.candidates import Sites
 
 
 class Board(NamedTuple):

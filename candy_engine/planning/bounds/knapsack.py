@@ -10,9 +10,9 @@ import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.supply import Calendar
-from candy_engine.planning.draft import Draft
-from candy_engine.proof.losses import most_need
-from candy_engine.proof.tangents import Sheets, sheets_of, tangents_at
+from candy_engine.planning.bounds.cuts import Sheets, sheets_of, tangents_at
+from candy_engine.planning.bounds.losses import most_need
+from candy_engine.planning.search.partial_solution import Draft
 
 _WORK = 2e7  # links walked, over all rounds
 _ROUNDS = (2, 24)

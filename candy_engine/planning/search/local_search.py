@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Floats
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 
 class _Effort(NamedTuple):

@@ -11,12 +11,12 @@ import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints, starts_of
 from candy_engine.model.supply import Calendar
-from candy_engine.planning.board import pools_of
-from candy_engine.planning.draft import Draft
-from candy_engine.proof.clusters import Cluster, blocks
-from candy_engine.proof.losses import most_need
-from candy_engine.proof.program import Program
-from candy_engine.proof.tangents import EVERY_CENTER, sheets_of, tangents_at
+from candy_engine.planning.bounds.clusters import Cluster, blocks
+from candy_engine.planning.bounds.cuts import EVERY_CENTER, sheets_of, tangents_at
+from candy_engine.planning.bounds.linear_program import Program
+from candy_engine.planning.bounds.losses import most_need
+from candy_engine.planning.problem.incidence import pools_of
+from candy_engine.planning.search.partial_solution import Draft
 
 Counts = dict[Cluster, tuple[float, float]]
 _BLOCK = 24

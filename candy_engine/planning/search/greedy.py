@@ -3,9 +3,9 @@
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
-from candy_engine.planning import moves
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem import capture as moves
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 _SHORTLIST = 20
 _TIE = 1e-9

@@ -10,9 +10,9 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import haversine_km
-from candy_engine.planning.board import lay_board
-from candy_engine.planning.brief import Brief
-from candy_engine.planning.sites import Sites, candidate_sites, within
+from candy_engine.planning.problem.brief import Brief
+from candy_engine.planning.problem.candidates import Sites, candidate_sites, within
+from candy_engine.planning.problem.incidence import lay_board
 
 CENT = 0.005  # sums of money that differ by less are equal
 

@@ -7,8 +7,8 @@ import numpy as np
 from candy_engine.analysis.profit import margin_of
 from candy_engine.jit import Flags, Floats, in_chunks
 from candy_engine.model.supply import calendar_of
-from candy_engine.planning import moves
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem import capture as moves
+from candy_engine.planning.problem.problem import CENT, Problem
 
 
 class Draft:

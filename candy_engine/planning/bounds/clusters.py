@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
-from candy_engine.planning.problem import Problem
+from candy_engine.planning.problem.problem import Problem
 
 _WHOLE = 1e-6
 

@@ -17,7 +17,7 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.trade import Trade
 from candy_engine.model.travel import haversine_km
-from candy_engine.planning.brief import Brief, Candidate
+from candy_engine.planning.problem.brief import Brief, Candidate
 
 
 @dataclass(frozen=True)

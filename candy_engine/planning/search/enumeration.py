@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 
 from candy_engine.jit import Ints
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT, Problem
+from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.search.partial_solution import Draft
 
 MOST_PLANS = 100_000
 

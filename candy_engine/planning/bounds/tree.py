@@ -7,10 +7,10 @@ from itertools import count
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
-from candy_engine.planning.draft import Draft
-from candy_engine.planning.problem import CENT
-from candy_engine.proof.clusters import Cluster
-from candy_engine.proof.relaxation import Counts, Relaxation
+from candy_engine.planning.bounds.clusters import Cluster
+from candy_engine.planning.bounds.relaxation import Counts, Relaxation
+from candy_engine.planning.problem.problem import CENT
+from candy_engine.planning.search.partial_solution import Draft
 
 Share = tuple[float, int]  # a part's budget and picks
 _ROUNDS_A_STEP = 8

@@ -1,0 +1,1 @@
+"""Ways to find a good plan: greedy construction, local search and complete enumeration."""

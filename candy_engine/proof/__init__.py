@@ -1,1 +1,0 @@
-"""Upper bounds on what any plan can gain. docs/planning.md gives the argument."""
