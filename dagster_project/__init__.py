@@ -1,1 +1,1 @@
-"""Thin Dagster assets, checks and jobs over `warehouse`."""
+"""Thin Dagster assets, checks and jobs over the steps in `warehouse.build.steps`."""

@@ -1,167 +1,126 @@
-"""One asset for each table and view, from the market's files to the published warehouse."""
+"""An asset for each step of a build, and an asset check for each of its checks.
 
-from collections.abc import Callable
-from functools import partial
+The steps share one staging file, which one rename publishes, so they are one multi-asset. A run
+with any asset in it builds and publishes the whole warehouse, and reports what was selected. A
+run of checks alone builds only what they look at, and publishes nothing.
+"""
+
+from collections.abc import Iterator
 
 import dagster as dg
 
-from dagster_project.metadata import PREVIEW_ROWS, described
-from dagster_project.resources import MarketRun
-from dagster_project.steps import PUBLISH, step
-from warehouse.build.staging import Staging
-from warehouse.sql_files import sql_summary
+from candy_engine.errors import InputError, unknown
+from dagster_project.markets import MARKETS
+from dagster_project.metadata import metadata_of
+from warehouse.build.run import BuildRun
+from warehouse.build.steps import SOURCES, STEPS, run_steps, steps_for
+from warehouse.market.home import MarketFolder, find_market, known_markets
+from warehouse.market.inputs import read_inputs
+from warehouse.progress import progress_to
+from warehouse.sources.http import first_wait
+from warehouse.sources.refresh import awaits_fetch
 
-# Each group's tables, and what each is made from.
-_MARKET_TABLES = {
-    "zones": {
-        "tracts": ["raw_zones"],
-        "segments": ["raw_zones"],
-        "blocks": ["raw_extracts", "tracts"],
-        "tract_margins": ["raw_extracts", "tracts"],
-        "market_edge": ["raw_edge"],
-    },
-    "shops": {
-        "competitors": ["raw_competitors"],
-        "dropped_competitors": ["raw_competitors"],
-        "other_places": ["raw_extracts"],
-    },
-    "chain": {
-        "centers": ["raw_centers"],
-        "capacity": ["raw_centers"],
-        "stores": ["raw_stores", "centers"],
-        "candidates": ["raw_candidates", "centers"],
-    },
-    "travel": {"travel_times": ["raw_travel"], "travel_points": ["raw_travel"]},
-}
-_BASELINE_TABLES = ("demand", "flows", "store_revenue", "center_load")
-_VIEWS = {
-    "trade_areas": ["flows"],
-    "zone_summary": ["tracts", "demand", "trade_areas"],
-    "place_summary": ["zone_summary"],
-    "county_summary": ["zone_summary"],
-    "category_summary": ["demand", "flows"],
-    "store_summary": ["stores", "store_revenue", "tracts", "trade_areas"],
-}
+LIVE_TAG = "candy/live"
+ACCEPT_DROP_TAG = "candy/accept_drop"
+FOLDER_TAG = "candy/folder"
+"""The folder of a market that `candy build` was given by its path."""
+
+# By default 5 and 15 minutes. Only a scheduled run waits so long.
+_OUTAGE_WAITS = 150 * first_wait(), 450 * first_wait()
+
+Result = dg.MaterializeResult[None] | dg.AssetCheckResult
 
 
-def _step(
-    name: str,
-    description: str,
-    deps: list[str],
-    group: str,
-    make: Callable[[Staging], int],
-    *,
-    shows: str = "",
-    kind: str = "duckdb",
-) -> dg.AssetsDefinition:
-    """An asset that `make` builds. The UI previews the table of its name, or else `shows`."""
-
-    def run(market: MarketRun) -> dg.MaterializeResult[None]:
-        rows = make(market.staging)
-        if not market.watched:
-            return dg.MaterializeResult()
-        return described(rows, *market.staging.look_at(shows or name, PREVIEW_ROWS))
-
-    return step(name, deps, run, description=description, group_name=group, kinds={kind})
-
-
-def _raw(kind: str, group: str, *needs: str) -> dg.AssetsDefinition:
-    description = f"The market's {kind} as its files give them, with each row's line."
-    make = partial(Staging.load_raw, kind=kind)
-    return _step(f"raw_{kind}", description, ["raw_settings", *needs], group, make, kind="polars")
-
-
-def _table(name: str, deps: list[str], group: str) -> dg.AssetsDefinition:
-    make = partial(Staging.make_table, name=name)
-    return _step(name, sql_summary("tables", name), deps, group, make)
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            step.name,
+            deps=step.needs,
+            description=step.description,
+            group_name=step.group,
+            kinds={step.kind},
+            partitions_def=MARKETS,
+        )
+        for step in STEPS
+    ],
+    check_specs=[
+        dg.AssetCheckSpec(check.name, asset=step.name, description=check.description, blocking=True)
+        for step in STEPS
+        if (check := step.check)
+    ],
+    can_subset=True,
+)
+def warehouse(context: dg.AssetExecutionContext) -> Iterator[Result]:
+    try:
+        with progress_to(context.log.info):
+            yield from _build(context) if context.selected_asset_keys else _checks_alone(context)
+        return
+    except InputError as error:
+        failure = dg.Failure(str(error), allow_retries=False)
+    raise failure  # out here, so that the history holds no cause that quotes the Census key
 
 
-def _view(name: str, deps: list[str]) -> dg.AssetsDefinition:
-    make = partial(Staging.make_view, name=name)
-    return _step(name, sql_summary("views", name), deps, "views", make)
+def _build(context: dg.AssetExecutionContext) -> Iterator[Result]:
+    folder = _market(context)
+    checked = {key.asset_key for key in context.selected_asset_check_keys}
+    with _build_run(context, folder) as run:
+        for step, output, passed, problems in run_steps(run):
+            key = dg.AssetKey(step.name)
+            if key in context.selected_asset_keys:
+                yield dg.MaterializeResult(asset_key=key, metadata=metadata_of(run, step, output))
+            if key in checked:
+                yield _check_result(key, {folder.name: (passed, problems)})
 
 
-_STEPS = [
-    _step(
-        "raw_settings",
-        "The formats, segments and categories in market.toml.",
-        ["snapshot"],
-        "files",
-        Staging.load_settings,
-        kind="polars",
-    ),
-    _step(
-        "raw_extracts",
-        "The snapshot's blocks, other places and margins of error, where a live build gave them.",
-        ["raw_settings"],
-        "files",
-        Staging.load_extracts,
-        shows="raw_blocks",
-        kind="polars",
-    ),
-    _step(
-        "raw_edge",
-        "The border of the zones, traced from their shapes.",
-        ["tracts"],
-        "zones",
-        Staging.trace_edge,
-        kind="python",
-    ),
-    _step(
-        "raw_travel",
-        "Trips from each zone to the zones and outlets in reach, from a matrix or a router.",
-        ["tracts", "stores", "competitors", "candidates"],
-        "travel",
-        Staging.measure_trips,
-        kind="python",
-    ),
-    _raw("zones", "zones"),
-    _raw("competitors", "shops"),
-    _raw("centers", "chain"),
-    _raw("stores", "chain", "centers"),  # a store names its center
-    _raw("candidates", "chain", "raw_stores"),  # they share the stores' rules
-    *(
-        _table(name, deps, group)
-        for group, tables in _MARKET_TABLES.items()
-        for name, deps in tables.items()
-    ),
-    _step(
-        "baseline",
-        "The engine's run of the market as it stands.",
-        [name for tables in _MARKET_TABLES.values() for name in tables],
-        "baseline",
-        Staging.run_baseline,
-        shows="raw_flows",
-        kind="python",
-    ),
-    *(_table(name, ["baseline"], "baseline") for name in _BASELINE_TABLES),
-    _step(
-        "raw_hexes",
-        "The zones' people shared among H3 cells, with the shops and places in each.",
-        ["tracts", "blocks", "demand", "competitors", "stores", "other_places"],
-        "screening",
-        Staging.lay_hexes,
-        kind="python",
-    ),
-    _table("hexes", ["raw_hexes"], "screening"),
-    *(_view(name, deps) for name, deps in _VIEWS.items()),
-]
-_FEEDING = {key for one in _STEPS for key in one.dependency_keys}
+def _checks_alone(context: dg.AssetExecutionContext) -> Iterator[Result]:
+    """The UI's Execute button names no partition, and then every market is checked."""
+    folders = [_market(context)] if context.has_partition_key else known_markets().values()
+
+    def check(asset: str, folder: MarketFolder) -> tuple[bool, list[str]]:
+        try:
+            with _build_run(context, folder) as run:
+                *_, last = run_steps(run, steps_for(asset))
+        except InputError as error:
+            return False, [str(error)]
+        return True, last.problems
+
+    for key in sorted(key.asset_key for key in context.selected_asset_check_keys):
+        yield _check_result(key, {one.name: check(key.to_user_string(), one) for one in folders})
 
 
-def _publish(market: MarketRun) -> dg.MaterializeResult[None]:
-    facts = market.staging.publish()
-    return described(1, facts, build=facts["build"][0].as_py())
+def _check_result(asset: dg.AssetKey, markets: dict[str, tuple[bool, list[str]]]) -> Result:
+    failed = [name for name, (passed, _) in markets.items() if not passed]
+    return dg.AssetCheckResult(
+        asset_key=asset,
+        passed=not failed,
+        description=f"{'Failed' if failed else 'Passed'} in {', '.join(failed or markets)}.",
+        metadata={
+            f"problems in {name}": "\n".join(problems)
+            for name, (_, problems) in markets.items()
+            if problems
+        },
+    )
 
 
-ASSETS = [
-    *_STEPS,
-    step(
-        PUBLISH,
-        [one.key.to_user_string() for one in _STEPS if one.key not in _FEEDING],
-        _publish,
-        description="What the warehouse was built from. Writing it publishes the warehouse.",
-        group_name="publish",
-        kinds={"duckdb"},
-    ),
-]
+def _market(context: dg.AssetExecutionContext) -> MarketFolder:
+    if not context.has_partition_key:
+        raise InputError("Choose a market as the run's partition.")
+    if path := context.run.tags.get(FOLDER_TAG):
+        return find_market(path)
+    if context.partition_key not in (markets := known_markets()):
+        raise unknown("market", context.partition_key, markets)
+    return markets[context.partition_key]
+
+
+def _build_run(context: dg.AssetExecutionContext, folder: MarketFolder) -> BuildRun:
+    tags = context.run.tags
+    live = {"true": True, "false": False}.get(tags.get(LIVE_TAG, "").lower())
+    if live is None:
+        selected = any(dg.AssetKey(step.name) in context.selected_asset_keys for step in SOURCES)
+        live = selected and awaits_fetch(read_inputs(folder))
+    return BuildRun(
+        folder,
+        live=live and context.job_name != "build" and context.has_partition_key,
+        accept_drop=tags.get(ACCEPT_DROP_TAG, "").lower() == "true",
+        outage_waits=_OUTAGE_WAITS if "dagster/schedule_name" in tags else (),
+    )

@@ -1,46 +1,41 @@
-"""Run a job in this process."""
+"""`candy build`: run a job in this process, and record it in the history that the UI shows."""
 
-import threading
-from contextlib import ExitStack
+from pathlib import Path
+from uuid import uuid4
 
 import dagster as dg
-from dagster._core.errors import DagsterAssetCheckFailedError
 
 from candy_engine.errors import InputError
+from dagster_project.assets import ACCEPT_DROP_TAG, FOLDER_TAG
 from dagster_project.definitions import defs
-from dagster_project.resources import MarketRun
-from dagster_project.unrecorded import PARTITION, Events, unrecorded
-from warehouse.market.edits import Changes
-from warehouse.market.home import MarketFolder
+from dagster_project.instance import open_instance, run_lock, setup_lock
+from warehouse.market.home import MarketFolder, known_markets
 
-_ONE_RUN = threading.Lock()  # Dagster's in-process runs share global state
-
-
-def build_market(folder: MarketFolder, changes: Changes) -> None:
-    """Build and publish a market offline, for a caller that holds its build lock.
-
-    If it raises, the folder and the warehouse are as they were.
-    """
-    with ExitStack() as closing:
-        _execute("build", MarketRun(folder, closing, changes, locked=True))
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# Capturing the output would take the terminal away from the progress bars.
+_NO_CAPTURE = {
+    "compute_logs": {
+        "module": "dagster.core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
+}
 
 
-def refresh_market(folder: MarketFolder, *, accept_drop: bool) -> None:
-    """Fetch, build and publish a market. It takes the build lock once the downloads are done."""
-    with ExitStack() as closing:
-        _execute("refresh", MarketRun(folder, closing, fetch=True, accept_drop=accept_drop))
-
-
-def _execute(job: str, market: MarketRun) -> None:
-    config = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    with _ONE_RUN, unrecorded(events := Events()) as instance:
+def run_job(folder: MarketFolder, *, live: bool, accept_drop: bool) -> None:
+    """Build and publish a market. If it raises, the folder and the warehouse are as they were."""
+    partition, tags = folder.name, {ACCEPT_DROP_TAG: "true"} if accept_drop else {}
+    if (namesake := known_markets().get(folder.name)) != folder:
+        tags[FOLDER_TAG] = str(folder.path)
+        partition = str(folder.path) if namesake else folder.name
+    job, run_id = defs.resolve_job_def("refresh" if live else "build"), str(uuid4())
+    with open_instance(_NO_CAPTURE) as instance:
+        with setup_lock():
+            instance.add_dynamic_partitions("markets", [partition])
+        lock = run_lock(run_id)
         try:
-            defs.resolve_job_def(job).execute_in_process(
-                config, instance=instance, partition_key=PARTITION, resources={"market": market}
-            )
-        except DagsterAssetCheckFailedError as error:
-            raise InputError("\n".join(events.problems)) from error
+            with lock:
+                job.execute_in_process(_QUIET, instance, partition, tags=tags, run_id=run_id)
         except dg.Failure as failure:
             raise InputError(str(failure.description)) from None
-        except dg.DagsterUserCodeExecutionError as error:
-            raise error.user_exception from None
+        finally:
+            Path(lock.lock_file).unlink(missing_ok=True)

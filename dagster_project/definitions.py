@@ -2,22 +2,18 @@
 
 import dagster as dg
 
-from dagster_project.assets import ASSETS
-from dagster_project.checks import CHECKS
-from dagster_project.launched import MarketResource
+from dagster_project.assets import LIVE_TAG, warehouse
 from dagster_project.markets import market_list
-from dagster_project.resources import LIVE_TAG
 from dagster_project.schedule import monthly_refresh
-from dagster_project.sources import SOURCES, no_large_drop, snapshot
-
-_WAREHOUSE = [snapshot, *ASSETS]
+from warehouse.build.steps import SOURCES, STEPS
 
 defs = dg.Definitions(
-    assets=[*SOURCES, *_WAREHOUSE],
-    asset_checks=[no_large_drop, *CHECKS],
+    assets=[warehouse],
     jobs=[
         dg.define_asset_job(
-            "build", _WAREHOUSE, description="Build and publish a market from its files, offline."
+            "build",
+            [step.name for step in STEPS if step not in SOURCES],
+            description="Build and publish a market from its files, offline.",
         ),
         dg.define_asset_job(
             "refresh",
@@ -25,9 +21,7 @@ defs = dg.Definitions(
             tags={LIVE_TAG: "true"},
         ),
     ],
-    resources={"market": MarketResource()},
     schedules=[monthly_refresh],
     sensors=[market_list],
-    # The steps share one staging file and one lock, so they share one process.
-    executor=dg.in_process_executor,
+    executor=dg.in_process_executor,  # a run has one op, so a child process would only be slower
 )

@@ -1,35 +1,37 @@
-"""What the UI shows of a table: its rows, its columns and a preview."""
+"""What the UI shows of a step: its table's number of rows, its columns and a preview."""
 
 from typing import Any
 
 import dagster as dg
-import pyarrow as pa
 
 from warehouse.build.catalog import Column
+from warehouse.build.run import BuildRun
+from warehouse.build.steps import Output, Step
 
-PREVIEW_ROWS = 5
+_PREVIEW_ROWS = 5
 _LONGEST_CELL = 60
 
 
-def described(
-    rows: int, head: pa.Table, columns: list[Column] | None = None, **more: str
-) -> dg.MaterializeResult[None]:
-    columns = columns or [Column(field.name, str(field.type), "") for field in head.schema]
+def metadata_of(run: BuildRun, step: Step, output: Output | None) -> dict[str, Any]:
+    if isinstance(output, str):
+        return {"note": output}
+    if output is None:
+        rows, head, columns = run.staging.preview(step.table or step.name, _PREVIEW_ROWS)
+    else:
+        rows, head = output.num_rows, output.slice(0, _PREVIEW_ROWS)
+        columns = [Column(field.name, str(field.type), "") for field in output.schema]
     schema = dg.TableSchema([dg.TableColumn(*column) for column in columns])
     # Records, not Markdown, so that a shop's name stays text.
     records = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
-        for row in head.slice(0, PREVIEW_ROWS).to_pylist()
+        for row in head.to_pylist()
     ]
-    metadata: dict[str, Any] = {
-        **more,
+    metadata = {
         "dagster/row_count": rows,
         "dagster/partition_row_count": rows,
         "dagster/column_schema": schema,
     }
-    if records:
-        metadata["preview"] = dg.MetadataValue.table(records, schema)
-    return dg.MaterializeResult(metadata=metadata)
+    return metadata | ({"preview": dg.MetadataValue.table(records, schema)} if records else {})
 
 
 def _cell(value: object) -> str:

@@ -17,23 +17,11 @@ import httpx
 from filelock import FileLock, Timeout
 
 from candy_engine.errors import InputError
-from dagster_project.markets import register_markets
+from dagster_project.instance import dagster_home, open_instance, run_lock
+from dagster_project.markets import register_markets, runs_in_progress
 from warehouse.market.home import home
 
 HOST = "127.0.0.1"  # the UI has no sign-in, and can run code
-_SETTINGS = """\
-# Dagster's settings for `candy pipeline`. It keeps any change that you make here.
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-concurrency:
-  runs:
-    # The public sources ask not to be called in parallel.
-    max_concurrent_runs: 1
-run_monitoring:
-  enabled: true
-"""
 _STATE = """{
   instance { daemonHealth { daemonStatus(daemonType: "SCHEDULER") { required healthy } } }
   workspaceOrError { ... on Workspace { locationEntries { locationOrLoadError {
@@ -41,7 +29,11 @@ _STATE = """{
     ... on RepositoryLocation { repositories { schedules { scheduleState { status } } } }
   } } } }
 }"""
+_CANCEL = """mutation ($run: String!) {
+  terminateRun(runId: $run, terminatePolicy: MARK_AS_CANCELED_IMMEDIATELY) { __typename }
+}"""
 _SECONDS_FOR_SCHEDULER = 60
+_SECONDS_BETWEEN_CLEANUPS = 15
 
 Ready = Callable[[str, bool], None]
 """Gets the URL of the UI, and whether the schedule is running."""
@@ -50,38 +42,17 @@ Ready = Callable[[str, bool], None]
 def run_pipeline(port: int, starting: Callable[[], None], ready: Ready) -> int:
     """Serve until a signal, and return Dagster's exit code. A bad setting is refused first."""
     import_module("dagster_project.definitions")  # it reads the settings in the environment
-    folder = home() / "dagster"
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / "pipeline.lock", timeout=0):
-            _prepare(folder)
+        with FileLock(dagster_home() / "pipeline.lock", timeout=0), open_instance() as instance:
+            register_markets(instance)
             starting()
-            return _serve(folder, port, ready)
+            return _serve(instance, port, ready)
     except Timeout:
         raise InputError(f"`candy pipeline` is running already for {home()}.") from None
 
 
-def _prepare(folder: Path) -> None:
-    if not (settings := folder / "dagster.yaml").exists():
-        settings.write_text(_SETTINGS, encoding="utf-8")
-    try:
-        instance = dg.DagsterInstance.from_config(str(folder))
-    except Exception as error:  # YAML, Dagster and the classes that the file names each have theirs
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(
-            f"Dagster cannot start from {settings}. Correct it, or delete it for a new one: {cause}"
-        ) from None
-    with instance:
-        register_markets(instance)
-        # A run that was cut off would hold the queue for good.
-        left = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-        for run in instance.get_runs(
-            dg.RunsFilter(statuses=[*left, dg.DagsterRunStatus.CANCELING])
-        ):
-            instance.report_run_failed(run, "The pipeline stopped before this run ended.")
-
-
-def _serve(folder: Path, port: int, ready: Ready) -> int:
+def _serve(instance: dg.DagsterInstance, port: int, ready: Ready) -> int:
+    folder, earlier = dagster_home(), {run.run_id for run in runs_in_progress(instance)}
     words = ["dev", "--module-name", "dagster_project.definitions", "--log-level", "warning"]
     env = os.environ | {
         "CANDY_HOME": str(home()),
@@ -98,7 +69,13 @@ def _serve(folder: Path, port: int, ready: Ready) -> int:
             url = f"http://{HOST}:{port}"
             if (running := _await_schedule(url, dagster)) is not None:
                 ready(url, running)
-            return dagster.wait() or 1  # it has no good reason to stop by itself
+            while dagster.poll() is None:
+                # A run that was cut off would hold the queue for good.
+                for run_id in abandoned_runs(instance, earlier):
+                    _graphql(url, _CANCEL, run=run_id)
+                with suppress(subprocess.TimeoutExpired):
+                    dagster.wait(_SECONDS_BETWEEN_CLEANUPS)
+            return dagster.returncode or 1  # it has no good reason to stop by itself
         except KeyboardInterrupt:
             return 0
         finally:
@@ -106,11 +83,26 @@ def _serve(folder: Path, port: int, ready: Ready) -> int:
             dagster.wait()
 
 
+def abandoned_runs(instance: dg.DagsterInstance, earlier: set[str]) -> list[str]:
+    """The ids of unfinished runs whose process is gone.
+
+    They are those of a killed `candy build`, and those `earlier` ones that the last pipeline left.
+    """
+    abandoned = []
+    for run in runs_in_progress(instance):
+        lock = run_lock(run.run_id)
+        if run.run_id in earlier or Path(lock.lock_file).exists():
+            with suppress(Timeout), lock:
+                abandoned.append(run.run_id)
+    return abandoned
+
+
 def _await_schedule(url: str, dagster: "subprocess.Popen[bytes]") -> bool | None:
     """Whether the schedule runs, once the UI has loaded it. None if Dagster stops first."""
     give_up = math.inf
     while dagster.poll() is None:
-        if (state := _state(url)) and (entries := state["workspaceOrError"]["locationEntries"]):
+        state = _graphql(url, _STATE)
+        if state and (entries := state["workspaceOrError"]["locationEntries"]):
             location = entries[0]["locationOrLoadError"] or {}
             if "message" in location:
                 raise InputError(f"Dagster could not load the pipeline: {location['message']}")
@@ -125,9 +117,10 @@ def _await_schedule(url: str, dagster: "subprocess.Popen[bytes]") -> bool | None
     return None
 
 
-def _state(url: str) -> Any:
+def _graphql(url: str, query: str, **variables: str) -> Any:
     with suppress(httpx.TransportError):
-        reply = httpx.post(f"{url}/graphql", json={"query": _STATE}, trust_env=False)
+        request = {"query": query, "variables": variables}
+        reply = httpx.post(f"{url}/graphql", json=request, trust_env=False)
         if reply.is_success:
             return reply.json()["data"]
     return None

@@ -9,8 +9,8 @@ from contextlib import suppress
 import dagster as dg
 
 from candy_engine.errors import InputError
+from dagster_project.assets import LIVE_TAG
 from dagster_project.markets import register_markets
-from dagster_project.resources import LIVE_TAG
 from warehouse.market.home import known_markets
 from warehouse.market.inputs import read_inputs
 from warehouse.sources.refresh import follows_sources

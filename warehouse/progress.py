@@ -9,25 +9,26 @@ from contextvars import ContextVar
 Advance = Callable[[float], None]
 
 _SECONDS_BETWEEN_LINES = 10
-_log: ContextVar[Callable[[str], None] | None] = ContextVar("log", default=None)
+_logs: ContextVar[tuple[Callable[[str], None], ...]] = ContextVar("logs", default=())
 
 
 @contextmanager
 def progress_to(log: Callable[[str], None]) -> Iterator[None]:
-    """Away from a terminal, tell `log` how the work inside is going."""
-    token = _log.set(log)
+    """Away from a terminal, tell `log` how the work inside is going, as well as any outer log."""
+    token = _logs.set((*_logs.get(), log))
     try:
         yield
     finally:
-        _log.reset(token)
+        _logs.reset(token)
 
 
 def tell(line: str) -> None:
-    """Say why the work is waiting."""
+    """Give a line of progress, such as why the work is waiting."""
     if sys.stderr.isatty():
         print(line, file=sys.stderr)
-    elif log := _log.get():
-        log(line)
+    else:
+        for log in _logs.get():
+            log(line)
 
 
 @contextmanager
@@ -36,10 +37,8 @@ def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     if sys.stderr.isatty():
         with _bar(label, total) as advance:
             yield advance
-    elif log := _log.get():
-        yield _lines(label, total, log)
     else:
-        yield lambda _: None
+        yield _lines(label, total)
 
 
 @contextmanager
@@ -59,8 +58,8 @@ def _bar(label: str, total: float | None) -> Iterator[Advance]:
         shown.update(task, total=1, completed=1)
 
 
-def _lines(label: str, total: float | None, log: Callable[[str], None]) -> Advance:
-    log(f"{label}...")
+def _lines(label: str, total: float | None) -> Advance:
+    tell(f"{label}...")
     done, last = 0.0, time.monotonic()
 
     def advance(amount: float) -> None:
@@ -68,6 +67,6 @@ def _lines(label: str, total: float | None, log: Callable[[str], None]) -> Advan
         done += amount
         if (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
             last = now
-            log(f"{label}: {done / total:.0%}" if total else f"{label}: {done:,.0f}")
+            tell(f"{label}: {done / total:.0%}" if total else f"{label}: {done:,.0f}")
 
     return advance

@@ -25,7 +25,7 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
     accept_drop
         With --live: publish even if people, jobs or competitors fell sharply.
     """
-    from service.core.builds import rebuild, refresh
+    from service.core.builds import build_with_dagster
     from warehouse.progress import progress_to
 
     folder = find_market(market)
@@ -34,7 +34,7 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
     origin = "the public sources" if live else folder.path
     say(f"Building the {folder.name} warehouse from {origin}...")
     with progress_to(say):
-        built = refresh(folder, accept_drop=accept_drop) if live else rebuild(folder)
+        built = build_with_dagster(folder, live=live, accept_drop=accept_drop)
     counts = ", ".join(
         f"{name} {table.num_rows:,}" for name, table in built.tables.items() if table.num_rows
     )

@@ -84,13 +84,11 @@ def mcp(*, market: Market = None, read_only: bool = False) -> None:
 
 
 def _prepare(market: str | None) -> None:
-    """Make `market` the default, keep builds out of this process, and log to stderr."""
-    from service.core.builds import build_apart
+    """Make `market` the default, and log to stderr."""
     from warehouse.market.home import find_market
 
     if market:
         os.environ["CANDY_MARKET"] = market
     find_market()
-    build_apart()
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("candy").setLevel(logging.INFO)

@@ -1,3 +1,5 @@
+"""`candy build`, and what it leaves in the history that `candy pipeline` shows."""
+
 import json
 import signal
 import subprocess
@@ -6,85 +8,76 @@ import sys
 import dagster as dg
 import pytest
 
-from candy_engine import InputError
 from dagster_project.definitions import defs
+from dagster_project.instance import open_instance, run_lock
+from dagster_project.markets import register_markets, runs_in_progress
+from dagster_project.pipeline import abandoned_runs
 from service import call
-from tests.support.common import CANDY, bakery, copy_of_atlanta, environment
+from tests.support.common import bakery, environment
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
+from warehouse.sql_files import sql_names
+
+CHECKS = """query ($run: ID!) { logsForRun(runId: $run) { ... on EventConnection { events {
+  ... on AssetCheckEvaluationEvent { evaluation { assetKey { path } success } }
+} } } }"""
 
 
-def published(market, query):
-    with attach(find_market(str(market)).warehouse) as db:
-        return db.sql(query).fetchall()
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANDY_HOME", str(tmp_path))
+    return tmp_path
 
 
-def test_every_table_is_an_asset_and_holds_the_market():
-    call("describe_market")
-    tables = published("atlanta", "SELECT table_name FROM duckdb_tables()")
-    assets = defs.resolve_asset_graph().get_all_asset_keys()
-    assert {dg.AssetKey(name) for (name,) in tables} <= assets
-    assert published("atlanta", "SELECT count(*), sum(pop) FROM tracts") == [(1200, 4_792_313)]
-    assert published("atlanta", "SELECT DISTINCT typeof(geometry) FROM tracts") == [("GEOMETRY",)]
-    assert published("atlanta", "SELECT round(sum(revenue)) FROM flows") == [(16_166_585,)]
+def check_results(home, run_id):
+    """Whether each asset's check passed, from the GraphQL API that the UI reads."""
+    command = [sys.executable, "-c", "from dagster_graphql.cli import main; main()"]
+    words = ["--empty-workspace", "--text", CHECKS, "--variables", json.dumps({"run": run_id})]
+    reply = subprocess.check_output(command + words, env=environment(DAGSTER_HOME=home / "dagster"))
+    events = json.loads(reply)["data"]["logsForRun"]["events"]
+    results = [event["evaluation"] for event in events if event]
+    return {result["assetKey"]["path"][0]: result["success"] for result in results}
 
 
-def test_an_edit_is_noticed_and_a_bad_one_leaves_the_warehouse_as_it_was(tmp_path):
-    market = bakery(tmp_path / "it's a market")
-    first = call("describe_market", market=str(market))
-    (market / "stores.csv").write_text("id,type,lon,lat\na,KIOSK,-93.7,41.5\nb,,-93.6,41.5\n")
-    second = call("describe_market", market=str(market))
-    assert second["build"] != first["build"]
-    assert [store["type"] for store in second["stores"]] == ["kiosk", "shop"]
-
-    (market / "stores.csv").write_text("id,type,lon,lat\na,van,-93.7,41.5\na,,-93.6,\n")
-    with pytest.raises(InputError) as refused:
-        call("describe_market", market=str(market))
-    assert str(refused.value).splitlines() == [
-        "stores.csv: line 2: unknown store type 'van'. Known: shop, kiosk, patisserie.",
-        "stores.csv: line 3: lon and lat are both needed.",
-        "stores.csv: line 3: the id 'a' is used twice.",
-    ]
-    assert published(market, "SELECT build FROM manifest") == [(second["build"],)]
+def test_every_table_and_view_is_an_asset_that_comes_before_the_publish():
+    needs = {
+        spec.key: [dep.asset_key for dep in spec.deps] for spec in defs.resolve_all_asset_specs()
+    }
+    before = [dg.AssetKey("manifest")]
+    for key in before:
+        before += set(needs[key]) - set(before)
+    assert set(before) == set(needs)
+    assert {*sql_names("tables"), *sql_names("views")} <= {key.to_user_string() for key in before}
 
 
-@pytest.mark.parametrize(
-    ("file", "content", "cause"),
-    [
-        ("zones.csv", "lon,lat,pop,child_share\n-93.7,41.5,9,22\n", "line 2: child_share is 22"),
-        ("zones.csv", "lon,lat,pop,income\n-93.7,41.5,9,-666666666\n", "cannot be negative"),
-        ("zones.csv", "lon,lat,pop,wkt\n-93.7,41.5,9,CIRCLE\n", "wkt is not a shape"),
-        ("zones.csv", "lon,lat\n-93.7,41.5\n", "demand, households or pop"),
-        ("zones.csv", "lon,lat,pop\n", "no zones"),
-        ("stores.csv", "lon,lat\n41.5,-93.7\n", "line 2: lat is -93.7; are longitude and latitude"),
-        ("stores.csv", "lon,lat,dc\n-93.7,41.5,hub\n", "unknown center 'hub'. Known: none"),
-        ("zones.csv", "lon,lat,pop\n-84,33,9\n-84.1,33,9\n33,-84,9\n", "zone.*look swapped"),
-        ("centres.xlsx", "", "centres.xlsx would not be read.*centers.csv"),
-        ("competitors.csv", "lon,lat,carries\n-93.7,41.5,pie\n", "unknown category 'pie'"),
-        ("centers.csv", "id,lon,lat,bread\nhub,-93.7,41.5,-5\n", "capacity for bread is -5"),
-    ],
-)
-def test_a_bad_file_blocks_the_build(tmp_path, file, content, cause):
-    market = bakery(tmp_path / "market")
-    (market / file).write_text(content)
-    with pytest.raises(InputError, match=cause):
-        call("describe_market", market=str(market))
-    assert not find_market(str(market)).warehouse.exists()
+def test_a_build_is_in_the_history_with_its_assets_and_checks(home, run):
+    market = bakery(home / "elsewhere" / "riverton")
+    run("build", "--market", market)
+    (market / "stores.csv").write_text("id,type,lon,lat\na,van,-93,41\n")
+    said = run("build", "--market", market, exits=2)
+    assert "stores.csv: line 2: unknown store type 'van'" in said
+
+    with open_instance() as instance:
+        failed, passed = (record.dagster_run for record in instance.get_run_records())
+        assert (passed.job_name, passed.is_success, failed.is_failure) == ("build", True, True)
+        assert passed.tags["dagster/partition"] == "riverton"
+        made = {key.to_user_string() for key in instance.get_asset_keys()}
+        assert {"snapshot", *sql_names("tables"), *sql_names("views")} <= made
+        published = instance.get_latest_materialization_event(dg.AssetKey("manifest"))
+        tracts = instance.get_latest_materialization_event(dg.AssetKey("tracts"))
+    assert published.run_id == passed.run_id
+    assert tracts.asset_materialization.metadata["dagster/row_count"].value == 12
+    every_check = dict.fromkeys(["snapshot", *sql_names("checks")], True)
+    assert check_results(home, passed.run_id) == every_check
+    assert check_results(home, failed.run_id)["raw_stores"] is False
 
 
-def test_a_snapshot_that_was_changed_is_refused(tmp_path):
-    market = copy_of_atlanta(tmp_path / "market")
-    with (market / "snapshot/competitors.parquet").open("ab") as file:
-        file.write(b"x")
-    with pytest.raises(InputError, match="does not match its checksum"):
-        call("describe_market", market=str(market))
-
-
-def test_a_damaged_warehouse_is_rebuilt(tmp_path):
-    market = str(bakery(tmp_path / "market"))
-    before = call("store_performance", market=market)
-    find_market(market).warehouse.write_bytes(b"not a database")
-    assert call("store_performance", market=market) == before
+def test_a_folder_named_like_another_market_is_not_recorded_as_that_market(home, run):
+    market = bakery(home / "elsewhere" / "atlanta")
+    assert "tracts 12," in run("build", "--market", market)
+    with open_instance() as instance:
+        [record] = instance.get_run_records()
+    assert record.dagster_run.tags["dagster/partition"] == str(market)
 
 
 KILLED_HALF_WAY = """
@@ -97,19 +90,21 @@ main(["build", "--market", sys.argv[1]])
 """
 
 
-def test_a_build_killed_half_way_leaves_the_previous_warehouse(tmp_path):
-    market = bakery(tmp_path / "market")
+def test_a_killed_build_leaves_the_previous_warehouse_and_does_not_hold_the_queue(home):
+    market = bakery(home / "riverton")
     before = call("describe_market", market=str(market))
     (market / "stores.csv").write_text("id,lon,lat\nlater,-93.7,41.5\n")
     done = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, market], env=environment())
     assert done.returncode == -signal.SIGKILL
-    assert published(market, "SELECT build, id FROM manifest, stores") == [(before["build"], "b1")]
+    with attach(find_market(str(market)).warehouse) as db:
+        published = db.sql("SELECT build, id FROM manifest, stores").fetchall()
+    assert published == [(before["build"], "b1")]
     assert [one["id"] for one in call("describe_market", market=str(market))["stores"]] == ["later"]
 
-
-@pytest.mark.acceptance
-def test_two_first_runs_at_once_both_succeed(tmp_path):
-    words, env = [*CANDY, "call", "store_performance"], environment(CANDY_HOME=tmp_path)
-    runs = [subprocess.Popen(words, env=env, stdout=subprocess.PIPE) for _ in range(2)]
-    results = [json.loads(run.communicate()[0]) for run in runs]
-    assert results[0] == results[1] == call("store_performance")
+    with open_instance() as instance:
+        [killed] = runs_in_progress(instance)
+        assert abandoned_runs(instance, earlier=set()) == [killed.run_id]
+        with run_lock(killed.run_id):  # as if it were still at work
+            assert abandoned_runs(instance, earlier={killed.run_id}) == []
+            register_markets(instance)
+            assert instance.has_dynamic_partition("markets", "riverton")

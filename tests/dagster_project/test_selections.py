@@ -22,52 +22,47 @@ def launch(tmp_path, monkeypatch):
 
         def launch(market, asset=None):
             """Materialize an asset, with its check, or else execute the stores' check alone."""
-            job = defs.resolve_implicit_global_asset_job_def()
-            if not asset:
-                job = job.get_subset(asset_selection=set(), asset_check_selection={CHECK})
-            return job.execute_in_process(
-                asset_selection=[dg.AssetKey(asset)] if asset else None,
-                instance=instance,
-                tags={"dagster/partition": market} if market else {},
-                raise_on_error=False,
+            selection = (
+                dg.AssetSelection.assets(asset) if asset else dg.AssetSelection.checks(CHECK)
+            )
+            job = dg.define_asset_job("selected", selection)
+            return (
+                dg.Definitions(defs.assets, jobs=[job])
+                .resolve_job_def("selected")
+                .execute_in_process(instance=instance, partition_key=market, raise_on_error=False)
             )
 
-        launch.instance = instance
         yield launch
 
 
-def latest_results(instance):
-    """By market, as the check's Partitions tab shows them."""
-    history = instance.event_log_storage.get_asset_check_execution_history(CHECK, limit=99)
-    results = [one.evaluation for one in reversed(history) if one.status.value != "PLANNED"]
-    return {result.partition: result.passed for result in results}
+def check_result(run):
+    kind = dg.DagsterEventType.ASSET_CHECK_EVALUATION
+    [result] = (event.event_specific_data for event in run.all_events if event.event_type is kind)
+    return result
 
 
-def test_materializing_one_asset_publishes_its_market_and_keeps_anothers_failure(launch):
+def test_materializing_one_asset_publishes_its_market_if_the_checks_pass(launch):
     failed = launch("bad", "raw_stores")
     assert not failed.success
-    assert "'van'" in failed.get_asset_check_evaluations()[0].metadata["problems"].value
+    assert "'van'" in check_result(failed).metadata["problems in bad"].value
     assert not find_market("bad").warehouse.exists()
 
-    assert launch("good", "raw_stores").success
+    assert check_result(launch("good", "raw_stores")).description == "Passed in good."
     with attach(find_market("good").warehouse) as db:
         assert db.sql("SELECT store_id FROM store_revenue").fetchall() == [("b1",)]
-    assert latest_results(launch.instance) == {"bad": False, "good": True}
 
 
 @pytest.mark.parametrize("asset", ["raw_zones", "manifest"])
 def test_a_check_that_was_not_selected_still_blocks_the_publish(launch, asset):
     run = launch("bad", asset)
-    assert "unknown store type 'van'" in str(run.failure_data_for_node(asset).error)
+    [failure] = (event for event in run.all_events if event.is_step_failure)
+    assert "unknown store type 'van'" in str(failure.event_specific_data.error)
     assert not find_market("bad").warehouse.exists()
 
 
-def test_executing_a_check_gives_a_result_for_each_market_and_publishes_nothing(launch):
-    [overall] = launch(None).get_asset_check_evaluations()
-    assert overall.description == "Failed in bad."
-    newest = launch.instance.event_log_storage.get_asset_check_execution_history(CHECK, limit=1)
-    assert not newest[0].evaluation.passed
-    each = {"atlanta": True, "bad": False, "good": True, "houston": True}
-    assert latest_results(launch.instance) == each | {None: False}
-    assert launch(None).get_asset_check_evaluations()[0].description == "Failed in bad."
+def test_executing_a_check_checks_every_market_and_publishes_nothing(launch):
+    result = check_result(launch(None))
+    assert (result.passed, result.description) == (False, "Failed in bad.")
+    assert list(result.metadata) == ["problems in bad"]
+    assert "'van'" in result.metadata["problems in bad"].value
     assert not find_market("good").warehouse.exists()

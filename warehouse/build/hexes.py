@@ -20,7 +20,7 @@ ORDER BY geoid
 """
 
 
-def lay_hexes(
+def allocate_hexes(
     inputs: Inputs, db: duckdb.DuckDBPyConnection
 ) -> tuple[pa.Table, list[dict[str, str]]]:
     """The rows for sql/tables/hexes.sql, and whom to credit if the cells came ready-made."""

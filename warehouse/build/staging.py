@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -15,7 +14,7 @@ import pyarrow as pa
 from candy_engine.errors import InputError
 from warehouse.build.baseline import baseline_tables
 from warehouse.build.catalog import Column
-from warehouse.build.hexes import lay_hexes
+from warehouse.build.hexes import allocate_hexes
 from warehouse.build.published import attach, market_tables
 from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
@@ -42,11 +41,10 @@ def staged(folder: MarketFolder) -> Iterator["Staging"]:
 
     Unless `publish` is called, the folder and the warehouse stay as they were.
     """
-    # A folder of its own, as a build's child process may outlive the holder of the lock.
     root = folder.warehouse.with_suffix(".staging")
     shutil.rmtree(root, ignore_errors=True)  # left by a build that was killed
     root.mkdir(parents=True, exist_ok=True)
-    file = Path(tempfile.mkdtemp(dir=root)) / "warehouse.duckdb"
+    file = root / "warehouse.duckdb"
     try:
         with attach(file, read_only=False) as connection:
             yield Staging(latest(folder), file, connection)
@@ -55,11 +53,11 @@ def staged(folder: MarketFolder) -> Iterator["Staging"]:
         cause = str(error).rpartition(": ")[2].strip()
         raise OSError(None, f"{cause}, so nothing was changed", str(root.parent)) from None
     finally:
-        shutil.rmtree(file.parent, ignore_errors=True)
+        shutil.rmtree(root, ignore_errors=True)
 
 
 class Staging:
-    """The steps of a build. Each that makes a table returns its number of rows."""
+    """The staging file of one build, with a method for each kind of step."""
 
     def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
         self._folder, self._file, self._db = folder, file, db
@@ -78,12 +76,11 @@ class Staging:
         self._changes = Change({**self._changes, **changes}, Change.of(changes).summary)
         self._inputs = self._inputs.changed(changes)
 
-    def load_settings(self) -> int:
-        rows = self._register("raw_settings", setting_names(self._inputs).to_arrow())
-        self._db.execute(sql_text("macros", "lookups"))
-        return rows
+    def load_settings(self) -> None:
+        self._db.register("raw_settings", setting_names(self._inputs).to_arrow())
+        self.run_sql_file("macros", "lookups")
 
-    def load_raw(self, kind: str) -> int:
+    def load_raw(self, kind: str) -> None:
         self._raw[kind] = read_raw(self._inputs, kind)
         table = self._raw[kind].rows
         self._caveats += caveats_of(self._inputs, kind)
@@ -94,38 +91,34 @@ class Staging:
         if kind == "centers" and leaves_out_centers(self._inputs):
             message = "centers.csv holds an example's made-up centers, so it is not used."
             self._caveats.append({"code": "example_centers", "message": message})
-        rows = self._register(f"raw_{kind}", table.to_arrow())
+        self._db.register(f"raw_{kind}", table.to_arrow())
         if kind in sql_names("macros"):
-            self._db.execute(sql_text("macros", kind))
-        return rows
+            self.run_sql_file("macros", kind)
 
-    def load_extracts(self) -> int:
-        tables = {name: read_extract(self._inputs, name).to_arrow() for name in EXTRACTS}
-        return sum(self._register(f"raw_{name}", table) for name, table in tables.items())
+    def load_extracts(self) -> None:
+        for name in EXTRACTS:
+            self._db.register(f"raw_{name}", read_extract(self._inputs, name).to_arrow())
 
-    def trace_edge(self) -> int:
+    def trace_edge(self) -> None:
         shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
-        return self._register("raw_edge", edge_points(shapes["wkb"]))
+        self._db.register("raw_edge", edge_points(shapes["wkb"]))
 
-    def measure_trips(self) -> int:
+    def measure_trips(self) -> None:
         points = self._db.sql(POINTS).pl()
         times, reached, caveats = measure_trips(self._inputs, self._folder.path, points)
         self._caveats += caveats
-        self._register("raw_travel_points", reached)
-        return self._register("raw_travel", times)
+        self._db.register("raw_travel_points", reached)
+        self._db.register("raw_travel", times)
 
-    def make_table(self, name: str) -> int:
-        self._db.execute(sql_text("tables", name))
-        return len(self._db.table(name))
+    def run_sql_file(self, folder: str, name: str) -> None:
+        self._db.execute(sql_text(folder, name))
 
-    def make_view(self, name: str) -> int:
-        self._db.execute(sql_text("views", name))
-        return len(self._db.view(name))
-
-    def look_at(self, name: str, rows: int) -> tuple[pa.Table, list[Column]]:
-        """The first rows of a table as text, and its columns."""
-        head = self._db.table(name).limit(rows).select("COLUMNS(*)::VARCHAR").to_arrow_table()
-        return head, [Column(*row) for row in self._db.execute(_COLUMNS, [name]).fetchall()]
+    def preview(self, name: str, rows: int) -> tuple[int, pa.Table, list[Column]]:
+        """A table's number of rows, its first rows as text, and its columns."""
+        table = self._db.table(name)
+        head = table.limit(rows).select("COLUMNS(*)::VARCHAR").to_arrow_table()
+        columns = [Column(*row) for row in self._db.execute(_COLUMNS, [name]).fetchall()]
+        return len(table), head, columns
 
     def problems(self, check: str) -> list[str]:
         """What a file in sql/checks finds wrong, in the order of the lines at fault."""
@@ -135,14 +128,15 @@ class Staging:
             listed[_MOST_REPORTED:] = [f"... and {len(listed) - _MOST_REPORTED:,} more."]
         return listed
 
-    def run_baseline(self) -> int:
+    def run_baseline(self) -> None:
         """Run the market as it stands, and hand the results to SQL."""
         tables = baseline_tables(self._inputs.settings, market_tables(self._db))
-        return {name: self._register(f"raw_{name}", rows) for name, rows in tables.items()}["flows"]
+        for name, rows in tables.items():
+            self._db.register(f"raw_{name}", rows)
 
-    def lay_hexes(self) -> int:
-        cells, self._cell_sources = lay_hexes(self._inputs, self._db)
-        return self._register("raw_hexes", cells)
+    def allocate_hexes(self) -> None:
+        cells, self._cell_sources = allocate_hexes(self._inputs, self._db)
+        self._db.register("raw_hexes", cells)
 
     def publish(self) -> pa.Table:
         """Write the manifest and put the file in place. Returns the manifest."""
@@ -161,8 +155,8 @@ class Staging:
             "ignored_columns": json.dumps(ignored),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
-        self._register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
-        self.make_table("manifest")
+        self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
+        self.run_sql_file("tables", "manifest")
         self._db.execute("USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
             os.fsync(file.fileno())
@@ -193,7 +187,3 @@ class Staging:
             except InputError:
                 return  # a read-only folder, whose rows cannot change either
         self._inputs = inputs
-
-    def _register(self, name: str, table: pa.Table) -> int:
-        self._db.register(name, table)
-        return int(table.num_rows)

@@ -3,9 +3,8 @@
 import hashlib
 import io
 import json
-from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 import shapely
@@ -46,16 +45,17 @@ class Refresh:
                 " area.counties in market.toml."
             )
 
-    def run(self, step: str) -> pl.DataFrame | None:
-        """The step's rows, or None where the market has no use for them."""
-        if self._own_zones and step != "source_places":
+    def fetch(self, source: str) -> pl.DataFrame | None:
+        """Call the method of that name. None where the market has no use for the source."""
+        if self._own_zones and source != "places":
             return None
-        if (rows := STEPS[step].fetch(self)) is not None:
-            self._found[step] = rows
+        rows: pl.DataFrame | None = getattr(self, source)()
+        if rows is not None:
+            self._found[source] = rows
         return rows
 
     def files(self) -> Changes:
-        """What to write, once every step has run. An extract that was not fetched is kept."""
+        """What to write, once every source is fetched. An extract that was not fetched is kept."""
         extracts = self._extracts | ({} if self._own_zones else self._census())
         if not extracts:
             raise InputError(
@@ -108,7 +108,7 @@ class Refresh:
 
     def jobs(self) -> pl.DataFrame:
         blocks, wanted = (
-            set(self._found["source_blocks"]["block"]),
+            set(self._found["blocks"]["block"]),
             self._settings.sources.jobs_year,
         )
         jobs: dict[str, int] = {}
@@ -134,11 +134,11 @@ class Refresh:
 
     @property
     def _tracts(self) -> set[str]:
-        return set(self._found["source_boundaries"]["geoid"])
+        return set(self._found["boundaries"]["geoid"])
 
     def _shapes(self) -> Any:
         if not self._own_zones:
-            return shapely.from_wkt(self._found["source_boundaries"]["wkt"].to_numpy())
+            return shapely.from_wkt(self._found["boundaries"]["wkt"].to_numpy())
         rows = read_raw(self.inputs, "zones").rows
         point = pl.format("POINT({} {})", "lon", "lat")
         text = rows.select(pl.coalesce("wkt", point).drop_nulls()).to_series()
@@ -151,14 +151,14 @@ class Refresh:
 
     def _census(self) -> dict[str, Extract]:
         found, year = self._found, self._year
-        blocks = found["source_blocks"].join(found["source_jobs"], "block", "left").sort("block")
+        blocks = found["blocks"].join(found["jobs"], "block", "left").sort("block")
         known = pl.col("jobs").count() > 0
         jobs = blocks.group_by("geoid").agg(pl.when(known).then(pl.col("jobs").sum()))
         # Four places is far finer than any margin of error, and reads well in a spreadsheet.
-        rounded = found["source_acs"].with_columns(pl.col("estimate").round(4))
+        rounded = found["acs"].with_columns(pl.col("estimate").round(4))
         figures = rounded.pivot("measure", index="geoid", values="estimate")
-        zones = found["source_boundaries"]
-        for more in (figures, found["source_pop_2019"], jobs):
+        zones = found["boundaries"]
+        for more in (figures, found["pop_2019"], jobs):
             zones = zones.join(more, "geoid", "left")
         zones = zones.rename(lambda name: name.removeprefix(SPECIALTY)).sort("geoid")
         vintage = (
@@ -171,35 +171,9 @@ class Refresh:
             sources += credit("lodes", f"LEHD LODES 8 workplace jobs, {years}", _CENSUS)
         return {
             "zones": Extract(zones, sources, self._caveats),
-            "margins": Extract(found["source_acs"], sources[:1]),
+            "margins": Extract(found["acs"], sources[:1]),
             "blocks": Extract(blocks, sources),
         }
-
-
-class Step(NamedTuple):
-    fetch: Callable[[Refresh], pl.DataFrame | None]
-    needs: list[str]
-    description: str
-
-
-STEPS = {
-    "source_boundaries": Step(
-        Refresh.boundaries, [], "The counties' tracts, each named for the place with most of it."
-    ),
-    "source_acs": Step(
-        Refresh.acs, ["source_boundaries"], "ACS 5-year figures with their margins of error."
-    ),
-    "source_pop_2019": Step(
-        Refresh.pop_2019, ["source_boundaries"], "The population of 2019 on today's tracts."
-    ),
-    "source_blocks": Step(Refresh.blocks, ["source_boundaries"], "The 2020 census blocks."),
-    "source_jobs": Step(Refresh.jobs, ["source_blocks"], "Jobs in each block, from LEHD LODES."),
-    "source_places": Step(
-        Refresh.places,
-        ["source_boundaries"],
-        "Competitors in and around the market, from Overture Places or Overpass.",
-    ),
-}
 
 
 def awaits_fetch(inputs: Inputs) -> bool:

@@ -70,15 +70,6 @@ def test_assistants_are_told_of_every_table_and_view(build):
     assert "- `land_km2` DOUBLE: Land area in square kilometres." in schema
 
 
-def test_every_view_is_an_asset_that_comes_before_the_publish():
-    from dagster import AssetKey
-
-    from dagster_project.definitions import defs
-
-    before = defs.resolve_asset_graph().get_ancestor_asset_keys(AssetKey("manifest"))
-    assert set(sql_names("views")) <= {key.to_user_string() for key in before}
-
-
 @pytest.mark.parametrize("view", ["zone", "place", "county", "category"])
 def test_summaries_add_up_to_the_market(view, performance):
     [sums] = ask(

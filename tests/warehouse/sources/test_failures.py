@@ -8,7 +8,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from service.core.builds import refresh
+from service.core.builds import build_with_dagster
 from tests.support import source_replies as wire
 from tests.support import source_variants as forks
 from tests.support.common import candy, sample
@@ -70,7 +70,7 @@ def published(tmp_path_factory):
         for name, value in (served.hold(forks.TRACTS, forks.SHOPS).env).items():
             patch.setenv(name, value)
         patch.setenv("CENSUS_API_KEY", KEY)
-        return refresh(forks.market(tmp_path_factory.mktemp("forks") / "m"))
+        return build_with_dagster(forks.market(tmp_path_factory.mktemp("forks") / "m"), live=True)
 
 
 def fails(published, pattern, **settings):
@@ -84,7 +84,7 @@ def fails(published, pattern, **settings):
     forks.edit(folder, **settings)
     try:
         with pytest.raises(InputError, match=pattern) as failure:
-            refresh(folder)
+            build_with_dagster(folder, live=True)
     finally:
         (toml := folder.path / "market.toml").write_bytes(before[toml])
     assert contents() == before

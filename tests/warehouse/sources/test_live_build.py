@@ -7,7 +7,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from service.core.builds import rebuild, refresh
+from service.core.builds import build_with_dagster, rebuild
 from tests.support import source_replies as wire
 from tests.support import source_variants as forks
 from tests.support.common import bakery, candy, copy_of_atlanta
@@ -27,7 +27,7 @@ def test_atlanta_in_wire_formats_gives_the_bundled_baseline(key, sources, tmp_pa
     sources.hold(*wire.atlanta())
     live = find_market(str(copy_of_atlanta(tmp_path / "live")))
     shutil.rmtree(live.path / "snapshot")
-    refresh(live)
+    build_with_dagster(live, live=True)
     assert any(".dat" in path for path, *_ in sources.asked) != bool(key)
 
     found, bundled = (call("store_performance", market=m) for m in (str(live.path), "atlanta"))
@@ -78,14 +78,14 @@ def test_from_counties_to_a_plan_and_then_offline(sources):
 @pytest.mark.acceptance
 def test_corrections_survive_a_release_that_changes_every_id(sources, tmp_path):
     folder = forks.market(tmp_path / "m", competitors__excluded_names=["fudge"])
-    refresh(folder)
+    build_with_dagster(folder, live=True)
     (folder.path / "corrections.csv").write_text(
         "action,id,name,lon,lat,size\ndrop,a\nresize,b,,,,3\nadd,,Mine,-94.64,39.03\nkeep,doubt\n"
     )
     renamed = [shop | {"id": f"new-{shop['id']}"} for shop in forks.SHOPS]
     sources.hold(forks.TRACTS, renamed)
     for _ in range(2):
-        refresh(folder)
+        build_with_dagster(folder, live=True)
         assert dict(rows(folder, "SELECT name, size FROM competitors")) == {
             **dict.fromkeys(["Mine", "Kilwins Forks", "Taffy Town", "Maybe Mints", "Edge Sweets"]),
             "Cocoa Corner": 3,
@@ -110,15 +110,17 @@ def test_competitors_are_corrected_from_the_command_line(tmp_path):
 
 def test_a_large_drop_blocks_the_publish_until_it_is_accepted(sources, tmp_path):
     folder = forks.market(tmp_path / "m")
-    before = refresh(folder)
+    before = build_with_dagster(folder, live=True)
     fewer = [tract | {"pop": 2000} for tract in forks.TRACTS[:4]] + forks.TRACTS[4:]
     sources.hold(fewer, forks.SHOPS[:1])
     with pytest.raises(InputError) as refused:
-        refresh(folder)
+        build_with_dagster(folder, live=True)
     assert "competitors fell by 80%, from 5 to 1" in str(refused.value)
     assert "population of county 20091 fell by 52%" in str(refused.value)
     assert rows(folder, "SELECT build FROM manifest") == [(before.id,)]
-    assert refresh(folder, accept_drop=True).tables["competitors"].num_rows == 1
+    assert (
+        build_with_dagster(folder, accept_drop=True, live=True).tables["competitors"].num_rows == 1
+    )
 
 
 def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
@@ -129,7 +131,7 @@ def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
         "y2019": lambda _: Reply(status=404),
     }
     folder = forks.market(tmp_path / "m", competitors__categories=["candy_store", "chocolateer"])
-    refresh(folder)
+    build_with_dagster(folder, live=True)
     found = codes(folder)
     assert "Kansas are of 2021" in found["older_jobs"]
     assert "Missouri" in found["no_jobs"]
@@ -143,7 +145,7 @@ def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
 
 def test_connecticut_keeps_its_blocks_jobs_and_history(sources, tmp_path):
     sources.hold(wire.grid({"09110": "Capitol"}), forks.SHOPS)
-    refresh(folder := forks.market(tmp_path / "m", ["09110"]))
+    build_with_dagster(folder := forks.market(tmp_path / "m", ["09110"]), live=True)
     assert rows(folder, "SELECT sum(jobs), sum(pop_2019) FROM tracts") == [(2100, 4 * 3900)]
     assert rows(folder, "SELECT block, geoid FROM blocks LIMIT 1") == [
         ("090030001001000", "09110000100")
@@ -155,7 +157,7 @@ def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
     (folder.path / "competitors.csv").unlink(missing_ok=True)
     forks.edit(folder, competitors__source="overpass", competitors__osm_tags=["shop=confectionery"])
     sources.files["interpreter"] = wire.overpass_reply([wire.shop("", "Crumb", -93.68, 41.52)])
-    refresh(folder)
+    build_with_dagster(folder, live=True)
     [(_, form, _)] = sources.asked
     assert 'nwr["shop"="confectionery"](41.' in form["data"]
     assert rows(folder, "SELECT id, name FROM competitors") == [("n1", "Crumb")]
@@ -165,7 +167,7 @@ def test_a_live_build_gives_houston_a_demand_model(sources, tmp_path, monkeypatc
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
     shops = [wire.shop("a", "Bean", -94.69, 39.01, "coffee_shop")]
     sources.hold(wire.grid({"48201": "Harris"}), shops)
-    built = refresh(find_market("houston"))
+    built = build_with_dagster(find_market("houston"), live=True)
     assert built.folder.path == tmp_path / "markets" / "houston"
     assert call("store_performance", market="houston")["totals"]["market"] > 0
     assert not any("transcribed" in source["credit"] for source in built.sources)

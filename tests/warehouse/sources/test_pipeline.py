@@ -30,17 +30,21 @@ def home(tmp_path, monkeypatch):
 def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
     (bakery(home / "markets" / "broken") / "market.toml").write_text("format = 'x'")
     with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
-        context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
-        requests = {one.partition_key: one for one in monthly_refresh.evaluate_tick(context)[0]}
+        requests = {
+            one.partition_key: one for one in monthly_refresh(dg.build_schedule_context(instance))
+        }
         live = [name for name, one in requests.items() if one.tags["candy/live"] == "true"]
         assert (sorted(requests), live) == (["atlanta", "broken", "forks", "houston"], ["forks"])
 
-        run = defs.resolve_job_def("refresh").execute_in_process(
+        defs.resolve_job_def("refresh").execute_in_process(
             instance=instance, partition_key="forks", tags=requests["forks"].tags
         )
+        events = [
+            instance.get_latest_materialization_event(dg.AssetKey(asset))
+            for asset in ("source_boundaries", "tracts")
+        ]
     assert forks.rows(find_market("forks"), "SELECT count(*) FROM tracts") == [(8,)]
-    for asset in ("source_boundaries", "tracts"):
-        shown = run.asset_materializations_for_node(asset)[0].metadata
+    for shown in (event.asset_materialization.metadata for event in events):
         assert shown["dagster/row_count"].value == 8
         assert shown["dagster/column_schema"].value.columns[0].name == "geoid"
         assert shown["preview"].records[0].data["geoid"] == "20091000100"
@@ -58,7 +62,7 @@ def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
 def test_a_bad_setting_is_one_line_and_starts_nothing(home, variable, value, monkeypatch, capsys):
     monkeypatch.setenv(variable, value)
     monkeypatch.setenv("CANDY_MARKET", "forks")
-    for module in ("definitions", "schedule", "sources"):  # as in a new process
+    for module in ("definitions", "schedule", "assets"):  # as in a new process
         monkeypatch.delitem(sys.modules, f"dagster_project.{module}")
     assert main(["pipeline", "--port", "0", "--no-browser"]) == 2
     [line] = capsys.readouterr().err.splitlines()
