@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import fields, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import fields
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +18,6 @@ from candy_engine.model.supply import Centers
 from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
 from candy_engine.model.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.model.zones import Zones
-
-if TYPE_CHECKING:
-    from candy_engine.model.outcome import Outcome
-
-_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
 
 
 class Outlets(NamedTuple):
@@ -80,22 +74,7 @@ class Market:
         """The same zones, outlets and trips under other values."""
         other = copy(self)
         other.trade = trade
-        vars(other).pop("disproved_caps", None)
         return other
-
-    def as_fitted(self) -> "Outcome":
-        """The chain as it stands at the trade's `fitted` values, under every stated cap."""
-        from candy_engine.model.outcome import run_market
-
-        trade = self.trade.with_values(self.trade.values | dict(self.trade.fitted or {}))
-        return run_market(self.with_trade(replace(trade, fitted=None)))
-
-    @cached_property
-    def disproved_caps(self) -> Flags:
-        """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
-        if self.trade.fitted is None or np.isinf(self.centers.capacity).all():
-            return np.zeros(self.centers.capacity.shape, np.bool_)
-        return self.as_fitted().fill < _CLEARLY_SHORT
 
     def outlets_of(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
         """Check stores against this market, and fill in the defaults that need no demand."""

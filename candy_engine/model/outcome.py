@@ -6,18 +6,22 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.choice import captured_demand, share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
 from candy_engine.model.supply import apply_capacity, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
+
+_CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
+_DISPROVED: WeakKeyDictionary[Market, Flags] = WeakKeyDictionary()
 
 
 class Totals(NamedTuple):
@@ -57,13 +61,29 @@ def run_market(
     return Outcome(market, assumptions or market.trade.assumptions, scenario or Scenario())
 
 
+def run_as_fitted(market: Market) -> "Outcome":
+    """The chain as it stands at the trade's `fitted` values, under every stated cap."""
+    trade = market.trade.with_values(market.trade.values | dict(market.trade.fitted or {}))
+    return run_market(market.with_trade(replace(trade, fitted=None)))
+
+
+def _disproved_caps(market: Market) -> Flags:
+    """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
+    if market.trade.fitted is None or np.isinf(market.centers.capacity).all():
+        return np.zeros(market.centers.capacity.shape, np.bool_)
+    if market not in _DISPROVED:
+        _DISPROVED[market] = run_as_fitted(market).fill < _CLEARLY_SHORT
+    return _DISPROVED[market]
+
+
 class Outcome:
     """The result of `run_market`. Arrays over zones are categories x zones."""
 
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
         self.market, self.assumptions, self.scenario = market, assumptions, scenario
         self.stores, outlets = _open_stores(market, scenario)
-        self.capacity = market.centers.scaled(scenario.capacity_scale, market.disproved_caps)
+        self.disproved_caps = _disproved_caps(market)
+        self.capacity = market.centers.scaled(scenario.capacity_scale, self.disproved_caps)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
 
         self.pulls = market.pulls(outlets, assumptions)

@@ -61,7 +61,7 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
 
 def caps_caveats(outcome: Outcome) -> Iterator[Note]:
     market = outcome.market
-    of_centers = zip(market.centers.ids, market.disproved_caps, strict=True)
+    of_centers = zip(market.centers.ids, outcome.disproved_caps, strict=True)
     if centers := [str(dc) for dc, lanes in of_centers if lanes.any()]:
         named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
         message = (

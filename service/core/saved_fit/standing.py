@@ -8,7 +8,7 @@ import numpy as np
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.jit import Floats
-from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.outcome import Outcome, run_as_fitted, run_market
 from candy_engine.model.trade import RANGES
 from service.core.results import Unit
 from service.core.saved_fit import record as fits
@@ -77,7 +77,7 @@ class Index:
 
 
 def _measured(build: Build, saved: SavedFit) -> Standing:
-    chain, sales = build.market.as_fitted(), known_sales(build)
+    chain, sales = run_as_fitted(build.market), known_sales(build)
     left_out = saved.options.get("leave_out", []) if saved.options else []
     captured = chain.captured.sum(axis=1)
     rows = [
