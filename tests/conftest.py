@@ -8,6 +8,10 @@ _SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDA
 _SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVERTURE_CATALOG")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record", action="store_true", help="rewrite tests/compatibility/recorded")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def candy_home(tmp_path_factory):
     """No test sees the user's own markets, settings or model keys."""
