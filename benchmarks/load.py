@@ -26,7 +26,8 @@ import psutil
 
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from tests.support.common import candy, copy_of_atlanta
+from tests.support.markets import copy_of_atlanta
+from tests.support.processes import candy
 from tests.support.servers import serving
 
 QUESTIONS = {

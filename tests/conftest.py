@@ -3,6 +3,8 @@ import os
 
 import pytest
 
+from tests.support.prerequisites import NO_SHARED_FOLDER
+
 # Ours, and every model provider's: a test must never spend on a real key.
 _SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDANTIC_AI_")
 _SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVERTURE_CATALOG")
@@ -10,6 +12,24 @@ _SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVER
 
 def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="rewrite tests/compatibility/recorded")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
+    """CI must run every test. The one excuse is that a contributor has no ../shared at all."""
+    if report.skipped and os.environ.get("CI") and NO_SHARED_FOLDER not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"CI may skip no test: {report.longrepr}"
+        vars(report).pop("wasxfail", None)  # pytest would not count it as a failure
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 pytestmark = pytest.mark.acceptance
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from service import call
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 
 def test_a_format_1_folder_opens_whole():

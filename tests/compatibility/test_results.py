@@ -22,7 +22,7 @@ import candy_engine as engine
 from service.cli.main import main
 from tests.compatibility.digests import differences, digest
 from tests.support.chains import small_chain
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 from tests.support.servers import serving
 
 HERE = Path(__file__).parent

@@ -13,7 +13,8 @@ from dagster_project.instance import open_instance, run_lock
 from dagster_project.markets import register_markets, runs_in_progress
 from dagster_project.pipeline import abandoned_runs
 from service import call
-from tests.support.common import bakery, environment
+from tests.support.markets import bakery
+from tests.support.processes import environment
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
 from warehouse.sql_files import sql_names

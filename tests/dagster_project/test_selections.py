@@ -5,7 +5,7 @@ import pytest
 
 from dagster_project.definitions import defs
 from dagster_project.markets import register_markets
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, sync_playwright
 
-from tests.support.common import need
+from tests.support.prerequisites import need
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _FLAGS = [

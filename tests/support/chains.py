@@ -96,10 +96,6 @@ def text_for_assistants(operation, **arguments):
     return summary(find_operation(operation)(arguments, Context()))
 
 
-def codes(result):
-    return {caveat["code"] for caveat in result["caveats"]}
-
-
 class Atlanta:
     """Stores of varied size near Atlanta's people, and their sales if a household spends $360."""
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from tests.support.browser import open_tab
-from tests.support.common import ROOT, need
+from tests.support.files import ROOT
+from tests.support.prerequisites import need
 from tests.support.servers import until
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"

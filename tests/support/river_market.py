@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote, urlsplit
 
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from tests.support.servers import on_loopback
 
 RIVER, BRIDGE = -93.655, (-93.655, 41.6)

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from tests.support.common import CANDY, environment
+from tests.support.processes import CANDY, environment
 
 NO_GEOCODER = {"CANDY_CENSUS_GEOCODER_URL": "off"}
 

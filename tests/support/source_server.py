@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests.support import source_replies as wire
+from tests.support import source_replies
 from tests.support.servers import on_loopback
 
 KEY = "0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c"
@@ -31,8 +31,10 @@ class Sources:
     """`(path, query or form, headers)` of each request."""
 
     def hold(self, tracts, shops):
-        self.files = wire.files(tracts, shops) | {"interpreter": wire.overpass_reply(shops)}
-        self.acs = wire.acs_rows(tracts)
+        self.files = source_replies.files(tracts, shops) | {
+            "interpreter": source_replies.overpass_reply(shops)
+        }
+        self.acs = source_replies.acs_rows(tracts)
         return self
 
     @property
@@ -76,7 +78,10 @@ class Sources:
             return Reply(b"error: 'get' is limited to 50 variables", 400)
         county = "".join(re.findall(r"\d+", query["in"]))
         table = [
-            [str(row[name[:-1]] if name[-1] == "E" else wire.margin(name[:-1])) for name in names]
+            [
+                str(row[name[:-1]] if name[-1] == "E" else source_replies.margin(name[:-1]))
+                for name in names
+            ]
             + [geoid[:2], geoid[2:5], geoid[5:]]
             for geoid, row in reversed(rows.items())
             if geoid.startswith(county)

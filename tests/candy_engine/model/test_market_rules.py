@@ -25,8 +25,8 @@ from candy_engine import (
 )
 from candy_engine.analysis.diversion import diversion
 from candy_engine.model.travel import StraightLines
-from tests.support.candy_engine.slow_twin import Twin, km
 from tests.support.random_markets import random_world, somewhere
+from tests.support.slow_twin import Twin, km
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 seeds = given(st.integers(0, 10**6))

@@ -5,8 +5,8 @@ import pytest
 
 from candy_engine import Brief, Candidate, InputError, find_sites, run_market
 from candy_engine.planning import plan as planning
-from tests.support.candy_engine.slow_twin import Twin
 from tests.support.random_markets import random_world, somewhere
+from tests.support.slow_twin import Twin
 
 RULES = ["none", "require", "exclude", "spacing", "max_stores", "loss", "own_sites", "all"]
 CENTS = 0.05

@@ -15,8 +15,9 @@ from service.agents import store
 from service.agents.settings import Settings
 from service.cli.main import main
 from tests.support.browser import chromium, open_tab
-from tests.support.common import CANDY, ROOT, candy, environment
 from tests.support.dashboard import MARKUP
+from tests.support.files import ROOT
+from tests.support.processes import CANDY, candy, environment
 from tests.support.scripted_model import KEY, SCOUTING, Raw, Use, ask
 from tests.support.servers import until
 

@@ -15,7 +15,8 @@ from service.agents.transcript import ModelCall, Spend
 from service.core.operation import Context, Effect
 from service.core.registry import OPERATIONS
 from service.core.requests import Request
-from tests.support.common import VECTOR_DIGITS, bakery, import_vectors
+from tests.support.embeddings import VECTOR_DIGITS, import_vectors
+from tests.support.markets import bakery
 from tests.support.scripted_model import (
     KEY,
     SCOUTING,

@@ -6,7 +6,8 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from tests.support.common import bakery, candy, environment
+from tests.support.markets import bakery
+from tests.support.processes import candy, environment
 
 
 @pytest.fixture

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from service import call
-from tests.support.common import CANDY, environment, saved, tiny
+from tests.support.files import saved
 from tests.support.importing import batch_geocoder
+from tests.support.markets import tiny
+from tests.support.processes import CANDY, environment
 from warehouse.market.consent import remember_geocoding
 
 LIST = 'Name,Address\nMall,"2 Oak St, Atlanta, GA"\n'

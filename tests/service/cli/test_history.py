@@ -13,8 +13,10 @@ from service.core.dispatcher import Desk
 from service.features.fitting import calibration
 from tests.support.chains import small_chain, store_rows, write_rows
 from tests.support.chains import town as town_of
-from tests.support.common import CANDY, candy, contents, environment, saved, tiny, users_files
+from tests.support.files import contents, saved, users_files
 from tests.support.importing import workbook
+from tests.support.markets import tiny
+from tests.support.processes import CANDY, candy, environment
 from warehouse.market import history
 from warehouse.market.edits import write_files
 from warehouse.market.home import find_market

@@ -9,8 +9,11 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from tests.support.common import CANDY, bakery, contents, environment, sample, saved
+from tests.support.files import contents, saved
 from tests.support.importing import batch_geocoder, workbook
+from tests.support.markets import bakery
+from tests.support.prerequisites import sample
+from tests.support.processes import CANDY, environment
 from tests.support.servers import until
 from warehouse.market.edits import edited_settings
 from warehouse.market.embeddings import read_embeddings

@@ -1,7 +1,7 @@
 import pytest
 
 from service.cli.main import main
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from service.cli.main import main
-from tests.support.common import candy
+from tests.support.processes import candy
 
 
 @pytest.fixture

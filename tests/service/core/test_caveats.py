@@ -6,7 +6,8 @@ import pytest
 
 from service import call
 from service.core.notes import equal
-from tests.support.common import ROOT, bakery
+from tests.support.files import ROOT
+from tests.support.markets import bakery
 
 FAR = {"lon": -80, "lat": 30}
 NEAR = {"lon": -84.3, "lat": 33.8}

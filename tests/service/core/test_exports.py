@@ -10,7 +10,8 @@ from candy_engine import InputError
 from service import call
 from service.cli.main import main
 from service.core.files import Target
-from tests.support.common import CANDY, bakery, environment
+from tests.support.markets import bakery
+from tests.support.processes import CANDY, environment
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1"]
 OTHERS = ["{=1+1}", "<r><t>x</t></r>", "http://127.0.0.1/", "007", "-5", 'Café, "né"']

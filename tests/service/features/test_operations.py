@@ -4,8 +4,8 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.support.candy_engine.slow_twin import km
-from tests.support.common import bakery
+from tests.support.markets import bakery
+from tests.support.slow_twin import km
 
 MIDTOWN = {"lon": -84.383, "lat": 33.7816}
 ALL_STORES = ["s1", "s2", "s3", "s4", "s5"]

@@ -8,7 +8,9 @@ import sys
 import pytest
 
 from service.core.registry import OPERATIONS
-from tests.support.common import CANDY, bakery, environment, need
+from tests.support.markets import bakery
+from tests.support.prerequisites import need
+from tests.support.processes import CANDY, environment
 from tests.support.servers import NO_GEOCODER, census_reply, serving, stand_in
 
 pytestmark = pytest.mark.acceptance

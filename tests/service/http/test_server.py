@@ -18,7 +18,8 @@ from service.core.operation import Effect
 from service.core.registry import OPERATIONS
 from service.http.gate import BODY_BYTES
 from tests.support.browser import chromium, open_tab
-from tests.support.common import CANDY, bakery, candy, environment
+from tests.support.markets import bakery
+from tests.support.processes import CANDY, candy, environment
 from tests.support.servers import assistant, serving, until
 from warehouse.market.home import find_market, home
 from warehouse.market.lock import build_lock

@@ -11,7 +11,7 @@ from service.core.operation import Context
 from service.core.registry import OPERATIONS
 from service.core.results import Result
 from service.mcp.summaries.lines import ROWS, summary
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from tests.support.servers import assistant, serving
 
 POINT = {"lon": -84.3, "lat": 33.8}

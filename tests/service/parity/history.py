@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from service import call
-from tests.support.common import tiny
+from tests.support.markets import tiny
 
 
 def _market(name):

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from service import call
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 STORED = "Kiosk by the river, café / 2"
 

@@ -8,8 +8,9 @@ from service import call
 from service.agents import store
 from service.cli.main import main
 from tests.support.browser import chromium, open_tab
-from tests.support.common import BAKERY, ROOT, bakery
 from tests.support.dashboard import MARKUP
+from tests.support.files import ROOT
+from tests.support.markets import BAKERY, bakery
 
 
 def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path, monkeypatch):

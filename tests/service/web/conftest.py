@@ -8,8 +8,8 @@ import pytest
 from service import call
 from tests.support.browser import chromium
 from tests.support.chains import read_rows, small_chain, write_rows
-from tests.support.common import bakery
 from tests.support.dashboard import dashboard
+from tests.support.markets import bakery
 from tests.support.servers import census_reply, on_loopback, serving
 
 

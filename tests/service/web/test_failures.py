@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.common import CANDY, bakery, environment
 from tests.support.dashboard import dashboard
+from tests.support.markets import bakery
+from tests.support.processes import CANDY, environment
 from tests.support.servers import NO_GEOCODER, serving
 
 pytestmark = pytest.mark.acceptance

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.common import bakery
 from tests.support.dashboard import MARKUP, dashboard
+from tests.support.markets import bakery
 
 pytestmark = pytest.mark.acceptance
 

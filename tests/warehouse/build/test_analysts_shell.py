@@ -10,7 +10,8 @@ from service import call
 from service.core.builds import rebuild
 from service.core.operation import Context
 from service.core.requests import Request
-from tests.support.common import bakery, candy
+from tests.support.markets import bakery
+from tests.support.processes import candy
 from warehouse.build.catalog import describe_schema
 
 SHELL = """

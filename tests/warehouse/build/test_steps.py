@@ -6,7 +6,8 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.support.common import CANDY, bakery, copy_of_atlanta, environment
+from tests.support.markets import bakery, copy_of_atlanta
+from tests.support.processes import CANDY, environment
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
 

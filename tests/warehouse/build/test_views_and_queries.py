@@ -10,7 +10,7 @@ from service import call
 from service.core.operation import Context
 from service.core.requests import Request
 from service.features.sql.query import run_sql
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from warehouse.build.catalog import describe_schema, relations
 from warehouse.sql_files import sql_names, sql_text
 

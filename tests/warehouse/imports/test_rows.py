@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from candy_engine import InputError
-from tests.support.common import sample
 from tests.support.importing import ATLANTA, FILES, batch_geocoder, read
+from tests.support.prerequisites import sample
 from warehouse.imports.storing import table_file
 from warehouse.sources import batch_geocoder as census
 from warehouse.tables.raw import read_raw

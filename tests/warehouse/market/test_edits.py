@@ -9,7 +9,9 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.core.builds import change_market
-from tests.support.common import BAKERY, bakery, contents, environment
+from tests.support.files import contents
+from tests.support.markets import BAKERY, bakery
+from tests.support.processes import environment
 from warehouse.market.edits import edited_settings, write_files
 from warehouse.market.home import BUNDLED, find_market, new_market
 from warehouse.market.inputs import read_inputs

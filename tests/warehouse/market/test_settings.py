@@ -1,7 +1,7 @@
 import pytest
 
 from candy_engine import InputError
-from tests.support.common import BAKERY
+from tests.support.markets import BAKERY
 from warehouse.market.settings import parse_settings
 
 

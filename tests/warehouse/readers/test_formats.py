@@ -14,8 +14,8 @@ import pytest
 import shapely
 
 from candy_engine import InputError
-from tests.support.common import sample
 from tests.support.importing import read, workbook, zipped
+from tests.support.prerequisites import sample
 from warehouse.readers.sheet import Limits
 
 HEADERS = ["id", "name", "sales", "opened", "lon", "lat"]

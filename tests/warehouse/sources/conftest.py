@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import source_variants as forks
+from tests.support import two_state_market
 from tests.support.source_server import public_sources
 
 
@@ -10,4 +10,4 @@ def sources(monkeypatch):
     with public_sources() as served:
         for name, value in served.env.items():
             monkeypatch.setenv(name, value)
-        yield served.hold(forks.TRACTS, forks.SHOPS)
+        yield served.hold(two_state_market.TRACTS, two_state_market.SHOPS)

@@ -9,9 +9,9 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.core.builds import build_with_dagster
-from tests.support import source_replies as wire
-from tests.support import source_variants as forks
-from tests.support.common import candy, sample
+from tests.support import source_replies, two_state_market
+from tests.support.prerequisites import sample
+from tests.support.processes import candy
 from tests.support.source_server import KEY, Reply, public_sources
 from warehouse.market.home import home
 from warehouse.sources import overture
@@ -67,10 +67,14 @@ CASES = {
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     with public_sources() as served, pytest.MonkeyPatch.context() as patch:
-        for name, value in (served.hold(forks.TRACTS, forks.SHOPS).env).items():
+        for name, value in (
+            served.hold(two_state_market.TRACTS, two_state_market.SHOPS).env
+        ).items():
             patch.setenv(name, value)
         patch.setenv("CENSUS_API_KEY", KEY)
-        return build_with_dagster(forks.market(tmp_path_factory.mktemp("forks") / "m"), live=True)
+        return build_with_dagster(
+            two_state_market.create(tmp_path_factory.mktemp("forks") / "m"), live=True
+        )
 
 
 def fails(published, pattern, **settings):
@@ -81,7 +85,7 @@ def fails(published, pattern, **settings):
         return {file: file.read_bytes() for file in files if file.is_file()}
 
     before = contents()
-    forks.edit(folder, **settings)
+    two_state_market.edit(folder, **settings)
     try:
         with pytest.raises(InputError, match=pattern) as failure:
             build_with_dagster(folder, live=True)
@@ -115,18 +119,26 @@ def test_overtures_old_schema_is_named(published, sources):
 
 
 def test_connecticut_tracts_that_cannot_be_matched_fail(published, sources):
-    tracts = wire.grid({"09110": "Capitol"})
-    sources.hold([tracts[0] | {"in_2020": "09003777700"}, *tracts[1:]], forks.SHOPS)
+    tracts = source_replies.grid({"09110": "Capitol"})
+    sources.hold([tracts[0] | {"in_2020": "09003777700"}, *tracts[1:]], two_state_market.SHOPS)
     pattern = "Connecticut's county codes changed.* 09110000100"
     fails(published, pattern, area__counties=["09110"])
 
 
 def test_a_share_over_1_or_a_tract_without_figures_fails_the_checks(published, sources):
-    sources.hold([forks.TRACTS[0] | {"child_share": 1.2}, *forks.TRACTS[1:]], forks.SHOPS)
-    fails(published, "child_share")
-    blank = {"pop": wire.MISSING, "households": wire.MISSING}
     sources.hold(
-        [forks.TRACTS[0] | blank, forks.TRACTS[1] | {"pop": 9000}, *forks.TRACTS[2:]], forks.SHOPS
+        [two_state_market.TRACTS[0] | {"child_share": 1.2}, *two_state_market.TRACTS[1:]],
+        two_state_market.SHOPS,
+    )
+    fails(published, "child_share")
+    blank = {"pop": source_replies.MISSING, "households": source_replies.MISSING}
+    sources.hold(
+        [
+            two_state_market.TRACTS[0] | blank,
+            two_state_market.TRACTS[1] | {"pop": 9000},
+            *two_state_market.TRACTS[2:],
+        ],
+        two_state_market.SHOPS,
     )
     fails(published, "tract 20091000100 neither population nor households")
 
@@ -147,7 +159,9 @@ def test_a_passing_failure_is_retried(sources):
 
 
 def test_only_the_row_groups_near_the_market_are_fetched(sources):
-    assert overture.places_in((-95, 38, -94, 40), wire.RELEASE).height == len(forks.SHOPS)
+    assert overture.places_in((-95, 38, -94, 40), source_replies.RELEASE).height == len(
+        two_state_market.SHOPS
+    )
     spans = [headers["Range"] for *_, headers in sources.asked if "Range" in headers]
     assert spans
     assert not [span for span in spans if int(span[6:].partition("-")[0]) < 1000]
@@ -155,11 +169,11 @@ def test_only_the_row_groups_near_the_market_are_fetched(sources):
 
 @pytest.mark.acceptance
 def test_the_doctor_reports_drift(sources, tmp_path):
-    sources.hold(wire.grid({"11001": "District of Columbia"}), forks.SHOPS)
-    shutil.copytree(forks.market(tmp_path / "m").path, tmp_path / "markets" / "forks")
+    sources.hold(source_replies.grid({"11001": "District of Columbia"}), two_state_market.SHOPS)
+    shutil.copytree(two_state_market.create(tmp_path / "m").path, tmp_path / "markets" / "forks")
     well = candy("doctor", "--live", CANDY_HOME=tmp_path, CENSUS_API_KEY=KEY)
     assert well.returncode == 0, well.stdout
-    assert f"release {wire.RELEASE}" in well.stdout
+    assert f"release {source_replies.RELEASE}" in well.stdout
 
     sources.faults = {"y2024": lambda reply: Reply(reply.body.replace(b"_E001", b"_001E"))}
     drifted = candy("doctor", "--live", CANDY_HOME=tmp_path)

@@ -8,11 +8,11 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.core.builds import build_with_dagster, rebuild
-from tests.support import source_replies as wire
-from tests.support import source_variants as forks
-from tests.support.common import bakery, candy, copy_of_atlanta
+from tests.support import source_replies, two_state_market
+from tests.support.markets import bakery, copy_of_atlanta
+from tests.support.processes import candy
 from tests.support.source_server import KEY, Reply
-from tests.support.source_variants import rows
+from tests.support.two_state_market import rows
 from warehouse.market.home import find_market
 
 
@@ -24,7 +24,7 @@ def codes(folder, **arguments):
 @pytest.mark.parametrize("key", ["", KEY], ids=["summary_file", "data_api"])
 def test_atlanta_in_wire_formats_gives_the_bundled_baseline(key, sources, tmp_path, monkeypatch):
     monkeypatch.setenv("CENSUS_API_KEY", key)
-    sources.hold(*wire.atlanta())
+    sources.hold(*source_replies.atlanta())
     live = find_market(str(copy_of_atlanta(tmp_path / "live")))
     shutil.rmtree(live.path / "snapshot")
     build_with_dagster(live, live=True)
@@ -52,7 +52,7 @@ def test_from_counties_to_a_plan_and_then_offline(sources):
 
     plan = call("find_sites", market="forks", budget=2e6)
     assert plan["picks"]
-    assert any(wire.RELEASE in source["message"] for source in plan["sources"])
+    assert any(source_replies.RELEASE in source["message"] for source in plan["sources"])
     assert "points_outside_market" not in codes(folder)
     assert rows(folder, "SELECT id, chain, beyond_edge FROM competitors") == [
         (id, id == "c", id == "near") for id in ("a", "b", "c", "d", "e", "near")
@@ -77,13 +77,13 @@ def test_from_counties_to_a_plan_and_then_offline(sources):
 
 @pytest.mark.acceptance
 def test_corrections_survive_a_release_that_changes_every_id(sources, tmp_path):
-    folder = forks.market(tmp_path / "m", competitors__excluded_names=["fudge"])
+    folder = two_state_market.create(tmp_path / "m", competitors__excluded_names=["fudge"])
     build_with_dagster(folder, live=True)
     (folder.path / "corrections.csv").write_text(
         "action,id,name,lon,lat,size\ndrop,a\nresize,b,,,,3\nadd,,Mine,-94.64,39.03\nkeep,doubt\n"
     )
-    renamed = [shop | {"id": f"new-{shop['id']}"} for shop in forks.SHOPS]
-    sources.hold(forks.TRACTS, renamed)
+    renamed = [shop | {"id": f"new-{shop['id']}"} for shop in two_state_market.SHOPS]
+    sources.hold(two_state_market.TRACTS, renamed)
     for _ in range(2):
         build_with_dagster(folder, live=True)
         assert dict(rows(folder, "SELECT name, size FROM competitors")) == {
@@ -109,10 +109,12 @@ def test_competitors_are_corrected_from_the_command_line(tmp_path):
 
 
 def test_a_large_drop_blocks_the_publish_until_it_is_accepted(sources, tmp_path):
-    folder = forks.market(tmp_path / "m")
+    folder = two_state_market.create(tmp_path / "m")
     before = build_with_dagster(folder, live=True)
-    fewer = [tract | {"pop": 2000} for tract in forks.TRACTS[:4]] + forks.TRACTS[4:]
-    sources.hold(fewer, forks.SHOPS[:1])
+    fewer = [
+        tract | {"pop": 2000} for tract in two_state_market.TRACTS[:4]
+    ] + two_state_market.TRACTS[4:]
+    sources.hold(fewer, two_state_market.SHOPS[:1])
     with pytest.raises(InputError) as refused:
         build_with_dagster(folder, live=True)
     assert "competitors fell by 80%, from 5 to 1" in str(refused.value)
@@ -130,7 +132,9 @@ def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
         "LODES8/mo": lambda _: Reply(status=404),
         "y2019": lambda _: Reply(status=404),
     }
-    folder = forks.market(tmp_path / "m", competitors__categories=["candy_store", "chocolateer"])
+    folder = two_state_market.create(
+        tmp_path / "m", competitors__categories=["candy_store", "chocolateer"]
+    )
     build_with_dagster(folder, live=True)
     found = codes(folder)
     assert "Kansas are of 2021" in found["older_jobs"]
@@ -139,13 +143,13 @@ def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
     assert "Did you mean 'chocolatier'?" in found["category_not_found"]
     assert rows(folder, "SELECT count(jobs), count(pop_2019) FROM tracts") == [(4, 0)]
     assert "counties_not_fetched" not in found
-    forks.edit(folder, area__counties=["20091"])
+    two_state_market.edit(folder, area__counties=["20091"])
     assert "29095" in codes(folder)["counties_not_fetched"]
 
 
 def test_connecticut_keeps_its_blocks_jobs_and_history(sources, tmp_path):
-    sources.hold(wire.grid({"09110": "Capitol"}), forks.SHOPS)
-    build_with_dagster(folder := forks.market(tmp_path / "m", ["09110"]), live=True)
+    sources.hold(source_replies.grid({"09110": "Capitol"}), two_state_market.SHOPS)
+    build_with_dagster(folder := two_state_market.create(tmp_path / "m", ["09110"]), live=True)
     assert rows(folder, "SELECT sum(jobs), sum(pop_2019) FROM tracts") == [(2100, 4 * 3900)]
     assert rows(folder, "SELECT block, geoid FROM blocks LIMIT 1") == [
         ("090030001001000", "09110000100")
@@ -155,8 +159,12 @@ def test_connecticut_keeps_its_blocks_jobs_and_history(sources, tmp_path):
 def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
     folder = find_market(str(bakery(tmp_path / "m")))
     (folder.path / "competitors.csv").unlink(missing_ok=True)
-    forks.edit(folder, competitors__source="overpass", competitors__osm_tags=["shop=confectionery"])
-    sources.files["interpreter"] = wire.overpass_reply([wire.shop("", "Crumb", -93.68, 41.52)])
+    two_state_market.edit(
+        folder, competitors__source="overpass", competitors__osm_tags=["shop=confectionery"]
+    )
+    sources.files["interpreter"] = source_replies.overpass_reply(
+        [source_replies.shop("", "Crumb", -93.68, 41.52)]
+    )
     build_with_dagster(folder, live=True)
     [(_, form, _)] = sources.asked
     assert 'nwr["shop"="confectionery"](41.' in form["data"]
@@ -165,8 +173,8 @@ def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
 
 def test_a_live_build_gives_houston_a_demand_model(sources, tmp_path, monkeypatch):
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
-    shops = [wire.shop("a", "Bean", -94.69, 39.01, "coffee_shop")]
-    sources.hold(wire.grid({"48201": "Harris"}), shops)
+    shops = [source_replies.shop("a", "Bean", -94.69, 39.01, "coffee_shop")]
+    sources.hold(source_replies.grid({"48201": "Harris"}), shops)
     built = build_with_dagster(find_market("houston"), live=True)
     assert built.folder.path == tmp_path / "markets" / "houston"
     assert call("store_performance", market="houston")["totals"]["market"] > 0

@@ -12,9 +12,10 @@ import pytest
 from dagster_project.definitions import defs
 from dagster_project.schedule import monthly_refresh
 from service.cli.main import main
-from tests.support import source_variants as forks
+from tests.support import two_state_market
 from tests.support.browser import chromium, open_tab
-from tests.support.common import CANDY, bakery, environment
+from tests.support.markets import bakery
+from tests.support.processes import CANDY, environment
 from tests.support.servers import until
 from tests.support.source_server import KEY, Reply
 from warehouse.market.home import find_market
@@ -23,7 +24,7 @@ from warehouse.market.home import find_market
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
-    forks.market(tmp_path / "markets" / "forks")
+    two_state_market.create(tmp_path / "markets" / "forks")
     return tmp_path
 
 
@@ -43,7 +44,7 @@ def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
             instance.get_latest_materialization_event(dg.AssetKey(asset))
             for asset in ("source_boundaries", "tracts")
         ]
-    assert forks.rows(find_market("forks"), "SELECT count(*) FROM tracts") == [(8,)]
+    assert two_state_market.rows(find_market("forks"), "SELECT count(*) FROM tracts") == [(8,)]
     for shown in (event.asset_materialization.metadata for event in events):
         assert shown["dagster/row_count"].value == 8
         assert shown["dagster/column_schema"].value.columns[0].name == "geoid"
@@ -119,7 +120,7 @@ def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources
         until(lambda: published_runs(url), 400)
         page.goto(f"{url}/assets/tracts")
         page.get_by_text("median_income").first.wait_for()
-    assert forks.rows(find_market("atlanta"), "SELECT count(*) FROM tracts") == [(1200,)]
+    assert two_state_market.rows(find_market("atlanta"), "SELECT count(*) FROM tracts") == [(1200,)]
     assert sources.asked == []
 
     outage = iter([Reply(status=503)] * 5)  # longer than one request's retries
@@ -127,5 +128,5 @@ def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources
     with pipeline(home, CANDY_SCHEDULE="* * * * *", CENSUS_API_KEY=KEY) as url:
         assert published_runs(url)[-1]["dagster/partition"] == "atlanta"  # history lasts
         until(find_market("forks").warehouse.exists, 600)
-    assert forks.rows(find_market("forks"), "SELECT sum(jobs) FROM tracts") == [(4200,)]
+    assert two_state_market.rows(find_market("forks"), "SELECT sum(jobs) FROM tracts") == [(4200,)]
     assert not [f for f in home.rglob("*") if f.is_file() and KEY.encode() in f.read_bytes()]

@@ -9,8 +9,8 @@ import pytest
 import shapely
 
 from candy_engine import InputError
-from tests.support import source_replies as wire
-from tests.support.common import sample
+from tests.support import source_replies
+from tests.support.prerequisites import sample
 from warehouse.market.settings import parse_settings
 from warehouse.market.templates import settings_for
 from warehouse.sources import acs, acs_api, acs_summary, blocks, lodes, overpass, pop_2019
@@ -71,11 +71,12 @@ def test_birthplaces_resolve_to_that_years_cells(year, key, sources, monkeypatch
             for row in csv.DictReader(file)
         ]
     # The labels are genuine, and the files around them synthetic.
-    shells = wire.table_shells(rows)
+    shells = source_replies.table_shells(rows)
+    folder = source_replies.ACS
     sources.files = {
-        f"{year}/acs/acs5/groups/B05006.json": wire.group(rows),
-        f"{wire.ACS}/2024/table-based-SF/documentation/ACS20245YR_Table_Shells.txt": shells,
-        f"{wire.ACS}/2019/prototype/ACS2019_Table_Shells.csv": shells,
+        f"{year}/acs/acs5/groups/B05006.json": source_replies.group(rows),
+        f"{folder}/2024/table-based-SF/documentation/ACS20245YR_Table_Shells.txt": shells,
+        f"{folder}/2019/prototype/ACS2019_Table_Shells.csv": shells,
     }
     monkeypatch.setenv("CENSUS_API_KEY", key)
     found = acs.birthplace_cells(
@@ -90,7 +91,7 @@ def test_tract_boundaries(sources):
     folder = "geo/tiger/GENZ2020/shp/cb_2020_11"
     west = shapely.box(-78, 38, -77.03, 40)
     sources.files[f"{folder}_tract_500k.zip"] = read("cb_2020_11_tract_500k.zip")
-    sources.files[f"{folder}_place_500k.zip"] = wire.shapefile([west], {"NAME": ["West"]})
+    sources.files[f"{folder}_place_500k.zip"] = source_replies.shapefile([west], {"NAME": ["West"]})
     tracts = tract_shapes({"11001": County("11001", "DC", "District")}, 2020, [])
     with sample("CenPop2020_Mean_TR11.txt").open(encoding="utf-8-sig") as file:
         centres = {"".join(row[:3]): row[4:] for row in list(csv.reader(file))[1:]}
@@ -176,7 +177,7 @@ NAMES = {
     ],
 )
 def test_counties_by_code_or_name(typed, expected, sources):
-    sources.files = wire.county_file(NAMES)
+    sources.files = source_replies.county_file(NAMES)
     if isinstance(expected, str):
         with pytest.raises(InputError, match=expected):
             resolve_counties(typed, 2024)

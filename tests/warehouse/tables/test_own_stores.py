@@ -6,7 +6,9 @@ import re
 import pytest
 
 from service import call
-from tests.support.common import copy_of_atlanta, sample, saved, tiny
+from tests.support.files import saved
+from tests.support.markets import copy_of_atlanta, tiny
+from tests.support.prerequisites import sample
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
 from warehouse.tables.competitors import review

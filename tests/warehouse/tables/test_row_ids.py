@@ -8,7 +8,8 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.support.common import ROOT, saved, tiny
+from tests.support.files import ROOT, saved
+from tests.support.markets import tiny
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
 from warehouse.tables.raw import read_raw

@@ -12,7 +12,8 @@ import httpx
 import pytest
 
 from service import call
-from tests.support.common import bakery, need, sample
+from tests.support.markets import bakery
+from tests.support.prerequisites import need, sample
 from tests.support.servers import until
 from warehouse.market.home import home
 

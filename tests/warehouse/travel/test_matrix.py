@@ -11,7 +11,8 @@ from service import call
 from service.cli.main import main
 from service.core.builds import current_build
 from service.features.market.imports import importing, save_import
-from tests.support.common import candy, copy_of_atlanta
+from tests.support.markets import copy_of_atlanta
+from tests.support.processes import candy
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km, town
 from warehouse.imports.kinds import draft_of
 from warehouse.imports.report import Report

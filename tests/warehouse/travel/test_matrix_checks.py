@@ -8,8 +8,9 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.cli.main import main
-from tests.support.common import BAKERY, ROOT
+from tests.support.files import ROOT
 from tests.support.importing import table
+from tests.support.markets import BAKERY
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from warehouse.imports.kinds import KINDS, draft_of
 from warehouse.imports.report import Report

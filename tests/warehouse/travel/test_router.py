@@ -15,7 +15,7 @@ from service.core.operation import Context
 from service.features.planning.plan import SitesRequest
 from service.features.planning.sweep.solve import solve
 from service.features.planning.sweep.sweep import Sweep
-from tests.support.common import sample
+from tests.support.prerequisites import sample
 from tests.support.river_market import RIVER, STORES, ZONES, crow_km, osrm, town
 from warehouse.build import published
 from warehouse.market.home import find_market

@@ -7,7 +7,8 @@ import pytest
 from candy_engine import InputError
 from candy_engine.fitting import calibration as fitting
 from service import call
-from tests.support.chains import codes, read_rows, small_chain, write_rows
+from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.results import codes
 
 
 def test_errors_are_those_of_the_stores_listed_and_nothing_is_saved(unfitted):

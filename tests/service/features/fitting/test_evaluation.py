@@ -2,7 +2,8 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.support.chains import SETTINGS, codes, small_chain
+from tests.support.chains import SETTINGS, small_chain
+from tests.support.results import codes
 
 HERE = {"lon": -93.6, "lat": 41.6}
 IN_ATLANTA = [

@@ -7,8 +7,10 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from tests.support.chains import TRUTH, Atlanta, codes, read_rows, store_rows, write_rows
-from tests.support.common import copy_of_atlanta, sample
+from tests.support.chains import TRUTH, Atlanta, read_rows, store_rows, write_rows
+from tests.support.markets import copy_of_atlanta
+from tests.support.prerequisites import sample
+from tests.support.results import codes
 
 
 def recovered(folder, seed, fresh):

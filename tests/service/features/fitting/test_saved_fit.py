@@ -10,7 +10,6 @@ from candy_engine import InputError
 from service import call
 from tests.support.chains import (
     SETTINGS,
-    codes,
     huff,
     read_rows,
     small_chain,
@@ -18,6 +17,7 @@ from tests.support.chains import (
     town,
     write_rows,
 )
+from tests.support.results import codes
 
 HERE = {"lon": -93.6, "lat": 41.6}
 QUICK = {"max_km": 12}  # one reach to try, and not thirty

@@ -11,7 +11,8 @@ from candy_engine import InputError
 from service import call
 from service.core.operation import Context
 from service.reports.dossiers import shortlist
-from tests.support.chains import codes, read_rows, small_chain, text_for_assistants, write_rows
+from tests.support.chains import read_rows, small_chain, text_for_assistants, write_rows
+from tests.support.results import codes
 
 A = {"id": "A", "name": "Suite A", "lon": -93.6, "lat": 41.6, "cost": 1.4e6, "rent": 30e3}
 B = A | {"id": "B", "name": "Suite B", "cost": 1.2e6, "rent": 20e3}

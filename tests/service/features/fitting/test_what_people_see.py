@@ -5,14 +5,11 @@ import re
 import pytest
 
 from service import call
-from tests.support.chains import codes, read_rows, small_chain, text_for_assistants
+from tests.support.chains import read_rows, small_chain, text_for_assistants
+from tests.support.results import amounts, codes
 
 HERE = {"lon": -93.6, "lat": 41.6}
 OWN = {"imported_candidates": True}
-
-
-def amounts(text):
-    return set(re.findall(r"\$[\d,.]*\d[kM]?", text))
 
 
 def test_a_weak_fit_withholds_the_same_dollars_everywhere(weak, candy, tmp_path):

@@ -14,7 +14,7 @@ from service.features.maps.layers import LayersRequest, zone_layers
 from service.features.maps.page import page_of
 from service.features.maps.render import MapRequest, render_map
 from service.features.planning.plan import find_sites
-from tests.support.common import bakery
+from tests.support.markets import bakery
 
 SCENARIO = {"add": [{"lon": -84.4, "lat": 33.6}], "remove": ["s3"], "beta": 1.5}
 

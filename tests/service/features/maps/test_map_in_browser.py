@@ -7,7 +7,7 @@ import pytest
 
 from service import call
 from tests.support.browser import chromium, open_tab
-from tests.support.common import bakery
+from tests.support.markets import bakery
 from tests.support.servers import until
 
 NASTY = "</script><img src=x onerror=alert(1)><!-- =1+1 {{ 7*7 }}"

@@ -7,7 +7,8 @@ import subprocess
 import numpy as np
 
 from service.core.formatting import dollars, short_dollars
-from tests.support.common import ROOT, need
+from tests.support.files import ROOT
+from tests.support.prerequisites import need
 
 SCRIPT = """
 import { readFileSync } from "node:fs";

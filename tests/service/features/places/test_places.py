@@ -4,7 +4,8 @@ import pytest
 from candy_engine.errors import InputError
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from tests.support.common import bakery, sample
+from tests.support.markets import bakery
+from tests.support.prerequisites import sample
 from tests.support.servers import census_reply, stand_in
 
 

@@ -6,7 +6,7 @@ import math
 import pytest
 
 from service import call
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 EXPECTED = json.loads((ROOT / "tests/expected/atlanta.json").read_text())
 each_market = pytest.mark.parametrize("case", EXPECTED["markets"], ids=lambda case: case["name"])

@@ -8,7 +8,8 @@ import pytest
 
 from service import call
 from service.features.planning.sweep.cases import Span, cases_of
-from tests.support.common import CANDY, bakery, candy, environment
+from tests.support.markets import bakery
+from tests.support.processes import CANDY, candy, environment
 
 TABLES = ("cases", "picks", "areas", "sites", "base_plan")
 LONG = ("sweep", "--budget", "6M", "--samples", "24")

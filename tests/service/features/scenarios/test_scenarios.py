@@ -12,7 +12,8 @@ from service.cli.main import main
 from service.core.dispatcher import Desk
 from service.core.registry import OPERATIONS
 from service.core.requests import ScenarioRequest
-from tests.support.common import ROOT
+from tests.support.files import ROOT
+from tests.support.results import codes
 from warehouse.market.home import BUNDLED
 
 STORED = "Kiosk by the river, café / 2"
@@ -38,10 +39,6 @@ def folder(riverton, monkeypatch):
 
 def names():
     return [one["name"] for one in call("list_scenarios")["scenarios"]]
-
-
-def codes(result):
-    return {caveat["code"] for caveat in result["caveats"]}
 
 
 def test_a_stored_scenario_opens_whole(folder):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from tests.support.common import bakery
+from tests.support.markets import bakery
 
 HASH = (
     "mode=specialty&seg=latam&p=130,0.5,0.7,0.09,0.55,2.5,1.1,9,0.03"

@@ -14,7 +14,8 @@ from service.cli.main import main
 from service.core.operation import Context
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.render import HexLayerRequest
-from tests.support.common import VECTOR_DIGITS, import_vectors, need
+from tests.support.embeddings import VECTOR_DIGITS, import_vectors
+from tests.support.prerequisites import need
 from warehouse.market.home import BUNDLED
 
 ENGINE = {"engine": "embeddings"}

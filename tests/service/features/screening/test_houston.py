@@ -13,7 +13,7 @@ from candy_engine.screening.screen import Screen
 from service import call
 from service.core.operation import Context
 from service.core.requests import Request
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 with (ROOT / "tests/expected/houston.csv").open() as file:
     EXPECTED = {row["h3"]: row for row in csv.DictReader(file)}

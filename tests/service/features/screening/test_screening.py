@@ -9,7 +9,7 @@ import pytest
 from candy_engine import InputError, limits
 from service import call
 from service.cli.main import main
-from tests.support.common import BAKERY, bakery
+from tests.support.markets import BAKERY, bakery
 from warehouse.market.home import BUNDLED
 
 CELL, OTHER = "87446c38effffff", "87446cb9affffff"

@@ -6,13 +6,10 @@ from shapely.geometry import shape
 from candy_engine import InputError
 from candy_engine.model.travel import haversine_km
 from service import call
-from tests.support.common import bakery
+from tests.support.markets import bakery
+from tests.support.results import codes
 
 POINT = {"lon": -84.3, "lat": 33.8}
-
-
-def codes(result):
-    return {caveat["code"] for caveat in result["caveats"]}
 
 
 def zones_of(market="atlanta"):

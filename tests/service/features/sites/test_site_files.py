@@ -5,6 +5,7 @@ import pytest
 from candy_engine import InputError
 from service import call
 from tests.support.importing import FILES, workbook
+from tests.support.results import codes
 
 ROWS = [
     ["Property", "Lat", "Lng", "SF", "Rent/SF", "Type"],
@@ -16,10 +17,6 @@ ROWS = [
 
 def read(content, **more):
     return call("read_sites", base64=base64.b64encode(content).decode(), **more)
-
-
-def codes(result):
-    return {caveat["code"] for caveat in result["caveats"]}
 
 
 def test_a_brokers_workbook_is_ready_to_judge_and_to_plan_with():

@@ -4,13 +4,10 @@ import shapely
 
 from candy_engine import InputError
 from service import call
-from tests.support.common import bakery
+from tests.support.markets import bakery
+from tests.support.results import codes
 
 MIDTOWN, MILTON = {"lon": -84.383, "lat": 33.7816}, {"lon": -84.3, "lat": 34.15}
-
-
-def codes(result):
-    return {caveat["code"] for caveat in result["caveats"]}
 
 
 def test_a_ring_holds_what_dots_scattered_over_it_find():

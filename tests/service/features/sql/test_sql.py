@@ -13,7 +13,10 @@ from service import call
 from service.core.builds import rebuild
 from service.core.operation import Context
 from service.features.sql.query import run_sql
-from tests.support.common import CANDY, ROOT, bakery, environment, need
+from tests.support.files import ROOT
+from tests.support.markets import bakery
+from tests.support.prerequisites import need
+from tests.support.processes import CANDY, environment
 from tests.support.servers import serving, until
 from warehouse.query.workers import MOST_WORKERS, stop_idle_workers
 

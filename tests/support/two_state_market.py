@@ -1,29 +1,29 @@
 """A small synthetic market that lies across a state line."""
 
-from tests.support import source_replies as wire
+from tests.support import source_replies
 from warehouse.build.published import attach
 from warehouse.market.edits import edited_settings
 from warehouse.market.home import find_market
 from warehouse.market.templates import settings_for
 
 COUNTIES = {"20091": "Johnson", "29095": "Jackson"}
-TRACTS = wire.grid(COUNTIES)
+TRACTS = source_replies.grid(COUNTIES)
 SHOPS = [
-    wire.shop("a", "Sugar Loft", -94.69, 39.01),
-    wire.shop("a2", "SUGAR LOFT!", -94.6895, 39.01, confidence=0.6),
-    wire.shop("b", "Cocoa Corner", -94.65, 39.03, "chocolatier", status="open"),
-    wire.shop("c", "Kilwins Forks", -94.63, 39.01),
-    wire.shop("d", "Taffy Town", -94.67, 39.02),
-    wire.shop("e", "Fudge Barn", -94.66, 39.015),
-    wire.shop("gone", "Gone Gum", -94.68, 39.02, status="permanently_closed"),
-    wire.shop("doubt", "Maybe Mints", -94.68, 39.03, confidence=0.3),
-    wire.shop("near", "Edge Sweets", -94.58, 39.02),
-    wire.shop("far", "Distant Drops", -94.4, 39.02),
-    wire.shop("bank", "First Bank", -94.69, 39.02, "bank"),
+    source_replies.shop("a", "Sugar Loft", -94.69, 39.01),
+    source_replies.shop("a2", "SUGAR LOFT!", -94.6895, 39.01, confidence=0.6),
+    source_replies.shop("b", "Cocoa Corner", -94.65, 39.03, "chocolatier", status="open"),
+    source_replies.shop("c", "Kilwins Forks", -94.63, 39.01),
+    source_replies.shop("d", "Taffy Town", -94.67, 39.02),
+    source_replies.shop("e", "Fudge Barn", -94.66, 39.015),
+    source_replies.shop("gone", "Gone Gum", -94.68, 39.02, status="permanently_closed"),
+    source_replies.shop("doubt", "Maybe Mints", -94.68, 39.03, confidence=0.3),
+    source_replies.shop("near", "Edge Sweets", -94.58, 39.02),
+    source_replies.shop("far", "Distant Drops", -94.4, 39.02),
+    source_replies.shop("bank", "First Bank", -94.69, 39.02, "bank"),
 ]
 
 
-def market(folder, counties=COUNTIES, **settings):
+def create(folder, counties=COUNTIES, **settings):
     """A market that is yet to be fetched. `a__b=1` sets `a.b` in its market.toml."""
     folder.mkdir(parents=True)
     values = {key.replace("__", "."): value for key, value in settings.items()}

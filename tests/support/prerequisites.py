@@ -1,0 +1,22 @@
+"""What some tests need and a machine may lack. conftest.py turns a skip into a failure in CI."""
+
+import pytest
+
+from tests.support.files import ROOT
+
+SHARED = ROOT.parent / "shared"
+NO_SHARED_FOLDER = "../shared is absent"
+
+
+def need(found, why):
+    if not found:
+        pytest.skip(why)
+    return found
+
+
+def sample(name):
+    """A genuine reply from an outside source. These are not ours to commit."""
+    need(SHARED.exists(), NO_SHARED_FOLDER)
+    path = SHARED / "samples" / name
+    need(path.exists(), f"../shared/samples/{name} is absent")
+    return path
