@@ -90,16 +90,16 @@ def ask(
 def _ask_about_geocoding(build: "Build", given: bool | None) -> None:
     """Where nobody answers, the run goes on with no geocoder."""
     from warehouse.market.consent import may_geocode
-    from warehouse.readers.sheet import Unsettled
+    from warehouse.readers.input_table import NeedsChoice
     from warehouse.sources.geocoders import geocoders
 
     def settled() -> None:
         if geocoders() and may_geocode(build.settings, given) is None:
             titles = " and ".join(geocoder.title for geocoder in geocoders())
             cause = f"{titles} can place an address in a question, if it is sent there."
-            raise Unsettled(cause, "", "geocode", ("yes", "no"))
+            raise NeedsChoice(cause, "", "geocode", ("yes", "no"))
 
-    with suppress(Unsettled):
+    with suppress(NeedsChoice):
         with_consent(settled)
 
 

@@ -10,11 +10,11 @@ _T = TypeVar("_T")
 def with_consent(read: Callable[[], _T]) -> _T:
     """Read a file. If that needs the geocoder and someone is there to ask, ask and read again."""
     from warehouse.market.consent import remember_geocoding
-    from warehouse.readers.sheet import Unsettled
+    from warehouse.readers.input_table import NeedsChoice
 
     try:
         return read()
-    except Unsettled as question:
+    except NeedsChoice as question:
         if question.about != "geocode" or not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
         print(question.cause, file=sys.stderr)

@@ -13,7 +13,7 @@ from service.core.files import note_input
 from warehouse.market.home import MarketFolder, find_market
 
 if TYPE_CHECKING:
-    from warehouse.imports.draft import Draft
+    from warehouse.imports.batch import ImportBatch
     from warehouse.imports.report import Report
     from warehouse.market.inputs import Inputs
 
@@ -46,10 +46,10 @@ class FileFlags:
     geocode: Annotated[bool | None, Parameter(negative="--no-geocode")] = None
     """Whether rows with only an address may go to the Census geocoder. Default: ask, once."""
 
-    def read(self, kind: str, file: Path, inputs: "Inputs") -> "Draft":
-        from warehouse.imports.kinds import draft_of
+    def read(self, kind: str, file: Path, inputs: "Inputs") -> "ImportBatch":
+        from warehouse.imports.kinds import read_batch
         from warehouse.readers.formats import UserFile
-        from warehouse.readers.sheet import Choices, named_values
+        from warehouse.readers.input_table import Choices, named_values
 
         choices = Choices(
             columns=named_values(self.column, "--column", "NAME=HEADER"),
@@ -64,9 +64,9 @@ class FileFlags:
             geocode=self.geocode,
         )
         content = UserFile.at(note_input(file))
-        return with_consent(lambda: draft_of(kind, content, inputs, choices))
+        return with_consent(lambda: read_batch(kind, content, inputs, choices))
 
-    def reviewed(self, draft: "Draft", *, json: bool) -> "Report":
+    def reviewed(self, draft: "ImportBatch", *, json: bool) -> "Report":
         """Show what was read, and stop there if bad rows stand in the way."""
         from warehouse.imports.report import Report
 

@@ -13,12 +13,12 @@ import openpyxl
 import pytest
 
 from tests.support.servers import on_loopback
-from warehouse.imports.kinds import draft_of
+from warehouse.imports.kinds import read_batch
 from warehouse.imports.report import Report
 from warehouse.market.home import BUNDLED, find_market
 from warehouse.market.inputs import read_inputs
 from warehouse.readers.formats import UserFile
-from warehouse.readers.sheet import Choices, Unsettled
+from warehouse.readers.input_table import Choices, NeedsChoice
 
 ATLANTA = read_inputs(find_market(str(BUNDLED / "atlanta")))
 NEW_MARKET = ATLANTA.changed(dict.fromkeys(n for n in ATLANTA.files if n != "market.toml"))
@@ -32,11 +32,11 @@ def read(content, kind="stores", inputs=ATLANTA, **choices):
     if isinstance(content, str):
         content = content.encode()
     file = UserFile("mine", content) if isinstance(content, bytes) else UserFile.at(content)
-    draft = draft_of(kind, file, inputs, Choices(**{"geocode": True} | choices))
-    report = Report.of(draft)
+    batch = read_batch(kind, file, inputs, Choices(**{"geocode": True} | choices))
+    report = Report.of(batch)
     said = {one["code"]: one["message"] for one in report.notes + report.warnings}
     bad = {row["line"]: row["cause"] for row in report.bad_rows}
-    return SimpleNamespace(draft=draft, report=report, rows=draft.good, bad=bad, said=said)
+    return SimpleNamespace(batch=batch, report=report, rows=batch.good, bad=bad, said=said)
 
 
 def read_tiny(content, kind="stores", inputs=TINY, **choices):
@@ -46,7 +46,7 @@ def read_tiny(content, kind="stores", inputs=TINY, **choices):
 
 def asked(*arguments, **choices):
     """The question that reading a file raises."""
-    with pytest.raises(Unsettled) as caught:
+    with pytest.raises(NeedsChoice) as caught:
         read_tiny(*arguments, **choices)
     return caught.value
 

@@ -24,8 +24,8 @@ from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
-from warehouse.tables.raw import Raw, leaves_out_centers, read_raw, setting_names
-from warehouse.tables.row_ids import places_of, remembering
+from warehouse.tables.raw import RawTable, leaves_out_centers, read_raw, setting_names
+from warehouse.tables.row_ids import ids_file_with, places_of
 from warehouse.travel.tables import POINTS, measure_trips
 
 _MOST_REPORTED = 10
@@ -63,7 +63,7 @@ class Staging:
         self._folder, self._file, self._db = folder, file, db
         self._inputs = read_inputs(folder)
         self._changes = Change({})
-        self._raw: dict[str, Raw] = {}
+        self._raw: dict[str, RawTable] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
 
@@ -176,7 +176,7 @@ class Staging:
         for kind, raw in self._raw.items():
             if raw.made_up_ids:
                 places = places_of(raw.closed, kind) + places_of(raw.rows, kind)
-                inputs = inputs.changed(remembering(inputs, kind, places))
+                inputs = inputs.changed(ids_file_with(inputs, kind, places))
         if inputs == self._inputs or self._folder.bundled:
             return
         if self._changes:

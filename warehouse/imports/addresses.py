@@ -5,10 +5,10 @@ from collections import Counter
 
 import polars as pl
 
-from warehouse.imports.draft import Draft, Row
+from warehouse.imports.batch import ImportBatch, Row
 from warehouse.market.consent import may_geocode
 from warehouse.readers.columns import Column
-from warehouse.readers.sheet import Unsettled, counted
+from warehouse.readers.input_table import NeedsChoice, counted
 from warehouse.sources.batch_geocoder import EXACT, Address, Match, locate
 from warehouse.sources.geocoders import Unavailable, geocoders
 
@@ -21,49 +21,49 @@ MOST_ADDRESSES = 50_000
 _ONE_LINE = re.compile(r"(.+), *([^,]+?),? +([A-Za-z]{2})(?:,? +(\d{5})(?:-\d{4})?)?(?:, *USA?)?")
 
 
-def geocode(draft: Draft) -> None:
-    if "address" not in draft.source:
-        draft.source = {k: at for k, at in draft.source.items() if k not in Address._fields[1:]}
+def geocode(batch: ImportBatch) -> None:
+    if "address" not in batch.mapping:
+        batch.mapping = {k: at for k, at in batch.mapping.items() if k not in Address._fields[1:]}
         return
-    rows = draft.rows.select("address", *Address._fields[1:]).iter_rows(named=True)
+    rows = batch.rows.select("address", *Address._fields[1:]).iter_rows(named=True)
     addresses = [_address(row) for row in rows]
-    draft.update(address=pl.Series([one and str(one) for one in addresses], dtype=pl.String))
-    unplaced = draft.sound & draft.rows["lon"].is_null() & draft.rows["lat"].is_null()
+    batch.update(address=pl.Series([one and str(one) for one in addresses], dtype=pl.String))
+    unplaced = batch.valid & batch.rows["lon"].is_null() & batch.rows["lat"].is_null()
     asked = {at: one for at in unplaced.arg_true() if (one := addresses[at])}
     if not asked:
         return
-    waiting = unplaced & draft.rows["address"].is_not_null()
+    waiting = unplaced & batch.rows["address"].is_not_null()
     try:
         if len(asked) > MOST_ADDRESSES:
             raise Unavailable(f"an import sends it at most {MOST_ADDRESSES:,} addresses")
-        _check_consent(draft, len(asked))
+        _check_consent(batch, len(asked))
         found = locate(asked.values())
     except Unavailable as error:
         cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
-        draft.reject(waiting, lambda _: cause)
+        batch.reject(waiting, lambda _: cause)
         return
     matches = {at: found[address] for at, address in asked.items()}
     for name in ("lon", "lat"):
         values = [getattr(match, name) for match in matches.values()]
         column = (
-            draft.rows[name].clone().scatter(list(matches), pl.Series(values, dtype=pl.Float64))
+            batch.rows[name].clone().scatter(list(matches), pl.Series(values, dtype=pl.Float64))
         )
-        draft.update(**{name: column})
-    by_line = {draft.rows["line"][at]: match for at, match in matches.items()}
-    draft.geocoded = tuple(
+        batch.update(**{name: column})
+    by_line = {batch.rows["line"][at]: match for at, match in matches.items()}
+    batch.geocoded = tuple(
         {"line": line, "address": str(address), "quality": match.quality, "matched": match.address}
         for address, (line, match) in zip(asked.values(), by_line.items(), strict=True)
     )
-    draft.reject(waiting & pl.col("lon").is_null(), lambda row: _unmatched(row, by_line))
-    _tell(draft, by_line)
+    batch.reject(waiting & pl.col("lon").is_null(), lambda row: _unmatched(row, by_line))
+    _tell(batch, by_line)
 
 
-def _check_consent(draft: Draft, count: int) -> None:
+def _check_consent(batch: ImportBatch, count: int) -> None:
     if not any(geocoder.code == "census" for geocoder in geocoders()):
         return  # nothing would be sent
-    allowed = may_geocode(draft.inputs.settings, draft.choices.geocode)
+    allowed = may_geocode(batch.inputs.settings, batch.choices.geocode)
     if allowed is None:
-        raise Unsettled(
+        raise NeedsChoice(
             f"To place {counted(count, 'row')} with an address and no coordinates, the addresses"
             " must be sent to the U.S. Census Bureau's geocoder. Nothing else is sent.",
             "Allow that with --geocode, or for good with `candy market set privacy.geocode=true`."
@@ -96,14 +96,14 @@ def _unmatched(row: Row, matches: dict[int, Match]) -> str:
     )
 
 
-def _tell(draft: Draft, matches: dict[int, Match]) -> None:
+def _tell(batch: ImportBatch, matches: dict[int, Match]) -> None:
     tally = Counter(match.quality for match in matches.values())
     shown = ", ".join(f"{count:,} {quality}" for quality, count in tally.most_common())
-    draft.remark("geocoded", f"The Census geocoder placed rows by their address: {shown}.")
+    batch.remark("geocoded", f"The Census geocoder placed rows by their address: {shown}.")
     rough = [n for n, match in matches.items() if match.lon is not None and match.quality != EXACT]
     if rough:
-        draft.warn(
+        batch.warn(
             "inexact_addresses",
             f"{counted(len(rough), 'row')} matched an address that differs from the one given:"
-            f" {draft.sheet.name_lines(rough)}.",
+            f" {batch.table.name_lines(rough)}.",
         )

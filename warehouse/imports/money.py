@@ -3,9 +3,9 @@
 import polars as pl
 
 from candy_engine import limits
-from warehouse.imports.draft import Draft
+from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each
-from warehouse.readers.sheet import Unsettled
+from warehouse.readers.input_table import NeedsChoice
 
 RENT_BY_AREA = Column(
     "rent_per_sqft",
@@ -23,19 +23,19 @@ _FEWEST = {"sales": 4}  # fewer sales than this are no pattern, and too few to f
 _MOST = {"sales": 5e8, "cost": 1e8, "rent": 2e7}
 _LOWEST_RENT, _LOW_RENT, _SMALL_RENT = 500, 10_000, 25_000
 _LOWEST_RATE, _LOW_RATE, _HIGH_RATE, _HIGHEST_RATE = 2, 5, 200, 3_000
-_ASTRAY = 5  # times the column's median
+_OUTLIER = 5  # times the column's median
 _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
-def check_units(draft: Draft) -> None:
+def check_units(batch: ImportBatch) -> None:
     """Ask about a column whose units a title leaves open, or whose usual figure belies them."""
     for name in ("sales", "cost", "rent"):
-        if name not in draft.source or draft.chosen_units(name):
+        if name not in batch.mapping or batch.chosen_units(name):
             continue
-        stated, usual = draft.readings[name].stated, _usual(draft, pl.col(name))
+        stated, usual = batch.parsed[name].stated, _usual(batch, pl.col(name))
         if not usual:
             continue
-        dwarfs_sales = name == "rent" and (_usual(draft, _RENT / pl.col("sales")) or 0) > 0.5
+        dwarfs_sales = name == "rent" and (_usual(batch, _RENT / pl.col("sales")) or 0) > 0.5
         for aspect, by in stated.inherited.items():
             unit = stated.units[aspect]
             if unit.factor > 1 and (usual > _MOST[name] or dwarfs_sales):
@@ -45,101 +45,101 @@ def check_units(draft: Draft) -> None:
                     if aspect == "scale"
                     else ("yearly", unit.pattern.split("|")[0])
                 )
-                raise draft.ask_units(name, why, *answers)
-        figures = draft.good[name].drop_nulls()
-        is_whole = not stated.units and name not in draft.settled and "months" not in draft.source
+                raise batch.ask_units(name, why, *answers)
+        figures = batch.good[name].drop_nulls()
+        is_whole = not stated.units and name not in batch.settled and "months" not in batch.mapping
         if (
             is_whole
             and len(figures) >= _FEWEST.get(name, 1)
             and (figures < _LEAST.get(name, 0)).all()
         ):
             scales = ("thousands", "millions", "ones", *["per sq ft"] * (name == "cost"))
-            raise draft.ask_units(name, f"is usually only ${usual:,.10g}", *scales)
-    usual_cost = _usual(draft, pl.col("cost")) or 0
-    draft.reject(
+            raise batch.ask_units(name, f"is usually only ${usual:,.10g}", *scales)
+    usual_cost = _usual(batch, pl.col("cost")) or 0
+    batch.reject(
         (pl.col("cost") > 0) & (pl.col("cost") < min(_LEAST["cost"], usual_cost / 100)),
         lambda row: f"its cost of ${row['cost']:,.10g} is far below the others. Write it in full.",
     )
 
 
-def settle_rents(draft: Draft) -> None:
-    if "rent" in draft.source:
-        _check_rents(draft)
-    if "rent_per_sqft" in draft.source:
-        _multiply_rates(draft)
+def resolve_rents(batch: ImportBatch) -> None:
+    if "rent" in batch.mapping:
+        _check_rents(batch)
+    if "rent_per_sqft" in batch.mapping:
+        _multiply_rates(batch)
 
 
-def check_dollars(draft: Draft) -> None:
-    draft.reject(
+def check_dollars(batch: ImportBatch) -> None:
+    batch.reject(
         pl.max_horizontal("sales", "cost", "rent") > limits.DOLLARS,
         lambda _: f"its sales, cost or rent is above the limit of ${limits.DOLLARS:,.0f}.",
     )
 
 
-def _check_rents(draft: Draft) -> None:
-    reading, header = draft.readings["rent"], draft.header("rent")
+def _check_rents(batch: ImportBatch) -> None:
+    reading, header = batch.parsed["rent"], batch.header("rent")
     bare = (_RENT > 0) & ~pl.col("line").is_in(reading.with_units)
     rate = _RENT / _AREA
     low = _RENT < _LOWEST_RENT
-    if not ({"period", "per area"} & set(reading.stated.units) or "rent" in draft.settled):
+    if not ({"period", "per area"} & set(reading.stated.units) or "rent" in batch.settled):
         # As a month's rent would be, under a header that names no period.
         for_its_size = (rate < _LOWEST_RATE) | ((rate < _LOW_RATE) & (_RENT < _SMALL_RENT))
         low |= for_its_size.fill_null(_RENT < _LOW_RENT)
-    doubtful = draft.good.filter(bare & low)
-    if 2 * len(doubtful) > len(draft.good.filter(_RENT > 0)) and not draft.chosen_units("rent"):
+    doubtful = batch.good.filter(bare & low)
+    if 2 * len(doubtful) > len(batch.good.filter(_RENT > 0)) and not batch.chosen_units("rent"):
         usual = doubtful.select(_RENT.median()).item()
         if usual >= _LOWEST_RENT:
             why = f"is usually ${usual:,.10g}, which is more like a month's rent than a year's"
-            raise draft.ask_units("rent", why, "monthly", "yearly")
-        raise Unsettled(
+            raise batch.ask_units("rent", why, "monthly", "yearly")
+        raise NeedsChoice(
             f"{header!r} is usually ${usual:,.2f} a year, so it may be by the square foot.",
             f'If so, pass --column "rent_per_sqft={header}". Or name its units, as in --units'
             " rent=thousands.",
             "columns",
-            draft.sheet.headers,
+            batch.table.headers,
         )
-    usual_rent = _usual(draft, pl.when(~(bare & low)).then(_RENT)) or 0
+    usual_rent = _usual(batch, pl.when(~(bare & low)).then(_RENT)) or 0
     advice = "Write its units, as in $24/SF, $4,500/mo or $54,000/yr."
-    draft.reject(
-        bare & low & (usual_rent / _ASTRAY > _RENT),
+    batch.reject(
+        bare & low & (usual_rent / _OUTLIER > _RENT),
         lambda row: f"its rent of ${row['rent']:,.10g} a year is far below the others. {advice}",
     )
-    draft.reject(
-        bare & (rate > max(_HIGH_RATE, _ASTRAY * (_usual(draft, rate) or 0))),
+    batch.reject(
+        bare & (rate > max(_HIGH_RATE, _OUTLIER * (_usual(batch, rate) or 0))),
         lambda row: f"its rent of ${row['rent']:,.10g} a year is far above the others. {advice}",
     )
 
 
-def _multiply_rates(draft: Draft) -> None:
-    rate, reading = pl.col("rent_per_sqft"), draft.readings["rent_per_sqft"]
+def _multiply_rates(batch: ImportBatch) -> None:
+    rate, reading = pl.col("rent_per_sqft"), batch.parsed["rent_per_sqft"]
     by_area = _RENT.is_null() & rate.is_not_null()
-    if not len(draft.good.filter(by_area)):
+    if not len(batch.good.filter(by_area)):
         return
-    usual = _usual(draft, rate) or 0
+    usual = _usual(batch, rate) or 0
     if 0 < usual < _LOW_RATE and "period" not in reading.stated.units and not reading.with_units:
         why = f"is usually ${usual:,.2f}, which is more like a month's rent than a year's"
-        raise draft.ask_units("rent_per_sqft", why, "monthly", "yearly")
-    draft.reject(
+        raise batch.ask_units("rent_per_sqft", why, "monthly", "yearly")
+    batch.reject(
         by_area & _AREA.is_null(),
         lambda _: "its rent is by the square foot, and it has no floor area.",
     )
-    draft.reject(
-        by_area & ((rate > _HIGHEST_RATE) | (rate > max(_HIGH_RATE, _ASTRAY * usual))),
+    batch.reject(
+        by_area & ((rate > _HIGHEST_RATE) | (rate > max(_HIGH_RATE, _OUTLIER * usual))),
         lambda row: f"${row['rent_per_sqft']:,.10g} a year is no rent for one square foot.",
     )
-    draft.reject(
+    batch.reject(
         by_area
-        & rate.is_between(0, min(_LOW_RATE, usual / _ASTRAY), closed="none")
+        & rate.is_between(0, min(_LOW_RATE, usual / _OUTLIER), closed="none")
         & ~pl.col("line").is_in(reading.with_units),
         lambda row: (
             f"its rent of ${row['rent_per_sqft']:g} a square foot is far below the others."
             " Write /mo or /yr after it."
         ),
     )
-    draft.update(rent=pl.coalesce("rent", (rate * _AREA).round(2)))
-    draft.remark("rent_by_area", f"Rent is {draft.header('rent_per_sqft')!r} times floor area.")
+    batch.update(rent=pl.coalesce("rent", (rate * _AREA).round(2)))
+    batch.remark("rent_by_area", f"Rent is {batch.header('rent_per_sqft')!r} times floor area.")
 
 
-def _usual(draft: Draft, figure: pl.Expr) -> float | None:
-    median: float | None = draft.good.select(figure.filter(figure > 0).median()).item()
+def _usual(batch: ImportBatch, figure: pl.Expr) -> float | None:
+    median: float | None = batch.good.select(figure.filter(figure > 0).median()).item()
     return median

@@ -8,55 +8,55 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import SEGMENTS, SPECIALTY
-from warehouse.imports.draft import Draft
-from warehouse.readers.sheet import some
-from warehouse.readers.typist import BLANKS
+from warehouse.imports.batch import ImportBatch
+from warehouse.readers.column_parser import BLANKS
+from warehouse.readers.input_table import some
 from warehouse.tables.raw import read_raw
 
 _NONE = [*BLANKS, "-", "none"]
 
 
-def settle_names(draft: Draft) -> None:
+def resolve_names(batch: ImportBatch) -> None:
     """Spell names as the market does, and set aside a column that is about something else."""
-    trade = draft.trade
-    labels = draft.inputs.settings.trade.segments
+    trade = batch.trade
+    labels = batch.inputs.settings.trade.segments
     segments = {label: id_ for id_, label in labels.items()} | {id_: id_ for id_ in labels}
-    if "carries" in draft.source:
-        _settle(
-            draft, "carries", "categories", {name: name for name in trade.categories} | segments
+    if "carries" in batch.mapping:
+        _resolve(
+            batch, "carries", "categories", {name: name for name in trade.categories} | segments
         )
-    if "type" in draft.source:
-        _settle(draft, "type", "formats", {name: name for name in trade.formats})
-    if "segments" in draft.source:
-        _settle(draft, "segments", "segments", segments)
-        _check_segments(draft)
-    if "dc" in draft.source:
-        centers = read_raw(draft.inputs, "centers").rows.drop_nulls("id")
+    if "type" in batch.mapping:
+        _resolve(batch, "type", "formats", {name: name for name in trade.formats})
+    if "segments" in batch.mapping:
+        _resolve(batch, "segments", "segments", segments)
+        _check_segments(batch)
+    if "dc" in batch.mapping:
+        centers = read_raw(batch.inputs, "centers").rows.drop_nulls("id")
         known = dict(centers.drop_nulls("name").select("name", "id").rows())
         known |= {spelling: id_ for id_ in centers["id"] for spelling in (id_.lstrip("0"), id_)}
-        _settle(draft, "dc", "centers", known)
+        _resolve(batch, "dc", "centers", known)
 
 
-def restore_zeros(draft: Draft) -> None:
+def restore_zeros(batch: ImportBatch) -> None:
     """Saved scenarios and stores refer to ids, so `7` stays the `007` that it replaces."""
     former: list[str] = []
     with suppress(InputError):  # the file that is being replaced may be unreadable
-        former = read_raw(draft.inputs, draft.kind).rows["id"].drop_nulls().to_list()
-    given = set(draft.rows["id"].drop_nulls())
+        former = read_raw(batch.inputs, batch.kind).rows["id"].drop_nulls().to_list()
+    given = set(batch.rows["id"].drop_nulls())
     padded = {id_.lstrip("0"): id_ for id_ in former if re.fullmatch(r"0\d+", id_)}
     taken = set(former)
     lost = {
         k: id_ for k, id_ in padded.items() if k in given and k not in taken and id_ not in given
     }
     if lost:
-        draft.update(id=pl.col("id").replace(lost))
+        batch.update(id=pl.col("id").replace(lost))
         ids = some(sorted(lost.values()))
-        draft.remark(
+        batch.remark(
             "leading_zeros", f"Ids got back the leading zeros that they had before: {ids}."
         )
 
 
-def _settle(draft: Draft, column: str, what: str, known: dict[str, str]) -> None:
+def _resolve(batch: ImportBatch, column: str, what: str, known: dict[str, str]) -> None:
     known = {spelling.casefold(): name for spelling, name in known.items()}
 
     def parts(cell: str) -> list[str]:
@@ -66,32 +66,32 @@ def _settle(draft: Draft, column: str, what: str, known: dict[str, str]) -> None
 
     cells = [
         cell
-        for cell in draft.rows[column].drop_nulls().unique(maintain_order=True)
+        for cell in batch.rows[column].drop_nulls().unique(maintain_order=True)
         if cell.casefold() in known or cell.casefold() not in _NONE
     ]
     words = [part.casefold().removeprefix(SPECIALTY) for cell in cells for part in parts(cell)]
     related = any(word in known for word in words) or any(
         get_close_matches(word[:80], known, 1, 0.75) for word in words[:100]
     )
-    if cells and not related and not draft.layout.is_chosen(column):
+    if cells and not related and not batch.schema.is_chosen(column):
         names = some(list(dict.fromkeys(known.values()))) or "it has none"
-        draft.warn(
+        batch.warn(
             "column_set_aside",
-            f"{draft.header(column)!r} was left out, since it names none of the market's {what}"
+            f"{batch.header(column)!r} was left out, since it names none of the market's {what}"
             f" ({names}). It holds {some([repr(cell[:30]) for cell in cells], 3)}.",
         )
-        del draft.source[column]
+        del batch.mapping[column]
         cells = []
     spelled = {c: "+".join(known.get(part.casefold(), part) for part in parts(c)) for c in cells}
     tidy = pl.col(column).replace_strict(spelled, default=None, return_dtype=pl.String)
-    draft.update(**{column: tidy})
+    batch.update(**{column: tidy})
 
 
-def _check_segments(draft: Draft) -> None:
-    formats = draft.trade.formats
+def _check_segments(batch: ImportBatch) -> None:
+    formats = batch.trade.formats
     general = [name for name, one in formats.items() if SEGMENTS not in one.carries]
     first = next(iter(formats))
-    draft.reject(
+    batch.reject(
         pl.col("segments").is_not_null() & pl.col("type").fill_null(first).is_in(general),
         lambda row: (
             f"a {row['type'] or first} store carries no segments. Drop them, or change type."

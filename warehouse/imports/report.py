@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from candy_engine.errors import InputError
-from warehouse.imports.draft import Draft
-from warehouse.readers.sheet import Problem, counted, some
-from warehouse.readers.table import unused
+from warehouse.imports.batch import ImportBatch
+from warehouse.readers.input_table import BadRow, counted, some
+from warehouse.readers.market_csv import unused
 
 _ONE_BY_ONE = 20
 _MOST_CAUSES = 50
@@ -35,26 +35,26 @@ class Report:
     warnings: list[dict[str, str]]
 
     @classmethod
-    def of(cls, draft: Draft) -> "Report":
-        sheet, good = draft.sheet, draft.good
-        columns = {name: draft.header(name) for name in draft.source}
-        if sheet.shapes is not None and "lon" in good.columns:
+    def of(cls, batch: ImportBatch) -> "Report":
+        table, good = batch.table, batch.good
+        columns = {name: batch.header(name) for name in batch.mapping}
+        if table.shapes is not None and "lon" in good.columns:
             columns = dict.fromkeys(("lon", "lat"), "(the shapes)") | columns
         firsts = {name: good[name].drop_nulls().first() for name in columns if name in good.columns}
-        remarks = [({"code": code, "message": text}, warns) for code, text, warns in sheet.remarks]
+        remarks = [({"code": code, "message": text}, warns) for code, text, warns in table.remarks]
         return cls(
-            kind=draft.kind,
-            file=draft.file,
-            format=sheet.form,
-            unit=sheet.unit,
-            rows=len(draft.rows),
+            kind=batch.kind,
+            file=batch.file,
+            format=table.form,
+            unit=table.unit,
+            rows=len(batch.rows),
             good_rows=len(good),
-            headers=[header for header in sheet.headers if header],
+            headers=[header for header in table.headers if header],
             columns=columns,
             examples={name: _shown(value) for name, value in firsts.items() if value is not None},
-            unused_columns=unused(sheet, draft.source),
-            bad_rows=[problem._asdict() for problem in sorted(sheet.problems)],
-            geocoded=list(draft.geocoded),
+            unused_columns=unused(table, batch.mapping),
+            bad_rows=[problem._asdict() for problem in sorted(table.problems)],
+            geocoded=list(batch.geocoded),
             notes=[remark for remark, warns in remarks if not warns],
             warnings=[remark for remark, warns in remarks if warns],
         )
@@ -62,7 +62,7 @@ class Report:
     def bad_lines(self) -> list[str]:
         """The bad rows by line; or by cause, where they are many."""
         if len(self.bad_rows) <= _ONE_BY_ONE:
-            return [Problem(**row).worded(self.unit) for row in self.bad_rows]
+            return [BadRow(**row).worded(self.unit) for row in self.bad_rows]
         causes = defaultdict(list)
         for row in self.bad_rows:
             causes[row["cause"]].append(str(row["line"]))

@@ -8,81 +8,83 @@ import pyproj
 import shapely
 
 from candy_engine.errors import InputError
-from warehouse.imports.draft import Draft
+from warehouse.imports.batch import ImportBatch
 from warehouse.readers.numbers import read_degrees
 
 _DECIMALS = 9  # well under a millimetre
 _POINT = shapely.GeometryType.POINT
 
 
-def split_pairs(draft: Draft) -> None:
+def split_pairs(batch: ImportBatch) -> None:
     """`33.78, -84.38` in one cell, as a web map copies it. Latitude is first, unless named last."""
-    if "coordinates" not in draft.source:
+    if "coordinates" not in batch.mapping:
         return
-    if "lon" in draft.source or draft.sheet.shapes is not None:
-        del draft.source["coordinates"]
+    if "lon" in batch.mapping or batch.table.shapes is not None:
+        del batch.mapping["coordinates"]
         return
-    text = draft.rows["coordinates"].str.strip_chars("()[] ")
+    text = batch.rows["coordinates"].str.strip_chars("()[] ")
     pair = text.str.extract_groups(r"^([^,; ]+(?: [NSEW])?) ?[,; ] ?([^,; ]+(?: [NSEW])?)$")
     lat, lon = (read_degrees(pair.struct.field(at).fill_null("")) for at in "12")
-    if draft.header("coordinates").lower().startswith(("lon", "lng")):
+    if batch.header("coordinates").lower().startswith(("lon", "lng")):
         lon, lat = lat, lon
-    draft.update(lon=lon, lat=lat)
-    draft.reject(
+    batch.update(lon=lon, lat=lat)
+    batch.reject(
         text.is_not_null() & (lon.is_null() | lat.is_null()),
         lambda row: f"coordinates should be like 33.78, -84.38, not {row['coordinates'][:40]!r}.",
     )
 
 
-def to_degrees(draft: Draft) -> None:
+def to_degrees(batch: ImportBatch) -> None:
     """Fill `lon`, `lat` and `wkt` in WGS 84. A point's own shape wins over columns beside it."""
-    shapes = _shapes(draft)
-    stated = draft.rows.select("lon", "lat").to_numpy()
-    crs = _crs(draft)
+    shapes = _shapes(batch)
+    stated = batch.rows.select("lon", "lat").to_numpy()
+    crs = _crs(batch)
     if shapes is None:
-        _set_points(draft, _moved(stated, crs))
+        _set_points(batch, _reprojected(stated, crs))
         return
     if crs is None and np.nanmax(np.abs(shapely.bounds(shapes)), initial=0) > 360:
         raise InputError(
             "Its shapes are not in degrees, and it names no coordinate system. Keep a shapefile's"
             " .prj beside it, or name the system, as in --crs EPSG:26916."
         )
-    shapes = shapely.transform(shapes, lambda points: _moved(points, crs))
+    shapes = shapely.transform(shapes, lambda points: _reprojected(points, crs))
     lost = ~shapely.is_missing(shapes) & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
-    draft.reject(pl.Series(lost), lambda _: "its shape lies outside its coordinate system.")
+    batch.reject(pl.Series(lost), lambda _: "its shape lies outside its coordinate system.")
     shapes[lost] = None
     is_point = shapely.get_type_id(shapes) == _POINT
     shapes, inner = _across_180(shapes)
     # An outline's columns may give a better point, such as its center of population.
     in_degrees = (np.abs(stated) <= [180, 90]).all(axis=1)
-    keep = in_degrees & (~is_point | draft.layout.is_chosen("lon"))
+    keep = in_degrees & (~is_point | batch.schema.is_chosen("lon"))
     if not keep.any():
-        draft.source = {name: at for name, at in draft.source.items() if name not in ("lon", "lat")}
-    _set_points(draft, np.where((keep | np.isnan(inner[:, 0]))[:, None], stated, inner))
+        batch.mapping = {
+            name: at for name, at in batch.mapping.items() if name not in ("lon", "lat")
+        }
+    _set_points(batch, np.where((keep | np.isnan(inner[:, 0]))[:, None], stated, inner))
     areas = np.where(shapely.get_dimensions(shapes) == 2, shapes, None)
     outlines = shapely.to_wkt(areas, rounding_precision=7)
-    draft.update(wkt=pl.Series(outlines.tolist(), dtype=pl.String))
+    batch.update(wkt=pl.Series(outlines.tolist(), dtype=pl.String))
     if not np.isnan(inner[~keep & ~is_point]).all():
-        draft.remark("inner_points", "A shape that is not a point is placed at its middle.")
+        batch.remark("inner_points", "A shape that is not a point is placed at its middle.")
 
 
-def _shapes(draft: Draft) -> Any:
-    shapes = draft.sheet.shapes
-    if shapes is None and "wkt" in draft.source:
-        column, text = draft.sheet.columns[draft.source["wkt"]], draft.rows["wkt"]
+def _shapes(batch: ImportBatch) -> Any:
+    shapes = batch.table.shapes
+    if shapes is None and "wkt" in batch.mapping:
+        column, text = batch.table.columns[batch.mapping["wkt"]], batch.rows["wkt"]
         parse, cells = (
             (shapely.from_wkb, column) if column.dtype == pl.Binary else (shapely.from_wkt, text)
         )
         shapes = parse(np.array(cells.to_list(), object), on_invalid="ignore")
         unread = text.is_not_null() & pl.Series(shapely.is_missing(shapes))
-        draft.reject(unread, lambda row: f"{row['wkt'][:30]!r} is not a shape in well-known text.")
+        batch.reject(unread, lambda row: f"{row['wkt'][:30]!r} is not a shape in well-known text.")
     if shapes is None:
         return None
     return shapely.force_2d(np.where(shapely.is_empty(shapes), None, shapes))
 
 
-def _crs(draft: Draft) -> pyproj.CRS | None:
-    stated = draft.choices.crs or draft.sheet.crs
+def _crs(batch: ImportBatch) -> pyproj.CRS | None:
+    stated = batch.choices.crs or batch.table.crs
     if not stated or "undefined" in stated[:40].lower():  # how a GeoPackage says that it has none
         return None
     try:
@@ -92,11 +94,11 @@ def _crs(draft: Draft) -> pyproj.CRS | None:
             f"{stated[:60]!r} is not a known coordinate system. Name one, as in --crs EPSG:26916."
         ) from None
     if not crs.equals("OGC:CRS84", ignore_axis_order=True):
-        draft.remark("reprojected", f"Coordinates were converted from {crs.name} to WGS 84.")
+        batch.remark("reprojected", f"Coordinates were converted from {crs.name} to WGS 84.")
     return crs
 
 
-def _moved(points: Any, crs: pyproj.CRS | None) -> Any:
+def _reprojected(points: Any, crs: pyproj.CRS | None) -> Any:
     if crs is None or not len(points):
         return points
     try:
@@ -131,6 +133,6 @@ def _inner_points(shapes: Any) -> Any:
     return shapely.bounds(points)[:, :2].round(_DECIMALS)
 
 
-def _set_points(draft: Draft, points: Any) -> None:
+def _set_points(batch: ImportBatch, points: Any) -> None:
     lon, lat = (pl.Series(values).fill_nan(None) for values in points.T)
-    draft.update(lon=lon, lat=lat)
+    batch.update(lon=lon, lat=lat)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import polars as pl
 
 from candy_engine.errors import InputError
-from warehouse.imports.draft import Draft
+from warehouse.imports.batch import ImportBatch
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.examples import CENTERS
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
@@ -16,40 +16,40 @@ from warehouse.tables.row_ids import (
     PREFIXES,
     Place,
     id_column,
+    ids_file_with,
     places_of,
-    remembered,
-    remembering,
+    stored_ids,
     with_ids,
 )
 
 
-def table_file(draft: Draft) -> dict[str, bytes]:
+def table_file(batch: ImportBatch) -> dict[str, bytes]:
     """The table, with an id in every row, and the record of the ids that were made up."""
-    rows, ids = draft.good, {}
-    if draft.kind in PREFIXES:
-        rows = identified(draft)
-        seen = [*known_places(draft), *places_of(rows, draft.kind)]
-        ids = remembering(draft.inputs, draft.kind, seen)
-    return {f"{draft.kind}.csv": as_csv(rows, columns_of(draft.kind, draft.trade))} | ids
+    rows, ids = batch.good, {}
+    if batch.kind in PREFIXES:
+        rows = rows_with_ids(batch)
+        seen = [*known_places(batch), *places_of(rows, batch.kind)]
+        ids = ids_file_with(batch.inputs, batch.kind, seen)
+    return {f"{batch.kind}.csv": as_csv(rows, columns_of(batch.kind, batch.trade))} | ids
 
 
-def table_files(draft: Draft, _: MarketFolder) -> Changes:
-    files = table_file(draft)
-    return files | _without_the_example(draft, files) if draft.kind == "stores" else files
+def table_files(batch: ImportBatch, _: MarketFolder) -> Changes:
+    files = table_file(batch)
+    return files | _without_the_example(batch, files) if batch.kind == "stores" else files
 
 
-def identified(draft: Draft) -> pl.DataFrame:
+def rows_with_ids(batch: ImportBatch) -> pl.DataFrame:
     """The good rows. One with no id takes that of the row which it replaces, or a new one."""
-    rows = draft.good
-    if not rows[id_column(draft.kind)].null_count():
+    rows = batch.good
+    if not rows[id_column(batch.kind)].null_count():
         return rows
-    return with_ids(rows, draft.kind, known_places(draft))
+    return with_ids(rows, batch.kind, known_places(batch))
 
 
-def known_places(draft: Draft) -> list[Place]:
-    known = remembered(draft.inputs, draft.kind)
+def known_places(batch: ImportBatch) -> list[Place]:
+    known = stored_ids(batch.inputs, batch.kind)
     with suppress(InputError):  # the file that is being replaced may be unreadable
-        known += places_of(read_raw(draft.inputs, draft.kind).rows, draft.kind)
+        known += places_of(read_raw(batch.inputs, batch.kind).rows, batch.kind)
     return known
 
 
@@ -63,17 +63,17 @@ def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
     return rows.rename(lambda name: name.removeprefix("capacity:")).write_csv().encode()
 
 
-def _without_the_example(draft: Draft, stores: Changes) -> dict[str, bytes | None]:
+def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes | None]:
     """Once the stores are the user's own, the example's centers go, and so does its caveat."""
-    inputs, changes = draft.inputs, dict[str, bytes | None]()
+    inputs, changes = batch.inputs, dict[str, bytes | None]()
     if "chain" in (examples := inputs.settings.examples):
         message = "The formats' costs in market.toml are still those of the example chain."
-        draft.warn("example_settings", message)
+        batch.warn("example_settings", message)
         kept = [word for word in examples if word != "chain"]
         changes[SETTINGS_FILE] = edited_settings(inputs.files[SETTINGS_FILE], {"examples": kept})
     if leaves_out_centers(inputs.changed({**stores, **changes})):
         changes[CENTERS] = None
-        draft.remark(
+        batch.remark(
             "example_centers",
             "The example's centers go with its stores, so nothing caps your sales."
             " Load your own with `candy import centers FILE`.",

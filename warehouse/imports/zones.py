@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from warehouse.imports.draft import Draft
-from warehouse.readers.columns import Column, plain
-from warehouse.readers.sheet import Remark, Sheet, Unsettled
+from warehouse.imports.batch import ImportBatch
+from warehouse.readers.columns import Column, header_key
+from warehouse.readers.input_table import InputTable, NeedsChoice, Remark
 
 _WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1, "blockce": 4}
 CENSUS_FIELDS = (
@@ -33,105 +33,105 @@ _LEAST_INCOME = 1_000
 _MOST = {"demand": 1e10, "households": 1e6, "pop": 2e6, "median_income": 1e6}
 
 
-def read_census_codes(sheet: Sheet, columns: dict[int, Column]) -> None:
+def read_census_codes(table: InputTable, columns: dict[int, Column]) -> None:
     """Blank the codes for a missing estimate. An open-ended `250,000+` is taken at its bound."""
-    coded = pl.repeat(False, len(sheet.lines), eager=True)
+    coded = pl.repeat(False, len(table.lines), eager=True)
     for at, column in columns.items():
         if column.kind not in _FIGURES:
             continue
-        text, stored = sheet.text(at), sheet.stored_numbers(at)
+        text, stored = table.text(at), table.stored_numbers(at)
         coded |= (missing := text.str.contains(_NO_ESTIMATE))
         bounded = text.set(missing, "").str.replace(r"^([$\d,.]+)[-+]$", "${1}")
         bounded = bounded.str.replace(r" ?\(r\d+\)$", "")  # the mark of a revised count
-        sheet.rewrite(at, bounded, stored.set(missing, None))
+        table.rewrite(at, bounded, stored.set(missing, None))
     if coded.any():
-        lines = sheet.name_lines(sheet.lines.filter(coded))
+        lines = table.name_lines(table.lines.filter(coded))
         message = f"The Census codes for a missing estimate are read as blank: {lines}."
-        sheet.remarks.append(Remark("census_codes", message))
+        table.remarks.append(Remark("census_codes", message))
 
 
-def leave_out_non_zones(draft: Draft) -> None:
+def leave_out_non_zones(batch: ImportBatch) -> None:
     """Open water with no shape, and the county or state whose tracts are in the file too."""
     nowhere = pl.col("lon").is_null() & pl.col("lat").is_null()
     nobody = pl.sum_horizontal(*_MEASURES, "jobs") == 0
-    empty = draft.rows.select(nowhere & nobody).to_series() & draft.sound
-    ids = draft.rows["geoid"]
+    empty = batch.rows.select(nowhere & nobody).to_series() & batch.valid
+    ids = batch.rows["geoid"]
     digits = ids.str.replace(_LEVEL, "").str.len_chars()
     larger = (ids.str.contains(_LEVEL) & (digits < (digits.max() or 0))).fill_null(False)
     for rows, what in ((empty, "having no place and no people"), (larger, "sums of other rows")):
-        draft.sheet.note_skipped(draft.sheet.lines.filter(rows).to_list(), what)
+        batch.table.note_skipped(batch.table.lines.filter(rows).to_list(), what)
     if not (empty | larger).all():
-        draft.keep(~(empty | larger))
+        batch.keep(~(empty | larger))
 
 
-def settle_zones(draft: Draft) -> None:
-    if not any(draft.rows[name].is_not_null().any() for name in _MEASURES):
-        raise Unsettled(
+def resolve_figures(batch: ImportBatch) -> None:
+    if not any(batch.rows[name].is_not_null().any() for name in _MEASURES):
+        raise NeedsChoice(
             "Zones need figures in one of the columns demand, households or pop.",
             "Name it with --column pop=HEADER.",
             "columns",
-            draft.sheet.headers,
+            batch.table.headers,
         )
-    _settle_shares(draft)
-    draft.update(median_income=pl.col("median_income").replace(0, None))  # no estimate
-    income = draft.good.select(pl.col("median_income").median()).item()
-    if income and 0 < income < _LEAST_INCOME and not draft.chosen_units("median_income"):
-        raise draft.ask_units("median_income", f"is usually ${income:,.10g}", "thousands", "ones")
+    _resolve_shares(batch)
+    batch.update(median_income=pl.col("median_income").replace(0, None))  # no estimate
+    income = batch.good.select(pl.col("median_income").median()).item()
+    if income and 0 < income < _LEAST_INCOME and not batch.chosen_units("median_income"):
+        raise batch.ask_units("median_income", f"is usually ${income:,.10g}", "thousands", "ones")
     for name in (*_MEASURES, "median_income"):
-        stated = draft.readings[name].stated if name in draft.source else None
-        if stated and "scale" in stated.inherited and (draft.good[name] > _MOST[name]).any():
+        stated = batch.parsed[name].stated if name in batch.mapping else None
+        if stated and "scale" in stated.inherited and (batch.good[name] > _MOST[name]).any():
             why = f"would be very large if it were {stated.units['scale'].words}"
-            raise draft.ask_units(
+            raise batch.ask_units(
                 name, f"{why}, as {stated.inherited['scale']} says", "ones", "thousands"
             )
-    draft.update(land_km2=pl.coalesce("land_km2", (pl.col("aland") / 1e6).round(6)))
-    if len(empty := draft.good.filter(pl.all_horizontal(pl.col(_MEASURES).is_null()))):
-        message = f"No demand, households or pop, and so no demand: {draft.lines(empty)}."
-        draft.warn("zones_without_figures", message)
+    batch.update(land_km2=pl.coalesce("land_km2", (pl.col("aland") / 1e6).round(6)))
+    if len(empty := batch.good.filter(pl.all_horizontal(pl.col(_MEASURES).is_null()))):
+        message = f"No demand, households or pop, and so no demand: {batch.lines(empty)}."
+        batch.warn("zones_without_figures", message)
 
 
-def _settle_shares(draft: Draft) -> None:
+def _resolve_shares(batch: ImportBatch) -> None:
     """In a column of percentages, 0.8 is under one in a hundred."""
     for name in [
-        c.name for c in draft.layout.columns if c.kind == "share" and c.name in draft.source
+        c.name for c in batch.schema.columns if c.kind == "share" and c.name in batch.mapping
     ]:
-        header, shares = draft.header(name), draft.rows[name]
+        header, shares = batch.header(name), batch.rows[name]
         above_1 = int((shares > 1).sum())
-        bare = ~draft.sheet.text(draft.source[name]).str.ends_with("%")
+        bare = ~batch.table.text(batch.mapping[name]).str.ends_with("%")
         figures = shares.filter(bare & (shares > 0))
         # A spreadsheet stores a cell that shows 22% as 0.22, so the header does not settle it.
-        if "%" in header and len(figures) and not above_1 and not draft.layout.is_chosen(name):
-            raise Unsettled(
+        if "%" in header and len(figures) and not above_1 and not batch.schema.is_chosen(name):
+            raise NeedsChoice(
                 f"{header!r} holds {figures[0]:g}, which may be {figures[0]:g}% or"
                 f" {100 * figures[0]:g}%.",
                 f'If the larger, pass --column "{name}={header}". If not, write % after each one.',
                 "columns",
-                draft.sheet.headers,
+                batch.table.headers,
             )
         if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):
-            draft.update(**{name: (shares / 100).zip_with(bare, shares)})
-            draft.remark("percentages", f"{header!r} holds percentages, by its figures.")
+            batch.update(**{name: (shares / 100).zip_with(bare, shares)})
+            batch.remark("percentages", f"{header!r} holds percentages, by its figures.")
 
 
-def settle_ids(draft: Draft) -> None:
-    parts = [name for name in _WIDTHS if name in draft.source]
-    if "geoid" not in draft.source and parts[:3] == list(_WIDTHS)[:3]:
+def resolve_ids(batch: ImportBatch) -> None:
+    parts = [name for name in _WIDTHS if name in batch.mapping]
+    if "geoid" not in batch.mapping and parts[:3] == list(_WIDTHS)[:3]:
         parts = [name for name in parts if name != "blkgrpce" or "blockce" not in parts]
-        draft.update(geoid=pl.concat_str(pl.col(name).str.zfill(_WIDTHS[name]) for name in parts))
-        draft.remark("census_ids", f"Each id joins {', '.join(map(draft.header, parts))}.")
+        batch.update(geoid=pl.concat_str(pl.col(name).str.zfill(_WIDTHS[name]) for name in parts))
+        batch.remark("census_ids", f"Each id joins {', '.join(map(batch.header, parts))}.")
         return
-    draft.source = {name: at for name, at in draft.source.items() if name not in parts}
-    ids = draft.rows["geoid"].str.replace(_LEVEL, "").str.replace(r"^ZCTA5 ", "")
+    batch.mapping = {name: at for name, at in batch.mapping.items() if name not in parts}
+    ids = batch.rows["geoid"].str.replace(_LEVEL, "").str.replace(r"^ZCTA5 ", "")
     grouped = ids.str.contains(r"^\d{1,3}((,\d{3})+|([. ]\d{3}){2,})(\.0+)?$")
     digits = ids.str.replace(r"\.0{1,2}$", "").str.replace_all(r"\D", "")
-    draft.update(geoid=(ids := digits.zip_with(grouped, ids)))
+    batch.update(geoid=(ids := digits.zip_with(grouped, ids)))
     ids = ids.drop_nulls()
     if ids.is_empty() or not ids.str.contains(r"^\d+$").all():
         return
-    width = _width(plain(draft.header("geoid")), draft.rows)
+    width = _width(header_key(batch.header("geoid")), batch.rows)
     if width and (ids.str.len_chars() < width).any():
-        draft.update(geoid=pl.col("geoid").str.zfill(width))
-        draft.remark("leading_zeros", f"Ids got back their leading zeros, to {width} digits.")
+        batch.update(geoid=pl.col("geoid").str.zfill(width))
+        batch.remark("leading_zeros", f"Ids got back their leading zeros, to {width} digits.")
 
 
 def _width(header: str, rows: pl.DataFrame) -> int | None:

@@ -70,7 +70,7 @@ def find_market(market: str | None = None, *, allow_path: bool = True) -> Market
 
 def new_market(name: str, files: Mapping[str, bytes]) -> MarketFolder:
     """Make a market in `CANDY_HOME` from file contents. It appears whole or not at all."""
-    with _appearing(name) as path:
+    with _created_atomically(name) as path:
         lay_out(path, files)
     return _named(home() / "markets", name)
 
@@ -80,7 +80,7 @@ def copy_market(
 ) -> MarketFolder:
     """Copy a market into `CANDY_HOME`, with any changes. It appears whole or not at all."""
     changes = changes or {}
-    with _appearing(name) as copy:
+    with _created_atomically(name) as copy:
         skip = shutil.ignore_patterns(".git", ".history", ".draft")
         shutil.copytree(source.path, copy, ignore=skip, copy_function=shutil.copyfile)
         for folder in (copy, *(path for path in copy.rglob("*") if path.is_dir())):
@@ -111,7 +111,7 @@ def check_new_name(name: str) -> None:
 
 
 @contextmanager
-def _appearing(name: str) -> Iterator[Path]:
+def _created_atomically(name: str) -> Iterator[Path]:
     check_new_name(name)
     root = home() / "markets"
     root.mkdir(parents=True, exist_ok=True)

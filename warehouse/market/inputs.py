@@ -47,7 +47,7 @@ class Inputs:
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(_recipe() + self.road_map)
+        digest = hashlib.sha256(_schema_and_sql() + self.road_map)
         for name, content in sorted(self.files.items()):
             digest.update(f"{name}:{len(content)}:".encode())
             digest.update(content)
@@ -138,6 +138,6 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
 
 
 @cache
-def _recipe() -> bytes:
+def _schema_and_sql() -> bytes:
     files = sorted(file for file in SQL.glob("*/*.sql") if file.parent.name != "queries")
     return f"schema {SCHEMA}\n".encode() + b"".join(file.read_bytes() for file in files)

@@ -23,11 +23,11 @@ class Column(NamedTuple):
     """Last guesses, which only an import makes: it shows what it took, and can ask."""
 
     def spellings(self) -> list[str]:
-        return [plain(header) for header in (self.name, *self.aliases)]
+        return [header_key(header) for header in (self.name, *self.aliases)]
 
 
 @lru_cache(maxsize=16384)
-def plain(header: str) -> str:
+def header_key(header: str) -> str:
     """A header without case, spaces or punctuation. `Store #` is `storeno`."""
     return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\W*#", "no", header.casefold()))
 

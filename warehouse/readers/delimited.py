@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from candy_engine.errors import InputError
-from warehouse.readers.grid import Row, table_rows
+from warehouse.readers.data_rows import Row, table_rows
 from warehouse.readers.heading import read_heading
-from warehouse.readers.layout import Layout
-from warehouse.readers.sheet import TITLE_LINES, Choices, Problem, Sheet
+from warehouse.readers.input_table import TITLE_LINES, BadRow, Choices, InputTable
+from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.text import decode, encoding_of
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -18,30 +18,30 @@ _MOST_COLUMNS = 16_384
 csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
 
 
-def read_delimited(content: bytes, layout: Layout, choices: Choices) -> Sheet:
+def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> InputTable:
     """The csv module splits the cells, as Polars neither numbers lines nor takes a stray quote."""
     text = decode(content, choices.encoding)
     if not text.strip():
         raise InputError("The file is empty. Give it a header row, or delete it.")
     choices.limits.check_cells(text.count("\n") + max(map(text.count, _SEPARATORS)))
     lines = [line + "\n" for line in text.split("\n")]
-    start, separator = _find_header(lines, layout)
+    start, separator = _find_header(lines, schema)
     split = list(_split(lines, start, separator))
     if len(split[0][1]) == 1:  # a plain list, such as of addresses, has nothing to separate
         split = [(line, [", ".join(filter(None, cells))]) for line, cells in split]
     titles = [_title(line, separator, len(split[0][1])) for line in lines[:start]]
     top = titles + [cells for _, cells in split[:_HEADER_LINES]]
-    heading = read_heading(top, start, layout)
-    body = table_rows(split[heading.end - start :], heading.headers, top[: heading.end], layout)
+    heading = read_heading(top, start, schema)
+    body = table_rows(split[heading.end - start :], heading.headers, top[: heading.end], schema)
     choices.limits.check_cells(len(heading.headers) * len(body.rows))
     encoding = (choices.encoding or encoding_of(content)).upper().removesuffix("-SIG")
     form = f"{encoding.replace('WINDOWS', 'Windows')} text separated by {_SEPARATORS[separator]}"
-    sheet = body.sheet(form, heading, "line")
-    _check_widths(sheet, heading.headers, body.rows, separator)
-    return sheet
+    table = body.table(form, heading, "line")
+    _check_widths(table, heading.headers, body.rows, separator)
+    return table
 
 
-def _find_header(lines: list[str], layout: Layout) -> tuple[int, str]:
+def _find_header(lines: list[str], schema: TargetSchema) -> tuple[int, str]:
     """The line and the separator that name the most columns."""
     tried = {}
     for at, line in enumerate(lines[:TITLE_LINES]):
@@ -50,9 +50,9 @@ def _find_header(lines: list[str], layout: Layout) -> tuple[int, str]:
                 some_lines = lines[at : at + _HEADER_LINES]
                 cells = next(csv.reader(some_lines, delimiter=separator, skipinitialspace=True), [])
                 tried[at, separator] = _trimmed(cells[:_MOST_COLUMNS])
-    best = layout.header_among(list(tried.values()))
+    best = schema.header_among(list(tried.values()))
     if best is None:
-        raise layout.not_found(list(tried.values()))
+        raise schema.not_found(list(tried.values()))
     return list(tried)[best]
 
 
@@ -88,7 +88,7 @@ def _check_quotes(row: list[str], separator: str, width: int, number: int) -> No
             raise InputError(f"line {number} opens a quote and does not close it.")
 
 
-def _check_widths(sheet: Sheet, headers: list[str], rows: list[Row], separator: str) -> None:
+def _check_widths(table: InputTable, headers: list[str], rows: list[Row], separator: str) -> None:
     width = len(headers)
     named = max(at for at, header in enumerate(headers) if header) + 1
     usual = next(iter(Counter(len(cells) for _, cells in rows).most_common(1)), (0, 0))[0]
@@ -98,6 +98,6 @@ def _check_widths(sheet: Sheet, headers: list[str], rows: list[Row], separator: 
                 f"it has {len(cells)} cells, but the header has {named}."
                 f" Put quotes around a value that holds {separator!r}."
             )
-            sheet.problems.append(Problem(line, cause))
+            table.problems.append(BadRow(line, cause))
         elif len(cells) < named:
-            sheet.short[line] = len(cells)
+            table.short[line] = len(cells)

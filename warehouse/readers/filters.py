@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
-from warehouse.readers.columns import plain
-from warehouse.readers.layout import Layout
-from warehouse.readers.sheet import Remark, Sheet, counted, some
+from warehouse.readers.columns import header_key
+from warehouse.readers.input_table import InputTable, Remark, counted, some
+from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.timeline import period_columns, timeline_of
 
 _CONDITION = re.compile(r"(.+?)(!?)([=~])(.*)", re.S)
@@ -42,18 +42,18 @@ class Condition(NamedTuple):
         return ~found if self.negated else found
 
 
-def keep_where(sheet: Sheet, conditions: Sequence[str], layout: Layout) -> set[int]:
+def keep_where(table: InputTable, conditions: Sequence[str], schema: TargetSchema) -> set[int]:
     """Keep the rows that meet them, and return the columns whose values were asked for by name.
 
     Values asked of one column are alternatives. All else must hold together.
     """
     if not conditions:
         return set()
-    keep = pl.repeat(True, len(sheet.lines), eager=True)
+    keep = pl.repeat(True, len(table.lines), eager=True)
     wanted: dict[int | None, pl.Series] = defaultdict(lambda: keep & False)
     for condition in map(Condition.of, conditions):
-        at = _column(sheet, condition.header, layout)
-        cells = _years(sheet, condition) if at is None else sheet.text(at)
+        at = _column(table, condition.header, schema)
+        cells = _years(table, condition) if at is None else table.text(at)
         if condition.negated:
             keep &= condition.holds(cells)
         else:
@@ -65,37 +65,43 @@ def keep_where(sheet: Sheet, conditions: Sequence[str], layout: Layout) -> set[i
         held = some([repr(cell[:30]) for cell in cells.unique(maintain_order=True).head(200)], 8)
         raise InputError(f"No row meets {asked}. {condition.header} holds {held}.")
     message = f"Kept {keep.sum():,} of {counted(len(keep), 'row')}, by {asked}."
-    sheet.remarks.append(Remark("where", message))
-    sheet.keep(keep)
+    table.remarks.append(Remark("where", message))
+    table.keep(keep)
     return {at for at in wanted if at is not None}
 
 
-def _column(sheet: Sheet, name: str, layout: Layout) -> int | None:
+def _column(table: InputTable, name: str, schema: TargetSchema) -> int | None:
     """By its header, or by our name for it. None for a year that only dates show."""
-    headers = sheet.headers
-    ours = [column for column in layout.columns if plain(column.name) == plain(name)]
+    headers = table.headers
+    ours = [column for column in schema.columns if header_key(column.name) == header_key(name)]
     found = (
         [at for at, header in enumerate(headers) if header == name]
-        or [at for at, header in enumerate(headers) if header and plain(header) == plain(name)]
-        or [at for column in ours for at in layout.candidates(column, headers)]
+        or [
+            at
+            for at, header in enumerate(headers)
+            if header and header_key(header) == header_key(name)
+        ]
+        or [at for column in ours for at in schema.candidates(column, headers)]
     )
     if len(found) > 1:
         raise InputError(f"--where cannot tell which of several columns {name!r} means.")
-    if not found and not (plain(name) == "year" and (timeline_of(sheet) or period_columns(sheet))):
+    if not found and not (
+        header_key(name) == "year" and (timeline_of(table) or period_columns(table))
+    ):
         listed = some([repr(header) for header in headers if header], 30)
         raise InputError(f"It has no column {name!r} for --where, only {listed}.")
     return found[0] if found else None
 
 
-def _years(sheet: Sheet, condition: Condition) -> pl.Series:
+def _years(table: InputTable, condition: Condition) -> pl.Series:
     """Each row's year. Where months run across the table, it is columns that are chosen."""
-    if timeline := timeline_of(sheet):
+    if timeline := timeline_of(table):
         return timeline.ends.dt.year().cast(pl.String).fill_null("")
-    for at, period in period_columns(sheet).items():
+    for at, period in period_columns(table).items():
         if not condition.holds(pl.Series([str(period.end.year)]))[0]:
-            sheet.headers[at] = ""
-    same = bool(period_columns(sheet)) != condition.negated
-    return pl.repeat(condition.value if same else "other years", len(sheet.lines), eager=True)
+            table.headers[at] = ""
+    same = bool(period_columns(table)) != condition.negated
+    return pl.repeat(condition.value if same else "other years", len(table.lines), eager=True)
 
 
 def _folded(text: pl.Series) -> pl.Series:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from candy_engine.errors import InputError
 from warehouse.readers.delimited import read_delimited
-from warehouse.readers.layout import Layout
-from warehouse.readers.sheet import Choices, Limits, Sheet, pick_part
+from warehouse.readers.input_table import Choices, InputTable, Limits, pick_part
+from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.text import read_file
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
@@ -40,10 +40,10 @@ class UserFile(NamedTuple):
         return cls(path.name, content, {ending: read_file(p) for ending, p in found.items()})
 
 
-def read_sheet(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
+def read_any_format(file: UserFile, schema: TargetSchema, choices: Choices) -> InputTable:
     """The table in a file of any format that we read."""
     try:
-        return _read(_unpacked(file, choices), layout, choices)
+        return _read(_unpacked(file, choices), schema, choices)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
@@ -51,17 +51,17 @@ def read_sheet(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
         raise InputError(f"It is damaged or cut short ({detail}). Save it again.") from error
 
 
-def _read(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
+def _read(file: UserFile, schema: TargetSchema, choices: Choices) -> InputTable:
     # Each reader's library is slow to load, so only the one that is needed is.
     content = file.content
     if file.parts or content.startswith(b"\0\0\x27\x0a"):
-        from warehouse.readers.layers import read_shapefile
+        from warehouse.readers.gdal import read_shapefile
 
         return read_shapefile(file.parts or {".shp": content}, choices)
     if content.startswith(b"SQLite format 3\0"):
-        from warehouse.readers.layers import read_geopackage
+        from warehouse.readers.gdal import read_geopackage
 
-        return read_geopackage(content, layout.title, choices)
+        return read_geopackage(content, schema.title, choices)
     if content.startswith(b"PAR1"):
         from warehouse.readers.parquet import read_parquet
 
@@ -71,7 +71,7 @@ def _read(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
 
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             choices.limits.check_size(sum(m.file_size for m in archive.infolist()), workbook=True)
-        return read_workbook(content, layout, choices)
+        return read_workbook(content, schema, choices)
     if _JSON.match(content) or file.name.lower().endswith("json"):
         from warehouse.readers.geojson import read_geojson
 
@@ -79,7 +79,7 @@ def _read(file: UserFile, layout: Layout, choices: Choices) -> Sheet:
     for start, what in _NOT_READ.items():
         if content.startswith(start):
             raise InputError(f"This is {what}. Save the table as xlsx, CSV or GeoJSON.")
-    return read_delimited(content, layout, choices)
+    return read_delimited(content, schema, choices)
 
 
 def _unpacked(file: UserFile, choices: Choices) -> UserFile:

@@ -8,11 +8,11 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
-from warehouse.readers.sheet import Choices, Problem, Sheet, row_numbers
+from warehouse.readers.input_table import BadRow, Choices, InputTable, row_numbers
 from warehouse.readers.text import decode
 
 
-def read_geojson(content: bytes, choices: Choices) -> Sheet:
+def read_geojson(content: bytes, choices: Choices) -> InputTable:
     try:
         whole = json.loads(decode(content, choices.encoding))
     except json.JSONDecodeError as error:
@@ -28,17 +28,17 @@ def read_geojson(content: bytes, choices: Choices) -> Sheet:
         headers.append("feature id")
         columns.append([feature.get("id") for feature in features])
 
-    sheet = Sheet("GeoJSON", headers, [], row_numbers(len(features)), "feature")
+    table = InputTable("GeoJSON", headers, [], row_numbers(len(features)), "feature")
     for at, cells in enumerate(columns):
-        sheet.columns.append(pl.Series([_text(cell) for cell in cells], dtype=pl.String))
+        table.columns.append(pl.Series([_text(cell) for cell in cells], dtype=pl.String))
         numbers = [float(cell) if type(cell) in (int, float) else None for cell in cells]
-        sheet.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
+        table.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
     shapes = np.array([json.dumps(feature.get("geometry")) for feature in features], object)
-    sheet.shapes = shapely.from_geojson(shapes, on_invalid="ignore")
-    for line in sheet.lines.filter((shapes != "null") & shapely.is_missing(sheet.shapes)):
-        sheet.problems.append(Problem(line, "its geometry is not valid GeoJSON."))
-    sheet.crs = ((whole.get("crs") or {}).get("properties") or {}).get("name")
-    return sheet
+    table.shapes = shapely.from_geojson(shapes, on_invalid="ignore")
+    for line in table.lines.filter((shapes != "null") & shapely.is_missing(table.shapes)):
+        table.problems.append(BadRow(line, "its geometry is not valid GeoJSON."))
+    table.crs = ((whole.get("crs") or {}).get("properties") or {}).get("name")
+    return table
 
 
 def _text(cell: Any) -> str | None:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warehouse.readers.columns import plain
-from warehouse.readers.layout import Layout
+from warehouse.readers.columns import header_key
+from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.units import is_qualifier
 
 _MOST_LAYERS = 2  # on each side of the row that names the columns
@@ -26,7 +26,7 @@ class Heading(NamedTuple):
 
 
 def read_heading(
-    rows: Sequence[Sequence[str]], start: int, layout: Layout, merged: Spans | None = None
+    rows: Sequence[Sequence[str]], start: int, schema: TargetSchema, merged: Spans | None = None
 ) -> Heading:
     """`rows` are the file's first, and the one at `start` names the columns."""
     headers, end = list(rows[start]), start + 1
@@ -35,8 +35,8 @@ def read_heading(
         lower = [cell if cell.strip("-") else "" for cell in row]
         if _is_census_labels(lower, headers):
             end += 1
-        elif _is_lower_header(lower, headers, layout):
-            headers = above = _joined_below(headers, above, lower, layout)
+        elif _is_lower_header(lower, headers, schema):
+            headers = above = _joined_below(headers, above, lower, schema)
             end += 1
         else:
             break
@@ -45,7 +45,7 @@ def read_heading(
         top -= 1
         upper = _spread(rows, top, len(headers), merged or {})
         own = _padded(rows[top], len(headers))
-        headers = _joined_above(headers, upper, own, layout)
+        headers = _joined_above(headers, upper, own, schema)
         groups = [f"{one} {group}".strip() for one, group in zip(upper, groups, strict=True)]
     titles = [" ".join(filter(None, row)) for row in rows[:top]]
     return Heading(headers, groups, [title for title in titles if title], end)
@@ -72,21 +72,22 @@ def _is_census_labels(cells: Sequence[str], headers: list[str]) -> bool:
     """data.census.gov puts a row of labels under its row of codes."""
     labelled = zip(headers, cells, strict=False)
     return any("!!" in cell for cell in cells) or any(
-        plain(header) == "geoid" and plain(cell) in _CENSUS_LABELS for header, cell in labelled
+        header_key(header) == "geoid" and header_key(cell) in _CENSUS_LABELS
+        for header, cell in labelled
     )
 
 
-def _is_lower_header(cells: Sequence[str], headers: list[str], layout: Layout) -> bool:
+def _is_lower_header(cells: Sequence[str], headers: list[str], schema: TargetSchema) -> bool:
     pairs = list(zip(_padded(headers, len(cells)), cells, strict=True))
     filled = [(header, cell) for header, cell in pairs if cell]
     words = [(header, cell) for header, cell in filled if not is_qualifier(cell)]
-    if any(re.search(r"\d", cell) or layout.names_a_need(header) for header, cell in words):
+    if any(re.search(r"\d", cell) or schema.names_a_need(header) for header, cell in words):
         return False
-    if any(layout.names_a_need(header) and cell[0].isdigit() for header, cell in filled):
+    if any(schema.names_a_need(header) and cell[0].isdigit() for header, cell in filled):
         return False
     if any(not header for header, _ in filled[1:]):
         return True
-    return 2 * len(words) < len(filled) and not plain(filled[0][1]).startswith("total")
+    return 2 * len(words) < len(filled) and not header_key(filled[0][1]).startswith("total")
 
 
 def _is_upper_header(cells: Sequence[str]) -> bool:
@@ -98,7 +99,7 @@ def _is_upper_header(cells: Sequence[str]) -> bool:
 
 
 def _joined_below(
-    headers: list[str], spread: list[str], lower: Sequence[str], layout: Layout
+    headers: list[str], spread: list[str], lower: Sequence[str], schema: TargetSchema
 ) -> list[str]:
     width = max(len(headers), len(lower))
     joined = []
@@ -106,19 +107,19 @@ def _joined_below(
         *(_padded(r, width) for r in (headers, spread, lower)), strict=True
     ):
         both = f"{upper} {cell}".strip()
-        if not cell or layout.knows(both):
+        if not cell or schema.knows(both):
             joined.append(both if cell else own)
-        elif layout.knows(cell) and not is_qualifier(cell):
+        elif schema.knows(cell) and not is_qualifier(cell):
             joined.append(cell)
         else:
             # `Opened` over `mm/dd/yy` is still `Opened`; `Sales` over `Budget` is not `Sales`.
-            alone = spread.count(upper) == 1 and layout.knows(own) and not re.search(r"\d", cell)
-            joined.append(own if alone and plain(cell) not in ("budget", "plan") else both)
+            alone = spread.count(upper) == 1 and schema.knows(own) and not re.search(r"\d", cell)
+            joined.append(own if alone and header_key(cell) not in ("budget", "plan") else both)
     return joined
 
 
 def _joined_above(
-    headers: list[str], spread: list[str], own: list[str], layout: Layout
+    headers: list[str], spread: list[str], own: list[str], schema: TargetSchema
 ) -> list[str]:
     counts = Counter(headers)
     joined = []
@@ -126,9 +127,9 @@ def _joined_above(
         both = f"{upper} {header}".strip()
         if not header:
             joined.append(cell)
-        elif counts[header] > 1 or (layout.knows(both) and not layout.knows(header)):
+        elif counts[header] > 1 or (schema.knows(both) and not schema.knows(header)):
             joined.append(both)
         else:
-            says_little = is_qualifier(header) and not layout.knows(header)
+            says_little = is_qualifier(header) and not schema.knows(header)
             joined.append(both if says_little else header)
     return joined

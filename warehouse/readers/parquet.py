@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from candy_engine.errors import InputError
-from warehouse.readers.sheet import Limits, Sheet, row_numbers
+from warehouse.readers.input_table import InputTable, Limits, row_numbers
 
 
-def read_parquet(content: bytes, limits: Limits) -> Sheet:
+def read_parquet(content: bytes, limits: Limits) -> InputTable:
     facts = pq.read_metadata(io.BytesIO(content))
     groups = [facts.row_group(at) for at in range(facts.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(facts.num_columns)]
@@ -24,9 +24,9 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
     file = pq.ParquetFile(
         io.BytesIO(content), read_dictionary=list(set(texts)), arrow_extensions_enabled=False
     )
-    table = file.read()
+    arrow = file.read()
     limits.check_size(
-        sum(_spelled_size(part) for column in table.columns for part in column.chunks)
+        sum(_decoded_size(part) for column in arrow.columns for part in column.chunks)
     )
 
     shapes, crs = None, None
@@ -36,24 +36,26 @@ def read_parquet(content: bytes, limits: Limits) -> Sheet:
         name = geo["primary_column"]
         if geo["columns"][name].get("encoding", "WKB").upper() != "WKB":
             raise InputError("Its shapes are not stored as WKB. Save it with that encoding.")
-        shapes = shapely.from_wkb(table[name].to_pylist(), on_invalid="ignore")
+        shapes = shapely.from_wkb(arrow[name].to_pylist(), on_invalid="ignore")
         stated = geo["columns"][name].get("crs", "OGC:CRS84")
         crs = json.dumps(stated) if isinstance(stated, dict) else stated
-        table = table.drop_columns(name)
-    sheet = sheet_of(table, "GeoParquet" if geo else "Parquet", facts.num_rows)
-    sheet.shapes, sheet.crs = shapes, crs
-    return sheet
+        arrow = arrow.drop_columns(name)
+    table = from_arrow(arrow, "GeoParquet" if geo else "Parquet", facts.num_rows)
+    table.shapes, table.crs = shapes, crs
+    return table
 
 
-def sheet_of(table: pa.Table, form: str, rows: int) -> Sheet:
-    table.validate(full=True)  # text that is not UTF-8 would crash the process
-    columns = [pl.Series(column) for column in table.columns]
-    return Sheet(form, [name.strip() for name in table.column_names], columns, row_numbers(rows))
+def from_arrow(arrow: pa.Table, form: str, rows: int) -> InputTable:
+    arrow.validate(full=True)  # text that is not UTF-8 would crash the process
+    columns = [pl.Series(column) for column in arrow.columns]
+    return InputTable(
+        form, [name.strip() for name in arrow.column_names], columns, row_numbers(rows)
+    )
 
 
-def _spelled_size(array: Any) -> int:
+def _decoded_size(array: Any) -> int:
     if pa.types.is_dictionary(array.type):
         return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
     if pa.types.is_struct(array.type):
-        return sum(map(_spelled_size, array.flatten()))
-    return _spelled_size(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)
+        return sum(map(_decoded_size, array.flatten()))
+    return _decoded_size(array.values) if pa.types.is_nested(array.type) else int(array.nbytes)

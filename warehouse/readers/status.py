@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.readers.columns import plain
+from warehouse.readers.columns import header_key
 from warehouse.readers.dates import read_dates, shows_day_first
+from warehouse.readers.input_table import SECTION, InputTable
 from warehouse.readers.periods import period_in, words_of
-from warehouse.readers.sheet import SECTION, Sheet
 from warehouse.readers.status_words import (
     ANY_PLAIN,
     CLOSED,
@@ -70,7 +70,7 @@ _YEARS_AHEAD = 6  # a later date is a mistake, such as 1935 written as '35
 _LAST_BLANK = date(1970, 1, 1)  # databases write their first day for none: 1753, 1900 or this
 
 
-class Evidence(NamedTuple):
+class StatusColumn(NamedTuple):
     """What one column says of each row: a state, or null."""
 
     at: int
@@ -78,56 +78,56 @@ class Evidence(NamedTuple):
     is_dated: bool = False
 
 
-def evidence_in(
-    sheet: Sheet,
+def status_columns(
+    table: InputTable,
     day_first: bool | None = None,
     settled: Collection[int] = (),
     *,
     plainly: bool = False,
-) -> list[Evidence]:
+) -> list[StatusColumn]:
     """From the columns whose headers say that they are about the shop, but the `settled` ones.
 
     With `plainly`, as where nobody can be asked, codes, notes and jargon do not count.
     """
     found = []
-    for at, header in enumerate(sheet.headers):
+    for at, header in enumerate(table.headers):
         if at in settled:
             continue
         if header == SECTION:
-            found.append(Evidence(at, _read(sheet.text(at), partial(state_of, plainly=True))))
-        elif _STATUS.fullmatch(plain(header)):
-            found.append(Evidence(at, _worded(sheet.text(at), plainly=plainly)))
-        elif _REMARKS.fullmatch(plain(header)) and not plainly:
-            found.append(Evidence(at, _read(sheet.text(at), remarked_state)))
+            found.append(StatusColumn(at, _read(table.text(at), partial(state_of, plainly=True))))
+        elif _STATUS.fullmatch(header_key(header)):
+            found.append(StatusColumn(at, _worded(table.text(at), plainly=plainly)))
+        elif _REMARKS.fullmatch(header_key(header)) and not plainly:
+            found.append(StatusColumn(at, _read(table.text(at), remarked_state)))
         else:
-            found += _flags_and_dates(sheet, at, day_first, maybe(CLOSED))
+            found += _flags_and_dates(table, at, day_first, maybe(CLOSED))
     return [one for one in found if one.states.is_not_null().any()]
 
 
-def chosen_evidence(sheet: Sheet, at: int, day_first: bool | None) -> list[Evidence]:
+def chosen_status(table: InputTable, at: int, day_first: bool | None) -> list[StatusColumn]:
     """From the column that the user says is the status."""
-    worded = Evidence(at, _worded(sheet.text(at), plainly=False))
-    return _flags_and_dates(sheet, at, day_first, CLOSED) or [worded]
+    worded = StatusColumn(at, _worded(table.text(at), plainly=False))
+    return _flags_and_dates(table, at, day_first, CLOSED) or [worded]
 
 
-def unheaded_states(sheet: Sheet, settled: Collection[int]) -> list[Evidence]:
+def unlabelled_statuses(table: InputTable, settled: Collection[int]) -> list[StatusColumn]:
     """Doubts from the columns that hold mostly statuses, under headers that do not say so."""
     found = []
-    for at, header in enumerate(sheet.headers):
+    for at, header in enumerate(table.headers):
         if at in settled or _OF_ANOTHER.search(words_of(header)):
             continue
-        text = sheet.text(at)
-        if _REMARKS.fullmatch(plain(header)) or not text.str.contains(ANY_PLAIN).any():
+        text = table.text(at)
+        if _REMARKS.fullmatch(header_key(header)) or not text.str.contains(ANY_PLAIN).any():
             continue
         states = _worded(text, plainly=False)
         is_mostly = 2 * states.is_in([OPEN, SILENT, *_DOUBTS]).sum() >= states.count()
         if is_mostly and _worded(text, plainly=True).is_in(list(_DOUBTS)).any():
             doubts = states.replace_strict(_DOUBTS | {UNCLEAR: UNCLEAR}, default=None)
-            found.append(Evidence(at, doubts))
+            found.append(StatusColumn(at, doubts))
     return found
 
 
-def said_open(found: list[Evidence], rows: int) -> pl.Series:
+def said_open(found: list[StatusColumn], rows: int) -> pl.Series:
     """The rows that some column calls open, whatever the others say."""
     some = pl.repeat(False, rows, eager=True)
     for evidence in found:
@@ -136,38 +136,40 @@ def said_open(found: list[Evidence], rows: int) -> pl.Series:
 
 
 def future_openings(
-    sheet: Sheet, day_first: bool | None, settled: Collection[int]
-) -> list[Evidence]:
+    table: InputTable, day_first: bool | None, settled: Collection[int]
+) -> list[StatusColumn]:
     today, found = date.today(), []
-    for at in set(_opening_columns(sheet)).difference(settled):
-        text = sheet.text(at)
+    for at in set(_opening_columns(table)).difference(settled):
+        text = table.text(at)
         days = _days(text, day_first)
         soon = (days > today) & (days.dt.year() <= today.year + _YEARS_AHEAD)
         worded = _read(text, state_of) == PLANNED
-        found.append(Evidence(at, _where(soon | worded, PLANNED), is_dated=True))
+        found.append(StatusColumn(at, _where(soon | worded, PLANNED), is_dated=True))
     return found
 
 
-def named_states(sheet: Sheet, at: int) -> Evidence:
+def status_in_names(table: InputTable, at: int) -> StatusColumn:
     """From names such as `Oak Street (closed)`."""
-    names = sheet.text(at)
+    names = table.text(at)
     marks = names.str.extract(_IN_NAME).fill_null(names.str.extract(_FIRST_WORD)).fill_null("")
     hours = marks.str.to_lowercase().str.contains(_OF_ANOTHER.pattern)  # `(closed Sundays)`
-    return Evidence(at, _read(marks.set(hours, ""), state_of))
+    return StatusColumn(at, _read(marks.set(hours, ""), state_of))
 
 
-def _flags_and_dates(sheet: Sheet, at: int, day_first: bool | None, ended: str) -> list[Evidence]:
+def _flags_and_dates(
+    table: InputTable, at: int, day_first: bool | None, ended: str
+) -> list[StatusColumn]:
     """`ended` is what is made of a date that may be the end of something else than the shop."""
-    key = plain(sheet.headers[at])
+    key = header_key(table.headers[at])
     found = [
-        Evidence(at, _flagged(sheet.text(at), *states))
+        StatusColumn(at, _flagged(table.text(at), *states))
         for pattern, states in _FLAGS.items()
         if re.fullmatch(pattern, key)
     ]
     for dated, state in ((_CLOSED_ON, CLOSED), (_ENDED_ON, ended)):
-        if dated.fullmatch(key) and not _is_closing_time(key, sheet.text(at)):
-            states = _closed_by_now(sheet, at, day_first).replace(CLOSED, state)
-            found.append(Evidence(at, states, is_dated=True))
+        if dated.fullmatch(key) and not _is_closing_time(key, table.text(at)):
+            states = _closed_by_now(table, at, day_first).replace(CLOSED, state)
+            found.append(StatusColumn(at, states, is_dated=True))
     return found
 
 
@@ -201,12 +203,12 @@ def _is_closing_time(key: str, text: pl.Series) -> bool:
     return key in ("close", "closing") and bool((text.str.len_chars() <= len("2100")).all())
 
 
-def _closed_by_now(sheet: Sheet, at: int, day_first: bool | None) -> pl.Series:
-    today, text = date.today(), sheet.text(at)
+def _closed_by_now(table: InputTable, at: int, day_first: bool | None) -> pl.Series:
+    today, text = date.today(), table.text(at)
     days = _days(text, day_first)
     closed = (days <= today) & (days > _LAST_BLANK)
-    for other in _opening_columns(sheet):
-        closed &= ~(_days(sheet.text(other), day_first) > days).fill_null(False)  # it reopened
+    for other in _opening_columns(table):
+        closed &= ~(_days(table.text(other), day_first) > days).fill_null(False)  # it reopened
     states = _where(closed, CLOSED)
     if day_first is None and shows_day_first(text) is None:
         either = (read_dates(text, day_first=True) <= today) != (days <= today)
@@ -214,8 +216,10 @@ def _closed_by_now(sheet: Sheet, at: int, day_first: bool | None) -> pl.Series:
     return states
 
 
-def _opening_columns(sheet: Sheet) -> list[int]:
-    return [at for at, header in enumerate(sheet.headers) if _OPENED_ON.fullmatch(plain(header))]
+def _opening_columns(table: InputTable) -> list[int]:
+    return [
+        at for at, header in enumerate(table.headers) if _OPENED_ON.fullmatch(header_key(header))
+    ]
 
 
 def _days(text: pl.Series, day_first: bool | None) -> pl.Series:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.readers.columns import plain
-from warehouse.readers.coverage import coverage_of
+from warehouse.readers.columns import header_key
 from warehouse.readers.dates import read_dates, shows_day_first
+from warehouse.readers.input_table import InputTable
 from warehouse.readers.periods import (
     MONTH,
     SO_FAR,
@@ -21,7 +21,7 @@ from warehouse.readers.periods import (
     without_periods,
     words_of,
 )
-from warehouse.readers.sheet import Sheet
+from warehouse.readers.sales_period import sales_period_of
 from warehouse.readers.units import without_units
 
 NO_YEAR = 1904
@@ -55,17 +55,17 @@ class Timeline(NamedTuple):
     """How long each period is. None if the dates follow no calendar."""
 
 
-def timeline_of(sheet: Sheet, used: Collection[int] = ()) -> Timeline | None:
+def timeline_of(table: InputTable, used: Collection[int] = ()) -> Timeline | None:
     """The period of each row, from columns such as `Month`, `Week ending` and `Year`."""
-    keys = {at: plain(header) for at, header in enumerate(sheet.headers) if at not in used}
+    keys = {at: header_key(header) for at, header in enumerate(table.headers) if at not in used}
     yearly = [at for at, key in keys.items() if _YEAR.fullmatch(key)][:1]
-    years = _years(sheet, yearly)
+    years = _years(table, yearly)
     found = []
     for at, key in keys.items():
         if named := _WITHIN_YEAR.fullmatch(key):
             length = _MONTHS_LONG.get(named["grain"])
-            ends, months = _numbered(sheet.text(at), years, length) or _dated(
-                sheet.text(at), length
+            ends, months = _numbered(table.text(at), years, length) or _dated(
+                table.text(at), length
             )
             if 2 * ends.null_count() < len(ends):
                 found.append(Timeline((at, *yearly), ends, months))
@@ -77,13 +77,13 @@ def timeline_of(sheet: Sheet, used: Collection[int] = ()) -> Timeline | None:
     return None
 
 
-def period_columns(sheet: Sheet) -> dict[int, Period]:
+def period_columns(table: InputTable) -> dict[int, Period]:
     """The columns of sales under `Jan`, `Feb` and so on; or else under `Q1`, `Q2` and so on."""
     found: dict[int, Period] = {}
-    for at, header in enumerate(sheet.headers):
+    for at, header in enumerate(table.headers):
         if not _is_of_sales(header):
             continue
-        text = f"{header} {sheet.groups.get(at, '')}"
+        text = f"{header} {table.groups.get(at, '')}"
         period = period_in(text)
         if part := re.search(rf"(?<![a-z])({MONTH}|q[1-4])(?![a-z])", header, re.I):
             is_quarter = part[1][0] in "qQ"
@@ -96,7 +96,7 @@ def period_columns(sheet: Sheet) -> dict[int, Period]:
         alike = {at: period for at, period in found.items() if period.months == months}
         if len(set(alike.values())) > 1 and _follow_on(alike.values()):
             return alike
-    return _fiscal_columns(sheet)
+    return _fiscal_columns(table)
 
 
 def _is_of_sales(header: str) -> bool:
@@ -105,10 +105,10 @@ def _is_of_sales(header: str) -> bool:
     return name in _SALES and not re.search(SO_FAR, words_of(header))
 
 
-def _fiscal_columns(sheet: Sheet) -> dict[int, Period]:
+def _fiscal_columns(table: InputTable) -> dict[int, Period]:
     """`P1` to `P12` or `P13`. Fewer could be anything, unless they are named for sales."""
     numbers, is_named = {}, True
-    for at, header in enumerate(sheet.headers):
+    for at, header in enumerate(table.headers):
         part = re.fullmatch(r"(.*)\bp(?:eriod)? ?(\d\d?)\b(.*)", words := words_of(header))
         if part and _is_of_sales(f"{part[1]} {part[3]}"):
             numbers[at] = int(part[2])
@@ -121,7 +121,7 @@ def _fiscal_columns(sheet: Sheet) -> dict[int, Period]:
         return {}
     found, length = {}, 12 / max(last, 12)
     for at, number in numbers.items():
-        period = period_in(f"{sheet.headers[at]} {sheet.groups.get(at, '')}")
+        period = period_in(f"{table.headers[at]} {table.groups.get(at, '')}")
         year = period.end.year if period else NO_YEAR
         found[at] = Period(_end_of(year, number, length), length)
     return found
@@ -140,11 +140,11 @@ def _follow_on(periods: Collection[Period]) -> bool:
     return any((later - end).days < 100 for end, later in pairwise(ends))
 
 
-def _years(sheet: Sheet, columns: list[int]) -> pl.Series:
+def _years(table: InputTable, columns: list[int]) -> pl.Series:
     if not columns:
-        titled = coverage_of(sheet).period
-        return pl.repeat(titled.end.year if titled else NO_YEAR, len(sheet.lines), eager=True)
-    text = sheet.text(columns[0])
+        titled = sales_period_of(table).period
+        return pl.repeat(titled.end.year if titled else NO_YEAR, len(table.lines), eager=True)
+    text = table.text(columns[0])
     periods = {cell: period_in(f"fy{cell}" if len(cell) == 2 else cell) for cell in text.unique()}
     years = {cell: period.end.year if period else NO_YEAR for cell, period in periods.items()}
     return text.replace_strict(years, return_dtype=pl.Int32)

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from warehouse.readers.columns import Column, plain
+from warehouse.readers.columns import Column, header_key
+from warehouse.readers.input_table import InputTable
 from warehouse.readers.periods import MONTH, PART_OF_YEAR, without_periods, words_of
-from warehouse.readers.sheet import Sheet
-from warehouse.readers.units import IN_PROSE, LEASE_TERMS, MARK, Doubt, Unit, Units
+from warehouse.readers.units import IN_PROSE, LEASE_TERMS, MARK, PossibleUnit, Unit, Units
 
 SUBJECTS = {
     "sales": r"sales|revenues?|turnover",
@@ -62,20 +62,20 @@ class Statement(NamedTuple):
         return [one.strip() for one in re.split(_PHRASE_END, self.words) if one.strip()]
 
 
-def statements(sheet: Sheet, at: int | None, name: str) -> Iterator[Statement]:
+def statements(table: InputTable, at: int | None, name: str) -> Iterator[Statement]:
     """Those that could bear on the column at `at`, which gives `name`."""
-    header, group = ("", "") if at is None else (sheet.headers[at], sheet.groups.get(at, ""))
-    lines = dict.fromkeys(sheet.notes, False) | dict.fromkeys([*sheet.titles, group], True)
+    header, group = ("", "") if at is None else (table.headers[at], table.groups.get(at, ""))
+    lines = dict.fromkeys(table.notes, False) | dict.fromkeys([*table.titles, group], True)
     marked_rows: dict[str, bool] = {}
     for line, is_title in lines.items():
         note = _NOTE.match(line)
         mark = note["mark"] if note else None
         is_pinned = line == group or mark in re.findall(MARK, header)
         if mark and not is_pinned:
-            if any(mark in re.findall(MARK, other) for other in sheet.headers):
+            if any(mark in re.findall(MARK, other) for other in table.headers):
                 continue
             if mark not in marked_rows:
-                cells = map(sheet.text, range(len(sheet.columns)))
+                cells = map(table.text, range(len(table.columns)))
                 marked_rows[mark] = any(one.str.ends_with(mark).any() for one in cells)
         for one in _statements(line, name, is_title=is_title and not note):
             is_of_all_rows = not marked_rows.get(mark or "")
@@ -83,15 +83,15 @@ def statements(sheet: Sheet, at: int | None, name: str) -> Iterator[Statement]:
 
 
 def titled_units(
-    sheet: Sheet, at: int, column: Column
-) -> tuple[Units, dict[str, str], list[Doubt]]:
+    table: InputTable, at: int, column: Column
+) -> tuple[Units, dict[str, str], list[PossibleUnit]]:
     """The units that are plainly the column's, what gave each aspect, and those that may be."""
     name = column.name.removesuffix("_per_sqft")
     kinds = [unit for unit in IN_PROSE if _could_have(column, unit)]
     units: Units = {}
     sources: dict[str, str] = {}
     doubts = []
-    said = statements(sheet, at, name) if kinds else ()
+    said = statements(table, at, name) if kinds else ()
     # The nearer a statement is to the column, the later it comes, and the more it counts.
     for one in sorted(said, key=lambda one: (one.is_pinned, name in subjects(one.words))):
         for unit in kinds:
@@ -100,7 +100,7 @@ def titled_units(
             if _is_sure(one, unit):
                 units[unit.aspect], sources[unit.aspect] = unit, repr(one.source[:60])
             elif unit.changes and _is_in_doubt(one, unit):
-                doubts.append(Doubt(unit, repr(one.source[:60])))
+                doubts.append(PossibleUnit(unit, repr(one.source[:60])))
     return units, sources, doubts
 
 
@@ -116,7 +116,7 @@ def is_plain(words: str) -> bool:
     if len(set(aspects)) < len(aspects) or re.search(f"{_SUBJECT}.*¤.*{_SUBJECT}", rest):
         return False
     rest = without_periods(re.sub(PART_OF_YEAR, " ", rest))
-    return not plain(re.sub(f"{_SUBJECT}|{_FILLERS}", " ", rest))
+    return not header_key(re.sub(f"{_SUBJECT}|{_FILLERS}", " ", rest))
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from warehouse.readers.columns import plain
+from warehouse.readers.columns import header_key
 from warehouse.readers.periods import without_periods, words_of
 
 MARK = r"\*+|[†‡¹³]|\([1-9]\)|\[[1-9]\]"
@@ -40,7 +40,7 @@ class Unit(NamedTuple):
         return "ones" if self.aspect == "scale" else "sq ft", self.words.removeprefix("in ")
 
 
-class Doubt(NamedTuple):
+class PossibleUnit(NamedTuple):
     """A unit that may or may not be a column's, and the text that states it."""
 
     unit: Unit
@@ -114,21 +114,21 @@ IN_PROSE = {
 
 def units_in(text: str, kind: str) -> Units:
     """Those that a header states."""
-    return dict(_taken_apart(text, kind)[0])
+    return dict(_split_units(text, kind)[0])
 
 
 def units_alone(text: str, kind: str) -> Units | None:
     """Those of a text such as `/SF/yr NNN`, or None if it says anything else too."""
-    units, rest = _taken_apart(text, kind)
-    return None if plain(re.sub(f"{_ASIDES}|{LEASE_TERMS}", "", rest)) else dict(units)
+    units, rest = _split_units(text, kind)
+    return None if header_key(re.sub(f"{_ASIDES}|{LEASE_TERMS}", "", rest)) else dict(units)
 
 
 @lru_cache(maxsize=16384)
 def without_units(header: str, kind: str, *, loosely: bool = False) -> str:
     """The name that is left, plain. `loosely` drops any period too, and words such as `Avg`."""
     text = without_periods(re.sub(MARK, " ", header)) if loosely else header
-    units, rest = _taken_apart(text, kind)
-    name = plain(re.sub(_ASIDES, "", rest) if loosely else rest)
+    units, rest = _split_units(text, kind)
+    name = header_key(re.sub(_ASIDES, "", rest) if loosely else rest)
     return name + "psf" * ("per area" in units)  # sales per square foot are not sales
 
 
@@ -139,11 +139,11 @@ def is_qualifier(cell: str) -> bool:
     for unit in _UNITS[:-1]:
         rest = re.sub(_whole(unit), " ", without_periods(rest))
     rest = re.sub(rf"{_ASIDES}|{_LABELS}|\b(decimal|deg(rees)?|wgs ?84)\b", "", rest)
-    return bool(cell.strip("-\u2013\u2014=_ ")) and not plain(rest)
+    return bool(cell.strip("-\u2013\u2014=_ ")) and not header_key(rest)
 
 
 @lru_cache(maxsize=16384)
-def _taken_apart(text: str, kind: str) -> tuple[Units, str]:
+def _split_units(text: str, kind: str) -> tuple[Units, str]:
     rest = re.sub(r"(?<=\w)/", " /", words_of(text))
     found: Units = {}
     for unit in _UNITS:

@@ -15,10 +15,10 @@ import polars as pl
 from openpyxl.utils import column_index_from_string
 
 from candy_engine.errors import InputError
-from warehouse.readers.grid import table_rows
+from warehouse.readers.data_rows import table_rows
 from warehouse.readers.heading import read_heading
-from warehouse.readers.layout import Layout
-from warehouse.readers.sheet import TITLE_LINES, Choices, Limits, Sheet, pick_part
+from warehouse.readers.input_table import TITLE_LINES, Choices, InputTable, Limits, pick_part
+from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.units import units_alone
 
 _LAST_ROW = 1_048_576
@@ -39,11 +39,11 @@ class _Cell(NamedTuple):
 _EMPTY = _Cell()
 
 
-def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
+def read_workbook(content: bytes, schema: TargetSchema, choices: Choices) -> InputTable:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which are not read
         with closing(_open(content, results=False)) as book:
-            name, start = _find_table(book, layout, choices)
+            name, start = _find_table(book, schema, choices)
             with closing(_open(content, results=True)) as results:
                 grid = list(_rows(book[name], results[name], choices.limits))
             # openpyxl's streaming reader tells of neither merged cells nor hidden rows.
@@ -55,20 +55,20 @@ def read_workbook(content: bytes, layout: Layout, choices: Choices) -> Sheet:
     ]
     top = [[cell.text for cell in row] for row in grid[: start + _HEADER_ROWS]]
     spans = {(row, left): right for row, left, _, right in merges if row < len(top)}
-    heading = read_heading(top, start, layout, spans)
+    heading = read_heading(top, start, schema, spans)
     _fill_merged(grid, merges, heading.end, choices.limits)
     texts = [(n, [cell.text for cell in row]) for n, row in enumerate(grid, 1) if n > heading.end]
-    body = table_rows(texts, heading.headers, top[: heading.end], layout)
+    body = table_rows(texts, heading.headers, top[: heading.end], schema)
     choices.limits.check_cells(len(body.rows) * len(heading.headers))
     kept = {line: grid[line - 1] for line, _ in body.rows}
-    sheet = body.sheet(f"sheet {name!r} of an Excel workbook", heading)
-    sheet.titles.insert(0, name)
+    table = body.table(f"sheet {name!r} of an Excel workbook", heading)
+    table.titles.insert(0, name)
     for at in range(len(heading.headers)):
         numbers = [row[at].number if at < len(row) else None for row in kept.values()]
-        sheet.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
+        table.numbers[at] = pl.Series(numbers, dtype=pl.Float64)
     hidden = set(map(int, _HIDDEN.findall(markup)))
-    sheet.hidden = [line for line, row in kept.items() if line in hidden or _is_struck(row)]
-    return sheet
+    table.hidden = [line for line, row in kept.items() if line in hidden or _is_struck(row)]
+    return table
 
 
 def _index(letters: bytes) -> int:
@@ -104,7 +104,7 @@ def _open(content: bytes, *, results: bool) -> Any:
     return book
 
 
-def _find_table(book: Any, layout: Layout, choices: Choices) -> tuple[str, int]:
+def _find_table(book: Any, schema: TargetSchema, choices: Choices) -> tuple[str, int]:
     """The sheet that holds the table, and how many rows lie above its header."""
     sheets = [one for one in book.worksheets if choices.sheet or one.sheet_state == "visible"]
     if choices.sheet:
@@ -113,10 +113,10 @@ def _find_table(book: Any, layout: Layout, choices: Choices) -> tuple[str, int]:
         sheet.title: [[_cell(c).text for c in row] for row in islice(sheet.rows, TITLE_LINES)]
         for sheet in sheets
     }
-    starts = {name: layout.header_among(rows) for name, rows in tops.items()}
+    starts = {name: schema.header_among(rows) for name, rows in tops.items()}
     if not (found := {name: start for name, start in starts.items() if start is not None}):
-        raise layout.not_found([row for rows in tops.values() for row in rows])
-    name = pick_part(list(found), choices.sheet, layout.title, "sheet")
+        raise schema.not_found([row for rows in tops.values() for row in rows])
+    name = pick_part(list(found), choices.sheet, schema.title, "sheet")
     return name, found[name]
 
 

@@ -11,7 +11,7 @@ from warehouse.sources import connecticut
 from warehouse.sources.hosts import BOUNDARIES
 from warehouse.sources.replies import as_features
 from warehouse.sources.states import STATES
-from warehouse.tables.shops import words_of
+from warehouse.tables.shops import normalize_name
 
 
 class County(NamedTuple):
@@ -73,7 +73,7 @@ def resolve_counties(text: str, year: int) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"^saint(e?) ", r"st\1 ", words_of(name)).replace(" ", "")
+    return re.sub(r"^saint(e?) ", r"st\1 ", normalize_name(name)).replace(" ", "")
 
 
 _STATE_CODES = {_key(name): code for code, state in STATES.items() for name in state}

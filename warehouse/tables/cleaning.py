@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from warehouse.market.source_settings import CompetitorSettings
-from warehouse.tables.shops import FILLER, Shop, holds, words_of
+from warehouse.tables.shops import FILLER, Shop, has_phrase, normalize_name
 
 DUPLICATE_METRES = 75
 
@@ -28,26 +28,26 @@ def clean(shops: list[Shop], settings: CompetitorSettings, *, scored: bool) -> N
 
 
 def drop_excluded_names(shops: list[Shop], settings: CompetitorSettings) -> None:
-    for phrase in map(words_of, settings.excluded_names):
+    for phrase in map(normalize_name, settings.excluded_names):
         for shop in shops:
-            if not shop.dropped and holds(shop.words, phrase):
+            if not shop.dropped and has_phrase(shop.words, phrase):
                 shop.dropped, shop.detail = "excluded_name", phrase
 
 
 def mark_chains(shops: list[Shop], settings: CompetitorSettings) -> None:
     """A chain is on the market's list, or has `chain_shops` shops of one name or brand."""
     # "Bean Coffee" and "The Bean" are one name among coffee shops.
-    trade_words = words_of(" ".join(settings.categories)).split()
+    trade_words = normalize_name(" ".join(settings.categories)).split()
     filler = FILLER.union(trade_words)
 
     def names(shop: Shop) -> set[str]:
-        return {_core(words, filler) for words in (shop.words, words_of(shop.brand)) if words}
+        return {_core(words, filler) for words in (shop.words, normalize_name(shop.brand)) if words}
 
-    listed = [words_of(name) for name in settings.chains]
+    listed = [normalize_name(name) for name in settings.chains]
     counts = Counter(name for shop in shops if not shop.dropped for name in names(shop))
     for shop in shops:
-        known = f"{shop.words} | {words_of(shop.brand)}"
-        shop.chain = any(holds(known, name) for name in listed) or any(
+        known = f"{shop.words} | {normalize_name(shop.brand)}"
+        shop.chain = any(has_phrase(known, name) for name in listed) or any(
             counts[name] >= settings.chain_shops for name in names(shop)
         )
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse.market.inputs import CORRECTIONS, Inputs
+from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import COMPETITORS
-from warehouse.readers.table import conform
 from warehouse.tables.cleaning import clean, drop_excluded_names, mark_chains
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.extracts import SCHEMAS, Caveat, read_extract
 from warehouse.tables.own_stores import drop_own_stores
 from warehouse.tables.raw import read_raw
-from warehouse.tables.shops import Shop, words_of
+from warehouse.tables.shops import Shop, normalize_name
 
 _FROM_SOURCE = ("brand", "confidence", "closed", "categories", "beyond_edge")
 _SCHEMA = pl.Schema(
@@ -79,5 +79,7 @@ def shops_to_remember(inputs: Inputs) -> pl.DataFrame:
 
 def _chain_flags(rows: pl.DataFrame) -> pl.Series:
     """Yes or no. People also write the chain's name there, which is a yes."""
-    flags = [None if text is None else words_of(text) not in _NOT_A_CHAIN for text in rows["chain"]]
+    flags = [
+        None if text is None else normalize_name(text) not in _NOT_A_CHAIN for text in rows["chain"]
+    ]
     return pl.Series("chain", flags, pl.Boolean)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields
 from candy_engine.errors import InputError
 from warehouse.market.inputs import CORRECTIONS, Inputs
 from warehouse.readers.columns import COMPETITORS, Column
-from warehouse.readers.table import read_table
+from warehouse.readers.market_csv import read_market_csv
 from warehouse.tables.cleaning import DUPLICATE_METRES
 from warehouse.tables.extracts import read_extract
-from warehouse.tables.shops import Shop, holds
+from warehouse.tables.shops import Shop, has_phrase
 
 ACTIONS = ("add", "drop", "keep", "resize")
 # Two sources, or two releases of one, may put a shop at either end of its building.
@@ -59,7 +59,7 @@ def read_corrections(inputs: Inputs) -> tuple[list[Correction], list[str]]:
     """The file's rows, and the headers that were not used."""
     if CORRECTIONS not in inputs.files:
         return [], []
-    table = read_table(inputs.files[CORRECTIONS], CORRECTIONS, _COLUMNS, [["action"]])
+    table = read_market_csv(inputs.files[CORRECTIONS], CORRECTIONS, _COLUMNS, [["action"]])
     rows = table.rows.with_columns(table.rows["action"].str.to_lowercase())
     corrections = [Correction(**row) for row in rows.iter_rows(named=True)]
     if wrong := [one for one in corrections if one.problem]:
@@ -123,7 +123,7 @@ def _nearest(wanted: Shop, shops: list[Shop]) -> list[Shop]:
         shop
         for shop in shops
         if wanted.metres_to(shop) <= _SAME_SHOP_METRES
-        and (holds(shop.words, wanted.words) or holds(wanted.words, shop.words))
+        and (has_phrase(shop.words, wanted.words) or has_phrase(wanted.words, shop.words))
     ]
     return sorted(near, key=lambda shop: (shop.words != wanted.words, wanted.metres_to(shop)))[:1]
 

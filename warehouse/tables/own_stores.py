@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from warehouse.tables.nearby import nearest
-from warehouse.tables.shops import FILLER, Shop, holds, words_of
+from warehouse.tables.shops import FILLER, Shop, has_phrase, normalize_name
 
 OWN_STORE = "own_store"
 _SAME_NAME_METRES = 250  # a roof, and the street in front of its car park
@@ -27,10 +27,10 @@ def drop_own_stores(shops: list[Shop], stores: list[Shop]) -> None:
     if not pairs:
         return
     brand = _brands(shops, stores, pairs)
-    ours, others = _whose(brand, shops, stores, pairs)
+    ours, others = _classify_brands(brand, shops, stores, pairs)
     listed = set()
     for shop, store, _ in pairs:
-        is_named_alike = brand[shop.name] and holds(store.words, shop.words)
+        is_named_alike = brand[shop.name] and has_phrase(store.words, shop.words)
         if not shop.dropped and (is_named_alike or brand[shop.name] in ours):
             shop.dropped, shop.detail = OWN_STORE, store.id
             listed.add(store.id)
@@ -59,11 +59,11 @@ def _brands(shops: list[Shop], stores: list[Shop], pairs: list[Pair]) -> dict[st
 
 
 def _first_words(name: str) -> list[str]:
-    words = words_of(name).split()
+    words = normalize_name(name).split()
     return [word for word in words if word not in _NO_BRAND and word.isalpha() and word[1:]][:2]
 
 
-def _whose(
+def _classify_brands(
     brand: dict[str | None, str], shops: list[Shop], stores: list[Shop], pairs: list[Pair]
 ) -> tuple[set[str], set[str]]:
     """The brands that are known to be our chain's, and those known to be another firm's.

@@ -11,14 +11,15 @@ from candy_engine.model.trade import SPECIALTY
 from warehouse.market.examples import has_example_centers, outgrew_example_centers
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers import columns
+from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
-from warehouse.readers.table import conform, read_table
+from warehouse.readers.market_csv import read_market_csv
 from warehouse.tables import row_ids as identity
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.shops import Shop
 
 
-class Raw(NamedTuple):
+class RawTable(NamedTuple):
     """Rows with their `file` and `line`, who to credit, and the headers that were not used."""
 
     rows: pl.DataFrame
@@ -29,7 +30,7 @@ class Raw(NamedTuple):
     made_up_ids: bool = False
 
 
-def read_raw(inputs: Inputs, kind: str) -> Raw:
+def read_raw(inputs: Inputs, kind: str) -> RawTable:
     """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
     raw = _read(inputs, kind, columns.columns_of(kind, inputs.settings.to_trade()))
     if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
@@ -44,7 +45,7 @@ def read_raw(inputs: Inputs, kind: str) -> Raw:
         is_closed = pl.col("line").is_in(raw.closed["line"].to_list())
         rows = every.filter(~is_closed)
         raw = raw._replace(closed=every.filter(is_closed), made_up_ids=True)
-    rows = shaped(rows, kind)
+    rows = for_sql(rows, kind)
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
 
 
@@ -55,7 +56,7 @@ def leaves_out_centers(inputs: Inputs) -> bool:
     )
 
 
-def shaped(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+def for_sql(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
     """A file's columns in the shape that SQL expects."""
     if kind == "zones":
         return _folded(rows, SPECIALTY, "shares")
@@ -90,10 +91,10 @@ def setting_names(inputs: Inputs) -> pl.DataFrame:
     return pl.DataFrame(rows, ["kind", "name", "position"], orient="row")
 
 
-def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
+def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
     file = f"{kind}.csv"
     if file in inputs.files:
-        rows, ignored, closed = read_table(inputs.files[file], file, wanted)
+        rows, ignored, closed = read_market_csv(inputs.files[file], file, wanted)
         sources = [
             {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
         ]
@@ -105,11 +106,11 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> Raw:
         rows = conform(rows, wanted)
         ignored, closed = [], rows.clear()
     rows, closed = (some.with_columns(file=pl.lit(file)) for some in (rows, closed))
-    return Raw(rows, sources, ignored, closed)
+    return RawTable(rows, sources, ignored, closed)
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
-    if known := identity.remembered(inputs, kind):
+    if known := identity.stored_ids(inputs, kind):
         return identity.with_ids(rows, kind, known)
     counted = rows
     if kind == "competitors":  # their first numbers count the shops that corrections leave

@@ -19,7 +19,7 @@ from candy_engine.errors import InputError
 from warehouse.market.home import IDS
 from warehouse.market.inputs import Inputs
 from warehouse.tables.nearby import nearest
-from warehouse.tables.shops import words_of
+from warehouse.tables.shops import normalize_name
 
 PREFIXES = {"zones": "zone", "stores": "store", "competitors": "competitor", "candidates": "site"}
 _SAME_NAME_METRES = 250  # two geocoders' pins for one shop
@@ -51,25 +51,25 @@ def places_of(rows: pl.DataFrame, kind: str) -> list[Place]:
     detail = pl.concat_str(pl.lit(""), *details, separator=" ", ignore_nulls=True)
     picked = rows.select(id_column(kind), name, pl.col("lon", "lat").round(5), detail=detail)
     return [
-        Place(id_, words_of(called), lon, lat, words_of(more))
+        Place(id_, normalize_name(called), lon, lat, normalize_name(more))
         for id_, called, lon, lat, more in picked.iter_rows()
     ]
 
 
-def remembered(inputs: Inputs, kind: str) -> list[Place]:
-    rows = _ledger(inputs).filter(pl.col("table") == kind).drop("table").fill_null("")
+def stored_ids(inputs: Inputs, kind: str) -> list[Place]:
+    rows = _read_ids_file(inputs).filter(pl.col("table") == kind).drop("table").fill_null("")
     return [Place(*row) for row in rows.iter_rows()]
 
 
-def remembering(inputs: Inputs, kind: str, places: Iterable[Place]) -> dict[str, bytes]:
+def ids_file_with(inputs: Inputs, kind: str, places: Iterable[Place]) -> dict[str, bytes]:
     """`.ids.csv` with the made-up ids among these places, if that is news. None is forgotten."""
-    known = {place.id: place for place in remembered(inputs, kind)}
+    known = {place.id: place for place in stored_ids(inputs, kind)}
     made_up = re.compile(rf"{PREFIXES[kind]}-[0-9a-f-]+")
     updated = known | {place.id: place for place in places if made_up.fullmatch(place.id or "")}
     if updated == known:
         return {}
     rows = pl.DataFrame([(kind, *place) for place in updated.values()], _SCHEMA, orient="row")
-    others = _ledger(inputs).filter(pl.col("table") != kind)
+    others = _read_ids_file(inputs).filter(pl.col("table") != kind)
     return {IDS: pl.concat([others, rows]).sort("table", maintain_order=True).write_csv().encode()}
 
 
@@ -185,7 +185,7 @@ def _digest(parts: tuple[object, ...]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:6]
 
 
-def _ledger(inputs: Inputs) -> pl.DataFrame:
+def _read_ids_file(inputs: Inputs) -> pl.DataFrame:
     if IDS not in inputs.files:
         return _SCHEMA.to_frame()
     try:

@@ -32,7 +32,7 @@ class Shop:
 
     @cached_property
     def words(self) -> str:
-        return words_of(self.name)
+        return normalize_name(self.name)
 
     def metres_to(self, other: "Shop") -> float:
         """On a flat Earth, which is near enough within a street."""
@@ -42,13 +42,13 @@ class Shop:
         return _METRES_A_DEGREE * math.hypot(east, self.lat - other.lat)
 
 
-def words_of(name: str | None) -> str:
+def normalize_name(name: str | None) -> str:
     """A name in lower case, without accents or punctuation."""
     text = unicodedata.normalize("NFKD", (name or "").casefold().replace("&", " and "))
     text = re.sub(r"[\u0300-\u036f'\u2019.]", "", text)
     return " ".join(re.findall(r"[^\W_]+", text))
 
 
-def holds(words: str, phrase: str) -> bool:
+def has_phrase(words: str, phrase: str) -> bool:
     """Whether a name has the phrase as whole words, or with a closing s: donut is in Donuts."""
     return bool(phrase) and any(f" {phrase}{ending} " in f" {words} " for ending in ("", "s"))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from candy_engine.model.travel import haversine_km
-from warehouse.travel.lengths import APART_KM
+from warehouse.travel.units import APART_KM
 
 _ROUND_UP = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15
 # A cutoff drops the long trips, where a river or an island takes short ones too.

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 
 import polars as pl
 
-from warehouse.travel.lengths import with_straight_km
 from warehouse.travel.matrix import OUTLETS, ids_of, resolved, spellings_of
+from warehouse.travel.units import with_straight_km
 
 _ENOUGH_TO_COMPARE = 6
 
@@ -26,7 +26,7 @@ def zone_to_outlet(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
     # Zones and stores often both count from 1, so that a row can be read either way.
     if rows.select((from_outlet & to_zone & ~only_outlet).any()).item():
         backwards = _read(rows, pl.lit(True), ids, outlets_only=True)
-        found = max(found, backwards, key=lambda reading: _merit(reading, points))
+        found = max(found, backwards, key=lambda reading: _plausibility(reading, points))
     return found
 
 
@@ -55,7 +55,7 @@ def _read(
     return rows.with_columns(spare=spare, problem=pl.when(~spare).then("problem"))
 
 
-def _merit(reading: pl.DataFrame, points: pl.DataFrame) -> tuple[int, float]:
+def _plausibility(reading: pl.DataFrame, points: pl.DataFrame) -> tuple[int, float]:
     """How many rows make sense, and then how closely their lengths follow the straight lines."""
     sound = with_straight_km(reading.filter(pl.col("problem").is_null()), points)
     sound = sound.with_columns(length=pl.coalesce("minutes", "km"))

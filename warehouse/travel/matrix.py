@@ -7,8 +7,9 @@ from contextlib import suppress
 import polars as pl
 
 from warehouse.market.inputs import MATRIX
+from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
-from warehouse.readers.table import conform, read_table
+from warehouse.readers.market_csv import read_market_csv
 
 OUTLETS = ("store", "competitor", "candidate")
 ENDS = (*OUTLETS, "zone")
@@ -58,7 +59,7 @@ def read_matrix(content: bytes) -> pl.DataFrame:
         with suppress(pl.exceptions.PolarsError):
             rows = pl.read_csv(io.BytesIO(content), schema_overrides=schema)
             return conform(rows.with_row_index("line", offset=2), COLUMNS).drop_nulls("zone")
-    return read_table(content, MATRIX, COLUMNS, NEEDS).rows
+    return read_market_csv(content, MATRIX, COLUMNS, NEEDS).rows
 
 
 def ids_of(points: pl.DataFrame) -> dict[str, list[str]]:

@@ -10,10 +10,10 @@ from candy_engine.jit import Floats
 from candy_engine.model.travel_times import NoRouter, Point
 
 Ask = Callable[[list[Point], int], Any]
-"""Gives OSRM's reply for trips from the first so many points to the rest, or raises `Refused`."""
+"""Gives OSRM's reply for trips from the first so many points to the rest, or raises `OsrmError`."""
 
 
-class Refused(Exception):
+class OsrmError(Exception):
     """OSRM answered with an error code."""
 
     def __init__(self, code: str, message: str = "") -> None:
@@ -21,7 +21,7 @@ class Refused(Exception):
         self.code = code
 
 
-class Table(NamedTuple):
+class Durations(NamedTuple):
     """`seconds[origin, end]`, NaN where there is no route, and each point's km from a road."""
 
     seconds: Floats
@@ -35,15 +35,15 @@ class Router:
         self.title, self.size, self._ask = title, size, ask
         self._roadless: set[Point] = set()
 
-    def table(self, origins: Sequence[Point], ends: Sequence[Point]) -> Table:
-        found = Table(np.full((len(origins), len(ends)), np.nan), {})
+    def table(self, origins: Sequence[Point], ends: Sequence[Point]) -> Durations:
+        found = Durations(np.full((len(origins), len(ends)), np.nan), {})
         self._fill(found, origins, ends, list(range(len(origins))), list(range(len(ends))))
         found.off_road_km.update(dict.fromkeys(self._roadless & {*origins, *ends}, math.inf))
         return found
 
     def _fill(
         self,
-        found: Table,
+        found: Durations,
         origins: Sequence[Point],
         ends: Sequence[Point],
         rows: list[int],
@@ -63,14 +63,14 @@ class Router:
             points = [origins[row] for row in some] + [ends[column] for column in columns]
             try:
                 seconds, metres = self._read(self._ask(points, len(some)), len(some), len(columns))
-            except Refused as refusal:
+            except OsrmError as refusal:
                 self._adapt(refusal, points)
                 continue
             found.seconds[np.ix_(some, columns)] = seconds
             found.off_road_km.update(zip(points, (metres / 1000).tolist(), strict=True))
             rows = rows[len(some) :]
 
-    def _adapt(self, refusal: Refused, points: list[Point]) -> None:
+    def _adapt(self, refusal: OsrmError, points: list[Point]) -> None:
         """Learn from a refusal what to ask differently, or give up."""
         if refusal.code == "TooBig" and len(points) > 2:
             self.size = max(min(self.size, len(points)) // 2, 1)
@@ -83,7 +83,7 @@ class Router:
         """One such point spoils a whole table, and not every version says which it is."""
         try:
             self._ask([points[0], *points], 1)
-        except Refused as refusal:
+        except OsrmError as refusal:
             if len(points) == 1:
                 return points if refusal.code == "NoSegment" else []
             half = len(points) // 2

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from candy_engine.model.travel_times import NoRouter, Point
 from warehouse.progress import progress
-from warehouse.travel.osrm import Refused, Router
+from warehouse.travel.osrm import OsrmError, Router
 
 _TABLE_SIZE = 300
 
@@ -39,7 +39,7 @@ def pbf_router(file: Path, graph: Path) -> Router:
             reply = engine.Table(asked)
         except RuntimeError as error:
             code, _, message = str(error).partition(" - ")
-            raise Refused(code, message) from None
+            raise OsrmError(code, message) from None
         ends = ("sources", "destinations")
         snaps = {end: [{"distance": point["distance"]} for point in reply[end]] for end in ends}
         return {"durations": reply["durations"], **snaps}

@@ -10,8 +10,8 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.travel import haversine_km
 from warehouse.market.inputs import MATRIX
-from warehouse.readers.sheet import some
-from warehouse.travel.lengths import Pace
+from warehouse.readers.input_table import some
+from warehouse.travel.units import Pace
 
 _SAME_PLACE_KM = 0.2  # as far as a second geocoder may put the same door
 _SHORTEST = 3

@@ -13,7 +13,7 @@ from candy_engine.model.travel import StraightLines, too_many_pairs
 from candy_engine.model.travel_times import NEAR_ROAD_KM, ROUNDING, NoRouter, Point, Trips
 from warehouse.progress import progress
 from warehouse.travel.cache import Answers, Cache, opened
-from warehouse.travel.osrm import Router, Table
+from warehouse.travel.osrm import Durations, Router
 
 _TOP_SPEED = 130  # km/h. No trip beats a straight line at this speed, so farther zones are skipped
 _OFF_THE_MAP_KM = 5
@@ -142,7 +142,7 @@ class _Job:
         self._cache.save(kept, {point: km for point, km in snaps.items() if self._keep(point)})
 
 
-def _finds_a_route(table: Table, origins: list[Point], ends: list[Point]) -> bool:
+def _finds_a_route(table: Durations, origins: list[Point], ends: list[Point]) -> bool:
     starts, stops = (
         np.array([table.off_road_km.get(point, 0) < _OFF_THE_MAP_KM for point in points])
         for points in (origins, ends)

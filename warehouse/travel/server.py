@@ -10,7 +10,7 @@ import stamina
 from candy_engine.model.travel_times import NoRouter, Point
 from warehouse.market.travel_settings import TravelSettings
 from warehouse.sources.http import keep_logs_quiet
-from warehouse.travel.osrm import Refused, Router
+from warehouse.travel.osrm import OsrmError, Router
 
 ATTEMPTS = 4
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -87,12 +87,12 @@ def _get(client: httpx.Client, url: httpx.URL, title: str) -> Any:
     if (status := reply.status_code) == 429 or status >= 500:
         raise _Busy(f"{title} answered with status {status}.", reply.headers.get("Retry-After", ""))
     if status in _TOO_LONG:
-        raise Refused("TooBig")
+        raise OsrmError("TooBig")
     try:
         body = reply.json()
         code = str(body["code"])
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise Refused(f"status {status}", "the reply is not OSRM's") from None
+        raise OsrmError(f"status {status}", "the reply is not OSRM's") from None
     if code != "Ok":
-        raise Refused(code, str(body.get("message", "")))
+        raise OsrmError(code, str(body.get("message", "")))
     return body

@@ -12,7 +12,7 @@ from candy_engine.model.zones import Zones
 from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.market.travel_settings import TravelSettings
 from warehouse.tables.extracts import Caveat
-from warehouse.travel.measured import matrix_trips
+from warehouse.travel.matrix_trips import matrix_trips
 from warehouse.travel.routers import roads_of
 
 POINTS = """

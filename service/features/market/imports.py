@@ -10,7 +10,7 @@ from pathlib import Path
 from candy_engine.errors import InputError
 from service.core.builds import change_market
 from service.core.files import is_same_file
-from warehouse.imports.draft import Draft
+from warehouse.imports.batch import ImportBatch
 from warehouse.imports.kinds import KINDS
 from warehouse.imports.storing import table_file
 from warehouse.market.edits import Changes, latest, path_of, write_files
@@ -19,7 +19,7 @@ from warehouse.market.home import MarketFolder, lay_out, new_market
 from warehouse.market.inputs import KINDS as TABLES
 from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.lock import build_lock
-from warehouse.readers.sheet import counted, some
+from warehouse.readers.input_table import counted, some
 from warehouse.tables.competitors import review
 from warehouse.tables.own_stores import OWN_STORE
 from warehouse.tables.raw import read_raw
@@ -29,7 +29,7 @@ from warehouse.tables.raw import read_raw
 class Import:
     """A file that has been read, and what saving it would do to the market."""
 
-    draft: Draft
+    draft: ImportBatch
     change: Change
     replaces: str | None
     """Such as "42 stores"; None where the market has no such table yet."""
@@ -37,7 +37,7 @@ class Import:
 
 @contextmanager
 def importing(
-    folder: MarketFolder, file: Path, read: Callable[[Inputs], Draft]
+    folder: MarketFolder, file: Path, read: Callable[[Inputs], ImportBatch]
 ) -> Iterator[Import]:
     """Read a file against the market as it is, which no other change may alter until the end."""
     # A question or a geocoder can take minutes, so the first reading holds up nobody.
@@ -80,7 +80,7 @@ def rows_in_words(kind: str, count: int) -> str:
     return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
 
 
-def _replaced(draft: Draft, folder: MarketFolder, files: Changes) -> str | None:
+def _replaced(draft: ImportBatch, folder: MarketFolder, files: Changes) -> str | None:
     if not files:
         return None
     name = next(iter(files))
@@ -99,7 +99,7 @@ def _replaced(draft: Draft, folder: MarketFolder, files: Changes) -> str | None:
     return words
 
 
-def _tell_of_dropped(draft: Draft, files: Changes) -> None:
+def _tell_of_dropped(draft: ImportBatch, files: Changes) -> None:
     """Stores and competitors may come in either order, so both imports say what they drop."""
     if draft.kind not in ("stores", "competitors") or not files:
         return
@@ -120,7 +120,7 @@ def _tell_of_dropped(draft: Draft, files: Changes) -> None:
             )
 
 
-def market_of_zones(name: str, zones: Draft) -> MarketFolder:
+def market_of_zones(name: str, zones: ImportBatch) -> MarketFolder:
     """A new market, from the settings that the zones were read with. It appears once it builds."""
     files = zones.inputs.files | table_file(zones)
     with tempfile.TemporaryDirectory() as scratch:

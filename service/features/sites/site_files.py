@@ -15,7 +15,7 @@ from service.core.results import Note, Part, Result
 from warehouse.market.inputs import read_inputs
 
 if TYPE_CHECKING:
-    from warehouse.readers.sheet import Choices
+    from warehouse.readers.input_table import Choices
 
 FILE_BYTES = 5_000_000
 
@@ -115,16 +115,16 @@ def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
 
     Rows with an address and no coordinates go to the Census geocoder, if `geocode` allows it.
     """
-    from warehouse.imports.kinds import draft_of
+    from warehouse.imports.kinds import read_batch
     from warehouse.imports.report import Report
     from warehouse.imports.sites import sites_of
     from warehouse.readers.formats import UserFile
-    from warehouse.readers.sheet import Unsettled
+    from warehouse.readers.input_table import NeedsChoice
 
     file, build = UserFile(request.name, _content(request)), context.build(request)
     try:
-        draft = draft_of("candidates", file, read_inputs(build.folder), _choices(request))
-    except Unsettled as open_:
+        draft = read_batch("candidates", file, read_inputs(build.folder), _choices(request))
+    except NeedsChoice as open_:
         question = Question(about=open_.about, message=open_.cause, options=open_.options)
         unread = Note(code="file_not_read", message=open_.cause)
         return SiteFile(**notes(build, caveats=[unread]), question=question)
@@ -149,7 +149,7 @@ def _content(request: SiteFileRequest) -> bytes:
 
 
 def _choices(request: SiteFileRequest) -> "Choices":
-    from warehouse.readers.sheet import Choices, Limits, named_values
+    from warehouse.readers.input_table import Choices, Limits, named_values
 
     # Far below an import's, as a server reads these for anyone.
     most = Limits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)

@@ -165,10 +165,10 @@ def test_the_import_says_what_floor_areas_are_divided_by():
     ours = read(areas)
     assert "over 2,000, the median of our stores" in ours.said["reference_size"]
     assert "no_reference_size" in one("sqft", 500, "competitors").said
-    inputs = ATLANTA.changed(table_file(ours.draft))
+    inputs = ATLANTA.changed(table_file(ours.batch))
     theirs = one("sqft", 500, "competitors", inputs=inputs)
     assert "over 2,000" in theirs.said["reference_size"]
-    assert read_raw(inputs.changed(table_file(theirs.draft)), "competitors").rows["size"][0] == 0.25
+    assert read_raw(inputs.changed(table_file(theirs.batch)), "competitors").rows["size"][0] == 0.25
 
 
 def test_a_lone_capacity_is_the_main_categorys_and_none_brings_a_warning():
@@ -203,7 +203,7 @@ def test_lost_leading_zeros_come_back():
 def test_the_stored_file_reads_back_as_it_was_imported_and_holds_no_formula(name, sales):
     rows = pl.DataFrame({"name": ["A", name], "lon": -84.3, "lat": [33.7, 33.8], "sales": sales})
     found = read(rows.write_csv(), decimal_comma=False, units={"sales": "ones"})
-    files = table_file(found.draft)
+    files = table_file(found.batch)
     stored = read_raw(ATLANTA.changed(files), "stores").rows
     assert len(stored) == 2
     assert stored.select(rows.columns).equals(found.rows.select(rows.columns))

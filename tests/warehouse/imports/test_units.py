@@ -5,7 +5,7 @@ import pytest
 from candy_engine import InputError
 from tests.support.importing import FILES, SAVES, asked, read_tiny, table, workbook
 from warehouse.readers.columns import STORES
-from warehouse.readers.table import read_table
+from warehouse.readers.market_csv import read_market_csv
 
 PLACE = ["Lat", "Lon"]
 ELM, OAK = [33.76, -84.38], [33.78, -84.35]
@@ -96,7 +96,9 @@ def assert_unchanged(rows):
     names, file = ("floor_area", "sales", "rent", "months", "sales_until"), table(rows)
     expected = (2000, 1_200_000, 60_000, None, None)
     assert first(read_tiny(file), *names) == expected
-    assert read_table(file.encode(), "stores.csv", STORES).rows.select(names).row(0) == expected
+    assert (
+        read_market_csv(file.encode(), "stores.csv", STORES).rows.select(names).row(0) == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_a_column_that_may_hold_units_is_a_question_and_no_guess_in_a_folder():
     file = table([[*PLACE, "Rent", "Period"], [*ELM, 40_000, "Monthly"]])
     assert asked(file).options == ["rent=yearly", "rent=monthly"]
     assert first(read_tiny(file, units={"rent": "yearly"}), "rent") == (40_000,)
-    assert read_table(file.encode(), "stores.csv", STORES).rows["rent"].to_list() == [40_000]
+    assert read_market_csv(file.encode(), "stores.csv", STORES).rows["rent"].to_list() == [40_000]
 
 
 def test_a_footnote_to_one_row_does_not_convert_the_others():

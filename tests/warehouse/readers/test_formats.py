@@ -16,7 +16,7 @@ import shapely
 from candy_engine import InputError
 from tests.support.importing import read, workbook, zipped
 from tests.support.prerequisites import sample
-from warehouse.readers.sheet import Limits
+from warehouse.readers.input_table import Limits
 
 HEADERS = ["id", "name", "sales", "opened", "lon", "lat"]
 ROWS = [

@@ -14,12 +14,12 @@ from service.features.market.imports import importing, save_import
 from tests.support.markets import copy_of_atlanta
 from tests.support.processes import candy
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km, town
-from warehouse.imports.kinds import draft_of
+from warehouse.imports.kinds import read_batch
 from warehouse.imports.report import Report
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
 from warehouse.readers.formats import UserFile
-from warehouse.readers.sheet import Choices
+from warehouse.readers.input_table import Choices
 
 ENDS = ZONES | STORES | RIVALS
 NEW = {"lon": -93.641, "lat": 41.531}
@@ -32,10 +32,10 @@ def matrix(length=crow_km, header="zone,to,km", ends=ENDS, most=99):
 
 
 def read(text, inputs):
-    return draft_of("travel", UserFile("trips.csv", text.encode()), inputs, Choices())
+    return read_batch("travel", UserFile("trips.csv", text.encode()), inputs, Choices())
 
 
-def draft(market, text):
+def batch(market, text):
     return read(text, read_inputs(find_market(market)))
 
 
@@ -170,12 +170,12 @@ def test_a_moved_store_is_refused_by_name_and_the_advice_gets_it_moved(tmp_path,
     ],
 )
 def test_bad_rows_are_listed_by_line(rows, cause, straight):
-    [bad] = Report.of(draft(straight, f"zone,to,minutes\n0101,east,1\n{rows}")).bad_rows
+    [bad] = Report.of(batch(straight, f"zone,to,minutes\n0101,east,1\n{rows}")).bad_rows
     assert (bad["line"], cause in bad["cause"]) == (3, True)
 
 
 def test_the_ways_that_tools_write_no_route(straight):
-    found = draft(straight, "zone,to,miles\n0100,east,inf\n0101,east,NaN\n0102,east,\n0103,east,2")
+    found = batch(straight, "zone,to,miles\n0100,east,inf\n0101,east,NaN\n0102,east,\n0103,east,2")
     assert found.good["km"].to_list() == [None, None, None, 2 * 1.609344]
 
 
@@ -183,14 +183,14 @@ def test_ids_that_zones_and_stores_share(tmp_path):
     market = town(tmp_path / "m")
     (tmp_path / "m/stores.csv").write_text("id,lon,lat\n0100,-93.66,41.5\ns,-93.6,41.5")
     head = "from;to;seconds;kind\n0101;0100;90,6"
-    assert draft(market, f"{head}\n0101;s;1").good.select("kind", "minutes").row(0) == (
+    assert batch(market, f"{head}\n0101;s;1").good.select("kind", "minutes").row(0) == (
         "store",
         pytest.approx(1.51),
     )
-    assert draft(market, f"{head}\n0101;0102;1").good["kind"].to_list() == ["zone", "zone"]
+    assert batch(market, f"{head}\n0101;0102;1").good["kind"].to_list() == ["zone", "zone"]
     mixed = "\n0101;s;1\n0101;0102;1"
-    assert "could be a store or a zone" in Report.of(draft(market, head + mixed)).bad_lines()[0]
-    assert draft(market, f"{head};Store{mixed}").good.height == 3
+    assert "could be a store or a zone" in Report.of(batch(market, head + mixed)).bad_lines()[0]
+    assert batch(market, f"{head};Store{mixed}").good.height == 3
 
 
 @pytest.mark.acceptance

@@ -12,12 +12,12 @@ from tests.support.files import ROOT
 from tests.support.importing import table
 from tests.support.markets import BAKERY
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
-from warehouse.imports.kinds import KINDS, draft_of
+from warehouse.imports.kinds import KINDS, read_batch
 from warehouse.imports.report import Report
 from warehouse.market.inputs import Inputs
 from warehouse.readers.formats import UserFile
-from warehouse.readers.sheet import Choices, Unsettled
-from warehouse.travel.measured import matrix_trips
+from warehouse.readers.input_table import Choices, NeedsChoice
+from warehouse.travel.matrix_trips import matrix_trips
 
 DATA = ROOT / "tests" / "data" / "travel"
 OUTLETS = STORES | RIVALS
@@ -49,9 +49,9 @@ def inputs_of(places=PLACES, settings=BAKERY, **files):
 def imported(text, places=PLACES, **columns):
     """travel.csv, as an import would write it."""
     file = UserFile("trips.csv", text.encode())
-    draft = draft_of("travel", file, inputs_of(places), Choices(columns))
-    Report.of(draft).check(skip_bad=False)
-    return KINDS["travel"].files(draft, None)["travel.csv"].decode()
+    batch = read_batch("travel", file, inputs_of(places), Choices(columns))
+    Report.of(batch).check(skip_bad=False)
+    return KINDS["travel"].files(batch, None)["travel.csv"].decode()
 
 
 def built(stored, places=PLACES, settings=BAKERY):
@@ -127,7 +127,7 @@ def test_each_tools_headers_and_units_give_the_same_trips(header, per_km):
 )
 def test_a_unit_in_doubt_is_a_question_whose_option_settles_it(header, per_km, unit):
     text = matrix(f"zone,to,{header}", lambda a, b: per_km * road_km(a, b))
-    with pytest.raises(Unsettled, match=f'--column "{unit}={header}"'):
+    with pytest.raises(NeedsChoice, match=f'--column "{unit}={header}"'):
         imported(text)
     assert built(imported(text, **{unit: header})) == by_road()
 
@@ -251,5 +251,5 @@ def test_a_grid_of_zones_by_outlets_is_a_trip_for_each_cell():
     text = table([["zone", *OUTLETS], *rows])
     assert built(imported(text, minutes=next(iter(OUTLETS)))) == by_road()
     assert built(imported(f"Drive times in minutes\n{text}")) == by_road()
-    with pytest.raises(Unsettled, match="No header row names"):
+    with pytest.raises(NeedsChoice, match="No header row names"):
         imported("zone,elm,oak\nz1,3,4")

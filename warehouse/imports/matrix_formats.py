@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from warehouse.imports.draft import Draft
-from warehouse.readers.sheet import Sheet
-from warehouse.readers.typist import Typist
-from warehouse.travel.lengths import UNITS
+from warehouse.imports.batch import ImportBatch
+from warehouse.readers.column_parser import ColumnParser
+from warehouse.readers.input_table import InputTable
 from warehouse.travel.matrix import spellings_of
+from warehouse.travel.units import UNITS
 
 SHORT_FORMS = {
     "minutes": ("min", "mins"),
@@ -20,31 +20,31 @@ SHORT_FORMS = {
 _CLOCK = r"^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$"
 
 
-def unfold_grid(draft: Draft, ids: list[str], length: str) -> None:
+def unfold_grid(batch: ImportBatch, ids: list[str], length: str) -> None:
     """Make a row of each cell, where the headers are ids. `length` is the column that they give."""
-    sheet, known = draft.sheet, spellings_of(ids)
-    ends = [at for at, header in enumerate(sheet.headers) if header in known]
-    if not ends or draft.source.get(length, ends[0]) not in ends:
-        raise draft.layout.not_found([sheet.headers])
-    others = [at for at in range(len(sheet.headers)) if at not in ends]
-    draft.sheet = Sheet(
-        sheet.form,
-        [*(sheet.headers[at] for at in others), "The headers", sheet.headers[ends[0]]],
+    table, known = batch.table, spellings_of(ids)
+    ends = [at for at, header in enumerate(table.headers) if header in known]
+    if not ends or batch.mapping.get(length, ends[0]) not in ends:
+        raise batch.schema.not_found([table.headers])
+    others = [at for at in range(len(table.headers)) if at not in ends]
+    batch.table = InputTable(
+        table.form,
+        [*(table.headers[at] for at in others), "The headers", table.headers[ends[0]]],
         [
-            *(pl.concat([sheet.text(at)] * len(ends)) for at in others),
-            pl.concat(pl.repeat(sheet.headers[at], len(sheet.lines), eager=True) for at in ends),
-            pl.concat(sheet.text(at) for at in ends),
+            *(pl.concat([table.text(at)] * len(ends)) for at in others),
+            pl.concat(pl.repeat(table.headers[at], len(table.lines), eager=True) for at in ends),
+            pl.concat(table.text(at) for at in ends),
         ],
-        pl.concat([sheet.lines] * len(ends)),
-        sheet.unit,
-        problems=sheet.problems,
-        remarks=sheet.remarks,
-        titles=sheet.titles,
-        notes=sheet.notes,
+        pl.concat([table.lines] * len(ends)),
+        table.unit,
+        problems=table.problems,
+        remarks=table.remarks,
+        titles=table.titles,
+        notes=table.notes,
     )
-    zone = others.index(draft.source["zone"])
-    draft.source = {"zone": zone, "to": len(others), length: len(others) + 1}
-    draft.rows = Typist(draft.sheet, draft.layout, draft.source, draft.choices).rows()
+    zone = others.index(batch.mapping["zone"])
+    batch.mapping = {"zone": zone, "to": len(others), length: len(others) + 1}
+    batch.rows = ColumnParser(batch.table, batch.schema, batch.mapping, batch.choices).rows()
 
 
 def written_lengths(text: pl.Series, kept_as: str) -> pl.Series:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.readers.columns import plain
+from warehouse.readers.columns import header_key
 from warehouse.readers.heading import Heading
-from warehouse.readers.layout import Layout
-from warehouse.readers.sheet import SECTION, Sheet
+from warehouse.readers.input_table import SECTION, InputTable
 from warehouse.readers.status_words import state_of
+from warehouse.readers.target_schema import TargetSchema
 
 Row = tuple[int, list[str]]
 """A line's number, and its trimmed cells."""
@@ -40,29 +40,29 @@ class Body(NamedTuple):
     sections: dict[int, str]
     """By line, the subheadings within the table, such as `Closed stores`."""
 
-    def sheet(self, form: str, heading: Heading, unit: str = "row") -> Sheet:
+    def table(self, form: str, heading: Heading, unit: str = "row") -> InputTable:
         lines = pl.Series([line for line, _ in self.rows], dtype=pl.Int64)
-        sheet = Sheet(form, list(heading.headers), [], lines, unit)
-        for at in range(len(sheet.headers)):
+        table = InputTable(form, list(heading.headers), [], lines, unit)
+        for at in range(len(table.headers)):
             cells = [row[at] if at < len(row) else "" for _, row in self.rows]
-            sheet.columns.append(pl.Series(cells, dtype=pl.String))
+            table.columns.append(pl.Series(cells, dtype=pl.String))
         if self.sections:
             labels = pl.Series(["", *self.sections.values()])
-            sheet.headers.append(SECTION)
-            sheet.columns.append(labels.gather(pl.Series(list(self.sections)).search_sorted(lines)))
-        sheet.groups = dict(enumerate(heading.groups))
+            table.headers.append(SECTION)
+            table.columns.append(labels.gather(pl.Series(list(self.sections)).search_sorted(lines)))
+        table.groups = dict(enumerate(heading.groups))
         lone = (list(filter(None, cells)) for _, cells in self.skipped)
-        sheet.titles = list(heading.titles)
-        sheet.notes = [cells[0] for cells in lone if len(cells) == 1]
-        sheet.note_skipped([line for line, _ in self.skipped])
-        return sheet
+        table.titles = list(heading.titles)
+        table.notes = [cells[0] for cells in lone if len(cells) == 1]
+        table.note_skipped([line for line, _ in self.skipped])
+        return table
 
 
 def table_rows(
-    rows: Sequence[Row], headers: list[str], top: Sequence[Sequence[str]], layout: Layout
+    rows: Sequence[Row], headers: list[str], top: Sequence[Sequence[str]], schema: TargetSchema
 ) -> Body:
     """Tell the data from the rest. `top` is the rows above it, which a new page may repeat."""
-    places = [at for at, header in enumerate(headers) if layout.names_a_need(header)]
+    places = [at for at, header in enumerate(headers) if schema.names_a_need(header)]
     repeated = {tuple(filter(None, cells)) for cells in top}
     kept: list[Row] = []
     skipped: list[Row] = []
@@ -113,7 +113,7 @@ def _could_be_a_place(cell: str, at: int, places: list[int]) -> bool:
 
 
 def _is_label(cell: str) -> bool:
-    return len(cell) < 30 and bool(_BARE_TOTAL.fullmatch(plain(cell)))
+    return len(cell) < 30 and bool(_BARE_TOTAL.fullmatch(header_key(cell)))
 
 
 def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
@@ -131,7 +131,7 @@ def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
 def _sums_coordinates(rows: list[Row], places: list[int]) -> bool:
     """Whether the last row is a total that was dragged across every column of figures."""
     cells = list(filter(None, rows[-1][1]))
-    if plain(cells[0]) == "average":
+    if header_key(cells[0]) == "average":
         return True
     return any(map(_is_label, cells)) and any(_is_sum(rows, at) for at in places)
 

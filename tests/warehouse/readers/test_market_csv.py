@@ -2,13 +2,13 @@ import pytest
 
 from candy_engine import InputError
 from warehouse.readers.columns import CANDIDATES, Column
-from warehouse.readers.table import read_table
+from warehouse.readers.market_csv import read_market_csv
 
 CLEAN = "id,name,lon,lat,cost\n007,Café Nord,-84.38,33.78,1200000\n8,South,-84.3,33.7,\n"
 
 
 def read(text, columns=CANDIDATES):
-    return read_table(text if isinstance(text, bytes) else text.encode(), "sites.csv", columns)
+    return read_market_csv(text if isinstance(text, bytes) else text.encode(), "sites.csv", columns)
 
 
 @pytest.mark.parametrize(

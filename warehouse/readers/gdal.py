@@ -12,8 +12,8 @@ import pyogrio
 import shapely
 
 from candy_engine.errors import InputError
-from warehouse.readers.parquet import sheet_of
-from warehouse.readers.sheet import Choices, Sheet, pick_part
+from warehouse.readers.input_table import Choices, InputTable, pick_part
+from warehouse.readers.parquet import from_arrow
 from warehouse.readers.text import decode
 
 _AS_BYTES = "ISO-8859-1"  # each byte becomes one letter, so the bytes can be had back
@@ -21,7 +21,7 @@ _AS_BYTES = "ISO-8859-1"  # each byte becomes one letter, so the bytes can be ha
 _NO_CODE_PAGE = (b"\0", b"\x03", b"\x57")
 
 
-def read_geopackage(content: bytes, title: str, choices: Choices) -> Sheet:
+def read_geopackage(content: bytes, title: str, choices: Choices) -> InputTable:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder) / "layers.gpkg").write_bytes(content)
         # Only stored tables: a view is a query, and could run for ever.
@@ -40,7 +40,7 @@ def read_geopackage(content: bytes, title: str, choices: Choices) -> Sheet:
         return _read(file, layer, f"layer {layer!r} of a GeoPackage", choices)
 
 
-def read_shapefile(parts: Mapping[str, bytes], choices: Choices) -> Sheet:
+def read_shapefile(parts: Mapping[str, bytes], choices: Choices) -> InputTable:
     """From the contents of its files, by ending."""
     if missing := [ending for ending in (".shp", ".shx", ".dbf") if ending not in parts]:
         raise InputError(
@@ -62,35 +62,35 @@ def read_shapefile(parts: Mapping[str, bytes], choices: Choices) -> Sheet:
 
 def _read(
     file: Path, layer: str | None, form: str, choices: Choices, *, as_bytes: bool = False
-) -> Sheet:
+) -> InputTable:
     encoding = _AS_BYTES if as_bytes else None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # GDAL's remarks on conformance
         facts = pyogrio.read_info(file, layer=layer, encoding=encoding)
         choices.limits.check_cells(facts["features"] * (len(facts["fields"]) + 1))
-        meta, table = pyogrio.read_arrow(file, layer=layer, encoding=encoding, return_fids=True)
-    rows, shapes = table.num_rows, None
+        meta, arrow = pyogrio.read_arrow(file, layer=layer, encoding=encoding, return_fids=True)
+    rows, shapes = arrow.num_rows, None
     if meta["geometry_type"]:
         name = meta["geometry_name"] or "wkb_geometry"
-        shapes = shapely.from_wkb(table[name].to_pylist(), on_invalid="ignore")
-        table = table.drop_columns(name)
-    if table.column_names[0].lower() in ("fid", "ogc_fid"):  # a row number, and not the user's id
-        table = table.remove_column(0)
-    sheet = sheet_of(_decoded(table, choices.encoding, as_bytes=as_bytes), form, rows)
-    sheet.shapes, sheet.crs, sheet.unit = shapes, meta["crs"], "feature"
-    return sheet
+        shapes = shapely.from_wkb(arrow[name].to_pylist(), on_invalid="ignore")
+        arrow = arrow.drop_columns(name)
+    if arrow.column_names[0].lower() in ("fid", "ogc_fid"):  # a row number, and not the user's id
+        arrow = arrow.remove_column(0)
+    table = from_arrow(_decoded(arrow, choices.encoding, as_bytes=as_bytes), form, rows)
+    table.shapes, table.crs, table.unit = shapes, meta["crs"], "feature"
+    return table
 
 
-def _decoded(table: pa.Table, encoding: str | None, *, as_bytes: bool) -> pa.Table:
+def _decoded(arrow: pa.Table, encoding: str | None, *, as_bytes: bool) -> pa.Table:
     """GDAL passes on as text whatever bytes the file holds, and any but UTF-8 crash Arrow."""
 
     def stored(cell: bytes) -> bytes:
         return cell.decode().encode(_AS_BYTES) if as_bytes else cell
 
-    names = [name.encode() for name in table.column_names]
+    names = [name.encode() for name in arrow.column_names]
     texts = {
         at: column.cast(pa.large_binary()).to_pylist()
-        for at, column in enumerate(table.columns)
+        for at, column in enumerate(arrow.columns)
         if column.type in (pa.string(), pa.large_string())
     }
     # All in one call, since a whole table shows its encoding better than one cell does.
@@ -99,6 +99,6 @@ def _decoded(table: pa.Table, encoding: str | None, *, as_bytes: bool) -> pa.Tab
     read = dict(zip(cells, decode(lines, encoding).split("\n"), strict=False))
     columns = [
         pa.array(map(read.get, texts[at]), pa.string()) if at in texts else column
-        for at, column in enumerate(table.columns)
+        for at, column in enumerate(arrow.columns)
     ]
     return pa.table(columns, names=[read.get(name, "") for name in names])

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.readers.columns import Column, plain
+from warehouse.readers.columns import Column, header_key
+from warehouse.readers.input_table import InputTable
 from warehouse.readers.periods import period_in, words_of
-from warehouse.readers.sheet import Sheet
 from warehouse.readers.titles import titled_units
-from warehouse.readers.units import MONEY, Doubt, Units, units_alone, units_in, without_units
+from warehouse.readers.units import MONEY, PossibleUnit, Units, units_alone, units_in, without_units
 
 _SUFFIX = r"(?i)^(.*?\d\)?)\s*([a-z/(+$].*)$"
 _UNIT_COLUMN = re.compile(
@@ -20,13 +20,13 @@ _UNIT_COLUMN = re.compile(
 _ROUGHLY = r"(?i)^(~|±|\+/-|approx\.?|about|ca?\.|est\.?)\s*|\s*(\*+|±|\+/-|\(est\.?\))$"
 
 
-class Stated(NamedTuple):
+class ColumnUnits(NamedTuple):
     """The units that hold for a whole column."""
 
     units: Units
     inherited: dict[str, str]
     """By aspect, the title or upper header that gave it, and which may not mean this column."""
-    doubts: list[Doubt]
+    doubts: list[PossibleUnit]
 
 
 class UnitColumn(NamedTuple):
@@ -64,16 +64,16 @@ class Cells(NamedTuple):
 
 
 def stated_units(
-    sheet: Sheet, at: int, column: Column, chosen: Units, beside: UnitColumn | None
-) -> Stated:
+    table: InputTable, at: int, column: Column, chosen: Units, beside: UnitColumn | None
+) -> ColumnUnits:
     """The user's word counts most, then the header, an upper header, and a title."""
-    header, group = sheet.headers[at], sheet.groups.get(at, "")
-    outer, sources, doubts = titled_units(sheet, at, column)
+    header, group = table.headers[at], table.groups.get(at, "")
+    outer, sources, doubts = titled_units(table, at, column)
     grouped = units_alone(group, column.kind) or {}
     period = outer.get("period")
     if period and period.changes and (period_in(header) or "total" in words_of(header)):
         # Under `Monthly sales`, `FY24 Sales` may be the months' sum.
-        doubts.append(Doubt(outer.pop("period"), sources["period"]))
+        doubts.append(PossibleUnit(outer.pop("period"), sources["period"]))
     outer, sources = outer | grouped, sources | dict.fromkeys(grouped, repr(group))
     if re.search(r"\(\s*(us ?)?(\$|usd)\s*\)", header, re.I) or column.kind == "rate":
         outer.pop("scale", None)  # `Rent ($)` is the exception to a title's thousands
@@ -82,29 +82,29 @@ def stated_units(
         outer.pop("per area", None)
         doubts = [doubt for doubt in doubts if doubt.unit.aspect != "per area"]
     if beside and not beside.is_sure and not chosen:
-        by = f"{sheet.headers[beside.at]!r} (name it {header + ' unit'!r} to convert each row)"
+        by = f"{table.headers[beside.at]!r} (name it {header + ' unit'!r} to convert each row)"
         said = (unit for units in beside.units.values() for unit in units.values())
-        doubts += [Doubt(unit, by) for unit in said if unit.changes]
+        doubts += [PossibleUnit(unit, by) for unit in said if unit.changes]
     own = units_in(header, column.kind) | chosen
     units = outer | own
     inherited = {aspect: sources[aspect] for aspect in outer if aspect not in own}
     doubts = [doubt for doubt in doubts if doubt.unit.aspect not in units]
     if column.kind == "rate":
         doubts = [doubt for doubt in doubts if doubt.unit.aspect != "per area"]
-    return Stated(units, inherited, doubts)
+    return ColumnUnits(units, inherited, doubts)
 
 
 def unit_column(
-    sheet: Sheet, at: int, kind: str, chosen: Units, used: Collection[int]
+    table: InputTable, at: int, kind: str, chosen: Units, used: Collection[int]
 ) -> UnitColumn | None:
     """One that is named for this column's units, or follows it and is named for units alone."""
     if kind not in (*MONEY, "area", "number"):
         return None
-    header = sheet.headers[at]
+    header = table.headers[at]
     stated = set(units_in(header, kind) | chosen)
-    names = {plain(header), without_units(header, kind), *words_of(header).split()} - {""}
-    for other, title in enumerate(sheet.headers):
-        if other in used or not (named := _UNIT_COLUMN.fullmatch(plain(title))):
+    names = {header_key(header), without_units(header, kind), *words_of(header).split()} - {""}
+    for other, title in enumerate(table.headers):
+        if other in used or not (named := _UNIT_COLUMN.fullmatch(header_key(title))):
             continue
         is_vague = named["what"] in ("frequency", "type")  # it may be how the rent is billed
         if named["of"] in names:
@@ -113,20 +113,20 @@ def unit_column(
             is_sure = named["what"] in ("per", "uom", "unitofmeasure")
         else:
             continue
-        cells = sheet.text(other).unique(maintain_order=True)
+        cells = table.text(other).unique(maintain_order=True)
         found = {cell: units_alone(cell, kind) for cell in cells if len(cell) > 1}  # not suite K
         if known := {cell: to for cell, to in found.items() if to and not stated & set(to)}:
             return UnitColumn(other, known, is_sure)
     return None
 
 
-def with_units(sheet: Sheet, at: int, beside: UnitColumn | None) -> pl.Series:
+def with_units(table: InputTable, at: int, beside: UnitColumn | None) -> pl.Series:
     """A column's cells, with those of its column of units written after them."""
-    text = sheet.text(at)
+    text = table.text(at)
     if beside is None or not beside.is_sure:
         return text
-    sheet.consulted.add(beside.at)
-    words = sheet.text(beside.at)
+    table.consulted.add(beside.at)
+    words = table.text(beside.at)
     joined = words.is_in(list(beside.units)) & text.str.contains(r"\d$")
     return (text + " " + words).zip_with(joined, text)
 

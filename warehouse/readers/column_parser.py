@@ -7,10 +7,9 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
-from warehouse.readers.columns import Column, plain
+from warehouse.readers.columns import Column, header_key
 from warehouse.readers.dates import read_dates, shows_day_first
-from warehouse.readers.figures import Stated, split_cells, stated_units, unit_column, with_units
-from warehouse.readers.layout import Layout
+from warehouse.readers.input_table import BadRow, Choices, InputTable, NeedsChoice, Remark
 from warehouse.readers.numbers import (
     finite,
     might_be_thousands,
@@ -18,7 +17,14 @@ from warehouse.readers.numbers import (
     read_numbers,
     shows_decimal_comma,
 )
-from warehouse.readers.sheet import Choices, Problem, Remark, Sheet, Unsettled
+from warehouse.readers.target_schema import TargetSchema
+from warehouse.readers.unit_conversion import (
+    ColumnUnits,
+    split_cells,
+    stated_units,
+    unit_column,
+    with_units,
+)
 from warehouse.readers.units import MONEY, Units, units_alone
 
 # Not "-" or "none", which may mean 0.
@@ -32,10 +38,10 @@ _TYPES = {"text": pl.String, "date": pl.Date}
 _NUMERIC_DATE = r"^\d\d?[/.-]\d\d?[/.-]\d\d(\d\d)?\b"
 
 
-class Reading(NamedTuple):
+class ParsedColumn(NamedTuple):
     """How a column of figures or dates was read."""
 
-    stated: Stated
+    stated: ColumnUnits
     with_units: list[int]
     """The lines whose cell gave a period or an area of its own."""
     unread: list[int]
@@ -45,7 +51,7 @@ def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
     """`line` and exactly these columns, with nulls for those that are absent."""
     if "line" not in rows.columns:
         rows = rows.with_row_index("line", offset=1)
-    present = {plain(header): header for header in rows.columns}
+    present = {header_key(header): header for header in rows.columns}
 
     def of(column: Column) -> pl.Expr:
         found = next((present[key] for key in column.spellings() if key in present), None)
@@ -55,37 +61,39 @@ def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
     return rows.select(pl.col("line").cast(pl.Int64), *map(of, columns))
 
 
-class Typist:
+class ColumnParser:
     """Reads the matched columns. A cell that it cannot read is null, and a problem of the sheet."""
 
-    def __init__(self, sheet: Sheet, layout: Layout, source: dict[str, int], choices: Choices):
-        self._sheet, self._layout, self._source, self._choices = sheet, layout, source, choices
-        self._columns = [column for column in layout.columns if column.name in source]
+    def __init__(
+        self, table: InputTable, schema: TargetSchema, mapping: dict[str, int], choices: Choices
+    ):
+        self._table, self._schema, self._mapping, self._choices = table, schema, mapping, choices
+        self._columns = [column for column in schema.columns if column.name in mapping]
         self._cells, self._stated = {}, {}
         chosen = self._chosen_units()
         for column in self._columns:
-            at, own = source[column.name], chosen.get(column.name, {})
-            beside = unit_column(sheet, at, column.kind, own, source.values())
-            self._cells[column.name] = split_cells(with_units(sheet, at, beside), column.kind)
-            self._stated[column.name] = stated_units(sheet, at, column, own, beside)
+            at, own = mapping[column.name], chosen.get(column.name, {})
+            beside = unit_column(table, at, column.kind, own, mapping.values())
+            self._cells[column.name] = split_cells(with_units(table, at, beside), column.kind)
+            self._stated[column.name] = stated_units(table, at, column, own, beside)
         self._text = {column.name: self._written(column) for column in self._columns}
         self._comma = self._decimal_comma()
-        self._broken = [problem.line for problem in sheet.problems]
-        self.readings: dict[str, Reading] = {}
+        self._broken = [problem.line for problem in table.problems]
+        self.parsed: dict[str, ParsedColumn] = {}
 
     def rows(self) -> pl.DataFrame:
         """`line` and every column of the layout. Blank cells are null."""
         if self._comma:
-            self._sheet.remarks.append(Remark("decimal_commas", "Numbers have decimal commas."))
+            self._table.remarks.append(Remark("decimal_commas", "Numbers have decimal commas."))
         typed = [self._typed(column).alias(column.name) for column in self._columns]
-        rows = pl.DataFrame([self._sheet.lines.alias("line"), *typed])
-        return self._times_area(conform(rows, self._layout.columns))
+        rows = pl.DataFrame([self._table.lines.alias("line"), *typed])
+        return self._times_area(conform(rows, self._schema.columns))
 
     def _chosen_units(self) -> dict[str, Units]:
         chosen = {}
         for name, words in self._choices.units.items():
-            column = self._layout.column(name)
-            if column.name not in self._source:
+            column = self._schema.column(name)
+            if column.name not in self._mapping:
                 raise InputError(f"--units names {column.name}, which no column gives.")
             if not (units := units_alone(words, column.kind)):
                 raise InputError(
@@ -99,7 +107,7 @@ class Typist:
         text = self._cells[column.name].text
         if column.kind in _TYPES:
             return text
-        stored = self._sheet.stored_numbers(self._source[column.name])
+        stored = self._table.stored_numbers(self._mapping[column.name])
         return text.set(stored.is_finite().fill_null(False), "")
 
     def _decimal_comma(self) -> bool:
@@ -126,19 +134,19 @@ class Typist:
             unread &= ~text.str.contains("^[-\u2013\u2014]+$")
         name = column.name.removeprefix("capacity:")
         wanted = "a date" if column.kind == "date" else "a number"
-        for line, cell in (unreadable := self._sound_cells(text, unread)):
+        for line, cell in (unreadable := self._valid_cells(text, unread)):
             cause = f"{name} should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
-            self._sheet.problems.append(Problem(line, cause))
-        cells, lines = self._cells[column.name], self._sheet.lines
+            self._table.problems.append(BadRow(line, cause))
+        cells, lines = self._cells[column.name], self._table.lines
         timed = lines.filter(cells.state("period") | cells.state("per area"))
-        self.readings[column.name] = Reading(
+        self.parsed[column.name] = ParsedColumn(
             self._stated[column.name], timed.to_list(), [line for line, _ in unreadable]
         )
         return values
 
-    def _sound_cells(self, text: pl.Series, where: pl.Series) -> list[tuple[int, str]]:
-        where = where & ~self._sheet.lines.is_in(self._broken)
-        return list(zip(self._sheet.lines.filter(where), text.filter(where), strict=True))
+    def _valid_cells(self, text: pl.Series, where: pl.Series) -> list[tuple[int, str]]:
+        where = where & ~self._table.lines.is_in(self._broken)
+        return list(zip(self._table.lines.filter(where), text.filter(where), strict=True))
 
     def _hint(self, column: Column, cell: str) -> str:
         if column.kind in ("date", "degrees") or not {",", "."} & set(cell):
@@ -154,9 +162,9 @@ class Typist:
         text = text.str.replace(r"^'([=+@-]|\d+$)", "${1}").str.replace(r'^="(.*)"$', "${1}")
         if column.name in _IDS:
             text = text.str.replace(r"^(\d+)[.,](00?|0{4,})$", "${1}")
-            for line, cell in self._sound_cells(text, text.str.contains(r"^\d[.,]\d+E\+\d\d$")):
+            for line, cell in self._valid_cells(text, text.str.contains(r"^\d[.,]\d+E\+\d\d$")):
                 cause = f"a spreadsheet has rounded the id to {cell}. Save that column as text."
-                self._sheet.problems.append(Problem(line, cause))
+                self._table.problems.append(BadRow(line, cause))
         return text.replace("", None)
 
     def _dates(self, column: Column, text: pl.Series) -> pl.Series:
@@ -167,21 +175,21 @@ class Typist:
 
     def _day_first(self, column: Column, text: pl.Series) -> bool:
         """For a column whose every date could be read in either order."""
-        sheet = self._sheet
-        if self._layout.chosen is not None:
-            others = pl.concat([sheet.text(at) for at in range(len(sheet.columns))])
+        table = self._table
+        if self._schema.chosen is not None:
+            others = pl.concat([table.text(at) for at in range(len(table.columns))])
             shown = shows_day_first(others.filter(others.str.contains(_NUMERIC_DATE)))
             if shown is not None:
                 return shown
         if self._comma or text.str.contains(r"^\d\d?\.\d\d?\.").any():
             return True
         # Only a store's dates bear on a figure: they decide whether a fit learns from it.
-        if self._layout.chosen is None or self._layout.title != "stores":
+        if self._schema.chosen is None or self._schema.title != "stores":
             return False
         differ = read_dates(text, day_first=True) != read_dates(text, day_first=False)
         row = differ.arg_true()[0]
-        raise Unsettled(
-            f"{sheet.unit} {sheet.lines[row]}: {column.name} is {text[row]!r}, and no date shows"
+        raise NeedsChoice(
+            f"{table.unit} {table.lines[row]}: {column.name} is {text[row]!r}, and no date shows"
             " whether the day or the month comes first.",
             "Say which: --dates month-first or --dates day-first.",
             "dates",
@@ -189,12 +197,12 @@ class Typist:
         )
 
     def _figures(self, column: Column, text: pl.Series) -> pl.Series:
-        at = self._source[column.name]
-        stored = finite(self._sheet.stored_numbers(at))
+        at = self._mapping[column.name]
+        stored = finite(self._table.stored_numbers(at))
         if column.kind == "degrees":
             return stored.fill_null(read_degrees(text))
         cells, units = self._cells[column.name], self._stated[column.name].units
-        may_ask = self._layout.chosen is not None and self._choices.decimal_comma is None
+        may_ask = self._schema.chosen is not None and self._choices.decimal_comma is None
         if may_ask and "scale" not in units:
             self._check_mark(column, text.set(cells.state("scale"), ""))
         values = stored.fill_null(read_numbers(text, column.kind, decimal_comma=self._comma))
@@ -203,18 +211,18 @@ class Typist:
         return finite((values * factors).round(6)).zip_with(factors != 1, values)
 
     def _tell_of_units(self, column: Column) -> None:
-        header, stated = self._sheet.headers[self._source[column.name]], self._stated[column.name]
+        header, stated = self._table.headers[self._mapping[column.name]], self._stated[column.name]
         if changing := [unit for unit in stated.units.values() if unit.factor != 1]:
             words = " and ".join(unit.words for unit in changing)
             by = {stated.inherited.get(unit.aspect) for unit in changing} - {None}
             says = f", by {' and '.join(sorted(map(str, by)))}" if by else ""
             factor = math.prod(unit.factor for unit in changing)
             message = f"{header!r} is {words}{says}, so it was multiplied by {factor:,.7g}."
-            self._sheet.remarks.append(Remark("units", message))
+            self._table.remarks.append(Remark("units", message))
         own = (unit for units in self._cells[column.name].units.values() for unit in units.values())
         if said := sorted({unit.words for unit in own if unit.words and unit.aspect != "scale"}):
             message = f"Cells of {header!r} that are {' or '.join(said)} were converted."
-            self._sheet.remarks.append(Remark("cell_units", message))
+            self._table.remarks.append(Remark("cell_units", message))
 
     def _times_area(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Make whole amounts of those that are by the square foot."""
@@ -229,15 +237,15 @@ class Typist:
             by_area = self._cells[column.name].by_area(self._stated[column.name].units)
             cause = f"its {column.name} is by the square foot, and it has no floor area."
             lacking = rows.filter(by_area, figure.is_not_null(), area.is_null())["line"]
-            self._sheet.problems += [Problem(line, cause) for line in lacking]
+            self._table.problems += [BadRow(line, cause) for line in lacking]
             whole = pl.when(by_area).then((figure * area).round(2)).otherwise(figure)
             rows = rows.with_columns(whole.alias(column.name))
         return rows
 
     def _check_mark(self, column: Column, text: pl.Series) -> None:
         if (row := might_be_thousands(text, column.kind, decimal_comma=self._comma)) is not None:
-            raise Unsettled(
-                f"{self._sheet.unit} {self._sheet.lines[row]}: {column.name} is {text[row]!r},"
+            raise NeedsChoice(
+                f"{self._table.unit} {self._table.lines[row]}: {column.name} is {text[row]!r},"
                 " which may hold thousands or decimals.",
                 "Say which mark the file has for decimals: --decimal point or --decimal comma.",
                 "decimal",

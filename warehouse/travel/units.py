@@ -11,7 +11,7 @@ APART_KM = 0.5
 """A shorter trip says little of pace: it is mostly parking, and where a zone's point was put."""
 
 
-class Unit(NamedTuple):
+class TripUnit(NamedTuple):
     kept_as: str
     """minutes or km."""
     factor: float
@@ -22,13 +22,13 @@ class Unit(NamedTuple):
 # From a walk to a motorway. A slow walk in minutes is a fast drive in seconds, hence the gap.
 _SPEEDS, _SPEEDS_IN_SECONDS, _DETOURS = (2.2, 150), (2.2, 95), (0.9, 2.0)
 UNITS = {
-    "minutes": Unit("minutes", 1, _SPEEDS),
-    "seconds": Unit("minutes", 1 / 60, _SPEEDS_IN_SECONDS),
-    "hours": Unit("minutes", 60, _SPEEDS),
-    "km": Unit("km", 1, _DETOURS),
-    "miles": Unit("km", 1.609344, _DETOURS),
-    "metres": Unit("km", 0.001, _DETOURS),
-    "feet": Unit("km", 0.0003048, _DETOURS),
+    "minutes": TripUnit("minutes", 1, _SPEEDS),
+    "seconds": TripUnit("minutes", 1 / 60, _SPEEDS_IN_SECONDS),
+    "hours": TripUnit("minutes", 60, _SPEEDS),
+    "km": TripUnit("km", 1, _DETOURS),
+    "miles": TripUnit("km", 1.609344, _DETOURS),
+    "metres": TripUnit("km", 0.001, _DETOURS),
+    "feet": TripUnit("km", 0.0003048, _DETOURS),
 }
 _MOST_DETOUR = 20
 
@@ -80,14 +80,14 @@ class Pace(NamedTuple):
             return f"As {name}, the trips are {times:,.2f} times as long as straight lines."
         return f"As {name}, the trips run at {self._kmh(unit):,.1f} km/h as the crow flies."
 
-    def _is_usual(self, unit: Unit) -> bool:
+    def _is_usual(self, unit: TripUnit) -> bool:
         value = self.direct * unit.factor if unit.kept_as == "km" else self._kmh(unit)
         return unit.usual[0] <= value <= unit.usual[1]
 
-    def _kmh(self, unit: Unit) -> float:
+    def _kmh(self, unit: TripUnit) -> float:
         return 60 / (self.median * unit.factor)
 
 
-def alike(kept_as: str) -> list[str]:
+def units_of(kept_as: str) -> list[str]:
     """The units of time, or those of distance."""
     return [name for name, unit in UNITS.items() if unit.kept_as == kept_as]

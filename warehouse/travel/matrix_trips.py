@@ -6,12 +6,12 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.travel_times import Trips, nearest_zone
 from warehouse.market.inputs import MATRIX, Inputs
-from warehouse.readers.sheet import some
+from warehouse.readers.input_table import some
 from warehouse.tables.extracts import Caveat
 from warehouse.travel.cutoff import coverage, overlooked_zones
-from warehouse.travel.lengths import UNITS, Pace, alike, with_straight_km
 from warehouse.travel.matrix import ids_of, read_matrix, resolved
 from warehouse.travel.positions import check_positions, check_trips
+from warehouse.travel.units import UNITS, Pace, units_of, with_straight_km
 
 _NEXT_DOOR_KM = 2
 
@@ -93,7 +93,7 @@ def _in_its_true_unit(rows: pl.DataFrame, length: str, caveats: list[Caveat]) ->
     if not (pace := Pace.of(rows, length)) or not pace.rules_out(length):
         return rows
     # Trips that are too short are as likely to mean that a place has moved.
-    smaller = pace.fits(name for name in alike(length) if UNITS[name].factor < 1)
+    smaller = pace.fits(name for name in units_of(length) if UNITS[name].factor < 1)
     if not smaller:
         message = f"{pace.worded(length)} Is {MATRIX} in another unit?"
         caveats.append({"code": "matrix_speed", "message": message})

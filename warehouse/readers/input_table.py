@@ -18,7 +18,7 @@ _MOST_NAMED = 5
 _UNSEEN = r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]"
 
 
-class Unsettled(InputError):
+class NeedsChoice(InputError):
     """A choice that the user must make. `advice` names the flag; a form can offer the `options`."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Unsettled(InputError):
         self.cause, self.about, self.options = cause, about, [one for one in options if one]
 
 
-class Problem(NamedTuple):
+class BadRow(NamedTuple):
     line: int
     cause: str
 
@@ -93,7 +93,7 @@ class Choices:
 
 
 @dataclass
-class Sheet:
+class InputTable:
     form: str
     """What kind of file it was, in words."""
     headers: list[str]
@@ -106,7 +106,7 @@ class Sheet:
     shapes: Any = None
     """An array of shapely geometries, if the file has them."""
     crs: str | None = None
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[BadRow] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
     """The lines above the header, and the name of a workbook's sheet."""
@@ -206,4 +206,4 @@ def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) ->
     if wanted is not None:
         raise InputError(f"It has no {what} {wanted!r}, only {listed}.")
     cause = f"Several {what}s could be the table: {listed}."
-    raise Unsettled(cause, "Choose with --sheet NAME.", "sheet", names)
+    raise NeedsChoice(cause, "Choose with --sheet NAME.", "sheet", names)

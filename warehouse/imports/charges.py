@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from warehouse.imports.draft import Draft
-from warehouse.readers.columns import Column, each, plain
-from warehouse.readers.figures import split_cells
-from warehouse.readers.layout import Layout
+from warehouse.imports.batch import ImportBatch
+from warehouse.readers.columns import Column, each, header_key
+from warehouse.readers.input_table import NeedsChoice, some
+from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
 from warehouse.readers.periods import words_of
-from warehouse.readers.sheet import Unsettled, some
-from warehouse.readers.table import unused
+from warehouse.readers.target_schema import TargetSchema
+from warehouse.readers.unit_conversion import split_cells
 from warehouse.readers.units import is_qualifier
 
 
@@ -74,43 +74,43 @@ _GIVEN_BY = {"rent": ("rent", "rent_per_sqft"), "cost": ("cost",)}
 _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
-def with_extras(layout: Layout, headers: list[str]) -> Layout:
+def with_charge_columns(schema: TargetSchema, headers: list[str]) -> TargetSchema:
     """The layout with what adds to rent and cost in this file.
 
     Each further header of `--column "cost=Build+Permits"` gets a column of its own.
     """
-    columns, chosen = list(layout.columns), dict(layout.chosen or {})
-    known = set(map(plain, headers))
-    if layout.title == "candidates" and not re.search(_OF_ACCOUNTS, _all_words(headers)):
+    columns, chosen = list(schema.columns), dict(schema.chosen or {})
+    known = set(map(header_key, headers))
+    if schema.title == "candidates" and not re.search(_OF_ACCOUNTS, _all_words(headers)):
         columns = [c._replace(further=c.further + _IN_A_LISTING.get(c.name, ())) for c in columns]
     for name, pick in list(chosen.items()):
-        column, (first, *more) = layout.column(name), pick.split("+")
+        column, (first, *more) = schema.column(name), pick.split("+")
         whole = column.name.removesuffix("_per_sqft")
-        if whole in _GIVEN_BY and plain(pick) not in known:
+        if whole in _GIVEN_BY and header_key(pick) not in known:
             chosen[name] = first
             for number, header in enumerate(more, 2):
-                columns.append(Column(f"{whole} part {number}", layout.column(whole).kind))
+                columns.append(Column(f"{whole} part {number}", schema.column(whole).kind))
                 chosen[columns[-1].name] = header
-    return replace(layout, columns=columns, chosen=chosen)
+    return replace(schema, columns=columns, chosen=chosen)
 
 
 def _all_words(headers: list[str]) -> str:
     return " ".join(map(words_of, headers))
 
 
-def add_extras(draft: Draft) -> None:
-    _add_charges(draft)
-    _add(draft, "cost", {name: pl.col(name) for name in _parts(draft, "cost")})
+def add_charges(batch: ImportBatch) -> None:
+    _add_to_rent(batch)
+    _add(batch, "cost", {name: pl.col(name) for name in _parts(batch, "cost")})
 
 
-def check_unused_money(draft: Draft) -> None:
+def check_unused_money(batch: ImportBatch) -> None:
     """A rent or a cost that goes unread makes every profit too good."""
-    sheet, is_site = draft.sheet, draft.kind == "candidates"
-    spare, is_chosen = set(unused(sheet, draft.source)), draft.layout.is_chosen
+    table, is_site = batch.table, batch.kind == "candidates"
+    spare, is_chosen = set(unused(table, batch.mapping)), batch.schema.is_chosen
     figures = {
-        header: sheet.text(at)
-        for at, header in enumerate(sheet.headers)
-        if header in spare and _holds_figures(header, sheet.text(at))
+        header: table.text(at)
+        for at, header in enumerate(table.headers)
+        if header in spare and _holds_figures(header, table.text(at))
     }
     charges = [header for header in figures if re.search(_A_CHARGE, words_of(header))]
     charges = [header for header in charges if not re.search(_OF_RENT, words_of(header))]
@@ -119,30 +119,30 @@ def check_unused_money(draft: Draft) -> None:
         for header, cells in figures.items()
         if header not in charges and _is_money(header, cells, is_site=is_site)
     ]
-    if not any(name in draft.source for name in _GIVEN_BY["rent"]):
-        _ask(draft, "rent", found)
-    elif not (_is_whole(draft, "rent") or "charges" in draft.source or is_chosen("charges")):
+    if not any(name in batch.mapping for name in _GIVEN_BY["rent"]):
+        _ask(batch, "rent", found)
+    elif not (_includes_parts(batch, "rent") or "charges" in batch.mapping or is_chosen("charges")):
         # Among our own stores' accounts, a tax is the landlord's only on some sign of that.
-        is_lease = is_site or "cam" in draft.source
+        is_lease = is_site or "cam" in batch.mapping
         of_premises = r"\b(property|estate|re|cam|nnn|psf|sf)\b"
-        _ask(draft, "rent", [h for h in charges if is_lease or re.search(of_premises, words_of(h))])
+        _ask(batch, "rent", [h for h in charges if is_lease or re.search(of_premises, words_of(h))])
     # What is left of rent is the same rent again, such as a month's beside a year's.
     again = rf"{_OF_RENT}|\b(asking|rate)\b"
     found = [one for one in found if not (re.search(again, words_of(one)) or is_qualifier(one))]
     recurring = [header for header in found if re.search(_RECURRING, words_of(header))]
-    _ask(draft, "rent", recurring)
-    _ask(draft, "cost", [header for header in found if header not in recurring])
+    _ask(batch, "rent", recurring)
+    _ask(batch, "cost", [header for header in found if header not in recurring])
 
 
-def _ask(draft: Draft, name: str, headers: list[str]) -> None:
-    if not headers or any(map(draft.layout.is_chosen, _GIVEN_BY[name])):
+def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
+    if not headers or any(map(batch.schema.is_chosen, _GIVEN_BY[name])):
         return
     listed = some([repr(header) for header in headers])
     what = "rent" if name == "rent" else "cost to open"
-    if given := next((one for one in _GIVEN_BY[name] if one in draft.source), None):
-        own = f"{given}={draft.header(given)}"
+    if given := next((one for one in _GIVEN_BY[name] if one in batch.mapping), None):
+        own = f"{given}={batch.header(given)}"
         cause = (
-            f"The {what} is {draft.header(given)!r}, and the money under {listed} may add to it."
+            f"The {what} is {batch.header(given)!r}, and the money under {listed} may add to it."
         )
         advice = f'If so, pass --column "{own}+{"+".join(headers)}"; if not, --column "{own}".'
     else:
@@ -151,12 +151,12 @@ def _ask(draft: Draft, name: str, headers: list[str]) -> None:
             f'Name it with --column "{name}={headers[0]}", or say that there is none with'
             f" --column {name}=."
         )
-    raise Unsettled(cause, advice, "columns", draft.sheet.headers)
+    raise NeedsChoice(cause, advice, "columns", batch.table.headers)
 
 
-def _parts(draft: Draft, name: str) -> list[str]:
+def _parts(batch: ImportBatch, name: str) -> list[str]:
     named = [column.name for column in (_CHARGES if name == "rent" else _OUTLAYS)]
-    return named + [part for part in draft.source if part.startswith(f"{name} part ")]
+    return named + [part for part in batch.mapping if part.startswith(f"{name} part ")]
 
 
 def _holds_figures(header: str, cells: pl.Series) -> bool:
@@ -176,29 +176,29 @@ def _is_money(header: str, cells: pl.Series, *, is_site: bool) -> bool:
     return is_site and is_marked and not re.search(r"\b(avg|average|mean)\b", words_of(header))
 
 
-def _add_charges(draft: Draft) -> None:
+def _add_to_rent(batch: ImportBatch) -> None:
     """A charge that names no units has the rent's."""
-    names = [name for name in _parts(draft, "rent") if name in draft.source]
-    rent = next((draft.readings[n] for n in ("rent", "rent_per_sqft") if n in draft.source), None)
+    names = [name for name in _parts(batch, "rent") if name in batch.mapping]
+    rent = next((batch.parsed[n] for n in ("rent", "rent_per_sqft") if n in batch.mapping), None)
     if rent is None:
         return
     if "charges" in names:
-        held = [column.name for column in _CHARGES[1:] if not draft.layout.is_chosen(column.name)]
+        held = [column.name for column in _CHARGES[1:] if not batch.schema.is_chosen(column.name)]
         names = [name for name in names if name not in held]
     period = rent.stated.units.get("period")
     yearly = {}
     for name in names:
-        figure, reading = pl.col(name), draft.readings[name]
+        figure, reading = pl.col(name), batch.parsed[name]
         bare = ~pl.col("line").is_in(reading.with_units) & ("per area" not in reading.stated.units)
         own = reading.stated.units.get("period")
         by_area = bare & (figure > 0) & (figure / (own.factor if own else 1) < _HIGHEST_RATE)
-        draft.reject(
+        batch.reject(
             by_area & _AREA.is_null() & _RENT.is_not_null(),
             lambda _: "its charges are by the square foot, and it has no floor area.",
         )
         whole = figure * pl.when(by_area).then(_AREA).otherwise(1)
         if own is None:
-            draft.reject(
+            batch.reject(
                 bare
                 & ~by_area
                 & (figure > 0)
@@ -209,35 +209,35 @@ def _add_charges(draft: Draft) -> None:
             timed = pl.col("line").is_in(reading.with_units)
             whole *= pl.when(~timed).then(period.factor if period else 1).otherwise(1)
         yearly[name] = whole
-        share = draft.good.select((whole / _RENT).filter(_RENT > 0).median()).item() or 0
-        if share > 1 and not draft.layout.is_chosen(name) and not _is_whole(draft, "rent"):
-            header = draft.header(name)
-            raise Unsettled(
+        share = batch.good.select((whole / _RENT).filter(_RENT > 0).median()).item() or 0
+        if share > 1 and not batch.schema.is_chosen(name) and not _includes_parts(batch, "rent"):
+            header = batch.header(name)
+            raise NeedsChoice(
                 f"{header!r} is usually more than the rent, so it may be no charge of the lease.",
                 f'Add it with --column "{name}={header}", or leave it out with --column {name}=.',
                 "columns",
-                draft.sheet.headers,
+                batch.table.headers,
             )
-    _add(draft, "rent", yearly)
+    _add(batch, "rent", yearly)
 
 
-def _is_whole(draft: Draft, name: str) -> bool:
+def _includes_parts(batch: ImportBatch, name: str) -> bool:
     """Whether its header says that it holds its parts already."""
-    headers = [draft.header(one) for one in _GIVEN_BY[name] if one in draft.source]
+    headers = [batch.header(one) for one in _GIVEN_BY[name] if one in batch.mapping]
     return bool(re.search(r"total|gross|all.in|occupancy|\binc(l\w*)?\b", _all_words(headers[:1])))
 
 
-def _add(draft: Draft, name: str, parts: dict[str, pl.Expr]) -> None:
-    given = any(one in draft.source for one in _GIVEN_BY[name])
-    is_whole = not given or _is_whole(draft, name)
-    added = [p for p in parts if p in draft.source and (draft.layout.is_chosen(p) or not is_whole)]
-    for part in _parts(draft, name):
-        if part in draft.source and part not in added:
-            at = draft.source.pop(part)
+def _add(batch: ImportBatch, name: str, parts: dict[str, pl.Expr]) -> None:
+    given = any(one in batch.mapping for one in _GIVEN_BY[name])
+    is_whole = not given or _includes_parts(batch, name)
+    added = [p for p in parts if p in batch.mapping and (batch.schema.is_chosen(p) or not is_whole)]
+    for part in _parts(batch, name):
+        if part in batch.mapping and part not in added:
+            at = batch.mapping.pop(part)
             if given:
-                draft.sheet.consulted.add(at)
+                batch.table.consulted.add(at)
     if added:
         extra = pl.sum_horizontal(parts[part] for part in added)
-        draft.update(**{name: (pl.col(name) + extra).round(2)})
-        headers = " and ".join(repr(draft.header(part)) for part in added)
-        draft.remark(f"added_to_{name}", f"Added to the {name}: {headers}.")
+        batch.update(**{name: (pl.col(name) + extra).round(2)})
+        headers = " and ".join(repr(batch.header(part)) for part in added)
+        batch.remark(f"added_to_{name}", f"Added to the {name}: {headers}.")

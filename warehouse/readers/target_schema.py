@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from candy_engine.errors import InputError, unknown
-from warehouse.readers.columns import Column, plain
-from warehouse.readers.sheet import Sheet, Unsettled, some
+from warehouse.readers.columns import Column, header_key
+from warehouse.readers.input_table import InputTable, NeedsChoice, some
 from warehouse.readers.timeline import period_columns
 from warehouse.readers.units import units_in, without_units
 
 
 @dataclass(frozen=True)
-class Layout:
+class TargetSchema:
     """The columns that are sought in a file."""
 
     columns: Sequence[Column]
@@ -35,31 +35,31 @@ class Layout:
         wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
         advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
         cause = f"No header row names the columns {wanted}. The likeliest has {shown}."
-        return Unsettled(cause, advice, "columns", best)
+        return NeedsChoice(cause, advice, "columns", best)
 
-    def match(self, sheet: Sheet) -> dict[str, int]:
+    def match(self, table: InputTable) -> dict[str, int]:
         """Which of the sheet's columns gives each of ours."""
-        headers, source = sheet.headers, {}
+        headers, mapping = table.headers, {}
         for column in self.columns:
             found = self.candidates(column, headers)
             if column.name == "sales" and self.chosen is not None and not self.is_chosen("sales"):
-                found = [at for at in found if at not in period_columns(sheet)]  # those are summed
+                found = [at for at in found if at not in period_columns(table)]  # those are summed
             if not found and (header := self._picks.get(column.name)):
                 listed = some([repr(one) for one in headers if one], 30)
-                raise Unsettled(
+                raise NeedsChoice(
                     f"It has no column {header!r}, only {listed}.", "", "columns", headers
                 )
-            filled = [at for at in found if found[1:] and (sheet.text(at) != "").any()] or found[:1]
+            filled = [at for at in found if found[1:] and (table.text(at) != "").any()] or found[:1]
             filled = _by_the_year(filled, headers, column)
-            if any(not sheet.text(at).equals(sheet.text(filled[0])) for at in filled[1:]):
+            if any(not table.text(at).equals(table.text(filled[0])) for at in filled[1:]):
                 raise self._ambiguous(column, [headers[at] for at in filled], headers)
-            if filled and not self._is_bad_guess(column, sheet, filled[0]):
-                source[column.name] = filled[0]
-        return source
+            if filled and not self._is_bad_guess(column, table, filled[0]):
+                mapping[column.name] = filled[0]
+        return mapping
 
     def candidates(self, column: Column, headers: Sequence[str]) -> list[int]:
         """The headers that could each give the column."""
-        return self._candidates(column, headers, set(map(plain, headers)) & self._claimed)
+        return self._candidates(column, headers, set(map(header_key, headers)) & self._claimed)
 
     def knows(self, header: str) -> bool:
         """Whether the header names one of the columns."""
@@ -67,8 +67,8 @@ class Layout:
 
     def column(self, name: str) -> Column:
         """The one that a user means by that name."""
-        meant = [column for column in self.columns if plain(name) == plain(column.name)]
-        meant = meant or [c for c in self.columns if plain(name) in c.spellings()]
+        meant = [column for column in self.columns if header_key(name) == header_key(column.name)]
+        meant = meant or [c for c in self.columns if header_key(name) in c.spellings()]
         if not meant:
             raise unknown("column name", name, [column.name for column in self.columns])
         return meant[0]
@@ -92,20 +92,20 @@ class Layout:
     def _score(self, headers: Sequence[str]) -> int:
         """How much a row looks like the header: above 0 only if it names what is needed."""
         headers = [cell for cell in headers if len(cell) < 200 and any(map(str.isalpha, cell))]
-        keys = set(map(plain, headers))
+        keys = set(map(header_key, headers))
         found = {c.name for c in self.columns if self._candidates(c, headers, keys & self._claimed)}
         enough = any(found.issuperset(names) for names in self.needs)
         return len(found) if enough else len(found) - len(self.columns)
 
     def _candidates(self, column: Column, headers: Sequence[str], claimed: set[str]) -> list[int]:
-        keys = {at: plain(header) for at, header in enumerate(headers) if header}
+        keys = {at: header_key(header) for at, header in enumerate(headers) if header}
         if (pick := self._picks.get(column.name)) is not None:
             exact = [at for at in keys if headers[at] == pick]
-            return exact or [at for at, key in keys.items() if pick and key == plain(pick)]
+            return exact or [at for at, key in keys.items() if pick and key == header_key(pick)]
         if column.kind != "text":  # an address may serve as a name too, but no figure serves twice
-            taken = set(map(plain, self._picks.values()))
+            taken = set(map(header_key, self._picks.values()))
             keys = {at: key for at, key in keys.items() if key not in taken}
-        spellings, guesses = column.spellings(), [plain(guess) for guess in column.guesses]
+        spellings, guesses = column.spellings(), [header_key(guess) for guess in column.guesses]
         own = [at for at, key in keys.items() if key == spellings[0]]
         # Two columns of figures that disagree are worth a question, if it can be asked.
         if own and (self.chosen is None or column.kind == "text"):
@@ -119,33 +119,33 @@ class Layout:
         guessed = ([at for at in free if guess in (keys[at], bare[at])] for guess in guesses)
         if (likely := next(filter(None, guessed), [])) or self.chosen is None:
             return likely
-        further = {*map(plain, column.further), *(spellings if column.kind != "text" else ())}
+        further = {*map(header_key, column.further), *(spellings if column.kind != "text" else ())}
         loosest = {at: without_units(headers[at], column.kind, loosely=True) for at in free}
         return [at for at in free if further & {keys[at], loosest[at]}]
 
-    def _is_bad_guess(self, column: Column, sheet: Sheet, at: int) -> bool:
+    def _is_bad_guess(self, column: Column, table: InputTable, at: int) -> bool:
         """As when `Area` holds North and South, or many zones share a `ZIP`."""
-        key, text = plain(sheet.headers[at]), sheet.text(at)
+        key, text = header_key(table.headers[at]), table.text(at)
         if self.is_chosen(column.name) or key in column.spellings():
             return False
         if column.name == "state" and key == "region":  # and not `North`
             return not text.str.contains(r"^([A-Za-z]{2})?$").all()
-        if column.name == "geoid" and key in map(plain, column.further):
+        if column.name == "geoid" and key in map(header_key, column.further):
             return text.is_duplicated().any()
-        if key in map(plain, column.further) and column.kind not in ("text", "degrees"):
+        if key in map(header_key, column.further) and column.kind not in ("text", "degrees"):
             return not text.str.contains(r"\d").any()
-        if key not in map(plain, column.guesses):
+        if key not in map(header_key, column.guesses):
             return False
         if column.name == "geoid":
             return text.is_duplicated().any()
         return column.kind == "area" and not text.str.contains(r"^\d").any()
 
-    def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> Unsettled:
+    def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> NeedsChoice:
         advice = "Rename one."
         if self.chosen is not None and len(set(rivals)) > 1:
             advice = f'Choose with --column "{column.name}={rivals[-1]}".'
         both = " and ".join(map(repr, rivals[:6]))
-        return Unsettled(
+        return NeedsChoice(
             f"The columns {both} could each be {column.name}.", advice, "columns", headers
         )
 

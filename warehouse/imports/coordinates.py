@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
 from candy_engine.model.zones import Zones
-from warehouse.imports.draft import Draft
+from warehouse.imports.batch import ImportBatch
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
-from warehouse.readers.sheet import Unsettled, counted, some
+from warehouse.readers.input_table import NeedsChoice, counted, some
 from warehouse.tables.raw import read_raw
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
 # How a point is mistyped, and what mends it.
-SLIPS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
+_MISTAKES: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
     "longitude and latitude swapped": lambda lon, lat: (lat, lon),
     "the other sign on its longitude": lambda lon, lat: (-lon, lat),
     "the other sign on its latitude": lambda lon, lat: (lon, -lat),
@@ -34,91 +34,91 @@ _NEAR_DEGREES = 2  # near Greenwich or the equator, both signs are true of real 
 _US = (((66, 125), (24, 50)), ((130, 180), (51, 72)), ((154, 161), (18, 23)), ((64, 68), (17, 19)))
 
 
-def forget_null_island(draft: Draft) -> None:
+def blank_null_island(batch: ImportBatch) -> None:
     """0, 0 is what many programs write for a point that they do not know."""
     zeros = (_LON == 0) & (_LAT == 0)
     if (
-        len(draft.rows.filter(zeros))
-        and not market_zones(draft.inputs).covers(*np.zeros((2, 1)))[0]
+        len(batch.rows.filter(zeros))
+        and not market_zones(batch.inputs).covers(*np.zeros((2, 1)))[0]
     ):
-        draft.update(
+        batch.update(
             lon=pl.when(~zeros | zeros.is_null()).then(_LON),
             lat=pl.when(~zeros | zeros.is_null()).then(_LAT),
         )
 
 
-def check_points(draft: Draft) -> None:
-    wanted = "lon and lat" + ", or an address" * ("address" in draft.rows.columns)
-    draft.reject(_LON.is_null() & _LAT.is_null(), lambda _: f"it has no location. Give {wanted}.")
-    draft.reject(
+def check_points(batch: ImportBatch) -> None:
+    wanted = "lon and lat" + ", or an address" * ("address" in batch.rows.columns)
+    batch.reject(_LON.is_null() & _LAT.is_null(), lambda _: f"it has no location. Give {wanted}.")
+    batch.reject(
         (_LON.abs() > 360) | (_LAT.abs() > 360),
         lambda _: "its point is not in degrees. Name the file's system, as in --crs EPSG:26916.",
     )
 
 
-def check_against_market(draft: Draft) -> None:
-    zones = market_zones(draft.inputs)
-    lon, lat = draft.rows.select("lon", "lat").to_numpy().T
+def check_against_market(batch: ImportBatch) -> None:
+    zones = market_zones(batch.inputs)
+    lon, lat = batch.rows.select("lon", "lat").to_numpy().T
     inside = pl.Series(zones.covers(lon, lat))
-    for slip, mend in SLIPS.items():
-        to_lon, to_lat = mend(lon, lat)
-        slipped = zones.covers(to_lon, to_lat) & (
+    for mistake, fix in _MISTAKES.items():
+        to_lon, to_lat = fix(lon, lat)
+        mistyped = zones.covers(to_lon, to_lat) & (
             np.hypot(to_lon - lon, to_lat - lat) > _NEAR_DEGREES
         )
-        _reject_slip(draft, ~inside & pl.Series(slipped), "the market", slip)
-    draft.reject(
+        _reject_mistake(batch, ~inside & pl.Series(mistyped), "the market", mistake)
+    batch.reject(
         ~inside & ((_LON == 0) | (_LAT == 0) | (_LON == _LAT)),
         lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",
     )
-    good = draft.good
-    if not len(outside := draft.rows.filter(draft.sound & ~inside)):
+    good = batch.good
+    if not len(outside := batch.rows.filter(batch.valid & ~inside)):
         return
     message = (
         f"Outside the market: {len(outside):,} of {counted(len(good), 'row')}"
-        f" ({draft.lines(outside)}). They are kept, and count only where a zone is in reach."
+        f" ({batch.lines(outside)}). They are kept, and count only where a zone is in reach."
     )
-    draft.warn("outside_market", message)
+    batch.warn("outside_market", message)
 
 
-def check_zone_points(draft: Draft) -> None:
+def check_zone_points(batch: ImportBatch) -> None:
     """Zones make the market, so they are checked against each other and against the globe."""
-    draft.reject(
+    batch.reject(
         _LAT.is_between(-90, _SOUTHERNMOST),
         lambda row: f"lat {row['lat']:g} is in Antarctica, so longitude and latitude look swapped.",
     )
     zeros = (_LON == 0) & (_LAT == 0)
-    placed = draft.good.filter(~zeros, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
+    placed = batch.good.filter(~zeros, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
     # Of two that differ in sign, this takes the negative: a minus sign is lost, and never gained.
     middle = placed.select(pl.all().quantile(0.5, "lower")).row(0) if len(placed) else (180, 90)
-    lon, lat = draft.rows.select("lon", "lat").to_numpy().T
+    lon, lat = batch.rows.select("lon", "lat").to_numpy().T
     away = _degrees_from(middle, lon, lat)
-    draft.reject(
+    batch.reject(
         zeros & pl.Series(away > _FAR_DEGREES), lambda _: "0, 0 stands for an unknown point."
     )
     far = away > max(_FAR_DEGREES, 3 * np.sort(away)[(len(placed) - 1) // 2])
-    for slip, mend in SLIPS.items():
-        nearer = 3 * _degrees_from(middle, *mend(lon, lat)) < away
-        _reject_slip(draft, pl.Series(far & nearer), "the area of the other zones", slip)
-    if not (draft.choices.crs or draft.sheet.crs) and len(draft.good):
-        _check_whole_file(draft)
+    for mistake, fix in _MISTAKES.items():
+        nearer = 3 * _degrees_from(middle, *fix(lon, lat)) < away
+        _reject_mistake(batch, pl.Series(far & nearer), "the area of the other zones", mistake)
+    if not (batch.choices.crs or batch.table.crs) and len(batch.good):
+        _check_whole_file(batch)
 
 
-def _check_whole_file(draft: Draft) -> None:
+def _check_whole_file(batch: ImportBatch) -> None:
     """Zones that all share one slip agree with each other, but not with the market they replace."""
-    lon, lat = draft.good.select("lon", "lat").to_numpy().T
+    lon, lat = batch.good.select("lon", "lat").to_numpy().T
     doubt = None
     unsigned = (_LON.is_between(*west) & _LAT.is_between(*north) for west, north in _US)
-    if draft.good.select(pl.any_horizontal(unsigned).all()).item():
+    if batch.good.select(pl.any_horizontal(unsigned).all()).item():
         doubt = "outside the United States, but inside with a minus sign on each longitude"
     with suppress(InputError):  # a new market has no zones yet
-        former = market_zones(draft.inputs)
+        former = market_zones(batch.inputs)
         if former.covers(lon, lat).any():
             return
-        for slip, mend in SLIPS.items():
-            if former.covers(*mend(lon, lat)).mean() > 0.5:
-                doubt = f"outside the market, but inside it with {slip}"
+        for mistake, fix in _MISTAKES.items():
+            if former.covers(*fix(lon, lat)).mean() > 0.5:
+                doubt = f"outside the market, but inside it with {mistake}"
     if doubt:
-        raise Unsettled(
+        raise NeedsChoice(
             f"These zones lie {doubt}.",
             "Correct the file; or, if it is right, say so with --crs EPSG:4326.",
             "crs",
@@ -130,23 +130,23 @@ def _degrees_from(point: tuple[float, ...], lon: Floats, lat: Floats) -> Floats:
     return np.hypot((lon - point[0] + 180) % 360 - 180, lat - point[1])
 
 
-def _reject_slip(draft: Draft, rows: pl.Series, area: str, slip: str) -> None:
-    draft.reject(
+def _reject_mistake(batch: ImportBatch, rows: pl.Series, area: str, how: str) -> None:
+    batch.reject(
         rows,
         lambda row: (
-            f"lon {row['lon']:g}, lat {row['lat']:g} is outside {area}, but inside it with {slip}."
+            f"lon {row['lon']:g}, lat {row['lat']:g} is outside {area}, but inside it with {how}."
         ),
     )
 
 
-def warn_of_shared_points(draft: Draft) -> None:
-    groups = draft.good.group_by(_LON.round(6), _LAT.round(6), maintain_order=True).agg("line")
+def warn_of_shared_points(batch: ImportBatch) -> None:
+    groups = batch.good.group_by(_LON.round(6), _LAT.round(6), maintain_order=True).agg("line")
     if shared := [lines for lines in groups["line"].to_list() if len(lines) > 1]:
         listed = some([" = ".join(map(str, lines[:4])) for lines in shared], 4)
-        draft.warn(
+        batch.warn(
             "shared_coordinates",
             f"{sum(map(len, shared)):,} rows share their coordinates with another"
-            f" ({draft.sheet.unit}s {listed}). They may be duplicates, or placed only by ZIP code.",
+            f" ({batch.table.unit}s {listed}). They may be duplicates, or placed only by ZIP code.",
         )
 
 
@@ -159,5 +159,5 @@ def market_zones(inputs: Inputs) -> Zones:
     if not len(points):
         raise InputError("None of the market's zones has a point.")
     ids, people = list(map(str, range(1, len(points) + 1))), np.ones(len(points))
-    table = pa.table({"geoid": ids, "lon": points[:, 0], "lat": points[:, 1], "pop": people})
-    return Zones(table, None, inputs.settings.to_trade())
+    zones = pa.table({"geoid": ids, "lon": points[:, 0], "lat": points[:, 1], "pop": people})
+    return Zones(zones, None, inputs.settings.to_trade())

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from warehouse.readers.input_table import InputTable
 from warehouse.readers.periods import (
     ENDED,
     MONTH,
@@ -13,7 +14,6 @@ from warehouse.readers.periods import (
     months_in,
     period_in,
 )
-from warehouse.readers.sheet import Sheet
 from warehouse.readers.titles import SUBJECTS, Statement, is_plain, statements, subjects
 
 A_YEAR_TO = r"\b(year(?![ -]to[ -]date)|y/?e|fye|[tl]tm|as (of|at))\b"
@@ -25,7 +25,7 @@ _LIST = r"\b(list(ing)?s?|directory|master|roster)\b"
 _ITS_YEAR = rf"\bfye? ?'?\d+\b|\b{YEAR}(?= (\w+ )?{_SALES})|{_SALES} (for )?{YEAR}\b(?![-/.]\d)"
 
 
-class Coverage(NamedTuple):
+class SalesPeriod(NamedTuple):
     period: Period | None
     months: float | None
     """How long it is, if that is plainly said."""
@@ -33,9 +33,9 @@ class Coverage(NamedTuple):
     """Words that may or may not mean part of a year."""
 
 
-def coverage_of(sheet: Sheet, at: int | None = None) -> Coverage:
+def sales_period_of(table: InputTable, at: int | None = None) -> SalesPeriod:
     """`at` is the column of sales, if there is just one."""
-    said = list(statements(sheet, at, "sales"))
+    said = list(statements(table, at, "sales"))
     of_sales = any(one.is_title and re.search(_SALES, one.words) for one in said)
     dates, lengths, doubts = [], [], []
     for one in said:
@@ -62,8 +62,8 @@ def coverage_of(sheet: Sheet, at: int | None = None) -> Coverage:
             elif months or _may_be_part(words, period, is_apart=is_apart):
                 doubts.append(words)
     if len(set(lengths)) > 1:
-        return Coverage(period_in(" ; ".join(dates)), None, f"{min(lengths):g} months")
-    return Coverage(period_in(" ; ".join(dates)), max(lengths, default=None), " ; ".join(doubts))
+        return SalesPeriod(period_in(" ; ".join(dates)), None, f"{min(lengths):g} months")
+    return SalesPeriod(period_in(" ; ".join(dates)), max(lengths, default=None), " ; ".join(doubts))
 
 
 def _may_date_sales(one: Statement) -> bool:

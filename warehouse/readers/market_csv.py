@@ -1,0 +1,65 @@
+"""The CSV files of a market's folder."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from candy_engine.errors import InputError
+from warehouse.readers.column_parser import ColumnParser
+from warehouse.readers.columns import Column
+from warehouse.readers.delimited import read_delimited
+from warehouse.readers.input_table import SECTION, Choices, InputTable
+from warehouse.readers.status import LEFT_OUT, said_open, status_columns
+from warehouse.readers.target_schema import TargetSchema
+
+_MOST_REPORTED = 10
+
+
+class MarketCsv(NamedTuple):
+    """`rows` has `line` and every column asked for; `ignored` lists the file's other headers."""
+
+    rows: pl.DataFrame
+    ignored: list[str]
+    closed: pl.DataFrame
+    """The rows that the file marks as closed or gone, which are not among `rows`."""
+
+
+def read_market_csv(
+    content: bytes,
+    name: str,
+    columns: Sequence[Column],
+    needs: Sequence[Sequence[str]] = TargetSchema.needs,
+) -> MarketCsv:
+    """Read a CSV file of a market's folder, or refuse it whole. `name` is the file's."""
+    try:
+        schema = TargetSchema(columns, needs)
+        table = read_delimited(content, schema, Choices())
+        mapping = schema.match(table)
+        rows = ColumnParser(table, schema, mapping, Choices()).rows()
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    gone = _closed_rows(table, mapping, name.removesuffix(".csv"))
+    if gone.any():
+        table.keep(~gone)
+    if problems := sorted(table.problems)[:_MOST_REPORTED]:
+        raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
+    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone))
+
+
+def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:
+    used = {*mapping.values(), *table.consulted}
+    named = ((at, name) for at, name in enumerate(table.headers) if name not in ("", SECTION))
+    return [name for at, name in named if at not in used]
+
+
+def _closed_rows(table: InputTable, mapping: dict[str, int], kind: str) -> pl.Series:
+    """Nobody can be asked, so a row stays unless the evidence is plain and all of one side."""
+    gone = pl.repeat(False, len(table.lines), eager=True)
+    found = (
+        status_columns(table, settled=mapping.values(), plainly=True) if kind in LEFT_OUT else []
+    )
+    for evidence in found:
+        gone |= evidence.states.is_in(LEFT_OUT[kind]).fill_null(False)
+        table.consulted.add(evidence.at)
+    return gone & ~said_open(found, len(gone))
