@@ -17,8 +17,8 @@ from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
 from candy_engine.model.travel import StraightLines
 from candy_engine.planning.problem.capture import STALE_EFFECTS
+from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.problem import Problem
-from candy_engine.planning.search.partial_solution import Draft
 
 _FROM_SCRATCH = "Atlanta, coordinates to store revenue"
 
@@ -28,9 +28,9 @@ def _revenue(market: Market, given: Assumptions) -> Floats:
     return run_market(market, given).revenue
 
 
-def _all_gains(draft: Draft) -> Floats:
-    draft.state.stale[:] = STALE_EFFECTS
-    return draft.gains()
+def _all_gains(plan: Evaluation) -> Floats:
+    plan.state.stale[:] = STALE_EFFECTS
+    return plan.gains()
 
 
 def against_numpy() -> Iterator[Row]:
@@ -43,12 +43,12 @@ def against_numpy() -> Iterator[Row]:
 
     outcome = run_market(market)
     problem = Problem(outcome, Brief(objective="revenue"))
-    draft, sites = Draft(problem), problem.sites.outlets
+    plan, sites = problem.evaluation(), problem.decisions.sites.outlets
     pulls = dense.pulls(market, sites, given), dense.pulls(market, market.chain, given)
-    calls = (lambda: _all_gains(draft), lambda: dense.gains(outcome, sites, *pulls))
+    calls = (lambda: _all_gains(plan), lambda: dense.gains(outcome, sites, *pulls))
     np.testing.assert_allclose(calls[0](), calls[1](), rtol=1e-9, atol=1e-4)
     ours, theirs = fastest(*calls)
-    what = f"Exact gains of all {len(problem.sites):,} candidates, pulls given"
+    what = f"Exact gains of all {len(problem.decisions):,} candidates, pulls given"
     yield compared(what, ours, "dense NumPy", theirs)
 
 
@@ -101,9 +101,9 @@ def against_huff() -> Iterator[Row]:
 def threads() -> Iterator[Row]:
     market = tiled(70)
     outcome, zones = run_market(market), market.zones
-    draft = Draft(Problem(outcome, Brief()))
+    plan = Problem(outcome, Brief()).evaluation()
     jobs = {
-        "Exact gains of all candidates": lambda: _all_gains(draft),
+        "Exact gains of all candidates": lambda: _all_gains(plan),
         "Zone-to-zone pairs": lambda: market.travel.pairs(zones.lon, zones.lat, 8.0),
     }
     for what, job in jobs.items():

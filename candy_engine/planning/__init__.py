@@ -1,1 +1,1 @@
-"""Site selection: candidates, the searches over them, and the proof of how good a plan is."""
+"""Site selection. `problem/` states it, `search/` finds a plan and `bounds/` proves its gap."""

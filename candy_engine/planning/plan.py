@@ -3,8 +3,9 @@
 import math
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
@@ -12,12 +13,13 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Scenario
 from candy_engine.planning.bounds.proof import Proof, prove
 from candy_engine.planning.problem.brief import Brief
-from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.problem.rows import PICKS
 from candy_engine.planning.search.enumeration import best_of_all, few_plans
 from candy_engine.planning.search.greedy import greedy_picks
 from candy_engine.planning.search.local_search import improve
-from candy_engine.planning.search.ordering import Ordered, arrange
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.search.partial_solution import PartialSolution
 
 _PICKS = pa.schema(
     [
@@ -36,27 +38,43 @@ def find_sites(outcome: Outcome, brief: Brief | None = None) -> "Plan":
     return Plan(Problem(outcome, brief or Brief()))
 
 
+class _Ordered(NamedTuple):
+    """A plan's decisions in an order in which each adds enough to those before it."""
+
+    picks: list[int]  # without the required decisions, which come first
+    gains: list[float]  # with them
+    violation: str | None
+
+    @property
+    def gain(self) -> float:
+        return sum(self.gains)
+
+
+def _ordered(problem: Problem, picks: list[int], *, keep_order: bool = False) -> _Ordered:
+    plan = problem.evaluation()
+    gains = problem.min_gain.arrange(plan, picks, keep_order=keep_order)
+    return _Ordered(plan.picks, plan.required_gains + gains, problem.violation(plan))
+
+
 class Plan:
     """The result of `find_sites`. Money is dollars a year in the brief's objective."""
 
     def __init__(self, problem: Problem, cheaper: "Plan | None" = None) -> None:
         self._problem = problem
-        self._cheaper: Ordered | None = cheaper._chosen if cheaper else None
-        self._greedy = arrange(problem, greedy_picks(problem), keep_order=True)
-        self._chosen: Ordered = self._greedy if problem.brief.method == "greedy" else self._best[0]
-        if self._chosen.breach is not None:
-            store = problem.outcome.stores[self._chosen.breach]
-            raise InputError(
-                f"The required sites take more from store {store.name or store.id!r} than"
-                f" max_store_loss allows, which is {problem.brief.max_store_loss:g} of its revenue."
-            )
+        self._cheaper: _Ordered | None = cheaper._chosen if cheaper else None
+        self._greedy = _ordered(problem, greedy_picks(problem), keep_order=True)
+        self._chosen: _Ordered = self._greedy if problem.brief.method == "greedy" else self._best[0]
+        if self._chosen.violation:
+            raise InputError(f"The required sites {self._chosen.violation}.")
+        decisions = problem.decisions
+        self._taken = decisions.required + self._chosen.picks
         self.gain = float(self._chosen.gain)
         self.greedy_gain = float(self._greedy.gain)
-        self.spent = float(problem.cost[self._chosen.sites].sum())
-        self.yearly_cost = float(problem.sites.yearly_cost[self._chosen.sites].sum())
-        self.candidates = len(problem.sites)
-        self.unstocked = problem.sites.unstocked
-        self.already_open = sorted(problem.sites.opened)
+        self.spent = float(decisions.cost[self._taken].sum())
+        self.yearly_cost = float(decisions.yearly_cost[self._taken].sum())
+        self.candidates = len(decisions.sites)
+        self.unstocked = decisions.sites.unstocked
+        self.already_open = sorted(decisions.sites.opened)
 
     @cached_property
     def picks(self) -> pa.Table:
@@ -64,7 +82,7 @@ class Plan:
 
         `marginal_gain` is what the plan loses without one, and `rank` is 1 for the largest.
         """
-        sites, zones = self._problem.sites, self._problem.outcome.market.zones
+        sites, zones = self._problem.decisions.sites, self._problem.outcome.market.zones
         marginal = self.marginal_gains(self._problem.brief.objective)
         best_first = sorted(range(len(marginal)), key=lambda at: -round(marginal[at], 2))
         rows = [
@@ -72,38 +90,37 @@ class Plan:
             | {
                 "site": sites.label(site),
                 "geoid": zones.ids[sites.zone(site)],
-                "required": site in self._problem.required,
+                "required": site in self._problem.decisions.required,
                 "cost": sites.cost[site],
                 "yearly_cost": sites.yearly_cost[site],
                 "gain": self._chosen.gains[at],
                 "marginal_gain": marginal[at],
                 "rank": best_first.index(at) + 1,
             }
-            for at, site in enumerate(self._chosen.sites)
+            for at, site in enumerate(self._taken)
         ]
         return pa.Table.from_pylist(rows, _PICKS)
 
     def marginal_gains(self, objective: str) -> list[float]:
         """What each pick adds to an objective with all the others open."""
-        draft = self._opened(objective)
-        return [draft.loss_without(site) for site in self._chosen.sites]
+        return list(map(self._solution(objective).loss_without, self._taken))
 
     @property
     def added_sales(self) -> float:
         """The gain in `calendar_revenue`, whatever the objective."""
-        return self._opened("calendar_revenue").gain
+        return self._solution("calendar_revenue").gain
 
-    def _opened(self, objective: str | None = None) -> Draft:
-        draft = Draft(self._problem, objective)
-        draft.become(self._chosen.sites[len(self._problem.required) :])
-        return draft
+    def _solution(self, objective: str | None = None) -> PartialSolution:
+        plan = PartialSolution(self._problem, objective)
+        plan.set_picks(self._chosen.picks)
+        return plan
 
     @cached_property
     def proof(self) -> Proof:
         """Worked out on first use, so the picks can be shown before it."""
         best, most = self._best
         if most is None:
-            proof = prove(self._problem, best.sites[len(self._problem.required) :], best.gain)
+            proof = prove(self._problem, best.picks, best.gain)
         else:
             proof = Proof(most, "exhaustive")
         close = math.isclose(proof.bound, self.gain, rel_tol=2e-7, abs_tol=2 * CENT)
@@ -126,33 +143,31 @@ class Plan:
         """The scenario that was planned on, with the picks added."""
         before = self._problem.outcome.scenario
         return replace(
-            before, add=[*before.add, *map(self._problem.sites.store, self._chosen.sites)]
+            before, add=[*before.add, *map(self._problem.decisions.sites.store, self._taken)]
         )
 
     @cached_property
     def stop_reason(self) -> Literal["max_picks", "exhausted", "budget", "min_gain"]:
         """Why the plan holds no more."""
-        draft = self._opened()
-        if draft.full:
+        plan = self._solution()
+        if not plan.rows.picks:
             return "max_picks"
-        if draft.blocked.all():
+        if not (plan.rows.fits()[:, PICKS:].all(axis=1) & (plan.blocked == 0)).any():
             return "exhausted"
-        affordable = draft.available().nonzero()[0].tolist()
+        affordable = plan.available(np.arange(len(plan.blocked))).tolist()
         if not affordable:
             return "budget"
-        return "min_gain" if any(draft.breach(site) is None for site in affordable) else "exhausted"
+        return "min_gain" if any(map(plan.within_sales_limits, affordable)) else "exhausted"
 
     @cached_property
-    def _best(self) -> tuple[Ordered, float | None]:
+    def _best(self) -> tuple[_Ordered, float | None]:
         """The best plan found and, if every plan was tried, the most that any of them gains."""
-        problem, greedy = self._problem, self._greedy
+        problem, best = self._problem, self._greedy
         if few_plans(problem):
             picks, most = best_of_all(problem)
-            return arrange(problem, picks or []), most
-        known = [greedy, *([self._cheaper] if self._cheaper else [])]
-        starts = [plan.sites[len(problem.required) :] for plan in known]
-        best = greedy
-        for plan in [*known, arrange(problem, improve(problem, starts))]:
-            if plan.breach is None and (best.breach is not None or plan.gain > best.gain + CENT):
+            return _ordered(problem, picks), most
+        known = [best, *([self._cheaper] if self._cheaper else [])]
+        for plan in [*known, _ordered(problem, improve(problem, [plan.picks for plan in known]))]:
+            if not plan.violation and (best.violation or plan.gain > best.gain + CENT):
                 best = plan
         return best, None

@@ -1,8 +1,8 @@
-"""Branch and bound over the relaxation, for each way of dividing the budget between parts.
+"""Branch and bound over the relaxation, for each way of dividing the budget between components.
 
-Sites that share no category do not affect each other, so each *part* has a program of its own.
-The bound on the whole is the largest sum of the parts' bounds over all divisions, and each step
-works on whichever division holds that largest sum.
+Decisions that share no category do not affect each other, so each *component* has a program of its
+own. The bound on the whole is the largest sum of the components' bounds over all divisions, and
+each step works on whichever division holds that largest sum.
 """
 
 import heapq
@@ -13,40 +13,39 @@ from itertools import islice
 import numpy as np
 
 from candy_engine.jit import Flags, Ints
-from candy_engine.planning.bounds.tree import Part, Share
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.bounds.tree import Allocation, Component
+from candy_engine.planning.problem.decisions import Decisions
+from candy_engine.planning.problem.problem import Problem
 
 _MOST_DIVISIONS = 2000
 
 
 def branch_and_bound(
-    root: Draft, free: Flags, picks: list[int], target: float, upper: float, work: float
+    problem: Problem, free: Flags, incumbent: list[int], target: float, upper: float, work: float
 ) -> float:
-    """The most that free sites can add to `root`, which is known to be at most `upper`.
+    """The most that free decisions can add to the required ones, known to be at most `upper`.
 
     It stops on reaching `target`, or once `work` is spent.
     """
-    groups = _independent(root, np.flatnonzero(free))
-    divisions = list(
-        islice(_divisions(root, groups, root.left, root.problem.picks), _MOST_DIVISIONS)
-    )
+    whole, cost = (problem.rows.budget, problem.rows.picks), problem.decisions.cost
+    groups = _independent(problem.decisions, np.flatnonzero(free))
+    divisions = list(islice(_divisions(problem, groups, *whole), _MOST_DIVISIONS))
     if len(divisions) == _MOST_DIVISIONS:
-        groups, divisions = [np.flatnonzero(free)], [((root.left, root.problem.picks),)]
+        groups, divisions = [np.flatnonzero(free)], [(whole,)]
     scale = max(target, upper / 10, 1.0) / 100
-    parts = [Part(root, sites, scale) for sites in groups]
-    for part in parts:
-        part.relaxation.hint(picks)
-    trees = [
-        [part.tree(share) for part, share in zip(parts, each, strict=True)] for each in divisions
-    ]
+    components = [Component(problem, group, scale) for group in groups]
+    for component in components:
+        component.relaxation.warm_start(incumbent)
+    trees = [list(map(Component.tree, components, division)) for division in divisions]
 
-    # Bounds only fall, so a division needs another look only when it comes to the top.
-    spent = [root.problem.cost[np.intersect1d(sites, picks).astype(int)].sum() for sites in groups]
-    unlike = [
-        sum(abs(own - share[0]) for own, share in zip(spent, each, strict=True))
-        for each in divisions
+    # Ties go to the division that is most like the incumbent's.
+    spent = [cost[np.intersect1d(group, incumbent).astype(int)].sum() for group in groups]
+    distance = [
+        sum(abs(own - budget) for own, (budget, _) in zip(spent, division, strict=True))
+        for division in divisions
     ]
-    queue = sorted((-math.inf, unlike[number], number) for number in range(len(trees)))
+    # Bounds only fall, so a division needs another look only when it comes to the top.
+    queue = sorted((-math.inf, distance[number], number) for number in range(len(trees)))
     while True:
         stale, tie, number = queue[0]
         bound = sum(tree.bound for tree in trees[number])
@@ -54,39 +53,38 @@ def branch_and_bound(
             heapq.heapreplace(queue, (-bound, tie, number))
             continue
         unsettled = [tree for tree in trees[number] if not tree.settled]
-        if bound <= target or not unsettled or sum(part.relaxation.work for part in parts) > work:
+        done = sum(component.relaxation.work for component in components)
+        if bound <= target or not unsettled or done > work:
             return min(bound, upper)
         tree = min(unsettled, key=lambda tree: tree.work)
         others = sum(other.bound for other in trees[number] if other is not tree)
         tree.step(target - others)
 
 
-def _independent(root: Draft, sites: Ints) -> list[Ints]:
-    """Sites in parts that share no category. All but the last part have one cost throughout."""
-    problem = root.problem
-    carries, kinds = problem.sites.outlets.carries[sites], problem.format[sites]
+def _independent(decisions: Decisions, free: Ints) -> list[Ints]:
+    """`free` in groups that share no category. All but the last have one cost throughout."""
+    carries, formats = decisions.carries[free], decisions.format[free]
     label = np.arange(carries.shape[1])
-    for kind in np.unique(kinds):
-        linked = np.isin(label, label[carries[kinds == kind].any(axis=0)])
+    for each in np.unique(formats):
+        linked = np.isin(label, label[carries[formats == each].any(axis=0)])
         label[linked] = label[linked].min()
-    part = label[carries.argmax(axis=1)]
-    groups = [sites[part == each] for each in np.unique(part)]
-    mixed = [group for group in groups if np.ptp(problem.cost[group])]
-    even = [group for group in groups if not np.ptp(problem.cost[group])]
+    component = label[carries.argmax(axis=1)]
+    groups = [free[component == each] for each in np.unique(component)]
+    mixed = [group for group in groups if np.ptp(decisions.cost[group])]
+    even = [group for group in groups if not np.ptp(decisions.cost[group])]
     return even + ([np.sort(np.concatenate(mixed))] if mixed else [])
 
 
 def _divisions(
-    root: Draft, groups: list[Ints], left: float, picks: int
-) -> Iterator[tuple[Share, ...]]:
-    """Each count of stores for the parts with one cost; the last part gets what remains."""
-    problem, sites = root.problem, groups[0]
-    cost = float(problem.cost[sites].min())
-    room = sum(root.room[kind] for kind in np.unique(problem.format[sites]))
-    most = min(picks, int(max(left, 0) / cost), len(sites), room)
+    problem: Problem, groups: list[Ints], budget: float, picks: int
+) -> Iterator[tuple[Allocation, ...]]:
+    """Each count of picks for the groups with one cost. The last group gets what remains."""
+    costs = problem.decisions.cost[groups[0]]
+    cost = float(costs.min())
+    most = min(picks, int(max(budget, 0) / cost), problem.rows.most_of(groups[0]))
     if len(groups) == 1:
-        yield ((min(left, most * float(problem.cost[sites].max())), most),)
+        yield ((min(budget, most * float(costs.max())), most),)
         return
-    for stores in range(most + 1):
-        for rest in _divisions(root, groups[1:], left - stores * cost, picks - stores):
-            yield ((stores * cost, stores), *rest)
+    for count in range(most + 1):
+        for rest in _divisions(problem, groups[1:], budget - count * cost, picks - count):
+            yield ((count * cost, count), *rest)

@@ -1,13 +1,13 @@
-"""Groups of nearby things: blocks of pools for the cuts, and sets of sites to branch on."""
+"""Groups of nearby things: demand points for the cuts, and decisions to branch on."""
 
 from functools import cached_property
 
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
-from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.problem.decisions import Decisions
 
-_WHOLE = 1e-6
+_INTEGRAL = 1e-6
 
 
 def halves(rows: Ints, lon: Floats, lat: Floats) -> list[Ints]:
@@ -17,46 +17,48 @@ def halves(rows: Ints, lon: Floats, lat: Floats) -> list[Ints]:
     return [order[: len(rows) // 2], order[len(rows) // 2 :]]
 
 
-def blocks(rows: Ints, lon: Floats, lat: Floats, most: int) -> list[Ints]:
+def nearby_groups(rows: Ints, lon: Floats, lat: Floats, most: int) -> list[Ints]:
+    """Halve points until no group has more than `most`."""
     if len(rows) <= most:
         return [rows]
-    return [block for half in halves(rows, lon, lat) for block in blocks(half, lon, lat, most)]
+    one, other = halves(rows, lon, lat)
+    return nearby_groups(one, lon, lat, most) + nearby_groups(other, lon, lat, most)
 
 
 class Cluster:
-    """Sites that divide by format, then by center, then by place, down to single sites.
+    """Decisions that divide by format, then by center, then by place, down to single ones.
 
     Branching on one site gains little, since its neighbour takes its place. Branching on how many
     stores a cluster gets removes far more of the fractional plans.
     """
 
-    def __init__(self, problem: Problem, sites: Ints) -> None:
-        self._problem, self.sites = problem, sites
+    def __init__(self, decisions: Decisions, members: Ints) -> None:
+        self._decisions, self.members = decisions, members
 
     @cached_property
-    def parts(self) -> list["Cluster"]:
-        outlets, sites = self._problem.sites.outlets, self.sites
-        if len(sites) == 1:
+    def children(self) -> list["Cluster"]:
+        decisions, members = self._decisions, self.members
+        if len(members) == 1:
             return []
-        for label in (outlets.format[sites], outlets.center[sites]):
-            if len(kinds := np.unique(label)) > 1:
-                return [Cluster(self._problem, sites[label == kind]) for kind in kinds]
-        return [Cluster(self._problem, half) for half in halves(sites, outlets.lon, outlets.lat)]
+        for label in (decisions.format[members], decisions.center[members]):
+            if len(values := np.unique(label)) > 1:
+                return [Cluster(decisions, members[label == value]) for value in values]
+        return [Cluster(decisions, half) for half in halves(members, decisions.lon, decisions.lat)]
 
-    def leaf(self, site: int) -> "Cluster":
-        """The cluster of this site alone."""
-        return next((part.leaf(site) for part in self.parts if site in part.sites), self)
+    def leaf(self, member: int) -> "Cluster":
+        """The cluster of this decision alone."""
+        return next((each.leaf(member) for each in self.children if member in each.members), self)
 
     def fractional(self, plan: Floats) -> "Cluster | None":
         """The widest cluster to which `plan` gives clearly no whole number of stores."""
-        level, fallback, most = [self], None, _WHOLE
+        level, fallback, most = [self], None, _INTEGRAL
         while level:
-            counts = [float(plan[cluster.sites].sum()) for cluster in level]
+            counts = [float(plan[cluster.members].sum()) for cluster in level]
             for cluster, count in zip(level, counts, strict=True):
                 if abs(count - round(count)) > most:
                     fallback, most = cluster, abs(count - round(count))
             if most > 0.05:
                 break
-            used = (cluster for cluster, count in zip(level, counts, strict=True) if count > _WHOLE)
-            level = [part for cluster in used for part in cluster.parts]
+            used = (each for each, count in zip(level, counts, strict=True) if count > _INTEGRAL)
+            level = [child for cluster in used for child in cluster.children]
         return fallback

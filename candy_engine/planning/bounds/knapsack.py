@@ -1,92 +1,99 @@
-"""A cheap bound that needs no LP, for quick plans and for very large markets.
+"""A fast upper bound from a fractional knapsack relaxation, for quick plans and huge markets.
 
 Each center is taken alone, so other centers' new stores take nothing from it. Its `k` new stores
-of a format add no more than the `k` best tangent slopes do when run through its caps, less the
-`k` lowest yearly costs where the objective counts those. The increments shrink as `k` grows, so a
-fractional knapsack over them bounds every plan.
+of a format add no more than the `k` steepest slopes of its cuts do after its caps, less the `k`
+lowest yearly costs where the objective counts those. The increments shrink as `k` grows, so they
+are the items of a knapsack whose fractional optimum bounds every plan.
 """
 
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.model.supply import Calendar
-from candy_engine.planning.bounds.cuts import Sheets, sheets_of, tangents_at
-from candy_engine.planning.bounds.losses import most_need
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
+from candy_engine.planning.problem.capture import Blocks
+from candy_engine.planning.problem.problem import Problem
 
-_WORK = 2e7  # links walked, over all rounds
+_WORK = 2e7  # links visited, over all rounds
 _ROUNDS = (2, 24)
 
+_Group = tuple[Ints, int]  # some decisions, and the most of them that a plan can hold
 
-def knapsack_bound(root: Draft, free: Flags, picks: list[int]) -> float:
-    """The most that free sites can add to `root`. The good plan `picks` guides the tangents."""
-    board = root.board
-    sheets = sheets_of(root, board.category.astype(np.int64), totals=False)
-    sites = np.flatnonzero(free)
-    key = board.center[sites] * len(root.room) + root.problem.format[sites]
-    order = np.argsort(key, kind="stable")
-    groups = np.split(sites[order], np.flatnonzero(np.diff(key[order])) + 1)
 
+def knapsack_bound(problem: Problem, free: Flags, incumbent: list[int]) -> float:
+    """The most that free decisions can add to the required ones. `incumbent` guides the cuts."""
+    links, decisions, members = problem.links, problem.decisions, np.flatnonzero(free)
+    blocks = blocks_of(problem, links.category.astype(np.int64), totals=False)
+
+    def grouped(key: Ints) -> list[_Group]:
+        order = members[np.argsort(key[members], kind="stable")]
+        groups = np.split(order, np.flatnonzero(np.diff(key[order])) + 1)
+        return [(group, problem.rows.most_of(group)) for group in groups]
+
+    groups = grouped(decisions.center * (decisions.format.max() + 1) + decisions.format)
+    relaxation = (problem, blocks, free, groups, grouped(decisions.format))
     plan = np.zeros(len(free))
-    bound, _ = _bound_at(root, sheets, free, groups, plan)
-    plan[picks] = 1
-    for done in range(int(np.clip(_WORK / (len(board.site_pool) + 1), *_ROUNDS))):
-        value, favourites = _bound_at(root, sheets, free, groups, plan)
+    bound, _ = _bound_at(plan, *relaxation)
+    plan[incumbent] = 1
+    for done in range(int(np.clip(_WORK / (len(links.outlet_point) + 1), *_ROUNDS))):
+        value, optimum = _bound_at(plan, *relaxation)
         bound = min(bound, value)
-        # Move towards the sites that this bound overrates, as Frank and Wolfe's method does.
-        plan += (favourites - plan) / (done + 4)
+        # Move towards the sites that this bound overrates, as the Frank-Wolfe method does.
+        plan += (optimum - plan) / (done + 4)
     return bound
 
 
 def _bound_at(
-    root: Draft, sheets: Sheets, free: Flags, groups: list[Ints], plan: Floats
+    plan: Floats,
+    problem: Problem,
+    blocks: Blocks,
+    free: Flags,
+    groups: list[_Group],
+    formats: list[_Group],
 ) -> tuple[float, Floats]:
-    board, state, problem = root.board, root.state, root.problem
-    calendar = Calendar(state.share, state.weeks)
-    tangents = tangents_at(root, sheets, free, plan)
-    slope = np.zeros((len(free), board.categories))
-    slope[tangents.site, np.repeat(sheets.category, np.diff(tangents.start))] = tangents.slope
-    capacity = board.capacity.reshape(-1, board.categories)
-    need = state.held[: capacity.size].reshape(capacity.shape).copy()
-    need[sheets.center, sheets.category] += tangents.constant
+    """The bound from the cuts at `plan`, and the fractional plan that reaches it."""
+    links, state, decisions = problem.links, problem.root.state, problem.decisions
+    calendar, margin, yearly_cost = problem.objective
+    cuts = cuts_at(problem, blocks, free, plan)
+    slope = np.zeros((len(free), links.categories))
+    slope[cuts.decision, np.repeat(blocks.category, np.diff(cuts.start))] = cuts.slope
+    capacity = links.capacity.reshape(-1, links.categories)
+    need = state.captured[: capacity.size].reshape(capacity.shape).copy()
+    need[blocks.center, blocks.category] += cuts.constant
     shipped = calendar.shipped(need, capacity)
 
-    # Each step: its gain, its cost, its format, and the site that stands for it.
-    steps = []
-    for sites in groups:
-        center, kind = board.center[sites[0]], problem.format[sites[0]]
-        count = min(len(sites), problem.picks, root.room[kind])
-        sold = np.flatnonzero(slope[sites].any(axis=0))
-        slopes, has, cap = slope[np.ix_(sites, sold)], need[center, sold], capacity[center, sold]
-        now = shipped[center, sold].sum()
-        upkeep = state.upkeep[sites]
-        alone = state.margin * (calendar.shipped(has + slopes, cap).sum(axis=1) - now) - upkeep
+    # Each item: its gain, its cost, and the decision that stands for it.
+    items = []
+    for group, count in groups:
+        center, sold = decisions.center[group[0]], np.flatnonzero(slope[group].any(axis=0))
+        slopes, has, cap = slope[np.ix_(group, sold)], need[center, sold], capacity[center, sold]
+        now, yearly = shipped[center, sold].sum(), yearly_cost[group]
+        alone = margin * (calendar.shipped(has + slopes, cap).sum(axis=1) - now) - yearly
         best = np.argsort(-alone, kind="stable")[:count]
-        strongest = -np.sort(-slopes, axis=0)[:count]
-        together = calendar.shipped(has + strongest.cumsum(axis=0), cap).sum(axis=1) - now
-        together = state.margin * together - np.sort(upkeep)[:count].cumsum()
+        steepest = -np.sort(-slopes, axis=0)[:count]
+        together = calendar.shipped(has + steepest.cumsum(axis=0), cap).sum(axis=1) - now
+        together = margin * together - np.sort(yearly)[:count].cumsum()
         gains = np.diff(np.minimum(together, alone[best].cumsum()), prepend=0)
-        costs = np.sort(problem.cost[sites])[:count]
-        steps.append((np.maximum(gains, 0), costs, np.full(count, kind), sites[best]))
-    gain, cost, kind, site = (np.concatenate(column) for column in zip(*steps, strict=True))
+        items.append((np.maximum(gains, 0), np.sort(decisions.cost[group])[:count], group[best]))
+    gain, cost, decision = (np.concatenate(column) for column in zip(*items, strict=True))
 
-    within_room = np.zeros(len(gain), np.bool_)
-    for number, room in enumerate(root.room):
-        of_kind = np.flatnonzero(kind == number)
-        within_room[of_kind[np.argsort(-gain[of_kind], kind="stable")[:room]]] = True
-    most_picks = min(problem.picks, int(root.left / cost.min()))
+    # One knapsack is limited by money, the other by counts, and the lower one holds.
+    counted = np.zeros(len(gain), np.bool_)
+    for group, count in formats:
+        of_format = np.flatnonzero(decisions.format[decision] == decisions.format[group[0]])
+        counted[of_format[np.argsort(-gain[of_format], kind="stable")[:count]]] = True
+    most_picks = min(problem.rows.picks, int(problem.rows.budget / cost.min()))
     taken = min(
-        _fill(gain, cost, root.left),
-        _fill(gain * within_room, np.ones(len(gain)), most_picks) * within_room,
+        _fill(gain, cost, problem.rows.budget),
+        _fill(gain * counted, np.ones(len(gain)), most_picks) * counted,
         key=lambda fractions: float(fractions @ gain),
     )
-    most = np.minimum(need + slope.sum(axis=0), most_need(root).reshape(need.shape))
+    most = np.minimum(need + slope.sum(axis=0), problem.most_need.reshape(need.shape))
     headroom = calendar.shipped(most, capacity).sum() - shipped.sum()
-    given = state.margin * (shipped.sum() - state.shipped.sum())
-    bound = given + min(taken @ gain, state.margin * headroom)
-    if state.upkeep.any():  # a plan gains by leaving money unspent
+    from_constants = margin * (shipped.sum() - state.shipped.sum())
+    bound = from_constants + min(taken @ gain, margin * headroom)
+    if yearly_cost.any():  # a plan gains by leaving money unspent
         taken *= gain > 0
-    return float(bound), np.bincount(site, taken, len(free)).astype(np.float64)
+    return float(bound), np.bincount(decision, taken, len(free)).astype(np.float64)
 
 
 def _fill(gain: Floats, cost: Floats, budget: float) -> Floats:

@@ -1,4 +1,4 @@
-"""A linear program in HiGHS whose rows come and go."""
+"""A linear program in HiGHS, to which cuts are added and from which idle ones are dropped."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Solution(NamedTuple):
     duals: Floats
 
 
-class Program:
+class LinearProgram:
     """Maximise `gain @ values`, with each value from 0 to `most`. Rows without a key are cuts."""
 
     def __init__(self, gain: Floats, most: Floats) -> None:
@@ -38,7 +38,7 @@ class Program:
         self._highs.changeColsCost(len(gain), np.arange(len(gain), dtype=np.int32), -gain)
         self._most = most
         self._low, self._high = np.empty(0), np.empty(0)
-        self._idle = np.empty(0)  # solves since each cut last bound; -inf for other rows
+        self._idle = np.empty(0)  # solves since each cut was last binding; -inf for other rows
         self.row_of: dict[Hashable, int] = {}
         self.work = 0.0
 
@@ -64,7 +64,7 @@ class Program:
         """The optimum, with a bound of -inf if there is none; or None if HiGHS gives up."""
         self._drop_idle_cuts()
         if (status := self._run()) != highspy.HighsModelStatus.kOptimal:
-            # A worn basis can mislead the simplex, so only a fresh start's failure is believed.
+            # A warm start can mislead the simplex, so only a cold start's failure is believed.
             self._highs.clearSolver()
             status = self._run()
         if status == highspy.HighsModelStatus.kInfeasible:
@@ -93,8 +93,5 @@ class Program:
             self._highs.deleteRows(int(idle.sum()), np.flatnonzero(idle).astype(np.int32))
             moved = np.cumsum(~idle) - 1
             self.row_of = {key: int(moved[row]) for key, row in self.row_of.items()}
-            self._low, self._high, self._idle = (
-                self._low[~idle],
-                self._high[~idle],
-                self._idle[~idle],
-            )
+            self._low, self._high = self._low[~idle], self._high[~idle]
+            self._idle = self._idle[~idle]

@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from candy_engine.planning.bounds.knapsack import knapsack_bound
-from candy_engine.planning.bounds.losses import too_harmful
-from candy_engine.planning.problem.problem import CENT, Problem
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.problem import Problem
 
 Method = Literal["exhaustive", "branch_and_bound", "knapsack"]
 
@@ -32,23 +31,23 @@ EFFORTS = {
 _ROUNDING = 1e-7
 
 
-def prove(problem: Problem, picks: list[int], gain: float) -> Proof:
-    """Bound every plan, given the best one known and its gain. Those only guide the work."""
-    root = Draft(problem)
-    free = np.zeros(len(root.board.center), np.bool_)
-    free[: len(problem.sites)] = root.available()
-    free[too_harmful(root)] = False
-    if not free.any() or not problem.picks:
+def prove(problem: Problem, incumbent: list[int], gain: float) -> Proof:
+    """Bound every plan. The best one known, as its picks and its gain, only guides the work."""
+    root, free = problem.root, np.zeros(len(problem.links.center), np.bool_)
+    free[: len(problem.decisions)] = problem.available()
+    for limit in problem.sales_limits:
+        free[limit.never_allowed(root)] = False
+    if not free.any():
         return Proof(root.gain, "exhaustive")
-    more = knapsack_bound(root, free, picks)
+    more = knapsack_bound(problem, free, incumbent)
     method: Method = "knapsack"
     effort = EFFORTS.get(problem.brief.effort)
-    if effort and len(problem.board.site_pool) <= effort.links:
+    if effort and len(problem.links.outlet_point) <= effort.links:
         target = gain + abs(gain) * effort.gap - root.gain + CENT
         if more > target:
             from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
 
-            tighter = branch_and_bound(root, free, picks, target, more, effort.work)
+            tighter = branch_and_bound(problem, free, incumbent, target, more, effort.work)
             if tighter < more:
                 more, method = tighter, "branch_and_bound"
     return Proof(root.gain + more + abs(more) * _ROUNDING, method)

@@ -1,8 +1,11 @@
-"""The plan as a linear program in which stores may open by fractions.
+"""The LP relaxation, in which decisions may be taken by fractions.
 
-Columns: each site; what each sheet wins; and each lane's need, in one piece for each stretch of
-the calendar's concave curve. A lane's need is at most what it holds plus what its own sheets win,
-and a category's need is at most what we hold plus what the all-center sheets win.
+Columns: each decision; what each block captures; and each supply account's need, in one piece for
+each stretch of the calendar's concave curve.
+
+Rows: the problem's own; a supply account's need is at most what it captures now plus what its
+center's blocks do; a category's need is at most what we capture now plus what the all-center
+blocks do; the outer-approximation cuts; and clique cuts on decisions that conflict.
 """
 
 from typing import NamedTuple
@@ -10,189 +13,198 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints, starts_of
-from candy_engine.model.supply import Calendar
-from candy_engine.planning.bounds.clusters import Cluster, blocks
-from candy_engine.planning.bounds.cuts import EVERY_CENTER, sheets_of, tangents_at
-from candy_engine.planning.bounds.linear_program import Program
-from candy_engine.planning.bounds.losses import most_need
-from candy_engine.planning.problem.incidence import pools_of
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.bounds.clusters import Cluster, nearby_groups
+from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
+from candy_engine.planning.bounds.linear_program import LinearProgram
+from candy_engine.planning.problem.capture import EVERY_CENTER
+from candy_engine.planning.problem.incidence import demand_points
+from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.problem.rows import BUDGET, PICKS
 
-Counts = dict[Cluster, tuple[float, float]]
-_BLOCK = 24
+Branch = dict[Cluster, tuple[float, float]]  # the least and most picks in each of some clusters
+_POINTS_A_BLOCK = 24
 _VIOLATED = 1e-6
-# Where caps bind, every plan ties and the simplex stalls. A slight reward for winning breaks the
+# Where caps bind, every plan ties and the simplex stalls. A slight reward for capture breaks the
 # ties, and can only raise the bound.
-_NUDGE = 2e-5
+_TIE_BREAK = 2e-5
 
 
 class Relaxed(NamedTuple):
-    """One solve. `reached` is what its plan is worth once its new cuts are counted."""
+    """One solution of the relaxation."""
 
     bound: float
-    reached: float
+    after_cuts: float  # what `plan` is worth once the cuts that it led to are counted
     plan: Floats
-    per_dollar: float  # how fast the bound can grow with the budget,
+    per_dollar: float  # the dual values: how fast the bound can grow with the budget,
     per_pick: float  # and with the number of picks
 
 
 class Relaxation:
-    """The program for some of the sites: those that share no category with the others."""
+    """The linear program for a set of decisions that share no category with the others."""
 
-    def __init__(self, root: Draft, sites: Ints, scale: float) -> None:
+    def __init__(self, problem: Problem, decisions: Ints, scale: float) -> None:
         """`scale` is the dollars that count as 1 in the program."""
-        board, problem = root.board, root.problem
-        self.cluster = Cluster(problem, sites)
-        self._root, self._sites, self._scale = root, sites, scale
-        self._free = np.zeros(len(board.center), np.bool_)
-        self._free[sites] = True
+        links, state = problem.links, problem.root.state
+        self.cluster = Cluster(problem.decisions, decisions)
+        self._problem, self._decisions, self._scale = problem, decisions, scale
+        self._free = np.zeros(len(links.center), np.bool_)
+        self._free[decisions] = True
         self._column = np.cumsum(self._free) - 1
-        self._calendar = Calendar(root.state.share, root.state.weeks)
-        self._dearest = float(problem.cost[sites].max())
-        self._counts: Counts = {}
+        self._dearest = float(problem.decisions.cost[decisions].max())
+        self._branch: Branch = {}
 
-        sold = problem.sites.outlets.carries[sites].sum(axis=0) > 0
-        centers = len(board.capacity) // board.categories
-        self._sheets = sheets_of(root, _block_of_pools(root, sold), totals=centers > 1)
-        self._lanes = np.flatnonzero(np.tile(sold, centers))
-        self._held = root.state.held[self._lanes]
-        self._margin, self._upkeep = root.state.margin, root.state.upkeep[sites]
-        self._shipped = float(root.state.shipped[self._lanes].sum())
-        self._program = self._lay_out()
+        sold = problem.decisions.carries[decisions].sum(axis=0) > 0
+        centers = len(links.capacity) // links.categories
+        self._blocks = blocks_of(problem, _group_of_points(problem, sold), totals=centers > 1)
+        self._supplies = np.flatnonzero(np.tile(sold, centers))
+        self._captured = state.captured[self._supplies]
+        self._calendar, self._margin, yearly_cost = problem.objective
+        self._yearly_cost = yearly_cost[decisions]
+        self._shipped = float(state.shipped[self._supplies].sum())
+        self._program = self._with_columns()
+        self._add_problem_rows()
+        self._balances = self._add_balance_rows()
         self._cut(np.zeros(len(self._free)), None)
 
     @property
     def work(self) -> float:
         return self._program.work
 
-    def hint(self, picks: list[int]) -> None:
-        """Start with the cuts that are tight at a good plan."""
+    def warm_start(self, incumbent: list[int]) -> None:
+        """Add the cuts that are tight at a good plan."""
         plan = np.zeros(len(self._free))
-        plan[picks] = 1
+        plan[incumbent] = 1
         self._cut(plan * self._free, None)
 
-    def solve(self, budget: float, picks: int, counts: Counts) -> Relaxed | None:
-        """Solve with these limits on clusters' stores, and cut the solution off if it errs."""
+    def solve(self, budget: float, picks: int, branch: Branch) -> Relaxed | None:
+        """Solve within a branch, then add the cuts that the solution violates."""
         program = self._program
-        program.limit("budget", -np.inf, budget / self._dearest)
-        program.limit("picks", -np.inf, picks)
-        for cluster in [*self._counts, *counts]:
+        program.limit(BUDGET, -np.inf, budget / self._dearest)
+        program.limit(PICKS, -np.inf, picks)
+        for cluster in [*self._branch, *branch]:
             if cluster not in program.row_of:
-                program.add_row(cluster, self._column[cluster.sites], 1.0, np.inf)
-            program.limit(cluster, *counts.get(cluster, (-np.inf, np.inf)))
-        self._counts = counts
+                program.add_row(cluster, self._column[cluster.members], 1.0, np.inf)
+            program.limit(cluster, *branch.get(cluster, (-np.inf, np.inf)))
+        self._branch = branch
         if (found := program.solve()) is None:
             return None
         plan = np.zeros(len(self._free))
         if found.bound == -np.inf:
             return Relaxed(-np.inf, -np.inf, plan, 0, 0)
-        plan[self._sites], claimed, pieces = np.split(found.values, self._first_columns)
+        plan[self._decisions], claimed, pieces = np.split(found.values, self._first_columns)
         plan[plan < 1e-9] = 0
-        won = self._cut(plan, claimed)
-        crowded = self._cut_crowding(plan)
-        need = pieces.reshape(len(self._lanes), -1).sum(axis=1) * self._scale
-        per_dollar, per_pick = (
-            max(found.duals[program.row_of[key]], 0) for key in ("budget", "picks")
-        )
-        upkeep = float(self._upkeep @ plan[self._sites])
+        captured = self._cut(plan, claimed)
+        conflicting = self._cut_cliques(plan)
+        need = pieces.reshape(len(self._supplies), -1).sum(axis=1) * self._scale
+        per_dollar, per_pick = (max(found.duals[program.row_of[row]], 0) for row in (BUDGET, PICKS))
+        yearly_cost = float(self._yearly_cost @ plan[self._decisions])
+        gain = self._margin * self._more_shipped(need, captured) - yearly_cost
         return Relaxed(
             bound=found.bound * self._scale - self._margin * self._shipped,
-            reached=-np.inf if crowded else self._margin * self._more_shipped(need, won) - upkeep,
+            after_cuts=-np.inf if conflicting else gain,
             plan=plan,
             per_dollar=per_dollar * self._scale / self._dearest,
             per_pick=per_pick * self._scale,
         )
 
-    def _lay_out(self) -> Program:
-        board, problem, sheets = self._root.board, self._root.problem, self._sheets
-        sites, lanes, scale = self._sites, self._lanes, self._scale
-        share, weeks = self._calendar
+    def _with_columns(self) -> LinearProgram:
+        links, blocks, supplies = self._problem.links, self._blocks, self._supplies
+        (share, weeks), scale, count = self._calendar, self._scale, len(self._decisions)
         # The busiest weeks fill first, and each level that fills takes its share off the slope.
-        full_at = np.outer(board.capacity[lanes], (weeks / share)[::-1])
-        most = np.minimum(most_need(self._root)[lanes], board.demand.sum())
+        full_at = np.outer(links.capacity[supplies], (weeks / share)[::-1])
+        most = np.minimum(self._problem.most_need[supplies], links.demand.sum())
         width = np.diff(np.minimum(full_at, most[:, None]), axis=1, prepend=0)
-        slope = np.tile(np.cumsum(share)[::-1], len(lanes))
-        sheet_of = np.repeat(np.arange(len(sheets.center)), np.diff(sheets.start))
-        to_win = np.bincount(sheet_of, sheets.open_to_win, len(sheets.center))
-        self._first_columns = [len(sites), len(sites) + len(to_win)]
-        earned = self._margin * np.concatenate([np.full(len(to_win), _NUDGE), slope])
-        program = Program(
-            np.concatenate([-self._upkeep / scale, earned]),
-            np.concatenate([np.ones(len(sites)), to_win / scale, width.ravel() / scale]),
+        slope = np.tile(np.cumsum(share)[::-1], len(supplies))
+        block_of = np.repeat(np.arange(len(blocks.center)), np.diff(blocks.start))
+        uncaptured = np.bincount(block_of, blocks.uncaptured, len(blocks.center))
+        self._first_columns = [count, count + len(uncaptured)]  # of the blocks, and of the pieces
+        self._pieces = self._first_columns[1] + np.arange(width.size).reshape(width.shape)
+        earned = self._margin * np.concatenate([np.full(len(uncaptured), _TIE_BREAK), slope])
+        return LinearProgram(
+            np.concatenate([-self._yearly_cost / scale, earned]),
+            np.concatenate([np.ones(count), uncaptured / scale, width.ravel() / scale]),
         )
-        program.add_row("budget", self._column[sites], problem.cost[sites] / self._dearest, np.inf)
-        program.add_row("picks", self._column[sites], 1.0, np.inf)
-        for kind in np.unique(problem.format[sites]):
-            of_kind = self._column[sites[problem.format[sites] == kind]]
-            program.add_row(("room", kind), of_kind, 1.0, self._root.room[kind])
 
-        center, category = np.divmod(lanes, board.categories)
-        pieces = self._first_columns[1] + np.arange(width.size).reshape(width.shape)
-        holders = list(zip(center, category, strict=True))
+    def _add_problem_rows(self) -> None:
+        """Each row, scaled to coefficients of at most 1. Other decisions only use up more of it."""
+        rows, decisions = self._problem.rows, self._decisions
+        for row_of, use in zip(rows.row[decisions].T, rows.use[decisions].T, strict=True):
+            for row in np.unique(row_of[use > 0]).tolist():
+                columns = np.flatnonzero(row_of == row)
+                unit = use[columns].max()
+                self._program.add_row(row, columns, use[columns] / unit, rows.slack[row] / unit)
+
+    def _add_balance_rows(self) -> list[tuple[Ints, Ints]]:
+        """The rows that hold need under capture. Returns each one's supply accounts and blocks."""
+        center, category = np.divmod(self._supplies, self._problem.links.categories)
+        keys, balances = list(zip(center, category, strict=True)), []
         if len(np.unique(center)) > 1:
-            holders += [(EVERY_CENTER, k) for k in np.unique(category)]
-        self._balances: list[tuple[Ints, Ints]] = []
-        for c, k in holders:
-            own_lanes = np.flatnonzero((category == k) & ((center == c) | (c == EVERY_CENTER)))
-            own_sheets = np.flatnonzero((sheets.center == c) & (sheets.category == k))
-            self._balances.append((own_lanes, own_sheets))
-            columns = np.concatenate([pieces[own_lanes].ravel(), len(sites) + own_sheets])
+            keys += [(EVERY_CENTER, k) for k in np.unique(category)]
+        for c, k in keys:
+            supplies = np.flatnonzero((category == k) & ((center == c) | (c == EVERY_CENTER)))
+            blocks = np.flatnonzero((self._blocks.center == c) & (self._blocks.category == k))
+            balances.append((supplies, blocks))
+            columns = np.append(self._pieces[supplies], len(self._decisions) + blocks)
             signs = np.where(columns >= self._first_columns[1], 1.0, -1.0)
-            program.add_row((c, k), columns, signs, self._held[own_lanes].sum() / scale)
-        return program
+            captured = self._captured[supplies].sum() / self._scale
+            self._program.add_row((c, k), columns, signs, captured)
+        return balances
 
     def _cut(self, plan: Floats, claimed: Floats | None) -> Floats:
-        """Add the tangents at `plan` that `claimed` breaks; return what each sheet wins there."""
-        found, scale = tangents_at(self._root, self._sheets, self._free, plan), self._scale
-        broken = np.ones(len(found.constant), np.bool_)
+        """Add the cuts at `plan` that `claimed` violates. Returns each block's capture there."""
+        cuts, scale = cuts_at(self._problem, self._blocks, self._free, plan), self._scale
+        violated = np.ones(len(cuts.constant), np.bool_)
         if claimed is not None:
-            broken = claimed > found.at_plan / scale + _VIOLATED
-        lengths = np.diff(found.start)
-        kept, start = np.repeat(broken, lengths), starts_of(lengths[broken])
-        sheet_columns = len(self._sites) + np.flatnonzero(broken)
+            violated = claimed > cuts.at_plan / scale + _VIOLATED
+        lengths = np.diff(cuts.start)
+        kept, start = np.repeat(violated, lengths), starts_of(lengths[violated])
+        block_columns = len(self._decisions) + np.flatnonzero(violated)
         self._program.add_cuts(
-            starts_of(lengths[broken] + 1),
-            np.insert(self._column[found.site[kept]], start[:-1], sheet_columns),
-            np.insert(-found.slope[kept] / scale, start[:-1], 1.0),
-            found.constant[broken] / scale,
+            starts_of(lengths[violated] + 1),
+            np.insert(self._column[cuts.decision[kept]], start[:-1], block_columns),
+            np.insert(-cuts.slope[kept] / scale, start[:-1], 1.0),
+            cuts.constant[violated] / scale,
         )
-        return found.at_plan
+        return cuts.at_plan
 
-    def _cut_crowding(self, plan: Floats) -> bool:
-        """Of sites that are all too close to each other, at most one opens."""
-        problem, cut = self._root.problem, np.zeros(len(plan), np.bool_)
-        for seed in np.flatnonzero(plan).tolist() if problem.brief.min_spacing_km else ():
+    def _cut_cliques(self, plan: Floats) -> bool:
+        """Of decisions that all conflict, a plan holds one. Returns whether `plan` broke that."""
+        problem, cut = self._problem, np.zeros(len(plan), np.bool_)
+        for seed in np.flatnonzero(plan).tolist() if problem.conflict_rules else ():
             if cut[seed]:
                 continue
-            crowd, near = [seed], problem.too_close(seed)
+            clique, near = [seed], problem.conflicts(seed)
             near = near[self._free[near] & (near != seed)]
             near = near[np.argsort(-plan[near], kind="stable")]
-            while len(near) and (plan[near[0]] or plan[crowd].sum() > 1.01):
-                crowd.append(near[0])
-                near = near[1:][np.isin(near[1:], problem.too_close(near[0]))]
-            if plan[crowd].sum() > 1.01:
-                cut[crowd] = True
-                ends = np.array([0, len(crowd)])
-                self._program.add_cuts(ends, self._column[crowd], np.ones(len(crowd)), np.ones(1))
+            while len(near) and (plan[near[0]] or plan[clique].sum() > 1.01):
+                clique.append(near[0])
+                near = near[1:][np.isin(near[1:], problem.conflicts(near[0]))]
+            if plan[clique].sum() > 1.01:
+                cut[clique] = True
+                ends, ones = np.array([0, len(clique)]), np.ones(len(clique))
+                self._program.add_cuts(ends, self._column[clique], ones, np.ones(1))
         return bool(cut.any())
 
-    def _more_shipped(self, need: Floats, won: Floats) -> float:
-        for lanes, sheets in self._balances:
-            most, claimed = self._held[lanes].sum() + won[sheets].sum(), need[lanes].sum()
-            if claimed > most:
-                need[lanes] *= most / claimed
-        capacity = self._root.board.capacity[self._lanes]
+    def _more_shipped(self, need: Floats, captured: Floats) -> float:
+        """What `need` ships beyond the root's, once it is cut down to what the blocks capture."""
+        for supplies, blocks in self._balances:
+            most = self._captured[supplies].sum() + captured[blocks].sum()
+            if (claimed := need[supplies].sum()) > most:
+                need[supplies] *= most / claimed
+        capacity = self._problem.links.capacity[self._supplies]
         return float(self._calendar.shipped(need, capacity).sum()) - self._shipped
 
 
-def _block_of_pools(root: Draft, sold: Flags) -> Ints:
-    """One cut a pool makes the program too large, and one a lane makes it converge too slowly."""
-    category, zone = pools_of(root.problem.sites)
-    zones = root.problem.outcome.market.zones
-    block, number = np.full(len(zone), -1), 0
+def _group_of_points(problem: Problem, sold: Flags) -> Ints:
+    """Number small groups of nearby points within each category that is `sold`.
+
+    A cut for each point makes the program too large, and one for each supply account makes it
+    converge too slowly.
+    """
+    category, zone = demand_points(problem.outcome)
+    lon, lat = problem.outcome.market.zones.lon[zone], problem.outcome.market.zones.lat[zone]
+    group, number = np.full(len(zone), -1), 0
     for each in np.flatnonzero(sold):
-        for pools in blocks(
-            np.flatnonzero(category == each), zones.lon[zone], zones.lat[zone], _BLOCK
-        ):
-            block[pools], number = number, number + 1
-    return block
+        for points in nearby_groups(np.flatnonzero(category == each), lon, lat, _POINTS_A_BLOCK):
+            group[points], number = number, number + 1
+    return group

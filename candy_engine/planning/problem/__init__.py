@@ -1,1 +1,49 @@
-"""The planning problem."""
+"""The planning problem: maximum capture facility location, with a budget and capped supply.
+
+Choose the decisions, `x[j]` in {0, 1}, that maximise the gain `V(x) - V(0)`, where
+
+    V(x)       = m * sum over c, k, t of min(s[t] * need[c, k], K[c, k]) - sum of f[j] * x[j]
+    need[c, k] = sum over points i of category k, and open outlets o that c supplies,
+                 of D[i] * a[i, o] / W[i]
+    W[i]       = R[i] + sum over open outlets o of a[i, o]
+
+subject to these constraints. Each has the file of its name in `constraints/`.
+
+    (1) budget          sum of b[j] * x[j] <= budget
+    (2) max_picks       sum of x[j] <= max_picks
+    (3) max_stores      sum of x[j] over the sites of a format <= its limit
+    (4) require         x[j] = 1 for a required site
+    (5) exclude         x[j] = 0 for an excluded site
+    (6) min_spacing_km  x[j] + x[h] <= 1 for two sites that are too close, and x[j] = 0 for a
+                        site that is too close to an existing store
+    (7) max_store_loss  r[e](x) >= (1 - max_store_loss) * r[e](0) for each existing store e
+    (8) min_gain        the picks that are not required have an order in which each adds at
+                        least min_gain to V
+
+    Symbol   Meaning                                                In the code
+    j, h     Decisions. Each opens one candidate site               Decisions
+    o        Outlets: the existing stores, and sites with x[j] = 1  Incidence
+    i        Demand points: one zone's demand for one category      Incidence
+    c, k, t  Distribution centers, categories, weeks of the year
+    D[i]     Demand, in dollars a year                              Incidence.demand
+    a[i, o]  Pull: size ** alpha / km ** beta, or 0 out of reach    Incidence.point_pull
+    R[i]     The pull of competitors and of the outside option      Incidence.other_pull
+    W[i]     Total pull                                             State.total_pull
+    K[c, k]  Capacity, in dollars a week                            Incidence.capacity
+    s[t]     A week's share of the year; 1/52 for `revenue`         Objective.calendar
+    m, f[j]  Margin and yearly cost; 1 and 0 except for `profit`    Objective
+    b[j]     The cost of opening                                    Decisions.cost
+    r[e]     A store's revenue: what it captures, rationed by the caps in an average week
+
+The share `a / W` is Huff's model [1]. Without caps, `V` is concave in the pull that a plan adds,
+and submodular in its sites [2], and outer-approximation cuts are a standard way to bound it [3].
+With caps it is not submodular, because a new store can move demand from one center to another.
+
+References:
+    [1] Esri, "Huff Model", in the ArcGIS Pro tool reference.
+        https://pro.arcgis.com/en/pro-app/tool-reference/business-analyst/huff-model.htm
+    [2] Dam, Ta and Mai, "Submodularity and Local Search Approaches for Maximum Capture Problems
+        under Generalized Extreme Value Models". arXiv:2102.05754
+    [3] Pham, Dam, Duong, Mai and Hà, "Competitive Facility Location under Random Utilities and
+        Routing Constraints". arXiv:2403.04264
+"""

@@ -1,4 +1,4 @@
-"""What a planner asks for: the budget, the objective and the rules that a plan must keep."""
+"""The request: the objective, the candidates and the constraints that a plan must keep."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,14 @@ from dataclasses import dataclass, field
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.model.scenario import Store
+from candy_engine.planning.problem.constraints.base import Constraint
+from candy_engine.planning.problem.constraints.budget import Budget
+from candy_engine.planning.problem.constraints.exclude import Exclude
+from candy_engine.planning.problem.constraints.max_picks import MaxPicks
+from candy_engine.planning.problem.constraints.max_store_loss import MaxStoreLoss
+from candy_engine.planning.problem.constraints.max_stores import MaxStores
+from candy_engine.planning.problem.constraints.min_spacing_km import MinSpacing
+from candy_engine.planning.problem.constraints.require import Require
 
 METHODS = ("best", "greedy")
 EFFORTS = ("quick", "normal", "thorough")
@@ -13,7 +21,7 @@ EFFORTS = ("quick", "normal", "thorough")
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate(Store):
-    """A site of the planner's own. Without a `cost` or a yearly `rent` it has its format's."""
+    """A site that the user proposes. Without a `cost` or a yearly `rent` it has its format's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +30,7 @@ class Brief:
 
     `require` and `exclude` name sites as `type@geoid`, a bare geoid, or a candidate's id.
     `max_store_loss` is a share of a store's revenue, from 0 to 1.
+    `extra_constraints` takes any constraint that has no field here.
     """
 
     budget: float = 10_000_000.0
@@ -38,6 +47,7 @@ class Brief:
     min_spacing_km: float = 0.0
     max_stores: Mapping[str, int] = field(default_factory=dict)
     max_store_loss: float | None = None
+    extra_constraints: Sequence[Constraint] = ()
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -58,3 +68,16 @@ class Brief:
             raise InputError("types is empty; name at least one store type, or leave it out.")
         if self.candidates is not None and len(self.candidates) > limits.CANDIDATES:
             raise InputError(f"A plan takes at most {limits.CANDIDATES:,} candidates of your own.")
+
+    def constraints(self) -> list[Constraint]:
+        """Those in force. The first two give the rows `BUDGET` and `PICKS`."""
+        return [
+            Budget(self.budget),
+            MaxPicks(self.max_picks),
+            MaxStores(self.max_stores, unlimited=self.max_picks + 1),
+            Require(self.require),
+            Exclude(self.exclude),
+            *([MinSpacing(self.min_spacing_km)] if self.min_spacing_km else []),
+            *([] if self.max_store_loss is None else [MaxStoreLoss(self.max_store_loss)]),
+            *self.extra_constraints,
+        ]

@@ -1,9 +1,14 @@
-"""Kernels that open and close sites and keep every candidate's exact gain up to date.
+"""The choice model's kernels: what a plan captures, what one more store adds, and the tangents.
 
-A site that adds pull `a` to a pool whose pulls sum to `W` wins `a / (W + a)` of it, and every
-holder gives up that same fraction. Those changes to the accounts are the site's *effects*. They
-go stale only when a store that shares a pool opens or closes; its gain, which runs the effects
-through the caps, also goes stale when one of its lanes moves.
+`_captured` is the share function and `_tangent` holds its derivative. Every kernel that calls
+them is in this file, because numba's cache does not notice a change in another one.
+
+A store that adds pull `a` to a demand point whose total pull is `W` captures `a / (W + a)` of it,
+and every account there loses that same fraction. Those changes to the accounts are the store's
+*effects*. They go stale only when a store that shares a demand point opens or closes. Its gain,
+which is its effects after the supply caps, also goes stale when one of its supply accounts moves.
+
+`scratch` is working space with one entry for each account. It is all zeros before and after a call.
 """
 
 import math
@@ -12,37 +17,67 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from candy_engine.jit import Flags, Floats, Ids, kernel
-from candy_engine.model.trade import WEEKS_A_YEAR
-from candy_engine.planning.problem.incidence import Board
+from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
+from candy_engine.model.supply import Calendar
+from candy_engine.planning.problem.incidence import Incidence
+from candy_engine.planning.problem.objective import Objective
 
 STALE_GAIN, STALE_EFFECTS = 1, 2
+EVERY_CENTER = -1
 _SEVERAL = -1
-_CAPPED_WEIGHT = 0.001
 
 
 class State(NamedTuple):
-    """Everything that depends on which sites are open."""
+    """Everything that depends on which outlets are open. Money is dollars a year."""
 
-    is_open: Flags
-    whole: Floats  # by pool
-    holder: Ids  # by pool: the one account that takes from it (any, if none does), or _SEVERAL
-    sole_take: Floats  # by pool: what that one account takes
-    take: Floats  # by slot
-    held: Floats  # dollars a year before caps, by account
-    shipped: Floats  # by lane
-    effect: Floats
-    gain: Floats
-    stale: NDArray[np.uint8]
-    floor: Floats  # the least revenue that each existing store must keep; empty for no limit
-    share: Floats  # the objective's calendar
-    weeks: Floats
-    margin: float  # what the objective keeps of a dollar shipped
-    upkeep: Floats  # by site: what the objective charges for having it open
+    is_open: Flags  # by outlet
+    total_pull: Floats  # by point
+    sole_account: Ids  # by point: the one account that captures there (any, if none), or _SEVERAL
+    sole_capture: Floats  # by point: what that one account captures
+    share_capture: Floats  # in the order of `Incidence.share_account`
+    captured: Floats  # by account, before the caps
+    shipped: Floats  # by supply account, after the caps
+    effect: Floats  # in the order of `Incidence.effect_account`
+    gain: Floats  # by outlet: what opening it would add to the objective
+    stale: NDArray[np.uint8]  # by outlet: 0, STALE_GAIN or STALE_EFFECTS
+
+
+class Blocks(NamedTuple):
+    """Groups of demand points of one category, in CSR form, whose capture is bounded as a sum."""
+
+    start: Ints
+    point: Ints
+    uncaptured: Floats  # beside `point`: the demand that the block's stores do not capture yet
+    center: Ints  # by block: the center whose stores count, or EVERY_CENTER
+    category: Ints  # by block
+
+
+class Cuts(NamedTuple):
+    """An outer-approximation cut for each block, in CSR form: w <= constant + sum of slope * x."""
+
+    constant: Floats  # by block
+    at_plan: Floats  # by block: the right-hand side at the plan that the cut was made for
+    start: Ints
+    decision: Ids
+    slope: Floats
 
 
 @kernel
-def _shipped(need: float, capacity: float, share: Floats, weeks: Floats) -> float:
+def _captured(demand: float, pull: float, total_pull: float) -> float:
+    """Huff's share of `demand`. `total_pull` includes `pull`."""
+    return demand * pull / total_pull
+
+
+@kernel
+def _tangent(demand: float, before: float, t: float) -> tuple[float, float]:
+    """The intercept and slope of `z -> _captured(demand, z, before + z)` at `z = t`."""
+    return demand * (t / (before + t)) ** 2, demand * before / (before + t) / (before + t)
+
+
+@kernel
+def _shipped(need: float, capacity: float, calendar: Calendar) -> float:
+    """`Calendar.shipped` for one supply account."""
+    share, weeks = calendar
     if need * share[-1] <= capacity * weeks[-1]:  # even the busiest week fits
         return need
     total = 0.0
@@ -52,173 +87,153 @@ def _shipped(need: float, capacity: float, share: Floats, weeks: Floats) -> floa
 
 
 @kernel
-def toggle(board: Board, state: State, site: int, scratch: Floats) -> None:
-    """Open a closed site or close an open one."""
-    state.is_open[site] = not state.is_open[site]
-    lanes = len(board.capacity)
-    for k in range(board.site_start[site], board.site_start[site + 1]):
-        pool = board.site_pool[k]
-        category = board.category[pool]
+def toggle(
+    links: Incidence, calendar: Calendar, state: State, outlet: int, scratch: Floats
+) -> None:
+    """Open a closed outlet or close an open one.
+
+    It divides the demand again at each point in the outlet's reach, updates the accounts, and
+    marks the outlets whose effects or gain that changes.
+    """
+    state.is_open[outlet] = not state.is_open[outlet]
+    supplies = len(links.capacity)
+    for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
+        point = links.outlet_point[k]
+        category = links.category[point]
         # Summed afresh: subtracting a huge pull would leave rounding noise in the small ones.
-        whole = board.rivals[pool]
-        for m in range(np.uint64(board.pool_start[pool]), np.uint64(board.pool_start[pool + 1])):
-            other = board.pool_site[m]
+        total = links.other_pull[point]
+        first, end = np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])
+        for m in range(first, end):
+            other = links.point_outlet[m]
             state.stale[np.uint32(other)] = STALE_EFFECTS
             if state.is_open[np.uint32(other)]:
-                whole += board.pool_pull[m]
-                scratch[board.center[other] * board.categories + category] += board.pool_pull[m]
-                if len(state.floor) and other >= board.candidates:
-                    own = lanes + (other - board.candidates) * board.categories + category
-                    scratch[own] += board.pool_pull[m]
-        holders, holder, sole_take = 0, board.slot_account[board.slot_start[pool]], 0.0
-        for slot in range(board.slot_start[pool], board.slot_start[pool + 1]):
-            account = board.slot_account[slot]
-            take = board.demand[pool] * scratch[account] / whole if whole > 0 else 0.0
-            state.held[account] += take - state.take[slot]
-            state.take[slot], scratch[account] = take, 0.0
-            if take > 0:
-                holders, holder, sole_take = holders + 1, account, take
-        state.whole[pool], state.sole_take[pool] = whole, sole_take
-        state.holder[pool] = holder if holders <= 1 else _SEVERAL
-    for k in range(board.effect_start[site], board.effect_start[site + 1]):
-        lane = board.effect_account[k]
-        if lane < lanes:
-            capacity = board.capacity[lane]
-            state.shipped[lane] = _shipped(state.held[lane], capacity, state.share, state.weeks)
+                total += links.point_pull[m]
+                scratch[links.center[other] * links.categories + category] += links.point_pull[m]
+                if links.has_store_accounts and other >= links.candidates:
+                    own = supplies + (other - links.candidates) * links.categories + category
+                    scratch[own] += links.point_pull[m]
+        accounts, sole, sole_capture = 0, links.share_account[links.share_start[point]], 0.0
+        for share in range(links.share_start[point], links.share_start[point + 1]):
+            account = links.share_account[share]
+            capture = _captured(links.demand[point], scratch[account], total) if total > 0 else 0.0
+            state.captured[account] += capture - state.share_capture[share]
+            state.share_capture[share], scratch[account] = capture, 0.0
+            if capture > 0:
+                accounts, sole, sole_capture = accounts + 1, account, capture
+        state.total_pull[point], state.sole_capture[point] = total, sole_capture
+        state.sole_account[point] = sole if accounts <= 1 else _SEVERAL
+    for k in range(links.effect_start[outlet], links.effect_start[outlet + 1]):
+        account = links.effect_account[k]
+        if account < supplies:
+            capacity = links.capacity[account]
+            state.shipped[account] = _shipped(state.captured[account], capacity, calendar)
             if capacity < math.inf:
-                for m in range(board.watcher_start[lane], board.watcher_start[lane + 1]):
-                    watcher = board.watcher_site[m]
-                    state.stale[watcher] = max(state.stale[watcher], STALE_GAIN)
+                for m in range(links.account_start[account], links.account_start[account + 1]):
+                    other = links.account_outlet[m]
+                    state.stale[other] = max(state.stale[other], STALE_GAIN)
 
 
 @kernel
 def _add_effects(
-    board: Board, state: State, k: np.uint64, end: np.uint64, center: int, out: Floats
+    links: Incidence, state: State, k: np.uint64, end: np.uint64, center: int, out: Floats
 ) -> None:
-    """The effects of a site's links `k` to `end`: the planner's innermost loop.
+    """Add the effects of an outlet's links `k` to `end` to `out`, which is by account.
 
-    Neighbouring pools mostly have the same holder, so sums stay in registers until that changes.
-    Unsigned indexes spare numba its check for negative ones.
+    This is the planner's innermost loop. Neighbouring points mostly have the same sole account,
+    so sums stay in registers until that changes. Unsigned indexes spare numba its check for
+    negative ones.
     """
-    own, one = center * board.categories, np.uint64(1)
+    own, one = center * links.categories, np.uint64(1)
     while k < end:
-        pool = np.uint32(board.site_pool[k])
-        category, holder = board.category[pool], state.holder[pool]
-        won = board.site_pull[k] / (state.whole[pool] + board.site_pull[k])
-        won_in_all, lost_in_all = board.demand[pool] * won, state.sole_take[pool] * won
+        point, pull = np.uint32(links.outlet_point[k]), links.outlet_pull[k]
+        category, sole = links.category[point], state.sole_account[point]
+        fraction = _captured(1.0, pull, state.total_pull[point] + pull)
+        won, lost = links.demand[point] * fraction, state.sole_capture[point] * fraction
         k += one
-        if holder == _SEVERAL:
-            for slot in range(board.slot_start[pool], board.slot_start[pool + 1]):
-                out[board.slot_account[slot]] -= state.take[slot] * won
+        if sole == _SEVERAL:
+            for share in range(links.share_start[point], links.share_start[point + 1]):
+                out[links.share_account[share]] -= state.share_capture[share] * fraction
         else:
-            while k < end and state.holder[np.uint32(board.site_pool[k])] == holder:
-                pool = np.uint32(board.site_pool[k])
-                won = board.site_pull[k] / (state.whole[pool] + board.site_pull[k])
-                won_in_all += board.demand[pool] * won
-                lost_in_all += state.sole_take[pool] * won
+            while k < end and state.sole_account[np.uint32(links.outlet_point[k])] == sole:
+                point, pull = np.uint32(links.outlet_point[k]), links.outlet_pull[k]
+                fraction = _captured(1.0, pull, state.total_pull[point] + pull)
+                won += links.demand[point] * fraction
+                lost += state.sole_capture[point] * fraction
                 k += one
-            out[np.uint32(holder)] -= lost_in_all
-        out[np.uint32(own + category)] += won_in_all
+            out[np.uint32(sole)] -= lost
+        out[np.uint32(own + category)] += won
 
 
 @kernel
-def refresh(board: Board, state: State, low: int, high: int, scratch: Floats) -> int:
-    """Bring the gains of sites `low` to `high` up to date. Returns the links walked."""
-    walked = 0
+def refresh(
+    links: Incidence, objective: Objective, state: State, low: int, high: int, scratch: Floats
+) -> int:
+    """Recompute the stale effects and gains of candidates `low` to `high`, the last excluded.
+
+    Returns the number of links visited, which is how the search counts its work.
+    """
+    visited = 0
     for site in range(np.uint64(low), np.uint64(high)):
         if not state.stale[site]:
             continue
         after = site + np.uint64(1)
         moved = state.stale[site] == STALE_EFFECTS
         if moved:
-            first, end = np.uint64(board.site_start[site]), np.uint64(board.site_start[after])
-            _add_effects(board, state, first, end, board.center[site], scratch)
-            walked += board.site_start[after] - board.site_start[site]
-        gain = 0.0
-        for k in range(np.uint64(board.effect_start[site]), np.uint64(board.effect_start[after])):
-            lane = np.uint32(board.effect_account[k])
+            first, end = np.uint64(links.outlet_start[site]), np.uint64(links.outlet_start[after])
+            _add_effects(links, state, first, end, links.center[site], scratch)
+            visited += links.outlet_start[after] - links.outlet_start[site]
+        shipped = 0.0
+        for k in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[after])):
+            account = np.uint32(links.effect_account[k])
             if moved:
-                state.effect[k], scratch[lane] = scratch[lane], 0.0
-            if state.effect[k] and lane < len(board.capacity):
-                need = state.held[lane] + state.effect[k]
-                gain += _shipped(need, board.capacity[lane], state.share, state.weeks)
-                gain -= state.shipped[lane]
-            walked += 2
-        state.gain[site], state.stale[site] = state.margin * gain - state.upkeep[site], 0
-    return walked
+                state.effect[k], scratch[account] = scratch[account], 0.0
+            if state.effect[k] and account < len(links.capacity):
+                need = state.captured[account] + state.effect[k]
+                shipped += _shipped(need, links.capacity[account], objective.calendar)
+                shipped -= state.shipped[account]
+            visited += 2
+        state.gain[site] = objective.margin * shipped - objective.yearly_cost[site]
+        state.stale[site] = 0
+    return visited
 
 
 @kernel
-def first_breach(board: Board, state: State, site: int, scratch: Floats) -> int:
-    """The first existing store under its floor once a fresh `site` (-1: none) opens, or -1."""
-    first, last = (board.effect_start[site], board.effect_start[site + 1]) if site >= 0 else (0, 0)
-    for k in range(first, last):
-        scratch[board.effect_account[k]] = state.effect[k]
-    breached = -1
-    for store in range(len(state.floor)):
-        revenue = 0.0
-        for category in range(board.categories):
-            own = len(board.capacity) + store * board.categories + category
-            lane = board.center[board.candidates + store] * board.categories + category
-            need, most = state.held[lane] + scratch[lane], board.capacity[lane] * WEEKS_A_YEAR
-            revenue += (state.held[own] + scratch[own]) * (most / need if need > most else 1.0)
-        if revenue < state.floor[store]:
-            breached = store
-            break
-    for k in range(first, last):
-        scratch[board.effect_account[k]] = 0.0
-    return breached
+def linearise(
+    links: Incidence,
+    total_pull: Floats,
+    blocks: Blocks,
+    touching: Floats,
+    free: Flags,
+    plan: Floats,
+    slope_of: Floats,
+    out: Cuts,
+) -> None:
+    """Write each block's cut into `out`, as the sum of its points' tangents.
 
-
-@kernel
-def choose(
-    board: Board,
-    state: State,
-    cost: Floats,
-    weight: Floats,
-    blocked: Ids,
-    left: float,
-    least: float,
-    noise: float,
-    salt: int,
-    scratch: Floats,
-) -> tuple[int, int]:
-    """The free, affordable site with the most gain x weight, or -1; and the work that took.
-
-    It must gain at least `least`. `noise` shrinks each score by a random part of that fraction.
+    `touching` is beside `blocks.point`, and gives the added pull at which each tangent touches.
+    A site that alone pulls more than that counts for its true capture, which is less than the
+    tangent's. `free`, `plan` and the working space `slope_of` (all zeros) are by outlet.
     """
-    work = refresh(board, state, 0, board.candidates, scratch) + board.candidates // 2
-    best, best_score = -1, 0.0
-    for site in range(board.candidates):
-        score = state.gain[np.uint64(site)] * weight[np.uint64(site)]
-        if score <= best_score or blocked[site] or cost[site] > left or state.gain[site] < least:
-            continue
-        mixed = (site * 2654435761 + salt) & 0x7FFFFFFF
-        mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) & 0x7FFFFFFF
-        mixed = ((mixed ^ (mixed >> 13)) * 0x297A2D39) & 0x7FFFFFFF
-        score *= 1 - noise * mixed / 0x80000000
-        if score > best_score:
-            work += len(state.floor) * board.categories
-            if not len(state.floor) or first_breach(board, state, site, scratch) < 0:
-                best, best_score = site, score
-    return best, work
-
-
-@kernel
-def rescore(board: Board, state: State, by_category: Floats, out: Floats) -> None:
-    """Greedy's score of each stale site: the sum of demand * (1 - our share) * pull."""
-    for site in range(board.candidates):
-        if state.stale[site] == STALE_EFFECTS:
-            for category in range(board.categories):
-                by_category[site, category] = 0.0
-            for k in range(board.site_start[site], board.site_start[site + 1]):
-                pool = board.site_pool[k]
-                not_ours = board.rivals[pool] / state.whole[pool] if state.whole[pool] > 0 else 1.0
-                lure = board.demand[pool] * not_ours * board.site_pull[k]
-                by_category[site, board.category[pool]] += lure
-        if state.stale[site]:
-            out[site] = 0.0
-            for category in range(board.categories):
-                lane = board.center[site] * board.categories + category
-                spare = state.held[lane] < board.capacity[lane] * WEEKS_A_YEAR
-                out[site] += by_category[site, category] * (1.0 if spare else _CAPPED_WEIGHT)
+    at = 0
+    for block in range(len(blocks.center)):
+        center = blocks.center[block]
+        for member in range(blocks.start[block], blocks.start[block + 1]):
+            point, demand, t = blocks.point[member], blocks.uncaptured[member], touching[member]
+            before = total_pull[point]
+            constant, rate = _tangent(demand, before, t) if t > 0 else (0.0, 0.0)
+            out.constant[block] += constant
+            for k in range(links.point_start[point], links.point_start[point + 1]):
+                site, pull = links.point_outlet[k], links.point_pull[k]
+                if free[site] and (center < 0 or links.center[site] == center):
+                    slope = pull * rate
+                    if pull > t:
+                        slope = _captured(demand, pull, before + pull) - constant
+                    if slope > 0:
+                        if slope_of[site] == 0:
+                            out.decision[at] = site
+                            at += 1
+                        slope_of[site] += slope
+        out.start[block + 1], out.at_plan[block] = at, out.constant[block]
+        for k in range(out.start[block], at):
+            out.slope[k], slope_of[out.decision[k]] = slope_of[out.decision[k]], 0.0
+            out.at_plan[block] += out.slope[k] * plan[out.decision[k]]

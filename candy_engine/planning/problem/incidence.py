@@ -1,9 +1,11 @@
-"""The sparse links between sites, demand and supply that the planner's kernels walk.
+"""Which outlets reach which demand, and which supply serves it, as sparse arrays.
 
-A *pool* is one zone's demand for one category. A *lane* is one center's supply of one category.
-An *account* collects dollars: first each lane, then (only where existing stores' losses are
-limited) each existing store and category. A *slot* is one account's part of one pool.
-Sites are the candidates, followed by the stores that are open already.
+An *outlet* is a candidate site or, numbered after those, an existing store. A demand *point* is one
+zone's demand for one category. A *link* joins an outlet to a point in its reach.
+
+An *account* sums captured demand. There is a *supply account* for each center and category, at
+`center * categories + category`. Where a constraint needs them, a *store account* for each
+existing store and category follows. A *share* is one account's part of one point.
 """
 
 from typing import NamedTuple
@@ -12,99 +14,93 @@ import numpy as np
 
 from candy_engine import limits
 from candy_engine.jit import Flags, Floats, Ids, Ints, in_chunks, kernel, starts_of
+from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import too_many_pairs
-from candy_engine.planning.problem.candidates import Sites
+from candy_engine.planning.problem.sites import Sites
 
 
-class Board(NamedTuple):
-    """Each `*_start` says where the rows begin in the arrays that follow it."""
+class Incidence(NamedTuple):
+    """Five relations in CSR form, then plain arrays.
 
-    site_start: Ints
-    site_pool: Ids
-    site_pull: Floats
-    pool_start: Ints
-    pool_site: Ids
-    pool_pull: Floats
-    slot_start: Ints  # by pool
-    slot_account: Ids
-    effect_start: Ints  # by site: the accounts that opening it would change
+    Row `r` of a relation is the slice `start[r]:start[r + 1]` of the arrays after its `start`.
+    """
+
+    outlet_start: Ints  # the links, by outlet
+    outlet_point: Ids
+    outlet_pull: Floats
+    point_start: Ints  # the same links, by point
+    point_outlet: Ids
+    point_pull: Floats
+    share_start: Ints  # by point: the accounts that can capture there
+    share_account: Ids
+    effect_start: Ints  # by outlet: the accounts that opening it would change
     effect_account: Ids
-    watcher_start: Ints  # by account: the sites that would change it
-    watcher_site: Ids
-    demand: Floats
-    rivals: Floats  # pull of competitors and the outside option, by pool
-    category: Ids  # by pool
-    center: Ints  # by site
-    capacity: Floats  # a week, by lane
+    account_start: Ints  # by account: the outlets that would change it
+    account_outlet: Ids
+    demand: Floats  # by point, in dollars a year
+    other_pull: Floats  # by point: of competitors and the outside option
+    category: Ids  # by point
+    center: Ints  # by outlet
+    capacity: Floats  # by supply account, in dollars a week
     categories: int
     candidates: int
+    has_store_accounts: bool
 
 
-def pools_of(sites: Sites) -> tuple[Ints, Ints]:
-    """The category and the zone of each pool."""
-    category, zone = np.nonzero(sites.outcome.demand)
+def demand_points(outcome: Outcome) -> tuple[Ints, Ints]:
+    """The category and the zone of each point."""
+    category, zone = np.nonzero(outcome.demand)
     return category, zone
 
 
-def lay_board(sites: Sites, guard_stores: bool) -> Board:
+def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
     outcome = sites.outcome
-    category, zone = pools_of(sites)
+    category, zone = demand_points(outcome)
     categories, centers, stores = len(outcome.demand), len(outcome.capacity), len(outcome.stores)
-    site_start, site_pool, site_pull = _site_pools(sites, category, zone)
-    pool_start, pool_site, pool_pull = _transposed(site_start, site_pool, site_pull, len(zone))
+    by_outlet = _outlet_points(sites, category, zone)
+    by_point = _transposed(*by_outlet, len(zone))
 
+    # An outlet's capture counts for its center and, where it has store accounts, for itself.
     center = np.concatenate([sites.outlets.center, outcome.outlets.center])
-    holders = [center, np.full(len(center), -1)]
-    if guard_stores:
-        holders[1][len(sites) :] = centers + np.arange(stores)
-    holder = np.column_stack(holders)
-    holder_start, holder_id = (
-        starts_of((holder >= 0).sum(axis=1)),
-        holder[holder >= 0].astype(np.int32),
-    )
-    slot_start, slot_holder = _reachable(pool_start, pool_site, holder_start, holder_id)
-    slot_category = np.repeat(category, np.diff(slot_start))
-    slot_account = (slot_holder * categories + slot_category).astype(np.int32)
+    owner = np.column_stack([center, np.full(len(center), -1)])
+    if store_accounts:
+        owner[len(sites) :, 1] = centers + np.arange(stores)
+    owners = starts_of((owner >= 0).sum(axis=1)), owner[owner >= 0].astype(np.int32)
+    share_start, share_owner = _reachable(*by_point[:2], *owners)
+    share_category = np.repeat(category, np.diff(share_start))
+    shares = share_start, (share_owner * categories + share_category).astype(np.int32)
 
-    effect_start, effect_account = _reachable(site_start, site_pool, slot_start, slot_account)
-    accounts = (centers + stores * guard_stores) * categories
-    unweighted = np.zeros(len(effect_account))
-    watcher_start, watcher_site, _ = _transposed(effect_start, effect_account, unweighted, accounts)
-    return Board(
-        site_start,
-        site_pool,
-        site_pull,
-        pool_start,
-        pool_site,
-        pool_pull,
-        slot_start,
-        slot_account,
-        effect_start,
-        effect_account,
-        watcher_start,
-        watcher_site,
+    effects = _reachable(*by_outlet[:2], *shares)
+    accounts = (centers + stores * store_accounts) * categories
+    return Incidence(
+        *by_outlet,
+        *by_point,
+        *shares,
+        *effects,
+        *_transposed(*effects, np.zeros(len(effects[1])), accounts)[:2],
         demand=outcome.demand[category, zone],
-        rivals=outcome.competitor_pull[category, zone] + outcome.assumptions.outside_option,
+        other_pull=outcome.competitor_pull[category, zone] + outcome.assumptions.outside_option,
         category=category.astype(np.int32),
         center=center,
         capacity=outcome.capacity.flatten(),
         categories=categories,
         candidates=len(sites),
+        has_store_accounts=store_accounts,
     )
 
 
-def _site_pools(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids, Floats]:
+def _outlet_points(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids, Floats]:
     outcome, candidates, stores = sites.outcome, len(sites), len(sites.outcome.stores)
-    pool_at = np.full(outcome.demand.shape, -1, np.int32)
-    pool_at[category, zone] = np.arange(len(zone))
+    point_at = np.full(outcome.demand.shape, -1, np.int32)
+    point_at[category, zone] = np.arange(len(zone))
     groups = [
         (0, sites.pulls, sites.row, sites.weight, sites.outlets.carries),
         (candidates, outcome.pulls, np.arange(stores), np.ones(stores), outcome.outlets.carries),
     ]
 
-    def link(start: Ints, pool: Ids, pull: Floats) -> None:
+    def link(start: Ints, point: Ids, pull: Floats) -> None:
         for first, pulls, *of_sites in groups:
-            args = (*pulls, *of_sites, pool_at, start[first:], pool, pull)
+            args = (*pulls, *of_sites, point_at, start[first:], point, pull)
             in_chunks(len(of_sites[0]), _link, *args)
 
     counts = np.zeros(candidates + stores, np.int64)
@@ -112,10 +108,10 @@ def _site_pools(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids, Fl
     start = starts_of(counts)
     if start[-1] > limits.PAIRS:
         raise too_many_pairs()
-    pool, pull = np.empty(start[-1], np.int32), np.empty(start[-1])
-    if len(pool):
-        link(start, pool, pull)
-    return start, pool, pull
+    point, pull = np.empty(start[-1], np.int32), np.empty(start[-1])
+    if len(point):
+        link(start, point, pull)
+    return start, point, pull
 
 
 def _transposed(start: Ints, item: Ids, value: Floats, items: int) -> tuple[Ints, Ids, Floats]:
@@ -125,7 +121,7 @@ def _transposed(start: Ints, item: Ids, value: Floats, items: int) -> tuple[Ints
 
 
 def _reachable(start: Ints, via: Ids, via_start: Ints, target: Ids) -> tuple[Ints, Ids]:
-    """For each row, the distinct targets of the items that it lists."""
+    """Compose two CSR relations: each row's distinct targets, through the items that it lists."""
     targets = int(target.max(initial=0)) + 1
 
     def gather(low: int, high: int, out_start: Ints, out: Ids) -> None:
@@ -150,23 +146,27 @@ def _link(
     row: Ints,
     weight: Floats,
     carries: Flags,
-    pool_at: Ids,
+    point_at: Ids,
     out_start: Ints,
-    out_pool: Ids,
+    out_point: Ids,
     out_pull: Floats,
 ) -> None:
-    """List each site's pools; with no room to list them in, count them into `out_start`."""
+    """Write the links of sites `low` to `high`, or count them into `out_start` if there is no room.
+
+    `start`, `zone` and `pull` are a `Pulls`. A site takes its `row` of that, times its `weight`,
+    once for each category that it `carries`. `point_at` is categories x zones, -1 without demand.
+    """
     for site in range(low, high):
         at = out_start[site]
-        for category in range(len(pool_at)):
+        for category in range(len(point_at)):
             if carries[site, category]:
                 for k in range(start[row[site]], start[row[site] + 1]):
-                    if pool_at[category, zone[k]] >= 0:
-                        if len(out_pool):
-                            out_pool[at] = pool_at[category, zone[k]]
+                    if point_at[category, zone[k]] >= 0:
+                        if len(out_point):
+                            out_point[at] = point_at[category, zone[k]]
                             out_pull[at] = pull[k] * weight[site]
                         at += 1
-        if not len(out_pool):
+        if not len(out_point):
             out_start[site] = at
 
 
@@ -182,7 +182,10 @@ def _gather(
     out_start: Ints,
     out: Ids,
 ) -> None:
-    """List each row's targets; with no room to list them in, count them into `out_start`."""
+    """Write the targets of rows `low` to `high`, or count them into `out_start` if `out` is empty.
+
+    `seen_in` is working space by target, filled with -1.
+    """
     for row in range(low, high):
         at = out_start[row]
         for k in range(start[row], start[row + 1]):
@@ -200,6 +203,7 @@ def _gather(
 def _transpose(
     start: Ints, item: Ids, value: Floats, out_start: Ints, out_row: Ids, out_value: Floats
 ) -> None:
+    """Transpose a CSR matrix by counting sort. `out_start` begins as zeros."""
     for k in range(len(item)):
         out_start[item[k]] += 1
     for k in range(1, len(out_start)):

@@ -1,4 +1,4 @@
-"""Local search over whole plans: swap picks one at a time, then tear out a few and refill."""
+"""Local search over whole plans: swap one pick at a time, then ruin and recreate."""
 
 import random
 from typing import NamedTuple
@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Floats
-from candy_engine.planning.problem.problem import CENT, Problem
-from candy_engine.planning.search.partial_solution import Draft
+from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.search.partial_solution import PartialSolution
 
 
 class _Effort(NamedTuple):
     rounds: int
     rounds_per_pick: int
-    work: float  # links walked; a count, not a time, so that every machine finds the same plan
-    work_per_site: float
+    work: float  # links visited; a count, not a time, so that every machine finds the same plan
+    work_per_decision: float
 
 
 _EFFORTS = {
@@ -27,93 +28,94 @@ _NEIGHBOURS = 4
 
 def improve(problem: Problem, starts: list[list[int]]) -> list[int]:
     """The best plan found from these starting plans and from two of the search's own."""
-    return _Search(problem).run(starts)
+    return _LocalSearch(problem).run(starts)
 
 
-class _Search:
+class _LocalSearch:
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.draft = problem, Draft(problem)
+        self.plan = PartialSolution(problem)
+        decisions = problem.decisions
         self.effort = _EFFORTS[problem.brief.effort]
-        self.most_work = self.effort.work + self.effort.work_per_site * len(problem.sites)
+        self.most_work = self.effort.work + self.effort.work_per_decision * len(decisions)
         self.random = random.Random(0)
-        self.by_gain = np.ones(len(problem.cost))
-        self.by_value = 1 / problem.cost
-        self.by_format = [self.by_gain * (problem.format == kind) for kind in set(problem.format)]
-        self.cheapest = float(problem.cost.min())
-        outlets = problem.sites.outlets
+        self.by_gain = np.ones(len(decisions))
+        self.by_value = 1 / decisions.cost
+        self.by_format = [1.0 * (decisions.format == each) for each in set(decisions.format)]
+        self.cheapest = float(decisions.cost.min())
         # Flat coordinates are good enough to say which picks are neighbours.
-        self.place = outlets.lon * np.cos(np.radians(outlets.lat.mean())) + 1j * outlets.lat
+        self.place = decisions.lon * np.cos(np.radians(decisions.lat.mean())) + 1j * decisions.lat
 
     def run(self, starts: list[list[int]]) -> list[int]:
-        draft = self.draft
-        draft.gains()
-        best, best_gain = draft.picks[:], self._worth()
-        openings = [(start, self.by_value) for start in starts]
-        for start, weight in [*openings, ([], self.by_value), ([], self.by_gain)]:
-            draft.become(start)
+        plan = self.plan
+        plan.gains()
+        best, best_gain = plan.picks[:], self._gain_if_allowed()
+        fills = [(start, self.by_value) for start in starts]
+        for start, weight in [*fills, ([], self.by_value), ([], self.by_gain)]:
+            plan.set_picks(start)
             self._fill(weight)
-            self._polish(draft.picks[:])
-            if self._worth() > best_gain + CENT:
-                best, best_gain = draft.picks[:], self._worth()
+            self._swap(plan.picks[:])
+            if self._gain_if_allowed() > best_gain + CENT:
+                best, best_gain = plan.picks[:], self._gain_if_allowed()
         for _ in range(max(self.effort.rounds, self.effort.rounds_per_pick * len(best))):
-            if not best or draft.work > self.most_work:
+            if not best or plan.work > self.most_work:
                 break
-            draft.become(best)
-            self._shake()
+            plan.set_picks(best)
+            self._ruin_and_recreate()
             # Equal plans are taken too: under caps many are equal, and some lead on to better.
-            if self._worth() > best_gain - CENT:
-                best, best_gain = draft.picks[:], max(self._worth(), best_gain)
+            if self._gain_if_allowed() > best_gain - CENT:
+                best, best_gain = plan.picks[:], max(self._gain_if_allowed(), best_gain)
         return best
 
-    def _worth(self) -> float:
-        return self.draft.gain if self.draft.breach() is None else -np.inf
+    def _gain_if_allowed(self) -> float:
+        return self.plan.gain if self.plan.within_sales_limits() else -np.inf
 
     def _fill(self, weight: Floats, noise: float = 0.0, most: float = np.inf) -> list[int]:
-        opened: list[int] = []
-        while self.draft.left >= self.cheapest and len(opened) < most:
-            site = self.draft.best_site(weight, noise, self.random.getrandbits(31))
-            if site is None:
+        """Keep adding the decision with the most gain x weight, and return those added."""
+        added: list[int] = []
+        while self.plan.rows.budget >= self.cheapest and len(added) < most:
+            decision = self.plan.best_decision(weight, noise, self.random.getrandbits(31))
+            if decision is None:
                 break
-            self.draft.open(site)
-            opened.append(site)
-        return opened
+            self.plan.add(decision)
+            added.append(decision)
+        return added
 
-    def _polish(self, sites: list[int]) -> None:
-        """Replace each of these picks with the best site for its place, until none moves."""
-        draft, settled = self.draft, 0
-        while settled < len(sites) and draft.work < self.most_work:
-            site = sites.pop(0)
-            place = draft.picks.index(site)
-            draft.close(site)
-            rival, worth = draft.best_site(self.by_gain), draft.gain_of(site)
-            if rival is not None and draft.gain_of(rival) > worth + CENT:
-                draft.open(rival)
-                sites += [rival, *self._fill(self.by_value)]
+    def _swap(self, picks: list[int]) -> None:
+        """Replace each of these picks with the best decision for its place, until none changes."""
+        plan, settled = self.plan, 0
+        while settled < len(picks) and plan.work < self.most_work:
+            decision = picks.pop(0)
+            place = plan.picks.index(decision)
+            plan.remove(decision)
+            other, gain = plan.best_decision(self.by_gain), plan.gain_of(decision)
+            if other is not None and plan.gain_of(other) > gain + CENT:
+                plan.add(other)
+                picks += [other, *self._fill(self.by_value)]
                 settled = 1
-            elif worth < CENT:
+            elif gain < CENT:
                 settled = 0
             else:
-                draft.open(site)
-                draft.picks.insert(place, draft.picks.pop())  # keep an order that met min_gain
-                sites.append(site)
+                plan.add(decision)
+                plan.picks.insert(place, plan.picks.pop())  # keep an order that was allowed
+                picks.append(decision)
                 settled += 1
 
-    def _shake(self) -> None:
-        """Tear out a few picks, mostly neighbours, and spend the money another way."""
-        draft, rng = self.draft, self.random
-        picks = np.array(draft.picks)
-        distance = abs(self.place[picks] - self.place[rng.choice(draft.picks)])
+    def _ruin_and_recreate(self) -> None:
+        """Remove a few picks, mostly neighbours, and spend the money another way."""
+        plan, rng = self.plan, self.random
+        picks = np.array(plan.picks)
+        distance = abs(self.place[picks] - self.place[rng.choice(plan.picks)])
         near: list[int] = picks[np.argsort(distance, kind="stable")[: 2 * _NEIGHBOURS]].tolist()
         count = min(rng.randint(1, 4), len(near))
-        torn = near[:count] if rng.random() < 0.5 else rng.sample(near, count)
-        if rng.random() < 0.3 and (far := rng.choice(draft.picks)) not in torn:
-            torn.append(far)
-        for site in torn:
-            draft.close(site)
-        draft.blocked[torn] += 1
+        removed = near[:count] if rng.random() < 0.5 else rng.sample(near, count)
+        if rng.random() < 0.3 and (far := rng.choice(plan.picks)) not in removed:
+            removed.append(far)
+        for decision in removed:
+            plan.remove(decision)
+        plan.blocked[removed] += 1
         noise = rng.choice((0.05, 0.2, 0.5))
-        opened = self._fill(rng.choice(self.by_format), noise, most=rng.randint(0, 2))
-        opened += self._fill(self.by_value, noise)
-        draft.blocked[torn] -= 1
-        kept = [site for site in near if site not in torn][:_NEIGHBOURS]
-        self._polish(opened + kept + self._fill(self.by_value))
+        added = self._fill(rng.choice(self.by_format), noise, most=rng.randint(0, 2))
+        added += self._fill(self.by_value, noise)
+        plan.blocked[removed] -= 1
+        kept = [decision for decision in near if decision not in removed][:_NEIGHBOURS]
+        self._swap(added + kept + self._fill(self.by_value))

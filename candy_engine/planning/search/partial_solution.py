@@ -1,139 +1,121 @@
-"""A plan under construction."""
+"""A plan under construction, which knows what the constraints still allow."""
 
-from collections.abc import Iterable
+from itertools import cycle
 
 import numpy as np
 
-from candy_engine.analysis.profit import margin_of
-from candy_engine.jit import Flags, Floats, in_chunks
-from candy_engine.model.supply import calendar_of
-from candy_engine.planning.problem import capture as moves
-from candy_engine.planning.problem.problem import CENT, Problem
+from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
+from candy_engine.planning.problem.evaluation import Evaluation
+from candy_engine.planning.problem.objective import objective_of
+from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.problem.rows import RowMatrix
 
 
-class Draft:
-    """The required sites plus `picks`, with what is left to spend and what is ruled out."""
+class PartialSolution(Evaluation):
+    """An evaluation that also tracks each row's slack, and the conflicts of its picks."""
 
     def __init__(self, problem: Problem, objective: str | None = None) -> None:
-        board = self.board = problem.board
-        self.problem = problem
-        sites, accounts = len(board.center), len(board.watcher_start) - 1
-        trade, objective = problem.outcome.market.trade, objective or problem.brief.objective
-        calendar, margin, upkeep = calendar_of(trade, objective), 1.0, np.zeros(sites)
-        if objective == "profit":
-            margin, upkeep[: board.candidates] = float(margin_of(trade)), problem.sites.yearly_cost
-        self.state = moves.State(
-            is_open=np.zeros(sites, np.bool_),
-            whole=board.rivals.copy(),
-            holder=np.append(board.slot_account, np.int32(0))[board.slot_start[:-1]],
-            sole_take=np.zeros(len(board.demand)),
-            take=np.zeros(len(board.slot_account)),
-            held=np.zeros(accounts),
-            shipped=np.zeros(len(board.capacity)),
-            effect=np.zeros(len(board.effect_account)),
-            gain=np.zeros(sites),
-            stale=np.full(sites, moves.STALE_EFFECTS, np.uint8),
-            floor=problem.floor,
-            share=calendar.share,
-            weeks=calendar.weeks,
-            margin=margin,
-            upkeep=upkeep,
-        )
-        self._scratch = np.zeros(accounts)
-        self.blocked = np.zeros(board.candidates, np.int32)  # how many reasons rule each site out
-        self.picks: list[int] = []
-        self.left = problem.budget + CENT
-        self.room: list[int] = problem.room.tolist()
+        decisions, self.problem = problem.decisions, problem
+        maximised = objective_of(objective, decisions) if objective else problem.objective
+        super().__init__(problem.links, maximised, decisions.required)
+        self.rows = problem.rows._replace(slack=problem.rows.slack.copy())
+        self.blocked = np.zeros(len(decisions), np.int32)  # how many reasons rule each one out
+        for decision in decisions.required:
+            self.blocked[problem.conflicts(decision)] += 1
         self.work = 0
-        for kind in np.flatnonzero(problem.room == 0):
-            self.blocked += problem.format == kind
-        for store in range(board.candidates, sites):
-            moves.toggle(board, self.state, store, self._scratch)
-        self._before = float(self.state.shipped.sum())
-        self.required_gains = []
-        for site in problem.required:
-            self.required_gains.append(self.gain_of(site))
-            moves.toggle(board, self.state, site, self._scratch)
-            self.blocked[problem.too_close(site)] += 1
+        self._scores = np.zeros(len(decisions) if problem.sales_limits else 0)
 
-    @property
-    def gain(self) -> float:
-        """What the required sites and the picks add to the objective."""
-        state = self.state
-        upkeep = state.upkeep[self.problem.required + self.picks].sum()
-        return float(state.margin * (state.shipped.sum() - self._before) - upkeep)
+    def add(self, decision: int) -> None:
+        super().add(decision)
+        _count(*self.rows, self.blocked, self.problem.conflicts(decision), decision, 1)
 
-    @property
-    def full(self) -> bool:
-        return len(self.picks) >= self.problem.picks
+    def remove(self, decision: int) -> None:
+        super().remove(decision)
+        _count(*self.rows, self.blocked, self.problem.conflicts(decision), decision, -1)
 
-    def open(self, site: int) -> None:
-        self.picks.append(site)
-        self._move(site, 1)
+    def available(self, decisions: Ints) -> Ints:
+        """Those of these decisions that the rows and conflicts still allow."""
+        found = np.empty(len(decisions), np.bool_)
+        _mark_available(self.rows, self.blocked, decisions, found)
+        return decisions[found]
 
-    def close(self, site: int) -> None:
-        self.picks.remove(site)
-        self._move(site, -1)
+    def within_sales_limits(self, decision: int = -1) -> bool:
+        """Whether the plan keeps them, as it is or with one more decision."""
+        return self.problem.violation(self, decision) is None
 
-    def become(self, picks: Iterable[int]) -> None:
-        """Change to these picks, touching only those that differ."""
-        wanted = list(picks)
-        for site in sorted(set(self.picks).difference(wanted)):
-            self.close(site)
-        for site in sorted(set(wanted).difference(self.picks)):
-            self.open(site)
-        self.picks = wanted
-
-    def gain_of(self, site: int) -> float:
-        """What opening one more site would add."""
-        moves.refresh(self.board, self.state, site, site + 1, self._scratch)
-        return float(self.state.gain[site])
-
-    def loss_without(self, site: int) -> float:
-        """What closing one open site would lose."""
-        moves.toggle(self.board, self.state, site, self._scratch)
-        loss = self.gain_of(site)
-        moves.toggle(self.board, self.state, site, self._scratch)
-        return loss
-
-    def gains(self) -> Floats:
-        """What each candidate would add; meaningless for those that are open."""
-
-        def refresh(low: int, high: int) -> None:
-            moves.refresh(self.board, self.state, low, high, np.zeros(len(self._scratch)))
-
-        in_chunks(self.board.candidates, refresh)
-        return self.state.gain[: self.board.candidates]
-
-    def available(self) -> Flags:
-        """The sites that budget, spacing and limits per type still allow."""
-        return (self.blocked <= 0) & (self.problem.cost <= self.left)
-
-    def breach(self, site: int = -1) -> int | None:
-        """An existing store that loses more than is allowed, now or once `site` opens too."""
-        if not len(self.state.floor):
+    def best_decision(self, weight: Floats, noise: float = 0.0, salt: int = 0) -> int | None:
+        """The allowed decision with the most gain x weight. `_score` explains the noise."""
+        if self.rows.picks < 1:
             return None
-        if site >= 0:
-            self.gain_of(site)
-        store = moves.first_breach(self.board, self.state, site, self._scratch)
-        return store if store >= 0 else None
+        count, limits = len(self.blocked), self.problem.sales_limits
+        self.work += self.refresh(0, count, self.scratch) + count // 2
+        scoring = (self.state.gain, self.problem.min_gain.threshold, weight, noise, salt)
+        best, agreed = _score(self.rows, self.blocked, *scoring, self._scores), 0
+        for limit in cycle(limits):  # until all of them allow the same decision
+            allowed, work = limit.best_allowed(self, self._scores)
+            best, agreed = allowed, agreed + 1 if allowed == best else 1
+            self.work += work
+            if agreed == len(limits):
+                break
+        return best if best >= 0 else None
 
-    def best_site(self, weight: Floats, noise: float = 0.0, salt: int = 0) -> int | None:
-        """The allowed site with the most gain x weight that adds at least `min_gain`."""
-        if self.full:
-            return None
-        least = max(self.problem.brief.min_gain, CENT)
-        rules = (self.problem.cost, weight, self.blocked, self.left, least)
-        site, work = moves.choose(self.board, self.state, *rules, noise, salt, self._scratch)
-        self.work += work
-        return site if site >= 0 else None
 
-    def _move(self, site: int, sign: int) -> None:
-        problem = self.problem
-        moves.toggle(self.board, self.state, site, self._scratch)
-        self.left -= sign * float(problem.cost[site])
-        self.blocked[problem.too_close(site)] += sign
-        kind = int(problem.format[site])
-        self.room[kind] -= sign
-        if self.room[kind] == (0 if sign > 0 else 1):  # the type just filled up, or freed up
-            self.blocked[problem.format == kind] += sign
+@kernel
+def _count(
+    row: Ints, use: Floats, slack: Floats, blocked: Ids, conflicts: Ints, decision: int, sign: int
+) -> None:
+    """Count a decision into (`sign` 1) or out of (-1) the slack and its conflicts' `blocked`."""
+    for family in range(row.shape[1]):
+        slack[row[decision, family]] -= sign * use[decision, family]
+    for k in range(len(conflicts)):
+        blocked[conflicts[k]] += sign
+
+
+@kernel
+def _is_available(rows: RowMatrix, blocked: Ids, decision: np.uint64) -> bool:
+    for family in range(rows.row.shape[1]):
+        if rows.use[decision, family] > rows.slack[np.uint64(rows.row[decision, family])]:
+            return False
+    return not blocked[decision]
+
+
+@kernel
+def _mark_available(rows: RowMatrix, blocked: Ids, decisions: Ints, out: Flags) -> None:
+    for k in range(len(decisions)):
+        out[k] = _is_available(rows, blocked, np.uint64(decisions[k]))
+
+
+@kernel
+def _score(
+    rows: RowMatrix,
+    blocked: Ids,
+    gain: Floats,
+    least_gain: float,
+    weight: Floats,
+    noise: float,
+    salt: int,
+    out: Floats,
+) -> int:
+    """Score the available decisions that gain at least `least_gain`, by gain x weight.
+
+    Each score shrinks by up to the fraction `noise`, by a hash of the decision and `salt`.
+    With an empty `out` it returns the best decision, or -1, and skips those that cannot win.
+    Otherwise it writes every score there, and 0 for the other decisions.
+    """
+    best, best_score = -1, 0.0
+    for decision in range(len(blocked)):
+        at = np.uint64(decision)
+        score = gain[at] * weight[at]
+        if len(out):
+            out[at] = 0.0
+        if score <= best_score or gain[at] < least_gain or not _is_available(rows, blocked, at):
+            continue
+        mixed = (decision * 2654435761 + salt) & 0x7FFFFFFF
+        mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) & 0x7FFFFFFF
+        mixed = ((mixed ^ (mixed >> 13)) * 0x297A2D39) & 0x7FFFFFFF
+        score *= 1 - noise * mixed / 0x80000000
+        if len(out):
+            out[at] = score
+        elif score > best_score:
+            best, best_score = decision, score
+    return best

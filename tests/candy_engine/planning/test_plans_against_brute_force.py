@@ -64,7 +64,7 @@ def check(seed, rule, monkeypatch, zones=5, profit=False):
     assert exact.bound == pytest.approx(most, rel=1e-6, abs=CENTS)
 
     # Markets this small are tried in full, so turn that off to test the search and the bounds.
-    monkeypatch.setattr(planning, "few_plans", lambda problem: not len(problem.sites))
+    monkeypatch.setattr(planning, "few_plans", lambda problem: not len(problem.decisions))
     sites = {site["id"]: site for site in twin.candidates(brief)}
     for effort in ("quick", "normal"):
         try:

@@ -1,0 +1,1 @@
+"""One file for each constraint. `base.py` has the interface."""

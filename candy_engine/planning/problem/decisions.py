@@ -1,0 +1,21 @@
+"""The yes-or-no decisions that a plan is made of."""
+
+from candy_engine.planning.problem.sites import Sites
+
+
+class Decisions:
+    """What the search and the bounds know of each decision, as arrays in the same order.
+
+    Decision `j` opens site `j` of `sites`, which is outlet `j` of the `Incidence`.
+    """
+
+    def __init__(self, sites: Sites, required: list[int]) -> None:
+        self.sites = sites
+        self.required = required  # the decisions that every plan holds
+        self.cost, self.yearly_cost = sites.cost, sites.yearly_cost
+        outlets = sites.outlets
+        self.format, self.center, self.carries = outlets.format, outlets.center, outlets.carries
+        self.lon, self.lat = outlets.lon, outlets.lat
+
+    def __len__(self) -> int:
+        return len(self.cost)
