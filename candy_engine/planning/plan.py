@@ -15,7 +15,6 @@ from candy_engine.planning.bounds.proof import Proof, prove
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
-from candy_engine.planning.problem.rows import PICKS
 from candy_engine.planning.search.enumeration import best_of_all, few_plans
 from candy_engine.planning.search.greedy import greedy_picks
 from candy_engine.planning.search.local_search import improve
@@ -152,7 +151,7 @@ class Plan:
         plan = self._solution()
         if not plan.rows.picks:
             return "max_picks"
-        if not (plan.rows.fits()[:, PICKS:].all(axis=1) & (plan.blocked == 0)).any():
+        if not (plan.rows.fits(budget=False) & (plan.blocked == 0)).any():
             return "exhausted"
         affordable = plan.available(np.arange(len(plan.blocked))).tolist()
         if not affordable:

@@ -64,7 +64,8 @@ class Evaluation:
 
     def gain_of(self, decision: int) -> float:
         """What one more decision would add."""
-        self.refresh(decision, decision + 1, self.scratch)
+        if self.state.stale[decision]:
+            self.refresh(decision, decision + 1, self.scratch)
         return float(self.state.gain[decision])
 
     def loss_without(self, decision: int) -> float:
@@ -81,6 +82,7 @@ class Evaluation:
         return self.state.gain[:count]
 
     def refresh(self, low: int, high: int, scratch: Floats) -> int:
+        """Bring a range of gains up to date, and return the work that took."""
         return capture.refresh(self.links, self.objective, self.state, low, high, scratch)
 
     def _toggle(self, outlet: int) -> None:

@@ -32,8 +32,8 @@ class Problem:
         decisions = self.decisions = Decisions(sites.take(np.flatnonzero(usable)), renumbered)
 
         self.rows = self._stack_rows()  # with the slack that the required decisions leave
-        self.conflict_rules = [rule for each in constraints if (rule := each.conflicts(decisions))]
-        self.sales_limits = [rule for each in constraints if (rule := each.sales_limit(decisions))]
+        self.conflict_rules = list(filter(None, (c.conflicts(decisions) for c in constraints)))
+        self.sales_limits = list(filter(None, (c.sales_limit(decisions) for c in constraints)))
         self.min_gain = MinGain(brief.min_gain)
         self._conflicts: dict[int, Ints] = {}
         self.links = incidence_of(decisions.sites, store_accounts=bool(self.sales_limits))
@@ -60,7 +60,7 @@ class Problem:
 
     def available(self) -> Flags:
         """The decisions that the rows and conflicts allow beside the required ones."""
-        available: Flags = self.rows.fits().all(axis=1)
+        available = self.rows.fits()
         for decision in self.decisions.required:
             available[self.conflicts(decision)] = False
         return available

@@ -39,9 +39,10 @@ class RowMatrix(NamedTuple):
     def picks(self) -> int:
         return int(self.slack[PICKS])
 
-    def fits(self) -> Flags:
-        """Whether each decision fits in its row of each family, as decisions x families."""
-        return self.use <= self.slack[self.row]
+    def fits(self, *, budget: bool = True) -> Flags:
+        """Whether each decision fits in all its rows, or in all but the budget's."""
+        fits = self.use <= self.slack[self.row]
+        return np.asarray(fits[:, BUDGET if budget else PICKS :].all(axis=1))
 
     def most_of(self, decisions: Ints) -> int:
         """A count of these decisions that no plan passes, whatever its budget."""

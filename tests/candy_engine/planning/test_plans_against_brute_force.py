@@ -1,15 +1,20 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from candy_engine import Brief, Candidate, InputError, find_sites, run_market
 from candy_engine.planning import plan as planning
+from candy_engine.planning.problem.constraints.base import Constraint
+from candy_engine.planning.problem.constraints.max_store_loss import MaxStoreLoss
+from candy_engine.planning.problem.rows import Rows
 from tests.support.random_markets import random_world, somewhere
 from tests.support.slow_twin import Twin
 
 RULES = ["none", "require", "exclude", "spacing", "max_stores", "loss", "own_sites", "all"]
 CENTS = 0.05
+MIDDLE = -89.92  # the longitude that halves a random market
 
 
 def random_brief(seed, twin, rule, profit):
@@ -53,7 +58,10 @@ def random_brief(seed, twin, rule, profit):
 def check(seed, rule, monkeypatch, zones=5, profit=False):
     world = random_world(seed, zones)
     twin, outcome = Twin(world), run_market(world.market())
-    brief = random_brief(seed, twin, rule, profit)
+    compare(twin, outcome, random_brief(seed, twin, rule, profit), monkeypatch)
+
+
+def compare(twin, outcome, brief, monkeypatch):
     if (truth := twin.brute_force(brief)) is None:
         with pytest.raises(InputError, match="required"):
             find_sites(outcome, brief)
@@ -86,20 +94,69 @@ def check(seed, rule, monkeypatch, zones=5, profit=False):
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_best_equals_brute_force_and_no_bound_is_below_it(rule, monkeypatch):
+def test_plan_matches_brute_force_and_no_bound_is_below_it(rule, monkeypatch):
     for seed in range(12):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch)
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_the_same_for_profit(rule, monkeypatch):
+def test_profit_plan_matches_brute_force(rule, monkeypatch):
     for seed in range(5):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch, profit=True)
+
+
+class FloorSpaceByHalf(Constraint):
+    """At most 1.7 of size in the west and in the east. Niche stores do not count."""
+
+    def rows(self, decisions):
+        sites = decisions.sites
+        counts = [sites.type_of(site) != "niche" for site in range(len(sites))]
+        east = (decisions.lon > MIDDLE).astype(np.int64)
+        return Rows([1.7, 1.7], lambda *_: "required", row=east, use=sites.outlets.size * counts)
+
+
+class TwinWithFloorSpace(Twin):
+    def keeps_rules(self, brief, plan):
+        used = [0, 0]
+        for site in plan:
+            if site["type"] != "niche":
+                size = site.get("size") or self.trade.formats[site["type"]].size
+                used[site["lon"] > MIDDLE] += size
+        return max(used) <= 1.7 and super().keeps_rules(brief, plan)
+
+
+def test_search_and_bounds_keep_a_linear_constraint_that_they_do_not_know(monkeypatch):
+    binding = 0
+    for seed, rule in enumerate(RULES):
+        world = random_world(seed, zones=5)
+        twin, outcome = TwinWithFloorSpace(world), run_market(world.market())
+        free = random_brief(seed, twin, rule, profit=False)
+        free = replace(free, budget=1_200_000, max_picks=40, min_gain=1)
+        limited = replace(free, extra_constraints=[FloorSpaceByHalf()])
+        compare(twin, outcome, limited, monkeypatch)
+        binding += twin.brute_force(free) != Twin(world).brute_force(free)
+    assert binding >= 3
+
+
+def test_a_plan_keeps_the_tighter_of_two_limits_on_sales(monkeypatch):
+    monkeypatch.setattr(planning, "few_plans", lambda problem: False)
+    binding = 0
+    for seed in range(12):
+        outcome = run_market(random_world(seed, zones=12).market())
+
+        def picks(first, *others, outcome=outcome):
+            extra = list(map(MaxStoreLoss, others))
+            brief = Brief(budget=1e6, effort="quick", max_store_loss=first, extra_constraints=extra)
+            return find_sites(outcome, brief).picks["site"]
+
+        assert picks(0.5, 0.05) == picks(0.05, 0.5) == picks(0.05)
+        binding += picks(0.5) != picks(0.05)
+    assert binding >= 3
 
 
 @pytest.mark.acceptance
 @pytest.mark.parametrize("profit", [False, True])
 @pytest.mark.parametrize("rule", RULES)
-def test_the_same_on_many_more_markets(rule, profit, monkeypatch):
+def test_plan_matches_brute_force_on_larger_markets(rule, profit, monkeypatch):
     for seed in range(12, 112):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch, zones=7, profit=profit)
