@@ -1,94 +1,306 @@
-"""Each caveat comes and goes with its cause."""
+"""Each caveat that the source can give comes with its cause, and is absent without it."""
 
+import io
+import json
 import re
+from contextlib import redirect_stdout
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
+from candy_engine.fitting import calibration
 from service import call
+from service.cli.main import main
 from service.core.notes import equal
+from tests.support import flawed_markets
 from tests.support.files import ROOT
-from tests.support.markets import bakery
+from tests.support.flawed_markets import ONE_REACH, trips
+from tests.support.importing import batch_geocoder
+from tests.support.results import codes
+from tests.support.river_market import RIVALS, STORES, ZONES
+from tests.support.servers import census_reply, stand_in
 
 FAR = {"lon": -80, "lat": 30}
 NEAR = {"lon": -84.3, "lat": 33.8}
+IN_IOWA = {"lon": -93.641, "lat": 41.531}
 ROOMY = [{"dc": dc, "factor": 10} for dc in ("dc-east", "dc-west")]
 QUICK = {"effort": "quick", "budget": 3e6}
 REQUIRED = {"require": ["general@13089021227"]}
-TIDY, SLOPPY = {"market": "tidy"}, {"market": "sloppy"}
+CELL = "87446c38effffff"
+SITE = "lon,lat\n-84.3,33.8\n"
 
-# code: the operation, the arguments that bring it on, and those that do not
+
+def ask(operation, market="atlanta", **arguments):
+    """The codes of a result. `market` is bundled, or a function of `flawed_markets`."""
+
+    def found(folder_of):
+        result = call(operation, market=folder_of(market), **arguments)
+        assert codes(result) <= CASES.keys()
+        return codes(result) | {source["code"] for source in result["sources"]}
+
+    return cache(found)
+
+
+def imported(kind, text, market="atlanta"):
+    """The codes of an import's warnings."""
+
+    def found(folder_of):
+        with TemporaryDirectory() as scratch, redirect_stdout(printed := io.StringIO()):
+            (file := Path(scratch, "mine.csv")).write_text(text)
+            words = [kind, str(file), "--market", folder_of(market)]
+            assert main(["import", *words, "--dry-run", "--json"]) == 0
+        return {warning["code"] for warning in json.loads(printed.getvalue())["warnings"]}
+
+    return found
+
+
+def geocoded(question, status=200):
+    def found(folder_of):
+        with stand_in(census_reply()) as census, pytest.MonkeyPatch.context() as patch:
+            census.status = status
+            patch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
+            return question(folder_of)
+
+    return found
+
+
+def address_matched(quality):
+    def found(folder_of):
+        known = {"2 Oak St": (quality, -84.35, 33.76)}
+        with batch_geocoder(known) as census, pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
+            text = "address,city,state\n2 Oak St,Atlanta,GA"
+            return ask("read_sites", text=text, geocode=True)(folder_of)
+
+    return found
+
+
+def as_a_large_chain(folder_of):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(calibration, "_MOST_REFITS", 10)
+        patch.setattr(calibration, "_REFITS_OF_A_LARGE_CHAIN", 6)
+        return ask("calibrate", "good_fit", **ONE_REACH)(folder_of)
+
+
+def judged(*sites, market="atlanta", **more):
+    return ask("evaluate_sites", market, sites=list(sites), **more)
+
+
+ATLANTA, TIDY, SLOPPY = ask("what_if"), ask("what_if", "tidy"), ask("what_if", "sloppy")
+MISFILED, FITTED = ask("what_if", "misfiled"), ask("what_if", "good_fit")
+CHANGED = ask("what_if", "changed_since_fit")
+GOOD_FIT, BAD_DATA = (ask("calibrate", m, **ONE_REACH) for m in ("good_fit", "changed_since_fit"))
+FLAT, NOISY = ask("calibrate", "flat_sales"), ask("calibrate", "noisy_sales")
+MATRIX, CARELESS = ask("what_if", "whole_matrix"), ask("what_if", "careless_matrix")
+FETCHED, GAPS = ask("what_if", "fetched_whole"), ask("what_if", "fetched_with_gaps")
+PLAN, A_SITE = ask("find_sites", **QUICK), judged(NEAR)
+A_FITTED_SITE = judged(IN_IOWA, market="good_fit")
+A_ZONE, A_FILE = ask("get_tract", geoid="13057090101"), ask("read_sites", text=SITE)
+RINGS = ask("site_profile", **NEAR)
+RINGS_OF_POINTS = ask("site_profile", "tidy", **IN_IOWA)
+DRIVES = ask("drive_time_areas", store="s1")
+DRIVES_BY_MATRIX = ask("drive_time_areas", "whole_matrix", store="east")
+SCREENED, VALIDATED = ask("overlay_suitability", "houston"), ask("validate", "houston")
+SPOTS, ATLANTA_SPOTS = ask("hot_spots", "houston"), ask("hot_spots")
+TIDY_SPOTS, FEW_SHOPS = ask("hot_spots", "tidy"), ask("validate")
+WITH_VECTORS = ask("find_similar", "all_vectors", engine="embeddings")
+A_PLACE = ask("search_place", query="Decatur")
+
+# code: what brings it on, and what does not
 CASES = {
-    "example_chain": ("what_if", {}, TIDY),
-    "example_spend": ("what_if", {}, {"base_spend": 150}),
-    "ignored_columns": ("what_if", SLOPPY, TIDY),
-    "imputed_zones": ("what_if", {}, TIDY),
-    "zones_without_figures": ("what_if", SLOPPY, TIDY),
-    "no_competitors": ("what_if", SLOPPY, TIDY),
-    "unusual_assumptions": ("what_if", {"max_km": 40}, {"max_km": 30}),
-    "no_outside_option": ("what_if", {"outside_option": 0}, {}),
-    "no_stores": ("what_if", TIDY | {"remove": ["b1"]}, TIDY),
-    "store_outside_market": ("what_if", {"add": [FAR]}, {"add": [NEAR]}),
-    "supply_capped": ("what_if", {"base_spend": 400}, {}),
-    "peaks_capped": ("what_if", {}, {"capacity_scale": ROOMY}),
-    "apportioned_2019": ("get_tract", {"geoid": "13057090101"}, {"geoid": "13057091007"}),
-    "no_residents": ("get_tract", {"geoid": "13063980000"}, {"geoid": "13057090101"}),
-    "imputed_zone": ("get_tract", {"geoid": "13089021816"}, {"geoid": "13057090101"}),
-    "no_segment_demand": ("segment_markets", {"critical_mass": 0.99}, {}),
-    "steady_demand": ("forecast_orders", {}, {"demand_cv": 0.1}),
-    "few_runs": ("forecast_orders", {"runs": 10}, {"runs": 3000}),
-    "budget_too_small": ("find_sites", {"budget": 1000}, QUICK),
-    "budget_left": ("find_sites", QUICK | {"max_picks": 1}, QUICK),
-    "wide_gap": ("find_sites", QUICK | {"method": "greedy"}, QUICK),
-    "link_parts_dropped": ("load_view", {"link": "#closed=s9"}, {"link": "#closed=s1"}),
-    "low_incomes": ("what_if", {"market": "misfiled"}, {}),
-    "points_outside_market": ("what_if", {"market": "misfiled"}, {}),
-    "unusual_sizes": ("what_if", {"add": [NEAR | {"size": 2400}]}, {"add": [NEAR | {"size": 3}]}),
-    "candidates_outside_market": ("find_sites", {"candidates": [FAR]}, {"candidates": [NEAR]}),
-    "candidates_left_out": (
-        "find_sites",
-        {"candidates": [FAR | {"type": "specialty"}]},
-        {"candidates": [FAR]},
+    # The market and the scenario
+    "example_chain": (ATLANTA, TIDY),
+    "example_spend": (ATLANTA, ask("what_if", base_spend=150)),
+    "example_centers": (SLOPPY, ATLANTA),
+    "ignored_columns": (SLOPPY, TIDY),
+    "corrections_unmatched": (SLOPPY, TIDY),
+    "imputed_zones": (ATLANTA, TIDY),
+    "zones_without_figures": (SLOPPY, TIDY),
+    "no_competitors": (SLOPPY, TIDY),
+    "low_incomes": (MISFILED, ATLANTA),
+    "points_outside_market": (MISFILED, ATLANTA),
+    "unusual_assumptions": (ask("what_if", max_km=40), ask("what_if", max_km=30)),
+    "no_outside_option": (ask("what_if", outside_option=0), ATLANTA),
+    "no_stores": (ask("what_if", "tidy", remove=["b1"]), TIDY),
+    "store_outside_market": (ask("what_if", add=[FAR]), ask("what_if", add=[NEAR])),
+    "unusual_sizes": tuple(ask("what_if", add=[NEAR | {"size": size}]) for size in (2400, 3)),
+    "reach_past_edge": (ask("what_if", max_km=30), ask("what_if", max_km=3)),
+    "does_not_build": (ask("market_history", "broken"), ask("market_history", "tidy")),
+    "apportioned_2019": (A_ZONE, ask("get_tract", geoid="13057091007")),
+    "no_residents": (ask("get_tract", geoid="13063980000"), A_ZONE),
+    "imputed_zone": (ask("get_tract", geoid="13089021816"), A_ZONE),
+    "no_segment_demand": (ask("segment_markets", critical_mass=0.99), ask("segment_markets")),
+    "rows_truncated": tuple(ask("run_sql", query="FROM stores", max_rows=n) for n in (4, 5)),
+    # Saved scenarios and links
+    "link_parts_dropped": tuple(ask("load_view", link=f"#closed={id}") for id in ("s9", "s1")),
+    "unusable_scenarios": tuple(ask("list_scenarios", m) for m in ("sloppy", "with_margin")),
+    "different_assumptions": tuple(
+        ask("compare_scenarios", "with_margin", b=name) for name in ("Near", "Shut")
     ),
-    "reach_past_edge": ("what_if", {"max_km": 30}, {"max_km": 3}),
-    "no_centers": ("capacity_value", TIDY, {}),
-    "budgets_skipped": (
-        "budget_curve",
-        REQUIRED | {"budgets": [1e6, 2e6]},
-        REQUIRED | {"budgets": [2e6]},
+    # Supply
+    "supply_capped": (ask("what_if", base_spend=400), ATLANTA),
+    "peaks_capped": (ATLANTA, ask("what_if", capacity_scale=ROOMY)),
+    "steady_demand": (ask("forecast_orders"), ask("forecast_orders", demand_cv=0.1)),
+    "few_runs": (ask("forecast_orders", runs=10), ask("forecast_orders", runs=3000)),
+    "no_centers": (ask("capacity_value", "tidy"), ask("capacity_value")),
+    # Plans
+    "budget_too_small": (ask("find_sites", budget=1000), PLAN),
+    "budget_left": (ask("find_sites", **QUICK, max_picks=1), PLAN),
+    "wide_gap": (ask("find_sites", **QUICK, method="greedy"), PLAN),
+    "candidates_outside_market": tuple(ask("find_sites", candidates=[at]) for at in (FAR, NEAR)),
+    "candidates_left_out": tuple(
+        ask("find_sites", candidates=[FAR | {"type": type}]) for type in ("specialty", "general")
+    ),
+    "candidates_open": tuple(
+        ask("find_sites", candidates=[NEAR | {"id": "a"}], add=add)
+        for add in ([NEAR | {"id": "a"}], [])
+    ),
+    "budgets_skipped": tuple(
+        ask("budget_curve", **REQUIRED, budgets=budgets) for budgets in ([1e6, 2e6], [2e6])
+    ),
+    # Fits
+    "calibration": (FITTED, TIDY),
+    "weak_fit": (ask("what_if", "flat_sales"), FITTED),
+    "stale_fit": (CHANGED, FITTED),
+    "caps_ignored": (CHANGED, FITTED),
+    "fit_overridden": (ask("what_if", "good_fit", beta=3), FITTED),
+    "not_the_saved_fit": tuple(
+        ask("calibrate", m, saved=True) for m in ("changed_since_fit", "good_fit")
+    ),
+    "stores_left_out": (BAD_DATA, GOOD_FIT),
+    "outlying_stores": (BAD_DATA, GOOD_FIT),
+    "narrow_lead": (NOISY, GOOD_FIT),
+    "simple_rule_as_good": (NOISY, GOOD_FIT),
+    "few_stores": (FLAT, GOOD_FIT),
+    "parameters_at_limit": (FLAT, GOOD_FIT),
+    "parameters_held": (GOOD_FIT, ask("calibrate", "good_fit")),
+    "held_out_in_groups": (as_a_large_chain, GOOD_FIT),
+    # Sites
+    "cannot_rank": (judged(IN_IOWA, market="flat_sales"), A_FITTED_SITE),
+    "not_fitted": (A_SITE, A_FITTED_SITE),
+    "no_margin": (judged(IN_IOWA, market="tidy"), A_SITE),
+    "no_yearly_cost": (judged({"lon": -93.7, "lat": 41.5}, market="misfiled"), A_SITE),
+    "rent_missing": (judged(NEAR | {"rent": 9e4}, FAR), judged(NEAR | {"rent": 9e4})),
+    "sites_without_demand": (judged(FAR), A_SITE),
+    "sites_capped": (A_SITE, judged(NEAR, capacity_scale=ROOMY)),
+    "sizes_untried": (judged(NEAR | {"size": 9}), A_SITE),
+    "size_effect_unknown": tuple(
+        judged(IN_IOWA | {"floor_area": area}, market="stores_of_one_size") for area in (5000, 1200)
+    ),
+    "rings_by_area": (RINGS, RINGS_OF_POINTS),
+    "rings_by_points": (RINGS_OF_POINTS, RINGS),
+    "ring_past_market": (ask("site_profile", **NEAR, miles=[40]), RINGS),
+    # Travel
+    "travel": (ATLANTA, A_PLACE),
+    "straight_line_minutes": (DRIVES, DRIVES_BY_MATRIX),
+    "empty_areas": (ask("drive_time_areas", **FAR), DRIVES),
+    "areas_cut_short": (ask("drive_time_areas", "short_matrix", store="east"), DRIVES),
+    "snapped_to_zone": (ask("what_if", "whole_matrix", add=[IN_IOWA]), MATRIX),
+    "far_from_road": (ask("what_if", "off_the_road"), ask("what_if", "on_roads")),
+    "matrix_short": (ask("what_if", "short_matrix"), MATRIX),
+    "matrix_speed": (CARELESS, MATRIX),
+    "matrix_zeros": (CARELESS, MATRIX),
+    "matrix_lacks_zones": (CARELESS, MATRIX),
+    "matrix_rows_unused": (CARELESS, MATRIX),
+    # Public sources
+    "older_jobs": (GAPS, FETCHED),
+    "no_jobs": (GAPS, FETCHED),
+    "no_2019_population": (GAPS, FETCHED),
+    "category_not_found": (GAPS, FETCHED),
+    "counties_not_fetched": (GAPS, FETCHED),
+    # Places
+    "no_match": (ask("search_place", query="Xyzzy"), A_PLACE),
+    "outside_market": (ask("search_place", query="34.9, -85.2"), A_PLACE),
+    "geocoder_not_asked": tuple(
+        geocoded(ask("search_place", query="9 Xyzzy St", geocode=allowed))
+        for allowed in (None, True)
+    ),
+    "geocoder_unavailable": tuple(
+        geocoded(ask("geocode", query="9 Xyzzy St"), status) for status in (500, 200)
+    ),
+    # Screening
+    "too_few_shops": (FEW_SHOPS, VALIDATED),
+    "blocks_skipped": (FEW_SHOPS, VALIDATED),
+    "no_better_than_population": (VALIDATED, ask("validate", "houston", method="population")),
+    "own_weights": (ask("validate", "houston", weights={"pop": 1}), VALIDATED),
+    "existence_not_success": (SCREENED, ask("overlay_suitability", "sloppy")),
+    "no_population": (ask("overlay_suitability", "sloppy"), SCREENED),
+    "criteria_without_values": (ask("overlay_suitability", "tidy"), SCREENED),
+    "all_screened_out": (ask("overlay_suitability", "misfiled"), SCREENED),
+    "allocated_by_area": (ATLANTA_SPOTS, TIDY_SPOTS),
+    "allocated_by_point": (TIDY_SPOTS, ATLANTA_SPOTS),
+    "shops_outside_cells": (ATLANTA_SPOTS, SPOTS),
+    "chains_unknown": (TIDY_SPOTS, SPOTS),
+    "coarser_cells": (ask("hot_spots", "too_many_cells"), TIDY_SPOTS),
+    "cells_not_from_zones": (ask("hot_spots", "houston_with_zones", field="pop"), SPOTS),
+    "smoothed_field": (SPOTS, ask("hot_spots", "houston", field="n_indep")),
+    "cells_without_values": (ask("hot_spots", "houston", field="med_hh_income"), SPOTS),
+    "query_not_validated": tuple(ask("find_similar", "houston", query=q) for q in ([CELL], None)),
+    "few_examples": tuple(
+        ask("find_similar", "houston", engine="learned", query=query) for query in ([CELL], None)
+    ),
+    "income_not_median": (
+        ask("hex_profile", "houston", h3=CELL),
+        ask("hex_profile", "tidy", lon=-93.7, lat=41.5),
+    ),
+    "own_embeddings": (WITH_VECTORS, ask("find_similar", "all_vectors", engine="open")),
+    "cells_without_vectors": (
+        ask("find_similar", "a_vector_short", engine="embeddings"),
+        WITH_VECTORS,
+    ),
+    # Files
+    "bad_rows": (ask("read_sites", text=SITE + "west,33.8\n"), A_FILE),
+    "file_not_read": (ask("read_sites", text="colour,shape\nred,round\n"), A_FILE),
+    "shared_coordinates": (
+        ask("read_sites", text="name,lon,lat\nElm,-84.3,33.8\nOak,-84.3,33.8\n"),
+        A_FILE,
+    ),
+    "column_set_aside": (ask("read_sites", text="lon,lat,type\n-84.3,33.8,Endcap\n"), A_FILE),
+    "no_reference_size": (ask("read_sites", text="lon,lat,sqft\n-84.3,33.8,900\n"), A_FILE),
+    "inexact_addresses": (address_matched("Non_Exact"), address_matched("Exact")),
+    "example_settings": tuple(
+        imported("stores", f"name,lon,lat\nElm,{point}", market)
+        for market, point in (("atlanta", "-84.3,33.8"), ("tidy", "-93.69,41.51"))
+    ),
+    "no_zone_trips": tuple(
+        imported("travel", "zone,to,km\n" + trips(float, ends=ends), "whole_matrix")
+        for ends in (STORES | RIVALS, ZONES | STORES | RIVALS)
+    ),
+    "no_capacity": tuple(
+        imported("centers", f"id,lon,lat,{header}\nwest,-84.3,33.8,9000")
+        for header in ("name", "traditional")
     ),
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def small_markets(candy_home):
-    bakery(candy_home / "markets" / "tidy")
-    misfiled = bakery(candy_home / "markets" / "misfiled")
-    (misfiled / "zones.csv").write_text("lon,lat,pop,income\n-93.7,41.5,900,52\n")
-    (misfiled / "competitors.csv").write_text("lon,lat\n93.7,41.5\n")
-    sloppy = bakery(candy_home / "markets" / "sloppy")
-    (sloppy / "competitors.csv").unlink()
-    (sloppy / "zones.csv").write_text(
-        "id,lon,lat,pop,colour\na,-93.7,41.5,900,red\nb,-93.6,41.5,,\n"
-    )
+@pytest.fixture(scope="module")
+def folder_of(tmp_path_factory):
+    """Each market is made when a case first asks for it."""
 
+    @cache
+    def folder_of(market):
+        if market in ("atlanta", "houston"):
+            return market
+        getattr(flawed_markets, market)(folder := tmp_path_factory.mktemp("flawed") / market)
+        return str(folder)
 
-def codes(operation, arguments):
-    return {caveat["code"] for caveat in call(operation, **arguments)["caveats"]}
+    return folder_of
 
 
 @pytest.mark.parametrize("code", CASES)
-def test_a_caveat_comes_and_goes(code):
-    operation, on, off = CASES[code]
-    assert code in codes(operation, on)
-    assert code not in codes(operation, off)
+def test_a_caveat_comes_with_its_cause_and_only_then(code, folder_of):
+    with_cause, without = CASES[code]
+    assert code in with_cause(folder_of)
+    assert code not in without(folder_of)
 
 
-def test_every_caveat_in_the_source_is_tested():
-    source = "".join(file.read_text() for file in (ROOT / "service").rglob("*.py"))
-    tests = "".join(file.read_text() for file in (ROOT / "tests").rglob("test_*.py"))
-    found = set(re.findall(r'Note\(\s*code="(\w+)"', source))
-    assert set(CASES) <= found
-    assert [code for code in found if f'"{code}"' not in tests and code != "travel"] == []
+def test_every_code_in_the_source_has_a_case():
+    files = (file for top in ("service", "warehouse") for file in (ROOT / top).rglob("*.py"))
+    source = "".join(file.read_text("utf-8") for file in files)
+    written = re.findall(r'(?:\bcode=|"code": |\.warn\(|\._note\()\s*"(\w+)"', source)
+    assert set(written) == set(CASES)
 
 
 def test_a_check_that_fails_withholds_the_result():

@@ -1,0 +1,168 @@
+"""Small markets that between them hold the cause of every caveat. Each fills a folder."""
+
+import shutil
+import uuid
+
+import numpy as np
+import pytest
+
+from candy_engine import limits
+from service import call
+from service.core.builds import build_with_dagster
+from tests.support import river_market, two_state_market
+from tests.support.chains import huff, read_rows, small_chain, store_rows, town, write_rows
+from tests.support.embeddings import import_vectors
+from tests.support.markets import BAKERY, bakery, tiny
+from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
+from tests.support.source_server import Reply, public_sources
+from warehouse.market.home import BUNDLED
+
+ONE_REACH = {"max_km": 12}  # for a fit to try, and not thirty
+
+
+def tidy(folder):
+    bakery(folder)
+
+
+def with_margin(folder):
+    tiny(folder)
+    call("save_scenario", market=str(folder), name="Near", max_km=3)
+    call("save_scenario", market=str(folder), name="Shut", remove=["s2"])
+
+
+def sloppy(folder):
+    bakery(folder)
+    (folder / "competitors.csv").unlink()
+    (folder / "zones.csv").write_text(
+        "id,lon,lat,households,colour\na,-93.7,41.5,900,red\nb,-93.6,41.5,,\n"
+    )
+    (folder / "corrections.csv").write_text("action,id,name\ndrop,,Nowhere Nougat\n")
+    (folder / "scenarios").mkdir()
+    (folder / "scenarios/cut.json").write_text("{")
+    shutil.copy(BUNDLED / "atlanta/centers.csv", folder)
+
+
+def misfiled(folder):
+    """Incomes in thousands, a lost minus sign, no yearly costs, and a floor that no cell meets."""
+    bakery(folder)
+    settings = BAKERY.replace("[trade]", "[trade]\nmargin = 0.4") + "[screening]\nmin_pop = 1e6\n"
+    (folder / "market.toml").write_text(settings)
+    (folder / "zones.csv").write_text("lon,lat,pop,income\n-93.7,41.5,900,52\n")
+    (folder / "competitors.csv").write_text("lon,lat\n93.7,41.5\n")
+
+
+def broken(folder):
+    (bakery(folder) / "stores.csv").write_text("name,lon,lat\nTyped by hand,west,\n")
+
+
+def too_many_cells(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(limits, "HEXES", 5)
+        call("describe_market", market=str(bakery(folder)))
+
+
+def houston_with_zones(folder):
+    shutil.copytree(BUNDLED / "houston", folder)
+    (folder / "zones.csv").write_text("lon,lat,pop\n-95.4,29.75,900\n")
+
+
+def all_vectors(folder):
+    import_vectors(bakery(folder))
+
+
+def a_vector_short(folder):
+    import_vectors(bakery(folder), leave_out=1)
+
+
+def good_fit(folder):
+    call("apply_calibration", market=str(small_chain(folder)), **ONE_REACH)
+
+
+def changed_since_fit(folder):
+    """One store's sales are missing, another's are nine times too high, and a center is tiny."""
+    call("apply_calibration", market=str(small_chain(folder, stores=12)), **ONE_REACH)
+    rows = read_rows(folder / "stores.csv")
+    rows[2]["sales"], rows[4]["sales"] = "", int(rows[4]["sales"]) * 9
+    write_rows(folder / "stores.csv", rows)
+    (folder / "centers.csv").write_text("id,lon,lat,sales\nhub,-93.6,41.6,1000\n")
+
+
+def flat_sales(folder):
+    small_chain(folder, stores=10, sales=range(900_000, 910_000, 1000))
+    call("apply_calibration", market=str(folder))
+
+
+def noisy_sales(folder):
+    small_chain(folder, stores=12, noise=0.6, seed=8)
+
+
+def stores_of_one_size(folder):
+    small_chain(folder, stores=12)
+    zones, ours, rivals, _ = town(12, 0, 1)
+    ours[:, 2] = 1
+    sales = huff(zones, zones[:, 2] * 300, ours, rivals) * np.resize([0.95, 1.05], 12)
+    write_rows(folder / "stores.csv", store_rows(ours, sales))
+    settings = (folder / "market.toml").read_text()
+    (folder / "market.toml").write_text(settings.replace("margin", "reference_size = 1200\nmargin"))
+    call("apply_calibration", market=str(folder), **ONE_REACH)
+
+
+def trips(length, most=99, zones=ZONES, ends=ZONES | STORES | RIVALS):
+    """Rows of a travel matrix. `length` turns a straight line's km into what the row holds."""
+    pairs = ((zone, to, crow_km(ZONES[zone], ends[to])) for zone in zones for to in ends)
+    return "".join(f"{zone},{to},{length(km)}\n" for zone, to, km in pairs if km <= most)
+
+
+def whole_matrix(folder):
+    river_market.town(folder)
+    (folder / "travel.csv").write_text("zone,to,km\n" + trips(float))
+
+
+def short_matrix(folder):
+    river_market.town(folder)
+    (folder / "travel.csv").write_text("zone,to,km\n" + trips(float, most=3))
+
+
+def careless_matrix(folder):
+    """In seconds, without the first zone, with a zone that is gone, and with 0 for no route."""
+    river_market.town(folder)
+    rows = trips(lambda km: 0 if km > 8.5 else km * 90, zones=list(ZONES)[1:])
+    (folder / "travel.csv").write_text(f"zone,to,minutes\n{rows}gone,east,60\n")
+
+
+def _routed(folder, off_road):
+    with river_market.osrm() as router:
+        router.off_road = off_road
+        # Answers are cached by address, and ports are used again.
+        travel = f'url = "{router.url}"\nvintage = "{uuid.uuid4()}"'
+        call("describe_market", market=river_market.town(folder, travel))
+
+
+def on_roads(folder):
+    _routed(folder, {})
+
+
+def off_the_road(folder):
+    _routed(folder, {STORES["west"]: 900})
+
+
+def _fetched(folder, spoil, **settings):
+    with public_sources() as sources, pytest.MonkeyPatch.context() as patch:
+        for name, value in sources.env.items():
+            patch.setenv(name, value)
+        spoil(sources.hold(two_state_market.TRACTS, two_state_market.SHOPS))
+        return build_with_dagster(two_state_market.create(folder, **settings), live=True).folder
+
+
+def fetched_whole(folder):
+    _fetched(folder, lambda sources: None)
+
+
+def fetched_with_gaps(folder):
+    def spoil(sources):
+        kansas = "LODES8/ks/wac/ks_wac_S000_JT00_{}.csv.gz"
+        sources.files[kansas.format(2021)] = sources.files.pop(kansas.format(2023))
+        sources.faults = dict.fromkeys(["LODES8/mo", "y2019"], lambda _: Reply(status=404))
+
+    market = _fetched(folder, spoil, competitors__categories=["candy_store", "chocolateer"])
+    two_state_market.edit(market, area__counties=["20091"])
