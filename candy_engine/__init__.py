@@ -1,4 +1,4 @@
-"""The mathematics of Candy Engine: Arrow tables in, Arrow tables out.
+"""The mathematics of Candy Engine: data frames or Arrow tables in, Arrow tables out.
 
 The names in `__all__` are the public API. They load on first use, because numba is slow to import.
 """

@@ -1,20 +1,30 @@
 """Every way in to Candy Engine. From Python, `call` is the one public name."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from service.core.frames import CallResult
 
 __all__ = ["call"]
 
 
-def call(operation: str, /, **arguments: Any) -> dict[str, Any]:
-    """Run an operation as `candy call` does, and return its result as plain data.
+def call(operation: str, /, **arguments: Any) -> "CallResult":
+    """Run an operation as `candy call` does, and return its result as a dict of plain data.
 
-    >>> call("what_if", remove=["s2"], max_km=10)["scenario"]["revenue"]  # doctest: +SKIP
+    A pandas or Polars frame may stand for a list of records, and a Series or an array for a list.
+    The result's `to_pandas` and `to_polars` give its tables as frames.
+
+    >>> call("what_if", remove=["s2"], max_km=10).to_pandas("stores")  # doctest: +SKIP
 
     Input that cannot be used raises `candy_engine.InputError`.
     """
+    from candy_engine.frames import to_python
+    from service.core.frames import CallResult
     from service.core.operation import Context
     from service.core.registry import find_operation
-    from service.core.results import Result
 
-    result: Result = find_operation(operation)(arguments, Context())
-    return result.model_dump(mode="json")
+    found = find_operation(operation)
+    plain = {name: to_python(value, f"table for {name}") for name, value in arguments.items()}
+    result = CallResult(found(plain, Context()).model_dump(mode="json"))
+    result.operation = found.name
+    return result

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range
+from candy_engine.frames import Frame, cell, names_in, record_of, records_in, to_arrow
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.choice import Pulls, pulls_of, strongest_segments
 from candy_engine.model.columns import require, sorted_by_id
@@ -41,34 +42,35 @@ class Outlets(NamedTuple):
 
 
 class Market:
-    """A market, from Arrow tables with the columns of the warehouse's tables of the same names.
+    """A market, from pandas or Polars frames or Arrow tables.
 
-    `zones` is the warehouse's `tracts`. It needs `geoid`, `lon`, `lat`, and one of `demand`,
-    `households` and `pop`. Every other table may be left out.
+    Each has the columns of the warehouse's table of the same name, and others are ignored. `zones`
+    is the warehouse's `tracts`: it needs `geoid`, `lon`, `lat`, and one of `demand`, `households`
+    and `pop`. Every other table may be left out.
     """
 
     def __init__(
         self,
         trade: Trade,
-        zones: pa.Table,
+        zones: Frame,
         *,
-        segments: pa.Table | None = None,
-        stores: pa.Table | None = None,
-        competitors: pa.Table | None = None,
-        centers: pa.Table | None = None,
-        capacity: pa.Table | None = None,
+        segments: Frame = None,
+        stores: Frame = None,
+        competitors: Frame = None,
+        centers: Frame = None,
+        capacity: Frame = None,
     ) -> None:
         self.trade = trade
-        self.zones = Zones(zones, segments, trade)
+        self.zones = Zones(to_arrow(zones, "zones"), _table(segments, "segments"), trade)
         self.travel: Travel = StraightLines(self.zones.lon, self.zones.lat)
-        self.centers = Centers(centers, capacity, trade)
+        self.centers = Centers(_table(centers, "centers"), _table(capacity, "capacities"), trade)
         for dc, lon, lat in zip(
             self.centers.named, self.centers.lon, self.centers.lat, strict=True
         ):
             self.zones.check_point(f"center {dc!r}", lon, lat)
-        self.stores = _stores(stores)
+        self.stores = _stores(_table(stores, "stores"))
         self.chain = self.outlets_of(self.stores)
-        self.competitors = self._competitors(competitors)
+        self.competitors = self._competitors(_table(competitors, "competitors"))
 
     def with_trade(self, trade: Trade) -> "Market":
         """The same zones, outlets and trips under other values."""
@@ -146,30 +148,35 @@ class Market:
             raise InputError(f"A {name!r} store carries no segments; drop them or change its type.")
 
     def _competitors(self, table: pa.Table | None) -> Outlets:
-        if table is None or not table.num_rows:
+        if table is None:
             return self._blank(0)
         require(table, "competitors", "lon", "lat")
         rows = sorted(table.to_pylist(), key=lambda row: (row["lon"], row["lat"], repr(row)))
         outlets = self._blank(len(rows))
         for at, row in enumerate(rows):
-            what = f"competitor {row.get('name') or row.get('id') or at!r}"
-            self.zones.check_point(what, row["lon"], row["lat"])
-            size = self.trade.competitor_size if row.get("size") is None else row["size"]
+            given = {key: cell(row.get(key)) for key in ("lon", "lat", "size", "name", "id")}
+            shop = record_of(Store, given, "competitors")
+            what = f"competitor {shop.name or shop.id or at!r}"
+            self.zones.check_point(what, shop.lon, shop.lat)
+            size = self.trade.competitor_size if shop.size is None else shop.size
             check_range(f"The size of {what}", size, *limits.SIZE)
-            outlets.lon[at], outlets.lat[at], outlets.size[at] = row["lon"], row["lat"], size
-            outlets.name[at] = row.get("name") or row.get("id") or ""
-            for carried in row.get("carries") or [self.trade.category]:
+            outlets.lon[at], outlets.lat[at], outlets.size[at] = shop.lon, shop.lat, size
+            outlets.name[at] = shop.name or shop.id
+            for carried in names_in(row.get("carries") or []) or [self.trade.category]:
                 outlets.carries[at, self.trade.category_index(carried)] = True
         return outlets
 
 
+def _table(frame: Frame, kind: str) -> pa.Table | None:
+    """An optional table. One with no rows counts as left out, whatever its columns."""
+    table = None if frame is None else to_arrow(frame, kind)
+    return table if table is not None and table.num_rows else None
+
+
 def _stores(table: pa.Table | None) -> list[Store]:
-    if table is None or not table.num_rows:
+    if table is None:
         return []
     require(table, "stores", "lon", "lat")
-    table, ids = sorted_by_id(table, "stores", "id")
-    wanted = {field.name for field in fields(Store)} - {"id"}
-    return [
-        Store(id=id_, **{key: row[key] for key in wanted if row.get(key) is not None})
-        for id_, row in zip(ids, table.to_pylist(), strict=True)
-    ]
+    table, _ = sorted_by_id(table, "stores", "id")
+    table = table.select([one.name for one in fields(Store) if one.name in table.column_names])
+    return [record_of(Store, row, "stores") for row in records_in(table)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range
+from candy_engine.frames import accept_frames
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +44,8 @@ class CapacityScale:
 class Scenario:
     """Stores to open, ids to close, and capacities to scale.
 
-    Added stores that have no id get `new-0`, `new-1`, ...
+    `add` and `capacity_scale` may be data frames, and `remove` a Series. Added stores that have
+    no id get `new-0`, `new-1`, ...
     """
 
     add: Sequence[Store] = ()
@@ -51,6 +53,7 @@ class Scenario:
     capacity_scale: Sequence[CapacityScale] = ()
 
     def __post_init__(self) -> None:
+        accept_frames(self, add=Store, remove=str, capacity_scale=CapacityScale)
         if len(self.add) > limits.SCENARIO_STORES:
             raise InputError(
                 f"A scenario may add at most {limits.SCENARIO_STORES:,} stores,"

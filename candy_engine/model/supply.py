@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from candy_engine.errors import position, unknown
 from candy_engine.jit import Flags, Floats, Ints, kernel
-from candy_engine.model.columns import amounts, floats, require, sorted_by_id
+from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.scenario import CapacityScale
 from candy_engine.model.trade import SPECIALTY, WEEKS_A_YEAR, Trade
 from candy_engine.model.travel import haversine_km
@@ -51,16 +51,15 @@ class Centers:
         self._trade = trade
         self.named: list[str] = []
         self.lon = self.lat = np.empty(0)
-        if table is not None and table.num_rows:
+        if table is not None:
             require(table, "centers", "lon", "lat")
             table, self.named = sorted_by_id(table, "centers", "id")
             self.lon, self.lat = floats(table, "lon"), floats(table, "lat")
         self.ids: Sequence[str | None] = self.named or [None]
         self.capacity = np.full((len(self.ids), len(trade.categories)), np.inf)
-        if capacity is not None and capacity.num_rows:
-            require(capacity, "capacities", "dc", "category")
-            rows = [self.index(str(dc)) for dc in capacity["dc"].to_pylist()]
-            columns = [trade.category_index(name) for name in capacity["category"].to_pylist()]
+        if capacity is not None:
+            rows = [self.index(dc) for dc in labels(capacity, "capacities", "dc")]
+            columns = list(map(trade.category_index, labels(capacity, "capacities", "category")))
             weekly = amounts(capacity, "capacities", "weekly_capacity")
             self.capacity[rows, columns] = np.nan_to_num(weekly, nan=np.inf)
 

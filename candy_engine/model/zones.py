@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.jit import Floats
-from candy_engine.model.columns import amounts, floats, require, sorted_by_id
+from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.trade import Trade
 
 PEOPLE_PER_HOUSEHOLD = 2.5
@@ -94,11 +94,10 @@ class Zones:
 
     def _segment_shares(self, table: pa.Table | None, trade: Trade) -> Floats:
         shares = np.full((len(trade.segments), len(self)), np.nan)
-        if table is not None and table.num_rows:
-            require(table, "segments", "geoid", "segment")
-            names = table["segment"].to_pylist()
+        if table is not None:
+            rows = [self.row(geoid) for geoid in labels(table, "segments", "geoid")]
+            names = labels(table, "segments", "segment")
             index = {name: trade.segment_index(name) - trade.first_specialty for name in set(names)}
-            rows = [self.row(str(geoid)) for geoid in table["geoid"].to_pylist()]
             shares[[index[name] for name in names], rows] = amounts(table, "segments", "share", 1)
         return shares
 
