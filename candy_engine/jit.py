@@ -36,14 +36,11 @@ def kernel(function: _F) -> _F:
 @cache
 def on_first_compile(tell: Callable[[], None]) -> None:
     """Call `tell` if a kernel turns out not to be on disk, since compiling takes a while."""
+    tell_once = cache(tell)
 
     class Listener(event.Listener):  # type: ignore[misc]
-        told = False
-
         def on_start(self, _: object) -> None:
-            if not self.told:
-                self.told = True
-                tell()
+            tell_once()
 
         def on_end(self, _: object) -> None:
             pass
@@ -68,7 +65,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 
 def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
-    """Call `work(low, high, *args)` over `range(count)`. Threads never change a result."""
+    """Call `work(low, high, *args)` over `range(count)`. The threads never change a result."""
     if count <= _CHUNK or (threads := thread_count()) == 1:
         work(0, count, *args)
         return
@@ -79,7 +76,7 @@ def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
 
 
 def starts_of(counts: Ints) -> Ints:
-    """Where each run begins when runs of these lengths are laid end to end, then the total."""
+    """The CSR row pointers for rows of these lengths: each row's start, and then the total."""
     starts = np.zeros(len(counts) + 1, np.int64)
     np.add.accumulate(counts, out=starts[1:])
     return starts

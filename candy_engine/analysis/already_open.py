@@ -1,11 +1,11 @@
 """Which of a list of sites are open already, in a scenario or as stores of ours.
 
-Lists from different hands share ids such as 1, 2 and 3, and suites share a point, so neither an id
-nor a point settles it alone.
+Different brokers' lists reuse ids such as 1, 2 and 3, and suites in one building share a point, so
+neither an id nor a point is enough to match two records.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -28,11 +28,9 @@ def label_of(site: Store, row: int) -> str:
 
 def open_sites(outcome: Outcome, sites: Sequence[Store]) -> dict[int, int]:
     """For each row of `sites` that is open, its row of `outcome.stores`."""
-    added = outcome.scenario.add
-    first_added = len(outcome.stores) - len(added)
-    found = _one_to_one(_now_stores(sites, outcome.stores[:first_added]))
-    same = same_sites(sites, added, outcome.market.trade)
-    return found | {site: first_added + store for site, store in same.items()}
+    found = _one_to_one(_matching_stores(sites, outcome.stores[: outcome.first_added]))
+    same = same_sites(sites, outcome.scenario.add, outcome.market.trade)
+    return found | {site: outcome.first_added + store for site, store in same.items()}
 
 
 def same_sites(sites: Sequence[Store], added: Sequence[Store], trade: Trade) -> dict[int, int]:
@@ -55,8 +53,9 @@ def same_sites(sites: Sequence[Store], added: Sequence[Store], trade: Trade) -> 
             and (_named_alike(site, store) or not (site.name and store.name))
         )
 
-    by_place = _near(sites, added, SAME_POINT_KM, alike)
-    # Among suites at one point, the name tells first and then the size.
+    near = _near(sites, added, SAME_POINT_KM)
+    by_place = [(at, row) for at, row in near if alike(sites[at], added[row])]
+    # Among suites at one point, match by name first and then by size.
     by_place.sort(
         key=lambda pair: (
             not _named_alike(sites[pair[0]], added[pair[1]]),
@@ -67,7 +66,7 @@ def same_sites(sites: Sequence[Store], added: Sequence[Store], trade: Trade) -> 
     return _one_to_one(by_id + by_place)
 
 
-def _now_stores(sites: Sequence[Store], stores: Sequence[Store]) -> _Pairs:
+def _matching_stores(sites: Sequence[Store], stores: Sequence[Store]) -> _Pairs:
     """A site that has opened may keep only its id, its name or its address in the stores' file."""
     addresses = Counter(_plain(site.address) for site in sites)
 
@@ -78,7 +77,7 @@ def _now_stores(sites: Sequence[Store], stores: Sequence[Store]) -> _Pairs:
         address = _plain(site.address)
         return bool(address) and address == _plain(store.address) and addresses[address] == 1
 
-    near = _near(sites, stores, _SAME_PREMISES_KM, lambda *_: True)
+    near = _near(sites, stores, _SAME_PREMISES_KM)
     return [
         (site, store)
         for same in (same_id, _named_alike, same_address)
@@ -88,10 +87,10 @@ def _now_stores(sites: Sequence[Store], stores: Sequence[Store]) -> _Pairs:
 
 
 def _unrelated(site: Store, store: Store) -> bool:
-    """Another name and another part of town: the same id on two lists."""
+    """Whether two records only share an id: their names differ, and they lie far apart."""
     if not (site.name and store.name) or _named_alike(site, store):
         return False
-    return not _near([site], [store], _NUDGE_KM, lambda *_: True)
+    return not _near([site], [store], _NUDGE_KM)
 
 
 def _named_alike(site: Store, store: Store) -> bool:
@@ -104,9 +103,8 @@ def _plain(text: str | None) -> str:
     return "".join(filter(str.isalnum, (text or "").casefold()))
 
 
-def _near(
-    sites: Sequence[Store], stores: Sequence[Store], km: float, same: Callable[[Store, Store], bool]
-) -> _Pairs:
+def _near(sites: Sequence[Store], stores: Sequence[Store], km: float) -> _Pairs:
+    """The rows of each site and store that lie within `km` of each other."""
     lon, lat = np.array([site.lon for site in sites]), np.array([site.lat for site in sites])
     order = np.argsort(lat, kind="stable")
     northward, pairs = lat[order], []
@@ -115,12 +113,12 @@ def _near(
         low, high = np.searchsorted(northward, [store.lat - km / 111, store.lat + km / 111])
         band = order[low:high]
         close = band[haversine_km(lon[band], lat[band], store.lon, store.lat) <= km]
-        pairs += [(at, row) for at in close.tolist() if same(sites[at], store)]
+        pairs += [(at, row) for at in close.tolist()]
     return pairs
 
 
 def _one_to_one(pairs: _Pairs) -> dict[int, int]:
-    """The earlier pair wins."""
+    """Match each site and each store at most once. An earlier pair wins over a later one."""
     found: dict[int, int] = {}
     taken: set[int] = set()
     for site, store in pairs:

@@ -1,15 +1,16 @@
-"""What each of a list of sites would sell if it alone opened, and at whose expense.
+"""Each candidate site's sales if it alone opened, and its cannibalization of our stores.
 
-A site that adds pull `a` to a pool whose pulls sum to `W` wins `a / (W + a)` of it, and every
-holder gives up that same fraction. So one sparse product gives every site's effect on every store.
+A pool is one zone's demand in one category. A site that adds pull `a` to a pool whose pulls sum to
+`W` wins `a / (W + a)` of it, and every outlet there loses that same fraction of its sales. So one
+sparse product, (sites x pools) @ (pools x stores), gives every site's effect on every store.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Floats
 from candy_engine.model.choice import share_of
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
@@ -18,7 +19,7 @@ from candy_engine.model.trade import WEEKS_A_YEAR
 
 
 class Effect(NamedTuple):
-    """Dollars a year. `sales`, `net_new_sales` and `lost` meet the caps in an average week."""
+    """Dollars a year. `sales`, `net_new_sales` and `lost` are capped as in an average week."""
 
     captured: float
     from_our_stores: float
@@ -46,25 +47,20 @@ class Appraisal:
         self._won = np.zeros(self.outlets.carries.shape)
         np.add.at(self._won, (site, category), won * outcome.demand[category, zone])
         competitor_sales = outcome.demand * share_of(outcome.competitor_pull, outcome.total_pull)
-        self._from_competitors = np.bincount(
-            site, won * competitor_sales[category, zone], len(sites.lon)
-        )
+        count, taken = len(sites.lon), won * competitor_sales[category, zone]
+        self._from_competitors = np.bincount(site, taken, count)
 
         flows, pools = outcome.flows, categories * zones
-        self._taken = _matrix(
-            won, site, category * zones + zone, (len(sites.lon), pools)
-        ) @ _matrix(
-            flows.captured,
-            flows.category * zones + flows.zone,
-            flows.store * categories + flows.category,
-            (pools, outcome.captured.size),
-        )
+        shares = sparse.csr_array((won, (site, category * zones + zone)), shape=(count, pools))
+        at = flows.category * zones + flows.zone, flows.store * categories + flows.category
+        sales = sparse.csr_array((flows.captured, at), shape=(pools, outcome.captured.size))
+        self._taken = shares @ sales
         self.revenue_before = self._revenue(outcome.captured, outcome.need)
         self._shipped_before = self._calendar.shipped(outcome.need, outcome.capacity)
 
     def effect(self, site: int, factor: float = 1.0) -> Effect:
-        """`factor` scales what the site draws, from everyone alike."""
-        won, taken, need = self._moves(site, factor)
+        """One site's effect. `factor` scales its capture, and what each outlet loses to it."""
+        won, taken, need = self._changes(site, factor)
         sales = float(won @ self._fill(need)[self.outlets.center[site]])
         lost = self.revenue_before - self._revenue(self._outcome.captured - taken, need)
         shipped = self._calendar.shipped(need, self._capacity) - self._shipped_before
@@ -74,7 +70,7 @@ class Appraisal:
             captured, ours, theirs, outside, sales, sales - lost.sum(), lost, shipped.sum()
         )
 
-    def _moves(self, site: int, factor: float) -> tuple[Floats, Floats, Floats]:
+    def _changes(self, site: int, factor: float) -> tuple[Floats, Floats, Floats]:
         """By category and before caps: what it wins, what each store loses, each center's need."""
         row = slice(*self._taken.indptr[site : site + 2])
         won, taken = factor * self._won[site], np.zeros(self._outcome.captured.shape)
@@ -92,7 +88,3 @@ class Appraisal:
     def _revenue(self, captured: Floats, need: Floats) -> Floats:
         revenue: Floats = (captured * self._fill(need)[self._outcome.outlets.center]).sum(axis=1)
         return revenue
-
-
-def _matrix(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> Any:
-    return sparse.csr_array((values, (rows, columns)), shape=shape)

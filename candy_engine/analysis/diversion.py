@@ -16,9 +16,8 @@ def diversion(outcome: Outcome) -> pa.Table:
     Under Huff's rule a newcomer takes from everyone in proportion to their pull, so the three
     parts add up to `captured`. Dollars that no outlet reached before count as outside.
     """
-    first_new = len(outcome.stores) - len(outcome.scenario.add)
     carries = outcome.outlets.carries.copy()
-    carries[first_new:] = False
+    carries[outcome.first_added :] = False
     old_pull = sum_pulls(outcome.pulls, carries, len(outcome.market.zones))
     before = old_pull + outcome.competitor_pull + outcome.assumptions.outside_option
     flows = outcome.flows
@@ -35,7 +34,7 @@ def diversion(outcome: Outcome) -> pa.Table:
     for name, share in parts.items():
         dollars = np.bincount(flows.store, flows.captured * share, len(outcome.stores))
         table = table.append_column(name, pa.array(dollars, pa.float64()))
-    return table.slice(first_new)
+    return table.slice(outcome.first_added)
 
 
 def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
@@ -51,23 +50,22 @@ def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
     shares = share_of(after.flows.captured, after.demand[after.flows.category, after.flows.zone])
     passed = held @ _by_pool(after, shares).T
     to_competitors = held @ share_of(after.competitor_pull, after.total_pull).ravel()
-    first_new, found = len(after.stores) - len(after.scenario.add), []
+    found = []
     for at, store in enumerate(before.store_table().take(closed).to_pylist()):
         span = slice(*passed.indptr[at : at + 2])
         order = np.lexsort((passed.indices[span], -passed.data[span]))
         receivers, dollars = passed.indices[span][order], passed.data[span][order]
+        others = [after.stores[row] for row in receivers]
         found.append(
             store
             | {
-                "to_our_stores": dollars[receivers < first_new].sum(),
-                "to_new_stores": dollars[receivers >= first_new].sum(),
+                "to_our_stores": dollars[receivers < after.first_added].sum(),
+                "to_new_stores": dollars[receivers >= after.first_added].sum(),
                 "to_competitors": to_competitors[at],
                 "to_outside": max(store["captured"] - dollars.sum() - to_competitors[at], 0.0),
                 "recaptured_by": [
-                    {"id": receiver.id, "name": receiver.name or receiver.id, "captured": part}
-                    for receiver, part in zip(
-                        map(after.stores.__getitem__, receivers), dollars, strict=True
-                    )
+                    {"id": other.id, "name": other.name or other.id, "captured": part}
+                    for other, part in zip(others, dollars, strict=True)
                 ],
             }
         )

@@ -24,7 +24,7 @@ def running_costs(trade: Trade, formats: Ints) -> Floats:
     return np.array([own.running_cost for own in trade.formats.values()], np.float64)[formats]
 
 
-def rents(trade: Trade, formats: Ints, stated: Sequence[float | None] | None = None) -> Floats:
+def rents(trade: Trade, formats: Ints, stated: Sequence[float | None] | None) -> Floats:
     """Each site's own rent, or else its format's."""
     usual = np.array([own.rent for own in trade.formats.values()], np.float64)[formats]
     own = np.array(stated, np.float64)  # None becomes NaN

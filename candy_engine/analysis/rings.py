@@ -1,7 +1,7 @@
-"""Who lives within a straight-line distance of a point.
+"""Ring studies: the demographics within a straight-line radius of a point.
 
-A ring takes a share of each zone, by the best means that the zone allows: the part of its blocks'
-residents inside the ring, the part of its outline inside it, or all or none by its point.
+Each zone is apportioned to the ring by the best method that its data allow: by the residents of
+its census blocks, by the area of its outline, or wholly in or out by its point.
 """
 
 from functools import cached_property
@@ -47,7 +47,7 @@ class People(NamedTuple):
 
 
 def flat_km(points: Floats, lon: float, lat: float) -> Floats:
-    """Rows of lon, lat as km east and north of a centre. Distances from the centre are true."""
+    """Project rows of lon, lat to km east and north of a centre (azimuthal equidistant)."""
     east, north, here = np.radians(points[:, 0] - lon), np.radians(points[:, 1]), np.radians(lat)
     bearing = np.arctan2(
         np.sin(east) * np.cos(north),
@@ -88,7 +88,7 @@ def _total(values: Floats, share: Floats) -> float | None:
 
 
 class ZoneGeometry:
-    """A market's zones as ground to draw rings on. `blocks` has geoid, lon, lat, pop and jobs."""
+    """The zones' outlines and census blocks. `blocks` has geoid, lon, lat, pop and jobs."""
 
     def __init__(self, zones: Zones, blocks: pa.Table | None = None) -> None:
         self.zones = zones
@@ -126,7 +126,7 @@ class ZoneGeometry:
         parts = shapely.intersection(outlines, circle)
         by_zone[near] = np.minimum(shapely.area(parts) / shapely.area(outlines), 1)
 
-        covered = [*parts, shapely.intersection(flattened(self._spread & box), circle)]
+        covered = [*parts, shapely.intersection(flattened(self._point_zones_extent & box), circle)]
         inside = haversine_km(self._block_lon, self._block_lat, lon, lat) <= km
         share = self._by_blocks(self._block_pop, inside, by_zone)
         used = self._basis[(share > 0) | (by_zone > 0)]
@@ -144,8 +144,8 @@ class ZoneGeometry:
         return share
 
     @cached_property
-    def _spread(self) -> Any:
-        """A guess at the ground of zones that are points: their hull, and half a spacing more."""
+    def _point_zones_extent(self) -> Any:
+        """The land of zones that are points, taken as their convex hull plus half their spacing."""
         rows = shapely.is_missing(self._outlines)
         points = np.column_stack([self.zones.lon[rows], self.zones.lat[rows]])
         hull = shapely.multipoints(points).convex_hull if rows.any() else shapely.Polygon()

@@ -1,4 +1,4 @@
-"""What lies around an outlet, by the market's own measure of travel, and which stores match it."""
+"""Analog stores: those of ours whose trade areas are most like a site's."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from candy_engine.model.outcome import Outcome
 MILE_KM = 1.609344
 TRAITS = ("people nearby", "people in reach", "income", "competition", "size")
 _LEAST_SPREAD = 0.15  # in logs; a trait in which our stores hardly differ must not decide alone
-_OTHER_FORMAT = 2.0  # counts as this many spreads in every trait
+_OTHER_FORMAT = 2.0  # another format counts as this many standard deviations in every trait
 
 
 class Match(NamedTuple):
@@ -36,13 +36,16 @@ def people_within(market: Market, outlets: Outlets, miles: tuple[float, ...]) ->
 
 
 def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> list[list[Match]]:
-    """For each site, the open stores in `among` whose surroundings are most like its own."""
+    """For each site, its `most` nearest neighbours among the rows `among` of `outcome.stores`.
+
+    The distance is the root mean square of the standardised differences in `TRAITS`.
+    """
     if not len(among):
         return [[] for _ in sites.lon]
     stores = outcome.outlets.take(among)
     known = _traits(outcome, stores)
     spread = np.maximum(known.std(axis=0), _LEAST_SPREAD)
-    telling = np.ptp(known, axis=0) > 1e-9
+    varies = np.ptp(known, axis=0) > 1e-9
     found = []
     for traits, kind in zip(_traits(outcome, sites), sites.format, strict=True):
         gaps = abs(known - traits) / spread
@@ -52,7 +55,7 @@ def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> 
                 Match(
                     int(among[row]),
                     float(1 / (1 + distance[row])),
-                    [TRAITS[at] for at in np.flatnonzero(telling & (gaps[row] < 0.5))],
+                    [TRAITS[at] for at in np.flatnonzero(varies & (gaps[row] < 0.5))],
                 )
                 for row in np.argsort(distance, kind="stable")[:most]
             ]
@@ -61,7 +64,7 @@ def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> 
 
 
 def _traits(outcome: Outcome, outlets: Outlets) -> Floats:
-    """Outlets x `TRAITS`, in logs. A zone counts by its people and the pull that reaches them."""
+    """Outlets x `TRAITS`, in logs. Means weigh each zone by its people times the pull on it."""
     market = outcome.market
     pulls = market.pulls(outlets._replace(size=np.ones(len(outlets.lon))), outcome.assumptions)
     outlet, people = pulls.outlet(), residents(market)[pulls.zone]

@@ -1,4 +1,4 @@
-"""How good held-out predictions are, and the simple rules that they are measured against."""
+"""The errors of out-of-sample predictions, and the naive baselines that they must beat."""
 
 import math
 from collections.abc import Sequence
@@ -52,9 +52,10 @@ def _regression_line(x: Floats, known_y: Floats, known: Flags) -> Floats:
 
 
 def prediction_interval(held_out: Floats, actual: Floats) -> tuple[float, float]:
-    """The factors on a prediction between which a new store's sales fall 80% of the time.
+    """An 80% prediction interval for a new store's sales, as factors on its prediction.
 
-    A new error is as likely to fall in any of the n + 1 gaps between n known ones.
+    It takes quantiles of the log errors: a new error is as likely to fall in any of the n + 1 gaps
+    between n known ones. With too few stores for that, it uses Student's t.
     """
     most = math.log(_LARGEST_RATIO)
     logs = np.clip(np.log(actual / np.maximum(held_out, 1e-9)), -most, most)
@@ -69,7 +70,7 @@ def prediction_interval(held_out: Floats, actual: Floats) -> tuple[float, float]
 
 
 def bootstrap_win_rate(errors: Floats, other_errors: Floats) -> float:
-    """How often the first median error is the lower when the stores are drawn again."""
+    """The share of paired bootstrap samples in which `errors` has the lower median."""
     draws = np.random.default_rng(0).integers(len(errors), size=(_RESAMPLES, len(errors)))
     leads = np.median(errors[draws], axis=1) < np.median(other_errors[draws], axis=1)
     return float(leads.mean())

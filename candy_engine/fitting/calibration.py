@@ -1,4 +1,4 @@
-"""Fit a market to its stores' sales, then predict each store from a fit that never saw it."""
+"""Calibrate the Huff model to stores' sales, and measure it by leave-one-out cross-validation."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -46,9 +46,11 @@ def calibrate(
     hold: Collection[str] = (),
     advance: Callable[[float], None] = lambda _: None,
 ) -> Calibration:
-    """Fit to `sales` by store id, from `outcome`'s values. Every open store competes.
+    """Fit to yearly `sales` by store id, starting from `outcome`'s values.
 
-    Each refit chooses its own reach and what to hold. `advance` hears of each share done.
+    Every open store competes, with sales or without. `hold` names parameters to leave as they are.
+    Each fold chooses its own reach and what to hold, and a large chain gets 50 folds in place of
+    one a store. `advance` is called with each share of the work that is done.
     """
     market, before = outcome.market, outcome.values
     start = theta_of(before)
@@ -72,7 +74,7 @@ def calibrate(
     held_out = np.empty(len(rows))
     for hidden in folds:
         refit = fitter.fit(Sample(rows[~hidden], np.log(actual[~hidden])))
-        held_out[hidden] = np.exp(refit.solution.log_capture[rows[hidden]])
+        held_out[hidden] = np.exp(refit.solution.log_sales[rows[hidden]])
         advance(1 / refits)
 
     values, predicted = _rounded(outcome, fit, before, Sample(rows, np.log(actual)))
@@ -118,11 +120,11 @@ def _spend_names(outcome: Outcome) -> list[str]:
 def _rounded(
     outcome: Outcome, fit: Fit, before: dict[str, float], sample: Sample
 ) -> tuple[dict[str, float], Floats]:
-    """The fit in figures short enough for a settings file, and what exactly those predict."""
+    """The fitted values, rounded for market.toml, and the sales that the rounded values predict."""
     found = values_at(fit.solution.theta).items()
     values = before | {name: _significant(value) for name, value in found if name not in fit.held}
     values["max_km"] = fit.model.reach_km
-    log_capture, factor = fit.model.at(theta_of(values)).log_capture, 1.0
+    log_capture, factor = fit.model.at(theta_of(values)).value, 1.0
     if "base_spend" not in fit.held:
         factor = math.exp((sample.log_sales - log_capture[sample.rows]).mean())
         scaled = _spend_names(outcome)

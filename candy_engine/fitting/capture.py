@@ -1,7 +1,7 @@
 """Every store's capture at one reach, as a smooth function of the fitted parameters.
 
-A *theta* is `beta`, `alpha`, log `outside_option` and log `competitor_weight`. Nothing here sees
-any sales, so fits to different sets of stores can share a model without leaking into each other.
+`theta` holds `beta`, `alpha`, log `outside_option` and log `competitor_weight`. Nothing here sees
+any sales, so the folds of a cross-validation can share a model without leaking into each other.
 """
 
 import math
@@ -32,14 +32,12 @@ def values_at(theta: Floats) -> dict[str, float]:
 
 
 class LogCapture(NamedTuple):
-    """Each store's log capture, -inf if it has none, and its slope along each parameter."""
-
-    log_capture: Floats
-    slope: Floats
+    value: Floats  # for each store; -inf where it captures nothing
+    slope: Floats  # the Jacobian, as stores x theta
 
 
 class _Pairs(NamedTuple):
-    """One row for each outlet, and each zone and category that it sells to."""
+    """One row for each outlet and each pool that it sells to. A pool is a zone and a category."""
 
     outlet: Ids
     pool: Ids
@@ -77,7 +75,7 @@ class CaptureModel:
         return out
 
     def linearised(self, theta: Floats) -> LogCapture:
-        """`at`, read off the tangent at the nearest node of a lattice, which fits share."""
+        """A first-order estimate of `at`, from the nearest node of a grid that the fits share."""
         steps = np.rint((theta - self._start) / _GRID_STEP).astype(np.int64)
         node = self._start + steps * _GRID_STEP
         if (key := steps.tobytes()) not in self._known:
@@ -126,15 +124,15 @@ def _log_capture(
         store, pool = ours.outlet[k], ours.pool[k]
         per_pull = 1 / (sums[pool, 0] + outside)
         taken = demand[pool] * own_pull[k] * per_pull
-        out.log_capture[store] += taken
+        out.value[store] += taken
         out.slope[store, 0] -= taken * (ours.log_km[k] + sums[pool, 1] * per_pull)
         out.slope[store, 1] += taken * (ours.log_size[k] - sums[pool, 2] * per_pull)
         out.slope[store, 2] -= taken * outside * per_pull
         out.slope[store, 3] -= taken * sums[pool, 3] * per_pull
-    for store in range(len(out.log_capture)):
-        if out.log_capture[store] > 0:
+    for store in range(len(out.value)):
+        if out.value[store] > 0:
             for axis in range(len(theta)):
-                out.slope[store, axis] /= out.log_capture[store]
-            out.log_capture[store] = math.log(out.log_capture[store])
+                out.slope[store, axis] /= out.value[store]
+            out.value[store] = math.log(out.value[store])
         else:
-            out.log_capture[store] = -math.inf
+            out.value[store] = -math.inf

@@ -1,4 +1,7 @@
-"""One fit: which reach, which parameters the sales can tell, and their values."""
+"""One fit to a sample of stores: choose `max_km`, fit the rest, and hold what is not identified.
+
+A held parameter keeps the market's own value. The `Reason` says why it was not fitted.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,13 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from candy_engine.fitting.capture import THETA, CaptureModel, values_at
-from candy_engine.fitting.least_squares import (
-    HIGHEST,
-    LOWEST,
-    Sample,
-    Solution,
-    levenberg_marquardt,
-)
+from candy_engine.fitting.least_squares import HIGHEST, LOWEST, Sample, Solution, least_squares
 from candy_engine.jit import Flags, Floats
 
 PARAMETERS = ("base_spend", "beta", "alpha", "max_km", "outside_option", "competitor_weight")
@@ -23,9 +20,7 @@ STORES_A_PARAMETER = 4
 Reason = Literal["asked", "few_stores", "same_sizes", "no_competitors", "unclear"]
 
 _CLEARLY_BETTER = 2.0  # error variances that a change must save, as in Akaike's criterion
-_LARGEST_USEFUL_ERROR = np.array(
-    [0.5, 0.3, 1.0, 1.0]
-)  # the standard error past which a value says little
+_LARGEST_USEFUL_ERROR = np.array([0.5, 0.3, 1.0, 1.0])  # standard errors, by theta
 _Z_80 = 1.2816
 _USUAL_START = np.array([1.5, 1.0, math.log(0.05), 0.0])
 
@@ -34,11 +29,11 @@ class Fit(NamedTuple):
     model: CaptureModel
     solution: Solution
     held: dict[str, Reason]
-    errors: Floats  # standard errors of the theta; NaN where held
+    errors: Floats  # standard errors of theta; NaN where held
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
-        """A rough 80% range for each fitted parameter of the theta."""
+        """An approximate 80% confidence interval for each fitted parameter of theta."""
         low, high = (
             values_at(np.clip(self.solution.theta + side * self.errors, LOWEST, HIGHEST))
             for side in (-_Z_80, _Z_80)
@@ -116,9 +111,9 @@ class Fitter:
     def _least_identified(
         self, model: CaptureModel, sample: Sample, held: dict[str, Reason], best: Solution
     ) -> str | None:
-        """The vaguest parameter, among those that the market's value serves about as well."""
-        vagueness = np.nan_to_num(_standard_errors(best, sample, held)) / _LARGEST_USEFUL_ERROR
-        for axis in np.argsort(-vagueness, kind="stable")[: (vagueness > 1).sum()].tolist():
+        """The least certain parameter, of those whose market value fits the sales about as well."""
+        uncertainty = np.nan_to_num(_standard_errors(best, sample, held)) / _LARGEST_USEFUL_ERROR
+        for axis in np.argsort(-uncertainty, kind="stable")[: (uncertainty > 1).sum()].tolist():
             name: str = THETA[axis]
             without = self._solve(model, sample, held | {name: "unclear"}, best.theta)
             if not _clearly_better(best, without, sample, held):
@@ -135,7 +130,7 @@ class Fitter:
         rough: bool = False,
     ) -> Solution:
         free = _free(held)
-        return levenberg_marquardt(
+        return least_squares(
             model.linearised if rough else model.at,
             sample,
             np.where(free, guess, self._start),

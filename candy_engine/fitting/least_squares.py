@@ -28,14 +28,13 @@ class Sample(NamedTuple):
 
 class Solution(NamedTuple):
     theta: Floats
-    log_capture: Floats  # every store's predicted log sales
-    log_spend: float  # the factor on all demand
-    squares: float
-    gradient: Floats
-    curvature: Floats
+    log_sales: Floats  # predicted, for every store
+    squares: float  # the sum of squared residuals r
+    gradient: Floats  # J.T @ r, for the Jacobian J
+    curvature: Floats  # J.T @ J
 
 
-def levenberg_marquardt(
+def least_squares(
     model: Callable[[Floats], LogCapture],
     sample: Sample,
     start: Floats,
@@ -47,30 +46,30 @@ def levenberg_marquardt(
     """Move the `free` parameters until a step gains less than `tolerance` of the squared error."""
     count = len(sample.rows)
 
-    def measure(theta: Floats) -> Solution:
+    def evaluate(theta: Floats) -> Solution:
         log_capture, slopes = model(theta)
         error, slope, shift = sample.log_sales - log_capture[sample.rows], slopes[sample.rows], 0.0
         if free_spend:
             shift = float(error.sum()) / count
             error, slope = error - shift, slope - slope.sum(axis=0) / count
         return Solution(
-            theta, log_capture + shift, shift, float(error @ error), error @ slope, slope.T @ slope
+            theta, log_capture + shift, float(error @ error), error @ slope, slope.T @ slope
         )
 
     def within_bounds(theta: Floats) -> Floats:
         return np.where(free, np.minimum(np.maximum(theta, LOWEST), HIGHEST), start)
 
-    best, damping = measure(within_bounds(start)), 1e-2
+    best, damping = evaluate(within_bounds(start)), 1e-2
     for _ in range(_MOST_STEPS):
         moving = free & np.where(best.gradient > 0, best.theta < HIGHEST, best.theta > LOWEST)
         # Damping scales with the error, so it holds back only what the sales say little about.
-        brake = (damping * best.squares + 1e-14) / _LONGEST_STEP**2
-        system = best.curvature * (moving & moving[:, None]) + np.diag(brake)
+        ridge = (damping * best.squares + 1e-14) / _LONGEST_STEP**2
+        system = best.curvature * (moving & moving[:, None]) + np.diag(ridge)
         step = np.linalg.solve(system, best.gradient * moving)
         if step @ best.gradient <= tolerance * best.squares + 1e-16:
             break
         step /= max(1.0, (abs(step) / _LONGEST_STEP).max())
-        trial = measure(within_bounds(best.theta + step))
+        trial = evaluate(within_bounds(best.theta + step))
         if trial.squares < best.squares:
             best, damping = trial, damping / 5
         else:

@@ -1,4 +1,4 @@
-"""Weekly orders to suppliers, simulated through the season and random outages."""
+"""A Monte Carlo simulation of weekly orders to suppliers, with seasons and random outages."""
 
 import math
 from dataclasses import dataclass
@@ -108,7 +108,10 @@ def forecast(outcome: Outcome, simulation: Simulation | None = None) -> Forecast
 
 
 def _run(outcome: Outcome, sim: Simulation, season: Floats) -> tuple[Floats, Floats, Floats]:
-    """Orders per run, week and center; their sum per center and category; figures per run."""
+    """Orders as runs x weeks x centers, their sum as centers x categories, and runs x 4 totals.
+
+    The totals are need, need lost to peaks, need lost to outages, and 1 if the run had an outage.
+    """
     centers = len(outcome.capacity)
     orders = np.zeros((sim.runs, sim.weeks, centers))
     ordered, per_run = np.zeros(outcome.capacity.shape), np.zeros((sim.runs, 4))

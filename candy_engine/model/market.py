@@ -22,13 +22,13 @@ from candy_engine.model.zones import Zones
 
 
 class Outlets(NamedTuple):
-    """Stores as arrays. `undecided` ones take their segments from the demand around them."""
+    """Stores or competitors as arrays, with a row for each. `format` and `center` are indexes."""
 
     lon: Floats
     lat: Floats
     size: Floats
     carries: Flags  # outlets x categories
-    undecided: Flags
+    undecided: Flags  # its segments are still to be chosen from the demand around it
     format: Ints
     center: Ints
     name: Names
@@ -73,13 +73,13 @@ class Market:
         self.competitors = self._competitors(_table(competitors, "competitors"))
 
     def with_trade(self, trade: Trade) -> "Market":
-        """The same zones, outlets and trips under other values."""
+        """The same zones, outlets and travel times under other settings."""
         other = copy(self)
         other.trade = trade
         return other
 
     def outlets_of(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
-        """Check stores against this market, and fill in the defaults that need no demand."""
+        """Stores as arrays, checked against this market, with default sizes and centers."""
         outlets = self._blank(len(stores))
         for row, store in enumerate(stores):
             what = f"{kind} {store.name or store.id!r}"

@@ -1,4 +1,4 @@
-"""Run a market under a scenario: who takes which dollars, and what supply lets through."""
+"""Run the model for one scenario: demand, then capture by Huff's rule, then the supply caps."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from candy_engine.model.choice import captured_demand, share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
-from candy_engine.model.supply import apply_capacity, calendar_of, season_of
+from candy_engine.model.supply import apply_caps, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
 
 _CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
@@ -77,11 +77,19 @@ def _disproved_caps(market: Market) -> Flags:
 
 
 class Outcome:
-    """The result of `run_market`. Arrays over zones are categories x zones."""
+    """The result of `run_market`. Its arrays, in which money is dollars a year, are:
+
+    categories x zones    `demand`, `own_pull`, `competitor_pull`, and `total_pull`, which adds
+                          the outside option to those two
+    stores x categories   `captured`, before the caps
+    centers x categories  `need`, `fill`, `disproved_caps`, and `capacity`, which is weekly
+    stores                `revenue`, after the caps
+    """
 
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
         self.market, self.assumptions, self.scenario = market, assumptions, scenario
         self.stores, outlets = _open_stores(market, scenario)
+        self.first_added = len(self.stores) - len(scenario.add)
         self.disproved_caps = _disproved_caps(market)
         self.capacity = market.centers.scaled(scenario.capacity_scale, self.disproved_caps)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
@@ -90,20 +98,15 @@ class Outcome:
         self.outlets = market.decide_segments(outlets, self.pulls, self.demand)
         if self.outlets is not outlets:
             self._check_stocked()
-        competitors, zones = market.competitors, len(market.zones)
+        others, zones = market.competitors, len(market.zones)
         self.own_pull = sum_pulls(self.pulls, self.outlets.carries, zones)
-        self.competitor_pull = sum_pulls(
-            market.pulls(competitors, assumptions), competitors.carries, zones
-        )
+        self.competitor_pull = sum_pulls(market.pulls(others, assumptions), others.carries, zones)
         self.competitor_pull *= market.trade.competitor_weight
-        self.total_pull = self.own_pull + self.competitor_pull + assumptions.outside_option
+        self.total_pull = total = self.own_pull + self.competitor_pull + assumptions.outside_option
 
-        self.captured = captured_demand(
-            self.pulls, self.outlets.carries, self.demand, self.total_pull
-        )
-        self.need, self.fill, self.revenue = apply_capacity(
-            self.captured, outlets.center, self.capacity
-        )
+        self.captured = captured_demand(self.pulls, self.outlets.carries, self.demand, total)
+        supply = apply_caps(self.captured, outlets.center, self.capacity)
+        self.need, self.fill, self.revenue = supply
 
     def _check_stocked(self) -> None:
         for store, carries in zip(self.stores, self.outlets.carries, strict=True):
@@ -117,7 +120,7 @@ class Outcome:
     @property
     def added(self) -> list[Store]:
         """The scenario's new stores, each with its id. They are the last of `stores`."""
-        return self.stores[len(self.stores) - len(self.scenario.add) :]
+        return self.stores[self.first_added :]
 
     def without(self, row: int) -> "Outcome":
         """The same market without that row of `stores`. The others keep their ids."""

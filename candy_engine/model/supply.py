@@ -17,7 +17,7 @@ OBJECTIVES = ("calendar_revenue", "revenue", "profit")
 
 
 class Calendar(NamedTuple):
-    """A year as its distinct season levels: each one's share of yearly need, and its weeks."""
+    """A year's weeks, grouped by seasonal factor: each group's share of need, and its size."""
 
     share: Floats
     weeks: Floats
@@ -36,7 +36,7 @@ def season_of(trade: Trade) -> Floats:
 
 
 def calendar_of(trade: Trade, objective: str) -> Calendar:
-    """`revenue` meets the caps in an average week; the others meet them week by week."""
+    """Under `revenue` the caps apply to an average week, and otherwise to each week in turn."""
     if objective not in OBJECTIVES:
         raise unknown("objective", objective, OBJECTIVES)
     season = np.ones(WEEKS_A_YEAR) if objective == "revenue" else season_of(trade)
@@ -77,7 +77,7 @@ class Centers:
         return nearest
 
     def scaled(self, scales: Sequence[CapacityScale], unlimited: Flags) -> Floats:
-        """Weekly capacity after a scenario's factors, as centers x categories."""
+        """Weekly capacity after a scenario's factors, as centers x categories. No cap is inf."""
         capacity = np.where(unlimited, np.inf, self.capacity)
         for scale in scales:
             if scale.category == "*":
@@ -94,17 +94,19 @@ class Centers:
         return capacity
 
 
-def apply_capacity(
-    captured: Floats, center: Ints, capacity: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Yearly need and fill = min(1, capacity / weekly need) per center, then store revenue."""
+def apply_caps(captured: Floats, center: Ints, capacity: Floats) -> tuple[Floats, Floats, Floats]:
+    """Ration each center's capacity among its stores, in proportion to what they capture.
+
+    `captured` is stores x categories, and `center` each store's row of the weekly `capacity`.
+    Returns yearly need and the fill rate, as centers x categories, and each store's revenue.
+    """
     need, fill, revenue = np.zeros(capacity.shape), np.ones(capacity.shape), np.zeros(len(center))
-    _apply_capacity(captured, center, capacity, need, fill, revenue)
+    _apply_caps(captured, center, capacity, need, fill, revenue)
     return need, fill, revenue
 
 
 @kernel
-def _apply_capacity(
+def _apply_caps(
     captured: Floats, center: Ints, capacity: Floats, need: Floats, fill: Floats, revenue: Floats
 ) -> None:
     for category in range(capacity.shape[1]):

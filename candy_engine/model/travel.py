@@ -17,7 +17,7 @@ Names = NDArray[np.object_]
 
 
 class Pairs(NamedTuple):
-    """Sparse trips: outlet `j` is reached from `zone[start[j]:start[j + 1]]`, over `km`."""
+    """Trip lengths, outlets x zones in CSR form: outlet `j` has `start[j]:start[j + 1]`."""
 
     start: Ints
     zone: Ids
@@ -63,18 +63,18 @@ class StraightLines:
         count = len(lon)
         grid = np.empty(4), np.empty((2, 3)), np.zeros(count + 1, np.int64)
         self._grid = _Grid(*grid, np.empty(count, np.int32), np.empty((3, count)))
-        _lay_grid(lon, lat, np.empty((3, count)), np.empty(count, np.int64), *self._grid)
+        _build_grid(lon, lat, np.empty((3, count)), np.empty(count, np.int64), self._grid)
 
     def pairs(self, lon: Floats, lat: Floats, max_km: float, names: Names | None = None) -> Pairs:
         chord = 2 * math.sin(min(max_km / EARTH_KM, math.pi) / 2)
         counts = np.empty(len(lon), np.int64)
-        in_chunks(len(lon), _count, lon, lat, chord, counts, *self._grid)
+        in_chunks(len(lon), _count, lon, lat, chord, counts, self._grid)
         start = starts_of(counts)
         total = int(start[-1])
         if total > limits.PAIRS:
             raise too_many_pairs()
         found = Pairs(start, np.empty(total, np.int32), np.empty(total))
-        in_chunks(len(lon), _measure, lon, lat, chord, *found, *self._grid)
+        in_chunks(len(lon), _measure, lon, lat, chord, found, self._grid)
         return found
 
 
@@ -88,9 +88,9 @@ def too_many_pairs() -> InputError:
 class _Grid(NamedTuple):
     frame: Floats  # the first zone's lon, lat, sin(lat) and cos(lat)
     axes: Floats  # for east, then north: where squares begin, how many to a unit, how many in all
-    start: Ints
+    start: Ints  # square `s` holds the zones `zone[start[s]:start[s + 1]]`
     zone: Ids
-    point: Floats
+    point: Floats  # 3 x zones: their unit vectors, in the order of `zone`
 
 
 @kernel
@@ -118,30 +118,22 @@ def _square(at: float, axes: Floats, axis: int) -> int:
 
 
 @kernel
-def _lay_grid(
-    lon: Floats,
-    lat: Floats,
-    loose: Floats,
-    square: Ints,
-    frame: Floats,
-    axes: Floats,
-    start: Ints,
-    zone: Ids,
-    point: Floats,
-) -> None:
+def _build_grid(lon: Floats, lat: Floats, vectors: Floats, square: Ints, grid: _Grid) -> None:
+    """Fill `grid` by a counting sort into about one square a zone. The rest is scratch space."""
+    frame, axes, start, zone, point = grid
     frame[0], frame[1] = lon[0], lat[0]
     frame[2], frame[3] = math.sin(math.radians(lat[0])), math.cos(math.radians(lat[0]))
     west = east = south = north = 0.0
     for i in range(len(lon)):
         x, y, z = _unit_vector(lon[i], lat[i], frame)
-        loose[0, i], loose[1, i], loose[2, i] = x, y, z
+        vectors[0, i], vectors[1, i], vectors[2, i] = x, y, z
         west, east, south, north = min(west, x), max(east, x), min(south, y), max(north, y)
     width, height = east - west + 1e-9, north - south + 1e-9
     side = int(min(max(math.sqrt(len(lon) * width / height), 1), len(lon)))
     axes[0, 0], axes[0, 1], axes[0, 2] = west, side / width, side
     axes[1, 0], axes[1, 1], axes[1, 2] = south, len(lon) // side / height, len(lon) // side
     for i in range(len(lon)):
-        square[i] = _square(loose[1, i], axes, 1) * side + _square(loose[0, i], axes, 0)
+        square[i] = _square(vectors[1, i], axes, 1) * side + _square(vectors[0, i], axes, 0)
         start[square[i]] += 1
     for k in range(1, len(start)):
         start[k] += start[k - 1]
@@ -149,7 +141,7 @@ def _lay_grid(
         start[square[i]] -= 1
         at = start[square[i]]
         zone[at] = i
-        point[0, at], point[1, at], point[2, at] = loose[0, i], loose[1, i], loose[2, i]
+        point[0, at], point[1, at], point[2, at] = vectors[0, i], vectors[1, i], vectors[2, i]
 
 
 @kernel
@@ -165,18 +157,9 @@ def _window(x: float, y: float, chord: float, axes: Floats) -> tuple[int, int, i
 
 @kernel
 def _count(
-    low: int,
-    high: int,
-    lon: Floats,
-    lat: Floats,
-    chord: float,
-    out: Ints,
-    frame: Floats,
-    axes: Floats,
-    start: Ints,
-    zone: Ids,
-    point: Floats,
+    low: int, high: int, lon: Floats, lat: Floats, chord: float, out: Ints, grid: _Grid
 ) -> None:
+    frame, axes, start, _, point = grid
     total, side = 0, int(axes[0, 2])
     for j in range(low, high):
         x, y, z = _unit_vector(lon[j], lat[j], frame)
@@ -185,28 +168,17 @@ def _count(
         # Past the limit the request will be refused, so counting on would only delay that.
         for row in range(bottom, top if total <= limits.PAIRS else bottom):
             for k in range(start[row * side + left], start[row * side + right]):
-                gap = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
-                found += gap <= chord * chord
+                chord2 = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
+                found += chord2 <= chord * chord
         out[j] = found
         total += found
 
 
 @kernel
 def _measure(
-    low: int,
-    high: int,
-    lon: Floats,
-    lat: Floats,
-    chord: float,
-    out_start: Ints,
-    out_zone: Ids,
-    out_km: Floats,
-    frame: Floats,
-    axes: Floats,
-    start: Ints,
-    zone: Ids,
-    point: Floats,
+    low: int, high: int, lon: Floats, lat: Floats, chord: float, out: Pairs, grid: _Grid
 ) -> None:
+    (out_start, out_zone, out_km), (frame, axes, start, zone, point) = out, grid
     side = int(axes[0, 2])
     for j in range(low, high):
         x, y, z = _unit_vector(lon[j], lat[j], frame)
@@ -214,13 +186,13 @@ def _measure(
         at = out_start[j]
         for row in range(bottom, top):
             for k in range(start[row * side + left], start[row * side + right]):
-                gap = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
-                if gap <= chord * chord:
-                    out_zone[at], out_km[at] = zone[k], gap
+                chord2 = (point[0, k] - x) ** 2 + (point[1, k] - y) ** 2 + (point[2, k] - z) ** 2
+                if chord2 <= chord * chord:
+                    out_zone[at], out_km[at] = zone[k], chord2
                     at += 1
     for k in range(out_start[low], out_start[high]):
-        gap = out_km[k]
-        if gap < 1e-4:  # under 64 km, the series for arcsine is exact too
-            out_km[k] = EARTH_KM * math.sqrt(gap) * (1 + gap * (1 / 24 + gap * (3 / 640)))
+        chord2 = out_km[k]  # so far, the squared chord
+        if chord2 < 1e-4:  # under 64 km, the series for arcsine is exact too
+            out_km[k] = EARTH_KM * math.sqrt(chord2) * (1 + chord2 * (1 / 24 + chord2 * (3 / 640)))
         else:
-            out_km[k] = 2 * EARTH_KM * math.asin(min(math.sqrt(gap) / 2, 1.0))
+            out_km[k] = 2 * EARTH_KM * math.asin(min(math.sqrt(chord2) / 2, 1.0))

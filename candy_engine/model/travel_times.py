@@ -1,4 +1,4 @@
-"""Trips that were measured beforehand, by a router or in a planner's own matrix."""
+"""Travel by an origin-destination matrix, which a router made or the user imported."""
 
 import math
 import threading
@@ -13,7 +13,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids, starts_of
 from candy_engine.model.travel import Names, Pairs, haversine_km, too_many_pairs
 
-ROUNDING = 1 + 1e-12  # km that became minutes, and km again, are still within their reach
+ROUNDING = 1 + 1e-12  # tolerance for km that were converted to minutes and back
 NEAR_ROAD_KM = 0.5
 _MOST_REMEMBERED = 20_000
 _LOCAL_TRIPS = 8
@@ -38,7 +38,7 @@ class Trips(NamedTuple):
         return Trips(zone[order], km[order], reach_km, off_road_km)
 
     def within(self, max_km: float) -> int:
-        """How many trips are in reach. A point far from every zone cannot pass for one."""
+        """How many trips are in reach: none, if they were estimated from a zone out of reach."""
         if self.snapped_km > max_km:
             return 0
         return int(self.km.searchsorted(max_km * ROUNDING, "right"))
@@ -95,7 +95,7 @@ class TravelTimes:
     def trips(
         self, lon: Floats, lat: Floats, max_km: float, names: Names | None = None
     ) -> list[Trips]:
-        """Each point's trips, whole up to `max_km`."""
+        """Each point's trips, with none missing that is `max_km` or shorter."""
         labels = [""] * len(lon) if names is None else names.tolist()
         places = list(zip(lon.tolist(), lat.tolist(), labels, strict=True))
         found = [self._look_up(place, max_km) for place in places]
@@ -166,18 +166,18 @@ def nearest_zone(zones: tuple[Floats, Floats], lon: float, lat: float) -> tuple[
 
 
 def _shifted(trips: Trips, zones: tuple[Floats, Floats], old: Point, new: Point) -> Trips:
-    """The trips to one point, as an estimate of those to another nearby.
+    """Estimate the trips to the point `new` from those to the nearby point `old`.
 
-    Each changes as its straight line does, at the pace of the local trips. So a detour round a
-    river is kept, and trips that are straight lines stay so.
+    Each changes by the change in its straight line, times the local circuity (trip km over
+    straight km). So a detour round a river is kept, and trips that are straight lines stay so.
     """
     before, after = haversine_km(*zones, *old), haversine_km(*zones, *new)
     apart = before[trips.zone] > 0
-    paces = trips.km[apart] / before[trips.zone][apart]
-    pace, best = (float(np.median(paces[:_LOCAL_TRIPS])), paces.min()) if apart.any() else (1, 1)
+    ratios = trips.km[apart] / before[trips.zone][apart]
+    local, least = (np.median(ratios[:_LOCAL_TRIPS]), ratios.min()) if apart.any() else (1, 1)
     # A zone just beyond the old point's reach may be within the new one's.
-    km = np.where(before * pace > trips.reach_km, before * pace, np.inf)
+    km = np.where(before * local > trips.reach_km, before * local, np.inf)
     km[trips.zone] = trips.km
-    km = np.maximum(km + (after - before) * pace, after * best)
+    km = np.maximum(km + (after - before) * local, after * least)
     kept = np.flatnonzero(np.isfinite(km) & (km <= trips.reach_km * ROUNDING)).astype(np.int32)
     return Trips.in_order(kept, km[kept], trips.reach_km)

@@ -72,7 +72,7 @@ class Zones:
         )
 
     def check_point(self, what: str, lon: float, lat: float) -> None:
-        """Refuse a point that is not on Earth, or that only a swap would put in the market."""
+        """Refuse a point that is not on Earth, or whose longitude and latitude look swapped."""
         if self.covers(lon, lat):
             return
         if self.covers(lat, lon):
@@ -83,7 +83,7 @@ class Zones:
         _check_on_earth(what, lon, lat)
 
     def _check_swaps(self) -> None:
-        """One swapped zone would stretch the box so far that no other swap showed."""
+        """Refuse a zone with swapped coordinates. It would stretch `box` and hide other swaps."""
         lon, lat = np.median(self.lon), np.median(self.lat)
         far = abs(self.lon - lon) + abs(self.lat - lat)
         if len(rows := np.flatnonzero(far > 10 + 4 * (abs(self.lat - lon) + abs(self.lon - lat)))):

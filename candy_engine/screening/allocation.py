@@ -1,4 +1,4 @@
-"""From zones to cells: by the population of census blocks where there are any, else by area."""
+"""Areal interpolation from zones to H3 cells, weighted by census blocks or else by area."""
 
 from typing import NamedTuple
 

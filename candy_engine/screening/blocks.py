@@ -1,4 +1,8 @@
-"""Compact blocks of cells to hide in turn. Hiding scattered cells would let neighbours tell."""
+"""Folds for spatial cross-validation. With random folds, a cell's neighbours would give it away.
+
+The folds are k-means clusters, as in `spatial_clustering_cv` of R's spatialsample package:
+https://www.rdocumentation.org/packages/spatialsample/versions/0.1.0/topics/spatial_clustering_cv
+"""
 
 import numpy as np
 

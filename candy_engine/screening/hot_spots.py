@@ -19,9 +19,15 @@ class GiStar(NamedTuple):
 
 
 def gi_star(values: Floats, rings: Ints) -> GiStar:
-    """z = (ring's sum - w * mean) / (s * sqrt(w * (n - w) / (n - 1))), for a ring of w cells.
+    """The Gi* statistic of Getis and Ord (1992), with binary weights.
 
-    `s` is the population standard deviation, and `p` is two-sided.
+    For a ring of w cells among n, with `s` the population standard deviation,
+
+        z = (ring's sum - w * mean) / (s * sqrt(w * (n - w) / (n - 1)))
+
+    `rings` is cells x neighbours: rows of `values`, with the cell's own, padded with -1. `p` is
+    two-sided, and significance controls the false discovery rate (Benjamini and Hochberg).
+    See https://pachterlab.github.io/voyager/articles/getisord_landing.html.
     """
     from scipy.special import ndtr
     from scipy.stats import false_discovery_control

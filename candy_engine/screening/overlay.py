@@ -65,7 +65,7 @@ def screened_out(cells: Cells, study: Study) -> Flags:
 
 
 def rescaled(values: Floats, criterion: Criterion) -> Floats:
-    """Linear from the 5th percentile to the 95th, and level beyond them. Unknown scores 1."""
+    """From 1 at the 5th percentile to 10 at the 95th, clipped. An unknown value scores 1."""
     values = np.log1p(values) if criterion.log else values
     low, high = np.nanpercentile(values, [5, 95])
     if low == high:  # nearly all are alike, as where shops are rare

@@ -1,4 +1,4 @@
-"""Scores, and the measures of a ranking. Ties count as a fair draw would, on average."""
+"""Scores, and the metrics of a ranking. A metric is its mean over every way of breaking ties."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ def percentile(values: Floats, row: int) -> float | None:
 
 
 def auc(values: Floats, positive: Flags) -> float:
-    """The chance that a positive outranks a negative."""
+    """The area under the ROC curve: the chance that a positive outranks a negative."""
     ones, zeros = positive.sum(), (~positive).sum()
     return float((ranks(values)[positive].sum() - ones * (ones + 1) / 2) / (ones * zeros))
 

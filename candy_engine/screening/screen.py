@@ -41,7 +41,7 @@ class Screen:
 
     @property
     def methods(self) -> list[Method]:
-        """Those that rank cells, but for the baseline. The engines need shops to go by."""
+        """The methods on offer, without the baselines. The engines need shops as examples."""
         return ["overlay", *self.engines] if self.positive.any() else ["overlay"]
 
     @cached_property
@@ -57,7 +57,7 @@ class Screen:
         return features(self.cells, (*self.study.features, *self.study.learned_features))
 
     def features(self, engine: Engine) -> Features | None:
-        """What an engine compares, where that may be shown."""
+        """The features that an engine compares. Imported embeddings may not be shown."""
         if engine == "embeddings":
             return None
         return self.open_features if engine == "open" else self.learned_features
@@ -69,7 +69,7 @@ class Screen:
             raise self.no_shops(f"the {method} engine has no cells to go by")
         if method == "learned":
             return self.model(query).scores(self.learned_features)
-        return self._scores_without_fit(method, self.cells, weights, query)
+        return self._direct_scores(method, self.cells, weights, query)
 
     def no_shops(self, so: str) -> InputError:
         kind = "stores" if self.study.target == "n_stores" else "competitors"
@@ -83,7 +83,7 @@ class Screen:
         return self._model(query.tobytes())
 
     def held_out_scores(self, method: Method, block: int, weights: Weights = None) -> Floats:
-        """A block's scores, with all that depends on shops made anew from the other blocks."""
+        """A block's scores, computed as if its own shops were unknown, so that none leaks in."""
         hidden = self.block == block
         cells = self.cells.without_shops(hidden)
         query = cells.values[self.study.target] > 0
@@ -91,18 +91,17 @@ class Screen:
             matrix = self.learned_features.matrix
             model = fit_logistic(matrix[~hidden], query[~hidden], self.block[~hidden])
             return model.log_odds(matrix[hidden])
-        scores: Floats = self._scores_without_fit(method, cells, weights, query).values[hidden]
+        scores: Floats = self._direct_scores(method, cells, weights, query).values[hidden]
         return scores
 
     def cross_validate(self, method: Method, weights: Weights = None) -> CrossValidation:
         folds = self._folds_of(method, weights if method == "overlay" else None)
-        return CrossValidation.of(
-            folds, self._folds_of("population", None), int(self.positive.sum())
-        )
+        baseline = self._folds_of("population", None)
+        return CrossValidation.of(folds, baseline, int(self.positive.sum()))
 
     @cached_property
     def testable_blocks(self) -> list[int]:
-        """Those with cells of both kinds, and with a shop elsewhere to learn from."""
+        """The blocks that have cells with and without a shop, and a shop outside to learn from."""
         if not self.positive.any():
             return []
         sizes, ones = np.bincount(self.block), np.bincount(self.block, self.positive)
@@ -124,7 +123,7 @@ class Screen:
             self.learned_features.matrix, np.frombuffer(query, np.bool_), self.block
         )
 
-    def _scores_without_fit(
+    def _direct_scores(
         self, method: Method, cells: Cells, weights: Weights, query: Flags
     ) -> Scores:
         if method == "random":  # with all tied, each measure is its mean over every shuffle

@@ -1,4 +1,4 @@
-"""Cells as vectors, and the cosine between each and the mean of some of them."""
+"""Look-alike search: the cosine similarity of each cell to the mean of the example cells."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def _standardised(name: str, values: Floats) -> Floats:
 
 
 def open_scores(found: Features, query: Flags) -> Scores:
-    """Cosines, which are the sums of their parts."""
+    """Cosine similarity to the cells in `query`, with each field's term of the dot product."""
     terms = _unit(found.matrix) * _unit(found.matrix[query].mean(axis=0))
     return Scores(terms.sum(axis=1).clip(-1, 1), found.by_field(terms))
 

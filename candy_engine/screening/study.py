@@ -65,7 +65,7 @@ class Criterion(NamedTuple):
 
     @classmethod
     def of(cls, name: str, weight: float) -> "Criterion":
-        """A criterion that reads its field the usual way."""
+        """A criterion with its field's default direction and scale."""
         return cls(weight, FIELDS[name].prefer, FIELDS[name].log)
 
 
@@ -76,7 +76,7 @@ def _usual_criteria() -> dict[str, Criterion]:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """A market's screening settings. A field that the market has no values for is passed over."""
+    """A market's screening settings. A field that the market has no values for is skipped."""
 
     resolution: int = USUAL_RESOLUTION
     target: str = "n_indep"

@@ -64,7 +64,7 @@ def _polygons(shapes: Any) -> tuple[Any, Ints]:
 def _touching(parts: Any, resolution: int, most: int) -> tuple[Ints, Ints, Any] | None:
     """Each pair of a polygon and a cell that meet, with the cell's outline; None past `most` cells.
 
-    It spreads ring by ring from a point in each polygon, so every cell is tried once.
+    It is a breadth-first search from a point in each polygon, so every cell is tried once.
     """
     tree, found = shapely.STRtree(parts), []
     x, y = shapely.get_coordinates(shapely.point_on_surface(parts)).T

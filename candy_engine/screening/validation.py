@@ -1,4 +1,4 @@
-"""How well a method finds shops that were hidden from it, beside ranking by population alone."""
+"""Spatial cross-validation of a screening method, against ranking by population alone."""
 
 import math
 from typing import Literal, NamedTuple

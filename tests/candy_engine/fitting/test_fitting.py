@@ -33,7 +33,7 @@ def test_the_fitted_capture_is_the_huff_models_and_its_slopes_are_true(seed):
     log_capture, slope = model.at(theta)
     assert np.exp(log_capture) == pytest.approx(outcome.captured.sum(axis=1))
     for axis, step in enumerate(np.eye(4) * 1e-6):
-        up, down = (model.at(theta + side * step).log_capture[model.sells] for side in (1, -1))
+        up, down = (model.at(theta + side * step).value[model.sells] for side in (1, -1))
         assert slope[model.sells, axis] == pytest.approx((up - down) / 2e-6, abs=1e-5)
 
 
