@@ -49,8 +49,8 @@ def calibrate(
     """Fit to yearly `sales` by store id, starting from `outcome`'s values.
 
     Every open store competes, with sales or without. `hold` names parameters to leave as they are.
-    Each fold chooses its own reach and what to hold, and a large chain gets 50 folds in place of
-    one a store. `advance` is called with each share of the work that is done.
+    Each fold chooses its own reach and what to hold, and a very large chain gets fewer folds
+    than stores. `advance` is called with each share of the work that is done.
     """
     market, before = outcome.market, outcome.values
     start = theta_of(before)

@@ -20,7 +20,7 @@ from candy_engine import (
     Trade,
     run_market,
 )
-from tests.support.common import environment
+from tests.support.processes import environment
 
 TRADE = Trade(
     category="plain",

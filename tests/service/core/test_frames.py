@@ -13,7 +13,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from tests.support.common import ROOT
+from tests.support.files import ROOT
 
 SITES = [
     {"id": "1", "lon": -84.2, "lat": 33.5, "cost": 900_000},

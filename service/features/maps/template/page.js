@@ -1,20 +1,42 @@
 // The exported map's script. Users' text reaches the page only as text nodes.
 
-import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
-import { MARKERS, fitView, labelLayers, markerIcon, markerLayer } from "../static/layers.js";
-import { markOf, numberLayer, outlineLayer, zoneLayer } from "../static/layers.js";
-import { LAYERS, cellScale, cssSwatch, perKm2, scaleOf } from "../static/scales.js";
+/** @import { MarkerKind } from "../static/layers.js" */
+/** @import { Layer, Scale } from "../static/scales.js" */
+/** @import { Content, Marker, ScreeningLayer, Zone } from "./content.js" */
 
-const byId = (id) => document.getElementById(id);
+import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
+import {
+  fitView,
+  labelLayers,
+  MARKERS,
+  markerIcon,
+  markerLayer,
+  markOf,
+  numberLayer,
+  outlineLayer,
+  zoneLayer,
+} from "../static/layers.js";
+import { cellScale, cssSwatch, LAYERS, perKm2, scaleOf } from "../static/scales.js";
+
+/** @typedef {Layer | ScreeningLayer} AnyLayer */
+/** @typedef {ReturnType<typeof fitView>} View */
+/** @typedef {{title: string, under: string, rows: [string, string, boolean?][]}} Tooltip */
+/** @typedef {{layer: {id: MarkerKind}, object?: Marker | {properties: Zone}, index: number, x: number, y: number}} Picked */
+
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const [segmentMenu, measureMenu] = /** @type {HTMLSelectElement[]} */ (
+  ["segment", "measure"].map(byId)
+);
+/** @type {Content} */
 const content = JSON.parse(byId("content").textContent);
-const ofCells = Boolean(content.cell_layers);
+/** @type {AnyLayer[]} */
 const offered = content.cell_layers ?? LAYERS.filter((layer) => layer.id in content.values);
-const planned = content.stores.filter((store) => store.number).sort((a, b) => a.number - b.number);
-const numbered = (store) => (markOf(store) ? `${markOf(store)}. ${store.name}` : store.name);
-const tradeAreas = content.stores
-  .filter((store) => "standing" in store) // the open ones
-  .map((store) => ({ ...store, name: numbered(store) }));
-// In the order of drawing.
+const numbered = (/** @type {Marker} */ store) =>
+  markOf(store) ? `${markOf(store)}. ${store.name}` : store.name;
+const openStores = content.stores.flatMap(({ standing, ...store }) =>
+  standing === undefined ? [] : [{ ...store, standing, name: numbered(store) }],
+);
+/** In the order of drawing. @type {Record<MarkerKind, Marker[]>} */
 const points = {
   competitor: content.competitors,
   closed: content.closed,
@@ -22,10 +44,15 @@ const points = {
   store: content.stores.filter((store) => !markOf(store)),
   site: content.sites,
   proposed: content.stores.filter((store) => store.letter),
-  planned,
+  planned: content.stores
+    .filter((store) => store.number)
+    .sort((a, b) => Number(a.number) - Number(b.number)),
 };
+const KINDS = /** @type {MarkerKind[]} */ (Object.keys(points));
+/** The kinds that have a list beside the map. @type {MarkerKind[]} */
 const LISTED = ["site", "proposed", "planned"];
-const labelOfKind = (kind) => (kind === "planned" ? content.numbered.label : MARKERS[kind].label);
+const labelOfKind = (/** @type {MarkerKind} */ kind) =>
+  kind === "planned" ? content.numbered.label : MARKERS[kind].label;
 const driveTimes = content.drive_times && {
   type: "MultiLineString",
   coordinates: content.drive_times.outlines,
@@ -34,20 +61,22 @@ const RING = { getLineColor: [23, 32, 51], getLineWidth: 1.6 };
 const ZOOMS = { minZoom: 1, maxZoom: 16 };
 
 const state = {
-  layer: offered.find((layer) => layer.id === content.layer),
+  layer: offered.find((layer) => layer.id === content.layer) ?? offered[0],
   segment: content.segments.find((segment) => segment.id === content.segment),
   hidden: new Set(["streets", ...content.hidden]),
-  basemap: null,
+  basemap: /** @type {Awaited<ReturnType<typeof findBasemap>> | null} */ (null),
   view: wholeMarket(),
+  /** For the tooltips, which give every layer's value. @type {Map<AnyLayer, Scale>} */
   scales: new Map(),
-  painted: null,
+  painted: /** @type {{values: number[], scale: Scale} | null} */ (null),
 };
 
-function element(tag, props, ...children) {
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, props: object, ...children: (Node | string)[]) => HTMLElementTagNameMap[Tag]} */
+const element = (tag, props, ...children) => {
   const made = Object.assign(document.createElement(tag), props);
   made.append(...children);
   return made;
-}
+};
 
 function wholeMarket() {
   const legend = getComputedStyle(byId("legend"));
@@ -55,29 +84,40 @@ function wholeMarket() {
   return fitView(content.bounds, byId("map").clientWidth, byId("map").clientHeight, covered);
 }
 
-const valuesOf = (layer) =>
-  layer.id === "specialty" ? state.segment.values : content.values[layer.id];
-const titleOf = (layer) =>
-  layer.id === "specialty" ? `${state.segment.label} specialty` : layer.label;
+const segmentOf = (/** @type {AnyLayer} */ layer) =>
+  layer.id === "specialty" ? state.segment : undefined;
+const valuesOf = (/** @type {AnyLayer} */ layer) =>
+  segmentOf(layer)?.values ?? content.values[layer.id];
+const isTradeAreas = (/** @type {AnyLayer} */ layer) => "kind" in layer && layer.kind === "store";
 
+/** @param {AnyLayer} layer */
+function titleOf(layer) {
+  const segment = segmentOf(layer);
+  return segment ? `${segment.label} specialty` : layer.label;
+}
+
+/** @param {AnyLayer} layer */
 function choose(layer) {
   state.layer = layer;
-  const scale = (one) =>
-    ofCells ? cellScale(one) : scaleOf(one, valuesOf(one), { stores: tradeAreas });
+  const scale = (/** @type {AnyLayer} */ one) =>
+    "shades" in one ? cellScale(one) : scaleOf(one, valuesOf(one), { stores: openStores });
   state.scales = new Map(offered.map((one) => [one, scale(one)]));
-  for (const button of byId("layers").children) {
-    button.setAttribute("aria-pressed", button.value === layer.id);
+  for (const button of byId("layers").querySelectorAll("button")) {
+    button.setAttribute("aria-pressed", String(button.value === layer.id));
   }
-  byId("segment").hidden = layer.id !== "specialty";
-  byId("measure").hidden = !(layer.kind === "dollars" && content.land_km2);
-  const dense = !byId("measure").hidden && byId("measure").value === "km2";
-  const [{ unit }, values] = dense
-    ? perKm2(layer, valuesOf(layer), content.land_km2)
-    : [layer, valuesOf(layer)];
+  const inDollars = "kind" in layer && layer.kind === "dollars";
+  const byArea = measureMenu.value === "km2";
+  segmentMenu.hidden = layer.id !== "specialty";
+  measureMenu.hidden = !(inDollars && content.land_km2);
+  const [{ unit }, values] =
+    inDollars && byArea && content.land_km2
+      ? perKm2(layer, valuesOf(layer), content.land_km2)
+      : [layer, valuesOf(layer)];
   // The dashboard's classes are those of the layer, the segment and the measure that it showed.
-  const opening = layer.id === content.layer && state.segment?.id === (content.segment ?? undefined);
-  const breaks = (opening && byId("measure").value === "km2" && content.breaks) || undefined;
-  const painting = layer.kind === "dollars" ? scaleOf(layer, values, { breaks }) : scale(layer);
+  const opening =
+    layer.id === content.layer && state.segment?.id === (content.segment ?? undefined);
+  const breaks = opening && byArea ? content.breaks : undefined;
+  const painting = inDollars ? scaleOf(layer, values, { breaks }) : scale(layer);
   state.painted = { values, scale: painting };
   const rows = painting.legend.map(({ colors, label }) => {
     const swatch = element("i", { style: `background: ${cssSwatch(colors)}` });
@@ -86,23 +126,23 @@ function choose(layer) {
   byId("legend").replaceChildren(
     element("h2", {}, titleOf(layer)),
     element("small", {}, unit),
-    element("ul", { className: layer.kind === "store" ? "apart" : "" }, ...rows),
+    element("ul", { className: isTradeAreas(layer) ? "apart" : "" }, ...rows),
   );
   draw();
 }
 
 function draw() {
   const { painted, view, hidden } = state;
-  const shown = (kind) => (hidden.has(kind) ? [] : points[kind]);
+  const shown = (/** @type {MarkerKind} */ kind) => (hidden.has(kind) ? [] : points[kind]);
   const streets = !hidden.has("streets") && state.basemap;
   const named = {
     stores: shown("store"),
     places: content.places,
-    markers: [...LISTED, "center", "closed"].flatMap(shown),
+    markers: [...LISTED.flatMap(shown), ...shown("center"), ...shown("closed")],
   };
   // In steps, so that names are not laid out again on every frame of a zoom.
   const labelZoom = Math.floor(view.zoom * 4) / 4;
-  const [competitors, ...ours] = Object.keys(points).map((kind) => {
+  const [competitors, ...ours] = KINDS.map((kind) => {
     // The first of a list lies on top.
     const stacked = LISTED.includes(kind) ? [...shown(kind)].reverse() : shown(kind);
     return [markerLayer(kind, stacked), LISTED.includes(kind) && numberLayer(kind, stacked)];
@@ -110,7 +150,7 @@ function draw() {
   map.setProps({
     viewState: { ...view, ...ZOOMS },
     layers: [
-      zoneLayer(content.zones, painted.values, painted.scale),
+      painted && zoneLayer(content.zones, painted.values, painted.scale),
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
       driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
@@ -125,15 +165,17 @@ function draw() {
   drawRuler(view);
 }
 
+/** @param {View} view */
 function drawRuler({ latitude, zoom }) {
   const kmPerPixel = (40_075 * Math.cos((latitude * Math.PI) / 180)) / (512 * 2 ** zoom);
   const most = 120 * kmPerPixel;
   const power = 10 ** Math.floor(Math.log10(most));
-  const km = power * [5, 2, 1].find((step) => step * power <= most * 1.001);
+  const km = power * ([5, 2].find((step) => step * power <= most * 1.001) ?? 1);
   byId("ruler").style.width = `${km / kmPerPixel}px`;
   byId("ruler").textContent = km < 1 ? `${Math.round(km * 1000)} m` : `${km} km`;
 }
 
+/** @param {View} view */
 function look(view) {
   const zoom = Math.min(Math.max(view.zoom, ZOOMS.minZoom), ZOOMS.maxZoom);
   state.view = { longitude: view.longitude, latitude: view.latitude, zoom };
@@ -141,31 +183,40 @@ function look(view) {
   draw();
 }
 
+/** @param {Zone} zone @param {number} at Its place in the zones. @returns {Tooltip} */
 function describeZone({ geoid, place, county }, at) {
-  const known = [
-    ["Residents", content.population[at]?.toLocaleString("en-US")],
-    ["Shops", content.shops?.[at].toLocaleString("en-US")],
-    ["Land, km²", content.land_km2?.[at].toLocaleString("en-US", { maximumFractionDigits: 1 })],
-  ].filter(([, text]) => text);
-  const rows = offered.map((layer) => {
-    const label = layer.kind === "store" ? "Primary store" : titleOf(layer);
-    const value = ofCells ? layer.values[at] : valuesOf(layer)[at];
-    return [label, state.scales.get(layer).text(value ?? Number.NaN), layer === state.layer];
-  });
-  const name = `${ofCells ? "Cell" : "Zone"} ${geoid}`;
+  /** @type {Tooltip["rows"]} */
+  const rows = [];
+  const facts = {
+    Residents: content.population,
+    Shops: content.shops,
+    "Land, km²": content.land_km2,
+  };
+  for (const [label, values] of Object.entries(facts)) {
+    const text = values?.[at]?.toLocaleString("en-US", { maximumFractionDigits: 1 });
+    if (text) rows.push([label, text]);
+  }
+  for (const [layer, scale] of state.scales) {
+    const label = isTradeAreas(layer) ? "Primary store" : titleOf(layer);
+    const value = "shades" in layer ? layer.values[at] : valuesOf(layer)[at];
+    rows.push([label, scale.text(value ?? Number.NaN), layer === state.layer]);
+  }
+  const name = `${content.cell_layers ? "Cell" : "Zone"} ${geoid}`;
   return {
     title: place ?? name,
     under: [county, place && name].filter(Boolean).join(" · "),
-    rows: [...known, ...rows],
+    rows,
   };
 }
 
-function tell({ layer, object, index, x, y }) {
+/** @param {Picked} picked */
+function showTooltip({ layer, object, index, x, y }) {
   const tip = byId("tooltip");
   tip.hidden = !object;
   if (!object) return;
+  /** @type {Tooltip} */
   const { title, under, rows } =
-    layer.id === "zones"
+    "properties" in object
       ? describeZone(object.properties, index)
       : { title: numbered(object), under: labelOfKind(layer.id), rows: object.rows };
   const cells = rows.flatMap(([label, text, current]) => {
@@ -177,11 +228,13 @@ function tell({ layer, object, index, x, y }) {
     element("small", {}, under),
     element("dl", {}, ...cells),
   );
+  /** @type {(at: number, size: number, room: number) => number} */
   const beside = (at, size, room) => Math.max(4, at + 16 + size > room ? at - 16 - size : at + 16);
   tip.style.left = `${beside(x, tip.offsetWidth, byId("map").clientWidth)}px`;
   tip.style.top = `${beside(y, tip.offsetHeight, byId("map").clientHeight)}px`;
 }
 
+/** @param {string} key @param {(Node | string)[]} label */
 function addSwitch(key, ...label) {
   const box = element("input", { type: "checkbox", name: key, checked: !state.hidden.has(key) });
   box.onchange = async () => {
@@ -197,7 +250,7 @@ function addSwitch(key, ...label) {
   byId("switches").append(element("label", {}, box, ...label));
 }
 
-const map = new deck.Deck({
+const map = new (Reflect.get(globalThis, "deck").Deck)({
   parent: byId("map"),
   viewState: state.view,
   controller: {
@@ -206,42 +259,45 @@ const map = new deck.Deck({
     keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 },
   },
   pickingRadius: 2,
-  getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "default"),
-  onViewStateChange: ({ viewState }) => look(viewState),
-  onHover: tell,
-  onClick: tell,
+  getCursor: ({ isDragging = false }) => (isDragging ? "grabbing" : "default"),
+  onViewStateChange: (/** @type {{viewState: View}} */ { viewState }) => look(viewState),
+  onHover: showTooltip,
+  onClick: showTooltip,
   onLoad: () => byId("fallback").remove(),
   onAfterRender: () => {
     if (map.props.layers.length) byId("map").dataset.drawn = state.layer.id;
   },
 });
-globalThis.candyMap = map;
+Object.assign(globalThis, { candyMap: map });
 
 for (const layer of offered) {
   const props = { type: "button", value: layer.id, onclick: () => choose(layer) };
   byId("layers").append(element("button", props, layer.label));
 }
-for (const [kind, found] of Object.entries(points).reverse()) {
+for (const kind of [...KINDS].reverse()) {
+  const found = points[kind];
   const count = element("small", {}, found.length.toLocaleString("en-US"));
   if (found.length) addSwitch(kind, markerIcon(kind), `${labelOfKind(kind)}s`, count);
 }
-if (driveTimes) addSwitch("drive-times", content.drive_times.label);
+if (content.drive_times) addSwitch("drive-times", content.drive_times.label);
 addSwitch("names", "Names");
 addSwitch("streets", "Streets and water", element("small", {}, "online"));
 for (const kind of LISTED) {
-  document.querySelectorAll(`#${kind} button`).forEach((button, at) => {
-    button.onclick = () => {
-      look({ longitude: points[kind][at].lon, latitude: points[kind][at].lat, zoom: 11.5 });
-      byId("map").scrollIntoView({ block: "nearest" });
-    };
-  });
+  byId(kind)
+    ?.querySelectorAll("button")
+    .forEach((button, at) => {
+      button.onclick = () => {
+        look({ longitude: points[kind][at].lon, latitude: points[kind][at].lat, zoom: 11.5 });
+        byId("map").scrollIntoView({ block: "nearest" });
+      };
+    });
 }
-byId("segment").value = content.segment;
-byId("segment").onchange = ({ target }) => {
-  state.segment = content.segments[target.selectedIndex];
+segmentMenu.value = content.segment ?? "";
+segmentMenu.onchange = () => {
+  state.segment = content.segments[segmentMenu.selectedIndex];
   choose(state.layer);
 };
-byId("measure").onchange = () => choose(state.layer);
+measureMenu.onchange = () => choose(state.layer);
 byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 });
 byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
 byId("fit").onclick = () => look(wholeMarket());

@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,13 @@ from service.core.operation import Context
 from service.features.maps.content import map_content
 from service.features.maps.geography import landmarks, zones_geojson
 from service.features.maps.layers import LayersRequest, zone_layers
-from service.features.maps.page import page_of
+from service.features.maps.on_screen import PageRequest
+from service.features.maps.page import map_page, page_of
 from service.features.maps.render import MapRequest, render_map
 from service.features.planning.plan import find_sites
+from tests.support.files import ROOT
 from tests.support.markets import bakery
+from tests.support.prerequisites import need
 
 SCENARIO = {"add": [{"lon": -84.4, "lat": 33.6}], "remove": ["s3"], "beta": 1.5}
 
@@ -25,7 +29,55 @@ def riverton(tmp_path_factory):
 
 
 def content_of(file):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', file.read_text())[1])
+    return content_in(file.read_text(encoding="utf-8"))
+
+
+def content_in(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+
+
+def map_of(**arguments):
+    return content_in(map_page(PageRequest.parse(arguments), Context()))
+
+
+def shortened(value):
+    if isinstance(value, dict):
+        return {key: shortened(item) for key, item in value.items()}
+    return list(map(shortened, value[:12])) if isinstance(value, list) else value
+
+
+def test_every_kind_of_map_has_the_types_that_its_script_expects(riverton, tmp_path):
+    tsc = ROOT / "node_modules/typescript/bin/tsc"
+    need(tsc.exists(), "TypeScript is not installed")
+    on_screen = {
+        "build": call("describe_market")["build"],
+        "letters": ["A"],
+        "sites": [{"name": "Plaza", "lon": -84.3, "lat": 33.8, "figure": "$1M"}],
+        "breaks": [10, 20],
+        "drive_times": {"label": "5 minutes", "outlines": [[[-84.3, 33.8], [-84.2, 33.8]]]},
+        "camera": {"longitude": -84.3, "latitude": 33.8, "zoom": 9},
+    }
+    maps = [
+        map_of(market=riverton),
+        map_of(layer="overlay"),
+        map_of(**SCENARIO, on_screen=on_screen),
+    ]
+    types = json.dumps((ROOT / "service/features/maps/template/content.js").as_posix())
+    (tmp_path / "maps.ts").write_text(
+        f"import type {{ Content }} from {types};\n"
+        f"export const maps: Content[] = {json.dumps(shortened(maps), indent=1)};"
+    )
+    settings = {"extends": (ROOT / "tsconfig.json").as_posix(), "include": ["maps.ts"]}
+    (tmp_path / "tsconfig.json").write_text(json.dumps(settings))
+    checked = subprocess.run(["node", tsc], cwd=tmp_path, capture_output=True, text=True)
+    assert (checked.stdout, checked.returncode) == ("", 0)
+
+
+def test_markers_show_names_and_no_ids():
+    content = map_of(**SCENARIO)
+    markers = json.dumps([content[kind] for kind in ("stores", "closed", "centers")])
+    assert "Supplied by" in markers
+    assert re.findall(r"\b(?:dc-\w+|new-\d+|s\d)\b", markers) == []
 
 
 def test_layers_agree_with_the_operations():
