@@ -1,7 +1,7 @@
 """Run the model for one scenario: demand, then capture by Huff's rule, then the supply caps."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import count
@@ -272,6 +272,18 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
             )
     # A chain may have taken a plan's ids into its own stores file.
     ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
-    added = [replace(store, id=store.id or next(ids)) for store in scenario.add]
+    added = [replace(store, id=store.id or next(ids)) for store in _named(scenario.add, market)]
     outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.outlets_of(added))
     return [stores[row] for row in kept] + added, outlets
+
+
+def _named(added: Sequence[Store], market: Market) -> Iterator[Store]:
+    """A store with neither a name nor an id is called after its place, as `new-3` says nothing."""
+    taken = Counter(store.name for store in added)
+    for store in added:
+        if not (store.name or store.id):
+            place = market.zones.place_at(store.lon, store.lat)
+            name = f"New store {f'in {place}' if place else f'at {store.lat:.3f}, {store.lon:.3f}'}"
+            taken[name] += 1
+            store = replace(store, name=name + f" ({taken[name]})" * (taken[name] > 1))
+        yield store

@@ -71,6 +71,14 @@ class Zones:
             & (lat <= north + edge)
         )
 
+    def place_at(self, lon: float, lat: float) -> str | None:
+        """The place of the zone nearest to a point in the market, where zones have places."""
+        if "place" not in self.table.column_names or not self.covers(lon, lat):
+            return None
+        east = (self.lon - lon) * math.cos(math.radians(lat))
+        place = self.table["place"][int((east**2 + (self.lat - lat) ** 2).argmin())].as_py()
+        return str(place).removeprefix("Unincorporated ") if place else None
+
     def check_point(self, what: str, lon: float, lat: float) -> None:
         """Refuse a point that is not on Earth, or whose longitude and latitude look swapped."""
         if self.covers(lon, lat):

@@ -17,6 +17,7 @@ from pydantic_ai.exceptions import ToolFailed
 from service.agents.excerpts import excerpt
 from service.agents.journal import Journal, Stop, scrubbed
 from service.agents.roles import holder_of
+from service.mcp.tools import DESCRIBING
 from warehouse.market.home import MarketFolder, find_market, market_names
 
 _SECONDS = 900
@@ -45,7 +46,18 @@ class Toolbox:
         """The `fixed` arguments that the tool takes are hidden from the model, and set for it."""
         known = tool.input_schema.get("properties", {})
         fixed = {name: value for name, value in fixed.items() if name in known}
-        shown = {name: schema for name, schema in known.items() if name not in fixed}
+        # A tool may refer to another for its arguments, and this agent may not hold that one.
+        describing = [
+            one.input_schema["properties"] for one in self.offered if one.name in DESCRIBING
+        ]
+        shown = {
+            name: max(
+                [schema, *(one[name] for one in describing if name in one)],
+                key=lambda s: len(str(s)),
+            )
+            for name, schema in known.items()
+            if name not in fixed
+        }
 
         async def run(**arguments: Any) -> str:
             with journal.tool_call(role, tool.name, arguments | fixed) as call:

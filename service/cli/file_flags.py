@@ -8,16 +8,15 @@ from cyclopts import Parameter
 
 from candy_engine.errors import InputError
 from service.cli.consent import with_consent
-from service.cli.output import say, show, show_json, show_table
+from service.cli.output import say, show, show_blocks, show_json
 from service.core.files import note_input
+from service.features.market.presenter import file_as_read
 from warehouse.market.home import MarketFolder, find_market
 
 if TYPE_CHECKING:
     from warehouse.imports.batch import ImportBatch
     from warehouse.imports.report import Report
     from warehouse.market.inputs import Inputs
-
-_MOST_MATCHES = 20
 
 
 @Parameter(name="*", group="Reading the file")
@@ -72,7 +71,7 @@ class FileFlags:
 
         report = Report.of(draft)
         if not json:
-            _show_report(report)
+            show_blocks(file_as_read(report))
         way = "pass --skip-bad to leave them out" if report.good_rows else "check the columns"
         try:
             report.check(
@@ -110,34 +109,6 @@ def candidates_in(
     return sites_of(draft)
 
 
-def show_outcome(report: "Report", saved: MarketFolder | None) -> None:
-    show_json({"imported": saved is not None, "folder": saved and str(saved.path)} | asdict(report))
-
-
-def _show_report(report: "Report") -> None:
-    show(
-        f"Read {report.rows:,} row{'s' * (report.rows > 1)} from {report.file}: {report.format}.\n"
-    )
-    mapped = [
-        [name.removeprefix("capacity:"), header, report.examples.get(name, "")]
-        for name, header in report.columns.items()
-    ]
-    if len(vector := [row for row in mapped if row[0].startswith("vector ")]) > 1:
-        mapped[-len(vector) :] = [["vector", f"{vector[0][1]} to {vector[-1][1]}", ""]]
-    show_table(["Column", "From", "First value"], mapped)
-    lines = [note["message"] for note in report.notes]
-    if report.unused_columns:
-        lines.insert(0, f"Not used: {', '.join(report.unused_columns)}.")
-    if lines:
-        show("\n" + "\n".join(lines))
-    if matches := [row for row in report.geocoded if row["matched"]]:
-        matches.sort(key=lambda row: row["quality"] == "exact")
-        show()
-        show_table(
-            [f">{report.unit.title()}", "Address", "Match", "Placed at"],
-            ([str(value) for value in row.values()] for row in matches[:_MOST_MATCHES]),
-        )
-        if (more := len(matches) - _MOST_MATCHES) > 0:
-            show(f" ... and {more:,} more. --json lists them all.")
-    if report.warnings:
-        show("\n" + "\n".join(f"Warning: {one['message']}" for one in report.warnings), "yellow")
+def show_outcome(report: "Report", saved: MarketFolder | None, **more: object) -> None:
+    outcome = {"imported": saved is not None, "folder": saved and str(saved.path)}
+    show_json(outcome | more | asdict(report))

@@ -1,22 +1,30 @@
 """How the program starts and fails."""
 
 import sys
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
 from cyclopts import CycloptsError
 
 from candy_engine.errors import InputError
-from service import cli
+from service.cli import commands
 from service.cli.app import app
+from service.cli.derived import add_presenters_commands
 from service.cli.output import complain, drop_output
 from service.core.files import guarding_inputs
 
 
+@cache
+def _add_commands() -> None:
+    for module in iter_modules(commands.__path__):
+        import_module(f"{commands.__name__}.{module.name}")
+    add_presenters_commands()
+
+
 def main(words: list[str] | None = None) -> int:
     """Run a command. Input that cannot be used exits 2, with a message and no traceback."""
-    for module in iter_modules(cli.__path__):
-        import_module(f"{cli.__name__}.{module.name}")
+    _add_commands()
     words = sys.argv[1:] if words is None else words
     if words[:1] == ["--market"]:  # it reads naturally before the command too
         words = words[2:] + words[:2]

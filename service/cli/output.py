@@ -4,13 +4,15 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import rich.table
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.padding import Padding
-from rich.table import Table
+
+from service.core.presentation import Block, Heading, Table, for_people
 
 if TYPE_CHECKING:
     from service.core.results import Note
@@ -59,18 +61,35 @@ def show_json(data: object) -> None:
         drop_output()
 
 
-def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A header that starts with `>` makes a right-aligned column of figures."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-    for header in headers:
-        figures = header.startswith(">")
-        title = _plain(header.removeprefix(">"))
-        table.add_column(
-            title, justify="right" if figures else "left", no_wrap=figures, overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*map(_plain, row))
-    _console().print(Padding.indent(table, 1))
+def show_blocks(blocks: Iterable[Block], market: str | None = None) -> None:
+    """Lay out what a presenter gives. `market` is the one that was named, for hints to repeat."""
+    for at, block in enumerate(for_people(blocks, f" --market {market}" * bool(market))):
+        if isinstance(block, str):
+            # A path, and anything in a pipe, stays on one line, where it can be copied or found.
+            wrap = sys.stdout.isatty() and os.sep not in block
+            show(block, "yellow" * block.startswith("Warning:"), wrap=wrap)
+            continue
+        if title := block.text if isinstance(block, Heading) else block.title:
+            show("\n" * bool(at) + title, "bold", wrap=False)
+        if isinstance(block, Table):
+            _show_table(block)
+
+
+def _show_table(table: Table) -> None:
+    grid = rich.table.Table(
+        box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False
+    )
+    for header in table.headers():
+        figures = table.holds_figures(header)
+        side: JustifyMethod = "right" if figures else "left"
+        grid.add_column(_plain(header), justify=side, no_wrap=figures, overflow="fold")
+    for row in table.cells()[: table.most]:
+        grid.add_row(*map(_plain, row))
+    _console().print(Padding.indent(grid, 1))
+    if more := len(table.rows) - grid.row_count:
+        show(f" and {more:,} more, which --json lists.")
+    if table.note:
+        show(table.note)
 
 
 def show_caveats(caveats: Iterable["Note"]) -> None:

@@ -1,27 +1,22 @@
-"""What a server offers its callers, and how their work is run. HTTP and MCP share it."""
+"""Filters the operations by what a server's callers may do, and queues them, for HTTP and MCP."""
 
 import logging
-import os
-import re
-import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 from candy_engine.errors import InputError, unknown
 from service.core.operation import Context, Effect, Operation
+from service.core.paths import without_paths
 from service.core.queues import QUEUE, Lanes
 from service.core.registry import OPERATIONS
-from warehouse.market.home import BUNDLED, find_market, home, market_names
+from warehouse.market.home import find_market, market_names
 
 FAILED = "The server failed on this request. Its log has the cause."
 log = logging.getLogger("candy")
 _T = TypeVar("_T")
 
 
-class Desk:
+class Dispatcher:
     """`local` callers share this machine's files. `public` ones run no SQL and write nothing."""
 
     def __init__(
@@ -32,17 +27,20 @@ class Desk:
             withheld |= Effect.RUNS_SQL | Effect.WRITES | Effect.PRIVATE
         if not writes:
             withheld |= Effect.WRITES
-        self._writes = writes
+        self._writes, self._withheld = writes, withheld
         self.operations = {
             name: one for name, one in OPERATIONS.items() if not one.effects & withheld
         }
         self.context = Context(local=local, say=log.info)
         self.lanes = Lanes(queue)
 
+    def offer_only(self, names: list[str]) -> None:
+        self.operations = {name: self.find(name) for name in names}
+
     def find(self, name: str) -> Operation[Any, Any]:
         if name in self.operations:
             return self.operations[name]
-        if name not in OPERATIONS:
+        if name not in OPERATIONS or not OPERATIONS[name].effects & self._withheld:
             raise unknown("operation", name, self.operations)
         if Effect.LOCAL_FILES in OPERATIONS[name].effects and self._writes:
             raise InputError(
@@ -69,18 +67,3 @@ class Desk:
         names = sorted({default, *market_names()})
         listed = [{"name": name} for name in names]
         return {"default": default, "markets": listed, "operations": list(self.operations)}
-
-
-def without_paths(message: str) -> str:
-    """The message with this machine's folders left out: `.../markets/metro/x` is `metro/x`."""
-    roots = {home(), BUNDLED.parent.parent, Path(sys.prefix), Path(tempfile.gettempdir())}
-    roots |= {home() / "markets", BUNDLED, Path(os.path.expanduser("~"))}  # noqa: PTH111
-    for name in (None, *market_names()):
-        with suppress(InputError):
-            roots.add(find_market(name).path.parent)
-    folders = {str(form) for root in roots for form in (root, root.resolve()) if form.name}
-    if setting := os.environ.get("CANDY_MARKET"):
-        message = message.replace(setting, Path(setting).name) if os.sep in setting else message
-    longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
-    found = rf"(?<![\w.])(?:{longest_first})(?:([/\\])|(?![\w-]))"
-    return re.sub(found, lambda match: "" if match[1] else "...", message)

@@ -1,10 +1,13 @@
-"""Dollars as people type and read them."""
+"""Figures as people type and read them. `money.js` writes dollars the same way for browsers."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from candy_engine.errors import InputError
 
 INDEX_MEANS = "Figures are an index of sales, where our average store sells 100."
+_T = TypeVar("_T")
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9}
 
 
@@ -22,8 +25,17 @@ def parse_money(text: str) -> float:
 
 def dollars(amount: float, *, signed: bool = False) -> str:
     """To the dollar: `$1,234,567`."""
-    sign = "-" if round(amount) < 0 else "+" if signed and round(amount) else ""
-    return f"{sign}${abs(amount):,.0f}"
+    return f"{_sign(amount, signed)}${abs(amount):,.0f}"
+
+
+def where_known(write: Callable[[_T], str], value: _T | None) -> str | None:
+    """A table's cell for a figure that may be unknown."""
+    return None if value is None else write(value)
+
+
+def about(count: float) -> str:
+    """To three digits, since a count that is shared out from zones is no more exact."""
+    return f"{float(f'{count:.3g}'):,.0f}"
 
 
 def index_points(index: float | None, *, signed: bool = False) -> str:
@@ -39,10 +51,14 @@ def pays_back(years: float | None) -> str:
     return "never pays back" if years is None else f"pays back in {years:,.1f} years"
 
 
-def short_dollars(amount: float) -> str:
+def short_dollars(amount: float, *, signed: bool = False) -> str:
     """Rounded for a sentence: `$1.23M`, `$45k`."""
-    size, sign = abs(amount), "-" if round(amount) < 0 else ""
+    size, sign = abs(amount), _sign(amount, signed)
     if size >= 999_500:
         scale, unit = (1e9, "B") if size >= 999_995_000 else (1e6, "M")
         return f"{sign}${size / scale:,.2f}".rstrip("0").rstrip(".") + unit
-    return f"{sign}${size / 1e3:.0f}k" if size >= 10_000 else dollars(amount)
+    return f"{sign}${size / 1e3:.0f}k" if size >= 10_000 else dollars(amount, signed=signed)
+
+
+def _sign(amount: float, signed: bool) -> str:
+    return "-" if round(amount) < 0 else "+" if signed and round(amount) else ""

@@ -8,12 +8,11 @@ import numpy as np
 
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
-from candy_engine.model.scenario import Store
 from candy_engine.model.trade import RANGES
 from candy_engine.model.travel import haversine_km
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
 from service.core.formatting import short_dollars
-from service.core.results import Note
+from service.core.results import Names, Note, names_of
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
 
@@ -25,6 +24,7 @@ class Notes(TypedDict):
     sources: list[Note]
     checks: list[Note]
     caveats: list[Note]
+    names: Names
 
 
 def equal(code: str, message: str, one: float, other: float, scale: float = 0.0) -> Note:
@@ -48,7 +48,8 @@ def notes(
     `fitting` means that the outcome is a fresh fit, of which the saved one says nothing.
     `sites` are points that were measured beside the outcome's stores.
     """
-    found = Notes(build=build.id, sources=[], checks=[], caveats=list(_of_build(build)))
+    of_build = list(_of_build(build))
+    found = Notes(build=build.id, sources=[], checks=[], caveats=of_build, names=names_of(build))
     for source in build.sources:
         message = ". ".join(part for part in (source["vintage"], source["credit"]) if part)
         found["sources"].append(Note(code=source["code"], message=message))
@@ -158,7 +159,7 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
     edge, reach = build.tables["market_edge"], outcome.assumptions.max_km
     lon, lat = edge["lon"].to_numpy(), edge["lat"].to_numpy()
     near = [
-        store.name or _with_place(store, build)
+        store.name or store.id
         for store in outcome.stores
         if haversine_km(lon, lat, store.lon, store.lat).min(initial=math.inf) < reach
     ]
@@ -168,13 +169,6 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
             f" {listed(near)}."
         )
         yield Note(code="reach_past_edge", message=message)
-
-
-def _with_place(store: Store, build: Build) -> str:
-    zones = build.zones
-    nearest = int(haversine_km(zones.lon, zones.lat, store.lon, store.lat).argmin())
-    place = zones.table["place"][nearest].as_py()
-    return f"{store.id} ({place})" if place else store.id
 
 
 def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Generic, TypeVar, get_type_hints
+from typing import Any, Generic, TypeVar, get_type_hints
 
 from candy_engine.errors import InputError
 from service.core.builds import current_build
@@ -44,7 +44,7 @@ class Context:
     """Whether the caller may name paths on this machine."""
     say: Callable[[str], None] = _ignore
     """Hears what is going on during a wait."""
-    preview: Callable[[Result], None] = _ignore
+    preview: Callable[[Any], None] = _ignore
     """Gets an early form of a slow result."""
 
     def folder(self, market: str | None) -> MarketFolder:

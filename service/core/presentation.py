@@ -5,9 +5,11 @@ The terminal, MCP, reports and workbooks lay these blocks out, and add no wordin
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
-_FIGURE = re.compile(r"[-+]?\$?\d[\d,.]*(%| ?[a-zA-Z]{0,3})")
+_NUMBER = r"[-+]?\$?\d{1,6}([,.]\d+)*(%| ?[a-zA-Z]{0,3})"  # a longer run of digits is an id
+_FIGURE = re.compile(rf"(about )?{_NUMBER}( to {_NUMBER})?")
 
 Row = Mapping[str, str | None]
 
@@ -19,27 +21,41 @@ class Heading:
 
 @dataclass(frozen=True)
 class Hint:
-    """A sentence that depends on the reader, as when it names a command or a tool."""
+    """A sentence that depends on its reader, as when it names a command or a tool."""
 
     for_people: str = ""
     for_assistants: str = ""
+    command: str = ""
+    """A command to end `for_people` with. The terminal adds the market that it is about."""
+
+
+class KeyFigure(NamedTuple):
+    """One of the few figures that a page leads with."""
+
+    label: str
+    value: str
+    detail: str
 
 
 @dataclass(frozen=True)
 class Table:
-    """Each row maps headers to cells. A column of `None` is left out, as is an empty table."""
+    """Each row maps headers to cells. A column of `None` is left out, as is an empty table.
+
+    A header in lower case names an argument, such as `id` or `lon`. Only assistants get such a
+    column: they need it for their next call, while people are better served by names.
+    """
 
     title: str
     rows: Sequence[Row]
-    for_assistants: Sequence[str] = ()
-    """Columns that people are spared, such as the ids and coordinates that a next call needs."""
+    note: str = ""
     most: int | None = None
-    """How many rows fit a screen, where the table can be long."""
+    """How many of the rows to show on a screen."""
 
     def headers(self) -> list[str]:
         filled = {key for row in self.rows for key, cell in row.items() if cell is not None}
-        every = dict.fromkeys(key for row in self.rows for key in row)
-        return [key for key in every if key in filled]
+        return [
+            key for key in dict.fromkeys(key for row in self.rows for key in row) if key in filled
+        ]
 
     def cells(self) -> list[list[str]]:
         headers = self.headers()
@@ -47,25 +63,35 @@ class Table:
 
     def holds_figures(self, header: str) -> bool:
         """Whether to align a column on the right. It may hold a word too, such as "never"."""
-        cells = [cell for row in self.rows if (cell := row.get(header))]
+        cells = [cell for row in self.rows if (cell := row.get(header)) and cell != "-"]
         return 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) >= len(cells) > 0
+
+    def without(self, *headers: str) -> Self:
+        rows = [{key: cell for key, cell in row.items() if key not in headers} for row in self.rows]
+        return replace(self, rows=rows)
 
 
 Block = str | Heading | Hint | Table
 Blocks = Iterator[Block]
 
 
-def for_reader(
-    blocks: Iterable[Block], *, assistant: bool = False
-) -> Iterator[str | Heading | Table]:
-    """The blocks as one kind of reader gets them."""
+def for_people(blocks: Iterable[Block], flags: str = "") -> Iterator[str | Heading | Table]:
+    """`flags` are added to the commands that hints name."""
     for block in blocks:
         if isinstance(block, Hint):
-            if text := block.for_assistants if assistant else block.for_people:
-                yield text
+            if block.for_people:
+                yield block.for_people + f" {block.command}{flags}" * bool(block.command)
         elif not isinstance(block, Table):
             yield block
-        elif block.rows:
-            spared = () if assistant else block.for_assistants
-            rows = [{k: cell for k, cell in row.items() if k not in spared} for row in block.rows]
-            yield Table(block.title, rows, most=block.most)
+        elif people := [key for key in block.headers() if not key[:1].islower()]:
+            yield block.without(*(key for key in block.headers() if key not in people))
+
+
+def for_assistants(blocks: Iterable[Block]) -> Iterator[str | Table]:
+    for block in blocks:
+        if isinstance(block, Table):
+            yield from [block] * bool(block.rows)
+        elif isinstance(block, Hint):
+            yield from filter(None, [block.for_assistants])
+        else:
+            yield block.text if isinstance(block, Heading) else block

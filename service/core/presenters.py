@@ -7,7 +7,7 @@ commands, so they import results only under `TYPE_CHECKING`, and nothing else th
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -19,6 +19,7 @@ from service.core.presentation import Blocks
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
+    from service.core.results import Result
 
 _Wording = TypeVar("_Wording", bound=Callable[..., Blocks])
 _REGISTERED: dict[str, Presenter] = {}
@@ -34,6 +35,12 @@ class Presenter:
     @property
     def help(self) -> str:
         return inspect.getdoc(self.blocks) or ""
+
+    def workbook(self, result: Result, further: Sequence[Sheet] = ()) -> list[Sheet]:
+        """The result's data, the main table first, and last of all the answer in words."""
+        from service.core.exports.sheets import sheet_in_words, sheets_of
+
+        return [*(self.sheets or sheets_of)(result), *further, sheet_in_words(self.blocks(result))]
 
 
 def presents(

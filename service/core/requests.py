@@ -1,6 +1,6 @@
 """The arguments that operations share."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
@@ -30,6 +30,13 @@ _CHANGES = (*RANGES, "add", "remove", "capacity_scale")
 
 Text = Annotated[str, Field(max_length=500)]
 Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
+
+
+@dataclass(frozen=True)
+class FlagAlias:
+    """Marks a field whose flag has another spelling too, such as `--top` for `--top-n`."""
+
+    flag: str
 
 
 class Request(Checked):
@@ -94,7 +101,7 @@ class ScenarioRequest(Request):
     max_km: float | None = _assumption("max_km")
     outside_option: float | None = _assumption("outside_option")
     add: list[NewStore] = Field([], max_length=limits.SCENARIO_STORES)
-    """Stores to open. Those with no id get new-0, new-1, ..."""
+    """Stores to open. Those with no id get new-0, new-1 and so on."""
     remove: list[Text] = Field([], max_length=limits.CANDIDATES)
     """Ids of existing stores to close."""
     capacity_scale: list[CapacityChange] = Field([], max_length=limits.SCENARIO_STORES)

@@ -4,6 +4,9 @@ from typing import Any, Literal, Self
 
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from warehouse.build.published import Build
 
 Unit = Literal["dollars", "index"]
 
@@ -25,6 +28,29 @@ class Note(Part):
     message: str
 
 
+class Names(Part):
+    """What people call the things that a result gives by id."""
+
+    market: str = ""
+    centers: dict[str, str] = Field({})
+    categories: dict[str, str] = Field({})
+
+    def center(self, dc: str | None) -> str:
+        return "All stores" if dc is None else self.centers.get(dc) or dc
+
+    def category(self, category: str) -> str:
+        return self.categories.get(category, category)
+
+
+def names_of(build: Build) -> Names:
+    centers, segments = build.tables["centers"].to_pylist(), build.settings.trade.segments
+    return Names(
+        market=build.settings.title or build.folder.name,
+        centers={center["id"]: center["name"] or center["id"] for center in centers},
+        categories={f"specialty:{segment}": label for segment, label in segments.items()},
+    )
+
+
 class Result(Part):
     build: str
     """The id of the data that this result used."""
@@ -33,6 +59,8 @@ class Result(Part):
     """Identities that were tested on this result, and hold."""
     caveats: list[Note]
     """Reasons for care that apply to this result."""
+    names: SkipJsonSchema[Names] = Field(default_factory=Names, exclude=True)
+    """For the presenter alone, so it is in no reply."""
 
     def for_people(self) -> dict[str, Any]:
         """What an export holds, as JSON has it."""

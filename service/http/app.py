@@ -7,7 +7,7 @@ from litestar import Litestar, Request, Response, asgi, get
 from litestar.types import ASGIApp, Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.http.access import Access
 from service.http.api import JSON, api
 from service.http.gate import BODY_BYTES, Gate
@@ -19,11 +19,11 @@ from service.http.problems import as_problem
 from service.mcp.server import create_server
 
 
-def create_app(desk: Desk, access: Access) -> ASGIApp:
-    described = Packed.of(json.dumps(document(desk, token=bool(access.token))).encode(), JSON)
+def create_app(dispatcher: Dispatcher, access: Access) -> ASGIApp:
+    described = Packed.of(json.dumps(document(dispatcher, token=bool(access.token))).encode(), JSON)
     # The gate has checked Host and Origin before a request gets here.
     sessions = StreamableHTTPSessionManager(
-        create_server(desk), stateless=True, max_request_body_size=BODY_BYTES
+        create_server(dispatcher), stateless=True, max_request_body_size=BODY_BYTES
     )
 
     @get("/openapi.json")
@@ -35,7 +35,7 @@ def create_app(desk: Desk, access: Access) -> ASGIApp:
         await cast(ASGIApp, sessions.handle_request)(scope, receive, send)
 
     app = Litestar(
-        [health(desk), api(desk), openapi, mcp, pages()],
+        [health(dispatcher), api(dispatcher), openapi, mcp, pages()],
         lifespan=[lambda _: sessions.run()],
         exception_handlers={Exception: as_problem},
         request_max_body_size=BODY_BYTES,

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from litestar import HttpMethod, Response, route
 from litestar.handlers import HTTPRouteHandler
 
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.core.results import Part
 
 
@@ -20,14 +20,14 @@ class Health(Part):
     lanes: dict[str, LaneLoad]
 
 
-def health(desk: Desk) -> HTTPRouteHandler:
+def health(dispatcher: Dispatcher) -> HTTPRouteHandler:
     release = version("candy-engine")
 
     @route("/health", http_method=[HttpMethod.GET, HttpMethod.HEAD])
     async def handler() -> Response[bytes]:
         lanes = {
             name: LaneLoad(running=lane.running, waiting=lane.waiting)
-            for name, lane in desk.lanes.all.items()
+            for name, lane in dispatcher.lanes.all.items()
         }
         found = Health(status="ok", version=release, lanes=lanes)
         return Response(found.model_dump_json().encode(), media_type="application/json")

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.features.maps.hex_layers import HexLayer
 from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
@@ -32,12 +32,12 @@ _ABOUT = (
 _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 
 
-def document(desk: Desk, *, token: bool) -> Json:
+def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
         *((model, "serialization") for model in (ZoneLayers, HexLayer, Health, problems.Problem)),
-        *((one.request, "validation") for one in desk.operations.values()),
-        *((one.result, "serialization") for one in desk.operations.values()),
+        *((one.request, "validation") for one in dispatcher.operations.values()),
+        *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
     found, shared = models_json_schema(models, ref_template="#/components/schemas/{model}")
     schema = {model: reference for (model, _), reference in found.items()}
@@ -53,7 +53,7 @@ def document(desk: Desk, *, token: bool) -> Json:
         f"/api/{name}": post(
             name, "Operations", one.description, one.request, _as(JSON, schema[one.result])
         )
-        for name, one in desk.operations.items()
+        for name, one in dispatcher.operations.items()
     }
     layers = "Every map layer's value in every zone, in the order of `/api/zones`."
     cells = "One screening layer's value in every cell, in the order of `/api/hexes`."

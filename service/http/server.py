@@ -12,7 +12,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from candy_engine.errors import InputError
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.core.requests import Request
 from service.http.access import Access
 from service.http.app import create_app
@@ -46,7 +46,9 @@ def bind(address: str, port: int) -> socket.socket:
     return listener
 
 
-def run(listener: socket.socket, desk: Desk, access: Access, ready: Callable[[str], None]) -> None:
+def run(
+    listener: socket.socket, dispatcher: Dispatcher, access: Access, ready: Callable[[str], None]
+) -> None:
     """Serve until a signal. `ready` gets the server's URL once it answers."""
 
     class Server(uvicorn.Server):
@@ -54,9 +56,9 @@ def run(listener: socket.socket, desk: Desk, access: Access, ready: Callable[[st
             await super().startup(sockets)
             ready(_url(listener))
 
-    _warm_up(desk)
+    _warm_up(dispatcher)
     config = uvicorn.Config(
-        create_app(desk, access),
+        create_app(dispatcher, access),
         lifespan="on",
         ws="none",
         log_config=None,
@@ -75,11 +77,11 @@ def run(listener: socket.socket, desk: Desk, access: Access, ready: Callable[[st
     Server(config).run([listener])
 
 
-def _warm_up(desk: Desk) -> None:
+def _warm_up(dispatcher: Dispatcher) -> None:
     """Build the default market and load its kernels, so that the first caller does not wait."""
-    desk.context.build(Request())
+    dispatcher.context.build(Request())
     with suppress(InputError):  # a market need not have a demand model
-        desk.find("what_if")({}, desk.context)
+        dispatcher.find("what_if")({}, dispatcher.context)
 
 
 def _url(listener: socket.socket) -> str:

@@ -10,7 +10,7 @@ import mcp.types as types
 
 from candy_engine.errors import unknown
 from candy_engine.model.trade import RANGES
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.core.requests import Request
 from warehouse.build.catalog import describe_schema
 from warehouse.build.published import Build
@@ -29,13 +29,15 @@ class _Resource:
 
 
 class Resources:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, dispatcher: Dispatcher) -> None:
         def build(market: str | None) -> Build:
-            return desk.context.build(Request.parse({"market": market}))
+            return dispatcher.context.build(Request.parse({"market": market}))
 
         self._all = {
             "markets": _Resource(
-                "The markets' names, and the default.", _JSON, lambda _: json.dumps(desk.markets())
+                "The markets' names, and the default.",
+                _JSON,
+                lambda _: json.dumps(dispatcher.markets()),
             ),
             "method": _Resource(
                 "How demand, capture, supply, plans and forecasts are worked out.",
@@ -49,7 +51,7 @@ class Resources:
                 per_market=True,
             ),
         }
-        if "run_sql" in desk.operations:
+        if "run_sql" in dispatcher.operations:
             self._all["schema"] = _Resource(
                 "The tables, views and columns that run_sql can read.",
                 _MARKDOWN,

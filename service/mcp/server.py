@@ -1,4 +1,4 @@
-"""The MCP server, which is the same over stdio and over HTTP but for what its desk offers."""
+"""The MCP server, which is the same over stdio and over HTTP but for what its dispatcher offers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from candy_engine.errors import InputError
-from service.core.dispatcher import FAILED, Desk, log
+from service.core.dispatcher import FAILED, Dispatcher, log
 from service.core.queues import Busy
 from service.mcp import prompts, tools
 from service.mcp.resources import Resources
@@ -26,19 +26,19 @@ _INSTRUCTIONS = (
 _Call = ServerRequestContext[Any]
 
 
-def create_server(desk: Desk) -> Server[Any]:
+def create_server(dispatcher: Dispatcher) -> Server[Any]:
     """Built on the low-level server: `MCPServer` would let unknown arguments pass unseen."""
-    offered = {name: tools.tool_of(operation) for name, operation in desk.operations.items()}
-    resources = Resources(desk)
+    offered = tools.tools_of(dispatcher.operations)
+    resources = Resources(dispatcher)
 
     async def list_tools(_: _Call, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(offered.values()))
 
     async def call_tool(_: _Call, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            operation = desk.find(asked.name)
-            return await desk.run(
-                lambda: tools.call(operation, asked.arguments or {}, desk.context),
+            operation = dispatcher.find(asked.name)
+            return await dispatcher.run(
+                lambda: tools.call(operation, asked.arguments or {}, dispatcher.context),
                 operation.effects,
             )
         except (InputError, Busy) as error:
@@ -48,11 +48,11 @@ def create_server(desk: Desk) -> Server[Any]:
             return tools.failure(FAILED)
 
     async def list_prompts(_: _Call, __: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=prompts.listed())
+        return types.ListPromptsResult(prompts=prompts.listed(offered))
 
     async def get_prompt(_: _Call, asked: types.GetPromptRequestParams) -> types.GetPromptResult:
         with _protocol_errors():
-            return prompts.filled(asked.name, asked.arguments or {})
+            return prompts.filled(asked.name, asked.arguments or {}, offered)
 
     async def list_resources(_: _Call, __: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=resources.listed())
@@ -62,7 +62,7 @@ def create_server(desk: Desk) -> Server[Any]:
 
     async def read(_: _Call, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         with _protocol_errors():
-            return await desk.run(lambda: resources.read(asked.uri))
+            return await dispatcher.run(lambda: resources.read(asked.uri))
 
     return Server(
         "candy-engine",
@@ -80,8 +80,8 @@ def create_server(desk: Desk) -> Server[Any]:
     )
 
 
-async def serve_stdio(desk: Desk) -> None:
-    server = create_server(desk)
+async def serve_stdio(dispatcher: Dispatcher) -> None:
+    server = create_server(dispatcher)
     async with stdio_server() as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
 

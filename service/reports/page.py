@@ -22,6 +22,7 @@ def render(template: str, **content: object) -> bytes:
         lstrip_blocks=True,
     )
     environment.filters |= FILTERS
+    environment.tests["negative"] = lambda cell: str(cell).startswith("-")
     environment.globals |= {
         "marker_key": marker_key,
         "today": f"{date.today().day} {date.today():%B %Y}",

@@ -6,6 +6,7 @@ from candy_engine import limits
 from candy_engine.screening.screen import Method
 from service.core.operation import Context
 from service.core.requests import Request
+from service.features.screening import presenter
 from service.features.screening.agreement import method_agreement
 from service.features.screening.hot_spots import hot_spots
 from service.features.screening.ranking import LookAlikes, Suitability, find_similar
@@ -16,14 +17,6 @@ from service.reports.hex_maps import HexMaps
 from service.reports.page import distinct, render
 from service.reports.runs import SavedRuns, as_json, runs_of
 
-_NAMES: dict[Method, str] = {
-    "random": "Random",
-    "population": "Population alone",
-    "overlay": "Weighted overlay",
-    "open": "Open look-alikes",
-    "learned": "Learned model",
-    "embeddings": "Embeddings",
-}
 _CHART_WIDTH = 150
 
 
@@ -64,10 +57,11 @@ def screening_report(
     results = [agreement, *rankings.values(), *spots, *filter(None, [validation])]
     return render(
         "screening.html",
-        market=build.settings.title or build.folder.name,
+        market=agreement.names.market,
         trade=build.settings.trade.name,
         build=build.id,
-        names=_NAMES,
+        words=presenter,
+        names=presenter.METHOD_NAMES,
         maps=HexMaps(build),
         agreement=agreement,
         areas=areas,
@@ -76,7 +70,6 @@ def screening_report(
         scored={name: {cell.h3: cell for cell in one.hexes} for name, one in rankings.items()},
         spots=spots,
         validation=validation,
-        trials={one.method: one for one in trials},
         lead_scale=Scale.over(leads, _CHART_WIDTH),
         runs=runs_of(build) if with_runs else SavedRuns([]),
         as_json=as_json,

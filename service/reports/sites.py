@@ -1,10 +1,11 @@
 """The site report: the ranking, then one page for each site that goes to the committee."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from service.core.exports.sheets import Sheet
+from service.core.formatting import short_dollars
 from service.core.requests import ScenarioRequest
+from service.features.sites import presenter
 from service.features.sites.sheets import by_site, evaluation_sheets
 from service.reports.dossiers import Shortlist
 from service.reports.drawing.charts import Scale
@@ -23,14 +24,15 @@ _CHARTED = {
 
 
 def site_report(listed: Shortlist, top: int | None) -> bytes:
-    build, evaluation = listed.build, listed.evaluation
+    evaluation = listed.evaluation
     charted = _CHARTED[evaluation.ranked_by]
     ranges = {
         one.verdict.id: [getattr(one.verdict, key) for key in charted] for one in listed.dossiers
     }
     return render(
         "sites.html",
-        market=build.settings.title or build.folder.name,
+        market=evaluation.names.market,
+        words=presenter,
         result=evaluation,
         dossiers=listed.dossiers,
         pages=listed.dossiers[:top],
@@ -38,7 +40,7 @@ def site_report(listed: Shortlist, top: int | None) -> bytes:
         ranges=ranges,
         scale=Scale.over((end for ends in ranges.values() for end in ends), _CHART_WIDTH),
         changes=list(_changes(listed.scenario)),
-        tick=partial(brief, unit="$" * (evaluation.unit == "dollars")),
+        tick=short_dollars if evaluation.unit == "dollars" else brief,
     )
 
 

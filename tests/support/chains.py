@@ -89,9 +89,10 @@ def small_chain(folder, stores=24, noise=0.05, seed=1, candidates=0, sales=None)
 
 
 def text_for_assistants(operation, **arguments):
+    from service.mcp.summaries import summary
+
     from service.core.operation import Context
     from service.core.registry import find_operation
-    from service.mcp.summaries import summary
 
     return summary(find_operation(operation)(arguments, Context()))
 

@@ -6,6 +6,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
+from service.core.presentation import Blocks, Heading, Table, for_people
 from service.core.results import Result
 
 _NOTES = {"caveats": "caveat", "checks": "check", "sources": "source"}
@@ -40,6 +41,26 @@ def sheet_of(name: str, records: list[dict[str, Any]], columns_if_empty: list[st
     flat = [dict(_flat(record)) for record in records]
     columns = list(dict.fromkeys(key for record in flat for key in record)) or columns_if_empty
     return Sheet(name, columns, [[record.get(key) for key in columns] for record in flat])
+
+
+def sheet_in_words(blocks: Blocks) -> Sheet:
+    """What the terminal shows, for someone who is sent only the workbook."""
+    rows: list[list[Any]] = []
+    for block in for_people(blocks):
+        if isinstance(block, Table):
+            rows += [
+                [],
+                *filter(any, [[block.title]]),
+                block.headers(),
+                *block.cells(),
+                [block.note],
+            ]
+        else:
+            text = block.text if isinstance(block, Heading) else block
+            rows += ([line] for line in text.splitlines())
+    width = max(map(len, rows), default=1)
+    columns = ["In words", *[""] * (width - 1)]
+    return Sheet("in_words", columns, [row + [None] * (width - len(row)) for row in rows])
 
 
 def _record_type(annotation: Any) -> type[BaseModel] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from candy_engine.model.outcome import Outcome
-from service.core.results import Note
+from service.core.results import Note, names_of
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.standing import standing_of
 from warehouse.build.published import Build
@@ -56,13 +56,13 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
         message = f"The saved fit's measured error does not hold for {', '.join(values)}."
         yield Note(code="fit_overridden", message=message)
-    yield from caps_caveats(outcome)
+    yield from caps_caveats(build, outcome)
 
 
-def caps_caveats(outcome: Outcome) -> Iterator[Note]:
+def caps_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
     market = outcome.market
     of_centers = zip(market.centers.ids, outcome.disproved_caps, strict=True)
-    if centers := [str(dc) for dc, lanes in of_centers if lanes.any()]:
+    if centers := [names_of(build).center(dc) for dc, lanes in of_centers if lanes.any()]:
         named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
         message = (
             f"Our stores' real sales are above the capacity stated for {named}, so those caps are"

@@ -144,7 +144,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
     said = notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True)
-    said["caveats"] += caps_caveats(fitted)
+    said["caveats"] += caps_caveats(build, fitted)
     record = SavedFit(
         stores=len(found.rows),
         median_error=error,

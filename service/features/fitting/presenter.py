@@ -1,1 +1,112 @@
-"""The wording of this feature's results."""
+"""The wording of a calibration."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from service.core.formatting import short_dollars
+from service.core.presentation import Blocks, Heading, Hint, KeyFigure, Table
+from service.core.presenters import presents
+
+if TYPE_CHECKING:
+    from service.features.fitting.results import Calibration, FittedStore
+
+_PLOT_COLUMNS, _PLOT_ROWS = 52, 13
+
+
+@presents("calibrate", "apply_calibration")
+def calibration(result: Calibration) -> Blocks:
+    yield Heading(result.verdict)
+    yield Table("", [{"Rule": one.label, "Median error": one.value} for one in errors(result)])
+    yield likely_range(result)
+    yield parameters(result)
+    title = "Predicted (up) against actual sales (across), each store from the others"
+    yield Hint("\n".join(["", title, *_scatter(result.stores)]))
+    yield furthest_off(result, 5)
+    if market := getattr(result, "market", None):
+        yield f"Saved in {market}{f', in place of {result.replaces}' if result.replaces else ''}."
+    elif result.saved:
+        yield "This is the market's saved fit."
+    else:
+        yield Hint(
+            "Nothing is saved. Add --apply to use this fit.",
+            "Nothing is saved. apply_calibration does that.",
+        )
+        if result.replaces:
+            yield f"That would replace {result.replaces}."
+
+
+def errors(result: Calibration) -> list[KeyFigure]:
+    """The model's median error, and then those of the simple rules that it has to beat."""
+    rules, stores = result.baselines, len(result.stores)
+    return [
+        KeyFigure(
+            "The model", f"{result.median_error:.1%}", f"median error over {stores:,} stores"
+        ),
+        KeyFigure("Chain average", f"{rules.chain_average:.1%}", "every store sells the mean"),
+        KeyFigure("Chain median", f"{rules.chain_median:.1%}", "every store sells the median"),
+        KeyFigure(
+            "Regression on population", f"{rules.population_regression:.1%}", "by the people nearby"
+        ),
+    ]
+
+
+def likely_range(result: Calibration) -> str:
+    return (
+        f"80% of new stores should sell {result.range_low:.2f} to {result.range_high:.2f} times"
+        " their prediction."
+    )
+
+
+def parameters(result: Calibration) -> Table:
+    rows = [
+        {
+            "Parameter": one.name,
+            "Before": f"{one.before:,.6g}",
+            "Now": f"{one.value:,.6g}",
+            "80% range": f"{one.low:,.3g} to {one.high:,.3g}" if one.high else None,
+            "": f"held: {one.held_because}" if one.held_because else "fitted",
+        }
+        for one in result.parameters
+    ]
+    return Table("Parameters", rows)
+
+
+def furthest_off(result: Calibration, count: int) -> Table:
+    """A prediction of half the sales is as far off as one of double."""
+    stores = sorted(result.stores, key=lambda s: min(1 + s.error, 1 / max(1 + s.error, 1e-9)))
+    rows = [
+        {
+            "Id": store.id,
+            "Store": store.name,
+            "Actual": short_dollars(store.actual),
+            "Predicted": short_dollars(store.predicted),
+            "Error": f"{store.error:+.0%}",
+        }
+        for store in stores[:count]
+    ]
+    return Table("The furthest off", rows, note="The error is predicted over actual sales, less 1.")
+
+
+def _scatter(stores: list[FittedStore]) -> list[str]:
+    """Both axes on one log scale, with dots along the line where a prediction is right."""
+    least = min(store.actual for store in stores) / 10  # a wild prediction must not squash the rest
+    points = [(store.actual, max(store.predicted, least)) for store in stores]
+    low, high = min(map(min, points)), max(map(max, points)) * 1.001
+
+    def cell(sales: float, cells: int) -> int:
+        return int(math.log(sales / low) / math.log(high / low) * cells)
+
+    counts = Counter((cell(x, _PLOT_COLUMNS), cell(y, _PLOT_ROWS)) for x, y in points)
+    ends, lines = {0: short_dollars(low), _PLOT_ROWS - 1: short_dollars(high)}, []
+    for row in reversed(range(_PLOT_ROWS)):
+        marks = [" "] * _PLOT_COLUMNS
+        marks[int((row + 0.5) * _PLOT_COLUMNS / _PLOT_ROWS)] = "."
+        for column in range(_PLOT_COLUMNS):
+            if count := counts[column, row]:
+                marks[column] = "o" if count == 1 else "O"
+        lines.append(f"{ends.get(row, ''):>9} |{''.join(marks)}".rstrip())
+    across = ends[0] + ends[_PLOT_ROWS - 1].rjust(_PLOT_COLUMNS - len(ends[0]))
+    return [*lines, f"{'':>9} +{'-' * _PLOT_COLUMNS}", f"{'':>11}{across}"]

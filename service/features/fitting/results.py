@@ -76,12 +76,6 @@ class Calibration(Result):
     replaces: str | None
     """The other saved fit that saving this one replaces, in words; null if there is none."""
 
-    def furthest_off(self, count: int) -> list[FittedStore]:
-        """Half is as far off as double."""
-        return sorted(self.stores, key=lambda s: min(1 + s.error, 1 / max(1 + s.error, 1e-9)))[
-            :count
-        ]
-
 
 class SavedCalibration(Calibration):
     market: str

@@ -10,9 +10,9 @@ import numpy as np
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from candy_engine.model.travel import haversine_km
 from service.core.formatting import INDEX_MEANS, dollars, index_points, pays_back, short_dollars
 from service.core.notes import Notes, listed, notes
+from service.core.results import Names, names_of
 from service.features.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
 from service.features.maps.layers import layers_of
 from service.features.maps.render import MapRequest
@@ -68,7 +68,11 @@ def map_content(
             if store.id in outcome.scenario.remove
         ],
         "centers": list(_centers(build, outcome)),
-        "notes": [*_of_plan(plan), *_changes(outcome), *(note.message for note in caveats)],
+        "notes": [
+            *_of_plan(plan),
+            *_changes(outcome, told["names"]),
+            *(note.message for note in caveats),
+        ],
     }
 
 
@@ -98,10 +102,9 @@ def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None
 
 def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marker]:
     """In the outcome's order. A plan's picks are numbered first, as `candy plan` lists them."""
-    zones, labels = build.market.zones, build.settings.trade.segments
+    names, labels = names_of(build), build.settings.trade.segments
     added, picks = len(outcome.scenario.add), plan.picks if plan else []
     first_added, first_pick = len(outcome.stores) - added, len(outcome.stores) - len(picks)
-    centers = {row["id"]: row["name"] for row in build.tables["centers"].to_pylist()}
     in_dollars = not plan or plan.unit == "dollars"
     markers = []
     for at, row in enumerate(outcome.store_table().to_pylist()):
@@ -110,7 +113,7 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
         facts = {
             "Format": row["type"],
             "Carries": ", ".join(labels[segment] for segment in row["segments"]),
-            "Supplied by": centers.get(row["dc"]),
+            "Supplied by": row["dc"] and names.center(row["dc"]),
             "Revenue a year": dollars(row["revenue"]) if in_dollars else None,
             "Lost to supply caps": dollars(lost) if in_dollars and lost >= 1 else None,
             "Cost to open": dollars(pick.cost) if pick else None,
@@ -118,10 +121,8 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
         }
         shown = marker(row["name"], row["lon"], row["lat"], facts)
         if at >= first_added:
-            zone = int(haversine_km(zones.lon, zones.lat, row["lon"], row["lat"]).argmin())
-            place = zones.table["place"][zone].as_py() or f"Zone {zones.ids[zone]}"
             shown |= {
-                "name": outcome.stores[at].name or place.removeprefix("Unincorporated "),
+                "name": row["name"].removeprefix("New store in "),
                 "number": 1 + len(picks) + at - first_added,
                 "detail": row["type"],
                 "figure": short_dollars(row["revenue"]) if in_dollars else "",
@@ -192,17 +193,22 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
     yield "Revenue a year", short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:
         change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
-        yield "Against today", "+" * (change >= 0.5) + short_dollars(change)
+        yield "Against today", short_dollars(change, signed=True)
     else:
         yield "Our stores", f"{len(outcome.stores):,}"
 
 
-def _changes(outcome: Outcome) -> Iterator[str]:
+def _changes(outcome: Outcome, names: Names) -> Iterator[str]:
     """What the reader of an emailed map could not otherwise know."""
     own, used = outcome.market.trade.assumptions, outcome.assumptions
     if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:
         pairs = (f"{name} {getattr(used, name):g}" for name in changed)
         yield f"Assumptions other than the market's own: {', '.join(pairs)}."
     if scales := outcome.scenario.capacity_scale:
-        factors = [f"{scale.dc}:{scale.category} times {scale.factor:g}" for scale in scales]
+        factors = [
+            f"{names.center(one.dc)} ({names.category(one.category)}) times {one.factor:g}".replace(
+                " (*)", ""
+            )
+            for one in scales
+        ]
         yield f"Capacity is scaled: {listed(factors, 8)}."

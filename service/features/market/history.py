@@ -7,8 +7,9 @@ from pydantic import Field
 from candy_engine.errors import InputError
 from service.core.notes import Notes, notes
 from service.core.operation import Context, Effect, operation
+from service.core.paths import without_paths
 from service.core.requests import Request
-from service.core.results import Note, Part, Result
+from service.core.results import Names, Note, Part, Result
 from warehouse.market.history import Entry
 from warehouse.market.undo import changes_of, undo
 
@@ -64,8 +65,6 @@ def _notes(request: Request, context: Context) -> Notes:
     try:
         return notes(context.build(request)) | {"sources": [], "caveats": []}
     except InputError as error:
-        from service.core.dispatcher import without_paths
-
         cause = str(error) if context.local else without_paths(str(error))
         broken = Note(code="does_not_build", message=f"The market does not build. {cause}")
-        return Notes(build="", sources=[], checks=[], caveats=[broken])
+        return Notes(build="", sources=[], checks=[], caveats=[broken], names=Names())

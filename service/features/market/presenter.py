@@ -1,1 +1,204 @@
-"""The wording of this feature's results."""
+"""The wording of what a market holds and sells, of its history, and of an import."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from service.core.formatting import dollars, short_dollars
+from service.core.presentation import Blocks, Heading, Hint, Table
+from service.core.presenters import presents
+from service.features.supply.presenter import center_loads
+
+if TYPE_CHECKING:
+    from service.core.results import Names, StoreSales
+    from service.features.market.describe import MarketDescription
+    from service.features.market.history import History, Undone
+    from service.features.market.performance import Performance
+    from service.features.market.segments import SegmentMarkets, SegmentZone
+    from service.features.market.tract import Tract
+    from warehouse.imports.report import Report
+
+
+@presents("describe_market", command="describe")
+def description(result: MarketDescription) -> Blocks:
+    """What a market holds: zones, stores, centers, formats and sources."""
+    people = f"{result.population:,} people, " if result.population is not None else ""
+    cells = result.screening
+    weights = ", ".join(f"{one.field} {one.weight:.3g}" for one in cells.criteria)
+    yield Heading(f"{result.title}: {result.trade}")
+    yield f"{result.zones:,} zones, {people}{result.competitors:,} competitors."
+    yield f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}."
+    yield Hint(for_assistants=f"The market is {result.market}. Screening weights: {weights}.")
+    if result.demand is None:
+        text = "It has no demand model, so it can be screened ({}) but not planned."
+        yield Hint(text.format("candy screen"), text.format("overlay_suitability, find_similar"))
+    else:
+        yield f"Demand is {short_dollars(result.demand)} a year."
+        yield _stores(result.stores, result.names)
+        formats = [
+            {"Format": one.name, "Cost": dollars(one.cost), "Carries": ", ".join(one.carries)}
+            for one in result.formats
+        ]
+        yield Table("Store formats", formats)
+        yield Table("Centers", [{"Id": one.id, "Name": one.name} for one in result.centers])
+        yield Table("Segments", [{"Id": one.id, "Name": one.label} for one in result.segments])
+        yield Heading("Assumptions")
+        yield ", ".join(f"{name} {value:g}" for name, value in result.defaults.items())
+    yield Heading("Sources")
+    yield from (source.message for source in result.sources)
+
+
+@presents("store_performance", command="stores")
+def performance(result: Performance) -> Blocks:
+    """What each store sells, and how loaded each center is."""
+    totals, rest = result.totals, result.breakdown
+    yield Heading(
+        f"We sell {short_dollars(totals.revenue)} a year, which is {totals.share:.1%} of a"
+        f" {short_dollars(totals.market)} market."
+    )
+    yield (
+        f"The rest: competitors {short_dollars(rest.competitors)},"
+        f" outside {short_dollars(rest.outside)}, out of reach {short_dollars(rest.out_of_reach)},"
+        f" lost to caps {short_dollars(rest.lost_to_caps)}."
+    )
+    yield _stores(result.stores, result.names)
+    yield center_loads(result.centers, result.names)
+
+
+def _stores(stores: list[StoreSales], names: Names) -> Table:
+    rows = [
+        {
+            "Id": store.id,
+            "Name": store.name,
+            "Type": store.type + f" ({', '.join(store.segments)})" * bool(store.segments),
+            "Center": store.dc and names.center(store.dc),
+            "Revenue": dollars(store.revenue),
+        }
+        for store in stores
+    ]
+    return Table("Stores", rows)
+
+
+@presents("get_tract", command="tract", positional=("geoid",))
+def tract(result: Tract) -> Blocks:
+    """One zone's people, demand and nearby stores."""
+    profile = result.profile
+    yield Heading(", ".join(filter(None, (result.geoid, profile.place, profile.county))))
+    facts = {
+        "{:,.0f} people": profile.pop,
+        "{:,.0f} households": profile.households,
+        "median income {}": profile.median_income and dollars(profile.median_income),
+        "{:.0%} children": profile.child_share,
+        "{:.0%} born abroad": profile.foreign_born_share,
+    }
+    yield ", ".join(words.format(value) for words, value in facts.items() if value is not None)
+    if growth := result.change_since_2019:
+        share = f" ({growth.change_share:+.1%})" if growth.change_share is not None else ""
+        yield f"Since 2019: {growth.change:+,.0f} people{share}"
+    categories = [
+        {
+            "Category": result.names.category(one.category),
+            "Demand": dollars(one.demand),
+            "Our share": f"{one.share:.1%}",
+        }
+        for one in result.categories
+    ]
+    yield Heading(f"Demand: {dollars(result.demand)} a year")
+    yield Table("", categories)
+    nearest = [
+        {
+            "id": one.id,
+            "Nearest": one.name,
+            "Away": f"{one.km:.1f} km",
+            "Takes": dollars(one.captured),
+        }
+        for one in result.nearest_stores
+    ]
+    yield Heading(f"Primary store: {result.primary_store.name if result.primary_store else 'none'}")
+    yield Table("", nearest)
+
+
+@presents("segment_markets", command="segment", positional=("segment",))
+def segment(result: SegmentMarkets) -> Blocks:
+    """A segment's specialty demand, and the pockets that we miss."""
+    totals = result.totals
+    yield Heading(
+        f"{totals.label}: {short_dollars(totals.demand)} a year in {totals.zones:,} zones,"
+        f" of which we capture {short_dollars(totals.captured)}."
+    )
+    yield _segment_zones("Largest zones", result.largest)
+    yield _segment_zones("Largest uncaptured pockets", result.uncaptured)
+    others = [
+        {"Id": one.segment, "Name": one.label, "Demand": short_dollars(one.demand)}
+        for one in result.segments
+    ]
+    yield Table("All segments", others)
+
+
+def _segment_zones(title: str, zones: list[SegmentZone]) -> Table:
+    rows = [
+        {
+            "Zone": zone.geoid,
+            "Place": zone.place,
+            "People": f"{zone.segment_share:.0%}",
+            "Demand": dollars(zone.demand),
+            "Uncaptured": dollars(zone.uncaptured),
+            "lon": f"{zone.lon:.5f}",
+            "lat": f"{zone.lat:.5f}",
+        }
+        for zone in zones
+    ]
+    return Table(title, rows)
+
+
+@presents("market_history", command="market history")
+def history(result: History) -> Blocks:
+    """List the changes made to a market, the newest first."""
+    if not result.changes:
+        yield "No change to this market is on record."
+    rows = [
+        {
+            "#": str(one.number),
+            "When": f"{one.time.astimezone():%Y-%m-%d %H:%M}",
+            "Change": one.summary + " (undone)" * one.undone,
+            "Files": ", ".join(one.files),
+        }
+        for one in result.changes
+    ]
+    yield Table("", rows)
+
+
+@presents("undo_change", command="market undo", positional=("change",))
+def undone(result: Undone) -> Blocks:
+    """Take back the last change to a market. Run it again to go further back."""
+    yield Heading(f"Undid change {result.change.number}: {result.change.summary}")
+    yield Hint(
+        "To bring it back:",
+        f"To bring it back, undo change {result.number}.",
+        command=f"candy market undo {result.number}",
+    )
+
+
+def file_as_read(report: Report) -> Blocks:
+    """How a user's file was understood, before anything is saved."""
+    yield f"Read {report.rows:,} row{'s' * (report.rows > 1)} from {report.file}: {report.format}."
+    columns = [
+        {
+            "Column": name.removeprefix("capacity:"),
+            "From": header,
+            "First value": report.examples.get(name, ""),
+        }
+        for name, header in report.columns.items()
+    ]
+    if len(vector := [row["From"] for row in columns if row["Column"].startswith("vector ")]) > 1:
+        columns[-len(vector) :] = [{"Column": "vector", "From": f"{vector[0]} to {vector[-1]}"}]
+    yield Table("", columns)
+    if report.unused_columns:
+        yield f"Not used: {', '.join(report.unused_columns)}."
+    yield from (note["message"] for note in report.notes)
+    matches = (row for row in report.geocoded if row["matched"])
+    headers = (report.unit.title(), "Address", "Match", "Placed at")
+    doubtful_first = sorted(matches, key=lambda row: row["quality"] == "exact")
+    rows = [dict(zip(headers, map(str, row.values()), strict=True)) for row in doubtful_first]
+    yield Table("Addresses that were placed", rows, most=20)
+    yield from (f"Warning: {one['message']}" for one in report.warnings)

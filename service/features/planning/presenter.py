@@ -1,1 +1,166 @@
-"""The wording of this feature's results."""
+"""The wording of a plan, of a budget curve and of a sweep."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from service.core.formatting import (
+    INDEX_MEANS,
+    dollars,
+    index_points,
+    payback,
+    pays_back,
+    short_dollars,
+    where_known,
+)
+from service.core.presentation import Blocks, Heading, Row, Table
+from service.core.presenters import presents
+from service.features.supply.presenter import binding_caps
+
+if TYPE_CHECKING:
+    from service.core.exports.sheets import Sheet
+    from service.features.planning.curve import BudgetCurve
+    from service.features.planning.results import Pick, SitePlan
+
+_LONGEST_BAR = 20
+_MOST_AREAS = 15
+
+
+def _plan_sheets(result: SitePlan) -> list[Sheet]:
+    from service.core.exports.sheets import sheets_of
+
+    first, *others = sheets_of(result)
+    rows = [[pick.rank, *row] for pick, row in zip(result.best_first, first.rows, strict=True)]
+    numbered = replace(first, columns=["number", *first.columns], rows=rows)
+    return [numbered, *(sheet for sheet in others if sheet.name != "add")]
+
+
+@presents("find_sites", sheets=_plan_sheets)
+def plan(result: SitePlan) -> Blocks:
+    yield from picks(result)
+    yield from proof(result)
+
+
+def picks(result: SitePlan) -> Blocks:
+    """The part of a plan that is known before its proof."""
+    yield Heading(f"{result.names.market}: where to open with {short_dollars(result.budget)}")
+    if not result.picks:
+        yield "No store to open."
+        return
+    in_dollars = result.unit == "dollars"
+    gain = "Profit/yr" if result.objective == "profit" else "Adds a year"
+
+    def figures(cost: float, adds: float, one: Pick | SitePlan) -> dict[str, str | None]:
+        return {
+            "Cost": short_dollars(cost),
+            gain: dollars(adds) if in_dollars else None,
+            "Net new": None if in_dollars else index_points(one.net_new_index),
+            "Payback": None if result.profit is None else payback(one.payback_years),
+        }
+
+    rows: list[Row] = [
+        {
+            "#": str(pick.rank),
+            "Place": pick.name or place_of(pick),
+            "Zone": pick.geoid,
+            "Type": pick.type + " (required)" * pick.required,
+            **figures(pick.cost, pick.marginal_gain, pick),
+            "site": pick.site,
+            "lon": f"{pick.lon:.6f}",
+            "lat": f"{pick.lat:.6f}",
+            "size": f"{pick.size:g}",
+            "segments": "+".join(pick.segments) or None,
+        }
+        for pick in result.best_first
+    ]
+    yield Table("", [*rows, {"Place": "In all", **figures(result.spent, result.gain, result)}])
+    if len(result.picks) > 1:
+        yield "Each figure is with the other picks open, so they need not add up."
+    yield from _gains(result) if in_dollars else [INDEX_MEANS]
+
+
+def place_of(pick: Pick) -> str:
+    return (pick.place or f"{pick.lat:.4f}, {pick.lon:.4f}").replace("Unincorporated ", "Uninc. ")
+
+
+def _gains(result: SitePlan) -> Blocks:
+    measure = "calendar_revenue" if result.objective == "profit" else result.objective
+    before, after = (short_dollars(getattr(one, measure)) for one in (result.before, result.after))
+    yield f"{measure.replace('_', ' ').capitalize()} goes from {before} to {after} a year."
+    if result.objective == "profit":
+        costs = short_dollars(result.yearly_cost)
+        yield f"After {costs} a year of costs, the plan {pays_back(result.payback_years)}."
+    if result.method != "greedy":
+        lead = result.gain - result.greedy_gain
+        share = f" ({lead / result.greedy_gain:+.1%})" if result.greedy_gain > 0 else ""
+        verdict = f"this plan gains {short_dollars(lead)} more{share}" if lead >= 1 else "the same"
+        yield f"The greedy method gains {dollars(result.greedy_gain)}: {verdict}."
+
+
+def proof(result: SitePlan) -> Blocks:
+    """The rest of a plan: how good it is proved to be, and the supply caps that hold it back."""
+    yield result.proof
+    if result.unit == "dollars":
+        lost = result.after.captured - result.after.calendar_revenue
+        yield from binding_caps(result.centers, result.names, lost)
+
+
+@presents("budget_curve", command="curve")
+def curve(result: BudgetCurve) -> Blocks:
+    """Gain against budget, to see where more money stops helping."""
+    most, in_dollars = max(1, *(point.gain for point in result.points)), result.unit == "dollars"
+    rows = [
+        {
+            "Budget": short_dollars(point.budget),
+            "Stores": str(sum(point.stores.values())),
+            "Net new": None if in_dollars else index_points(point.net_new_index),
+            "Gain a year": dollars(point.gain) if in_dollars else None,
+            "Per extra $": where_known("${:,.2f}".format, point.marginal_gain)
+            if in_dollars
+            else None,
+            "Gap": where_known("{:.1%}".format, point.gap),
+            "": "#" * round(_LONGEST_BAR * point.gain / most),
+        }
+        for point in result.points
+    ]
+    measure = result.objective.replace("_", " ") if in_dollars else "net new sales"
+    yield Table(f"The gain in {measure}, by budget", rows)
+    if not in_dollars:
+        yield INDEX_MEANS
+
+
+def sweep(summary: dict[str, Any]) -> Blocks:
+    """One market's part of a sweep."""
+    base, in_dollars = summary["base_gain"], summary["unit"] == "dollars"
+
+    def figure(key: str) -> str:
+        if in_dollars:
+            return short_dollars(summary[key])
+        return index_points(100 * summary[key] / abs(base) if base else None)
+
+    gain = f"gains {short_dollars(base)} a year" if in_dollars else "gains 100, as an index"
+    yield Heading(f"{summary['market']}: the base plan {gain}")
+    if summary["failed"]:
+        yield f"{summary['failed']:,} cases could not be planned. First: {summary['first_error']}"
+    if not (planned := summary["cases"] - summary["failed"]):
+        return
+    yield f"Over {planned:,} cases it gains {figure('lowest_gain')} to {figure('highest_gain')}."
+    if breaches := summary["base_plan_breaches"]:
+        yield f"In {breaches:,} of them it breaks max_store_loss, so those are not compared."
+    if summary["mean_regret"] is not None:
+        yield (
+            f"Against planning for the right assumptions, it loses {figure('mean_regret')} on"
+            f" average ({summary['mean_regret_share'] or 0:.1%}), and at worst"
+            f" {figure('worst_regret')}."
+        )
+    rows = [
+        {
+            "Area": area["area"],
+            "Picked in": f"{area['share']:.0%}",
+            "In the base plan": "yes" * area["in_base_plan"],
+        }
+        for at, area in enumerate(summary["areas"])
+        if at < _MOST_AREAS or area["in_base_plan"]
+    ]
+    yield Table("", rows)

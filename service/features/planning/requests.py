@@ -9,7 +9,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
-from service.core.requests import Dollars, ScenarioRequest, Text
+from service.core.requests import Dollars, FlagAlias, ScenarioRequest, Text
 from service.core.saved_fit.site_terms import Row, store_of
 from service.core.saved_fit.standing import can_rank
 from service.features.sites.own_sites import OwnSite, site_rows
@@ -36,7 +36,7 @@ class BriefRequest(ScenarioRequest):
     """How hard the search and the proof work."""
     types: list[Text] | None = Field(None, max_length=1000)
     """The store formats to choose from; by default all."""
-    costs: dict[Text, Dollars] = Field({}, max_length=1000)
+    costs: Annotated[dict[Text, Dollars], FlagAlias("--cost")] = Field({}, max_length=1000)
     """What a store of each format costs to open; by default the market's figures."""
     cost_general: Dollars | None = None
     """Short for costs.general."""
@@ -45,6 +45,7 @@ class BriefRequest(ScenarioRequest):
     min_gain: Dollars = Brief.min_gain
     """The least that each pick must add to those before it, in dollars a year."""
     max_picks: int = Field(Brief.max_picks, ge=0, le=limits.PICKS)
+    """The most stores to open."""
     candidates: list[OwnSite] | None = Field(None, max_length=limits.CANDIDATES)
     """Your own sites to choose from, in place of every inhabited zone."""
     imported_candidates: bool = False

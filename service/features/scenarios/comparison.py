@@ -173,8 +173,7 @@ def _by_identity(outcome: Outcome, keys_of_added: list[int]) -> dict[str | int, 
     existing = len(rows) - len(outcome.added)
     found: dict[str | int, Any] = {row["id"]: row for row in rows[:existing]}
     for key, row, store in zip(keys_of_added, rows[existing:], outcome.scenario.add, strict=True):
-        name = store.name or store.id or f"New {row['type']} at {row['lat']:.3f}, {row['lon']:.3f}"
-        found[key] = row | {"id": store.id or None, "name": name}
+        found[key] = row | {"id": store.id or None}
     return found
 
 
@@ -190,7 +189,7 @@ def _caveats(differing: list[ComparedAssumption]) -> Iterator[Note]:
 def _of_both(of_a: list[Note], of_b: list[Note]) -> Iterator[Note]:
     """Each caveat once. One that is true of a single side says which."""
     yield from (note for note in of_a if note in of_b)
-    for side, own, other in (("a", of_a, of_b), ("b", of_b, of_a)):
+    for side, own, other in (("A", of_a, of_b), ("B", of_b, of_a)):
         for note in own:
             if note not in other:
                 yield note.model_copy(update={"message": f"In {side}: {note.message}"})

@@ -1,1 +1,179 @@
-"""The wording of this feature's results."""
+"""The wording of a what-if, of saved scenarios and their comparison, and of a view's link."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from service.core.formatting import (
+    INDEX_MEANS,
+    dollars,
+    index_points,
+    payback,
+    short_dollars,
+    where_known,
+)
+from service.core.presentation import Blocks, Heading, Hint, Row, Table
+from service.core.presenters import presents
+from service.features.supply.presenter import center_loads
+
+if TYPE_CHECKING:
+    from service.features.scenarios.comparison import Comparison
+    from service.features.scenarios.saved import Deleted, Saved, Scenarios
+    from service.features.scenarios.view import View
+    from service.features.scenarios.what_if import WhatIf
+
+_TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Calendar revenue"}
+
+
+@presents("what_if", command="what-if")
+def what_if(result: WhatIf) -> Blocks:
+    """Open or close stores, or change capacity, and see what it does."""
+    in_dollars = result.unit == "dollars"
+    stores = [
+        {
+            "id": store.id,
+            "Store": store.name,
+            "Status": store.status,
+            "Revenue": dollars(store.revenue) if in_dollars else None,
+            "Change": _change(store.change, store.change_index, in_dollars),
+        }
+        for store in result.stores
+        if round(store.change) or store.status != "open"
+    ]
+    if not in_dollars:
+        yield Heading(f"Our sales change by {index_points(result.net_new_index, signed=True)}.")
+        yield Table("Stores that change", stores)
+        yield INDEX_MEANS
+        return
+    totals = [
+        {
+            "": label,
+            "Baseline": dollars(getattr(result.baseline, key)),
+            "Scenario": dollars(getattr(result.scenario, key)),
+            "Change": dollars(getattr(result.change, key), signed=True),
+        }
+        for key, label in _TOTALS.items()
+    ]
+    yield Table("Dollars a year", totals)
+    yield Table("Stores that change", stores)
+    diverted = [
+        {
+            "Store": store.name,
+            "Our stores": dollars(store.from_our_stores),
+            "Competitors": dollars(store.from_competitors),
+            "Outside": dollars(store.from_outside),
+            "In all": dollars(store.captured),
+        }
+        for store in result.new_stores
+    ]
+    yield Table("Where the new stores' sales come from, before caps", diverted)
+    recaptured = [
+        {
+            "Store": store.name,
+            "Our stores": dollars(store.to_our_stores),
+            "New stores": dollars(store.to_new_stores),
+            "Competitors": dollars(store.to_competitors),
+            "Outside": dollars(store.to_outside),
+            "In all": dollars(store.captured),
+            "We keep": f"{(store.to_our_stores + store.to_new_stores) / store.captured:.0%}"
+            if store.captured
+            else None,
+        }
+        for store in result.closed_stores
+    ]
+    yield Table("Where the closed stores' sales go, before caps", recaptured)
+    yield center_loads(result.centers, result.names)
+
+
+def _change(amount: float, index: float | None, in_dollars: bool) -> str:
+    return dollars(amount, signed=True) if in_dollars else index_points(index, signed=True)
+
+
+@presents("save_scenario", command="scenario save", positional=("name",))
+def saved(result: Saved) -> Blocks:
+    """Keep a scenario in the market folder. --scenario NAME then uses it in other commands."""
+    yield Heading(f"Saved {result.name!r} in the market's {result.file}.")
+    if result.totals:
+        yield f"{result.summary}. We would sell {short_dollars(result.totals.revenue)} a year."
+    yield Hint(for_assistants="Pass its name as `scenario` to use it.")
+
+
+@presents("list_scenarios", command="scenario list")
+def listed(result: Scenarios) -> Blocks:
+    """The saved scenarios, and what each sells today."""
+    if not result.scenarios:
+        yield "This market has no saved scenarios."
+        yield Hint("Make one with:", command="candy scenario save NAME")
+    rows = [
+        {
+            "Scenario": one.name,
+            "Changes": one.summary,
+            "Revenue": dollars(one.totals.revenue) if one.totals else "-",
+            "Note": one.note,
+        }
+        for one in result.scenarios
+    ]
+    yield Table("", rows)
+    yield from (one.problem for one in result.scenarios if one.problem)
+
+
+@presents("delete_scenario", command="scenario delete", positional=("name",))
+def deleted(result: Deleted) -> Blocks:
+    """Delete a saved scenario."""
+    yield f"Deleted {result.name!r} ({result.summary})."
+
+
+@presents("compare_scenarios")
+def comparison(result: Comparison) -> Blocks:
+    in_dollars = result.unit == "dollars"
+    for label, side in (("A", result.a), ("B", result.b)):
+        yield f"{label}: {side.name or 'The market as it stands'} ({side.summary})"
+    yield Table("", _side_by_side(result))
+    stores = [
+        {
+            "id": store.id,
+            "Store": store.name,
+            "A": where_known(dollars, store.a) or "-" if in_dollars else None,
+            "B": where_known(dollars, store.b) or "-" if in_dollars else None,
+            "Change": _change(store.change, store.change_index, in_dollars),
+        }
+        for store in result.stores
+    ]
+    yield Table("Revenue a year, by store" if in_dollars else "By store", stores)
+    if not in_dollars:
+        yield INDEX_MEANS
+
+
+def _side_by_side(result: Comparison) -> list[Row]:
+    a, b = result.a, result.b
+    money: dict[str, tuple[float, float]] = {}
+    if result.unit == "dollars":
+        money = {
+            "Revenue a year": (a.totals.revenue, b.totals.revenue),
+            "After peak weeks": (a.totals.calendar_revenue, b.totals.calendar_revenue),
+            "Gain after peak weeks": (a.gain.calendar_revenue, b.gain.calendar_revenue),
+        }
+    money["Cost to open"] = a.cost, b.cost
+    money["Added costs a year"] = a.yearly_cost, b.yearly_cost
+    if a.profit is not None and b.profit is not None:
+        money["Added profit a year"] = a.profit, b.profit
+    rows = [[k, dollars(x), dollars(y), dollars(y - x, signed=True)] for k, (x, y) in money.items()]
+    if result.unit == "index":
+        x, y = a.net_new_index or 0, b.net_new_index or 0
+        rows.append(["Net new", index_points(x), index_points(y), index_points(y - x, signed=True)])
+    elif a.profit is not None:
+        rows.append(["Payback", *(payback(s.payback_years) if s.cost else "-" for s in (a, b)), ""])
+    rows += [[one.name, f"{one.a:g}", f"{one.b:g}", ""] for one in result.assumptions]
+    return [dict(zip(("", "A", "B", "Change"), row, strict=True)) for row in rows]
+
+
+@presents("load_view")
+def view(result: View) -> Blocks:
+    args = result.args
+    yield (
+        f"A view of {args.market}. Stores added: {len(args.add):,}; closed: {len(args.remove):,};"
+        f" capacity changes: {len(args.capacity_scale):,}."
+    )
+    yield Hint(for_assistants=f"args: {args.model_dump_json()}")
+    yield Hint(for_assistants=f"view: {result.view.model_dump_json(exclude_none=True)}")
+    yield Table("Dropped", [{"Part": one.part, "Reason": one.reason} for one in result.dropped])

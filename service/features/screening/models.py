@@ -13,7 +13,7 @@ from candy_engine.screening.cells import Cells
 from candy_engine.screening.overlay import criteria_for
 from candy_engine.screening.screen import Method, Screen
 from candy_engine.screening.study import FIELDS
-from service.core.requests import Text
+from service.core.requests import FlagAlias, Text
 from service.core.results import Part
 
 
@@ -28,6 +28,7 @@ Weights = Annotated[
         description="The overlay's weight for each field; one left out weighs 0. They are scaled"
         " to add up to 1. By default the market's, which describe_market lists.",
     ),
+    FlagAlias("--weight"),
 ]
 Query = Annotated[
     list[Text],
@@ -38,7 +39,11 @@ Query = Annotated[
         " market's target shops, which are usually the independents.",
     ),
 ]
-TopN = Annotated[int, Field(ge=1, description="How many cells to list; it may exceed the table.")]
+TopN = Annotated[
+    int,
+    Field(ge=1, description="How many cells to list; it may exceed the table."),
+    FlagAlias("--top"),
+]
 Methods = Annotated[list[Method], BeforeValidator(_listed), Field(max_length=20)]
 
 

@@ -1,1 +1,244 @@
-"""The wording of this feature's results."""
+"""The wording of screening results."""
+
+from __future__ import annotations
+
+from string import ascii_uppercase
+from typing import TYPE_CHECKING
+
+from candy_engine.screening.study import FIELDS
+from service.core.presentation import Blocks, Heading, KeyFigure, Table
+from service.core.presenters import presents
+
+if TYPE_CHECKING:
+    from service.features.screening.agreement import Agreement
+    from service.features.screening.hot_spots import HotSpots
+    from service.features.screening.models import Hex
+    from service.features.screening.profile import HexProfile
+    from service.features.screening.ranking import LookAlikes, Suitability
+    from service.features.screening.validation import MethodResult, Validation
+
+METHOD_NAMES = {
+    "random": "Random",
+    "population": "Population alone",
+    "overlay": "Weighted overlay",
+    "open": "Open look-alikes",
+    "learned": "Learned model",
+    "embeddings": "Embeddings",
+}
+_VERDICTS = {
+    "baseline": "The baseline",
+    "better": "Better",
+    "no_better": "No better",
+    "worse": "Worse",
+    "too_few_shops": "Too few shops to tell",
+}
+
+
+@presents("overlay_suitability", command="screen")
+def suitability(result: Suitability) -> Blocks:
+    """Areas to scout, by weighted criteria. It needs no stores or sales."""
+    cells = [
+        {"#": str(cell.rank), **_cell(cell), "Score": f"{cell.score:.2f}"}
+        | {
+            key: f"{part:.2f}"
+            for key, part in zip(ascii_uppercase, cell.parts.values(), strict=False)
+        }
+        for cell in result.hexes
+    ]
+    criteria = [
+        {
+            "": letter,
+            "Criterion": one.label,
+            "Field": one.field,
+            "Weight": f"{one.weight:.0%}",
+            "Better": one.prefer,
+        }
+        for letter, one in zip(ascii_uppercase, result.criteria, strict=False)
+    ]
+    yield Heading(f"Areas to scout: the best of {result.cells:,} hexagons, scored from 1 to 10.")
+    yield Table("", cells)
+    yield Table("The parts of a score", criteria)
+    yield (
+        f"Cells that score 1 for having under {result.min_pop:,.0f} residents or"
+        f" {result.min_land_km2:.2g} km² of land: {result.screened_out:,}."
+    )
+
+
+@presents("find_similar", command="similar", positional=("query",))
+def look_alikes(result: LookAlikes) -> Blocks:
+    """Areas like some others, or like those that have a shop."""
+    like = "the query's cell" if result.query_cells == 1 else f"{result.query_cells:,} query cells"
+    score = "Probability" if result.engine == "learned" else "Cosine"
+    yield Heading(f"The hexagons most like {like}, by the {result.engine} engine.")
+    yield Table("", [{"#": str(c.rank), **_cell(c), score: f"{c.score:.3f}"} for c in result.hexes])
+    if result.features:
+        yield Table("Why", [{"#": str(c.rank), "What moves it most": c.why} for c in result.hexes])
+
+
+@presents("hex_profile")
+def profile(result: HexProfile) -> Blocks:
+    fields = [
+        {
+            "Field": name,
+            "": FIELDS[name].label if name in FIELDS else "",
+            "Value": _amount(value),
+            "Percentile": _figure(result.percentiles[name], ".0f"),
+        }
+        for name, value in result.fields.items()
+    ]
+    scores = [
+        {
+            "Method": method,
+            "Score": _figure(score, ".3f"),
+            "Rank": _figure(result.ranks[method], ","),
+            "Why": result.why[method],
+        }
+        for method, score in result.scores.items()
+    ]
+    yield Heading(f"Cell {result.h3}: {result.label}")
+    yield f"Its middle is at lon {result.lon:.5f}, lat {result.lat:.5f}."
+    yield Table("", fields)
+    yield Table(f"Scores, among {result.cells:,} cells", scores)
+
+
+@presents("hot_spots", command="hot-spots", positional=("field",))
+def hot_spots(result: HotSpots) -> Blocks:
+    """Where high values of a score or a field cluster."""
+    yield Heading(
+        f"{result.field}: {result.hot:,} hot and {result.cold:,} cold cells of {result.cells:,}, at"
+        f" a false discovery rate of {result.false_discovery_rate:.0%}."
+    )
+    rows = [
+        _cell(cell)
+        | {
+            "Value": _amount(cell.value),
+            "Z score": f"{cell.z:.2f}",
+            "Significant": "yes" if cell.significant else "no",
+        }
+        for cell in result.hexes
+    ]
+    yield Table("", rows)
+
+
+@presents("validate", command="validate", positional=("method",))
+def validation(result: Validation) -> Blocks:
+    """How well each screening method finds shops that were hidden from it."""
+    yield Heading(
+        f"{result.shops:,} {result.target_label}, in {result.positives:,} of {result.cells:,}"
+        f" cells. Blocks hidden in turn: {result.blocks_tested}."
+    )
+    yield trials(result).without("Range")
+
+
+def trials(result: Validation) -> Table:
+    rows = [
+        {
+            "Method": METHOD_NAMES[one.method],
+            "AUC": _figure(one.auc, ".3f"),
+            "Range": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
+            "P@k": _figure(one.precision_at_k, ".3f"),
+            "P@10": _figure(one.precision_at_10, ".2f"),
+            "Lead": "" if one.method == "population" else _figure(one.difference, "+z.3f"),
+            "Error": "" if one.method == "population" else _figure(one.standard_error, ".3f"),
+            "Verdict": _VERDICTS[one.verdict],
+            "method": one.method,
+        }
+        for one in result.methods
+    ]
+    note = (
+        "AUC is the chance that a cell with a hidden shop outranks one without. P@10 is the share"
+        " with a shop among a block's top 10 cells, and P@k among its top k, where k have one."
+        " Lead is the AUC less that of population alone. A method is better only if its lead is"
+        " beyond Error, the standard error."
+    )
+    return Table("", rows, note=note)
+
+
+def trust(result: Validation | None) -> str:
+    """Whether any method is known to find shops. `None` stands for a market with no shops."""
+    if result is None:
+        return (
+            "This market has no shops to test the ranking against, so it is untested."
+            " `candy import competitors` adds them."
+        )
+    if too_few := [note for note in result.caveats if note.code == "too_few_shops"]:
+        return too_few[0].message
+    if better := [METHOD_NAMES[one.method].lower() for one in winners(result)]:
+        return (
+            "At finding shops that were hidden from it, ranking by population alone was beaten by:"
+            f" {', '.join(better)}."
+        ) + " The others were no better." * (len(better) < len(_judged(result)))
+    return (
+        "No method found hidden shops better than ranking by population alone, beyond the standard"
+        " error."
+    )
+
+
+def winners(result: Validation) -> list[MethodResult]:
+    return [one for one in _judged(result) if one.beats_population]
+
+
+def _judged(result: Validation) -> list[MethodResult]:
+    return [one for one in result.methods if one.method not in ("random", "population")]
+
+
+def key_figures(agreed: Agreement, spots: HotSpots, tested: Validation | None) -> list[KeyFigure]:
+    """The headline of a whole screening."""
+    figures = [
+        (
+            f"In every method's {top_of(agreed)}",
+            f"{agreed.unanimous:,}",
+            f"of {agreed.cells:,} cells",
+        ),
+        ("Hot spots", f"{spots.hot:,}", "cells in clusters of high overlay scores"),
+    ]
+    if tested:
+        where = f"{tested.target_label}, in {tested.positives:,} cells"
+        score = f"{len(winners(tested))} of {len(_judged(tested))}"
+        figures.append(("Shops to test against", f"{tested.shops:,}", where))
+        figures.append(("Methods that beat population", score, "beyond the standard error"))
+    return [KeyFigure(*figure) for figure in figures]
+
+
+@presents("method_agreement", command="agreement", positional=("methods",))
+def agreement(result: Agreement) -> Blocks:
+    """How far the screening methods agree, and the areas that most of them favour."""
+    top = top_of(result)
+    yield Heading(f"Cells in every method's {top}: {result.unanimous:,} of {result.top_cells:,}.")
+    yield pairs(result)
+    rows = [_cell(cell) | {f"In the {top} of": ", ".join(cell.methods)} for cell in result.hexes]
+    yield Table("Most agreed on", rows)
+
+
+def pairs(result: Agreement) -> Table:
+    rows = [
+        {
+            "Methods": f"{METHOD_NAMES[pair.first]} and {METHOD_NAMES[pair.second].lower()}",
+            "Cells in both tops": f"{pair.shared:,}",
+            "Overlap": f"{pair.overlap:.0%}",
+            "Rank correlation": _figure(pair.rank_correlation, ".2f"),
+        }
+        for pair in result.pairs
+    ]
+    note = (
+        f"Unrelated rankings would overlap by about {result.top_percent:g}%. The methods draw on"
+        " much the same figures, so their agreement is not independent evidence."
+    )
+    return Table("How far the methods agree", rows, note=note)
+
+
+def top_of(result: Agreement) -> str:
+    return f"top {result.top_percent:g}%"
+
+
+def _cell(cell: Hex) -> dict[str, str]:
+    people, shops = _figure(cell.pop, ",.0f"), f"{cell.n_shops:,}"
+    return {"Cell": cell.h3, "Where": cell.label, "People": people, "Shops": shops}
+
+
+def _figure(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def _amount(value: float | None) -> str:
+    return _figure(value, ",.0f" if value and abs(value) >= 100 else ".3g")

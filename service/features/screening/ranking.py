@@ -1,7 +1,7 @@
 """`overlay_suitability` and `find_similar`"""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +13,7 @@ from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import Scores, best_first
 from candy_engine.screening.screen import Engine, Screen
 from service.core.operation import Context, operation
-from service.core.requests import Request
+from service.core.requests import FlagAlias, Request
 from service.core.results import Note, Result
 from service.features.screening.cache import screen_of
 from service.features.screening.models import (
@@ -35,7 +35,7 @@ _ENOUGH_TO_LEARN = 10
 class OverlayRequest(Request):
     weights: Weights = None
     top_n: TopN = 10
-    exclude_existing_independents: bool = False
+    exclude_existing_independents: Annotated[bool, FlagAlias("--exclude-existing")] = False
     """Leave out the cells that have an independent shop already."""
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
-from service.core.requests import ScenarioRequest, Text
+from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
 from service.core.saved_fit.notes import CANNOT_RANK, REFIT, verdict_today
 from service.core.saved_fit.site_terms import store_of
@@ -29,8 +29,10 @@ if TYPE_CHECKING:
 
 
 class EvaluationRequest(ScenarioRequest):
-    sites: list[OwnSite] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
-    """By default the market's imported candidates."""
+    sites: Annotated[list[OwnSite] | None, FlagAlias("--candidates"), FlagAlias("--file")] = Field(
+        None, min_length=1, max_length=limits.EVALUATED_SITES
+    )
+    """The sites to judge; by default the market's imported candidates."""
     ids: list[Text] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
     """Judge only these of the sites."""
 

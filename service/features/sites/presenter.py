@@ -1,1 +1,338 @@
-"""The wording of this feature's results."""
+"""The wording of judged sites, of their surroundings, and of a file of sites."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from service.core.formatting import (
+    INDEX_MEANS,
+    about,
+    index_points,
+    payback,
+    short_dollars,
+    where_known,
+)
+from service.core.presentation import Blocks, Heading, Hint, KeyFigure, Row, Table
+from service.core.presenters import presents
+
+if TYPE_CHECKING:
+    from service.core.exports.sheets import Sheet
+    from service.features.sites.drive_times import DriveTimeAreas
+    from service.features.sites.evaluation_results import Evaluation, SiteVerdict
+    from service.features.sites.site_files import SiteFile
+    from service.features.sites.site_profile import Neighbor, SiteProfile
+
+_MOST_LOSSES = 5
+_PERCENT = "{:z.0%}".format
+_COUNT = "{:,}".format
+_RING_ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "People": ("population", about),
+    "Households": ("households", about),
+    "Jobs": ("jobs", about),
+    "Household income": ("income", short_dollars),
+    "Children": ("child_share", _PERCENT),
+    "Aged 25 to 34": ("share_25_34", _PERCENT),
+    "Born abroad": ("foreign_born_share", _PERCENT),
+    "Growth since 2019": ("growth_since_2019", _PERCENT),
+    "Demand a year": ("demand", short_dollars),
+    "Competitors": ("competitors", _COUNT),
+    "Our stores": ("our_stores", _COUNT),
+}
+_MEASURES = {
+    "profit": "profit",
+    "net_new_sales": "net new sales",
+    "net_new_index": "an index of net new sales",
+}
+
+
+def _evaluation_sheets(result: Evaluation) -> list[Sheet]:
+    from service.features.sites.sheets import evaluation_sheets
+
+    return evaluation_sheets(result)
+
+
+@presents("evaluate_sites", sheets=_evaluation_sheets)
+def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
+    # Two of the report's columns do not fit a terminal.
+    yield replace(ranking(result).without("From our stores", "Rent"), most=top)
+    if len(result.sites) == 1:
+        site = result.sites[0]
+        figures = [
+            dict(zip(("", "Figure", "Detail"), one, strict=True))
+            for one in key_figures(site, result)
+        ]
+        yield Table(site.name, figures, note=" ".join(outlook(site)))
+        yield from (sensitivity(site, result), losses(site), similar_stores(site))
+    if result.fit:
+        yield from trust(result)
+
+
+def _ranking_title(result: Evaluation) -> str:
+    sites = f"{len(result.sites):,} site{'s' * (len(result.sites) != 1)}"
+    if result.ranked_by is None:
+        return f"{sites} in order of id, which the saved fit cannot rank"
+    return f"{sites}, ranked by {_MEASURES[result.ranked_by]}"
+
+
+def ranking(result: Evaluation) -> Table:
+    """A row for each site: its dollars, its indexes or only its costs, as the fit allows."""
+    rows: list[Row] = []
+    for site in result.sites:
+        if result.ranked_by is None:
+            figures = {"To open": _money(site.cost), "Costs a year": _money(_yearly_cost(site))}
+        elif result.unit == "index":
+            figures = {
+                "Index": index_points(site.index),
+                "80% range": _index_range(site),
+                "From our stores": f"{site.share_from_our_stores:.0%}",
+                "Net new": index_points(site.net_new_index),
+            }
+        else:
+            rent = "about " * site.rent_estimated + short_dollars(site.rent)
+            figures = {
+                "Sales": _money(site.sales),
+                "80% range": _money_range(site.sales_low, site.sales_high),
+                "From our stores": _money(site.taken_from_our_stores),
+                "Net new": _money(site.net_new_sales),
+                "Rent": None if site.profit is None else rent,
+                "Profit": _money(site.profit),
+                "Payback": None if site.profit is None else payback(site.payback_years),
+            }
+        name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
+        named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
+        loser = next((f"{one.name}: {one.share:.0%}" for one in site.takes_from), None)
+        rows.append(named | figures | {"takes_most_from": loser})
+    return Table(_ranking_title(result), rows, note=" ".join(_ranking_in_short(result)))
+
+
+def _ranking_in_short(result: Evaluation) -> list[str]:
+    if len(result.sites) == 1:
+        return []
+    alone = "Each is judged as if it alone opened, so neighbours' figures do not add up."
+    if result.ranked_by != "profit":
+        return [alone]
+    count = f"Sites that would make a profit: {sum((s.profit or 0) > 0 for s in result.sites):,}"
+    if result.sites[0].profit_low is not None:
+        sure = sum((site.profit_low or 0) > 0 for site in result.sites)
+        count += f"; even at the low end of their range: {sure:,}"
+    return [f"{count}.", alone]
+
+
+def trust(result: Evaluation) -> list[str]:
+    """How far the figures can be trusted."""
+    if not result.fit:
+        return [
+            "The model is not fitted to our stores' sales, so these figures rest on its"
+            " assumptions and have no range."
+        ]
+    no_ranking = "Our sales show no effect of place, so a higher index does not mean a better site."
+    return [
+        result.fit.verdict,
+        *[INDEX_MEANS] * (result.unit == "index"),
+        *[no_ranking] * (result.ranked_by is None),
+    ]
+
+
+def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:
+    """Where and what the site is, less what its name says already."""
+    known = (
+        site.id,
+        site.address,
+        profile.place or profile.county,
+        f"{site.lat:.4f}, {site.lon:.4f}",
+        site.type.capitalize() + f" ({', '.join(site.segments)})" * bool(site.segments),
+        f"{site.floor_area:,.0f} sq ft" if site.floor_area else f"size {site.size:.2f}",
+    )
+    return [one for one in known if one and one != site.name]
+
+
+def key_figures(site: SiteVerdict, result: Evaluation) -> list[KeyFigure]:
+    def likely(span: str | None, otherwise: str = "no measured range") -> str:
+        return f"80%: {span}" if span else otherwise
+
+    if result.unit == "index":
+        figures = [
+            ("Sales index", index_points(site.index), likely(_index_range(site))),
+            ("Net new index", index_points(site.net_new_index), "after what our stores lose"),
+        ]
+    else:
+        sales, ours = _money_range(site.sales_low, site.sales_high), site.taken_from_our_stores
+        figures = [
+            ("Sales a year", short_dollars(site.sales or 0), likely(sales)),
+            (
+                "Net new sales",
+                short_dollars(site.net_new_sales or 0),
+                f"{_money(ours)} is ours already",
+            ),
+        ]
+    if site.profit is not None:
+        profit = likely(
+            _money_range(site.profit_low, site.profit_high), "after running cost and rent"
+        )
+        figures.append(("Profit a year", short_dollars(site.profit), profit))
+        figures.append(("Payback", payback(site.payback_years), f"on {_money(site.cost)} to open"))
+    if site.break_even_sales is not None:
+        figures.append(("Break-even", short_dollars(site.break_even_sales), "of net new sales"))
+    return [KeyFigure(*figure) for figure in figures]
+
+
+def outlook(site: SiteVerdict) -> list[str]:
+    """Whether the site makes a profit over its whole range."""
+    said = ["It is open already, and is judged as if it were not."] * site.open
+    if site.profit is None or site.profit_low is None or site.profit_high is None:
+        return said
+    if site.profit_low > 0:
+        return ["Profitable even at the low end of its range.", *said]
+    if site.profit > 0:
+        return ["Profitable as predicted, but not at the low end of its range.", *said]
+    if site.profit_high > 0:
+        return [
+            "Makes a loss as predicted, and a profit only towards the high end of its range.",
+            *said,
+        ]
+    return ["Makes a loss even at the high end of its range.", *said]
+
+
+def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
+    """A column for each case of sales, and a row for each step from sales to payback."""
+    rows: dict[str, dict[str, str | None]] = {}
+    for case in site.sensitivity:
+        steps = {"Sales": _money(case.sales), "Net new": _money(case.net_new_sales)}
+        if case.profit is not None and result.margin:
+            margin = f"{round(result.margin * 100, 1):g}% margin"
+            steps[margin] = _money(case.profit + _yearly_cost(site))
+            steps |= {"Costs": _money(-_yearly_cost(site)), "Profit": _money(case.profit)}
+            steps["Payback"] = payback(case.payback_years)
+        for step, cell in steps.items():
+            rows.setdefault(step, {"": step})[
+                f"{case.change:+.0%}" if case.change else "Predicted"
+            ] = cell
+    note = ""
+    if site.profit is not None:
+        note = f"Costs are {_money(site.running_cost)} to run and {_money(site.rent)} of rent."
+        if site.lost_at_peaks:
+            peaks = short_dollars(-site.lost_at_peaks, signed=True)
+            note += f" The margin is after supply caps in peak weeks ({peaks})."
+    return Table("If sales are 10% off", list(rows.values()), note=note)
+
+
+def losses(site: SiteVerdict) -> Table:
+    """What our stores give up to the site. The smallest losses share a row."""
+    largest, rest = site.takes_from[:_MOST_LOSSES], site.takes_from[_MOST_LOSSES:]
+    rows = [
+        {"Store": loss.name, "Loses": _money(loss.lost), "Of its sales": f"{loss.share:.1%}"}
+        for loss in largest
+    ]
+    if rest:
+        lost = None if rest[0].lost is None else sum(loss.lost or 0 for loss in rest)
+        rows.append({"Store": f"{len(rest):,} more", "Loses": _money(lost)})
+    origin = (
+        f"Its sales come {site.share_from_our_stores:.0%} from us,"
+        f" {site.share_from_competitors:.0%} from competitors and {site.share_from_outside:.0%}"
+        " from elsewhere."
+    )
+    return Table("Impact on our stores", rows, note=origin * site.has_demand)
+
+
+def similar_stores(site: SiteVerdict) -> Table:
+    rows = [
+        {
+            "Store": store.name,
+            "Match": f"{store.similarity:.0%}",
+            "Actual sales": _money(store.sales),
+            "Alike in": ", ".join(store.alike_in),
+        }
+        for store in site.similar_stores
+    ]
+    note = "By people, income and competition around them, and by size and format."
+    return Table("Our most similar stores", rows, note=note)
+
+
+def _yearly_cost(site: SiteVerdict) -> float:
+    return site.running_cost + site.rent
+
+
+def _money(amount: float | None) -> str | None:
+    return where_known(short_dollars, amount)
+
+
+def _money_range(low: float | None, high: float | None) -> str | None:
+    return None if high is None else f"{_money(low)} to {_money(high)}"
+
+
+def _index_range(site: SiteVerdict) -> str | None:
+    if site.index_high is None:
+        return None
+    return f"{index_points(site.index_low)} to {index_points(site.index_high)}"
+
+
+@presents("site_profile")
+def surroundings(result: SiteProfile) -> Blocks:
+    place = f" ({result.place})" if result.place else ""
+    yield Heading(f"Around lon {result.lon:.5f}, lat {result.lat:.5f}{place}")
+    yield rings(result)
+    yield nearest("competitors", result.competitors)
+    yield nearest("stores of ours", result.stores)
+
+
+def rings(result: SiteProfile) -> Table:
+    """A figure that the whole market lacks is left out, but for a count of shops."""
+    columns = {f"{ring.miles:g} mi": ring for ring in result.rings} | {
+        "Market": result.whole_market
+    }
+    rows = [
+        {"": label} | {at: where_known(write, getattr(one, key)) for at, one in columns.items()}
+        for label, (key, write) in _RING_ROWS.items()
+        if getattr(result.whole_market, key) or write is _COUNT
+    ]
+    return Table("Who lives here, in straight lines", rows)
+
+
+def nearest(kind: str, shops: list[Neighbor]) -> Table:
+    rows = [{"Name": shop.name or shop.id, "Away": f"{shop.miles:.1f} mi"} for shop in shops]
+    return Table(f"Nearest {kind}", rows)
+
+
+@presents("drive_time_areas")
+def drive_times(result: DriveTimeAreas) -> Blocks:
+    yield Heading(result.name or f"Around lon {result.lon:.5f}, lat {result.lat:.5f}")
+    yield trade_areas(result)
+
+
+def trade_areas(result: DriveTimeAreas, captured: float = 0) -> Table:
+    """With `captured`, all that the store takes, each area's part of that is given too."""
+    rows = [
+        {
+            "Within": f"{area.minutes:g} minutes",
+            "Zones": f"{len(area.zones):,}",
+            "People": where_known(about, area.population),
+            "Households": where_known(about, area.households),
+            "Demand": short_dollars(area.demand),
+            "It takes": _money(area.captured),
+            "Of its sales": f"{(area.captured or 0) / captured:.0%}" if captured else None,
+        }
+        for area in result.areas
+    ]
+    straight = f"in straight lines at {result.reference_speed:g} km/h"
+    return Table(
+        f"Trade areas, {straight if result.travel == 'straight' else 'by travel time'}", rows
+    )
+
+
+@presents("read_sites")
+def site_file(result: SiteFile) -> Blocks:
+    if question := result.question:
+        yield question.message
+        yield Hint(for_assistants=f"Call again with `{question.about}`.")
+        yield Table("", [{"To choose from": option} for option in question.options])
+        return
+    yield "Columns: " + ", ".join(f"{name} from {one!r}" for name, one in result.columns.items())
+    yield from (note.message for note in (*result.notes, *result.warnings))
+    yield f"Sites: {len(result.sites):,}."
+    # An assistant passes these on to `evaluate_sites`, so they are given as that takes them.
+    sites = [{"site": site.model_dump_json(exclude_none=True)} for site in result.sites]
+    yield Table("", sites)
+    left_out = [{result.unit.title(): str(row.line), "Cause": row.cause} for row in result.bad_rows]
+    yield Table("Left out", left_out)

@@ -18,16 +18,21 @@ _NOISY = 0.1
 
 class ForecastRequest(ScenarioRequest):
     weeks: int = Field(Simulation.weeks, ge=1, le=limits.WEEKS)
+    """How many weeks."""
     start_week: int = Field(Simulation.start_week, ge=1, le=52)
     """Week of the year to start from; the forecast wraps after 52."""
     runs: int = Field(Simulation.runs, ge=1, le=limits.RUNS)
+    """How many simulated runs."""
     outage_probability: float = Field(Simulation.outage_probability, ge=0, le=1)
     """Chance that a working center goes down in any one week."""
     outage_weeks_min: int = Field(Simulation.outage_weeks_min, ge=1, le=limits.WEEKS)
+    """The shortest outage."""
     outage_weeks_max: int = Field(Simulation.outage_weeks_max, ge=1, le=limits.WEEKS)
+    """The longest outage."""
     demand_cv: float = Field(Simulation.demand_cv, ge=0, le=10)
     """Coefficient of variation of each week's need. Above 0 it also gives p10 and p90."""
     seed: int = Field(Simulation.seed, ge=0)
+    """The same seed gives the same runs."""
 
 
 class WeeklyOrder(Part):

@@ -1,1 +1,125 @@
-"""The wording of this feature's results."""
+"""The wording of orders, of the centers' loads, and of what more capacity is worth."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from service.core.formatting import dollars, short_dollars, where_known
+from service.core.presentation import Blocks, Heading, Row, Table
+from service.core.presenters import presents
+
+if TYPE_CHECKING:
+    from service.core.results import CenterLoad, Names
+    from service.features.supply.capacity import CapacityValue
+    from service.features.supply.orders import Orders
+
+_MOST_CENTERS = 6
+_WEEKS_A_ROW = 8
+
+
+@presents("forecast_orders", command="forecast")
+def orders(result: Orders) -> Blocks:
+    """Weekly orders for suppliers, through the season and random outages."""
+    weeks = [
+        {
+            "Week": str(order.week),
+            "Center": result.names.center(order.dc),
+            "Mean": dollars(order.mean),
+            "Heaviest": dollars(order.peak),
+            "10th percentile": where_known(dollars, order.p10),
+            "90th percentile": where_known(dollars, order.p90),
+        }
+        for order in result.weeks
+    ]
+    error = f" (standard error {dollars(result.standard_error)})" if result.standard_error else ""
+    yield Heading(f"Orders to suppliers: {short_dollars(result.expected_orders)} in all")
+    yield (
+        f"Expected lost revenue is {dollars(result.expected_lost)}{error}:"
+        f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
+        f" outages. {result.outage_share:.0%} of {result.runs:,} runs had an outage."
+    )
+    yield Table("By week", weeks)
+    categories = [
+        {"Category": result.names.category(one.category), "Ordered": dollars(one.ordered)}
+        for one in result.categories
+    ]
+    yield Table("By category", categories)
+
+
+def orders_with_plan(result: Orders) -> Blocks:
+    """The mean orders alone, with the weeks across, to fit under a plan."""
+    yield Heading(
+        f"Orders to expect with the plan open: {short_dollars(result.expected_orders)},"
+        f" after {short_dollars(result.expected_lost)} lost"
+    )
+    means: dict[str | None, list[float]] = {}
+    for order in result.weeks:
+        means.setdefault(order.dc, []).append(order.mean)
+    weeks = [str(order.week) for order in result.weeks[:: len(means)]]
+    if len(means) > _MOST_CENTERS:
+        means = {None: [sum(week) for week in zip(*means.values(), strict=True)]}
+    for first in range(0, len(weeks), _WEEKS_A_ROW):
+        span = slice(first, first + _WEEKS_A_ROW)
+        rows = [
+            {"Week": result.names.center(dc)}
+            | dict(zip(weeks[span], map(short_dollars, own[span]), strict=True))
+            for dc, own in means.items()
+        ]
+        yield Table("", rows)
+
+
+@presents("capacity_value", command="capacity")
+def capacity(result: CapacityValue) -> Blocks:
+    """What more weekly capacity is worth at each center."""
+    rows = [
+        _supply_of(load, result.names)
+        | {
+            "Adds a year": dollars(load.value),
+            "Cap costs": dollars(load.lost),
+            "Short at peak": dollars(load.shortfall),
+        }
+        for load in result.centers
+        if load.shortfall
+    ]
+    if not rows:
+        yield "No cap binds in any week, so more capacity is worth nothing."
+    yield Table(f"What another {dollars(result.step)} of capacity a week is worth", rows)
+
+
+def center_loads(loads: list[CenterLoad], names: Names) -> Table:
+    rows: list[Row] = [
+        _supply_of(load, names)
+        | {
+            "Need": dollars(load.weekly_need),
+            "Capacity": where_known(dollars, load.capacity) or "unlimited",
+            "Fill": f"{load.fill:.0%}",
+            "At peak": f"{load.peak_fill:.0%}",
+        }
+        for load in loads
+        if load.dc and load.weekly_need
+    ]
+    return Table("Centers, a week", rows)
+
+
+def binding_caps(loads: list[CenterLoad], names: Names, lost: float) -> Blocks:
+    """A line for each center that cannot ship all that is needed, at a cost of `lost` a year."""
+    binding = [load for load in loads if load.peak_fill < 1]
+    if not binding:
+        yield Heading("No supply cap binds.")
+        return
+    yield Heading(f"Supply caps that bind, at a cost of {short_dollars(lost)} a year")
+    centers = list(dict.fromkeys(load.dc for load in binding))
+    for dc in centers[:_MOST_CENTERS]:
+        fills = {names.category(load.category): load.fill for load in binding if load.dc == dc}
+        always = [f"{name} ({fill:.0%} filled)" for name, fill in fills.items() if fill < 1]
+        peaks = [name for name, fill in fills.items() if fill == 1]
+        parts = {"in an average week": always, "at peaks": peaks}
+        said = (f"{', '.join(short)} {when}" for when, short in parts.items() if short)
+        yield f" {names.center(dc)}: {'; '.join(said)}"
+    if len(centers) > _MOST_CENTERS:
+        yield f" Caps bind at {len(centers) - _MOST_CENTERS:,} more centers."
+
+
+def _supply_of(load: CenterLoad, names: Names) -> dict[str, str | None]:
+    shown = {"Center": names.center(load.dc), "Category": names.category(load.category)}
+    return {**shown, "dc": load.dc, "category": load.category}

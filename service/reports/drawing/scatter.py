@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from service.core.formatting import short_dollars
 from service.reports.drawing.svg import clipped, element, line, picture, text
-from service.reports.figures import brief
 
 _SIDE, _LEFT, _BELOW, _EDGE = 380, 52, 32, 8
 _PADDING = 1.15
@@ -36,8 +36,8 @@ def scatter(points: Sequence[tuple[float, float, str]], low: float, high: float)
         parts += [
             line(x(tick), y(least), x(tick), y(most), "grid"),
             line(x(least), y(tick), x(most), y(tick), "grid"),
-            text(brief(tick, "$"), x(tick), y(least) + 12, "tick"),
-            text(brief(tick, "$"), x(least) - 4, y(tick) + 3, "tick", "end"),
+            text(short_dollars(tick), x(tick), y(least) + 12, "tick"),
+            text(short_dollars(tick), x(least) - 4, y(tick) + 3, "tick", "end"),
         ]
     parts += [
         element("rect", x=_LEFT, y=_EDGE, width=_SIDE, height=_SIDE, class_="frame"),

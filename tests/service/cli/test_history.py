@@ -9,7 +9,7 @@ import pytest
 
 from service import call
 from service.cli.file_flags import FileFlags
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.features.fitting import calibration
 from tests.support.chains import small_chain, store_rows, write_rows
 from tests.support.chains import town as town_of
@@ -118,8 +118,8 @@ def test_the_history_stays_out_of_git_and_out_of_copies(run, town):
 
 
 def test_a_public_server_shows_no_history():
-    assert {"market_history", "undo_change"} <= set(Desk().operations)
-    assert not {"market_history", "undo_change"} & set(Desk(public=True).operations)
+    assert {"market_history", "undo_change"} <= set(Dispatcher().operations)
+    assert not {"market_history", "undo_change"} & set(Dispatcher(public=True).operations)
 
 
 def test_a_change_made_while_a_file_is_read_is_kept(run, town, monkeypatch):

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from candy_engine.errors import InputError
-from service.core.dispatcher import Desk, without_paths
+from service.core.dispatcher import Dispatcher, without_paths
 from service.core.operation import Effect
 from service.core.registry import OPERATIONS
 from service.http.gate import BODY_BYTES
@@ -125,14 +125,16 @@ def test_errors_show_no_folder_of_the_host(tmp_path, monkeypatch):
     folder.mkdir(parents=True)
     monkeypatch.setenv("CANDY_MARKET", str(folder))
 
-    def ask(desk, **arguments):
-        return asyncio.run(desk.run(lambda: desk.find("what_if")(arguments, desk.context)))
+    def ask(dispatcher, **arguments):
+        return asyncio.run(
+            dispatcher.run(lambda: dispatcher.find("what_if")(arguments, dispatcher.context))
+        )
 
     with pytest.raises(InputError, match="clients"):
-        ask(Desk(local=True))
+        ask(Dispatcher(local=True))
     with pytest.raises(InputError, match=r"^The folder riverton is not a market"):
-        ask(Desk())
-    assert ask(Desk(), market="atlanta").baseline.revenue > 0
+        ask(Dispatcher())
+    assert ask(Dispatcher(), market="atlanta").baseline.revenue > 0
     assert without_paths(f"See {home() / 'markets/metro/a.csv'}, 1/2") == "See metro/a.csv, 1/2"
 
 

@@ -10,7 +10,6 @@ from service.core.formatting import dollars
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
 from service.core.results import Result
-from service.mcp.summaries.lines import ROWS, summary
 from tests.support.markets import bakery
 from tests.support.servers import assistant, serving
 

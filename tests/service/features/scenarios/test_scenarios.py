@@ -9,7 +9,7 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.cli.main import main
-from service.core.dispatcher import Desk
+from service.core.dispatcher import Dispatcher
 from service.core.registry import OPERATIONS
 from service.core.requests import ScenarioRequest
 from tests.support.files import ROOT
@@ -200,7 +200,7 @@ def test_saving_in_a_bundled_market_copies_it_and_keeps_its_build(candy_home):
 
 
 def test_a_public_server_reads_scenarios_and_writes_none():
-    offered = {name for name in Desk(public=True).operations if "scenario" in name}
+    offered = {name for name in Dispatcher(public=True).operations if "scenario" in name}
     assert offered == {"list_scenarios", "compare_scenarios"}
 
 

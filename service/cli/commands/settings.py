@@ -1,0 +1,48 @@
+"""`candy market set`"""
+
+import tomllib
+from contextlib import suppress
+
+from candy_engine.errors import InputError
+from service.cli.app import app
+from service.cli.options import Market
+from service.cli.output import show
+from service.core.formatting import parse_money
+from warehouse.market.home import SETTINGS_FILE, find_market
+
+
+@app["market"].command(name="set")
+def set_values(*settings: str, market: Market = None) -> None:
+    """Change settings in a market's market.toml. Nothing is written unless the market then builds.
+
+    Parameters
+    ----------
+    settings
+        Each as KEY=VALUE, such as trade.margin=40% or formats.store.cost=1.2M. KEY= removes it.
+    """
+    from service.core.builds import change_market
+    from warehouse.market.edits import edited_settings
+    from warehouse.market.history import Change
+    from warehouse.market.inputs import Inputs
+
+    if bare := [pair for pair in settings or [""] if not pair.partition("=")[0] or "=" not in pair]:
+        raise InputError(f"Give KEY=VALUE, such as trade.margin=0.4, not {bare[0]!r}.")
+    values = {key.strip(): _value(text) for key, text in (pair.split("=", 1) for pair in settings)}
+
+    def changes(inputs: Inputs) -> Change:
+        edited = edited_settings(inputs.files[SETTINGS_FILE], values)
+        return Change({SETTINGS_FILE: edited}, f"Set {' '.join(settings)}")
+
+    build = change_market(find_market(market), changes)
+    for key, value in values.items():
+        show(f"Removed {key}" if value is None else f"{key} = {value!r}")
+    show(f"Saved in {build.folder.path / SETTINGS_FILE}", wrap=False)
+
+
+def _value(text: str) -> object:
+    """As TOML reads it, or else as a percentage, as dollars, or as plain text."""
+    with suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(f"value = {text}")["value"]
+    with suppress(InputError):
+        return parse_money(text[:-1]) / 100 if text.endswith("%") else parse_money(text)
+    return text or None

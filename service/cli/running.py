@@ -1,0 +1,53 @@
+"""The path that every readable command takes to its operation, and from its result to the user."""
+
+from typing import TYPE_CHECKING, Any
+
+from service.cli.options import Arguments, Output
+from service.cli.output import say, show_blocks, show_caveats, show_json
+from service.core.files import Target
+from service.core.presenters import presenters
+
+if TYPE_CHECKING:
+    from service.core.exports.sheets import Sheet
+    from service.core.operation import Context
+
+
+def terminal() -> "Context":
+    """The context of someone waiting at a prompt."""
+    from candy_engine.jit import on_first_compile
+    from service.core.operation import Context
+
+    on_first_compile(_compiling)
+    return Context(say=say)
+
+
+def run_and_show(name: str, arguments: Arguments, output: Output, **options: object) -> Any:
+    """Run an operation, print its result and export it. `options` go to its presenter."""
+    from service.core.registry import find_operation
+    from service.core.results import worth_saying
+
+    operation, presenter, target = find_operation(name), presenters()[name], output.export_target()
+    if "overwrite" in operation.request.model_fields:
+        arguments = arguments | {"overwrite": output.overwrite}
+    result = operation(arguments, terminal())
+    try:
+        if output.json:
+            show_json(result.model_dump(mode="json"))
+        else:
+            show_blocks(presenter.blocks(result, **options), arguments["market"])
+            show_caveats(worth_saying(result))
+    finally:  # also when the reader of the output has gone, as under `| head`
+        if target:
+            export_to(target, presenter.workbook(result))
+    return result
+
+
+def export_to(target: Target, sheets: list["Sheet"]) -> None:
+    from service.core.exports.formats import export
+
+    export(sheets, target)
+    say(f"Wrote {target.path}")
+
+
+def _compiling() -> None:
+    say("Compiling the kernels for this machine. Later runs skip this...")

@@ -1,0 +1,62 @@
+"""Tools' schemas. An assistant reads every input schema before it starts, so those are kept short.
+
+What is left out is still enforced, with a message that names the limit.
+"""
+
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+_SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames")
+_NEVER_REACHED = 1e6
+
+
+class _Untitled(GenerateJsonSchema):
+    """A title only repeats its key."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def output_schema(result: type[BaseModel]) -> JsonSchemaValue:
+    return result.model_json_schema(mode="serialization", schema_generator=_Untitled)
+
+
+def input_schema(request: type[BaseModel]) -> JsonSchemaValue:
+    whole = request.model_json_schema(schema_generator=_Untitled)
+    definitions = whole.pop("$defs", {})
+    whole.pop("description", None)
+    return _short(whole, definitions) | {"additionalProperties": False}
+
+
+def types_only(schema: JsonSchemaValue) -> JsonSchemaValue:
+    """The shape of an argument that another tool describes."""
+    kept = {key: value for key, value in schema.items() if key in ("type", "enum")}
+    return kept | ({"items": types_only(schema["items"])} if "items" in schema else {})
+
+
+def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaValue:
+    """References are written out and nulls dropped, since clients handle plain types best."""
+    schema = dict(schema)
+    if reference := schema.pop("$ref", None):
+        return _short(definitions[reference.rpartition("/")[2]] | schema, definitions)
+    if "anyOf" in schema:
+        kinds = [_short(one, definitions) for one in schema.pop("anyOf") if one != {"type": "null"}]
+        schema = (kinds[0] if len(kinds) == 1 else {"anyOf": kinds}) | schema
+    short: JsonSchemaValue = {}
+    for key, value in schema.items():
+        unreached = key == "maximum" and value >= _NEVER_REACHED
+        if (
+            key in ("title", *_SIZE_LIMITS)
+            or unreached
+            or value is False
+            or value in (None, [], {})
+        ):
+            continue
+        if key == "properties":
+            value = {name: _short(one, definitions) for name, one in value.items()}
+        elif key in ("items", "additionalProperties") and isinstance(value, dict):
+            value = _short(value, definitions)
+        short[key] = " ".join(value.split()) if key == "description" else value
+    return short
