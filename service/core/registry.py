@@ -1,6 +1,7 @@
 """The list of operations. Every way in derives what it offers from `OPERATIONS`.
 
-A function marked `@operation` in any module of a feature is on that list.
+A function marked `@operation` in a module of a feature's `operations/` is on that list.
+All of those load for every command, so they import what is slow inside their functions.
 """
 
 from importlib import import_module
@@ -14,9 +15,9 @@ from service.core.presenters import features
 
 def _discover() -> dict[str, Operation[Any, Any]]:
     modules = [
-        import_module(f"{feature.__name__}.{module.name}")
-        for feature in features()
-        for module in iter_modules(feature.__path__)
+        import_module(f"{package.__name__}.{module.name}")
+        for package in (import_module(f"{feature.__name__}.operations") for feature in features())
+        for module in iter_modules(package.__path__)
     ]
     values = (value for module in modules for value in vars(module).values())
     found = {value.name: value for value in values if isinstance(value, Operation)}

@@ -18,7 +18,7 @@ from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.page import map_page
-from service.features.maps.render import HexLayerRequest, LayersRequest
+from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http.packed import Packed
 from service.http.problems import Refusal
 from warehouse.build.published import Build

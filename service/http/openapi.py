@@ -10,7 +10,7 @@ from service.core.dispatcher import Dispatcher
 from service.features.maps.hex_layers import HexLayer
 from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
-from service.features.maps.render import HexLayerRequest, LayersRequest
+from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http import problems
 from service.http.api import GEOJSON, JSON
 from service.http.gate import BODY_BYTES

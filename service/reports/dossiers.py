@@ -6,10 +6,10 @@ from typing import Any
 from service.core.operation import Context
 from service.core.requests import Request, ScenarioRequest
 from service.core.results import Note
-from service.features.sites.drive_times import DriveTimeAreas, drive_time_areas
-from service.features.sites.evaluation import EvaluationRequest, evaluate_sites
 from service.features.sites.evaluation_results import Evaluation, SiteVerdict
-from service.features.sites.site_profile import SiteProfile, site_profile
+from service.features.sites.operations.drive_times import DriveTimeAreas, drive_time_areas
+from service.features.sites.operations.evaluation import EvaluationRequest, evaluate_sites
+from service.features.sites.operations.site_profile import SiteProfile, site_profile
 from warehouse.build.published import Build
 from warehouse.progress import progress
 

@@ -8,11 +8,11 @@ import shapely
 from candy_engine.jit import Floats
 from service.features.maps.geography import landmarks
 from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
-from service.features.screening.agreement import Agreement
-from service.features.screening.hot_spots import HotSpots
 from service.features.screening.models import Hex
-from service.features.screening.ranking import ScoredHex
-from service.features.screening.validation import Block
+from service.features.screening.operations.agreement import Agreement
+from service.features.screening.operations.hot_spots import HotSpots
+from service.features.screening.operations.ranking import ScoredHex
+from service.features.screening.operations.validation import Block
 from service.reports.drawing.maps import Figure, Map
 from warehouse.build.published import Build
 

@@ -7,11 +7,11 @@ from candy_engine.screening.screen import Method
 from service.core.operation import Context
 from service.core.requests import Request
 from service.features.screening import presenter
-from service.features.screening.agreement import method_agreement
-from service.features.screening.hot_spots import hot_spots
-from service.features.screening.ranking import LookAlikes, Suitability, find_similar
-from service.features.screening.ranking import overlay_suitability as overlay
-from service.features.screening.validation import validate
+from service.features.screening.operations.agreement import method_agreement
+from service.features.screening.operations.hot_spots import hot_spots
+from service.features.screening.operations.ranking import LookAlikes, Suitability, find_similar
+from service.features.screening.operations.ranking import overlay_suitability as overlay
+from service.features.screening.operations.validation import validate
 from service.reports.drawing.charts import Scale
 from service.reports.hex_maps import HexMaps
 from service.reports.page import distinct, render

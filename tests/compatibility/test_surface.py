@@ -92,6 +92,15 @@ def fields(schema, root, path=""):
             yield from fields(inner, root, path)
 
 
+def arguments(tool, tools):
+    """With the inner fields of those that it refers to another tool for."""
+    yield from fields(tool.input_schema, tool.input_schema)
+    own = tool.input_schema["properties"]
+    for other in re.findall(r"See (\w+) for the arguments", tool.description):
+        theirs = fields(tools[other].input_schema, tools[other].input_schema)
+        yield from (name for name in theirs if re.split("[.=]", name)[0] in own)
+
+
 def test_every_command_keeps_its_positionals_and_flags(check, run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "500")
     check("commands", dict(commands(run)))
@@ -125,8 +134,9 @@ def test_every_tool_prompt_and_resource_keeps_its_fields(check):
     async def offered():
         found = {}
         async with assistant() as client:
-            for tool in (await client.list_tools()).tools:
-                found[f"tool {tool.name} takes"] = [*fields(tool.input_schema, tool.input_schema)]
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            for tool in tools.values():
+                found[f"tool {tool.name} takes"] = [*arguments(tool, tools)]
                 found[f"tool {tool.name} gives"] = [*fields(tool.output_schema, tool.output_schema)]
             for prompt in (await client.list_prompts()).prompts:
                 found[f"prompt {prompt.name}"] = [one.name for one in prompt.arguments]

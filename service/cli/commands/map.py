@@ -10,8 +10,8 @@ from service.cli.running import export_to, run_and_show, terminal
 @command("map", "render_map", positional=("path",))
 def draw_map(arguments: Arguments, *, output: Output = NO_OUTPUT) -> None:
     """Write the map as one HTML file, which opens offline and can be emailed."""
+    from service.features.maps.operations.render import RenderRequest
     from service.features.maps.page import check_build
-    from service.features.maps.render import RenderRequest
     from service.features.maps.zone_sheet import cell_sheet, zone_sheet
 
     request, target = RenderRequest.parse(arguments), output.export_target()

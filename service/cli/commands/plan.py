@@ -42,9 +42,9 @@ def plan(
     from service.core.requests import ScenarioRequest
     from service.core.results import worth_saying
     from service.features.maps.page import map_target, page_of
-    from service.features.maps.render import MapRequest
-    from service.features.planning.plan import SitesRequest, find_sites
-    from service.features.supply.orders import ForecastRequest, forecast_orders
+    from service.features.maps.requests import MapRequest
+    from service.features.planning.operations.plan import SitesRequest, find_sites
+    from service.features.supply.operations.orders import ForecastRequest, forecast_orders
 
     if start_week is None:
         start_week = min((date.today() + timedelta(weeks=1)).isocalendar().week, WEEKS_A_YEAR)

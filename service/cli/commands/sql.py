@@ -58,7 +58,7 @@ def sql(
     from service.core.exports.formats import FORMATS
     from service.core.operation import Context
     from service.core.requests import Request
-    from service.features.sql.query import SqlRequest, query_market
+    from service.features.sql.operations.query import SqlRequest, query_market
     from warehouse.query.workers import Limits
 
     context = Context(say=say)

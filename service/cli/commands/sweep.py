@@ -52,7 +52,7 @@ def sweep(
         The address of a Dask scheduler to run on instead, such as tcp://127.0.0.1:8786.
     """
     from service.core.exports.sheets import Sheet
-    from service.features.planning.plan import SitesRequest
+    from service.features.planning.operations.plan import SitesRequest
     from service.features.planning.sweep.cases import parse_varied
     from service.features.planning.sweep.sweep import Sweep
 

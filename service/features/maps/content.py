@@ -15,7 +15,7 @@ from service.core.notes import Notes, listed, notes
 from service.core.results import Names, names_of
 from service.features.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
 from service.features.maps.layers import layers_of
-from service.features.maps.render import MapRequest
+from service.features.maps.requests import MapRequest
 from service.features.planning.results import Pick, SitePlan
 from warehouse.build.published import Build
 

@@ -13,7 +13,7 @@ from service.features.maps.content import marker, shared_content
 from service.features.maps.geography import hex_shapes, hexes_geojson
 from service.features.maps.hex_layers import HexLayer, layer_of, offered_layers
 from service.features.maps.names import HexLayerName
-from service.features.maps.render import MapRequest
+from service.features.maps.requests import MapRequest
 from service.features.screening.cache import screen_of
 from service.features.screening.models import hex_fields, known, weighted_criteria
 from service.features.screening.notes import hex_notes

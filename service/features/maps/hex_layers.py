@@ -15,10 +15,10 @@ from service.core.operation import Context
 from service.core.results import Part
 from service.features.maps.names import HexLayerName
 from service.features.maps.ramps import Classes, by_rank, by_side, by_votes
-from service.features.maps.render import CellOptions, HexLayerRequest
+from service.features.maps.requests import CellOptions, HexLayerRequest
 from service.features.screening.cache import screen_of
-from service.features.screening.hot_spots import tested_values
 from service.features.screening.models import known, query_cells
+from service.features.screening.operations.hot_spots import tested_values
 from warehouse.build.published import Build
 
 LABELS: dict[HexLayerName, str] = {

@@ -7,7 +7,7 @@ from candy_engine.model.outcome import Outcome, run_market
 from service.core.operation import Context
 from service.core.results import Part
 from service.features.maps.geography import once_a_build
-from service.features.maps.render import LayersRequest as LayersRequest
+from service.features.maps.requests import LayersRequest as LayersRequest
 from warehouse.build.published import Build
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from candy_engine import limits
 from service.core.requests import Text
-from service.features.maps.render import MapRequest
+from service.features.maps.requests import MapRequest
 from warehouse.market.checked import Checked
 
 _MOST_NOTES = 100

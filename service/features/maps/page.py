@@ -16,7 +16,7 @@ from service.features.maps.content import map_content
 from service.features.maps.deck import DECK_JS
 from service.features.maps.hex_content import hex_content, hex_map_notes
 from service.features.maps.on_screen import PageRequest, as_on_screen
-from service.features.maps.render import MapRequest as MapRequest
+from service.features.maps.requests import MapRequest
 from service.features.planning.results import SitePlan
 from warehouse.build.published import Build
 

@@ -8,7 +8,7 @@ from service.core.presentation import Blocks, Hint
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.features.maps.render import RenderedMap
+    from service.features.maps.operations.render import RenderedMap
 
 
 @presents("render_map")

@@ -8,7 +8,7 @@ from service.core.exports.sheets import Sheet
 from service.features.maps.geography import hex_shapes, zone_shapes
 from service.features.maps.hex_layers import layer_of, offered_layers
 from service.features.maps.layers import LayersRequest, layers_of
-from service.features.maps.render import CellOptions
+from service.features.maps.requests import CellOptions
 from service.features.screening.cache import screen_of
 from warehouse.build.published import Build
 

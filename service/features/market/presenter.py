@@ -11,11 +11,11 @@ from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
     from service.core.results import Names, StoreSales
-    from service.features.market.describe import MarketDescription
-    from service.features.market.history import History, Undone
-    from service.features.market.performance import Performance
-    from service.features.market.segments import SegmentMarkets, SegmentZone
-    from service.features.market.tract import Tract
+    from service.features.market.operations.describe import MarketDescription
+    from service.features.market.operations.history import History, Undone
+    from service.features.market.operations.performance import Performance
+    from service.features.market.operations.segments import SegmentMarkets, SegmentZone
+    from service.features.market.operations.tract import Tract
     from warehouse.imports.report import Report
 
 

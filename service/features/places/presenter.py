@@ -8,7 +8,7 @@ from service.core.presentation import Blocks, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.features.places.search import Places
+    from service.features.places.operations.search import Places
 
 
 @presents("search_place", "geocode")

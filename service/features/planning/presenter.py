@@ -20,7 +20,7 @@ from service.features.supply.presenter import binding_caps
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
-    from service.features.planning.curve import BudgetCurve
+    from service.features.planning.operations.curve import BudgetCurve
     from service.features.planning.results import Pick, SitePlan
 
 _LONGEST_BAR = 20

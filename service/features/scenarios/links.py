@@ -99,10 +99,10 @@ class LinkReader:
     def screening(self, build: "Build") -> dict[str, object]:
         """The screening view's part, which is sure to run on this build."""
         from service.features.maps.hex_layers import offered_layers
-        from service.features.maps.render import CellOptions
+        from service.features.maps.requests import CellOptions
         from service.features.screening.cache import screen_of
-        from service.features.screening.hot_spots import tested_values
         from service.features.screening.models import weighted_criteria
+        from service.features.screening.operations.hot_spots import tested_values
 
         def cell(text: str) -> str:
             cells = screen_of(build).cells

@@ -17,10 +17,10 @@ from service.core.presenters import presents
 from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
-    from service.features.scenarios.comparison import Comparison
-    from service.features.scenarios.saved import Deleted, Saved, Scenarios
-    from service.features.scenarios.view import View
-    from service.features.scenarios.what_if import WhatIf
+    from service.features.scenarios.operations.comparison import Comparison
+    from service.features.scenarios.operations.saved import Deleted, Saved, Scenarios
+    from service.features.scenarios.operations.view import View
+    from service.features.scenarios.operations.what_if import WhatIf
 
 _TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Calendar revenue"}
 

@@ -10,12 +10,12 @@ from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.features.screening.agreement import Agreement
-    from service.features.screening.hot_spots import HotSpots
     from service.features.screening.models import Hex
-    from service.features.screening.profile import HexProfile
-    from service.features.screening.ranking import LookAlikes, Suitability
-    from service.features.screening.validation import MethodResult, Validation
+    from service.features.screening.operations.agreement import Agreement
+    from service.features.screening.operations.hot_spots import HotSpots
+    from service.features.screening.operations.profile import HexProfile
+    from service.features.screening.operations.ranking import LookAlikes, Suitability
+    from service.features.screening.operations.validation import MethodResult, Validation
 
 METHOD_NAMES = {
     "random": "Random",

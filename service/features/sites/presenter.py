@@ -19,10 +19,10 @@ from service.core.presenters import presents
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
-    from service.features.sites.drive_times import DriveTimeAreas
     from service.features.sites.evaluation_results import Evaluation, SiteVerdict
-    from service.features.sites.site_files import SiteFile
-    from service.features.sites.site_profile import Neighbor, SiteProfile
+    from service.features.sites.operations.drive_times import DriveTimeAreas
+    from service.features.sites.operations.site_files import SiteFile
+    from service.features.sites.operations.site_profile import Neighbor, SiteProfile
 
 _MOST_LOSSES = 5
 _PERCENT = "{:z.0%}".format

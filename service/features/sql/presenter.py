@@ -9,7 +9,7 @@ from service.core.presentation import Blocks, Heading, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.features.sql.query import SqlRows
+    from service.features.sql.operations.query import SqlRows
     from warehouse.build.published import Build
 
 

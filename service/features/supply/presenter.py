@@ -10,8 +10,8 @@ from service.core.presenters import presents
 
 if TYPE_CHECKING:
     from service.core.results import CenterLoad, Names
-    from service.features.supply.capacity import CapacityValue
-    from service.features.supply.orders import Orders
+    from service.features.supply.operations.capacity import CapacityValue
+    from service.features.supply.operations.orders import Orders
 
 _MOST_CENTERS = 6
 _WEEKS_A_ROW = 8

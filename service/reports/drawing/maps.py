@@ -12,7 +12,7 @@ from candy_engine.analysis.rings import flat_km
 from candy_engine.jit import Floats
 from candy_engine.model.travel import EARTH_KM
 from service.features.maps.ramps import Classes
-from service.features.sites.site_profile import KM_A_MILE
+from service.features.sites.operations.site_profile import KM_A_MILE
 from service.reports.drawing.svg import clipped, element, line, picture, text
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long

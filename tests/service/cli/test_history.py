@@ -10,7 +10,7 @@ import pytest
 from service import call
 from service.cli.file_flags import FileFlags
 from service.core.dispatcher import Dispatcher
-from service.features.fitting import calibration
+from service.features.fitting.operations import calibration
 from tests.support.chains import small_chain, store_rows, write_rows
 from tests.support.chains import town as town_of
 from tests.support.files import contents, saved, users_files

@@ -2,14 +2,15 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from service import call
 from service.core.formatting import dollars
-from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from service.core.results import Result
+from tests.support.chains import text_for_assistants
 from tests.support.markets import bakery
 from tests.support.servers import assistant, serving
 
@@ -86,7 +87,8 @@ def test_default_replies_are_small_and_have_a_readable_text(server):
         text = reply.content[0].text
         assert not reply.is_error, (name, text)
         assert not text.startswith(("Note:", "{")), name
-        assert len(text) < (8_000 if name == "run_sql" else 3_000), name
+        assert len(text) < (48_000 if name == "run_sql" else 6_000), name
+        assert "structured" not in text, name
         assert len(json.dumps(reply.structured_content)) < 48_000, name
         assert all(note["message"] in text for note in reply.structured_content["caveats"])
     plan = replies[names.index("find_sites")]
@@ -145,18 +147,78 @@ def test_resources(server, candy_home):
     assert "mean 'candy://method'" in other.error.message
 
 
-def test_the_text_stays_short_however_large_the_scenario():
-    add = [{"lon": -84.4 + n / 1000, "lat": 33.8, "name": "A\nNote: x"} for n in range(200)]
-    lines = summary(OPERATIONS["what_if"]({"add": add}, Context())).splitlines()
-    assert len(lines) < 5 * ROWS
-    assert not any(line.startswith("Note: x") for line in lines)
+def size_of(tools):
+    """What an assistant has to read before it starts, in bytes."""
+    read = [{"name": t.name, "description": t.description, "input": t.input_schema} for t in tools]
+    return len(json.dumps(read))
 
 
-def test_a_result_with_no_wording_of_its_own_is_still_listed():
-    class Later(Result):
-        score: float
-        cells: list[int]
+def test_all_the_tools_fit_in_60_kb(server):
+    (listing,) = ask(assistant(server.url), ["list_tools"])
+    assert size_of(listing.tools) < 60_000
+    tools = {tool.name: tool for tool in listing.tools}
+    for tool in tools.values():
+        others = re.findall(r"See (\w+) for the arguments", tool.description)
+        described = [tool, *(tools[other] for other in others)]
+        for name in tool.input_schema["properties"].keys() & {"add", "beta", "max_store_loss"}:
+            schemas = (one.input_schema["properties"].get(name, {}) for one in described)
+            assert any("description" in schema for schema in schemas), (tool.name, name)
 
-    later = Later(build="b", sources=[], checks=[], caveats=[], score=0.5, cells=list(range(99)))
-    assert summary(later).startswith("score: 0.5\ncells:\n- 0\n")
-    assert "87 more" in summary(later)
+
+def test_the_core_tools_fit_in_20_kb_and_no_prompt_names_another():
+    listing, prompts, plan, refused, answered = ask(
+        assistant(None, "--tools", "core"),
+        ["list_tools"],
+        ["list_prompts"],
+        ["get_prompt", "expansion_plan", {}],
+        ["call_tool", "hot_spots", {}],
+        ["call_tool", "what_if", {"remove": ["s2"]}],
+    )
+    offered = {tool.name for tool in listing.tools}
+    assert {"describe_market", "find_sites", "evaluate_sites", "forecast_orders"} < offered
+    assert size_of(listing.tools) < 20_000
+    assert [prompt.name for prompt in prompts.prompts] == ["expansion_plan", "supplier_forecast"]
+    called = re.findall(r"Call (\w+)", plan.messages[0].content.text)
+    assert called == ["describe_market", "find_sites", "what_if"]
+    assert (refused.is_error, answered.is_error) == (True, False)
+
+
+def test_an_unknown_tool_is_refused_at_the_start(run):
+    assert "mean 'what_if'" in run("mcp", "--tools", "core,whatif", exits=2)
+
+
+def test_the_text_alone_carries_every_row_of_a_query():
+    query = "SELECT geoid, pop, NULL AS gap, 'a|b' AS gap FROM tracts ORDER BY geoid LIMIT 500"
+    lines = text_for_assistants("run_sql", query=query).splitlines()
+    rows = [re.split(r"(?<!\\)\|", line)[1:-1] for line in lines if line.startswith('|"')]
+    read = [[json.loads(cell.replace("\\|", "|")) for cell in row] for row in rows]
+    assert read == call("run_sql", query=query)["rows"]
+    assert len(read) == 500
+
+
+def test_the_text_alone_carries_every_weekly_order():
+    text = text_for_assistants("forecast_orders", weeks=52)
+    centers = {one["id"]: one["name"] for one in call("describe_market")["centers"]}
+    for order in call("forecast_orders", weeks=52)["weeks"]:
+        assert f"|{order['week']}|{centers[order['dc']]}|{dollars(order['mean'])}|" in text
+
+
+def test_the_text_of_a_plan_is_enough_to_replay_it():
+    text = text_for_assistants("find_sites", budget=4e6, effort="quick")
+    header, *rows = (line.split("|") for line in text.splitlines() if line.startswith("|"))
+    picks = [dict(zip(header, row, strict=True)) for row in rows[:-1]]
+    add = [
+        {"type": pick["Type"]} | {key: pick.get(key) for key in ("lon", "lat", "size", "segments")}
+        for pick in picks
+    ]
+    gain = call("find_sites", budget=4e6, effort="quick")["gain"]
+    assert call("what_if", add=add)["change"]["calendar_revenue"] == pytest.approx(gain, rel=1e-4)
+
+
+def test_a_long_table_is_cut_with_a_word_and_a_name_cannot_pass_for_a_note():
+    name = "A\nNote: x" + "x" * 400
+    add = [{"lon": -84.4 + n / 1000, "lat": 33.8, "name": name} for n in range(200)]
+    text = text_for_assistants("what_if", add=add)
+    assert len(text) < 100_000
+    assert re.search(r"The last \d+ rows do not fit", text)
+    assert not any(line.startswith("Note: x") for line in text.splitlines())

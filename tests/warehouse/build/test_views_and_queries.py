@@ -9,7 +9,7 @@ from candy_engine.model.travel import haversine_km
 from service import call
 from service.core.operation import Context
 from service.core.requests import Request
-from service.features.sql.query import run_sql
+from service.features.sql.operations.query import run_sql
 from tests.support.markets import bakery
 from warehouse.build.catalog import describe_schema, relations
 from warehouse.sql_files import sql_names, sql_text

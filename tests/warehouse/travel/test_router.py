@@ -12,7 +12,7 @@ from candy_engine import InputError
 from service import call
 from service.core.builds import rebuild
 from service.core.operation import Context
-from service.features.planning.plan import SitesRequest
+from service.features.planning.operations.plan import SitesRequest
 from service.features.planning.sweep.solve import solve
 from service.features.planning.sweep.sweep import Sweep
 from tests.support.prerequisites import sample

@@ -15,7 +15,7 @@ from service.core.operation import Context
 from service.core.results import Note, Unit
 from service.core.saved_fit.notes import CANNOT_RANK, fit_caveats
 from service.core.saved_fit.standing import can_rank, standing_of
-from service.features.planning.plan import SitesRequest
+from service.features.planning.operations.plan import SitesRequest
 from service.features.planning.sweep.cases import MOST_CASES, Varied, around, cases_of
 from service.features.planning.sweep.folder import SweepFolder
 from service.features.planning.sweep.solve import Case, packed, picks_of

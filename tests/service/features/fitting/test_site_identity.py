@@ -52,7 +52,7 @@ def test_a_comparison_uses_each_sites_own_cost_and_rent(market, candy):
     assert "Cost to open $2,600,000 $900,000" in shown
     assert f"{result['b']['payback_years']:.1f} yr" in shown
     said = text_for_assistants("compare_scenarios", market=market, a="dear", b="cheap")
-    assert f"pays back in {result['b']['payback_years']:.1f} years" in said
+    assert f"|{result['b']['payback_years']:.1f} yr|" in said
 
 
 def test_a_closed_store_saves_its_costs_and_a_moved_site_is_still_one_store(market):

@@ -53,10 +53,12 @@ def test_sales_that_barely_vary_rank_no_site_and_choose_none(flat, candy, tmp_pa
     assert [pick["site"] for pick in plan["picks"]] == ["c2"]
     for each in (result, plan, call("budget_curve", market=flat, **OWN)):
         assert "cannot_rank" in codes(each)
-    assert "cannot rank these sites" in candy("evaluate", "--market", flat)
-    assert "cannot rank:" in text_for_assistants("evaluate_sites", market=flat)
+    assert "the saved fit cannot rank" in candy("evaluate", "--market", flat)
+    assert "the saved fit cannot rank" in text_for_assistants("evaluate_sites", market=flat)
     candy("report", "site", tmp_path / "sites.html", "--top", 1, "--market", flat)
-    assert "3 sites, which the fit cannot rank" in (tmp_path / "sites.html").read_text("utf-8")
+    assert "3 sites in order of id, which the saved fit cannot rank" in (
+        tmp_path / "sites.html"
+    ).read_text("utf-8")
     assert call("evaluate_sites", market=flat, beta=2)["ranked_by"] == "net_new_index"
 
 
@@ -101,7 +103,7 @@ def test_picks_are_ranked_by_what_the_plan_loses_without_each(fitted, candy, tmp
         assert pick["payback_years"] == pytest.approx(site["payback_years"])
         assert pick["never_pays_back"] == (pick["site"] == "lease")
     said = text_for_assistants("find_sites", **asked, candidates=sites, require=["lease"])
-    assert re.search(r"- 3\. lease.*never pays back", said)
+    assert re.search(r"\|3\|lease\|.*\|never\|", said)
 
 
 def test_atlantas_most_profitable_pick_is_listed_first(candy, tmp_path):

@@ -13,9 +13,10 @@ from service.features.maps.content import map_content
 from service.features.maps.geography import landmarks, zones_geojson
 from service.features.maps.layers import LayersRequest, zone_layers
 from service.features.maps.on_screen import PageRequest
+from service.features.maps.operations.render import render_map
 from service.features.maps.page import map_page, page_of
-from service.features.maps.render import MapRequest, render_map
-from service.features.planning.plan import find_sites
+from service.features.maps.requests import MapRequest
+from service.features.planning.operations.plan import find_sites
 from tests.support.files import ROOT
 from tests.support.markets import bakery
 from tests.support.prerequisites import need

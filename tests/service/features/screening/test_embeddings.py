@@ -13,7 +13,7 @@ from service import call
 from service.cli.main import main
 from service.core.operation import Context
 from service.features.maps.hex_layers import hex_layer
-from service.features.maps.render import HexLayerRequest
+from service.features.maps.requests import HexLayerRequest
 from tests.support.embeddings import VECTOR_DIGITS, import_vectors
 from tests.support.prerequisites import need
 from warehouse.market.home import BUNDLED

@@ -12,7 +12,7 @@ from candy_engine import InputError
 from service import call
 from service.core.builds import rebuild
 from service.core.operation import Context
-from service.features.sql.query import run_sql
+from service.features.sql.operations.query import run_sql
 from tests.support.files import ROOT
 from tests.support.markets import bakery
 from tests.support.prerequisites import need

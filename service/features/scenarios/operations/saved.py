@@ -9,7 +9,7 @@ from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
 from service.core.results import Note, Part, Result, Totals
-from service.features.scenarios.view import ViewArguments, arguments_of, default_market
+from service.features.scenarios.operations.view import ViewArguments, arguments_of, default_market
 from warehouse.build.published import Build
 from warehouse.market.scenarios import SavedScenario, erase_scenario, read_scenarios, write_scenario
 

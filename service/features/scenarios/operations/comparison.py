@@ -13,7 +13,7 @@ from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
 from service.core.results import Note, Part, Result, Totals, Unit
 from service.core.saved_fit.standing import Index, standing_of
-from service.features.scenarios.saved import summary_of
+from service.features.scenarios.operations.saved import summary_of
 from warehouse.build.published import Build
 from warehouse.market.scenarios import find_scenario
 

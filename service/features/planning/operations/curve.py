@@ -17,7 +17,7 @@ from service.core.requests import Dollars
 from service.core.results import Note, Part, Result, Unit
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.standing import Index, can_rank, standing_of
-from service.features.planning.plan import gap_caveats
+from service.features.planning.operations.plan import gap_caveats
 from service.features.planning.requests import BriefRequest, Effort
 
 MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8

@@ -1,13 +1,11 @@
-"""`render_map`, and the requests of the maps that the server draws."""
+"""The arguments that say what a map shows."""
 
 from typing import Literal, cast, get_args
 
 from pydantic import Field
 
 from candy_engine.errors import InputError
-from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
-from service.core.results import Result
 from service.features.maps.names import HexLayerName, ZoneLayerName
 from service.features.screening.models import Query, Weights
 from warehouse.build.published import Build
@@ -48,31 +46,3 @@ class MapRequest(CellOptions, LayersRequest):
             kind = "screening's cells" if shows_cells else "zones"
             raise InputError(f"The layer {layer} colours {kind}, so {stray[0]} has no part in it.")
         return cast(HexLayerName, layer) if shows_cells else None
-
-
-class RenderRequest(MapRequest):
-    path: str | None = Field(None, max_length=4_000)
-    """The .html file to write, or a folder for it. By default candy-map-<timestamp>.html."""
-    overwrite: bool = False
-    """Whether a file that exists may be replaced."""
-
-
-class RenderedMap(Result):
-    path: str
-    """The file that was written."""
-
-
-@operation(Effect.WRITES | Effect.LOCAL_FILES)
-def render_map(request: RenderRequest, context: Context) -> RenderedMap:
-    """Write the market's map as one HTML file, which opens offline and can be emailed.
-
-    Pass a plan's `add` to show its stores, numbered, or a screening layer for areas to scout.
-    """
-    from service.features.maps import page
-
-    if not context.local:
-        raise InputError("render_map writes a file, so only a caller on this machine may use it.")
-    target = page.map_target(request.path, overwrite=request.overwrite)
-    html, told = page.noted_page(context.build(request), request)
-    target.write(html.encode())
-    return RenderedMap(**told, path=str(target.path))

@@ -1,0 +1,36 @@
+"""`render_map`"""
+
+from pydantic import Field
+
+from candy_engine.errors import InputError
+from service.core.operation import Context, Effect, operation
+from service.core.results import Result
+from service.features.maps.requests import MapRequest
+
+
+class RenderRequest(MapRequest):
+    path: str | None = Field(None, max_length=4_000)
+    """The .html file to write, or a folder for it. By default candy-map-<timestamp>.html."""
+    overwrite: bool = False
+    """Whether a file that exists may be replaced."""
+
+
+class RenderedMap(Result):
+    path: str
+    """The file that was written."""
+
+
+@operation(Effect.WRITES | Effect.LOCAL_FILES)
+def render_map(request: RenderRequest, context: Context) -> RenderedMap:
+    """Write the market's map as one HTML file, which opens offline and can be emailed.
+
+    Pass a plan's `add` to show its stores, numbered, or a screening layer for areas to scout.
+    """
+    from service.features.maps import page  # slow to load, and only this operation needs it
+
+    if not context.local:
+        raise InputError("render_map writes a file, so only a caller on this machine may use it.")
+    target = page.map_target(request.path, overwrite=request.overwrite)
+    html, told = page.noted_page(context.build(request), request)
+    target.write(html.encode())
+    return RenderedMap(**told, path=str(target.path))
