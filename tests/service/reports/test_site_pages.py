@@ -8,7 +8,8 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from service.reports.figures import money
+from service.core.formatting import short_dollars
+from service.reports.figures import typeset
 from tests.support.browser import chromium, open_tab
 from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.dashboard import MARKUP
@@ -56,9 +57,11 @@ def test_each_site_has_its_own_figures_and_maps(made, opened):
         assert sheet.locator("h1").inner_text() == site["name"]
         tiles = sheet.locator(".tiles").inner_text()
         for key in ("sales", "sales_low", "sales_high", "net_new_sales", "profit"):
-            assert money(site[key]) in tiles
+            assert typeset(short_dollars(site[key])) in tiles
         for case in site["sensitivity"]:
-            assert money(case["profit"]) in sheet.locator(".sensitivity").inner_text()
+            assert (
+                typeset(short_dollars(case["profit"])) in sheet.locator(".sensitivity").inner_text()
+            )
         assert sheet.locator(".maps figure > svg").count() == 2
         assert sheet.locator(".rings thead").inner_text().split()[:6:2] == ["1", "3", "5"]
 
