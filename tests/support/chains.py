@@ -98,3 +98,25 @@ def text_for_assistants(operation, **arguments):
 
 def _query(query):
     return np.array(call("run_sql", market="atlanta", query=query, max_rows=10_000)["rows"], float)
+
+
+class Atlanta:
+    """Stores of varied size near Atlanta's people, and their sales if a household spends $360."""
+
+    def __init__(self):
+        zones = _query(
+            "SELECT lon, lat, pop, coalesce(demand.demand, 0) * 3 FROM tracts LEFT JOIN demand"
+            " ON demand.geoid = tracts.geoid AND category = 'traditional' ORDER BY tracts.geoid"
+        )
+        self._zones, self._demand = zones[:, :3], zones[:, 3]
+        self._rivals = _query("SELECT lon, lat, 0.8::DOUBLE FROM competitors ORDER BY id")
+
+    def stores(self, count, rng):
+        people = self._zones[:, 2]
+        homes = self._zones[rng.choice(len(people), count, replace=False, p=people / people.sum())]
+        places = homes[:, :2] + rng.normal(0, 0.005, (count, 2))
+        return np.column_stack([places, rng.lognormal(0, 0.4, count)]).round(5)
+
+    def sales(self, stores, rng, truth=TRUTH):
+        modelled = huff(self._zones, self._demand, stores, self._rivals, truth)
+        return modelled * rng.lognormal(0, 0.1, len(stores))
