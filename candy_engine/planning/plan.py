@@ -149,7 +149,7 @@ class Plan:
     def stop_reason(self) -> Literal["max_picks", "exhausted", "budget", "min_gain"]:
         """Why the plan holds no more."""
         plan = self._solution()
-        if not plan.rows.picks:
+        if not plan.rows.picks_left:
             return "max_picks"
         if not (plan.rows.fits(budget=False) & (plan.blocked == 0)).any():
             return "exhausted"

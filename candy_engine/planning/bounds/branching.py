@@ -27,7 +27,7 @@ def branch_and_bound(
 
     It stops on reaching `target`, or once `work` is spent.
     """
-    whole, cost = (problem.rows.budget, problem.rows.picks), problem.decisions.cost
+    whole, cost = (problem.rows.budget_left, problem.rows.picks_left), problem.decisions.cost
     groups = _independent(problem.decisions, np.flatnonzero(free))
     divisions = list(islice(_divisions(problem, groups, *whole), _MOST_DIVISIONS))
     if len(divisions) == _MOST_DIVISIONS:

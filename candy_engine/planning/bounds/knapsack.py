@@ -81,9 +81,9 @@ def _bound_at(
     for group, count in formats:
         of_format = np.flatnonzero(decisions.format[decision] == decisions.format[group[0]])
         counted[of_format[np.argsort(-gain[of_format], kind="stable")[:count]]] = True
-    most_picks = min(problem.rows.picks, int(problem.rows.budget / cost.min()))
+    most_picks = min(problem.rows.picks_left, int(problem.rows.budget_left / cost.min()))
     taken = min(
-        _fill(gain, cost, problem.rows.budget),
+        _fill(gain, cost, problem.rows.budget_left),
         _fill(gain * counted, np.ones(len(gain)), most_picks) * counted,
         key=lambda fractions: float(fractions @ gain),
     )

@@ -36,12 +36,12 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     r[e]     A store's revenue: what it captures, rationed by the caps in an average week
 
 The share `a / W` is Huff's model [1]. Without caps, `V` is concave in the pull that a plan adds,
-and submodular in its sites [2], and outer-approximation cuts are a standard way to bound it [3].
+and submodular in its sites [2], and outer-approximation cuts bound it from above [3].
 With caps it is not submodular, because a new store can move demand from one center to another.
 
 References:
-    [1] Esri, "Huff Model", in the ArcGIS Pro tool reference.
-        https://pro.arcgis.com/en/pro-app/tool-reference/business-analyst/huff-model.htm
+    [1] Huff's model of 1964, as the manual of the R package centralplaces states it.
+        https://rdrr.io/cran/centralplaces/man/huff.html
     [2] Dam, Ta and Mai, "Submodularity and Local Search Approaches for Maximum Capture Problems
         under Generalized Extreme Value Models". arXiv:2102.05754
     [3] Pham, Dam, Duong, Mai and Hà, "Competitive Facility Location under Random Utilities and

@@ -32,11 +32,11 @@ class RowMatrix(NamedTuple):
     slack: Floats  # by row: what is left of its limit
 
     @property
-    def budget(self) -> float:
+    def budget_left(self) -> float:
         return float(self.slack[BUDGET])
 
     @property
-    def picks(self) -> int:
+    def picks_left(self) -> int:
         return int(self.slack[PICKS])
 
     def fits(self, *, budget: bool = True) -> Flags:

@@ -41,7 +41,7 @@ def few_plans(problem: Problem) -> bool:
 
     slack = rows.slack.tolist()
     # A plan of 17 picks has over 100,000 subsets, so larger plans need no counting.
-    slack[PICKS] = min(rows.picks, MOST_PLANS.bit_length())
+    slack[PICKS] = min(rows.picks_left, MOST_PLANS.bit_length())
     count(0, slack, 1)
     return total <= MOST_PLANS
 
@@ -55,7 +55,7 @@ def best_of_all(problem: Problem) -> tuple[list[int], float]:
 
     def extend(picks: Picks, decisions: Ints) -> None:
         cheapest, rows = problem.decisions.cost[decisions].min(initial=np.inf), plan.rows
-        spare = rows.budget - cheapest if rows.picks > 1 else -np.inf
+        spare = rows.budget_left - cheapest if rows.picks_left > 1 else -np.inf
         for at, decision in enumerate(decisions.tolist(), 1):
             larger = (*picks, decision)
             gain[larger] = gain[picks] + plan.gain_of(decision)

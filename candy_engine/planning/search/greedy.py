@@ -22,7 +22,7 @@ def greedy_picks(problem: Problem) -> list[int]:
     score = np.zeros(len(decisions))
     by_category = np.zeros((len(score), problem.links.categories))
     formats = [np.flatnonzero(decisions.format == each) for each in np.unique(decisions.format)]
-    while plan.rows.picks:
+    while plan.rows.picks_left:
         _rescore(problem.links, plan.state, by_category, score)
         gains = plan.gains()
         shortlist = [

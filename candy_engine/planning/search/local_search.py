@@ -72,7 +72,7 @@ class _LocalSearch:
     def _fill(self, weight: Floats, noise: float = 0.0, most: float = np.inf) -> list[int]:
         """Keep adding the decision with the most gain x weight, and return those added."""
         added: list[int] = []
-        while self.plan.rows.budget >= self.cheapest and len(added) < most:
+        while self.plan.rows.budget_left >= self.cheapest and len(added) < most:
             decision = self.plan.best_decision(weight, noise, self.random.getrandbits(31))
             if decision is None:
                 break

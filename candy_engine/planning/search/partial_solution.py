@@ -45,7 +45,7 @@ class PartialSolution(Evaluation):
 
     def best_decision(self, weight: Floats, noise: float = 0.0, salt: int = 0) -> int | None:
         """The allowed decision with the most gain x weight. `_score` explains the noise."""
-        if self.rows.picks < 1:
+        if self.rows.picks_left < 1:
             return None
         count, limits = len(self.blocked), self.problem.sales_limits
         self.work += self.refresh(0, count, self.scratch) + count // 2
