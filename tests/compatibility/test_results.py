@@ -21,7 +21,7 @@ import pytest
 import candy_engine as engine
 from service.cli.main import main
 from tests.compatibility.digests import differences, digest
-from tests.support.chains import small_chain
+from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.files import ROOT
 from tests.support.servers import serving
 
@@ -91,7 +91,9 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
     shutil.copytree(ROOT / "tests/data/compatibility", tmp_path, dirs_exist_ok=True)
     shutil.copytree(ROOT / "tests/markets/format-1", tmp_path / "stored")
     shutil.copytree(ROOT / "tests/markets/scenarios-1", tmp_path / "stored/scenarios")
-    small_chain(tmp_path / "chain", candidates=5)
+    stores = small_chain(tmp_path / "chain", candidates=5) / "stores.csv"
+    *older, newest = read_rows(stores)
+    write_rows(stores, [*older, newest | {"opened": "2024-06-01"}])
     monkeypatch.chdir(tmp_path)
 
     def outcome_of(line):
@@ -114,8 +116,9 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
 
 @pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
 def test_commands_give_the_recorded_results(file, outcome_of, check):
-    lines = enumerate(commands_in(file), 1)
-    check(file.stem, {f"{n}. {line}": outcome_of(line) for n, line in lines})
+    lines = commands_in(file)
+    assert len(set(lines)) == len(lines), "A command is its record's key, so none may repeat."
+    check(file.stem, {line: outcome_of(line) for line in lines})
 
 
 def test_the_routes_for_maps_give_the_recorded_results(check):
