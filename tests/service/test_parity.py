@@ -2,27 +2,86 @@
 
 import asyncio
 import json
-import runpy
-from pathlib import Path
+import shutil
 
+from service import call
 from service.cli.main import main
 from service.core.operation import Effect
 from service.core.registry import OPERATIONS
+from tests.support.chains import small_chain
+from tests.support.files import ROOT
+from tests.support.markets import tiny
 from tests.support.servers import assistant, census_reply, serving, stand_in
 
-PARTS = [runpy.run_path(file) for file in sorted((Path(__file__).parent / "parity").glob("*.py"))]
+SCENARIO = {
+    "maxKm": 9,
+    "add": [{"type": "specialty", "lon": -84.2, "lat": 33.93, "name": "Café </script> =1+1"}],
+    "remove": ["s2"],
+    "capacity_scale": [{"dc": "dc-east", "factor": 1.5}],
+}
+SITES = [{"lon": -84.3, "lat": 33.8, "name": "</script> =1+1", "rent": "90k"}]
+BROKERS_LIST = "Site;Latitude;Longitude;Rent\nEdgewood;33,757;-84,349;$84.000\nNowhere;;;\n"
+STORED = "Kiosk by the river, café / 2"
+HOUSTON = {"market": "houston"}
+CELL = "87446c000ffffff"
 
 
 def cases(folder):
-    """Arguments by operation, from `cases(folder)` in each file of parity/."""
-    return {name: given for part in PARTS for name, given in part["cases"](folder).items()}
+    """Arguments by operation."""
+    return {
+        "budget_curve": {"budgets": ["1.5M", 3e6], "method": "greedy"},
+        "capacity_value": SCENARIO | {"step": 500},
+        "describe_market": {},
+        "find_sites": {"budget": "4M", "effort": "quick"},
+        "forecast_orders": SCENARIO | {"weeks": 6, "runs": 50, "demand_cv": 0.1, "seed": 3},
+        "geocode": {"query": "12 Mill St, Atlanta"},
+        "get_tract": SCENARIO | {"geoid": "13089022501"},
+        "load_view": {"link": "#scn=general@33.9,-84.3&closed=s1,gone&mode=share"},
+        "render_map": {"layer": "share", "path": str(folder / "map.html"), "overwrite": True},
+        "run_sql": {"query": "SELECT geoid, pop, 1 / 3 AS third FROM tracts ORDER BY 1 LIMIT 5"},
+        "search_place": {"query": "spring"},
+        "segment_markets": {"segment": "eastasia", "limit": 3},
+        "store_performance": SCENARIO,
+        "what_if": SCENARIO,
+        "apply_calibration": {"market": "parity-fit"},
+        "calibrate": {"market": "parity-fit", "hold": ["alpha"], "maxKm": 6},
+        "evaluate_sites": {"sites": SITES, "remove": ["s2"]},
+        "read_sites": {"text": BROKERS_LIST, "name": "broker.csv"},
+        "site_profile": {"lon": -84.3, "lat": 34.15, "miles": [5, 0.5], "baseSpend": 150},
+        "drive_time_areas": {"add": [{"lon": -84.2, "lat": 33.93}], "store": "new-0"},
+        "find_similar": HOUSTON | {"engine": "learned", "topN": 3, "exclude_existing": True},
+        "hex_profile": HOUSTON | {"h3": CELL},
+        "hot_spots": HOUSTON | {"field": "n_indep", "top_n": 3},
+        "method_agreement": HOUSTON | {"methods": ["overlay", "open"], "query": [CELL]},
+        "overlay_suitability": {"weights": {"pop": 2, "childShare": 1}, "top_n": 3},
+        "validate": HOUSTON,
+        "compare_scenarios": {"market": "listed", "b": STORED},
+        "delete_scenario": {"market": "edited", "name": STORED},
+        "list_scenarios": {"market": "listed"},
+        "save_scenario": {"market": "edited", "name": "</script> =1+1", "remove": ["b1"]},
+        "market_history": {"market": "recorded"},
+        "undo_change": {"market": "undone"},
+    }
 
 
-def afresh(asked):
-    """The cases, once each file's `reset()` has undone what the last way in wrote."""
-    for part in PARTS:
-        part.get("reset", lambda: None)()
-    return asked
+def make_markets(markets):
+    # Saving a fit again changes nothing, so every way in finds the same market.
+    call("apply_calibration", market=small_chain(markets / "parity-fit").name)
+    call("save_scenario", market=tiny(markets / "recorded").name, name="Shut Oak", remove=["s2"])
+    # Calls run side by side, so the market that is listed is not the one that is written to.
+    for name in ("listed", "edited"):
+        shutil.copytree(ROOT / "tests/markets/format-1", markets / name)
+        call("describe_market", market=name)
+
+
+def reset_markets(markets):
+    """Undo what the last way in wrote."""
+    copies = {markets / "undone": markets / "recorded"}
+    for name in ("listed", "edited"):
+        copies[markets / name / "scenarios"] = ROOT / "tests/markets/scenarios-1"
+    for copy, original in copies.items():
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(original, copy)
 
 
 async def through_mcp(client, asked):
@@ -40,9 +99,16 @@ def through_http(server, asked):
     return {name: reply.json() for name, reply in replies.items() if reply.status_code != 404}
 
 
-def test_every_operation_gives_one_result_by_every_way_in(tmp_path, monkeypatch, capsys):
+def test_every_operation_gives_one_result_by_every_way_in(
+    tmp_path, candy_home, monkeypatch, capsys
+):
+    def afresh():
+        reset_markets(candy_home / "markets")
+        return asked
+
+    make_markets(candy_home / "markets")
     asked = cases(tmp_path)
-    assert set(asked) == set(OPERATIONS), "every operation needs a case in parity/"
+    assert set(asked) == set(OPERATIONS), "every operation needs a case"
     local_only = {name for name, one in OPERATIONS.items() if Effect.LOCAL_FILES in one.effects}
     assert "render_map" in local_only
 
@@ -54,13 +120,13 @@ def test_every_operation_gives_one_result_by_every_way_in(tmp_path, monkeypatch,
             return json.loads(capsys.readouterr().out)
 
         with serving(**env) as server:
-            http = through_http(server, afresh(asked))
-            remote_mcp = asyncio.run(through_mcp(assistant(server.url), afresh(asked)))
+            http = through_http(server, afresh())
+            remote_mcp = asyncio.run(through_mcp(assistant(server.url), afresh()))
         assert not (tmp_path / "map.html").exists()
-        stdio = asyncio.run(through_mcp(assistant(**env), afresh(asked)))
+        stdio = asyncio.run(through_mcp(assistant(**env), afresh()))
         monkeypatch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
         capsys.readouterr()
-        cli = {name: through_cli(name) for name in afresh(asked)}
+        cli = {name: through_cli(name) for name in afresh()}
 
     assert cli["geocode"]["matches"][0]["source"] == "census"
     assert stdio == cli
