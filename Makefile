@@ -2,25 +2,35 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: plan test lint acceptance benchmark
+.PHONY: plan test lint lint-ruff lint-mypy lint-imports lint-js acceptance benchmark
 
 plan: $(VENV)/.run
 	@$(BIN)/candy plan
 
 test: $(VENV)/.test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
 
-lint: $(VENV)/.dev node_modules/.installed
+# `make -j lint` runs these at once.
+lint: lint-ruff lint-mypy lint-imports lint-js
+
+lint-ruff: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+lint-mypy: $(VENV)/.dev
 	$(BIN)/mypy
+
+lint-imports: $(VENV)/.dev
 	$(BIN)/lint-imports
+
+lint-js: $(VENV)/.dev node_modules/.installed
 	npm run --silent check
 
 acceptance: $(VENV)/.acceptance $(VENV)/roads/.installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m acceptance
-	$(VENV)/roads/bin/pytest -m roads tests/travel
+	$(PYTEST) -m acceptance
+	$(VENV)/roads/bin/pytest -m roads tests/warehouse/travel
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks
