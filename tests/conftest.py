@@ -8,10 +8,17 @@ from tests.support.prerequisites import NO_SHARED_FOLDER
 # Ours, and every model provider's: a test must never spend on a real key.
 _SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDANTIC_AI_")
 _SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVERTURE_CATALOG")
+# Workers take files in order, so the slowest go first and the quickest fill the gaps at the end.
+_FIRST = ("tests/service/web/", "tests/service/features/maps/", "tests/warehouse/sources/")
+_LAST = ("tests/warehouse/imports/", "tests/warehouse/readers/")
 
 
 def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="rewrite tests/compatibility/recorded")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.nodeid.startswith(_LAST) - item.nodeid.startswith(_FIRST))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -45,6 +52,32 @@ def candy_home(tmp_path_factory):
         for source in _SOURCES:
             patch.setenv(f"CANDY_{source}_URL", "off")
         yield home
+
+
+@pytest.fixture(scope="session")
+def shared_builds(tmp_path_factory, candy_home):
+    from tests.support.shared_builds import SharedBuilds
+
+    run_folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        run_folder = run_folder.parent
+    (run_folder / "shared").mkdir(exist_ok=True)
+    return SharedBuilds(run_folder / "shared")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _prepared_once_for_all_workers(request):
+    """A run in one process is often of one test, so it builds only what that asks for."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        request.getfixturevalue("shared_builds").prepare_home()
+
+
+@pytest.fixture
+def built_bakery(shared_builds, tmp_path):
+    """This test's own copy of the bakery, in a folder called riverton."""
+    from tests.support.markets import bakery
+
+    return shared_builds.copy(bakery, tmp_path / "riverton")
 
 
 @pytest.fixture

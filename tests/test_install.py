@@ -23,7 +23,7 @@ def run(*words, cwd, **env):
     return done.stdout
 
 
-def test_make_plan_in_a_fresh_clone(tmp_path):
+def test_make_plan_works_in_a_fresh_clone(tmp_path):
     run("git", "clone", ROOT, "clone", cwd=tmp_path)
     shown = run(
         "make", "plan", f"PYTHON={sys.executable}", cwd=tmp_path / "clone", XDG_DATA_HOME=tmp_path
@@ -33,7 +33,7 @@ def test_make_plan_in_a_fresh_clone(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_candy_plan_installed_outside_the_checkout(tmp_path, source):
+def test_candy_plan_works_when_installed_outside_the_checkout(tmp_path, source):
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)

@@ -88,7 +88,7 @@ def changed_since_fit(folder):
 
 
 def flat_sales(folder):
-    small_chain(folder, stores=10, sales=range(900_000, 910_000, 1000))
+    small_chain(folder, stores=10, candidates=3, sales=range(900_000, 910_000, 1000))
     call("apply_calibration", market=str(folder))
 
 

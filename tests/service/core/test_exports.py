@@ -10,7 +10,6 @@ from candy_engine import InputError
 from service import call
 from service.cli.main import main
 from service.core.files import Target
-from tests.support.markets import bakery
 from tests.support.processes import CANDY, environment
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1"]
@@ -78,15 +77,16 @@ def test_users_text_stays_text(tmp_path):
     assert read_csv(export(tmp_path / "b.csv", "sql", 'SELECT 1 AS "=A1"')) == [{"'=A1": "1"}]
 
 
-def test_a_plan_exports_its_picks_and_orders(tmp_path, capsys):
-    market = bakery(tmp_path / "bakery")
-    file = export(tmp_path / "a.xlsx", "plan", "--market", market, "--budget", "600k", "--json")
+def test_a_plan_exports_its_picks_and_orders(built_bakery, tmp_path, capsys):
+    file = export(
+        tmp_path / "a.xlsx", "plan", "--market", built_bakery, "--budget", "600k", "--json"
+    )
     plan = json.loads(capsys.readouterr().out)
     picks = [(row["number"], row["geoid"]) for row in read_sheet(file, "picks")]
     assert picks == list(enumerate((pick["geoid"] for pick in plan["picks"]), 1))
     assert picks
     assert len(read_sheet(file, "orders_weeks")) == len(plan["orders"]["weeks"])
-    empty = export(tmp_path / "none.csv", "plan", "--market", market, "--budget", "1")
+    empty = export(tmp_path / "none.csv", "plan", "--market", built_bakery, "--budget", "1")
     assert empty.read_text().startswith("number,site,type,geoid,")
 
 

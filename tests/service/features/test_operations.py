@@ -12,11 +12,11 @@ ALL_STORES = ["s1", "s2", "s3", "s4", "s5"]
 
 
 @pytest.fixture(scope="module")
-def riverton(tmp_path_factory):
-    return str(bakery(tmp_path_factory.mktemp("markets") / "riverton"))
+def riverton(shared_builds, tmp_path_factory):
+    return str(shared_builds.copy(bakery, tmp_path_factory.mktemp("markets") / "riverton"))
 
 
-def test_describe_market():
+def test_describe_market_lists_what_a_market_holds():
     market = call("describe_market")
     assert (market["zones"], market["population"], market["competitors"]) == (1200, 4_792_313, 20)
     assert [center["capacity"]["specialty:latam"] for center in market["centers"]] == [16_000, 9000]
@@ -91,7 +91,7 @@ def test_a_plan_says_why_it_stopped(arguments, reason, picks):
     assert plan["gap"] == (None if reason == "min_gain" else 0)
 
 
-def test_another_trade_plans_as_well_as_trying_every_pair(riverton):
+def test_a_plan_for_another_trade_matches_brute_force(riverton):
     zones = [call("get_tract", market=riverton, geoid=f"z{n:02}")["profile"] for n in range(12)]
     costs = {"shop": 300_000, "kiosk": 120_000, "patisserie": 200_000}
     sites = [{"type": kind, "lon": z["lon"], "lat": z["lat"]} for kind in costs for z in zones]

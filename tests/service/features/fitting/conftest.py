@@ -3,38 +3,38 @@ import pytest
 from service import call
 from service.cli.main import main
 from tests.support.chains import small_chain
+from tests.support.flawed_markets import flat_sales
+
+
+def fitted_chain(folder):
+    call("apply_calibration", market=str(small_chain(folder, candidates=6)))
+
+
+def weak_chain(folder):
+    small_chain(folder, stores=7, candidates=3, sales=range(600_000, 1_300_000, 100_000))
+    call("apply_calibration", market=str(folder))
 
 
 @pytest.fixture(scope="session")
-def unfitted(tmp_path_factory):
-    return str(small_chain(tmp_path_factory.mktemp("chains") / "unfitted"))
+def unfitted(shared_builds, tmp_path_factory):
+    return str(shared_builds.copy(small_chain, tmp_path_factory.mktemp("chains") / "unfitted"))
 
 
 @pytest.fixture(scope="session")
-def fitted(tmp_path_factory):
-    market = str(small_chain(tmp_path_factory.mktemp("chains") / "fitted", candidates=6))
-    call("apply_calibration", market=market)
-    return market
+def fitted(shared_builds, tmp_path_factory):
+    return str(shared_builds.copy(fitted_chain, tmp_path_factory.mktemp("chains") / "fitted"))
 
 
 @pytest.fixture(scope="session")
-def weak(tmp_path_factory):
+def weak(shared_builds, tmp_path_factory):
     """Stores whose sales vary, and have nothing to do with where they stand."""
-    folder = tmp_path_factory.mktemp("chains") / "weak"
-    market = str(
-        small_chain(folder, stores=7, candidates=3, sales=range(600_000, 1_300_000, 100_000))
-    )
-    call("apply_calibration", market=market)
-    return market
+    return str(shared_builds.copy(weak_chain, tmp_path_factory.mktemp("chains") / "weak"))
 
 
 @pytest.fixture(scope="session")
-def flat(tmp_path_factory):
+def flat(shared_builds, tmp_path_factory):
     """Stores that all sell about the same, wherever they stand."""
-    folder = tmp_path_factory.mktemp("chains") / "flat"
-    market = str(small_chain(folder, stores=10, candidates=3, sales=range(900_000, 910_000, 1000)))
-    call("apply_calibration", market=market)
-    return market
+    return str(shared_builds.copy(flat_sales, tmp_path_factory.mktemp("chains") / "flat"))
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def test_80_noisy_stores_give_back_their_parameters_and_a_true_range(tmp_path):
 
 
 @pytest.mark.acceptance
-def test_the_same_over_many_draws(tmp_path):
+def test_parameters_and_ranges_are_recovered_over_many_draws(tmp_path):
     draws = [recovered(copy_of_atlanta(tmp_path / f"c{seed}"), seed, 100) for seed in range(20)]
     beta, alpha, held = np.array(draws).T
     print(f"\nbeta: {np.round(beta, 2)}\nalpha: {np.round(alpha, 2)}\nheld: {held.mean():.3f}")
@@ -82,7 +82,7 @@ def test_fareway_is_predicted_better_than_by_its_average(tmp_path):
         ("TARGET", "weak_fit"),
     ],
 )
-def test_other_chains_get_their_doubts(tmp_path, chain, doubt):
+def test_chains_that_fit_poorly_get_a_caveat(tmp_path, chain, doubt):
     result = iowa(tmp_path, chain)
     print(result["verdict"], result["baselines"], result["params"])
     assert doubt in codes(result)

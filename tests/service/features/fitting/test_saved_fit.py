@@ -56,7 +56,7 @@ def test_newer_stores_that_sell_a_full_year_are_kept(tmp_path):
     assert call("calibrate", market=str(folder), **QUICK)["left_out"] == []
 
 
-def test_a_saved_fit_is_made_again_as_it_was_and_never_replaced_unsaid(tmp_path, candy):
+def test_a_saved_fit_is_reproduced_and_never_replaced_silently(tmp_path, candy):
     folder = small_chain(tmp_path / "kept", stores=12)
     market = str(folder)
     assert not call("describe_market", market=market)["has_fit"]
@@ -86,7 +86,7 @@ def test_a_fit_that_records_no_options_opens_and_is_not_mistaken_for_another(tmp
     assert call("evaluate_sites", market=str(folder), sites=[HERE])["fit"]["stores"] == 6
 
 
-def test_a_fit_is_held_to_the_sales_of_today(tmp_path):
+def test_a_stale_fit_is_tested_on_todays_sales(tmp_path):
     folder = small_chain(tmp_path / "stale", stores=12)
     asked = {"market": str(folder), "sites": [HERE]}
     call("apply_calibration", market=str(folder), **QUICK)

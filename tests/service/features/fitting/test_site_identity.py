@@ -145,7 +145,7 @@ def test_a_candidate_that_has_become_our_store_is_open(market, known_by, is_open
     call("what_if", market=market, add=plan["add"])
 
 
-def test_a_plan_hands_on_its_sites_and_never_picks_them_again(market):
+def test_an_adopted_plans_sites_keep_their_terms_and_are_not_picked_again(market):
     asked = {"market": market, "imported_candidates": True, "require": ["C"]}
     first = call("find_sites", **asked, budget=4e5)
     assert {key: first["add"][0][key] for key in C} == C
@@ -156,7 +156,7 @@ def test_a_plan_hands_on_its_sites_and_never_picks_them_again(market):
     assert point["spent"] == 0
 
 
-def test_a_place_in_one_list_is_no_site_of_the_next(market):
+def test_a_rows_position_in_one_list_does_not_identify_a_site_in_another(market):
     first = call("find_sites", market=market, candidates=[POINT])
     assert call("find_sites", market=market, candidates=[POINT], add=first["add"])["picks"] == []
     other = {"lon": C["lon"], "lat": C["lat"]}
@@ -170,7 +170,7 @@ def test_an_adopted_zone_is_not_picked_again_and_keeps_the_plans_cost(market):
     assert call("find_sites", **asked, add=first["add"])["candidates"] == first["candidates"] - 1
 
 
-def test_a_site_with_no_rent_pays_what_its_list_asks(market, tmp_path):
+def test_a_site_with_no_rent_is_charged_its_lists_median(market, tmp_path):
     folder = Path(shutil.copytree(market, tmp_path / "areas"))
     settings = (folder / "market.toml").read_text()
     (folder / "market.toml").write_text(settings.replace("margin", "reference_size = 1000\nmargin"))

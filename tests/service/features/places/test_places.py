@@ -4,7 +4,6 @@ import pytest
 from candy_engine.errors import InputError
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from tests.support.markets import bakery
 from tests.support.prerequisites import sample
 from tests.support.servers import census_reply, stand_in
 
@@ -55,7 +54,7 @@ def test_the_markets_names_resolve_offline(census, operation, query, name, count
 
 
 @pytest.mark.parametrize("query", ["sandy sp", "springs", "Sandy Sprnigs"])
-def test_only_search_place_guesses(query):
+def test_only_search_place_accepts_partial_and_misspelt_names(query):
     assert find(query, "search_place").matches[0].name == "Sandy Springs"
     exact = find(query)
     assert exact.matches == []
@@ -70,7 +69,7 @@ def test_a_namesake_or_an_address_goes_to_the_geocoder_as_typed(census, query):
     assert [asked["address"] for _, asked, _ in census.asked] == [query]
 
 
-def test_offline_asks_no_one(census, nominatim):
+def test_an_offline_search_contacts_no_geocoder(census, nominatim):
     assert codes(find("12 Mill St", offline=True)) == {"no_match"}
     assert census.asked + nominatim.asked == []
 
@@ -104,7 +103,7 @@ def test_a_failure_is_not_taken_for_no_match_or_remembered(census, status, body)
     assert find("12 Mill St").matches[0].source == "census"
 
 
-def test_a_genuine_census_reply(census):
+def test_a_genuine_census_reply_is_read(census):
     census.body = sample("census_geocoder_locations.json").read_bytes()
     (match,) = find("1600 Pennsylvania Avenue NW").matches
     assert (match.lon, match.lat, match.geoid) == (-77.03535, 38.898754, None)
@@ -125,8 +124,8 @@ def test_nominatim_is_asked_last_by_name_and_once_a_second(census, nominatim):
     assert south < 33.8 < north
 
 
-def test_without_outlines_a_point_takes_the_nearest_zone(tmp_path):
-    market = str(bakery(tmp_path / "riverton"))
+def test_without_outlines_a_point_takes_the_nearest_zone(built_bakery):
+    market = str(built_bakery)
     assert find("41.526, -93.668", market=market).matches[0].geoid == "z05"
     assert find("old town", market=market).matches[0].geoid == "z00"
     assert find("Z07", market=market).matches[0].kind == "zone"

@@ -8,7 +8,6 @@ import pytest
 
 from service import call
 from service.features.planning.sweep.cases import Span, cases_of
-from tests.support.markets import bakery
 from tests.support.processes import CANDY, candy, environment
 
 TABLES = ("cases", "picks", "areas", "sites", "base_plan")
@@ -49,9 +48,8 @@ def test_a_sample_covers_each_span_evenly():
     assert sorted(case["max_km"] for case in cases) == [4] * 5 + [8] * 5
 
 
-def test_a_grid_over_markets_matches_planning_each_case(tmp_path):
-    riverton = bakery(tmp_path / "riverton")
-    vary = ("--vary", "beta=1,2", "--vary", "max_km=3,8", "--markets", f"atlanta,{riverton}")
+def test_a_grid_over_markets_matches_planning_each_case(built_bakery, tmp_path):
+    vary = ("--vary", "beta=1,2", "--vary", "max_km=3,8", "--markets", f"atlanta,{built_bakery}")
     done = candy(
         "sweep", "--budget", "1.5M", *vary, "--json", "--workers", 1, "--out", tmp_path / "out"
     )

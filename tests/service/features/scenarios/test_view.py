@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from service.core.operation import Context
 from service.core.registry import OPERATIONS
-from tests.support.markets import bakery
 
 HASH = (
     "mode=specialty&seg=latam&p=130,0.5,0.7,0.09,0.55,2.5,1.1,9,0.03"
@@ -93,15 +92,15 @@ def test_a_part_that_cannot_be_used_is_reported_and_the_rest_loads(bad, cause):
     assert found["args"] == load("closed=s1")["args"]
 
 
-def test_one_bad_item_costs_only_itself():
+def test_a_bad_item_in_a_link_is_dropped_and_the_others_load():
     found = load("scn=oops|general@33.9,-84.3|kiosk@33.9,-84.3&closed=gone,s2&p=x,,,,,3,,,")
     args = found["args"]
     assert (len(args["add"]), args["remove"], args["beta"]) == (1, ["s2"], 3)
     assert len(found["dropped"]) == 4
 
 
-def test_a_link_names_no_folder_but_its_reader_may(tmp_path):
-    folder = str(bakery(tmp_path / "riverton"))
+def test_a_link_cannot_choose_a_folder_but_the_caller_can(built_bakery):
+    folder = str(built_bakery)
     assert load(urlencode({"market": folder}))["args"]["market"] == "atlanta"
     args = load("scn=@41.53,-93.66", market=folder)["args"]
     assert (args["market"], args["add"][0]["type"]) == (folder, "shop")
@@ -114,6 +113,6 @@ VALUES = st.lists(st.sampled_from([*BITS, *'@|,:=[]{}"+*\0é']), max_size=9).map
 
 @settings(deadline=None, max_examples=150)
 @given(st.dictionaries(st.sampled_from(KEYS), VALUES))
-def test_whatever_the_link_its_arguments_run(keys):
+def test_any_link_gives_arguments_that_run(keys):
     found = load(urlencode(keys))
     assert OPERATIONS["what_if"](found["args"], Context()).build == found["build"]

@@ -6,7 +6,6 @@ from shapely.geometry import shape
 from candy_engine import InputError
 from candy_engine.model.travel import haversine_km
 from service import call
-from tests.support.markets import bakery
 from tests.support.results import codes
 
 POINT = {"lon": -84.3, "lat": 33.8}
@@ -45,8 +44,8 @@ def test_a_store_takes_all_its_sales_from_the_area_that_holds_its_reach():
     assert 0 < near["captured"] < far["captured"]
 
 
-def test_zones_that_are_only_points_get_an_outline_around_them(tmp_path):
-    market = str(bakery(tmp_path / "bakery"))
+def test_zones_that_are_only_points_get_an_outline_around_them(built_bakery):
+    market = str(built_bakery)
     geoid, lon, lat, *_ = zones_of(market)
     for area in call("drive_time_areas", market=market, store="b1")["areas"]:
         assert (

@@ -4,7 +4,6 @@ import shapely
 
 from candy_engine import InputError
 from service import call
-from tests.support.markets import bakery
 from tests.support.results import codes
 
 MIDTOWN, MILTON = {"lon": -84.383, "lat": 33.7816}, {"lon": -84.3, "lat": 34.15}
@@ -48,9 +47,9 @@ def test_shops_are_counted_by_ring_and_listed_nearest_first():
     assert [store["id"] for store in profile["stores"]] == ["s2", "s5", "s3", "s4", "new-0"]
 
 
-def test_it_says_how_it_shared_zones_and_where_the_market_ends(tmp_path):
+def test_a_profile_says_how_zones_were_apportioned_and_where_the_market_ends(built_bakery):
     inside, edge = call("site_profile", **MIDTOWN), call("site_profile", **MILTON)
-    points = call("site_profile", market=str(bakery(tmp_path / "b")), lon=-93.7, lat=41.5)
+    points = call("site_profile", market=str(built_bakery), lon=-93.7, lat=41.5)
     assert "ring_past_market" in codes(edge) - codes(inside)
     assert "rings_by_area" in codes(inside) - codes(points)
     assert "rings_by_points" in codes(points) - codes(inside)
