@@ -11,6 +11,8 @@ import pyarrow as pa
 import pytest
 
 from candy_engine import (
+    Brief,
+    Candidate,
     CapacityScale,
     Format,
     InputError,
@@ -18,6 +20,7 @@ from candy_engine import (
     Scenario,
     Store,
     Trade,
+    find_sites,
     run_market,
 )
 from tests.support.processes import environment
@@ -124,6 +127,17 @@ def test_a_scenario_takes_frames_for_its_lists(frame):
         remove=["7", "8"],
         capacity_scale=[CapacityScale(dc="2", factor=0.5)],
     )
+
+
+@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
+def test_a_plan_takes_its_candidates_as_a_frame(frame):
+    sites = frame({"id": ["5", "6"], "lon": [-89.99, -89.98], "lat": [40, 40], "cost": [50, None]})
+    brief = Brief(budget=100, min_gain=0, candidates=sites, require=np.array([6]))
+    assert brief.candidates == [
+        Candidate(id="5", lon=-89.99, lat=40, cost=50),
+        Candidate(id="6", lon=-89.98, lat=40),
+    ]
+    assert find_sites(run_market(market_of(frame)), brief).picks["site"].to_pylist() == ["6"]
 
 
 @pytest.mark.parametrize(

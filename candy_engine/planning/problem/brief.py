@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.frames import accept_frames
 from candy_engine.model.scenario import Store
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.constraints.budget import Budget
@@ -50,6 +51,7 @@ class Brief:
     extra_constraints: Sequence[Constraint] = ()
 
     def __post_init__(self) -> None:
+        accept_frames(self, candidates=Candidate, types=str, require=str, exclude=str)
         if self.method not in METHODS:
             raise unknown("method", self.method, METHODS)
         if self.effort not in EFFORTS:
