@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 _NUMBER = r"[-+]?\$?\d{1,6}([,.]\d+)*(%| ?[a-zA-Z]{0,3})"  # a longer run of digits is an id
-_FIGURE = re.compile(rf"(about )?{_NUMBER}( to {_NUMBER})?")
+_FIGURE = re.compile(rf"(about )?{_NUMBER}( (to|±) {_NUMBER})?")
 
 Row = Mapping[str, str | None]
 

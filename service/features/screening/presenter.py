@@ -138,8 +138,7 @@ def trials(result: Validation) -> Table:
             "Range": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
             "P@k": _figure(one.precision_at_k, ".3f"),
             "P@10": _figure(one.precision_at_10, ".2f"),
-            "Lead": "" if one.method == "population" else _figure(one.difference, "+z.3f"),
-            "Error": "" if one.method == "population" else _figure(one.standard_error, ".3f"),
+            "Lead": _lead(one),
             "Verdict": _VERDICTS[one.verdict],
             "method": one.method,
         }
@@ -148,10 +147,16 @@ def trials(result: Validation) -> Table:
     note = (
         "AUC is the chance that a cell with a hidden shop outranks one without. P@10 is the share"
         " with a shop among a block's top 10 cells, and P@k among its top k, where k have one."
-        " Lead is the AUC less that of population alone. A method is better only if its lead is"
-        " beyond Error, the standard error."
+        " Lead is the AUC less that of population alone, with its standard error. A method is"
+        " better only if its lead is beyond that error."
     )
     return Table("", rows, note=note)
+
+
+def _lead(one: MethodResult) -> str:
+    if one.method == "population" or one.difference is None:
+        return ""
+    return f"{one.difference:+z.3f} ± {_figure(one.standard_error, '.3f')}"
 
 
 def trust(result: Validation | None) -> str:
