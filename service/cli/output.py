@@ -17,6 +17,7 @@ from service.core.presentation import Block, Heading, Table, for_people
 if TYPE_CHECKING:
     from service.core.results import Note
 
+_ID = re.compile(r"\d\w{10,14}|")  # a GEOID or an H3 cell, which is copied and so must stay whole
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -82,7 +83,8 @@ def _show_table(table: Table) -> None:
     for header in table.headers():
         figures = table.holds_figures(header)
         side: JustifyMethod = "right" if figures else "left"
-        grid.add_column(_plain(header), justify=side, no_wrap=figures, overflow="fold")
+        ids = all(_ID.fullmatch(row.get(header) or "") for row in table.rows)
+        grid.add_column(_plain(header), justify=side, no_wrap=figures or ids, overflow="fold")
     for row in table.cells()[: table.most]:
         grid.add_row(*map(_plain, row))
     _console().print(Padding.indent(grid, 1))
