@@ -102,6 +102,7 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
         code = main(words)
         out, err = capsys.readouterr()
         assert code == 0, f"{command}\n{err}"
+        assert all(Path(word).exists() for word in words if word.endswith(".html")), command
         if "--export" in words:
             return exported(Path(words[words.index("--export") + 1]))
         if not {"call", "--json", "json"} & set(words):
