@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 
 from candy_engine.errors import InputError
-from service.http.problems import Refusal
+from service.http.problems import HttpError
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+?)\.?)(?::\d{1,5})?")
-# These hold no market's data, so that a browser can load the page that asks for the token.
-_OPEN = re.compile(r"/(|health|docs|openapi\.json|deck\.js|favicon\.ico|static/.*)")
+# A browser has to load the page that asks for the token. None of these holds a market's data.
+_NO_TOKEN_NEEDED = re.compile(r"/(|health|docs|openapi\.json|deck\.js|favicon\.ico|static/.*)")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Access:
 
     @classmethod
     def decide(cls, address: str, names: Iterable[str], token: str, *, public: bool) -> "Access":
-        """Refuses to face other machines unless a token or `public` says how."""
+        """A server that other machines can reach must have a token, or be `public`."""
         allowed = frozenset(map(_allowed_name, names))
         loopback = ip_address(address).is_loopback
         if token and not re.fullmatch(r"[!-~]+", token):
@@ -41,31 +41,31 @@ class Access:
     def check(self, path: str, headers: Mapping[str, str]) -> None:
         host = headers.get("host", "").lower()
         if not self._answers_to(_name_in(host)):
-            raise Refusal(
+            raise HttpError(
                 403,
                 f"This server does not answer to the host {host[:100]!r}."
                 " Start it with --allow-host to add a name.",
             )
         origin = headers.get("origin")
-        if origin is not None and not self._is_own(origin.lower(), host):
-            raise Refusal(403, f"Pages from {origin[:100]!r} may not call this server.")
-        if self.token and not _OPEN.fullmatch(path):
+        if origin is not None and not self._is_own_origin(origin.lower(), host):
+            raise HttpError(403, f"Pages from {origin[:100]!r} may not call this server.")
+        if self.token and not _NO_TOKEN_NEEDED.fullmatch(path):
             scheme, _, given = headers.get("authorization", "").partition(" ")
-            right = hmac.compare_digest(given.strip().encode(), self.token.encode())
-            if scheme.lower() != "bearer" or not right:
+            matches = hmac.compare_digest(given.strip().encode(), self.token.encode())
+            if scheme.lower() != "bearer" or not matches:
                 detail = "Send this server's token as `Authorization: Bearer TOKEN`."
-                raise Refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+                raise HttpError(401, detail, {"WWW-Authenticate": "Bearer"})
 
     def _answers_to(self, name: str) -> bool:
         if name == "localhost" or name in self.names:
             return True
-        # A page that rebinds DNS arrives under its own name, never under an address.
+        # A DNS rebinding attack sends the attacker's host name, and never an IP address.
         try:
             return ip_address(name).is_loopback or not self.loopback
         except ValueError:
             return not self.loopback and name == socket.gethostname().lower()
 
-    def _is_own(self, origin: str, host: str) -> bool:
+    def _is_own_origin(self, origin: str, host: str) -> bool:
         scheme, _, site = origin.partition("://")
         return scheme in ("http", "https") and (site == host or site in self.names)
 

@@ -1,138 +1,119 @@
-"""The routes under /api: every operation, and what a map needs besides."""
+"""The routes under /api: every operation, and the data that a map needs."""
 
 import asyncio
 import json
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from litestar import Request, Response, Router, get, post
 from litestar.handlers import HTTPRouteHandler
+from pydantic import BaseModel
 
 from candy_engine.errors import InputError
 from service.core import requests
 from service.core.dispatcher import Dispatcher
-from service.core.operation import Effect
-from service.features.maps.geography import hexes_geojson, landmarks, zones_geojson
+from service.core.operation import Context, Effect
+from service.features.maps.geography import hexes_geojson, landmarks, once_a_build, zones_geojson
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
-from service.http.packed import Packed
-from service.http.problems import Refusal
+from service.http.cached_reply import CachedReply
+from service.http.problems import HttpError
 from warehouse.build.published import Build
 
 JSON, GEOJSON = "application/json", "application/geo+json"
-Call = Request[Any, Any, Any]
 
 
 def api(dispatcher: Dispatcher) -> Router:
     @post("/{name:str}", status_code=200)
-    async def operate(request: Call) -> Response[bytes]:
+    async def run_operation(request: Request[Any, Any, Any]) -> Response[bytes]:
         try:
             operation = dispatcher.find(request.path_params["name"])
         except InputError as error:
-            raise Refusal(404, str(error)) from None
+            raise HttpError(404, str(error)) from None
         return await _answer(
-            dispatcher,
-            request,
-            lambda given: operation(given, dispatcher.context).model_dump_json(),
-            operation.effects,
-        )
-
-    @post("/layers", status_code=200)
-    async def layers(request: Call) -> Response[bytes]:
-        return await _answer(
-            dispatcher,
-            request,
-            lambda given: zone_layers(
-                LayersRequest.parse(given), dispatcher.context
-            ).model_dump_json(),
-        )
-
-    @post("/hex_layer", status_code=200)
-    async def cell_layer(request: Call) -> Response[bytes]:
-        return await _answer(
-            dispatcher,
-            request,
-            lambda given: hex_layer(
-                HexLayerRequest.parse(given), dispatcher.context
-            ).model_dump_json(),
-        )
-
-    @post("/map", status_code=200)
-    async def page(request: Call) -> Response[bytes]:
-        return await _answer(
-            dispatcher,
-            request,
-            lambda given: map_page(PageRequest.parse(given), dispatcher.context),
-            Effect.SLOW,
-            "text/html",
+            dispatcher, request, operation.request, operation.run, operation.effects
         )
 
     @get("/markets")
     async def markets() -> dict[str, object]:
         return await dispatcher.run(dispatcher.markets)
 
-    zones = _of_build(dispatcher, "/zones", zones_geojson, GEOJSON)
-    marks = _of_build(
-        dispatcher, "/landmarks", lambda build: json.dumps(landmarks(build)).encode(), JSON
-    )
-    hexes = _of_build(dispatcher, "/hexes", hexes_geojson, GEOJSON)
-    return Router(
-        "/api", route_handlers=[operate, layers, cell_layer, page, markets, zones, hexes, marks]
-    )
+    def map_route(
+        path: str,
+        model: type[requests.Request],
+        run: Callable[[Any, Context], BaseModel | str],
+        effects: Effect = Effect.NONE,
+    ) -> HTTPRouteHandler:
+        @post(path, status_code=200)
+        async def handler(request: Request[Any, Any, Any]) -> Response[bytes]:
+            return await _answer(dispatcher, request, model, run, effects)
 
+        return handler
 
-def _of_build(
-    dispatcher: Dispatcher, path: str, make: Callable[[Build], bytes], media_type: str
-) -> HTTPRouteHandler:
-    """A route whose reply depends only on a market's build, and is kept as long as that is."""
-    kept: WeakKeyDictionary[Build, Packed] = WeakKeyDictionary()
+    def cached_route(
+        path: str, media_type: str, make: Callable[[Build], bytes]
+    ) -> HTTPRouteHandler:
+        """The reply depends only on a market's build, and is cached for as long as the build."""
+        cached = once_a_build(lambda build: CachedReply(make(build), media_type))
 
-    def packed(query: dict[str, str]) -> tuple[str, Packed]:
-        build = dispatcher.context.build(requests.Request.parse(query))
-        if build not in kept:
-            kept[build] = Packed.of(make(build), media_type)
-        return build.id, kept[build]
+        @get(path)
+        async def handler(request: Request[Any, Any, Any]) -> Response[bytes]:
+            def find() -> tuple[str, CachedReply]:
+                query = requests.Request.parse(dict(request.query_params.items()))
+                build = dispatcher.context.build(query)
+                return build.id, cached(build)
 
-    @get(path)
-    async def handler(request: Call) -> Response[bytes]:
-        query = dict(request.query_params.items())
-        build, content = await dispatcher.run(lambda: packed(query))
-        response = content.reply(request)
-        response.set_header("Candy-Build", build)
-        return response
+            build_id, content = await dispatcher.run(find)
+            response = content.reply(request)
+            response.set_header("Candy-Build", build_id)
+            return response
 
-    return handler
+        return handler
+
+    routes = [
+        map_route("/layers", LayersRequest, zone_layers),
+        map_route("/hex_layer", HexLayerRequest, hex_layer),
+        map_route("/map", PageRequest, map_page, Effect.SLOW),
+        cached_route("/zones", GEOJSON, zones_geojson),
+        cached_route("/hexes", GEOJSON, hexes_geojson),
+        cached_route("/landmarks", JSON, lambda build: json.dumps(landmarks(build)).encode()),
+    ]
+    return Router("/api", route_handlers=[run_operation, markets, *routes])
 
 
 async def _answer(
     dispatcher: Dispatcher,
-    request: Call,
-    work: Callable[[object], str],
-    effects: Effect = Effect.NONE,
-    media_type: str = JSON,
+    request: Request[Any, Any, Any],
+    model: type[requests.Request],
+    run: Callable[[Any, Context], BaseModel | str],
+    effects: Effect,
 ) -> Response[bytes]:
+    """Queue `run` with the request's body. A result is sent as JSON, and a string as a page."""
     if request.query_params:
         raise InputError("Send the arguments as a JSON object in the body, not in the URL.")
     body = await request.body()
-    answer = asyncio.ensure_future(dispatcher.run(lambda: work(_arguments(body)).encode(), effects))
-    # With the body read, all that can arrive is word that the caller has gone.
-    gone = asyncio.ensure_future(request.receive())
+
+    def work() -> Response[bytes]:
+        try:
+            arguments = json.loads(body) if body.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The body is not valid JSON: {error}.") from None
+        result = run(model.parse(arguments), dispatcher.context)
+        if isinstance(result, str):
+            return Response(result.encode(), media_type="text/html")
+        return Response(result.model_dump_json().encode(), media_type=JSON)
+
+    answer = asyncio.ensure_future(dispatcher.run(work, effects))
+    # Once the body is read, the only message that can still arrive is a disconnect.
+    disconnect = asyncio.ensure_future(request.receive())
     try:
-        await asyncio.wait([answer, gone], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([answer, disconnect], return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
-            raise Refusal(408, "The caller left before the answer was ready.")
-        return Response(answer.result(), media_type=media_type)
+            raise HttpError(408, "The caller left before the answer was ready.")
+        return answer.result()
     finally:
         answer.cancel()
-        gone.cancel()
-
-
-def _arguments(body: bytes) -> object:
-    try:
-        return json.loads(body) if body.strip() else {}
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The body is not valid JSON: {error}.") from None
+        disconnect.cancel()

@@ -10,25 +10,25 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from service.core.dispatcher import Dispatcher
 from service.http.access import Access
 from service.http.api import JSON, api
-from service.http.gate import BODY_BYTES, Gate
+from service.http.cached_reply import CachedReply
 from service.http.health import health
+from service.http.middleware import BODY_BYTES, RequestChecks
 from service.http.openapi import document
-from service.http.packed import Packed
 from service.http.pages import pages
-from service.http.problems import as_problem
+from service.http.problems import problem_response
 from service.mcp.server import create_server
 
 
 def create_app(dispatcher: Dispatcher, access: Access) -> ASGIApp:
-    described = Packed.of(json.dumps(document(dispatcher, token=bool(access.token))).encode(), JSON)
-    # The gate has checked Host and Origin before a request gets here.
+    schema = CachedReply(json.dumps(document(dispatcher, token=bool(access.token))).encode(), JSON)
+    # `RequestChecks` has checked Host and Origin before a request gets here.
     sessions = StreamableHTTPSessionManager(
         create_server(dispatcher), stateless=True, max_request_body_size=BODY_BYTES
     )
 
     @get("/openapi.json")
     async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
-        return described.reply(request)
+        return schema.reply(request)
 
     @asgi("/mcp", copy_scope=True)
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,10 +37,10 @@ def create_app(dispatcher: Dispatcher, access: Access) -> ASGIApp:
     app = Litestar(
         [health(dispatcher), api(dispatcher), openapi, mcp, pages()],
         lifespan=[lambda _: sessions.run()],
-        exception_handlers={Exception: as_problem},
+        exception_handlers={Exception: problem_response},
         request_max_body_size=BODY_BYTES,
         openapi_config=None,
         logging_config=None,
         debug=False,
     )
-    return Gate(app, access)
+    return RequestChecks(app, access)

@@ -13,8 +13,8 @@ from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http import problems
 from service.http.api import GEOJSON, JSON
-from service.http.gate import BODY_BYTES
 from service.http.health import Health
+from service.http.middleware import BODY_BYTES
 
 Json = dict[str, Any]
 _REFUSALS = {
@@ -35,7 +35,10 @@ _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
-        *((model, "serialization") for model in (ZoneLayers, HexLayer, Health, problems.Problem)),
+        *(
+            (model, "serialization")
+            for model in (ZoneLayers, HexLayer, Health, problems.ProblemDetails)
+        ),
         *((one.request, "validation") for one in dispatcher.operations.values()),
         *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
@@ -80,7 +83,10 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
         "/health": {"get": health | {"security": []}},
     }
     refusals: dict[str, Json] = {
-        status: {"description": text, "content": _as(problems.MEDIA_TYPE, schema[problems.Problem])}
+        status: {
+            "description": text,
+            "content": _as(problems.MEDIA_TYPE, schema[problems.ProblemDetails]),
+        }
         for status, text in _REFUSALS.items()
     }
     wait = {"description": "Seconds to wait.", "schema": {"type": "integer"}}

@@ -9,8 +9,8 @@ from typing import Any
 from litestar import Request, Response, Router, get
 
 from service.features.maps.deck import DECK_JS
-from service.http.packed import Packed
-from service.http.problems import Refusal
+from service.http.cached_reply import CachedReply
+from service.http.problems import HttpError
 
 _SERVICE = Path(__file__).parent.parent
 # The first prefix that fits wins.
@@ -55,20 +55,20 @@ def pages() -> Router:
     return Router("/", route_handlers=[dashboard, docs, static, deck])
 
 
-def _static(name: str) -> Packed:
+def _static(name: str) -> CachedReply:
     prefix = next(prefix for prefix in _FOLDERS if name.startswith(prefix))
     folder = _FOLDERS[prefix]
     # The name is looked up among the folder's files, and never joined to a path.
     files = {prefix + file.relative_to(folder).as_posix(): file for file in folder.rglob("*.*")}
     if name not in files or files[name].suffix not in _TYPES:
-        raise Refusal(404, f"This server has no file {name[:100]!r}.")
+        raise HttpError(404, f"This server has no file {name[:100]!r}.")
     return _file(files[name])
 
 
-def _file(path: Path) -> Packed:
+def _file(path: Path) -> CachedReply:
     return _read(path, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, _changed: int) -> Packed:
-    return Packed.of(path.read_bytes(), _TYPES[path.suffix])
+def _read(path: Path, _changed: int) -> CachedReply:
+    return CachedReply(path.read_bytes(), _TYPES[path.suffix])

@@ -67,12 +67,12 @@ def run(
         proxy_headers=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    # A quick call gives up the interpreter lock at every kernel, and by default would then
-    # wait 5 ms behind a busy thread to get it back.
+    # A quick call releases the GIL at every kernel. By default it would then wait 5 ms behind
+    # a busy thread to get it back.
     sys.setswitchinterval(0.0005)
     gc.freeze()  # a full collection would otherwise walk every loaded module, and stall all calls
-    # uvicorn raises the signal again once it has stopped. Python's own handler would then
-    # wait for a plan that no one will read.
+    # uvicorn raises the signal again once it has stopped. With Python's own handler, the process
+    # would then wait for running plans, whose callers have gone.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Server(config).run([listener])
 

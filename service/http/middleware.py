@@ -1,13 +1,14 @@
-"""What every request passes before it is routed: access, the body limit and safe headers."""
+"""Checks each request's access and size before it is routed, and adds security headers."""
 
 import asyncio
-from collections.abc import Iterable
 
+from litestar.datastructures import MutableScopeHeaders
 from litestar.enums import ScopeType
+from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Message, Receive, ReceiveMessage, Scope, Send
 
 from service.http.access import Access
-from service.http.problems import Refusal
+from service.http.problems import MEDIA_TYPE, HttpError
 
 BODY_BYTES = 8 * 2**20
 BODY_SECONDS = 60
@@ -19,15 +20,15 @@ _POLICY = (
     f" connect-src 'self' data: blob: {_BASEMAP}; font-src 'self' data:;"
     " object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
-_HEADERS = {
-    b"content-security-policy": _POLICY.encode(),
-    b"x-content-type-options": b"nosniff",
-    b"referrer-policy": b"same-origin",
-    b"cache-control": b"private, no-cache",
+_SECURITY_HEADERS = {
+    "content-security-policy": _POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "private, no-cache",
 }
 
 
-class Gate:
+class RequestChecks:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self.app, self.access = app, access
 
@@ -37,17 +38,23 @@ class Gate:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                own = list(message.get("headers", ()))
-                named = {name.lower() for name, _ in own}
-                message["headers"] = own + [h for h in _HEADERS.items() if h[0] not in named]
+                sent = MutableScopeHeaders.from_message(message)
+                for name, value in _SECURITY_HEADERS.items():
+                    sent.setdefault(name, value)
             await send(message)
 
-        headers = _headers(scope["headers"])
+        headers = {key.decode("latin-1"): text.decode("latin-1") for key, text in scope["headers"]}
         try:
             self.access.check(scope["path"], headers)
-            unread = [await _body(headers, receive)]
-        except Refusal as refusal:
-            return await refusal.send(send_with_headers)
+            unread = [await _read_body(headers, receive)]
+        except HttpError as error:
+            response = ASGIResponse(
+                body=error.body(),
+                status_code=error.status,
+                media_type=MEDIA_TYPE,
+                headers=error.headers,
+            )
+            return await response(scope, receive, send_with_headers)
 
         async def replay() -> ReceiveMessage:
             if unread:
@@ -57,12 +64,8 @@ class Gate:
         return await self.app(scope, replay, send_with_headers)
 
 
-def _headers(raw: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
-    return {name.decode("latin-1"): value.decode("latin-1") for name, value in raw}
-
-
-async def _body(headers: dict[str, str], receive: Receive) -> bytes:
-    too_large = Refusal(413, f"A request's body may be at most {BODY_BYTES // 2**20} MiB.")
+async def _read_body(headers: dict[str, str], receive: Receive) -> bytes:
+    too_large = HttpError(413, f"A request's body may be at most {BODY_BYTES // 2**20} MiB.")
     if int(headers.get("content-length", 0)) > BODY_BYTES:
         raise too_large
     body = bytearray()
@@ -75,5 +78,5 @@ async def _body(headers: dict[str, str], receive: Receive) -> bytes:
                 if not message["more_body"]:
                     return bytes(body)
     except TimeoutError:
-        raise Refusal(408, f"A request's body must arrive within {BODY_SECONDS} s.") from None
-    raise Refusal(400, "The request ended before its body did.")
+        raise HttpError(408, f"A request's body must arrive within {BODY_SECONDS} s.") from None
+    raise HttpError(400, "The request ended before its body did.")
