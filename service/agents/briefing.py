@@ -1,4 +1,4 @@
-"""What code, and no model, says of a market: to the agents, and to the reader."""
+"""The text that code writes about a market: the agents' briefing, and the answer's notes."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def notes(build: Build, run: Transcript) -> list[str]:
     """What goes under the answer, whether or not the model said it."""
     found = list(_cannot_tell(build, run.question))
     if found:
-        found += _of_the_cell(run)
+        found += _cell_note(run)
     if not any(call.result for call in run.tool_calls):
         found.append("No tool gave a result, so this answer rests on no data.")
     withheld = (call.result for call in run.tool_calls if call.arguments.get("geocode") is False)
@@ -63,7 +63,7 @@ def caveats(run: Transcript) -> list[str]:
 
 
 def examples(build: Build, address: str | None) -> list[str]:
-    """Five questions that suit any market. Its most peopled cell stands in for an address."""
+    """Five questions that suit any market. Its most populous cell stands in for an address."""
     cells = build.tables["hexes"]
     order = pc.sort_indices(cells, [("pop", "descending"), ("h3", "ascending")])
     busiest = cells.take(order[:1]).to_pylist()[0]
@@ -95,8 +95,8 @@ def _cannot_tell(build: Build, question: str) -> Iterator[str]:
         )
 
 
-def _of_the_cell(run: Transcript) -> list[str]:
-    """On the first cell that the answer names, or else on the first that a tool gave."""
+def _cell_note(run: Transcript) -> list[str]:
+    """A note on the first cell that the answer names, or else the first that a tool gave."""
     cells = [(call, cell) for call in run.tool_calls for cell in _cells(call)]
     named = [(call, cell) for call, cell in cells if str(cell["h3"]) in (run.answer or "")]
     named.sort(key=lambda found: (run.answer or "").index(str(found[1]["h3"])))

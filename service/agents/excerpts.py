@@ -1,4 +1,4 @@
-"""How much an agent is shown of a tool's result, and the manager of an agent's report."""
+"""Shortens a tool's result for its agent, and an agent's report for the manager."""
 
 import json
 import re
@@ -9,14 +9,14 @@ from service.agents.transcript import LEFT_OUT
 
 _RESULT_CHARACTERS = 40_000
 _REPORT_CHARACTERS = 6_000
-_DRAWINGS = ("outline", "geometry")
+_GEOMETRY = ("outline", "geometry")
 _PAIR = r"""\\?["'][\w:-]+\\?["']\s*:"""
 _PASTED = re.compile(rf"[\[{{]*\s*{_PAIR}(?:.*?{_PAIR}){{3}}(?:.*{_PAIR})?[^\n]*", re.DOTALL)
 
 
 def excerpt(result: dict[str, Any]) -> dict[str, Any]:
     """The result without its outlines, and with its longest lists cut until it fits."""
-    shown: dict[str, Any] = _without_drawings(result)
+    shown: dict[str, Any] = _without_geometry(result)
     left_out: dict[str, int] = {}
     while _size(shown) > _RESULT_CHARACTERS and (lists := list(_lists(shown, ""))):
         path, rows = max(lists, key=lambda found: _size(found[1]) * len(found[1]))
@@ -26,20 +26,20 @@ def excerpt(result: dict[str, Any]) -> dict[str, Any]:
     return shown | {LEFT_OUT: left_out} if left_out else shown
 
 
-def in_words(report: str) -> str:
-    """An agent's report, less any result that it pasted in."""
+def without_raw_data(report: str) -> str:
+    """An agent's report, without any JSON that it pasted in."""
     cut = " [cut short]" if len(report) > _REPORT_CHARACTERS else ""
     return _PASTED.sub(" [raw data left out]", report[:_REPORT_CHARACTERS]).strip() + cut
 
 
-def _without_drawings(value: Any) -> Any:
+def _without_geometry(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_drawings(one) for key, one in value.items() if key not in _DRAWINGS}
-    return [_without_drawings(one) for one in value] if isinstance(value, list) else value
+        return {key: _without_geometry(one) for key, one in value.items() if key not in _GEOMETRY}
+    return [_without_geometry(one) for one in value] if isinstance(value, list) else value
 
 
 def _lists(value: object, path: str) -> Iterator[tuple[str, list[Any]]]:
-    """Those that can be cut. A row of SQL's is a list too, but its length is its columns'."""
+    """The lists that may be cut. An SQL row is not one, as that would drop columns."""
     if isinstance(value, dict):
         for key, inner in value.items():
             if key not in ("caveats", "columns", "types"):

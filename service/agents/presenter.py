@@ -1,6 +1,6 @@
 """The wording of an answer, of its tracing, and of the saved runs."""
 
-from service.agents import store
+from service.agents import saved_runs
 from service.agents.transcript import Spend, Transcript
 from service.core.presentation import Blocks, Heading, Table
 
@@ -13,7 +13,7 @@ def answer(run: Transcript, *, titled: bool) -> Blocks:
         yield from _tracing(run)
     if run.notes:
         yield "".join(f"\nNote: {note}" for note in run.notes)
-    yield f"\nTranscript: {store.path_of(run.id)}"
+    yield f"\nTranscript: {saved_runs.path_of(run.id)}"
     yield f"{run.spend}\n" if titled else str(run.spend)
 
 
@@ -29,7 +29,7 @@ def checked_answer(run: Transcript) -> Blocks:
     yield from _tracing(run)
 
 
-def saved_runs(runs: list[Transcript], total: Spend) -> Blocks:
+def run_list(runs: list[Transcript], total: Spend) -> Blocks:
     rows = [
         {
             "Run": run.id,
@@ -42,14 +42,15 @@ def saved_runs(runs: list[Transcript], total: Spend) -> Blocks:
     ]
     yield Table("", rows)
     yield (
-        f"Model calls in {store.ledger_path()}: {total.model_calls:,}."
+        f"Model calls in {saved_runs.ledger_path()}: {total.model_calls:,}."
         f" Tokens: {total.input_tokens + total.output_tokens:,}. Cost: {total.dollars}."
     )
 
 
 def _flagged(run: Transcript) -> str:
     return "".join(
-        f"{text} [not traced]" if figure and figure.doubt else text for text, figure in run.pieces()
+        f"{text} [not traced]" if figure and figure.why_untraced else text
+        for text, figure in run.pieces()
     )
 
 
@@ -61,5 +62,5 @@ def _tracing(run: Transcript) -> Blocks:
             yield f"  Call {call.number}, {call}: {'; '.join(texts)}"
     if asked := dict.fromkeys(one.text for one in run.figures if one.verdict == "question"):
         yield f"  From your question, and from no tool: {'; '.join(asked)}"
-    for text, doubt in dict.fromkeys((one.text, one.doubt) for one in run.figures if one.doubt):
-        yield f"Warning: {text} could not be traced: {doubt}. Do not rely on it."
+    for text, why in dict.fromkeys((one.text, one.why_untraced) for one in run.untraced):
+        yield f"Warning: {text} could not be traced: {why}. Do not rely on it."

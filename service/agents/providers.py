@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from genai_prices import Usage, calc_price
 from pydantic_ai.models import Model
@@ -15,21 +16,16 @@ _NO_KEY = "none"
 @asynccontextmanager
 async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
     """The client never retries by itself, so that every request is counted and recorded."""
-    key, url = endpoint.key or _NO_KEY, endpoint.url
+    key = endpoint.key or _NO_KEY
+    options: dict[str, Any] = {"base_url": endpoint.url, "max_retries": 0, "timeout": _SECONDS}
     if endpoint.provider == "anthropic":
         from anthropic import AsyncAnthropic
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        bearer = endpoint.key_variable.endswith("TOKEN")
-        async with AsyncAnthropic(
-            api_key=None if bearer else key,
-            auth_token=key if bearer else None,
-            base_url=url,
-            max_retries=0,
-            timeout=_SECONDS,
-        ) as client:
-            provider = AnthropicProvider(anthropic_client=client)
+        options["auth_token" if endpoint.key_variable.endswith("TOKEN") else "api_key"] = key
+        async with AsyncAnthropic(**options) as anthropic:
+            provider = AnthropicProvider(anthropic_client=anthropic)
             yield AnthropicModel(endpoint.model, provider=provider)
     else:
         from openai import AsyncOpenAI
@@ -37,8 +33,8 @@ async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
         from pydantic_ai.providers.openai import OpenAIProvider
 
         # Chat Completions is the protocol that compatible servers speak.
-        async with AsyncOpenAI(api_key=key, base_url=url, max_retries=0, timeout=_SECONDS) as own:
-            yield OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=own))
+        async with AsyncOpenAI(api_key=key, **options) as openai:
+            yield OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=openai))
 
 
 def list_price(endpoint: Endpoint, input_tokens: int, output_tokens: int) -> float | None:

@@ -1,4 +1,4 @@
-"""Questions asked in turn, over one MCP server and one client for each model."""
+"""Asks questions in turn. They share one MCP server, and one client for each model."""
 
 import asyncio
 import signal
@@ -7,11 +7,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 
-from service.agents.journal import Journal
 from service.agents.providers import connect, list_price
+from service.agents.recorder import RunRecorder
 from service.agents.settings import ASSUMED_PRICE, Settings
 from service.agents.team import Team
-from service.agents.toolbox import Toolbox, open_toolbox
+from service.agents.tools import McpTools, open_tools
 from service.agents.transcript import Transcript
 from warehouse.build.published import Build
 
@@ -26,19 +26,19 @@ async def ask_all(
     ended: Callable[[Transcript], None],
 ) -> None:
     with _cancelled_by_signals(), warnings.catch_warnings(action="ignore"):
-        async with open_toolbox(build.folder) as toolbox:
-            await ask_with(toolbox, questions, build, settings, say, ended)
+        async with open_tools(build.folder) as tools:
+            await ask_with(tools, questions, build, settings, say, ended)
 
 
 async def ask_with(
-    toolbox: Toolbox,
+    tools: McpTools,
     questions: Sequence[str],
     build: Build,
     settings: Settings,
     say: Callable[[str], None],
     ended: Callable[[Transcript], None],
 ) -> None:
-    """`ended` gets each run, however it ended. After one that fails, no more are asked."""
+    """`ended` is called with each run, however it ended. A run that fails is the last."""
     endpoints = dict.fromkeys(settings.endpoints.values())
     for endpoint in endpoints:
         if not settings.price and list_price(endpoint, 1, 1) is None:
@@ -51,20 +51,20 @@ async def ask_with(
         clients = {one: await stack.enter_async_context(connect(one)) for one in endpoints}
         models = {role: clients[endpoint] for role, endpoint in settings.endpoints.items()}
         for question in questions:
-            journal = Journal(question, build.folder.name, settings, say)
+            recorder = RunRecorder(question, build.folder.name, settings, say)
             if len(questions) > 1:
-                journal.say(f"Asking: {question}")
+                recorder.say(f"Asking: {question}")
             try:
-                await Team(build, models, toolbox, journal).answer()
+                await Team(build, models, tools, recorder).answer()
             finally:
-                ended(journal.transcript)
-            if journal.transcript.status == "failed":
+                ended(recorder.transcript)
+            if recorder.transcript.status == "failed":
                 break
 
 
 @contextmanager
 def _cancelled_by_signals() -> Iterator[None]:
-    """Being told to stop, or losing the terminal, ends a run as Ctrl-C does."""
+    """SIGTERM and SIGHUP end a run as Ctrl-C does."""
     task, loop = asyncio.current_task(), asyncio.get_running_loop()
     assert task
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from candy_engine.errors import InputError, unknown
-from service.agents.roles import NARROW, ROLES
+from service.agents.roles import ROLES, SMALL_MODEL_ROLES
 
 KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY")
-OTHER_WAY = "Or ask through an assistant that you already have: `candy mcp` is its MCP server."
+USE_MCP_INSTEAD = (
+    "Or ask through an assistant that you already have: `candy mcp` is its MCP server."
+)
 _MAX_COST, _MAX_CALLS = 2.0, 60
 
 
@@ -27,7 +29,7 @@ class Price(NamedTuple):
 
 
 ASSUMED_PRICE = Price(5, 25)
-"""What a model of unknown price counts as against the cost limit. No ledger holds it."""
+"""The price that the cost limit assumes where the real one is unknown. It is never recorded."""
 
 
 class _Provider(NamedTuple):
@@ -67,7 +69,7 @@ class Settings:
     max_calls: int
     price: Price | None
     geocode: bool | None = None
-    """The user's word, for this run, on whether addresses may go to a geocoder."""
+    """Whether the user lets this run send addresses to a geocoder. None if they did not say."""
 
     @classmethod
     def read(
@@ -77,7 +79,7 @@ class Settings:
         max_calls: int | None = None,
         geocode: bool | None = None,
     ) -> "Settings":
-        """From the flags, and else from the environment."""
+        """A flag wins over its environment variable."""
         max_cost = _limit("cost", max_cost, _MAX_COST)
         calls = _limit("calls", max_calls, _MAX_CALLS)
         named = dict(_named(models))
@@ -89,7 +91,7 @@ class Settings:
 
 
 def secrets() -> list[str]:
-    """What must reach no transcript, error or log."""
+    """The keys and passwords that must stay out of transcripts, errors and logs."""
     urls = (_variable(f"{provider.upper()}_BASE_URL") for provider in _PROVIDERS)
     passwords = (found[1] for url in urls if (found := re.search(r"//[^/:]*:([^/]+)@", url)))
     return [*map(_variable, KEYS), *passwords]
@@ -115,7 +117,7 @@ def _endpoint(role: str, chosen: str) -> Endpoint:
     names = [name for name in KEYS if name.startswith(prefix)]
     name = next(filter(_variable, names), names[0])
     key, url = _variable(name), _variable(f"{prefix}_BASE_URL")
-    # A server of one's own may need no key, but then it has models of its own.
+    # A self-hosted server may need no key, but then the user must name one of its models.
     if not key and not (url and model):
         which = f"{name} is not set" if chosen else "No key for a model is set"
         raise InputError(
@@ -123,13 +125,13 @@ def _endpoint(role: str, chosen: str) -> Endpoint:
             "  export ANTHROPIC_API_KEY=...\n"
             "  export OPENAI_API_KEY=...\n"
             "  export OPENAI_BASE_URL=http://localhost:11434/v1 CANDY_MODEL=openai:NAME\n"
-            f"{OTHER_WAY}"
+            f"{USE_MCP_INSTEAD}"
         )
     if not re.fullmatch(r"[!-~]*", key):
         raise InputError(f"{name} holds a space or a character that no key has. Copy it again.")
     if url and not _is_url(url):
         raise InputError(f"{prefix}_BASE_URL should be a URL that starts with http:// or https://.")
-    model = model or (known.small if role in NARROW else known.large)
+    model = model or (known.small if role in SMALL_MODEL_ROLES else known.large)
     return Endpoint(provider, model, url or known.url, key, name)
 
 

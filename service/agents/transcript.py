@@ -13,7 +13,7 @@ LEFT_OUT = "rows_left_out"
 
 Verdict = Literal["traced", "question", "absent", "other_row", "chance"]
 Status = Literal["unfinished", "answered", "cost_limit", "call_limit", "interrupted", "failed"]
-DOUBTS: dict[Verdict, str] = {
+_WHY_UNTRACED: dict[Verdict, str] = {
     "absent": "no tool result holds it",
     "other_row": "it belongs to another row than the one named",
     "chance": "it matches only as any such number might, with its row or field unnamed",
@@ -32,8 +32,8 @@ class Trace(BaseModel):
     value: int | float | str | None = None
 
     @property
-    def doubt(self) -> str | None:
-        return DOUBTS.get(self.verdict)
+    def why_untraced(self) -> str | None:
+        return _WHY_UNTRACED.get(self.verdict)
 
 
 class Message(BaseModel):
@@ -76,7 +76,7 @@ class ToolCall(BaseModel):
         return f"{self.tool}({given if len(given) <= 80 else f'{given[:77]}...'})"
 
 
-class Member(BaseModel):
+class AgentSetup(BaseModel):
     model: str
     server: str | None = None
     """The host, where it is not the provider's own."""
@@ -127,9 +127,9 @@ class Transcript(BaseModel):
     notes: list[str] = []
     """Written by code: what the market cannot tell, and the tool results' caveats."""
     figures: list[Trace] = []
-    """As traced at the time. Checks and reports trace afresh."""
+    """As traced during the run. `--check` and reports trace the answer again."""
     spend: Spend = Spend()
-    agents: dict[str, Member] = {}
+    agents: dict[str, AgentSetup] = {}
     steps: list[Annotated[ModelCall | ToolCall, Field(discriminator="kind")]] = []
 
     @property
@@ -137,13 +137,17 @@ class Transcript(BaseModel):
         return [step for step in self.steps if isinstance(step, ToolCall)]
 
     @property
+    def untraced(self) -> list[Trace]:
+        return [figure for figure in self.figures if figure.why_untraced]
+
+    @property
     def markets(self) -> set[str]:
-        """Those that its tools read."""
+        """The markets that its tool calls read."""
         used = (call.arguments.get("market") for call in self.tool_calls if call.result)
         return {str(market or self.market) for market in used} or {self.market}
 
     def pieces(self) -> Iterator[tuple[str, Trace | None]]:
-        """The answer, cut at its figures."""
+        """The answer in parts, each with its trace if it is a figure."""
         answer, at = self.answer or "", 0
         for figure in self.figures:
             yield answer[at : figure.start], None

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from service.agents import store
+from service.agents import saved_runs
 from service.agents.tracing.trace import retraced
 from service.agents.transcript import ToolCall, Transcript
 from warehouse.build.published import Build
@@ -19,7 +19,7 @@ class SavedRuns(NamedTuple):
 
 
 def runs_of(build: Build) -> SavedRuns:
-    runs, unreadable = store.saved()
+    runs, unreadable = saved_runs.load_all()
     own = [run for run in runs if build.folder.name in run.markets]
     return SavedRuns(list(map(retraced, own[:MOST_RUNS])), len(own[MOST_RUNS:]), len(unreadable))
 

@@ -29,7 +29,7 @@ class Name(NamedTuple):
 
     text: str
     kind: str
-    """Rows of one kind are told apart by it. Empty where it only describes, as a county does."""
+    """The id field that it comes from. Empty if it describes many rows, as a county does."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,15 @@ class Fact:
     source: Source
     value: float = 0
     words: frozenset[str] = frozenset()
-    """Those of its field, or those around it in a message."""
+    """The words of its field's name, or those around it in a message."""
     column: str = ""
     names: frozenset[Name] = frozenset()
     row: int | None = None
-    """Its place in its table, if it is in one."""
+    """Its row number in its table, if it is in one."""
     unit: Unit | None = None
     """Known only where it was written out, or counted."""
     method: str | None = None
-    """The screening method that it is of."""
+    """The screening method that it belongs to."""
 
 
 class Evidence:
@@ -150,7 +150,7 @@ class Evidence:
             return
         for part in _parts(text):
             self.texts.setdefault(part, source)
-        # Whoever names a shop must not be able to vouch for a figure.
+        # Anyone can name a shop, so a number in a name is no evidence.
         users = bool(words_of(key) & vocabulary.USERS_TEXT) or (
             self._is_sql and at.source.path.startswith("rows")
         )
@@ -169,7 +169,7 @@ class Evidence:
                 )
 
     def _in_a_name(self, figure: Figure, message: str) -> bool:
-        """Caveats list users' names after a colon, and no other field need hold them."""
+        """Caveats list users' names after a colon, and those may appear in no other field."""
         if figure.unit in ("dollars", "monthly") and ": " in message[: figure.start]:
             return True
         quoted = (name for name in self._given_names if name in message)
@@ -193,7 +193,7 @@ def _names(record: dict[str, Any], at: Fact) -> Iterable[Name]:
 
 
 def _users_names(value: object, key: str = "") -> Iterable[str]:
-    """Those with both letters and digits, which could pass for a claim where they are quoted."""
+    """Names with both letters and digits, which could pass for a figure in a message."""
     if isinstance(value, dict):
         for inner_key, inner in value.items():
             yield from _users_names(inner, inner_key)

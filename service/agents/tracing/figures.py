@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from service.agents.tracing import spelled
+from service.agents.tracing import number_words
 
 Unit = Literal["", "dollars", "monthly", "percent", "km", "miles"]
 
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     (?:
         (?P<digits>(?:\d{{1,3}}(?:[,\u202f\u2009]\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)
         (?:e(?P<exponent>[-+]?\d{{1,2}})\b)?
-      | (?P<words>{spelled.PATTERN})
+      | (?P<words>{number_words.PATTERN})
     )
     (?:(?P<scale>[ -]?(?:thousand|million|billion|trillion|bn|mn)|mm|[km]|b|(?-i:[ ][KMB]))\b)?
     (?:
@@ -74,14 +74,14 @@ class Figure:
     """Zero unless one is written: "loses $5" stands for -5 too."""
     unit: Unit = ""
     step: float = 1
-    """What one in its last significant digit is worth."""
+    """The place value of its last significant digit."""
     below: float = 0
     above: float = 0
     """How far from `size` a value may lie and still be written so."""
 
 
 def figures_in(text: str) -> list[Figure]:
-    """All but what only arranges the text: list numbers, "top 5", "out of 10"."""
+    """Every figure and id, except numbering such as list items, "top 5" and "out of 10"."""
     numbering = _numbering(text)
     matches = list(_TOKEN.finditer(text))
     found = []
@@ -92,13 +92,13 @@ def figures_in(text: str) -> list[Figure]:
         # In "$1.2-1.5M" and "10 to 15%", both ends share what is written once.
         ranged = following and _RANGE.fullmatch(text, match.end(), following.start())
         figure = _number(text, match, following if ranged else None)
-        if not _arranges(text, match, figure, numbering):
+        if not _is_numbering(text, match, figure, numbering):
             found.append(figure)
     return found
 
 
 def as_exact(figure: Figure) -> Figure:
-    """$500,000 may be no rounding at all."""
+    """Read a round figure as exact: $500,000 need not have been rounded."""
     return replace(figure, step=1, below=0.5, above=0.5)
 
 
@@ -115,7 +115,7 @@ def _number(text: str, match: re.Match[str], upper: re.Match[str] | None) -> Fig
     if step >= 1 and (hedged or size >= 1000) and "." not in (match["digits"] or ""):
         while 0 < size < math.inf and size % (step * 10) == 0:
             step *= 10
-    # "$1M" is a poor account of $1.4M, although it is a rounding of it.
+    # "$1M" is a rounding of $1.4M, but too far off to count.
     most = size * (0.1 if hedged else 0.05) if step > 1 else math.inf
     below = min(step if _UNDER.search(before) else step / 2, most)
     above = min(step if _OVER.search(before) else step / 2, most)
@@ -134,12 +134,14 @@ def _number(text: str, match: re.Match[str], upper: re.Match[str] | None) -> Fig
 
 def _digits(match: re.Match[str]) -> tuple[float, float]:
     if match["words"]:
-        return spelled.value(match["words"]), 1
+        return number_words.value(match["words"]), 1
     digits, power = re.sub(r"[^\d.]", "", match["digits"]), int(match["exponent"] or 0)
     return float(digits) * 10.0**power, 10.0 ** (power - len(digits.partition(".")[2]))
 
 
-def _arranges(text: str, match: re.Match[str], figure: Figure, numbering: dict[int, int]) -> bool:
+def _is_numbering(
+    text: str, match: re.Match[str], figure: Figure, numbering: dict[int, int]
+) -> bool:
     if figure.unit or match["scale"] or figure.size % 1:
         return False
     if match["words"]:

@@ -1,4 +1,4 @@
-"""An answer's sentences, each with the rows that it speaks of."""
+"""An answer's sentences, each with the rows that it is about."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -17,7 +17,7 @@ class Passage:
     words: frozenset[str]
     names: frozenset[Name]
     subject: frozenset[Name]
-    """The rows that it is about, to the exclusion of others of their kind."""
+    """The rows that it is about. Other rows of the same kind cannot be its source."""
     inherited: bool
     """Whether only an earlier sentence named the subject."""
 
@@ -29,7 +29,7 @@ def spans_of(name: str, text: str) -> Iterator[tuple[int, int]]:
 
 
 def passages(text: str, known: Collection[Name]) -> Iterator[Passage]:
-    """A sentence that names no row carries on about the last that was named."""
+    """A sentence that names no row is taken to be about the last row named."""
     known = [name for name in known if any(spans_of(name.text, text))]
     carried: frozenset[Name] = frozenset()
     heads: list[str] = []
@@ -60,7 +60,7 @@ def _named(text: str, known: Collection[Name]) -> frozenset[Name]:
 
 
 def _pieces(line: str, heads: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Sentences, or else the cells of a table's row, each with its column's and row's heads."""
+    """Sentences, or else the cells of a table's row, each with its column and row headers."""
     if not heads or "|" not in line:
         yield from ((found.end(), found[0], "") for found in _SENTENCE.finditer(line))
         return

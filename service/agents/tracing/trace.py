@@ -1,8 +1,8 @@
-"""Matching figures to evidence, so that a match means something.
+"""Matches each figure of an answer to the evidence, and rejects matches by chance.
 
-Among a thousand numbers, some will round to any short figure. So a figure is sought in groups of
-facts, the most telling first, and a match counts only if the figures next to it (8.6 and 8.8, for
-8.7) would seldom have matched in that group too.
+Among a thousand numbers, some will round to any short figure. So the facts are searched in groups,
+from the most specific to the whole. A match counts only if the neighbouring figures (8.6 and 8.8,
+for 8.7) would seldom have matched in that group too.
 """
 
 import math
@@ -18,9 +18,9 @@ from service.agents.tracing.passages import Passage, passages, spans_of
 from service.agents.transcript import ToolCall, Trace, Transcript, Verdict
 
 _FEW = 12
-"""So few values of a field that the sentence names are no haystack, however close they lie."""
+"""A field that the sentence names, with no more values than this, needs no test for chance."""
 _NEAR, _FAR = 10, 50
-"""How many figures on each side are tried: in a row or among totals, and in everything."""
+"""Neighbours tried on each side: within one row or the totals, and within all the facts."""
 _MOST_NEIGHBOURS = 2
 _SLACK = 1e-12
 
@@ -33,7 +33,7 @@ class _Reading(NamedTuple):
 
 
 def retraced(run: Transcript) -> Transcript:
-    """The run with its figures traced afresh, whatever it stored of them."""
+    """The run with its figures traced again. The stored traces are ignored."""
     figures = trace(run.answer or "", run.question, run.tool_calls)
     return run.model_copy(update={"figures": figures})
 
@@ -54,7 +54,7 @@ def trace(answer: str, question: str, calls: Iterable[ToolCall]) -> list[Trace]:
             passage = next(part for part in parts if part.end > figure.start)
             found = _find(figure, passage, evidence.facts)
         if not isinstance(found, Source):
-            found = _in_words(figure, quoted, evidence) or found
+            found = _in_a_name(figure, quoted, evidence) or found
         if not isinstance(found, Source) and any(_same(figure, other) for other in asked):
             found = "question"
         place = {"text": figure.text, "start": figure.start, "end": figure.end}
@@ -63,10 +63,10 @@ def trace(answer: str, question: str, calls: Iterable[ToolCall]) -> list[Trace]:
     return traces
 
 
-def _in_words(
+def _in_a_name(
     figure: Figure, quoted: list[tuple[tuple[int, int], Source]], evidence: Evidence
 ) -> Source | None:
-    """Digits that are part of a name, or of the name of a field."""
+    """The source of digits that are part of a row's or a field's name."""
     if figure.unit:
         return None
     for (start, end), source in quoted:
@@ -101,11 +101,11 @@ def _find(figure: Figure, passage: Passage, facts: list[Fact]) -> Source | Verdi
             if reach and not figure.unit and figure.size < 10 * figure.step:
                 matches = [one for one in matches if math.isclose(one.size, figure.size)]
             if matches and _neighbours(form, group, reach) <= _MOST_NEIGHBOURS:
-                return min(matches, key=lambda one: _fit(one, figure, passage)).fact.source
+                return min(matches, key=lambda one: _match_order(one, figure, passage)).fact.source
     return "chance"
 
 
-def _fit(one: _Reading, figure: Figure, passage: Passage) -> tuple[float, ...]:
+def _match_order(one: _Reading, figure: Figure, passage: Passage) -> tuple[float, ...]:
     named, said = one.fact.names & passage.names, one.fact.words & passage.words
     return -len(named), -len(said), abs(one.size - figure.size), len(one.fact.words)
 
@@ -113,7 +113,7 @@ def _fit(one: _Reading, figure: Figure, passage: Passage) -> tuple[float, ...]:
 def _groups(
     readings: list[_Reading], passage: Passage, ends: set[int]
 ) -> Iterator[tuple[list[_Reading], int]]:
-    """Where to look, each with how many figures on either side must mostly miss."""
+    """The groups to search in order, each with how many neighbours to try on either side."""
     rows: dict[Name, list[_Reading]] = defaultdict(list)
     for one in readings:
         for name in one.fact.names & passage.names:
@@ -133,7 +133,7 @@ def _groups(
 
 
 def _ends(readings: list[_Reading]) -> set[int]:
-    """What is quoted of a column without naming a row: its first, least and greatest values."""
+    """Each column's first, least and greatest values, which are quoted without naming a row."""
     least = {(one.fact.source.call, one.fact.column): one for one in reversed(readings)}
     greatest = {(one.fact.source.call, one.fact.column): one for one in readings}
     first = (one for one in readings if one.fact.row == 0)
@@ -150,8 +150,8 @@ def _of_another_row(fact: Fact, passage: Passage, is_end: bool) -> bool:
     if passage.inherited and is_end:
         return False
     kinds = {name.kind for name in passage.subject}
-    rivalled = any(name.kind in kinds for name in fact.names)
-    return rivalled and not any(name.kind for name in fact.names & passage.names)
+    same_kind = any(name.kind in kinds for name in fact.names)
+    return same_kind and not any(name.kind for name in fact.names & passage.names)
 
 
 def _matching(figure: Figure, readings: list[_Reading], steps: int = 0) -> list[_Reading]:
@@ -167,7 +167,7 @@ def _neighbours(figure: Figure, readings: list[_Reading], reach: int) -> int:
 
 
 def _sizes(fact: Fact, figure: Figure, passage: Passage) -> Iterator[float]:
-    """The fact in the figure's unit, unless it is of another kind: people are not dollars."""
+    """The fact's size in the figure's unit, if it can have that unit: people are not dollars."""
     size, words, unit = abs(fact.value), fact.words, figure.unit
     if figure.sign * fact.value < 0:
         return

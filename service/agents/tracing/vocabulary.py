@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-_ALIKE = [
+_SYNONYMS = [
     "pop population people residents inhabitants",
     "picks stores sites locations openings",
     "hexes cells areas hexagons",
@@ -22,23 +22,25 @@ _ALIKE = [
     "blocks folds",
     "age aged young",
 ]
-_EMPTY = {"a", "an", "and", "are", "as", "at", "by", "for", "from", "in", "is", "it", "n", "of"}
-_EMPTY |= {"on", "or", "our", "per", "s", "than", "that", "the", "this", "to", "with"}
+_STOP_WORDS = {"a", "an", "and", "are", "as", "at", "by", "for", "from", "in", "is", "it", "n"}
+_STOP_WORDS |= {"of", "on", "or", "our", "per", "s", "than", "that", "the", "this", "to", "with"}
 
 
 def _stem(word: str) -> str:
     return word.removesuffix("s").removesuffix("e") if len(word) > 3 else word
 
 
-_USUAL = {_stem(word): _stem(group.split()[0]) for group in _ALIKE for word in group.split()}
+_CANONICAL = {_stem(word): _stem(group.split()[0]) for group in _SYNONYMS for word in group.split()}
 
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> frozenset[str]:
     """One spelling for each meaning: `n_shops` and "cafés" both give `shop`."""
     text = re.sub(r"25\D{1,4}34", " age ", text)
-    stems = (_stem(word) for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _EMPTY)
-    return frozenset(_USUAL.get(stem, stem) for stem in stems)
+    stems = (
+        _stem(word) for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in _STOP_WORDS
+    )
+    return frozenset(_CANONICAL.get(stem, stem) for stem in stems)
 
 
 MONEY = words_of("revenue gain cost budget spent demand income sales rent profit capacity lost")
@@ -65,4 +67,4 @@ METHODS = {
 }
 """What a sentence may call each screening method."""
 ONLY_METHODS = words_of("overlay learned embeddings")
-"""Those that mean nothing else, as "open" and "population" do."""
+"""Words that can only mean a method, unlike "open" and "population"."""

@@ -138,12 +138,12 @@ def _ask_all(questions: list[str], build: "Build", settings: "Settings", json: b
 def _need_extra() -> None:
     from importlib.util import find_spec
 
-    from service.agents.settings import OTHER_WAY
+    from service.agents.settings import USE_MCP_INSTEAD
 
     if not all(map(find_spec, _EXTRA)):
         raise InputError(
             "`candy ask` needs the `agents` extra. In your clone, run: pip install '.[agents]'\n"
-            + OTHER_WAY
+            + USE_MCP_INSTEAD
         )
 
 
@@ -155,7 +155,7 @@ def _exit(status: int) -> None:
 def _passes_check(name: str, json: bool) -> bool:
     """Trace a saved run again. It passes if it has an answer, with nothing in it flagged."""
     from service.agents.presenter import checked_answer
-    from service.agents.store import load
+    from service.agents.saved_runs import load
     from service.agents.tracing.trace import retraced
 
     run = retraced(load(name))
@@ -167,16 +167,16 @@ def _passes_check(name: str, json: bool) -> bool:
         say(f"This run has no answer to check. {run.reason or 'It did not finish.'}")
     elif not json:
         show_blocks(checked_answer(run))
-    return run.answer is not None and not any(figure.doubt for figure in run.figures)
+    return run.answer is not None and not run.untraced
 
 
 def _list_runs(json: bool) -> None:
-    from service.agents import store
-    from service.agents.presenter import saved_runs
+    from service.agents import saved_runs
+    from service.agents.presenter import run_list
     from service.agents.transcript import Spend
 
-    runs, unreadable = store.saved()
-    total = sum(store.charges(), Spend())
+    runs, unreadable = saved_runs.load_all()
+    total = sum(saved_runs.read_ledger(), Spend())
     if unreadable:
         say(f"Left out, as they cannot be read: {', '.join(unreadable)}.")
     if json:
@@ -184,4 +184,4 @@ def _list_runs(json: bool) -> None:
         listed = [run.model_dump(mode="json", include=keys) for run in runs]
         show_json({"runs": listed, "ledger": total.model_dump(exclude={"tool_calls", "seconds"})})
     else:
-        show_blocks(saved_runs(runs, total))
+        show_blocks(run_list(runs, total))

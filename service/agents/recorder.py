@@ -1,4 +1,4 @@
-"""A run as it goes: each step is on disk before the next begins, and no limit is passed."""
+"""Records a run and enforces its limits. Each step is on disk before the next begins."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from secrets import token_hex
 from typing import Any, TypeVar
 
-from service.agents import store
+from service.agents import saved_runs
 from service.agents.settings import ASSUMED_PRICE, Settings, secrets
 from service.agents.transcript import FORMAT, ModelCall, Spend, Status, ToolCall, Transcript
 
@@ -17,16 +17,16 @@ _SHORTEST_SECRET = 6
 _NO_REPLY = "The run ended before the reply."
 
 
-class Stop(Exception):
-    """Ends a run early, from however deep in the team."""
+class RunStopped(Exception):
+    """Ends a run early. Any agent's model call or tool call may raise it."""
 
     def __init__(self, status: Status, reason: str) -> None:
         super().__init__(reason)
         self.status = status
 
 
-def scrubbed(value: _T) -> _T:
-    """JSON-like data with no key in it, and no character that cannot be stored."""
+def redacted(value: _T) -> _T:
+    """JSON-like data without API keys, and without characters that UTF-8 cannot encode."""
     hidden = [one for one in secrets() if len(one) >= _SHORTEST_SECRET]
 
     def clean(part: Any) -> Any:
@@ -43,7 +43,7 @@ def scrubbed(value: _T) -> _T:
     return clean(value)  # type: ignore[no-any-return]
 
 
-class Journal:
+class RunRecorder:
     def __init__(
         self, question: str, market: str, settings: Settings, say: Callable[[str], None]
     ) -> None:
@@ -52,41 +52,41 @@ class Journal:
             format=FORMAT,
             id=f"{now:%Y%m%d-%H%M%S}-{token_hex(2)}",
             started=now,
-            question=scrubbed(question),
+            question=redacted(question),
             market=market,
         )
         self.settings, self._say = settings, say
         self._began = time.monotonic()
-        self._counted = 0.0
+        self._spent = 0.0
         """Dollars against the limit, with unpriced calls at the assumed price."""
 
     def say(self, message: str) -> None:
-        self._say(scrubbed(message))
+        self._say(redacted(message))
 
     def save(self) -> None:
         self.transcript.spend.seconds = round(time.monotonic() - self._began, 2)
-        store.save(self.transcript)
+        saved_runs.save(self.transcript)
 
     def end(self, status: Status, reason: str | None = None) -> None:
-        self.transcript.status, self.transcript.reason = status, scrubbed(reason)
+        self.transcript.status, self.transcript.reason = status, redacted(reason)
         self.save()
 
     @property
     def dollars_left(self) -> float:
-        return self.settings.max_cost - self._counted
+        return self.settings.max_cost - self._spent
 
-    def out_of_money(self, what: str) -> Stop:
+    def out_of_money(self, what: str) -> RunStopped:
         limit = f"the cost limit of ${self.settings.max_cost:g}"
-        return Stop("cost_limit", f"{what} would pass {limit}. --max-cost sets it.")
+        return RunStopped("cost_limit", f"{what} would pass {limit}. --max-cost sets it.")
 
     @contextmanager
     def model_call(self, call: ModelCall, most_cost: float) -> Iterator[None]:
-        """Record a call, whatever becomes of it.
+        """Record a call, whether it succeeds or not.
 
-        `most_cost` is set aside until the bill is known, and for good if it never is.
+        `most_cost` counts against the limit until the real cost is known, if it ever is.
         """
         self._check_calls(self.transcript.spend.model_calls, "model")
-        self._counted += most_cost
+        self._spent += most_cost
         call.error = _NO_REPLY
         self.transcript.steps.append(call)
         self.save()
@@ -94,18 +94,18 @@ class Journal:
             yield
         finally:
             if call.cost is not None:
-                self._counted += call.cost - most_cost
+                self._spent += call.cost - most_cost
             elif call.input_tokens or call.output_tokens:
-                self._counted += ASSUMED_PRICE.of(call.input_tokens, call.output_tokens) - most_cost
-            self.transcript.spend += store.spend_of(call)
-            store.charge(self.transcript.id, call)
+                self._spent += ASSUMED_PRICE.of(call.input_tokens, call.output_tokens) - most_cost
+            self.transcript.spend += saved_runs.spend_of(call)
+            saved_runs.add_to_ledger(self.transcript.id, call)
             self.save()
 
     @contextmanager
     def tool_call(self, role: str, tool: str, arguments: dict[str, Any]) -> Iterator[ToolCall]:
         self._check_calls(done := self.transcript.spend.tool_calls, "tool")
         call = ToolCall(
-            number=done + 1, role=role, tool=tool, arguments=scrubbed(arguments), error=_NO_REPLY
+            number=done + 1, role=role, tool=tool, arguments=redacted(arguments), error=_NO_REPLY
         )
         self.transcript.steps.append(call)
         self.transcript.spend += Spend(tool_calls=1)
@@ -118,7 +118,7 @@ class Journal:
 
     def _check_calls(self, done: int, kind: str) -> None:
         if done >= (most := self.settings.max_calls):
-            raise Stop(
+            raise RunStopped(
                 "call_limit",
                 f"The run reached its call limit of {most:,} {kind} calls. --max-calls sets it.",
             )

@@ -35,14 +35,11 @@ def load(name: str | Path) -> Transcript:
     """The transcript in a file, or the saved one with that id."""
     for path in (os.path.expanduser(name), path_of(str(name))):  # noqa: PTH111 - never raises
         if os.path.isfile(path):  # noqa: PTH113
-            try:
-                return _parsed(Path(path))
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
+            return _read(Path(path))
     raise InputError(f"{str(name)[:200]!r} is neither a file nor a run that --runs lists.")
 
 
-def saved() -> tuple[list[Transcript], list[str]]:
+def load_all() -> tuple[list[Transcript], list[str]]:
     """The saved runs, newest first, and the names of files among them that cannot be read."""
     runs, unreadable = [], []
     for path in sorted(path_of("any").parent.glob("*.json")):
@@ -53,18 +50,18 @@ def saved() -> tuple[list[Transcript], list[str]]:
     return sorted(runs, key=lambda run: -run.started.timestamp()), unreadable
 
 
-def charge(run: str, call: ModelCall) -> None:
+def add_to_ledger(run: str, call: ModelCall) -> None:
     entry = {"format": FORMAT, "time": datetime.now(UTC).isoformat(timespec="seconds"), "run": run}
     entry |= call.model_dump(exclude={"kind", "sent", "reply", "error"})
-    # One unbuffered append, so that runs side by side cannot mix their lines.
+    # One unbuffered append, so that concurrent runs cannot mix their lines.
     with ledger_path().open("a+b", buffering=0) as file:
         file.seek(max(0, file.tell() - 1))
-        torn = file.read(1) not in (b"", b"\n")
-        file.write(b"\n" * torn + json.dumps(entry).encode() + b"\n")
+        unfinished = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * unfinished + json.dumps(entry).encode() + b"\n")
         os.fsync(file.fileno())
 
 
-def charges() -> Iterator[Spend]:
+def read_ledger() -> Iterator[Spend]:
     """Every line of the ledger that can be read."""
     with suppress(FileNotFoundError), ledger_path().open("rb") as file:
         for line in file:
@@ -82,24 +79,24 @@ def spend_of(call: ModelCall) -> Spend:
     )
 
 
-def _parsed(path: Path) -> Transcript:
+def _read(path: Path) -> Transcript:
     if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"A transcript may take {_MOST_BYTES // 10**6} MB at most.")
+        raise InputError(f"{path}: A transcript may take {_MOST_BYTES // 10**6} MB at most.")
     try:
         content = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
-        raise InputError(f"This is not JSON, so it is no transcript: {error}.") from None
+        raise InputError(f"{path}: This is not JSON, so it is no transcript: {error}.") from None
     version = content.get("format") if isinstance(content, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
-            f"This is format {version}, and this release reads format {FORMAT}."
+            f"{path}: This is format {version}, and this release reads format {FORMAT}."
             " Upgrade Candy Engine to open it."
         )
     try:
         return Transcript.model_validate(content)
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "its top level"
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its top level"
         raise InputError(
-            f"This is no transcript of candy ask. {where}: {problem['msg']}."
+            f"{path}: This is no transcript of candy ask. {where}: {first['msg']}."
         ) from None
