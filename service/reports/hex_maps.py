@@ -3,29 +3,26 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import shapely
 
 from candy_engine.jit import Floats
-from service.features.maps.geography import landmarks
+from service.features.maps.geography import hex_shapes, landmarks
 from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
 from service.features.screening.models import Hex
 from service.features.screening.operations.agreement import Agreement
 from service.features.screening.operations.hot_spots import HotSpots
-from service.features.screening.operations.ranking import ScoredHex
 from service.features.screening.operations.validation import Block
 from service.reports.drawing.maps import Figure, Map
 from warehouse.build.published import Build
 
-_LARGE, _SMALL, _INSET = (720, 400), (352, 250), (230, 160)
+_LARGE, _SMALL, _INSET = (720, 330), (352, 250), (230, 160)
 _MOST_OUTLINED = 4_000  # the lines between more cells would hide their colours
 _MOST_PLACES = 30
 
 
 class HexMaps:
     def __init__(self, build: Build) -> None:
-        table = build.tables["hexes"]
-        self._row = {h3: row for row, h3 in enumerate(table["h3"].to_pylist())}
-        self._shapes = shapely.from_wkb(table["geometry"].to_pylist())
+        self._row = {h3: row for row, h3 in enumerate(build.tables["hexes"]["h3"].to_pylist())}
+        self._shapes = hex_shapes(build)
         self._places = landmarks(build)["places"][:_MOST_PLACES]
 
     def agreement(self, result: Agreement, areas: Sequence[Hex]) -> Figure:
@@ -34,15 +31,12 @@ class HexMaps:
         drawn = self._drawn(classes, _LARGE)
         for number, area in enumerate(areas, 1):
             drawn.badge(area.lon, area.lat, number, "badge chosen")
-        for place in self._places:
-            drawn.label(place["lon"], place["lat"], place["name"], "place")
+        drawn.name_places(self._places)
         return drawn.figure("How many methods put each cell near the top", classes)
 
-    def scores(self, cells: Sequence[ScoredHex], name: str) -> Figure:
-        return self._ranked(self._values((cell.h3, cell.score) for cell in cells), name)
-
-    def population(self, cells: Sequence[Hex]) -> Figure:
-        return self._ranked(self._values((cell.h3, cell.pop) for cell in cells), "Population")
+    def ranked(self, cells: Sequence[Hex], field: str, name: str) -> Figure:
+        classes = by_rank(self._values((cell.h3, getattr(cell, field)) for cell in cells))
+        return self._drawn(classes, _SMALL).figure(f"{name}: each cell's rank", classes)
 
     def hot_spots(self, result: HotSpots, name: str) -> Figure:
         classes = by_side(self._values((c.h3, np.sign(c.z) * c.significant) for c in result.hexes))
@@ -55,10 +49,6 @@ class HexMaps:
         for block in blocks:
             drawn.badge(block.lon, block.lat, block.block, "badge")
         return drawn.figure("The blocks that validation hides in turn")
-
-    def _ranked(self, values: Floats, name: str) -> Figure:
-        classes = by_rank(values)
-        return self._drawn(classes, _SMALL).figure(f"{name}: each cell's rank", classes)
 
     def _values(self, pairs: Iterable[tuple[str, float | None]]) -> Floats:
         values = np.full(len(self._row), np.nan)

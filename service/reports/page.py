@@ -1,36 +1,37 @@
-"""Rendering a report's template, and where the page goes."""
+"""Renders a report's template."""
 
-from collections.abc import Iterable
+import json
 from datetime import date
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from service.core.results import Note
+from service.core.formatting import about, where_known
 from service.reports.drawing.maps import marker_key
-from service.reports.figures import FILTERS
+from service.reports.figures import typeset
 
 
 def render(template: str, **content: object) -> bytes:
     """Every value is escaped, unless it is already `Markup`."""
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=PackageLoader("service.reports"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= FILTERS
+    environment.filters |= {
+        "typeset": typeset,
+        "number": lambda count: typeset(where_known("{:,.0f}".format, count)),
+        "about": lambda count: typeset(where_known(about, count)),
+        "json": partial(json.dumps, indent=1, ensure_ascii=False),
+    }
     environment.tests["negative"] = lambda cell: str(cell).startswith("-")
     environment.globals |= {
         "marker_key": marker_key,
         "today": f"{date.today().day} {date.today():%B %Y}",
         "version": version("candy-engine"),
     }
+    environment.globals["parts"] = environment.get_template("parts.html").module
     return environment.get_template(template).render(content).encode(errors="replace")
-
-
-def distinct(*lists: Iterable[Note]) -> list[Note]:
-    """The notes of several results, each once, in the order first met."""
-    return list(dict.fromkeys(note for notes in lists for note in notes))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method
+from service.agents import saved_runs
+from service.agents.tracing.trace import retraced
 from service.core.operation import Context
 from service.core.requests import Request
 from service.features.screening import presenter
@@ -14,10 +16,9 @@ from service.features.screening.operations.ranking import overlay_suitability as
 from service.features.screening.operations.validation import validate
 from service.reports.drawing.charts import Scale
 from service.reports.hex_maps import HexMaps
-from service.reports.page import distinct, render
-from service.reports.runs import SavedRuns, as_json, runs_of
+from service.reports.page import render
 
-_CHART_WIDTH = 150
+_MOST_RUNS = 25
 
 
 def screening_report(
@@ -55,6 +56,8 @@ def screening_report(
         if one.method != "random"
     ]
     results = [agreement, *rankings.values(), *spots, *filter(None, [validation])]
+    runs, unreadable = saved_runs.load_all() if with_runs else ([], [])
+    runs = [run for run in runs if build.folder.name in run.markets]
     return render(
         "screening.html",
         market=agreement.names.market,
@@ -70,9 +73,10 @@ def screening_report(
         scored={name: {cell.h3: cell for cell in one.hexes} for name, one in rankings.items()},
         spots=spots,
         validation=validation,
-        lead_scale=Scale.over(leads, _CHART_WIDTH),
-        runs=runs_of(build) if with_runs else SavedRuns([]),
-        as_json=as_json,
-        caveats=distinct(*(one.caveats for one in results)),
-        sources=distinct(*(one.sources for one in results)),
+        lead_scale=Scale(leads),
+        runs=[retraced(run) for run in runs[:_MOST_RUNS]],
+        older_runs=len(runs[_MOST_RUNS:]),
+        unreadable_runs=len(unreadable),
+        caveats=dict.fromkeys(note for one in results for note in one.caveats),
+        sources=dict.fromkeys(note for one in results for note in one.sources),
     )

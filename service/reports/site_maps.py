@@ -8,7 +8,7 @@ from candy_engine.model.columns import floats
 from service.features.maps.geography import land_km2, landmarks, zone_shapes
 from service.features.maps.ramps import BACKDROP, MINUTES, Classes, by_amount
 from service.features.sites.operations.site_profile import KM_A_MILE
-from service.reports.dossiers import Dossier, Shortlist
+from service.features.sites.shortlist import Shortlist, SiteDetails
 from service.reports.drawing.maps import Figure, Map
 from service.reports.figures import brief
 
@@ -35,8 +35,8 @@ class SiteMaps:
         self._classes = by_amount(amounts, BACKDROP, brief)
 
     def overview(self, chosen: int) -> Figure:
-        """The sites by rank, with the first `chosen` marked out."""
-        sites = [one.verdict for one in self._listed.dossiers]
+        """The sites by rank, with the first `chosen` highlighted."""
+        sites = [one.verdict for one in self._listed.detailed]
         framed = [site for site in sites if site.has_demand] or sites
         drawn = Map.fitting(shapely.points([(s.lon, s.lat) for s in framed]), *_WIDE, _LEAST_KM)
         drawn.areas(self._zones, "land")
@@ -49,42 +49,38 @@ class SiteMaps:
             else:
                 drawn.badge(site.lon, site.lat, site.rank, "badge" + " chosen" * (site.id in first))
         drawn.markers([*self._ours.values()], "store")  # after the badges, which may cover them
-        self._name_places(drawn)
+        drawn.name_places(self._places)
         return drawn.figure(
             f"The sites{', numbered by rank,' * bool(sites[0].rank)} and our stores"
         )
 
-    def rings(self, dossier: Dossier) -> Figure:
-        site, rings = dossier.verdict, dossier.profile.rings
+    def rings(self, details: SiteDetails) -> Figure:
+        site, rings = details.verdict, details.profile.rings
         drawn = Map.around(site.lon, site.lat, rings[-1].miles * KM_A_MILE, *_HALF)
         drawn.classes(self._zones, self._classes)
         for ring in rings:
             drawn.ring(ring.miles)
-        self._shops(drawn, dossier)
+        self._shops(drawn, details)
         return drawn.figure("The site, its rings, our stores and competitors", self._classes)
 
-    def trade_areas(self, dossier: Dossier) -> Figure:
-        site, areas = dossier.verdict, dossier.trade_areas.areas
+    def trade_areas(self, details: SiteDetails) -> Figure:
+        site, areas = details.verdict, details.trade_areas.areas
         outlines = [shape(area.outline) if area.outline else shapely.Polygon() for area in areas]
         everything = np.array([*outlines, shapely.Point(site.lon, site.lat)])
         drawn = Map.fitting(everything, *_HALF, _LEAST_KM)
         drawn.areas(self._zones, "land")
         for outline, color in reversed(list(zip(outlines, MINUTES, strict=False))):
             drawn.areas([outline], "trade-area", color)
-        self._shops(drawn, dossier)
+        self._shops(drawn, details)
         labels = [f"{area.minutes:g} min" for area in areas]
         classes = Classes(np.arange(len(areas)), MINUTES[: len(areas)], labels)
         return drawn.figure("The zones from which the site is reached in time", classes)
 
-    def _shops(self, drawn: Map, dossier: Dossier) -> None:
+    def _shops(self, drawn: Map, details: SiteDetails) -> None:
         drawn.markers(self._rivals, "rival")
-        itself = dossier.verdict.open_as
+        itself = details.verdict.open_as
         drawn.markers([point for id_, point in self._ours.items() if id_ != itself], "store")
-        drawn.markers([(dossier.verdict.lon, dossier.verdict.lat)], "site")
-        for store in dossier.profile.stores[:_MOST_NAMED_STORES]:
+        drawn.markers([(details.verdict.lon, details.verdict.lat)], "site")
+        for store in details.profile.stores[:_MOST_NAMED_STORES]:
             drawn.label(store.lon, store.lat, store.name or store.id, "store")
-        self._name_places(drawn)
-
-    def _name_places(self, drawn: Map) -> None:
-        for place in self._places:
-            drawn.label(place["lon"], place["lat"], place["name"], "place")
+        drawn.name_places(self._places)

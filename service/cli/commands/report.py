@@ -69,8 +69,8 @@ def site(
     top
         Give pages only to the best so many. Default: all, up to 200.
     """
-    from service.reports.dossiers import shortlist
-    from service.reports.sites import site_report, site_workbook
+    from service.features.sites.shortlist import shortlist
+    from service.reports.sites import site_report
 
     target = page_target(path, "candy-sites", overwrite=output.overwrite)
     workbook = output.export_target() or Target.checked(
@@ -78,11 +78,11 @@ def site(
     )
     listed = shortlist(arguments, terminal())
     target.write(site_report(listed, top))
-    export_to(workbook, site_workbook(listed))
+    export_to(workbook, listed.sheets())
     if output.json:
         files = {"path": str(target.path), "workbook": str(workbook.path)}
         show_json(files | listed.evaluation.model_dump(mode="json"))
     else:
-        pages, judged = len(listed.dossiers[:top]), len(listed.evaluation.sites)
+        pages, judged = len(listed.detailed[:top]), len(listed.evaluation.sites)
         show(f"Wrote {target.path}, with a page for {pages:,} of {judged:,} sites.", wrap=False)
         show_caveats(listed.evaluation.caveats)

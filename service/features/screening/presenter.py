@@ -25,6 +25,11 @@ METHOD_NAMES = {
     "learned": "Learned model",
     "embeddings": "Embeddings",
 }
+_ENGINE_SCORES = {
+    "open": "Likeness of each cell and its neighbours to the {:,} with a shop, on public figures.",
+    "learned": "The chance of a shop, from a logistic regression on each cell and its neighbours.",
+    "embeddings": "Likeness to the cells with a shop, on imported vectors, which are not shown.",
+}
 _VERDICTS = {
     "baseline": "The baseline",
     "better": "Better",
@@ -73,6 +78,22 @@ def look_alikes(result: LookAlikes) -> Blocks:
     yield Table("", [{"#": str(c.rank), **_cell(c), score: f"{c.score:.3f}"} for c in result.hexes])
     if result.features:
         yield Table("Why", [{"#": str(c.rank), "What moves it most": c.why} for c in result.hexes])
+
+
+def how_scored(result: Suitability | LookAlikes) -> str:
+    """What a method's score measures, when it ranks the whole market."""
+    if not hasattr(result, "engine"):
+        weights = ", ".join(
+            ("few " if one.field.startswith("n_") else "low ") * (one.prefer == "low")
+            + f"{one.label} {one.weight:.0%}"
+            for one in result.criteria
+            if one.weight
+        )
+        return (
+            f"A weighted sum: {weights}. Cells with too few residents or too little land score"
+            f" lowest: {result.screened_out:,}."
+        )
+    return _ENGINE_SCORES[result.engine].format(result.query_cells)
 
 
 @presents("hex_profile")
@@ -127,7 +148,7 @@ def validation(result: Validation) -> Blocks:
         f"{result.shops:,} {result.target_label}, in {result.positives:,} of {result.cells:,}"
         f" cells. Blocks hidden in turn: {result.blocks_tested}."
     )
-    yield trials(result).without("Range")
+    yield trials(result).without("Range over blocks")
 
 
 def trials(result: Validation) -> Table:
@@ -135,7 +156,7 @@ def trials(result: Validation) -> Table:
         {
             "Method": METHOD_NAMES[one.method],
             "AUC": _figure(one.auc, ".3f"),
-            "Range": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
+            "Range over blocks": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
             "P@k": _figure(one.precision_at_k, ".3f"),
             "P@10": _figure(one.precision_at_10, ".2f"),
             "Lead": _lead(one),
@@ -157,6 +178,23 @@ def _lead(one: MethodResult) -> str:
     if one.method == "population" or one.difference is None:
         return ""
     return f"{one.difference:+z.3f} ± {_figure(one.standard_error, '.3f')}"
+
+
+def by_block(result: Validation) -> Table:
+    """A column for each block that validation hid."""
+    figures = {
+        "Cells": {block.block: f"{block.cells:,}" for block in result.blocks},
+        "Cells with a shop": {block.block: f"{block.positives:,}" for block in result.blocks},
+    }
+    for one in result.methods:
+        if one.method != "random":
+            label = f"AUC, {METHOD_NAMES[one.method].lower()}"
+            figures[label] = {block.block: _figure(block.auc, ".3f") for block in one.blocks}
+    rows = [
+        {"Block": label} | {str(block.block): cells.get(block.block) for block in result.blocks}
+        for label, cells in figures.items()
+    ]
+    return Table("", rows)
 
 
 def trust(result: Validation | None) -> str:
@@ -226,8 +264,9 @@ def pairs(result: Agreement) -> Table:
         for pair in result.pairs
     ]
     note = (
-        f"Unrelated rankings would overlap by about {result.top_percent:g}%. The methods draw on"
-        " much the same figures, so their agreement is not independent evidence."
+        f"Each top has {result.top_cells:,} cells, and unrelated rankings would overlap by about"
+        f" {result.top_percent:g}%. The methods draw on much the same figures, so their agreement"
+        " is not independent evidence."
     )
     return Table("How far the methods agree", rows, note=note)
 

@@ -19,6 +19,7 @@ from service.core.presenters import presents
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
+    from service.core.requests import ScenarioRequest
     from service.features.sites.evaluation_results import Evaluation, SiteVerdict
     from service.features.sites.operations.drive_times import DriveTimeAreas
     from service.features.sites.operations.site_files import SiteFile
@@ -104,10 +105,10 @@ def ranking(result: Evaluation) -> Table:
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
         loser = next((f"{one.name}: {one.share:.0%}" for one in site.takes_from), None)
         rows.append(named | figures | {"takes_most_from": loser})
-    return Table(_ranking_title(result), rows, note=" ".join(_ranking_in_short(result)))
+    return Table(_ranking_title(result), rows, note=" ".join(ranking_in_short(result)))
 
 
-def _ranking_in_short(result: Evaluation) -> list[str]:
+def ranking_in_short(result: Evaluation) -> list[str]:
     if len(result.sites) == 1:
         return []
     alone = "Each is judged as if it alone opened, so neighbours' figures do not add up."
@@ -133,6 +134,17 @@ def trust(result: Evaluation) -> list[str]:
         *[INDEX_MEANS] * (result.unit == "index"),
         *[no_ranking] * (result.ranked_by is None),
     ]
+
+
+def changes(scenario: ScenarioRequest) -> str:
+    """How the market that was run differs from the market as it stands."""
+    counts = {
+        "stores added": len(scenario.add),
+        "stores closed": len(scenario.remove),
+        "capacities changed": len(scenario.capacity_scale),
+    }
+    said = [f"{what}: {count:,}" for what, count in counts.items() if count]
+    return "; ".join(said + [f"{name} {value:g}" for name, value in scenario.assumptions().items()])
 
 
 def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:

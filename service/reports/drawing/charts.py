@@ -1,54 +1,41 @@
-"""Charts of one row each, to stand in a table's cells on a scale that its rows share."""
+"""Charts of one row each, for the cells of a table whose rows share a scale."""
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Self
 
 from markupsafe import Markup
 
 from service.reports.drawing.svg import element, line, picture, text
+from service.reports.figures import typeset
 
-_HEIGHT, _EDGE = 11, 14
+_WIDTH, _HEIGHT, _EDGE = 150, 11, 14
+_MOST_STEPS = 3
 
 
-@dataclass(frozen=True)
 class Scale:
-    """From `low` to `high` across `width` pixels. It always holds 0."""
+    """A horizontal scale that spans `values` and 0."""
 
-    low: float
-    high: float
-    width: int
-
-    @classmethod
-    def over(cls, values: Iterable[float | None], width: int) -> Self:
+    def __init__(self, values: Iterable[float | None]) -> None:
         known = [0.0, *(value for value in values if value is not None)]
-        return cls(min(known), max(known) if any(known) else 1.0, width)
+        self._low, self._high = min(known), max(known) if any(known) else 1.0
 
-    def interval(
-        self, value: float, low: float | None, high: float | None, mark: float | None = None
-    ) -> Markup:
-        """A dot on its range, and an upright line at `mark` to read them against."""
-        middle, parts = _HEIGHT / 2, [self._upright(0, "zero")]
+    def interval(self, value: float | None, low: float | None, high: float | None) -> Markup:
+        """A dot on its range."""
+        if value is None:
+            return Markup()
+        middle, parts = _HEIGHT / 2, [line(self._x(0), 0, self._x(0), _HEIGHT, "zero")]
         if low is not None and high is not None:
             parts.append(line(self._x(low), middle, self._x(high), middle, "span"))
-        if mark is not None:
-            parts.append(self._upright(mark, "mark"))
         parts.append(element("circle", cx=self._x(value), cy=middle, r=3, class_="dot"))
-        return self._picture(parts)
+        return picture(_WIDTH, _HEIGHT, None, *parts, kind="chart")
 
     def axis(self, label: Callable[[float], str]) -> Markup:
-        rough = (self.high - self.low) / max(self.width // 40, 1)
+        rough = (self._high - self._low) / _MOST_STEPS
         power = 10 ** math.floor(math.log10(rough))
         step = min(size * power for size in (1, 2, 5, 10) if size * power >= rough)
-        ticks = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return self._picture([text(label(n * step), self._x(n * step), 9, "tick") for n in ticks])
+        ticks = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
+        labels = (text(typeset(label(n * step)), self._x(n * step), 9, "tick") for n in ticks)
+        return picture(_WIDTH, _HEIGHT, None, *labels, kind="chart")
 
     def _x(self, value: float) -> float:
-        return _EDGE + (value - self.low) / (self.high - self.low) * (self.width - 2 * _EDGE)
-
-    def _upright(self, value: float, kind: str) -> Markup:
-        return line(self._x(value), 0, self._x(value), _HEIGHT, kind)
-
-    def _picture(self, parts: list[Markup]) -> Markup:
-        return picture(self.width, _HEIGHT, None, *parts, kind="chart")
+        return _EDGE + (value - self._low) / (self._high - self._low) * (_WIDTH - 2 * _EDGE)

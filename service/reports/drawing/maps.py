@@ -1,4 +1,4 @@
-"""A vector map: shapes, markers, labels that keep apart, and a scale bar."""
+"""A vector map: shapes, markers, labels that do not overlap, and a scale bar."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from candy_engine.jit import Floats
 from candy_engine.model.travel import EARTH_KM
 from service.features.maps.ramps import Classes
 from service.features.sites.operations.site_profile import KM_A_MILE
-from service.reports.drawing.svg import clipped, element, line, picture, text
+from service.reports.drawing.svg import element, line, picture, text, truncated
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long
 _MARGIN = 12
@@ -32,10 +32,12 @@ class Figure(NamedTuple):
 
 
 class Map:
-    """What is drawn later lies on top, but for labels: the first to ask gets the room."""
+    """Later shapes lie on top. A label is left out if it would overlap an earlier one."""
 
-    def __init__(self, lon: float, lat: float, km_a_pixel: float, width: int, height: int) -> None:
-        self._centre, self._km_a_pixel = (lon, lat), km_a_pixel
+    def __init__(
+        self, lon: float, lat: float, km_per_pixel: float, width: int, height: int
+    ) -> None:
+        self._centre, self._km_per_pixel = (lon, lat), km_per_pixel
         self._width, self._height = width, height
         self._drawn: list[Markup] = []
         self._labels: list[Markup] = []
@@ -57,7 +59,7 @@ class Map:
         """Polygons as one path. A shape that is only a point is drawn as a dot."""
         flat = shapely.transform(self._in_view(np.asarray(shapes)), self._pixels)
         dots = shapely.get_dimensions(flat) == 0
-        radius = min(max(0.45 / self._km_a_pixel, 1.5), 6)
+        radius = min(max(0.45 / self._km_per_pixel, 1.5), 6)
         flat[dots] = shapely.buffer(flat[dots], radius, quad_segs=4)
         flat[~dots] = shapely.simplify(flat[~dots], 0.25)
         if path := "".join(map(_path, shapely.get_rings(shapely.get_parts(flat)))):
@@ -70,12 +72,14 @@ class Map:
 
     def ring(self, miles: float) -> None:
         """A circle about the map's centre."""
-        x, y, radius = self._width / 2, self._height / 2, miles * KM_A_MILE / self._km_a_pixel
+        x, y, radius = self._width / 2, self._height / 2, miles * KM_A_MILE / self._km_per_pixel
         self._drawn.append(element("circle", cx=x, cy=y, r=radius, class_="ring"))
         self._label(f"{miles:g} mi", [(x, y - radius + 3)], "ring")
 
     def markers(self, points: Sequence[tuple[float, float]], kind: str) -> None:
-        shown = [(x, y) for x, y in self._pixels(np.reshape(points, (-1, 2))) if self._holds(x, y)]
+        shown = [
+            (x, y) for x, y in self._pixels(np.reshape(points, (-1, 2))) if self._contains(x, y)
+        ]
         if kind in ("site", "store"):
             self._taken += [(x - 5, y - 5, x + 5, y + 5) for x, y in shown]
         if path := "".join(f"M{x:.1f} {y:.1f}{_MARKERS[kind]}" for x, y in shown):
@@ -95,11 +99,15 @@ class Map:
 
     def label(self, lon: float, lat: float, words: str, kind: str) -> None:
         """A name at or beside a point, if there is room for it."""
-        (x, y), words = self._pixel(lon, lat), clipped(words, _LONGEST_LABEL)
+        (x, y), words = self._pixel(lon, lat), truncated(words, _LONGEST_LABEL)
         side = len(words) * _LETTER_WIDTH / 2 + 7
         beside = [(x, y + 14), (x, y - 8), (x + side, y + 3), (x - side, y + 3)]
-        if self._holds(x, y):
+        if self._contains(x, y):
             self._label(words, [(x, y + 3)] if kind == "place" else beside, kind)
+
+    def name_places(self, places: Sequence[dict[str, Any]]) -> None:
+        for place in places:
+            self.label(place["lon"], place["lat"], place["name"], "place")
 
     def figure(self, description: str, classes: Classes | None = None) -> Figure:
         parts = [*self._drawn, *self._labels, self._scale_bar()]
@@ -116,35 +124,35 @@ class Map:
         """Take the first box that is on the map and clear of the others."""
         for at, (left, top, right, bottom) in enumerate(boxes):
             clear = (right < a or c < left or bottom < b or d < top for a, b, c, d in self._taken)
-            if self._holds(left, top) and self._holds(right, bottom) and all(clear):
+            if self._contains(left, top) and self._contains(right, bottom) and all(clear):
                 self._taken.append(boxes[at])
                 return at
         return None
 
     def _scale_bar(self) -> Markup:
-        most = self._width / 4 * self._km_a_pixel / KM_A_MILE
+        most = self._width / 4 * self._km_per_pixel / KM_A_MILE
         power = 10 ** math.floor(math.log10(most))
         miles = max(step * power for step in (1, 2, 5) if step * power <= most)
-        length, y = miles * KM_A_MILE / self._km_a_pixel, self._height - 8
+        length, y = miles * KM_A_MILE / self._km_per_pixel, self._height - 8
         bar = element("path", d=f"M8 {y - 3}v3h{length:.1f}v-3", class_="scale")
         words = f"{miles:g} mi · {miles * KM_A_MILE:,.{1 if miles < 5 else 0}f} km"
         return bar + text(words, 8, y - 6, "label", "start")
 
     def _pixels(self, points: Floats) -> Floats:
         km = flat_km(points, *self._centre)
-        pixels: Floats = km * (1, -1) / self._km_a_pixel + (self._width / 2, self._height / 2)
+        pixels: Floats = km * (1, -1) / self._km_per_pixel + (self._width / 2, self._height / 2)
         return pixels
 
     def _pixel(self, lon: float, lat: float) -> tuple[float, float]:
         x, y = self._pixels(np.array([[lon, lat]]))[0]
         return x, y
 
-    def _holds(self, x: float, y: float) -> bool:
+    def _contains(self, x: float, y: float) -> bool:
         return 0 <= x <= self._width and 0 <= y <= self._height
 
     def _in_view(self, shapes: Any) -> Any:
         lon, lat = self._centre
-        degrees = math.degrees(0.55 * self._km_a_pixel / EARTH_KM)
+        degrees = math.degrees(0.55 * self._km_per_pixel / EARTH_KM)
         up = degrees * self._height
         across = degrees * self._width / math.cos(math.radians(min(abs(lat) + up, 89)))
         west, south, east, north = shapely.bounds(shapes).T

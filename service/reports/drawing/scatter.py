@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from service.core.formatting import short_dollars
-from service.reports.drawing.svg import clipped, element, line, picture, text
+from service.reports.drawing.svg import element, line, picture, text, truncated
 
 _SIDE, _LEFT, _BELOW, _EDGE = 380, 52, 32, 8
 _PADDING = 1.15
@@ -46,15 +46,15 @@ def scatter(points: Sequence[tuple[float, float, str]], low: float, high: float)
         element("g", text("Predicted sales", -_EDGE - _SIDE / 2, 9), transform="rotate(-90)"),
     ]
     for actual, predicted, name in points:
-        kind = "dot" if low <= actual / predicted <= high else "dot astray"
-        title = element("title", clipped(name, 80))
+        kind = "dot" if low <= actual / predicted <= high else "dot outlier"
+        title = element("title", truncated(name, 80))
         parts.append(element("circle", title, cx=x(actual), cy=y(predicted), r=3, class_=kind))
     size = _LEFT + _SIDE + 2 * _EDGE, _EDGE + _SIDE + _BELOW
     return picture(*size, "Each store's predicted against its actual sales", *parts, kind="chart")
 
 
 def _ticks(least: float, most: float) -> list[float]:
-    """The finest round amounts of which few enough lie between these."""
+    """Round amounts between these two, as closely spaced as `_MOST_TICKS` allows."""
     powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)))
     for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
         amounts = (step * 10.0**power for power in powers for step in steps)

@@ -15,11 +15,7 @@ def element(name: str, /, *children: str, **attributes: str | float | None) -> M
 
 def picture(width: int, height: int, description: str | None, *children: str, kind: str) -> Markup:
     """With no description, screen readers skip it: the figures beside it say the same."""
-    size: dict[str, str | int] = {
-        "viewBox": f"0 0 {width} {height}",
-        "width": width,
-        "height": height,
-    }
+    size = {"viewBox": f"0 0 {width} {height}", "width": str(width), "height": str(height)}
     read = {"role": "img", "aria_label": description} if description else {"aria_hidden": "true"}
     return element("svg", *children, class_=kind, **size, **read)
 
@@ -32,7 +28,7 @@ def line(x1: float, y1: float, x2: float, y2: float, kind: str) -> Markup:
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, class_=kind)
 
 
-def clipped(words: str, most: int) -> str:
+def truncated(words: str, most: int) -> str:
     """SVG text neither wraps nor ends in an ellipsis by itself."""
     return words if len(words) <= most else words[: most - 1].rstrip() + "…"
 

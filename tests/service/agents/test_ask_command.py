@@ -11,7 +11,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
-from service.agents import store
+from service.agents import saved_runs
 from service.agents.settings import Settings
 from service.cli.main import main
 from tests.support.browser import chromium, open_tab
@@ -92,9 +92,9 @@ def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, how):
         process.send_signal(how)
         out, err = process.communicate(timeout=60)
     release.set()
-    [run] = [run for run in store.saved()[0] if run.question == question]
+    [run] = [run for run in saved_runs.load_all()[0] if run.question == question]
     assert (run.market, len(run.tool_calls[0].result["hexes"])) == ("houston", 5)
-    ledger = [json.loads(line) for line in store.ledger_path().read_text().splitlines()]
+    ledger = [json.loads(line) for line in saved_runs.ledger_path().read_text().splitlines()]
     assert sum(line["cost"] for line in ledger if line["run"] == run.id) == run.spend.cost > 0
     if how == signal.SIGINT:
         assert (process.returncode, run.status) == (130, "interrupted")
@@ -157,12 +157,16 @@ def test_a_format_1_transcript_is_traced_afresh(tmp_path, capsys):
 
 
 def test_the_report_links_each_figure_to_its_tool_call(tmp_path, capsys):
-    shutil.rmtree(store.path_of("any").parent, ignore_errors=True)  # other tests' runs are newer
-    sample = store.load(SAMPLE)
+    shutil.rmtree(
+        saved_runs.path_of("any").parent, ignore_errors=True
+    )  # other tests' runs are newer
+    sample = saved_runs.load(SAMPLE)
     own = {"question": MARKUP, "answer": f"{sample.answer} It sells $48,200. {MARKUP}"}
-    store.save(sample.model_copy(update=own))
-    store.save(sample.model_copy(update={"id": "other", "market": "atlanta", "question": "Secret"}))
-    store.path_of("torn").write_text("{")
+    saved_runs.save(sample.model_copy(update=own))
+    saved_runs.save(
+        sample.model_copy(update={"id": "other", "market": "atlanta", "question": "Secret"})
+    )
+    saved_runs.path_of("torn").write_text("{")
     for name, flags in {"with": ["--runs"], "without": ["--no-runs"]}.items():
         words = ["report", "screening", str(tmp_path / f"{name}.html"), "--market", "houston"]
         assert main([*words, *flags]) == 0

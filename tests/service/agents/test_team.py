@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from service.agents import meter, store
+from service.agents import metered_model, saved_runs
 from service.agents.roles import SPECIALISTS
 from service.agents.session import ask_with
 from service.agents.settings import Settings
-from service.agents.toolbox import open_toolbox
+from service.agents.tools import open_tools
 from service.agents.transcript import ModelCall, Spend
 from service.core.operation import Context, Effect
 from service.core.registry import OPERATIONS
@@ -53,39 +53,39 @@ def houston(candy_home, census):
     # One server for all of these runs, as it takes seconds to start.
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(open_toolbox(build.folder)) as toolbox,
+        portal.wrap_async_context_manager(open_tools(build.folder)) as tools,
     ):
-        yield portal, toolbox, build
+        yield portal, tools, build
 
 
 @pytest.fixture
 def run(houston, model, monkeypatch):
-    portal, toolbox, build = houston
-    monkeypatch.setattr(meter, "WAITS", (0, 0, 0))
+    portal, tools, build = houston
+    monkeypatch.setattr(metered_model, "WAITS", (0, 0, 0))
 
     def run(protocol="anthropic", question="Where next?", settings=None, **script):
         for name, value in model.variables(protocol).items():
             monkeypatch.setenv(name, value)
         model.play(**SCOUTING | script)
         ended, chosen = [], Settings.read(**settings or {})
-        portal.call(ask_with, toolbox, [question], build, chosen, print, ended.append)
-        text = store.path_of(ended[0].id).read_text()
-        assert KEY not in text + store.ledger_path().read_text()
-        return store.load(ended[0].id)
+        portal.call(ask_with, tools, [question], build, chosen, print, ended.append)
+        text = saved_runs.path_of(ended[0].id).read_text()
+        assert KEY not in text + saved_runs.ledger_path().read_text()
+        return saved_runs.load(ended[0].id)
 
-    store.ledger_path().touch()
+    saved_runs.ledger_path().touch()
     return run
 
 
 @contextmanager
 def charged():
-    before, spent = len(list(store.charges())), []
+    before, spent = len(list(saved_runs.read_ledger())), []
     yield spent
-    spent += list(store.charges())[before:]
+    spent += list(saved_runs.read_ledger())[before:]
 
 
-def doubts(transcript):
-    return [figure.text for figure in transcript.figures if figure.doubt]
+def untraced(transcript):
+    return [figure.text for figure in transcript.untraced]
 
 
 def errors(transcript):
@@ -140,6 +140,14 @@ def test_each_agent_holds_only_its_own_tools_and_none_that_writes(run, model):
         assert [name for name in tools if OPERATIONS[name].effects & barred] == []
 
 
+def test_an_agent_is_told_what_its_own_tools_arguments_mean(run, model):
+    run(manager=[ask("validation"), "Done."], validation=["Nothing."], summary=["Nothing."])
+    tools = {tool["name"]: tool for tool in model.of("validation")[0].body["tools"]}
+    method = json.dumps(tools["validate"]["input_schema"]["properties"]["method"])
+    assert "learned" in method
+    assert "greedy" not in method  # `find_sites` has a `method` too
+
+
 @both
 def test_an_agent_that_obeys_a_shops_name_can_write_nothing(run, model, protocol, candy_home):
     folder, here = candy_home / "markets" / "asked", {"market": "asked"}
@@ -161,7 +169,7 @@ def test_an_agent_that_obeys_a_shops_name_can_write_nothing(run, model, protocol
         ("run_sql", True),
     ]
     assert sorted(folder.rglob("*")) == before
-    assert doubts(done) == ["$3,141,592"]
+    assert untraced(done) == ["$3,141,592"]
 
 
 @both
@@ -174,14 +182,14 @@ def test_an_agent_that_obeys_a_shops_name_can_write_nothing(run, model, protocol
 )
 def test_an_invention_is_sent_back_once_and_then_flagged(run, model, protocol, answer, invented):
     done = run(protocol, summary=[answer, answer, "A third draft is never asked for."])
-    assert (done.status, doubts(done)) == ("answered", [invented])
+    assert (done.status, untraced(done)) == ("answered", [invented])
     assert [invented in one.last for one in model.of("summary")] == [False, True]
 
 
 def test_an_invention_that_is_put_right_leaves_no_flag(run):
     done = run(summary=[f"Cell {CELL} scores 9.71.", from_report])
     assert "9.03" in done.answer
-    assert doubts(done) == []
+    assert untraced(done) == []
 
 
 @both
@@ -296,7 +304,7 @@ def test_the_call_limit_ends_a_loop(run, model):
 
 def test_a_draft_keeps_its_flags_if_the_run_ends_before_a_better_one(run):
     done = run(settings={"max_calls": 5}, summary=[f"Cell {CELL} scores 9.71."])
-    assert (done.status, doubts(done)) == ("call_limit", ["9.71"])
+    assert (done.status, untraced(done)) == ("call_limit", ["9.71"])
 
 
 def test_revenue_and_a_storefront_are_declined_whatever_the_model_says(run, model):
@@ -325,7 +333,7 @@ def test_a_plan_and_its_orders(run):
         question="Plan $1M", manager=[ask("planning"), "Done."], planning=planning, summary=[answer]
     )
     assert done.tool_calls[1].result["weeks"]
-    assert (doubts(done), done.figures[-1].path) == ([], "gain")
+    assert (untraced(done), done.figures[-1].path) == ([], "gain")
 
 
 def test_imported_vectors_reach_no_model_and_no_transcript(run, model, candy_home):

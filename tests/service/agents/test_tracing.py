@@ -34,7 +34,7 @@ def atlanta():
 
 
 def flagged(answer, calls, question=""):
-    return [one.text for one in trace(answer, question, calls) if one.doubt]
+    return [one.text for one in trace(answer, question, calls) if one.why_untraced]
 
 
 @pytest.mark.parametrize(

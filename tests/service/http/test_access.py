@@ -2,14 +2,14 @@ import pytest
 
 from candy_engine.errors import InputError
 from service.http.access import Access
-from service.http.problems import Refusal
+from service.http.problems import HttpError
 
 
 def status(access, path="/api/what_if", **headers):
     try:
         access.check(path, {"host": "localhost:8000"} | headers)
-    except Refusal as refusal:
-        return refusal.status
+    except HttpError as error:
+        return error.status
     return 200
 
 

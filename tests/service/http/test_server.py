@@ -16,7 +16,7 @@ from candy_engine.errors import InputError
 from service.core.dispatcher import Dispatcher, without_paths
 from service.core.operation import Effect
 from service.core.registry import OPERATIONS
-from service.http.gate import BODY_BYTES
+from service.http.middleware import BODY_BYTES
 from tests.support.browser import chromium, open_tab
 from tests.support.markets import bakery
 from tests.support.processes import CANDY, candy, environment

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from service import call
-from service.agents import store
+from service.agents import saved_runs
 from service.cli.main import main
 from tests.support.browser import chromium, open_tab
 from tests.support.dashboard import MARKUP
@@ -28,8 +28,10 @@ def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path,
         return re.sub(rf"{build}|\d\d:\d\d", "", file.read_text())
 
     unasked = page(111_111)
-    sample = store.load(ROOT / "tests/markets/runs-1/scripted-sample.json")
-    store.save(sample.model_copy(update={"market": "riverton", "answer": "b1 sells $987,654."}))
+    sample = saved_runs.load(ROOT / "tests/markets/runs-1/scripted-sample.json")
+    saved_runs.save(
+        sample.model_copy(update={"market": "riverton", "answer": "b1 sells $987,654."})
+    )
     assert page(987_654) == unasked
     assert "$987,654" in page(987_654, "--runs")
 

@@ -10,7 +10,7 @@ import pytest
 from candy_engine import InputError
 from service import call
 from service.core.operation import Context
-from service.reports.dossiers import shortlist
+from service.features.sites.shortlist import shortlist
 from tests.support.chains import read_rows, small_chain, text_for_assistants, write_rows
 from tests.support.results import codes
 
@@ -117,7 +117,7 @@ def test_each_open_site_is_judged_with_the_others_open(market):
 
 def test_a_report_profiles_an_open_site_without_itself(market):
     asked = {"market": market, "ids": ["C"]}
-    [alone], [now] = (shortlist(asked | {"add": add}, Context()).dossiers for add in ([], [C]))
+    [alone], [now] = (shortlist(asked | {"add": add}, Context()).detailed for add in ([], [C]))
     assert now.verdict.open
     assert now.verdict.profit == pytest.approx(alone.verdict.profit)
     assert now.captured == pytest.approx(alone.captured)

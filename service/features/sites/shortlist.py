@@ -1,8 +1,9 @@
-"""All that the operations know of each site on a list, from one build of the market."""
+"""A ranked list of sites with the surroundings of each, all from one build of the market."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
+from service.core.exports.sheets import Sheet
 from service.core.operation import Context
 from service.core.requests import Request, ScenarioRequest
 from service.core.results import Note
@@ -10,39 +11,50 @@ from service.features.sites.evaluation_results import Evaluation, SiteVerdict
 from service.features.sites.operations.drive_times import DriveTimeAreas, drive_time_areas
 from service.features.sites.operations.evaluation import EvaluationRequest, evaluate_sites
 from service.features.sites.operations.site_profile import SiteProfile, site_profile
+from service.features.sites.sheets import by_site, evaluation_sheets
 from warehouse.build.published import Build
 from warehouse.progress import progress
 
-MOST_DOSSIERS = 200
+MOST_DETAILED = 200
 _NEIGHBORS = 5
-_FITTED_OUT = {"type", "lon", "lat", "size", "segments", "dc"}
+_STORE_FIELDS = {"type", "lon", "lat", "size", "segments", "dc"}
 
 
 @dataclass(frozen=True)
-class Dossier:
+class SiteDetails:
     verdict: SiteVerdict
     profile: SiteProfile
     trade_areas: DriveTimeAreas
     captured: float
-    """The whole of which each trade area captures a part."""
+    """All the demand that the site captures, of which each trade area holds a part."""
     caveats: list[Note]
-    """Those that are true of this site."""
+    """The caveats that apply to this site."""
 
 
 @dataclass(frozen=True)
 class Shortlist:
     build: Build
     evaluation: Evaluation
-    dossiers: list[Dossier]
-    """For the best `MOST_DOSSIERS` sites, in order."""
+    detailed: list[SiteDetails]
+    """For the best `MOST_DETAILED` sites, in order."""
     stores: list[dict[str, Any]]
     """Our open stores."""
     scenario: ScenarioRequest
 
+    def sheets(self) -> list[Sheet]:
+        areas = ((one.verdict, one.trade_areas.areas) for one in self.detailed)
+        competitors = ((one.verdict, one.profile.competitors) for one in self.detailed)
+        surroundings = [
+            by_site("rings", ((one.verdict, one.profile.rings) for one in self.detailed)),
+            by_site("trade_areas", areas, without=("zones", "outline")),
+            by_site("competitors", competitors),
+        ]
+        return evaluation_sheets(self.evaluation, surroundings)
+
 
 @dataclass(frozen=True)
-class _OneBuild(Context):
-    """An import may land while a report is being written."""
+class _PinnedContext(Context):
+    """Always gives the same build, since an import may finish while a report is being written."""
 
     pinned: Build = field(kw_only=True)
 
@@ -54,15 +66,15 @@ def shortlist(arguments: dict[str, object], context: Context) -> Shortlist:
     """`arguments` are those of `evaluate_sites`."""
     request = EvaluationRequest.parse(arguments)
     build = context.build(request)
-    request, context = request.resolved(build.folder), _OneBuild(pinned=build)
-    evaluation, dossiers = evaluate_sites.run(request, context), []
-    best = evaluation.sites[:MOST_DOSSIERS]
+    request, context = request.resolved(build.folder), _PinnedContext(pinned=build)
+    evaluation, detailed = evaluate_sites.run(request, context), []
+    best = evaluation.sites[:MOST_DETAILED]
     with progress("Profiling the sites", len(best)) as advance:
         for site in best:
-            dossiers.append(_dossier(site, request, context))
+            detailed.append(_details(site, request, context))
             advance(1)
     stores = request.outcome(build).store_table().to_pylist()
-    return Shortlist(build, evaluation, dossiers, stores, request)
+    return Shortlist(build, evaluation, detailed, stores, request)
 
 
 def _without(site: SiteVerdict, request: EvaluationRequest, context: Context) -> dict[str, Any]:
@@ -77,13 +89,13 @@ def _without(site: SiteVerdict, request: EvaluationRequest, context: Context) ->
     return request.model_copy(update={"add": add, "remove": [*request.remove, *closed]}).changes()
 
 
-def _dossier(site: SiteVerdict, request: EvaluationRequest, context: Context) -> Dossier:
+def _details(site: SiteVerdict, request: EvaluationRequest, context: Context) -> SiteDetails:
     scenario, point = _without(site, request, context), {"lon": site.lon, "lat": site.lat}
     profile = site_profile(scenario | point | {"limit": _NEIGHBORS}, context)
     where: dict[str, Any] = dict(point)
     captured = 0.0
     if site.has_demand:  # opened, so that its sales can be traced to each area
-        store = site.model_dump(include=_FITTED_OUT) | {"name": site.name[:100]}
+        store = site.model_dump(include=_STORE_FIELDS) | {"name": site.name[:100]}
         where = {"add": [*scenario.get("add", []), store]}
         opened = ScenarioRequest.parse(scenario | where).outcome(context.build(request))
         where["store"], captured = opened.stores[-1].id, float(opened.captured[-1].sum())
@@ -92,4 +104,4 @@ def _dossier(site: SiteVerdict, request: EvaluationRequest, context: Context) ->
     caveats: dict[str, Note] = {}
     for note in (*alone.caveats, *profile.caveats, *areas.caveats):
         caveats.setdefault(note.code, note)
-    return Dossier(site, profile, areas, captured, list(caveats.values()))
+    return SiteDetails(site, profile, areas, captured, list(caveats.values()))
