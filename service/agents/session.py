@@ -11,7 +11,7 @@ from service.agents.providers import connect, list_price
 from service.agents.recorder import RunRecorder
 from service.agents.settings import ASSUMED_PRICE, Settings
 from service.agents.team import Team
-from service.agents.tools import McpTools, open_tools
+from service.agents.tools import open_tools
 from service.agents.transcript import Transcript
 from warehouse.build.published import Build
 
@@ -19,19 +19,6 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(s
 
 
 async def ask_all(
-    questions: Sequence[str],
-    build: Build,
-    settings: Settings,
-    say: Callable[[str], None],
-    ended: Callable[[Transcript], None],
-) -> None:
-    with _cancelled_by_signals(), warnings.catch_warnings(action="ignore"):
-        async with open_tools(build.folder) as tools:
-            await ask_with(tools, questions, build, settings, say, ended)
-
-
-async def ask_with(
-    tools: McpTools,
     questions: Sequence[str],
     build: Build,
     settings: Settings,
@@ -48,6 +35,9 @@ async def ask_with(
                 " tokens."
             )
     async with AsyncExitStack() as stack:
+        stack.enter_context(_cancelled_by_signals())
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        tools = await stack.enter_async_context(open_tools(build.folder))
         clients = {one: await stack.enter_async_context(connect(one)) for one in endpoints}
         models = {role: clients[endpoint] for role, endpoint in settings.endpoints.items()}
         for question in questions:

@@ -1,14 +1,13 @@
 """The agents, through the providers' real clients and the real MCP server over stdio."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from service.agents import metered_model, saved_runs
+from service.agents import metered_model, saved_runs, session
 from service.agents.roles import SPECIALISTS
-from service.agents.session import ask_with
 from service.agents.settings import Settings
 from service.agents.tools import open_tools
 from service.agents.transcript import ModelCall, Spend
@@ -62,13 +61,14 @@ def houston(candy_home, census):
 def run(houston, model, monkeypatch):
     portal, tools, build = houston
     monkeypatch.setattr(metered_model, "WAITS", (0, 0, 0))
+    monkeypatch.setattr(session, "open_tools", lambda _: nullcontext(tools))
 
     def run(protocol="anthropic", question="Where next?", settings=None, **script):
         for name, value in model.variables(protocol).items():
             monkeypatch.setenv(name, value)
         model.play(**SCOUTING | script)
         ended, chosen = [], Settings.read(**settings or {})
-        portal.call(ask_with, tools, [question], build, chosen, print, ended.append)
+        portal.call(session.ask_all, [question], build, chosen, print, ended.append)
         text = saved_runs.path_of(ended[0].id).read_text()
         assert KEY not in text + saved_runs.ledger_path().read_text()
         return saved_runs.load(ended[0].id)
