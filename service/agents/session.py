@@ -27,16 +27,16 @@ async def ask_all(
 ) -> None:
     """`ended` is called with each run, however it ended. A run that fails is the last."""
     endpoints = dict.fromkeys(settings.endpoints.values())
-    for endpoint in endpoints:
-        if not settings.price and list_price(endpoint, 1, 1) is None:
-            say(
-                f"The price of {endpoint} is unknown; CANDY_MODEL_PRICE sets it. The cost limit"
-                f" counts ${ASSUMED_PRICE.input} in and ${ASSUMED_PRICE.output} out for a million"
-                " tokens."
-            )
     async with AsyncExitStack() as stack:
         stack.enter_context(_cancelled_by_signals())
         stack.enter_context(warnings.catch_warnings(action="ignore"))
+        for endpoint in endpoints:
+            if not settings.price and list_price(endpoint, 1, 1) is None:
+                say(
+                    f"The price of {endpoint} is unknown; CANDY_MODEL_PRICE sets it. The cost limit"
+                    f" counts ${ASSUMED_PRICE.input} in and ${ASSUMED_PRICE.output} out for a"
+                    " million tokens."
+                )
         tools = await stack.enter_async_context(open_tools(build.folder))
         clients = {one: await stack.enter_async_context(connect(one)) for one in endpoints}
         models = {role: clients[endpoint] for role, endpoint in settings.endpoints.items()}

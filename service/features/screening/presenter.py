@@ -80,19 +80,21 @@ def look_alikes(result: LookAlikes) -> Blocks:
         yield Table("Why", [{"#": str(c.rank), "What moves it most": c.why} for c in result.hexes])
 
 
-def how_scored(result: Suitability | LookAlikes) -> str:
-    """What a method's score measures, when it ranks the whole market."""
-    if not hasattr(result, "engine"):
-        weights = ", ".join(
-            ("few " if one.field.startswith("n_") else "low ") * (one.prefer == "low")
-            + f"{one.label} {one.weight:.0%}"
-            for one in result.criteria
-            if one.weight
-        )
-        return (
-            f"A weighted sum: {weights}. Cells with too few residents or too little land score"
-            f" lowest: {result.screened_out:,}."
-        )
+def overlay_scoring(result: Suitability) -> str:
+    weights = ", ".join(
+        ("few " if one.field.startswith("n_") else "low ") * (one.prefer == "low")
+        + f"{one.label} {one.weight:.0%}"
+        for one in result.criteria
+        if one.weight
+    )
+    return (
+        f"A weighted sum: {weights}. Cells with too few residents or too little land score lowest:"
+        f" {result.screened_out:,}."
+    )
+
+
+def engine_scoring(result: LookAlikes) -> str:
+    """What an engine's score measures, when its query is the cells that have a shop."""
     return _ENGINE_SCORES[result.engine].format(result.query_cells)
 
 
