@@ -1,10 +1,14 @@
-"""The OpenAPI document, from the same models that check requests and shape results."""
+"""The OpenAPI document, from the same models that check requests and shape results.
 
+`python -m service.http.openapi` prints it, and the dashboard's types are generated from that.
+"""
+
+import json
 from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from service.core.dispatcher import Dispatcher
 from service.features.maps.hex_layers import HexLayer
@@ -15,6 +19,7 @@ from service.http import problems
 from service.http.api import GEOJSON, JSON
 from service.http.health import Health
 from service.http.middleware import BODY_BYTES
+from service.http.replies import AreaCollection, Landmarks, MarketList
 
 Json = dict[str, Any]
 _REFUSALS = {
@@ -32,17 +37,25 @@ _ABOUT = (
 _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 
 
+class _Schemas(GenerateJsonSchema):
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        """A result always has a field that has a default, unless `exclude_if` can drop it."""
+        if self.mode == "serialization":
+            return field.get("serialization_exclude_if") is None
+        return super().field_is_required(field, total)
+
+
 def document(dispatcher: Dispatcher, *, token: bool) -> Json:
+    replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
-        *(
-            (model, "serialization")
-            for model in (ZoneLayers, HexLayer, Health, problems.ProblemDetails)
-        ),
+        *((model, "serialization") for model in (*replies, problems.ProblemDetails)),
         *((one.request, "validation") for one in dispatcher.operations.values()),
         *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
-    found, shared = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    found, shared = models_json_schema(
+        models, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
+    )
     schema = {model: reference for (model, _), reference in found.items()}
 
     def post(name: str, tag: str, text: str, request: type[BaseModel], reply: Json) -> Json:
@@ -71,14 +84,12 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
         "/api/hex_layer": post(
             "hex_layer", "Maps", cells, HexLayerRequest, _as(JSON, schema[HexLayer])
         ),
-        "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, _object("type", "features"))),
+        "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, schema[AreaCollection])),
         "/api/map": post("map", "Maps", page, PageRequest, _as("text/html", {"type": "string"})),
-        "/api/zones": _of_build("zones", zones, _as(GEOJSON, _object("type", "features"))),
-        "/api/landmarks": _of_build(
-            "landmarks", marks, _as(JSON, _object("counties", "places", "competitors"))
-        ),
+        "/api/zones": _of_build("zones", zones, _as(GEOJSON, schema[AreaCollection])),
+        "/api/landmarks": _of_build("landmarks", marks, _as(JSON, schema[Landmarks])),
         "/api/markets": {
-            "get": _route("markets", "Server", markets, _as(JSON, _object("default", "markets")))
+            "get": _route("markets", "Server", markets, _as(JSON, schema[MarketList]))
         },
         "/health": {"get": health | {"security": []}},
     }
@@ -129,5 +140,5 @@ def _as(media_type: str, schema: Json) -> Json:
     return {media_type: {"schema": schema}}
 
 
-def _object(*keys: str) -> Json:
-    return {"type": "object", "required": list(keys)}
+if __name__ == "__main__":
+    print(json.dumps(document(Dispatcher(), token=False)))

@@ -1,0 +1,69 @@
+"""The shapes of the replies that are not built from a model, for the OpenAPI document.
+
+Geometry is too large to pass through pydantic, so a test holds these to the real replies.
+"""
+
+from typing import Any, Literal
+
+from service.core.results import Part, if_given
+
+
+class Geometry(Part):
+    """A GeoJSON geometry."""
+
+    type: str
+    coordinates: list[Any]
+
+
+class AreaProperties(Part):
+    geoid: str
+    """A zone's id, or a cell's H3 id."""
+    place: str | None
+    county: str | None
+    land_km2: float | None = if_given()
+    """Given for zones, where the market has every zone's area."""
+
+
+class AreaFeature(Part):
+    type: Literal["Feature"]
+    properties: AreaProperties
+    geometry: Geometry
+
+
+class AreaCollection(Part):
+    type: Literal["FeatureCollection"]
+    features: list[AreaFeature]
+
+
+class PlaceLabel(Part):
+    name: str
+    lon: float
+    lat: float
+    population: int
+
+
+class CompetitorPoint(Part):
+    id: str
+    name: str | None
+    lon: float
+    lat: float
+
+
+class Landmarks(Part):
+    counties: dict[str, Any]
+    """Their outlines, as GeoJSON."""
+    places: list[PlaceLabel]
+    """The largest first."""
+    competitors: list[CompetitorPoint]
+
+
+class ListedMarket(Part):
+    name: str
+
+
+class MarketList(Part):
+    default: str
+    markets: list[ListedMarket]
+    """Those that a request can name."""
+    operations: list[str]
+    """Those that this server offers."""
