@@ -24,9 +24,9 @@ class Dashboard:
         self.tab, self.page, self.server = tab, tab.page, server
         self.asked = []
         """The path and the arguments of each request to the API."""
-        self.page.on("request", self._hear)
+        self.page.on("request", self._record)
 
-    def _hear(self, request):
+    def _record(self, request):
         if "/api/" in request.url:
             self.asked.append((re.search(r"/api/(\w+)", request.url)[1], request.post_data_json))
 
@@ -43,21 +43,13 @@ class Dashboard:
         self.page.wait_for_selector("main[aria-busy=false]", state="attached")
         return self
 
-    def start_over(self, link):
+    def start_over(self, link, *, width=1280, height=720):
         """Undo what a test left behind. A new tab would cost seconds in deck.gl's start."""
         self.page.unroute_all(behavior="ignoreErrors")
-        self.page.set_viewport_size({"width": 1280, "height": 720})
+        self.page.set_viewport_size({"width": width, "height": height})
         self.page.emulate_media(color_scheme="light")
-        self.page.keyboard.press("Escape")
-        for name in ("Show panels", "Back to the map"):
-            if self.button(name).count():
-                self.button(name).click()
-        # A browser does nothing when told to go where it is.
-        self.page.evaluate("history.replaceState(null, '', '/')")
+        self.page.evaluate(_FORGET)
         self.open(link)
-        for tab in ("Stores", "Supply"):
-            self.show(tab)
-        self.press("Show the whole market")
         self.asked.clear()
         return self
 
@@ -153,8 +145,8 @@ class Dashboard:
     def figure(self, name, within="#outcome"):
         """The exact dollars behind a rounded figure, which must agree with them."""
         found = self.page.locator(f"{within} [data-figure={name}]")
-        exact = number(found.get_attribute("title"))
-        assert abs(number(found.inner_text()) - exact) <= 0.05 * abs(exact)
+        exact, shown = map(number, found.evaluate("one => [one.title, one.innerText]"))
+        assert abs(shown - exact) <= 0.05 * abs(exact)
         return exact
 
     def copied(self, button):
@@ -198,6 +190,18 @@ class Dashboard:
             assert not self.page.locator(f"{within} [data-figure=change]").count()
 
 
+_FORGET = """async () => {
+    const { app } = await import("/static/js/main.js");
+    document.activeElement.blur();
+    app.dialog.value = null;
+    app.arrange({ side: "stores", tray: "supply", focus: "normal" });
+    app.sites.forgetFile();
+    app.map.camera.fit();
+    localStorage.clear();
+    dispatchEvent(new Event("storage"));
+    // A browser does nothing when told to go where it is.
+    history.replaceState(null, "", "/");
+}"""
 _COLOUR_AT = """([x, y]) => {
     const map = document.querySelector("#surface canvas");
     const { left, top } = map.getBoundingClientRect();
@@ -209,9 +213,9 @@ _COLOUR_AT = """([x, y]) => {
 
 def number(text):
     """`+$4.26M` or `$1,234` as a number."""
-    sign, digits, unit = re.fullmatch(r"([+\u2212]?)\$([\d,.]+)([kMB]?)", text).groups()
+    sign, digits, unit = re.fullmatch(r"([+-]?)\$([\d,.]+)([kMB]?)", text).groups()
     size = float(digits.replace(",", "")) * {"": 1, "k": 1e3, "M": 1e6, "B": 1e9}[unit]
-    return -size if sign == "\u2212" else size
+    return -size if sign == "-" else size
 
 
 def rows(board, selector):
@@ -247,8 +251,11 @@ def violations(board):
 @contextmanager
 def dashboard(browser, server, *, width=1280, height=720, **options):
     """A new tab, which has yet to `open` the page."""
-    permissions = ["clipboard-read", "clipboard-write"]
-    with open_tab(browser, width=width, height=height, permissions=permissions, **options) as tab:
+    options |= {
+        "permissions": ["clipboard-read", "clipboard-write"],
+        "reduced_motion": "reduce",  # a spinner has the page painted again and again
+    }
+    with open_tab(browser, width=width, height=height, **options) as tab:
         opened = Dashboard(tab, server)
         yield opened
         opened.check_clean()

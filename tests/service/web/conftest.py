@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
@@ -11,11 +12,18 @@ from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.dashboard import dashboard
 from tests.support.markets import bakery
 from tests.support.servers import census_reply, on_loopback, serving
+from warehouse.market.home import find_market
 
 
 @pytest.fixture(scope="session")
-def web_home(tmp_path_factory):
+def web_home(tmp_path_factory, candy_home):
     home = tmp_path_factory.mktemp("web")
+    # A whole run has built the bundled markets already.
+    for built in (find_market(name).warehouse for name in ("atlanta", "houston")):
+        if built.exists():
+            copy = home / built.relative_to(candy_home)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(built, copy)
     bakery(home / "markets" / "riverton")
     return home
 
@@ -76,14 +84,15 @@ def saved(server):
         server.call("delete_scenario", market="riverton", name=name)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as opened:
         yield opened
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def shared(browser, server):
+    """The one tab, in which each test starts over."""
     with dashboard(browser, server) as opened:
         yield opened.open("market=riverton")
 
@@ -99,19 +108,17 @@ def twelve(web_home, elsewhere):
         elsewhere("describe_market", market=market)
 
 
-@pytest.fixture(scope="module")
-def small_tab(browser, server, twelve):
-    with dashboard(browser, server, width=1024, height=640) as opened:
-        yield opened.open("market=riverton")
+@pytest.fixture
+def board(shared, twelve):
+    """The cheapest start: the bakery in a small window, from which a test may open another link."""
+    yield shared.start_over("market=riverton", width=1024, height=640)
+    shared.check_clean()
 
 
 @pytest.fixture
-def board(small_tab):
-    """The cheapest start: a small window, in which the test opens a link of its own."""
-    small_tab.page.keyboard.press("Escape")
-    small_tab.asked.clear()
-    yield small_tab
-    small_tab.check_clean()
+def houston(shared):
+    yield shared.start_over("market=houston")
+    shared.check_clean()
 
 
 @pytest.fixture

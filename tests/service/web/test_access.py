@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 
 from tests.support.dashboard import dashboard, violations
 
-pytestmark = pytest.mark.acceptance
-
 BUSY = "scn=specialty@33.95,-84.13&closed=s1&cap=dc-east:*=0.5&p=,,,,,1.5,,,&sel=13089022501"
 CONTROLS = "button, input, select, summary, [tabindex]"
 

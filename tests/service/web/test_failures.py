@@ -4,15 +4,12 @@ import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import dashboard
 from tests.support.markets import bakery
 from tests.support.processes import CANDY, environment
 from tests.support.servers import NO_GEOCODER, serving
-
-pytestmark = pytest.mark.acceptance
 
 TOKEN = "open-sesame-0123456789"
 CLOSED = {"market": "riverton", "remove": ["b1"]}
@@ -53,7 +50,7 @@ def test_a_scenario_that_the_server_refuses_gives_its_reason_and_can_be_undone(r
 
 def test_a_specialty_store_with_no_demand_in_reach_is_named_and_can_be_mended(atlanta):
     atlanta.add("specialty", 0.93, 0.8)
-    expect(atlanta.alert()).to_contain_text("Store A has no specialty demand")
+    expect(atlanta.alert()).to_contain_text("'New store A' has no specialty demand")
     atlanta.page.get_by_role("checkbox", name="Caribbean").check()
     atlanta.agrees_with(**atlanta.args())
     expect(atlanta.alert()).to_have_count(0)

@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 from tests.support.dashboard import MARKUP, dashboard
 from tests.support.markets import bakery
 
-pytestmark = pytest.mark.acceptance
-
 
 def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     page = atlanta.page

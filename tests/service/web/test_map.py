@@ -7,9 +7,7 @@ import pytest
 import shapely
 from playwright.sync_api import expect
 
-from tests.support.dashboard import BASEMAP, dashboard, number
-
-pytestmark = pytest.mark.acceptance
+from tests.support.dashboard import BASEMAP, number
 
 LAYERS = {"Demand": "demand", "Our share": "share", "Uncaptured": "uncaptured"}
 FAR_SOUTH = "scn=general@33.45,-84.15"
@@ -27,7 +25,7 @@ def holds(label, value):
     """Whether a legend's class, such as `$100k to $140k` or `70% or more`, holds a value."""
     ends = [
         float(end[:-1]) / 100 if end.endswith("%") else number(end)
-        for end in re.findall(r"\$[\d.]+[kM]?|[\d.]+%", label)
+        for end in re.findall(r"\$[\d,.]+[kM]?|[\d.]+%", label)
     ]
     if not ends:
         return value == 0
@@ -225,16 +223,15 @@ def lake():
     return field(3, b"\x78\x02" + field(1, b"water") + field(2, feature) + b"\x28\x80\x20")
 
 
-def test_the_basemap_is_drawn_and_credited_when_online_and_can_be_turned_off(browser, server):
-    with dashboard(browser, server) as board:
-        page, headers = board.page, {"Access-Control-Allow-Origin": "*"}
-        index = {"tiles": [BASEMAP + "/t/{z}/{x}/{y}.pbf"], "maxzoom": 14}
-        page.route(f"{BASEMAP}/planet", lambda route: route.fulfill(json=index, headers=headers))
-        page.route(f"{BASEMAP}/t/**", lambda route: route.fulfill(body=lake(), headers=headers))
-        corner = board.open("market=riverton").spot(0.97, 0.3)
-        board.press("Add streets")
-        expect(page.locator(".credit")).to_contain_text("OpenFreeMap")
-        board.wait_for(lambda: board.colour_at(*corner)[3] > 0)
-        page.get_by_label("Streets").uncheck()
-        assert board.colour_at(*corner)[3] == 0
-        expect(page.locator(".credit")).to_be_empty()
+def test_the_basemap_is_drawn_and_credited_when_online_and_can_be_turned_off(riverton):
+    page, headers = riverton.page, {"Access-Control-Allow-Origin": "*"}
+    index = {"tiles": [BASEMAP + "/t/{z}/{x}/{y}.pbf"], "maxzoom": 14}
+    page.route(f"{BASEMAP}/planet", lambda route: route.fulfill(json=index, headers=headers))
+    page.route(f"{BASEMAP}/t/**", lambda route: route.fulfill(body=lake(), headers=headers))
+    corner = riverton.spot(0.97, 0.3)
+    riverton.press("Add streets")
+    expect(page.locator(".credit")).to_contain_text("OpenFreeMap")
+    riverton.wait_for(lambda: riverton.colour_at(*corner)[3] > 0)
+    page.get_by_label("Streets").uncheck()
+    assert riverton.colour_at(*corner)[3] == 0
+    expect(page.locator(".credit")).to_be_empty()

@@ -12,7 +12,7 @@ from tests.support.dashboard import content_of, exported, marked, rows
 KIOSKS = "market=riverton&scn=kiosk@41.55,-93.62|kiosk@41.52,-93.66@@@Mill|shop@41.5,-93.62"
 _ROWS = "rows => rows.map(({ children }) => [children[0].innerText, children[1].firstChild.data])"
 _DASHBOARD_COLOURS = """async () => {
-    const { values, scale } = (await import("/static/js/map/colours.js")).colouring();
+    const { values, scale } = (await import("/static/js/main.js")).app.zones.colours.value;
     return values.map((store) => `rgb(${scale.color(store).join(", ")})`);
 }"""
 _FILE_COLOURS = """() => {
@@ -20,15 +20,13 @@ _FILE_COLOURS = """() => {
     return data.features.map((_, index) => `rgb(${getFillColor(_, { index }).join(", ")})`);
 }"""
 _WATCH_BUILDS = """async () => {
-    const planning = await import("/static/js/state/data.js");
-    const screening = await import("/static/js/screening/data.js");
-    const feeds = Object.values({ ...planning, ...screening }).filter((one) => one?.refresh);
-    const drawn = feeds.filter((one) => one !== planning.link && one !== planning.markets);
+    const { feeds, market } = (await import("/static/js/main.js")).app;
+    const drawn = [market, ...feeds.all.flatMap(({ feed, anyBuild }) => (anyBuild ? [] : feed))];
     window.mostBuilds = 0;
-    (await import("/static/js/state/store.js")).watch(() => {
+    new MutationObserver(() => {
         const builds = new Set(drawn.flatMap(({ value }) => value?.build ?? []));
         mostBuilds = Math.max(mostBuilds, builds.size);
-    });
+    }).observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
 
 
@@ -96,9 +94,9 @@ def test_a_link_with_all_nine_assumptions_keeps_them(board):
 
 
 @pytest.fixture(scope="module")
-def busy_map(small_tab, browser):
+def busy_map(shared, twelve, browser):
     """A view with all that a map can hold: what the screen showed, and its export, opened."""
-    tab = small_tab
+    tab = shared.start_over("market=riverton", width=1024, height=640)
     stores = "store@41.6,-93.6|store@41.52,-93.66@@@Mill"
     tab.open(f"market=twelve&scn={stores}&budget=1000000&mode=primary&comp=0&store=s001")
     seen = {"planned": rows(tab, ".picks li"), "legend": legend_of(tab.page)}

@@ -7,6 +7,7 @@ import math
 import pytest
 from playwright.sync_api import expect
 
+from service.core.formatting import dollars, short_dollars
 from tests.support.dashboard import number
 
 BROOKHAVEN = {"type": "general", "lat": 33.87, "lon": -84.33}
@@ -16,6 +17,9 @@ WITH_BROOKHAVEN = "scn=general@33.87,-84.33"
 def test_it_opens_on_the_baseline_with_its_caveats(atlanta):
     result = atlanta.agrees_with()
     expect(atlanta.page.locator("#summary")).to_have_text("Baseline")
+    spend = atlanta.page.locator("#outcome [data-figure=market]")
+    expect(spend).to_have_text(short_dollars(result["scenario"]["market"]))
+    expect(spend).to_have_attribute("title", dollars(result["scenario"]["market"]))
     expect(atlanta.page).to_have_title("Metro Atlanta · Candy Engine")
     atlanta.press(f"Example data, {len(result['caveats'])} caveats")
     for note in result["caveats"] + result["sources"] + result["checks"]:
@@ -55,6 +59,26 @@ def test_a_store_is_added_where_the_map_is_clicked_then_edited_and_removed(atlan
     expect(atlanta.page.locator("#marker-0")).to_have_count(0)
 
 
+def test_typing_and_the_focus_survive_an_answer_that_redraws_the_panel(board):
+    page = board.open("market=riverton&scn=kiosk@41.52,-93.68").page
+    board.press("Edit New store A")
+    before, held = board.figure("revenue"), board.hold("what_if")
+    board.button("Close Old Town").click()
+    board.wait_for(lambda: held)
+    name = page.get_by_label("Name", exact=True)
+    name.press_sequentially("Mll")
+    name.press("ArrowLeft")
+    name.press("ArrowLeft")
+    held[0].fallback()
+    page.unroute_all()
+    assert board.settled().figure("revenue") != before
+    board.keys("i", "Enter")
+    assert board.args()["add"][0]["name"] == "Mill"
+    expect(name).to_be_focused()
+    board.press("Undo")
+    expect(name).to_have_value("")
+
+
 def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
     atlanta.add("specialty", 0.58, 0.38)
     [store] = atlanta.args()["add"]
@@ -64,7 +88,6 @@ def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
     atlanta.agrees_with(add=[store | {"segments": [one for one in carried if one != "latam"]}])
 
 
-@pytest.mark.acceptance
 def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
     atlanta.open(WITH_BROOKHAVEN)
     atlanta.press("Close Avalon")
@@ -118,8 +141,7 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
     expected = [plan if point["budget"] == 4e6 else point for point in curve["points"]]
     dots = [text.split(" gains ") for text in page.locator(".dot title").all_text_contents()]
     assert [number(budget) for budget, _ in dots] == budgets
-    drawn = [number(gain) for _, gain in dots]
-    assert drawn == pytest.approx([point["gain"] for point in expected], rel=0.006)
+    assert [gain for _, gain in dots] == [short_dollars(point["gain"]) for point in expected]
 
     ranks = [pick["rank"] for pick in plan["picks"]]
     page.locator(".picks button").first.click()
@@ -165,7 +187,9 @@ def test_load_is_shown_past_capacity_and_factors_change_it(atlanta):
         assert cell.inner_text() == f"{load['weekly_need'] / load['capacity']:.0%}"
     expect(atlanta.page.locator("td.over strong")).to_have_text("242%")
     best = atlanta.server.call("capacity_value", capacity_scale=scales)["centers"][0]
-    expect(atlanta.page.locator(".advice")).to_contain_text(f"${best['value'] / 1e3:.1f}k a year")
+    expect(atlanta.page.locator(".advice")).to_contain_text(
+        f"{short_dollars(best['value'])} a year"
+    )
     atlanta.enter("Capacity factor for Norcross, Traditional", -1)
     assert atlanta.args()["capacity_scale"] == scales
     atlanta.enter("Capacity factor for Norcross, Traditional", 0)

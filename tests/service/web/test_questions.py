@@ -10,9 +10,8 @@ ADDRESSES = b"Name,Address,City,State\nMill,1 Mill St,Riverton,IA\n"
 
 @pytest.fixture
 def unasked(board, census):
-    board.page.evaluate("localStorage.clear(); dispatchEvent(new Event('storage'))")
     census.asked.clear()
-    return board.settled()
+    return board
 
 
 def test_no_street_tile_is_fetched_until_the_user_agrees(unasked):

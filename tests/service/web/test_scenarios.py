@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 from tests.support.dashboard import MARKUP, dashboard, number, violations
 from tests.support.servers import serving
 
-pytestmark = pytest.mark.acceptance
-
 KIOSK = {"type": "kiosk", "lat": 41.55, "lon": -93.62}
 WITH_KIOSK = "market=riverton&scn=kiosk@41.55,-93.62"
 

@@ -2,25 +2,11 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.dashboard import dashboard, violations
+from tests.support.dashboard import violations
 
 HOUSTON = {"market": "houston", "top_n": 20}
-
-
-@pytest.fixture(scope="module")
-def tab(browser, server):
-    with dashboard(browser, server) as opened:
-        yield opened.open("market=houston")
-
-
-@pytest.fixture
-def houston(tab):
-    tab.page.evaluate("history.replaceState(null, '', '/')")
-    yield tab.open("market=houston")
-    tab.check_clean()
 
 
 def listed(board):
@@ -94,10 +80,9 @@ def test_hot_spots_of_a_field(houston):
     assert red > 2 * green
 
 
-def test_a_planning_market_can_be_screened_and_keeps_its_scenario(tab):
-    tab.open("market=atlanta&closed=s1").press("Screening")
-    assert listed(tab) == best(tab, "overlay_suitability", market="atlanta")
-    assert "20 shops are too few" in tab.page.inner_text("#panel-validation")
-    tab.press("Planning")
-    tab.agrees_with(remove=["s1"])
-    tab.check_clean()
+def test_a_planning_market_can_be_screened_and_keeps_its_scenario(atlanta):
+    atlanta.open("market=atlanta&closed=s1").press("Screening")
+    assert listed(atlanta) == best(atlanta, "overlay_suitability", market="atlanta")
+    assert "20 shops are too few" in atlanta.page.inner_text("#panel-validation")
+    atlanta.press("Planning")
+    atlanta.agrees_with(remove=["s1"])

@@ -147,7 +147,7 @@ def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home,
     expect(page.locator("#comparison [data-figure=change]")).to_have_text(
         f"+{plan['net_new_index']:.0f}"
     )
-    assert amounts(page.locator("#comparison").inner_text()) == {"$0", "$1.00M", "$200k"}
+    assert amounts(page.locator("#comparison").inner_text()) == {"$0", "$1M", "$200k"}
 
 
 def test_sites_that_the_fit_cannot_rank_have_no_numbers(board, web_home, elsewhere):
@@ -161,3 +161,11 @@ def test_sites_that_the_fit_cannot_rank_have_no_numbers(board, web_home, elsewhe
     expect(page.locator("#markers .site")).to_have_text([""] * 3)
     expect(page.locator("#sites [data-figure]")).to_have_count(0)
     assert [(site["number"], site["figure"]) for site in exported(board)["sites"]] == [(0, "")] * 3
+
+
+def test_a_proposed_store_goes_by_its_name_and_never_by_its_id(board):
+    page = board.open("market=twelve&scn=store@41.6,-93.601").page
+    board.choose_file("suites.csv", SUITES)
+    page.locator("[data-site=a] .opener").click()
+    expect(page.locator("#sites .open")).to_contain_text("New store A")
+    expect(page.locator("body")).not_to_contain_text("new-0")

@@ -10,8 +10,6 @@ from tests.support.chains import small_chain
 from tests.support.dashboard import MARKUP, violations
 from tests.support.importing import workbook
 
-pytestmark = pytest.mark.acceptance
-
 BROKER = [
     ["Available space, spring"],
     ["Property", "Lat", "Lng", "SF", "Asking Rent", "Monthly Rent"],
@@ -30,10 +28,7 @@ _DROP = """([name, text]) => {
 
 @pytest.fixture
 def board(atlanta):
-    yield atlanta
-    atlanta.keys("Escape")
-    if atlanta.button("Put this file away").count():
-        atlanta.press("Put this file away")
+    return atlanta
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 /** Requests to the server, with every way of failing turned into a plain sentence. */
 
+/** @import { Args, Exact, Name, Result } from "./types.js" */
+
 const TOKEN = "candy-token";
 
 /** @typedef {"offline" | "busy" | "token" | "input" | "server"} Cause */
@@ -12,35 +14,43 @@ export class ApiError extends Error {
   }
 }
 
+/** @param {unknown} error as `catch` gives it */
+export const messageOf = (error) => /** @type {Error} */ (error).message;
+
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
-/** Kept for this tab only, and never in a link. @param {string} token */
+/** It is kept for this tab only, and never in a link. @param {string} token */
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 
 /**
  * Run an operation.
- * @param {string} name @param {object} args @param {AbortSignal} [signal]
- * @returns {Promise<any>}
+ * @template {Name} N @template {Args<N>} A
+ * @param {N} name @param {Exact<N, A>} args @param {AbortSignal} [signal]
+ * @returns {Promise<Result<N>>}
  */
 export const call = (name, args, signal) =>
   send(name, args, signal).then(({ text }) => parse(text));
 
 /**
- * What belongs to a market comes with its `build`, as an operation's result does.
- * @param {string} name @param {Record<string, string>} query @param {AbortSignal} [signal]
- * @returns {Promise<any>}
+ * Fetch from a GET route. What belongs to a market comes with its `build`, as a result does.
+ * @template {"markets" | "zones" | "hexes" | "landmarks"} N
+ * @param {N} name @param {Args<N>} query @param {AbortSignal} [signal]
+ * @returns {Promise<Result<N> & {build: string}>}
  */
 export async function get(name, query, signal) {
-  const search = String(new URLSearchParams(query));
+  const search = String(new URLSearchParams(Object.entries(query)));
   const { text, headers } = await send(search ? `${name}?${search}` : name, null, signal);
   return { ...parse(text), build: headers.get("Candy-Build") };
 }
+
+/** The map as an HTML page. @template {Args<"map">} A @param {Exact<"map", A>} args */
+export const mapPage = (args) => send("map", args).then(({ text }) => text);
 
 /**
  * @param {string} path @param {object | null} args @param {AbortSignal} [signal]
  * @returns {Promise<{text: string, headers: Headers}>}
  */
-export async function send(path, args, signal) {
+async function send(path, args, signal) {
   const token = sessionStorage.getItem(TOKEN);
   const headers = {
     ...(args && { "Content-Type": "application/json" }),

@@ -1,74 +1,88 @@
 /** @import { ApiError } from "./client.js" */
+import { batch, computed, signal } from "../preact.js";
 
 /** While something is dragged, further steps wait rather than flood the server. */
 const MOST_AT_ONCE = 2;
 
 /**
- * The answer to a question that keeps changing. An answer never replaces that to a later question.
- * @template T
+ * The answer to a request whose arguments keep changing. An earlier request's answer never replaces
+ * a later one's. Every getter reads a signal.
+ * @template T @template [A=unknown]
  */
 export class Feed {
-  /** The latest answer, which may be to an earlier question. @type {T | null} */
-  value = null;
-  /** The question that `value` answers. @type {any} */
-  args = null;
-  /** Why the present question has no answer. @type {ApiError | null} */
-  error = null;
-
-  #load;
-  #onChange;
-  /** @type {any} */
-  #wanted = null;
-  #question = "null";
-  #asked = 0;
+  #answer = signal(/** @type {{value: T, args: A} | null} */ (null));
+  #error = signal(/** @type {ApiError | null} */ (null));
+  #wanted = signal(/** @type {A | null} */ (null));
+  /** Requests are numbered. These are the last that was wanted, sent and answered. */
+  #asked = signal(0);
   #sent = 0;
-  #settled = 0;
+  #settled = signal(0);
+  #busy = computed(() => this.#settled.value < this.#asked.value);
   /** @type {Set<AbortController>} */
   #running = new Set();
+  #load;
 
-  /** @param {(args: any, signal: AbortSignal) => Promise<T>} load @param {() => void} onChange */
-  constructor(load, onChange) {
+  /** @param {(args: A, signal: AbortSignal) => Promise<T>} load */
+  constructor(load) {
     this.#load = load;
-    this.#onChange = onChange;
+  }
+
+  /** The latest answer, which may be to earlier arguments. */
+  get value() {
+    return this.#answer.value?.value ?? null;
+  }
+
+  /** The arguments that `value` answers. */
+  get args() {
+    return this.#answer.value?.args ?? null;
+  }
+
+  /** Why the present arguments have no answer. */
+  get error() {
+    return this.#error.value;
   }
 
   /** Whether an answer is on its way. */
   get busy() {
-    return this.#settled < this.#asked;
+    return this.#busy.value;
   }
 
-  /** The answer to the present question, if it has come. */
+  /** The answer to the present arguments, if it has come. */
   get fresh() {
-    return this.#wanted && !this.busy && !this.error ? this.value : null;
+    return this.#wanted.value && !this.busy && !this.error ? this.value : null;
   }
 
   /**
-   * @param {object | null} args null asks nothing
-   * @param {boolean} [passing] a step of a drag, which lets the steps before it finish
+   * @param {A | null} args null asks for nothing
+   * @param {boolean} [previewing] a step of a drag, which lets the steps before it finish
    */
-  ask(args, passing = false) {
-    const question = JSON.stringify(args);
-    if (question !== this.#question) {
-      this.#question = question;
-      this.#wanted = args;
-      this.#asked += 1;
-      this.error = null;
-    }
-    if (this.#sent === this.#asked) return;
-    if (!passing || !args) this.#abandon();
-    if (!args) this.#settled = this.#sent = this.#asked;
-    else if (this.#running.size < MOST_AT_ONCE) this.#send();
+  ask(args, previewing = false) {
+    batch(() => {
+      if (JSON.stringify(args) !== JSON.stringify(this.#wanted.value)) {
+        this.#wanted.value = args;
+        this.#asked.value += 1;
+        this.#error.value = null;
+      }
+      if (this.#sent === this.#asked.value) return;
+      if (!previewing || !args) this.#abandon();
+      if (!args) this.#settled.value = this.#sent = this.#asked.value;
+      else if (this.#running.size < MOST_AT_ONCE) this.#send();
+    });
   }
 
-  /** Ask the present question again. An error stays in view until the new answer comes. */
+  /** Send the present arguments again. An error stays in view until the new answer comes. */
   refresh() {
-    this.#asked += 1;
-    this.ask(this.#wanted);
+    batch(() => {
+      this.#asked.value += 1;
+      this.ask(this.#wanted.value);
+    });
   }
 
   clear() {
-    this.ask(null);
-    this.value = this.args = null;
+    batch(() => {
+      this.ask(null);
+      this.#answer.value = null;
+    });
   }
 
   #abandon() {
@@ -77,19 +91,20 @@ export class Feed {
   }
 
   async #send() {
-    const [number, args, request] = [this.#asked, this.#wanted, new AbortController()];
+    const [number, request] = [this.#asked.value, new AbortController()];
+    const args = /** @type {A} */ (this.#wanted.value);
     this.#sent = number;
     this.#running.add(request);
-    const answer = await this.#load(args, request.signal).then(
-      (value) => ({ value, args, error: null }),
-      (error) => ({ error: number === this.#asked ? error : null }),
-    );
+    const [reply] = await Promise.allSettled([this.#load(args, request.signal)]);
     if (!this.#running.delete(request)) return;
-    if (number > this.#settled) {
-      this.#settled = number;
-      Object.assign(this, answer);
-    }
-    if (this.#sent < this.#asked) this.#send();
-    this.#onChange();
+    batch(() => {
+      if (number > this.#settled.value) {
+        const failed = reply.status === "rejected";
+        this.#settled.value = number;
+        this.#error.value = failed && number === this.#asked.value ? reply.reason : null;
+        if (!failed) this.#answer.value = { value: reply.value, args };
+      }
+      if (this.#sent < this.#asked.value) this.#send();
+    });
   }
 }

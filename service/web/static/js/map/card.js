@@ -1,49 +1,41 @@
-/** The card that opens over the map for a selected zone or cell. */
-
-/** @import { ZoneFeature } from "../api/types.js" */
-/** @import { Child } from "../ui/dom.js" */
-import { iconButton } from "../ui/controls.js";
-import { focusSoon, h } from "../ui/dom.js";
-import { projection, size } from "./camera.js";
-import { middleOf } from "./zones.js";
+/** @import { Area } from "../api/types.js" */
+/** @import { Children } from "../preact.js" */
+import { useApp } from "../context.js";
+import { html, useMemo } from "../preact.js";
+import { focusSoon } from "../ui/browser.js";
+import { IconButton } from "../ui/controls.js";
+import { classes } from "../ui/format.js";
+import { middleOf } from "./geometry.js";
 
 const CARD_WIDTH = 270;
 
-/** The card opens on the side away from its area, and then stays there. */
-let placed = { id: "", left: false };
-
 /**
- * @param {{kind: "zone" | "cell", area?: ZoneFeature, title: string, under: string}} about
- * @param {() => void} deselect @param {Child} body
+ * The card that opens over the map for a selected zone or cell.
+ * @param {{kind: "zone" | "cell", area?: Area, title: string, subtitle: string, onClose: () => void, children: Children}} props
  */
-export function card({ kind, area, title, under }, deselect, body) {
-  if (area && placed.id !== area.properties.geoid) {
-    const [x] = projection().pixelOf(middleOf(area));
-    const left = x > Math.max(size.width - CARD_WIDTH, size.width / 2 + 20);
-    placed = { id: area.properties.geoid, left };
-  }
-  const close = () => {
-    deselect();
+export function Card({ kind, area, title, subtitle, onClose, children }) {
+  const { projection, size } = useApp().map.camera;
+  // It opens on the side away from its area, and then stays there.
+  const left = useMemo(() => {
+    const { width } = size.peek();
+    const [x] = area ? projection.peek().pixelOf(middleOf(area)) : [0];
+    return x > Math.max(width - CARD_WIDTH, width / 2 + 20);
+  }, [area?.properties.geoid]);
+  function close() {
+    onClose();
     focusSoon("#surface");
-  };
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    if (event.key === "Escape") close();
   }
-  return h(
-    "section.card",
-    {
-      id: `${kind}-card`,
-      class: placed.left ? "left" : null,
-      "aria-label": `Selected ${kind}`,
-      onkeydown,
-    },
-    h(
-      "div.card-head",
-      {},
-      h("div.naming", { role: "status" }, h("h2.name", {}, title), h("p.hint", {}, under)),
-      iconButton("close", `Close the ${kind}'s card`, close),
-    ),
-    body,
-  );
+  const onKeyDown = (/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close();
+  return html`<section
+    id="${kind}-card" class=${classes("card", left && "left")} aria-label="Selected ${kind}"
+    onKeyDown=${onKeyDown}
+  >
+    <div class="card-head">
+      <div class="naming" role="status">
+        <h2 class="name">${title}</h2><p class="hint">${subtitle}</p>
+      </div>
+      <${IconButton} icon="close" label="Close the ${kind}'s card" onClick=${close} />
+    </div>
+    ${children}
+  </section>`;
 }

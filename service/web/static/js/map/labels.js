@@ -1,10 +1,9 @@
 /** The names of places and of our stores, as many as fit without covering a marker or another. */
 
-/** @import { Named, Scene } from "./scene.js" */
-/** @import { Child } from "../ui/dom.js" */
-import { h } from "../ui/dom.js";
-import { camera, inSight, projection } from "./camera.js";
-import { at, CROWD } from "./markers.js";
+/** @import { Named, Scene } from "./panel.js" */
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { CROWD, styleAt } from "./pin.js";
 
 /** More names than this only hide the zones. */
 const MOST_LABELS = 60;
@@ -40,27 +39,27 @@ const PLACE = {
 /** @type {Style} */
 const LANDMARK = { kind: "place largest", gap: 4, spots: [[0, 0], [0, 12], ...OURS.spots] };
 
-/** @param {Scene} scene @returns {Child} */
-export function labels({ ground: { places }, stores, minor, occupied }) {
-  const { pixelOf } = projection();
-  const seen = stores.filter((store) => inSight(pixelOf(store), 0));
+/** @param {{scene: Scene}} props */
+export function Labels({ scene: { market, minor, occupied } }) {
+  const [{ camera }, { places }] = [useApp().map, market];
+  const { pixelOf, inSight } = camera.projection.value;
+  const seen = market.stores.filter((store) => inSight(store));
   /** @type {Box[]} */
-  const taken = [...seen, ...occupied]
+  const taken = [...seen, ...occupied.filter((point) => inSight(point))]
     .map(pixelOf)
-    .filter((pixel) => inSight(pixel, 0))
     .map(([x, y]) => ({ x, y, width: 18, height: 18 }));
   /** @type {[Named[], Style][]} */
   const wanted = [
     [places.slice(0, LANDMARKS), LANDMARK],
     [seen.length > CROWD ? [] : seen, OURS],
-    [camera.zoom >= CLOSE_UP ? minor : [], OURS],
+    [camera.position.value.zoom >= CLOSE_UP ? minor : [], OURS],
     [places.slice(LANDMARKS), PLACE],
   ];
   const shown = [];
   for (const [points, { kind, gap, spots }] of wanted) {
     for (const point of points) {
+      if (!point.name || shown.length >= MOST_LABELS || !inSight(point, -12)) continue;
       const [x, y] = pixelOf(point);
-      if (!point.name || shown.length >= MOST_LABELS || !inSight([x, y], -12)) continue;
       const width = Math.min(point.name.length * 6.2, 160) + gap;
       const box = spots
         .map(([side, below]) => ({
@@ -72,7 +71,7 @@ export function labels({ ground: { places }, stores, minor, occupied }) {
         .find((box) => !taken.some((other) => overlap(box, other)));
       if (!box) continue;
       taken.push(box);
-      shown.push(h("span", { class: kind, style: at([box.x, box.y]) }, point.name));
+      shown.push(html`<span class=${kind} style=${styleAt([box.x, box.y])}>${point.name}</span>`);
     }
   }
   return shown;

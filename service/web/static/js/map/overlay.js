@@ -1,68 +1,70 @@
-/** What lies over the map: the legend, the zoom buttons, the credits and the zone's card. */
+/**
+ * What lies over the map: the legend, the zoom buttons, the credits and the selected area's card.
+ */
 
-/** @import { Ground } from "../api/types.js" */
-/** @import { Scene } from "./scene.js" */
+/** @import { Market } from "../api/types.js" */
+/** @import { Scene } from "./panel.js" */
 import { BASEMAP_CREDIT } from "/static/maps/basemap.js";
 import { cssSwatch } from "/static/maps/scales.js";
-import { streetsQuestion } from "../panels/consent.js";
-import { set, state } from "../state/store.js";
-import { button, iconButton } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { titled } from "../ui/format.js";
-import { fit, zoomBy } from "./camera.js";
-import { streets } from "./streets.js";
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { StreetsQuestion } from "../shell/consent.js";
+import { Button, IconButton } from "../ui/controls.js";
+import { joined, titled } from "../ui/format.js";
 
 /** On a phone an open legend would hide half the map. */
 const NARROW = matchMedia("(width < 680px)");
 
-/** @param {Scene} scene */
-export function overlay(scene) {
-  return [
-    state.placing &&
-      h(
-        "p.prompt",
-        { key: "prompt" },
-        `Click the map to place the ${titled(state.placing).toLowerCase()} store`,
-        button("Cancel", () => set({ placing: null }), { class: "small" }),
-      ),
-    scene.card(),
-    h(
-      "div.zoom",
-      { key: "zoom" },
-      iconButton("plus", "Zoom in", () => zoomBy(0.5), { "data-repeats": true }),
-      iconButton("minus", "Zoom out", () => zoomBy(-0.5), { "data-repeats": true }),
-      iconButton("fit", "Show the whole market", fit),
-    ),
-    legend(scene),
-    !state.placing && streetsQuestion(),
-    h("p.credit", { key: "credit" }, credits(scene.ground)),
-  ];
+/** @param {{scene: Scene}} props */
+export function Overlay({ scene }) {
+  const { placing, map } = useApp();
+  const { zoomBy, fit } = map.camera;
+  function cancel() {
+    placing.value = null;
+  }
+  const prompt =
+    placing.value &&
+    html`<p class="prompt">
+      Click the map to place the ${titled(placing.value).toLowerCase()} store
+      <${Button} class="small" onClick=${cancel}>Cancel<//>
+    </p>`;
+  return html`
+    ${prompt}${scene.card}
+    <div class="zoom">
+      <${IconButton} icon="plus" label="Zoom in" onClick=${() => zoomBy(0.5)} data-repeats />
+      <${IconButton} icon="minus" label="Zoom out" onClick=${() => zoomBy(-0.5)} data-repeats />
+      <${IconButton} icon="fit" label="Show the whole market" onClick=${fit} />
+    </div>
+    <${Legend} scene=${scene} />
+    ${!placing.value && html`<${StreetsQuestion} />`}
+    <p class="credit">${credits(scene.market, map.streets.value ? BASEMAP_CREDIT : "")}</p>`;
 }
 
-/** A licence such as OpenStreetMap's asks for its credit on the map itself. @param {Ground} ground */
-function credits({ sources }) {
+/**
+ * A licence such as OpenStreetMap's asks for its credit on the map itself.
+ * @param {Market} market @param {string} basemap the street map's credit
+ */
+function credits({ sources }, basemap) {
   const owners = new Set(sources.flatMap(({ message }) => message.match(/©[^.(]*[^.( ]/g) ?? []));
-  const basemap = streets() ? BASEMAP_CREDIT : "";
-  const others = [...owners].filter((owner) => !basemap.includes(owner));
-  return [...others, basemap].filter(Boolean).join(" · ");
+  return joined([...[...owners].filter((owner) => !basemap.includes(owner)), basemap]);
 }
 
-/** @param {Scene} scene */
-function legend({ colours, legend, keys }) {
+/** @param {{scene: Scene}} props */
+function Legend({ scene: { colours, legend, keys } }) {
   if (!colours || !legend) return null;
-  const rows = colours.scale.legend.map(({ colors, label }) => {
-    const swatch = h("span.swatch", { style: { background: cssSwatch(colors) } });
-    return h("li", {}, swatch, h("span.name", { title: label }, label));
-  });
+  const rows = colours.scale.legend.map(
+    ({ colors, label }) => html`<li>
+      <span class="swatch" style=${{ background: cssSwatch(colors) }} />
+      <span class="name" title=${label}>${label}</span>
+    </li>`,
+  );
   const kinds = keys
     .filter(([, , shown]) => shown)
-    .map(([kind, label]) => h("li", {}, h("span.badge", { class: kind }), label));
-  return h(
-    "details.legend",
-    { id: "legend", open: !NARROW.matches },
-    h("summary", {}, legend.title),
-    h("p.hint", {}, legend.unit),
-    h("ul.classes", {}, rows),
-    kinds.length > 0 && h("ul.kinds", {}, kinds),
-  );
+    .map(([kind, label]) => html`<li><span class="badge ${kind}" />${label}</li>`);
+  return html`<details class="legend" id="legend" open=${!NARROW.matches}>
+    <summary>${legend.title}</summary>
+    <p class="hint">${legend.unit}</p>
+    <ul class="classes">${rows}</ul>
+    ${kinds.length > 0 && html`<ul class="kinds">${kinds}</ul>`}
+  </details>`;
 }

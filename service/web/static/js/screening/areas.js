@@ -1,118 +1,86 @@
 /** On the right: what the layer goes by, and its best cells. */
 
-/** @import { Market } from "../api/types.js" */
-/** @import { Tab } from "../ui/controls.js" */
-/** @import { Ranking } from "./types.js" */
-import { reveal } from "../map/camera.js";
-import { market } from "../state/data.js";
-import { commit, state } from "../state/store.js";
-import { button, checkbox, field, select, staleIf, waiting } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { count, counted, titled } from "../ui/format.js";
-import {
-  canLeaveOut,
-  currentRanking,
-  followsClicks,
-  isWeighted,
-  needsCells,
-  ranking,
-  screenLayer,
-} from "./data.js";
-import { NUMBERED } from "./scene.js";
-import { fixed } from "./verdicts.js";
-import { weightSliders } from "./weights.js";
+/** @import { Tab } from "../ui/tabs.js" */
+import { useApp, useMarket } from "../context.js";
+import { html } from "../preact.js";
+import { Button, Checkbox, Select } from "../ui/controls.js";
+import { staleIf, Waiting } from "../ui/figures.js";
+import { counted, titled } from "../ui/format.js";
+import { NUMBERED } from "./state.js";
+import { Weights } from "./weights.js";
+import { contentsOf, figureOf, servedCells } from "./wording.js";
 
 /** @type {Tab} */
-export const areasTab = {
-  id: "scout",
-  label: () => "Areas to scout",
-  body: () => {
-    const [here, found, layer] = [market.value, currentRanking(), screenLayer()];
-    if (!here) return null;
-    const { unserved } = state.view;
-    return h(
-      "div.scroll",
-      {},
-      h(
-        "div.basis",
-        {},
-        layer === "hot_spots" && spotField(here),
-        isWeighted() && weightSliders(here),
-        followsClicks() && likeness(here),
-        canLeaveOut() &&
-          checkbox(`Leave out ${servedCells(here)}`, unserved, (on) => commit({ unserved: on })),
-      ),
-      found ? list(found) : !needsCells() && !ranking.error && waiting("Ranking…"),
-    );
-  },
-};
+export const areasTab = { id: "scout", Label: () => "Areas to scout", Body: Areas };
 
-/** The cells that the list can leave out. @param {Market} here */
-export function servedCells({ screening }) {
-  return `cells with ${screenLayer() === "overlay" ? "independent shops" : screening.target_label}`;
+function Areas() {
+  const [{ screening, view, commit }, market] = [useApp(), useMarket()];
+  const layer = screening.layer.value;
+  const weighted =
+    layer === "hot_spots" ? !view.value.hot : ["overlay", "agreement"].includes(layer);
+  const leaveOut = html`<${Checkbox} checked=${view.value.unserved}
+    onToggle=${(/** @type {boolean} */ unserved) => commit({ unserved })}>
+    ${`Leave out ${servedCells(market, layer)}`}
+  <//>`;
+  return html`<div class="scroll">
+    <div class="basis">
+      ${layer === "hot_spots" && html`<${HotSpotField} />`}
+      ${weighted && html`<${Weights} />`}
+      ${screening.followsClicks.value && html`<${ChosenCells} />`}
+      ${screening.canLeaveOut.value && leaveOut}
+    </div>
+    <${BestCells} />
+  </div>`;
 }
 
-/** @param {Market} here */
-function spotField({ screening }) {
-  /** @type {[string, string][]} */
-  const options = Object.entries(screening.fields).map(([name, label]) => [name, titled(label)]);
-  const scores = screening.methods.filter((method) => method !== "overlay");
-  for (const method of scores) options.push([method, `Scores of the ${method} engine`]);
+function HotSpotField() {
+  const [{ view, commit }, { fields, methods }] = [useApp(), useMarket().screening];
+  const options = [
+    ["", "Overlay scores"],
+    ...Object.entries(fields).map(([name, label]) => [name, titled(label)]),
+    ...methods
+      .filter((one) => one !== "overlay")
+      .map((one) => [one, `Scores of the ${one} engine`]),
+  ];
   const choose = (/** @type {string} */ name) => commit({ hot: name || null });
-  const choices = select(state.view.hot ?? "", [["", "Overlay scores"], ...options], choose);
-  return field("Clusters of", choices);
+  return html`<${Select} label="Clusters of" value=${view.value.hot ?? ""} options=${options}
+    onChoose=${choose} />`;
 }
 
-/** @param {Market} here */
-function likeness({ screening }) {
-  const { length } = state.view.like;
-  const usual = screening.shops ? `Like the cells with ${screening.target_label}.` : "";
-  return h(
-    "div.chosen-cells",
-    {},
-    h(
-      "p",
-      { role: "status" },
-      h("strong", {}, length ? `Like ${counted(length, "chosen cell")}.` : usual),
-      length ? " Click cells to add or remove them." : " Click cells to find their look-alikes.",
-    ),
-    length > 0 && button("Clear", () => commit({ like: [] }), { class: "small" }),
-  );
+function ChosenCells() {
+  const [{ view, commit }, { shops, target_label }] = [useApp(), useMarket().screening];
+  const { length } = view.value.like;
+  const usual = shops ? `Like the cells with ${target_label}.` : "";
+  return html`<div class="chosen-cells">
+    <p role="status">
+      <strong>${length ? `Like ${counted(length, "chosen cell")}.` : usual}</strong>
+      ${length ? " Click cells to add or remove them." : " Click cells to find their look-alikes."}
+    </p>
+    ${length > 0 && html`<${Button} class="small" onClick=${() => commit({ like: [] })}>Clear<//>`}
+  </div>`;
 }
 
-/** @param {Ranking} found */
-function list({ hexes }) {
-  if (!hexes.length) return h("p.aside.hint", {}, "No cell is left.");
-  const rows = hexes.map((cell, index) => {
-    function onclick() {
+function BestCells() {
+  const { screening, view, commit, map } = useApp();
+  const { shownRanking, ranking, needsCells, layer } = screening;
+  const cells = shownRanking.value?.hexes;
+  if (!cells) return !needsCells.value && !ranking.error && html`<${Waiting}>Ranking…<//>`;
+  if (!cells.length) return html`<p class="aside hint">No cell is left.</p>`;
+  const rows = cells.map((cell, index) => {
+    function show() {
       commit({ cell: cell.h3 });
-      reveal(cell);
+      map.camera.reveal(cell);
     }
-    return h(
-      "li",
-      { class: cell.h3 === state.view.cell ? "open" : null },
-      h(
-        "button.row",
-        { type: "button", "data-cell": cell.h3, title: cell.why, onclick },
-        h("span.badge", { class: index < NUMBERED ? "pick" : "plain" }, index + 1),
-        h("span.naming", {}, h("span.name", {}, cell.label), h("span.hint", {}, contentsOf(cell))),
-        h("span.figures", {}, h("span.amount", {}, figureOf(cell))),
-      ),
-    );
+    return html`<li class=${cell.h3 === view.value.cell ? "open" : null}>
+      <button class="row" type="button" data-cell=${cell.h3}
+        title=${"why" in cell ? cell.why : null} onClick=${show}>
+        <span class="badge ${index < NUMBERED ? "pick" : "plain"}">${index + 1}</span>
+        <span class="naming">
+          <span class="name">${cell.label}</span><span class="hint">${contentsOf(cell)}</span>
+        </span>
+        <span class="figures"><span class="amount">${figureOf(cell, layer.value)}</span></span>
+      </button>
+    </li>`;
   });
-  return h("ol.rows.scouted", { id: "scouted", class: staleIf(ranking) }, rows);
-}
-
-/** @param {Ranking["hexes"][number]} cell */
-export function contentsOf({ pop, n_shops }) {
-  return `${pop === null ? "" : `${count(pop)} people · `}${counted(n_shops, "shop")}`;
-}
-
-/** @param {Ranking["hexes"][number]} cell */
-export function figureOf({ score, z, significant, votes }) {
-  const layer = screenLayer();
-  if (layer === "population") return null;
-  if (layer === "agreement") return counted(votes ?? 0, "method");
-  if (layer !== "hot_spots") return fixed(score, layer === "overlay" ? 2 : 3);
-  return `${significant ? "" : "not significant, "}z ${fixed(z, 2)}`;
+  return html`<ol class="rows scouted ${staleIf(ranking)}" id="scouted">${rows}</ol>`;
 }

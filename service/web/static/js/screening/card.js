@@ -1,71 +1,69 @@
 /** The card of the selected cell. */
 
-/** @import { Ground, Market } from "../api/types.js" */
-/** @import { Profile } from "./types.js" */
-import { card } from "../map/card.js";
-import { commit, state } from "../state/store.js";
-import { button, staleIf, table, waiting } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { count, dollars, percent, titled } from "../ui/format.js";
-import { followsClicks, NAMES, profile, screenLayer, toggleLike } from "./data.js";
-import { fixed } from "./verdicts.js";
+/** @import { Area, Result } from "../api/types.js" */
+import { useApp, useMarket } from "../context.js";
+import { Card } from "../map/card.js";
+import { html } from "../preact.js";
+import { Button } from "../ui/controls.js";
+import { Hints, staleIf, Table, Waiting } from "../ui/figures.js";
+import { count, dollars, fixed, percent, titled } from "../ui/format.js";
+import { LAYER_NAMES } from "./state.js";
+import { scoreOf } from "./wording.js";
 
-/** @param {Market} here @param {Ground} ground */
-export function cellCard(here, ground) {
-  const { cell } = state.view;
-  if (!cell) return null;
-  const area = ground.features.find(({ properties }) => properties.geoid === cell);
+/** @param {{cell: string, cells: Area[]}} props */
+export function CellCard({ cell, cells }) {
+  const { screening, commit } = useApp();
+  const { profile } = screening;
   const found = profile.args?.h3 === cell ? profile.value : null;
-  return card(
-    { kind: "cell", area, title: found?.label ?? "Cell", under: cell },
-    () => commit({ cell: null }),
-    found
-      ? [figures(here, found), h("div.card-foot", {}, likeButton(cell))]
-      : !profile.error && waiting("Loading…"),
-  );
+  const body = found
+    ? html`<${CellFigures} found=${found} /><div class="card-foot"><${LikeButton} cell=${cell} /></div>`
+    : !profile.error && html`<${Waiting}>Loading…<//>`;
+  return html`<${Card} kind="cell" area=${cells.find(({ properties }) => properties.geoid === cell)}
+    title=${found?.label ?? "Cell"} subtitle=${cell} onClose=${() => commit({ cell: null })}>${body}<//>`;
 }
 
-/** @param {Market} here @param {Profile} found */
-function figures({ screening }, { scores, ranks, why, fields, percentiles }) {
-  const reason = why[screenLayer()];
-  const chosen = profile.args.query.length > 0;
+/** @param {{found: Result<"hex_profile">}} props */
+function CellFigures({ found: { scores, ranks, why, fields, percentiles } }) {
+  const { profile, layer } = useApp().screening;
+  const chosen = profile.args?.query.length;
   // The Learned layer goes by the shops, whichever cells are chosen.
   const methods = Object.keys(scores).filter((method) => !chosen || method !== "learned");
   const scored = methods.map((method) => [
-    method === "open" ? `Like the ${chosen ? "chosen" : "shops'"}` : NAMES[method],
-    fixed(scores[method], method === "overlay" ? 2 : 3),
+    method === "open" ? `Like the ${chosen ? "chosen" : "shops'"}` : LAYER_NAMES[method],
+    scoreOf(method, scores[method]),
     scores[method] !== null && ranks[method] === null
-      ? h("abbr", { title: "Left out of the list" }, "out")
+      ? html`<abbr title="Left out of the list">out</abbr>`
       : fixed(ranks[method], 0),
   ]);
-  const known = Object.entries(screening.fields).map(([name, label]) => [
+  const known = Object.entries(useMarket().screening.fields).map(([name, label]) => [
     titled(label),
-    written(name, fields[name]),
+    fieldText(name, fields[name]),
     fixed(percentiles[name], 0),
   ]);
-  return h(
-    "div.scroll",
-    { class: staleIf(profile), tabindex: 0, role: "group", "aria-label": "The cell's figures" },
-    table(["Method", "Score", "Rank"], scored),
-    reason && h("p.hint", {}, reason),
-    table(["Field", "Value", h("abbr", { title: "Percentile among the cells" }, "Pctl")], known),
-  );
+  const percentile = html`<abbr title="Percentile among the cells">Pctl</abbr>`;
+  return html`<div class="scroll ${staleIf(profile)}" tabindex="0" role="group"
+    aria-label="The cell's figures">
+    <${Table} head=${["Method", "Score", "Rank"]} rows=${scored} />
+    <${Hints} lines=${[why[layer.value]]} />
+    <${Table} head=${["Field", "Value", percentile]} rows=${known} />
+  </div>`;
 }
 
 /** @param {string} name @param {number | null} value */
-function written(name, value) {
+function fieldText(name, value) {
   if (value === null) return "–";
   if (name.includes("share")) return percent(value);
   return name === "demand" || name === "med_hh_income" ? dollars(value) : count(value);
 }
 
-/** @param {string} cell */
-function likeButton(cell) {
-  const small = { class: "small" };
-  if (!followsClicks()) {
+/** @param {{cell: string}} props */
+function LikeButton({ cell }) {
+  const { screening, view, commit } = useApp();
+  if (!screening.followsClicks.value) {
     const find = () => commit({ screen: "open", like: [cell], cell: null });
-    return button("Find look-alikes", find, small);
+    return html`<${Button} class="small" onClick=${find}>Find look-alikes<//>`;
   }
-  const label = state.view.like.includes(cell) ? "Remove from the chosen" : "Add to the chosen";
-  return button(label, () => toggleLike(cell), small);
+  return html`<${Button} class="small" onClick=${() => screening.toggleLike(cell)}>
+    ${view.value.like.includes(cell) ? "Remove from the chosen" : "Add to the chosen"}
+  <//>`;
 }

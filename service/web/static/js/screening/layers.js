@@ -1,38 +1,31 @@
 /** The choice between planning and screening, and screening's layers. */
 
-/** @import { Market } from "../api/types.js" */
-import { isScreening } from "../state/data.js";
-import { commit, set } from "../state/store.js";
-import { segmented } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { NAMES, offeredLayers, screenLayer } from "./data.js";
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { LayerRadio, Segmented } from "../ui/controls.js";
+import { LAYER_NAMES } from "./state.js";
 
-/** @param {Market} here */
-export function viewChoice({ can_plan }) {
+const VIEWS = [
+  ["plan", "Planning"],
+  ["screen", "Screening"],
+];
+
+export function ViewChoice() {
+  const { isScreening, screening, placing, commit } = useApp();
   /** @param {string} view */
   function choose(view) {
-    set({ placing: null });
-    commit({ screen: view === "screen" ? screenLayer() : null });
+    placing.value = null;
+    commit({ screen: view === "screen" ? screening.layer.value : null });
   }
-  /** @type {[string, string][]} */
-  const views = [
-    ["plan", "Planning"],
-    ["screen", "Screening"],
-  ];
-  return can_plan && segmented("View", isScreening() ? "screen" : "plan", views, choose);
+  const value = isScreening.value ? "screen" : "plan";
+  return html`<${Segmented} label="View" value=${value} options=${VIEWS} onChoose=${choose} />`;
 }
 
-/** @param {Market} here */
-export function cellLayerChoice(here) {
-  const options = offeredLayers(here).map((id) => {
-    const onchange = () => commit({ screen: id });
-    const input = h("input", {
-      type: "radio",
-      name: "layer",
-      checked: id === screenLayer(),
-      onchange,
-    });
-    return h("label.choice", { key: id }, input, NAMES[id]);
-  });
-  return h("fieldset.layers", { key: "cells" }, h("legend", {}, "Layer"), options);
+export function CellLayerChoice() {
+  const { screening, commit } = useApp();
+  const radios = screening.offered.value.map(
+    (id) => html`<${LayerRadio} key=${id} checked=${id === screening.layer.value}
+      onChoose=${() => commit({ screen: id })}>${LAYER_NAMES[id]}<//>`,
+  );
+  return html`<fieldset class="layers"><legend>Layer</legend>${radios}</fieldset>`;
 }

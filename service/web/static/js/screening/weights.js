@@ -1,20 +1,21 @@
-/** A slider for each of the overlay's criteria. */
-
-/** @import { Market } from "../api/types.js" */
-import { commit, preview, state } from "../state/store.js";
-import { button, select, slider } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
+import { useApp, useMarket } from "../context.js";
+import { html } from "../preact.js";
+import { Button, Select, Slider } from "../ui/controls.js";
 import { percent, titled } from "../ui/format.js";
-import { currentRanking } from "./data.js";
 
 const NEW_WEIGHT = 0.2;
 
-/** @param {Market} here */
-export function weightSliders({ screening: { criteria, fields } }) {
+/** A slider for each of the overlay's criteria. */
+export function Weights() {
+  const [{ screening, view, preview, commit }, { criteria, fields }] = [
+    useApp(),
+    useMarket().screening,
+  ];
   const own = Object.fromEntries(criteria.map(({ field, weight }) => [field, weight]));
-  const weights = state.view.weights ?? own;
+  const weights = view.value.weights ?? own;
   const total = Object.values(weights).reduce((sum, weight) => sum + weight, 0);
-  const described = [...criteria, ...(currentRanking()?.criteria ?? [])];
+  const ranking = screening.shownRanking.value;
+  const described = [...criteria, ...(ranking && "criteria" in ranking ? ranking.criteria : [])];
   // A link's weights may be on any scale.
   const max = Math.max(1, ...Object.values(weights));
   /** @param {string} name @param {number} to */
@@ -25,47 +26,31 @@ export function weightSliders({ screening: { criteria, fields } }) {
   }
   const rows = Object.entries(weights).map(([name, weight]) => {
     const low = described.find(({ field }) => field === name)?.prefer === "low";
-    const id = `weight-${name}`;
-    return h(
-      "div.weight",
-      { key: name },
-      h(
-        "label",
-        { for: id },
-        titled(fields[name] ?? name),
-        low && h("span.hint", {}, " less is better"),
-      ),
-      slider(
-        weight,
-        (to) => preview(changed(name, to)),
-        (to) => commit(changed(name, to), id),
-        { id, min: 0, max, step: max / 100, "aria-valuetext": percent(weight / total, 0) },
-      ),
-      h("span.amount", {}, percent(weight / total, 0)),
-    );
+    const [id, share] = [`weight-${name}`, percent(weight / total, 0)];
+    return html`<div class="weight" key=${name}>
+      <label for=${id}>
+        ${titled(fields[name] ?? name)}${low && html`<span class="hint"> less is better</span>`}
+      </label>
+      <${Slider} id=${id} value=${weight} min="0" max=${max} step=${max / 100}
+        aria-valuetext=${share}
+        onSlide=${(/** @type {number} */ to) => preview(changed(name, to))}
+        onCommit=${(/** @type {number} */ to) => commit(changed(name, to), id)} />
+      <span class="amount">${share}</span>
+    </div>`;
   });
-  /** @type {[string, string][]} */
   const unused = Object.entries(fields).flatMap(([name, label]) =>
     name in weights ? [] : [[name, titled(label)]],
   );
-  const add = (/** @type {string} */ name) => commit(changed(name, NEW_WEIGHT * max));
-  return h(
-    "div.weights",
-    { role: "group", "aria-label": "The overlay's weights" },
-    rows,
-    h(
-      "div.tools",
-      {},
-      unused.length > 0 &&
-        select("", [["", "Add a criterion…"], ...unused], add, {
-          key: unused.length,
-          "aria-label": "Add a criterion",
-        }),
-      button("Restore", () => commit({ weights: null }), {
-        class: "quiet",
-        off: !state.view.weights,
-        title: "Restore the market's own weights",
-      }),
-    ),
-  );
+  const adder = html`<${Select} aria-label="Add a criterion" value=""
+    options=${[["", "Add a criterion…"], ...unused]}
+    onChoose=${(/** @type {string} */ name) => commit(changed(name, NEW_WEIGHT * max))}
+    key=${unused.length} />`;
+  return html`<div class="weights" role="group" aria-label="The overlay's weights">
+    ${rows}
+    <div class="tools">
+      ${unused.length > 0 && adder}
+      <${Button} class="quiet" title="Restore the market's own weights" off=${!view.value.weights}
+        onClick=${() => commit({ weights: null })}>Restore<//>
+    </div>
+  </div>`;
 }

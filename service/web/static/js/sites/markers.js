@@ -1,33 +1,21 @@
-/** The ranked sites on the map. */
-
-import { inSight, projection } from "../map/camera.js";
-import { at } from "../map/markers.js";
-import { h } from "../ui/dom.js";
-import { list, listedSites, toggleSite } from "./data.js";
+import { useApp } from "../context.js";
+import { Pin } from "../map/pin.js";
+import { html } from "../preact.js";
+import { classes } from "../ui/format.js";
 
 const SHORTLIST = 5;
 
-/** A site that is open has a store's marker already. */
-export const sitesOnMap = () => listedSites().filter(({ open }) => !open);
-
-/** The list is the way in by keyboard, so these are for the pointer alone. */
-export function siteMarkers() {
-  const { pixelOf } = projection();
-  const pins = sitesOnMap().map((site) => {
-    const { rank } = site;
-    const looks = [
-      (rank === null || rank > SHORTLIST) && "lower",
-      list.open === site.id && "chosen",
-    ];
-    const props = {
-      key: site.id,
-      role: "img",
-      class: looks.filter(Boolean).join(" "),
-      title: rank === null ? site.name : `Site ${rank}, ${site.name}`,
-      style: at(pixelOf(site)),
-      onclick: () => toggleSite(site),
-    };
-    return inSight(pixelOf(site), 20) && h("span.badge.site", props, rank);
+/** The ranked sites, with the best on top. The keyboard reaches them through the list instead. */
+export function SiteMarkers() {
+  const { unopened, openId, toggle } = useApp().sites;
+  return unopened.value.toReversed().map((site) => {
+    const { id, name, rank } = site;
+    const lower = rank === null || rank > SHORTLIST;
+    const kind = classes("site", lower && "lower", openId.value === id && "chosen");
+    const title = rank === null ? name : `Site ${rank}, ${name}`;
+    return html`<${Pin} key=${id} kind=${kind} point=${site} title=${title}
+      onClick=${() => toggle(site)}>
+      ${rank}
+    <//>`;
   });
-  return pins.reverse(); // the best on top
 }

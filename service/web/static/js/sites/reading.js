@@ -1,12 +1,12 @@
 /** How the dropped file was read, and the choices that change that. */
 
-/** @import { Question, SiteFile } from "./types.js" */
-import { geocoderQuestion } from "../panels/consent.js";
-import { button, field, select, staleIf, waiting } from "../ui/controls.js";
-import { h } from "../ui/dom.js";
-import { count, counted, titled } from "../ui/format.js";
-import { showDialog } from "../ui/messages.js";
-import { choose, list, reading } from "./data.js";
+/** @import { SiteFile } from "./state.js" */
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { GeocoderQuestion } from "../shell/consent.js";
+import { Button, Select } from "../ui/controls.js";
+import { Refusal, staleIf, Waiting } from "../ui/figures.js";
+import { classes, count, counted, joined, titled } from "../ui/format.js";
 
 const MOST_LISTED = 50;
 const AUTOMATIC = "\0";
@@ -37,113 +37,100 @@ const COLUMNS = {
   size: "Relative size",
 };
 
-/** One line, which opens the whole account. @param {SiteFile} found */
-export function readingButton(found) {
-  const [bad, doubts] = [new Set(found.bad_rows.map(({ line }) => line)).size, found.warnings];
-  const parts = [
-    counted(found.sites.length, "site"),
-    bad > 0 && `${counted(bad, "row")} left out`,
-    doubts.length > 0 && counted(doubts.length, "warning"),
+/** One line, which opens the whole report. @param {{read: SiteFile}} props */
+export function ReadingButton({ read }) {
+  const { dialog } = useApp();
+  const [bad, warnings] = [
+    new Set(read.bad_rows.map(({ line }) => line)).size,
+    read.warnings.length,
   ];
-  const open = () => showDialog("How the file was read", dialogBody, { wide: true });
-  const look = bad || doubts.length ? "reading doubtful" : "reading";
-  return h(
-    "button",
-    { type: "button", class: look, onclick: open },
-    parts.filter(Boolean).join(" · "),
-  );
-}
-
-function dialogBody() {
-  const found = reading.value;
-  if (reading.error) {
-    return h("div.stack", {}, refusal(reading.error.message), found && columnChoice(found.headers));
+  const doubts = joined([
+    bad && `${counted(bad, "row")} left out`,
+    warnings && counted(warnings, "warning"),
+  ]);
+  function open() {
+    dialog.value = { title: "How the file was read", body: html`<${ReadingDialog} />`, wide: true };
   }
-  if (!found) return waiting("Reading…");
-  return found.question ? question(found.question) : account(found);
+  return html`<button type="button" class=${classes("reading", doubts && "doubtful")}
+    onClick=${open}>
+    ${joined([counted(read.sites.length, "site"), doubts])}
+  </button>`;
 }
 
-/** @param {string} message */
-export const refusal = (message) => h("p.refusal", { role: "alert" }, message);
-
-/** @param {SiteFile} found */
-export function account(found) {
-  const place = (/** @type {number} */ line) => `${titled(found.unit)} ${line}`;
-  const placed = found.geocoded.filter(({ matched }) => matched);
-  placed.sort((one, other) => Number(one.quality === "exact") - Number(other.quality === "exact"));
-  return h(
-    "div.stack.account",
-    { class: staleIf(reading) },
-    section(
-      "Left out",
-      found.bad_rows.map(({ line, cause }) => `${place(line)}: ${cause}`),
-    ),
-    section(
-      "To check",
-      found.warnings.map(({ message }) => message),
-    ),
-    h("section", {}, h("h3", {}, "Columns"), columnChoice(found.headers, found.columns)),
-    section(
-      "Notes",
-      found.notes.map(({ message }) => message),
-    ),
-    section(
-      "Placed by address",
-      placed.map((one) => `${place(one.line)}, ${one.quality}: ${one.address} → ${one.matched}`),
-    ),
-  );
+function ReadingDialog() {
+  const { value: read, error } = useApp().sites.reading;
+  if (error) {
+    return html`<div class="stack">
+      <${Refusal}>${error.message}<//>${read && html`<${ColumnChoice} headers=${read.headers} />`}
+    </div>`;
+  }
+  if (!read) return html`<${Waiting}>Reading…<//>`;
+  return read.question
+    ? html`<${FileQuestion} ...${read.question} />`
+    : html`<${ReadingReport} read=${read} />`;
 }
 
-/** @param {string} title @param {string[]} lines */
-function section(title, lines) {
+/** @param {{read: SiteFile}} props */
+export function ReadingReport({ read }) {
+  const place = (/** @type {number} */ line) => `${titled(read.unit)} ${line}`;
+  const placed = read.geocoded
+    .filter(({ matched }) => matched)
+    .sort((one, other) => Number(one.quality === "exact") - Number(other.quality === "exact"))
+    .map((one) => `${place(one.line)}, ${one.quality}: ${one.address} → ${one.matched}`);
+  return html`<div class="stack account ${staleIf(useApp().sites.reading)}">
+    <${Section} title="Left out"
+      lines=${read.bad_rows.map(({ line, cause }) => `${place(line)}: ${cause}`)} />
+    <${Section} title="To check" lines=${read.warnings.map(({ message }) => message)} />
+    <section>
+      <h3>Columns</h3><${ColumnChoice} headers=${read.headers} guesses=${read.columns} />
+    </section>
+    <${Section} title="Notes" lines=${read.notes.map(({ message }) => message)} />
+    <${Section} title="Placed by address" lines=${placed} />
+  </div>`;
+}
+
+/** @param {{title: string, lines: string[]}} props */
+function Section({ title, lines }) {
+  if (!lines.length) return null;
   const more = lines.length - MOST_LISTED;
   const shown = [...lines.slice(0, MOST_LISTED), ...(more > 0 ? [`and ${count(more)} more`] : [])];
-  const items = shown.map((line) => h("li", {}, line));
-  return items.length > 0 && h("section", {}, h("h3", {}, title), h("ul", {}, items));
+  return html`<section>
+    <h3>${title}</h3><ul>${shown.map((line) => html`<li>${line}</li>`)}</ul>
+  </section>`;
 }
 
-/** @param {Question} asked */
-export function question({ about, message, options }) {
-  if (about === "geocode") return geocoderQuestion(message);
+/** @param {NonNullable<SiteFile["question"]>} props */
+export function FileQuestion({ about, message, options }) {
+  const { choices, choose, reading } = useApp().sites;
+  if (about === "geocode") return html`<${GeocoderQuestion} message=${message} />`;
   // A file may need several of these.
-  const before = about === "units" || about === "where" ? (list.choices[about] ?? []) : null;
-  const answers = (about in ANSWERS ? options : []).map((option) =>
-    button(
-      ANSWERS[about](option),
-      () => choose({ [about]: before ? [...before, option] : option }),
-      {
-        off: reading.busy,
-      },
-    ),
-  );
-  return h(
-    "div.stack.account",
-    {},
-    h("p", { role: "alert" }, message),
-    about === "columns" ? columnChoice(options) : h("div.answers", {}, answers),
-  );
+  const before = about === "units" || about === "where" ? (choices.value[about] ?? []) : null;
+  const answers = (about in ANSWERS ? options : []).map((option) => {
+    const answer = () => choose({ [about]: before ? [...before, option] : option });
+    return html`<${Button} off=${reading.busy} onClick=${answer}>${ANSWERS[about](option)}<//>`;
+  });
+  return html`<div class="stack account">
+    <p role="alert">${message}</p>
+    ${
+      about === "columns"
+        ? html`<${ColumnChoice} headers=${options} />`
+        : html`<div class="answers">${answers}</div>`
+    }
+  </div>`;
 }
 
-/** @param {string[]} headers @param {Record<string, string>} [found] */
-function columnChoice(headers, found) {
-  const chosen = list.choices.columns ?? {};
-  /** @param {string} name @param {string} header */
-  function take(name, header) {
-    const { [name]: _, ...others } = chosen;
-    choose({ columns: header === AUTOMATIC ? others : { ...others, [name]: header } });
-  }
+/** @param {{headers: string[], guesses?: Record<string, string>}} props */
+function ColumnChoice({ headers, guesses }) {
+  const { choices, choose } = useApp().sites;
+  const chosen = choices.value.columns ?? {};
   const fields = Object.entries(COLUMNS).map(([name, label]) => {
-    const guess = found && !(name in chosen) ? `${found[name] ?? "None"} (auto)` : "Automatic";
-    /** @type {[string, string][]} */
-    const options = [
-      [AUTOMATIC, guess],
-      ["", "Leave out"],
-    ];
-    for (const header of headers) options.push([header, header]);
-    return field(
-      label,
-      select(chosen[name] ?? AUTOMATIC, options, (to) => take(name, to)),
-    );
+    const { [name]: value = AUTOMATIC, ...others } = chosen;
+    const guess =
+      guesses && value === AUTOMATIC ? `${guesses[name] ?? "None"} (auto)` : "Automatic";
+    const options = [[AUTOMATIC, guess], ["", "Leave out"], ...headers.map((one) => [one, one])];
+    const take = (/** @type {string} */ header) =>
+      choose({ columns: header === AUTOMATIC ? others : { ...others, [name]: header } });
+    return html`<${Select} label=${label} value=${value} options=${options} onChoose=${take} />`;
   });
-  return h("div.columns", {}, fields);
+  return html`<div class="columns">${fields}</div>`;
 }

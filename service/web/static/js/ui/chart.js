@@ -1,58 +1,48 @@
-/** A small line chart. */
+/** A small chart: axes, and marks drawn on their scales. */
 
-/** @import { Child } from "./dom.js" */
-import { h } from "./dom.js";
-import { roundMoney } from "./format.js";
+/** @import { Children } from "../preact.js" */
+import { html } from "../preact.js";
+import { shortDollars } from "./format.js";
 
 const MARGIN = { left: 46, right: 16, top: 8, bottom: 18 };
 
-/**
- * @typedef {object} Chart
- * @property {string} label says in words what it shows
- * @property {number} width
- * @property {number} height
- * @property {[number, number]} span the first and last x
- * @property {number} most the largest y
- * @property {(value: number) => string} [written] a value of y; by default as dollars
- * @property {[number, string][]} ticks along x
- * @property {(x: (value: number) => number, y: (value: number) => number) => Child} marks
- */
+/** @typedef {(value: number) => number} Axis from a value to pixels */
 
-/** @param {Chart} chart */
-export function chart({
-  label,
-  width,
-  height,
-  span: [first, last],
-  most,
-  ticks,
-  marks,
-  written = roundMoney,
-}) {
-  const step = roundStep(Math.max(most, 3) / 3);
-  const levels = Array.from({ length: Math.ceil(most / step || 1) + 1 }, (_, at) => at * step);
+/**
+ * @param {object} props
+ * @param {string} props.label says in words what it shows
+ * @param {number} props.width
+ * @param {number} props.height
+ * @param {number} props.maxX both axes start at 0
+ * @param {number} props.maxY
+ * @param {(value: number) => string} [props.formatY] by default as dollars
+ * @param {[number, string][]} props.ticks along x
+ * @param {(x: Axis, y: Axis) => Children} props.marks
+ */
+export function Chart({ label, width, height, maxX, maxY, formatY = shortDollars, ticks, marks }) {
+  const step = roundStep(Math.max(maxY, 3) / 3);
+  const levels = Array.from({ length: Math.ceil(maxY / step || 1) + 1 }, (_, at) => at * step);
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
   const top = Math.max(...levels);
-  /** @param {number} value */
-  const x = (value) =>
-    MARGIN.left + ((value - first) / (last - first || 1)) * (right - MARGIN.left);
-  /** @param {number} value */
+  /** @type {Axis} */
+  const x = (value) => MARGIN.left + (value / (maxX || 1)) * (right - MARGIN.left);
+  /** @type {Axis} */
   const y = (value) => bottom - (value / top) * (bottom - MARGIN.top);
-  return h(
-    "svg.chart",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
-    levels.map((level) => [
-      h("line.rule", { x1: MARGIN.left, x2: right, y1: y(level), y2: y(level) }),
-      h("text", { x: MARGIN.left - 6, y: y(level) + 4, "text-anchor": "end" }, written(level)),
-    ]),
-    ticks.map(([at, text]) =>
-      h("text", { x: x(at), y: height - 3, "text-anchor": "middle" }, text),
-    ),
-    h("g", {}, marks(x, y)),
+  const rules = levels.map(
+    (level) => html`
+      <line class="rule" x1=${MARGIN.left} x2=${right} y1=${y(level)} y2=${y(level)} />
+      <text x=${MARGIN.left - 6} y=${y(level) + 4} text-anchor="end">${formatY(level)}</text>`,
   );
+  return html`<svg class="chart" viewBox="0 0 ${width} ${height}" role="img" aria-label=${label}>
+    ${rules}
+    ${ticks.map(
+      ([at, text]) => html`<text x=${x(at)} y=${height - 3} text-anchor="middle">${text}</text>`,
+    )}
+    <g>${marks(x, y)}</g>
+  </svg>`;
 }
 
-/** @param {[number, number][]} points */
+/** @param {number[][]} points */
 export const pathOf = (points) => `M${points.join("L")}`;
 
 /** The least of 1, 2, 2.5 or 5 times a power of ten that reaches `size`. @param {number} size */

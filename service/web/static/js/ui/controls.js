@@ -1,188 +1,125 @@
-/** Controls that several panels share. */
+/** Controls that several panels share. Props that are not named go to the element. */
 
-/** @import { Child, Handler, Prop } from "./dom.js" */
+/** @import { Children } from "../preact.js" */
 /** @import { IconName } from "./icons.js" */
-import { focusSoon, h } from "./dom.js";
-import { dollars, money, signedIndex, signedMoney } from "./format.js";
-import { icon } from "./icons.js";
+import { html, signal, useMemo, useRef } from "../preact.js";
+import { classes } from "./format.js";
+import { Icon } from "./icons.js";
+
+/** @typedef {{currentTarget: HTMLInputElement}} InputChange */
+/** @typedef {string[][]} Options each one's value and label */
 
 /**
  * A button that is `off` keeps the focus, which a disabled one would drop.
- * @param {Child} label @param {Handler} onclick @param {Record<string, Prop>} [props]
+ * @param {{icon?: IconName, off?: boolean, class?: string, onClick: () => void, children?: Children}} props
  */
-export function button(label, onclick, { off, ...props } = {}) {
-  const action = off ? { "aria-disabled": true } : { onclick };
-  return h("button.button", { type: "button", ...action, ...props }, label);
+export function Button({ icon, off, class: look, onClick, children, ...rest }) {
+  const action = off ? { "aria-disabled": true } : { onClick };
+  return html`<button type="button" class=${classes("button", look)} ...${action} ...${rest}>
+    ${icon && html`<${Icon} name=${icon} />`}${children}
+  </button>`;
+}
+
+/** @param {{icon: IconName, label: string, off?: boolean, onClick: () => void}} props */
+export const IconButton = ({ label, ...rest }) =>
+  html`<${Button} class="quiet square" aria-label=${label} title=${label} ...${rest} />`;
+
+/** @param {{label: string, children: Children}} props */
+export const Field = ({ label, children }) =>
+  html`<label class="field"><span>${label}</span>${children}</label>`;
+
+/**
+ * With a `label`, it is a field.
+ *
+ * @param {{label?: string, value: string, options: Options, onChoose: (value: string) => void}} props
+ */
+export function Select({ label, options, onChoose, ...rest }) {
+  const onChange = (/** @type {InputChange} */ event) => onChoose(event.currentTarget.value);
+  const select = html`<select onChange=${onChange} ...${rest}>
+    ${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+  </select>`;
+  return label ? html`<${Field} label=${label}>${select}<//>` : select;
 }
 
 /**
- * @param {IconName} name @param {string} label @param {Handler} onclick
- * @param {Record<string, Prop>} [props]
+ * A box whose text is taken on Enter or on leaving it. Preact would put `value` back whenever the
+ * page is drawn, so what is being typed is kept here until `value` changes or the focus leaves.
+ * @param {{label?: string, value: string | number, onChange: (event: InputChange) => void}} props
  */
-export function iconButton(name, label, onclick, props) {
-  const own = { class: "quiet square", "aria-label": label, title: label };
-  return button(icon(name), onclick, { ...own, ...props });
-}
-
-/** @param {string} label @param {Child} control */
-export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
-
-/**
- * @param {string} value @param {[string, string][]} options values and labels
- * @param {(value: string) => void} choose @param {Record<string, Prop>} [props]
- */
-export function select(value, options, choose, props) {
-  return h(
-    "select",
-    { value, onchange: (event) => choose(event.target.value), ...props },
-    options.map(([id, label]) => h("option", { value: id }, label)),
-  );
+export function Input({ label, value, ...rest }) {
+  const typed = useMemo(() => signal(/** @type {string | null} */ (null)), [value]);
+  /** @param {InputChange} event */
+  function onInput({ currentTarget }) {
+    typed.value = currentTarget.value;
+  }
+  /**
+   * Turning to another window also blurs the box, which stays the active element.
+   * @param {InputChange} event
+   */
+  function onBlur({ currentTarget }) {
+    if (currentTarget !== document.activeElement) typed.value = null;
+  }
+  const text = typed.value ?? String(value);
+  const input = html`<input value=${text} onInput=${onInput} onBlur=${onBlur} ...${rest} />`;
+  return label ? html`<${Field} label=${label}>${input}<//>` : input;
 }
 
 /**
  * A number that is taken only when it is valid; otherwise the browser says why.
- * @param {number} value @param {(value: number) => void} take @param {Record<string, Prop>} props
+ * @param {{label?: string, value: number | "", onCommit: (value: number) => void}} props
  */
-export function numberInput(value, take, props) {
-  /** @param {{target: HTMLInputElement}} event */
-  const onchange = ({ target }) => target.reportValidity() && take(target.valueAsNumber);
-  return h("input", { type: "number", step: "any", required: true, value, onchange, ...props });
+export function NumberInput({ onCommit, ...rest }) {
+  /** @param {InputChange} event */
+  const onChange = ({ currentTarget: box }) => box.reportValidity() && onCommit(box.valueAsNumber);
+  return html`<${Input} type="number" step="any" required onChange=${onChange} ...${rest} />`;
 }
 
-/** Whether a slider's thumb has moved since it was last let go. */
-let slid = false;
-
 /**
- * @param {number} value @param {(value: number) => void} slide hears each step
- * @param {(value: number) => void} take hears where it ends @param {Record<string, Prop>} props
+ * @param {{value: number, onSlide: (value: number) => void, onCommit: (value: number) => void}} props
  */
-export function slider(value, slide, take, props) {
-  /** @param {{target: HTMLInputElement}} event */
-  function end({ target }) {
-    // A thumb that was only touched would round its value to a step.
-    if (slid) take(target.valueAsNumber);
-    slid = false;
+export function Slider({ onSlide, onCommit, ...rest }) {
+  const moved = useRef(false);
+  /** @param {InputChange} event */
+  function slide({ currentTarget }) {
+    moved.current = true;
+    onSlide(currentTarget.valueAsNumber);
   }
-  return h("input", {
-    type: "range",
-    ...props,
-    value,
-    oninput(event) {
-      slid = true;
-      slide(event.target.valueAsNumber);
-    },
-    onchange: end,
-    // A thumb let go where it began makes no change event.
-    onpointerup: end,
-  });
+  /** @param {InputChange} event */
+  function end({ currentTarget }) {
+    // A thumb that was only touched would round its value to a step.
+    if (moved.current) onCommit(currentTarget.valueAsNumber);
+    moved.current = false;
+  }
+  // A thumb let go where it began makes no change event, hence onPointerUp.
+  return html`<input type="range" onInput=${slide} onChange=${end} onPointerUp=${end}
+    ...${rest} />`;
 }
 
-/** Rounded dollars, with the exact figure on hover. @param {number} value @param {string} [name] */
-export function amount(value, name) {
-  return h("span.amount", { title: dollars(value), "data-figure": name }, money(value));
+/** @param {{checked: boolean, onToggle: (on: boolean) => void, children: Children}} props */
+export function Checkbox({ checked, onToggle, children }) {
+  const onChange = (/** @type {InputChange} */ event) => onToggle(event.currentTarget.checked);
+  return html`<label class="choice">
+    <input type="checkbox" checked=${checked} onChange=${onChange} />${children}
+  </label>`;
 }
 
 /**
- * A change in dollars, or nothing if there is none.
- * @param {number} value @param {string} [name] @param {number} [good] 1 if more is better, or -1
+ * One of the map's layers.
+ * @param {{checked: boolean, onChoose: () => void, children: Children}} props
  */
-export function delta(value, name, good = 1) {
-  if (Math.round(value) === 0) return null;
-  const tone = good === 0 ? null : value * good > 0 ? "up" : "down";
-  const props = { class: tone, title: dollars(value), "data-figure": name };
-  return h("span.delta", props, signedMoney(value));
-}
-
-/** The same as an index of sales. @param {number | null} index @param {string} [name] */
-export function points(index, name) {
-  if (!index) return null;
-  const props = { class: index > 0 ? "up" : "down", "data-figure": name };
-  return h("span.delta", props, signedIndex(index));
-}
-
-/** @param {[Child, Child][]} rows terms and their values */
-export function facts(rows) {
-  const pairs = rows.map(([term, value]) => h("div", {}, h("dt", {}, term), h("dd", {}, value)));
-  return h("dl.facts", {}, pairs);
-}
-
-/** Names on the left, and figures to their right. @param {Child[]} head @param {Child[][]} rows */
-export function table(head, rows) {
-  /** @param {string} tag @param {Child[]} cells */
-  const row = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
-  const body = rows.map((cells) => row("td", cells));
-  return h("table.table", {}, h("thead", {}, row("th", head)), h("tbody", {}, body));
-}
+export const LayerRadio = ({ checked, onChoose, children, ...rest }) =>
+  html`<label class="choice" ...${rest}>
+    <input type="radio" name="layer" checked=${checked} onChange=${onChoose} />${children}
+  </label>`;
 
 /**
  * A few choices side by side, of which one is pressed.
- * @param {string} name @param {string} value @param {[string, string][]} options values and labels
- * @param {(value: any) => void} choose
+ * @param {{label: string, value: string, options: Options, onChoose: (value: string) => void}} props
  */
-export function segmented(name, value, options, choose) {
-  const buttons = options.map(([id, label]) =>
-    button(label, () => choose(id), { "aria-pressed": id === value }),
-  );
-  return h("div.segmented", { role: "group", "aria-label": name }, buttons);
-}
-
-/** @typedef {{id: string, label: () => Child, body: () => Child, tools?: () => Child}} Tab */
-
-/**
- * @param {string} name of the list @param {Tab[]} list @param {string} openId
- * @param {(id: string) => void} open @param {Child} [tools] shown beside the tabs
- */
-export function tabs(name, list, openId, open, tools) {
-  const at = Math.max(
-    list.findIndex(({ id }) => id === openId),
-    0,
-  );
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
-    if (to === undefined) return;
-    event.preventDefault();
-    const { id } = list[(to + list.length) % list.length];
-    open(id);
-    focusSoon(`#tab-${id}`);
-  }
-  const { id, body } = list[at];
-  const heads = list.map((tab) =>
-    h(
-      "button.tab",
-      {
-        id: `tab-${tab.id}`,
-        type: "button",
-        role: "tab",
-        "aria-selected": tab.id === id,
-        "aria-controls": tab.id === id ? `panel-${id}` : null,
-        tabindex: tab.id === id ? 0 : -1,
-        onclick: () => open(tab.id),
-      },
-      tab.label(),
-    ),
-  );
-  const panel = { id: `panel-${id}`, role: "tabpanel", "aria-labelledby": `tab-${id}` };
-  return [
-    h(
-      "div.panel-head",
-      {},
-      h("div.tabs", { role: "tablist", "aria-label": name, onkeydown }, heads),
-      h("div.tools", {}, list[at].tools?.(), tools),
-    ),
-    h("div.panel-body", panel, body()),
-  ];
-}
-
-/** Dims figures that answer an earlier state. @param {{error: unknown}} feed */
-export const staleIf = (feed) => (feed.error ? "stale" : null);
-
-/** @param {string} text */
-export const waiting = (text) => h("p.waiting", {}, h("span.spinner"), text);
-
-/** @param {Child} label @param {boolean} checked @param {(on: boolean) => void} take */
-export function checkbox(label, checked, take) {
-  /** @param {{target: HTMLInputElement}} event */
-  const onchange = ({ target }) => take(target.checked);
-  return h("label.choice", {}, h("input", { type: "checkbox", checked, onchange }), label);
-}
+export const Segmented = ({ label, value, options, onChoose }) =>
+  html`<div class="segmented" role="group" aria-label=${label}>
+    ${options.map(
+      ([id, text]) =>
+        html`<${Button} aria-pressed=${id === value} onClick=${() => onChoose(id)}>${text}<//>`,
+    )}
+  </div>`;

@@ -1,4 +1,4 @@
-import { h } from "./dom.js";
+import { html } from "../preact.js";
 
 /** Strokes on a 16 by 16 grid. */
 const PATHS = {
@@ -27,11 +27,6 @@ const PATHS = {
 
 /** @typedef {keyof typeof PATHS} IconName */
 
-/** @param {IconName} name */
-export function icon(name) {
-  return h(
-    "svg.icon",
-    { viewBox: "0 0 16 16", "aria-hidden": true },
-    h("path", { d: PATHS[name] }),
-  );
-}
+/** @param {{name: IconName}} props */
+export const Icon = ({ name }) =>
+  html`<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;

@@ -1,0 +1,50 @@
+/** All the page's state. Each feature makes its own part from the core, which they share. */
+
+import { createFeeds } from "./api/feeds.js";
+import { createFit } from "./fit/state.js";
+import { createForecast } from "./forecast/state.js";
+import { createMap } from "./map/state.js";
+import { createMarket } from "./market/state.js";
+import { createPlan } from "./plan/state.js";
+import { createScenarios } from "./scenarios/state.js";
+import { createScreening } from "./screening/state.js";
+import { createSearch } from "./search/state.js";
+import { createConsent } from "./shell/consent.js";
+import { createShell } from "./shell/state.js";
+import { createSites } from "./sites/state.js";
+import { createStores } from "./stores/state.js";
+import { createSupply } from "./supply/state.js";
+import { followAddress } from "./view/address.js";
+import { createViewState } from "./view/state.js";
+import { createZones } from "./zones/state.js";
+
+/** @typedef {ReturnType<typeof createCore>} Core */
+/** @typedef {ReturnType<typeof createApp>} App */
+
+function createCore() {
+  const [viewState, feeds] = [createViewState(), createFeeds()];
+  const market = createMarket(viewState, feeds);
+  return { ...viewState, ...createShell(), ...market, feeds, consent: createConsent() };
+}
+
+export function createApp() {
+  const core = createCore();
+  followAddress(core);
+  const screening = createScreening(core);
+  const map = createMap(core, screening.cells);
+  const features = {
+    screening,
+    map,
+    zones: createZones(core),
+    stores: createStores(core, map.camera),
+    supply: createSupply(core),
+    forecast: createForecast(core),
+    plan: createPlan(core),
+    sites: createSites(core),
+    fit: createFit(core),
+    search: createSearch(core, map.camera),
+  };
+  const scenarios = createScenarios(core, features.plan);
+  core.feeds.start(core);
+  return { ...core, ...features, scenarios };
+}

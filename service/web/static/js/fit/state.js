@@ -1,0 +1,47 @@
+/** The fit of the model to our stores' sales, and saving it in the market. */
+
+/** @import { Result } from "../api/types.js" */
+/** @import { Core } from "../app.js" */
+import { call, messageOf } from "../api/client.js";
+import { signal } from "../preact.js";
+
+/** @typedef {Result<"calibrate">} Calibration */
+
+/** @param {Core} core */
+export function createFit({ feeds, view, layout, market, isScreening, answered, toast, notice }) {
+  /** A fit is slow, so it waits for its tab to open in a market, and is then kept. */
+  let wantedFor = "";
+  const calibration = feeds.of(
+    "calibrate",
+    () => {
+      if (layout.value.tray === "fit" && !isScreening.value) wantedFor = view.value.market;
+      if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
+      return { market: wantedFor, saved: market.value.has_fit };
+    },
+    { inline: true },
+  );
+  const saving = signal(false);
+
+  /** @param {Calibration} found */
+  async function save(found) {
+    saving.value = true;
+    // A fit may have been saved from a terminal since this one was made.
+    market.refresh();
+    try {
+      await answered([]);
+      if (market.fresh?.build !== found.build) {
+        throw (
+          market.error ?? new Error("The market has changed since. Look at its fit again first.")
+        );
+      }
+      await call("apply_calibration", { ...calibration.args });
+      toast.value = { text: "The fit is saved in the market" };
+      market.refresh(); // its new build then has everything else asked for again
+    } catch (error) {
+      notice.value = { title: "The fit was not saved.", lines: [messageOf(error)] };
+    }
+    saving.value = false;
+  }
+
+  return { calibration, saving, save };
+}

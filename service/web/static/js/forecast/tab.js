@@ -1,0 +1,157 @@
+/** What suppliers should expect: each center's weekly orders, as a chart and as a table. */
+
+/** @import { Market, Result } from "../api/types.js" */
+/** @import { Axis } from "../ui/chart.js" */
+/** @import { Tab } from "../ui/tabs.js" */
+import { useApp, useMarket } from "../context.js";
+import { centerName } from "../market/names.js";
+import { html } from "../preact.js";
+import { useSizeOf } from "../ui/browser.js";
+import { Chart, pathOf } from "../ui/chart.js";
+import { Button, NumberInput } from "../ui/controls.js";
+import { csv, download } from "../ui/download.js";
+import { amount, Facts, staleIf, Waiting } from "../ui/figures.js";
+import { classes, count, dollars, shortDollars } from "../ui/format.js";
+
+/** @typedef {Result<"forecast_orders">} Orders */
+/** @typedef {{name: string, tone: string, rows: Orders["weeks"]}} Series */
+
+/** @type {Tab} */
+export const forecastTab = {
+  id: "forecast",
+  Label: () => "Forecast",
+  Tools: CsvButton,
+  Body() {
+    const tray = useSizeOf("tray");
+    const width = Math.max(212, (tray.width - 262) / 2);
+    const height = Math.max(120, Math.min(tray.height - 80, 200));
+    return html`<div class="forecast ${staleIf(useApp().forecast.orders)}">
+      <${ForecastSummary} /><${OrdersChart} width=${width} height=${height} /><${OrdersTable} />
+    </div>`;
+  },
+};
+
+/**
+ * The style sheet has six colours for lines.
+ * @param {Market} market @param {Orders} orders @returns {Series[]}
+ */
+const byCenter = (market, { weeks }) =>
+  [...new Set(weeks.map(({ dc }) => dc))].map((center, at) => ({
+    name: centerName(market, center),
+    tone: `series-${at % 6}`,
+    rows: weeks.filter(({ dc }) => dc === center),
+  }));
+
+export function ForecastSummary() {
+  const { settings, orders } = useApp().forecast;
+  const found = orders.value;
+  /** @param {keyof typeof settings.value} key */
+  const bound = (key, unit = 1) => ({
+    value: Number((settings.value[key] * unit).toPrecision(10)),
+    onCommit(/** @type {number} */ to) {
+      settings.value = { ...settings.value, [key]: to / unit };
+    },
+  });
+  const rows = found && [
+    ["Expected orders", amount(found.expected_orders, "expected_orders")],
+    ["Expected lost sales", amount(found.expected_lost, "expected_lost")],
+    [html`<span class="indent">to peaks</span>`, amount(found.lost_to_peaks, "lost_to_peaks")],
+    [
+      html`<span class="indent">to outages</span>`,
+      amount(found.lost_to_outages, "lost_to_outages"),
+    ],
+  ];
+  return html`<div class="forecast-summary">
+    <div class="settings">
+      <${NumberInput} label="From week" min="1" max="52" step="1" ...${bound("start_week")} />
+      <${NumberInput} label="Weeks" min="1" max="104" step="1" ...${bound("weeks")} />
+      <${NumberInput} label="Outage %" min="0" max="100" ...${bound("outage_probability", 100)}
+        title="The chance that a working center goes down in any one week" />
+    </div>
+    ${rows && html`<${Facts} rows=${rows} />`}
+  </div>`;
+}
+
+/** @param {{width: number, height: number}} props */
+export function OrdersChart({ width, height }) {
+  const [{ orders }, market] = [useApp().forecast, useMarket()];
+  const found = orders.value;
+  if (!found) return !orders.error && html`<${Waiting}>Simulating the weeks…<//>`;
+  const series = byCenter(market, found);
+  const weeks = series[0]?.rows.map(({ week }) => week) ?? [];
+  const every = Math.ceil(weeks.length / (width / 50));
+  const ticks = weeks.flatMap((week, at) => (at % every ? [] : [[at, at ? week : `wk ${week}`]]));
+  /** @param {Axis} x @param {Axis} y */
+  const marks = (x, y) => series.map((one) => html`<${Lines} ...${one} x=${x} y=${y} />`);
+  return html`<figure class="orders">
+    <figcaption class="hint">
+      ${series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`)}
+      <span class="key dashed" title="The heaviest of ${count(found.runs)} runs">Heaviest</span>
+    </figcaption>
+    <${Chart} label="Mean and heaviest orders of each center by week. The table has the figures."
+      width=${width} height=${height} ticks=${ticks} marks=${marks}
+      maxX=${weeks.length - 1} maxY=${Math.max(0, ...found.weeks.map(({ peak }) => peak))} />
+  </figure>`;
+}
+
+/** @param {Series & {x: Axis, y: Axis}} props */
+function Lines({ name, tone, rows, x, y }) {
+  const spots = rows.map(
+    ({ week, mean }, at) =>
+      html`<circle class=${classes("spot", rows.length === 1 && "alone")} cx=${x(at)} cy=${y(mean)}
+        r="3.5">
+        <title>${name}, week ${week}: ${shortDollars(mean)}</title>
+      </circle>`,
+  );
+  return html`<g class=${tone}>
+    <path class="line dashed" d=${pathOf(rows.map(({ peak }, at) => [x(at), y(peak)]))} />
+    <path class="line" d=${pathOf(rows.map(({ mean }, at) => [x(at), y(mean)]))} />
+    ${spots}
+  </g>`;
+}
+
+export function OrdersTable() {
+  const [{ orders }, market] = [useApp().forecast, useMarket()];
+  if (!orders.value) return null;
+  const series = byCenter(market, orders.value);
+  const body = series[0]?.rows.map(({ week }, at) => {
+    const cells = series.map(
+      ({ rows }) =>
+        html`<td>${dollars(rows[at].mean)}</td><td class="hint">${dollars(rows[at].peak)}</td>`,
+    );
+    return html`<tr><th scope="row">${week}</th>${cells}</tr>`;
+  });
+  return html`<div class="scroll weekly" tabindex="0" role="group" aria-label="Weekly orders">
+    <table>
+      <thead>
+        <tr>
+          <th rowspan="2" scope="col">Week</th>
+          ${series.map(
+            ({ name }) => html`<th class="name" colspan="2" scope="colgroup">${name}</th>`,
+          )}
+        </tr>
+        <tr>${series.map(() => html`<th scope="col">Mean</th><th scope="col">Heaviest</th>`)}</tr>
+      </thead>
+      <tbody>${body}</tbody>
+    </table>
+  </div>`;
+}
+
+export function CsvButton() {
+  const { forecast, view } = useApp();
+  const weeks = forecast.orders.fresh?.weeks;
+  const cents = (/** @type {number} */ value) => Number(value.toFixed(2));
+  function save() {
+    const rows = weeks?.map(({ week, dc, mean, peak }) => [
+      week,
+      dc ?? "",
+      cents(mean),
+      cents(peak),
+    ]);
+    const text = csv([["week", "dc", "mean", "peak"], ...(rows ?? [])]);
+    download(`candy-forecast-${view.value.market}.csv`, "text/csv", text);
+  }
+  return html`<${Button} id="csv" class="quiet" icon="download" off=${!weeks} onClick=${save}>
+    Download CSV
+  <//>`;
+}

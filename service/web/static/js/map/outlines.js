@@ -1,0 +1,32 @@
+/** Outlines over the map: the scene's own, the selected area's and the one under the pointer. */
+
+/** @import { Signal } from "../preact.js" */
+/** @import { Scene } from "./panel.js" */
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { dotRadius, ringsOf, zoneAt } from "./geometry.js";
+
+/** @param {{scene: Scene, shapes: Scene["outlined"]}} props */
+export function Outlines({ scene, shapes }) {
+  const { pixelOf } = useApp().map.camera.projection.value;
+  const drawn = shapes.map(([kind, geometry]) => {
+    const rings = ringsOf(geometry).map((ring) => ring.map(([lon, lat]) => pixelOf({ lon, lat })));
+    if (geometry.type !== "Point") {
+      return html`<path class=${kind} d=${rings.map((ring) => `M${ring.join("L")}Z`).join("")} />`;
+    }
+    const [[[x, y]]] = rings;
+    return html`<circle class=${kind} cx=${x} cy=${y} r=${dotRadius(scene.market) + 1} />`;
+  });
+  return html`<svg>${drawn}</svg>`;
+}
+
+/** @param {{scene: Scene, pointer: Signal<[number, number] | null>}} props */
+export function Highlights({ scene, pointer }) {
+  const [{ market }, projection] = [scene, useApp().map.camera.projection.value];
+  const under = pointer.value && market.features[zoneAt(market, projection, ...pointer.value)];
+  const selected = market.features.find(({ properties }) => properties.geoid === scene.selected);
+  const shapes = Object.entries({ under, halo: selected, selected }).flatMap(([kind, area]) =>
+    area ? [[kind, area.geometry]] : [],
+  );
+  return html`<${Outlines} scene=${scene} shapes=${shapes} />`;
+}

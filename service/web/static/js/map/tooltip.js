@@ -1,0 +1,35 @@
+/** @import { Signal } from "../preact.js" */
+/** @import { Scene } from "./panel.js" */
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { zoneAt } from "./geometry.js";
+
+const NEAR_PIXELS = 7;
+
+/**
+ * The competitor or the area under the pointer.
+ * @param {{scene: Scene, pointer: Signal<number[] | null>}} props
+ */
+export function Tooltip({ scene: { market, describe }, pointer }) {
+  const { map, view } = useApp();
+  if (!pointer.value) return null;
+  const [[x, y], projection] = [pointer.value, map.camera.projection.value];
+  const competitor = (view.value.competitors ? market.competitors : []).find((one) => {
+    const [atX, atY] = projection.pixelOf(one);
+    return Math.hypot(atX - x, atY - y) <= NEAR_PIXELS;
+  });
+  const row = zoneAt(market, projection, x, y);
+  if (!competitor && row < 0) return null;
+  const [title, ...lines] = competitor
+    ? [competitor.name || "Unnamed", "Competitor"]
+    : describe(row);
+  const { width, height } = map.camera.size.value;
+  const [left, above] = [x > width - 200, y > height - 70];
+  const style = {
+    translate: `${x + (left ? -12 : 12)}px ${y + (above ? -12 : 12)}px`,
+    transform: `translate(${left ? -100 : 0}%, ${above ? -100 : 0}%)`,
+  };
+  return html`<p style=${style}>
+    <strong>${title}</strong>${lines.map((line) => html`<span>${line}</span>`)}
+  </p>`;
+}

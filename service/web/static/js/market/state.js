@@ -1,0 +1,86 @@
+/** The market on show, and the scenario's outcome in it. */
+
+/** @import { Feeds } from "../api/feeds.js" */
+/** @import { Market, Name } from "../api/types.js" */
+/** @import { ViewState } from "../view/state.js" */
+import { ApiError, call, get } from "../api/client.js";
+import { computed, effect } from "../preact.js";
+import { argsOf, blankView } from "../view/view.js";
+import { proposedName } from "./names.js";
+
+/** @param {ViewState} viewState @param {Feeds} feeds */
+export function createMarket({ view, previewing, placing, commit }, feeds) {
+  const markets = feeds.custom(
+    () => ({}),
+    (args, signal) => get("markets", args, signal),
+    { anyBuild: true },
+  );
+  const market = feeds.custom(
+    () => (view.value.market ? { market: view.value.market } : null),
+    loadMarket,
+    { anyBuild: true },
+  );
+  /** A market with no demand model has only the screening view. */
+  const isScreening = computed(
+    () => view.value.screen !== null || market.value?.can_plan === false,
+  );
+
+  /**
+   * The scenario's arguments and `more`, once there is a market to plan. Every proposed store is
+   * given its name, so that results and refusals call it what the page does.
+   * @template {object} M @param {M} more
+   */
+  function scenario(more) {
+    if (!market.value || isScreening.value) return null;
+    const add = view.value.add.map((store, at) => ({ ...store, name: proposedName(store, at) }));
+    return { ...argsOf({ ...view.value, add }), ...more };
+  }
+
+  return {
+    markets,
+    market,
+    isScreening,
+    scenario,
+    outcome: feeds.of("what_if", () => scenario({}), { live: true }),
+    /** @param {Name} operation */
+    offers: (operation) => markets.value?.operations.includes(operation) ?? false,
+    /** @param {string} name */
+    openMarket(name) {
+      const { mode, competitors } = view.value;
+      placing.value = null;
+      commit({ ...blankView(name), competitors, mode: mode === "specialty" ? "demand" : mode });
+    },
+    /**
+     * Wait until these feeds answer the present state, or have failed.
+     * @param {{busy: boolean}[]} awaited
+     */
+    async answered(awaited) {
+      const done = () => !previewing.value && ![market, ...awaited].some(({ busy }) => busy);
+      // One answer may start the next request, so look again once every effect has run.
+      while (!done()) await until(done);
+    },
+  };
+}
+
+/** @param {{market: string}} args @param {AbortSignal} signal @returns {Promise<Market>} */
+async function loadMarket(args, signal) {
+  const [description, zones, landmarks] = await Promise.all([
+    call("describe_market", args, signal),
+    get("zones", args, signal),
+    get("landmarks", args, signal),
+  ]);
+  if (zones.build !== description.build || landmarks.build !== description.build) {
+    throw new ApiError("busy", "The market is being rebuilt.");
+  }
+  return { ...description, ...landmarks, features: zones.features };
+}
+
+/** @param {() => boolean} condition of signals @returns {Promise<void>} */
+const until = (condition) =>
+  new Promise((resolve) =>
+    effect(function () {
+      if (!condition()) return;
+      this.dispose();
+      resolve();
+    }),
+  );

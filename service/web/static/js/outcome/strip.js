@@ -1,0 +1,73 @@
+/** Across the top: what the market spends, what we capture, and where the rest goes. */
+
+/** @import { Result } from "../api/types.js" */
+/** @import { Children } from "../preact.js" */
+import { useApp } from "../context.js";
+import { html } from "../preact.js";
+import { amount, delta, staleIf } from "../ui/figures.js";
+import { percent } from "../ui/format.js";
+
+/** @typedef {Result<"what_if">} Outcome */
+
+/**
+ * Each part's key, label and meaning, and whether more of it is bad (-1) or neither.
+ * @type {[keyof Outcome["breakdown"], string, string, number][]}
+ */
+const REST = [
+  ["competitors", "Competitors", "Spent at competitors' stores", 0],
+  ["outside", "Outside", "Spent elsewhere, such as online, although a store is in reach", 0],
+  ["out_of_reach", "Out of reach", "Demand with no store in reach that carries it", 0],
+  ["lost_to_caps", "Lost to caps", "Ours, but more than our centers can ship", -1],
+];
+
+export function OutcomeStrip() {
+  const { outcome, market } = useApp();
+  const now = outcome.value;
+  const parts = REST.map(([key, label, meaning, good]) => {
+    const value = now && [
+      amount(now.breakdown[key], key),
+      delta(now.breakdown[key] - now.baseline_breakdown[key], `${key}-change`, good),
+    ];
+    return html`<${Figure} part=${key} label=${label} meaning=${meaning} value=${value} />`;
+  });
+  return html`<div class="strip ${staleIf(outcome)}">
+    <${Figure} part="market" label="Market spend" meaning="All demand in the market"
+      value=${now && amount(now.scenario.market, "market")}>
+      <p class="under">${market.value && `a year on ${market.value.trade}`}</p>
+    <//>
+    <${Figure} part="revenue" label="We capture"
+      meaning="Our revenue a year after supply caps, in average weeks"
+      value=${now && [amount(now.scenario.revenue, "revenue"), delta(now.change.revenue, "change")]}>
+      <p class="under">${now && html`<${ShareAndPeaks} outcome=${now} />`}</p>
+    <//>
+    <div class="rest">
+      <div class="parts">${parts}</div>
+      <div class="split" aria-hidden="true">${now && html`<${Split} outcome=${now} />`}</div>
+    </div>
+  </div>`;
+}
+
+/**
+ * @param {{part: string, label: string, meaning: string, value: Children, children?: Children}} props
+ */
+const Figure = ({ part, label, meaning, value, children }) =>
+  html`<div class="part-${part}">
+    <h2 title=${meaning}>${part !== "market" && html`<span class="swatch" />`}${label}</h2>
+    <p class="value">${value ?? "–"}</p>
+    ${children}
+  </div>`;
+
+/** @param {{outcome: Outcome}} props */
+const ShareAndPeaks = ({ outcome: { scenario, change } }) => html`
+  <span data-figure="share">${percent(scenario.share)}</span>
+  ${" share · "}${amount(scenario.calendar_revenue, "calendar_revenue")}${" after peak weeks "}
+  <span class="wide-only">${delta(change.calendar_revenue, "calendar_revenue-change")}</span>`;
+
+/** A bar of where all demand goes. @param {{outcome: Outcome}} props */
+const Split = ({ outcome: { breakdown, scenario } }) =>
+  [/** @type {const} */ ("revenue"), ...REST.map(([key]) => key)]
+    .filter((key) => breakdown[key] >= 1)
+    .map((key) => {
+      const style = { flexGrow: breakdown[key] / scenario.market };
+      return html`<span key=${key} class="part-${key}" style=${style} />`;
+    });

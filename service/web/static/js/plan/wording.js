@@ -1,0 +1,33 @@
+/** A plan in words and figures, for its tab, its markers and the exported map. */
+
+/** @import { Plan, PlanPick } from "../api/types.js" */
+import { zoneName } from "../market/names.js";
+import { paysBack, signedDollars, signedIndex } from "../ui/format.js";
+
+/** @type {Record<string, string>} */
+const MEASURES = {
+  calendar_revenue: "a year after peak weeks",
+  revenue: "a year in average weeks",
+  profit: "profit a year",
+};
+
+export const WITH_THE_OTHERS =
+  "Each pick's figure is what it adds with the others open, so they need not add up.";
+
+/** The words that follow the plan's gain. @param {Plan} plan */
+export const measureOf = ({ unit, objective }) =>
+  unit === "index" ? "in sales, where our average store is 100" : MEASURES[objective];
+
+/** @param {PlanPick} pick */
+export const pickName = (pick) => pick.name || zoneName(pick);
+
+/** @param {Plan} plan */
+export const bestFirst = ({ picks }) => picks.toSorted((one, other) => one.rank - other.rank);
+
+/** What a pick adds with the others open. @param {Plan} plan @param {PlanPick} pick */
+export const addedBy = ({ unit }, pick) =>
+  unit === "index" ? signedIndex(pick.net_new_index) : signedDollars(pick.marginal_gain);
+
+/** It is empty where the pick's profit is not known. @param {PlanPick} pick */
+export const paybackOf = (pick) =>
+  pick.never_pays_back || pick.payback_years !== null ? paysBack(pick.payback_years) : "";

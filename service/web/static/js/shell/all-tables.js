@@ -1,0 +1,39 @@
+/** Every capacity and the whole weekly table at once, in place of the map. */
+
+import { useApp } from "../context.js";
+import { CsvButton, ForecastSummary, OrdersChart, OrdersTable } from "../forecast/tab.js";
+import { html } from "../preact.js";
+import { Supply } from "../supply/tab.js";
+import { focusSoon, useSizeOf } from "../ui/browser.js";
+import { Button } from "../ui/controls.js";
+import { staleIf } from "../ui/figures.js";
+
+export function TablesButton() {
+  const { layout, arrange } = useApp();
+  const open = layout.value.focus === "tables";
+  function toggle() {
+    arrange({ focus: open ? "normal" : "tables" });
+    focusSoon("#tables");
+  }
+  return html`<${Button} id="tables" class="quiet" icon=${open ? "close" : "table"}
+    onClick=${toggle}>
+    ${open ? "Back to the map" : "Show all tables"}
+  <//>`;
+}
+
+export function AllTables() {
+  const { market, forecast } = useApp();
+  const stale = staleIf(forecast.orders);
+  const height = useSizeOf("tray").width < 980 ? 170 : 320;
+  const tables = html`<div class="all-tables">
+    <div><${Supply} centersAs="columns" /></div>
+    <div class=${stale}><${ForecastSummary} /><${OrdersChart} width=${376} height=${height} /></div>
+    <div class=${stale}><${OrdersTable} /></div>
+  </div>`;
+  return html`
+    <div class="panel-head">
+      <h2>Capacities and weekly orders</h2>
+      <div class="tools"><${CsvButton} /><${TablesButton} /></div>
+    </div>
+    ${market.value && tables}`;
+}

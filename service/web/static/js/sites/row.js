@@ -1,0 +1,90 @@
+/** One ranked site in the list, and its figures when it is opened. */
+
+/** @import { Evaluation, Site } from "./state.js" */
+import { useApp, useMarket } from "../context.js";
+import { html } from "../preact.js";
+import { focusSoon } from "../ui/browser.js";
+import { Button } from "../ui/controls.js";
+import { amount, Facts } from "../ui/figures.js";
+import { classes, count, joined, paysBack, percent, shortDollars } from "../ui/format.js";
+import { openAs, siteKind } from "./wording.js";
+
+/**
+ * Dollars, or an index under a weak fit.
+ * @param {Evaluation} found @param {number | null} value @param {string} name
+ */
+function figure({ unit }, value, name) {
+  if (value === null) return "–";
+  if (unit === "index")
+    return html`<span class="amount" data-figure=${name}>${count(value)}</span>`;
+  return html`<span class=${classes(value < 0 && "loss")}>${amount(value, name)}</span>`;
+}
+
+/** @param {{found: Evaluation, site: Site}} props */
+export function SiteRow({ found, site }) {
+  const [{ sites, map, view }, market] = [useApp(), useMarket()];
+  const [open, by] = [sites.openId.value === site.id, found.ranked_by];
+  function toggle() {
+    sites.toggle(site);
+    map.camera.reveal(site);
+  }
+  const about = joined([
+    openAs(market, view.value.add, site),
+    site.sales === null ? siteKind(market, site) : `Sells ${shortDollars(site.sales)}`,
+    site.payback_years && paysBack(site.payback_years),
+  ]);
+  return html`<li class=${open ? "open" : null} data-site=${site.id}>
+    <div class="row">
+      <button class="opener" type="button" aria-expanded=${open} onClick=${toggle}>
+        <span class="badge site">${site.rank}</span>
+        <span class="naming">
+          <span class="name" title=${site.name}>${site.name}</span>
+          <span class="hint">${about}</span>
+        </span>
+        ${by && html`<span class="figures">${figure(found, site[by], "measure")}</span>`}
+      </button>
+    </div>
+    ${open && html`<${SiteDetails} found=${found} site=${site} />`}
+  </li>`;
+}
+
+/** @param {{found: Evaluation, site: Site}} props */
+function SiteDetails({ found, site }) {
+  const [{ sites }, market] = [useApp(), useMarket()];
+  const inDollars = found.unit === "dollars";
+  const [sales, low, high, net] = inDollars
+    ? [site.sales, site.sales_low, site.sales_high, site.net_new_sales]
+    : [site.index, site.index_low, site.index_high, site.net_new_index];
+  const forecast = [
+    [inDollars ? "Sales a year" : "Sales, average store = 100", figure(found, sales, "sales")],
+    ["80% range", low !== null && [figure(found, low, "low"), " to ", figure(found, high, "high")]],
+    ["New to the chain", figure(found, net, "net")],
+  ];
+  const rows = [
+    ...(found.ranked_by ? forecast : []),
+    ["Breaks even at", site.break_even_sales !== null && amount(site.break_even_sales)],
+    ["Cost to open", amount(site.cost)],
+  ];
+  const losses = (found.ranked_by ? site.takes_from.slice(0, 4) : []).map((loss) => [
+    loss.name || loss.id,
+    [loss.lost !== null && [amount(loss.lost), " · "], `${percent(loss.share)} of its sales`],
+  ]);
+  const area = site.floor_area && `${count(site.floor_area)} sq ft`;
+  const alike = site.similar_stores.map(({ id, name }) => name || id).join(", ");
+  function add() {
+    sites.addToScenario(site);
+    focusSoon("#tab-sites");
+  }
+  return html`<div class="editor">
+    <div class="across stack">
+      <p class="hint">${joined([site.address, siteKind(market, site), area])}</p>
+      <${Facts} rows=${rows.filter(([, value]) => value)} />
+      ${losses.length > 0 && html`<div><h3>Takes from</h3><${Facts} rows=${losses} /></div>`}
+      ${alike && html`<div><h3>Most like</h3><p class="hint">${alike}</p></div>`}
+      ${
+        !site.open &&
+        html`<${Button} icon="plus" off=${!sites.ranking.fresh} onClick=${add}>Add to the scenario<//>`
+      }
+    </div>
+  </div>`;
+}

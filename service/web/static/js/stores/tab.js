@@ -1,0 +1,158 @@
+/** On the right: our stores, open, closed and proposed. */
+
+/** @import { Market, NewStore, Result } from "../api/types.js" */
+/** @import { Children } from "../preact.js" */
+/** @import { Tab } from "../ui/tabs.js" */
+import { useApp, useMarket } from "../context.js";
+import { letter, proposedName, storeKind } from "../market/names.js";
+import { html } from "../preact.js";
+import { focusSoon } from "../ui/browser.js";
+import { Button, IconButton } from "../ui/controls.js";
+import { amount, delta, Facts, staleIf } from "../ui/figures.js";
+import { titled } from "../ui/format.js";
+import { DriveTimes } from "./drive-times.js";
+import { StoreEditor } from "./editor.js";
+
+/** @typedef {Result<"what_if">["stores"][number]} Sales a store's row in the outcome */
+
+/** @type {Tab} */
+export const storesTab = { id: "stores", Label: () => "Stores", Body: Stores };
+
+function Stores() {
+  const [{ view, outcome }, market] = [useApp(), useMarket()];
+  const { add } = view.value;
+  const rows = outcome.value?.stores ?? [];
+  const byId = new Map(rows.flatMap((row) => (row.status === "new" ? [] : [[row.id, row]])));
+  // New stores come in the order of the list, which an earlier answer may count otherwise.
+  const added = rows.filter(({ status }) => status === "new");
+  const sales = added.length === add.length ? added : [];
+  const proposed = add.map(
+    (store, index) => html`<${ProposedRow} store=${store} index=${index} sales=${sales[index]} />`,
+  );
+  const existing = market.stores.map(
+    (store) => html`<${ExistingRow} key=${store.id} store=${store} sales=${byId.get(store.id)} />`,
+  );
+  const hint = html`<p class="hint aside">
+    To try a site, choose a format above and click the map. Click a store for its drive times.
+  </p>`;
+  return html`
+    <div class="adders" role="group" aria-label="Add a store">
+      ${market.formats.map(({ name }) => html`<${AddButton} format=${name} />`)}
+    </div>
+    <div class="scroll">
+      ${add.length > 0 && html`<${Section} title="Proposed" rows=${proposed} />`}
+      <${Section} title="Existing" rows=${existing} />
+      ${add.length === 0 && hint}
+    </div>`;
+}
+
+/** @param {{title: string, rows: Children[]}} props */
+const Section = ({ title, rows }) =>
+  html`<div id=${title.toLowerCase()}>
+    <div class="list-head">
+      <h2>${title}<span class="count">${rows.length}</span></h2>Revenue a year
+    </div>
+    <ul class="rows">${rows}</ul>
+  </div>`;
+
+/** @param {{format: string}} props */
+function AddButton({ format }) {
+  const { placing } = useApp();
+  const pressed = placing.value === format;
+  function press() {
+    placing.value = pressed ? null : format;
+    if (!pressed) focusSoon("#surface");
+  }
+  return html`<${Button} icon="plus" aria-pressed=${pressed} onClick=${press}>
+    ${`Add ${titled(format).toLowerCase()}`}
+  <//>`;
+}
+
+/** @param {{sales?: Sales}} props */
+const Revenue = ({ sales }) =>
+  html`<span class="figures ${staleIf(useApp().outcome)}">
+    ${
+      sales && [
+        amount(sales.revenue, "revenue"),
+        sales.status !== "new" && delta(sales.change, "change"),
+      ]
+    }
+  </span>`;
+
+/** @param {{name: string, kind: string}} props */
+const NameAndKind = ({ name, kind }) =>
+  html`<span class="naming">
+    <span class="name" title=${name}>${name}</span><span class="hint" title=${kind}>${kind}</span>
+  </span>`;
+
+/** @param {{store: Market["stores"][number], sales?: Sales}} props */
+function ExistingRow({ store, sales }) {
+  const [{ view, stores }, market] = [useApp(), useMarket()];
+  const closed = view.value.remove.includes(store.id);
+  const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
+  const open = !closed && stores.chosen.value === store.id;
+  const label = html`<span class="badge existing" />
+    <${NameAndKind} name=${name} kind=${closed ? "Closed" : storeKind(market, store)} />`;
+  const opener = closed
+    ? html`<span class="opener">${label}</span>`
+    : html`<button class="opener" type="button" aria-expanded=${open}
+        onClick=${() => stores.choose(store.id)}>
+        ${label}
+      </button>`;
+  return html`<li data-store=${store.id} class=${closed ? "closed" : open ? "open" : null}>
+    <div class="row">
+      ${opener}
+      <${Revenue} sales=${sales} />
+      <${Button} class="small row-action" aria-label="${verb} ${name}"
+        onClick=${() => stores.toggleClosed(store.id)}>
+        ${verb}
+      <//>
+    </div>
+    ${open && html`<div class="editor"><${DriveTimes} store=${store.id} /></div>`}
+    ${closed && html`<${Recapture} id=${store.id} />`}
+  </li>`;
+}
+
+/** Where a closed store's sales go. @param {{id: string}} props */
+function Recapture({ id }) {
+  const { outcome } = useApp();
+  const gone = outcome.value?.closed_stores.find((store) => store.id === id);
+  if (!gone) return null;
+  const rows = [
+    ["Our other stores", amount(gone.to_our_stores, "to_our_stores")],
+    gone.to_new_stores > 0 && ["Proposed stores", amount(gone.to_new_stores, "to_new_stores")],
+    ["Competitors", amount(gone.to_competitors, "to_competitors")],
+    ["Outside, or out of reach", amount(gone.to_outside, "to_outside")],
+  ];
+  return html`<div class="editor ${staleIf(outcome)}">
+    <div class="across">
+      <h3>Its sales, before supply caps, go to</h3><${Facts} rows=${rows.filter(Boolean)} />
+    </div>
+  </div>`;
+}
+
+/** @param {{store: NewStore, index: number, sales?: Sales}} props */
+function ProposedRow({ store, index, sales }) {
+  const [{ editing, stores }, market] = [useApp(), useMarket()];
+  const [name, open] = [proposedName(store, index), editing.value === index];
+  function toggle() {
+    if (open) editing.value = null;
+    else stores.edit(index);
+  }
+  function remove() {
+    stores.remove(index);
+    focusSoon("#tab-stores");
+  }
+  return html`<li data-store=${sales?.id} class=${open ? "open" : null}>
+    <div class="row">
+      <span class="badge proposed">${letter(index)}</span>
+      <${NameAndKind} name=${name} kind=${storeKind(market, sales ?? store)} />
+      <${Revenue} sales=${sales} />
+      <span class="row-action">
+        <${IconButton} icon="edit" label="Edit ${name}" aria-expanded=${open} onClick=${toggle} />
+        <${IconButton} icon="close" label="Remove ${name}" onClick=${remove} />
+      </span>
+    </div>
+    ${open && html`<${StoreEditor} store=${store} index=${index} sales=${sales} />`}
+  </li>`;
+}

@@ -1,0 +1,162 @@
+/** The view: all that a link holds. A view is never changed in place. */
+
+/** @import { NewStore, Point, Result, ScenarioArgs } from "../api/types.js" */
+
+/**
+ * @typedef {Required<Result<"load_view">["view"]>} Shown
+ * @typedef {NonNullable<Shown["mode"]>} Mode
+ * @typedef {NonNullable<Shown["screen"]>} CellLayer
+ * @typedef {(typeof ASSUMPTIONS)[number]} Assumption
+ * @typedef {Partial<Record<Assumption, number | null>>} Assumptions
+ * @typedef {object} View
+ * @property {string} market empty until the server has named one
+ * @property {Assumptions | null} assumptions those that are set; the rest are the market's
+ * @property {NewStore[]} add
+ * @property {string[]} remove
+ * @property {ScenarioArgs["capacity_scale"]} scales
+ * @property {number | null} budget of the plan on show
+ * @property {Mode} mode
+ * @property {string | null} segment
+ * @property {string | null} selected a zone's geoid
+ * @property {boolean} competitors
+ * @property {string | null} store the id of the existing store whose trade areas are on show
+ * @property {NonNullable<Shown["objective"]>} objective of the plan
+ * @property {CellLayer | null} screen the screening view's layer; null for the planning view
+ * @property {Record<string, number> | null} weights the overlay's; null for the market's own
+ * @property {string[]} like the cells to find look-alikes of
+ * @property {string | null} cell the selected cell
+ * @property {string | null} hot the field of the hot spots; null for the overlay
+ * @property {boolean} unserved whether cells with a shop are left out of the list
+ */
+
+/** In the order of a link's `p`. */
+export const ASSUMPTIONS = /** @type {const} */ ([
+  "base_spend",
+  "income_elasticity",
+  "child_boost",
+  "critical_mass",
+  "specialty_affinity",
+  "beta",
+  "alpha",
+  "max_km",
+  "outside_option",
+]);
+
+/**
+ * @type {Pick<View, "assumptions" | "add" | "remove" | "scales" | "budget" | "weights" | "like">}
+ */
+export const BASELINE = {
+  assumptions: null,
+  add: [],
+  remove: [],
+  scales: [],
+  budget: null,
+  weights: null,
+  like: [],
+};
+
+/** @param {string} market @returns {View} */
+export function blankView(market) {
+  return {
+    market,
+    ...BASELINE,
+    mode: "demand",
+    segment: null,
+    selected: null,
+    competitors: true,
+    store: null,
+    objective: "calendar_revenue",
+    screen: null,
+    cell: null,
+    hot: null,
+    unserved: false,
+  };
+}
+
+/** @param {unknown} one @param {unknown} other */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/** The part of a view that is the planner's work, and that Undo restores. @param {View} view */
+export function workOf({ market, assumptions, add, remove, scales, budget, weights, like }) {
+  return { market, assumptions, add, remove, scales, budget, weights, like };
+}
+
+/** The view as the arguments of any operation that runs the market. @param {View} view */
+export function argsOf({ market, assumptions, add, remove, scales }) {
+  return {
+    market,
+    ...assumptions,
+    ...(add.length > 0 && { add: add.map(tidyStore) }),
+    ...(remove.length > 0 && { remove }),
+    ...(scales.length > 0 && { capacity_scale: scales }),
+  };
+}
+
+/** To about a metre, which keeps links short. @param {Point} point */
+export function roundedPoint({ lon, lat }) {
+  return { lon: Number(lon.toFixed(5)), lat: Number(lat.toFixed(5)) };
+}
+
+/** A store without what it leaves to the market's defaults. @param {NewStore} store */
+export function tidyStore({ type, lon, lat, size, segments, name, dc, ...site }) {
+  return {
+    ...(type && { type }),
+    lon,
+    lat,
+    ...(size && { size }),
+    ...(segments?.length && { segments }),
+    ...(name && { name }),
+    ...(dc && { dc }),
+    ...termsOf(site),
+  };
+}
+
+/**
+ * The terms that a store has from a broker's list. A cost or rent of 0 counts.
+ * @param {Partial<NewStore>} store
+ */
+export function termsOf({ id, cost, rent, address, floor_area }) {
+  const terms = Object.entries({ id, cost, rent, address, floor_area });
+  return Object.fromEntries(terms.filter(([, value]) => value || value === 0));
+}
+
+/**
+ * What results call each proposed store: its own id, or else the next of new-0, new-1, ... that is free.
+ * @param {{stores: {id: string}[]}} market @param {NewStore[]} add
+ */
+export function addedIds({ stores }, add) {
+  const taken = new Set([...stores, ...add].map(({ id }) => id));
+  let next = 0;
+  return add.map(({ id }) => {
+    while (!id && taken.has(`new-${next}`)) next += 1;
+    return id || `new-${next++}`;
+  });
+}
+
+/**
+ * The assumptions that are given, or null for none.
+ * @param {Assumptions} args @returns {Assumptions | null}
+ */
+export function assumptionsOf(args) {
+  const given = ASSUMPTIONS.filter((name) => typeof args[name] === "number");
+  return given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null;
+}
+
+/** An operation's arguments as part of a view. @param {ScenarioArgs} args */
+export function scenarioOf(args) {
+  return {
+    assumptions: assumptionsOf(args),
+    add: args.add.map(tidyStore),
+    remove: args.remove,
+    scales: args.capacity_scale,
+  };
+}
+
+/**
+ * The view of a link that the server has read.
+ * @param {Result<"load_view">} loaded @returns {View}
+ */
+export function viewOf({ args, view }) {
+  const given = Object.entries(view).filter(([, value]) => value !== null);
+  return { ...blankView(args.market), ...scenarioOf(args), ...Object.fromEntries(given) };
+}
