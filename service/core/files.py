@@ -1,4 +1,4 @@
-"""Writing a file that a user named: whole or not at all, and over another only when asked."""
+"""Writing an output file atomically, and over an existing file only when asked to."""
 
 import os
 import secrets
@@ -17,7 +17,7 @@ _in_use: ContextVar[tuple[list[Path], list[Path]] | None] = ContextVar("in_use",
 
 @contextmanager
 def guarding_inputs() -> Iterator[None]:
-    """Within this, no `Target` may be a file that was noted as input, whichever comes first."""
+    """In this block, refuse a `Target` that is also an input, whichever of them is named first."""
     token = _in_use.set(([], []))
     try:
         yield
@@ -31,7 +31,7 @@ def note_input(path: Path) -> Path:
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """Whatever links or letter case lead to it."""
+    """Whether two paths name one file, even through links or in another letter case."""
     return one.exists() and other.exists() and one.samefile(other)
 
 
@@ -66,7 +66,7 @@ class Target:
         return target
 
     def write(self, content: bytes) -> None:
-        # Where nothing may be replaced, creating the file itself is what settles a race.
+        # Without `overwrite`, exclusive creation stops two writers from both taking the name.
         scratch = self.path.with_name(f".candy-{secrets.token_hex(6)}")
         first = scratch if self.overwrite else self.path
         try:
@@ -98,7 +98,7 @@ class Target:
             return
         if path.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder.")
-        from warehouse.market.inputs import is_market_file  # slow to load
+        from warehouse.market.inputs import is_market_file  # too slow to load for `candy --help`
 
         if is_market_file(path.resolve()):
             raise InputError(
@@ -117,13 +117,13 @@ class Target:
 
 
 def page_target(path: str | None, prefix: str, *, overwrite: bool) -> Target:
-    """Where a page goes. With no name, or a folder's, it takes a new name from the time."""
+    """The file for an HTML page. Given no path or a folder, it gets a new, timestamped name."""
     folder = Path(path or ".")
     if not path or _is_folder(folder):
         stem = f"{prefix}-{datetime.now():%Y%m%d-%H%M%S}"
         names = (folder / f"{stem}{f'-{n}' * (n > 1)}.html" for n in count(1))
         path = str(next(name for name in names if not name.expanduser().exists()))
-    # Held to these endings, so that an assistant's `overwrite` can replace no other kind of file.
+    # Only these endings, so that an assistant's `overwrite` can replace no other kind of file.
     return Target.checked(path, (".html", ".htm"), overwrite=overwrite)
 
 

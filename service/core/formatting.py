@@ -34,13 +34,17 @@ def where_known(write: Callable[[_T], str], value: _T | None) -> str | None:
 
 
 def about(count: float) -> str:
-    """To three digits, since a count that is shared out from zones is no more exact."""
+    """Three significant digits, since a count that is apportioned from zones is no more exact."""
     return f"{float(f'{count:.3g}'):,.0f}"
 
 
 def index_points(index: float | None, *, signed: bool = False) -> str:
-    """What stands in for modelled dollars where the saved fit is too weak for them."""
+    """A sales index, which is shown in place of dollars when the saved fit is weak."""
     return f"{index or 0:{'+' * signed}z,.0f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def payback(years: float | None) -> str:

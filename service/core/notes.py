@@ -1,4 +1,4 @@
-"""A result's sources, checks and caveats. A caveat is there only with its cause."""
+"""A result's sources, checks and caveats. A caveat appears only when its cause applies."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from service.core.results import Names, Note, names_of
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
 
-_HUGE = 50
+_SUSPICIOUS_SIZE = 50
 
 
 class Notes(TypedDict):
@@ -31,7 +31,7 @@ def equal(code: str, message: str, one: float, other: float, scale: float = 0.0)
     """A check that two sums agree. If they do not, the result is wrong and is withheld."""
     if not math.isclose(one, other, rel_tol=1e-7, abs_tol=0.01 + 1e-9 * scale):
         raise ArithmeticError(f"The check {code} failed: {one!r} is not {other!r}.")
-    return Note(code=code, message=message)
+    return Note(code, message)
 
 
 def notes(
@@ -43,29 +43,28 @@ def notes(
     fitting: bool = False,
     sites: Outlets | None = None,
 ) -> Notes:
-    """The notes on a build and, if the market was run, on that outcome, with any others.
+    """The fields that every result has: the notes on the build and the outcome, and those given.
 
-    `fitting` means that the outcome is a fresh fit, of which the saved one says nothing.
-    `sites` are points that were measured beside the outcome's stores.
+    `fitting` means that the outcome comes from a new fit, so notes on the saved fit do not apply.
+    `sites` are points other than the outcome's stores to which trips were measured.
     """
-    of_build = list(_of_build(build))
-    found = Notes(build=build.id, sources=[], checks=[], caveats=of_build, names=names_of(build))
-    for source in build.sources:
-        message = ". ".join(part for part in (source["vintage"], source["credit"]) if part)
-        found["sources"].append(Note(code=source["code"], message=message))
+    sources = [
+        Note(source["code"], ". ".join(filter(None, (source["vintage"], source["credit"]))))
+        for source in build.sources
+    ]
+    passed, found = [*checks], [*_of_build(build)]
     if outcome:
-        travel = f"Trips are measured as {outcome.market.travel.name}."
-        found["sources"].append(Note(code="travel", message=travel))
-        found["checks"].append(_conserved(outcome))
+        sources.append(Note("travel", f"Trips are measured as {outcome.market.travel.name}."))
+        passed.insert(0, _conserved(outcome))
         if not fitting:
-            found["sources"] += fit_sources(build)
-            found["caveats"] += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
-        found["caveats"] += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
-        found["caveats"] += _of_edge(build, outcome)
-        found["caveats"] += _of_travel(outcome, sites)
-    found["checks"] += checks
-    found["caveats"] += caveats
-    return found
+            sources += fit_sources(build)
+            found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
+        found += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        found += [*_of_edge(build, outcome), *_of_travel(outcome, sites)]
+    found += caveats
+    return Notes(
+        build=build.id, sources=sources, checks=passed, caveats=found, names=names_of(build)
+    )
 
 
 def listed(names: list[str], most: int = 4) -> str:
@@ -81,10 +80,10 @@ def _conserved(outcome: Outcome) -> Note:
 def _of_build(build: Build) -> Iterator[Note]:
     if "chain" in build.settings.examples:
         message = "The chain is an example: its stores, centers and costs are made up."
-        yield Note(code="example_chain", message=message)
+        yield Note("example_chain", message)
     if build.ignored_columns:
         files = (f"{listed(names, 8)} in {file}" for file, names in build.ignored_columns.items())
-        yield Note(code="ignored_columns", message=f"Columns not used: {'; '.join(files)}.")
+        yield Note("ignored_columns", f"Columns not used: {'; '.join(files)}.")
     yield from (Note(**caveat) for caveat in build.caveats)
 
 
@@ -93,7 +92,7 @@ def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
     own_spend = assumptions.base_spend != market.trade.assumptions.base_spend
     if "spend" in build.settings.examples and not own_spend:
         message = "The spend figures are examples, and were not fitted to any sales."
-        yield Note(code="example_spend", message=message)
+        yield Note("example_spend", message)
     fitted = build.settings.calibration.values if build.settings.calibration else {}
     unusual = [
         f"{name} {value:g} (usually {known.usual[0]:g} to {known.usual[1]:g})"
@@ -102,31 +101,27 @@ def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
         and value != fitted.get(name)
     ]
     if unusual:
-        yield Note(code="unusual_assumptions", message=f"Unusual values: {listed(unusual, 9)}.")
+        yield Note("unusual_assumptions", f"Unusual values: {listed(unusual, 9)}.")
 
 
 def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     market, assumptions = outcome.market, outcome.assumptions
     if imputed := int(market.zones.imputed.sum()):
-        message = (
-            f"Zones that take the regional income or child share for want of one: {imputed:,}."
-        )
-        yield Note(code="imputed_zones", message=message)
+        message = f"Zones with no income or child share, which take the region's: {imputed:,}."
+        yield Note("imputed_zones", message)
     if unsized := int(market.zones.unsized.sum()):
-        message = f"Zones left out for want of demand, households or population: {unsized:,}."
-        yield Note(code="zones_without_figures", message=message)
+        message = f"Zones left out for having no demand, households or population: {unsized:,}."
+        yield Note("zones_without_figures", message)
     if not len(market.competitors.lon):
         message = "This market lists no competitors, so our share is likely too high."
-        yield Note(code="no_competitors", message=message)
+        yield Note("no_competitors", message)
     if market.zones.mostly_floored:
         message = "Most zones' incomes are under the floor of $10,000. Are they in thousands?"
-        yield Note(code="low_incomes", message=message)
+        yield Note("low_incomes", message)
     largest = max(outlets.size.max(initial=0) for outlets in (outcome.outlets, market.competitors))
-    if largest > _HUGE:
-        message = (
-            f"An outlet has size {largest:,g}, where a usual store is 1. Is that a floor area?"
-        )
-        yield Note(code="unusual_sizes", message=message)
+    if largest > _SUSPICIOUS_SIZE:
+        message = f"An outlet has size {largest:,g}, and a usual store 1. Is that a floor area?"
+        yield Note("unusual_sizes", message)
     # A live build loads competitors beyond the edge on purpose.
     meant = int(np.sum(build.tables["competitors"]["beyond_edge"].to_numpy()))
     for kind, points, expected in (
@@ -135,24 +130,24 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     ):
         if (count := int((~market.zones.covers(points.lon, points.lat)).sum()) - expected) > 0:
             message = f"{kind} that lie outside the market: {count:,} of {len(points.lon):,}."
-            yield Note(code="points_outside_market", message=message)
+            yield Note("points_outside_market", message)
     if assumptions.outside_option == 0:
         message = "With outside_option 0, a lone store takes all demand in its reach, however far."
-        yield Note(code="no_outside_option", message=message)
+        yield Note("no_outside_option", message)
 
 
 def _of_stores(outcome: Outcome) -> Iterator[Note]:
     if not outcome.stores:
-        yield Note(code="no_stores", message="We have no open store, so we capture nothing.")
+        yield Note("no_stores", "We have no open store, so we capture nothing.")
     zones, reached = outcome.market.zones, np.diff(outcome.pulls.start) > 0
-    astray = [
+    outside = [
         store.name or store.id
         for store, has_zones in zip(outcome.stores, reached, strict=True)
         if not (has_zones and zones.covers(store.lon, store.lat))
     ]
-    if astray:
-        message = f"Outside the market, or with no zone in reach: {listed(astray)}."
-        yield Note(code="store_outside_market", message=message)
+    if outside:
+        message = f"Outside the market, or with no zone in reach: {listed(outside)}."
+        yield Note("store_outside_market", message)
 
 
 def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
@@ -164,11 +159,11 @@ def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
         if haversine_km(lon, lat, store.lon, store.lat).min(initial=math.inf) < reach
     ]
     if near:
-        message = (
+        yield Note(
+            "reach_past_edge",
             f"A reach of {reach:g} km runs past the loaded zones, where no demand is counted:"
-            f" {listed(near)}."
+            f" {listed(near)}.",
         )
-        yield Note(code="reach_past_edge", message=message)
 
 
 def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
@@ -181,24 +176,22 @@ def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
     if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in named if t.snapped_km]:
         why = travel.failure or "The travel matrix has no rows for them."
         message = f"Trips are estimated from those of the nearest zone: {listed(snapped)}. {why}"
-        yield Note(code="snapped_to_zone", message=message)
+        yield Note("snapped_to_zone", message)
     stranded = [name for name, trips in named if trips.off_road_km > NEAR_ROAD_KM]
     stranded += [f"zone {market.zones.ids[zone]}" for zone in travel.zones_off_road]
     if stranded:
-        message = (
+        yield Note(
+            "far_from_road",
             f"Over {NEAR_ROAD_KM:g} km from any road, so their times are rough or missing:"
-            f" {listed(stranded)}."
+            f" {listed(stranded)}.",
         )
-        yield Note(code="far_from_road", message=message)
 
 
 def _of_caps(outcome: Outcome) -> Iterator[Note]:
     totals = outcome.totals
     if (lost := totals.captured - totals.revenue) >= 1:
         message = f"Supply caps cost {short_dollars(lost)} a year in average weeks."
-        yield Note(code="supply_capped", message=message)
+        yield Note("supply_capped", message)
     if (lost := totals.revenue - totals.calendar_revenue) >= 1:
-        message = (
-            f"Peak weeks lose {short_dollars(lost)} a year that an average week does not show."
-        )
-        yield Note(code="peaks_capped", message=message)
+        message = f"Peak weeks lose {short_dollars(lost)} a year beyond what average weeks do."
+        yield Note("peaks_capped", message)

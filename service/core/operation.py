@@ -14,8 +14,8 @@ from service.core.results import Result
 from warehouse.build.published import Build
 from warehouse.market.home import MarketFolder, find_market
 
-Asked = TypeVar("Asked", bound=Request)
-Answer = TypeVar("Answer", bound=Result)
+RequestT = TypeVar("RequestT", bound=Request)
+ResultT = TypeVar("ResultT", bound=Result)
 
 
 class Effect(Flag):
@@ -43,9 +43,9 @@ class Context:
     local: bool = True
     """Whether the caller may name paths on this machine."""
     say: Callable[[str], None] = _ignore
-    """Hears what is going on during a wait."""
+    """Receives progress messages during a wait."""
     preview: Callable[[Any], None] = _ignore
-    """Gets an early form of a slow result."""
+    """Receives a partial result early, such as a plan before its proof."""
 
     def folder(self, market: str | None) -> MarketFolder:
         # A server's default market may be a folder, which its callers know only by name.
@@ -59,24 +59,24 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Operation(Generic[Asked, Answer]):
+class Operation(Generic[RequestT, ResultT]):
     name: str
     description: str
-    request: type[Asked]
-    result: type[Answer]
+    request: type[RequestT]
+    result: type[ResultT]
     effects: Effect
-    run: Callable[[Asked, Context], Answer]
+    run: Callable[[RequestT, Context], ResultT]
 
-    def __call__(self, arguments: object, context: Context) -> Answer:
+    def __call__(self, arguments: object, context: Context) -> ResultT:
         return self.run(self.request.parse(arguments), context)
 
 
 def operation(
     effects: Effect = Effect.NONE,
-) -> Callable[[Callable[[Asked, Context], Answer]], Operation[Asked, Answer]]:
+) -> Callable[[Callable[[RequestT, Context], ResultT]], Operation[RequestT, ResultT]]:
     """Make an operation of a function, from its name, its docstring and its annotations."""
 
-    def define(run: Callable[[Asked, Context], Answer]) -> Operation[Asked, Answer]:
+    def define(run: Callable[[RequestT, Context], ResultT]) -> Operation[RequestT, ResultT]:
         hints = get_type_hints(run)
         description = inspect.getdoc(run) or ""
         return Operation(run.__name__, description, hints["request"], hints["return"], effects, run)

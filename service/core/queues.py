@@ -28,7 +28,7 @@ class Busy(Exception):
 
 
 class Lane:
-    """Runs `threads` jobs at once, in order of arrival, while at most `queue` more wait."""
+    """A thread pool with a bounded queue: `threads` jobs run at once, and `queue` more may wait."""
 
     def __init__(self, name: str, threads: int, queue: int) -> None:
         self.name, self.threads, self.queue = name, threads, queue
@@ -51,11 +51,11 @@ class Lane:
         began = time.monotonic()
         work = asyncio.get_running_loop().run_in_executor(self._pool, job)
         work.add_done_callback(lambda _: self._finish(time.monotonic() - began))
-        # Unlike awaiting it, this leaves the work uncancelled, and so counted, until it ends.
+        # Awaiting `work` itself would cancel it with the caller, and free a thread that still runs.
         try:
             await asyncio.wait([work])
         except asyncio.CancelledError:
-            work.add_done_callback(asyncio.Future.exception)  # no one is left to hear it
+            work.add_done_callback(asyncio.Future.exception)  # no one is left to read its error
             raise
         return work.result()
 

@@ -22,7 +22,7 @@ def _money(value: object) -> object:
     return parse_money(value) if isinstance(value, str) else value
 
 
-def _names(value: object) -> object:
+def _segments(value: object) -> object:
     return value.replace("+", " ").replace(",", " ").split() if isinstance(value, str) else value
 
 
@@ -48,14 +48,14 @@ class NewStore(Checked):
     """A store to open."""
 
     id: Text | None = None
-    """What results call it. Give a candidate's own id, and it is known to be open."""
+    """Its id in results. Give a candidate's id to mark that candidate as open."""
     type: Text | None = None
     """One of the market's store formats; by default the first."""
     lon: float
     lat: float
     size: float | None = Field(None, gt=0)
     """Relative size, where 1 is a usual store. By default its format's."""
-    segments: Annotated[list[Text], BeforeValidator(_names)] = Field([], max_length=100)
+    segments: Annotated[list[Text], BeforeValidator(_segments)] = Field([], max_length=100)
     """What a specialty store carries. By default the three with the most demand in reach."""
     name: Text | None = None
     dc: Text | None = None
@@ -108,15 +108,15 @@ class ScenarioRequest(Request):
     """Changes to the centers' capacity. Factors multiply."""
 
     def assumptions(self) -> dict[str, float]:
-        """Those that are given."""
+        """The assumptions that this request sets."""
         return self.model_dump(include=set(RANGES), exclude_none=True)
 
     def changes(self) -> dict[str, Any]:
-        """What a saved scenario keeps of this request."""
+        """The arguments that a saved scenario would store."""
         return self.model_dump(include=set(_CHANGES), exclude_defaults=True)
 
     def resolved(self, folder: MarketFolder) -> Self:
-        """The same request, with its saved scenario written out."""
+        """The same request, with the arguments of its saved scenario merged in."""
         if self.scenario is None:
             return self
         saved = self.stored(find_scenario(folder, self.scenario))

@@ -1,6 +1,8 @@
 """The parts that results share. Money is dollars a year unless a week is named."""
 
-from typing import Any, Literal, Self
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
 
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,18 +14,33 @@ Unit = Literal["dollars", "index"]
 
 
 def if_given() -> Any:
+    """A field that is left out of the reply when it is null."""
     return Field(None, exclude_if=lambda value: value is None)
 
 
+def known(value: float) -> float | None:
+    """NaN, which the engine uses for an unknown value, is null in a result."""
+    return None if math.isnan(value) else float(value)
+
+
 class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, from_attributes=True, use_attribute_docstrings=True, defer_build=True
+    )
+
+    @classmethod
+    def of(cls, source: object, /, **given: Any) -> Self:
+        """Take each field that is not `given` from the attribute of `source` that has its name."""
+        rest = (name for name in cls.model_fields if name not in given and hasattr(source, name))
+        return cls(**given, **{name: getattr(source, name) for name in rest})
 
     @classmethod
     def rows(cls, table: pa.Table) -> list[Self]:
         return [cls.model_validate(row) for row in table.to_pylist()]
 
 
-class Note(Part):
+@dataclass(frozen=True)
+class Note:
     code: str
     message: str
 
@@ -63,8 +80,21 @@ class Result(Part):
     """For the presenter alone, so it is in no reply."""
 
     def for_people(self) -> dict[str, Any]:
-        """What an export holds, as JSON has it."""
+        """The data that an export holds, as JSON values."""
         return self.model_dump(mode="json")
+
+
+class Prediction(Result):
+    """A result whose modelled dollars are only as good as the market's saved fit."""
+
+    modelled_dollars: ClassVar[dict[str, Any]] = {}
+    """The fields that exports leave out when `unit` is index, in pydantic's `exclude` form."""
+    unit: Unit
+    """`index` if the saved fit is too weak for dollars: then show people the index fields."""
+
+    def for_people(self) -> dict[str, Any]:
+        hidden = self.modelled_dollars if self.unit == "index" else None
+        return self.model_dump(mode="json", exclude=hidden)
 
 
 class Totals(Part):
@@ -73,11 +103,11 @@ class Totals(Part):
     market: float
     """All demand."""
     captured: float
-    """Ours before supply caps."""
+    """Our sales before supply caps."""
     revenue: float
-    """Ours after the caps, in an average week."""
+    """Our sales after the caps, in an average week."""
     calendar_revenue: float
-    """Ours after the caps, week by week through the season."""
+    """Our sales after the caps, week by week through the season."""
     share: float
     """revenue / market"""
 
@@ -105,14 +135,21 @@ class CenterLoad(Part):
     """The same in the busiest week of the season."""
 
 
-class SiteTerms(Part):
-    """What an added store keeps of the site that it was. Each is left out where unknown."""
+class AddedStore(Part):
+    """A store in the form that `add` takes. A site's details are left out where unknown."""
 
     id: str | None = if_given()
     cost: float | None = if_given()
     rent: float | None = if_given()
     address: str | None = if_given()
     floor_area: float | None = if_given()
+    type: str | None
+    lon: float
+    lat: float
+    size: float | None
+    segments: list[str]
+    name: str | None
+    dc: str | None
 
 
 class StoreSales(Part):
@@ -129,5 +166,5 @@ class StoreSales(Part):
 
 
 def worth_saying(result: Result) -> list[Note]:
-    """What a reader of the text should not miss: how trips were measured, and the caveats."""
+    """The notes to print under a result's text: how trips were measured, and the caveats."""
     return [*(note for note in result.sources if note.code == "travel"), *result.caveats]

@@ -1,5 +1,7 @@
 """Stores and capacity factors written on one line, as flags and view links hold them."""
 
+from contextlib import suppress
+
 from candy_engine.errors import InputError
 
 
@@ -27,9 +29,7 @@ def parse_capacity(text: str) -> dict[str, object]:
     """`dc:category=factor`, or `dc=factor` for every category."""
     target, _, factor = text.rpartition("=")
     dc, _, category = target.partition(":")
-    try:
+    with suppress(ValueError):
         if dc:
             return {"dc": dc, "category": category or "*", "factor": float(factor)}
-    except ValueError:
-        pass
     raise InputError(f"{text[:80]!r} is not a capacity change. Write CENTER:CATEGORY=FACTOR.")

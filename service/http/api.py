@@ -11,9 +11,10 @@ from pydantic import BaseModel
 
 from candy_engine.errors import InputError
 from service.core import requests
+from service.core.caching import cached_per_build
 from service.core.dispatcher import Dispatcher
 from service.core.operation import Context, Effect
-from service.features.maps.geography import hexes_geojson, landmarks, once_a_build, zones_geojson
+from service.features.maps.geography import hexes_geojson, landmarks, zones_geojson
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
@@ -57,7 +58,7 @@ def api(dispatcher: Dispatcher) -> Router:
         path: str, media_type: str, make: Callable[[Build], bytes]
     ) -> HTTPRouteHandler:
         """The reply depends only on a market's build, and is cached for as long as the build."""
-        cached = once_a_build(lambda build: CachedReply(make(build), media_type))
+        cached = cached_per_build(lambda build: CachedReply(make(build), media_type))
 
         @get(path)
         async def handler(request: Request[Any, Any, Any]) -> Response[bytes]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from litestar import Request, Response, Router, get
 
-from service.features.maps.deck import DECK_JS
+from service.features.maps.page import DECK_JS
 from service.http.cached_reply import CachedReply
 from service.http.problems import HttpError
 

@@ -42,7 +42,7 @@ def import_table(
 
     folder = find_market(market)
     with importing(folder, file.expanduser(), partial(flags.read, kind, file)) as one:
-        report = flags.reviewed(one.draft, json=json)
+        report = flags.reviewed(one.batch, json=json)
         saved = None if dry_run else save_import(one, folder)
     if json:
         show_outcome(report, saved, replaces=one.replaces)
@@ -57,6 +57,6 @@ def import_table(
         show(f"Saved in {saved.path / next(iter(one.change))}{copy}", wrap=False)
         if one.replaces:
             show(f"To bring back what was there: candy market undo{where}", wrap=False)
-        sold = one.draft.kind == "stores" and "sales" in report.examples
-        if command := "candy calibrate" if sold else _NEXT.get(one.draft.kind):
+        sold = one.batch.kind == "stores" and "sales" in report.examples
+        if command := "candy calibrate" if sold else _NEXT.get(one.batch.kind):
             show(f"Next: {command}{where}", wrap=False)

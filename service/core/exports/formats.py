@@ -1,4 +1,4 @@
-"""Sheets as the bytes of a file. CSV and GeoJSON hold the first sheet, and xlsx all of them."""
+"""Sheets as the bytes of a file. CSV and GeoJSON hold the first sheet, and xlsx holds all."""
 
 import csv
 import io
@@ -6,6 +6,8 @@ import json
 import re
 from collections.abc import Callable
 from typing import Any
+
+import shapely
 
 from candy_engine.errors import InputError
 from service.core.exports.sheets import Sheet
@@ -86,8 +88,6 @@ def _point(lon: Any, lat: Any) -> dict[str, Any] | None:
 
 
 def _shape(wkt: str | None) -> Any:
-    import shapely
-
     shape = shapely.from_wkt(wkt, on_invalid="ignore")
     if shape is None or shape.is_empty:
         return None

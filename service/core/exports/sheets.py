@@ -44,17 +44,12 @@ def sheet_of(name: str, records: list[dict[str, Any]], columns_if_empty: list[st
 
 
 def sheet_in_words(blocks: Blocks) -> Sheet:
-    """What the terminal shows, for someone who is sent only the workbook."""
+    """The terminal's text as a sheet, for a reader who gets only the workbook."""
     rows: list[list[Any]] = []
     for block in for_people(blocks):
         if isinstance(block, Table):
-            rows += [
-                [],
-                *filter(any, [[block.title]]),
-                block.headers(),
-                *block.cells(),
-                [block.note],
-            ]
+            rows += [[], [block.title]] if block.title else [[]]
+            rows += [block.headers(), *block.cells(), [block.note]]
         else:
             text = block.text if isinstance(block, Heading) else block
             rows += ([line] for line in text.splitlines())

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from candy_engine.model.outcome import Outcome
 from service.core.results import Note, names_of
 from service.core.saved_fit import record as fits
-from service.core.saved_fit.standing import standing_of
+from service.core.saved_fit.reliability import reliability_of
 from warehouse.build.published import Build
 from warehouse.market.settings import SavedFit
 
 REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
 CANNOT_RANK = Note(
-    code="cannot_rank",
-    message="Our stores' sales show no effect of where a store stands, so the fit cannot rank"
+    "cannot_rank",
+    "Our stores' sales show no effect of location, so the fit cannot rank"
     " sites or choose among them. Check that the sales are each store's own, and not a target or"
     " an average. To rank on an assumption of your own, give beta and max_km.",
 )
 
 
-def verdict_of(fit: SavedFit) -> str:
+def accuracy_sentence(fit: SavedFit) -> str:
     lead = "beats the chain average" if fit.beats_average else "does not beat the chain average"
     if fit.narrow_lead:
         lead += ", but so narrowly that it may be luck"
@@ -28,44 +28,43 @@ def verdict_of(fit: SavedFit) -> str:
     )
 
 
-def verdict_today(build: Build, fit: SavedFit) -> str:
-    if fit.beats_average and not standing_of(build).beats_average:
+def current_accuracy_sentence(build: Build, fit: SavedFit) -> str:
+    if fit.beats_average and not reliability_of(build).beats_average:
         return "The fit was made on other data, and on today's it does not beat the chain average."
-    return verdict_of(fit)
+    return accuracy_sentence(fit)
 
 
 def fit_sources(build: Build) -> Iterator[Note]:
     if saved := build.settings.calibration:
-        message = f"Fitted to our stores' sales. {verdict_today(build, saved)}"
-        yield Note(code="calibration", message=message)
+        accuracy = current_accuracy_sentence(build, saved)
+        yield Note("calibration", f"Fitted to our stores' sales. {accuracy}")
 
 
 def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
     if not (saved := build.settings.calibration):
         return
-    if standing_of(build).unit == "index":
-        message = (
+    if reliability_of(build).unit == "index":
+        yield Note(
+            "weak_fit",
             "The saved fit predicts our stores little or no better than the chain average does,"
-            " so its figures are not dollars to expect."
+            " so its figures are not dollars to expect.",
         )
-        yield Note(code="weak_fit", message=message)
     if parts := fits.changed_data(build):
         message = f"Changed since the saved fit: {', '.join(parts)}. Fit again with {REFIT}."
-        yield Note(code="stale_fit", message=message)
+        yield Note("stale_fit", message)
     if names := fits.changed_values(build, outcome):
         values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
         message = f"The saved fit's measured error does not hold for {', '.join(values)}."
-        yield Note(code="fit_overridden", message=message)
+        yield Note("fit_overridden", message)
     yield from caps_caveats(build, outcome)
 
 
 def caps_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
-    market = outcome.market
-    of_centers = zip(market.centers.ids, outcome.disproved_caps, strict=True)
-    if centers := [names_of(build).center(dc) for dc, lanes in of_centers if lanes.any()]:
+    disproved = zip(outcome.market.centers.ids, outcome.disproved_caps, strict=True)
+    if centers := [names_of(build).center(dc) for dc, caps in disproved if caps.any()]:
         named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
-        message = (
+        yield Note(
+            "caps_ignored",
             f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
-            " ignored. Correct centers.csv to have them applied."
+            " ignored. Correct centers.csv to have them applied.",
         )
-        yield Note(code="caps_ignored", message=message)

@@ -9,7 +9,7 @@ from typing import Any
 
 from candy_engine.errors import InputError
 from candy_engine.planning.problem.brief import Candidate
-from service.core.saved_fit.standing import standing_of
+from service.core.saved_fit.reliability import reliability_of
 from warehouse.build.published import Build
 
 Row = dict[str, Any]
@@ -20,11 +20,11 @@ def store_of(row: Row, build: Build, assumptions: Mapping[str, float]) -> Candid
     """The site for the engine, under the `assumptions` that a request gives."""
     given = {field.name: row[field.name] for field in fields(Candidate)}
     given["size"] = size = stated_size(row, build)
-    standing, alpha = standing_of(build), build.market.trade.assumptions.alpha
-    unmeasured = not standing.size_measured and assumptions.get("alpha", alpha) == alpha
-    if size and standing.sizes and unmeasured and _comes_from_area(size, row, build):
-        # No sales show what more floor than our stores have, or less, is worth.
-        tried = (*standing.sizes, build.settings.formats[_kind(row, build)].size)
+    reliability, alpha = reliability_of(build), build.market.trade.assumptions.alpha
+    unmeasured = not reliability.size_measured and assumptions.get("alpha", alpha) == alpha
+    if size and reliability.sizes and unmeasured and _comes_from_area(size, row, build):
+        # Our sales say nothing about floor areas outside the range of our own stores.
+        tried = (*reliability.sizes, build.settings.formats[_kind(row, build)].size)
         given["size"] = min(max(size, min(tried)), max(tried))
     return Candidate(**{key: value for key, value in given.items() if value is not None})
 
@@ -40,15 +40,16 @@ def stated_size(row: Row, build: Build) -> float | None:
 
 
 def with_rents(rows: list[Row], build: Build) -> list[Row]:
-    """Where neither a site nor its format has a rent, it pays what the rest of its list asks.
+    """Estimate the rent of each site for which neither the site nor its format states one.
 
-    That is the median of its own format if any states a rent, and by the square foot if it can be.
+    The estimate is the median rent on the list, among sites of the same format if any states a
+    rent. It goes by the square foot where floor areas are known.
     """
     asking = [row for row in rows if row["rent"]]
 
     @cache
     def usual(kind: str) -> tuple[float, float]:
-        """The median rent, and the median for a square foot or else 0."""
+        """The median rent, and the median rent per square foot (0 if no area is known)."""
         peers = [row for row in asking if _kind(row, build) == kind] or asking
         rates = [row["rent"] / row["floor_area"] for row in peers if row["floor_area"]]
         return median(row["rent"] for row in peers), median(rates or [0])
@@ -64,7 +65,7 @@ def with_rents(rows: list[Row], build: Build) -> list[Row]:
 
 
 def _comes_from_area(size: float, row: Row, build: Build) -> bool:
-    """With no usual floor area to go by, a list's sizes come from its own median."""
+    """Without a `reference_size`, an import derives sizes from the list's median floor area."""
     if not build.reference_size:
         return bool(row["floor_area"])
     return isclose(size, _by_area(row, build), rel_tol=1e-3)

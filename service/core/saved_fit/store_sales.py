@@ -25,7 +25,7 @@ _MAD_TO_SD = 1.4826
 
 
 def known_sales(build: Build) -> dict[str, float]:
-    """By id, the sales that cover a full year, for the period that the saved fit was told."""
+    """By id, the sales that cover a full year, for the period that the saved fit was given."""
     saved, until = build.settings.calibration, None
     if saved and saved.options and "sales" not in fits.changed_data(build):
         until = saved.options.get("sales_until")
@@ -42,8 +42,8 @@ def usable_sales(
     stores = [row for row in build.tables["stores"].to_pylist() if row["id"] not in closed]
     left_out = {id_: why for id_, why in _unusable(build, until).items() if id_ not in closed}
     known = [row["id"] for row in stores]
-    if strange := sorted(set(leave_out).difference(known)):
-        raise unknown("store", strange[0], known)
+    if missing := sorted(set(leave_out).difference(known)):
+        raise unknown("store", missing[0], known)
     left_out |= dict.fromkeys(sorted(leave_out), ASKED)
     sales = {row["id"]: row["sales"] for row in stores if row["id"] not in left_out}
     if len(sales) < FEWEST_STORES:
@@ -57,7 +57,7 @@ def usable_sales(
 
 
 def _unusable(build: Build, until: date | None) -> dict[str, str]:
-    """The reason for each store. Sales end on `until`, or else where the stores' file says."""
+    """By id, why a store's sales cannot be used. `until` overrides the file's `sales_until`."""
     stores, today, found = build.tables["stores"].to_pylist(), date.today(), {}
     for store in stores:
         months, end = store["months"], until or min(store["sales_until"] or today, today)
@@ -77,10 +77,10 @@ def _opened_within(store: dict[str, Any], end: date) -> bool:
 
 
 def _likely_end(build: Build, stores: list[dict[str, Any]]) -> date | None:
-    """When sales of no stated period ended, if the newest stores' fall short as a part year would.
+    """Estimate when an unstated sales period ended, from how far the newest stores fall short.
 
-    They end no earlier than the last opening. Each week of the year after it is tried against the
-    stores all being a year old, and has to beat that by Akaike's criterion.
+    The period ends no earlier than the last opening. Each week of the following year is tried as
+    the end, and the best must beat "every store traded a full year" by Akaike's criterion (AIC).
     """
     today = date.today()
     last = max((s["opened"] for s in stores if s["opened"] and s["opened"] <= today), default=None)

@@ -18,7 +18,7 @@ HELD_BECAUSE: dict[Reason, str] = {
     "few_stores": "too few stores",
     "same_sizes": "our stores are all one size",
     "no_competitors": "no competitor is in reach",
-    "unclear": "the sales cannot tell it",
+    "unclear": "the sales cannot determine it",
 }
 _FEW_STORES = 20
 _CLEAR_LEAD = 0.9
@@ -34,18 +34,16 @@ def caveats_of(found: Calibration, fitted: Outcome, left_out: list[LeftOut]) -> 
             for why in dict.fromkeys(store.reason for store in left_out)
         )
         message = f"Left out of the fit, though they still compete; {'; '.join(causes)}."
-        yield Note(code="stores_left_out", message=message)
+        yield Note("stores_left_out", message)
     ratio = np.maximum(found.held_out / found.actual, found.actual / found.held_out.clip(1e-9))
     worst = found.rows[np.argsort(-ratio, kind="stable")[: (ratio > _FAR_OFF).sum()]]
     if names := [fitted.stores[row].name or fitted.stores[row].id for row in worst]:
-        message = (
-            f"Off by a factor of over {_FAR_OFF}, so check their sales and places: {listed(names)}."
-        )
-        yield Note(code="outlying_stores", message=message)
+        message = f"Off by a factor of over {_FAR_OFF}; check sales and location: {listed(names)}."
+        yield Note("outlying_stores", message)
 
 
 def described(fit: SavedFit) -> str:
-    """A saved fit, for whoever is about to replace it."""
+    """A saved fit in a few words, so that a user knows what would be replaced."""
     flags = [
         f"{name} {listed([str(one) for one in value]) if isinstance(value, list) else value}"
         for name, value in (fit.options or {}).items()
@@ -62,7 +60,7 @@ def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
     elif fit.options is None:
         why = "It does not record its options"
     message = f"This is not the saved fit, which is {described(fit)}. {why}."
-    return Note(code="not_the_saved_fit", message=message)
+    return Note("not_the_saved_fit", message)
 
 
 def _of_accuracy(found: Calibration) -> Iterator[Note]:
@@ -71,18 +69,18 @@ def _of_accuracy(found: Calibration) -> Iterator[Note]:
         for predicted in (found.held_out, *found.baselines)
     )
     if np.median(model) >= np.median(average):
-        message = (
+        yield Note(
+            "weak_fit",
             "The model predicts our stores no better than the chain average does, so sites get an"
-            " index in place of dollars. Sizes, formats or competitors that it lacks may help."
+            " index in place of dollars. Sizes, formats or competitors that it lacks may help.",
         )
-        yield Note(code="weak_fit", message=message)
         return
     if (chance := accuracy.bootstrap_win_rate(model, average)) < _CLEAR_LEAD:
-        message = (
+        yield Note(
+            "narrow_lead",
             "The lead over the chain average may be luck: it is lost in"
-            f" {1 - chance:.0%} of redraws of the stores."
+            f" {1 - chance:.0%} of redraws of the stores.",
         )
-        yield Note(code="narrow_lead", message=message)
     rules = {"the chain's median": median, "a regression on population": population}
     if as_good := [
         f"{name} ({np.median(errors):.1%})"
@@ -90,7 +88,7 @@ def _of_accuracy(found: Calibration) -> Iterator[Note]:
         if np.median(errors) <= np.median(model)
     ]:
         message = f"A simpler rule predicts as well or better: {' and '.join(as_good)}."
-        yield Note(code="simple_rule_as_good", message=message)
+        yield Note("simple_rule_as_good", message)
 
 
 def _of_parameters(found: Calibration) -> Iterator[Note]:
@@ -99,15 +97,13 @@ def _of_parameters(found: Calibration) -> Iterator[Note]:
         f"{name} at {found.values[name]:g} ({HELD_BECAUSE[why]})"
         for name, why in found.fit.held.items()
     ]:
-        yield Note(code="parameters_held", message=f"Held fixed: {'; '.join(held)}.")
+        yield Note("parameters_held", f"Held fixed: {'; '.join(held)}.")
     if stuck := [f"{name} {found.values[name]:g}" for name in found.at_limit]:
-        message = (
-            f"At the end of what the fit tries, so not to be read as measured: {listed(stuck)}."
-        )
-        yield Note(code="parameters_at_limit", message=message)
+        message = f"At a limit of the range that the fit tries, so not measured: {listed(stuck)}."
+        yield Note("parameters_at_limit", message)
     if stores < _FEW_STORES:
         message = f"With only {stores} stores, the errors and the 80% range are themselves rough."
-        yield Note(code="few_stores", message=message)
+        yield Note("few_stores", message)
     if found.refits < stores:
-        message = f"So many stores are held out in {found.refits} groups, and not one at a time."
-        yield Note(code="held_out_in_groups", message=message)
+        message = f"With so many stores, they are held out in {found.refits} groups, not singly."
+        yield Note("held_out_in_groups", message)

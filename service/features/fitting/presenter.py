@@ -41,16 +41,13 @@ def calibration(result: Calibration) -> Blocks:
 def errors(result: Calibration) -> list[KeyFigure]:
     """The model's median error, and then those of the simple rules that it has to beat."""
     rules, stores = result.baselines, len(result.stores)
-    return [
-        KeyFigure(
-            "The model", f"{result.median_error:.1%}", f"median error over {stores:,} stores"
-        ),
-        KeyFigure("Chain average", f"{rules.chain_average:.1%}", "every store sells the mean"),
-        KeyFigure("Chain median", f"{rules.chain_median:.1%}", "every store sells the median"),
-        KeyFigure(
-            "Regression on population", f"{rules.population_regression:.1%}", "by the people nearby"
-        ),
+    figures = [
+        ("The model", result.median_error, f"median error over {stores:,} stores"),
+        ("Chain average", rules.chain_average, "every store sells the mean"),
+        ("Chain median", rules.chain_median, "every store sells the median"),
+        ("Regression on population", rules.population_regression, "by the people nearby"),
     ]
+    return [KeyFigure(label, f"{error:.1%}", detail) for label, error, detail in figures]
 
 
 def likely_range(result: Calibration) -> str:

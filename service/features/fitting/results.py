@@ -12,11 +12,11 @@ class FittedStore(Part):
     lat: float
     actual: float
     predicted: float
-    """By a fit that never saw this store's sales."""
+    """Predicted by a fit that never saw this store's sales."""
     error: float
     """predicted / actual - 1"""
     fitted: float
-    """By the fit to all the stores."""
+    """Predicted by the fit to all the stores."""
     index: float
     """`fitted`, where the average store is 100."""
 
@@ -74,7 +74,7 @@ class Calibration(Result):
     options: dict[str, Any]
     """The arguments that would make this fit again."""
     replaces: str | None
-    """The other saved fit that saving this one replaces, in words; null if there is none."""
+    """A description of the saved fit that this one would replace; null if there is none."""
 
 
 class SavedCalibration(Calibration):

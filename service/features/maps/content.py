@@ -6,17 +6,19 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+import shapely
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from service.core.formatting import INDEX_MEANS, dollars, index_points, pays_back, short_dollars
+from service.core.formatting import counted, dollars, short_dollars
 from service.core.notes import Notes, listed, notes
 from service.core.results import Names, names_of
-from service.features.maps.geography import land_km2, landmarks, zone_bounds, zones_geojson
+from service.features.maps.geography import land_km2, landmarks, zone_shapes, zones_geojson
 from service.features.maps.layers import layers_of
 from service.features.maps.requests import MapRequest
-from service.features.planning.results import Pick, SitePlan
+from service.features.planning import presenter as wording
+from service.features.planning.results import SitePlan
 from warehouse.build.published import Build
 
 # A point with a name, and `rows` of a label and a text for its tooltip.
@@ -26,8 +28,7 @@ Marker = dict[str, Any]
 def map_content(
     build: Build, outcome: Outcome, request: MapRequest, plan: SitePlan | None
 ) -> dict[str, Any]:
-    market = build.market
-    layers = layers_of(build, outcome, request.segment)
+    market, layers = build.market, layers_of(build, outcome, request.segment)
     values = layers.model_dump(exclude={"build", "segment", "stores", "standing"})
     if not layers.segment:
         del values["specialty"]
@@ -37,9 +38,9 @@ def map_content(
             f"The market {build.folder.name!r} has no segments, and so no specialty layer."
             " List them under [trade.segments] in market.toml."
         )
-    stores, told = _stores(build, outcome, plan), notes(build, outcome)
-    caveats = plan.caveats if plan else told["caveats"]
-    return shared_content(build, told) | {
+    stores, found_notes = _stores(build, outcome, plan), notes(build, outcome)
+    caveats = plan.caveats if plan else found_notes["caveats"]
+    return shared_content(build, found_notes, zone_shapes(build)) | {
         "subtitle": _subtitle(outcome, plan),
         "figures": list(_figures(outcome, plan)),
         "layer": layer,
@@ -56,12 +57,8 @@ def map_content(
         "zones": json.loads(zones_geojson(build)),
         "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
         "land_km2": land_km2(build),
-        "bounds": zone_bounds(build),
         "numbered": {"heading": "Planned stores", "label": "Planned store"},
-        "stores": [
-            store | {"standing": place}
-            for store, place in zip(stores, layers.standing, strict=True)
-        ],
+        "stores": [s | {"standing": n} for s, n in zip(stores, layers.standing, strict=True)],
         "closed": [
             marker(store.name or store.id, store.lon, store.lat)
             for store in market.stores
@@ -69,18 +66,19 @@ def map_content(
         ],
         "centers": list(_centers(build, outcome)),
         "notes": [
-            *_of_plan(plan),
-            *_changes(outcome, told["names"]),
+            *(wording.notes_on_figures(plan) if plan else ()),
+            *_changes(outcome, found_notes["names"]),
             *(note.message for note in caveats),
         ],
     }
 
 
-def shared_content(build: Build, told: Notes) -> dict[str, Any]:
-    """What a map has whether it shows zones or cells."""
+def shared_content(build: Build, found_notes: Notes, shapes: Any) -> dict[str, Any]:
+    """The content that a map of zones and a map of cells have in common."""
     found = landmarks(build)
     return {
-        "title": build.settings.title or build.folder.name,
+        "title": found_notes["names"].market,
+        "bounds": shapely.total_bounds(shapes).tolist(),
         "sites": [],
         "hidden": [],
         "counties": found["counties"],
@@ -88,7 +86,7 @@ def shared_content(build: Build, told: Notes) -> dict[str, Any]:
         "competitors": [
             marker(one["name"] or "Unnamed", one["lon"], one["lat"]) for one in found["competitors"]
         ],
-        "sources": [note.message for note in told["sources"]],
+        "sources": [note.message for note in found_notes["sources"]],
         # The first sentence of each credit, for the corner that every screenshot has.
         "credits": [one["credit"].split(". ")[0] for one in build.sources if one["vintage"]],
         "made": f"Made with Candy Engine on {date.today()}, from build {build.id}.",
@@ -103,8 +101,8 @@ def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None
 def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marker]:
     """In the outcome's order. A plan's picks are numbered first, as `candy plan` lists them."""
     names, labels = names_of(build), build.settings.trade.segments
-    added, picks = len(outcome.scenario.add), plan.picks if plan else []
-    first_added, first_pick = len(outcome.stores) - added, len(outcome.stores) - len(picks)
+    picks = plan.picks if plan else []
+    first_added, first_pick = outcome.first_added, len(outcome.stores) - len(picks)
     in_dollars = not plan or plan.unit == "dollars"
     markers = []
     for at, row in enumerate(outcome.store_table().to_pylist()):
@@ -128,35 +126,15 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
                 "figure": short_dollars(row["revenue"]) if in_dollars else "",
                 "figure_is": "sells a year" if in_dollars else "",
             }
-        markers.append(shown | _listing(plan, pick) if plan and pick else shown)
+        if plan and pick:
+            shown |= {
+                "number": pick.rank,
+                "detail": wording.format_and_payback(pick),
+                "figure": wording.gain_figure(plan, pick.marginal_gain, pick.net_new_index),
+                "figure_is": wording.gain_label(plan),
+            }
+        markers.append(shown)
     return markers
-
-
-def _listing(plan: SitePlan, pick: Pick) -> dict[str, object]:
-    payback = f" · {pays_back(pick.payback_years)}" if pick.profit is not None else ""
-    return {
-        "number": pick.rank,
-        "detail": pick.type + payback,
-        "figure": _gain(plan, pick.marginal_gain, pick.net_new_index),
-        "figure_is": _measure(plan),
-    }
-
-
-def _gain(plan: SitePlan, amount: float, index: float | None) -> str:
-    return index_points(index, signed=True) if plan.unit == "index" else short_dollars(amount)
-
-
-def _measure(plan: SitePlan) -> str:
-    if plan.unit == "index":
-        return "net new index"
-    return "profit a year" if plan.objective == "profit" else "gain a year"
-
-
-def _of_plan(plan: SitePlan | None) -> Iterator[str]:
-    if plan and len(plan.picks) > 1:
-        yield "Each pick's figure is what it adds with the others open, so they need not add up."
-    if plan and plan.unit == "index":
-        yield INDEX_MEANS
 
 
 def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
@@ -176,7 +154,7 @@ def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
     if plan:
         return f"Where to open with {short_dollars(plan.budget)}"
     counts = {"opened": len(outcome.scenario.add), "closed": len(set(outcome.scenario.remove))}
-    done = [f"{n:,} store{'s' * (n > 1)} {what}" for what, n in counts.items() if n]
+    done = [f"{counted(n, 'store')} {what}" for what, n in counts.items() if n]
     if outcome.scenario.capacity_scale:
         done.append("capacity changed")
     return f"With {' and '.join(done)}" if done else "The market as it stands"
@@ -188,7 +166,8 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
     yield "Our share", f"{totals.share:.1%}"
     if plan:
         yield "The plan costs", short_dollars(plan.spent)
-        yield f"Its {_measure(plan)}", _gain(plan, plan.gain, plan.net_new_index)
+        gain = wording.gain_figure(plan, plan.gain, plan.net_new_index)
+        yield f"Its {wording.gain_label(plan)}", gain
         return
     yield "Revenue a year", short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:
@@ -199,16 +178,14 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
 
 
 def _changes(outcome: Outcome, names: Names) -> Iterator[str]:
-    """What the reader of an emailed map could not otherwise know."""
+    """The changed assumptions and capacities, which the map itself does not show."""
     own, used = outcome.market.trade.assumptions, outcome.assumptions
     if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:
         pairs = (f"{name} {getattr(used, name):g}" for name in changed)
         yield f"Assumptions other than the market's own: {', '.join(pairs)}."
     if scales := outcome.scenario.capacity_scale:
         factors = [
-            f"{names.center(one.dc)} ({names.category(one.category)}) times {one.factor:g}".replace(
-                " (*)", ""
-            )
+            f"{names.center(one.dc)} ({names.category(one.category)}) times {one.factor:g}"
             for one in scales
         ]
-        yield f"Capacity is scaled: {listed(factors, 8)}."
+        yield f"Capacity is scaled: {listed(factors, 8)}.".replace(" (*)", "")

@@ -2,53 +2,37 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import wraps
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import shapely
 
+from service.core.caching import cached_per_build
+from service.features.places.gazetteer import center_of_population
 from warehouse.build.published import Build
 
-Kept = TypeVar("Kept")
 _DECIMALS = 6  # of a degree: about 10 cm
 
 
-def once_a_build(make: Callable[[Build], Kept]) -> Callable[[Build], Kept]:
-    kept: WeakKeyDictionary[Build, Kept] = WeakKeyDictionary()
-
-    @wraps(make)
-    def get(build: Build) -> Kept:
-        if build not in kept:
-            kept[build] = make(build)
-        return kept[build]
-
-    return get
-
-
-@once_a_build
+@cached_per_build
 def zones_geojson(build: Build) -> bytes:
     """The zones in geoid order, as outlines, or as points where a market has none."""
     rows = build.zones.table.select(["geoid", "place", "county"]).to_pylist()
     areas = land_km2(build)
     for at, row in enumerate(rows):
         row["land_km2"] = areas[at] if areas else None
-    collection = _collection(zip(zone_shapes(build), rows, strict=True))
-    return json.dumps(collection, separators=(",", ":")).encode()
+    return _geojson(zone_shapes(build), rows)
 
 
-@once_a_build
+@cached_per_build
 def hexes_geojson(build: Build) -> bytes:
     """The cells in the order of their ids, shaped as the zones are: a cell's `geoid` is its id."""
     named = build.tables["hexes"].select(["h3", "place", "county"])
-    rows = named.rename_columns({"h3": "geoid"}).to_pylist()
-    collection = _collection(zip(hex_shapes(build), rows, strict=True))
-    return json.dumps(collection, separators=(",", ":")).encode()
+    return _geojson(hex_shapes(build), named.rename_columns({"h3": "geoid"}).to_pylist())
 
 
-@once_a_build
+@cached_per_build
 def landmarks(build: Build) -> dict[str, Any]:
     """County outlines, places with the largest first, and competitors. Callers share the result."""
     competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()
@@ -61,11 +45,6 @@ def land_km2(build: Build) -> list[float] | None:
     return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
 
 
-def zone_bounds(build: Build) -> list[float]:
-    """West, south, east and north of the outlines."""
-    return [float(edge) for edge in shapely.total_bounds(zone_shapes(build))]
-
-
 def zone_shapes(build: Build) -> Any:
     """An array of Shapely geometries in geoid order."""
     return shapely.from_wkb(build.zones.table["geometry"].to_pylist())
@@ -73,6 +52,10 @@ def zone_shapes(build: Build) -> Any:
 
 def hex_shapes(build: Build) -> Any:
     return shapely.from_wkb(build.tables["hexes"]["geometry"].to_pylist())
+
+
+def _geojson(shapes: Any, rows: list[dict[str, Any]]) -> bytes:
+    return json.dumps(_collection(zip(shapes, rows, strict=True)), separators=(",", ":")).encode()
 
 
 def _collection(features: Iterable[tuple[Any, dict[str, Any]]]) -> dict[str, Any]:
@@ -109,19 +92,10 @@ def _counties(build: Build) -> dict[str, Any]:
 
 
 def _places(build: Build) -> list[dict[str, Any]]:
-    zones, places = build.zones, []
-    people = np.nan_to_num(zones.pop)
+    places: list[dict[str, Any]] = []
     for name, rows in _rows_by(build, "place").items():
-        if name.startswith("Unincorporated "):  # what is left of a county has no middle to label
-            continue
-        weights = people[rows] if people[rows].any() else None
-        lon, lat = (np.average(axis[rows], weights=weights) for axis in (zones.lon, zones.lat))
-        places.append(
-            {
-                "name": name,
-                "lon": round(float(lon), _DECIMALS),
-                "lat": round(float(lat), _DECIMALS),
-                "population": round(float(people[rows].sum())),
-            }
-        )
+        if not name.startswith("Unincorporated "):  # the rest of a county has no middle to label
+            lon, lat = center_of_population(build.zones, rows)
+            people = round(float(np.nansum(build.zones.pop[rows])))
+            places.append({"name": name, "lon": lon, "lat": lat, "population": people})
     return sorted(places, key=lambda place: place["population"], reverse=True)

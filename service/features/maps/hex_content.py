@@ -4,18 +4,16 @@ import json
 from typing import Any
 
 import numpy as np
-import shapely
 
 from candy_engine.screening.screen import Method
 from candy_engine.screening.study import FIELDS
 from service.core.notes import Notes, listed
+from service.core.results import known
 from service.features.maps.content import marker, shared_content
 from service.features.maps.geography import hex_shapes, hexes_geojson
 from service.features.maps.hex_layers import HexLayer, layer_of, offered_layers
-from service.features.maps.names import HexLayerName
-from service.features.maps.requests import MapRequest
-from service.features.screening.cache import screen_of
-from service.features.screening.models import hex_fields, known, weighted_criteria
+from service.features.maps.requests import HexLayerName, MapRequest
+from service.features.screening.models import Hex, screen_of, weighted_criteria
 from service.features.screening.notes import hex_notes
 from warehouse.build.published import Build
 
@@ -28,7 +26,7 @@ def hex_map_notes(build: Build, request: MapRequest) -> Notes:
 
 
 def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dict[str, Any]:
-    screen, told = screen_of(build), hex_map_notes(build, request)
+    screen, found_notes = screen_of(build), hex_map_notes(build, request)
     first = layer_of(build, opening, request)  # which refuses one that the market cannot give
     layers = [
         first if name == opening else layer_of(build, name, request)
@@ -40,7 +38,7 @@ def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dic
     if request.query:
         own.append(f"Look-alikes are those of {listed(request.query)}, which no validation tests.")
     stores = build.tables["stores"].to_pylist()
-    return shared_content(build, told) | {
+    return shared_content(build, found_notes, hex_shapes(build)) | {
         "subtitle": "Areas to scout",
         "figures": [
             ("Cells", f"{len(cells):,}"),
@@ -55,7 +53,6 @@ def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dic
         "population": [pop and round(pop) for pop in map(known, cells.values["pop"])],
         "shops": cells.values["n_shops"].astype(int).tolist(),
         "land_km2": None,
-        "bounds": shapely.total_bounds(hex_shapes(build)).tolist(),
         "numbered": {"heading": f"Top areas: {first.label}", "label": "Top area"},
         "stores": [
             *(marker(one["name"] or one["id"], one["lon"], one["lat"]) for one in stores),
@@ -63,16 +60,16 @@ def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dic
         ],
         "closed": [],
         "centers": [],
-        "notes": [*own, *(note.message for note in told["caveats"])],
+        "notes": [*own, *(note.message for note in found_notes["caveats"])],
     }
 
 
 def _top_areas(build: Build, layer: HexLayer) -> list[dict[str, Any]]:
     areas = []
-    found = hex_fields(screen_of(build).cells, np.array(layer.best, np.int64))
-    for number, (row, cell) in enumerate(zip(layer.best, found, strict=True), 1):
+    cells = Hex.at(screen_of(build).cells, np.array(layer.best, np.int64))
+    for number, (row, cell) in enumerate(zip(layer.best, cells, strict=True), 1):
         figure = f"{layer.values[row]:,.{layer.decimals}f}"
-        facts: dict[str, str | None] = {"Cell": cell["h3"], layer.label: figure}
-        listing = {"number": number, "detail": cell["h3"], "figure": figure, "figure_is": ""}
-        areas.append(marker(cell["label"], cell["lon"], cell["lat"], facts) | listing)
+        facts: dict[str, str | None] = {"Cell": cell.h3, layer.label: figure}
+        listing = {"number": number, "detail": cell.h3, "figure": figure, "figure_is": ""}
+        areas.append(marker(cell.label, cell.lon, cell.lat, facts) | listing)
     return areas

@@ -1,6 +1,5 @@
 """The values that colour a map's cells. The dashboard and the exported map share the classes."""
 
-from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -12,13 +11,10 @@ from candy_engine.screening.ranking import best_first
 from candy_engine.screening.screen import Method, Screen
 from candy_engine.screening.study import FIELDS
 from service.core.operation import Context
-from service.core.results import Part
-from service.features.maps.names import HexLayerName
+from service.core.results import Part, known
 from service.features.maps.ramps import Classes, by_rank, by_side, by_votes
-from service.features.maps.requests import CellOptions, HexLayerRequest
-from service.features.screening.cache import screen_of
-from service.features.screening.models import known, query_cells
-from service.features.screening.operations.hot_spots import tested_values
+from service.features.maps.requests import CellOptions, HexLayerName, HexLayerRequest
+from service.features.screening.models import query_cells, screen_of, tested_values
 from warehouse.build.published import Build
 
 LABELS: dict[HexLayerName, str] = {
@@ -46,7 +42,7 @@ class HexLayer(Part):
     unit: str
     """What the layer measures."""
     decimals: int
-    """How many of them a value is worth showing with."""
+    """How many decimals to show."""
     values: list[float | None]
     classes: list[int]
     """An index in `shades`, or -1 for a cell with no value."""
@@ -70,11 +66,10 @@ def offered_layers(screen: Screen, options: CellOptions) -> list[HexLayerName]:
 
 def layer_of(build: Build, name: HexLayerName, options: CellOptions) -> HexLayer:
     screen = screen_of(build)
-    draw: Callable[[], _Drawn] = {
-        "agreement": lambda: _agreement(screen, options),
-        "hot_spots": lambda: _hot_spots(screen, options),
-    }.get(name, lambda: _ranking(screen, cast(Method, name), options))
-    unit, decimals, values, classes, order = draw()
+    colour = {"agreement": _agreement, "hot_spots": _hot_spots}.get(name)
+    unit, decimals, values, classes, order = (
+        colour(screen, options) if colour else _ranking(screen, cast(Method, name), options)
+    )
     return HexLayer(
         build=build.id,
         id=name,
@@ -89,6 +84,7 @@ def layer_of(build: Build, name: HexLayerName, options: CellOptions) -> HexLayer
 
 
 _Drawn = tuple[str, int, Floats, Classes, Ints]
+"""A layer's unit, decimals, values and classes, and its cells' rows with the best first."""
 
 
 def _ranking(screen: Screen, method: Method, options: CellOptions) -> _Drawn:
@@ -107,12 +103,10 @@ def _ranking(screen: Screen, method: Method, options: CellOptions) -> _Drawn:
 
 
 def _agreement(screen: Screen, options: CellOptions) -> _Drawn:
-    poll = Consensus.of(
-        [screen.scores(method, options.weights).values for method in screen.methods]
-    )
+    consensus = Consensus.of([screen.scores(one, options.weights).values for one in screen.methods])
     unit = f"Methods that put the cell in their top {TOP_PERCENT}%"
-    classes = by_votes(poll.votes, len(screen.methods))
-    return unit, 0, poll.votes.astype(np.float64), classes, poll.order
+    classes = by_votes(consensus.votes, len(screen.methods))
+    return unit, 0, consensus.votes.astype(np.float64), classes, consensus.order
 
 
 def _hot_spots(screen: Screen, options: CellOptions) -> _Drawn:

@@ -4,10 +4,10 @@ import numpy as np
 
 from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome, run_market
+from service.core.caching import cached_per_build
 from service.core.operation import Context
 from service.core.results import Part
-from service.features.maps.geography import once_a_build
-from service.features.maps.requests import LayersRequest as LayersRequest
+from service.features.maps.requests import LayersRequest
 from warehouse.build.published import Build
 
 
@@ -20,7 +20,7 @@ class ZoneLayers(Part):
     stores: list[str]
     """Ids of the open stores."""
     standing: list[int | None]
-    """Each one's place by sales in the market as it stands, from 0; null for an added store."""
+    """Each store's rank by sales without the scenario, from 0; null for an added store."""
     demand: list[float]
     """In all categories."""
     specialty: list[float]
@@ -48,13 +48,13 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
         largest = outcome.demand[first:].sum(axis=1)
         category = trade.segment_index(segment) if segment else first + int(largest.argmax())
         specialty, segment = outcome.demand[category], trade.segments[category - first]
-    existing = outcome.stores[: len(outcome.stores) - len(outcome.added)]
+    ranks = [_sales_ranks(build)[store.id] for store in outcome.stores[: outcome.first_added]]
     # Rounded far below what a colour or a tooltip shows, which halves the JSON.
     return ZoneLayers(
         build=build.id,
         segment=segment or None,
         stores=[store.id for store in outcome.stores],
-        standing=[_standing(build)[store.id] for store in existing] + [None] * len(outcome.added),
+        standing=ranks + [None] * len(outcome.added),
         demand=demand.round(2).tolist(),
         specialty=specialty.round(2).tolist(),
         share=share_of(captured, demand).round(6).tolist(),
@@ -63,9 +63,9 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
     )
 
 
-@once_a_build
-def _standing(build: Build) -> dict[str, int]:
-    """No scenario changes it, so trade areas keep their colours while stores are tried."""
+@cached_per_build
+def _sales_ranks(build: Build) -> dict[str, int]:
+    """No scenario changes these, so trade areas keep their colours while stores are tried."""
     outcome = run_market(build.market)
     order = np.argsort(-outcome.captured.sum(axis=1), kind="stable")
     return {outcome.stores[row].id: place for place, row in enumerate(order)}

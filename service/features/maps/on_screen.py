@@ -1,6 +1,6 @@
 """What the dashboard adds to a map that it exports, so that the file is what was on screen.
 
-The page sends its lists as it wrote them. Worked out again here, they could differ from it.
+The dashboard sends its lists already worded, since working them out again could give others.
 """
 
 from typing import Annotated, Any
@@ -76,7 +76,7 @@ def as_on_screen(content: dict[str, Any], shown: OnScreen) -> dict[str, Any]:
     for store in content["stores"]:
         if "number" not in store:
             stores.append(store)
-        elif "standing" in store:  # an open store; the cells that were numbered here make way
+        elif "standing" in store:  # an open store; numbered cells are replaced by `shown.numbered`
             unnumbered = {key: value for key, value in store.items() if key != "number"}
             stores.append(unnumbered | {"letter": letters.get(store["number"], "")})
     return content | {

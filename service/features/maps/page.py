@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,6 @@ from service.core.files import Target, page_target
 from service.core.notes import Notes, notes
 from service.core.operation import Context
 from service.features.maps.content import map_content
-from service.features.maps.deck import DECK_JS
 from service.features.maps.hex_content import hex_content, hex_map_notes
 from service.features.maps.on_screen import PageRequest, as_on_screen
 from service.features.maps.requests import MapRequest
@@ -21,23 +21,21 @@ from service.features.planning.results import SitePlan
 from warehouse.build.published import Build
 
 _FOLDER = Path(__file__).parent
+# Found without importing pydeck, which would load its Jupyter widgets.
+DECK_JS = Path(str(distribution("pydeck").locate_file("pydeck/nbextension/static/index.js")))
+"""deck.gl, as the installed pydeck ships it. Loading the script defines the global `deck`."""
 
 
 def map_page(request: PageRequest, context: Context) -> str:
     """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
     build, shown = context.build(request), request.on_screen
-    if not shown:
-        return noted_page(build, request)[0]
-    check_build(build, shown.build)
-    return _page(as_on_screen(_noted_content(build, request)[0], shown))
+    if shown:
+        check_build(build, shown.build)
+    content, _ = content_of(build, request)
+    return html_of(as_on_screen(content, shown) if shown else content)
 
 
-def noted_page(build: Build, request: MapRequest) -> tuple[str, Notes]:
-    content, told = _noted_content(build, request)
-    return _page(content), told
-
-
-def _noted_content(build: Build, request: MapRequest) -> tuple[dict[str, Any], Notes]:
+def content_of(build: Build, request: MapRequest) -> tuple[dict[str, Any], Notes]:
     if opening := request.hex_layer(build):
         return hex_content(build, opening, request), hex_map_notes(build, request)
     outcome = request.outcome(build)
@@ -50,7 +48,7 @@ def page_of(
     """With a `plan`, whose `add` is the request's, the picks show their costs and gains."""
     if plan:
         check_build(build, plan.build)
-    return _page(map_content(build, outcome, request, plan))
+    return html_of(map_content(build, outcome, request, plan))
 
 
 def check_build(build: Build, expected: str) -> None:
@@ -59,16 +57,12 @@ def check_build(build: Build, expected: str) -> None:
         raise InputError("The market was rebuilt after these figures were worked out. Try again.")
 
 
-def _page(content: dict[str, Any]) -> str:
+def html_of(content: dict[str, Any]) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string(_text(_FOLDER / "template/page.html"))
-    return template.render(
-        content=content,
-        style=_text(_FOLDER / "template/page.css"),
-        deck=_deck(),
-        script=_script(),
-    )
+    style = _text(_FOLDER / "template/page.css")
+    return template.render(content=content, style=style, deck=_deck(), script=_script())
 
 
 def map_target(path: str | None, *, overwrite: bool) -> Target:

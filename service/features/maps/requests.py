@@ -6,9 +6,13 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from service.core.requests import Request, ScenarioRequest, Text
-from service.features.maps.names import HexLayerName, ZoneLayerName
-from service.features.screening.models import Query, Weights
+from service.features.screening.requests import Query, Weights
 from warehouse.build.published import Build
+
+ZoneLayerName = Literal["demand", "specialty", "share", "uncaptured", "primary"]
+HexLayerName = Literal[
+    "overlay", "open", "learned", "embeddings", "agreement", "hot_spots", "population"
+]
 
 
 class LayersRequest(ScenarioRequest):
@@ -29,9 +33,9 @@ class HexLayerRequest(CellOptions):
 
 class MapRequest(CellOptions, LayersRequest):
     layer: Literal[ZoneLayerName, HexLayerName] | None = None
-    """The layer to open on. Up to `primary` (trade areas) they colour zones, and from `overlay`
-    on, screening's cells; the map has buttons for all of that kind. By default demand, or the
-    layer that the other arguments bear on, or overlay in a market with no demand model."""
+    """The layer shown first. Those up to `primary` (trade areas) colour zones, and the rest
+    colour screening cells; the map has buttons for all layers of that kind. By default the layer
+    that the other arguments apply to, else demand, or overlay with no demand model."""
 
     def hex_layer(self, build: Build) -> HexLayerName | None:
         """The layer of cells to open on, or None for a map of zones."""

@@ -7,17 +7,16 @@ import shapely
 from service.core.exports.sheets import Sheet
 from service.features.maps.geography import hex_shapes, zone_shapes
 from service.features.maps.hex_layers import layer_of, offered_layers
-from service.features.maps.layers import LayersRequest, layers_of
-from service.features.maps.requests import CellOptions
-from service.features.screening.cache import screen_of
+from service.features.maps.layers import layers_of
+from service.features.maps.requests import CellOptions, LayersRequest
+from service.features.screening.models import screen_of
 from warehouse.build.published import Build
 
 
 def zone_sheet(build: Build, request: LayersRequest, *, outlines: bool) -> Sheet:
     layers = layers_of(build, request.outcome(build), request.segment)
-    columns = build.market.zones.table.select(
-        ["geoid", "place", "county", "lon", "lat"]
-    ).to_pydict()
+    named = ["geoid", "place", "county", "lon", "lat"]
+    columns = build.market.zones.table.select(named).to_pydict()
     columns["demand"] = layers.demand
     if layers.segment:
         columns[f"specialty:{layers.segment}"] = layers.specialty

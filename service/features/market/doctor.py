@@ -23,9 +23,8 @@ class Finding(NamedTuple):
 
 
 def check_install() -> Iterator[Finding]:
-    yield Finding(
-        "Candy Engine", "ok", f"{version('candy-engine')}, Python {platform.python_version()}"
-    )
+    versions = f"{version('candy-engine')}, Python {platform.python_version()}"
+    yield Finding("Candy Engine", "ok", versions)
     yield _tried("Libraries", _libraries)
     yield _tried("Kernels", _kernels)
     yield _tried("Home", _home)
@@ -37,7 +36,7 @@ def check_install() -> Iterator[Finding]:
 
 
 def check_sources(folder: MarketFolder) -> Iterator[Finding]:
-    """For the years that the market asks for."""
+    """Try each public source, for the years that the market's settings ask for."""
     from warehouse.sources.http import without_retries
     from warehouse.sources.probes import probes
 

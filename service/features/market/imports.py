@@ -1,4 +1,4 @@
-"""Putting an imported table into a market, or making a market of one: wholly, or not at all."""
+"""Saving an imported table in a market, or making a new market from one, atomically."""
 
 import shutil
 import tempfile
@@ -29,7 +29,7 @@ from warehouse.tables.raw import read_raw
 class Import:
     """A file that has been read, and what saving it would do to the market."""
 
-    draft: ImportBatch
+    batch: ImportBatch
     change: Change
     replaces: str | None
     """Such as "42 stores"; None where the market has no such table yet."""
@@ -39,39 +39,39 @@ class Import:
 def importing(
     folder: MarketFolder, file: Path, read: Callable[[Inputs], ImportBatch]
 ) -> Iterator[Import]:
-    """Read a file against the market as it is, which no other change may alter until the end."""
-    # A question or a geocoder can take minutes, so the first reading holds up nobody.
-    draft = read(read_inputs(folder))
+    """Read a file for a market, and keep the market locked until the block ends."""
+    # A question or a geocoder can take minutes, so the first reading is done without the lock.
+    batch = read(read_inputs(folder))
     with build_lock(folder):
-        if (inputs := read_inputs(folder := latest(folder))) != draft.inputs:
-            draft = read(inputs)
-        files = KINDS[draft.kind].files(draft, folder) if len(draft.good) else {}
+        if (inputs := read_inputs(folder := latest(folder))) != batch.inputs:
+            batch = read(inputs)
+        files = KINDS[batch.kind].files(batch, folder) if len(batch.good) else {}
         if any(is_same_file(file, path_of(folder, name)) for name in files):
             raise InputError(
                 f"{file.name} is the market's own file, which is read as it stands, and an import"
                 " would write over it. Edit it in place, or import a copy from another folder."
             )
-        replaces = _replaced(draft, folder, files)
-        _tell_of_dropped(draft, files)
-        summary = f"Imported {rows_in_words(draft.kind, len(draft.good))} from {draft.file}"
+        replaces = _replaced(batch, folder, files)
+        _report_dropped_competitors(batch, files)
+        summary = f"Imported {rows_in_words(batch.kind, len(batch.good))} from {batch.file}"
         if replaces:
             summary += f", in place of {replaces}"
-        yield Import(draft, Change(files, summary), replaces)
+        yield Import(batch, Change(files, summary), replaces)
 
 
 def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
     """Write the change if the market builds with it, and return where the market now lives."""
-    draft = one.draft
-    if draft.inputs.changed(one.change) == draft.inputs:
+    batch = one.batch
+    if batch.inputs.changed(one.change) == batch.inputs:
         return write_files(folder, one.change)  # nothing that a build reads
     try:
         return change_market(folder, one.change).folder
     except InputError as error:
         advice = ""
-        if draft.kind == "centers" and "unknown center" in str(error):
+        if batch.kind == "centers" and "unknown center" in str(error):
             advice = "\nImport those rows without their centers first, with --column dc=."
         raise InputError(
-            f"Nothing was changed, since the market does not build with {draft.file}:"
+            f"Nothing was changed, since the market does not build with {batch.file}:"
             f"\n{error}{advice}"
         ) from None
 
@@ -80,40 +80,40 @@ def rows_in_words(kind: str, count: int) -> str:
     return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
 
 
-def _replaced(draft: ImportBatch, folder: MarketFolder, files: Changes) -> str | None:
+def _replaced(batch: ImportBatch, folder: MarketFolder, files: Changes) -> str | None:
     if not files:
         return None
     name = next(iter(files))
     whole_file = f"the earlier {name}" if path_of(folder, name).exists() else None
-    if draft.kind not in TABLES:
+    if batch.kind not in TABLES:
         return whole_file
     try:
-        rows = read_raw(draft.inputs, draft.kind).rows
+        rows = read_raw(batch.inputs, batch.kind).rows
     except InputError:
         return whole_file
     if rows.is_empty():
         return None
-    words = rows_in_words(draft.kind, len(rows))
-    if draft.kind == "stores" and rows["sales"].count() and not draft.good["sales"].count():
+    words = rows_in_words(batch.kind, len(rows))
+    if batch.kind == "stores" and rows["sales"].count() and not batch.good["sales"].count():
         words += " and their sales"
     return words
 
 
-def _tell_of_dropped(draft: ImportBatch, files: Changes) -> None:
+def _report_dropped_competitors(batch: ImportBatch, files: Changes) -> None:
     """Stores and competitors may come in either order, so both imports say what they drop."""
-    if draft.kind not in ("stores", "competitors") or not files:
+    if batch.kind not in ("stores", "competitors") or not files:
         return
-    inputs = draft.inputs.changed(files)
+    inputs = batch.inputs.changed(files)
     try:
         shops = review(read_raw(inputs, "competitors").rows, inputs).shops
     except InputError:
         return  # the build will name the cause
     reasons = {OWN_STORE: "our own stores"}
-    if draft.kind == "competitors":
+    if batch.kind == "competitors":
         reasons["excluded_name"] = "in excluded_names"
     for reason, words in reasons.items():
         if names := [shop.name or shop.id or "" for shop in shops if shop.dropped == reason]:
-            draft.remark(
+            batch.remark(
                 reason,
                 f"Left out of the competitors as {words}: {some(names)}. `candy competitors"
                 " --dropped` lists them, and `candy competitors keep ID` counts one after all.",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from service.core.formatting import dollars, short_dollars
+from service.core.formatting import counted, dollars, short_dollars
 from service.core.presentation import Blocks, Heading, Hint, Table
 from service.core.presenters import presents
 from service.features.supply.presenter import center_loads
@@ -181,7 +181,7 @@ def undone(result: Undone) -> Blocks:
 
 def file_as_read(report: Report) -> Blocks:
     """How a user's file was understood, before anything is saved."""
-    yield f"Read {report.rows:,} row{'s' * (report.rows > 1)} from {report.file}: {report.format}."
+    yield f"Read {counted(report.rows, 'row')} from {report.file}: {report.format}."
     columns = [
         {
             "Column": name.removeprefix("capacity:"),

@@ -6,33 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
 
 from candy_engine.model.travel import haversine_km
+from candy_engine.model.zones import Zones
+from service.core.caching import cached_per_build
 from warehouse.build.published import Build
+from warehouse.sources.states import STATES
 
 _SLIVER_DEGREES = 0.001  # simplified outlines leave gaps of up to about 100 m
-_STATES = {
-    entry[:2]: (entry[3:5], entry[6:])
-    for entry in re.split(
-        r",\s+",
-        """01 al alabama, 02 ak alaska, 04 az arizona, 05 ar arkansas, 06 ca california,
-        08 co colorado, 09 ct connecticut, 10 de delaware, 11 dc district of columbia,
-        12 fl florida, 13 ga georgia, 15 hi hawaii, 16 id idaho, 17 il illinois, 18 in indiana,
-        19 ia iowa, 20 ks kansas, 21 ky kentucky, 22 la louisiana, 23 me maine, 24 md maryland,
-        25 ma massachusetts, 26 mi michigan, 27 mn minnesota, 28 ms mississippi, 29 mo missouri,
-        30 mt montana, 31 ne nebraska, 32 nv nevada, 33 nh new hampshire, 34 nj new jersey,
-        35 nm new mexico, 36 ny new york, 37 nc north carolina, 38 nd north dakota, 39 oh ohio,
-        40 ok oklahoma, 41 or oregon, 42 pa pennsylvania, 44 ri rhode island,
-        45 sc south carolina, 46 sd south dakota, 47 tn tennessee, 48 tx texas, 49 ut utah,
-        50 vt vermont, 51 va virginia, 53 wa washington, 54 wv west virginia, 55 wi wisconsin,
-        56 wy wyoming, 72 pr puerto rico""",
-    )
-}
-_STATE_CODES = {code for code, _ in _STATES.values()}
+_STATE_CODES = {state.postal.lower() for state in STATES.values()}
 
 
 class Entry(NamedTuple):
@@ -63,7 +48,7 @@ class Gazetteer:
         self._outlines = shapely.STRtree(np.where(self._outlined, shapes, None))
 
     def exact(self, query: str) -> list[Entry]:
-        """What bears this name or id, whatever its case, accents and punctuation."""
+        """The entries with this name or id, ignoring case, accents and punctuation."""
         if point := re.fullmatch(r"(-?\d{1,3}\.\d+)[, ]+(-?\d{1,3}\.\d+)", query):
             lat, lon = map(float, point.groups())
             if self._zones.covers(lat, lon) and not self._zones.covers(lon, lat):
@@ -77,7 +62,7 @@ class Gazetteer:
         return zone + self._aliases.get(key, []) if key else []
 
     def similar(self, query: str, limit: int) -> list[Entry]:
-        """Names that begin with the query, then those with a word that does, or else misspelt."""
+        """Names that begin with the query, then names with such a word, or else near spellings."""
         if not (key := _key(query)):
             return []
         names = [name for name in self._named if name.startswith(key)]
@@ -108,7 +93,7 @@ class Gazetteer:
         return Entry(f"{geoid} ({place})" if place else geoid, "zone", lon, lat, geoid)
 
     def _areas(self, kind: str) -> Iterator[tuple[Entry, list[str]]]:
-        """Each place or county at the middle of its people, with its other spellings."""
+        """Each place or county at its center of population, with its other spellings."""
         zones, people = self._zones, np.nan_to_num(self._zones.pop)
         fips = [
             geoid[:5] if re.fullmatch(r"\d{11,15}", geoid) else self._fips for geoid in zones.ids
@@ -118,8 +103,6 @@ class Gazetteer:
             if name:
                 groups[name, fips[row][:2]].append(row)
         for (name, state), rows in sorted(groups.items(), key=lambda g: -people[g[1]].sum()):
-            weights = people[rows] if people[rows].any() else None
-            lon, lat = (np.average(axis[rows], weights=weights) for axis in (zones.lon, zones.lat))
             if kind == "county":
                 titled = re.search(r"(?i) (county|parish|borough|city|municipio)$", name)
                 title = name if titled else f"{name} County"
@@ -128,18 +111,20 @@ class Gazetteer:
                 counties = sorted(filter(None, {self._labels["county"][row] for row in rows}))
                 within = [f"{name} {one}{word}" for one in counties for word in ("", " county")]
                 title, spellings, codes = name, [name, *within], []
-            stated = [f"{one} {word}" for one in spellings for word in _STATES.get(state, ())]
-            entry = Entry(title, kind, round(float(lon), 6), round(float(lat), 6))
+            stated = [f"{one} {word}" for one in spellings for word in STATES.get(state, ())]
+            entry = Entry(title, kind, *center_of_population(zones, rows))
             yield entry, [*spellings, *stated, *codes]
 
 
-_kept: WeakKeyDictionary[Build, Gazetteer] = WeakKeyDictionary()
+gazetteer = cached_per_build(Gazetteer)
 
 
-def gazetteer(build: Build) -> Gazetteer:
-    if build not in _kept:
-        _kept[build] = Gazetteer(build)
-    return _kept[build]
+def center_of_population(zones: Zones, rows: list[int]) -> tuple[float, float]:
+    """The longitude and latitude of these zones' mean point, weighted by their residents."""
+    people = np.nan_to_num(zones.pop[rows])
+    weights = people if people.any() else None
+    lon, lat = (np.average(axis[rows], weights=weights) for axis in (zones.lon, zones.lat))
+    return round(float(lon), 6), round(float(lat), 6)
 
 
 def _sites(build: Build) -> Iterator[tuple[Entry, list[str]]]:

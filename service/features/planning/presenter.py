@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _LONGEST_BAR = 20
 _MOST_AREAS = 15
+_CENTS = "${:,.2f}".format
 
 
 def _plan_sheets(result: SitePlan) -> list[Sheet]:
@@ -62,7 +64,7 @@ def picks(result: SitePlan) -> Blocks:
     rows: list[Row] = [
         {
             "#": str(pick.rank),
-            "Place": pick.name or place_of(pick),
+            "Place": pick.name or _place_of(pick),
             "Zone": pick.geoid,
             "Type": pick.type + " (required)" * pick.required,
             **figures(pick.cost, pick.marginal_gain, pick),
@@ -75,12 +77,34 @@ def picks(result: SitePlan) -> Blocks:
         for pick in result.best_first
     ]
     yield Table("", [*rows, {"Place": "In all", **figures(result.spent, result.gain, result)}])
+    yield from notes_on_figures(result)
+    if in_dollars:
+        yield from _gains(result)
+
+
+def notes_on_figures(result: SitePlan) -> Iterator[str]:
     if len(result.picks) > 1:
         yield "Each figure is with the other picks open, so they need not add up."
-    yield from _gains(result) if in_dollars else [INDEX_MEANS]
+    if result.unit == "index":
+        yield INDEX_MEANS
 
 
-def place_of(pick: Pick) -> str:
+def gain_figure(result: SitePlan, amount: float, index: float | None) -> str:
+    """A gain in the plan's unit, rounded for a map."""
+    return index_points(index, signed=True) if result.unit == "index" else short_dollars(amount)
+
+
+def gain_label(result: SitePlan) -> str:
+    if result.unit == "index":
+        return "net new index"
+    return "profit a year" if result.objective == "profit" else "gain a year"
+
+
+def format_and_payback(pick: Pick) -> str:
+    return pick.type if pick.profit is None else f"{pick.type} · {pays_back(pick.payback_years)}"
+
+
+def _place_of(pick: Pick) -> str:
     return (pick.place or f"{pick.lat:.4f}, {pick.lon:.4f}").replace("Unincorporated ", "Uninc. ")
 
 
@@ -99,7 +123,7 @@ def _gains(result: SitePlan) -> Blocks:
 
 
 def proof(result: SitePlan) -> Blocks:
-    """The rest of a plan: how good it is proved to be, and the supply caps that hold it back."""
+    """The rest of a plan: its proved bound, and the supply caps that limit it."""
     yield result.proof
     if result.unit == "dollars":
         lost = result.after.captured - result.after.calendar_revenue
@@ -116,9 +140,7 @@ def curve(result: BudgetCurve) -> Blocks:
             "Stores": str(sum(point.stores.values())),
             "Net new": None if in_dollars else index_points(point.net_new_index),
             "Gain a year": dollars(point.gain) if in_dollars else None,
-            "Per extra $": where_known("${:,.2f}".format, point.marginal_gain)
-            if in_dollars
-            else None,
+            "Per extra $": where_known(_CENTS, point.marginal_gain) if in_dollars else None,
             "Gap": where_known("{:.1%}".format, point.gap),
             "": "#" * round(_LONGEST_BAR * point.gain / most),
         }

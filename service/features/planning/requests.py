@@ -10,12 +10,13 @@ from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from service.core.requests import Dollars, FlagAlias, ScenarioRequest, Text
+from service.core.saved_fit.reliability import can_rank
 from service.core.saved_fit.site_terms import Row, store_of
-from service.core.saved_fit.standing import can_rank
 from service.features.sites.own_sites import OwnSite, site_rows
 from warehouse.build.published import Build
 from warehouse.market.checked import Checked
 
+Objective = Literal["calendar_revenue", "revenue", "profit"]
 Effort = Literal["quick", "normal", "thorough"]
 
 
@@ -26,11 +27,11 @@ class ZoneSite(Checked):
     type: Text | None = None
 
 
-class BriefRequest(ScenarioRequest):
+class PlanningRequest(ScenarioRequest):
     method: Literal["best", "greedy"] = "best"
-    """`best` searches whole plans. `greedy` is the published baseline, a store at a time."""
-    objective: Literal["calendar_revenue", "revenue", "profit"] = "calendar_revenue"
-    """`calendar_revenue` meets supply caps week by week; `revenue` in an average week. `profit`
+    """`best` searches whole plans. `greedy`, the published baseline, adds one store at a time."""
+    objective: Objective = "calendar_revenue"
+    """`calendar_revenue` applies supply caps week by week; `revenue` in an average week. `profit`
     is the margin on `calendar_revenue`, less the new stores' running costs and rent."""
     effort: Effort = "normal"
     """How hard the search and the proof work."""
@@ -65,13 +66,11 @@ class BriefRequest(ScenarioRequest):
     @classmethod
     def _is_a_share(cls, value: object) -> object:
         if isinstance(value, int | float) and value > 1:
-            raise InputError(
-                f"Give a share of a store's revenue, such as 0.05 for 5%, not {value}."
-            )
+            raise InputError(f"Give a share of revenue, such as 0.05 for 5%, not {value}.")
         return value
 
     def own_rows(self, build: Build) -> list[Row] | None:
-        """The planner's own candidates, if the plan chooses among such."""
+        """The user's own candidate sites, or None if every inhabited zone is a candidate."""
         own = self.imported_candidates or self.candidates is not None
         return site_rows(self.candidates, build) if own else None
 

@@ -1,25 +1,8 @@
-"""What `find_sites` returns. Money is dollars a year, but for `cost`, `budget` and `spent`."""
+"""What `find_sites` returns. Money is dollars a year, except `cost`, `budget` and `spent`."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
-from service.core.results import CenterLoad, Part, Result, SiteTerms, Totals, Unit
-
-_MODELLED_DOLLARS: dict[str, Any] = {
-    **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
-    "picks": {"__all__": {"gain", "marginal_gain"}},
-}
-
-
-class AddedStore(SiteTerms):
-    """A store in the form that `add` takes."""
-
-    type: str | None
-    lon: float
-    lat: float
-    size: float | None
-    segments: list[str]
-    name: str | None
-    dc: str | None
+from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals
 
 
 class Pick(Part):
@@ -48,18 +31,21 @@ class Pick(Part):
     net_new_index: float | None
     """The sales that the plan loses without it, where our average store sells 100."""
     profit: float | None
-    """What it earns with the other picks open; null where the plan's `profit` is."""
+    """What it earns with the other picks open; null if the plan's `profit` is null."""
     payback_years: float | None
     """cost / profit"""
     never_pays_back: bool
     """Whether `profit` is known, and not above 0."""
 
 
-class SitePlan(Result):
+class SitePlan(Prediction):
+    modelled_dollars: ClassVar = {
+        **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
+        "picks": {"__all__": {"gain", "marginal_gain"}},
+    }
+
     method: str
     objective: str
-    unit: Unit
-    """Under `index` the saved fit is too weak for dollars: show people `net_new_index`."""
     budget: float
     picks: list[Pick]
     spent: float
@@ -95,6 +81,4 @@ class SitePlan(Result):
         return sorted(self.picks, key=lambda pick: pick.rank)
 
     def for_people(self) -> dict[str, Any]:
-        hidden = _MODELLED_DOLLARS if self.unit == "index" else None
-        ordered = self.model_copy(update={"picks": self.best_first})
-        return ordered.model_dump(mode="json", exclude=hidden)
+        return Prediction.for_people(self.model_copy(update={"picks": self.best_first}))

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar, get_args
 from urllib.parse import parse_qsl
 
 from candy_engine import limits
@@ -12,15 +12,15 @@ from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.model.trade import RANGES
 from candy_engine.screening.study import field_name
 from service.core.formatting import parse_money
+from service.core.requests import ScenarioRequest
 from service.core.shorthand import parse_capacity, parse_store
-
-if TYPE_CHECKING:
-    from service.core.requests import ScenarioRequest
-    from warehouse.build.published import Build
+from service.features.maps.hex_layers import offered_layers
+from service.features.maps.requests import CellOptions, ZoneLayerName
+from service.features.planning.requests import Objective
+from service.features.screening.models import screen_of, tested_values, weighted_criteria
+from warehouse.build.published import Build
 
 VERSION = "1"
-MODES = ("demand", "specialty", "share", "uncaptured", "primary")
-OBJECTIVES = ("calendar_revenue", "revenue", "profit")
 _T = TypeVar("_T")
 
 
@@ -44,14 +44,13 @@ class LinkReader:
         self._dropped.append((f"{key}={text}"[:120], str(reason)))
 
     def finish(self) -> list[tuple[str, str]]:
-        """Each dropped part with its reason, counting keys that nothing took."""
+        """Each dropped part with its reason. Keys that were never read are dropped too."""
         for key in list(self._values):
             self.drop(key, self.take(key), "This is not a key of view links.")
         return self._dropped
 
-    def scenario(self, build: "Build") -> "ScenarioRequest":
-        """The assumptions and the scenario, which are sure to run on this build."""
-        from service.core.requests import ScenarioRequest
+    def scenario(self, build: Build) -> ScenarioRequest:
+        """The assumptions and the scenario, without any part that fails on this build."""
 
         def run(arguments: dict[str, Any]) -> ScenarioRequest:
             request = ScenarioRequest.parse(arguments)
@@ -74,7 +73,7 @@ class LinkReader:
             kept[name] = self._usable(items, partial(run_with, name)) if items else []
         return ScenarioRequest.parse(kept)
 
-    def view(self, build: "Build") -> dict[str, object]:
+    def view(self, build: Build) -> dict[str, object]:
         stores = tuple(build.tables["stores"]["id"].to_pylist())
 
         def segment(text: str) -> str:
@@ -83,12 +82,12 @@ class LinkReader:
 
         read = self.read
         return {
-            "mode": read("mode", partial(_one_of, "mode", MODES)),
+            "mode": read("mode", partial(_one_of, "mode", get_args(ZoneLayerName))),
             "segment": read("seg", segment),
             "selected": read("sel", lambda geoid: build.zones.ids[build.zones.row(geoid)]),
             "competitors": read("comp", partial(_one_of, "value", ("0", "1"))) != "0",
             "budget": read("budget", _budget),
-            "objective": read("objective", partial(_one_of, "objective", OBJECTIVES)),
+            "objective": read("objective", partial(_one_of, "objective", get_args(Objective))),
             "store": read("store", partial(_one_of, "store", stores)),
         }
 
@@ -96,22 +95,16 @@ class LinkReader:
         text = self.take(key).strip()
         return self._attempt(key, text, lambda: parse(text)) if text else None
 
-    def screening(self, build: "Build") -> dict[str, object]:
-        """The screening view's part, which is sure to run on this build."""
-        from service.features.maps.hex_layers import offered_layers
-        from service.features.maps.requests import CellOptions
-        from service.features.screening.cache import screen_of
-        from service.features.screening.models import weighted_criteria
-        from service.features.screening.operations.hot_spots import tested_values
+    def screening(self, build: Build) -> dict[str, object]:
+        """The screening view's settings, without any that fail on this build."""
 
         def cell(text: str) -> str:
             cells = screen_of(build).cells
             return cells.names[cells.row(text)]
 
         def layer(text: str) -> str:
-            return _one_of(
-                "layer", ("open", *offered_layers(screen_of(build), CellOptions())), text
-            )
+            offered = offered_layers(screen_of(build), CellOptions())
+            return _one_of("layer", ("open", *offered), text)
 
         def weights(text: str) -> dict[str, float]:
             pairs = dict(pair.partition(":")[::2] for pair in text.replace(" ", "+").split(","))
@@ -179,7 +172,7 @@ class LinkReader:
     def _usable(
         self, items: list[tuple[str, object, object]], run: Callable[[list[object]], object]
     ) -> list[object]:
-        """The items that run. All are tried at once first, since most links are whole."""
+        """The items that run. All are tried at once first, since most links have no fault."""
         try:
             run(values := [item for _, _, item in items])
         except InputError:

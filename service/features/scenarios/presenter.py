@@ -126,8 +126,8 @@ def deleted(result: Deleted) -> Blocks:
 @presents("compare_scenarios")
 def comparison(result: Comparison) -> Blocks:
     in_dollars = result.unit == "dollars"
-    for label, side in (("A", result.a), ("B", result.b)):
-        yield f"{label}: {side.name or 'The market as it stands'} ({side.summary})"
+    for label, one in (("A", result.a), ("B", result.b)):
+        yield f"{label}: {one.name or 'The market as it stands'} ({one.summary})"
     yield Table("", _side_by_side(result))
     stores = [
         {

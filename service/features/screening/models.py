@@ -1,50 +1,36 @@
-"""The arguments and the parts of results that the screening operations share."""
+"""A build's screening models, and the parts of results that the screening operations share."""
 
-import math
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+import threading
+from functools import partial
+from typing import Any, Literal, Self, cast, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import BeforeValidator, Field
 
-from candy_engine import limits
-from candy_engine.jit import Flags, Ints
+from candy_engine.errors import InputError
+from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.overlay import criteria_for
-from candy_engine.screening.screen import Method, Screen
-from candy_engine.screening.study import FIELDS
-from service.core.requests import FlagAlias, Text
+from candy_engine.screening.screen import Engine, Method, Screen, Weights
+from candy_engine.screening.study import FIELDS, field_name
 from service.core.results import Part
+from warehouse.build.published import Build
+from warehouse.market.embeddings import embeddings_stamp, read_embeddings
+
+SCORES = ("overlay", *get_args(Engine))
+_screens: WeakKeyDictionary[Build, tuple[object, Screen]] = WeakKeyDictionary()
+_screens_lock = threading.Lock()
 
 
-def _listed(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-Weights = Annotated[
-    dict[Text, Annotated[float, Field(ge=0, le=1e9)]] | None,
-    Field(
-        max_length=100,
-        description="The overlay's weight for each field; one left out weighs 0. They are scaled"
-        " to add up to 1. By default the market's, which describe_market lists.",
-    ),
-    FlagAlias("--weight"),
-]
-Query = Annotated[
-    list[Text],
-    BeforeValidator(_listed),
-    Field(
-        max_length=limits.HEXES,
-        description="The H3 cells to find look-alikes of. By default every cell with one of the"
-        " market's target shops, which are usually the independents.",
-    ),
-]
-TopN = Annotated[
-    int,
-    Field(ge=1, description="How many cells to list; it may exceed the table."),
-    FlagAlias("--top"),
-]
-Methods = Annotated[list[Method], BeforeValidator(_listed), Field(max_length=20)]
+def screen_of(build: Build) -> Screen:
+    """Cached for each build. Embeddings are not in a build, so changes to them are checked here."""
+    stamp = embeddings_stamp(build.folder)
+    with _screens_lock:
+        if build not in _screens or _screens[build][0] != stamp:
+            cells = Cells(build.tables["hexes"])
+            vectors = partial(read_embeddings, build.folder, cells.names) if stamp else None
+            _screens[build] = stamp, Screen(cells, build.settings.screening.to_study(), vectors)
+        return _screens[build][1]
 
 
 class Hex(Part):
@@ -57,6 +43,16 @@ class Hex(Part):
     n_shops: int
     n_indep: int
 
+    @classmethod
+    def at(cls, cells: Cells, rows: Ints, **columns: Any) -> list[Self]:
+        """The cells in `rows`. Each of `columns` holds a further field's value for each of them."""
+        own = ["h3", "place", "lon", "lat", "pop", "n_shops", "n_indep"]
+        found = cells.table.select(own).take(rows).to_pylist()
+        for at, cell in enumerate(found):
+            cell["label"] = cell.pop("place") or f"{cell['lat']:.4f}, {cell['lon']:.4f}"
+            cell |= {name: values[at] for name, values in columns.items()}
+        return [cls(**cell) for cell in found]
+
 
 class WeightedCriterion(Part):
     field: str
@@ -68,26 +64,15 @@ class WeightedCriterion(Part):
     """Whether it is rescaled as log(1 + x)."""
 
 
-def known(value: float) -> float | None:
-    return None if math.isnan(value) else float(value)
-
-
-def hex_fields(cells: Cells, rows: Ints) -> Iterator[dict[str, Any]]:
-    """The fields of `Hex` for these rows."""
-    columns = ["h3", "place", "lon", "lat", "pop", "n_shops", "n_indep"]
-    for row in cells.table.select(columns).take(rows).to_pylist():
-        yield {"label": row.pop("place") or f"{row['lat']:.4f}, {row['lon']:.4f}", **row}
-
-
 def weighted_criteria(screen: Screen, weights: Weights = None) -> list[WeightedCriterion]:
     return [
-        WeightedCriterion(field=name, label=FIELDS[name].label, **criterion._asdict())
+        WeightedCriterion.of(criterion, field=name, label=FIELDS[name].label)
         for name, criterion in criteria_for(screen.cells, screen.study, weights).items()
     ]
 
 
 def existing_cells(screen: Screen, method: Method, query: Flags | None) -> Flags:
-    """The cells that a method's list leaves out on request: those with a shop, and the query's."""
+    """The cells that `exclude_existing` leaves out: those with a shop, and the query's own."""
     if method == "overlay":
         return screen.cells.values["n_indep"] > 0
     return screen.positive if query is None else screen.positive | query
@@ -96,3 +81,15 @@ def existing_cells(screen: Screen, method: Method, query: Flags | None) -> Flags
 def query_cells(screen: Screen, query: list[str]) -> Flags | None:
     """The cells named, or None for the default."""
     return np.isin(np.arange(len(screen.cells)), screen.cells.rows(query)) if query else None
+
+
+def tested_values(screen: Screen, field: str, weights: Weights) -> tuple[str, Floats]:
+    """What `hot_spots` tests: the name of a score or a field, and its value in each cell."""
+    cells = screen.cells
+    name = field_name(field, [*SCORES, *cells.values])
+    is_score = name in SCORES
+    values = screen.scores(cast(Method, name), weights).values if is_score else cells.values[name]
+    if np.isnan(values).all():
+        usable = ", ".join([*screen.methods, *filter(cells.has, FIELDS)])
+        raise InputError(f"This market has no values for {name}. It has: {usable}.")
+    return name, values

@@ -1,5 +1,6 @@
 """The sources, checks and caveats of a screening result."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -31,22 +32,22 @@ def hex_notes(
         found["caveats"] = [note for note in found["caveats"] if note.code != "example_chain"]
     if "embeddings" in methods:
         message = "Vectors that were imported into this market. Only cosines of them are shown."
-        found["sources"].append(Note(code="own_embeddings", message=message))
+        found["sources"].append(Note("own_embeddings", message))
     return found
 
 
-def verdict(method: Method, trial: CrossValidation) -> str:
+def comparison_sentence(method: Method, cv: CrossValidation) -> str:
     """A sentence on how a method compares with ranking by population."""
     if method == "population":
         return "population is the baseline."
-    if trial.verdict == "too_few_shops":
+    if cv.verdict == "too_few_shops":
         return f"{method} is not shown to be better than population alone: too few shops to tell."
-    word = "better than" if trial.verdict == "better" else "no better than"
-    worse = ", and in fact worse" if trial.verdict == "worse" else ""
+    word = "better than" if cv.verdict == "better" else "no better than"
+    worse = ", and in fact worse" if cv.verdict == "worse" else ""
     return (
         f"{method} is {word} population alone at finding hidden shops{worse}: AUC"
-        f" {trial.mean('auc'):.3f}, a difference of {trial.difference:+.3f} with standard error"
-        f" {trial.standard_error:.3f}."
+        f" {cv.mean('auc'):.3f}, a difference of {cv.difference:+.3f} with standard error"
+        f" {cv.standard_error:.3f}."
     )
 
 
@@ -61,25 +62,25 @@ def _conserved(build: Build, screen: Screen) -> Iterator[Note]:
 def _of_methods(
     build: Build, screen: Screen, methods: Sequence[Method], weights: Weights
 ) -> Iterator[Note]:
-    if not (judged := [method for method in methods if method not in ("random", "population")]):
+    if not (tested := [method for method in methods if method not in ("random", "population")]):
         return
     cells = int(screen.positive.sum())
     if cells < ENOUGH_POSITIVES or len(screen.testable_blocks) < ENOUGH_BLOCKS:
-        yield Note(code="too_few_shops", message=_too_few(build, screen))
+        yield Note("too_few_shops", _too_few(build, screen))
     else:
-        for method in judged:
-            if (trial := screen.cross_validate(method, weights)).verdict != "better":
-                yield Note(code="no_better_than_population", message=verdict(method, trial))
+        for method in tested:
+            if (cv := screen.cross_validate(method, weights)).verdict != "better":
+                yield Note("no_better_than_population", comparison_sentence(method, cv))
     if cells:
         message = "Shops that exist are not shops that succeed: no sales or closures were seen."
-        yield Note(code="existence_not_success", message=message)
-    if weights is None and "overlay" in judged:
+        yield Note("existence_not_success", message)
+    if weights is None and "overlay" in tested:
         study = screen.study
         wanted = [name for name, criterion in study.criteria.items() if criterion.weight]
         if absent := [name for name in wanted if not screen.cells.has(name)]:
             message = f"Criteria that this market has no values for: {listed(absent, 9)}."
-            yield Note(code="criteria_without_values", message=message)
-    if "embeddings" in judged and cells:
+            yield Note("criteria_without_values", message)
+    if "embeddings" in tested and cells:
         yield from unscored(screen.scores("embeddings").values)
 
 
@@ -97,43 +98,40 @@ def _too_few(build: Build, screen: Screen) -> str:
 def unscored(cosines: np.ndarray) -> Iterator[Note]:
     if count := int(np.isnan(cosines).sum()):
         message = f"Cells with no embedding, which rank last or not at all: {count:,}."
-        yield Note(code="cells_without_vectors", message=message)
+        yield Note("cells_without_vectors", message)
 
 
 def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
     cells, study = screen.cells, screen.study
     if cells.resolution != study.resolution:
-        message = (
+        yield Note(
+            "coarser_cells",
             f"At resolution {study.resolution} this market would pass the limit of {limits.HEXES:,}"
-            f" cells, so they are at {cells.resolution}. A smaller market can have finer ones."
+            f" cells, so they are at {cells.resolution}. A smaller market can have finer ones.",
         )
-        yield Note(code="coarser_cells", message=message)
-    ways = {
-        way["values"]: way["counts"]
-        for way in cells.table["allocated_by"].value_counts().to_pylist()
-    }
+    ways = Counter(cells.table["allocated_by"].to_pylist())
     if "area" in ways:
-        message = (
-            f"For want of census blocks, {ways['area']:,} cells take their zones' people by area,"
-            " as if evenly spread. `candy build --live` fetches the blocks of US counties."
+        yield Note(
+            "allocated_by_area",
+            f"With no census blocks, {ways['area']:,} cells take their zones' people by area,"
+            " as if evenly spread. `candy build --live` fetches the blocks of US counties.",
         )
-        yield Note(code="allocated_by_area", message=message)
     if "point" in ways:
-        message = (
+        yield Note(
+            "allocated_by_point",
             f"Zones with no outline put all their people in the cell of their point, in"
-            f" {ways['point']:,} cells. Land between the points has no cells."
+            f" {ways['point']:,} cells. Land between the points has no cells.",
         )
-        yield Note(code="allocated_by_point", message=message)
     if "snapshot" in ways and build.can_plan:
         message = "The cells' people come from snapshot/hexes.parquet, and not from zones.csv."
-        yield Note(code="cells_not_from_zones", message=message)
+        yield Note("cells_not_from_zones", message)
     if cells.size_field != "pop":
         message = f"The zones give no residents, so {FIELDS[cells.size_field].label} stands in."
-        yield Note(code="no_population", message=message)
+        yield Note("no_population", message)
     shops = shops_among(build.tables["competitors"], build.settings.screening)
     if (outside := shops.num_rows - int(cells.values["n_shops"].sum())) > 0:
         message = f"Shops in no cell, which are not counted: {outside:,} of {shops.num_rows:,}."
-        yield Note(code="shops_outside_cells", message=message)
+        yield Note("shops_outside_cells", message)
     if study.target in ("n_indep", "n_chain") and (unmarked := shops["chain"].null_count):
-        message = f"Shops not marked as a chain's or not, which count as independent: {unmarked:,}."
-        yield Note(code="chains_unknown", message=message)
+        message = f"Shops with no value for `chain`, which count as independent: {unmarked:,}."
+        yield Note("chains_unknown", message)

@@ -6,8 +6,7 @@ from candy_engine.errors import InputError
 from candy_engine.screening.screen import Engine, Method
 from candy_engine.screening.study import FIELDS
 from service.core.results import Part
-from service.features.screening.cache import screen_of
-from service.features.screening.models import WeightedCriterion, weighted_criteria
+from service.features.screening.models import WeightedCriterion, screen_of, weighted_criteria
 from warehouse.build.published import Build
 
 
@@ -19,26 +18,24 @@ class Screening(Part):
     target_label: str
     shops: int
     criteria: list[WeightedCriterion]
-    """The overlay's own."""
+    """The overlay's default criteria."""
     fields: dict[str, str]
-    """The labels of those that have values here. Any can be weighed, or tested for hot spots."""
+    """The label of each field that has values. Any can be weighted, or tested for hot spots."""
     engines: list[Engine]
     methods: list[Method]
-    """Those that can rank cells with no query. The engines need shops for that."""
+    """The methods that can rank cells with no query. The engines need shops for that."""
 
 
 def screening_of(build: Build) -> Screening:
     screen, criteria = screen_of(build), []
-    with suppress(InputError):  # criteria with no values are for the overlay to complain of
+    with suppress(InputError):  # the overlay itself reports criteria that have no values
         criteria = weighted_criteria(screen)
-    return Screening(
+    return Screening.of(
+        screen,
         cells=len(screen.cells),
         resolution=screen.cells.resolution,
         target=screen.study.target,
         target_label=FIELDS[screen.study.target].label,
-        shops=screen.shops,
         criteria=criteria,
         fields={name: field.label for name, field in FIELDS.items() if screen.cells.has(name)},
-        engines=screen.engines,
-        methods=screen.methods,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
@@ -44,10 +45,7 @@ def suitability(result: Suitability) -> Blocks:
     """Areas to scout, by weighted criteria. It needs no stores or sales."""
     cells = [
         {"#": str(cell.rank), **_cell(cell), "Score": f"{cell.score:.2f}"}
-        | {
-            key: f"{part:.2f}"
-            for key, part in zip(ascii_uppercase, cell.parts.values(), strict=False)
-        }
+        | dict(zip(ascii_uppercase, map("{:.2f}".format, cell.parts.values()), strict=False))
         for cell in result.hexes
     ]
     criteria = [
@@ -132,8 +130,8 @@ def hot_spots(result: HotSpots) -> Blocks:
         f" a false discovery rate of {result.false_discovery_rate:.0%}."
     )
     rows = [
-        _cell(cell)
-        | {
+        {
+            **_cell(cell),
             "Value": _amount(cell.value),
             "Z score": f"{cell.z:.2f}",
             "Significant": "yes" if cell.significant else "no",
@@ -212,7 +210,7 @@ def trust(result: Validation | None) -> str:
         return (
             "At finding shops that were hidden from it, ranking by population alone was beaten by:"
             f" {', '.join(better)}."
-        ) + " The others were no better." * (len(better) < len(_judged(result)))
+        ) + " The others were no better." * (len(better) < len(_tested_methods(result)))
     return (
         "No method found hidden shops better than ranking by population alone, beyond the standard"
         " error."
@@ -220,29 +218,25 @@ def trust(result: Validation | None) -> str:
 
 
 def winners(result: Validation) -> list[MethodResult]:
-    return [one for one in _judged(result) if one.beats_population]
+    return [one for one in _tested_methods(result) if one.beats_population]
 
 
-def _judged(result: Validation) -> list[MethodResult]:
+def _tested_methods(result: Validation) -> list[MethodResult]:
     return [one for one in result.methods if one.method not in ("random", "population")]
 
 
-def key_figures(agreed: Agreement, spots: HotSpots, tested: Validation | None) -> list[KeyFigure]:
-    """The headline of a whole screening."""
-    figures = [
-        (
-            f"In every method's {top_of(agreed)}",
-            f"{agreed.unanimous:,}",
-            f"of {agreed.cells:,} cells",
-        ),
-        ("Hot spots", f"{spots.hot:,}", "cells in clusters of high overlay scores"),
-    ]
+def key_figures(
+    agreed: Agreement, spots: HotSpots, tested: Validation | None
+) -> Iterator[KeyFigure]:
+    """The figures at the head of the screening report."""
+    top, cells = top_of(agreed), f"of {agreed.cells:,} cells"
+    yield KeyFigure(f"In every method's {top}", f"{agreed.unanimous:,}", cells)
+    yield KeyFigure("Hot spots", f"{spots.hot:,}", "cells in clusters of high overlay scores")
     if tested:
         where = f"{tested.target_label}, in {tested.positives:,} cells"
-        score = f"{len(winners(tested))} of {len(_judged(tested))}"
-        figures.append(("Shops to test against", f"{tested.shops:,}", where))
-        figures.append(("Methods that beat population", score, "beyond the standard error"))
-    return [KeyFigure(*figure) for figure in figures]
+        score = f"{len(winners(tested))} of {len(_tested_methods(tested))}"
+        yield KeyFigure("Shops to test against", f"{tested.shops:,}", where)
+        yield KeyFigure("Methods that beat population", score, "beyond the standard error")
 
 
 @presents("method_agreement", command="agreement", positional=("methods",))

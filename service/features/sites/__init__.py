@@ -1,1 +1,1 @@
-"""Judging candidate sites one at a time."""
+"""Evaluating candidate sites one at a time."""

@@ -1,14 +1,14 @@
-"""What `evaluate_sites` returns. Money is dollars a year, but for `cost`."""
+"""What `evaluate_sites` returns. Money is dollars a year, except `cost`."""
 
 from typing import Literal
 
-from service.core.results import Part, Result, Unit
+from service.core.results import Part, Prediction
 
 Measure = Literal["profit", "net_new_sales", "net_new_index"]
 
 
 class Loss(Part):
-    """What one of our stores gives up to the site."""
+    """Cannibalization: the sales that one of our stores loses to the site."""
 
     id: str
     name: str
@@ -27,12 +27,12 @@ class SimilarStore(Part):
     """Its actual sales, where a full year's are known."""
     modelled_sales: float | None
     similarity: float
-    """From 0 to 1, which is the same surroundings, size and format."""
+    """From 0 to 1, where 1 means the same surroundings, size and format."""
     alike_in: list[str]
 
 
 class Sensitivity(Part):
-    """The site if it sold more or less, and took more or less from our stores in step."""
+    """The site's figures if its sales, and what it takes from our stores, differ by `change`."""
 
     change: float
     sales: float
@@ -45,13 +45,13 @@ class SiteVerdict(Part):
     """One site, as if it alone opened. Where `unit` is index, modelled dollars are null."""
 
     rank: int | None
-    """Sites that tie share one. Null where `ranked_by` is."""
+    """Tied sites share a rank. Null if `ranked_by` is null."""
     id: str
     name: str
     open: bool
-    """Whether it is in the scenario or among our stores already. It is judged as if it were not."""
+    """Whether it is one of our stores, or in the scenario. It is evaluated as if it were not."""
     open_as: str | None
-    """Its id there."""
+    """The id of the open store that it is."""
     address: str | None
     type: str
     lon: float
@@ -84,7 +84,7 @@ class SiteVerdict(Part):
     running_cost: float
     rent: float
     rent_estimated: bool
-    """Whether it states none, and is charged the median of its list."""
+    """Whether the site states no rent, and so is charged the median rent of its list."""
     index: float | None
     """`sales`, where our average store is 100; null if we have none."""
     index_low: float | None = None
@@ -93,7 +93,7 @@ class SiteVerdict(Part):
     captured: float | None = None
     """Sales before caps."""
     share_from_our_stores: float
-    """Who held `captured` before. The three shares add up to 1, if it captures anything."""
+    """Where `captured` comes from. The three shares add up to 1, if it captures anything."""
     share_from_competitors: float
     share_from_outside: float
     takes_from: list[Loss]
@@ -104,9 +104,8 @@ class SiteVerdict(Part):
 
     @property
     def has_demand(self) -> bool:
-        return (
-            self.share_from_our_stores + self.share_from_competitors + self.share_from_outside > 0
-        )
+        shares = (self.share_from_our_stores, self.share_from_competitors, self.share_from_outside)
+        return sum(shares) > 0
 
 
 class FitSummary(Part):
@@ -117,9 +116,7 @@ class FitSummary(Part):
     narrow_lead: bool
 
 
-class Evaluation(Result):
-    unit: Unit
-    """`index` where the saved fit does not beat the chain average."""
+class Evaluation(Prediction):
     ranked_by: Measure | None
     """Null where the saved fit cannot tell one place from another."""
     margin: float | None

@@ -1,8 +1,10 @@
-"""Sites of the planner's own: those in a request, or those imported into the market."""
+"""The user's own candidate sites: those in a request, or those imported into the market."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from candy_engine.errors import InputError
+from candy_engine.model.scenario import Store
 from service.core.notes import listed
 from service.core.requests import NewStore, Text
 from service.core.results import Note
@@ -15,6 +17,15 @@ class OwnSite(NewStore):
 
     id: Text | None = None
     """By default site-1, site-2, ... in the order given."""
+
+
+class Site(NamedTuple):
+    """A site to evaluate."""
+
+    row: Row
+    store: Store
+    open_as: str | None
+    """If it is open already, the id of that store."""
 
 
 def site_rows(sites: list[OwnSite] | None, build: Build) -> list[Row]:
@@ -30,7 +41,7 @@ def site_rows(sites: list[OwnSite] | None, build: Build) -> list[Row]:
 
 
 def imported_site(site_id: str, build: Build) -> dict[str, object] | None:
-    """That candidate, as `add` takes it."""
+    """The imported candidate with this id, in the form that `add` takes."""
     for row in with_rents(build.tables["candidates"].to_pylist(), build):
         if row["id"] == site_id:
             return {key: row[key] for key in NewStore.model_fields}
@@ -40,4 +51,10 @@ def imported_site(site_id: str, build: Build) -> dict[str, object] | None:
 def rent_caveats(estimated: list[str]) -> Iterator[Note]:
     if estimated:
         message = f"These state no rent, and are charged the list's median: {listed(estimated)}."
-        yield Note(code="rent_missing", message=message)
+        yield Note("rent_missing", message)
+
+
+def outside_caveats(outside: list[str]) -> Iterator[Note]:
+    if outside:
+        message = f"Candidates that lie outside the market: {listed(outside)}."
+        yield Note("candidates_outside_market", message)

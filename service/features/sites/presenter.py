@@ -1,14 +1,15 @@
-"""The wording of judged sites, of their surroundings, and of a file of sites."""
+"""The wording of evaluated sites, of their surroundings, and of a file of sites."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from service.core.formatting import (
     INDEX_MEANS,
     about,
+    counted,
     index_points,
     payback,
     short_dollars,
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from service.features.sites.evaluation_results import Evaluation, SiteVerdict
     from service.features.sites.operations.drive_times import DriveTimeAreas
     from service.features.sites.operations.site_files import SiteFile
-    from service.features.sites.operations.site_profile import Neighbor, SiteProfile
+    from service.features.sites.operations.site_profile import Demographics, Neighbor, SiteProfile
 
 _MOST_LOSSES = 5
 _PERCENT = "{:z.0%}".format
@@ -60,10 +61,7 @@ def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
     yield replace(ranking(result).without("From our stores", "Rent"), most=top)
     if len(result.sites) == 1:
         site = result.sites[0]
-        figures = [
-            dict(zip(("", "Figure", "Detail"), one, strict=True))
-            for one in key_figures(site, result)
-        ]
+        figures = [{"": a, "Figure": b, "Detail": c} for a, b, c in key_figures(site, result)]
         yield Table(site.name, figures, note=" ".join(outlook(site)))
         yield from (sensitivity(site, result), losses(site), similar_stores(site))
     if result.fit:
@@ -71,7 +69,7 @@ def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
 
 
 def _ranking_title(result: Evaluation) -> str:
-    sites = f"{len(result.sites):,} site{'s' * (len(result.sites) != 1)}"
+    sites = counted(len(result.sites), "site")
     if result.ranked_by is None:
         return f"{sites} in order of id, which the saved fit cannot rank"
     return f"{sites}, ranked by {_MEASURES[result.ranked_by]}"
@@ -111,7 +109,7 @@ def ranking(result: Evaluation) -> Table:
 def ranking_in_short(result: Evaluation) -> list[str]:
     if len(result.sites) == 1:
         return []
-    alone = "Each is judged as if it alone opened, so neighbours' figures do not add up."
+    alone = "Each is evaluated as if it alone opened, so neighbours' figures do not add up."
     if result.ranked_by != "profit":
         return [alone]
     count = f"Sites that would make a profit: {sum((s.profit or 0) > 0 for s in result.sites):,}"
@@ -128,7 +126,7 @@ def trust(result: Evaluation) -> list[str]:
             "The model is not fitted to our stores' sales, so these figures rest on its"
             " assumptions and have no range."
         ]
-    no_ranking = "Our sales show no effect of place, so a higher index does not mean a better site."
+    no_ranking = "Our sales show no effect of location, so a higher index is not a better site."
     return [
         result.fit.verdict,
         *[INDEX_MEANS] * (result.unit == "index"),
@@ -148,7 +146,7 @@ def changes(scenario: ScenarioRequest) -> str:
 
 
 def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:
-    """Where and what the site is, less what its name says already."""
+    """The site's id, location, format and size, leaving out any that only repeats its name."""
     known = (
         site.id,
         site.address,
@@ -160,51 +158,41 @@ def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:
     return [one for one in known if one and one != site.name]
 
 
-def key_figures(site: SiteVerdict, result: Evaluation) -> list[KeyFigure]:
+def key_figures(site: SiteVerdict, result: Evaluation) -> Iterator[KeyFigure]:
     def likely(span: str | None, otherwise: str = "no measured range") -> str:
         return f"80%: {span}" if span else otherwise
 
     if result.unit == "index":
-        figures = [
-            ("Sales index", index_points(site.index), likely(_index_range(site))),
-            ("Net new index", index_points(site.net_new_index), "after what our stores lose"),
-        ]
+        net_new = index_points(site.net_new_index)
+        yield KeyFigure("Sales index", index_points(site.index), likely(_index_range(site)))
+        yield KeyFigure("Net new index", net_new, "after what our stores lose")
     else:
-        sales, ours = _money_range(site.sales_low, site.sales_high), site.taken_from_our_stores
-        figures = [
-            ("Sales a year", short_dollars(site.sales or 0), likely(sales)),
-            (
-                "Net new sales",
-                short_dollars(site.net_new_sales or 0),
-                f"{_money(ours)} is ours already",
-            ),
-        ]
+        span = _money_range(site.sales_low, site.sales_high)
+        ours = f"{_money(site.taken_from_our_stores)} is ours already"
+        yield KeyFigure("Sales a year", short_dollars(site.sales or 0), likely(span))
+        yield KeyFigure("Net new sales", short_dollars(site.net_new_sales or 0), ours)
     if site.profit is not None:
-        profit = likely(
-            _money_range(site.profit_low, site.profit_high), "after running cost and rent"
-        )
-        figures.append(("Profit a year", short_dollars(site.profit), profit))
-        figures.append(("Payback", payback(site.payback_years), f"on {_money(site.cost)} to open"))
+        span = _money_range(site.profit_low, site.profit_high)
+        detail = likely(span, "after running cost and rent")
+        yield KeyFigure("Profit a year", short_dollars(site.profit), detail)
+        yield KeyFigure("Payback", payback(site.payback_years), f"on {_money(site.cost)} to open")
     if site.break_even_sales is not None:
-        figures.append(("Break-even", short_dollars(site.break_even_sales), "of net new sales"))
-    return [KeyFigure(*figure) for figure in figures]
+        yield KeyFigure("Break-even", short_dollars(site.break_even_sales), "of net new sales")
 
 
-def outlook(site: SiteVerdict) -> list[str]:
+def outlook(site: SiteVerdict) -> Iterator[str]:
     """Whether the site makes a profit over its whole range."""
-    said = ["It is open already, and is judged as if it were not."] * site.open
-    if site.profit is None or site.profit_low is None or site.profit_high is None:
-        return said
-    if site.profit_low > 0:
-        return ["Profitable even at the low end of its range.", *said]
-    if site.profit > 0:
-        return ["Profitable as predicted, but not at the low end of its range.", *said]
-    if site.profit_high > 0:
-        return [
-            "Makes a loss as predicted, and a profit only towards the high end of its range.",
-            *said,
-        ]
-    return ["Makes a loss even at the high end of its range.", *said]
+    if site.profit is not None and site.profit_low is not None and site.profit_high is not None:
+        if site.profit_low > 0:
+            yield "Profitable even at the low end of its range."
+        elif site.profit > 0:
+            yield "Profitable as predicted, but not at the low end of its range."
+        elif site.profit_high > 0:
+            yield "Makes a loss as predicted, and a profit only towards the high end of its range."
+        else:
+            yield "Makes a loss even at the high end of its range."
+    if site.open:
+        yield "It is open already, and is evaluated as if it were not."
 
 
 def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
@@ -217,10 +205,9 @@ def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
             steps[margin] = _money(case.profit + _yearly_cost(site))
             steps |= {"Costs": _money(-_yearly_cost(site)), "Profit": _money(case.profit)}
             steps["Payback"] = payback(case.payback_years)
+        column = f"{case.change:+.0%}" if case.change else "Predicted"
         for step, cell in steps.items():
-            rows.setdefault(step, {"": step})[
-                f"{case.change:+.0%}" if case.change else "Predicted"
-            ] = cell
+            rows.setdefault(step, {"": step})[column] = cell
     note = ""
     if site.profit is not None:
         note = f"Costs are {_money(site.running_cost)} to run and {_money(site.rent)} of rent."
@@ -231,7 +218,7 @@ def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
 
 
 def losses(site: SiteVerdict) -> Table:
-    """What our stores give up to the site. The smallest losses share a row."""
+    """What our stores lose to the site. The smallest losses share a row."""
     largest, rest = site.takes_from[:_MOST_LOSSES], site.takes_from[_MOST_LOSSES:]
     rows = [
         {"Store": loss.name, "Loses": _money(loss.lost), "Of its sales": f"{loss.share:.1%}"}
@@ -290,10 +277,9 @@ def surroundings(result: SiteProfile) -> Blocks:
 
 
 def rings(result: SiteProfile) -> Table:
-    """A figure that the whole market lacks is left out, but for a count of shops."""
-    columns = {f"{ring.miles:g} mi": ring for ring in result.rings} | {
-        "Market": result.whole_market
-    }
+    """A figure that is unknown or 0 in the whole market is left out, unless it counts shops."""
+    columns: dict[str, Demographics] = {f"{ring.miles:g} mi": ring for ring in result.rings}
+    columns["Market"] = result.whole_market
     rows = [
         {"": label} | {at: where_known(write, getattr(one, key)) for at, one in columns.items()}
         for label, (key, write) in _RING_ROWS.items()
@@ -314,7 +300,7 @@ def drive_times(result: DriveTimeAreas) -> Blocks:
 
 
 def trade_areas(result: DriveTimeAreas, captured: float = 0) -> Table:
-    """With `captured`, all that the store takes, each area's part of that is given too."""
+    """Given the store's total `captured` sales, a column shows each area's share of them."""
     rows = [
         {
             "Within": f"{area.minutes:g} minutes",
@@ -328,9 +314,8 @@ def trade_areas(result: DriveTimeAreas, captured: float = 0) -> Table:
         for area in result.areas
     ]
     straight = f"in straight lines at {result.reference_speed:g} km/h"
-    return Table(
-        f"Trade areas, {straight if result.travel == 'straight' else 'by travel time'}", rows
-    )
+    measured = straight if result.travel == "straight" else "by travel time"
+    return Table(f"Trade areas, {measured}", rows)
 
 
 @presents("read_sites")

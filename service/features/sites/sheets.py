@@ -1,4 +1,4 @@
-"""Judged sites as flat sheets: one row a site, and a sheet for each list that a site holds."""
+"""An evaluation as flat sheets: a row for each site, and a sheet for each list that a site has."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -72,8 +72,8 @@ def orders_with_plan(result: Orders) -> Blocks:
 def capacity(result: CapacityValue) -> Blocks:
     """What more weekly capacity is worth at each center."""
     rows = [
-        _supply_of(load, result.names)
-        | {
+        {
+            **_center_and_category(load, result.names),
             "Adds a year": dollars(load.value),
             "Cap costs": dollars(load.lost),
             "Short at peak": dollars(load.shortfall),
@@ -88,8 +88,8 @@ def capacity(result: CapacityValue) -> Blocks:
 
 def center_loads(loads: list[CenterLoad], names: Names) -> Table:
     rows: list[Row] = [
-        _supply_of(load, names)
-        | {
+        {
+            **_center_and_category(load, names),
             "Need": dollars(load.weekly_need),
             "Capacity": where_known(dollars, load.capacity) or "unlimited",
             "Fill": f"{load.fill:.0%}",
@@ -120,6 +120,6 @@ def binding_caps(loads: list[CenterLoad], names: Names, lost: float) -> Blocks:
         yield f" Caps bind at {len(centers) - _MOST_CENTERS:,} more centers."
 
 
-def _supply_of(load: CenterLoad, names: Names) -> dict[str, str | None]:
+def _center_and_category(load: CenterLoad, names: Names) -> dict[str, str | None]:
     shown = {"Center": names.center(load.dc), "Category": names.category(load.category)}
     return {**shown, "dc": load.dc, "category": load.category}

@@ -299,7 +299,7 @@ def test_a_caveat_comes_with_its_cause_and_only_then(code, folder_of):
 def test_every_code_in_the_source_has_a_case():
     files = (file for top in ("service", "warehouse") for file in (ROOT / top).rglob("*.py"))
     source = "".join(file.read_text("utf-8") for file in files)
-    written = re.findall(r'(?:\bcode=|"code": |\.warn\(|\._note\()\s*"(\w+)"', source)
+    written = re.findall(r'(?:\bNote\(|"code": |\.warn\(|\._note\()\s*"(\w+)"', source)
     assert set(written) == set(CASES)
 
 

@@ -42,7 +42,7 @@ def batch(market, text):
 def with_matrix(market, text):
     (file := Path(market).with_name("trips.csv")).write_text(text)
     with importing(folder := find_market(market), file, partial(read, text)) as one:
-        Report.of(one.draft).check(skip_bad=False)
+        Report.of(one.batch).check(skip_bad=False)
         save_import(one, folder)
     return market
 

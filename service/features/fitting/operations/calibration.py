@@ -1,6 +1,7 @@
 """`calibrate` and `apply_calibration`"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from typing import Any, Literal, Self
@@ -19,18 +20,12 @@ from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import ScenarioRequest, Text
 from service.core.saved_fit import record as fits
-from service.core.saved_fit.notes import CANNOT_RANK, REFIT, caps_caveats, verdict_of
-from service.core.saved_fit.standing import is_flat
+from service.core.saved_fit.notes import CANNOT_RANK, REFIT, accuracy_sentence, caps_caveats
+from service.core.saved_fit.reliability import is_flat
 from service.core.saved_fit.store_sales import NO_DEMAND, usable_sales
+from service.features.fitting import results
 from service.features.fitting.notes import HELD_BECAUSE, caveats_of, described, not_reproduced
-from service.features.fitting.results import (
-    Baselines,
-    Calibration,
-    FittedStore,
-    LeftOut,
-    Parameter,
-    SavedCalibration,
-)
+from service.features.fitting.results import Calibration, SavedCalibration
 from warehouse.build.published import Build
 from warehouse.market.edits import edited_settings, latest
 from warehouse.market.history import Change
@@ -51,17 +46,15 @@ class CalibrationRequest(ScenarioRequest):
     hold: list[Fitted] = Field([], max_length=100)
     """Parameters to keep at the market's values."""
     leave_out: list[Text] = Field([], max_length=limits.CANDIDATES)
-    """Ids of stores whose sales say little of the others', such as one in an airport. They stay
-    open and compete."""
+    """Ids of untypical stores not to learn from, such as one in an airport. They still compete."""
     sales_until: date | None = None
     """The last day of the year that the sales cover; by default what the stores' file says. A
     store that opened within that year is left out."""
     saved: bool = False
-    """Make the market's saved fit again, with the options that it records. Any others that are
-    given replace those."""
+    """Repeat the saved fit with its recorded options. Options that you give replace those."""
 
     def options(self) -> dict[str, Any]:
-        """What decides the fit, besides the market."""
+        """The arguments that determine the fit."""
         return self.model_dump(
             mode="json", exclude={"market", "scenario", "saved"}, exclude_defaults=True
         )
@@ -118,7 +111,7 @@ def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
 
 
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
-    """The result, and what there is to save of it."""
+    """The result, and the record that saving it would write to market.toml."""
     again, former = request.saved, build.settings.calibration
     request = request.resolved(build.folder)
     request = request.as_recorded(build) if again else request
@@ -142,14 +135,13 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
     low, high = accuracy.prediction_interval(found.held_out, found.actual)
     fitted = _with(asked, found.values, fitted=True)
     names = {store.id: store.name or store.id for store in asked.stores}
-    omitted = [LeftOut(id=id_, name=names[id_], reason=why) for id_, why in left_out.items()]
-    said = notes(build, fitted, caveats=caveats_of(found, fitted, omitted), fitting=True)
-    said["caveats"] += caps_caveats(build, fitted)
+    omitted = [results.LeftOut(id=i, name=names[i], reason=why) for i, why in left_out.items()]
+    caveats = [*caveats_of(found, fitted, omitted), *caps_caveats(build, fitted)]
     record = SavedFit(
         stores=len(found.rows),
         median_error=error,
         baseline_median_error=baselines[0],
-        narrow_lead=any(note.code == "narrow_lead" for note in said["caveats"]),
+        narrow_lead=any(note.code == "narrow_lead" for note in caveats),
         range_low=low,
         range_high=high,
         values=found.values,
@@ -158,33 +150,28 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         options=request.options(),
     )
     if is_flat(record, found.predicted):
-        said["caveats"].append(CANNOT_RANK)
+        caveats.append(CANNOT_RANK)
     is_saved = former is not None and _same(former, record)
     if again and former and not is_saved:
-        said["caveats"].append(not_reproduced(former, fits.changed_data(build)))
-    result = Calibration(
-        **said,
-        verdict=verdict_of(record),
-        beats_average=record.beats_average,
-        median_error=error,
-        baseline_median_error=baselines[0],
-        baselines=Baselines(**dict(zip(Baselines.model_fields, baselines, strict=True))),
+        caveats.append(not_reproduced(former, fits.changed_data(build)))
+    result = Calibration.of(
+        record,
+        **notes(build, fitted, caveats=caveats, fitting=True),
+        verdict=accuracy_sentence(record),
+        baselines=dict(zip(results.Baselines.model_fields, baselines, strict=True)),
         in_sample_median_error=accuracy.median_error(found.predicted, found.actual),
-        range_low=low,
-        range_high=high,
         params=found.values,
         stores=_stores(found, asked),
-        parameters=_parameters(found, start),
+        parameters=list(_parameters(found, start)),
         left_out=omitted,
         saved=is_saved,
-        options=request.options(),
         replaces=described(former) if former and not is_saved else None,
     )
     return result, record
 
 
 def _same(one: SavedFit, other: SavedFit) -> bool:
-    """Within what two machines' arithmetic differs by."""
+    """Whether two fits are equal, allowing for rounding differences between machines."""
     pairs = [(one.values.get(name, math.nan), value) for name, value in other.values.items()]
     pairs.append((one.median_error, other.median_error))
     close = all(math.isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in pairs)
@@ -196,14 +183,12 @@ def _with(outcome: Outcome, values: dict[str, float], *, fitted: bool) -> Outcom
     return run_market(outcome.market.with_trade(trade), scenario=outcome.scenario)
 
 
-def _stores(found: fitting.Calibration, outcome: Outcome) -> list[FittedStore]:
+def _stores(found: fitting.Calibration, outcome: Outcome) -> list[results.FittedStore]:
     stores, usual = [outcome.stores[row] for row in found.rows], found.predicted.mean()
     return [
-        FittedStore(
-            id=store.id,
+        results.FittedStore.of(
+            store,
             name=store.name or store.id,
-            lon=store.lon,
-            lat=store.lat,
             actual=found.actual[at],
             predicted=found.held_out[at],
             error=found.held_out[at] / found.actual[at] - 1,
@@ -214,21 +199,17 @@ def _stores(found: fitting.Calibration, outcome: Outcome) -> list[FittedStore]:
     ]
 
 
-def _parameters(found: fitting.Calibration, start: dict[str, float]) -> list[Parameter]:
-    rows = []
+def _parameters(found: fitting.Calibration, start: dict[str, float]) -> Iterator[results.Parameter]:
     for name in PARAMETERS:
         reason = found.fit.held.get(name)
         low, high = found.fit.intervals.get(name, (None, None))
         for shown in found.spend_names if name == "base_spend" else [name]:
-            rows.append(
-                Parameter(
-                    name=shown,
-                    value=found.values[shown],
-                    before=start[shown],
-                    fitted=reason is None,
-                    held_because=HELD_BECAUSE[reason] if reason else None,
-                    low=low,
-                    high=high,
-                )
+            yield results.Parameter(
+                name=shown,
+                value=found.values[shown],
+                before=start[shown],
+                fitted=reason is None,
+                held_because=HELD_BECAUSE[reason] if reason else None,
+                low=low,
+                high=high,
             )
-    return rows

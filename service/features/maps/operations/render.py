@@ -31,6 +31,6 @@ def render_map(request: RenderRequest, context: Context) -> RenderedMap:
     if not context.local:
         raise InputError("render_map writes a file, so only a caller on this machine may use it.")
     target = page.map_target(request.path, overwrite=request.overwrite)
-    html, told = page.noted_page(context.build(request), request)
-    target.write(html.encode())
-    return RenderedMap(**told, path=str(target.path))
+    content, found_notes = page.content_of(context.build(request), request)
+    target.write(page.html_of(content).encode())
+    return RenderedMap(**found_notes, path=str(target.path))

@@ -51,7 +51,7 @@ class MarketDescription(Result):
     can_plan: bool
     """Whether it has a demand model. Without one it can only be screened."""
     zones: int
-    """In a market with no demand model, its cells."""
+    """How many zones it has, or how many cells if it has no demand model."""
     population: int | None
     households: int
     demand: float | None
@@ -109,13 +109,10 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),
         segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],
-        formats=[StoreFormat(name=name, **asdict(own)) for name, own in trade.formats.items()],
+        formats=[StoreFormat.of(own, name=name) for name, own in trade.formats.items()],
         margin=trade.margin,
         defaults=asdict(trade.assumptions),
-        assumptions={
-            name: AssumptionRange(meaning=known.meaning, usual=list(known.usual))
-            for name, known in RANGES.items()
-        },
+        assumptions=RANGES,
         vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
         screening=screening_of(build),
     )

@@ -26,7 +26,7 @@ class MarketChange(Part):
     time: datetime
     summary: str
     files: list[str]
-    """Those that it wrote or deleted, within the market folder."""
+    """The files that it wrote or deleted, relative to the market folder."""
     undone: bool
 
 
@@ -57,14 +57,14 @@ def undo_change(request: UndoRequest, context: Context) -> Undone:
 
 
 def _listed(entry: Entry, undone: bool) -> MarketChange:
-    return MarketChange(**dict(entry), files=list(entry.after), undone=undone)
+    return MarketChange.of(entry, files=list(entry.after), undone=undone)
 
 
 def _notes(request: Request, context: Context) -> Notes:
-    """The history matters most when the market is broken, so that is no error here."""
+    """The history matters most when the market is broken, so that is only a caveat here."""
     try:
         return notes(context.build(request)) | {"sources": [], "caveats": []}
     except InputError as error:
         cause = str(error) if context.local else without_paths(str(error))
-        broken = Note(code="does_not_build", message=f"The market does not build. {cause}")
+        broken = Note("does_not_build", f"The market does not build. {cause}")
         return Notes(build="", sources=[], checks=[], caveats=[broken], names=Names())

@@ -20,8 +20,8 @@ def store_performance(request: ScenarioRequest, context: Context) -> Performance
     outcome = request.outcome(build)
     return Performance(
         **notes(build, outcome),
-        totals=Totals(**outcome.totals._asdict()),
-        breakdown=Breakdown(**outcome.breakdown._asdict()),
+        totals=outcome.totals,
+        breakdown=outcome.breakdown,
         stores=StoreSales.rows(outcome.store_table()),
         centers=CenterLoad.rows(outcome.center_table()),
     )

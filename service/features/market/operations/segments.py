@@ -98,10 +98,8 @@ def segment_markets(request: SegmentRequest, context: Context) -> SegmentMarkets
         ]
 
     totals = totals_of(trade.segments[at])
-    message = (
-        f"No zone has specialty demand for {totals.label}; a lower critical_mass may find some."
-    )
-    caveats = [] if totals.zones else [Note(code="no_segment_demand", message=message)]
+    message = f"No zone has specialty demand for {totals.label}. Try a lower critical_mass."
+    caveats = [] if totals.zones else [Note("no_segment_demand", message)]
     return SegmentMarkets(
         **notes(build, outcome, caveats=caveats),
         segment=totals.segment,

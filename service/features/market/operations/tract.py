@@ -10,7 +10,7 @@ from candy_engine.model.travel import haversine_km
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
-from service.core.results import Note, Part, Result
+from service.core.results import Note, Part, Result, known
 
 _NEAREST = 3
 
@@ -51,7 +51,7 @@ class CategoryDemand(Part):
     demand: float
     captured: float
     share: float
-    """Ours, before supply caps."""
+    """Our share, before supply caps."""
 
 
 class NearbyStore(Part):
@@ -83,7 +83,7 @@ def get_tract(request: TractRequest, context: Context) -> Tract:
     padded = request.geoid.zfill(11)
     zone = zones.row(padded if padded in zones.row_of else request.geoid)
     row = zones.table.slice(zone, 1).to_pylist()[0]
-    shares = [None if np.isnan(share) else share for share in zones.segment_share[:, zone]]
+    shares = dict(zip(trade.segments, map(known, zones.segment_share[:, zone]), strict=True))
     growth, stores = _growth(row), _stores(outcome, zone)
     by_category = zip(
         trade.categories, outcome.demand[:, zone], outcome.own_share[:, zone], strict=True
@@ -91,9 +91,7 @@ def get_tract(request: TractRequest, context: Context) -> Tract:
     return Tract(
         **notes(build, outcome, caveats=_caveats(outcome, zone, growth)),
         geoid=zones.ids[zone],
-        profile=Profile.model_validate(
-            row | {"segments": dict(zip(trade.segments, shares, strict=True))}
-        ),
+        profile=row | {"segments": shares},
         change_since_2019=growth,
         demand=outcome.demand[:, zone].sum(),
         categories=[
@@ -132,9 +130,9 @@ def _stores(outcome: Outcome, zone: int) -> list[NearbyStore]:
 def _caveats(outcome: Outcome, zone: int, growth: Growth | None) -> Iterator[Note]:
     if growth and growth.apportioned:
         message = "This tract was redrawn in 2020, so its 2019 population is an estimate by area."
-        yield Note(code="apportioned_2019", message=message)
+        yield Note("apportioned_2019", message)
     if outcome.market.zones.pop[zone] == 0:
-        yield Note(code="no_residents", message="No one lives in this zone.")
+        yield Note("no_residents", "No one lives in this zone.")
     if outcome.market.zones.imputed[zone]:
         message = "This zone's income or child share is unknown, so it takes the regional value."
-        yield Note(code="imputed_zone", message=message)
+        yield Note("imputed_zone", message)

@@ -1,20 +1,19 @@
 """`search_place` and `geocode`"""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+import h3
 from pydantic import Field
 
 from candy_engine.errors import InputError
-from service.core.notes import listed, notes
+from service.core.notes import Notes, listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Part, Result
+from service.features.places.gazetteer import Entry, gazetteer
 from warehouse.build.published import Build
 from warehouse.market.consent import may_geocode
 from warehouse.sources.geocoders import Unavailable, geocoders
-
-if TYPE_CHECKING:
-    from service.features.places.gazetteer import Entry
 
 _MARGIN_DEGREES = 0.1
 
@@ -66,56 +65,45 @@ def geocode(request: PlaceRequest, context: Context) -> Places:
 
 
 def _find(request: PlaceRequest, build: Build, *, loosely: bool) -> Places:
-    import h3
-
-    from service.features.places.gazetteer import gazetteer
-
     if not (query := " ".join(request.query.split())):
         raise InputError("query is blank.")
     names, found = gazetteer(build), notes(build)
     source, entries = "market", names.exact(query)
     if loosely:
         entries = list(dict.fromkeys(entries + names.similar(query, request.limit)))
-    # Calling `geocode` is itself the asking, unless the market or its user has said no.
+    # Calling `geocode` counts as consent, unless the market or its user has refused.
     allowed = may_geocode(build.settings, request.geocode)
     asks = not request.offline and (allowed or (allowed is None and not loosely))
     if not entries and not asks and not request.offline and allowed is None and geocoders():
         titles = " and ".join(geocoder.title for geocoder in geocoders())
         message = f"{titles} may know it as an address. To send it there, pass geocode: true."
-        found["caveats"].append(Note(code="geocoder_not_asked", message=message))
+        found["caveats"].append(Note("geocoder_not_asked", message))
     if not entries and asks:
-        source, entries = _ask_outside(query, build, found["sources"], found["caveats"])
+        source, entries = _ask_geocoders(query, build, found)
     resolution = h3.get_resolution(build.tables["hexes"]["h3"][0].as_py())
     matches = [
-        Match.model_validate(
-            entry._asdict()
-            | {
-                "geoid": entry.geoid or names.zone_at(entry.lon, entry.lat),
-                "h3": h3.latlng_to_cell(entry.lat, entry.lon, resolution),
-                "source": source,
-            }
+        Match.of(
+            entry,
+            geoid=entry.geoid or names.zone_at(entry.lon, entry.lat),
+            h3=h3.latlng_to_cell(entry.lat, entry.lon, resolution),
+            source=source,
         )
         for entry in entries
     ]
     matches = sorted(matches, key=lambda m: m.kind == "address" and not m.geoid)[: request.limit]
     if outside := [match.name for match in matches if not match.geoid]:
-        message = f"Outside the market: {listed(outside)}."
-        found["caveats"].append(Note(code="outside_market", message=message))
+        found["caveats"].append(Note("outside_market", f"Outside the market: {listed(outside)}."))
     if not matches and not any(note.code == "geocoder_unavailable" for note in found["caveats"]):
         near = [entry.name for entry in names.similar(query, 3)]
         hint = f"Similar: {listed(near)}." if near else "An address needs its city or ZIP code."
         if not asks or not geocoders():
             hint = f"No geocoder was asked. {hint if near else ''}".strip()
-        found["caveats"].append(Note(code="no_match", message=f"Nothing matches. {hint}"))
+        found["caveats"].append(Note("no_match", f"Nothing matches. {hint}"))
     return Places(**found, matches=matches)
 
 
-def _ask_outside(
-    query: str, build: Build, sources: list[Note], caveats: list[Note]
-) -> tuple[str, list["Entry"]]:
-    """The first geocoder's matches that has any. Adds its credit, and a caveat for each failure."""
-    from service.features.places.gazetteer import Entry
-
+def _ask_geocoders(query: str, build: Build, found: Notes) -> tuple[str, list[Entry]]:
+    """The matches of the first geocoder that has any. Its credit and any failures go in `found`."""
     west, south, east, north = map(float, build.zones.box)
     edge = _MARGIN_DEGREES
     for geocoder in geocoders():
@@ -123,9 +111,9 @@ def _ask_outside(
             located = geocoder.find(query, (west - edge, south - edge, east + edge, north + edge))
         except Unavailable as reason:
             message = f"{geocoder.title} gave no answer: {reason}. The address may still exist."
-            caveats.append(Note(code="geocoder_unavailable", message=message))
+            found["caveats"].append(Note("geocoder_unavailable", message))
             continue
         if located:
-            sources.append(Note(code=f"{geocoder.code}_geocoder", message=geocoder.credit))
+            found["sources"].append(Note(f"{geocoder.code}_geocoder", geocoder.credit))
             return geocoder.code, [Entry(one.name, "address", one.lon, one.lat) for one in located]
     return "market", []

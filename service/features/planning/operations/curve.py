@@ -1,7 +1,7 @@
 """`budget_curve`"""
 
 from collections import Counter
-from typing import Any
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -14,19 +14,19 @@ from service.core.formatting import short_dollars
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Dollars
-from service.core.results import Note, Part, Result, Unit
+from service.core.results import Note, Part, Prediction
 from service.core.saved_fit.notes import CANNOT_RANK
-from service.core.saved_fit.standing import Index, can_rank, standing_of
+from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.features.planning.operations.plan import gap_caveats
-from service.features.planning.requests import BriefRequest, Effort
+from service.features.planning.requests import Effort, PlanningRequest
 
 MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
 _STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
 
 
-class CurveRequest(BriefRequest):
+class CurveRequest(PlanningRequest):
     budgets: list[Dollars] | None = Field(None, min_length=1, max_length=MOST_BUDGETS)
-    """By default eight budgets, from the cost of 1 to the cost of 14 of the dearest site."""
+    """By default eight budgets, from the cost of 1 to that of 14 of the costliest site."""
     effort: Effort = "quick"
     """How hard the search and the proof work at each budget."""
 
@@ -43,20 +43,16 @@ class CurvePoint(Part):
     stores: dict[str, int]
     """How many of each format."""
     marginal_gain: float | None
-    """Dollars a year gained for each dollar of budget above the point before."""
+    """Dollars a year gained for each dollar of budget above the previous point."""
     stop_reason: str
 
 
-class BudgetCurve(Result):
+class BudgetCurve(Prediction):
+    modelled_dollars: ClassVar = {"points": {"__all__": {"gain", "bound", "marginal_gain"}}}
+
     objective: str
-    unit: Unit
-    """Under `index` the saved fit is too weak for dollars: show people `net_new_index`."""
     points: list[CurvePoint]
     """In order of budget."""
-
-    def for_people(self) -> dict[str, Any]:
-        hidden = {"points": {"__all__": {"gain", "bound", "marginal_gain"}}}
-        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
 
 
 @operation(Effect.SLOW)
@@ -72,21 +68,17 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
         )
     plans = plans_by_budget(outcome, request.brief(budgets[-1], build, outcome), budgets)
     points: list[CurvePoint] = []
-    index = Index(outcome)
+    index = SalesIndex(outcome)
     for budget, plan in plans.items():
         budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)
         extra = budget - budget_before
         points.append(
-            CurvePoint(
+            CurvePoint.of(
+                plan,
                 budget=budget,
-                spent=plan.spent,
-                gain=plan.gain,
                 net_new_index=index.of(plan.added_sales),
-                bound=plan.bound,
-                gap=plan.gap,
                 stores=Counter(plan.picks["type"].to_pylist()),
                 marginal_gain=(plan.gain - gain_before) / extra if extra else None,
-                stop_reason=plan.stop_reason,
             )
         )
     caveats = list(gap_caveats(request, [point.gap for point in points]))
@@ -94,11 +86,11 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
         caveats = [CANNOT_RANK]
     if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
         message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
-        caveats.append(Note(code="budgets_skipped", message=message))
+        caveats.append(Note("budgets_skipped", message))
     return BudgetCurve(
         **notes(build, outcome, caveats=caveats),
         objective=request.objective,
-        unit=standing_of(build).unit,
+        unit=reliability_of(build).unit,
         points=points,
     )
 

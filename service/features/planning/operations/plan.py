@@ -13,15 +13,13 @@ from service.core.formatting import dollars, short_dollars
 from service.core.notes import equal, listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Dollars
-from service.core.results import CenterLoad, Note, Totals, Unit
+from service.core.results import AddedStore, CenterLoad, Note, Unit
 from service.core.saved_fit.notes import CANNOT_RANK
+from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.saved_fit.site_terms import Row
-from service.core.saved_fit.standing import Index, can_rank, standing_of
-from service.features.planning.requests import BriefRequest
-from service.features.planning.results import AddedStore, Pick, SitePlan
-from service.features.sites.own_sites import rent_caveats
-
-__all__ = ["SitePlan", "SitesRequest", "find_sites", "gap_caveats"]
+from service.features.planning.requests import PlanningRequest
+from service.features.planning.results import Pick, SitePlan
+from service.features.sites.own_sites import outside_caveats, rent_caveats
 
 _WIDE_GAP = 0.05
 _HOW = {
@@ -31,7 +29,7 @@ _HOW = {
 }
 
 
-class SitesRequest(BriefRequest):
+class SitesRequest(PlanningRequest):
     budget: Dollars = Brief.budget
     """Dollars to spend on opening stores."""
 
@@ -54,7 +52,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         profit.gain_between(before, after, request.objective, plan.yearly_cost),
         scale=before.totals.market,
     )
-    unit, index, ranks = standing_of(build).unit, Index(before), can_rank(build, before)
+    unit, index, ranks = reliability_of(build).unit, SalesIndex(before), can_rank(build, before)
     margin = build.market.trade.margin if unit == "dollars" else None
     earned = profit.gain_between(before, after, "profit", plan.yearly_cost) if margin else None
     own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
@@ -64,7 +62,8 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     if margin:
         estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
         caveats += rent_caveats([pick.name or pick.site for pick in estimated])
-    unproven = SitePlan(
+    unproven = SitePlan.of(
+        plan,
         **notes(build, after, checks=[replayed], caveats=caveats),
         unit=unit,
         net_new_index=index.of(after.totals.calendar_revenue - before.totals.calendar_revenue),
@@ -72,19 +71,13 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         objective=request.objective,
         budget=request.budget,
         picks=picks,
-        spent=plan.spent,
-        gain=plan.gain,
         bound=math.inf,
         gap=None,
         proof="",
-        greedy_gain=plan.greedy_gain,
-        yearly_cost=plan.yearly_cost,
         profit=earned,
         payback_years=profit.payback_years(plan.spent, earned),
-        stop_reason=plan.stop_reason,
-        candidates=plan.candidates,
-        before=Totals(**before.totals._asdict()),
-        after=Totals(**after.totals._asdict()),
+        before=before.totals,
+        after=after.totals,
         centers=CenterLoad.rows(after.center_table()),
         add=_added(request.resolved(build.folder), plan, rows),
     )
@@ -99,18 +92,17 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
 
 
 def _picks(
-    plan: planning.Plan, before: Outcome, index: Index, margin: float | None
+    plan: planning.Plan, before: Outcome, index: SalesIndex, margin: float | None
 ) -> Iterator[Pick]:
     zones = before.market.zones
     added_sales = plan.marginal_gains("calendar_revenue")
     for row, sales in zip(plan.picks.to_pylist(), added_sales, strict=True):
         earned = margin * sales - row["yearly_cost"] if margin else None
+        zone = zones.row(row["geoid"])
         yield Pick(
             **row,
-            **{
-                key: zones.table[key][zones.row(row["geoid"])].as_py()
-                for key in ("place", "county")
-            },
+            place=zones.table["place"][zone].as_py(),
+            county=zones.table["county"][zone].as_py(),
             net_new_index=index.of(sales),
             profit=earned,
             payback_years=profit.payback_years(row["cost"], earned),
@@ -118,7 +110,7 @@ def _picks(
         )
 
 
-def _added(request: BriefRequest, plan: planning.Plan, own: dict[str, Row]) -> list[AddedStore]:
+def _added(request: PlanningRequest, plan: planning.Plan, own: dict[str, Row]) -> list[AddedStore]:
     """The request's own stores as it gave them, then the picks."""
     stores = [store.model_dump() for store in request.add]
     picked = zip(plan.picks["site"].to_pylist(), plan.scenario.add[len(stores) :], strict=True)
@@ -128,7 +120,7 @@ def _added(request: BriefRequest, plan: planning.Plan, own: dict[str, Row]) -> l
     return [AddedStore.model_validate(store) for store in stores]
 
 
-def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Note]:
+def gap_caveats(request: PlanningRequest, gaps: list[float | None]) -> Iterator[Note]:
     if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
         advice = "" if request.effort == "thorough" else " More effort may narrow that."
         if request.min_gain > Brief.min_gain:
@@ -136,7 +128,7 @@ def gap_caveats(request: BriefRequest, gaps: list[float | None]) -> Iterator[Not
         if request.method == "greedy":
             advice = " The method best may find one."
         message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
-        yield Note(code="wide_gap", message=message)
+        yield Note("wide_gap", message)
 
 
 def _proof(plan: planning.Plan, unit: Unit) -> str:
@@ -155,31 +147,25 @@ def _proof(plan: planning.Plan, unit: Unit) -> str:
 
 def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
     if plan.spent and not before.stores:
-        yield Note(code="no_stores", message="We have no open store, so the plan starts from none.")
-    astray = [
-        site.name or site.id
-        for site in brief.candidates or []
-        if not before.market.zones.covers(site.lon, site.lat)
-    ]
-    if astray:
-        message = f"Candidates that lie outside the market: {listed(astray)}."
-        yield Note(code="candidates_outside_market", message=message)
+        yield Note("no_stores", "We have no open store, so the plan starts from none.")
+    zones, sites = before.market.zones, brief.candidates or []
+    yield from outside_caveats([s.name or s.id for s in sites if not zones.covers(s.lon, s.lat)])
     if plan.unstocked:
         message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
-        yield Note(code="candidates_left_out", message=message)
+        yield Note("candidates_left_out", message)
     if brief.objective == "profit" and plan.spent and not plan.yearly_cost:
-        message = "Profit counts no yearly cost, for want of running_cost or rent."
-        yield Note(code="no_yearly_cost", message=message)
+        message = "Profit counts no yearly cost, as no running_cost or rent is set."
+        yield Note("no_yearly_cost", message)
     if brief.candidates and plan.already_open:
         message = f"Open already, and so not picked again: {listed(plan.already_open)}."
-        yield Note(code="candidates_open", message=message)
+        yield Note("candidates_open", message)
 
 
 def _unspent(brief: Brief, plan: planning.Plan) -> Iterator[Note]:
     left = brief.budget - plan.spent
     if plan.stop_reason == "budget" and not plan.spent:
         message = f"A budget of {short_dollars(brief.budget)} is below the cheapest store."
-        yield Note(code="budget_too_small", message=message)
+        yield Note("budget_too_small", message)
     if plan.stop_reason != "budget" and left >= 1:
         site = "shortlisted site" if brief.method == "greedy" else "site"
         why = {
@@ -187,4 +173,4 @@ def _unspent(brief: Brief, plan: planning.Plan) -> Iterator[Note]:
             "exhausted": "the rules leave no other site",
             "max_picks": f"the plan reached max_picks ({brief.max_picks})",
         }[plan.stop_reason]
-        yield Note(code="budget_left", message=f"{short_dollars(left)} is not spent: {why}.")
+        yield Note("budget_left", f"{short_dollars(left)} is not spent: {why}.")

@@ -45,10 +45,9 @@ def around(base: Assumptions) -> Varied:
     """Every assumption a quarter either side of its value."""
     varied: Varied = {}
     for name, known in RANGES.items():
+        low, high = known.allowed
         ends = (getattr(base, name) * (1 + sign * DEFAULT_SPREAD) for sign in (-1, 1))
-        varied[name] = Span(
-            *sorted(min(max(end, known.allowed[0]), known.allowed[1]) for end in ends)
-        )
+        varied[name] = Span(*sorted(min(max(end, low), high) for end in ends))
     return varied
 
 

@@ -1,6 +1,7 @@
 """A sweep's folder: each finished case is saved at once, so that a second run resumes."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ _PICKS = (
 
 class SweepFolder:
     def __init__(self, path: Path, sweep_id: str) -> None:
-        """`sweep_id` stands for everything that decides the results."""
+        """`sweep_id` is a hash of everything that determines the results."""
         self.path, self._log = path, path / f"progress-{sweep_id}.jsonl"
         if path.exists() and not self._log.exists() and (path.is_file() or any(path.iterdir())):
             raise InputError(
@@ -37,11 +38,9 @@ class SweepFolder:
         self._log.touch()
         self.rows: dict[tuple[str, int], dict[str, Any]] = {}
         for line in self._log.read_bytes().splitlines():
-            try:
+            with suppress(ValueError):  # cut short by an interruption, so that case runs again
                 row = json.loads(line)
-            except ValueError:  # cut short by an interruption, so that case runs again
-                continue
-            self.rows[row["market"], row["case"]] = row
+                self.rows[row["market"], row["case"]] = row
 
     def save(self, row: dict[str, Any]) -> None:
         with self._log.open("a", encoding="utf-8") as log:

@@ -12,9 +12,9 @@ from candy_engine.errors import InputError, check_range
 from candy_engine.planning.plan import find_sites
 from service.core.notes import notes
 from service.core.operation import Context
-from service.core.results import Note, Unit
+from service.core.results import Note
 from service.core.saved_fit.notes import CANNOT_RANK, fit_caveats
-from service.core.saved_fit.standing import can_rank, standing_of
+from service.core.saved_fit.reliability import can_rank, reliability_of
 from service.features.planning.operations.plan import SitesRequest
 from service.features.planning.sweep.cases import MOST_CASES, Varied, around, cases_of
 from service.features.planning.sweep.folder import SweepFolder
@@ -34,14 +34,13 @@ class Sweep:
     ) -> None:
         """One request for each market. With one market and nothing varied, everything varies."""
         self.cases: list[Case] = []
-        self._base_gain: dict[str, float] = {}
-        self._unit: dict[str, Unit] = {}
+        self._base_plans: dict[str, dict[str, Any]] = {}
         self._base_picks: list[dict[str, Any]] = []
         self.caveats: dict[str, list[Note]] = {}
         identity = hashlib.sha256()
         for request in requests:
             build = context.build(request)
-            if (name := build.folder.name) in self._base_gain:
+            if (name := build.folder.name) in self._base_plans:
                 raise InputError(f"Two of the markets are named {name!r}.")
             if not can_rank(build, outcome := request.outcome(build)):
                 raise InputError(f"{name} has no plan to sweep. {CANNOT_RANK.message}")
@@ -50,9 +49,8 @@ class Sweep:
             changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
             plan, data = find_sites(outcome, brief), packed(build)
-            self._base_gain[name] = plan.gain
+            self._base_plans[name] = {"unit": reliability_of(build).unit, "base_gain": plan.gain}
             self.caveats[name] = [*notes(build)["caveats"], *fit_caveats(build, outcome)]
-            self._unit[name] = standing_of(build).unit
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)
@@ -65,9 +63,7 @@ class Sweep:
 
     def run(self, workers: int, scheduler: str | None) -> Iterator[None]:
         """Solve the cases that the folder lacks, yielding after each is saved."""
-        waiting = [
-            case for case in self.cases if (case.market, case.number) not in self.folder.rows
-        ]
+        waiting = [one for one in self.cases if (one.market, one.number) not in self.folder.rows]
         for row in solved(waiting, workers, scheduler):
             self.folder.save(row)
             yield
@@ -76,7 +72,7 @@ class Sweep:
         """Write the tables, and sum up each market."""
         tables = self.folder.finish(self._base_picks)
         summaries = []
-        for market, base_gain in self._base_gain.items():
+        for market, base in self._base_plans.items():
             cases, areas = (tables[name].filter(market=market) for name in ("cases", "areas"))
             figures = cases.select(
                 cases=pl.len(),
@@ -91,6 +87,5 @@ class Sweep:
                 worst_regret_share=pl.col("regret_share").max(),
             ).row(0, named=True)
             listed = areas.drop("market").to_dicts()
-            base = {"market": market, "unit": self._unit[market], "base_gain": base_gain}
-            summaries.append(base | figures | {"areas": listed})
+            summaries.append({"market": market, **base, **figures, "areas": listed})
         return summaries

@@ -1,19 +1,20 @@
 """`compare_scenarios`"""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from candy_engine.analysis import profit
 from candy_engine.analysis.already_open import same_sites
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from service.core.notes import equal, listed, notes
+from service.core.notes import listed, notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
-from service.core.results import Note, Part, Result, Totals, Unit
-from service.core.saved_fit.standing import Index, standing_of
+from service.core.results import Note, Part, Prediction, Totals
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.features.scenarios.operations.saved import summary_of
+from service.features.scenarios.operations.what_if import change_in_totals, changes_add_up
 from warehouse.build.published import Build
 from warehouse.market.scenarios import find_scenario
 
@@ -25,16 +26,16 @@ class CompareRequest(ScenarioRequest):
     """The other saved scenario, with the same default."""
 
 
-class Side(Part):
+class ComparedScenario(Part):
     name: str | None
     """Null for the market as it stands."""
     summary: str
     totals: Totals
     gain: Totals
-    """Against no change to the chain, under this side's own assumptions."""
+    """The change from the chain as it stands, under this scenario's assumptions."""
     open_stores: int
     cost: float
-    """Of opening its new stores, each at its own cost or else its format's."""
+    """The cost of opening its new stores, each at its own cost or else its format's."""
     yearly_cost: float
     """Its new stores' running costs and rents, less those of the stores that it closes."""
     profit: float | None
@@ -66,22 +67,21 @@ class ComparedAssumption(Part):
     b: float
 
 
-class Comparison(Result):
-    unit: Unit
-    """Under `index` the saved fit is too weak for dollars: show people the indexes."""
-    a: Side
-    b: Side
+class Comparison(Prediction):
+    modelled_dollars: ClassVar = {
+        **dict.fromkeys("ab", frozenset({"totals", "gain"})),
+        "change": True,
+        "stores": {"__all__": {"a", "b", "change"}},
+    }
+
+    a: ComparedScenario
+    b: ComparedScenario
     change: Totals
     """b less a."""
     stores: list[ComparedStore]
-    """A new store is the same in both by its id, or without one by its point, format and name."""
+    """New stores are matched across the two by id, or else by point, format and name."""
     assumptions: list[ComparedAssumption]
-    """Those that differ."""
-
-    def for_people(self) -> dict[str, Any]:
-        hidden: dict[str, Any] = dict.fromkeys("ab", frozenset({"totals", "gain"}))
-        hidden |= {"change": True, "stores": {"__all__": {"a", "b", "change"}}}
-        return self.model_dump(mode="json", exclude=hidden if self.unit == "index" else None)
+    """The assumptions that differ."""
 
 
 @operation()
@@ -93,71 +93,60 @@ def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
     if request.a is None and request.b is None:
         raise InputError("Name the saved scenarios to compare in a and b, or one of them.")
     build = context.build(request)
-    (a, before), (b, after) = (_side(request, name, build) for name in (request.a, request.b))
-    change, stores = _difference(after, before), _stores(before, after)
-    adds_up = equal(
-        "changes_add_up",
-        "The stores' changes add up to the change in revenue.",
-        sum(store.change for store in stores),
-        change.revenue,
-        scale=after.totals.market,
-    )
+    (a, before), (b, after) = (_run(request, name, build) for name in (request.a, request.b))
+    stores = _stores(before, after)
+    adds_up = changes_add_up((store.change for store in stores), before, after)
     values = ((n, getattr(before.assumptions, n), getattr(after.assumptions, n)) for n in RANGES)
     differing = [ComparedAssumption(name=n, a=x, b=y) for n, x, y in values if x != y]
-    told = notes(build, after, checks=[adds_up])
-    told["caveats"] = [
-        *_caveats(differing),
-        *_of_both(notes(build, before)["caveats"], told["caveats"]),
-    ]
+    found = notes(build, after, checks=[adds_up])
+    of_both = _of_both(notes(build, before)["caveats"], found["caveats"])
+    found["caveats"] = [*_caveats(differing), *of_both]
     return Comparison(
-        **told,
-        unit=standing_of(build).unit,
+        **found,
+        unit=reliability_of(build).unit,
         a=a,
         b=b,
-        change=change,
+        change=change_in_totals(before, after),
         stores=stores,
         assumptions=differing,
     )
 
 
-def _side(request: CompareRequest, name: str | None, build: Build) -> tuple[Side, Outcome]:
+def _run(
+    request: CompareRequest, name: str | None, build: Build
+) -> tuple[ComparedScenario, Outcome]:
     name = request.scenario if name is None else name
     own = request.model_copy(update={"scenario": name})
     outcome, trade = own.outcome(build), build.market.trade
-    gain = _difference(outcome, run_market(build.market, outcome.assumptions))
+    gain = change_in_totals(run_market(build.market, outcome.assumptions), outcome)
     removed = set(outcome.scenario.remove)
     closed = [store for store in build.market.stores if store.id in removed]
     cost = profit.opening_cost(trade, outcome.added)
     yearly = profit.yearly_cost(trade, outcome.added) - profit.yearly_cost(trade, closed)
     earned = None
-    if trade.margin and standing_of(build).unit == "dollars":
+    if trade.margin and reliability_of(build).unit == "dollars":
         earned = trade.margin * gain.calendar_revenue - yearly
-    side = Side(
+    compared = ComparedScenario(
         name=None if name is None else find_scenario(build.folder, name).name,
         summary=summary_of(own.resolved(build.folder)),
-        totals=Totals(**outcome.totals._asdict()),
+        totals=outcome.totals,
         gain=gain,
         open_stores=len(outcome.stores),
         cost=cost,
         yearly_cost=yearly,
         profit=earned,
         payback_years=profit.payback_years(cost, earned),
-        net_new_index=Index(outcome).of(gain.calendar_revenue),
+        net_new_index=SalesIndex(outcome).of(gain.calendar_revenue),
     )
-    return side, outcome
-
-
-def _difference(after: Outcome, before: Outcome) -> Totals:
-    pairs = zip(after.totals._fields, after.totals, before.totals, strict=True)
-    return Totals(**{key: now - was for key, now, was in pairs})
+    return compared, outcome
 
 
 def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:
     """Our stores, then the new ones."""
-    twins = same_sites(b.scenario.add, a.scenario.add, a.market.trade)
+    matched = same_sites(b.scenario.add, a.scenario.add, a.market.trade)
     in_a = _by_identity(a, list(range(len(a.added))))
-    in_b = _by_identity(b, [twins.get(at, len(a.added) + at) for at in range(len(b.added))])
-    index, found = Index(a), []
+    in_b = _by_identity(b, [matched.get(at, len(a.added) + at) for at in range(len(b.added))])
+    index, found = SalesIndex(a), []
     for key, row in sorted((in_a | in_b).items(), key=lambda item: isinstance(item[0], int)):
         was, now = (side[key]["revenue"] if key in side else None for side in (in_a, in_b))
         change = (now or 0.0) - (was or 0.0)
@@ -169,8 +158,7 @@ def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:
 
 def _by_identity(outcome: Outcome, keys_of_added: list[int]) -> dict[str | int, Any]:
     """Rows of the store table. An id such as new-0 is only a place in a list, and is dropped."""
-    rows = outcome.store_table().to_pylist()
-    existing = len(rows) - len(outcome.added)
+    rows, existing = outcome.store_table().to_pylist(), outcome.first_added
     found: dict[str | int, Any] = {row["id"]: row for row in rows[:existing]}
     for key, row, store in zip(keys_of_added, rows[existing:], outcome.scenario.add, strict=True):
         found[key] = row | {"id": store.id or None}
@@ -179,17 +167,15 @@ def _by_identity(outcome: Outcome, keys_of_added: list[int]) -> dict[str | int, 
 
 def _caveats(differing: list[ComparedAssumption]) -> Iterator[Note]:
     if differing:
-        message = (
-            f"The two assume different things ({listed([one.name for one in differing], 9)}), so"
-            " the change is not that of their stores alone. Give a value to hold it in both."
+        yield Note(
+            "different_assumptions",
+            f"The assumptions differ ({listed([one.name for one in differing], 9)}), so the change"
+            " is not due to the stores alone. Give a value to use it in both scenarios.",
         )
-        yield Note(code="different_assumptions", message=message)
 
 
 def _of_both(of_a: list[Note], of_b: list[Note]) -> Iterator[Note]:
-    """Each caveat once. One that is true of a single side says which."""
+    """Each caveat once. One that applies to only one of the scenarios says which."""
     yield from (note for note in of_a if note in of_b)
-    for side, own, other in (("A", of_a, of_b), ("B", of_b, of_a)):
-        for note in own:
-            if note not in other:
-                yield note.model_copy(update={"message": f"In {side}: {note.message}"})
+    yield from (Note(note.code, f"In A: {note.message}") for note in of_a if note not in of_b)
+    yield from (Note(note.code, f"In B: {note.message}") for note in of_b if note not in of_a)

@@ -1,10 +1,9 @@
 """`save_scenario`, `list_scenarios` and `delete_scenario`"""
 
-from collections.abc import Iterator
-
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from service.core.formatting import counted
 from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
@@ -32,7 +31,7 @@ class ListedScenario(Part):
     name: str
     note: str | None
     file: str
-    """Within the market folder."""
+    """Its path, relative to the market folder."""
     summary: str
     """What it changes, in a few words."""
     args: ViewArguments | None
@@ -40,7 +39,7 @@ class ListedScenario(Part):
     totals: Totals | None
     """On the market as it is now. Null if there is a problem."""
     problem: str | None
-    """Why it cannot be used, such as that a store which it closes is gone."""
+    """Why it cannot be used: for example, it closes a store that no longer exists."""
 
 
 class Saved(Result, ListedScenario):
@@ -76,7 +75,10 @@ def list_scenarios(request: Request, context: Context) -> Scenarios:
     """The market's saved scenarios: what each changes, and what it sells today."""
     build = context.build(request)
     found = [_listed(saved, build, request, context) for saved in read_scenarios(build.folder)]
-    return Scenarios(**notes(build, caveats=_caveats(found)), scenarios=found)
+    broken = [one.name for one in found if one.problem]
+    message = f"Saved scenarios that cannot be used as they are: {listed(broken)}."
+    caveats = [Note("unusable_scenarios", message)] if broken else []
+    return Scenarios(**notes(build, caveats=caveats), scenarios=found)
 
 
 @operation(Effect.WRITES)
@@ -88,17 +90,14 @@ def delete_scenario(request: DeleteRequest, context: Context) -> Deleted:
 
 
 def summary_of(scenario: ScenarioRequest) -> str:
-    def counted(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number > 1)}" if number else ""
-
     closed = len(set(scenario.remove))
     parts = [
         counted(len(scenario.add), "new store"),
-        f"{closed:,} closed" if closed else "",
+        f"{closed:,} closed",
         counted(len(scenario.capacity_scale), "capacity change"),
         counted(len(scenario.assumptions()), "assumption"),
     ]
-    return ", ".join(filter(None, parts)) or "No changes"
+    return ", ".join(part for part in parts if not part.startswith("0 ")) or "No changes"
 
 
 def _listed(
@@ -109,21 +108,7 @@ def _listed(
         scenario = ScenarioRequest.stored(saved)
         summary = summary_of(scenario)
         args = arguments_of(scenario, request.market or default_market(context), build)
-        totals = Totals(**ScenarioRequest.check_fits(saved, build).totals._asdict())
+        totals = ScenarioRequest.check_fits(saved, build).totals
     except InputError as error:
         problem = str(error)
-    return ListedScenario(
-        name=saved.name,
-        note=saved.note,
-        file=saved.file,
-        summary=summary,
-        args=args,
-        totals=totals,
-        problem=problem,
-    )
-
-
-def _caveats(scenarios: list[ListedScenario]) -> Iterator[Note]:
-    if broken := [one.name for one in scenarios if one.problem]:
-        message = f"Saved scenarios that cannot be used as they are: {listed(broken)}."
-        yield Note(code="unusable_scenarios", message=message)
+    return ListedScenario.of(saved, summary=summary, args=args, totals=totals, problem=problem)

@@ -1,16 +1,18 @@
 """`load_view`"""
 
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import RANGES
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import Request, ScenarioRequest
-from service.core.results import Note, Part, Result, SiteTerms, if_given
-from service.features.maps.names import HexLayerName
+from service.core.results import AddedStore, Note, Part, Result, if_given
+from service.features.maps.requests import HexLayerName, ZoneLayerName
+from service.features.planning.requests import Objective
 from service.features.scenarios.links import LinkReader
 from warehouse.build.published import Build
 
@@ -23,12 +25,9 @@ class ViewRequest(Request):
     """A link to the dashboard, or only what follows its `#`. A market in it wins over `market`."""
 
 
-class ViewStore(SiteTerms):
+class ViewStore(AddedStore):
     type: str
-    lon: float
-    lat: float
     size: float | None = if_given()
-    segments: list[str]
     name: str | None = if_given()
     dc: str | None = if_given()
 
@@ -39,19 +38,14 @@ class ViewScale(Part):
     factor: float
 
 
-class ViewArguments(Part):
-    """An assumption that the link does not set is left out, and so is the market's own."""
+_ASSUMPTIONS: dict[str, Any] = {name: (float | None, if_given()) for name in RANGES}
+_Assumptions: Any = create_model("Assumptions", __base__=Part, **_ASSUMPTIONS)
+
+
+class ViewArguments(_Assumptions):
+    """An assumption that the link does not set is left out, so the market's value applies."""
 
     market: str
-    base_spend: float | None = if_given()
-    income_elasticity: float | None = if_given()
-    child_boost: float | None = if_given()
-    critical_mass: float | None = if_given()
-    specialty_affinity: float | None = if_given()
-    beta: float | None = if_given()
-    alpha: float | None = if_given()
-    max_km: float | None = if_given()
-    outside_option: float | None = if_given()
     add: list[ViewStore]
     remove: list[str]
     capacity_scale: list[ViewScale]
@@ -60,20 +54,20 @@ class ViewArguments(Part):
 class Shown(Part):
     """What was on screen; null or left out where the link does not say."""
 
-    mode: Literal["demand", "specialty", "share", "uncaptured", "primary"] | None
+    mode: ZoneLayerName | None
     segment: str | None
     selected: str | None
     """A zone's geoid."""
     competitors: bool
     budget: float | None
-    objective: Literal["calendar_revenue", "revenue", "profit"] | None = if_given()
+    objective: Objective | None = if_given()
     store: str | None = if_given()
-    """The existing store whose trade areas were on show."""
+    """The existing store whose trade areas were shown."""
     screen: HexLayerName | None = if_given()
     """The layer of the screening view, if that was open. The keys below belong to it."""
     weights: dict[str, float] | None = if_given()
     like: list[str] | None = if_given()
-    """The cells whose look-alikes were on show: a `query` for `find_similar`."""
+    """The cells whose look-alikes were shown: a `query` for `find_similar`."""
     cell: str | None = if_given()
     hot: str | None = if_given()
     """The `field` of the hot spots."""
@@ -115,7 +109,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
     message = f"Parts of the link that could not be used: {len(dropped):,}."
     if len(dropped) > _MOST_DROPPED:
         message += f" The first {_MOST_DROPPED} are listed."
-    caveats = [Note(code="link_parts_dropped", message=message)] if dropped else []
+    caveats = [Note("link_parts_dropped", message)] if dropped else []
     return View(
         **notes(build, caveats=caveats), args=args, view=view, dropped=dropped[:_MOST_DROPPED]
     )
@@ -123,22 +117,15 @@ def load_view(request: ViewRequest, context: Context) -> View:
 
 def arguments_of(scenario: ScenarioRequest, market: str, build: Build) -> ViewArguments:
     first_format = next(iter(build.settings.formats))
-    return ViewArguments(
-        market=market,
-        **scenario.model_dump(include={*RANGES, "remove", "capacity_scale"}),
-        add=[
-            ViewStore.model_validate(store.model_dump() | {"type": store.type or first_format})
-            for store in scenario.add
-        ],
-    )
+    given = scenario.model_dump(include={*RANGES, "remove", "capacity_scale"})
+    add = [ViewStore.of(store, type=store.type or first_format) for store in scenario.add]
+    return ViewArguments(market=market, add=add, **given)
 
 
 def default_market(context: Context) -> str:
-    """What this caller must write to get the default market."""
+    """The default market's name, or its path if this caller cannot reach it by name."""
     folder = context.folder(None)
-    try:
+    with suppress(InputError):
         if context.folder(folder.name) == folder:
             return folder.name
-    except InputError:
-        pass
     return str(folder.path)

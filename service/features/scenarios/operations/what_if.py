@@ -1,25 +1,26 @@
 """`what_if`"""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from candy_engine.analysis.diversion import diversion, recapture
-from candy_engine.model.outcome import run_market
+from candy_engine.model.outcome import Outcome, run_market
 from service.core.notes import equal, notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Breakdown, CenterLoad, Part, Result, StoreSales, Totals, Unit
-from service.core.saved_fit.standing import Index, standing_of
+from service.core.results import Breakdown, CenterLoad, Note, Part, Prediction, StoreSales, Totals
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
 
 
 class StoreChange(StoreSales):
     status: Literal["open", "closed", "new"]
     change: float
+    """Its revenue less that in the baseline."""
     change_index: float | None
-    """Revenue against the baseline."""
 
 
 class Diversion(Part):
-    """Who held a new store's sales before it. The three parts add up to `captured`."""
+    """Where a new store's sales come from. The three parts add up to `captured`."""
 
     id: str
     name: str
@@ -30,7 +31,7 @@ class Diversion(Part):
     from_outside: float
 
 
-class Heir(Part):
+class RecapturingStore(Part):
     id: str
     name: str
     captured: float
@@ -47,13 +48,11 @@ class Recapture(Part):
     """To the scenario's added stores, as when this one moves."""
     to_competitors: float
     to_outside: float
-    recaptured_by: list[Heir]
+    recaptured_by: list[RecapturingStore]
     """Each store of ours, old or new, that gets some; the most first."""
 
 
-class WhatIf(Result):
-    unit: Unit
-    """`index` where the saved fit is too weak for people to be shown its dollars."""
+class WhatIf(Prediction):
     net_new_index: float | None
     """The change in revenue, where our average store sells 100."""
     baseline: Totals
@@ -77,41 +76,40 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
     build = context.build(request)
     after = request.outcome(build)
     before = run_market(build.market, after.assumptions)
-    is_new = [False] * (len(after.stores) - len(after.added)) + [True] * len(after.added)
     gone = {"status": "closed", "captured": 0.0, "revenue": 0.0}
     # A store that moves may keep its id, and is then listed as closed and as new.
     stores = {
         (row["id"], False): row | gone | {"change": -row["revenue"]}
         for row in before.store_table().to_pylist()
     }
-    for row, new in zip(after.store_table().to_pylist(), is_new, strict=True):
+    for at, row in enumerate(after.store_table().to_pylist()):
+        new = at >= after.first_added
         change = row["revenue"] + (0.0 if new else stores[row["id"], new]["change"])
         stores[row["id"], new] = row | {"status": "new" if new else "open", "change": change}
-    change = Totals(
-        **{key: now - getattr(before.totals, key) for key, now in after.totals._asdict().items()}
-    )
-    adds_up = equal(
-        "changes_add_up",
-        "The stores' changes add up to the change in revenue.",
-        sum(row["change"] for row in stores.values()),
-        change.revenue,
-        scale=after.totals.market,
-    )
-    index = Index(before)
+    adds_up = changes_add_up((row["change"] for row in stores.values()), before, after)
+    in_all, index = change_in_totals(before, after), SalesIndex(before)
     return WhatIf(
         **notes(build, after, checks=[adds_up]),
-        unit=standing_of(build).unit,
-        net_new_index=index.of(change.revenue),
-        baseline=Totals(**before.totals._asdict()),
-        scenario=Totals(**after.totals._asdict()),
-        change=change,
-        baseline_breakdown=Breakdown(**before.breakdown._asdict()),
-        breakdown=Breakdown(**after.breakdown._asdict()),
-        stores=[
-            StoreChange.model_validate(row | {"change_index": index.of(row["change"])})
-            for row in stores.values()
-        ],
+        unit=reliability_of(build).unit,
+        net_new_index=index.of(in_all.revenue),
+        baseline=before.totals,
+        scenario=after.totals,
+        change=in_all,
+        baseline_breakdown=before.breakdown,
+        breakdown=after.breakdown,
+        stores=[row | {"change_index": index.of(row["change"])} for row in stores.values()],
         new_stores=Diversion.rows(diversion(after)),
-        closed_stores=[Recapture.model_validate(row) for row in recapture(before, after)],
+        closed_stores=recapture(before, after),
         centers=CenterLoad.rows(after.center_table()),
     )
+
+
+def change_in_totals(before: Outcome, after: Outcome) -> Totals:
+    pairs = zip(after.totals._fields, after.totals, before.totals, strict=True)
+    return Totals(**{key: now - was for key, now, was in pairs})
+
+
+def changes_add_up(changes: Iterable[float], before: Outcome, after: Outcome) -> Note:
+    message = "The stores' changes add up to the change in revenue."
+    in_all = after.totals.revenue - before.totals.revenue
+    return equal("changes_add_up", message, sum(changes), in_all, scale=after.totals.market)

@@ -11,24 +11,16 @@ from candy_engine.screening.screen import Method
 from service.core.operation import Context, operation
 from service.core.requests import Request
 from service.core.results import Part, Result
-from service.features.screening.cache import screen_of
-from service.features.screening.models import (
-    Hex,
-    Methods,
-    Query,
-    TopN,
-    Weights,
-    hex_fields,
-    query_cells,
-)
+from service.features.screening.models import Hex, query_cells, screen_of
 from service.features.screening.notes import hex_notes
+from service.features.screening.requests import Methods, Query, TopN, Weights
 
 
 class AgreementRequest(Request):
     methods: Methods = Field([])
-    """Those to compare; by default the overlay and every engine that the market offers."""
+    """The methods to compare; by default the overlay and every engine that the market offers."""
     top_percent: float = Field(TOP_PERCENT, gt=0, le=100)
-    """The part of each ranking that counts as its top."""
+    """The percentage of each ranking that counts as its top."""
     top_n: TopN = 10
     weights: Weights = None
     query: Query = Field([])
@@ -60,7 +52,7 @@ class Agreement(Result):
     pairs: list[Pair]
     """Each method with each other, and with population alone."""
     methods: list[Method]
-    """Those that vote."""
+    """The methods that vote."""
     top_percent: float
     top_cells: int
     unanimous: int
@@ -85,20 +77,18 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
     values = {one: screen.scores(one, request.weights, query).values for one in compared}
     count = top_count(len(cells), request.top_percent)
     top = {one: in_top(values[one], request.top_percent) for one in compared}
-    poll = Consensus.of([values[one] for one in voters], request.top_percent)
-    rows = poll.order[~(screen.positive[poll.order] & request.exclude_existing)]
+    consensus = Consensus.of([values[one] for one in voters], request.top_percent)
+    rows = consensus.order[~(screen.positive[consensus.order] & request.exclude_existing)]
     rows = rows[: min(request.top_n, len(rows))]
     return Agreement(
         **hex_notes(build, screen, voters, request.weights),
-        hexes=[
-            AgreedHex(
-                **found,
-                votes=poll.votes[row],
-                methods=[one for one in voters if top[one][row]],
-                mean_percentile=poll.mean_percentile[row],
-            )
-            for row, found in zip(rows, hex_fields(cells, rows), strict=True)
-        ],
+        hexes=AgreedHex.at(
+            cells,
+            rows,
+            votes=consensus.votes[rows],
+            methods=[[one for one in voters if top[one][row]] for row in rows],
+            mean_percentile=consensus.mean_percentile[rows],
+        ),
         pairs=[
             Pair(
                 first=first,
@@ -112,6 +102,6 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
         methods=voters,
         top_percent=request.top_percent,
         top_cells=count,
-        unanimous=int((poll.votes == len(voters)).sum()),
+        unanimous=int((consensus.votes == len(voters)).sum()),
         cells=len(cells),
     )

@@ -1,23 +1,19 @@
 """`hot_spots`"""
 
-from typing import cast, get_args
+from typing import cast
 
 import numpy as np
 
 from candy_engine.errors import InputError
-from candy_engine.jit import Floats
 from candy_engine.screening.hot_spots import FALSE_DISCOVERY_RATE, gi_star
 from candy_engine.screening.ranking import best_first
-from candy_engine.screening.screen import Engine, Method, Screen
-from candy_engine.screening.study import FIELDS, field_name
+from candy_engine.screening.screen import Method
 from service.core.operation import Context, operation
 from service.core.requests import Request, Text
 from service.core.results import Note, Result
-from service.features.screening.cache import screen_of
-from service.features.screening.models import Hex, TopN, Weights, hex_fields
+from service.features.screening.models import SCORES, Hex, screen_of, tested_values
 from service.features.screening.notes import hex_notes
-
-_SCORES = ("overlay", *get_args(Engine))
+from service.features.screening.requests import TopN, Weights
 
 
 class HotSpotsRequest(Request):
@@ -42,7 +38,7 @@ class HotSpots(Result):
     """The highest z first."""
     field: str
     cells: int
-    """Those that have a value, and were tested."""
+    """How many cells have a value, and were tested."""
     hot: int
     """Significant cells with z above 0."""
     cold: int
@@ -57,45 +53,25 @@ def hot_spots(request: HotSpotsRequest, context: Context) -> HotSpots:
     cells = screen.cells
     name, values = tested_values(screen, request.field, request.weights)
     if request.weights is not None and name != "overlay":
-        raise InputError(f"weights bear on the field overlay alone, not on {name}.")
-    methods = [cast(Method, name)] if name in _SCORES else []
+        raise InputError(f"weights apply to the field overlay alone, not to {name}.")
+    methods = [cast(Method, name)] if name in SCORES else []
     spots = gi_star(values, cells.disk(1))
     rows = best_first(spots.z)[: min(request.top_n, len(cells))]
+    statistics = {key: getattr(spots, key)[rows].tolist() for key in ("z", "p", "significant")}
     caveats = []
     parts = screen.scores("overlay", request.weights).parts if name == "overlay" else {}
     if name in ("open", "learned", "n_shops_ring1") or np.any(parts.get("n_shops_ring1", 0)):
         message = f"{name} draws on each cell's neighbours, so it clusters partly by construction."
-        caveats.append(Note(code="smoothed_field", message=message))
+        caveats.append(Note("smoothed_field", message))
     if unknown := int(np.isnan(values).sum()):
-        message = f"Cells left out for want of a value: {unknown:,}."
-        caveats.append(Note(code="cells_without_values", message=message))
+        message = f"Cells with no value, which are left out: {unknown:,}."
+        caveats.append(Note("cells_without_values", message))
     return HotSpots(
         **hex_notes(build, screen, methods, request.weights, caveats=caveats),
-        hexes=[
-            Spot(
-                **found,
-                value=values[row],
-                z=spots.z[row],
-                p=spots.p[row],
-                significant=bool(spots.significant[row]),
-            )
-            for row, found in zip(rows, hex_fields(cells, rows), strict=True)
-        ],
+        hexes=Spot.at(cells, rows, value=values[rows], **statistics),
         field=name,
         cells=len(cells) - unknown,
         hot=int((spots.significant & (spots.z > 0)).sum()),
         cold=int((spots.significant & (spots.z < 0)).sum()),
         false_discovery_rate=FALSE_DISCOVERY_RATE,
     )
-
-
-def tested_values(screen: Screen, field: str, weights: Weights) -> tuple[str, Floats]:
-    """A score's or a field's own name, and its value in each cell."""
-    cells = screen.cells
-    name = field_name(field, [*_SCORES, *cells.values])
-    is_score = name in _SCORES
-    values = screen.scores(cast(Method, name), weights).values if is_score else cells.values[name]
-    if np.isnan(values).all():
-        usable = ", ".join([*screen.methods, *filter(cells.has, FIELDS)])
-        raise InputError(f"This market has no values for {name}. It has: {usable}.")
-    return name, values

@@ -12,17 +12,10 @@ from candy_engine.screening.ranking import best_first, percentile
 from candy_engine.screening.screen import Method, Screen
 from service.core.operation import Context, operation
 from service.core.requests import Request, Text
-from service.core.results import Note, Result
-from service.features.screening.cache import screen_of
-from service.features.screening.models import (
-    Query,
-    Weights,
-    existing_cells,
-    hex_fields,
-    known,
-    query_cells,
-)
+from service.core.results import Note, Result, known
+from service.features.screening.models import Hex, existing_cells, query_cells, screen_of
 from service.features.screening.notes import hex_notes
+from service.features.screening.requests import Query, Weights
 
 
 class HexRequest(Request):
@@ -33,7 +26,7 @@ class HexRequest(Request):
     weights: Weights = None
     query: Query = Field([])
     exclude_existing: bool = False
-    """Rank it among the cells that each method's list keeps when it leaves out existing shops."""
+    """Rank it only among the cells that remain when existing shops' cells are left out."""
 
 
 class HexProfile(Result):
@@ -46,7 +39,7 @@ class HexProfile(Result):
     """The zone that gives it the most people."""
     county: str | None
     fields: dict[str, float | None]
-    """Those that the market has values for; null where this cell has none."""
+    """The fields that the market has values for; null where this cell has none."""
     scores: dict[str, float | None]
     """By method. The engines go by `query`; with no query and no shops, they are absent."""
     percentiles: dict[str, float | None]
@@ -82,25 +75,21 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
     }
     out = bool(screened_out(cells, screen.study)[row])
     criteria = criteria_for(cells, screen.study, request.weights)
-    why = {"overlay": why_overlay(parts["overlay"], criteria, out)}
+    why, ranks = {"overlay": why_overlay(parts["overlay"], criteria, out)}, {}
     for engine in screen.engines:
         if engine in methods:
             why[engine] = why_similar(parts[engine], screen.features(engine), row)
-    ranks = {
-        method: _rank(
-            row, own.values, existing_cells(screen, method, query) & request.exclude_existing
-        )
-        for method, own in scores.items()
-    }
+    for method, own in scores.items():
+        left_out = existing_cells(screen, method, query) & request.exclude_existing
+        ranks[method] = _rank(row, own.values, left_out)
     caveats = []
     if not np.isnan(cells.values["med_hh_income"][row]):
         message = "A cell's income is a mean of its zones' medians, and not itself a median."
-        caveats.append(Note(code="income_not_median", message=message))
+        caveats.append(Note("income_not_median", message))
     ranked = fields | {method: own.values for method, own in scores.items()}
-    about = next(hex_fields(cells, np.array([row])))
-    return HexProfile(
+    return HexProfile.of(
+        Hex.at(cells, np.array([row]))[0],
         **hex_notes(build, screen, methods, request.weights, caveats=caveats),
-        **{key: about[key] for key in ("h3", "label", "lon", "lat")},
         geoid=cells.table["geoid"][row].as_py(),
         county=cells.table["county"][row].as_py(),
         fields={name: known(values[row]) for name, values in fields.items()},
@@ -120,7 +109,7 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
 def _methods(screen: Screen, query: Flags | None) -> list[Method]:
     if query is None:
         return screen.methods
-    # A query of every cell leaves the regression none to tell them from.
+    # If the query is every cell, the regression has no negative examples.
     return ["overlay", *(one for one in screen.engines if one != "learned" or not query.all())]
 
 

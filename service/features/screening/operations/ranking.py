@@ -1,13 +1,14 @@
 """`overlay_suitability` and `find_similar`"""
 
-from collections.abc import Iterator
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags
+from candy_engine.screening.cells import Cells
 from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import Scores, best_first
@@ -15,21 +16,19 @@ from candy_engine.screening.screen import Engine, Screen
 from service.core.operation import Context, operation
 from service.core.requests import FlagAlias, Request
 from service.core.results import Note, Result
-from service.features.screening.cache import screen_of
 from service.features.screening.models import (
     Hex,
-    Query,
-    TopN,
     WeightedCriterion,
-    Weights,
     existing_cells,
-    hex_fields,
     query_cells,
+    screen_of,
     weighted_criteria,
 )
 from service.features.screening.notes import hex_notes, unscored
+from service.features.screening.requests import Query, TopN, Weights
 
 _ENOUGH_TO_LEARN = 10
+_Why = Callable[[dict[str, float], int], str]
 
 
 class OverlayRequest(Request):
@@ -98,13 +97,14 @@ def overlay_suitability(request: OverlayRequest, context: Context) -> Suitabilit
     caveats = []
     if out.all():
         message = "Every cell is screened out. Lower min_pop or min_land_km2 under [screening]."
-        caveats.append(Note(code="all_screened_out", message=message))
+        caveats.append(Note("all_screened_out", message))
+
+    def why(parts: dict[str, float], row: int) -> str:
+        return why_overlay(parts, criteria, out[row])
+
     return Suitability(
         **hex_notes(build, screen, ["overlay"], request.weights, caveats=caveats),
-        hexes=[
-            ScoredHex(**found, why=why_overlay(found["parts"], criteria, out[row]))
-            for row, found in _ranked(screen, scores, skip, request.top_n)
-        ],
+        hexes=_ranked(cells, scores, skip, request.top_n, why),
         criteria=weighted_criteria(screen, request.weights),
         cells=len(cells),
         screened_out=int(out.sum()),
@@ -127,16 +127,15 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
     if np.isnan(scores.values).all():
         raise InputError("None of the query's cells has an embedding.")
     if engine == "learned" and own is not None and own.all():
-        raise InputError("The query is every cell, which leaves none to tell them from.")
+        raise InputError("The query is every cell, which leaves no others to compare with.")
     skip = existing_cells(screen, engine, own) & request.exclude_existing
-    vectors = screen.features(engine)
-    caveats = list(_of_query(screen, engine, own, scores))
+
+    def why(parts: dict[str, float], row: int) -> str:
+        return why_similar(parts, screen.features(engine), row)
+
     return LookAlikes(
-        **hex_notes(build, screen, [engine], caveats=caveats),
-        hexes=[
-            ScoredHex(**found, why=why_similar(found["parts"], vectors, row))
-            for row, found in _ranked(screen, scores, skip, request.top_n)
-        ],
+        **hex_notes(build, screen, [engine], caveats=_of_query(screen, engine, own, scores)),
+        hexes=_ranked(screen.cells, scores, skip, request.top_n, why),
         engine=engine,
         cells=len(screen.cells),
         query_cells=int(query.sum()),
@@ -145,24 +144,22 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
     )
 
 
-def _ranked(
-    screen: Screen, scores: Scores, skip: Flags, most: int
-) -> Iterator[tuple[int, dict[str, Any]]]:
+def _ranked(cells: Cells, scores: Scores, skip: Flags, most: int, why: _Why) -> list[ScoredHex]:
     order = best_first(scores.values)
     places = np.flatnonzero(~skip[order])[: min(most, len(order))]
-    rows = order[places]
-    for place, row, found in zip(places, rows, hex_fields(screen.cells, rows), strict=True):
-        parts = {name: float(part[row]) for name, part in scores.parts.items()}
-        yield row, found | {"score": scores.values[row], "rank": place + 1, "parts": parts}
+    rows, score = order[places], scores.values[order[places]]
+    parts = [{name: float(part[row]) for name, part in scores.parts.items()} for row in rows]
+    whys = list(map(why, parts, rows))
+    return ScoredHex.at(cells, rows, score=score, rank=places + 1, parts=parts, why=whys)
 
 
 def _of_query(screen: Screen, engine: Engine, own: Flags | None, scores: Scores) -> Iterator[Note]:
     if own is not None:
         message = "Validation tests look-alikes of the market's shops, and not of these cells."
-        yield Note(code="query_not_validated", message=message)
+        yield Note("query_not_validated", message)
     count = int((screen.positive if own is None else own).sum())
     if engine == "learned" and count < _ENOUGH_TO_LEARN:
         message = f"Cells to learn from: {count}. With so few, the open engine is steadier."
-        yield Note(code="few_examples", message=message)
+        yield Note("few_examples", message)
     if not screen.positive.any():
         yield from unscored(scores.values)

@@ -10,9 +10,9 @@ from candy_engine.screening.study import FIELDS
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Part, Result
-from service.features.screening.cache import screen_of
-from service.features.screening.models import Weights
-from service.features.screening.notes import hex_notes, verdict
+from service.features.screening.models import screen_of
+from service.features.screening.notes import comparison_sentence, hex_notes
+from service.features.screening.requests import Weights
 
 
 class ValidateRequest(Request):
@@ -75,7 +75,7 @@ class Validation(Result):
     target_label: str
     shops: int
     positives: int
-    """The cells that hold them."""
+    """How many cells have one."""
     cells: int
     population_auc: float | None
 
@@ -99,11 +99,11 @@ def validate(request: ValidateRequest, context: Context) -> Validation:
     blocks = [_block(screen, one, request.list_cells) for one in np.unique(screen.block).tolist()]
     caveats = []
     if skipped := sum(not block.tested for block in blocks):
-        message = f"Blocks that could not be tested, for where the shops are: {skipped}."
-        caveats.append(Note(code="blocks_skipped", message=message))
+        message = f"Blocks that could not be tested, given where the shops are: {skipped}."
+        caveats.append(Note("blocks_skipped", message))
     if request.weights is not None:
-        message = "Weights that were chosen by looking at these figures make them too hopeful."
-        caveats.append(Note(code="own_weights", message=message))
+        message = "Weights that were chosen by looking at these figures make them optimistic."
+        caveats.append(Note("own_weights", message))
     target = screen.study.target
     return Validation(
         **hex_notes(build, screen, methods, request.weights, caveats=caveats),
@@ -120,21 +120,20 @@ def validate(request: ValidateRequest, context: Context) -> Validation:
 
 
 def _result(screen: Screen, method: Method, weights: Weights) -> MethodResult:
-    trial, baseline = screen.cross_validate(method, weights), screen.cross_validate("population")
+    cv, baseline = screen.cross_validate(method, weights), screen.cross_validate("population")
     measures = ("auc", "precision_at_k", "precision_at_10")
-    of_folds = {name: [getattr(fold, name) for fold in trial.folds] for name in measures}
-    return MethodResult(
+    of_folds = {name: [getattr(fold, name) for fold in cv.folds] for name in measures}
+    return MethodResult.of(
+        cv,
         method=method,
-        **{name: trial.mean(name) for name in measures},
-        difference=trial.difference,
-        standard_error=trial.standard_error,
-        verdict="baseline" if method == "population" else trial.verdict,
-        beats_population=trial.verdict == "better",
-        summary=verdict(method, trial),
+        **{name: cv.mean(name) for name in measures},
+        verdict="baseline" if method == "population" else cv.verdict,
+        beats_population=cv.verdict == "better",
+        summary=comparison_sentence(method, cv),
         ranges={name: [min(values), max(values)] for name, values in of_folds.items() if values},
         blocks=[
-            BlockResult(**fold._asdict(), population_auc=base.auc)
-            for fold, base in zip(trial.folds, baseline.folds, strict=True)
+            BlockResult.of(fold, population_auc=base.auc)
+            for fold, base in zip(cv.folds, baseline.folds, strict=True)
         ],
     )
 

@@ -17,6 +17,7 @@ from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
 from service.core.results import Note, Part, Result
+from service.features.sites.outlines import outline
 
 _USUAL_MINUTES = (5.0, 10.0, 15.0)
 _ROUNDING = 1 + 1e-13  # a trip of exactly 10 minutes is within 10 minutes
@@ -44,7 +45,7 @@ class DriveTimeArea(Part):
     demand: float
     """Dollars a year, in all categories."""
     captured: float | None
-    """What the store takes from these zones before supply caps; null for a bare point."""
+    """What the store takes from these zones before supply caps; null if no store was given."""
     outline: dict[str, Any] | None
     """The zones' land as a GeoJSON MultiPolygon; null where there is no zone."""
 
@@ -79,13 +80,9 @@ def drive_time_areas(request: DriveTimeRequest, context: Context) -> DriveTimeAr
         for most in minutes
     ]
     store = None if row is None else outcome.stores[row]
+    point = outlet if row is None else None
     return DriveTimeAreas(
-        **notes(
-            build,
-            outcome,
-            caveats=_caveats(request, travel, areas),
-            sites=outlet if row is None else None,
-        ),
+        **notes(build, outcome, caveats=_caveats(request, travel, areas), sites=point),
         store=store.id if store else None,
         name=store.name or store.id if store else None,
         lon=outlet.lon[0],
@@ -123,8 +120,6 @@ def _destination(request: DriveTimeRequest, outcome: Outcome) -> tuple[int | Non
 
 
 def _area(outcome: Outcome, store: int | None, minutes: float, within: Ids) -> DriveTimeArea:
-    from service.features.sites.outlines import outline  # Shapely is slow to load
-
     zones, rows, captured = outcome.market.zones, np.sort(within), None
     if store is not None:
         flows = outcome.flows
@@ -145,10 +140,9 @@ def _caveats(
 ) -> Iterator[Note]:
     if not request.minutes and (longest := areas[-1].minutes) < _USUAL_MINUTES[-1]:
         message = f"The travel matrix stops at {longest:g} minutes, and so do these areas."
-        yield Note(code="areas_cut_short", message=message)
+        yield Note("areas_cut_short", message)
     if travel.kind == "straight":
         message = f"With no road times, minutes are straight lines at {travel.speed:g} km/h."
-        yield Note(code="straight_line_minutes", message=message)
+        yield Note("straight_line_minutes", message)
     if not areas[-1].zones:
-        message = f"No zone is within {areas[-1].minutes:g} minutes of this point."
-        yield Note(code="empty_areas", message=message)
+        yield Note("empty_areas", f"No zone is within {areas[-1].minutes:g} minutes of this point.")

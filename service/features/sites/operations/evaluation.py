@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -16,97 +16,84 @@ from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
-from service.core.saved_fit.notes import CANNOT_RANK, REFIT, verdict_today
+from service.core.saved_fit.notes import CANNOT_RANK, REFIT, current_accuracy_sentence
+from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.saved_fit.site_terms import store_of
-from service.core.saved_fit.standing import Index, can_rank, standing_of
 from service.core.saved_fit.store_sales import known_sales
 from service.features.sites.evaluation_results import Evaluation, FitSummary, Measure, SiteVerdict
-from service.features.sites.own_sites import OwnSite, rent_caveats, site_rows
+from service.features.sites.own_sites import OwnSite, Site, outside_caveats, rent_caveats, site_rows
 from warehouse.build.published import Build
-
-if TYPE_CHECKING:
-    from service.features.sites.verdicts import Site
 
 
 class EvaluationRequest(ScenarioRequest):
     sites: Annotated[list[OwnSite] | None, FlagAlias("--candidates"), FlagAlias("--file")] = Field(
         None, min_length=1, max_length=limits.EVALUATED_SITES
     )
-    """The sites to judge; by default the market's imported candidates."""
+    """The sites to evaluate; by default the market's imported candidates."""
     ids: list[Text] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
-    """Judge only these of the sites."""
+    """Evaluate only the sites with these ids."""
 
 
 @operation(Effect.SLOW)
 def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     """Rank sites: sales with an 80% range, what each takes from our stores, profit and payback.
 
-    Each is judged as if it alone opened, and one that is open already as if it were not.
+    Each is evaluated as if it alone opened, and one that is open already as if it were not.
     `find_sites` chooses a set. The range needs a saved fit.
     """
-    from service.features.sites.verdicts import Judge, ranked  # loads scipy
+    from service.features.sites.evaluator import SiteEvaluator, ranked  # loads scipy
 
     build = context.build(request)
     outcome = request.outcome(build)
-    index, actual = Index(outcome), known_sales(build)
+    index, actual = SalesIndex(outcome), known_sales(build)
     figures: list[dict[str, Any]] = []
     measured = []
     for open_row, sites in _sites(request, build, outcome).items():
         against = outcome if open_row is None else outcome.without(open_row)
-        judge = Judge(build, against, sites, index, actual)
-        figures += map(judge.figures, range(len(sites)))
-        measured.append(judge.outlets)
+        evaluator = SiteEvaluator(build, against, sites, index, actual)
+        figures += map(evaluator.figures, range(len(sites)))
+        measured.append(evaluator.outlets)
     by = _measure(build, outcome)
-    verdicts, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
+    results, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
     if saved := build.settings.calibration:
-        fit = FitSummary.model_validate(
-            saved.model_dump() | {"verdict": verdict_today(build, saved)}
-        )
-    caveats = [*_of_settings(build, verdicts), *_of_sites(build, outcome, verdicts)]
+        fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))
+    caveats = [] if by else [CANNOT_RANK]
+    caveats += [*_of_settings(build, results), *_of_sites(build, outcome, results)]
     return Evaluation(
-        **notes(
-            build,
-            outcome,
-            caveats=caveats if by else [CANNOT_RANK, *caveats],
-            sites=Outlets.joined(*measured),
-        ),
-        unit=standing_of(build).unit,
+        **notes(build, outcome, caveats=caveats, sites=Outlets.joined(*measured)),
+        unit=reliability_of(build).unit,
         ranked_by=by,
         margin=build.market.trade.margin,
         fit=fit,
-        sites=verdicts,
+        sites=results,
     )
 
 
 def _measure(build: Build, outcome: Outcome) -> Measure | None:
     if not can_rank(build, outcome):
         return None
-    if standing_of(build).unit == "index":
+    if reliability_of(build).unit == "index":
         return "net_new_index"
     return "profit" if build.market.trade.margin else "net_new_sales"
 
 
 def _sites(
     request: EvaluationRequest, build: Build, outcome: Outcome
-) -> dict[int | None, list["Site"]]:
-    """The sites to judge, by the row of the outcome's stores that each is; None for the rest."""
-    from service.features.sites.verdicts import Site
-
-    rows, assumptions = (
-        site_rows(request.sites, build),
-        request.resolved(build.folder).assumptions(),
-    )
+) -> dict[int | None, list[Site]]:
+    """The sites, grouped by the row of the open store that each is; None for those not open."""
+    rows = site_rows(request.sites, build)
+    assumptions = request.resolved(build.folder).assumptions()
     stores = [store_of(row, build, assumptions) for row in rows]
     ids = [label_of(store, at) for at, store in enumerate(stores)]
     known = Counter(ids)
     if twice := [id_ for id_, count in known.items() if count > 1]:
         raise InputError(f"The id {twice[0]!r} is used twice in the sites.")
     wanted = dict.fromkeys(request.ids or known)
-    if strange := [id_ for id_ in wanted if id_ not in known]:
-        raise unknown("site", strange[0], known)
+    if missing := [id_ for id_ in wanted if id_ not in known]:
+        raise unknown("site", missing[0], known)
     if len(wanted) > limits.EVALUATED_SITES:
         raise InputError(
-            f"At most {limits.EVALUATED_SITES:,} sites are judged at once, not {len(wanted):,}."
+            f"At most {limits.EVALUATED_SITES:,} sites are evaluated at once, not {len(wanted):,}."
             " Choose some with `ids`."
         )
     opened = open_sites(outcome, stores)
@@ -121,46 +108,44 @@ def _sites(
 
 def _of_settings(build: Build, sites: list[SiteVerdict]) -> Iterator[Note]:
     if not build.settings.calibration:
-        message = (
+        yield Note(
+            "not_fitted",
             "The model is not fitted to our stores' sales, so these figures rest on its"
-            f" assumptions and have no range. Fit it with {REFIT}."
+            f" assumptions and have no range. Fit it with {REFIT}.",
         )
-        yield Note(code="not_fitted", message=message)
     if not build.market.trade.margin:
         message = "Profit, payback and break-even need `margin` under [trade] in market.toml."
-        yield Note(code="no_margin", message=message)
+        yield Note("no_margin", message)
     elif free := [site.name for site in sites if not site.running_cost + site.rent]:
-        message = f"Profit counts no yearly cost, for want of running_cost or rent: {listed(free)}."
-        yield Note(code="no_yearly_cost", message=message)
+        message = (
+            f"Profit counts no yearly cost, as no running_cost or rent is set: {listed(free)}."
+        )
+        yield Note("no_yearly_cost", message)
     else:
         yield from rent_caveats([site.name for site in sites if site.rent_estimated])
 
 
 def _of_sites(build: Build, outcome: Outcome, sites: list[SiteVerdict]) -> Iterator[Note]:
     zones = outcome.market.zones
-    if astray := [site.name for site in sites if not zones.covers(site.lon, site.lat)]:
-        message = f"Candidates that lie outside the market: {listed(astray)}."
-        yield Note(code="candidates_outside_market", message=message)
+    yield from outside_caveats([s.name for s in sites if not zones.covers(s.lon, s.lat)])
     if idle := [site.name for site in sites if not site.has_demand]:
         message = f"No demand for what they carry is in reach of: {listed(idle)}."
-        yield Note(code="sites_without_demand", message=message)
+        yield Note("sites_without_demand", message)
     if held_back := [
         site.name
         for site in sites
         if (site.captured or 0) - (site.sales or 0) >= 1 or (site.lost_at_peaks or 0) >= 1
     ]:
         message = f"Supply caps hold back the sales or the profit of: {listed(held_back)}."
-        yield Note(code="sites_capped", message=message)
-    sizes = standing_of(build).sizes or outcome.outlets.size.tolist()
+        yield Note("sites_capped", message)
+    sizes = reliability_of(build).sizes or outcome.outlets.size.tolist()
     low, high = (min(sizes) / 2, max(sizes) * 2) if sizes else (0, limits.SIZE[1])
     if held := [site.name for site in sites if site.size != site.stated_size]:
-        message = (
+        yield Note(
+            "size_effect_unknown",
             "Our stores' sales do not show what floor area is worth, so these count as no larger"
-            f" or smaller than our stores, and their range allows for more: {listed(held)}."
+            f" or smaller than our stores, and their range allows for more: {listed(held)}.",
         )
-        yield Note(code="size_effect_unknown", message=message)
     if unlike := [site.name for site in sites if not low <= site.size <= high]:
-        message = (
-            f"Far larger or smaller than any store of ours, where 1 is usual: {listed(unlike)}."
-        )
-        yield Note(code="sizes_untried", message=message)
+        message = f"Far larger or smaller than any of our stores (1 is usual): {listed(unlike)}."
+        yield Note("sizes_untried", message)

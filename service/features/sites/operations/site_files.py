@@ -1,7 +1,6 @@
 """`read_sites`"""
 
 import base64
-import binascii
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -78,7 +77,7 @@ class Geocoded(Part):
 
 
 class Question(Part):
-    """What the file leaves open. Call again with the argument that `about` names.
+    """A choice that is needed to read the file. Call again with the argument in `about`.
 
     For `where` and `units`, add one of the `options` to that list.
     """
@@ -123,18 +122,17 @@ def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
 
     file, build = UserFile(request.name, _content(request)), context.build(request)
     try:
-        draft = read_batch("candidates", file, read_inputs(build.folder), _choices(request))
+        batch = read_batch("candidates", file, read_inputs(build.folder), _choices(request))
     except NeedsChoice as open_:
-        question = Question(about=open_.about, message=open_.cause, options=open_.options)
-        unread = Note(code="file_not_read", message=open_.cause)
+        question = Question.of(open_, message=open_.cause)
+        unread = Note("file_not_read", open_.cause)
         return SiteFile(**notes(build, caveats=[unread]), question=question)
-    report = Report.of(draft)
+    report = Report.of(batch)
     caveats = [Note(**warning) for warning in report.warnings]
     if left_out := report.rows - report.good_rows:
         message = f"Rows left out, for the causes in bad_rows: {left_out:,} of {report.rows:,}."
-        caveats.append(Note(code="bad_rows", message=message))
-    found = vars(report) | notes(build, caveats=caveats) | {"sites": sites_of(draft)}
-    return SiteFile.model_validate(found)
+        caveats.append(Note("bad_rows", message))
+    return SiteFile.of(report, **notes(build, caveats=caveats), sites=sites_of(batch))
 
 
 def _content(request: SiteFileRequest) -> bytes:
@@ -144,14 +142,14 @@ def _content(request: SiteFileRequest) -> bytes:
         return request.text.encode(errors="replace")
     try:
         return base64.b64decode("".join((request.base64 or "").split()), validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise InputError("base64 is not valid Base64. Send plain text as `text`.") from None
 
 
 def _choices(request: SiteFileRequest) -> "Choices":
     from warehouse.readers.input_table import Choices, Limits, named_values
 
-    # Far below an import's, as a server reads these for anyone.
+    # Far below an import's limits, since anyone can send a file to a server.
     most = Limits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
     return Choices(
         columns=request.columns,

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
+from candy_engine.analysis.rings import ZoneGeometry, people_in
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import haversine_km
 from service.core.notes import notes
@@ -15,9 +16,6 @@ from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
 from service.core.results import Note, Part, Result
 from warehouse.build.published import Build
-
-if TYPE_CHECKING:
-    from candy_engine.analysis.rings import ZoneGeometry
 
 KM_A_MILE = 1.609344
 _COVERED = 0.98  # lakes and rivers leave gaps between outlines
@@ -41,7 +39,7 @@ class Demographics(Part):
     households: float
     jobs: float | None
     income: float | None
-    """The households' mean of their zones' median incomes, which is not itself a median."""
+    """The mean of the zones' median incomes, weighted by households. It is not a median."""
     child_share: float | None
     share_25_34: float | None
     no_vehicle_share: float | None
@@ -90,19 +88,17 @@ class SiteProfile(Result):
 @operation()
 def site_profile(request: SiteProfileRequest, context: Context) -> SiteProfile:
     """Who lives within 1, 3 and 5 miles of a point, what they spend, and the nearest shops."""
-    from candy_engine.analysis.rings import people_in  # Shapely is slow to load
-
     build, lon, lat = context.build(request), request.lon, request.lat
     zones = build.market.zones
     zones.check_point("the site", lon, lat)
     outcome, land = request.outcome(build), _land(build)
-    rivals, ours = build.tables["competitors"], outcome.store_table()
-    to_rivals, to_ours = _miles(rivals, lon, lat), _miles(ours, lon, lat)
+    competitors, ours = build.tables["competitors"], outcome.store_table()
+    to_competitors, to_ours = _miles(competitors, lon, lat), _miles(ours, lon, lat)
 
     def figures(share: Any, job_share: Any, miles: float) -> dict[str, Any]:
         return people_in(zones, share, job_share)._asdict() | {
             "demand": outcome.demand.sum(axis=0) @ share,
-            "competitors": (to_rivals <= miles).sum(),
+            "competitors": (to_competitors <= miles).sum(),
             "our_stores": (to_ours <= miles).sum(),
         }
 
@@ -122,15 +118,13 @@ def site_profile(request: SiteProfileRequest, context: Context) -> SiteProfile:
         apportioned_by=bases,
         rings=rings,
         whole_market=Demographics(**figures(everything, everything, np.inf)),
-        competitors=_nearest(rivals, to_rivals, request.limit),
+        competitors=_nearest(competitors, to_competitors, request.limit),
         stores=_nearest(ours, to_ours, request.limit),
     )
 
 
 @lru_cache(maxsize=2)
-def _land(build: Build) -> "ZoneGeometry":
-    from candy_engine.analysis.rings import ZoneGeometry
-
+def _land(build: Build) -> ZoneGeometry:
     return ZoneGeometry(build.market.zones, build.tables.get("blocks"))
 
 
@@ -146,18 +140,14 @@ def _nearest(shops: pa.Table, miles: Any, limit: int) -> list[Neighbor]:
 def _caveats(rings: list[SiteRing], by_area: bool, by_points: bool) -> Iterator[Note]:
     if by_area:
         message = "Rings share out each zone by area, as if its residents were spread evenly."
-        yield Note(code="rings_by_area", message=message)
+        yield Note("rings_by_area", message)
     if by_points:
-        message = (
+        yield Note(
+            "rings_by_points",
             "Zones with no outline count in a ring wholly or not at all, by their points,"
-            " so small rings are rough."
+            " so small rings are rough.",
         )
-        yield Note(code="rings_by_points", message=message)
-    short = [
-        f"{1 - ring.inside_market:.0%} of the {ring.miles:g}-mile ring"
-        for ring in rings
-        if ring.inside_market < _COVERED
-    ]
-    if short:
+    partial = [ring for ring in rings if ring.inside_market < _COVERED]
+    if short := [f"{1 - r.inside_market:.0%} of the {r.miles:g}-mile ring" for r in partial]:
         message = f"Past the market's edge or over water, and not counted: {', '.join(short)}."
-        yield Note(code="ring_past_market", message=message)
+        yield Note("ring_past_market", message)

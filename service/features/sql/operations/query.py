@@ -58,14 +58,8 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     if reply.truncated:
         more = "select fewer columns" if len(rows) < (request.max_rows or 0) else "raise max_rows"
         message = f"The rows after the first {len(rows):,} are left out. Aggregate, or {more}."
-        caveats.append(Note(code="rows_truncated", message=message))
-    return SqlRows(
-        **notes(build, caveats=caveats),
-        columns=reply.columns,
-        types=reply.types,
-        rows=rows,
-        truncated=reply.truncated,
-    )
+        caveats.append(Note("rows_truncated", message))
+    return SqlRows.of(reply, **notes(build, caveats=caveats), rows=rows)
 
 
 def query_market(
@@ -77,8 +71,8 @@ def query_market(
         try:
             return build, run_query(build, request.query, limits, arrow=arrow)
         except Unavailable:
-            # Either a new build was published just now, or an analyst's shell has locked the
-            # file, and then a new file frees us of it.
+            # Either a new build was just published, or an analyst's shell has locked the file.
+            # A rebuild makes a new file, which is not locked.
             newer = context.build(request)
             build = rebuild(build.folder) if newer is build else newer
     return build, run_query(build, request.query, limits, arrow=arrow)

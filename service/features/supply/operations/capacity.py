@@ -1,7 +1,5 @@
 """`capacity_value`"""
 
-from collections.abc import Iterator
-
 from pydantic import Field
 
 from candy_engine.analysis.capacity_value import worth_of_capacity
@@ -43,13 +41,6 @@ def capacity_value(request: CapacityRequest, context: Context) -> CapacityValue:
     outcome = request.outcome(build)
     rows = CapacityWorth.rows(worth_of_capacity(outcome, request.step))
     centers = sorted((row for row in rows if row.dc), key=lambda row: (-row.value, -row.lost))
-    caveats = _caveats(centers)
-    return CapacityValue(
-        **notes(build, outcome, caveats=caveats), step=request.step, centers=centers
-    )
-
-
-def _caveats(centers: list[CapacityWorth]) -> Iterator[Note]:
-    if not centers:
-        message = "This market has no centers, so supply is never the limit. Add centers.csv."
-        yield Note(code="no_centers", message=message)
+    message = "This market has no centers, so supply is never the limit. Add centers.csv."
+    found = notes(build, outcome, caveats=[] if centers else [Note("no_centers", message)])
+    return CapacityValue(**found, step=request.step, centers=centers)

@@ -42,7 +42,7 @@ class WeeklyOrder(Part):
     dc: str | None
     mean: float
     peak: float
-    """The heaviest of any run."""
+    """The largest order in any run."""
     p10: float | None
     p90: float | None
 
@@ -77,24 +77,15 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     outcome = request.outcome(build)
     settings = request.model_dump(include={field.name for field in fields(Simulation)})
     found = forecast(outcome, Simulation(**settings))
-    balanced = equal(
-        "orders_balance",
-        "Orders and losses add up to need.",
-        found.expected_orders + found.expected_lost,
-        found.expected_need,
-    )
+    in_all, need = found.expected_orders + found.expected_lost, found.expected_need
+    balanced = equal("orders_balance", "Orders and losses add up to need.", in_all, need)
     ordered: dict[str, dict[str | None, float]] = {}
     for row in found.categories.to_pylist():
         if row["ordered"]:
             ordered.setdefault(row["category"], {})[row["dc"]] = row["ordered"]
-    return Orders(
+    return Orders.of(
+        found,
         **notes(build, outcome, checks=[balanced], caveats=_caveats(request, found)),
-        expected_orders=found.expected_orders,
-        expected_lost=found.expected_lost,
-        lost_to_peaks=found.lost_to_peaks,
-        lost_to_outages=found.lost_to_outages,
-        standard_error=found.standard_error,
-        outage_share=found.outage_share,
         runs=request.runs,
         weeks=WeeklyOrder.rows(found.weeks),
         categories=[
@@ -111,7 +102,7 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
 def _caveats(request: ForecastRequest, found: Forecast) -> Iterator[Note]:
     if request.demand_cv == 0:
         message = "Weekly need follows the season exactly. Set demand_cv to see a range of orders."
-        yield Note(code="steady_demand", message=message)
+        yield Note("steady_demand", message)
     if (error := found.standard_error or 0) > max(_NOISY * found.expected_lost, 1):
         message = f"Expected loss has a standard error of {short_dollars(error)}; use more runs."
-        yield Note(code="few_runs", message=message)
+        yield Note("few_runs", message)

@@ -1,7 +1,6 @@
-"""How far the saved fit can be trusted. Every result that shows a forecast asks here."""
+"""How far the saved fit can be trusted. Every result with a prediction depends on it."""
 
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome, run_as_fitted, run_market
 from candy_engine.model.trade import RANGES
+from service.core.caching import cached_per_build
 from service.core.results import Unit
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.store_sales import known_sales
@@ -21,13 +21,14 @@ _FLAT_MODEL = 0.05  # between the quartiles of the stores' predictions
 
 
 @dataclass(frozen=True)
-class Standing:
-    """The defaults are those of a market with no fit, which rests on its assumptions."""
+class Reliability:
+    """The defaults are for a market with no fit, whose results follow from its assumptions."""
 
     beats_average: bool = True
     flat: bool = False
-    """The sales show no effect of place, so any order of sites would be arbitrary."""
+    """The sales show no effect of location, so any order of sites would be arbitrary."""
     range: tuple[float, float] | None = None
+    """The 80% prediction interval, as factors on a prediction."""
     sizes: tuple[float, float] | None = None
     """The smallest and the largest store whose sales are known."""
     size_measured: bool = True
@@ -38,24 +39,14 @@ class Standing:
         return "dollars" if self.beats_average and not self.flat else "index"
 
 
-_known: WeakKeyDictionary[Build, Standing] = WeakKeyDictionary()
-
-
-def standing_of(build: Build) -> Standing:
-    if build not in _known:
-        saved = build.settings.calibration
-        _known[build] = _measured(build, saved) if saved else Standing()
-    return _known[build]
-
-
 def can_rank(build: Build, outcome: Outcome) -> bool:
-    """Whoever sets how far people travel ranks by their own assumption, and not by the fit."""
+    """A flat fit cannot rank sites, unless the request sets `beta` or `max_km` itself."""
     own = {"beta", "max_km"}.intersection(fits.changed_values(build, outcome))
-    return bool(own) or not standing_of(build).flat
+    return bool(own) or not reliability_of(build).flat
 
 
 def is_flat(fit: SavedFit, predicted: Floats) -> bool:
-    """`predicted` holds the fitted sales of our stores."""
+    """Whether sales show no effect of location. `predicted` is our stores' fitted sales."""
     low, high = np.quantile(predicted, [0.25, 0.75]) if len(predicted) else (0, np.inf)
     ignores_distance = fit.values.get("beta", np.inf) < RANGES["beta"].usual[0]
     same_everywhere = ignores_distance and high <= low * (1 + _FLAT_MODEL)
@@ -63,8 +54,8 @@ def is_flat(fit: SavedFit, predicted: Floats) -> bool:
     return bool(same_everywhere) or (fit.baseline_median_error < _FLAT_SALES and not explained)
 
 
-class Index:
-    """Sales, where the average store of the chain as it stands sells 100 in any scenario."""
+class SalesIndex:
+    """Converts sales to an index. In every scenario, 100 is the average store of today's chain."""
 
     def __init__(self, outcome: Outcome) -> None:
         chain = outcome
@@ -76,7 +67,10 @@ class Index:
         return float(100 * sales / self._usual) if self._usual else None
 
 
-def _measured(build: Build, saved: SavedFit) -> Standing:
+@cached_per_build
+def reliability_of(build: Build) -> Reliability:
+    if not (saved := build.settings.calibration):
+        return Reliability()
     chain, sales = run_as_fitted(build.market), known_sales(build)
     left_out = saved.options.get("leave_out", []) if saved.options else []
     captured = chain.captured.sum(axis=1)
@@ -86,12 +80,9 @@ def _measured(build: Build, saved: SavedFit) -> Standing:
         if store.id in sales and store.id not in left_out and captured[row] > 0
     ]
     sizes = chain.outlets.size[rows] if rows else chain.outlets.size
-    alphas = {
-        saved.before.get("alpha"),
-        saved.values.get("alpha"),
-        build.market.trade.assumptions.alpha,
-    }
-    standing = Standing(
+    alpha = build.market.trade.assumptions.alpha
+    alphas = {alpha, saved.before.get("alpha"), saved.values.get("alpha")}
+    reliability = Reliability(
         beats_average=saved.beats_average,
         flat=is_flat(saved, captured[rows]),
         range=(saved.range_low, saved.range_high),
@@ -99,14 +90,14 @@ def _measured(build: Build, saved: SavedFit) -> Standing:
         size_measured=len(alphas) > 1 or "alpha" in (saved.options or {}),
     )
     if len(rows) < FEWEST_STORES or not fits.changed_data(build):
-        return standing
-    # The record speaks of other data, so the fit has to hold on today's as well.
+        return reliability
+    # The data has changed since the fit was saved, so test the fit on today's data as well.
     actual = np.array([sales[chain.stores[row].id] for row in rows])
     average = (actual.sum() - actual) / (len(actual) - 1)
     leads = accuracy.median_error(captured[rows], actual) < accuracy.median_error(average, actual)
     low, high = accuracy.prediction_interval(captured[rows], actual)
     return replace(
-        standing,
+        reliability,
         beats_average=saved.beats_average and leads,
         range=(min(low, saved.range_low), max(high, saved.range_high)),
     )

@@ -1,7 +1,7 @@
 """Each site's figures for `evaluate_sites`, in dollars or as an index."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +10,9 @@ from candy_engine.analysis.appraisal import Appraisal, Effect
 from candy_engine.analysis.surroundings import Match, similar_stores
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome
-from candy_engine.model.scenario import Store
 from service.core.saved_fit import record as fits
-from service.core.saved_fit.site_terms import Row, stated_size
-from service.core.saved_fit.standing import Index, standing_of
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
+from service.core.saved_fit.site_terms import stated_size
 from service.features.sites.evaluation_results import (
     Loss,
     Measure,
@@ -21,18 +20,12 @@ from service.features.sites.evaluation_results import (
     SimilarStore,
     SiteVerdict,
 )
+from service.features.sites.own_sites import Site
 from warehouse.build.published import Build
 
 _SIMILAR_STORES = 5
 _CHANGES = (-0.1, 0.0, 0.1)
 _CENT = 0.005
-
-
-class Site(NamedTuple):
-    row: Row
-    store: Store
-    open_as: str | None
-    """The id of the open store that it is."""
 
 
 def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdict]:
@@ -52,43 +45,41 @@ def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdic
     ]
 
 
-class Judge:
-    """Sites against one outcome, in which none of them is open. `actual` is our stores' sales."""
+class SiteEvaluator:
+    """Evaluates sites against an outcome in which none is open. `actual` is our stores' sales."""
 
     def __init__(
         self,
         build: Build,
         outcome: Outcome,
         sites: Sequence[Site],
-        index: Index,
+        index: SalesIndex,
         actual: dict[str, float],
     ) -> None:
-        market, standing = outcome.market, standing_of(build)
+        market, reliability = outcome.market, reliability_of(build)
         self._outcome, self._sites, self._margin = outcome, sites, market.trade.margin
         self._index, self._actual = index.of, actual
-        self._in_dollars = standing.unit == "dollars"
-        self._range = None if fits.changed_values(build, outcome) else standing.range
+        self._in_dollars = reliability.unit == "dollars"
+        self._range = None if fits.changed_values(build, outcome) else reliability.range
 
         placed = market.outlets_of([site.store for site in sites], "candidate")
         self._appraisal = Appraisal(outcome, placed)
         self.outlets = outlets = self._appraisal.outlets
         stated = [stated_size(site.row, build) for site in sites]
-        self._stated = np.array(
-            [own or size for own, size in zip(stated, placed.size, strict=True)]
-        )
-        # Past the sizes of our stores, size may count for nothing or for all that is assumed.
+        self._stated = np.array([a or b for a, b in zip(stated, placed.size, strict=True)])
+        # Outside our stores' sizes, the range spans from no effect of size to all that is assumed.
         self._by_size = [self._appraisal]
-        if self._range and standing.sizes:
-            for sizes in (self._stated, self._stated.clip(*standing.sizes)):
+        if self._range and reliability.sizes:
+            for sizes in (self._stated, self._stated.clip(*reliability.sizes)):
                 if (sizes != placed.size).any():
                     self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
         self._running_cost = profit.running_costs(market.trade, outlets.format)
         self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])
         self._stores = outcome.store_table().to_pylist()
-        # A store's likeness tells most when its sales are known.
-        existing = range(len(outcome.stores) - len(outcome.added))
-        proven = [row for row in existing if outcome.stores[row].id in actual]
-        among = np.array(proven if len(proven) >= _SIMILAR_STORES else existing, np.int64)
+        # A similar store is most useful when its actual sales are known.
+        existing = range(outcome.first_added)
+        sold = [row for row in existing if outcome.stores[row].id in actual]
+        among = np.array(sold if len(sold) >= _SIMILAR_STORES else existing, np.int64)
         self._similar = similar_stores(outcome, outlets, among, _SIMILAR_STORES)
 
     def figures(self, site: int) -> dict[str, Any]:
@@ -119,20 +110,19 @@ class Judge:
             "share_from_competitors": effect.from_competitors / whole,
             "share_from_outside": effect.from_outside / whole,
             "takes_from": self._losses(effect.lost),
-            "similar_stores": [self._likeness(match) for match in self._similar[site]],
-        } | self._ends(site)
+            "similar_stores": [self._similar_store(match) for match in self._similar[site]],
+        } | self._interval(site)
         return facts | self._dollars(site, effect, cost) if self._in_dollars else facts
 
-    def _ends(self, site: int) -> dict[str, float | None]:
-        """The 80% range."""
+    def _interval(self, site: int) -> dict[str, float | None]:
+        """The ends of the 80% prediction interval, if the saved fit gives one."""
+        if not self._range:
+            return {}
         ends: dict[str, float | None] = {}
-        for end, extreme, factor in zip(
-            ("low", "high"), (min, max), self._range or (), strict=False
-        ):
+        for end, extreme, factor in (("low", min, self._range[0]), ("high", max, self._range[1])):
             effects = [appraisal.effect(site, factor) for appraisal in self._by_size]
-            sales, gain = (
-                extreme(getattr(e, k) for e in effects) for k in ("sales", "calendar_gain")
-            )
+            sales = extreme(effect.sales for effect in effects)
+            gain = extreme(effect.calendar_gain for effect in effects)
             ends[f"index_{end}"] = self._index(sales)
             if self._in_dollars:
                 ends |= {f"sales_{end}": sales, f"profit_{end}": self._profit(site, gain)}
@@ -143,15 +133,8 @@ class Judge:
         for change in _CHANGES:
             moved = self._appraisal.effect(site, 1 + change) if change else effect
             earned = self._profit(site, moved.calendar_gain)
-            cases.append(
-                Sensitivity(
-                    change=change,
-                    sales=moved.sales,
-                    net_new_sales=moved.net_new_sales,
-                    profit=earned,
-                    payback_years=profit.payback_years(cost, earned),
-                )
-            )
+            years = profit.payback_years(cost, earned)
+            cases.append(Sensitivity.of(moved, change=change, profit=earned, payback_years=years))
         peaks = effect.net_new_sales - effect.calendar_gain
         return cases[_CHANGES.index(0)].model_dump(exclude={"change"}) | {
             "captured": effect.captured,
@@ -182,12 +165,11 @@ class Judge:
             for row in felt[np.argsort(-lost[felt], kind="stable")]
         ]
 
-    def _likeness(self, match: Match) -> SimilarStore:
+    def _similar_store(self, match: Match) -> SimilarStore:
         store = self._stores[match.store]
-        return SimilarStore(
+        return SimilarStore.of(
+            match,
             **{key: store[key] for key in ("id", "name", "type", "size")},
             sales=self._actual.get(store["id"]),
             modelled_sales=self._shown(self._appraisal.revenue_before[match.store]),
-            similarity=match.similarity,
-            alike_in=match.alike_in,
         )
