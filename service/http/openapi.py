@@ -49,7 +49,7 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
-        *((model, "serialization") for model in (*replies, problems.ProblemDetails)),
+        *((model, "serialization") for model in (*replies, problems.Problem)),
         *((one.request, "validation") for one in dispatcher.operations.values()),
         *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
@@ -96,7 +96,7 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     refusals: dict[str, Json] = {
         status: {
             "description": text,
-            "content": _as(problems.MEDIA_TYPE, schema[problems.ProblemDetails]),
+            "content": _as(problems.MEDIA_TYPE, schema[problems.Problem]),
         }
         for status, text in _REFUSALS.items()
     }

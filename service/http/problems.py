@@ -15,7 +15,7 @@ from service.core.results import Part
 MEDIA_TYPE = "application/problem+json"
 
 
-class ProblemDetails(Part):
+class Problem(Part):
     type: str
     title: str
     status: int
@@ -32,9 +32,7 @@ class HttpError(Exception):
 
     def body(self) -> bytes:
         title = HTTPStatus(self.status).phrase
-        found = ProblemDetails(
-            type="about:blank", title=title, status=self.status, detail=str(self)
-        )
+        found = Problem(type="about:blank", title=title, status=self.status, detail=str(self))
         return json.dumps(found.model_dump()).encode()
 
 

@@ -63,7 +63,6 @@ def legend_entry_at(page, lon, lat):
     return swatch.locator("..").inner_text(timeout=5_000)
 
 
-@pytest.mark.acceptance
 def test_it_draws_every_tract_and_switches_layers(browser, tmp_path):
     tract = call("get_tract", geoid="13089021305")
     point = tract["profile"]["lon"], tract["profile"]["lat"]
@@ -135,7 +134,6 @@ def water_tile():
     return b"".join(field(3, layer) for layer in layers)
 
 
-@pytest.mark.acceptance
 def test_streets_load_only_when_asked_and_may_fail(browser, markets, tmp_path):
     with opened(browser, tmp_path, market=markets["riverton"]) as tab:
         page, host = tab.page, "https://tiles.openfreemap.org"
