@@ -12,6 +12,7 @@ from tests.support.prerequisites import need
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _FLAGS = [
+    "--disable-gpu-compositing",  # painting the page through SwiftShader is slower
     # WebGL without a graphics card.
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",

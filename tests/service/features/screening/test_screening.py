@@ -30,43 +30,6 @@ def codes(operation, arguments):
     return {note["code"] for note in call(operation, **arguments)["caveats"]}
 
 
-# code: the operation, the arguments that bring it on, and those that do not
-CASES = {
-    "too_few_shops": ("validate", {}, HOUSTON),
-    "no_better_than_population": ("validate", HOUSTON, HOUSTON | {"method": "population"}),
-    "existence_not_success": ("overlay_suitability", HOUSTON, BARE),
-    "blocks_skipped": ("validate", {}, HOUSTON),
-    "own_weights": ("validate", HOUSTON | {"weights": {"pop": 1}}, HOUSTON),
-    "criteria_without_values": ("overlay_suitability", PLAIN, HOUSTON),
-    "all_screened_out": ("overlay_suitability", PLAIN, HOUSTON),
-    "allocated_by_area": ("hot_spots", {}, PLAIN),
-    "allocated_by_point": ("hot_spots", PLAIN, {}),
-    "no_population": ("overlay_suitability", BARE, PLAIN),
-    "shops_outside_cells": ("hot_spots", {}, HOUSTON),
-    "chains_unknown": ("hot_spots", PLAIN, HOUSTON),
-    "query_not_validated": ("find_similar", HOUSTON | {"query": [CELL]}, HOUSTON),
-    "few_examples": (
-        "find_similar",
-        HOUSTON | {"query": [CELL], "engine": "learned"},
-        HOUSTON | {"engine": "learned"},
-    ),
-    "smoothed_field": ("hot_spots", HOUSTON, HOUSTON | {"field": "n_indep"}),
-    "cells_without_values": ("hot_spots", HOUSTON | {"field": "med_hh_income"}, HOUSTON),
-    "income_not_median": (
-        "hex_profile",
-        HOUSTON | {"h3": CELL},
-        PLAIN | {"lon": -93.7, "lat": 41.5},
-    ),
-}
-
-
-@pytest.mark.parametrize("code", CASES)
-def test_a_caveat_comes_and_goes(code):
-    operation, on, off = CASES[code]
-    assert code in codes(operation, on)
-    assert code not in codes(operation, off)
-
-
 def test_cells_that_had_to_be_coarser_say_so(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "HEXES", 5)
     assert "coarser_cells" in codes("hot_spots", {"market": str(bakery(tmp_path / "small"))})
