@@ -24,7 +24,7 @@ def terminal() -> "Context":
 def run_and_show(name: str, arguments: Arguments, output: Output, **options: object) -> Any:
     """Run an operation, print its result and export it. `options` go to its presenter."""
     from service.core.registry import find_operation
-    from service.core.results import worth_saying
+    from service.core.results import notes_to_show
 
     operation, presenter, target = find_operation(name), presenters()[name], output.export_target()
     if "overwrite" in operation.request.model_fields:
@@ -35,7 +35,7 @@ def run_and_show(name: str, arguments: Arguments, output: Output, **options: obj
             show_json(result.model_dump(mode="json"))
         else:
             show_blocks(presenter.blocks(result, **options), arguments["market"])
-            show_caveats(worth_saying(result))
+            show_caveats(notes_to_show(result))
     finally:  # also when the reader of the output has gone, as under `| head`
         if target:
             export_to(target, presenter.workbook(result))

@@ -140,8 +140,8 @@ class ScenarioRequest(Request):
         try:
             if saved.damage:
                 raise InputError(saved.damage)
-            if stray := [key for key in ("market", "scenario") if key in saved.arguments]:
-                raise InputError(f"Its arguments cannot hold {stray[0]}.")
+            if extra := [key for key in ("market", "scenario") if key in saved.arguments]:
+                raise InputError(f"Its arguments cannot hold {extra[0]}.")
             return ScenarioRequest.parse(saved.arguments)
         except InputError as error:
             raise InputError(f"The scenario in {saved.file} cannot be read. {error}") from None

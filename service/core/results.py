@@ -165,6 +165,6 @@ class StoreSales(Part):
     revenue: float
 
 
-def worth_saying(result: Result) -> list[Note]:
+def notes_to_show(result: Result) -> list[Note]:
     """The notes to print under a result's text: how trips were measured, and the caveats."""
     return [*(note for note in result.sources if note.code == "travel"), *result.caveats]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from service.core.presentation import Blocks, Table, for_assistants
-from service.core.results import Result, worth_saying
+from service.core.results import Result, notes_to_show
 
 # A little over the 40 kB that `run_sql` returns by default, so that those rows all fit.
 TABLE_CHARACTERS = 48_000
@@ -15,7 +15,7 @@ def text_of(result: Result, blocks: Blocks) -> str:
     lines: list[str] = []
     for block in for_assistants(blocks):
         lines += _table(block) if isinstance(block, Table) else [block]
-    lines += (f"Note: {note.message}" for note in worth_saying(result))
+    lines += (f"Note: {note.message}" for note in notes_to_show(result))
     # One line each, so that a name with a line break cannot pass for a line of ours.
     return "\n".join(" ".join(line.splitlines()) for line in lines)
 

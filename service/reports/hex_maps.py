@@ -6,7 +6,7 @@ import numpy as np
 
 from candy_engine.jit import Floats
 from service.features.maps.geography import hex_shapes, landmarks
-from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_side, by_votes
+from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_sign, by_votes
 from service.features.screening.models import Hex
 from service.features.screening.operations.agreement import Agreement
 from service.features.screening.operations.hot_spots import HotSpots
@@ -39,7 +39,7 @@ class HexMaps:
         return self._drawn(classes, _SMALL).figure(f"{name}: each cell's rank", classes)
 
     def hot_spots(self, result: HotSpots, name: str) -> Figure:
-        classes = by_side(self._values((c.h3, np.sign(c.z) * c.significant) for c in result.hexes))
+        classes = by_sign(self._values((c.h3, np.sign(c.z) * c.significant) for c in result.hexes))
         return self._drawn(classes, _SMALL).figure(f"Hot and cold spots of {name}", classes)
 
     def blocks(self, blocks: Sequence[Block]) -> Figure:

@@ -40,7 +40,7 @@ def plan(
     """
     from service.core.exports.sheets import sheets_of
     from service.core.requests import ScenarioRequest
-    from service.core.results import worth_saying
+    from service.core.results import notes_to_show
     from service.features.maps.page import map_target, page_of
     from service.features.maps.requests import MapRequest
     from service.features.planning.operations.plan import SitesRequest, find_sites
@@ -65,7 +65,7 @@ def plan(
     else:
         show_blocks([*proof(result), *(orders_with_plan(orders) if in_dollars else ())])
         shown = _SHOWN_AS_CAPS if in_dollars else ()
-        show_caveats(note for note in worth_saying(result) if note.code not in shown)
+        show_caveats(note for note in notes_to_show(result) if note.code not in shown)
     if export:
         of_orders = sheets_of(orders, "orders_") if in_dollars else []
         export_to(export, presenters()["find_sites"].workbook(result, of_orders))

@@ -12,7 +12,7 @@ from candy_engine.screening.screen import Method, Screen
 from candy_engine.screening.study import FIELDS
 from service.core.operation import Context
 from service.core.results import Part, known
-from service.features.maps.ramps import Classes, by_rank, by_side, by_votes
+from service.features.maps.ramps import Classes, by_rank, by_sign, by_votes
 from service.features.maps.requests import CellOptions, HexLayerName, HexLayerRequest
 from service.features.screening.models import query_cells, screen_of, tested_values
 from warehouse.build.published import Build
@@ -114,4 +114,4 @@ def _hot_spots(screen: Screen, options: CellOptions) -> _Drawn:
     spots = gi_star(values, screen.cells.disk(1))
     of = FIELDS[name].label if name in FIELDS else f"{name} scores"
     unit = f"Gi* z of {of}, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
-    return unit, 2, spots.z, by_side(np.sign(spots.z) * spots.significant), best_first(spots.z)
+    return unit, 2, spots.z, by_sign(np.sign(spots.z) * spots.significant), best_first(spots.z)

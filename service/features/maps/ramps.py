@@ -62,7 +62,7 @@ def by_votes(votes: Ints, most: int) -> Classes:
     return Classes(votes, spread(PURPLES, most + 1), labels)
 
 
-def by_side(sides: Floats) -> Classes:
+def by_sign(sides: Floats) -> Classes:
     """-1 is a cold spot, 1 a hot spot, and 0 neither. NaN is left out."""
     labels = [f"Cold spot ({(sides < 0).sum():,})", "Neither", f"Hot spot ({(sides > 0).sum():,})"]
     return Classes(np.nan_to_num(sides + 1, nan=-1).astype(np.int64), COLD_TO_HOT, labels)

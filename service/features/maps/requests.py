@@ -46,7 +46,7 @@ class MapRequest(CellOptions, LayersRequest):
         if layer is None and (of_cells or not (build.can_plan or of_zones)):
             layer = "hot_spots" if self.field else "open" if self.query else "overlay"
         shows_cells = layer in get_args(HexLayerName)
-        if stray := of_zones if shows_cells else of_cells:
+        if extra := of_zones if shows_cells else of_cells:
             kind = "screening's cells" if shows_cells else "zones"
-            raise InputError(f"The layer {layer} colours {kind}, so {stray[0]} has no part in it.")
+            raise InputError(f"The layer {layer} colours {kind}, so {extra[0]} has no part in it.")
         return cast(HexLayerName, layer) if shows_cells else None

@@ -33,7 +33,7 @@ def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdic
     if by is None:
         return [SiteVerdict(**site, rank=None) for site in figures]
 
-    def merit(site: dict[str, Any]) -> list[float]:
+    def sort_key(site: dict[str, Any]) -> list[float]:
         # To the cent, so that rounding noise does not settle a tie.
         return [-round(site.get(key) or 0, 2) for key in (by, "sales", "index")]
 
@@ -41,7 +41,7 @@ def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdic
     digits = 0 if by == "net_new_index" else 2  # as an index is shown
     return [
         SiteVerdict(**site, rank=ranks.setdefault(round(site.get(by) or 0, digits), place))
-        for place, site in enumerate(sorted(figures, key=merit), 1)
+        for place, site in enumerate(sorted(figures, key=sort_key), 1)
     ]
 
 
@@ -153,7 +153,7 @@ class SiteEvaluator:
         return dollars if self._in_dollars else None
 
     def _losses(self, lost: Floats) -> list[Loss]:
-        before, felt = self._appraisal.revenue_before, np.flatnonzero(abs(lost) > _CENT)
+        before, affected = self._appraisal.revenue_before, np.flatnonzero(abs(lost) > _CENT)
         return [
             Loss(
                 id=self._stores[row]["id"],
@@ -162,7 +162,7 @@ class SiteEvaluator:
                 lost=self._shown(lost[row]),
                 share=lost[row] / before[row],
             )
-            for row in felt[np.argsort(-lost[felt], kind="stable")]
+            for row in affected[np.argsort(-lost[affected], kind="stable")]
         ]
 
     def _similar_store(self, match: Match) -> SimilarStore:

@@ -114,8 +114,8 @@ def binding_caps(loads: list[CenterLoad], names: Names, lost: float) -> Blocks:
         always = [f"{name} ({fill:.0%} filled)" for name, fill in fills.items() if fill < 1]
         peaks = [name for name, fill in fills.items() if fill == 1]
         parts = {"in an average week": always, "at peaks": peaks}
-        said = (f"{', '.join(short)} {when}" for when, short in parts.items() if short)
-        yield f" {names.center(dc)}: {'; '.join(said)}"
+        phrases = (f"{', '.join(short)} {when}" for when, short in parts.items() if short)
+        yield f" {names.center(dc)}: {'; '.join(phrases)}"
     if len(centers) > _MOST_CENTERS:
         yield f" Caps bind at {len(centers) - _MOST_CENTERS:,} more centers."
 

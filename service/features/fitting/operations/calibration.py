@@ -112,17 +112,17 @@ def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
 
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
     """The result, and the record that saving it would write to market.toml."""
-    again, former = request.saved, build.settings.calibration
+    repeat, earlier = request.saved, build.settings.calibration
     request = request.resolved(build.folder)
-    request = request.as_recorded(build) if again else request
+    request = request.as_recorded(build) if repeat else request
     asked = request.outcome(build)
     held = {*request.hold, *request.assumptions()}
     # A saved fit has seen every store, so starting from it would flatter the held-out error.
     start = fits.values_before_fit(build, asked.values) | {n: asked.values[n] for n in held}
     if "base_spend" in held:
         start["demand_scale"] = asked.values["demand_scale"]
-    if again and former:  # the market's values may have been changed by hand since
-        start |= former.before | request.assumptions()
+    if repeat and earlier:  # the market's values may have been changed by hand since
+        start |= earlier.before | request.assumptions()
     sales, left_out = usable_sales(build, asked, request.sales_until, request.leave_out)
     with progress("Fitting without each store", 1) as advance:
         found = fitting.calibrate(
@@ -151,9 +151,9 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
     )
     if is_flat(record, found.predicted):
         caveats.append(CANNOT_RANK)
-    is_saved = former is not None and _same(former, record)
-    if again and former and not is_saved:
-        caveats.append(not_reproduced(former, fits.changed_data(build)))
+    is_saved = earlier is not None and _same(earlier, record)
+    if repeat and earlier and not is_saved:
+        caveats.append(not_reproduced(earlier, fits.changed_data(build)))
     result = Calibration.of(
         record,
         **notes(build, fitted, caveats=caveats, fitting=True),
@@ -165,7 +165,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         parameters=list(_parameters(found, start)),
         left_out=omitted,
         saved=is_saved,
-        replaces=described(former) if former and not is_saved else None,
+        replaces=described(earlier) if earlier and not is_saved else None,
     )
     return result, record
 

@@ -52,7 +52,7 @@ def search_place(request: PlaceRequest, context: Context) -> Places:
     A query that resembles no name in the market goes to the Census geocoder as an address, if
     `geocode` allows it.
     """
-    return _find(request, context.build(request), loosely=True)
+    return _find(request, context.build(request), fuzzy=True)
 
 
 @operation(Effect.CALLS_OUT)
@@ -61,19 +61,19 @@ def geocode(request: PlaceRequest, context: Context) -> Places:
 
     A query that is not a name in the market goes to the Census geocoder.
     """
-    return _find(request, context.build(request), loosely=False)
+    return _find(request, context.build(request), fuzzy=False)
 
 
-def _find(request: PlaceRequest, build: Build, *, loosely: bool) -> Places:
+def _find(request: PlaceRequest, build: Build, *, fuzzy: bool) -> Places:
     if not (query := " ".join(request.query.split())):
         raise InputError("query is blank.")
     names, found = gazetteer(build), notes(build)
     source, entries = "market", names.exact(query)
-    if loosely:
+    if fuzzy:
         entries = list(dict.fromkeys(entries + names.similar(query, request.limit)))
     # Calling `geocode` counts as consent, unless the market or its user has refused.
     allowed = may_geocode(build.settings, request.geocode)
-    asks = not request.offline and (allowed or (allowed is None and not loosely))
+    asks = not request.offline and (allowed or (allowed is None and not fuzzy))
     if not entries and not asks and not request.offline and allowed is None and geocoders():
         titles = " and ".join(geocoder.title for geocoder in geocoders())
         message = f"{titles} may know it as an address. To send it there, pass geocode: true."

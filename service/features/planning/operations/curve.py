@@ -60,8 +60,8 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     """The best gain at each of several budgets, to show where more money stops helping."""
     build = context.build(request)
     outcome = request.outcome(build)
-    dearest = _dearest(request.brief(0, build, outcome), build.market.trade)
-    budgets = sorted(set(request.budgets or [dearest * n for n in _STORES_AT_DEFAULT_BUDGETS]))
+    top_cost = _top_cost(request.brief(0, build, outcome), build.market.trade)
+    budgets = sorted(set(request.budgets or [top_cost * n for n in _STORES_AT_DEFAULT_BUDGETS]))
     if request.effort == "thorough" and len(budgets) > MOST_THOROUGH_BUDGETS:
         raise InputError(
             f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
@@ -95,7 +95,7 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     )
 
 
-def _dearest(brief: Brief, trade: Trade) -> float:
+def _top_cost(brief: Brief, trade: Trade) -> float:
     prices = prices_of(trade, brief)
     if brief.candidates:
         return max(site.cost or prices[trade.format_index(site.type)] for site in brief.candidates)
