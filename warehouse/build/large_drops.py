@@ -1,4 +1,4 @@
-"""Whether a refresh lost so much that its source, not the world, has probably changed."""
+"""The check that a new snapshot has not lost so many people, jobs or shops that it is suspect."""
 
 import polars as pl
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 from candy_engine.errors import InputError
 from warehouse.market.home import MarketFolder
 from warehouse.market.settings import Settings
+from warehouse.sql_files import OFFLINE
 
 if TYPE_CHECKING:
     from candy_engine.model.market import Market
@@ -90,8 +91,7 @@ def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
 
     `duckdb.connect(file)` would hand back the old data while this process has the old file open.
     """
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    connection = duckdb.connect(config={**offline})
+    connection = duckdb.connect(config={**OFFLINE})
     quoted = str(file).replace("'", "''")
     try:
         connection.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY {read_only}); USE warehouse")

@@ -1,1 +1,1 @@
-"""Taking a user's file into a market: `kinds.py` lists what each kind of table goes through."""
+"""Importing a user's file into a market. `kinds.py` lists the steps for each kind of table."""

@@ -1,4 +1,4 @@
-"""A file on its way into a market: its rows, what is wrong with them, and what was decided."""
+"""One file being imported: its rows, their errors, and the notes and warnings for its report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,15 +26,15 @@ class ImportBatch:
     schema: TargetSchema
     table: InputTable
     mapping: dict[str, int]
-    """Which of the sheet's columns gives each of ours."""
+    """For each of our column names, the index of the input table's column that gives it."""
     rows: pl.DataFrame
-    """`line` and the kind's columns, for every row of the sheet in its order, bad ones included."""
+    """`line` and the kind's columns, for every input row in order, bad ones included."""
     geocoded: tuple[Row, ...] = ()
     parsed: dict[str, ParsedColumn] = field(default_factory=dict)
     asked: set[int] = field(default_factory=set)
-    """The sheet's columns whose values the user asked for by name."""
+    """The input columns of which `--where` names the values to keep."""
     settled: set[str] = field(default_factory=set)
-    """The figures whose period a step has worked out."""
+    """The figures whose period (a year, a month) an earlier step has already resolved."""
 
     @cached_property
     def trade(self) -> Trade:
@@ -49,6 +49,11 @@ class ImportBatch:
     def good(self) -> pl.DataFrame:
         return self.rows.filter(self.valid)
 
+    def median(self, figure: pl.Expr) -> float | None:
+        """Among the good rows."""
+        median: float | None = self.good.select(figure.median()).item()
+        return median
+
     def header(self, name: str) -> str:
         return self.table.headers[self.mapping[name]]
 
@@ -56,13 +61,17 @@ class ImportBatch:
         self.rows = self.rows.with_columns(**columns)
 
     def keep(self, rows: pl.Series) -> None:
-        """Forget the other rows. They are no data, and so not bad either."""
+        """Drop the other rows without counting them as bad, as for totals and closed stores."""
         self.rows = self.rows.filter(rows)
         self.table.keep(rows)
 
     def chosen_units(self, name: str) -> str | None:
         chosen = self.choices.units.items()
         return next((words for to, words in chosen if self.schema.column(to).name == name), None)
+
+    def ask_column(self, cause: str, advice: str) -> NeedsChoice:
+        """The question of which header gives a column."""
+        return NeedsChoice(cause, advice, "columns", self.table.headers)
 
     def ask_units(self, name: str, doubt: str, *answers: str) -> NeedsChoice:
         # A column may raise two questions, of its scale and its period, and takes one answer.
@@ -73,7 +82,7 @@ class ImportBatch:
         return NeedsChoice(cause, f"Say what it is: {flags}.", "units", options)
 
     def reject(self, where: pl.Expr | pl.Series, cause: Callable[[Row], str]) -> None:
-        """Mark rows as bad. One that is bad already is spared what only follows from that."""
+        """Mark rows as bad. A row that is bad already keeps only its first error."""
         for row in self.rows.filter(self.valid, where).iter_rows(named=True):
             self.table.problems.append(BadRow(row["line"], cause(row)))
 

@@ -1,4 +1,4 @@
-"""The other columns of money, which add to a rent or to the cost of opening."""
+"""Lease charges (CAM, NNN, taxes) that add to the rent, and outlays that add to the cost."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each, header_key
-from warehouse.readers.input_table import NeedsChoice, some
+from warehouse.readers.input_table import some
 from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
 from warehouse.readers.periods import words_of
@@ -75,7 +75,7 @@ _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
 def with_charge_columns(schema: TargetSchema, headers: list[str]) -> TargetSchema:
-    """The layout with what adds to rent and cost in this file.
+    """The schema, with the columns that add to rent and cost in this file.
 
     Each further header of `--column "cost=Build+Permits"` gets a column of its own.
     """
@@ -104,7 +104,7 @@ def add_charges(batch: ImportBatch) -> None:
 
 
 def check_unused_money(batch: ImportBatch) -> None:
-    """A rent or a cost that goes unread makes every profit too good."""
+    """Ask about money in unused columns, since a missed rent or cost overstates the profit."""
     table, is_site = batch.table, batch.kind == "candidates"
     spare, is_chosen = set(unused(table, batch.mapping)), batch.schema.is_chosen
     figures = {
@@ -151,7 +151,7 @@ def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
             f'Name it with --column "{name}={headers[0]}", or say that there is none with'
             f" --column {name}=."
         )
-    raise NeedsChoice(cause, advice, "columns", batch.table.headers)
+    raise batch.ask_column(cause, advice)
 
 
 def _parts(batch: ImportBatch, name: str) -> list[str]:
@@ -177,7 +177,7 @@ def _is_money(header: str, cells: pl.Series, *, is_site: bool) -> bool:
 
 
 def _add_to_rent(batch: ImportBatch) -> None:
-    """A charge that names no units has the rent's."""
+    """A charge that states no units is taken to be in those of the rent."""
     names = [name for name in _parts(batch, "rent") if name in batch.mapping]
     rent = next((batch.parsed[n] for n in ("rent", "rent_per_sqft") if n in batch.mapping), None)
     if rent is None:
@@ -209,14 +209,12 @@ def _add_to_rent(batch: ImportBatch) -> None:
             timed = pl.col("line").is_in(reading.with_units)
             whole *= pl.when(~timed).then(period.factor if period else 1).otherwise(1)
         yearly[name] = whole
-        share = batch.good.select((whole / _RENT).filter(_RENT > 0).median()).item() or 0
+        share = batch.median((whole / _RENT).filter(_RENT > 0)) or 0
         if share > 1 and not batch.schema.is_chosen(name) and not _includes_parts(batch, "rent"):
             header = batch.header(name)
-            raise NeedsChoice(
+            raise batch.ask_column(
                 f"{header!r} is usually more than the rent, so it may be no charge of the lease.",
                 f'Add it with --column "{name}={header}", or leave it out with --column {name}=.',
-                "columns",
-                batch.table.headers,
             )
     _add(batch, "rent", yearly)
 

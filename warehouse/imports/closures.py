@@ -24,7 +24,7 @@ STATUS = "status"
 
 
 def leave_out_closed(batch: ImportBatch) -> None:
-    # With a row for each month, the last one speaks for them all.
+    # With a row for each month, the latest row's status counts for them all.
     table, latest = batch.table, latest_of_each(batch)
     by_row = _status_columns(batch)
     found = [one._replace(states=one.states.gather(latest)) for one in by_row]
@@ -45,11 +45,9 @@ def leave_out_closed(batch: ImportBatch) -> None:
     for evidence in by_row:
         _check_clear(batch, evidence, undecided)
     if gone.all():
-        raise NeedsChoice(
+        raise batch.ask_column(
             "Every row is marked as closed, planned or gone.",
             "To take them all the same, pass --column status=.",
-            "columns",
-            table.headers,
         )
     batch.keep(~gone)
     if batch.kind == "stores" and not batch.schema.is_chosen(STATUS):
@@ -88,12 +86,10 @@ def _check_agreed(
     for other in found:
         if (both := out & other.states.eq_missing(OPEN)).any():
             says, denies = table.headers[other.at], table.headers[against.at]
-            raise NeedsChoice(
+            raise batch.ask_column(
                 f"{says!r} and {denies!r} disagree on what is {_wanted(batch)}:"
                 f" {table.name_lines(table.lines.filter(both))}.",
                 f'Correct them, or name the one to believe, as in --column "status={says}".',
-                "columns",
-                table.headers,
             )
 
 
@@ -119,11 +115,9 @@ def _check_clear(batch: ImportBatch, evidence: StatusColumn, among: pl.Series) -
             ("month-first", "day-first"),
         )
     if evidence.is_dated:
-        raise NeedsChoice(
+        raise batch.ask_column(
             f"{held}, which may or may not be when a shop closed for good.",
             f'If it is, pass --column "status={header}"; to keep every row, --column status=.',
-            "columns",
-            batch.table.headers,
         )
     raise NeedsChoice(
         f"{held}, which may or may not be {_wanted(batch)}.",

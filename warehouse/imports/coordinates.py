@@ -1,4 +1,4 @@
-"""Whether points make sense: present, not swapped, near the market, and apart."""
+"""Checks on coordinates: missing, swapped, of the wrong sign, outside the market, or shared."""
 
 import io
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from warehouse.tables.raw import read_raw
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
-# How a point is mistyped, and what mends it.
+# How a point is mistyped, and the correction.
 _MISTAKES: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
     "longitude and latitude swapped": lambda lon, lat: (lat, lon),
     "the other sign on its longitude": lambda lon, lat: (-lon, lat),
@@ -104,7 +104,7 @@ def check_zone_points(batch: ImportBatch) -> None:
 
 
 def _check_whole_file(batch: ImportBatch) -> None:
-    """Zones that all share one slip agree with each other, but not with the market they replace."""
+    """Catch a mistake that all zones share, by comparing them with those that they replace."""
     lon, lat = batch.good.select("lon", "lat").to_numpy().T
     doubt = None
     unsigned = (_LON.is_between(*west) & _LAT.is_between(*north) for west, north in _US)
@@ -151,7 +151,7 @@ def warn_of_shared_points(batch: ImportBatch) -> None:
 
 
 def market_zones(inputs: Inputs) -> Zones:
-    """Where the market is, from its files: an import must work where the last build failed."""
+    """The zones' points, read from the files, since an import must work when the build does not."""
     points = read_raw(inputs, "zones").rows.select("lon", "lat").drop_nulls().to_numpy()
     if not len(points) and READY_MADE_CELLS in inputs.files:
         cells = pl.read_parquet(io.BytesIO(inputs.files[READY_MADE_CELLS]), columns=["h3"])

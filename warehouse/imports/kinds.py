@@ -38,13 +38,13 @@ from warehouse.readers.target_schema import TargetSchema
 @dataclass(frozen=True)
 class Kind:
     columns: Callable[[Trade], Sequence[Column]]
-    """What is looked for in the file."""
+    """The columns to look for in the file."""
     needs: Sequence[Sequence[str]]
     """The file must have every column of one of these, or shapes in place of lon and lat."""
     steps: Sequence[Callable[[ImportBatch], None]]
     """Each in turn fills in columns, rejects rows, or remarks on them."""
     files: Callable[[ImportBatch, MarketFolder], Changes]
-    """What is written to the market's folder, from the draft's good rows."""
+    """What is written to the market's folder, from the batch's good rows."""
     prepare: Callable[[InputTable, dict[int, Column]], None] = lambda table, columns: None
     """Rewrites the matched columns' cells before they are read."""
 
@@ -137,12 +137,7 @@ KINDS = {
         table_files,
         zones.read_census_codes,
     ),
-    "travel": Kind(
-        lambda _: trips.COLUMNS,
-        trips.NEEDS,
-        trips.STEPS,
-        trips.matrix_files,
-    ),
+    "travel": Kind(lambda _: trips.COLUMNS, trips.NEEDS, [trips.resolve_trips], trips.matrix_files),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,
         (("h3",),),

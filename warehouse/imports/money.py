@@ -1,11 +1,10 @@
-"""Sales, rents and costs: whether they can be what they seem."""
+"""Plausibility checks on sales, rents and costs, which catch figures in the wrong units."""
 
 import polars as pl
 
 from candy_engine import limits
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each
-from warehouse.readers.input_table import NeedsChoice
 
 RENT_BY_AREA = Column(
     "rent_per_sqft",
@@ -28,7 +27,7 @@ _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
 def check_units(batch: ImportBatch) -> None:
-    """Ask about a column whose units a title leaves open, or whose usual figure belies them."""
+    """Ask about a column whose median is implausible in the units that it seems to have."""
     for name in ("sales", "cost", "rent"):
         if name not in batch.mapping or batch.chosen_units(name):
             continue
@@ -91,12 +90,10 @@ def _check_rents(batch: ImportBatch) -> None:
         if usual >= _LOWEST_RENT:
             why = f"is usually ${usual:,.10g}, which is more like a month's rent than a year's"
             raise batch.ask_units("rent", why, "monthly", "yearly")
-        raise NeedsChoice(
+        raise batch.ask_column(
             f"{header!r} is usually ${usual:,.2f} a year, so it may be by the square foot.",
             f'If so, pass --column "rent_per_sqft={header}". Or name its units, as in --units'
             " rent=thousands.",
-            "columns",
-            batch.table.headers,
         )
     usual_rent = _usual(batch, pl.when(~(bare & low)).then(_RENT)) or 0
     advice = "Write its units, as in $24/SF, $4,500/mo or $54,000/yr."
@@ -141,5 +138,4 @@ def _multiply_rates(batch: ImportBatch) -> None:
 
 
 def _usual(batch: ImportBatch, figure: pl.Expr) -> float | None:
-    median: float | None = batch.good.select(figure.filter(figure > 0).median()).item()
-    return median
+    return batch.median(figure.filter(figure > 0))

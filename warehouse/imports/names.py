@@ -1,4 +1,4 @@
-"""Cells that name something of the market's: a format, a segment, a category or a center."""
+"""Matching cells to the market's formats, segments, categories, centers and earlier ids."""
 
 import re
 from contextlib import suppress

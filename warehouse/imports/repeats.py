@@ -1,4 +1,7 @@
-"""Several rows for one thing: one for each month, year or department, or the same row twice."""
+"""Merging the rows of one entity (a store, a site or a zone) that a file repeats.
+
+It may have a row for each month, year or department, or simply the same row twice.
+"""
 
 import re
 from datetime import date
@@ -21,7 +24,7 @@ _ENTITY, _END = pl.col("_entity"), pl.col("_end")
 
 
 def merge_repeats(batch: ImportBatch) -> None:
-    """Leave one row for each thing, or ask which rows are meant."""
+    """Leave one row for each entity, or ask which rows are meant."""
     if batch.kind == "zones":
         _check_vintages(batch)
     elif batch.kind != "candidates":
@@ -49,7 +52,7 @@ def merge_repeats(batch: ImportBatch) -> None:
 
 
 def latest_of_each(batch: ImportBatch) -> pl.Series:
-    """For each row, the position of the last in time of those for the same thing."""
+    """For each row, the position of the latest row of the same entity."""
     at = pl.int_range(pl.len())
     if not (timeline := _timeline(batch)):
         return batch.rows.select(at).to_series()
@@ -58,7 +61,7 @@ def latest_of_each(batch: ImportBatch) -> pl.Series:
 
 
 def _entities(batch: ImportBatch) -> pl.Series:
-    """A number for each row, shared by the rows that are about one thing."""
+    """A number for each row, shared by the rows of one entity."""
     names = [name for name in _NAMING if name in batch.rows.columns]
     known = pl.any_horizontal(pl.col(names).is_not_null())
     key = pl.concat_str(pl.col(names).cast(pl.String).fill_null(""), separator="\t")
@@ -70,7 +73,7 @@ def _entities(batch: ImportBatch) -> pl.Series:
 
 
 def _timeline(batch: ImportBatch) -> Timeline | None:
-    """The rows' periods, if that is why things have several rows."""
+    """The rows' periods, if that is why entities have several rows."""
     timeline = timeline_of(batch.table, batch.mapping.values())
     if timeline is None or timeline.ends.drop_nulls().n_unique() < 2:
         return None
@@ -85,13 +88,16 @@ def _timeline(batch: ImportBatch) -> Timeline | None:
 
 
 def _unused_columns(batch: ImportBatch) -> list[int]:
-    """The sheet's columns that nothing has used."""
+    """The input columns that nothing has used."""
     used = {*batch.mapping.values(), *batch.table.consulted}
     return [at for at, header in enumerate(batch.table.headers) if header and at not in used]
 
 
 def _check_vintages(batch: ImportBatch) -> None:
-    """Zones with no ids, whose points move between surveys. Each year has about as many rows."""
+    """Ask which year is meant, if zones with no ids have about as many rows in each of several.
+
+    Their points move between surveys, so the rows of one zone cannot be matched by position.
+    """
     if batch.rows["geoid"].is_not_null().all() and batch.rows["geoid"].is_unique().all():
         return
     for at in sorted(set(_unused_columns(batch)) - batch.asked):
@@ -115,11 +121,9 @@ def _check_unnamed(batch: ImportBatch) -> None:
         named = pl.DataFrame({"entity": entities, "name": cells})
         is_a_name = cells.str.contains(r"\pL").all() and 2 * cells.n_unique() > entities.n_unique()
         if is_a_name and 2 * named.is_duplicated().sum() > len(entities):
-            raise NeedsChoice(
+            raise batch.ask_column(
                 f"Most rows repeat another's place and {header!r}, so they may be for one shop.",
                 f'If that names the shop, pass --column "name={header}"; if not, --column name=.',
-                "columns",
-                batch.table.headers,
             )
 
 
@@ -129,8 +133,12 @@ def _drop_copies(batch: ImportBatch) -> None:
     cells = cells.with_columns(batch.rows.select("lon", "lat"))
     named = batch.rows.select(pl.any_horizontal(pl.col(names).is_not_null())).to_series()
     copies = ~cells.select(pl.struct(pl.all()).is_first_distinct()).to_series() & named
+    _skip_copies(batch, copies)
+
+
+def _skip_copies(batch: ImportBatch, copies: pl.Series) -> None:
     if copies.any():
-        lines = table.name_lines(table.lines.filter(copies))
+        lines = batch.table.name_lines(batch.table.lines.filter(copies))
         batch.remark("copies", f"Skipped as copies of earlier rows: {lines}.")
         batch.keep(~copies)
 
@@ -169,7 +177,7 @@ def _ask_which(batch: ImportBatch, header: str, values: list[str], more: str = "
 
 
 def _check_parts(batch: ImportBatch, rows: pl.DataFrame) -> None:
-    """Ask if some other column tells apart the rows of most things, as `Department` might."""
+    """Ask if some other column tells apart the rows of most entities, as `Department` might."""
     figures = [name for name in _SUMMED if name in batch.mapping]
     key = pl.struct(_ENTITY, _END)
     repeated = rows.select(key.is_duplicated()).to_series()
@@ -188,7 +196,7 @@ def _check_parts(batch: ImportBatch, rows: pl.DataFrame) -> None:
 
 
 def _resolve_duplicates(batch: ImportBatch, rows: pl.DataFrame) -> None:
-    """Rows that name one thing at one place. If they disagree, neither can be trusted."""
+    """Rows that name one entity at one place. If they disagree, neither can be trusted."""
     if batch.kind == "candidates":  # one building may offer several suites
         return
     naming = [name for name in _NAMING[:3] if name in rows.columns]
@@ -205,11 +213,8 @@ def _resolve_duplicates(batch: ImportBatch, rows: pl.DataFrame) -> None:
             f"another row is for the same {batch.kind.removesuffix('s')}, and differs from it."
         ),
     )
-    again = rows.select(duplicates & ~place.is_first_distinct()).to_series() & ~disagree
-    if again.any():
-        lines = batch.table.name_lines(batch.table.lines.filter(again))
-        batch.remark("copies", f"Skipped as copies of earlier rows: {lines}.")
-        batch.keep(~again)
+    again = rows.select(duplicates & ~place.is_first_distinct()).to_series()
+    _skip_copies(batch, again & ~disagree)
 
 
 def _zips_repeat(batch: ImportBatch, rows: pl.DataFrame) -> bool:
@@ -219,7 +224,7 @@ def _zips_repeat(batch: ImportBatch, rows: pl.DataFrame) -> bool:
 
 
 def _merge(batch: ImportBatch, rows: pl.DataFrame, timeline: Timeline | None) -> None:
-    """Each thing's first row takes its sums, and the latest of all else."""
+    """Each entity's first row takes its sums, and the latest value of every other column."""
     if timeline:
         undated = timeline.ends.is_null()
         header = batch.table.headers[timeline.columns[0]]
@@ -228,7 +233,7 @@ def _merge(batch: ImportBatch, rows: pl.DataFrame, timeline: Timeline | None) ->
             key = pl.struct(_ENTITY, _END, *["sum_over"] * ("sum_over" in batch.mapping))
             twice = rows.select(key.is_duplicated()).to_series()
             batch.reject(twice, lambda _: f"another row is for the same store and {header!r}.")
-    # A year that lacks a bad month is no year, so the thing's other rows go with it.
+    # A year that lacks a bad month is no year, so the entity's other rows go with it.
     has_bad_row = rows["_entity"].is_in(rows["_entity"].filter(~batch.valid).implode())
     batch.reject(
         has_bad_row, lambda _: "it is one of several rows for one thing, and another is bad."

@@ -1,4 +1,4 @@
-"""The stretch of time that a store's sales cover."""
+"""Summing monthly columns of sales, and finding the period that a store's sales cover."""
 
 import re
 from dataclasses import replace
@@ -110,12 +110,10 @@ def _check_unnamed(batch: ImportBatch) -> None:
         if header in spare and _may_be_sales(header, table.text(at))
     ]
     if found:
-        raise NeedsChoice(
+        raise batch.ask_column(
             f"No column is named for sales, but they may be under {some(list(map(repr, found)))}.",
             f'Name it with --column "sales={found[-1]}", or say that there are none with'
             " --column sales=.",
-            "columns",
-            table.headers,
         )
 
 
@@ -153,11 +151,9 @@ def _part(batch: ImportBatch, at: int) -> pl.Series:
 def _which_year(batch: ImportBatch, ends: list[date]) -> NeedsChoice:
     years = [str(year) for year in sorted({end.year for end in ends} - {NO_YEAR}, reverse=True)]
     if len(years) < 2:
-        return NeedsChoice(
+        return batch.ask_column(
             "It has several columns of sales for the same month.",
             "Name the one that holds a year's sales with --column sales=HEADER.",
-            "columns",
-            batch.table.headers,
         )
     return NeedsChoice(
         f"Its columns of sales run over several years: {some(years)}.",

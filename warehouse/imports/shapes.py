@@ -1,4 +1,4 @@
-"""From whatever places a row (shapes, projected coordinates, one cell of both) to lon and lat."""
+"""Converting shapes, projected coordinates and `lat, lon` cells to lon and lat in WGS 84."""
 
 from typing import Any
 

@@ -10,7 +10,7 @@ from warehouse.tables.raw import median_area, reference_size
 
 
 def resolve_sizes(batch: ImportBatch) -> None:
-    if (_median(batch, "size") or 0) > LARGEST_SIZE:
+    if (batch.median(pl.col("size").replace(0, None)) or 0) > LARGEST_SIZE:
         batch.remark("size_is_area", f"{batch.header('size')!r} holds floor areas, by its figures.")
         batch.mapping.setdefault("floor_area", batch.mapping.pop("size"))
         batch.update(floor_area=pl.coalesce("floor_area", "size"), size=pl.lit(None, pl.Float64))
@@ -22,7 +22,7 @@ def resolve_sizes(batch: ImportBatch) -> None:
         lambda row: f"the floor area is {row['floor_area']:g}. Leave it blank if it is unknown.",
     )
     batch.reject(
-        pl.col("floor_area") < min(LARGEST_SIZE, (_median(batch, "floor_area") or 0) / 100),
+        pl.col("floor_area") < min(LARGEST_SIZE, (batch.median(pl.col("floor_area")) or 0) / 100),
         lambda row: f"its floor area of {row['floor_area']:g} sq ft is far below the others.",
     )
     batch.reject(
@@ -56,8 +56,3 @@ def warn_of_no_capacity(batch: ImportBatch) -> None:
             "No column gives a capacity, so these centers ship without limit. Weekly dollars go"
             f" under a category's name: {some(batch.trade.categories)}.",
         )
-
-
-def _median(batch: ImportBatch, name: str) -> float | None:
-    median: float | None = batch.good.select(pl.col(name).replace(0, None).median()).item()
-    return median

@@ -5,14 +5,13 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.input_table import BadRow
-from warehouse.sql_files import sql_text
+from warehouse.sql_files import OFFLINE, sql_text
 from warehouse.tables.raw import for_sql, read_raw, setting_names
 
 
 def run_sql_checks(batch: ImportBatch) -> None:
     kind, inputs = batch.kind, batch.inputs
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    with duckdb.connect(config={**offline}) as db:
+    with duckdb.connect(config={**OFFLINE}) as db:
         db.register("raw_settings", setting_names(inputs).to_arrow())
         db.execute(sql_text("macros", "lookups"))
         rows = for_sql(batch.good, kind).with_columns(file=pl.lit(batch.file))

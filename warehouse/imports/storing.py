@@ -1,4 +1,4 @@
-"""Good rows as the plain CSV file that a market's folder keeps."""
+"""Writing the good rows as the plain CSV file that a market's folder keeps."""
 
 from collections.abc import Sequence
 from contextlib import suppress

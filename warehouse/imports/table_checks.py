@@ -1,4 +1,4 @@
-"""Doubts about a table as a whole, which skipping its bad rows would not settle."""
+"""Checks on a table as a whole, whose questions skipping its bad rows would not answer."""
 
 import polars as pl
 
@@ -7,7 +7,7 @@ from warehouse.readers.input_table import InputTable, NeedsChoice
 
 
 def resolve_hidden_rows(table: InputTable, read_hidden: bool | None) -> None:
-    """A filter may have been left on by chance, or be how the list was narrowed."""
+    """Ask about hidden rows: a filter may be left on by chance, or narrow the list on purpose."""
     hidden = table.lines.is_in(table.hidden)
     if not hidden.any() or read_hidden:
         return
@@ -24,18 +24,16 @@ def resolve_hidden_rows(table: InputTable, read_hidden: bool | None) -> None:
 
 
 def check_readable(batch: ImportBatch) -> None:
-    """Where most of a column cannot be read, the few cells that can are no sample to keep."""
+    """Ask about a column that is mostly unreadable, rather than keep the few rows that parse."""
     for name, reading in batch.parsed.items():
         unread = batch.rows.filter(pl.col("line").is_in(reading.unread))["line"]
         if name in batch.mapping and len(unread) > max(1, batch.rows[name].count()):
             cell = batch.table.text(batch.mapping[name]).filter(batch.rows["line"] == unread[0])[0]
-            raise NeedsChoice(
+            raise batch.ask_column(
                 f"Most of {batch.header(name)!r} cannot be read as {name}, such as {cell[:40]!r} on"
                 f" {batch.table.unit} {unread[0]}.",
                 f"Correct it, name another column with --column {name}=HEADER, or leave it out"
                 f" with --column {name}=.",
-                "columns",
-                batch.table.headers,
             )
 
 

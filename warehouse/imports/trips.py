@@ -82,9 +82,6 @@ def resolve_trips(batch: ImportBatch) -> None:
         batch.remark("no_route", f"Blank, and so out of reach: {counted(blank, 'pair')}.")
 
 
-STEPS = (resolve_trips,)
-
-
 def matrix_files(batch: ImportBatch, _: MarketFolder) -> Changes:
     rows = batch.good.filter(~pl.col("spare")).unique(["zone", "to", "kind"], maintain_order=True)
     chosen: dict[str, object] = {"travel.source": "matrix"}
@@ -115,7 +112,7 @@ def _read_cells_with_units(batch: ImportBatch) -> None:
 
 
 def _clear_parse_errors(batch: ImportBatch, name: str, lines: set[int]) -> None:
-    """Forget that these lines hold no number in that column."""
+    """Remove the errors that say that these lines hold no number in that column."""
     batch.table.problems[:] = [
         one
         for one in batch.table.problems
@@ -124,7 +121,7 @@ def _clear_parse_errors(batch: ImportBatch, name: str, lines: set[int]) -> None:
 
 
 def _column_of_lengths(batch: ImportBatch) -> str:
-    """One is kept: the user's choice, or else a time, which says more than a distance does."""
+    """The one column that is kept: the user's choice, or else a time, before a distance."""
     found = [name for name in _BEST_FIRST if name in batch.mapping]
     kept = max(found, key=lambda name: (batch.schema.is_chosen(name), batch.rows[name].count() > 0))
     for spare in (name for name in found if name != kept):
@@ -157,10 +154,8 @@ def _resolve_ends(batch: ImportBatch, points: pl.DataFrame) -> None:
 
 def _unit_of(batch: ImportBatch, given: str, pace: Pace | None) -> str:
     """The unit that the header or a title names, or the only one that suits the straight lines."""
-    header, titles = (
-        batch.header(given),
-        " ".join([*batch.table.titles, *batch.table.notes]).lower(),
-    )
+    header = batch.header(given)
+    titles = " ".join([*batch.table.titles, *batch.table.notes]).lower()
     titled = [
         name
         for name in _MAY_BE.get(given, ())
@@ -185,7 +180,7 @@ def _unit_of(batch: ImportBatch, given: str, pace: Pace | None) -> str:
 
 def _question(batch: ImportBatch, header: str, cause: str, units: list[str]) -> NeedsChoice:
     options = " or ".join(f'--column "{name}={header}"' for name in units)
-    return NeedsChoice(cause, f"Say what it is with {options}.", "columns", batch.table.headers)
+    return batch.ask_column(cause, f"Say what it is with {options}.")
 
 
 def _points(inputs: Inputs) -> pl.DataFrame:

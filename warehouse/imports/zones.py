@@ -4,7 +4,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, header_key
-from warehouse.readers.input_table import InputTable, NeedsChoice, Remark
+from warehouse.readers.input_table import InputTable, Remark
 
 _WIDTHS = {"statefp": 2, "countyfp": 3, "tractce": 6, "blkgrpce": 1, "blockce": 4}
 CENSUS_FIELDS = (
@@ -51,7 +51,7 @@ def read_census_codes(table: InputTable, columns: dict[int, Column]) -> None:
 
 
 def leave_out_non_zones(batch: ImportBatch) -> None:
-    """Open water with no shape, and the county or state whose tracts are in the file too."""
+    """Drop open water with no shape, and the county or state whose tracts are in the file too."""
     nowhere = pl.col("lon").is_null() & pl.col("lat").is_null()
     nobody = pl.sum_horizontal(*_MEASURES, "jobs") == 0
     empty = batch.rows.select(nowhere & nobody).to_series() & batch.valid
@@ -66,15 +66,13 @@ def leave_out_non_zones(batch: ImportBatch) -> None:
 
 def resolve_figures(batch: ImportBatch) -> None:
     if not any(batch.rows[name].is_not_null().any() for name in _MEASURES):
-        raise NeedsChoice(
+        raise batch.ask_column(
             "Zones need figures in one of the columns demand, households or pop.",
             "Name it with --column pop=HEADER.",
-            "columns",
-            batch.table.headers,
         )
     _resolve_shares(batch)
     batch.update(median_income=pl.col("median_income").replace(0, None))  # no estimate
-    income = batch.good.select(pl.col("median_income").median()).item()
+    income = batch.median(pl.col("median_income"))
     if income and 0 < income < _LEAST_INCOME and not batch.chosen_units("median_income"):
         raise batch.ask_units("median_income", f"is usually ${income:,.10g}", "thousands", "ones")
     for name in (*_MEASURES, "median_income"):
@@ -91,7 +89,7 @@ def resolve_figures(batch: ImportBatch) -> None:
 
 
 def _resolve_shares(batch: ImportBatch) -> None:
-    """In a column of percentages, 0.8 is under one in a hundred."""
+    """Turn percentages into shares. In a column of percentages, 0.8 means 0.8%."""
     for name in [
         c.name for c in batch.schema.columns if c.kind == "share" and c.name in batch.mapping
     ]:
@@ -101,12 +99,10 @@ def _resolve_shares(batch: ImportBatch) -> None:
         figures = shares.filter(bare & (shares > 0))
         # A spreadsheet stores a cell that shows 22% as 0.22, so the header does not settle it.
         if "%" in header and len(figures) and not above_1 and not batch.schema.is_chosen(name):
-            raise NeedsChoice(
+            raise batch.ask_column(
                 f"{header!r} holds {figures[0]:g}, which may be {figures[0]:g}% or"
                 f" {100 * figures[0]:g}%.",
                 f'If the larger, pass --column "{name}={header}". If not, write % after each one.',
-                "columns",
-                batch.table.headers,
             )
         if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):
             batch.update(**{name: (shares / 100).zip_with(bare, shares)})

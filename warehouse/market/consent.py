@@ -7,7 +7,7 @@ _ANSWER = "geocode.txt"
 
 
 def may_geocode(settings: Settings, given: bool | None = None) -> bool | None:
-    """The request's word, else the market's, else the answer once given. None: nobody has said."""
+    """The request's choice, else the market's, else the saved answer. None if there is none."""
     if given is not None:
         return given
     if settings.privacy.geocode is not None:

@@ -20,7 +20,7 @@ from warehouse.readers.text import decode
 Changes = Mapping[str, bytes | None]
 """New contents by name within the folder, such as `snapshot/zones.parquet`. None deletes."""
 
-_DRAFT, _JOURNAL = ".draft", ".journal"
+_PENDING, _JOURNAL = ".draft", ".journal"
 
 
 def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
@@ -33,14 +33,14 @@ def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
             changes = {**changes, **history.record_of(folder.path, Change.of(changes), before)}
             if folder.bundled:
                 return copy_market(folder, folder.name, changes)
-            draft = folder.path / _DRAFT
-            shutil.rmtree(draft, ignore_errors=True)
+            pending = folder.path / _PENDING
+            shutil.rmtree(pending, ignore_errors=True)
             try:
-                lay_out(draft / "new", {k: v for k, v in changes.items() if v is not None})
-                lay_out(draft / "gone", {k: b"" for k, v in changes.items() if v is None})
-                draft.rename(folder.path / _JOURNAL)
+                lay_out(pending / "new", {k: v for k, v in changes.items() if v is not None})
+                lay_out(pending / "gone", {k: b"" for k, v in changes.items() if v is None})
+                pending.rename(folder.path / _JOURNAL)
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                shutil.rmtree(pending, ignore_errors=True)
             finish_edit(folder)
             history.prune(folder.path)
     except OSError as error:

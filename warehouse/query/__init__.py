@@ -1,1 +1,1 @@
-"""Callers' SQL: `workers` hands it to a process running `worker`, which holds a `sandbox`."""
+"""Users' read-only SQL. `workers` is a pool of `worker` processes, each with a `sandbox`."""

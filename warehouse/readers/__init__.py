@@ -1,1 +1,1 @@
-"""Reading tables as people save them: in a market folder, or on their way into one."""
+"""Parsing tables as people save them (CSV, Excel, Parquet, GIS files) into typed columns."""

@@ -1,4 +1,4 @@
-"""A sheet's cells as typed columns."""
+"""Parsing an input table's cells into typed columns, in our units."""
 
 import math
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def conform(rows: pl.DataFrame, columns: Sequence[Column]) -> pl.DataFrame:
 
 
 class ColumnParser:
-    """Reads the matched columns. A cell that it cannot read is null, and a problem of the sheet."""
+    """Parses the mapped columns. A cell that does not parse is null, and makes its row bad."""
 
     def __init__(
         self, table: InputTable, schema: TargetSchema, mapping: dict[str, int], choices: Choices
@@ -82,7 +82,7 @@ class ColumnParser:
         self.parsed: dict[str, ParsedColumn] = {}
 
     def rows(self) -> pl.DataFrame:
-        """`line` and every column of the layout. Blank cells are null."""
+        """`line` and every column of the schema. Blank cells are null."""
         if self._comma:
             self._table.remarks.append(Remark("decimal_commas", "Numbers have decimal commas."))
         typed = [self._typed(column).alias(column.name) for column in self._columns]
@@ -225,7 +225,7 @@ class ColumnParser:
             self._table.remarks.append(Remark("cell_units", message))
 
     def _times_area(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Make whole amounts of those that are by the square foot."""
+        """Multiply the amounts that are per square foot by the floor area."""
         area = pl.lit(None, pl.Float64)
         if "floor_area" in rows.columns:
             size = pl.when(pl.col("size") > LARGEST_SIZE).then("size")

@@ -20,7 +20,7 @@ class Column(NamedTuple):
     blanks: tuple[str, ...] = ()
     """Further words, in lower case, that stand for an empty cell."""
     further: tuple[str, ...] = ()
-    """Last guesses, which only an import makes: it shows what it took, and can ask."""
+    """The weakest guesses. Only an import makes them, since it reports its mapping and can ask."""
 
     def spellings(self) -> list[str]:
         return [header_key(header) for header in (self.name, *self.aliases)]
@@ -145,7 +145,6 @@ STORES = (
         each("store address, street, addr, address 1, address line 1"),
     ),
 )
-CANDIDATES = STORES
 COMPETITORS = (
     _STORE_ID._replace(aliases=("osm id", *_STORE_ID.aliases)),
     _NAME._replace(guesses=("competitor", "competitor name", *_NAME.guesses)),

@@ -1,4 +1,4 @@
-"""CSV and its kin, whatever the encoding, separator and title rows."""
+"""CSV and TSV, whatever the encoding, separator and title rows."""
 
 import csv
 from collections import Counter

@@ -19,15 +19,9 @@ _UNSEEN = r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]"
 
 
 class NeedsChoice(InputError):
-    """A choice that the user must make. `advice` names the flag; a form can offer the `options`."""
+    """The file is ambiguous. `advice` names the flag that decides; a form can offer `options`."""
 
-    def __init__(
-        self,
-        cause: str,
-        advice: str,
-        about: About,
-        options: Sequence[str],
-    ) -> None:
+    def __init__(self, cause: str, advice: str, about: About, options: Sequence[str]) -> None:
         super().__init__(f"{cause} {advice}".strip())
         self.cause, self.about, self.options = cause, about, [one for one in options if one]
 
@@ -72,7 +66,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user says of a file, where it cannot speak for itself."""
+    """The user's options for reading a file: the flags of `candy import`."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     """The header for a column's name. An empty one leaves the column out."""
@@ -95,7 +89,7 @@ class Choices:
 @dataclass
 class InputTable:
     form: str
-    """What kind of file it was, in words."""
+    """The file's format, in words for the report."""
     headers: list[str]
     columns: list[pl.Series]
     """Text, or whatever type the file gave the column."""
@@ -119,11 +113,11 @@ class InputTable:
     short: dict[int, int] = field(default_factory=dict)
     """By line, how many cells a row has, if that is fewer than the others have."""
     consulted: set[int] = field(default_factory=set)
-    """The columns that give none of ours, and yet were used, as `Status` is."""
+    """The columns that map to none of ours but were still used, such as `Status`."""
     _texts: dict[int, pl.Series] = field(default_factory=dict)
 
     def keep(self, rows: pl.Series) -> None:
-        """Forget the other rows, and what is wrong with them."""
+        """Drop the other rows, with their errors."""
         if rows.all():
             return
         self._texts = {at: column.filter(rows) for at, column in self._texts.items()}
@@ -180,6 +174,7 @@ def row_numbers(count: int) -> pl.Series:
 
 
 def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    """Such as "a, b, c and 4 more"."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 

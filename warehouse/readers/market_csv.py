@@ -54,7 +54,7 @@ def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:
 
 
 def _closed_rows(table: InputTable, mapping: dict[str, int], kind: str) -> pl.Series:
-    """Nobody can be asked, so a row stays unless the evidence is plain and all of one side."""
+    """A build cannot ask, so a row stays unless it is plainly closed and no column disagrees."""
     gone = pl.repeat(False, len(table.lines), eager=True)
     found = (
         status_columns(table, settled=mapping.values(), plainly=True) if kind in LEFT_OUT else []

@@ -1,4 +1,4 @@
-"""The stretch of time that a header or a title names, such as `FY24` or `Q1 2024`."""
+"""The period that a header or a title names, such as `FY24` or `Q1 2024`."""
 
 import calendar
 import re
@@ -64,7 +64,7 @@ def period_in(text: str) -> Period | None:
 
 
 def months_in(text: str) -> float | None:
-    """How long a stretch is, where the text spells it out: `nine months ended`, `Jan-Jun`."""
+    """A period's months, where the text spells them out: `nine months ended`, `Jan-Jun`."""
     words = words_of(text)
     if count := re.search(_COUNT, words):
         spelled = (*_NUMBERS, "twelve")

@@ -1,4 +1,4 @@
-"""The stretch of time that a table's titles and footnotes give its sales."""
+"""The period that a table's titles and footnotes give its sales."""
 
 import re
 from typing import NamedTuple

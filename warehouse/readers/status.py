@@ -85,7 +85,7 @@ def status_columns(
     *,
     plainly: bool = False,
 ) -> list[StatusColumn]:
-    """From the columns whose headers say that they are about the shop, but the `settled` ones.
+    """The columns, other than the `settled` ones, whose headers say that they give a status.
 
     With `plainly`, as where nobody can be asked, codes, notes and jargon do not count.
     """
@@ -111,7 +111,7 @@ def chosen_status(table: InputTable, at: int, day_first: bool | None) -> list[St
 
 
 def unlabelled_statuses(table: InputTable, settled: Collection[int]) -> list[StatusColumn]:
-    """Doubts from the columns that hold mostly statuses, under headers that do not say so."""
+    """Columns that hold mostly statuses under another header. They only raise a question."""
     found = []
     for at, header in enumerate(table.headers):
         if at in settled or _OF_ANOTHER.search(words_of(header)):
@@ -159,7 +159,7 @@ def status_in_names(table: InputTable, at: int) -> StatusColumn:
 def _flags_and_dates(
     table: InputTable, at: int, day_first: bool | None, ended: str
 ) -> list[StatusColumn]:
-    """`ended` is what is made of a date that may be the end of something else than the shop."""
+    """`ended` is the state for a past date that may end a lease or a purchase, and not the shop."""
     key = header_key(table.headers[at])
     found = [
         StatusColumn(at, _flagged(table.text(at), *states))
@@ -174,7 +174,7 @@ def _flags_and_dates(
 
 
 def _worded(text: pl.Series, *, plainly: bool) -> pl.Series:
-    """Other words among those of a status are unclear."""
+    """Each cell's state. In a column of known statuses, an unknown word is `UNCLEAR`."""
     cells = [cell for cell in text.unique() if cell.lower() not in _NOTHING]
     states = {cell: state_of(cell, plainly=plainly) for cell in cells}
     if plainly:

@@ -13,7 +13,7 @@ from warehouse.readers.units import units_in, without_units
 
 @dataclass(frozen=True)
 class TargetSchema:
-    """The columns that are sought in a file."""
+    """The columns to look for in a file, and the matching of its headers to them."""
 
     columns: Sequence[Column]
     needs: Sequence[Sequence[str]] = (("lon", "lat"),)
@@ -38,7 +38,7 @@ class TargetSchema:
         return NeedsChoice(cause, advice, "columns", best)
 
     def match(self, table: InputTable) -> dict[str, int]:
-        """Which of the sheet's columns gives each of ours."""
+        """For each of our column names, the index of the input column that gives it."""
         headers, mapping = table.headers, {}
         for column in self.columns:
             found = self.candidates(column, headers)

@@ -1,4 +1,4 @@
-"""Tables with time in them: a row, or a column, for each week, month, quarter or year."""
+"""Time series: tables with a row, or a column, for each week, month, quarter or year."""
 
 import re
 from collections.abc import Collection
@@ -170,10 +170,9 @@ def _numbered(
     def end(year: int, number: int | None) -> date | None:
         return _end_of(year, number, length) if number and number * length <= 12.5 else None
 
-    ends = {pair: end(*pair) for pair in set(zip(years, numbers, strict=True))}
-    return pl.Series(
-        [ends[pair] for pair in zip(years, numbers, strict=True)], dtype=pl.Date
-    ), length
+    pairs = list(zip(years, numbers, strict=True))
+    ends = {pair: end(*pair) for pair in set(pairs)}
+    return pl.Series([ends[pair] for pair in pairs], dtype=pl.Date), length
 
 
 def _dated(text: pl.Series, length: float | None) -> tuple[pl.Series, float | None]:

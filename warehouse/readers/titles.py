@@ -63,7 +63,7 @@ class Statement(NamedTuple):
 
 
 def statements(table: InputTable, at: int | None, name: str) -> Iterator[Statement]:
-    """Those that could bear on the column at `at`, which gives `name`."""
+    """The statements that could bear on the column at `at`, which gives `name`."""
     header, group = ("", "") if at is None else (table.headers[at], table.groups.get(at, ""))
     lines = dict.fromkeys(table.notes, False) | dict.fromkeys([*table.titles, group], True)
     marked_rows: dict[str, bool] = {}

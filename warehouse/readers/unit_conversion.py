@@ -1,4 +1,4 @@
-"""A column of figures in our units, from whatever units its file states and wherever it does."""
+"""Finding a column's units in its cells, header, titles or a column of units, to convert them."""
 
 import math
 import re
@@ -66,7 +66,7 @@ class Cells(NamedTuple):
 def stated_units(
     table: InputTable, at: int, column: Column, chosen: Units, beside: UnitColumn | None
 ) -> ColumnUnits:
-    """The user's word counts most, then the header, an upper header, and a title."""
+    """`--units` counts most, then the header, an upper header, and a title."""
     header, group = table.headers[at], table.groups.get(at, "")
     outer, sources, doubts = titled_units(table, at, column)
     grouped = units_alone(group, column.kind) or {}

@@ -113,19 +113,19 @@ IN_PROSE = {
 
 
 def units_in(text: str, kind: str) -> Units:
-    """Those that a header states."""
+    """The units that a header states."""
     return dict(_split_units(text, kind)[0])
 
 
 def units_alone(text: str, kind: str) -> Units | None:
-    """Those of a text such as `/SF/yr NNN`, or None if it says anything else too."""
+    """The units in a text such as `/SF/yr NNN`, or None if it says anything else too."""
     units, rest = _split_units(text, kind)
     return None if header_key(re.sub(f"{_ASIDES}|{LEASE_TERMS}", "", rest)) else dict(units)
 
 
 @lru_cache(maxsize=16384)
 def without_units(header: str, kind: str, *, loosely: bool = False) -> str:
-    """The name that is left, plain. `loosely` drops any period too, and words such as `Avg`."""
+    """The header's key without its units. `loosely` also drops periods and words such as `Avg`."""
     text = without_periods(re.sub(MARK, " ", header)) if loosely else header
     units, rest = _split_units(text, kind)
     name = header_key(re.sub(_ASIDES, "", rest) if loosely else rest)

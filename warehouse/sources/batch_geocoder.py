@@ -3,13 +3,11 @@
 import csv
 import io
 import os
-import time
 from collections.abc import Iterable
-from importlib.metadata import version
 from typing import NamedTuple
 
 from warehouse.progress import progress
-from warehouse.sources.geocoders import CENSUS_URL, Unavailable
+from warehouse.sources.geocoders import CENSUS_URL, Unavailable, request
 
 EXACT = "exact"
 BATCH = 1_000  # it takes ten times as many, but then may run for minutes
@@ -74,29 +72,7 @@ def _match(row: list[str]) -> Match:
 
 
 def _post(url: str, addresses: str) -> str:
-    import httpx
-
-    deadline, body = time.monotonic() + SECONDS, bytearray()
-    # The reasons never quote the URL, which may hold a key.
-    try:
-        with httpx.stream(
-            "POST",
-            url,
-            data={"benchmark": "Public_AR_Current"},
-            files={"addressFile": ("addresses.csv", addresses.encode(), "text/csv")},
-            headers={"User-Agent": f"candy-engine/{version('candy-engine')}"},
-            timeout=httpx.Timeout(SECONDS, connect=10),
-        ) as reply:
-            if reply.status_code != 200:
-                raise Unavailable(f"it answered with status {reply.status_code}")
-            for chunk in reply.iter_bytes():
-                body += chunk
-                if len(body) > _REPLY_BYTES or time.monotonic() > deadline:
-                    raise Unavailable("its reply was too long")
-    except httpx.TimeoutException:
-        raise Unavailable("it did not answer in time") from None
-    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-        raise Unavailable("its setting is not an http or https URL") from None
-    except httpx.HTTPError:
-        raise Unavailable("it could not be reached") from None
-    return body.decode(errors="replace")
+    data = {"benchmark": "Public_AR_Current"}
+    files = {"addressFile": ("addresses.csv", addresses.encode(), "text/csv")}
+    reply = request("POST", url, SECONDS, _REPLY_BYTES, {}, data=data, files=files)
+    return reply.decode(errors="replace")

@@ -94,24 +94,31 @@ def _wait_for_turn() -> None:
 
 
 def _get(url: str, query: dict[str, str]) -> Any:
+    return json.loads(request("GET", url, SECONDS, _REPLY_BYTES, query))
+
+
+def request(
+    method: str, url: str, seconds: float, most_bytes: int, query: dict[str, str], **form: Any
+) -> bytes:
+    """A geocoder's reply, or else `Unavailable`, which never quotes the URL: it may hold a key."""
     import httpx
 
     headers = {"User-Agent": f"candy-engine/{version('candy-engine')}"}
-    deadline, body = time.monotonic() + SECONDS, bytearray()
-    # The reasons never quote the URL, which may hold a key.
+    timeout = httpx.Timeout(seconds, connect=min(seconds, 10))
+    deadline, body = time.monotonic() + seconds, bytearray()
     try:
         whole = httpx.URL(url).copy_merge_params(query)
-        with httpx.stream("GET", whole, headers=headers, timeout=SECONDS) as reply:
+        with httpx.stream(method, whole, headers=headers, timeout=timeout, **form) as reply:
             if reply.status_code != 200:
                 raise Unavailable(f"it answered with status {reply.status_code}")
             for chunk in reply.iter_bytes():
                 body += chunk
-                if len(body) > _REPLY_BYTES or time.monotonic() > deadline:
+                if len(body) > most_bytes or time.monotonic() > deadline:
                     raise Unavailable("its reply was too long")
     except httpx.TimeoutException:
-        raise Unavailable(f"it did not answer within {SECONDS:g} s") from None
+        raise Unavailable(f"it did not answer within {seconds:g} s") from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise Unavailable("its setting is not an http or https URL") from None
     except httpx.HTTPError:
         raise Unavailable("it could not be reached") from None
-    return json.loads(body)
+    return bytes(body)

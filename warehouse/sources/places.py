@@ -41,7 +41,7 @@ class Surroundings(NamedTuple):
 
 
 def fetch_places(shapes: Any, beyond_km: float, wanted: CompetitorSettings) -> dict[str, Extract]:
-    """The extracts by name. None, if the settings name no kind of competitor for their source."""
+    """The extracts by name. Empty, if the settings name no kind of competitor for their source."""
     around = Surroundings(outline(shapes), beyond_km)
     if wanted.source == "overture":
         return _from_overture(around, wanted) if wanted.categories else {}

@@ -43,7 +43,7 @@ def as_rows(
 
 
 def as_features(
-    source: Source, file: Path, columns: Sequence[str], *, where: str = "", shapes: bool = True
+    source: Source, file: Path, columns: Sequence[str], *, shapes: bool = True
 ) -> pa.Table:
     """Columns of a zipped shapefile, with its shapes as WKB in `wkb`."""
     import pyogrio
@@ -53,9 +53,7 @@ def as_features(
             damaged = archive.testzip()
         if not damaged:
             require(source, file.name, pyogrio.read_info(file)["fields"], columns)
-            _, table = pyogrio.read_arrow(
-                file, columns=list(columns), where=where or None, read_geometry=shapes
-            )
+            _, table = pyogrio.read_arrow(file, columns=list(columns), read_geometry=shapes)
             return table.rename_columns({"wkb_geometry": "wkb"}) if shapes else table
     except (zipfile.BadZipFile, zlib.error, EOFError):
         pass

@@ -1,4 +1,4 @@
-"""Which points of one list stand beside those of another."""
+"""Nearest-neighbour search between two lists of points, on a k-d tree."""
 
 from collections.abc import Iterator, Sequence
 

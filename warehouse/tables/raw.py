@@ -14,7 +14,7 @@ from warehouse.readers import columns
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
 from warehouse.readers.market_csv import read_market_csv
-from warehouse.tables import row_ids as identity
+from warehouse.tables import row_ids
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.shops import Shop
 
@@ -40,7 +40,7 @@ def read_raw(inputs: Inputs, kind: str) -> RawTable:
     rows = raw.rows
     if kind == "centers" and leaves_out_centers(inputs):
         rows = rows.clear()
-    elif kind != "centers" and rows[identity.id_column(kind)].null_count():
+    elif kind != "centers" and rows[row_ids.id_column(kind)].null_count():
         every = _identified(pl.concat([rows, raw.closed]).sort("line"), kind, inputs)
         is_closed = pl.col("line").is_in(raw.closed["line"].to_list())
         rows = every.filter(~is_closed)
@@ -110,8 +110,8 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
-    if known := identity.stored_ids(inputs, kind):
-        return identity.with_ids(rows, kind, known)
+    if known := row_ids.stored_ids(inputs, kind):
+        return row_ids.with_ids(rows, kind, known)
     counted = rows
     if kind == "competitors":  # their first numbers count the shops that corrections leave
         fields = ("file", "line", "id", "name", "lon", "lat")
@@ -119,7 +119,7 @@ def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
         correct(shops, read_corrections(inputs)[0], former_shops(inputs))
         left = [[getattr(shop, name) for name in fields] for shop in shops if not shop.dropped]
         counted = pl.DataFrame(left, rows.select(fields).schema, orient="row")
-    return identity.with_first_ids(rows, kind, counted)
+    return row_ids.with_first_ids(rows, kind, counted)
 
 
 def _folded(rows: pl.DataFrame, prefix: str, name: str) -> pl.DataFrame:

@@ -62,7 +62,7 @@ def stored_ids(inputs: Inputs, kind: str) -> list[Place]:
 
 
 def ids_file_with(inputs: Inputs, kind: str, places: Iterable[Place]) -> dict[str, bytes]:
-    """`.ids.csv` with the made-up ids among these places, if that is news. None is forgotten."""
+    """`.ids.csv` with the made-up ids among these places, if it changes. No id is ever removed."""
     known = {place.id: place for place in stored_ids(inputs, kind)}
     made_up = re.compile(rf"{PREFIXES[kind]}-[0-9a-f-]+")
     updated = known | {place.id: place for place in places if made_up.fullmatch(place.id or "")}

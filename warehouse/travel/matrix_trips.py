@@ -89,7 +89,7 @@ def _known_rows(inputs: Inputs, points: pl.DataFrame, caveats: list[Caveat]) -> 
 
 
 def _in_its_true_unit(rows: pl.DataFrame, length: str, caveats: list[Caveat]) -> pl.DataFrame:
-    """Nobody can be asked in a build, but minutes that can only be seconds need no question."""
+    """Convert lengths that are plausible only in a smaller unit, such as seconds under minutes."""
     if not (pace := Pace.of(rows, length)) or not pace.rules_out(length):
         return rows
     # Trips that are too short are as likely to mean that a place has moved.

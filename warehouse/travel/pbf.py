@@ -61,10 +61,10 @@ def _package() -> Path:
 
 
 def _prepare(file: Path, graph: Path, profile: Path) -> None:
-    draft = graph.with_suffix(".draft")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    base = draft / "roads"
+    partial = graph.with_suffix(".draft")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    base = partial / "roads"
     steps: list[list[str | Path]] = [
         ["extract", file, "--profile", profile, "--output", base],
         ["partition", base],
@@ -82,9 +82,9 @@ def _prepare(file: Path, graph: Path, profile: Path) -> None:
                         f" OpenStreetMap extract, and is there memory for it? {said}"
                     )
                 advance(1)
-        draft.rename(graph)
+        partial.rename(graph)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 @lru_cache(maxsize=4)

@@ -75,14 +75,14 @@ class _Job:
         if not wanted:
             return
         router = self._roads.router
-        # New points lack every zone and old ones a few, so each sort shares requests with its like.
+        # New points lack every zone and old ones a few, so they go in separate requests.
         new = {end for end in wanted if not len(self._answers(end)[0])}
         with progress("Routing trips", total) as advance:
             for ends in (*_groups(new), *_groups(wanted.keys() - new)):
                 self._ask(router, {end: wanted[end] for end in ends})
                 advance(sum(len(wanted[end]) for end in ends))
         if not self._trusted:
-            self._prove(router)
+            self._check_router(router)
 
     def trips(self, points: list[Point]) -> list[Trips]:
         legs = np.array([_leg(self._off_road.get(zone, 0.0)) for zone in self._roads.zones])
@@ -124,8 +124,8 @@ class _Job:
         if self._trusted:
             self._save()
 
-    def _prove(self, router: Router) -> None:
-        """Nothing was reachable, which is believed only if some other trip is."""
+    def _check_router(self, router: Router) -> None:
+        """Nothing was reachable. Believe that only if the router still finds some other route."""
         if known := self._cache.a_route():
             origin, end = ([point] for point in known)
             sound = _finds_a_route(router.table(origin, end), origin, end)

@@ -48,7 +48,7 @@ def with_straight_km(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
 
 
 class Pace(NamedTuple):
-    """How much of a matrix's unknown unit a straight km takes."""
+    """A matrix's lengths per straight km, from which its unit can be inferred."""
 
     trips: int
     median: float

@@ -1,13 +1,13 @@
 import pytest
 
 from candy_engine import InputError
-from warehouse.readers.columns import CANDIDATES, Column
+from warehouse.readers.columns import STORES, Column
 from warehouse.readers.market_csv import read_market_csv
 
 CLEAN = "id,name,lon,lat,cost\n007,Café Nord,-84.38,33.78,1200000\n8,South,-84.3,33.7,\n"
 
 
-def read(text, columns=CANDIDATES):
+def read(text, columns=STORES):
     return read_market_csv(text if isinstance(text, bytes) else text.encode(), "sites.csv", columns)
 
 
@@ -39,7 +39,7 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
 
 
 def test_shares_may_be_percentages():
-    columns = (*CANDIDATES, Column("share", "share"))
+    columns = (*STORES, Column("share", "share"))
     assert read("lon,lat,share\n1,2,8%\n1,2,0.25\n", columns).rows["share"].to_list() == [
         0.08,
         0.25,
