@@ -1,7 +1,6 @@
 """`candy build`, and what it leaves in the history that `candy pipeline` shows."""
 
 import json
-import signal
 import subprocess
 import sys
 
@@ -14,7 +13,7 @@ from dagster_project.markets import register_markets, runs_in_progress
 from dagster_project.pipeline import abandoned_runs
 from service import call
 from tests.support.markets import bakery
-from tests.support.processes import environment
+from tests.support.processes import CANDY, environment
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
 from warehouse.sql_files import sql_names
@@ -81,22 +80,21 @@ def test_a_folder_named_like_another_market_is_not_recorded_as_that_market(home,
     assert record.dagster_run.tags["dagster/partition"] == str(market)
 
 
-KILLED_HALF_WAY = """
-import os, signal, sys
-from service.cli.main import main
-from warehouse.build.staging import Staging
+@pytest.mark.acceptance
+def test_three_first_builds_at_once_are_all_published_and_recorded(home):
+    markets = [bakery(home / "a"), bakery(home / "b"), home / "b"]
+    words = [*CANDY, "build", "--market"]
+    builds = [subprocess.Popen([*words, market], env=environment()) for market in markets]
+    assert [build.wait() for build in builds] == [0, 0, 0]
+    with open_instance() as instance:
+        assert [one.dagster_run.is_success for one in instance.get_run_records()] == [True] * 3
 
-Staging.run_baseline = lambda _: os.kill(os.getpid(), signal.SIGKILL)
-main(["build", "--market", sys.argv[1]])
-"""
 
-
-def test_a_killed_build_leaves_the_previous_warehouse_and_does_not_hold_the_queue(home):
+def test_a_killed_build_leaves_the_previous_warehouse_and_does_not_hold_the_queue(home, kill_build):
     market = bakery(home / "riverton")
     before = call("describe_market", market=str(market))
     (market / "stores.csv").write_text("id,lon,lat\nlater,-93.7,41.5\n")
-    done = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, market], env=environment())
-    assert done.returncode == -signal.SIGKILL
+    kill_build(market)
     with attach(find_market(str(market)).warehouse) as db:
         published = db.sql("SELECT build, id FROM manifest, stores").fetchall()
     assert published == [(before["build"], "b1")]

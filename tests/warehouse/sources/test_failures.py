@@ -105,6 +105,8 @@ def test_a_failure_names_its_source_and_cause(case, published, sources, monkeypa
     with caplog.at_level(logging.DEBUG):
         said = fails(published, pattern, **settings)
     assert (key or KEY) not in said + caplog.text + "".join(capfd.readouterr())
+    history = (file for file in (home() / "dagster").rglob("*") if file.is_file())
+    assert not [file for file in history if (key or KEY).encode() in file.read_bytes()]
 
 
 def test_an_overpass_remark_fails(published, sources):

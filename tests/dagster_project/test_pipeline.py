@@ -104,7 +104,8 @@ def published_runs(url):
 
 
 @pytest.mark.acceptance
-def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources):
+def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources, kill_build):
+    kill_build(bakery(home / "riverton"))  # its run must not hold the queue
     with pipeline(home) as url, chromium() as browser, open_tab(browser, width=1600) as tab:
         page = tab.page
         page.goto(f"{url}/assets/snapshot?view=lineage&lineageScope=neighbors")
@@ -120,6 +121,10 @@ def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources
         until(lambda: published_runs(url), 400)
         page.goto(f"{url}/assets/tracts")
         page.get_by_text("median_income").first.wait_for()
+        page.goto(f"{url}/assets/raw_stores?view=checks")
+        page.get_by_role("button", name=re.compile("Execute$")).click()
+        page.get_by_text("Launched run").wait_for()
+        until(lambda: len(published_runs(url)) == 2, 400)
     assert two_state_market.rows(find_market("atlanta"), "SELECT count(*) FROM tracts") == [(1200,)]
     assert sources.asked == []
 
