@@ -7,7 +7,7 @@ checks the step of the same name.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pyarrow as pa
 
@@ -18,7 +18,7 @@ from warehouse.market.edits import Changes
 from warehouse.market.home import MarketFolder
 from warehouse.sql_files import sql_names, sql_summary
 
-Output = str | pa.Table
+Output: TypeAlias = str | pa.Table
 """What a step gives for Dagster's UI to show, unless it leaves a table in the staging file."""
 
 
