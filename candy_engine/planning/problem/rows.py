@@ -50,7 +50,7 @@ class RowMatrix(NamedTuple):
         for family in range(PICKS, self.row.shape[1]):
             if least := self.use[decisions, family].min():
                 slack = self.slack[np.unique(self.row[decisions, family])]
-                most = min(most, int((slack // least).sum()))
+                most = min(most, int(np.floor(slack / least + 1e-9).sum()))  # 1 // 0.1 is 9
         return most
 
 
