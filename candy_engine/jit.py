@@ -80,3 +80,8 @@ def starts_of(counts: Ints) -> Ints:
     starts = np.zeros(len(counts) + 1, np.int64)
     np.add.accumulate(counts, out=starts[1:])
     return starts
+
+
+def entry_rows(start: Ints) -> Ints:
+    """The row of each entry of a CSR matrix with these row pointers."""
+    return np.repeat(np.arange(len(start) - 1), np.diff(start))

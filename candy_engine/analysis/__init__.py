@@ -1,1 +1,1 @@
-"""Figures for one site or scenario: its sales, their origin, its profit and its surroundings."""
+"""Figures for one site or scenario: its sales, their origin, its profit and its analogs."""

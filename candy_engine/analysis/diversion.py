@@ -46,9 +46,9 @@ def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
     gone = set(after.scenario.remove)
     if not (closed := [row for row, store in enumerate(before.stores) if store.id in gone]):
         return []
-    held = _by_pool(before, before.flows.captured)[closed]
+    held = _by_point(before, before.flows.captured)[closed]
     shares = share_of(after.flows.captured, after.demand[after.flows.category, after.flows.zone])
-    passed = held @ _by_pool(after, shares).T
+    passed = held @ _by_point(after, shares).T
     to_competitors = held @ share_of(after.competitor_pull, after.total_pull).ravel()
     found = []
     for at, store in enumerate(before.store_table().take(closed).to_pylist()):
@@ -72,10 +72,10 @@ def recapture(before: Outcome, after: Outcome) -> list[dict[str, Any]]:
     return found
 
 
-def _by_pool(outcome: Outcome, of_flows: Floats) -> Any:
-    """A value for each flow, as a sparse matrix of stores x (categories x zones)."""
+def _by_point(outcome: Outcome, of_flows: Floats) -> Any:
+    """A value for each flow, as a sparse matrix of stores x demand points."""
     from scipy import sparse  # slow to load
 
     flows, shape = outcome.flows, (len(outcome.stores), outcome.demand.size)
-    pool = flows.category * len(outcome.market.zones) + flows.zone
-    return sparse.csr_array((of_flows, (flows.store, pool)), shape=shape)
+    point = flows.category * len(outcome.market.zones) + flows.zone
+    return sparse.csr_array((of_flows, (flows.store, point)), shape=shape)

@@ -140,8 +140,7 @@ class ZoneGeometry:
     def _by_blocks(self, weights: Floats, inside: Any, otherwise: Floats) -> Floats:
         whole = np.bincount(self._block_zone, weights, len(self.zones))
         part = np.bincount(self._block_zone, weights * inside, len(self.zones))
-        share: Floats = np.divide(part, whole, out=otherwise.copy(), where=whole > 0)
-        return share
+        return np.divide(part, whole, out=otherwise.copy(), where=whole > 0)
 
     @cached_property
     def _point_zones_extent(self) -> Any:

@@ -24,8 +24,7 @@ class Baselines(NamedTuple):
 
 
 def percentage_errors(predicted: Floats, actual: Floats) -> Floats:
-    errors: Floats = abs(predicted / actual - 1)
-    return errors
+    return abs(predicted / actual - 1)
 
 
 def median_error(predicted: Floats, actual: Floats) -> float:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from candy_engine.analysis.surroundings import people_within
+from candy_engine.analysis.analogs import people_within
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.capture import CaptureModel, theta_of, values_at
-from candy_engine.fitting.fit import Fit, Fitter, Reason
+from candy_engine.fitting.fit import Fit, Fitter
 from candy_engine.fitting.least_squares import Sample
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
@@ -65,20 +66,19 @@ def calibrate(
             f" {len(out_of_reach)} more lie outside the market or have no demand in reach."
         )
     actual = stated[rows]
-    held: dict[str, Reason] = dict.fromkeys(sorted(hold), "asked")
-    fitter = Fitter(models, start, before["max_km"], outcome.outlets.size, held)
-    fit = fitter.fit(Sample(rows, np.log(actual)))
+    fitter = partial(Fitter, models, start, before["max_km"], outcome.outlets.size, hold)
+    fit = fitter(Sample(rows, np.log(actual))).fit()
 
     refits = len(rows) if len(rows) <= _MOST_REFITS else _REFITS_OF_A_LARGE_CHAIN
     folds = [np.arange(len(rows)) % refits == fold for fold in range(refits)]
     held_out = np.empty(len(rows))
     for hidden in folds:
-        refit = fitter.fit(Sample(rows[~hidden], np.log(actual[~hidden])))
+        refit = fitter(Sample(rows[~hidden], np.log(actual[~hidden]))).fit()
         held_out[hidden] = np.exp(refit.solution.log_sales[rows[hidden]])
         advance(1 / refits)
 
     values, predicted = _rounded(outcome, fit, before, Sample(rows, np.log(actual)))
-    longest = "max_km" not in fit.held and fit.model.reach_km == REACHES_KM[-1]
+    longest = "max_km" not in fit.held and fit.model.max_km == REACHES_KM[-1]
     people = people_within(market, outcome.outlets.take(rows), _RADII_MILES)
     return Calibration(
         values=values,
@@ -123,7 +123,7 @@ def _rounded(
     """The fitted values, rounded for market.toml, and the sales that the rounded values predict."""
     found = values_at(fit.solution.theta).items()
     values = before | {name: _significant(value) for name, value in found if name not in fit.held}
-    values["max_km"] = fit.model.reach_km
+    values["max_km"] = fit.model.max_km
     log_capture, factor = fit.model.at(theta_of(values)).value, 1.0
     if "base_spend" not in fit.held:
         factor = math.exp((sample.log_sales - log_capture[sample.rows]).mean())

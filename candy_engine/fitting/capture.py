@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ids, kernel
+from candy_engine.jit import Flags, Floats, Ids, entry_rows, kernel
 from candy_engine.model.choice import Pulls
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
@@ -36,40 +36,40 @@ class LogCapture(NamedTuple):
     slope: Floats  # the Jacobian, as stores x theta
 
 
-class _Pairs(NamedTuple):
-    """One row for each outlet and each pool that it sells to. A pool is a zone and a category."""
+class _Links(NamedTuple):
+    """One row for each outlet and demand point (a zone and a category) that it sells to."""
 
     outlet: Ids
-    pool: Ids
+    point: Ids
     log_km: Floats
     log_size: Floats
 
 
 class CaptureModel:
-    def __init__(self, outcome: Outcome, reach_km: float, start: Floats) -> None:
+    def __init__(self, outcome: Outcome, max_km: float, start: Floats) -> None:
         market = outcome.market
-        self.reach_km, self._start, self._stores = reach_km, start, len(outcome.stores)
+        self.max_km, self._start, self._stores = max_km, start, len(outcome.stores)
         ours, competitors = market.outlets_of(outcome.stores), market.competitors
-        trips = market.pairs(ours, reach_km)
+        trips = market.pairs(ours, max_km)
         ours = market.decide_segments(ours, Pulls(*trips), outcome.demand)
         self.stocked = bool(ours.carries.any(axis=1).all())
         wanted = outcome.demand > 0
-        self._ours = _pairs_by_pool(trips, ours, wanted, market.trade.min_km)
+        self._ours = _links(trips, ours, wanted, market.trade.min_km)
         # Competitors matter only where one of our stores sells too.
-        wanted = np.bincount(self._ours.pool, minlength=wanted.size).reshape(wanted.shape) > 0
-        trips = market.pairs(competitors, reach_km)
-        self._competitors = _pairs_by_pool(trips, competitors, wanted, market.trade.min_km)
+        wanted = np.bincount(self._ours.point, minlength=wanted.size).reshape(wanted.shape) > 0
+        trips = market.pairs(competitors, max_km)
+        self._competitors = _links(trips, competitors, wanted, market.trade.min_km)
         renumbered = (np.cumsum(wanted) - 1).astype(np.int32)
-        for pairs in (self._ours, self._competitors):
-            pairs.pool[:] = renumbered[pairs.pool]
+        for links in (self._ours, self._competitors):
+            links.point[:] = renumbered[links.point]
         self._demand = outcome.demand[wanted]
         self.sells: Flags = np.bincount(self._ours.outlet, minlength=self._stores) > 0
-        self.pairs = len(self._ours.pool) + len(self._competitors.pool)
-        self.has_competitors = len(self._competitors.pool) > 0
+        self.pairs = len(self._ours.point) + len(self._competitors.point)
+        self.has_competitors = len(self._competitors.point) > 0
         self._known: dict[bytes, LogCapture] = {}
 
     def at(self, theta: Floats) -> LogCapture:
-        sums, pull = np.zeros((len(self._demand), 4)), np.empty(len(self._ours.pool))
+        sums, pull = np.zeros((len(self._demand), 4)), np.empty(len(self._ours.point))
         out = LogCapture(np.zeros(self._stores), np.zeros((self._stores, len(THETA))))
         _log_capture(self._ours, self._competitors, self._demand, theta, sums, pull, out)
         return out
@@ -84,10 +84,10 @@ class CaptureModel:
         return LogCapture(log_capture + slope @ (theta - node), slope)
 
 
-def _pairs_by_pool(trips: Pairs, outlets: Outlets, wanted: Flags, min_km: float) -> _Pairs:
-    outlet = Pulls(*trips).outlet()
+def _links(trips: Pairs, outlets: Outlets, wanted: Flags, min_km: float) -> _Links:
+    outlet = entry_rows(trips.start)
     trip, category = np.nonzero(outlets.carries[outlet] & wanted.T[trips.zone])
-    return _Pairs(
+    return _Links(
         outlet[trip].astype(np.int32),
         (category * wanted.shape[1] + trips.zone[trip]).astype(np.int32),
         np.log(np.maximum(trips.km[trip], min_km)),
@@ -97,38 +97,38 @@ def _pairs_by_pool(trips: Pairs, outlets: Outlets, wanted: Flags, min_km: float)
 
 @kernel
 def _log_capture(
-    ours: _Pairs,
-    competitors: _Pairs,
+    ours: _Links,
+    competitors: _Links,
     demand: Floats,
     theta: Floats,
     sums: Floats,
     own_pull: Floats,
     out: LogCapture,
 ) -> None:
-    """`sums` gets each pool's pull, its slopes along beta and alpha, and the competitors' part."""
+    """`sums` gets each point's pull, its slopes in beta and alpha, and the competitors' part."""
     beta, alpha, outside = theta[0], theta[1], math.exp(theta[2])
-    for k in range(len(competitors.pool)):
-        pool = competitors.pool[k]
+    for k in range(len(competitors.point)):
+        point = competitors.point[k]
         pull = math.exp(theta[3] + alpha * competitors.log_size[k] - beta * competitors.log_km[k])
-        sums[pool, 0] += pull
-        sums[pool, 1] -= pull * competitors.log_km[k]
-        sums[pool, 2] += pull * competitors.log_size[k]
-        sums[pool, 3] += pull
-    for k in range(len(ours.pool)):
-        pool = ours.pool[k]
+        sums[point, 0] += pull
+        sums[point, 1] -= pull * competitors.log_km[k]
+        sums[point, 2] += pull * competitors.log_size[k]
+        sums[point, 3] += pull
+    for k in range(len(ours.point)):
+        point = ours.point[k]
         own_pull[k] = pull = math.exp(alpha * ours.log_size[k] - beta * ours.log_km[k])
-        sums[pool, 0] += pull
-        sums[pool, 1] -= pull * ours.log_km[k]
-        sums[pool, 2] += pull * ours.log_size[k]
-    for k in range(len(ours.pool)):
-        store, pool = ours.outlet[k], ours.pool[k]
-        per_pull = 1 / (sums[pool, 0] + outside)
-        taken = demand[pool] * own_pull[k] * per_pull
+        sums[point, 0] += pull
+        sums[point, 1] -= pull * ours.log_km[k]
+        sums[point, 2] += pull * ours.log_size[k]
+    for k in range(len(ours.point)):
+        store, point = ours.outlet[k], ours.point[k]
+        per_pull = 1 / (sums[point, 0] + outside)
+        taken = demand[point] * own_pull[k] * per_pull
         out.value[store] += taken
-        out.slope[store, 0] -= taken * (ours.log_km[k] + sums[pool, 1] * per_pull)
-        out.slope[store, 1] += taken * (ours.log_size[k] - sums[pool, 2] * per_pull)
+        out.slope[store, 0] -= taken * (ours.log_km[k] + sums[point, 1] * per_pull)
+        out.slope[store, 1] += taken * (ours.log_size[k] - sums[point, 2] * per_pull)
         out.slope[store, 2] -= taken * outside * per_pull
-        out.slope[store, 3] -= taken * sums[pool, 3] * per_pull
+        out.slope[store, 3] -= taken * sums[point, 3] * per_pull
     for store in range(len(out.value)):
         if out.value[store] > 0:
             for axis in range(len(theta)):

@@ -4,7 +4,7 @@ A held parameter keeps the market's own value. The `Reason` says why it was not 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -47,118 +47,98 @@ class Fit(NamedTuple):
 
 
 class Fitter:
-    """Fits samples of one chain. It holds no sales, so each fit knows only its own sample's."""
+    """Makes one fit. It sees only its sample's sales, so a fold's hidden ones cannot leak in."""
 
     def __init__(
         self,
         models: Sequence[CaptureModel],
         start: Floats,
-        reach_km: float,
+        max_km: float,
         size: Floats,
-        held: Mapping[str, Reason],
+        hold: Collection[str],
+        sample: Sample,
     ) -> None:
-        """Whatever a fit holds stays at `start` or `reach_km`."""
-        self._models, self._start, self._reach_km = models, start, reach_km
-        self._size, self._held = size, held
-
-    def fit(self, sample: Sample) -> Fit:
-        held = self._held_from_the_start(sample)
-        model, best = self._choose_reach(sample, held)
-        while name := self._least_identified(model, sample, held, best):
-            held[name] = "unclear"
-            best = self._solve(model, sample, held, best.theta)
-        return Fit(model, best, held, _standard_errors(best, sample, held))
-
-    def _held_from_the_start(self, sample: Sample) -> dict[str, Reason]:
-        held = dict(self._held)
-        if np.ptp(np.log(self._size[sample.rows])) < 0.01:
-            held.setdefault("alpha", "same_sizes")
-        if not any(model.has_competitors for model in self._models):
-            held.setdefault("competitor_weight", "no_competitors")
-        wanted = [name for name in PARAMETERS if name not in held]
+        """Whatever the fit holds stays at `start` or `max_km`. `size` is by store."""
+        self._models, self._start, self._max_km, self._sample = models, start, max_km, sample
+        self._held: dict[str, Reason] = dict.fromkeys(sorted(hold), "asked")
+        if np.ptp(np.log(size[sample.rows])) < 0.01:
+            self._held.setdefault("alpha", "same_sizes")
+        if not any(model.has_competitors for model in models):
+            self._held.setdefault("competitor_weight", "no_competitors")
+        wanted = [name for name in PARAMETERS if name not in self._held]
         for name in wanted[max(len(sample.rows) // STORES_A_PARAMETER, 1) :]:
-            held[name] = "few_stores"
-        return held
+            self._held[name] = "few_stores"
 
-    def _choose_reach(
-        self, sample: Sample, held: dict[str, Reason]
-    ) -> tuple[CaptureModel, Solution]:
+    def fit(self) -> Fit:
+        model, best = self._choose_reach()
+        while found := self._least_identified(model, best):
+            name, best = found
+            self._held[name] = "unclear"
+        return Fit(model, best, self._held, self._standard_errors(best))
+
+    def _choose_reach(self) -> tuple[CaptureModel, Solution]:
         """The reach nearest to the market's own, among those that no other clearly beats."""
-        usable = [model for model in self._models if model.sells[sample.rows].all()]
-        own = [model for model in usable if model.reach_km == self._reach_km]
-        if "max_km" in held:
+        usable = [model for model in self._models if model.sells[self._sample.rows].all()]
+        own = [model for model in usable if model.max_km == self._max_km]
+        if "max_km" in self._held:
             if own:
-                return own[0], self._solve(own[0], sample, held, _USUAL_START)
+                return own[0], self._solve(own[0], _USUAL_START)
             # Some store would sell nothing, so the reach has to grow.
-            del held["max_km"]
+            del self._held["max_km"]
             usable = usable[:1]
-        rough = {each: self._solve(each, sample, held, _USUAL_START, rough=True) for each in usable}
+        rough = {each: self._solve(each, _USUAL_START, rough=True) for each in usable}
         leader = min(usable, key=lambda model: rough[model].squares)
-        best = self._solve(leader, sample, held, rough[leader].theta)
+        best = self._solve(leader, rough[leader].theta)
         # A rough fit may be a little off, so each that comes close gets an exact one.
-        close = best.squares + 2 * _CLEARLY_BETTER * _variance(best, sample, held)
-        for model in sorted(usable, key=lambda each: abs(math.log(each.reach_km / self._reach_km))):
+        close = best.squares + 2 * _CLEARLY_BETTER * self._variance(best)
+        for model in sorted(usable, key=lambda each: abs(math.log(each.max_km / self._max_km))):
             if model is leader:
                 break
             if rough[model].squares <= close:
-                nearer = self._solve(model, sample, held, rough[model].theta)
-                if not _clearly_better(best, nearer, sample, held):
+                nearer = self._solve(model, rough[model].theta)
+                if not self._clearly_better(best, nearer):
                     if model in own:
-                        held["max_km"] = "unclear"
+                        self._held["max_km"] = "unclear"
                     return model, nearer
         return leader, best
 
-    def _least_identified(
-        self, model: CaptureModel, sample: Sample, held: dict[str, Reason], best: Solution
-    ) -> str | None:
-        """The least certain parameter, of those whose market value fits the sales about as well."""
-        uncertainty = np.nan_to_num(_standard_errors(best, sample, held)) / _LARGEST_USEFUL_ERROR
+    def _least_identified(self, model: CaptureModel, best: Solution) -> tuple[str, Solution] | None:
+        """The least certain parameter whose market value fits about as well, and that fit."""
+        uncertainty = np.nan_to_num(self._standard_errors(best)) / _LARGEST_USEFUL_ERROR
         for axis in np.argsort(-uncertainty, kind="stable")[: (uncertainty > 1).sum()].tolist():
-            name: str = THETA[axis]
-            without = self._solve(model, sample, held | {name: "unclear"}, best.theta)
-            if not _clearly_better(best, without, sample, held):
-                return name
+            without = self._solve(model, best.theta, also_held=THETA[axis])
+            if not self._clearly_better(best, without):
+                return THETA[axis], without
         return None
 
     def _solve(
-        self,
-        model: CaptureModel,
-        sample: Sample,
-        held: Mapping[str, Reason],
-        guess: Floats,
-        *,
-        rough: bool = False,
+        self, model: CaptureModel, guess: Floats, *, also_held: str = "", rough: bool = False
     ) -> Solution:
-        free = _free(held)
+        free = _free([*self._held, also_held])
         return least_squares(
             model.linearised if rough else model.at,
-            sample,
+            self._sample,
             np.where(free, guess, self._start),
             free,
-            free_spend="base_spend" not in held,
+            free_spend="base_spend" not in self._held,
             tolerance=1e-3 if rough else 1e-5,
         )
 
+    def _variance(self, best: Solution) -> float:
+        degrees_of_freedom = len(self._sample.rows) - (len(PARAMETERS) - len(self._held))
+        return best.squares / max(degrees_of_freedom, 1) + 1e-12
 
-def _free(held: Mapping[str, Reason]) -> Flags:
+    def _clearly_better(self, best: Solution, other: Solution) -> bool:
+        return other.squares - best.squares > _CLEARLY_BETTER * self._variance(best)
+
+    def _standard_errors(self, best: Solution) -> Floats:
+        free, errors = _free(self._held), np.full(len(THETA), np.nan)
+        information = best.curvature[np.ix_(free, free)] / self._variance(best)
+        # The ridge keeps two parameters that only act together from making this singular.
+        ridge = 1e-6 + 1e-12 * information.trace()
+        errors[free] = np.sqrt(np.linalg.inv(information + ridge * np.eye(free.sum())).diagonal())
+        return errors
+
+
+def _free(held: Collection[str]) -> Flags:
     return np.array([name not in held for name in THETA])
-
-
-def _variance(best: Solution, sample: Sample, held: Mapping[str, Reason]) -> float:
-    spare = len(sample.rows) - (len(PARAMETERS) - len(held))
-    return best.squares / max(spare, 1) + 1e-12
-
-
-def _clearly_better(
-    best: Solution, other: Solution, sample: Sample, held: Mapping[str, Reason]
-) -> bool:
-    return other.squares - best.squares > _CLEARLY_BETTER * _variance(best, sample, held)
-
-
-def _standard_errors(best: Solution, sample: Sample, held: Mapping[str, Reason]) -> Floats:
-    free, errors = _free(held), np.full(len(THETA), np.nan)
-    information = best.curvature[np.ix_(free, free)] / _variance(best, sample, held)
-    # The ridge keeps two parameters that only act together from making this singular.
-    ridge = 1e-6 + 1e-12 * information.trace()
-    errors[free] = np.sqrt(np.linalg.inv(information + ridge * np.eye(free.sum())).diagonal())
-    return errors

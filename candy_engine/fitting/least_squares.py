@@ -12,7 +12,7 @@ import numpy as np
 from candy_engine.fitting.capture import THETA, LogCapture, theta_of
 from candy_engine.jit import Flags, Floats, Ints
 
-# Past these weights ever more spend only offsets ever stronger competitors.
+# Without bounds on the two weights, a fit could raise them and the spend together without end.
 LOWEST = theta_of(dict(zip(THETA, (0, 0, 1e-6, 0.01), strict=True)))
 HIGHEST = theta_of(dict(zip(THETA, (6, 3, 1e3, 100), strict=True)))
 _LONGEST_STEP = np.array([0.6, 0.6, 1.5, 1.5])

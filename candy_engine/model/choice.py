@@ -26,10 +26,6 @@ class Pulls(NamedTuple):
     zone: Ids
     pull: Floats
 
-    def outlet(self) -> Ints:
-        """The outlet of each pair."""
-        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
-
 
 def pulls_of(pairs: Pairs, size: Floats, assumptions: Assumptions, min_km: float) -> Pulls:
     """The pull of each pair. `size` has one value for each outlet."""
@@ -69,8 +65,7 @@ def strongest_segments(pulls: Pulls, demand: Floats) -> Flags:
 
 def share_of(part: Floats, whole: Floats) -> Floats:
     """part / whole, and 0 where whole is 0."""
-    out: Floats = np.divide(part, whole, out=np.zeros(whole.shape), where=whole > 0)
-    return out
+    return np.divide(part, whole, out=np.zeros(whole.shape), where=whole > 0)
 
 
 @kernel

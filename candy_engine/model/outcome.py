@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
-from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.jit import Flags, Floats, Ints, entry_rows
 from candy_engine.model.choice import captured_demand, share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
@@ -165,7 +165,7 @@ class Outcome:
 
     @cached_property
     def flows(self) -> Flows:
-        outlet = self.pulls.outlet()
+        outlet = entry_rows(self.pulls.start)
         sells = self.outlets.carries[outlet] & (self.demand.T[self.pulls.zone] > 0)
         pair, category = np.nonzero(sells)
         zone, store = self.pulls.zone[pair].astype(np.int64), outlet[pair]

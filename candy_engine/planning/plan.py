@@ -1,6 +1,7 @@
 """Choose where to open, by whichever method suits the size of the problem."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -17,7 +18,7 @@ from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.search.enumeration import best_of_all, few_plans
 from candy_engine.planning.search.greedy import greedy_picks
-from candy_engine.planning.search.local_search import improve
+from candy_engine.planning.search.local_search import LocalSearch
 from candy_engine.planning.search.partial_solution import PartialSolution
 
 _PICKS = pa.schema(
@@ -30,11 +31,6 @@ _PICKS = pa.schema(
         ("rank", pa.int64()),
     ]
 )
-
-
-def find_sites(outcome: Outcome, brief: Brief | None = None) -> "Plan":
-    """The stores to add to `outcome`'s scenario. Gains are measured against that scenario."""
-    return Plan(Problem(outcome, brief or Brief()))
 
 
 class _Ordered(NamedTuple):
@@ -166,7 +162,28 @@ class Plan:
             picks, most = best_of_all(problem)
             return _ordered(problem, picks), most
         known = [best, *([self._cheaper] if self._cheaper else [])]
-        for plan in [*known, _ordered(problem, improve(problem, [plan.picks for plan in known]))]:
+        improved = LocalSearch(problem).run([plan.picks for plan in known])
+        for plan in [*known, _ordered(problem, improved)]:
             if not plan.violation and (best.violation or plan.gain > best.gain + CENT):
                 best = plan
         return best, None
+
+
+def find_sites(outcome: Outcome, brief: Brief | None = None) -> Plan:
+    """The stores to add to `outcome`'s scenario. Gains are measured against that scenario."""
+    return Plan(Problem(outcome, brief or Brief()))
+
+
+def plans_by_budget(outcome: Outcome, brief: Brief, budgets: Iterable[float]) -> dict[float, Plan]:
+    """A plan for each budget that pays for the required sites; `brief` holds the largest.
+
+    Each search also starts from the plan before it, so more money never gains less.
+    """
+    problem = Problem(outcome, brief)
+    required_cost = problem.decisions.cost[problem.decisions.required].sum()
+    plans: dict[float, Plan] = {}
+    cheaper = None
+    for budget in sorted(budgets):
+        if budget - required_cost >= -CENT:
+            plans[budget] = cheaper = Plan(problem.with_budget(budget), cheaper)
+    return plans

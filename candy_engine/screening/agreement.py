@@ -16,7 +16,6 @@ class Consensus(NamedTuple):
     votes: Ints
     """For each cell, how many rankings have it in their top."""
     mean_percentile: Floats
-    """Its mean percentile."""
 
     @classmethod
     def of(cls, rankings: Sequence[Floats], top_percent: float = TOP_PERCENT) -> "Consensus":
@@ -26,7 +25,7 @@ class Consensus(NamedTuple):
 
     @property
     def order(self) -> Ints:
-        """The rows by votes, then by mean_percentile."""
+        """The rows by votes, then by mean percentile."""
         return np.lexsort((-self.mean_percentile, -self.votes))
 
 

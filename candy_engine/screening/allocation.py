@@ -12,7 +12,7 @@ from candy_engine.model.columns import floats
 from candy_engine.screening import grid
 from candy_engine.screening.tiling import Tiling, tile
 
-_BASES = ("blocks", "area", "point")
+_BASES = ("blocks", "area", "point")  # a piece's `basis` is an index into these
 # Each field's column in the zones, and the count that weighs it.
 _MEANS = {
     "med_hh_income": ("median_income", "pop"),
@@ -119,5 +119,4 @@ def _land_columns(
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
-    ratio: Floats = top / np.where(bottom > 0, bottom, np.nan)
-    return ratio
+    return top / np.where(bottom > 0, bottom, np.nan)

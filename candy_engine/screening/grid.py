@@ -61,6 +61,6 @@ def rows_of(table: Ints, cells: Ints) -> Ints:
 
 
 def sum_over(rows: Ints, values: Floats) -> Floats:
-    """For each line of `rows`, the sum of the values there. A row of -1 adds nothing."""
+    """The sum of `values` over each cell's neighbours in `rows`, in which -1 is padding."""
     sums: Floats = np.append(values, 0.0)[rows].sum(axis=1)
     return sums

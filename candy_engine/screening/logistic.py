@@ -8,19 +8,13 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features
 
-STRENGTHS = (
-    0.01,
-    0.1,
-    1.0,
-    10.0,
-)  # scikit-learn's C: the higher, the freer the coefficients
+STRENGTHS = (0.01, 0.1, 1.0, 10.0)  # scikit-learn's C, the inverse of the L2 penalty
 _UNTUNED = 1.0
 
 
 class LogisticModel(NamedTuple):
     intercept: float
     coefficients: Floats
-    c: float
 
     def log_odds(self, matrix: Floats) -> Floats:
         odds: Floats = self.intercept + np.einsum("ij,j->i", matrix, self.coefficients)
@@ -49,12 +43,12 @@ def _has_both(positive: Flags) -> bool:
 
 def _fit(matrix: Floats, positive: Flags, strengths: tuple[float, ...]) -> list[LogisticModel]:
     if not _has_both(positive):
-        return [LogisticModel(0.0, np.zeros(matrix.shape[1]), c) for c in strengths]
+        return [LogisticModel(0.0, np.zeros(matrix.shape[1]))] * len(strengths)
     from sklearn.linear_model import LogisticRegression
 
     regression = LogisticRegression(solver="newton-cholesky", warm_start=True, tol=1e-6)
     models = []
     for c in strengths:
         regression.set_params(C=c).fit(matrix, positive)
-        models.append(LogisticModel(float(regression.intercept_[0]), regression.coef_[0].copy(), c))
+        models.append(LogisticModel(float(regression.intercept_[0]), regression.coef_[0].copy()))
     return models

@@ -72,5 +72,4 @@ def rescaled(values: Floats, criterion: Criterion) -> Floats:
         low, high = np.nanmin(values), np.nanmax(values)
     share = ((values - low) / (high - low)).clip(0, 1) if high > low else 0 * values + 0.5
     share = share if criterion.prefer == "high" else 1 - share
-    scaled: Floats = LOWEST + (HIGHEST - LOWEST) * np.nan_to_num(share)
-    return scaled
+    return LOWEST + (HIGHEST - LOWEST) * np.nan_to_num(share)

@@ -22,8 +22,7 @@ def best_first(values: Floats) -> Ints:
 def ranks(values: Floats) -> Floats:
     """1 for the lowest, which an unknown value is. Equal values share the mean of their ranks."""
     _, group, sizes = np.unique(_filled(values), return_inverse=True, return_counts=True)
-    shared: Floats = (np.cumsum(sizes) - (sizes - 1) / 2)[group]
-    return shared
+    return (np.cumsum(sizes) - (sizes - 1) / 2)[group]
 
 
 def percentile(values: Floats, row: int) -> float | None:

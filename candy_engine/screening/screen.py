@@ -119,9 +119,8 @@ class Screen:
         return self._folds.setdefault(method, folds) if weights is None else folds
 
     def _fit_model(self, query: bytes) -> LogisticModel:
-        return fit_logistic(
-            self.learned_features.matrix, np.frombuffer(query, np.bool_), self.block
-        )
+        positive = np.frombuffer(query, np.bool_)
+        return fit_logistic(self.learned_features.matrix, positive, self.block)
 
     def _direct_scores(
         self, method: Method, cells: Cells, weights: Weights, query: Flags

@@ -29,13 +29,9 @@ class Features(NamedTuple):
         return dict(zip(self.fields, sums.T, strict=True))
 
 
-def usable_fields(cells: Cells, names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(cells.usable, names))))
-
-
 def features(cells: Cells, names: Iterable[str]) -> Features:
     """Each field standardised over all cells, then its means over one ring and over two."""
-    if not (fields := usable_fields(cells, names)):
+    if not (fields := list(dict.fromkeys(filter(None, map(cells.usable, names))))):
         raise InputError("None of the screening features in market.toml has values in this market.")
     columns = []
     for name in fields:
@@ -71,5 +67,4 @@ def embedding_scores(vectors: Floats, query: Flags) -> Scores:
 
 def _unit(vectors: Floats) -> Floats:
     length = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    unit: Floats = vectors / np.where(length > 1e-12, length, np.inf)
-    return unit
+    return vectors / np.where(length > 1e-12, length, np.inf)

@@ -86,7 +86,7 @@ def _touching(parts: Any, resolution: int, most: int) -> tuple[Ints, Ints, Any] 
 
 
 def _intersections(parts: Any, outlines: Any) -> Any:
-    """Their intersections. Most pairs have one inside the other, which needs no cutting."""
+    """Faster than `shapely.intersection` alone, as in most pairs one lies inside the other."""
     shapely.prepare(parts)
     common: Any = np.where(shapely.contains_properly(parts, outlines), outlines, None)
     small = shapely.is_missing(common)

@@ -50,7 +50,7 @@ class Cluster:
         return next((each.leaf(member) for each in self.children if member in each.members), self)
 
     def fractional(self, plan: Floats) -> "Cluster | None":
-        """The widest cluster to which `plan` gives clearly no whole number of stores."""
+        """The cluster to branch on: the widest whose count of stores is clearly fractional."""
         level, fallback, most = [self], None, _INTEGRAL
         while level:
             counts = [float(plan[cluster.members].sum()) for cluster in level]

@@ -1,8 +1,8 @@
 """Outer-approximation cuts: linear upper bounds on what new stores can capture.
 
-With added pull `z`, a center's stores capture `h(z) = U * z / (W + z)` more of a demand point,
-where `U` is the demand that they do not capture yet and `W` is the total pull so far. `h` is
-concave, so for any `t >= 0` and any set of sites with pulls `a`,
+With added pull `z`, a center's stores capture at most `h(z) = U * z / (W + z)` more of a demand
+point, and less if other centers gain stores there. `U` is the demand that they do not capture yet
+and `W` is the total pull so far. `h` is concave, so for any `t >= 0` and sites with pulls `a`,
 
     h(sum of a) <= c + sum of g(a),  c = h(t) - t * h'(t),
     g(a) = a * h'(t) for a <= t, and h(a) - c above.
@@ -12,7 +12,7 @@ At a fractional plan `x` the tightest `t` solves `t = sum of x * min(a, t)`.
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ints, kernel, starts_of
+from candy_engine.jit import Flags, Floats, Ints, entry_rows, kernel, starts_of
 from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks, Cuts, linearise
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.problem import Problem
@@ -25,7 +25,7 @@ def blocks_of(problem: Problem, group: Ints, *, totals: bool) -> Blocks:
     """
     links = problem.links
     of_supply = links.share_account < len(links.capacity)
-    point = np.repeat(np.arange(len(group)), np.diff(links.share_start))[of_supply]
+    point = entry_rows(links.share_start)[of_supply]
     center = links.share_account[of_supply] // links.categories
     captured = problem.root.state.share_capture[of_supply]
     if totals:

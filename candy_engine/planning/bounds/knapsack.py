@@ -1,9 +1,9 @@
 """A fast upper bound from a fractional knapsack relaxation, for quick plans and huge markets.
 
-Each center is taken alone, so other centers' new stores take nothing from it. Its `k` new stores
-of a format add no more than the `k` steepest slopes of its cuts do after its caps, less the `k`
-lowest yearly costs where the objective counts those. The increments shrink as `k` grows, so they
-are the items of a knapsack whose fractional optimum bounds every plan.
+Each center is taken alone, as if other centers' new stores took nothing from it. Then `k` new
+stores of one format raise its need by at most the `k` steepest slopes of its cuts. They gain at
+most what it can ship of that, less the `k` lowest yearly costs. Each further store adds less than
+the one before, so these increments are the items of a knapsack, whose optimum bounds every plan.
 """
 
 import numpy as np

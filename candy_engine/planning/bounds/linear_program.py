@@ -61,7 +61,7 @@ class LinearProgram:
         self._highs.changeRowBounds(row, low, high)
 
     def solve(self) -> Solution | None:
-        """The optimum, with a bound of -inf if there is none; or None if HiGHS gives up."""
+        """The optimum. Its bound is -inf if the program is infeasible. None if HiGHS gives up."""
         self._drop_idle_cuts()
         if (status := self._run()) != highspy.HighsModelStatus.kOptimal:
             # A warm start can mislead the simplex, so only a cold start's failure is believed.

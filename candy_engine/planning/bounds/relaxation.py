@@ -1,7 +1,7 @@
 """The LP relaxation, in which decisions may be taken by fractions.
 
 Columns: each decision; what each block captures; and each supply account's need, in one piece for
-each stretch of the calendar's concave curve.
+each segment of `Calendar.shipped`, which is concave and piecewise linear in the need.
 
 Rows: the problem's own; a supply account's need is at most what it captures now plus what its
 center's blocks do; a category's need is at most what we capture now plus what the all-center
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ints, starts_of
+from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
 from candy_engine.planning.bounds.clusters import Cluster, nearby_groups
 from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
 from candy_engine.planning.bounds.linear_program import LinearProgram
@@ -115,8 +115,7 @@ class Relaxation:
         most = np.minimum(self._problem.most_need[supplies], links.demand.sum())
         width = np.diff(np.minimum(full_at, most[:, None]), axis=1, prepend=0)
         slope = np.tile(np.cumsum(share)[::-1], len(supplies))
-        block_of = np.repeat(np.arange(len(blocks.center)), np.diff(blocks.start))
-        uncaptured = np.bincount(block_of, blocks.uncaptured, len(blocks.center))
+        uncaptured = np.bincount(entry_rows(blocks.start), blocks.uncaptured, len(blocks.center))
         self._first_columns = [count, count + len(uncaptured)]  # of the blocks, and of the pieces
         self._pieces = self._first_columns[1] + np.arange(width.size).reshape(width.shape)
         earned = self._margin * np.concatenate([np.full(len(uncaptured), _TIE_BREAK), slope])

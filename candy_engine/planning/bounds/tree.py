@@ -54,7 +54,7 @@ class Tree:
         return not self._open or self._open[0][3]
 
     def step(self, enough: float) -> None:
-        """Cut the highest branch down towards `enough`, and split it once cuts will not do."""
+        """Add cuts to lower the highest branch's bound to `enough`. If they stall, split it."""
         relaxation, bound = self._component.relaxation, self.bound
         branch = heapq.heappop(self._open)[2]
         for _ in range(_ROUNDS_A_STEP):

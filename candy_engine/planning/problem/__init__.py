@@ -26,7 +26,8 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     i        Demand points: one zone's demand for one category      Incidence
     c, k, t  Distribution centers, categories, weeks of the year
     D[i]     Demand, in dollars a year                              Incidence.demand
-    a[i, o]  Pull: size ** alpha / km ** beta, or 0 out of reach    Incidence.point_pull
+    a[i, o]  Pull, as model/choice.py defines it. It is 0 out of    Incidence.point_pull
+             reach, and where o does not carry the category
     R[i]     The pull of competitors and of the outside option      Incidence.other_pull
     W[i]     Total pull                                             State.total_pull
     K[c, k]  Capacity, in dollars a week                            Incidence.capacity
@@ -37,7 +38,7 @@ subject to these constraints. Each has the file of its name in `constraints/`.
 
 The share `a / W` is Huff's model [1]. Without caps, `V` is concave in the pull that a plan adds,
 and submodular in its sites [2], and outer-approximation cuts bound it from above [3].
-With caps it is not submodular, because a new store can move demand from one center to another.
+With caps it need not be submodular, because a new store can move demand between centers.
 
 References:
     [1] Huff's model of 1964, as the manual of the R package centralplaces states it.

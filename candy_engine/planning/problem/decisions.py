@@ -6,7 +6,8 @@ from candy_engine.planning.problem.sites import Sites
 class Decisions:
     """What the search and the bounds know of each decision, as arrays in the same order.
 
-    Decision `j` opens site `j` of `sites`, which is outlet `j` of the `Incidence`.
+    Decision `j` opens site `j` of `sites`, which is outlet `j` of the `Incidence`. The search and
+    the bounds never read `sites`, so a decision of another kind would enter here.
     """
 
     def __init__(self, sites: Sites, required: list[int]) -> None:

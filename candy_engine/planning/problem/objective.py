@@ -9,7 +9,7 @@ from candy_engine.jit import Floats
 from candy_engine.model.supply import Calendar, calendar_of
 from candy_engine.planning.problem.decisions import Decisions
 
-CENT = 0.005  # sums of money that differ by less are equal
+CENT = 0.005  # half a cent: sums of money that differ by less are equal
 
 
 class Objective(NamedTuple):

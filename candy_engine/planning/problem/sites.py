@@ -61,10 +61,8 @@ class Sites:
     def zone(self, site: int) -> int:
         if self.own is None:
             return int(self.origin[site])
-        zones, outlets = self.outcome.market.zones, self.outlets
-        return int(
-            haversine_km(zones.lon, zones.lat, outlets.lon[site], outlets.lat[site]).argmin()
-        )
+        zones, lon, lat = self.outcome.market.zones, self.outlets.lon[site], self.outlets.lat[site]
+        return int(haversine_km(zones.lon, zones.lat, lon, lat).argmin())
 
     def store(self, site: int) -> Store:
         """The site as a store that a scenario can add."""

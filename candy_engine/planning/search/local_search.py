@@ -26,12 +26,7 @@ _EFFORTS = {
 _NEIGHBOURS = 4
 
 
-def improve(problem: Problem, starts: list[list[int]]) -> list[int]:
-    """The best plan found from these starting plans and from two of the search's own."""
-    return _LocalSearch(problem).run(starts)
-
-
-class _LocalSearch:
+class LocalSearch:
     def __init__(self, problem: Problem) -> None:
         self.plan = PartialSolution(problem)
         decisions = problem.decisions
@@ -39,18 +34,19 @@ class _LocalSearch:
         self.most_work = self.effort.work + self.effort.work_per_decision * len(decisions)
         self.random = random.Random(0)
         self.by_gain = np.ones(len(decisions))
-        self.by_value = 1 / decisions.cost
+        self.per_dollar = 1 / decisions.cost
         self.by_format = [1.0 * (decisions.format == each) for each in set(decisions.format)]
         self.cheapest = float(decisions.cost.min())
         # Flat coordinates are good enough to say which picks are neighbours.
         self.place = decisions.lon * np.cos(np.radians(decisions.lat.mean())) + 1j * decisions.lat
 
     def run(self, starts: list[list[int]]) -> list[int]:
+        """The best plan found from these starting plans and from two of the search's own."""
         plan = self.plan
         plan.gains()
         best, best_gain = plan.picks[:], self._gain_if_allowed()
-        fills = [(start, self.by_value) for start in starts]
-        for start, weight in [*fills, ([], self.by_value), ([], self.by_gain)]:
+        fills = [(start, self.per_dollar) for start in starts]
+        for start, weight in [*fills, ([], self.per_dollar), ([], self.by_gain)]:
             plan.set_picks(start)
             self._fill(weight)
             self._swap(plan.picks[:])
@@ -90,7 +86,7 @@ class _LocalSearch:
             other, gain = plan.best_decision(self.by_gain), plan.gain_of(decision)
             if other is not None and plan.gain_of(other) > gain + CENT:
                 plan.add(other)
-                picks += [other, *self._fill(self.by_value)]
+                picks += [other, *self._fill(self.per_dollar)]
                 settled = 1
             elif gain < CENT:
                 settled = 0
@@ -115,7 +111,7 @@ class _LocalSearch:
         plan.blocked[removed] += 1
         noise = rng.choice((0.05, 0.2, 0.5))
         added = self._fill(rng.choice(self.by_format), noise, most=rng.randint(0, 2))
-        added += self._fill(self.by_value, noise)
+        added += self._fill(self.per_dollar, noise)
         plan.blocked[removed] -= 1
         kept = [decision for decision in near if decision not in removed][:_NEIGHBOURS]
-        self._swap(added + kept + self._fill(self.by_value))
+        self._swap(added + kept + self._fill(self.per_dollar))

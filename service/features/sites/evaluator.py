@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from candy_engine.analysis import profit
+from candy_engine.analysis.analogs import Match, similar_stores
 from candy_engine.analysis.appraisal import Appraisal, Effect
-from candy_engine.analysis.surroundings import Match, similar_stores
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome
 from service.core.saved_fit import record as fits

@@ -14,7 +14,7 @@ class SalesLimit(Protocol):
     """A nonlinear constraint on what stores sell. One more decision can break it or mend it."""
 
     def violation(self, plan: Evaluation, decision: int) -> str | None:
-        """How the plan breaks it with `decision` added (-1: none), to follow "The sites"."""
+        """How the plan, with `decision` unless it is -1, breaks it. Completes "The sites ..."."""
 
     def best_allowed(self, plan: Evaluation, scores: Floats) -> tuple[int, int]:
         """The allowed decision with the highest score above 0, or -1, and the work that took.

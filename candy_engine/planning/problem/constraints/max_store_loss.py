@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints, kernel
+from candy_engine.jit import Floats, Ints, entry_rows, kernel
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import WEEKS_A_YEAR
 from candy_engine.planning.problem.capture import State
@@ -49,11 +49,11 @@ class _MinRevenue(SalesLimit):
         return _best_allowed(plan.links, plan.state, self._least, scores, plan.scratch)
 
     def never_allowed(self, root: Evaluation) -> Ints:
-        """The sites that alone take a store's capture, and so its revenue, under the least."""
+        """The sites that alone take a store's capture, and so its revenue, under its minimum."""
         links, stores = root.links, len(self._least)
         root.gains()  # refreshes every effect
         slack = _captured_by_store(root).sum(axis=1) - self._least
-        site = np.repeat(np.arange(len(links.center)), np.diff(links.effect_start))
+        site = entry_rows(links.effect_start)
         store = (links.effect_account - len(links.capacity)) // links.categories
         felt = (store >= 0) & (site < links.candidates)
         pairs, pair = np.unique(site[felt] * stores + store[felt], return_inverse=True)
@@ -62,7 +62,7 @@ class _MinRevenue(SalesLimit):
         return harmful
 
     def most_need(self, root: Evaluation) -> Floats:
-        """The need past which rationing alone would take a store's revenue under the least."""
+        """The need past which rationing alone would take a store's revenue under its minimum."""
         links, captured = root.links, _captured_by_store(root)
         most = np.full(len(links.capacity), np.inf)
         # What a store must still sell of one category, even if all its others are filled in full.

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import Trade
-from candy_engine.planning.curve import plans_by_budget
+from candy_engine.planning.plan import plans_by_budget
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.candidates import prices_of
 from service.core.formatting import short_dollars

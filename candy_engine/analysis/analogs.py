@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints
-from candy_engine.model.choice import Pulls, share_of
+from candy_engine.jit import Floats, Ints, entry_rows
+from candy_engine.model.choice import share_of
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.outcome import Outcome
 
@@ -31,7 +31,7 @@ def residents(market: Market) -> Floats:
 def people_within(market: Market, outlets: Outlets, miles: tuple[float, ...]) -> list[Floats]:
     """For each distance, the people around each outlet."""
     trips = market.pairs(outlets, min(max(miles) * MILE_KM, market.travel.reach_km))
-    outlet, people = Pulls(*trips).outlet(), residents(market)[trips.zone]
+    outlet, people = entry_rows(trips.start), residents(market)[trips.zone]
     return [_sums(outlet, people * (trips.km <= far * MILE_KM), outlets) for far in miles]
 
 
@@ -67,7 +67,7 @@ def _traits(outcome: Outcome, outlets: Outlets) -> Floats:
     """Outlets x `TRAITS`, in logs. Means weigh each zone by its people times the pull on it."""
     market = outcome.market
     pulls = market.pulls(outlets._replace(size=np.ones(len(outlets.lon))), outcome.assumptions)
-    outlet, people = pulls.outlet(), residents(market)[pulls.zone]
+    outlet, people = entry_rows(pulls.start), residents(market)[pulls.zone]
     drawn = _sums(outlet, people * pulls.pull, outlets)
 
     def mean(by_zone: Floats) -> Floats:
