@@ -1,4 +1,4 @@
-"""`candy calibrate` and `candy evaluate`: fit the model to our sales, then judge sites by it."""
+"""`candy calibrate` and `candy evaluate`: fit the model to our sales, then evaluate sites."""
 
 from typing import Annotated
 

@@ -83,6 +83,6 @@ def site(
         files = {"path": str(target.path), "workbook": str(workbook.path)}
         show_json(files | listed.evaluation.model_dump(mode="json"))
     else:
-        pages, judged = len(listed.detailed[:top]), len(listed.evaluation.sites)
-        show(f"Wrote {target.path}, with a page for {pages:,} of {judged:,} sites.", wrap=False)
+        pages, count = len(listed.detailed[:top]), len(listed.evaluation.sites)
+        show(f"Wrote {target.path}, with a page for {pages:,} of {count:,} sites.", wrap=False)
         show_caveats(listed.evaluation.caveats)

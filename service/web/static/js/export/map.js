@@ -106,7 +106,7 @@ function sitesPart({ sites, view }, market) {
     })),
     notes: [
       ...whyUnranked(found),
-      "Each site is judged as if it alone opened.",
+      "Each site is evaluated as if it alone opened.",
       ...ownCaveats(found),
     ],
   };

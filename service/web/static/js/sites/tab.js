@@ -77,7 +77,7 @@ function RankingOrWhyNot() {
   if (read?.question) return html`<div class="aside"><${FileQuestion} ...${read.question} /></div>`;
   if (read && !read.sites.length)
     return html`<div class="aside"><${ReadingReport} read=${read} /></div>`;
-  if (!ranking.value) return html`<${Waiting}>Judging each site…<//>`;
+  if (!ranking.value) return html`<${Waiting}>Evaluating each site…<//>`;
   return html`<${Ranking} found=${ranking.value} />`;
 }
 
