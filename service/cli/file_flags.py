@@ -65,11 +65,11 @@ class FileFlags:
         content = UserFile.at(note_input(file))
         return with_consent(lambda: read_batch(kind, content, inputs, choices))
 
-    def reviewed(self, draft: "ImportBatch", *, json: bool) -> "Report":
+    def reviewed(self, batch: "ImportBatch", *, json: bool) -> "Report":
         """Show what was read, and stop there if bad rows stand in the way."""
         from warehouse.imports.report import Report
 
-        report = Report.of(draft)
+        report = Report.of(batch)
         if not json:
             show_blocks(file_as_read(report))
         way = "pass --skip-bad to leave them out" if report.good_rows else "check the columns"
@@ -98,7 +98,7 @@ def candidates_in(
     from warehouse.imports.sites import sites_of
     from warehouse.market.inputs import read_inputs
 
-    report = Report.of(draft := flags.read("candidates", file, read_inputs(find_market(market))))
+    report = Report.of(batch := flags.read("candidates", file, read_inputs(find_market(market))))
     report.check(skip_bad=flags.skip_bad, advice="Correct them, or pass --skip-bad.")
     if report.unused_columns:
         say(f"Columns not used in {file.name}: {', '.join(report.unused_columns)}.")
@@ -106,7 +106,7 @@ def candidates_in(
         say(f"{file.name}: {remark['message']}")
     for line in report.bad_lines():
         say(f"{file.name}: skipped {line}")
-    return sites_of(draft)
+    return sites_of(batch)
 
 
 def show_outcome(report: "Report", saved: MarketFolder | None, **more: object) -> None:

@@ -101,9 +101,9 @@ def _from_zones(name: str, file: Path, trade: str, flags: FileFlags, *, json: bo
     from warehouse.market.inputs import Inputs
     from warehouse.market.templates import settings_for
 
-    draft = flags.read("zones", file, Inputs({SETTINGS_FILE: settings_for(trade, name)}))
-    report = flags.reviewed(draft, json=json)
-    folder = market_of_zones(name, draft)
+    batch = flags.read("zones", file, Inputs({SETTINGS_FILE: settings_for(trade, name)}))
+    report = flags.reviewed(batch, json=json)
+    folder = market_of_zones(name, batch)
     if json:
         show_outcome(report, folder)
     else:

@@ -38,7 +38,6 @@ def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path,
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    """Made before the browser starts, whose event loop is in Dagster's way."""
     folder = tmp_path_factory.mktemp("pages")
     riverton = bakery(folder / "riverton")
     (riverton / "market.toml").write_text(BAKERY.replace("Riverton", MARKUP))

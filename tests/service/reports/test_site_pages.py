@@ -19,7 +19,6 @@ FORMULA = "=1+1"
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    """Made before the browser starts, whose event loop is in Dagster's way."""
     folder = tmp_path_factory.mktemp("reports")
     good = small_chain(folder / "good", candidates=4)
     sites = read_rows(good / "candidates.csv")

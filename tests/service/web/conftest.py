@@ -1,5 +1,4 @@
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 from urllib.parse import unquote_plus
@@ -63,10 +62,9 @@ def elsewhere(web_home):
     """Run an operation on the server's markets from outside it, as a terminal would."""
 
     def run(operation, **arguments):
-        # In a thread, since the browser's event loop is in Dagster's way.
-        with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as thread:
+        with pytest.MonkeyPatch.context() as patch:
             patch.setenv("CANDY_HOME", str(web_home))
-            return thread.submit(call, operation, **arguments).result()
+            return call(operation, **arguments)
 
     return run
 

@@ -32,7 +32,6 @@ def browser():
 
 @pytest.fixture(scope="module", autouse=True)
 def markets(tmp_path_factory):
-    """Built before the browser starts, whose event loop is in Dagster's way."""
     riverton = bakery(tmp_path_factory.mktemp("markets") / "bakery")
     settings = riverton / "market.toml"
     settings.write_text(settings.read_text().replace("Riverton", NASTY))
