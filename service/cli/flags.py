@@ -17,9 +17,12 @@ from candy_engine.model.trade import RANGES
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import split_commas
 from service.cli.running import terminal
+from service.core.notes import listed
 from service.core.requests import CapacityChange, FlagAlias, NewStore, Request, ScenarioRequest
+from service.core.results import names_of
 from service.core.shorthand import parse_capacity, parse_store
 from service.features.sites.own_sites import OwnSite, imported_site
+from warehouse.build.published import Build
 
 Given = Mapping[str, Any]
 """All that was typed, by parameter. Some flags need `market` or `reading` to be understood."""
@@ -76,6 +79,8 @@ def _flag(name: str, field: FieldInfo) -> Flag | None:
     if get_origin(kind) is dict:
         hint = "As NAME=VALUE, separated by commas. Repeatable."
         return Flag(list[str], hint, lambda texts, _: _pairs(name, texts))
+    if name == "remove":
+        return Flag(list[str], "Names will do too. Separate them by commas.", _store_ids)
     if get_origin(kind) is list:
         return _list_flag(*_bare(get_args(kind)[0]))
     if get_origin(kind) is Literal or (kind in (bool, int, float) and not from_text):
@@ -88,7 +93,7 @@ def _list_flag(item: Any, from_text: bool) -> Flag | None:
         return Flag(list[str], _STORE, lambda texts, given: [_store(t, given) for t in texts])
     if item is CapacityChange:
         hint = "As CENTER[:CATEGORY]=FACTOR. Repeatable."
-        return Flag(list[str], hint, lambda texts, _: [parse_capacity(text) for text in texts])
+        return Flag(list[str], hint, lambda texts, given: [_capacity(t, given) for t in texts])
     if item is OwnSite:
         hint = "Give a file, as `candy import candidates` takes it."
         return Flag(
@@ -131,9 +136,37 @@ def _store(text: str, given: Given) -> dict[str, object]:
     try:
         return parse_store(text)
     except InputError as error:
-        if site := imported_site(text, terminal().build(Request(market=given["market"]))):
+        if site := imported_site(text, _build(given)):
             return site
         raise InputError(f"{error} Or give the id of an imported candidate.") from None
+
+
+def _capacity(text: str, given: Given) -> dict[str, object]:
+    change, names = parse_capacity(text), names_of(_build(given))
+    change["dc"] = _id_of(str(change["dc"]), names.centers)
+    own = dict.fromkeys(_build(given).market.trade.categories)
+    return change | {"category": _id_of(str(change["category"]), own | names.categories)}
+
+
+def _store_ids(texts: list[str], given: Given) -> list[str]:
+    names = {store["id"]: store["name"] for store in _build(given).tables["stores"].to_pylist()}
+    return [_id_of(text, names) for text in split_commas(texts)]
+
+
+def _id_of(text: str, names: Mapping[str, str | None]) -> str:
+    """People are shown names, so they may type one wherever an id is wanted."""
+    found = [id_ for id_, name in names.items() if (name or "").casefold() == text.casefold()]
+    if text in names or not found:
+        return text
+    if len(found) > 1:
+        raise InputError(
+            f"Several are called {text!r}. Give one of their ids: {listed(found, 12)}."
+        )
+    return found[0]
+
+
+def _build(given: Given) -> Build:
+    return terminal().build(Request(market=given["market"]))
 
 
 def _amounts(texts: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 _NUMBER = r"[-+]?\$?\d{1,6}([,.]\d+)*(%| ?[a-zA-Z]{0,3})"  # a longer run of digits is an id
-_FIGURE = re.compile(rf"(about )?{_NUMBER}( (to|±) {_NUMBER})?")
+_FIGURE = re.compile(rf"(about |up to )?{_NUMBER}( (to|±) {_NUMBER})?")
 
 Row = Mapping[str, str | None]
 
@@ -83,8 +83,19 @@ def for_people(blocks: Iterable[Block], flags: str = "") -> Iterator[str | Headi
                 yield block.for_people + f" {block.command}{flags}" * bool(block.command)
         elif not isinstance(block, Table):
             yield block
-        elif people := [key for key in block.headers() if not key[:1].islower()]:
-            yield block.without(*(key for key in block.headers() if key not in people))
+        elif block.rows:
+            yield _named(block)
+
+
+def _named(table: Table) -> Table:
+    """Without the assistants' columns, except for `id` where names do not tell the rows apart."""
+    shown = table.without(*(key for key in table.headers() if key[:1].islower()))
+    if "id" in table.headers() and len({cells[0] for cells in shown.cells()}) < len(shown.rows):
+        rows = [
+            {"Id": whole["id"], **row} for whole, row in zip(table.rows, shown.rows, strict=True)
+        ]
+        return replace(shown, rows=rows)
+    return shown
 
 
 def for_assistants(blocks: Iterable[Block]) -> Iterator[str | Table]:

@@ -1,6 +1,7 @@
 """The parts that results share. Money is dollars a year unless a week is named."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -53,7 +54,7 @@ class Names(Part):
     categories: dict[str, str] = Field({})
 
     def center(self, dc: str | None) -> str:
-        return "All stores" if dc is None else self.centers.get(dc) or dc
+        return "All stores" if dc is None else self.centers.get(dc, dc)
 
     def category(self, category: str) -> str:
         return self.categories.get(category, category)
@@ -61,9 +62,13 @@ class Names(Part):
 
 def names_of(build: Build) -> Names:
     centers, segments = build.tables["centers"].to_pylist(), build.settings.trade.segments
+    uses = Counter(center["name"] for center in centers)
     return Names(
         market=build.settings.title or build.folder.name,
-        centers={center["id"]: center["name"] or center["id"] for center in centers},
+        # A center that shares its name with another goes by its id.
+        centers={
+            c["id"]: c["name"] if c["name"] and uses[c["name"]] == 1 else c["id"] for c in centers
+        },
         categories={f"specialty:{segment}": label for segment, label in segments.items()},
     )
 

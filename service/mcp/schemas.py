@@ -10,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 _SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames")
 _NEVER_REACHED = 1e6
+_NULL = {"type": "null"}
 
 
 class _Untitled(GenerateJsonSchema):
@@ -37,12 +38,17 @@ def types_only(schema: JsonSchemaValue) -> JsonSchemaValue:
 
 
 def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaValue:
-    """References are written out and nulls dropped, since clients handle plain types best."""
+    """References are written out and most nulls dropped, since clients handle plain types best."""
     schema = dict(schema)
     if reference := schema.pop("$ref", None):
-        return _short(definitions[reference.rpartition("/")[2]] | schema, definitions)
+        record = _short(whole := definitions[reference.rpartition("/")[2]] | schema, definitions)
+        # A record is often passed back as a result gave it, nulls and all, as a plan's `add` is.
+        for name, field in record["properties"].items():
+            if _NULL in whole["properties"][name].get("anyOf", ()):
+                field["type"] = [field["type"], "null"]
+        return record
     if "anyOf" in schema:
-        kinds = [_short(one, definitions) for one in schema.pop("anyOf") if one != {"type": "null"}]
+        kinds = [_short(one, definitions) for one in schema.pop("anyOf") if one != _NULL]
         schema = (kinds[0] if len(kinds) == 1 else {"anyOf": kinds}) | schema
     short: JsonSchemaValue = {}
     for key, value in schema.items():

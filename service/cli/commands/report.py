@@ -69,6 +69,8 @@ def site(
     top
         Give pages only to the best so many. Default: all, up to 200.
     """
+    from service.core.exports.sheets import sheet_in_words
+    from service.features.sites.presenter import evaluation
     from service.features.sites.shortlist import shortlist
     from service.reports.sites import site_report
 
@@ -78,7 +80,7 @@ def site(
     )
     listed = shortlist(arguments, terminal())
     target.write(site_report(listed, top))
-    export_to(workbook, listed.sheets())
+    export_to(workbook, [*listed.sheets(), sheet_in_words(evaluation(listed.evaluation))])
     if output.json:
         files = {"path": str(target.path), "workbook": str(workbook.path)}
         show_json(files | listed.evaluation.model_dump(mode="json"))

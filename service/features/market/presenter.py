@@ -70,7 +70,9 @@ def _stores(stores: list[StoreSales], names: Names) -> Table:
         {
             "Id": store.id,
             "Name": store.name,
-            "Type": store.type + f" ({', '.join(store.segments)})" * bool(store.segments),
+            "Type": store.type,
+            "Carries": ", ".join(names.category(f"specialty:{one}") for one in store.segments)
+            or None,
             "Center": store.dc and names.center(store.dc),
             "Revenue": dollars(store.revenue),
         }

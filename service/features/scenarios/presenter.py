@@ -29,6 +29,7 @@ _TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Ca
 def what_if(result: WhatIf) -> Blocks:
     """Open or close stores, or change capacity, and see what it does."""
     in_dollars = result.unit == "dollars"
+    changed = [store for store in result.stores if round(store.change) or store.status != "open"]
     stores = [
         {
             "id": store.id,
@@ -37,12 +38,14 @@ def what_if(result: WhatIf) -> Blocks:
             "Revenue": dollars(store.revenue) if in_dollars else None,
             "Change": _change(store.change, store.change_index, in_dollars),
         }
-        for store in result.stores
-        if round(store.change) or store.status != "open"
+        for store in changed
+        if in_dollars or round(store.change_index or 0) or store.status != "open"
     ]
     if not in_dollars:
         yield Heading(f"Our sales change by {index_points(result.net_new_index, signed=True)}.")
-        yield Table("Stores that change", stores)
+        slight = len(changed) - len(stores)
+        note = f"Others that change by less than half a point each: {slight:,}." * bool(slight)
+        yield Table("Stores that change", stores, note=note)
         yield INDEX_MEANS
         return
     totals = [
@@ -58,6 +61,7 @@ def what_if(result: WhatIf) -> Blocks:
     yield Table("Stores that change", stores)
     diverted = [
         {
+            "id": store.id,
             "Store": store.name,
             "Our stores": dollars(store.from_our_stores),
             "Competitors": dollars(store.from_competitors),
@@ -69,6 +73,7 @@ def what_if(result: WhatIf) -> Blocks:
     yield Table("Where the new stores' sales come from, before caps", diverted)
     recaptured = [
         {
+            "id": store.id,
             "Store": store.name,
             "Our stores": dollars(store.to_our_stores),
             "New stores": dollars(store.to_new_stores),

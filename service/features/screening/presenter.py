@@ -148,7 +148,7 @@ def validation(result: Validation) -> Blocks:
         f"{result.shops:,} {result.target_label}, in {result.positives:,} of {result.cells:,}"
         f" cells. Blocks hidden in turn: {result.blocks_tested}."
     )
-    yield trials(result).without("Range over blocks")
+    yield trials(result)
 
 
 def trials(result: Validation) -> Table:
@@ -156,7 +156,7 @@ def trials(result: Validation) -> Table:
         {
             "Method": METHOD_NAMES[one.method],
             "AUC": _figure(one.auc, ".3f"),
-            "Range over blocks": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
+            "AUC by block": " to ".join(f"{end:.2f}" for end in one.ranges.get("auc", [])),
             "P@k": _figure(one.precision_at_k, ".3f"),
             "P@10": _figure(one.precision_at_10, ".2f"),
             "Lead": _lead(one),
@@ -253,7 +253,7 @@ def pairs(result: Agreement) -> Table:
     rows = [
         {
             "Methods": f"{METHOD_NAMES[pair.first]} and {METHOD_NAMES[pair.second].lower()}",
-            "Cells in both tops": f"{pair.shared:,}",
+            "In both": f"{pair.shared:,}",
             "Overlap": f"{pair.overlap:.0%}",
             "Rank correlation": _figure(pair.rank_correlation, ".2f"),
         }

@@ -62,7 +62,8 @@ def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
     if len(result.sites) == 1:
         site = result.sites[0]
         figures = [{"": a, "Figure": b, "Detail": c} for a, b, c in key_figures(site, result)]
-        yield Table(site.name, figures, note=" ".join(outlook(site)))
+        costs = f"It costs {_money(site.cost)} to open and {_money(_yearly_cost(site))} a year."
+        yield Table(site.name, figures, note=" ".join([costs, *outlook(site)]))
         yield from (sensitivity(site, result), losses(site), similar_stores(site))
     if result.fit:
         yield from trust(result)
@@ -72,6 +73,8 @@ def _ranking_title(result: Evaluation) -> str:
     sites = counted(len(result.sites), "site")
     if result.ranked_by is None:
         return f"{sites} in order of id, which the saved fit cannot rank"
+    if len(result.sites) == 1:
+        return "One site, as if it alone opened"
     return f"{sites}, ranked by {_MEASURES[result.ranked_by]}"
 
 
@@ -101,7 +104,7 @@ def ranking(result: Evaluation) -> Table:
             }
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
-        loser = next((f"{one.name}: {one.share:.0%}" for one in site.takes_from), None)
+        loser = next((f"{one.name}: {one.share:.1%}" for one in site.takes_from), None)
         rows.append(named | figures | {"takes_most_from": loser})
     return Table(_ranking_title(result), rows, note=" ".join(ranking_in_short(result)))
 
@@ -226,7 +229,8 @@ def losses(site: SiteVerdict) -> Table:
     ]
     if rest:
         lost = None if rest[0].lost is None else sum(loss.lost or 0 for loss in rest)
-        rows.append({"Store": f"{len(rest):,} more", "Loses": _money(lost)})
+        most = f"up to {max(loss.share for loss in rest):.1%}"
+        rows.append({"Store": f"{len(rest):,} more", "Loses": _money(lost), "Of its sales": most})
     origin = (
         f"Its sales come {site.share_from_our_stores:.0%} from us,"
         f" {site.share_from_competitors:.0%} from competitors and {site.share_from_outside:.0%}"

@@ -8,6 +8,7 @@ from service.core.formatting import short_dollars
 from service.core.presenters import presenters
 from service.core.registry import OPERATIONS
 from tests.support.chains import text_for_assistants
+from tests.support.markets import bakery
 
 KENNESAW = ["--add", "general@34.0234,-84.6155", "--add", "general@34.0240,-84.6150"]
 
@@ -49,3 +50,19 @@ def test_the_terminal_an_assistant_and_a_workbook_get_the_same_sentence(run, tmp
     assert sentence.endswith(f"of a {market} market.")
     assert sentence in text_for_assistants("store_performance")
     assert openpyxl.load_workbook(tmp_path / "stores.xlsx")["in_words"]["A2"].value == sentence
+
+
+def test_a_name_that_is_shown_can_be_typed(run):
+    by_name = ["--remove", "avalon", "--capacity-scale", "Norcross:Latin American=0.5"]
+    by_id = ["--remove", "s4", "--capacity-scale", "dc-east:specialty:latam=0.5"]
+    assert run("what-if", *by_name, "--json") == run("what-if", *by_id, "--json")
+
+
+def test_stores_of_one_name_are_told_apart_by_their_ids(run, tmp_path):
+    market = ["--market", bakery(tmp_path / "twins")]
+    rows = "id,name,lon,lat\nb11,Sweet Co,-93.69,41.51\nb12,Sweet Co,-93.68,41.51\n"
+    (market[1] / "stores.csv").write_text(rows)
+    shown = " ".join(run("what-if", "--remove", "b12", *market).split())
+    assert "b11 Sweet Co open" in shown
+    assert "b12 Sweet Co closed" in shown
+    assert "their ids: b11, b12" in run("what-if", "--remove", "Sweet Co", *market, exits=2)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 
+import jsonschema
 import pytest
 from mcp.shared.exceptions import MCPError
 
@@ -222,3 +223,12 @@ def test_a_long_table_is_cut_with_a_word_and_a_name_cannot_pass_for_a_note():
     assert len(text) < 100_000
     assert re.search(r"The last \d+ rows do not fit", text)
     assert not any(line.startswith("Note: x") for line in text.splitlines())
+
+
+def test_a_plans_add_passes_the_schemas_as_it_came(server):
+    (listing,) = ask(assistant(server.url), ["list_tools"])
+    add = call("find_sites", budget=3e6, effort="quick")["add"]
+    assert add[0]["name"] is None
+    for tool in listing.tools:
+        for name in tool.input_schema["properties"].keys() & {"add", "sites", "candidates"}:
+            jsonschema.validate(add, tool.input_schema["properties"][name])

@@ -133,8 +133,11 @@ def gap_caveats(request: PlanningRequest, gaps: list[float | None]) -> Iterator[
 
 def _proof(plan: planning.Plan, unit: Unit) -> str:
     how = _HOW[plan.proof.method]
+    candidates = (
+        f"these {plan.candidates:,} candidates" if plan.candidates != 1 else "this candidate"
+    )
     if plan.gap == 0:
-        return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more."
+        return f"Proved {how}: no plan on {candidates} gains more."
     # Rounded up, so that the sentence is as true as the figures.
     above = f"{math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
     most = dollars(math.ceil(plan.bound)) + (above and f", which is {above}")
@@ -142,7 +145,7 @@ def _proof(plan: planning.Plan, unit: Unit) -> str:
         if not above:
             return "A plan that gains something is not ruled out."
         most = above
-    return f"Proved {how}: no plan on these {plan.candidates:,} candidates gains more than {most}."
+    return f"Proved {how}: no plan on {candidates} gains more than {most}."
 
 
 def _caveats(brief: Brief, before: Outcome, plan: planning.Plan) -> Iterator[Note]:
