@@ -7,7 +7,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each, header_key
-from warehouse.readers.input_table import some
+from warehouse.readers.input_table import quoted_list
 from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
 from warehouse.readers.periods import words_of
@@ -137,7 +137,7 @@ def check_unused_money(batch: ImportBatch) -> None:
 def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
     if not headers or any(map(batch.schema.is_chosen, _GIVEN_BY[name])):
         return
-    listed = some([repr(header) for header in headers])
+    listed = quoted_list(headers)
     what = "rent" if name == "rent" else "cost to open"
     if given := next((one for one in _GIVEN_BY[name] if one in batch.mapping), None):
         own = f"{given}={batch.header(given)}"

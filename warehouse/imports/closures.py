@@ -6,7 +6,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.repeats import latest_of_each
-from warehouse.readers.input_table import NeedsChoice, counted, some
+from warehouse.readers.input_table import NeedsChoice, counted, quoted_list
 from warehouse.readers.status import (
     LEFT_OUT,
     StatusColumn,
@@ -106,7 +106,7 @@ def _check_clear(batch: ImportBatch, evidence: StatusColumn, among: pl.Series) -
         return
     header, text = batch.table.headers[evidence.at], batch.table.text(evidence.at)
     words = text.filter(unclear).unique(maintain_order=True).to_list()
-    held = f"{header!r} holds {some([repr(word[:30]) for word in words])}"
+    held = f"{header!r} holds {quoted_list(word[:30] for word in words)}"
     if evidence.is_dated and UNCLEAR in evidence.states.filter(unclear):
         raise NeedsChoice(
             f"{held}, which is past or still to come by whether the day or the month is first.",

@@ -14,7 +14,7 @@ from candy_engine.errors import InputError
 from candy_engine.model.zones import Zones
 from warehouse.imports.batch import ImportBatch
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
-from warehouse.readers.input_table import NeedsChoice, counted, some
+from warehouse.readers.input_table import NeedsChoice, counted, short_list
 from warehouse.tables.raw import read_raw
 
 Floats = NDArray[np.float64]
@@ -142,7 +142,7 @@ def _reject_mistake(batch: ImportBatch, rows: pl.Series, area: str, how: str) ->
 def warn_of_shared_points(batch: ImportBatch) -> None:
     groups = batch.good.group_by(_LON.round(6), _LAT.round(6), maintain_order=True).agg("line")
     if shared := [lines for lines in groups["line"].to_list() if len(lines) > 1]:
-        listed = some([" = ".join(map(str, lines[:4])) for lines in shared], 4)
+        listed = short_list([" = ".join(map(str, lines[:4])) for lines in shared], 4)
         batch.warn(
             "shared_coordinates",
             f"{sum(map(len, shared)):,} rows share their coordinates with another"

@@ -14,7 +14,7 @@ from warehouse.market.edits import Changes
 from warehouse.market.embeddings import embedding_files
 from warehouse.market.home import MarketFolder
 from warehouse.readers.columns import POINT, Column, header_key
-from warehouse.readers.input_table import counted, some
+from warehouse.readers.input_table import counted, quoted_list
 from warehouse.readers.numbers import read_numbers, shows_decimal_comma
 
 COLUMNS = (Column("h3", "text", ("h3 index", "h3 cell", "h3 id"), ("hex id", "hex", "cell")),)
@@ -45,7 +45,7 @@ def read_vectors(batch: ImportBatch) -> None:
     others = [at for at in others if at != batch.mapping["h3"]]
     lists = {at: cells for at in others if (cells := _lists(batch, at)) is not None}
     if len(lists) > 1:
-        both = some([repr(table.headers[at]) for at in lists])
+        both = quoted_list(table.headers[at] for at in lists)
         raise InputError(f"The columns {both} could each be the vector. Keep one.")
     if not (used := lists or _numbers(batch, others)):
         raise InputError("It has no vectors: give a column of lists, or columns of numbers.")

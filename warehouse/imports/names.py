@@ -10,7 +10,7 @@ from candy_engine.errors import InputError
 from candy_engine.model.trade import SEGMENTS, SPECIALTY
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import BLANKS
-from warehouse.readers.input_table import some
+from warehouse.readers.input_table import quoted_list, short_list
 from warehouse.tables.raw import read_raw
 
 _NONE = [*BLANKS, "-", "none"]
@@ -50,7 +50,7 @@ def restore_zeros(batch: ImportBatch) -> None:
     }
     if lost:
         batch.update(id=pl.col("id").replace(lost))
-        ids = some(sorted(lost.values()))
+        ids = short_list(sorted(lost.values()))
         batch.remark(
             "leading_zeros", f"Ids got back the leading zeros that they had before: {ids}."
         )
@@ -74,11 +74,11 @@ def _resolve(batch: ImportBatch, column: str, what: str, known: dict[str, str]) 
         get_close_matches(word[:80], known, 1, 0.75) for word in words[:100]
     )
     if cells and not related and not batch.schema.is_chosen(column):
-        names = some(list(dict.fromkeys(known.values()))) or "it has none"
+        names = short_list(list(dict.fromkeys(known.values()))) or "it has none"
         batch.warn(
             "column_set_aside",
             f"{batch.header(column)!r} was left out, since it names none of the market's {what}"
-            f" ({names}). It holds {some([repr(cell[:30]) for cell in cells], 3)}.",
+            f" ({names}). It holds {quoted_list((cell[:30] for cell in cells), 3)}.",
         )
         del batch.mapping[column]
         cells = []

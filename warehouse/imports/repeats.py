@@ -10,7 +10,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column
-from warehouse.readers.input_table import NeedsChoice, counted, some
+from warehouse.readers.input_table import NeedsChoice, counted, short_list
 from warehouse.readers.periods import SO_FAR, YEAR, words_of
 from warehouse.readers.timeline import DAY, NO_YEAR, Timeline, timeline_of
 
@@ -169,7 +169,7 @@ def _ask_which_period(batch: ImportBatch, timeline: Timeline) -> NeedsChoice:
 def _ask_which(batch: ImportBatch, header: str, values: list[str], more: str = "") -> NeedsChoice:
     noun = batch.kind.removesuffix("s")
     return NeedsChoice(
-        f"It has several rows for one {noun}, one for each {header!r}: {some(values, 8)}.",
+        f"It has several rows for one {noun}, one for each {header!r}: {short_list(values, 8)}.",
         f'Choose with --where "{header}={values[0]}"{more}.',
         "where",
         [f"{header}={value}" for value in values[:20]],

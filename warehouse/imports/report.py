@@ -6,7 +6,7 @@ from typing import Any
 
 from candy_engine.errors import InputError
 from warehouse.imports.batch import ImportBatch
-from warehouse.readers.input_table import BadRow, counted, some
+from warehouse.readers.input_table import BadRow, counted, short_list
 from warehouse.readers.market_csv import unused
 
 _ONE_BY_ONE = 20
@@ -67,7 +67,7 @@ class Report:
         for row in self.bad_rows:
             causes[row["cause"]].append(str(row["line"]))
         listed = [
-            f"{self.unit}{'s' * (len(lines) > 1)} {some(lines, _MOST_LINES)}: {cause}"
+            f"{self.unit}{'s' * (len(lines) > 1)} {short_list(lines, _MOST_LINES)}: {cause}"
             for cause, lines in causes.items()
         ]
         if (more := len(listed) - _MOST_CAUSES) > 0:

@@ -8,7 +8,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import ColumnParser
-from warehouse.readers.input_table import NeedsChoice, some
+from warehouse.readers.input_table import NeedsChoice, quoted_list, short_list
 from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
 from warehouse.readers.periods import PART_OF_YEAR, SO_FAR, Period, months_in, period_in, words_of
@@ -111,7 +111,7 @@ def _check_unnamed(batch: ImportBatch) -> None:
     ]
     if found:
         raise batch.ask_column(
-            f"No column is named for sales, but they may be under {some(list(map(repr, found)))}.",
+            f"No column is named for sales, but they may be under {quoted_list(found)}.",
             f'Name it with --column "sales={found[-1]}", or say that there are none with'
             " --column sales=.",
         )
@@ -156,7 +156,7 @@ def _which_year(batch: ImportBatch, ends: list[date]) -> NeedsChoice:
             "Name the one that holds a year's sales with --column sales=HEADER.",
         )
     return NeedsChoice(
-        f"Its columns of sales run over several years: {some(years)}.",
+        f"Its columns of sales run over several years: {short_list(years)}.",
         f"Choose with --where year={years[0]}.",
         "where",
         [f"year={year}" for year in years],

@@ -5,7 +5,7 @@ import polars as pl
 from candy_engine import limits
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import LARGEST_SIZE
-from warehouse.readers.input_table import some
+from warehouse.readers.input_table import short_list
 from warehouse.tables.raw import median_area, reference_size
 
 
@@ -54,5 +54,5 @@ def warn_of_no_capacity(batch: ImportBatch) -> None:
         batch.warn(
             "no_capacity",
             "No column gives a capacity, so these centers ship without limit. Weekly dollars go"
-            f" under a category's name: {some(batch.trade.categories)}.",
+            f" under a category's name: {short_list(batch.trade.categories)}.",
         )

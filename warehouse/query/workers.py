@@ -25,7 +25,7 @@ _NOT_FINITE = re.compile(rb'("(?:[^"\\]++|\\.)*+")|-?(?:nan|inf(?:inity)?)', re.
 _INHERITED = ("SYSTEMROOT", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
-class Limits(NamedTuple):
+class QueryLimits(NamedTuple):
     seconds: float
     rows: int
     size: int
@@ -60,7 +60,7 @@ class Reply:
         return cast("list[list[Any]]", rows)
 
 
-def run_query(build: Build, query: str, limits: Limits, *, arrow: bool = False) -> Reply:
+def run_query(build: Build, query: str, limits: QueryLimits, *, arrow: bool = False) -> Reply:
     """Run one read-only query on exactly this build, or raise `Unavailable`."""
     request = {"query": query, "arrow": arrow} | limits._asdict()
     del request["seconds"]  # a stuck worker could not keep time

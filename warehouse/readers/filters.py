@@ -9,7 +9,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from warehouse.readers.columns import header_key
-from warehouse.readers.input_table import InputTable, Remark, counted, some
+from warehouse.readers.input_table import InputTable, Remark, counted, quoted_list
 from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.timeline import period_columns, timeline_of
 
@@ -62,7 +62,7 @@ def keep_where(table: InputTable, conditions: Sequence[str], schema: TargetSchem
         keep &= rows
     asked = " and ".join(map(repr, conditions))
     if not keep.any():
-        held = some([repr(cell[:30]) for cell in cells.unique(maintain_order=True).head(200)], 8)
+        held = quoted_list((cell[:30] for cell in cells.unique(maintain_order=True).head(200)), 8)
         raise InputError(f"No row meets {asked}. {condition.header} holds {held}.")
     message = f"Kept {keep.sum():,} of {counted(len(keep), 'row')}, by {asked}."
     table.remarks.append(Remark("where", message))
@@ -88,7 +88,7 @@ def _column(table: InputTable, name: str, schema: TargetSchema) -> int | None:
     if not found and not (
         header_key(name) == "year" and (timeline_of(table) or period_columns(table))
     ):
-        listed = some([repr(header) for header in headers if header], 30)
+        listed = quoted_list(filter(None, headers), 30)
         raise InputError(f"It has no column {name!r} for --where, only {listed}.")
     return found[0] if found else None
 

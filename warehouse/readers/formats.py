@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from candy_engine.errors import InputError
 from warehouse.readers.delimited import read_delimited
-from warehouse.readers.input_table import Choices, InputTable, Limits, pick_part
+from warehouse.readers.input_table import Choices, FileLimits, InputTable, pick_part
 from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.text import read_file
 
@@ -109,7 +109,7 @@ def _unpacked(file: UserFile, choices: Choices) -> UserFile:
         return UserFile(file.name, b"", parts)
 
 
-def _gunzipped(content: bytes, limits: Limits) -> bytes:
+def _gunzipped(content: bytes, limits: FileLimits) -> bytes:
     with gzip.open(io.BytesIO(content)) as packed:
         size = 0
         while chunk := packed.read(2**20):  # measured first, so that a refusal holds nothing

@@ -45,7 +45,7 @@ class Remark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Limits:
+class FileLimits:
     unpacked: int = 500_000_000
     workbook: int = 100_000_000
     """Unpacked too, and lower because a workbook is slow to read."""
@@ -75,7 +75,7 @@ class Choices:
     encoding: str | None = None
     decimal_comma: bool | None = None
     day_first: bool | None = None
-    limits: Limits = Limits()
+    limits: FileLimits = FileLimits()
     geocode: bool | None = None
     """Whether addresses may go to the geocoder. None leaves it to the market and its user."""
     where: Sequence[str] = ()
@@ -166,17 +166,21 @@ class InputTable:
     def name_lines(self, lines: Iterable[int]) -> str:
         """Such as "lines 4, 9 and 2 more"."""
         numbers = [str(line) for line in lines]
-        return f"{self.unit}{'s' * (len(numbers) > 1)} {some(numbers)}"
+        return f"{self.unit}{'s' * (len(numbers) > 1)} {short_list(numbers)}"
 
 
 def row_numbers(count: int) -> pl.Series:
     return pl.int_range(1, count + 1, eager=True)
 
 
-def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    """Such as "a, b, c and 4 more"."""
+def short_list(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    """The first few names, as in "a, b, c and 4 more"."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def quoted_list(names: Iterable[str], most: int = _MOST_NAMED) -> str:
+    return short_list([repr(name) for name in names], most)
 
 
 def counted(count: int, noun: str) -> str:
@@ -197,7 +201,7 @@ def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) ->
     for name in names:
         if name.strip().casefold() == (wanted or hint).strip().casefold():
             return name
-    listed = some([repr(name) for name in names], 20)
+    listed = quoted_list(names, 20)
     if wanted is not None:
         raise InputError(f"It has no {what} {wanted!r}, only {listed}.")
     cause = f"Several {what}s could be the table: {listed}."

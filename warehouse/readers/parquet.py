@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from candy_engine.errors import InputError
-from warehouse.readers.input_table import InputTable, Limits, row_numbers
+from warehouse.readers.input_table import FileLimits, InputTable, row_numbers
 
 
-def read_parquet(content: bytes, limits: Limits) -> InputTable:
+def read_parquet(content: bytes, limits: FileLimits) -> InputTable:
     facts = pq.read_metadata(io.BytesIO(content))
     groups = [facts.row_group(at) for at in range(facts.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(facts.num_columns)]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from candy_engine.errors import InputError, unknown
 from warehouse.readers.columns import Column, header_key
-from warehouse.readers.input_table import InputTable, NeedsChoice, some
+from warehouse.readers.input_table import InputTable, NeedsChoice, quoted_list
 from warehouse.readers.timeline import period_columns
 from warehouse.readers.units import units_in, without_units
 
@@ -31,7 +31,7 @@ class TargetSchema:
     def not_found(self, rows: Sequence[Sequence[str]]) -> InputError:
         """The error for a file in which none of these rows is the header."""
         best = max(rows, key=lambda row: (self._score(row), sum(map(bool, row))), default=[])
-        shown = some([repr(header[:40]) for header in best if header], 20) or "nothing"
+        shown = quoted_list((header[:40] for header in best if header), 20) or "nothing"
         wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
         advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
         cause = f"No header row names the columns {wanted}. The likeliest has {shown}."
@@ -45,7 +45,7 @@ class TargetSchema:
             if column.name == "sales" and self.chosen is not None and not self.is_chosen("sales"):
                 found = [at for at in found if at not in period_columns(table)]  # those are summed
             if not found and (header := self._picks.get(column.name)):
-                listed = some([repr(one) for one in headers if one], 30)
+                listed = quoted_list(filter(None, headers), 30)
                 raise NeedsChoice(
                     f"It has no column {header!r}, only {listed}.", "", "columns", headers
                 )

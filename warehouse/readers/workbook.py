@@ -17,7 +17,7 @@ from openpyxl.utils import column_index_from_string
 from candy_engine.errors import InputError
 from warehouse.readers.data_rows import table_rows
 from warehouse.readers.heading import read_heading
-from warehouse.readers.input_table import TITLE_LINES, Choices, InputTable, Limits, pick_part
+from warehouse.readers.input_table import TITLE_LINES, Choices, FileLimits, InputTable, pick_part
 from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.units import units_alone
 
@@ -80,7 +80,7 @@ def _is_struck(row: list[_Cell]) -> bool:
 
 
 def _fill_merged(
-    grid: list[list[_Cell]], merges: list[tuple[int, int, int, int]], start: int, limits: Limits
+    grid: list[list[_Cell]], merges: list[tuple[int, int, int, int]], start: int, limits: FileLimits
 ) -> None:
     """Text that is merged down a column belongs to each of its rows. A figure may be their sum."""
     filled = 0
@@ -120,7 +120,7 @@ def _find_table(book: Any, schema: TargetSchema, choices: Choices) -> tuple[str,
     return name, found[name]
 
 
-def _rows(sheet: Any, results: Any, limits: Limits) -> Iterator[list[_Cell]]:
+def _rows(sheet: Any, results: Any, limits: FileLimits) -> Iterator[list[_Cell]]:
     saved, read, cells, letters = results.rows, 0, 0, 0
     for number, row in enumerate(sheet.rows, 1):
         if number > _LAST_ROW:

@@ -6,7 +6,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.travel_times import Trips, nearest_zone
 from warehouse.market.inputs import MATRIX, Inputs
-from warehouse.readers.input_table import some
+from warehouse.readers.input_table import short_list
 from warehouse.tables.extracts import Caveat
 from warehouse.travel.cutoff import coverage, overlooked_zones
 from warehouse.travel.matrix import ids_of, read_matrix, resolved
@@ -34,8 +34,8 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
     if imported and not stated and (zones := overlooked_zones(rows, points, usual)):
         raise InputError(
             "The travel matrix has no row for these zones, though an outlet is near:"
-            f" {some(zones)}. Import one that has their trips, or a row with no length if they"
-            " have no route."
+            f" {short_list(zones)}. Import one that has their trips, or a row with no length if"
+            " they have no route."
         )
     rows = _without_false_zeros(_by_position(rows, points), points, caveats)
     covered = coverage(rows, points, usual, speed / 60 if length == "minutes" else 1.0)

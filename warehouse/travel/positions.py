@@ -10,7 +10,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.travel import haversine_km
 from warehouse.market.inputs import MATRIX
-from warehouse.readers.input_table import some
+from warehouse.readers.input_table import short_list
 from warehouse.travel.units import Pace
 
 _SAME_PLACE_KM = 0.2  # as far as a second geocoder may put the same door
@@ -54,8 +54,8 @@ def check_positions(rows: pl.DataFrame, points: pl.DataFrame) -> None:
             moved[_named(place)] = f"{_named(place)} by {km:,.1f} km"
     if moved:
         raise InputError(
-            f"The trips in {MATRIX} were measured before these moved: {some([*moved.values()])}."
-            f" {_WAY_OUT}"
+            f"The trips in {MATRIX} were measured before these moved:"
+            f" {short_list([*moved.values()])}. {_WAY_OUT}"
         )
 
 
@@ -91,7 +91,7 @@ def check_trips(rows: pl.DataFrame, points: pl.DataFrame, length: str) -> None:
             first = found.row(0, named=True)
             raise InputError(
                 f"The trips in {MATRIX} cannot be those of where these stand:"
-                f" {some([_named(one) for one in found.iter_rows(named=True)])}. From zone"
+                f" {short_list([_named(one) for one in found.iter_rows(named=True)])}. From zone"
                 f" {first['zone']!r} to {first['to']!r} it gives {first[length]:.3g} {length}, and"
                 f" they are {first['straight']:,.1f} km apart. {_WAY_OUT}"
             )

@@ -59,7 +59,7 @@ def sql(
     from service.core.operation import Context
     from service.core.requests import Request
     from service.features.sql.operations.query import SqlRequest, query_market
-    from warehouse.query.workers import Limits
+    from warehouse.query.workers import QueryLimits
 
     context = Context(say=say)
     if query and query.startswith("--") and "\n" not in query:  # and so not a comment
@@ -86,7 +86,7 @@ def sql(
     rows = max_rows if max_rows is not None else _TABLE_ROWS if kind == "table" else _MOST_ROWS
     check_range("--max-rows", rows, 1, _MOST_ROWS)
     request = SqlRequest.parse({"market": market, "query": text, "max_seconds": max_seconds})
-    limits = Limits(request.max_seconds, rows, _MOST_BYTES, 2 * _MOST_BYTES)
+    limits = QueryLimits(request.max_seconds, rows, _MOST_BYTES, 2 * _MOST_BYTES)
     _, reply = query_market(request, context, limits, arrow=kind == "parquet")
     if reply.truncated and kind != "table" and max_rows is None:
         raise InputError(

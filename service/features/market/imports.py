@@ -19,7 +19,7 @@ from warehouse.market.home import MarketFolder, lay_out, new_market
 from warehouse.market.inputs import KINDS as TABLES
 from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.lock import build_lock
-from warehouse.readers.input_table import counted, some
+from warehouse.readers.input_table import counted, short_list
 from warehouse.tables.competitors import review
 from warehouse.tables.own_stores import OWN_STORE
 from warehouse.tables.raw import read_raw
@@ -115,7 +115,7 @@ def _report_dropped_competitors(batch: ImportBatch, files: Changes) -> None:
         if names := [shop.name or shop.id or "" for shop in shops if shop.dropped == reason]:
             batch.remark(
                 reason,
-                f"Left out of the competitors as {words}: {some(names)}. `candy competitors"
+                f"Left out of the competitors as {words}: {short_list(names)}. `candy competitors"
                 " --dropped` lists them, and `candy competitors keep ID` counts one after all.",
             )
 

@@ -16,7 +16,7 @@ import shapely
 from candy_engine import InputError
 from tests.support.importing import read, workbook, zipped
 from tests.support.prerequisites import sample
-from warehouse.readers.input_table import Limits
+from warehouse.readers.input_table import FileLimits
 
 HEADERS = ["id", "name", "sales", "opened", "lon", "lat"]
 ROWS = [
@@ -181,10 +181,10 @@ MANY = pa.table({"lon": [1.0] * 100, "lat": [1.0] * 100, "name": [LONG] * 100})
 def test_a_small_file_that_unpacks_past_the_limit_is_refused(packed):
     assert len(packed) < 50_000
     with pytest.raises(InputError, match="Unpacked, it is larger than the limit of 2 MB"):
-        read(packed, limits=Limits(unpacked=2_000_000, workbook=2_000_000))
+        read(packed, limits=FileLimits(unpacked=2_000_000, workbook=2_000_000))
 
 
 @pytest.mark.parametrize("form", ["csv", "xlsx", "parquet", "geojson", "shapefile in NAD83"])
 def test_too_many_cells_are_refused(form, tmp_path):
     with pytest.raises(InputError, match="more cells than the limit of 5"):
-        read(SAVED[form](tmp_path), limits=Limits(cells=5))
+        read(SAVED[form](tmp_path), limits=FileLimits(cells=5))

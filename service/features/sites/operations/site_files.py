@@ -147,10 +147,10 @@ def _content(request: SiteFileRequest) -> bytes:
 
 
 def _choices(request: SiteFileRequest) -> "Choices":
-    from warehouse.readers.input_table import Choices, Limits, named_values
+    from warehouse.readers.input_table import Choices, FileLimits, named_values
 
     # Far below an import's limits, since anyone can send a file to a server.
-    most = Limits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
+    most = FileLimits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
     return Choices(
         columns=request.columns,
         where=request.where,

@@ -10,7 +10,7 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Result
 from warehouse.build.published import Build
-from warehouse.query.workers import Limits, Reply, Unavailable, run_query
+from warehouse.query.workers import QueryLimits, Reply, Unavailable, run_query
 
 MOST_ROWS = 100_000
 MOST_SECONDS = 60
@@ -52,7 +52,9 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     county_summary, category_summary, store_summary, trade_areas.
     """
     size = _MOST_BYTES if request.max_rows else _USUAL_BYTES
-    limits = Limits(request.max_seconds, request.max_rows or _USUAL_ROWS, size, 2 * _MOST_BYTES)
+    limits = QueryLimits(
+        request.max_seconds, request.max_rows or _USUAL_ROWS, size, 2 * _MOST_BYTES
+    )
     build, reply = query_market(request, context, limits)
     rows, caveats = reply.rows(), []
     if reply.truncated:
@@ -63,7 +65,7 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
 
 
 def query_market(
-    request: SqlRequest, context: Context, limits: Limits, *, arrow: bool = False
+    request: SqlRequest, context: Context, limits: QueryLimits, *, arrow: bool = False
 ) -> tuple[Build, Reply]:
     """The reply, with the build that it was read from."""
     build = context.build(request)
