@@ -8,8 +8,8 @@ from candy_engine.jit import Floats, Ints, entry_rows
 from candy_engine.model.choice import share_of
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.outcome import Outcome
+from candy_engine.model.travel import KM_A_MILE
 
-MILE_KM = 1.609344
 TRAITS = ("people nearby", "people in reach", "income", "competition", "size")
 _LEAST_SPREAD = 0.15  # in logs; a trait in which our stores hardly differ must not decide alone
 _OTHER_FORMAT = 2.0  # another format counts as this many standard deviations in every trait
@@ -30,9 +30,9 @@ def residents(market: Market) -> Floats:
 
 def people_within(market: Market, outlets: Outlets, miles: tuple[float, ...]) -> list[Floats]:
     """For each distance, the people around each outlet."""
-    trips = market.pairs(outlets, min(max(miles) * MILE_KM, market.travel.reach_km))
+    trips = market.pairs(outlets, min(max(miles) * KM_A_MILE, market.travel.reach_km))
     outlet, people = entry_rows(trips.start), residents(market)[trips.zone]
-    return [_sums(outlet, people * (trips.km <= far * MILE_KM), outlets) for far in miles]
+    return [_sums(outlet, people * (trips.km <= far * KM_A_MILE), outlets) for far in miles]
 
 
 def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> list[list[Match]]:

@@ -10,6 +10,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids, Ints, in_chunks, kernel, starts_of
 
+KM_A_MILE = 1.609344
 EARTH_KM = 6371.0088
 REFERENCE_SPEED = 40.0  # km/h
 

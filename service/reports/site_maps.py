@@ -5,9 +5,9 @@ import shapely
 from shapely.geometry import shape
 
 from candy_engine.model.columns import floats
+from candy_engine.model.travel import KM_A_MILE
 from service.features.maps.geography import land_km2, landmarks, zone_shapes
 from service.features.maps.ramps import BACKDROP, MINUTES, Classes, by_amount
-from service.features.sites.operations.site_profile import KM_A_MILE
 from service.features.sites.shortlist import Shortlist, SiteDetails
 from service.reports.drawing.maps import Figure, Map
 from service.reports.figures import brief

@@ -10,9 +10,8 @@ from markupsafe import Markup
 
 from candy_engine.analysis.rings import flat_km
 from candy_engine.jit import Floats
-from candy_engine.model.travel import EARTH_KM
+from candy_engine.model.travel import EARTH_KM, KM_A_MILE
 from service.features.maps.ramps import Classes
-from service.features.sites.operations.site_profile import KM_A_MILE
 from service.reports.drawing.svg import element, line, picture, text, truncated
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long

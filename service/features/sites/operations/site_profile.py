@@ -10,14 +10,13 @@ from pydantic import Field
 
 from candy_engine.analysis.rings import ZoneGeometry, people_in
 from candy_engine.model.columns import floats
-from candy_engine.model.travel import haversine_km
+from candy_engine.model.travel import KM_A_MILE, haversine_km
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
 from service.core.results import Note, Part, Result
 from warehouse.build.published import Build
 
-KM_A_MILE = 1.609344
 _COVERED = 0.98  # lakes and rivers leave gaps between outlines
 
 
