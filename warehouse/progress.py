@@ -34,15 +34,9 @@ def tell(line: str) -> None:
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Gives a function to call with each amount done. `total` is None where it is unknown."""
-    if sys.stderr.isatty():
-        with _bar(label, total) as advance:
-            yield advance
-    else:
+    if not sys.stderr.isatty():
         yield _lines(label, total)
-
-
-@contextmanager
-def _bar(label: str, total: float | None) -> Iterator[Advance]:
+        return
     from rich import progress as bars
     from rich.console import Console
 

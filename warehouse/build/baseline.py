@@ -19,7 +19,7 @@ _COLUMNS = {
 
 
 def baseline_tables(settings: Settings, tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
-    """They are empty for a market that has cells to screen, but no zones."""
+    """The tables by name. They are empty for a market that has cells to screen, but no zones."""
     if not tables["tracts"].num_rows:
         return {name: pa.schema(columns).empty_table() for name, columns in _COLUMNS.items()}
     outcome = run_market(engine_market(settings, tables))

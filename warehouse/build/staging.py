@@ -19,7 +19,7 @@ from warehouse.build.published import attach, market_tables
 from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
 from warehouse.market.home import IDS, MarketFolder
-from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, Inputs, read_inputs
+from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
@@ -61,34 +61,30 @@ class Staging:
 
     def __init__(self, folder: MarketFolder, file: Path, db: duckdb.DuckDBPyConnection) -> None:
         self._folder, self._file, self._db = folder, file, db
-        self._inputs = read_inputs(folder)
+        self.inputs = read_inputs(folder)
         self._changes = Change({})
         self._raw: dict[str, RawTable] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
 
-    @property
-    def inputs(self) -> Inputs:
-        return self._inputs
-
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
         self._changes = Change({**self._changes, **changes}, Change.of(changes).summary)
-        self._inputs = self._inputs.changed(changes)
+        self.inputs = self.inputs.changed(changes)
 
     def load_settings(self) -> None:
-        self._db.register("raw_settings", setting_names(self._inputs).to_arrow())
+        self._db.register("raw_settings", setting_names(self.inputs).to_arrow())
         self.run_sql_file("macros", "lookups")
 
     def load_raw(self, kind: str) -> None:
-        self._raw[kind] = read_raw(self._inputs, kind)
+        self._raw[kind] = read_raw(self.inputs, kind)
         table = self._raw[kind].rows
-        self._caveats += caveats_of(self._inputs, kind)
+        self._caveats += caveats_of(self.inputs, kind)
         if kind == "competitors":
-            reviewed = review(table, self._inputs)
+            reviewed = review(table, self.inputs)
             table = reviewed.rows
             self._caveats += reviewed.caveats
-        if kind == "centers" and leaves_out_centers(self._inputs):
+        if kind == "centers" and leaves_out_centers(self.inputs):
             message = "centers.csv holds an example's made-up centers, so it is not used."
             self._caveats.append({"code": "example_centers", "message": message})
         self._db.register(f"raw_{kind}", table.to_arrow())
@@ -97,7 +93,7 @@ class Staging:
 
     def load_extracts(self) -> None:
         for name in EXTRACTS:
-            self._db.register(f"raw_{name}", read_extract(self._inputs, name).to_arrow())
+            self._db.register(f"raw_{name}", read_extract(self.inputs, name).to_arrow())
 
     def trace_edge(self) -> None:
         shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
@@ -105,7 +101,7 @@ class Staging:
 
     def measure_trips(self) -> None:
         points = self._db.sql(POINTS).pl()
-        times, reached, caveats = measure_trips(self._inputs, self._folder.path, points)
+        times, reached, caveats = measure_trips(self.inputs, self._folder.path, points)
         self._caveats += caveats
         self._db.register("raw_travel_points", reached)
         self._db.register("raw_travel", times)
@@ -130,18 +126,18 @@ class Staging:
 
     def run_baseline(self) -> None:
         """Run the market as it stands, and hand the results to SQL."""
-        tables = baseline_tables(self._inputs.settings, market_tables(self._db))
+        tables = baseline_tables(self.inputs.settings, market_tables(self._db))
         for name, rows in tables.items():
             self._db.register(f"raw_{name}", rows)
 
     def allocate_hexes(self) -> None:
-        cells, self._cell_sources = allocate_hexes(self._inputs, self._db)
+        cells, self._cell_sources = allocate_hexes(self.inputs, self._db)
         self._db.register("raw_hexes", cells)
 
     def publish(self) -> pa.Table:
         """Write the manifest and put the file in place. Returns the manifest."""
         self._remember_ids()
-        inputs, raws = self._inputs, self._raw
+        inputs, raws = self.inputs, self._raw
         ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
         facts = {
             "build": inputs.fingerprint[:12],
@@ -172,12 +168,12 @@ class Staging:
 
     def _remember_ids(self) -> None:
         """Keep the ids that this build made up, so that the next edit cannot shift them."""
-        inputs = self._inputs
+        inputs = self.inputs
         for kind, raw in self._raw.items():
             if raw.made_up_ids:
                 places = places_of(raw.closed, kind) + places_of(raw.rows, kind)
                 inputs = inputs.changed(ids_file_with(inputs, kind, places))
-        if inputs == self._inputs or self._folder.bundled:
+        if inputs == self.inputs or self._folder.bundled:
             return
         if self._changes:
             self._changes[IDS] = inputs.files[IDS]
@@ -186,4 +182,4 @@ class Staging:
                 write_files(self._folder, {IDS: inputs.files[IDS]})
             except InputError:
                 return  # a read-only folder, whose rows cannot change either
-        self._inputs = inputs
+        self.inputs = inputs

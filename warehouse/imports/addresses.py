@@ -39,16 +39,12 @@ def geocode(batch: ImportBatch) -> None:
         _check_consent(batch, len(asked))
         found = locate(asked.values())
     except Unavailable as error:
-        cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
-        batch.reject(waiting, lambda _: cause)
+        batch.reject(waiting, f"it has no lon and lat, and the Census geocoder gave none: {error}.")
         return
     matches = {at: found[address] for at, address in asked.items()}
     for name in ("lon", "lat"):
-        values = [getattr(match, name) for match in matches.values()]
-        column = (
-            batch.rows[name].clone().scatter(list(matches), pl.Series(values, dtype=pl.Float64))
-        )
-        batch.update(**{name: column})
+        values = pl.Series([getattr(match, name) for match in matches.values()], dtype=pl.Float64)
+        batch.update(**{name: batch.rows[name].clone().scatter(list(matches), values)})
     by_line = {batch.rows["line"][at]: match for at, match in matches.items()}
     batch.geocoded = tuple(
         {"line": line, "address": str(address), "quality": match.quality, "matched": match.address}

@@ -32,7 +32,7 @@ class ImportBatch:
     geocoded: tuple[Row, ...] = ()
     parsed: dict[str, ParsedColumn] = field(default_factory=dict)
     asked: set[int] = field(default_factory=set)
-    """The input columns of which `--where` names the values to keep."""
+    """The input columns that `--where` filters by naming the values to keep."""
     settled: set[str] = field(default_factory=set)
     """The figures whose period (a year, a month) an earlier step has already resolved."""
 
@@ -50,7 +50,7 @@ class ImportBatch:
         return self.rows.filter(self.valid)
 
     def median(self, figure: pl.Expr) -> float | None:
-        """Among the good rows."""
+        """The figure's median among the good rows."""
         median: float | None = self.good.select(figure.median()).item()
         return median
 
@@ -81,10 +81,11 @@ class ImportBatch:
         cause = f"{self.header(name)!r} {doubt}."
         return NeedsChoice(cause, f"Say what it is: {flags}.", "units", options)
 
-    def reject(self, where: pl.Expr | pl.Series, cause: Callable[[Row], str]) -> None:
+    def reject(self, where: pl.Expr | pl.Series, cause: str | Callable[[Row], str]) -> None:
         """Mark rows as bad. A row that is bad already keeps only its first error."""
         for row in self.rows.filter(self.valid, where).iter_rows(named=True):
-            self.table.problems.append(BadRow(row["line"], cause(row)))
+            why = cause if isinstance(cause, str) else cause(row)
+            self.table.problems.append(BadRow(row["line"], why))
 
     def remark(self, code: str, message: str) -> None:
         self.table.remarks.append(Remark(code, message))

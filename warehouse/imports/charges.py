@@ -160,7 +160,7 @@ def _parts(batch: ImportBatch, name: str) -> list[str]:
 
 
 def _holds_figures(header: str, cells: pl.Series) -> bool:
-    """Whether they may be dollars that we would pay."""
+    """Whether the cells may be dollars that we would pay."""
     cells = cells.filter(cells.str.contains(r"\d") & ~cells.str.ends_with("%"))
     if cells.is_empty() or re.search(_NOT_OURS_TO_PAY, words_of(header)):
         return False
@@ -194,7 +194,7 @@ def _add_to_rent(batch: ImportBatch) -> None:
         by_area = bare & (figure > 0) & (figure / (own.factor if own else 1) < _HIGHEST_RATE)
         batch.reject(
             by_area & _AREA.is_null() & _RENT.is_not_null(),
-            lambda _: "its charges are by the square foot, and it has no floor area.",
+            "its charges are by the square foot, and it has no floor area.",
         )
         whole = figure * pl.when(by_area).then(_AREA).otherwise(1)
         if own is None:
@@ -204,7 +204,7 @@ def _add_to_rent(batch: ImportBatch) -> None:
                 & (figure > 0)
                 & (figure < _RENT / 25)
                 & pl.col("line").is_in(rent.with_units),
-                lambda _: "its charges may be a month's or a year's. Write /mo or /yr after them.",
+                "its charges may be a month's or a year's. Write /mo or /yr after them.",
             )
             timed = pl.col("line").is_in(reading.with_units)
             whole *= pl.when(~timed).then(period.factor if period else 1).otherwise(1)
@@ -220,7 +220,7 @@ def _add_to_rent(batch: ImportBatch) -> None:
 
 
 def _includes_parts(batch: ImportBatch, name: str) -> bool:
-    """Whether its header says that it holds its parts already."""
+    """Whether the header of the rent or cost says that it is a total, as `Gross rent` does."""
     headers = [batch.header(one) for one in _GIVEN_BY[name] if one in batch.mapping]
     return bool(re.search(r"total|gross|all.in|occupancy|\binc(l\w*)?\b", _all_words(headers[:1])))
 

@@ -19,6 +19,7 @@ from warehouse.tables.raw import read_raw
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
+_ZEROS = (_LON == 0) & (_LAT == 0)
 # How a point is mistyped, and the correction.
 _MISTAKES: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
     "longitude and latitude swapped": lambda lon, lat: (lat, lon),
@@ -36,23 +37,18 @@ _US = (((66, 125), (24, 50)), ((130, 180), (51, 72)), ((154, 161), (18, 23)), ((
 
 def blank_null_island(batch: ImportBatch) -> None:
     """0, 0 is what many programs write for a point that they do not know."""
-    zeros = (_LON == 0) & (_LAT == 0)
-    if (
-        len(batch.rows.filter(zeros))
-        and not market_zones(batch.inputs).covers(*np.zeros((2, 1)))[0]
-    ):
-        batch.update(
-            lon=pl.when(~zeros | zeros.is_null()).then(_LON),
-            lat=pl.when(~zeros | zeros.is_null()).then(_LAT),
-        )
+    origin = np.zeros((2, 1))
+    if len(batch.rows.filter(_ZEROS)) and not market_zones(batch.inputs).covers(*origin)[0]:
+        is_known = ~_ZEROS.fill_null(False)
+        batch.update(lon=pl.when(is_known).then(_LON), lat=pl.when(is_known).then(_LAT))
 
 
 def check_points(batch: ImportBatch) -> None:
     wanted = "lon and lat" + ", or an address" * ("address" in batch.rows.columns)
-    batch.reject(_LON.is_null() & _LAT.is_null(), lambda _: f"it has no location. Give {wanted}.")
+    batch.reject(_LON.is_null() & _LAT.is_null(), f"it has no location. Give {wanted}.")
     batch.reject(
         (_LON.abs() > 360) | (_LAT.abs() > 360),
-        lambda _: "its point is not in degrees. Name the file's system, as in --crs EPSG:26916.",
+        "its point is not in degrees. Name the file's system, as in --crs EPSG:26916.",
     )
 
 
@@ -70,14 +66,12 @@ def check_against_market(batch: ImportBatch) -> None:
         ~inside & ((_LON == 0) | (_LAT == 0) | (_LON == _LAT)),
         lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",
     )
-    good = batch.good
-    if not len(outside := batch.rows.filter(batch.valid & ~inside)):
-        return
-    message = (
-        f"Outside the market: {len(outside):,} of {counted(len(good), 'row')}"
-        f" ({batch.lines(outside)}). They are kept, and count only where a zone is in reach."
-    )
-    batch.warn("outside_market", message)
+    if len(outside := batch.rows.filter(batch.valid & ~inside)):
+        batch.warn(
+            "outside_market",
+            f"Outside the market: {len(outside):,} of {counted(len(batch.good), 'row')}"
+            f" ({batch.lines(outside)}). They are kept, and count only where a zone is in reach.",
+        )
 
 
 def check_zone_points(batch: ImportBatch) -> None:
@@ -86,15 +80,12 @@ def check_zone_points(batch: ImportBatch) -> None:
         _LAT.is_between(-90, _SOUTHERNMOST),
         lambda row: f"lat {row['lat']:g} is in Antarctica, so longitude and latitude look swapped.",
     )
-    zeros = (_LON == 0) & (_LAT == 0)
-    placed = batch.good.filter(~zeros, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
+    placed = batch.good.filter(~_ZEROS, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
     # Of two that differ in sign, this takes the negative: a minus sign is lost, and never gained.
     middle = placed.select(pl.all().quantile(0.5, "lower")).row(0) if len(placed) else (180, 90)
     lon, lat = batch.rows.select("lon", "lat").to_numpy().T
     away = _degrees_from(middle, lon, lat)
-    batch.reject(
-        zeros & pl.Series(away > _FAR_DEGREES), lambda _: "0, 0 stands for an unknown point."
-    )
+    batch.reject(_ZEROS & pl.Series(away > _FAR_DEGREES), "0, 0 stands for an unknown point.")
     far = away > max(_FAR_DEGREES, 3 * np.sort(away)[(len(placed) - 1) // 2])
     for mistake, fix in _MISTAKES.items():
         nearer = 3 * _degrees_from(middle, *fix(lon, lat)) < away

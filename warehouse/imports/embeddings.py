@@ -59,7 +59,7 @@ def read_vectors(batch: ImportBatch) -> None:
         lambda row: f"its vector has {len(row['vector'] or [])} numbers, where most have {usual}.",
     )
     whole = pl.col("vector").list.eval(pl.element().is_finite().fill_null(False)).list.all()
-    batch.reject(~whole, lambda _: "its vector has a blank, or something that is not a number.")
+    batch.reject(~whole, "its vector has a blank, or something that is not a number.")
     batch.remark("vectors", f"Each vector has {counted(usual, 'number')}.")
 
 

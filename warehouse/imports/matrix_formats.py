@@ -6,7 +6,7 @@ from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.input_table import InputTable
 from warehouse.travel.matrix import spellings_of
-from warehouse.travel.units import UNITS
+from warehouse.travel.units import UNITS, units_of
 
 SHORT_FORMS = {
     "minutes": ("min", "mins"),
@@ -51,7 +51,7 @@ def written_lengths(text: pl.Series, kept_as: str) -> pl.Series:
     """Minutes or km, from cells such as `0:03:45`, `1 hour 5 mins` and `1.9 km`, or else null."""
     cell = pl.col("cell")
     parts, rest = [], cell
-    for name in (name for name, unit in UNITS.items() if unit.kept_as == kept_as):
+    for name in units_of(kept_as):
         words = "|".join((f"{name}?", *SHORT_FORMS[name]))
         amount = rf"(\d+(?:\.\d+)?) ?(?:{words})\b"
         parts.append(cell.str.extract(amount).cast(pl.Float64) * UNITS[name].factor)

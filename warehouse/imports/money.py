@@ -39,12 +39,7 @@ def check_units(batch: ImportBatch) -> None:
             unit = stated.units[aspect]
             if unit.factor > 1 and (usual > _MOST[name] or dwarfs_sales):
                 why = f"would usually be ${usual:,.0f} if it were {unit.words}, as {by} says"
-                answers = (
-                    ("ones", unit.words)
-                    if aspect == "scale"
-                    else ("yearly", unit.pattern.split("|")[0])
-                )
-                raise batch.ask_units(name, why, *answers)
+                raise batch.ask_units(name, why, *unit.answers)
         figures = batch.good[name].drop_nulls()
         is_whole = not stated.units and name not in batch.settled and "months" not in batch.mapping
         if (
@@ -71,7 +66,7 @@ def resolve_rents(batch: ImportBatch) -> None:
 def check_dollars(batch: ImportBatch) -> None:
     batch.reject(
         pl.max_horizontal("sales", "cost", "rent") > limits.DOLLARS,
-        lambda _: f"its sales, cost or rent is above the limit of ${limits.DOLLARS:,.0f}.",
+        f"its sales, cost or rent is above the limit of ${limits.DOLLARS:,.0f}.",
     )
 
 
@@ -117,8 +112,7 @@ def _multiply_rates(batch: ImportBatch) -> None:
         why = f"is usually ${usual:,.2f}, which is more like a month's rent than a year's"
         raise batch.ask_units("rent_per_sqft", why, "monthly", "yearly")
     batch.reject(
-        by_area & _AREA.is_null(),
-        lambda _: "its rent is by the square foot, and it has no floor area.",
+        by_area & _AREA.is_null(), "its rent is by the square foot, and it has no floor area."
     )
     batch.reject(
         by_area & ((rate > _HIGHEST_RATE) | (rate > max(_HIGH_RATE, _OUTLIER * usual))),

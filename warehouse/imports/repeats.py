@@ -196,7 +196,7 @@ def _check_parts(batch: ImportBatch, rows: pl.DataFrame) -> None:
 
 
 def _resolve_duplicates(batch: ImportBatch, rows: pl.DataFrame) -> None:
-    """Rows that name one entity at one place. If they disagree, neither can be trusted."""
+    """Keep one of the rows for an entity at one place. If they differ, none can be trusted."""
     if batch.kind == "candidates":  # one building may offer several suites
         return
     naming = [name for name in _NAMING[:3] if name in rows.columns]
@@ -209,9 +209,7 @@ def _resolve_duplicates(batch: ImportBatch, rows: pl.DataFrame) -> None:
     disagree = rows.select(duplicates & (content.n_unique().over(place) > 1)).to_series()
     batch.reject(
         disagree,
-        lambda _: (
-            f"another row is for the same {batch.kind.removesuffix('s')}, and differs from it."
-        ),
+        f"another row is for the same {batch.kind.removesuffix('s')}, and differs from it.",
     )
     again = rows.select(duplicates & ~place.is_first_distinct()).to_series()
     _skip_copies(batch, again & ~disagree)
@@ -228,16 +226,14 @@ def _merge(batch: ImportBatch, rows: pl.DataFrame, timeline: Timeline | None) ->
     if timeline:
         undated = timeline.ends.is_null()
         header = batch.table.headers[timeline.columns[0]]
-        batch.reject(undated, lambda _: f"its {header!r} names no period.")
+        batch.reject(undated, f"its {header!r} names no period.")
         if timeline.months != DAY and "sales" in batch.mapping:
             key = pl.struct(_ENTITY, _END, *["sum_over"] * ("sum_over" in batch.mapping))
             twice = rows.select(key.is_duplicated()).to_series()
-            batch.reject(twice, lambda _: f"another row is for the same store and {header!r}.")
+            batch.reject(twice, f"another row is for the same store and {header!r}.")
     # A year that lacks a bad month is no year, so the entity's other rows go with it.
     has_bad_row = rows["_entity"].is_in(rows["_entity"].filter(~batch.valid).implode())
-    batch.reject(
-        has_bad_row, lambda _: "it is one of several rows for one thing, and another is bad."
-    )
+    batch.reject(has_bad_row, "it is one of several rows for one thing, and another is bad.")
     kept = rows["_entity"].is_first_distinct() | has_bad_row
     others = [name for name in batch.rows.columns if name != "line"]
     merged = {name: pl.col(name).sort_by(_END, "line").drop_nulls().last() for name in others}

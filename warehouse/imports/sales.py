@@ -8,7 +8,7 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import ColumnParser
-from warehouse.readers.input_table import NeedsChoice, quoted_list, short_list
+from warehouse.readers.input_table import NeedsChoice, counted, quoted_list, short_list
 from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
 from warehouse.readers.periods import PART_OF_YEAR, SO_FAR, Period, months_in, period_in, words_of
@@ -93,7 +93,7 @@ def date_sales(batch: ImportBatch) -> None:
 
 
 def _is_their_total(batch: ImportBatch, sales: pl.Series) -> bool:
-    """Under the title `Monthly sales`, the total was taken for a month's too."""
+    """Whether the file's sales equal this sum, before any scaling by a title like `Monthly`."""
     stated = batch.parsed["sales"].stated
     factor = stated.units["period"].factor if "period" in stated.inherited else 1
     return ((batch.rows["sales"] / factor / sales - 1).abs() < 0.01).all()
@@ -172,7 +172,7 @@ def _period(batch: ImportBatch, own: str, titled: Period | None) -> Period | Non
 
 
 def _shared_period(batch: ImportBatch) -> Period | None:
-    """The one that a column such as `Year` or `Month` gives every row."""
+    """The period, if a column such as `Year` or `Month` gives every row the same one."""
     timeline = timeline_of(batch.table, batch.mapping.values())
     if timeline is None or timeline.ends.n_unique() > 1 or timeline.ends[0].year == NO_YEAR:
         return None
@@ -180,7 +180,7 @@ def _shared_period(batch: ImportBatch) -> Period | None:
 
 
 def _months(batch: ImportBatch, own: str, titled: SalesPeriod) -> float:
-    """How many months the sales cover, where they are no rate such as `Weekly Sales`."""
+    """How many months the sales cover. A rate such as `Weekly Sales` is already scaled to 12."""
     stated = batch.parsed["sales"].stated
     unit = stated.units.get("period")
     if unit and unit.changes:
@@ -216,5 +216,5 @@ def _how_long(batch: ImportBatch, words: str) -> NeedsChoice:
     hints = {r"\bq\d|quarter": 3, r"\bh\d|half": 6, r"\b(week|wk)\b": 0}
     guess = next((months for hint, months in hints.items() if re.search(hint, words)), 1)
     months = round(months_in(words) or guess)
-    part = f"{months} month{'s' * (months > 1)}" if months else "weekly"
+    part = counted(months, "month") if months else "weekly"
     return batch.ask_units("sales", "may be for a year, or for part of one", "yearly", part)

@@ -49,7 +49,7 @@ def to_degrees(batch: ImportBatch) -> None:
         )
     shapes = shapely.transform(shapes, lambda points: _reprojected(points, crs))
     lost = ~shapely.is_missing(shapes) & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
-    batch.reject(pl.Series(lost), lambda _: "its shape lies outside its coordinate system.")
+    batch.reject(pl.Series(lost), "its shape lies outside its coordinate system.")
     shapes[lost] = None
     is_point = shapely.get_type_id(shapes) == _POINT
     shapes, inner = _across_180(shapes)

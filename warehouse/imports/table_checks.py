@@ -1,4 +1,4 @@
-"""Checks on a table as a whole, whose questions skipping its bad rows would not answer."""
+"""Checks on a table as a whole, for problems that skipping its bad rows would not solve."""
 
 import polars as pl
 
@@ -65,7 +65,7 @@ def check_short_rows(batch: ImportBatch) -> None:
             f"it has {width} cells, where other rows have more, so one may have slid under the"
             " wrong header. Give it a cell, if only an empty one, for each column."
         )
-        batch.reject((widths == width) & alike & (last != ""), lambda _, cause=cause: cause)  # type: ignore[misc]
+        batch.reject((widths == width) & alike & (last != ""), cause)
 
 
 def _is_figure(cells: pl.Series) -> pl.Series:

@@ -75,8 +75,8 @@ def resolve_trips(batch: ImportBatch) -> None:
     length = pl.col("minutes") * unit.factor
     batch.update(**{"minutes": pl.lit(None, pl.Float64), unit.kept_as: length})
     batch.mapping[name] = batch.mapping.pop(given)
-    batch.update(**({} if name == unit.kept_as else {name: pl.col(given)}))
     if name != unit.kept_as:
+        batch.update(**{name: pl.col(given)})
         batch.remark("units", f"{batch.header(name)!r} was turned from {name} to {unit.kept_as}.")
     if blank := trips["minutes"].null_count():
         batch.remark("no_route", f"Blank, and so out of reach: {counted(blank, 'pair')}.")
@@ -95,12 +95,8 @@ def matrix_files(batch: ImportBatch, _: MarketFolder) -> Changes:
 
 def _read_cells_with_units(batch: ImportBatch) -> None:
     """Read the columns whose cells all name their own units."""
-    for name, kept_as in (
-        ("minutes", "minutes"),
-        ("time", "minutes"),
-        ("distance", "km"),
-        ("km", "km"),
-    ):
+    for name in ("minutes", "time", "distance", "km"):
+        kept_as = "minutes" if name in ("minutes", "time") else "km"
         if name not in batch.mapping or batch.rows[name].count():
             continue
         text = batch.table.text(batch.mapping[name])

@@ -90,9 +90,7 @@ def resolve_figures(batch: ImportBatch) -> None:
 
 def _resolve_shares(batch: ImportBatch) -> None:
     """Turn percentages into shares. In a column of percentages, 0.8 means 0.8%."""
-    for name in [
-        c.name for c in batch.schema.columns if c.kind == "share" and c.name in batch.mapping
-    ]:
+    for name in [name for name in batch.mapping if batch.schema.column(name).kind == "share"]:
         header, shares = batch.header(name), batch.rows[name]
         above_1 = int((shares > 1).sum())
         bare = ~batch.table.text(batch.mapping[name]).str.ends_with("%")

@@ -106,7 +106,7 @@ def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
 
 
 def path_of(folder: MarketFolder, name: str) -> Path:
-    """`Stores.CSV` is read as `stores.csv`, so it is also the file to replace."""
+    """The file of that name in any letter case, since `Stores.CSV` is read as `stores.csv`."""
     path = folder.path / name
     if path.exists() or not path.parent.is_dir():
         return path

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Sequence
-from pathlib import Path
 
 import h3
 import numpy as np
@@ -22,7 +21,7 @@ _IGNORE = b"# Licensed data: keep it out of version control.\nlicensed/\n"
 def embeddings_stamp(folder: MarketFolder) -> tuple[int, ...] | None:
     """A value that changes with the file; None if there is none."""
     try:
-        stat = _path(folder).stat()
+        stat = (folder.path / FILE).stat()
     except OSError:
         return None
     return stat.st_ino, stat.st_size, stat.st_mtime_ns
@@ -31,7 +30,7 @@ def embeddings_stamp(folder: MarketFolder) -> tuple[int, ...] | None:
 def read_embeddings(folder: MarketFolder, cells: Sequence[str]) -> Floats:
     """A row for each of these sorted cells, of NaN where it has no vector."""
     try:
-        table = pq.read_table(io.BytesIO(_path(folder).read_bytes()))
+        table = pq.read_table(io.BytesIO((folder.path / FILE).read_bytes()))
         flat = table["vector"].combine_chunks().flatten().to_numpy()
         return on_cells(table["h3"].to_pylist(), flat.reshape(table.num_rows, -1), cells)
     except (OSError, ValueError, KeyError, IndexError, TypeError, AttributeError):
@@ -61,7 +60,3 @@ def embedding_files(folder: MarketFolder, names: Sequence[str], vectors: Floats)
     if b"licensed/" not in ignored.splitlines():
         ignored += b"\n" * (not ignored.endswith(b"\n") and bool(ignored)) + _IGNORE
     return {FILE: file.getvalue(), ".gitignore": ignored}
-
-
-def _path(folder: MarketFolder) -> Path:
-    return folder.path / FILE

@@ -52,7 +52,7 @@ def digest(content: bytes | None) -> str | None:
 
 
 def record_of(root: Path, change: Change, before: Mapping[str, bytes | None]) -> dict[str, bytes]:
-    """The files that record a change, given what it replaces. None, if it alters nothing."""
+    """The files that record a change, given what it replaces. Empty, if it alters nothing."""
     altered = [name for name in before if change[name] != before[name]]
     if not altered and change.undoes is None:
         return {}

@@ -61,8 +61,6 @@ def find_market(market: str | None = None, *, allow_path: bool = True) -> Market
         for root in _roots():
             if os.path.isfile(root / market / SETTINGS_FILE):  # noqa: PTH113 - never raises
                 return _named(root, market)
-    elif not allow_path:
-        raise unknown("market", market, market_names())
     if allow_path and os.path.isdir(path := os.path.expanduser(market)):  # noqa: PTH111, PTH112
         return _in_folder(Path(path).resolve())
     raise unknown("market", market, market_names())

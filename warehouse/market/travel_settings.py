@@ -46,6 +46,6 @@ class TravelSettings(Checked):
 
 
 def map_identity(file: Path) -> tuple[int, bytes]:
-    """Not its path or date, so that a copy of the market need not route it all again."""
+    """A map's size and first megabyte. With its path or date, a copy would be routed again."""
     with file.open("rb") as content:
         return file.stat().st_size, content.read(2**20)

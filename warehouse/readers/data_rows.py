@@ -100,7 +100,7 @@ def table_rows(
 
 
 def _sections(rows: list[Row], lone: dict[int, str]) -> dict[int, str]:
-    """The lone cells that head the rows under them, where others are rows left unfinished."""
+    """Of the rows with a single cell, those that are subheadings and not unfinished data."""
     lines = [line for line, _ in rows]
     heads = {line: lone[line] for line in lines[:-1] if line in lone}
     if len(heads) > 1 and lines[0] in heads:
@@ -117,7 +117,7 @@ def _is_label(cell: str) -> bool:
 
 
 def _is_total(cells: list[str], first: str, places: list[int]) -> bool:
-    """A spreadsheet's sum is nowhere; a shop named Total is somewhere."""
+    """Whether a row is a total. A total has no location, while a shop named Total has one."""
     placed = [cells[at] for at in places if at < len(cells) and cells[at].strip("-")]
     if not all(cell[0] not in "-0123456789" and _TOTAL.search(cell[:80]) for cell in placed):
         return False
@@ -137,7 +137,7 @@ def _sums_coordinates(rows: list[Row], places: list[int]) -> bool:
 
 
 def _sums_unlabelled(rows: list[Row], group: int, row: Row, places: list[int]) -> bool:
-    """Whether a row is nowhere, and holds the sum of those since `group`, or of them all."""
+    """Whether a row has no location, and sums the rows since `group`, or all of them."""
     cells = row[1]
     if any(cells[at] for at in places if at < len(cells)) or len(rows) > _MOST_SUMMED:
         return False

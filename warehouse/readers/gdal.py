@@ -41,7 +41,7 @@ def read_geopackage(content: bytes, title: str, choices: Choices) -> InputTable:
 
 
 def read_shapefile(parts: Mapping[str, bytes], choices: Choices) -> InputTable:
-    """From the contents of its files, by ending."""
+    """`parts` holds the contents of the shapefile's files, by ending."""
     if missing := [ending for ending in (".shp", ".shx", ".dbf") if ending not in parts]:
         raise InputError(
             f"A shapefile needs its {' and '.join(missing)} beside it. Keep its files in one"

@@ -91,7 +91,7 @@ def _is_lower_header(cells: Sequence[str], headers: list[str], schema: TargetSch
 
 
 def _is_upper_header(cells: Sequence[str]) -> bool:
-    """A title stands alone at the left, or reads as a sentence."""
+    """Whether a row is a header, not a title, which stands alone at the left or is a sentence."""
     filled = [cell for cell in cells if cell]
     if len(filled) != 1:
         return bool(filled) and not filled[0].endswith(":")

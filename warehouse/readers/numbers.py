@@ -37,7 +37,7 @@ def read_degrees(text: pl.Series) -> pl.Series:
 
 
 def shows_decimal_comma(columns: Iterable[tuple[pl.Series, str]]) -> bool | None:
-    """The mark that most cells prove, of those that can be read only one way."""
+    """Whether decimals follow a comma, going by the cells that can be read only one way."""
     commas = points = 0
     for text, kind in columns:
         bare = _bare(text, kind)

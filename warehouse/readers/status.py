@@ -105,7 +105,7 @@ def status_columns(
 
 
 def chosen_status(table: InputTable, at: int, day_first: bool | None) -> list[StatusColumn]:
-    """From the column that the user says is the status."""
+    """The states in the column that the user says is the status."""
     worded = StatusColumn(at, _worded(table.text(at), plainly=False))
     return _flags_and_dates(table, at, day_first, CLOSED) or [worded]
 
@@ -129,10 +129,10 @@ def unlabelled_statuses(table: InputTable, settled: Collection[int]) -> list[Sta
 
 def said_open(found: list[StatusColumn], rows: int) -> pl.Series:
     """The rows that some column calls open, whatever the others say."""
-    some = pl.repeat(False, rows, eager=True)
+    is_open = pl.repeat(False, rows, eager=True)
     for evidence in found:
-        some |= evidence.states.eq_missing(OPEN)
-    return some
+        is_open |= evidence.states.eq_missing(OPEN)
+    return is_open
 
 
 def future_openings(
@@ -149,7 +149,7 @@ def future_openings(
 
 
 def status_in_names(table: InputTable, at: int) -> StatusColumn:
-    """From names such as `Oak Street (closed)`."""
+    """The states that names such as `Oak Street (closed)` give."""
     names = table.text(at)
     marks = names.str.extract(_IN_NAME).fill_null(names.str.extract(_FIRST_WORD)).fill_null("")
     hours = marks.str.to_lowercase().str.contains(_OF_ANOTHER.pattern)  # `(closed Sundays)`

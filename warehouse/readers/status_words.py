@@ -50,7 +50,7 @@ def maybe(state: str) -> str:
 
 
 def state_of(cell: str, *, plainly: bool = False) -> str | None:
-    """By the first clause, which must be a status and no more: `Open (former Gap)` is open.
+    """The state that a cell's first clause names on its own: `Open (former Gap)` is open.
 
     Without `plainly`, the cell is known to be a status, so that `Dark` and `Prospect` count.
     """
@@ -69,7 +69,7 @@ def state_of(cell: str, *, plainly: bool = False) -> str | None:
 
 
 def remarked_state(cell: str) -> str | None:
-    """Of a note, in which `Closed Sundays` says nothing and `Planned` may be said of anything."""
+    """The state in a note, where `Closed Sundays` gives none and `Planned` is only a doubt."""
     first, *rest = _clauses(cell)
     state = _whole(first, _PLAIN)
     return state and (state if state == CLOSED and not rest else maybe(state))

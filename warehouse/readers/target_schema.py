@@ -66,7 +66,7 @@ class TargetSchema:
         return any(self._candidates(column, [header], set()) for column in self.columns)
 
     def column(self, name: str) -> Column:
-        """The one that a user means by that name."""
+        """The column that a user means by that name."""
         meant = [column for column in self.columns if header_key(name) == header_key(column.name)]
         meant = meant or [c for c in self.columns if header_key(name) in c.spellings()]
         if not meant:
@@ -124,21 +124,18 @@ class TargetSchema:
         return [at for at in free if further & {keys[at], loosest[at]}]
 
     def _is_bad_guess(self, column: Column, table: InputTable, at: int) -> bool:
-        """As when `Area` holds North and South, or many zones share a `ZIP`."""
+        """Whether the cells disprove a guessed header, as North and South do under `Area`."""
         key, text = header_key(table.headers[at]), table.text(at)
         if self.is_chosen(column.name) or key in column.spellings():
             return False
         if column.name == "state" and key == "region":  # and not `North`
             return not text.str.contains(r"^([A-Za-z]{2})?$").all()
-        if column.name == "geoid" and key in map(header_key, column.further):
+        if column.name == "geoid" and key in map(header_key, column.guesses + column.further):
             return text.is_duplicated().any()
         if key in map(header_key, column.further) and column.kind not in ("text", "degrees"):
             return not text.str.contains(r"\d").any()
-        if key not in map(header_key, column.guesses):
-            return False
-        if column.name == "geoid":
-            return text.is_duplicated().any()
-        return column.kind == "area" and not text.str.contains(r"^\d").any()
+        is_guess = key in map(header_key, column.guesses)
+        return is_guess and column.kind == "area" and not text.str.contains(r"^\d").any()
 
     def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> NeedsChoice:
         advice = "Rename one."
@@ -151,7 +148,7 @@ class TargetSchema:
 
 
 def _by_the_year(found: list[int], headers: list[str], column: Column) -> list[int]:
-    """`Rent/yr` beside `Rent/mo` is one figure, given twice."""
+    """Of columns that give one figure twice, as `Rent/yr` and `Rent/mo` do, the yearly one."""
     periods = {at: units_in(headers[at], column.kind).get("period") for at in found}
     yearly = [at for at, unit in periods.items() if unit and unit.factor == 1]
     return yearly if len(yearly) == 1 and all(periods.values()) else found

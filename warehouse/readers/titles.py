@@ -139,8 +139,9 @@ def _statements(line: str, name: str, *, is_title: bool) -> tuple[Statement, ...
 
 def _clauses(sentence: str) -> list[str]:
     """`Sales in thousands, rent per month` is two. `Monthly sales and rent` is one."""
-    clauses, *rest = ([part] for part in re.split(r"(?=, | and )", sentence))
-    for [part] in rest:
+    parts = re.split(r"(?=, | and )", sentence)
+    clauses = parts[:1]
+    for part in parts[1:]:
         last = clauses[-1]
         is_list = part.startswith(" and ") and re.search(f"{_SUBJECT}$", last)
         has_units = any(re.search(pattern, last) for pattern in IN_PROSE.values())
@@ -162,7 +163,7 @@ def _could_have(column: Column, unit: Unit) -> bool:
 
 
 def _may_mean(one: Statement, unit: Unit, column: Column) -> bool:
-    """Whether it names the column, or no other."""
+    """Whether the statement could be about the column: it names that one, or names none."""
     if unit.aspect == "area":
         return True
     named, of_money = subjects(one.words), re.search(_DOLLARS, one.words)

@@ -97,7 +97,7 @@ def stated_units(
 def unit_column(
     table: InputTable, at: int, kind: str, chosen: Units, used: Collection[int]
 ) -> UnitColumn | None:
-    """One that is named for this column's units, or follows it and is named for units alone."""
+    """The column that gives this one's units: `Rent period` anywhere, or `Per` just after it."""
     if kind not in (*MONEY, "area", "number"):
         return None
     header = table.headers[at]

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import partial
-
-import httpx
 
 from warehouse.progress import progress
 from warehouse.sources.acs_cells import Figures, Labels, figure, label_path
@@ -41,7 +38,8 @@ class DataApi:
             "in": f"state:{county[:2]} county:{county[2:]}",
             "key": census_key(),
         }
-        return SOURCE.fetch(f"{self.year}/acs/acs5", partial(_read, cells=cells), query=query)
+        path = f"{self.year}/acs/acs5"
+        return SOURCE.fetch(path, lambda got: reply_figures(SOURCE.body(got), cells), query=query)
 
     def labels(self, table: str) -> Labels:
         path = f"{self.year}/acs/acs5/groups/{table}.json"
@@ -74,7 +72,3 @@ def group_labels(content: bytes) -> Labels:
         }
     except (KeyError, TypeError, AttributeError):
         raise SOURCE.error("its list of labels is not in the known layout.") from None
-
-
-def _read(reply: httpx.Response, cells: Sequence[str]) -> Figures:
-    return reply_figures(SOURCE.body(reply), cells)

@@ -15,8 +15,7 @@ from warehouse.sources.replies import as_features
 
 
 def tract_shapes(counties: Mapping[str, County], year: int, skip: Collection[str]) -> pl.DataFrame:
-    states = states_of(counties)
-    frames = [_of_state(state, counties, year, skip) for state in states]
+    frames = [_of_state(state, counties, year, skip) for state in states_of(counties)]
     tracts = pl.concat(frames).sort("geoid")
     if empty := set(counties) - set(tracts["geoid"].str.head(5)):
         raise BOUNDARIES.error(f"the {year} file has no tract in {counties[min(empty)]}.")

@@ -38,7 +38,7 @@ class Geocoder:
     ask: Callable[[str, str, Box], Iterable[Located]]
 
     def find(self, query: str, box: Box) -> tuple[Located, ...]:
-        """Matches for `query`. `box` (west, south, east, north) confines those that can be."""
+        """Matches for `query`, within `box` (west, south, east, north) if the geocoder can."""
         return _remembered(self, query, box)
 
 

@@ -109,7 +109,8 @@ class Source:
         """What `read` makes of a file that may be too large for memory."""
 
         def save(reply: httpx.Response) -> T:
-            with _scratch(name_of(path)) as file:
+            with tempfile.TemporaryDirectory(prefix="candy-") as folder:
+                file = Path(folder) / name_of(path)
                 with file.open("w+b") as sink:
                     sink.writelines(self.chunks(reply, file.name))
                     sink.seek(0)
@@ -229,9 +230,3 @@ def _client() -> httpx.Client:
     # Overpass refuses a library's own User-Agent.
     agent = f"candy-engine/{version('candy-engine')} (open retail expansion planner)"
     return httpx.Client(headers={"User-Agent": agent}, timeout=httpx.Timeout(_SECONDS, connect=20))
-
-
-@contextmanager
-def _scratch(name: str) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="candy-") as folder:
-        yield Path(folder) / name

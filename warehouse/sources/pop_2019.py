@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -85,16 +86,14 @@ def moved_forward(overlaps: Iterable[Overlap], people: Mapping[str, float | None
 def _of_state(state: str, tracts: Collection[str]) -> list[Overlap]:
     own = [geoid for geoid in tracts if geoid.startswith(state)]
 
-    def read(content: bytes, name: str) -> list[Overlap]:
-        overlaps = read_overlaps(content, name)
+    def read(file: Path) -> list[Overlap]:
+        overlaps = read_overlaps(file.read_bytes(), file.name)
         now = current_ids(SOURCE, (one.tract for one in overlaps), own)
         # A few tracts are renumbered between censuses; a file that ends early lacks the last ones.
         absent = sorted(set(own) - set(now.values()))
         last = max(one.tract for one in overlaps)
         if beyond := [geoid for geoid in absent if geoid > last and geoid[5:7] != "99"]:
-            raise SOURCE.cut_short(name, f"it lacks {lacking(beyond)}")
+            raise SOURCE.cut_short(file.name, f"it lacks {lacking(beyond)}")
         return [one._replace(tract=now[one.tract]) for one in overlaps if one.tract in now]
 
-    return SOURCE.download(
-        relationship_path(state), lambda file: read(file.read_bytes(), file.name)
-    )
+    return SOURCE.download(relationship_path(state), read)

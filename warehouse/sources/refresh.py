@@ -107,10 +107,8 @@ class Refresh:
         return market_blocks(self._year, self._tracts)
 
     def jobs(self) -> pl.DataFrame:
-        blocks, wanted = (
-            set(self._found["blocks"]["block"]),
-            self._settings.sources.jobs_year,
-        )
+        blocks = set(self._found["blocks"]["block"])
+        wanted = self._settings.sources.jobs_year
         jobs: dict[str, int] = {}
         for state in states_of(blocks):
             own, name = {block for block in blocks if block.startswith(state)}, STATES[state].name

@@ -84,9 +84,6 @@ class _Ranges(io.RawIOBase):
         self._at = offset + (0, self._at, self._size)[whence]
         return self._at
 
-    def tell(self) -> int:
-        return self._at
-
     def seekable(self) -> bool:
         return True
 

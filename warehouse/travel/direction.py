@@ -11,12 +11,13 @@ _ENOUGH_TO_COMPARE = 6
 
 
 def zone_to_outlet(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
-    """The rows, `resolved`, with those that were `turned` round and those that are `spare`.
+    """The rows with their ids resolved, and two flags: `turned` round, and `spare`.
 
     A row is spare if it joins two outlets, or is the way back of a trip that is also given.
     """
     ids = ids_of(points)
-    zones, outlets = [*spellings_of(ids["zone"])], _outlets(ids)
+    zones = list(spellings_of(ids["zone"]))
+    outlets = [typed for kind in OUTLETS for typed in spellings_of(ids[kind])]
     from_outlet = pl.col("zone").is_in(outlets).fill_null(False)
     only_outlet = from_outlet & ~pl.col("zone").is_in(zones)
     to_zone = pl.col("to").is_in(zones).fill_null(False)
@@ -28,10 +29,6 @@ def zone_to_outlet(rows: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
         backwards = _read(rows, pl.lit(True), ids, outlets_only=True)
         found = max(found, backwards, key=lambda reading: _plausibility(reading, points))
     return found
-
-
-def _outlets(ids: Mapping[str, Collection[str]]) -> list[str]:
-    return [typed for kind in OUTLETS for typed in spellings_of(ids[kind])]
 
 
 def _read(

@@ -123,6 +123,6 @@ def resolved(
 
 
 def spellings_of(ids: Collection[str]) -> dict[str, str]:
-    """A spreadsheet drops the leading zeros of a number."""
+    """Each id by its spellings, since a spreadsheet drops the leading zeros of a number."""
     bare = {one.lstrip("0") or "0": one for one in ids if one.isdigit()}
     return bare | {one: one for one in ids}

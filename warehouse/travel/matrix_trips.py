@@ -17,7 +17,7 @@ _NEXT_DOOR_KM = 2
 
 
 def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips], list[Caveat]]:
-    """By row of `points`, whose zones come first and in the engine's order."""
+    """The trips to each row of `points`, which lists the zones first, in the engine's order."""
     caveats: list[Caveat] = []
     rows = with_straight_km(_known_rows(inputs, points, caveats), points)
     # A matrix with no positions was put in the folder by hand, or by an earlier release.
