@@ -41,7 +41,7 @@ function Fit() {
     short.format(before),
     held_because ? html`<span class="hint" title=${held_because}>held</span>` : short.format(value),
   ]);
-  return html`<div id="fit" class=${classes("fit", !calibration.fresh && "stale")}>
+  return html`<div id="fit" class=${classes("fit panes", !calibration.fresh && "stale")}>
     <div class="stack scroll" tabindex="0">
       <p class="hint" id="fit-status">${found.saved ? "This is the saved fit." : unsaved}</p>
       <p class="verdict ${found.beats_average ? "good" : "weak"}">${found.verdict}</p>
@@ -114,7 +114,7 @@ function ConfirmReplacing({ found }) {
   const now = `${counted(found.stores.length, "store")}, with a median error of ${percent(found.median_error)}`;
   return html`<div class="stack account">
     <p>The market has ${found.replaces}. The one on screen is a fit to ${now}.</p>
-    <div class="answers">
+    <div class="wrapping">
       <${Button} onClick=${answer(true)}>Replace it<//>
       <${Button} onClick=${answer(false)}>Keep the saved fit<//>
     </div>

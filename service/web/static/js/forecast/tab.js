@@ -25,7 +25,7 @@ export const forecastTab = {
     const tray = useSizeOf("tray");
     const width = Math.max(212, (tray.width - 262) / 2);
     const height = Math.max(120, Math.min(tray.height - 80, 200));
-    return html`<div class="forecast ${staleIf(useApp().forecast.orders)}">
+    return html`<div class="forecast panes divided ${staleIf(useApp().forecast.orders)}">
       <${ForecastSummary} /><${OrdersChart} width=${width} height=${height} /><${OrdersTable} />
     </div>`;
   },
@@ -61,7 +61,7 @@ export function ForecastSummary() {
       amount(found.lost_to_outages, "lost_to_outages"),
     ],
   ];
-  return html`<div class="forecast-summary">
+  return html`<div class="forecast-summary aside stack">
     <div class="settings">
       <${NumberInput} label="From week" min="1" max="52" step="1" ...${bound("start_week")} />
       <${NumberInput} label="Weeks" min="1" max="104" step="1" ...${bound("weeks")} />
@@ -83,8 +83,8 @@ export function OrdersChart({ width, height }) {
   const ticks = weeks.flatMap((week, at) => (at % every ? [] : [[at, at ? week : `wk ${week}`]]));
   /** @param {Axis} x @param {Axis} y */
   const marks = (x, y) => series.map((one) => html`<${Lines} ...${one} x=${x} y=${y} />`);
-  return html`<figure class="orders">
-    <figcaption class="hint">
+  return html`<figure class="orders column">
+    <figcaption class="hint wrapping">
       ${series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`)}
       <span class="key dashed" title="The heaviest of ${count(found.runs)} runs">Heaviest</span>
     </figcaption>

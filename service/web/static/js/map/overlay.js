@@ -24,13 +24,13 @@ export function Overlay({ scene }) {
   }
   const prompt =
     placing.value &&
-    html`<p class="prompt">
+    html`<p class="prompt sheet raised inline">
       Click the map to place the ${titled(placing.value).toLowerCase()} store
       <${Button} class="small" onClick=${cancel}>Cancel<//>
     </p>`;
   return html`
     ${prompt}${scene.card}
-    <div class="zoom">
+    <div class="zoom sheet">
       <${IconButton} icon="plus" label="Zoom in" onClick=${() => zoomBy(0.5)} data-repeats />
       <${IconButton} icon="minus" label="Zoom out" onClick=${() => zoomBy(-0.5)} data-repeats />
       <${IconButton} icon="fit" label="Show the whole market" onClick=${fit} />
@@ -53,16 +53,16 @@ function credits({ sources }, basemap) {
 function Legend({ scene: { colours, legend, keys } }) {
   if (!colours || !legend) return null;
   const rows = colours.scale.legend.map(
-    ({ colors, label }) => html`<li>
+    ({ colors, label }) => html`<li class="inline">
       <span class="swatch" style=${{ background: cssSwatch(colors) }} />
       <span class="name" title=${label}>${label}</span>
     </li>`,
   );
   const kinds = keys
     .filter(([, , shown]) => shown)
-    .map(([kind, label]) => html`<li><span class="badge ${kind}" />${label}</li>`);
-  return html`<details class="legend" id="legend" open=${!NARROW.matches}>
-    <summary>${legend.title}</summary>
+    .map(([kind, label]) => html`<li class="inline"><span class="badge ${kind}" />${label}</li>`);
+  return html`<details class="legend sheet" id="legend" open=${!NARROW.matches}>
+    <summary class="spread">${legend.title}</summary>
     <p class="hint">${legend.unit}</p>
     <ul class="classes">${rows}</ul>
     ${kinds.length > 0 && html`<ul class="kinds">${kinds}</ul>`}

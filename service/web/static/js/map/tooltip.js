@@ -29,7 +29,7 @@ export function Tooltip({ scene: { market, describe }, pointer }) {
     translate: `${x + (left ? -12 : 12)}px ${y + (above ? -12 : 12)}px`,
     transform: `translate(${left ? -100 : 0}%, ${above ? -100 : 0}%)`,
   };
-  return html`<p style=${style}>
+  return html`<p class="sheet raised" style=${style}>
     <strong>${title}</strong>${lines.map((line) => html`<span>${line}</span>`)}
   </p>`;
 }

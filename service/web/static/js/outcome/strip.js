@@ -30,17 +30,17 @@ export function OutcomeStrip() {
     ];
     return html`<${Figure} part=${key} label=${label} meaning=${meaning} value=${value} />`;
   });
-  return html`<div class="strip ${staleIf(outcome)}">
+  return html`<div class="strip divided ${staleIf(outcome)}">
     <${Figure} part="market" label="Market spend" meaning="All demand in the market"
       value=${now && amount(now.scenario.market, "market")}>
-      <p class="under">${market.value && `a year on ${market.value.trade}`}</p>
+      <p class="under hint">${market.value && `a year on ${market.value.trade}`}</p>
     <//>
     <${Figure} part="revenue" label="We capture"
       meaning="Our revenue a year after supply caps, in average weeks"
       value=${now && [amount(now.scenario.revenue, "revenue"), delta(now.change.revenue, "change")]}>
-      <p class="under">${now && html`<${ShareAndPeaks} outcome=${now} />`}</p>
+      <p class="under hint">${now && html`<${ShareAndPeaks} outcome=${now} />`}</p>
     <//>
-    <div class="rest">
+    <div>
       <div class="parts">${parts}</div>
       <div class="split" aria-hidden="true">${now && html`<${Split} outcome=${now} />`}</div>
     </div>
@@ -52,7 +52,9 @@ export function OutcomeStrip() {
  */
 const Figure = ({ part, label, meaning, value, children }) =>
   html`<div class="part-${part}">
-    <h2 title=${meaning}>${part !== "market" && html`<span class="swatch" />`}${label}</h2>
+    <h2 class="hint inline" title=${meaning}>
+      ${part !== "market" && html`<span class="swatch" />`}${label}
+    </h2>
     <p class="value">${value ?? "–"}</p>
     ${children}
   </div>`;

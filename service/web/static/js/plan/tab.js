@@ -60,7 +60,7 @@ function BudgetForm() {
     plan.typed.value = { text, refused: wanted === null };
     if (wanted !== null) commit({ budget: wanted });
   }
-  return html`<form class="budget" onSubmit=${onSubmit}>
+  return html`<form class="budget aside inline wrapping" onSubmit=${onSubmit}>
     <label for="budget">Budget</label>
     <input id="budget" type="text" autocomplete="off" maxlength="24" value=${text}
       aria-invalid=${refused} onInput=${onInput} />
@@ -125,7 +125,7 @@ function PlanResult() {
       </div>
       ${canRank(plan) && html`<${BudgetCurve} plan=${plan} />`}
     </div>
-    <div class="panel-foot">
+    <div class="panel-foot aside inline wrapping">
       <${Button} class="primary" off=${!current || !plan.picks.length} onClick=${take}>
         Adopt this plan
       <//>

@@ -30,7 +30,7 @@ function Scenarios() {
   const readOnly = html`<p class="hint">This server saves no scenarios. Copy link keeps yours.</p>`;
   return html`
     ${offers("save_scenario") ? html`<${SaveForm} />` : readOnly}
-    <p class="said" role="status">
+    <p class="said inline" role="status">
       ${text}${deleted?.args && html`<${Button} class="small" onClick=${() => putBack(deleted)}>Put it back<//>`}
     </p>
     ${refusal && html`<${Refusal}>${refusal}<//>`}
@@ -73,7 +73,7 @@ function SaveForm() {
   <//>`;
   const replace =
     taken &&
-    html`<p class="said">
+    html`<p class="said inline">
       “${taken.name}” exists already.
       <${Button} id="replace" class="small" onClick=${() => save(true)}>Replace it<//>
     </p>`;

@@ -51,7 +51,7 @@ function ChosenCells() {
   const [{ view, commit }, { shops, target_label }] = [useApp(), useMarket().screening];
   const { length } = view.value.like;
   const usual = shops ? `Like the cells with ${target_label}.` : "";
-  return html`<div class="chosen-cells">
+  return html`<div class="chosen-cells spread">
     <p role="status">
       <strong>${length ? `Like ${counted(length, "chosen cell")}.` : usual}</strong>
       ${length ? " Click cells to add or remove them." : " Click cells to find their look-alikes."}

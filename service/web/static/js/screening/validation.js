@@ -1,4 +1,4 @@
-/** How far to trust the rankings: the strip across the top, and the tables along the bottom. */
+/** How far to the rankings: the strip across the top, and the tables along the bottom. */
 
 /** @import { Market, Result } from "../api/types.js" */
 /** @import { App } from "../app.js" */
@@ -45,9 +45,12 @@ export function TrustStrip() {
     ["Against ranking by population alone", ...trust(market, screening)],
   ].map(
     ([label, value, under]) =>
-      html`<div><h2>${label}</h2><p class="value">${value}</p><p class="under">${under}</p></div>`,
+      html`<div>
+        <h2 class="hint inline">${label}</h2>
+        <p class="value">${value}</p><p class="under hint">${under}</p>
+      </div>`,
   );
-  return html`<div class="strip trust ${staleIf(screening.validation)}">${figures}</div>`;
+  return html`<div class="strip divided ${staleIf(screening.validation)}">${figures}</div>`;
 }
 
 /**
@@ -84,7 +87,7 @@ function Results({ label, feed, head, rows, notes }) {
   const body = feed.value
     ? html`<${Table} head=${head} rows=${rows} /><div class="hint">${notes.map((note) => html`<p>${note}</p>`)}</div>`
     : !feed.error && html`<${Waiting}>Working…<//>`;
-  return html`<div class="scroll trials ${staleIf(feed)}" tabindex="0" role="group"
+  return html`<div class="scroll trials wrapping ${staleIf(feed)}" tabindex="0" role="group"
     aria-label=${label}>
     ${body}
   </div>`;

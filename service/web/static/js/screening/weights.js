@@ -47,7 +47,7 @@ export function Weights() {
     key=${unused.length} />`;
   return html`<div class="weights" role="group" aria-label="The overlay's weights">
     ${rows}
-    <div class="tools">
+    <div class="tools inline">
       ${unused.length > 0 && adder}
       <${Button} class="quiet" title="Restore the market's own weights" off=${!view.value.weights}
         onClick=${() => commit({ weights: null })}>Restore<//>

@@ -27,7 +27,7 @@ export function Search() {
   const keepFocus = (/** @type {Event} */ event) => event.preventDefault();
   const options = matches.map(
     (match, at) => html`<div
-      id="match-${at}" role="option" aria-selected=${at === active}
+      id="match-${at}" class="spread" role="option" aria-selected=${at === active}
       onMouseDown=${keepFocus} onClick=${() => search.choose(match)}
     ><span>${match.name}</span><span class="hint">${match.kind}</span></div>`,
   );
@@ -39,13 +39,13 @@ export function Search() {
       aria-activedescendant=${matches[active] && `match-${active}`}
       value=${text} onBlur=${close} onKeyDown=${onKeyDown}
       onInput=${(/** @type {InputChange} */ event) => search.type(event.currentTarget.value)} />
-    <div class="matches" id="matches" role="listbox" aria-label="Places" hidden=${!matches.length}>
+    <div class="matches sheet raised" id="matches" role="listbox" aria-label="Places" hidden=${!matches.length}>
       ${options}
     </div>
     ${
       result &&
       !matches.length &&
-      html`<p class="matches hint" role="status"><${WhyNone} result=${result} /></p>`
+      html`<p class="matches sheet raised hint spread" role="status"><${WhyNone} result=${result} /></p>`
     }
   </div>`;
 }

@@ -23,17 +23,17 @@ export function TablesButton() {
 
 export function AllTables() {
   const { market, forecast } = useApp();
-  const stale = staleIf(forecast.orders);
+  const pane = `column ${staleIf(forecast.orders)}`;
   const height = useSizeOf("tray").width < 980 ? 170 : 320;
-  const tables = html`<div class="all-tables">
-    <div><${Supply} centersAs="columns" /></div>
-    <div class=${stale}><${ForecastSummary} /><${OrdersChart} width=${376} height=${height} /></div>
-    <div class=${stale}><${OrdersTable} /></div>
+  const tables = html`<div class="all-tables panes divided">
+    <div class="column"><${Supply} centersAs="columns" /></div>
+    <div class=${pane}><${ForecastSummary} /><${OrdersChart} width=${376} height=${height} /></div>
+    <div class=${pane}><${OrdersTable} /></div>
   </div>`;
   return html`
-    <div class="panel-head">
+    <div class="panel-head inline">
       <h2>Capacities and weekly orders</h2>
-      <div class="tools"><${CsvButton} /><${TablesButton} /></div>
+      <div class="tools inline"><${CsvButton} /><${TablesButton} /></div>
     </div>
     ${market.value && tables}`;
 }

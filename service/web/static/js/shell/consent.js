@@ -52,7 +52,7 @@ export function StreetsQuestion() {
     consent.allow("streets", allowed);
     focusSoon("#surface");
   };
-  return html`<div class="consent" id="streets-question" role="group" aria-label="Street map">
+  return html`<div class="consent sheet wrapping" id="streets-question" role="group" aria-label="Street map">
     <p>Add streets? OpenFreeMap would see which area you look at.</p>
     <${Button} class="small" onClick=${answer(true)}>Add streets<//>
     <${Button} class="small" onClick=${answer(false)}>No thanks<//>
@@ -71,7 +71,7 @@ export function GeocoderQuestion({ message, onAnswer }) {
   };
   return html`<div class="stack account">
     <p role="alert">${message}</p>
-    <div class="answers">
+    <div class="wrapping">
       <${Button} onClick=${answer(true)}>Send addresses<//>
       <${Button} onClick=${answer(false)}>Do not send<//>
     </div>

@@ -19,13 +19,13 @@ export function Dialog() {
   const content =
     shown &&
     html`
-      <div class="dialog-head">
+      <div class="dialog-head spread">
         <h2 id="dialog-title">${shown.title}</h2>
         <${IconButton} icon="close" label="Close" onClick=${close} />
       </div>
       <div class="dialog-body" key=${shown}>${shown.body}</div>`;
   return html`<dialog
-    ref=${element} class=${classes(shown?.wide && "wide")} aria-labelledby="dialog-title"
-    onClose=${onClose}
+    ref=${element} class=${classes("sheet raised", shown?.wide && "wide")}
+    aria-labelledby="dialog-title" onClose=${onClose}
   >${content}</dialog>`;
 }

@@ -63,7 +63,7 @@ function Failure({ error: { kind, message }, onToken }) {
  * @param {Notice & {children: Children}} props
  */
 const Alert = ({ title, lines = [], children }) =>
-  html`<div class="notice" role="alert">
+  html`<div class="notice sheet raised inline" role="alert">
     <${Icon} name="warning" />
     <div tabindex=${lines.length > 3 ? 0 : null}>
       <strong>${title}</strong>${lines.map((line) => html`<p>${line}</p>`)}

@@ -51,8 +51,8 @@ export function Page() {
       <${Notices} />
       <${Explore} />
       <${MapPanel} />
-      <section id="side" aria-label="Stores and planning"><${Side} /></section>
-      <section id="tray" aria-label="Supply, forecast and assumptions">
+      <section id="side" class="column" aria-label="Stores and planning"><${Side} /></section>
+      <section id="tray" class="column" aria-label="Supply, forecast and assumptions">
         <${focus === "tables" ? AllTables : Tray} />
       </section>
     </main>

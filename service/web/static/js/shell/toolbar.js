@@ -15,9 +15,9 @@ import { argsOf, BASELINE, same, workOf } from "../view/view.js";
 
 export function Toolbar() {
   const { market, isScreening } = useApp();
-  return html`<div id="toolbar">
-    <h1><img src="/static/icon.svg" alt="" />Candy Engine</h1>
-    <div class="scenario">
+  return html`<div id="toolbar" class="panel-head inline">
+    <h1 class="inline"><img src="/static/icon.svg" alt="" width="20" height="20" />Candy Engine</h1>
+    <div class="scenario inline">
       ${market.value?.can_plan && html`<${ViewChoice} />`}
       ${market.value && !isScreening.value && html`<${Summary} />`}
       <${NotesButton} />
@@ -52,7 +52,7 @@ function Tools() {
     await exportMap(app);
     exporting.value = false;
   }
-  return html`<div class="tools">
+  return html`<div class="tools inline">
     <${Tool} icon="bookmark" label="Scenarios" title="Save, open and compare"
       off=${!market.value || isScreening.value} onClick=${() => showScenarios(app)} />
     <${Tool} icon="reset" label="Reset" title="Reset to the baseline. Undo brings it back"
@@ -120,7 +120,7 @@ function NotesButton() {
       <${Notes} title="Checks that hold" notes=${checks} />`;
     dialog.value = { title: "About these figures", body };
   }
-  return html`<${Button} class="quiet faint" icon="info" onClick=${open}>
+  return html`<${Button} class="quiet hint" icon="info" onClick=${open}>
     ${example ? `Example data, ${label}` : label}
   <//>`;
 }

@@ -114,7 +114,7 @@ export function FileQuestion({ about, message, options }) {
     ${
       about === "columns"
         ? html`<${ColumnChoice} headers=${options} />`
-        : html`<div class="answers">${answers}</div>`
+        : html`<div class="wrapping">${answers}</div>`
     }
   </div>`;
 }

@@ -35,7 +35,7 @@ export function SiteRow({ found, site }) {
   ]);
   return html`<li class=${open ? "open" : null} data-site=${site.id}>
     <div class="row">
-      <button class="opener" type="button" aria-expanded=${open} onClick=${toggle}>
+      <button class="opener inline" type="button" aria-expanded=${open} onClick=${toggle}>
         <span class="badge site">${site.rank}</span>
         <span class="naming">
           <span class="name" title=${site.name}>${site.name}</span>

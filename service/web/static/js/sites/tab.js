@@ -33,7 +33,7 @@ function Sites() {
 
 /** @param {{browse: () => void}} props */
 const Invitation = ({ browse }) =>
-  html`<div class="drop-zone">
+  html`<div class="drop-zone stack">
     <${Icon} name="upload" />
     <h2>Drop a broker's list here</h2>
     <p>Each site is ranked on what it adds, after what it takes from our stores.</p>
@@ -55,7 +55,7 @@ function SiteList({ browse }) {
     focusSoon("#tab-sites");
   }
   return html`
-    <div class="list-source">
+    <div class="list-source inline">
       <div class="naming">
         <strong class="name">${file?.name ?? "Imported candidates"}</strong>
         ${read && !read.question && html`<${ReadingButton} read=${read} />`}

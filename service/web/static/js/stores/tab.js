@@ -36,7 +36,7 @@ function Stores() {
     To try a site, choose a format above and click the map. Click a store for its drive times.
   </p>`;
   return html`
-    <div class="adders" role="group" aria-label="Add a store">
+    <div class="adders aside inline wrapping" role="group" aria-label="Add a store">
       ${market.formats.map(({ name }) => html`<${AddButton} format=${name} />`)}
     </div>
     <div class="scroll">
@@ -94,8 +94,8 @@ function ExistingRow({ store, sales }) {
   const label = html`<span class="badge existing" />
     <${NameAndKind} name=${name} kind=${closed ? "Closed" : storeKind(market, store)} />`;
   const opener = closed
-    ? html`<span class="opener">${label}</span>`
-    : html`<button class="opener" type="button" aria-expanded=${open}
+    ? html`<span class="opener inline">${label}</span>`
+    : html`<button class="opener inline" type="button" aria-expanded=${open}
         onClick=${() => stores.choose(store.id)}>
         ${label}
       </button>`;

@@ -75,7 +75,7 @@ export function Supply({ centersAs }) {
         <tbody>${rows.map((row) => html`<tr>${row}</tr>`)}</tbody>
       </table>
     </div>
-    <p class="hint advice"><${Advice} /></p>`;
+    <p class="hint advice wrapping"><${Advice} /></p>`;
 }
 
 /** @param {{dc: string, scope: string}} props */
@@ -98,7 +98,7 @@ function CenterHead({ dc, scope }) {
 function Factor({ dc, category, what, prefix = "" }) {
   const { factorOf, setFactor } = useApp().supply;
   const value = factorOf(dc, category);
-  return html`<span class=${classes("factor", value !== 1 && "changed")}>
+  return html`<span class=${classes("factor inline", value !== 1 && "changed")}>
     ${`${prefix}×`}
     <${NumberInput} value=${value} min="0" max="1000000" aria-label="Capacity factor for ${what}"
       onCommit=${(/** @type {number} */ to) => setFactor(dc, category, to)} />
@@ -116,7 +116,7 @@ function LoadCell({ dc, load, scale }) {
   const title = `${dollars(need)}${limit} a week. The busiest week ships ${percent(peak_fill, 0)}.`;
   const what = `${centerName(market, dc)}, ${categoryName(market, category)}`;
   return html`<td class=${tone} data-load="${dc}:${category}">
-    <div class="load">
+    <div class="load spread">
       <strong>${shown}</strong><${Factor} dc=${dc} category=${category} what=${what} />
     </div>
     <div class="bar" style=${{ "--load": Math.min(ratio / scale, 1), "--full": 1 / scale }}

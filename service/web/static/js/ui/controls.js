@@ -98,7 +98,7 @@ export function Slider({ onSlide, onCommit, ...rest }) {
 /** @param {{checked: boolean, onToggle: (on: boolean) => void, children: Children}} props */
 export function Checkbox({ checked, onToggle, children }) {
   const onChange = (/** @type {InputChange} */ event) => onToggle(event.currentTarget.checked);
-  return html`<label class="choice">
+  return html`<label class="choice inline">
     <input type="checkbox" checked=${checked} onChange=${onChange} />${children}
   </label>`;
 }
@@ -108,7 +108,7 @@ export function Checkbox({ checked, onToggle, children }) {
  * @param {{checked: boolean, onChoose: () => void, children: Children}} props
  */
 export const LayerRadio = ({ checked, onChoose, children, ...rest }) =>
-  html`<label class="choice" ...${rest}>
+  html`<label class="choice inline" ...${rest}>
     <input type="radio" name="layer" checked=${checked} onChange=${onChoose} />${children}
   </label>`;
 

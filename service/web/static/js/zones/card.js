@@ -67,7 +67,7 @@ function ZoneFigures({ zone }) {
       }
       <${Hints} lines=${messagesOf(zone.caveats, OWN_CAVEATS)} />
     </div>
-    <div class="card-foot">${adders}</div>`;
+    <div class="card-foot wrapping">${adders}</div>`;
 }
 
 /** What is known of the zone's people. @param {Tract} zone */
