@@ -282,3 +282,11 @@ def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     atlanta.press("Undo")
     atlanta.press("Undo")
     atlanta.agrees_with(market="atlanta", remove=["s4"])
+
+
+def test_a_format_that_was_being_placed_is_not_carried_into_another_market(board):
+    board.open("market=twelve").press("Add store")
+    board.press("Undo")
+    board.click_map(0.5, 0.3)
+    assert board.args()["market"] == "riverton"
+    assert not board.args().get("add")

@@ -56,6 +56,14 @@ def test_a_slider_reranks_recolours_and_revalidates_and_the_link_keeps_it(housto
     assert listed(houston.open(link)) == best(houston, "overlay_suitability", weights=weights)
 
 
+def test_the_focus_goes_to_the_slider_of_an_added_criterion(houston):
+    adder = houston.page.get_by_label("Add a criterion")
+    name = adder.locator("option").nth(1).get_attribute("value")
+    adder.press("ArrowDown")
+    assert houston.settled().page.evaluate("document.activeElement.id") == f"weight-{name}"
+    expect(adder).to_have_value("")
+
+
 def test_clicked_cells_get_their_look_alikes(houston):
     houston.page.get_by_label("Look-alikes", exact=True).check()
     assert listed(houston) == best(houston, "find_similar")

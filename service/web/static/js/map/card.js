@@ -27,8 +27,8 @@ export function Card({ kind, area, title, subtitle, onClose, children }) {
   }
   const onKeyDown = (/** @type {KeyboardEvent} */ { key }) => key === "Escape" && close();
   return html`<section
-    id="${kind}-card" class=${classes("card sheet raised column", left && "left")} aria-label="Selected ${kind}"
-    onKeyDown=${onKeyDown}
+    id="${kind}-card" class=${classes("card sheet raised column", left && "left")}
+    aria-label="Selected ${kind}" onKeyDown=${onKeyDown}
   >
     <div class="card-head">
       <div class="naming" role="status">

@@ -9,7 +9,7 @@ import { argsOf, blankView } from "../view/view.js";
 import { proposedName } from "./names.js";
 
 /** @param {ViewState} viewState @param {Feeds} feeds */
-export function createMarket({ view, previewing, placing, commit }, feeds) {
+export function createMarket({ view, previewing, commit }, feeds) {
   const markets = feeds.custom(
     () => ({}),
     (args, signal) => get("markets", args, signal),
@@ -47,7 +47,6 @@ export function createMarket({ view, previewing, placing, commit }, feeds) {
     /** @param {string} name */
     openMarket(name) {
       const { mode, competitors } = view.value;
-      placing.value = null;
       commit({ ...blankView(name), competitors, mode: mode === "specialty" ? "demand" : mode });
     },
     /**

@@ -16,7 +16,8 @@ export function CellCard({ cell, cells }) {
   const { profile } = screening;
   const found = profile.args?.h3 === cell ? profile.value : null;
   const body = found
-    ? html`<${CellFigures} found=${found} /><div class="card-foot wrapping"><${LikeButton} cell=${cell} /></div>`
+    ? html`<${CellFigures} found=${found} />
+        <div class="card-foot wrapping"><${LikeButton} cell=${cell} /></div>`
     : !profile.error && html`<${Waiting}>Loading…<//>`;
   return html`<${Card} kind="cell" area=${cells.find(({ properties }) => properties.geoid === cell)}
     title=${found?.label ?? "Cell"} subtitle=${cell} onClose=${() => commit({ cell: null })}>${body}<//>`;

@@ -1,5 +1,6 @@
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
+import { focusSoon } from "../ui/browser.js";
 import { Button, Select, Slider } from "../ui/controls.js";
 import { percent, titled } from "../ui/format.js";
 
@@ -41,10 +42,13 @@ export function Weights() {
   const unused = Object.entries(fields).flatMap(([name, label]) =>
     name in weights ? [] : [[name, titled(label)]],
   );
-  const adder = html`<${Select} aria-label="Add a criterion" value=""
-    options=${[["", "Add a criterion…"], ...unused]}
-    onChoose=${(/** @type {string} */ name) => commit(changed(name, NEW_WEIGHT * max))}
-    key=${unused.length} />`;
+  /** @param {string} name */
+  function add(name) {
+    commit(changed(name, NEW_WEIGHT * max));
+    focusSoon(`#weight-${CSS.escape(name)}`);
+  }
+  const adder = html`<${Select} aria-label="Add a criterion" value="" onChoose=${add}
+    options=${[["", "Add a criterion…"], ...unused]} />`;
   return html`<div class="weights" role="group" aria-label="The overlay's weights">
     ${rows}
     <div class="tools inline">

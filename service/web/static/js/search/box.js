@@ -39,13 +39,16 @@ export function Search() {
       aria-activedescendant=${matches[active] && `match-${active}`}
       value=${text} onBlur=${close} onKeyDown=${onKeyDown}
       onInput=${(/** @type {InputChange} */ event) => search.type(event.currentTarget.value)} />
-    <div class="matches sheet raised" id="matches" role="listbox" aria-label="Places" hidden=${!matches.length}>
+    <div class="matches sheet raised" id="matches" role="listbox" aria-label="Places"
+      hidden=${!matches.length}>
       ${options}
     </div>
     ${
       result &&
       !matches.length &&
-      html`<p class="matches sheet raised hint spread" role="status"><${WhyNone} result=${result} /></p>`
+      html`<p class="matches sheet raised hint spread" role="status">
+        <${WhyNone} result=${result} />
+      </p>`
     }
   </div>`;
 }

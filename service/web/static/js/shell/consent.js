@@ -52,7 +52,8 @@ export function StreetsQuestion() {
     consent.allow("streets", allowed);
     focusSoon("#surface");
   };
-  return html`<div class="consent sheet wrapping" id="streets-question" role="group" aria-label="Street map">
+  return html`<div class="consent sheet wrapping" id="streets-question" role="group"
+    aria-label="Street map">
     <p>Add streets? OpenFreeMap would see which area you look at.</p>
     <${Button} class="small" onClick=${answer(true)}>Add streets<//>
     <${Button} class="small" onClick=${answer(false)}>No thanks<//>

@@ -40,7 +40,8 @@ export function Tabs({ label, tabs, openId, onOpen, ready, children }) {
       <div class="tabs" role="tablist" aria-label=${label} onKeyDown=${onKeyDown}>${heads}</div>
       <div class="tools inline">${open.Tools && html`<${open.Tools} />`}${children}</div>
     </div>
-    <div class="panel-body column" id="panel-${open.id}" role="tabpanel" aria-labelledby="tab-${open.id}">
+    <div class="panel-body column" id="panel-${open.id}" role="tabpanel"
+      aria-labelledby="tab-${open.id}">
       ${ready && html`<${open.Body} />`}
     </div>`;
 }

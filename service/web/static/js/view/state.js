@@ -28,6 +28,8 @@ export function createViewState() {
       previewed.value = null;
       if (next === history.value) return;
       if (editing.value !== null && !next.view.add[editing.value]) editing.value = null;
+      // Each market has its own formats.
+      if (next.view.market !== history.value.view.market) placing.value = null;
       history.value = next;
       committed.value = { view: next.view, replace };
       unreadLink.value = null;
