@@ -115,6 +115,7 @@ def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources
         page.get_by_role("button", name="Materialize all").click()
         page.get_by_text("Select a partition or create one").click()
         page.get_by_text("atlanta", exact=True).first.click()
+        page.get_by_text("Launch runs to").click()  # closes the menu, which can cover the button
         page.get_by_role("button", name="Launch 1 run").click()
         # The page's requests go on only while the test waits inside Playwright.
         page.get_by_text("Launch runs to").wait_for(state="detached")
