@@ -13,7 +13,7 @@ from dagster_project.markets import register_markets, runs_in_progress
 from dagster_project.pipeline import abandoned_runs
 from service import call
 from tests.support.markets import bakery
-from tests.support.processes import CANDY, environment
+from tests.support.processes import CANDY, environment, killed_while_it_builds
 from warehouse.build.published import attach
 from warehouse.market.home import find_market
 from warehouse.sql_files import sql_names
@@ -90,11 +90,11 @@ def test_three_first_builds_at_once_are_all_published_and_recorded(home):
         assert [one.dagster_run.is_success for one in instance.get_run_records()] == [True] * 3
 
 
-def test_a_killed_build_leaves_the_previous_warehouse_and_does_not_hold_the_queue(home, kill_build):
+def test_a_killed_build_leaves_the_previous_warehouse_and_does_not_hold_the_queue(home):
     market = bakery(home / "riverton")
     before = call("describe_market", market=str(market))
     (market / "stores.csv").write_text("id,lon,lat\nlater,-93.7,41.5\n")
-    kill_build(market)
+    killed_while_it_builds("build", "--market", market)
     with attach(find_market(str(market)).warehouse) as db:
         published = db.sql("SELECT build, id FROM manifest, stores").fetchall()
     assert published == [(before["build"], "b1")]

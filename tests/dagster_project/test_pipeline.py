@@ -15,7 +15,7 @@ from service.cli.main import main
 from tests.support import two_state_market
 from tests.support.browser import chromium, open_tab
 from tests.support.markets import bakery
-from tests.support.processes import CANDY, environment
+from tests.support.processes import CANDY, environment, killed_while_it_builds
 from tests.support.servers import until
 from tests.support.source_server import KEY, Reply
 from warehouse.market.home import find_market
@@ -104,8 +104,9 @@ def published_runs(url):
 
 
 @pytest.mark.acceptance
-def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources, kill_build):
-    kill_build(bakery(home / "riverton"))  # its run must not hold the queue
+def test_the_ui_materializes_a_market_and_a_tick_publishes_another(home, sources):
+    # Its run must not hold the queue.
+    killed_while_it_builds("build", "--market", bakery(home / "riverton"))
     with pipeline(home) as url, chromium() as browser, open_tab(browser, width=1600) as tab:
         page = tab.page
         page.goto(f"{url}/assets/snapshot?view=lineage&lineageScope=neighbors")

@@ -1,6 +1,5 @@
 """`candy import` and `candy market new --zones`, from the user's file to the next call."""
 
-import subprocess
 from pathlib import Path
 
 import h3
@@ -13,8 +12,7 @@ from tests.support.files import contents, saved
 from tests.support.importing import batch_geocoder, workbook
 from tests.support.markets import bakery
 from tests.support.prerequisites import sample
-from tests.support.processes import CANDY, environment
-from tests.support.servers import until
+from tests.support.processes import killed_while_it_builds
 from warehouse.market.edits import edited_settings
 from warehouse.market.embeddings import read_embeddings
 from warehouse.market.home import find_market, market_names
@@ -135,13 +133,8 @@ def test_a_market_appears_only_from_zones_that_build(run, town):
 
 def test_an_import_killed_half_way_leaves_the_market_as_it_was(town):
     before = stores(town), contents(town)
-    staging = find_market(str(town)).warehouse.with_suffix(".staging")
     file = saved(town, "new.csv", "id,lon,lat\nn1,-93.65,41.52\n")
-    words = [*CANDY, "import", "stores", file, "--market", town]
-    with subprocess.Popen(words, env=environment(), stdout=subprocess.DEVNULL) as process:
-        until(lambda: any(staging.glob("*/*.wal")) or process.poll() is not None)
-        process.kill()
-    assert process.returncode != 0, "it should have been killed while it built"
+    killed_while_it_builds("import", "stores", file, "--market", town)
     assert (stores(town), contents(town)) == before
     assert main(["import", "stores", str(file), "--market", str(town)]) == 0
     assert list(stores(town)) == ["n1"]
