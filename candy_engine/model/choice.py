@@ -1,10 +1,14 @@
 """Huff's gravity model of store choice, over sparse zone-outlet pairs.
 
     pull[i, j]  = size[j] ** alpha / max(km[i, j], min_km) ** beta,  and 0 beyond max_km
-    share[i, j] = pull[i, j] / (sum over k of pull[i, k] + outside_option)
+    chain[i]    = (sum over our stores j of pull[i, j] ** (1 / λ)) ** λ,  λ = 1 - substitution
+    part[i, j]  = chain[i] * (pull[i, j] / chain[i]) ** (1 / λ)
+    share[i, j] = part[i, j] / (chain[i] + competitors' pulls + outside_option)
 
-Here i is a zone, and j and k are outlets that carry the category. An outlet is a store of ours or
-a competitor. Without the outside option this is the model of Huff (1964), in the form given at
+Here i is a zone, and only outlets that carry the category count. An outlet is a store of ours or
+a competitor. The choice is nested: shoppers choose between our chain and the rest, and then among
+our stores, whose parts add up to the chain's pull. At `substitution` 0 a store's part is its pull,
+and without the outside option that is the model of Huff (1964), in the form given at
 https://rdrr.io/cran/centralplaces/man/huff.html.
 """
 
@@ -42,13 +46,32 @@ def sum_pulls(pulls: Pulls, carries: Flags, zones: int) -> Floats:
     return out
 
 
-def captured_demand(pulls: Pulls, carries: Flags, demand: Floats, total: Floats) -> Floats:
-    """Dollars a year that each outlet captures, as outlets x categories.
+def chain_pull(pulls: Pulls, carries: Flags, zones: int, substitution: float) -> Floats:
+    """The pull of these stores as one chain, as categories x zones."""
+    if not substitution:
+        return sum_pulls(pulls, carries, zones)
+    strongest, powers = np.zeros((2, carries.shape[1], zones))
+    _add_powers(*pulls, carries, 1 / (1 - substitution), strongest, powers)
+    chain: Floats = strongest * powers ** (1 - substitution)
+    return chain
 
-    `demand` and `total` are categories x zones. `total` is the denominator of Huff's share.
+
+def part_of_chain(pull: Floats, chain: Floats, substitution: float) -> Floats:
+    """A store's part of the pull of a chain that it belongs to. The arrays have one shape."""
+    if not substitution:
+        return pull
+    return pull * share_of(pull, chain) ** (substitution / (1 - substitution))
+
+
+def captured_demand(
+    pulls: Pulls, carries: Flags, demand: Floats, chain: Floats, total: Floats, substitution: float
+) -> Floats:
+    """Dollars a year that each of our stores captures, as stores x categories.
+
+    `demand`, `chain` and `total` are categories x zones. `total` is the share's denominator.
     """
     out = np.zeros(carries.shape)
-    _capture(*pulls, carries, demand, total, out)
+    _capture(*pulls, carries, demand, chain, total, substitution / (1 - substitution), out)
     return out
 
 
@@ -97,16 +120,50 @@ def _add_pull(start: Ints, zone: Ids, pull: Floats, carries: Flags, out: Floats)
 
 
 @kernel
+def _add_powers(
+    start: Ints,
+    zone: Ids,
+    pull: Floats,
+    carries: Flags,
+    power: float,
+    strongest: Floats,
+    out: Floats,
+) -> None:
+    """Sum `(pull / strongest) ** power` by point. Unscaled, the powers could overflow."""
+    for outlet in range(len(carries)):
+        for category in range(carries.shape[1]):
+            if carries[outlet, category]:
+                for k in range(start[outlet], start[outlet + 1]):
+                    at = category, zone[k]
+                    if pull[k] > strongest[at]:
+                        out[at] = out[at] * (strongest[at] / pull[k]) ** power + 1
+                        strongest[at] = pull[k]
+                    elif pull[k] > 0:
+                        out[at] += (pull[k] / strongest[at]) ** power
+
+
+@kernel
 def _capture(
-    start: Ints, zone: Ids, pull: Floats, carries: Flags, demand: Floats, total: Floats, out: Floats
+    start: Ints,
+    zone: Ids,
+    pull: Floats,
+    carries: Flags,
+    demand: Floats,
+    chain: Floats,
+    total: Floats,
+    exponent: float,
+    out: Floats,
 ) -> None:
     for outlet in range(len(carries)):
         for category in range(carries.shape[1]):
             if carries[outlet, category]:
                 taken = 0.0
                 for k in range(start[outlet], start[outlet + 1]):
-                    if total[category, zone[k]] > 0:
-                        taken += demand[category, zone[k]] * pull[k] / total[category, zone[k]]
+                    at, part = (category, zone[k]), pull[k]
+                    if part > 0:
+                        if exponent:
+                            part *= (part / chain[at]) ** exponent
+                        taken += demand[at] * part / total[at]
                 out[outlet, category] = taken
 
 

@@ -13,7 +13,13 @@ import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
 from candy_engine.jit import Flags, Floats, Ints, entry_rows
-from candy_engine.model.choice import captured_demand, share_of, sum_pulls
+from candy_engine.model.choice import (
+    captured_demand,
+    chain_pull,
+    part_of_chain,
+    share_of,
+    sum_pulls,
+)
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
@@ -79,8 +85,8 @@ def _disproved_caps(market: Market) -> Flags:
 class Outcome:
     """The result of `run_market`. Its arrays, in which money is dollars a year, are:
 
-    categories x zones    `demand`, `own_pull`, `competitor_pull`, and `total_pull`, which adds
-                          the outside option to those two
+    categories x zones    `demand`, `own_pull` (our stores' as one chain), `competitor_pull`, and
+                          `total_pull`, which adds the outside option to those two
     stores x categories   `captured`, before the caps
     centers x categories  `need`, `fill`, `disproved_caps`, and `capacity`, which is weekly
     stores                `revenue`, after the caps
@@ -99,12 +105,15 @@ class Outcome:
         if self.outlets is not outlets:
             self._check_stocked()
         others, zones = market.competitors, len(market.zones)
-        self.own_pull = sum_pulls(self.pulls, self.outlets.carries, zones)
+        carries, substitution = self.outlets.carries, assumptions.substitution
+        self.own_pull = chain_pull(self.pulls, carries, zones, substitution)
         self.competitor_pull = sum_pulls(market.pulls(others, assumptions), others.carries, zones)
         self.competitor_pull *= market.trade.competitor_weight
-        self.total_pull = total = self.own_pull + self.competitor_pull + assumptions.outside_option
+        self.total_pull = self.own_pull + self.competitor_pull + assumptions.outside_option
 
-        self.captured = captured_demand(self.pulls, self.outlets.carries, self.demand, total)
+        self.captured = captured_demand(
+            self.pulls, carries, self.demand, self.own_pull, self.total_pull, substitution
+        )
         supply = apply_caps(self.captured, outlets.center, self.capacity)
         self.need, self.fill, self.revenue = supply
 
@@ -169,7 +178,9 @@ class Outcome:
         sells = self.outlets.carries[outlet] & (self.demand.T[self.pulls.zone] > 0)
         pair, category = np.nonzero(sells)
         zone, store = self.pulls.zone[pair].astype(np.int64), outlet[pair]
-        share = share_of(self.pulls.pull[pair], self.total_pull[category, zone])
+        chain = self.own_pull[category, zone]
+        part = part_of_chain(self.pulls.pull[pair], chain, self.assumptions.substitution)
+        share = share_of(part, self.total_pull[category, zone])
         captured = self.demand[category, zone] * share
         revenue = captured * self.fill[self.outlets.center[store], category]
         return Flows(zone, store, category, captured, revenue)

@@ -37,12 +37,13 @@ RANGES = {
     "outside_option": Range(
         "Pull of buying elsewhere, such as supermarkets or online.", (0, 1), (0, 1e6)
     ),
+    "substitution": Range("How far our stores stand in for each other.", (0, 0.7), (0, 0.9)),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Assumptions:
-    """The nine numbers behind demand and capture; `RANGES` says what each means."""
+    """The numbers behind demand and capture; `RANGES` says what each means."""
 
     base_spend: float = 120.0
     income_elasticity: float = 0.4
@@ -53,6 +54,7 @@ class Assumptions:
     alpha: float = 1.0
     max_km: float = 8.0
     outside_option: float = 0.02
+    substitution: float = 0.0
 
     def __post_init__(self) -> None:
         for name, known in RANGES.items():
@@ -149,7 +151,7 @@ class Trade:
 
     @property
     def values(self) -> dict[str, float]:
-        """The nine assumptions, and the two other figures that a fit can set."""
+        """The assumptions, and the two other figures that a fit can set."""
         own = {"competitor_weight": self.competitor_weight, "demand_scale": self.demand_scale}
         return asdict(self.assumptions) | own
 

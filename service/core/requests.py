@@ -87,7 +87,7 @@ def _assumption(name: str) -> Any:
 
 
 class ScenarioRequest(Request):
-    """A market under the nine assumptions and a scenario."""
+    """A market under the assumptions and a scenario."""
 
     scenario: Text | None = None
     """A saved scenario to start from. The other arguments apply on top of it."""
@@ -100,6 +100,7 @@ class ScenarioRequest(Request):
     alpha: float | None = _assumption("alpha")
     max_km: float | None = _assumption("max_km")
     outside_option: float | None = _assumption("outside_option")
+    substitution: float | None = _assumption("substitution")
     add: list[NewStore] = Field([], max_length=limits.SCENARIO_STORES)
     """Stores to open. Those with no id get new-0, new-1 and so on."""
     remove: list[Text] = Field([], max_length=limits.CANDIDATES)

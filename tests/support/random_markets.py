@@ -31,7 +31,7 @@ def somewhere(rng):
     return {"lon": -90 + rng.uniform(0, 0.16), "lat": 40 + rng.uniform(0, 0.12)}
 
 
-def random_world(seed, zones=6):
+def random_world(seed, zones=6, substitution=0):
     """Caps that often bind, unknown figures, and sometimes no centers, stores or outside option."""
     rng = random.Random(seed)
     formats = {
@@ -54,6 +54,7 @@ def random_world(seed, zones=6):
             max_km=rng.choice([4, 8, 15]),
             outside_option=rng.choice([0, 0.02, 0.3]),
             specialty_affinity=rng.choice([0.6, 1]),
+            substitution=substitution,
         ),
     )
     world = World(trade, [])

@@ -73,12 +73,20 @@ class Twin:
             "sells": carries.any(),
         }
 
+    def divide(self, stores):
+        """What each store takes, by category and zone, and the same for one unit of rival pull."""
+        nest = 1 - self.given.substitution
+        powers = [store["pull"] ** (1 / nest) for store in stores]
+        summed = sum(powers, np.zeros(self.demand.shape))
+        whole = self.rivals + summed**nest
+        per_pull = np.divide(self.demand, whole, out=np.zeros(whole.shape), where=whole > 0)
+        ours = per_pull * summed**nest
+        return [ours * power / np.where(summed > 0, summed, 1) for power in powers], per_pull
+
     def run(self, added=()):
         """Each store's revenue, and every objective."""
         stores = [*self.stores, *added]
-        whole = self.rivals + sum(store["pull"] for store in stores)
-        per_pull = np.divide(self.demand, whole, out=np.zeros(whole.shape), where=whole > 0)
-        captured = [(per_pull * store["pull"]).sum(axis=1) for store in stores]
+        captured = [dollars.sum(axis=1) for dollars in self.divide(stores)[0]]
         season = np.array(self.trade.season) / np.mean(self.trade.season)
         revenue, calendar = np.zeros(len(stores)), 0.0
         for dc in {store["dc"] for store in stores}:
@@ -93,7 +101,7 @@ class Twin:
                     ]
         profit = self.trade.margin * calendar - sum(map(self._yearly_cost, added))
         totals = {"revenue": revenue.sum(), "calendar_revenue": calendar, "profit": profit}
-        return {"stores": revenue, **totals}
+        return {"stores": revenue, "captured": np.array([sum(one) for one in captured]), **totals}
 
     def _yearly_cost(self, store):
         own = self.trade.formats[store["type"]]

@@ -21,6 +21,7 @@ from service.features.screening.models import screen_of, tested_values, weighted
 from warehouse.build.published import Build
 
 VERSION = "1"
+_WITHOUT_SUBSTITUTION = 9  # how many numbers `p` holds in a link that was made before it existed
 _T = TypeVar("_T")
 
 
@@ -141,7 +142,7 @@ class LinkReader:
 
     def _assumptions(self, text: str) -> dict[str, float]:
         numbers = text.split(",")
-        if text and len(numbers) != len(RANGES):
+        if text and len(numbers) not in (_WITHOUT_SUBSTITUTION, len(RANGES)):
             self.drop("p", text, f"p holds {len(RANGES)} numbers, not {len(numbers):,}.")
             return {}
         found = {

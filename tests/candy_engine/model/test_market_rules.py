@@ -41,7 +41,7 @@ def two_zones(**tables):
 @seeded
 @seeds
 def test_the_kernels_agree_with_the_dense_model(seed):
-    world = random_world(seed, zones=20)
+    world = random_world(seed, zones=20, substitution=(0, 0.4, 0.9)[seed % 3])
     outcome, truth = run_market(world.market()), Twin(world).run()
     assert outcome.revenue == pytest.approx(truth["stores"], abs=1e-3)
     assert outcome.totals.calendar_revenue == pytest.approx(truth["calendar_revenue"], abs=1e-3)
@@ -52,7 +52,8 @@ def test_the_kernels_agree_with_the_dense_model(seed):
 def test_dollars_are_conserved(seed):
     rng = random.Random(seed)
     new = [Store(type="big", **somewhere(rng)) for _ in range(2)]
-    outcome = run_market(random_world(seed, zones=20).market(), scenario=Scenario(add=new))
+    world = random_world(seed, zones=20, substitution=(0, 0.4, 0.9)[seed % 3])
+    outcome = run_market(world.market(), scenario=Scenario(add=new))
     assert sum(outcome.breakdown) == pytest.approx(outcome.totals.market)
     assert min(outcome.breakdown) >= 0
     assert outcome.flows.revenue.sum() == pytest.approx(outcome.totals.revenue)

@@ -71,7 +71,7 @@ def test_the_json_keys_hold_what_the_short_ones_cannot_and_win():
         ("scn=general@nan,1", "finite"),
         ("stores={", "JSON list"),
         ("stores=[null]", "should be an object"),
-        ("p=1,2,3", "9 numbers"),
+        ("p=1,2,3", "10 numbers"),
         ("p=,,,,,-1,,,", "beta"),
         ("cap=dc-east:fudge=2", "Unknown category"),
         ("mode=heat", "Unknown mode"),

@@ -1,4 +1,4 @@
-/** The nine assumptions, each with what it means. */
+/** The assumptions, each with what it means. */
 
 /** @import { Market } from "../api/types.js" */
 /** @import { Tab } from "../ui/tabs.js" */
@@ -20,6 +20,7 @@ const LABELS = {
   alpha: "Size (alpha)",
   max_km: "Reach (km)",
   outside_option: "Outside option",
+  substitution: "Substitution",
 };
 
 /** @param {Market} market @param {View} view */

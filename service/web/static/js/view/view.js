@@ -40,6 +40,7 @@ export const ASSUMPTIONS = /** @type {const} */ ([
   "alpha",
   "max_km",
   "outside_option",
+  "substitution",
 ]);
 
 /**
