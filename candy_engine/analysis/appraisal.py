@@ -1,8 +1,9 @@
 """Each candidate site's sales if it alone opened, and its cannibalization of our stores.
 
-A demand point is one zone's demand for one category. A site that adds pull `a` where the total is
-`W` wins `a / (W + a)` of it, and every outlet there loses that same fraction of its sales. So one
-sparse product, (sites x points) @ (points x stores), gives every site's effect on every store.
+A demand point is one zone's demand for one category. A site that adds `a` to the chain's pull where
+the total is `W` takes `a / (W + a)` of each competitor's sales there. Our stores all lose one
+fraction too, which substitution makes larger. So one sparse product, (sites x points) @
+(points x stores), gives every site's effect on every store.
 """
 
 from typing import NamedTuple
@@ -10,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from candy_engine.analysis.entry import added_pull
 from candy_engine.jit import Floats, entry_rows
-from candy_engine.model.choice import share_of
+from candy_engine.model.choice import part_of_chain, share_of
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.supply import apply_caps, calendar_of
@@ -42,15 +44,23 @@ class Appraisal:
         site = entry_rows(pulls.start)
         pair, category = np.nonzero(self.outlets.carries[site])
         site, zone, pull = site[pair], pulls.zone[pair], pulls.pull[pair]
-        won = share_of(pull, outcome.total_pull[category, zone] + pull)
+        chain, substitution = outcome.own_pull[category, zone], outcome.assumptions.substitution
+        added = added_pull(chain, pull, substitution)
+        total = outcome.total_pull[category, zone] + added
+        won = share_of(part_of_chain(pull, chain + added, substitution), total)
+        rivals_lose = share_of(added, total)
+        kept_part = share_of(part_of_chain(chain, chain + added, substitution), chain)
+        ours_lose = rivals_lose + (1 - rivals_lose) * (1 - kept_part)
         self._won = np.zeros(self.outlets.carries.shape)
         np.add.at(self._won, (site, category), won * outcome.demand[category, zone])
         competitor_sales = outcome.demand * share_of(outcome.competitor_pull, outcome.total_pull)
-        count, taken = len(sites.lon), won * competitor_sales[category, zone]
+        count, taken = len(sites.lon), rivals_lose * competitor_sales[category, zone]
         self._from_competitors = np.bincount(site, taken, count)
 
         flows, points = outcome.flows, categories * zones
-        shares = sparse.csr_array((won, (site, category * zones + zone)), shape=(count, points))
+        shares = sparse.csr_array(
+            (ours_lose, (site, category * zones + zone)), shape=(count, points)
+        )
         at = flows.category * zones + flows.zone, flows.store * categories + flows.category
         sales = sparse.csr_array((flows.captured, at), shape=(points, outcome.captured.size))
         self._taken = shares @ sales

@@ -101,7 +101,7 @@ class Twin:
                     ]
         profit = self.trade.margin * calendar - sum(map(self._yearly_cost, added))
         totals = {"revenue": revenue.sum(), "calendar_revenue": calendar, "profit": profit}
-        return {"stores": revenue, "captured": np.array([sum(one) for one in captured]), **totals}
+        return {"stores": revenue, **totals}
 
     def _yearly_cost(self, store):
         own = self.trade.formats[store["type"]]

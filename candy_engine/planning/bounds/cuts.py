@@ -1,13 +1,16 @@
 """Outer-approximation cuts: linear upper bounds on what new stores can capture.
 
-With added pull `z`, a center's stores capture at most `h(z) = U * z / (W + z)` more of a demand
-point, and less if other centers gain stores there. `U` is the demand that they do not capture yet
-and `W` is the total pull so far. `h` is concave, so for any `t >= 0` and sites with pulls `a`,
+Let our stores' powers at a demand point add up to `S`, of which other centers' hold `o`. The chain
+captures `F(S)`, which is concave, and a center's stores `F(S) - o * F(S) / S`. That is concave too,
+as `F(S) / S` is convex. So with added power `z` they capture at most a concave `h(z)` more, and
+less if other centers gain stores there. For any `t >= 0` and sites with powers `u`,
 
-    h(sum of a) <= c + sum of g(a),  c = h(t) - t * h'(t),
-    g(a) = a * h'(t) for a <= t, and h(a) - c above.
+    h(sum of u) <= c + sum of g(u),  c = h(t) - t * h'(t),
+    g(u) = u * h'(t) for u <= t, and h(u) - c above.
 
-At a fractional plan `x` the tightest `t` solves `t = sum of x * min(a, t)`.
+At `t = 0` this is the sum of each site's true capture, so it needs no `h'(0)`, which is infinite
+under substitution where we have no store yet. At a fractional plan `x` the tightest `t` solves
+`t = sum of x * min(u, t)`.
 """
 
 import numpy as np
@@ -53,8 +56,8 @@ def cuts_at(problem: Problem, blocks: Blocks, free: Flags, plan: Floats) -> Cuts
     _touching_points(links, blocks, plan, touching)
     count, room = len(blocks.center), 2 * len(links.outlet_point)
     rows = np.zeros(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-    cuts, total_pull = Cuts(np.zeros(count), np.zeros(count), *rows), problem.root.state.total_pull
-    linearise(links, total_pull, blocks, touching, free, plan, np.zeros(len(free)), cuts)
+    cuts = Cuts(np.zeros(count), np.zeros(count), *rows)
+    linearise(links, problem.root.state, blocks, touching, free, plan, np.zeros(len(free)), cuts)
     end = cuts.start[-1]
     return cuts._replace(decision=cuts.decision[:end], slope=cuts.slope[:end])
 
@@ -76,8 +79,8 @@ def _touching_point(links: Incidence, point: int, center: int, plan: Floats) -> 
             site = links.point_outlet[k]
             if plan[site] > 0 and (center < 0 or links.center[site] == center):
                 stores += plan[site]
-                if links.point_pull[k] <= t:
-                    weak += plan[site] * links.point_pull[k]
+                if links.point_power[k] <= t:
+                    weak += plan[site] * links.point_power[k]
                 else:
                     strong += plan[site]
         if stores < 1 - 1e-9:

@@ -4,8 +4,11 @@ Choose the decisions, `x[j]` in {0, 1}, that maximise the gain `V(x) - V(0)`, wh
 
     V(x)       = m * sum over c, k, t of min(s[t] * need[c, k], K[c, k]) - sum of f[j] * x[j]
     need[c, k] = sum over points i of category k, and open outlets o that c supplies,
-                 of D[i] * a[i, o] / W[i]
-    W[i]       = R[i] + sum over open outlets o of a[i, o]
+                 of D[i] * (U[i] / W[i]) * (u[i, o] / S[i])
+    u[i, o]    = a[i, o] ** (1 / λ)
+    S[i]       = sum over open outlets o of u[i, o]
+    U[i]       = S[i] ** λ
+    W[i]       = R[i] + U[i]
 
 subject to these constraints. Each has the file of its name in `constraints/`.
 
@@ -28,6 +31,9 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     D[i]     Demand, in dollars a year                              Incidence.demand
     a[i, o]  Pull, as model/choice.py defines it. It is 0 out of    Incidence.point_pull
              reach, and where o does not carry the category
+    λ        1 - substitution                                       Incidence.substitution
+    u[i, o]  Power: what adds up among our own stores               Incidence.point_power
+    U[i]     The pull of the chain as a whole                       State.chain_pull
     R[i]     The pull of competitors and of the outside option      Incidence.other_pull
     W[i]     Total pull                                             State.total_pull
     K[c, k]  Capacity, in dollars a week                            Incidence.capacity
@@ -36,8 +42,9 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     b[j]     The cost of opening                                    Decisions.cost
     r[e]     A store's revenue: what it captures, rationed by the caps in an average week
 
-The share `a / W` is Huff's model [1]. Without caps, `V` is concave in the pull that a plan adds,
-and submodular in its sites [2], and outer-approximation cuts bound it from above [3].
+The share is a nested choice: the chain takes `U / W` of a point, and a store `u / S` of that. At
+`substitution` 0 it is `a / W`, which is Huff's model [1]. Without caps, `V` is concave in the power
+that a plan adds, and submodular in its sites [2], and outer-approximation cuts bound it [3].
 With caps it need not be submodular, because a new store can move demand between centers.
 
 References:

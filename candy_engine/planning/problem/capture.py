@@ -1,12 +1,13 @@
 """The choice model's kernels: what a plan captures, what one more store adds, and the tangents.
 
-`_captured` is the share function and `_tangent` holds its derivative. Every kernel that calls
+`_entry` is the share function and `_tangent` holds its derivative. Every kernel that calls
 them is in this file, because numba's cache does not notice a change in another one.
 
-A store that adds pull `a` to a demand point whose total pull is `W` captures `a / (W + a)` of it,
-and every account there loses that same fraction. Those changes to the accounts are the store's
-*effects*. They go stale only when a store that shares a demand point opens or closes. Its gain,
-which is its effects after the supply caps, also goes stale when one of its supply accounts moves.
+A store that enters a demand point wins a fraction of it, and every account there loses a fraction
+of what it held. Without substitution both are `a / (W + a)`, for its pull `a` and the total `W`.
+Those changes to the accounts are the store's *effects*. They go stale only when a store that
+shares a demand point opens or closes. Its gain, which is its effects after the supply caps, also
+goes stale when one of its supply accounts moves.
 
 `scratch` is working space with one entry for each account. It is all zeros before and after a call.
 """
@@ -25,6 +26,7 @@ from candy_engine.planning.problem.objective import Objective
 STALE_GAIN, STALE_EFFECTS = 1, 2
 EVERY_CENTER = -1
 _SEVERAL = -1
+_LEAST_POWER = 1e-100  # under this a power may have underflowed, so the pulls are used instead
 
 
 class State(NamedTuple):
@@ -32,6 +34,8 @@ class State(NamedTuple):
 
     is_open: Flags  # by outlet
     total_pull: Floats  # by point
+    chain_pull: Floats  # by point, under substitution: our open stores' part of that
+    per_power: Floats  # by point, under substitution: 1 / the sum of their powers
     sole_account: Ids  # by point: the one account that captures there (any, if none), or _SEVERAL
     sole_capture: Floats  # by point: what that one account captures
     share_capture: Floats  # in the order of `Incidence.share_account`
@@ -69,9 +73,51 @@ def _captured(demand: float, pull: float, total_pull: float) -> float:
 
 
 @kernel
-def _tangent(demand: float, before: float, t: float) -> tuple[float, float]:
-    """The intercept and slope of `z -> _captured(demand, z, before + z)` at `z = t`."""
-    return demand * (t / (before + t)) ** 2, demand * before / (before + t) / (before + t)
+def _entry(
+    links: Incidence, state: State, point: int, pull: float, power: float
+) -> tuple[float, float]:
+    """Under substitution, the fractions of a point that a store wins, and that our others lose."""
+    chain, other = state.chain_pull[point], links.other_pull[point]
+    ratio = power * state.per_power[point]  # of its power to that of the open stores
+    if state.per_power[point] > 1 / _LEAST_POWER:
+        ratio = (pull / chain) ** (1 / (1 - links.substitution)) if chain > 0 else math.inf
+    if ratio > 1 / _LEAST_POWER:  # it is as good as alone
+        return _captured(1.0, pull, other + pull), 1.0
+    growth = (1 + ratio) ** (1 - links.substitution)
+    per_pull = growth / ((1 + ratio) * (other + chain * growth))
+    return chain * ratio * per_pull, max(1 - state.total_pull[point] * per_pull, 0.0)
+
+
+@kernel
+def _more_captured(
+    links: Incidence, state: State, point: int, uncaptured: float, pull: float, power: float
+) -> float:
+    """What a store adds to a group of ours that holds all of a point but `uncaptured`."""
+    if not links.substitution:
+        return _captured(uncaptured, pull, state.total_pull[point] + pull)
+    won, lost = _entry(links, state, point, pull, power)
+    return links.demand[point] * (won - lost) + uncaptured * lost
+
+
+@kernel
+def _tangent(
+    links: Incidence, state: State, point: int, uncaptured: float, t: float
+) -> tuple[float, float]:
+    """The intercept and slope of `_more_captured`, as a function of the power, at `t`."""
+    if not links.substitution:
+        before = state.total_pull[point]
+        after = before + t
+        return uncaptured * (t / after) ** 2, uncaptured * before / after / after
+    pull = links.strongest[point] * t ** (1 - links.substitution)
+    won, lost = _entry(links, state, point, pull, t)
+    demand, held = links.demand[point], links.demand[point] - uncaptured
+    share = won
+    if state.chain_pull[point] > 0:
+        share += (1 - lost) * state.chain_pull[point] / state.total_pull[point]
+    # Sales per unit of power fall by this many percent when the chain's power grows by one.
+    crowding = 1 - (1 - links.substitution) * (1 - share)
+    crowded = (demand * won + held * (1 - lost)) * crowding * won / share
+    return crowded - held * lost, max(demand * won - crowded, 0.0) / t
 
 
 @kernel
@@ -87,6 +133,53 @@ def _shipped(need: float, capacity: float, calendar: Calendar) -> float:
 
 
 @kernel
+def _credit(links: Incidence, outlet: int, category: int, amount: float, out: Floats) -> None:
+    """Add to the accounts of an outlet."""
+    out[links.center[outlet] * links.categories + category] += amount
+    if links.has_store_accounts and outlet >= links.candidates:
+        store = outlet - links.candidates
+        out[len(links.capacity) + store * links.categories + category] += amount
+
+
+@kernel
+def _sum_pulls(links: Incidence, state: State, point: int, out: Floats) -> float:
+    """Mark a point's outlets stale, and credit the open ones' pulls. Returns the total pull."""
+    total, category = links.other_pull[point], links.category[point]
+    for m in range(np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])):
+        outlet = links.point_outlet[m]
+        state.stale[np.uint32(outlet)] = STALE_EFFECTS
+        if state.is_open[np.uint32(outlet)]:
+            total += links.point_pull[m]
+            _credit(links, outlet, category, links.point_pull[m], out)
+    return total
+
+
+@kernel
+def _sum_powers(links: Incidence, state: State, point: int, out: Floats) -> tuple[float, float]:
+    """`_sum_pulls` under substitution. Returns the total pull, and the pull per power credited."""
+    first, end = np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])
+    category, nest = links.category[point], 1 - links.substitution
+    powers, strongest, unit = 0.0, 0.0, links.strongest[point]
+    for m in range(first, end):
+        outlet = links.point_outlet[m]
+        state.stale[np.uint32(outlet)] = STALE_EFFECTS
+        if state.is_open[np.uint32(outlet)]:
+            powers, strongest = powers + links.point_power[m], max(strongest, links.point_pull[m])
+            _credit(links, outlet, category, links.point_power[m], out)
+    state.per_power[point] = 1 / powers
+    if powers < _LEAST_POWER and strongest > 0:
+        # What is credited so far vanishes beside powers on the scale of the strongest open store.
+        unit = strongest
+        for m in range(first, end):
+            if state.is_open[np.uint32(links.point_outlet[m])]:
+                power = (links.point_pull[m] / unit) ** (1 / nest)
+                powers += power
+                _credit(links, links.point_outlet[m], category, power, out)
+    state.chain_pull[point] = chain = unit * powers**nest
+    return links.other_pull[point] + chain, chain / powers if powers else 0.0
+
+
+@kernel
 def toggle(
     links: Incidence, calendar: Calendar, state: State, outlet: int, scratch: Floats
 ) -> None:
@@ -99,23 +192,16 @@ def toggle(
     supplies = len(links.capacity)
     for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
         point = links.outlet_point[k]
-        category = links.category[point]
         # Summed afresh: subtracting a huge pull would leave rounding noise in the small ones.
-        total = links.other_pull[point]
-        first, end = np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])
-        for m in range(first, end):
-            other = links.point_outlet[m]
-            state.stale[np.uint32(other)] = STALE_EFFECTS
-            if state.is_open[np.uint32(other)]:
-                total += links.point_pull[m]
-                scratch[links.center[other] * links.categories + category] += links.point_pull[m]
-                if links.has_store_accounts and other >= links.candidates:
-                    own = supplies + (other - links.candidates) * links.categories + category
-                    scratch[own] += links.point_pull[m]
+        if links.substitution:
+            total, per_credit = _sum_powers(links, state, point, scratch)
+        else:
+            total, per_credit = _sum_pulls(links, state, point, scratch), 1.0
         accounts, sole, sole_capture = 0, links.share_account[links.share_start[point]], 0.0
         for share in range(links.share_start[point], links.share_start[point + 1]):
             account = links.share_account[share]
-            capture = _captured(links.demand[point], scratch[account], total) if total > 0 else 0.0
+            pull = scratch[account] * per_credit
+            capture = _captured(links.demand[point], pull, total) if total > 0 else 0.0
             state.captured[account] += capture - state.share_capture[share]
             state.share_capture[share], scratch[account] = capture, 0.0
             if capture > 0:
@@ -165,6 +251,23 @@ def _add_effects(
 
 
 @kernel
+def _add_nested_effects(
+    links: Incidence, state: State, first: np.uint64, end: np.uint64, center: int, out: Floats
+) -> None:
+    """`_add_effects` under substitution, where a link's time goes to its one `pow`."""
+    own = center * links.categories
+    for k in range(first, end):
+        point = np.uint32(links.outlet_point[k])
+        won, lost = _entry(links, state, point, links.outlet_pull[k], links.outlet_power[k])
+        out[np.uint32(own + links.category[point])] += links.demand[point] * won
+        if state.sole_account[point] == _SEVERAL:
+            for share in range(links.share_start[point], links.share_start[point + 1]):
+                out[links.share_account[share]] -= state.share_capture[share] * lost
+        else:
+            out[np.uint32(state.sole_account[point])] -= state.sole_capture[point] * lost
+
+
+@kernel
 def refresh(
     links: Incidence, objective: Objective, state: State, low: int, high: int, scratch: Floats
 ) -> int:
@@ -180,7 +283,10 @@ def refresh(
         moved = state.stale[site] == STALE_EFFECTS
         if moved:
             first, end = np.uint64(links.outlet_start[site]), np.uint64(links.outlet_start[after])
-            _add_effects(links, state, first, end, links.center[site], scratch)
+            if links.substitution:
+                _add_nested_effects(links, state, first, end, links.center[site], scratch)
+            else:
+                _add_effects(links, state, first, end, links.center[site], scratch)
             visited += links.outlet_start[after] - links.outlet_start[site]
         shipped = 0.0
         for k in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[after])):
@@ -200,7 +306,7 @@ def refresh(
 @kernel
 def linearise(
     links: Incidence,
-    total_pull: Floats,
+    state: State,
     blocks: Blocks,
     touching: Floats,
     free: Flags,
@@ -210,8 +316,8 @@ def linearise(
 ) -> None:
     """Write each block's cut into `out`, as the sum of its points' tangents.
 
-    `touching` is beside `blocks.point`, and gives the added pull at which each tangent touches.
-    A site that alone pulls more than that counts for its true capture, which is less than the
+    `touching` is beside `blocks.point`, and gives the added power at which each tangent touches.
+    A site that alone has more than that counts for its true capture, which is less than the
     tangent's. `free`, `plan` and the working space `slope_of` (all zeros) are by outlet.
     """
     at = 0
@@ -219,15 +325,19 @@ def linearise(
         center = blocks.center[block]
         for member in range(blocks.start[block], blocks.start[block + 1]):
             point, demand, t = blocks.point[member], blocks.uncaptured[member], touching[member]
-            before = total_pull[point]
-            constant, rate = _tangent(demand, before, t) if t > 0 else (0.0, 0.0)
+            constant, rate = 0.0, 0.0
+            if t > _LEAST_POWER:
+                constant, rate = _tangent(links, state, point, demand, t)
+            else:  # every site counts for its true capture, as the slope at 0 may be infinite
+                t = -1.0
             out.constant[block] += constant
             for k in range(links.point_start[point], links.point_start[point + 1]):
-                site, pull = links.point_outlet[k], links.point_pull[k]
+                site, power = links.point_outlet[k], links.point_power[k]
                 if free[site] and (center < 0 or links.center[site] == center):
-                    slope = pull * rate
-                    if pull > t:
-                        slope = _captured(demand, pull, before + pull) - constant
+                    slope = power * rate
+                    if power > t:
+                        pull = links.point_pull[k]
+                        slope = _more_captured(links, state, point, demand, pull, power) - constant
                     if slope > 0:
                         if slope_of[site] == 0:
                             out.decision[at] = site

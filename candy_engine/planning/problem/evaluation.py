@@ -19,6 +19,8 @@ class Evaluation:
         self.state = capture.State(
             is_open=np.zeros(outlets, np.bool_),
             total_pull=links.other_pull.copy(),
+            chain_pull=np.zeros(len(links.demand)),
+            per_power=np.full(len(links.demand), np.inf),
             sole_account=np.append(links.share_account, np.int32(0))[links.share_start[:-1]],
             sole_capture=np.zeros(len(links.demand)),
             share_capture=np.zeros(len(links.share_account)),

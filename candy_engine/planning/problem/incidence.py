@@ -6,6 +6,9 @@ zone's demand for one category. A *link* joins an outlet to a point in its reach
 An *account* sums captured demand. There is a *supply account* for each center and category, at
 `center * categories + category`. Where a constraint needs them, a *store account* for each
 existing store and category follows. A *share* is one account's part of one point.
+
+A link's *power* is what adds up within the chain: `(pull / strongest) ** (1 / λ)`, where
+`strongest` is the largest pull on its point. Without substitution it is the pull itself.
 """
 
 from typing import NamedTuple
@@ -14,6 +17,7 @@ import numpy as np
 
 from candy_engine import limits
 from candy_engine.jit import Flags, Floats, Ids, Ints, in_chunks, kernel, starts_of
+from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import too_many_pairs
 from candy_engine.planning.problem.sites import Sites
@@ -28,9 +32,11 @@ class Incidence(NamedTuple):
     outlet_start: Ints  # the links, by outlet
     outlet_point: Ids
     outlet_pull: Floats
+    outlet_power: Floats
     point_start: Ints  # the same links, by point
     point_outlet: Ids
     point_pull: Floats
+    point_power: Floats
     share_start: Ints  # by point: the accounts that can capture there
     share_account: Ids
     effect_start: Ints  # by outlet: the accounts that opening it would change
@@ -39,12 +45,14 @@ class Incidence(NamedTuple):
     account_outlet: Ids
     demand: Floats  # by point, in dollars a year
     other_pull: Floats  # by point: of competitors and the outside option
+    strongest: Floats  # by point: the pull whose power is 1
     category: Ids  # by point
     center: Ints  # by outlet
     capacity: Floats  # by supply account, in dollars a week
     categories: int
     candidates: int
     has_store_accounts: bool
+    substitution: float
 
 
 def demand_points(outcome: Outcome) -> tuple[Ints, Ints]:
@@ -59,6 +67,13 @@ def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
     categories, centers, stores = len(outcome.demand), len(outcome.capacity), len(outcome.stores)
     by_outlet = _outlet_points(sites, category, zone)
     by_point = _transposed(*by_outlet, len(zone))
+    substitution = outcome.assumptions.substitution
+    strongest, outlet_power, point_power = np.ones(len(zone)), by_outlet[2], by_point[2]
+    if substitution:
+        strongest[:] = 0
+        np.maximum.at(strongest, *by_outlet[1:])
+        outlet_power = share_of(by_outlet[2], strongest[by_outlet[1]]) ** (1 / (1 - substitution))
+        point_power = _transposed(*by_outlet[:2], outlet_power, len(zone))[2]
 
     # An outlet's capture counts for its center and, where it has store accounts, for itself.
     center = np.concatenate([sites.outlets.center, outcome.outlets.center])
@@ -73,19 +88,21 @@ def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
     effects = _reachable(*by_outlet[:2], *shares)
     accounts = (centers + stores * store_accounts) * categories
     return Incidence(
-        *by_outlet,
-        *by_point,
+        *(*by_outlet, outlet_power),
+        *(*by_point, point_power),
         *shares,
         *effects,
         *_transposed(*effects, np.zeros(len(effects[1])), accounts)[:2],
         demand=outcome.demand[category, zone],
         other_pull=outcome.competitor_pull[category, zone] + outcome.assumptions.outside_option,
+        strongest=strongest,
         category=category.astype(np.int32),
         center=center,
         capacity=outcome.capacity.flatten(),
         categories=categories,
         candidates=len(sites),
         has_store_accounts=store_accounts,
+        substitution=substitution,
     )
 
 

@@ -17,13 +17,20 @@ _CAPPED_WEIGHT = 0.001
 
 
 def greedy_picks(problem: Problem) -> list[int]:
-    """Shortlist each format by uncaptured demand, then take the best `revenue` per dollar."""
+    """Shortlist each format by uncaptured demand, then take the best `revenue` per dollar.
+
+    Uncaptured demand overrates sites beside our own stores under substitution, so there the
+    shortlist goes by the gain itself.
+    """
     plan, decisions = PartialSolution(problem, "revenue"), problem.decisions
     score = np.zeros(len(decisions))
     by_category = np.zeros((len(score), problem.links.categories))
     formats = [np.flatnonzero(decisions.format == each) for each in np.unique(decisions.format)]
     while plan.rows.picks_left:
-        _rescore(problem.links, plan.state, by_category, score)
+        if problem.links.substitution:
+            score = plan.gains()
+        else:
+            _rescore(problem.links, plan.state, by_category, score)
         gains = plan.gains()
         shortlist = [
             site

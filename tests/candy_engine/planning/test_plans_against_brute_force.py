@@ -55,8 +55,8 @@ def random_brief(seed, twin, rule, profit):
     return brief
 
 
-def check(seed, rule, monkeypatch, zones=5, profit=False):
-    world = random_world(seed, zones)
+def check(seed, rule, monkeypatch, zones=5, profit=False, substitution=0):
+    world = random_world(seed, zones, substitution)
     twin, outcome = Twin(world), run_market(world.market())
     compare(twin, outcome, random_brief(seed, twin, rule, profit), monkeypatch)
 
@@ -103,6 +103,13 @@ def test_plan_matches_brute_force_and_no_bound_is_below_it(rule, monkeypatch):
 def test_profit_plan_matches_brute_force(rule, monkeypatch):
     for seed in range(5):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch, profit=True)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_plan_matches_brute_force_under_substitution(rule, monkeypatch):
+    for seed, substitution in enumerate([0.05, 0.4, 0.4, 0.7, 0.9, 0.9]):
+        seed += 1000 * RULES.index(rule)
+        check(seed, rule, monkeypatch, profit=seed % 3 == 1, substitution=substitution)
 
 
 class FloorSpaceByHalf(Constraint):
@@ -160,3 +167,11 @@ def test_a_plan_keeps_the_tighter_of_two_limits_on_sales(monkeypatch):
 def test_plan_matches_brute_force_on_larger_markets(rule, profit, monkeypatch):
     for seed in range(12, 112):
         check(1000 * RULES.index(rule) + seed, rule, monkeypatch, zones=7, profit=profit)
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("rule", RULES)
+def test_plan_matches_brute_force_on_larger_markets_under_substitution(rule, monkeypatch):
+    for seed in range(12, 72):
+        nested = {"profit": seed % 4 == 0, "substitution": (0.1, 0.4, 0.9)[seed % 3]}
+        check(1000 * RULES.index(rule) + seed, rule, monkeypatch, zones=7, **nested)

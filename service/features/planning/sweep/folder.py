@@ -39,7 +39,7 @@ class SweepFolder:
         self.rows: dict[tuple[str, int], dict[str, Any]] = {}
         for line in self._log.read_bytes().splitlines():
             with suppress(ValueError):  # cut short by an interruption, so that case runs again
-                row = json.loads(line)
+                row = {"substitution": 0.0} | json.loads(line)  # which older sweeps lack
                 self.rows[row["market"], row["case"]] = row
 
     def save(self, row: dict[str, Any]) -> None:

@@ -56,7 +56,10 @@ class Sweep:
                 assumptions = replace(outcome.assumptions, **change)
                 asked = (assumptions, outcome.scenario, brief)
                 self.cases.append(Case(name, number, data, *asked, plan.scenario, plan.yearly_cost))
-            settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
+            resolved = request.resolved(build.folder)
+            # Sweeps that were stored before `substitution` existed keep their id, and so resume.
+            unset = {"substitution"} if resolved.substitution is None else set()
+            settings = resolved.model_dump_json(exclude={"market", *unset})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]
         self.folder = SweepFolder(out or Path(f"candy-sweep-{sweep_id}"), sweep_id)

@@ -1,0 +1,66 @@
+"""Gains and cuts under substitution, against runs of the whole market."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from candy_engine import Brief, Candidate, Scenario, run_market
+from candy_engine.jit import entry_rows
+from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
+from candy_engine.planning.problem.capture import EVERY_CENTER
+from candy_engine.planning.problem.problem import Problem
+from tests.support.random_markets import random_world
+
+SITES = 5
+
+
+def problem_of(seed, substitution, extreme):
+    """Five sites, one of them required at times. Extreme pulls are up to 1e120 apart."""
+    rng, world = np.random.default_rng(seed), random_world(seed, 8, substitution)
+    given, sizes = world.trade.assumptions, [0.5, 1, 1, 2]
+    if extreme:
+        given = replace(given, alpha=10, beta=10, outside_option=0)
+        sizes, world.competitors = [1e-6, 1.1e-6, 1, 1e6], []
+        world.stores = [store | {"size": rng.choice(sizes)} for store in world.stores]
+    sites = [
+        Candidate(id=f"c{n}", type="big", size=rng.choice(sizes), lon=z["lon"], lat=z["lat"])
+        for n, z in enumerate(world.zones[:SITES])
+    ]
+    brief = Brief(candidates=sites, require=["c0"] * (seed % 2), max_store_loss=1)
+    return Problem(run_market(world.market(), given), brief)
+
+
+@pytest.mark.parametrize("extreme", [False, True])
+@pytest.mark.parametrize("substitution", [0.01, 0.4, 0.9])
+def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
+    for seed in range(10):
+        problem, rng = problem_of(seed, substitution, extreme), np.random.default_rng(seed)
+        before, required = problem.outcome, problem.decisions.required
+        free = np.zeros(len(problem.links.center), np.bool_)
+        free[len(required) : SITES] = True
+        blocks = blocks_of(problem, problem.links.category.astype(np.int64), totals=True)
+        fractions = [free * rng.random(len(free)) * scale for scale in (0, 0.6, 1)]
+        cuts = [cuts_at(problem, blocks, free, plan) for plan in fractions]
+        evaluation, root_need = problem.evaluation(), None
+        for picks in (one for n in range(4) for one in combinations(np.flatnonzero(free), n)):
+            stores = list(map(problem.decisions.sites.store, [*required, *picks]))
+            after = run_market(before.market, before.assumptions, Scenario(add=stores))
+            gain = after.totals.calendar_revenue - before.totals.calendar_revenue
+            evaluation.set_picks(picks[:-1])
+            found = evaluation.gain + sum(map(evaluation.gain_of, picks[-1:]))
+            assert found == pytest.approx(gain, abs=1e-4)
+
+            root_need = after.need if root_need is None else root_need
+            more, every = after.need - root_need, blocks.center == EVERY_CENTER
+            more = np.vstack([more, more.sum(axis=0)])[blocks.center, blocks.category]
+            plan = np.bincount(np.array(picks, int), minlength=len(free)).astype(float)
+            for cut in cuts:
+                slopes = np.bincount(
+                    entry_rows(cut.start), cut.slope * plan[cut.decision], len(more)
+                )
+                assert (more <= cut.constant + slopes + 1e-4).all()
+            if not extreme:
+                touching = cuts_at(problem, blocks, free, plan).at_plan
+                assert touching[every] == pytest.approx(more[every], abs=1e-4)
