@@ -51,6 +51,14 @@ def misfiled(folder):
     (folder / "competitors.csv").write_text("lon,lat\n93.7,41.5\n")
 
 
+def with_customers(folder):
+    (bakery(folder) / "customers.csv").write_text("store_id,geoid,visits\nb1,z00,90\nb9,z00,1\n")
+
+
+def with_a_mailing_list(folder):
+    (bakery(folder) / "customers.csv").write_text("name,zip\nAda,50211\n")
+
+
 def broken(folder):
     (bakery(folder) / "stores.csv").write_text("name,lon,lat\nTyped by hand,west,\n")
 

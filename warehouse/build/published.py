@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 
 _SECONDS_WITHOUT_ROUTER = 30
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
-_TABLES = ("tracts", *_ENGINE_TABLES, "candidates", "market_edge", "travel_times", "travel_points")
+_TABLES = (
+    "tracts",
+    *_ENGINE_TABLES,
+    "candidates",
+    "market_edge",
+    "travel_times",
+    "travel_points",
+    "customers",
+    "customer_areas",
+)
 
 
 @dataclass(frozen=True, eq=False)

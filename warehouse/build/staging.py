@@ -23,6 +23,7 @@ from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
+from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
 from warehouse.tables.raw import RawTable, leaves_out_centers, read_raw, setting_names
 from warehouse.tables.row_ids import ids_file_with, places_of
@@ -66,6 +67,7 @@ class Staging:
         self._raw: dict[str, RawTable] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
+        self._customer_sources: list[dict[str, str]] = []
 
     def change(self, changes: Changes) -> None:
         """Build as if the folder held these files. They are written when the build publishes."""
@@ -94,6 +96,13 @@ class Staging:
     def load_extracts(self) -> None:
         for name in EXTRACTS:
             self._db.register(f"raw_{name}", read_extract(self.inputs, name).to_arrow())
+
+    def load_customers(self) -> None:
+        found = read_customers(self.inputs, self._raw["zones"].rows, self._raw["stores"].rows)
+        self._caveats += found.caveats
+        self._customer_sources = found.sources
+        self._db.register("raw_customers", found.rows.to_arrow())
+        self._db.register("raw_customer_areas", found.areas.to_arrow())
 
     def trace_edge(self) -> None:
         shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
@@ -147,7 +156,8 @@ class Staging:
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "settings": inputs.settings.model_dump_json(),
             "sources": [source for kind in KINDS for source in raws[kind].sources]
-            + self._cell_sources,
+            + self._cell_sources
+            + self._customer_sources,
             "ignored_columns": json.dumps(ignored),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }

@@ -148,6 +148,16 @@ _MARKET = [
     _table("stores", "chain", "raw_stores", "centers"),
     _table("candidates", "chain", "raw_candidates", "centers"),
     _staged(
+        "raw_customers",
+        "chain",
+        ["tracts", "stores"],
+        "The rows of customers.csv that match a store and a zone.",
+        Staging.load_customers,
+        "polars",
+    ),
+    _table("customer_areas", "chain", "raw_customers"),
+    _table("customers", "chain", "raw_customers", "customer_areas"),
+    _staged(
         "raw_travel",
         "travel",
         ["tracts", "stores", "competitors", "candidates"],

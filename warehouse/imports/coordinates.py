@@ -141,6 +141,22 @@ def warn_of_shared_points(batch: ImportBatch) -> None:
         )
 
 
+def likely_mistake(inputs: Inputs, points: Floats) -> str | None:
+    """How points that lie outside the market were mistyped, if that puts most of them inside."""
+    zones = market_zones(inputs)
+    if zones.covers(*points.T).mean() > 0.5:
+        return None
+    fits = (how for how, fix in _MISTAKES.items() if zones.covers(*fix(*points.T)).mean() > 0.5)
+    return next(fits, None)
+
+
+def raw_zones(inputs: Inputs) -> pl.DataFrame:
+    """The zones as the files give them, in a market that must have some."""
+    if (rows := read_raw(inputs, "zones").rows.drop_nulls(["lon", "lat"])).is_empty():
+        raise InputError("The market has no zones. Load them with `candy import zones FILE`.")
+    return rows
+
+
 def market_zones(inputs: Inputs) -> Zones:
     """The zones' points, read from the files, since an import must work when the build does not."""
     points = read_raw(inputs, "zones").rows.select("lon", "lat").drop_nulls().to_numpy()

@@ -22,6 +22,8 @@ from warehouse.imports import (
 )
 from warehouse.imports.addresses import ADDRESS_PARTS, geocode
 from warehouse.imports.batch import ImportBatch
+from warehouse.imports.customers import columns as customers
+from warehouse.imports.customers import figures, placing
 from warehouse.imports.sql_checks import run_sql_checks
 from warehouse.imports.storing import table_files
 from warehouse.market.edits import Changes
@@ -47,6 +49,8 @@ class Kind:
     """What is written to the market's folder, from the batch's good rows."""
     prepare: Callable[[InputTable, dict[int, Column]], None] = lambda table, columns: None
     """Rewrites the matched columns' cells before they are read."""
+    private: bool = False
+    """Whether the rows are about people, so that no message may quote one."""
 
 
 _PAIR = Column(
@@ -138,6 +142,21 @@ KINDS = {
         zones.read_census_codes,
     ),
     "travel": Kind(lambda _: trips.COLUMNS, trips.NEEDS, [trips.resolve_trips], trips.matrix_files),
+    "customers": Kind(
+        lambda _: (*customers.COLUMNS, WKT, _PAIR),
+        customers.NEEDS,
+        (
+            *_LOCATE,
+            figures.hide_cells,
+            figures.skip_totals,
+            table_checks.check_stated_units,
+            placing.check_places,
+            figures.count_visits,
+            placing.place_rows,
+        ),
+        figures.sums_file,
+        private=True,
+    ),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,
         (("h3",),),
@@ -153,7 +172,7 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
         raise unknown("kind of table", kind, KINDS)
     spec = KINDS[kind]
     schema = TargetSchema(
-        spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind
+        spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind, spec.private
     )
     try:
         table = read_any_format(file, schema, choices)

@@ -20,6 +20,7 @@ from warehouse.sql_files import SQL
 SCHEMA = 2
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
+CUSTOMERS = "customers.csv"
 MATRIX = "travel.csv"
 READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
@@ -30,6 +31,7 @@ _FILES = (
     IDS,
     CATALOG,
     CORRECTIONS,
+    CUSTOMERS,
     MATRIX,
     READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),

@@ -41,6 +41,15 @@ def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> In
     return table
 
 
+def has_header(content: bytes, schema: TargetSchema) -> bool:
+    """Whether the text has a header row that names what the schema needs."""
+    try:
+        _find_header(decode(content).split("\n"), schema)
+    except (InputError, csv.Error):
+        return False
+    return True
+
+
 def _find_header(lines: list[str], schema: TargetSchema) -> tuple[int, str]:
     """The line and the separator that name the most columns."""
     tried = {}

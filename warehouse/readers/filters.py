@@ -61,6 +61,8 @@ def keep_where(table: InputTable, conditions: Sequence[str], schema: TargetSchem
     for rows in wanted.values():
         keep &= rows
     asked = " and ".join(map(repr, conditions))
+    if not keep.any() and schema.private:
+        raise InputError(f"No row meets {asked}.")
     if not keep.any():
         held = quoted_list((cell[:30] for cell in cells.unique(maintain_order=True).head(200)), 8)
         raise InputError(f"No row meets {asked}. {condition.header} holds {held}.")

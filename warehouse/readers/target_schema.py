@@ -1,5 +1,6 @@
 """Finding a table's header row, and which header gives each column."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,8 @@ class TargetSchema:
     """The user's header for a column. None where there is nobody to ask, as in a build."""
     title: str = ""
     """What the table is, which picks it out from a file's other sheets."""
+    private: bool = False
+    """Whether the rows are about people, so that no message may quote one."""
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int | None:
         """Which row is the header: the first of those that name the most columns."""
@@ -31,10 +34,14 @@ class TargetSchema:
     def not_found(self, rows: Sequence[Sequence[str]]) -> InputError:
         """The error for a file in which none of these rows is the header."""
         best = max(rows, key=lambda row: (self._score(row), sum(map(bool, row))), default=[])
+        if self.private and not self._is_surely_header(best):
+            best = []
         shown = quoted_list((header[:40] for header in best if header), 20) or "nothing"
         wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
         advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
-        cause = f"No header row names the columns {wanted}. The likeliest has {shown}."
+        cause = f"No header row names the columns {wanted}."
+        if best or not self.private:
+            cause += f" The likeliest has {shown}."
         return NeedsChoice(cause, advice, "columns", best)
 
     def match(self, table: InputTable) -> dict[str, int]:
@@ -88,6 +95,10 @@ class TargetSchema:
     def _claimed(self) -> set[str]:
         """Headers that plainly mean some column, and so are no guess at another."""
         return {key for column in self.columns for key in column.spellings()}
+
+    def _is_surely_header(self, cells: Sequence[str]) -> bool:
+        """A row of data may hold a word such as `Store` too, but beside an email or a figure."""
+        return any(map(self.knows, cells)) and not re.search(r"@|\d{3}", " ".join(cells))
 
     def _score(self, headers: Sequence[str]) -> int:
         """How much a row looks like the header: above 0 only if it names what is needed."""

@@ -15,7 +15,7 @@ def nearest(
     points: Sequence[Point], others: Sequence[Point], metres: float, most: int = 1
 ) -> Iterator[tuple[int, int, float]]:
     """For each point, up to `most` others within `metres`: both rows, and the distance."""
-    (rows, here), (other_rows, there) = _in_space(points), _in_space(others)
+    (rows, here), (other_rows, there) = in_space(points), in_space(others)
     if not len(rows) or not len(other_rows):
         return
     from scipy.spatial import KDTree  # slow to load
@@ -25,7 +25,10 @@ def nearest(
         yield int(rows[row]), int(other_rows[found[row, rank]]), float(apart[row, rank])
 
 
-def _in_space(points: Sequence[Point]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def in_space(
+    points: Sequence[Point] | NDArray[np.float64],
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The rows that have a point, and those points in metres from the Earth's center."""
     radians = np.radians(np.array(points, float).reshape(-1, 2))
     rows = np.flatnonzero(np.isfinite(radians).all(axis=1))
     lon, lat = radians[rows].T

@@ -12,6 +12,7 @@ from warehouse.market.home import find_market
 _NEXT = {
     "stores": "candy stores",
     "candidates": "candy evaluate",
+    "customers": "candy calibrate",
     "embeddings": "candy similar --engine embeddings",
 }
 
@@ -32,7 +33,7 @@ def import_table(
     Parameters
     ----------
     kind
-        stores, competitors, centers, candidates, zones, travel or embeddings.
+        stores, competitors, centers, candidates, zones, customers, travel or embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
     dry_run

@@ -204,6 +204,13 @@ CASES = {
     "matrix_zeros": (CARELESS, MATRIX),
     "matrix_lacks_zones": (CARELESS, MATRIX),
     "matrix_rows_unused": (CARELESS, MATRIX),
+    # Customers
+    "customers_unmatched": (ask("what_if", "with_customers"), TIDY),
+    "customers_not_read": (ask("what_if", "with_a_mailing_list"), TIDY),
+    "customers_left_out": tuple(
+        imported("customers", f"store,geoid,visits\nb1,z00,90\nb1,,{unplaced}", "tidy")
+        for unplaced in (30, 3)
+    ),
     # Public sources
     "older_jobs": (GAPS, FETCHED),
     "no_jobs": (GAPS, FETCHED),

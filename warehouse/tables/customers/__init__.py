@@ -1,0 +1,1 @@
+"""Where customers live, as sums by store and zone."""
