@@ -58,7 +58,7 @@ def test_nothing_of_a_person_is_kept_shown_or_sent(built_bakery, run, candy_home
 
 def test_zip_codes_give_every_zone_an_area_and_can_be_undone(built_bakery, run):
     before = users_files(built_bakery)
-    file = saved(built_bakery, "zips.csv", "Store Name,ZIP,Visits\nOld Town,50211-1234,90\n")
+    file = saved(built_bakery, "zips.csv", "Store Name,ZIP,Visits\nOld Town,50321-1234,90\n")
     run("import", "customers", file, "--market", built_bakery)
     [[area, visits, spend]] = rows(
         built_bakery, "SELECT area, sum(visits), sum(spend) FROM customers GROUP BY area"

@@ -44,7 +44,7 @@ def check_places(batch: ImportBatch) -> None:
         if not any(batch.rows[other[0]].count() for other in PLACES.values()):
             advice = f"Name the customers' own with --column {names[0]}=HEADER."
             raise batch.ask_column(cause, advice)
-        batch.mapping = {name: at for name, at in batch.mapping.items() if name not in names}
+        batch.table.consulted.update(batch.mapping.pop(n) for n in names if n in batch.mapping)
         batch.remark("place_of_store", f"{cause} It was not used.")
 
 
