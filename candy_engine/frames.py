@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from candy_engine.attributes import Attributes
 from candy_engine.errors import InputError, unknown
 
 Frame = Any
@@ -110,8 +111,10 @@ def record_of(record: type[Any], row: Mapping[str, Any], kind: str) -> Any:
     values: dict[str, Any] = {}
     for name, field in known.items():
         if (value := row.get(name)) is None:
-            if field.default is MISSING:
+            if field.default is MISSING and field.default_factory is MISSING:
                 raise InputError(f"Every row of the {kind} needs a value for {name!r}.")
+        elif field.type == Attributes:
+            values[name] = value
         elif field.type in (float, float | None):
             values[name] = number(value, name, kind)
         else:

@@ -9,5 +9,7 @@ PAIRS = 50_000_000
 RUNS = 100_000
 WEEKS = 520
 CENTER_WEEKS = 50_000_000  # runs x weeks x centers
+ATTRIBUTES = 100  # of one site
+ATTRIBUTE_LENGTH = 100  # characters of a name or a value
 DOLLARS = 1e13
 SIZE = (1e-6, 1e6)  # keeps size ** alpha finite

@@ -1,9 +1,10 @@
 """Stores, and the changes to a chain that a planner can try."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from candy_engine import limits
+from candy_engine.attributes import Attributes, attributes_in
 from candy_engine.errors import InputError, check_range
 from candy_engine.frames import accept_frames
 
@@ -12,7 +13,8 @@ from candy_engine.frames import accept_frames
 class Store:
     """One of our stores, open or proposed. Whatever is left out takes the market's default.
 
-    `cost` is dollars to open it, and `rent` dollars a year.
+    `cost` is dollars to open it, and `rent` dollars a year. `attributes` are its further columns,
+    such as `{"parking": 40, "setting": "mall"}`.
     """
 
     lon: float
@@ -26,6 +28,10 @@ class Store:
     cost: float | None = None
     rent: float | None = None
     address: str | None = None
+    attributes: Attributes = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "attributes", attributes_in(self.attributes))
 
 
 @dataclass(frozen=True, kw_only=True)

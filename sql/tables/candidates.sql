@@ -20,3 +20,4 @@ COMMENT ON COLUMN candidates.rent IS 'Rent in dollars a year, on top of its form
 COMMENT ON COLUMN candidates.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
 COMMENT ON COLUMN candidates.address IS 'Its street address.';
 COMMENT ON COLUMN candidates.sales_until IS 'The last day that its sales cover, where the file shows it.';
+COMMENT ON COLUMN candidates.attributes IS 'The file''s further columns, as in attributes[''parking'']. Yes and no are 1 and 0, a date is a decimal year, and text is in lower case.';

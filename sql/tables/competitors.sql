@@ -3,7 +3,7 @@ CREATE TABLE competitors AS
 SELECT
     id, name, kind, lon, lat, size,
     list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries,
-    chain, beyond_edge
+    chain, beyond_edge, brand, sales
 FROM raw_competitors, (SELECT known_names('category') AS categories)
 WHERE dropped IS NULL
 ORDER BY id, lon, lat;
@@ -18,3 +18,5 @@ COMMENT ON COLUMN competitors.size IS 'Size, where 1 is a usual store. Null mean
 COMMENT ON COLUMN competitors.carries IS 'Categories that it sells. Empty means the main category.';
 COMMENT ON COLUMN competitors.chain IS 'True for a chain''s shop, false for an independent, null where unknown.';
 COMMENT ON COLUMN competitors.beyond_edge IS 'True where a live build loaded it from outside the zones, on which it still draws.';
+COMMENT ON COLUMN competitors.brand IS 'Its brand as stated, or else the leading words that its name shares with other shops. Null for an independent.';
+COMMENT ON COLUMN competitors.sales IS 'Its sales in dollars a year, where the file states them.';

@@ -20,3 +20,4 @@ COMMENT ON COLUMN stores.rent IS 'Rent in dollars a year, on top of its format''
 COMMENT ON COLUMN stores.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
 COMMENT ON COLUMN stores.address IS 'Its street address.';
 COMMENT ON COLUMN stores.sales_until IS 'The last day that its sales cover, where the file shows it.';
+COMMENT ON COLUMN stores.attributes IS 'The file''s further columns, as in attributes[''parking'']. Yes and no are 1 and 0, a date is a decimal year, and text is in lower case.';

@@ -25,7 +25,13 @@ from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
 from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
-from warehouse.tables.raw import RawTable, leaves_out_centers, read_raw, setting_names
+from warehouse.tables.raw import (
+    RawTable,
+    ignored_columns,
+    leaves_out_centers,
+    read_raw,
+    setting_names,
+)
 from warehouse.tables.row_ids import ids_file_with, places_of
 from warehouse.travel.tables import POINTS, measure_trips
 
@@ -147,7 +153,6 @@ class Staging:
         """Write the manifest and put the file in place. Returns the manifest."""
         self._remember_ids()
         inputs, raws = self.inputs, self._raw
-        ignored = {f"{kind}.csv": raws[kind].ignored for kind in sorted(raws) if raws[kind].ignored}
         facts = {
             "build": inputs.fingerprint[:12],
             "market": self._folder.name,
@@ -158,7 +163,7 @@ class Staging:
             "sources": [source for kind in KINDS for source in raws[kind].sources]
             + self._cell_sources
             + self._customer_sources,
-            "ignored_columns": json.dumps(ignored),
+            "ignored_columns": json.dumps(ignored_columns(raws)),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))

@@ -7,16 +7,10 @@ import polars as pl
 
 from warehouse.imports.batch import ImportBatch, Row
 from warehouse.market.consent import may_geocode
-from warehouse.readers.columns import Column
 from warehouse.readers.input_table import NeedsChoice, counted
 from warehouse.sources.batch_geocoder import EXACT, Address, Match, locate
 from warehouse.sources.geocoders import Unavailable, geocoders
 
-ADDRESS_PARTS = (
-    Column("city", "text", ("town",), ("str city", "store city", "property city")),
-    Column("state", "text", (), ("str state", "store state", "state code", "province", "st")),
-    Column("zip", "text", ("zip code", "postal code", "postcode", "zip5")),
-)
 MOST_ADDRESSES = 50_000
 _ONE_LINE = re.compile(r"(.+), *([^,]+?),? +([A-Za-z]{2})(?:,? +(\d{5})(?:-\d{4})?)?(?:, *USA?)?")
 

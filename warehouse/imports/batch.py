@@ -35,6 +35,11 @@ class ImportBatch:
     """The input columns that `--where` filters by naming the values to keep."""
     settled: set[str] = field(default_factory=set)
     """The figures whose period (a year, a month) an earlier step has already resolved."""
+    attributes: dict[str, int] = field(default_factory=dict)
+    """For each attribute's key, the index of the input table's column that gives it."""
+    apart: dict[str, int] = field(default_factory=dict)
+    """Like `mapping`, for the columns that are read apart from the others."""
+    consulted_apart: set[int] = field(default_factory=set)
 
     @cached_property
     def trade(self) -> Trade:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
 from warehouse.imports import (
+    attributes,
     charges,
     closures,
     coordinates,
@@ -13,6 +14,7 @@ from warehouse.imports import (
     money,
     names,
     repeats,
+    rivals,
     sales,
     shapes,
     sizes,
@@ -20,7 +22,7 @@ from warehouse.imports import (
     trips,
     zones,
 )
-from warehouse.imports.addresses import ADDRESS_PARTS, geocode
+from warehouse.imports.addresses import geocode
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.customers import columns as customers
 from warehouse.imports.customers import figures, placing
@@ -30,7 +32,7 @@ from warehouse.market.edits import Changes
 from warehouse.market.home import MarketFolder
 from warehouse.market.inputs import Inputs
 from warehouse.readers.column_parser import ColumnParser
-from warehouse.readers.columns import STORES, WKT, Column, columns_of
+from warehouse.readers.columns import ADDRESS_PARTS, PAIR, STORES, WKT, Column, columns_of
 from warehouse.readers.filters import keep_where
 from warehouse.readers.formats import UserFile, read_any_format
 from warehouse.readers.input_table import Choices, InputTable
@@ -53,11 +55,6 @@ class Kind:
     """Whether the rows are about people, so that no message may quote one."""
 
 
-_PAIR = Column(
-    "coordinates",
-    "text",
-    ("lat lon", "lat lng", "lat long", "lon lat", "lng lat", "latitude longitude", "coords"),
-)
 _ADDRESS = (
     *(column for column in STORES if column.name == "address"),
     *(part._replace(further=("region",) * (part.name == "state")) for part in ADDRESS_PARTS),
@@ -69,12 +66,17 @@ _VALIDATE = (coordinates.check_points, run_sql_checks, coordinates.check_against
 
 def _columns(kind: str, *more: Column) -> Callable[[Trade], Sequence[Column]]:
     def of(trade: Trade) -> Sequence[Column]:
-        return list({c.name: c for c in (*columns_of(kind, trade), *more, WKT, _PAIR)}.values())
+        return list({c.name: c for c in (*columns_of(kind, trade), *more, WKT, PAIR)}.values())
 
     return of
 
 
-def _places(kind: str, *steps: Callable[[ImportBatch], None], more: Sequence[Column] = ()) -> Kind:
+def _places(
+    kind: str,
+    *steps: Callable[[ImportBatch], None],
+    more: Sequence[Column] = (),
+    last: Sequence[Callable[[ImportBatch], None]] = (),
+) -> Kind:
     """A table of things that have a point or an address."""
     return Kind(
         _columns(kind, *_ADDRESS, *more),
@@ -87,6 +89,7 @@ def _places(kind: str, *steps: Callable[[ImportBatch], None], more: Sequence[Col
             *_VALIDATE,
             sizes.explain_sizes,
             coordinates.warn_of_shared_points,
+            *last,
         ),
         table_files,
     )
@@ -107,21 +110,28 @@ _RESOLVE_MONEY = (
 KINDS = {
     "stores": _places(
         "stores",
-        *(*_FILTER_ROWS, sales.sum_columns, *_CLEAN_VALUES, sales.date_sales, *_RESOLVE_MONEY),
-        more=[_STATUS, repeats.SUM_OVER, *_MONEY],
+        *(*_FILTER_ROWS, sales.sum_columns, attributes.read_further, *_CLEAN_VALUES),
+        *(sales.date_sales, *_RESOLVE_MONEY),
+        more=[_STATUS, repeats.SUM_OVER, *_MONEY, attributes.CHOICE],
+        last=[attributes.keep_further],
     ),
     "competitors": _places(
         "competitors",
         *_FILTER_ROWS,
+        rivals.read_details,
         *_CLEAN_VALUES,
         table_checks.check_stated_units,
         more=[_STATUS],
+        last=[rivals.report_details],
     ),
     "centers": _places(
         "centers", table_checks.check_readable, names.restore_zeros, sizes.warn_of_no_capacity
     ),
     "candidates": _places(
-        "candidates", *_FILTER_ROWS, *_CLEAN_VALUES, *_RESOLVE_MONEY, more=[_STATUS, *_MONEY]
+        "candidates",
+        *(*_FILTER_ROWS, attributes.read_further, *_CLEAN_VALUES, *_RESOLVE_MONEY),
+        more=[_STATUS, *_MONEY, attributes.CHOICE],
+        last=[attributes.keep_further],
     ),
     "zones": Kind(
         _columns("zones", *zones.CENSUS_FIELDS, repeats.SUM_OVER),

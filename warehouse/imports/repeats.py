@@ -9,6 +9,7 @@ from datetime import date
 import polars as pl
 
 from warehouse.imports.batch import ImportBatch
+from warehouse.readers.attributes import PREFIX
 from warehouse.readers.columns import Column
 from warehouse.readers.input_table import NeedsChoice, counted, short_list
 from warehouse.readers.periods import SO_FAR, YEAR, words_of
@@ -204,7 +205,8 @@ def _resolve_duplicates(batch: ImportBatch, rows: pl.DataFrame) -> None:
     if batch.kind == "zones":
         named |= pl.lit("geoid" not in batch.mapping and _zips_repeat(batch, rows))
     place = pl.struct(_ENTITY, "lon", "lat")
-    content = pl.struct(pl.exclude("line", "_end"))
+    optional = [column.name for column in batch.schema.columns if column.apart]
+    content = pl.struct(pl.exclude("line", "_end", f"^{PREFIX}.*$", *optional))
     duplicates = named & place.is_duplicated()
     disagree = rows.select(duplicates & (content.n_unique().over(place) > 1)).to_series()
     batch.reject(
@@ -239,7 +241,7 @@ def _merge(batch: ImportBatch, rows: pl.DataFrame, timeline: Timeline | None) ->
     merged = {name: pl.col(name).sort_by(_END, "line").drop_nulls().last() for name in others}
     if timeline is None:
         merged |= {name: _sum(name) for name in _SUMMED if name in batch.mapping}
-    elif batch.kind == "stores":
+    elif batch.kind in ("stores", "competitors"):
         merged |= _annual_figures(batch, rows, timeline)
     whole = rows.group_by(_ENTITY).agg(**merged)
     batch.rows = rows.select("line", _ENTITY).join(whole, "_entity", maintain_order="left")

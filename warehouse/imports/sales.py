@@ -135,7 +135,7 @@ def _may_be_sales(header: str, cells: pl.Series) -> bool:
 def _part(batch: ImportBatch, at: int) -> pl.Series:
     table, remarks = batch.table, list(batch.table.remarks)
     column = batch.schema.column("sales")._replace(blanks=("-", "\u2013", "\u2014", "$ -", "$-"))
-    has_commas = any(remark.code == "decimal_commas" for remark in remarks) or None
+    has_commas = table.has_decimal_commas or None
     choices = replace(
         batch.choices,
         decimal_comma=has_commas or batch.choices.decimal_comma,

@@ -6,10 +6,12 @@ from contextlib import suppress
 import polars as pl
 
 from candy_engine.errors import InputError
+from warehouse.imports.attributes import attributes_of
 from warehouse.imports.batch import ImportBatch
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.examples import CENTERS
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
+from warehouse.readers.attributes import header_for
 from warehouse.readers.columns import Column, columns_of
 from warehouse.tables.raw import leaves_out_centers, read_raw
 from warehouse.tables.row_ids import (
@@ -22,6 +24,8 @@ from warehouse.tables.row_ids import (
     with_ids,
 )
 
+_FORMULA = r"^([=+@]|-(?:$|[^\d]|.*[^\d.]))"  # a negative number is none
+
 
 def table_file(batch: ImportBatch) -> dict[str, bytes]:
     """The table, with an id in every row, and the record of the ids that were made up."""
@@ -30,7 +34,9 @@ def table_file(batch: ImportBatch) -> dict[str, bytes]:
         rows = rows_with_ids(batch)
         seen = [*known_places(batch), *places_of(rows, batch.kind)]
         ids = ids_file_with(batch.inputs, batch.kind, seen)
-    return {f"{batch.kind}.csv": as_csv(rows, columns_of(batch.kind, batch.trade))} | ids
+    further = {header_for(key): values for key, values in attributes_of(batch, rows).items()}
+    columns = [*columns_of(batch.kind, batch.trade), *map(Column, further)]
+    return {f"{batch.kind}.csv": as_csv(rows.with_columns(**further), columns)} | ids
 
 
 def table_files(batch: ImportBatch, _: MarketFolder) -> Changes:
@@ -57,7 +63,7 @@ def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
     """The columns that hold anything. Text that a spreadsheet would run is marked as text."""
     rows = rows.select(c.name for c in columns if rows[c.name].is_not_null().any())
     rows = rows.with_columns(
-        pl.col(pl.String).str.replace(r"^([=+@-])", "'${1}"),
+        pl.col(pl.String).str.replace(_FORMULA, "'${1}"),
         pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0"),
     )
     return rows.rename(lambda name: name.removeprefix("capacity:")).write_csv().encode()

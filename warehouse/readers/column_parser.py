@@ -93,6 +93,8 @@ class ColumnParser:
         chosen = {}
         for name, words in self._choices.units.items():
             column = self._schema.column(name)
+            if column.apart:
+                continue
             if column.name not in self._mapping:
                 raise InputError(f"--units names {column.name}, which no column gives.")
             if not (units := units_alone(words, column.kind)):

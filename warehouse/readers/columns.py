@@ -21,6 +21,8 @@ class Column(NamedTuple):
     """Further words, in lower case, that stand for an empty cell."""
     further: tuple[str, ...] = ()
     """The weakest guesses. Only an import makes them, since it reports its mapping and can ask."""
+    apart: bool = False
+    """Whether it is read apart from the others, and so is neither matched nor parsed with them."""
 
     def spellings(self) -> list[str]:
         return [header_key(header) for header in (self.name, *self.aliases)]
@@ -59,6 +61,16 @@ POINT = (
     ),
 )
 WKT = Column("wkt", "text", ("geometry",), each("geom, the geom"))
+PAIR = Column(
+    "coordinates",
+    "text",
+    ("lat lon", "lat lng", "lat long", "lon lat", "lng lat", "latitude longitude", "coords"),
+)
+ADDRESS_PARTS = (
+    Column("city", "text", ("town",), ("str city", "store city", "property city")),
+    Column("state", "text", (), ("str state", "store state", "state code", "province", "st")),
+    Column("zip", "text", ("zip code", "postal code", "postcode", "zip5")),
+)
 _NAME = Column(
     "name",
     "text",
@@ -154,6 +166,8 @@ COMPETITORS = (
     Column("carries", "text"),
     Column("chain", "text", ("is chain",)),
     _FLOOR_AREA,
+    Column("brand", "text", each("banner, brand name, chain name, fascia"), apart=True),
+    Column("sales", "yearly", apart=True),
 )
 
 

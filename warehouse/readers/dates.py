@@ -36,6 +36,11 @@ def shows_day_first(text: pl.Series) -> bool | None:
     return None
 
 
+def decimal_year(day: date) -> float:
+    """2020.0 is the first day of 2020."""
+    return round(day.year + (day.timetuple().tm_yday - 1) / (365 + calendar.isleap(day.year)), 3)
+
+
 def _date(cell: str, day_first: bool) -> date | None:
     cell = _FILLER.sub("", _TIME.sub("", cell[:80].lower())).strip(" ,'=\"")
     try:

@@ -116,6 +116,11 @@ class InputTable:
     """The columns that map to none of ours but were still used, such as `Status`."""
     _texts: dict[int, pl.Series] = field(default_factory=dict)
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        """Known once its figures have been parsed."""
+        return any(remark.code == "decimal_commas" for remark in self.remarks)
+
     def keep(self, rows: pl.Series) -> None:
         """Drop the other rows, with their errors."""
         if rows.all():

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from warehouse.readers.attributes import as_pairs, further_columns, read_attributes
 from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.columns import Column
 from warehouse.readers.delimited import read_delimited
 from warehouse.readers.input_table import SECTION, Choices, InputTable
+from warehouse.readers.rival_details import read_rival_details
 from warehouse.readers.status import LEFT_OUT, said_open, status_columns
 from warehouse.readers.target_schema import TargetSchema
 
+SITE_KINDS = ("stores", "candidates")
 _MOST_REPORTED = 10
 
 
@@ -23,6 +26,8 @@ class MarketCsv(NamedTuple):
     ignored: list[str]
     closed: pl.DataFrame
     """The rows that the file marks as closed or gone, which are not among `rows`."""
+    attributes: dict[str, str]
+    """By key, the headers that are kept as attributes. They are among the `ignored`."""
 
 
 def read_market_csv(
@@ -39,12 +44,19 @@ def read_market_csv(
         rows = ColumnParser(table, schema, mapping, Choices()).rows()
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    gone = _closed_rows(table, mapping, name.removesuffix(".csv"))
+    kind, headers = name.removesuffix(".csv"), {}
+    gone = _closed_rows(table, mapping, kind)
+    if kind == "competitors":
+        rows = rows.with_columns(read_rival_details(table, mapping.values()))
+    elif kind in SITE_KINDS:
+        found = read_attributes(table, further_columns(table, mapping.values()), Choices())
+        rows = rows.with_columns(as_pairs({one.key: one.values for one in found}, len(rows)))
+        headers = {one.key: table.headers[one.at] for one in found}
     if gone.any():
         table.keep(~gone)
     if problems := sorted(table.problems)[:_MOST_REPORTED]:
         raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
-    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone))
+    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone), headers)
 
 
 def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:

@@ -104,6 +104,12 @@ def status_columns(
     return [one for one in found if one.states.is_not_null().any()]
 
 
+def may_give_status(header: str) -> bool:
+    """Whether a build would look for closed shops under this header."""
+    patterns = (_STATUS, *_FLAGS, _CLOSED_ON, _ENDED_ON, _OPENED_ON, header_key(SECTION))
+    return any(re.fullmatch(pattern, header_key(header)) for pattern in patterns)
+
+
 def chosen_status(table: InputTable, at: int, day_first: bool | None) -> list[StatusColumn]:
     """The states in the column that the user says is the status."""
     worded = StatusColumn(at, _worded(table.text(at), plainly=False))

@@ -47,7 +47,7 @@ class TargetSchema:
     def match(self, table: InputTable) -> dict[str, int]:
         """For each of our column names, the index of the input column that gives it."""
         headers, mapping = table.headers, {}
-        for column in self.columns:
+        for column in self._matched:
             found = self.candidates(column, headers)
             if column.name == "sales" and self.chosen is not None and not self.is_chosen("sales"):
                 found = [at for at in found if at not in period_columns(table)]  # those are summed
@@ -70,7 +70,7 @@ class TargetSchema:
 
     def knows(self, header: str) -> bool:
         """Whether the header names one of the columns."""
-        return any(self._candidates(column, [header], set()) for column in self.columns)
+        return any(self._candidates(column, [header], set()) for column in self._matched)
 
     def column(self, name: str) -> Column:
         """The column that a user means by that name."""
@@ -86,6 +86,14 @@ class TargetSchema:
 
     def is_chosen(self, name: str) -> bool:
         return name in self._picks
+
+    def pick(self, name: str) -> str:
+        """The header that the user chose for a column."""
+        return self._picks[name]
+
+    @cached_property
+    def _matched(self) -> list[Column]:
+        return [column for column in self.columns if not column.apart]
 
     @cached_property
     def _picks(self) -> dict[str, str]:
@@ -104,7 +112,9 @@ class TargetSchema:
         """How much a row looks like the header: above 0 only if it names what is needed."""
         headers = [cell for cell in headers if len(cell) < 200 and any(map(str.isalpha, cell))]
         keys = set(map(header_key, headers))
-        found = {c.name for c in self.columns if self._candidates(c, headers, keys & self._claimed)}
+        found = {
+            c.name for c in self._matched if self._candidates(c, headers, keys & self._claimed)
+        }
         enough = any(found.issuperset(names) for names in self.needs)
         return len(found) if enough else len(found) - len(self.columns)
 

@@ -120,6 +120,14 @@ def unit_column(
     return None
 
 
+def may_give_units(header: str) -> bool:
+    """Whether the header could be that of the units of a figure in a market's own file."""
+    named = _UNIT_COLUMN.fullmatch(header_key(header))
+    return bool(
+        named and re.fullmatch("|size|sales|months|cost|rent|floor|(floor)?area", named["of"])
+    )
+
+
 def with_units(table: InputTable, at: int, beside: UnitColumn | None) -> pl.Series:
     """A column's cells, with those of its column of units written after them."""
     text = table.text(at)

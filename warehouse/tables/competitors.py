@@ -7,6 +7,7 @@ import polars as pl
 from warehouse.market.inputs import CORRECTIONS, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import COMPETITORS
+from warehouse.tables.brands import NO_BRAND, mark_brands
 from warehouse.tables.cleaning import clean, drop_excluded_names, mark_chains
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.extracts import SCHEMAS, Caveat, read_extract
@@ -16,11 +17,12 @@ from warehouse.tables.shops import Shop, normalize_name
 
 _FROM_SOURCE = ("brand", "confidence", "closed", "categories", "beyond_edge")
 _SCHEMA = pl.Schema(
-    dict.fromkeys(("file", "id", "name", "kind", "carries", "dropped", "detail"), pl.String())
-    | dict.fromkeys(("lon", "lat", "size", "confidence"), pl.Float64())
+    dict.fromkeys(
+        ("file", "id", "name", "kind", "carries", "brand", "dropped", "detail"), pl.String()
+    )
+    | dict.fromkeys(("lon", "lat", "size", "sales", "confidence"), pl.Float64())
     | {"line": pl.Int64(), "chain": pl.Boolean(), "beyond_edge": pl.Boolean()}
 )
-_NOT_A_CHAIN = {"", "0", "00", "f", "false", "independent", "indie", "n", "n a", "no", "none"}
 
 
 class Reviewed(NamedTuple):
@@ -43,7 +45,12 @@ def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
     if not own and inputs.snapshot("competitors"):
         extract = read_extract(inputs, "competitors")
         extra = extract.select(name for name in _FROM_SOURCE if name in extract.columns)
-    listed = rows.with_columns(_chain_flags(rows), *extra)
+    flags = _chain_flags(rows)
+    listed = rows.with_columns(flags, *extra)
+    if own:
+        listed = listed.with_columns(
+            brand=pl.coalesce("brand", rows["chain"]), independent=flags.eq_missing(False)
+        )
     shops = [Shop(**row) for row in listed.iter_rows(named=True)]
     if own:
         drop_excluded_names(shops, settings)
@@ -55,6 +62,7 @@ def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
     unmatched = correct(shops, corrections, former_shops(inputs))
     if "brand" in extra.columns:  # a transcribed snapshot has none, and its chains are unknown
         mark_chains(shops, settings)
+    mark_brands(shops)
 
     caveats = []
     if unmatched:
@@ -80,6 +88,6 @@ def shops_to_remember(inputs: Inputs) -> pl.DataFrame:
 def _chain_flags(rows: pl.DataFrame) -> pl.Series:
     """Yes or no. People also write the chain's name there, which is a yes."""
     flags = [
-        None if text is None else normalize_name(text) not in _NOT_A_CHAIN for text in rows["chain"]
+        None if text is None else normalize_name(text) not in NO_BRAND for text in rows["chain"]
     ]
     return pl.Series("chain", flags, pl.Boolean)

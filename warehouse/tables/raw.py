@@ -1,7 +1,7 @@
 """The market folder's files as raw tables: typed, but not yet checked or joined."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -11,9 +11,10 @@ from candy_engine.model.trade import SPECIALTY
 from warehouse.market.examples import has_example_centers, outgrew_example_centers
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers import columns
+from warehouse.readers.attributes import as_pairs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
-from warehouse.readers.market_csv import read_market_csv
+from warehouse.readers.market_csv import SITE_KINDS, read_market_csv
 from warehouse.tables import row_ids
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.shops import Shop
@@ -27,6 +28,8 @@ class RawTable(NamedTuple):
     ignored: list[str]
     closed: pl.DataFrame
     """The rows that the file marks as closed. They keep their ids, which no other row may take."""
+    attributes: dict[str, str]
+    """By key, the header of each attribute."""
     made_up_ids: bool = False
 
 
@@ -47,6 +50,17 @@ def read_raw(inputs: Inputs, kind: str) -> RawTable:
         raw = raw._replace(closed=every.filter(is_closed), made_up_ids=True)
     rows = for_sql(rows, kind)
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
+
+
+def ignored_columns(raws: Mapping[str, RawTable]) -> dict[str, list[str]]:
+    """By file, the headers that had no use. An attribute has one if both kinds of site have it."""
+    shared = set.intersection(*(set(raws[kind].attributes) for kind in SITE_KINDS))
+    found = {}
+    for kind, raw in sorted(raws.items()):
+        used = {raw.attributes.get(key) for key in shared}
+        if headers := [header for header in raw.ignored if header not in used]:
+            found[f"{kind}.csv"] = headers
+    return found
 
 
 def leaves_out_centers(inputs: Inputs) -> bool:
@@ -94,7 +108,7 @@ def setting_names(inputs: Inputs) -> pl.DataFrame:
 def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
     file = f"{kind}.csv"
     if file in inputs.files:
-        rows, ignored, closed = read_market_csv(inputs.files[file], file, wanted)
+        rows, ignored, closed, attributes = read_market_csv(inputs.files[file], file, wanted)
         sources = [
             {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
         ]
@@ -104,9 +118,11 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
             file = f"snapshot/{kind}.parquet"
             rows, sources = pl.read_parquet(io.BytesIO(extract[0])), extract[1]
         rows = conform(rows, wanted)
-        ignored, closed = [], rows.clear()
+        if kind in SITE_KINDS:
+            rows = rows.with_columns(as_pairs({}, len(rows)))
+        ignored, closed, attributes = [], rows.clear(), {}
     rows, closed = (some.with_columns(file=pl.lit(file)) for some in (rows, closed))
-    return RawTable(rows, sources, ignored, closed)
+    return RawTable(rows, sources, ignored, closed, attributes)
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:

@@ -29,6 +29,9 @@ class Shop:
     beyond_edge: bool = False
     dropped: str | None = None
     detail: str | None = None
+    sales: float | None = None
+    independent: bool = False
+    """Whether the user says that it is of no chain."""
 
     @cached_property
     def words(self) -> str:

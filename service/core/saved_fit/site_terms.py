@@ -18,7 +18,7 @@ Row = dict[str, Any]
 
 def store_of(row: Row, build: Build, assumptions: Mapping[str, float]) -> Candidate:
     """The site for the engine, under the `assumptions` that a request gives."""
-    given = {field.name: row[field.name] for field in fields(Candidate)}
+    given = {field.name: row.get(field.name) for field in fields(Candidate)}
     given["size"] = size = stated_size(row, build)
     reliability, alpha = reliability_of(build), build.market.trade.assumptions.alpha
     unmeasured = not reliability.size_measured and assumptions.get("alpha", alpha) == alpha
