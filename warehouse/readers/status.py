@@ -106,7 +106,8 @@ def status_columns(
 
 def may_give_status(header: str) -> bool:
     """Whether a build would look for closed shops under this header."""
-    patterns = (_STATUS, *_FLAGS, _CLOSED_ON, _ENDED_ON, _OPENED_ON, header_key(SECTION))
+    dated = (one.pattern for one in (_CLOSED_ON, _ENDED_ON, _OPENED_ON))
+    patterns = (_STATUS.pattern, *_FLAGS, *dated, header_key(SECTION))
     return any(re.fullmatch(pattern, header_key(header)) for pattern in patterns)
 
 
