@@ -153,7 +153,7 @@ KINDS = {
     ),
     "travel": Kind(lambda _: trips.COLUMNS, trips.NEEDS, [trips.resolve_trips], trips.matrix_files),
     "customers": Kind(
-        lambda _: (*customers.COLUMNS, WKT, _PAIR),
+        lambda _: (*customers.COLUMNS, WKT, PAIR),
         customers.NEEDS,
         (
             *_LOCATE,
