@@ -1,27 +1,38 @@
-"""Calibrate the Huff model to stores' sales, and measure it by leave-one-out cross-validation."""
+"""Fit the model to stores' sales and customers, and measure it by cross-validation."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from candy_engine.analysis.analogs import people_within
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
-from candy_engine.fitting.capture import CaptureModel, theta_of, values_at
-from candy_engine.fitting.fit import Fit, Fitter
-from candy_engine.fitting.least_squares import Sample
+from candy_engine.fitting.capture import CaptureModel
+from candy_engine.fitting.customers import MEASURED, Customers, fit_customers
+from candy_engine.fitting.fit import Fit, Fitter, Sample
+from candy_engine.fitting.priors import AXIS, PRIORS, Beliefs, values_at
+from candy_engine.fitting.signals import Signals
 from candy_engine.jit import Floats, Ints
+from candy_engine.model.learned import Learned
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
 
+PARAMETERS = ("base_spend", "max_km", *PRIORS)
 FEWEST_STORES = 3
-REACHES_KM = (0.5, 1, 1.5, 2, 2.5, *range(3, 17), 18, 20, 22, 25, 30, 35, 40, 50, 60, 80)
+REACHES_KM = (1, 2, 3, 5, 8, 12, 18, 25, 40, 60)
 _RADII_MILES = (1, 3, 5, 10)
-_MOST_PAIRS = 2_000_000  # at one reach; longer reaches are not tried
-_MOST_REFITS, _REFITS_OF_A_LARGE_CHAIN = 300, 50
+# A longer reach is not tried once a usual store has this many households in it. In a city, people
+# pass too many shops on the way, and in the country they have to go far.
+_MOST_HOUSEHOLDS = 400_000
+_MOST_PAIRS = 1_000_000
+_FOLDS, _FOLDS_OF_A_LARGE_CHAIN, _LARGE_CHAIN = 20, 10, 120
+_LEARNED_FROM = 0.7  # data counts as having measured what it narrows to this share of the prior
+
+Reason = Literal["asked", "same_sizes", "no_competitors", "no_incomes", "no_jobs"]
+Basis = Literal["sales", "customers", "prior", "given"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,10 @@ class Calibration:
     """The arrays are for the stores in `rows`, in that order."""
 
     values: dict[str, float]
-    fit: Fit
+    learned: Learned
+    held: dict[str, Reason]
+    basis: dict[str, Basis]  # what each of `PARAMETERS` mostly rests on
+    intervals: dict[str, tuple[float, float]]  # approximate 80% ranges
     spend_names: list[str]  # which of base_spend and demand_scale set this market's demand
     at_limit: list[str]
     rows: Ints
@@ -37,8 +51,8 @@ class Calibration:
     actual: Floats
     held_out: Floats
     baselines: accuracy.Baselines
-    refits: int
-    predicted: Floats  # by `values`
+    folds: int
+    stores_with_customers: int
 
 
 def calibrate(
@@ -46,69 +60,121 @@ def calibrate(
     sales: Mapping[str, float],
     hold: Collection[str] = (),
     advance: Callable[[float], None] = lambda _: None,
+    *,
+    attributes: Collection[str] = (),
+    customers: Customers | None = None,
 ) -> Calibration:
-    """Fit to yearly `sales` by store id, starting from `outcome`'s values.
+    """Fit to yearly `sales` by store id. `outcome` is of a market that has learned nothing yet.
 
-    Every open store competes, with sales or without. `hold` names parameters to leave as they are.
-    Each fold chooses its own reach and what to hold, and a very large chain gets fewer folds
-    than stores. `advance` is called with each share of the work that is done.
+    Every open store competes, with sales or without. `hold` names parameters to leave as they are,
+    and `attributes` the stores' columns that may be used. Each fold makes every choice again.
+    `advance` is called with each share of the work that is done.
     """
     market, before = outcome.market, outcome.values
-    start = theta_of(before)
-    models = _models(outcome, start, only_own="max_km" in hold)
-    usable = models[-1].sells & market.zones.covers(outcome.outlets.lon, outcome.outlets.lat)
     stated = np.array([sales.get(store.id, math.nan) for store in outcome.stores])
-    rows = np.flatnonzero(usable & (stated > 0))
+    inside = (stated > 0) & market.zones.covers(outcome.outlets.lon, outcome.outlets.lat)
+    models = _models(outcome, np.flatnonzero(inside), only_own="max_km" in hold)
+    rows = np.flatnonzero(usable := inside & models[0].sells)
     out_of_reach = [outcome.stores[row].id for row in np.flatnonzero(~usable & (stated > 0))]
     if len(rows) < FEWEST_STORES:
         raise InputError(
             f"Calibration needs the sales of at least {FEWEST_STORES} stores, and has {len(rows)}:"
             f" {len(out_of_reach)} more lie outside the market or have no demand in reach."
         )
-    actual = stated[rows]
-    fitter = partial(Fitter, models, start, before["max_km"], outcome.outlets.size, hold)
-    fit = fitter(Sample(rows, np.log(actual))).fit()
+    models = [model for model in models if model.sells[rows].all()]
+    actual, signals = stated[rows], Signals(outcome, rows, attributes)
+    held = _held(models[0], rows, hold)
+    prior = informed = Beliefs.before(before, held)
+    stores_with_customers = 0
+    if customers and (far := customers.reach_km(models[0])):
+        models = [model for model in models if model.max_km >= far][-1:]
+        informed, stores_with_customers = fit_customers(customers, models[0], signals, prior)
+    measured = [name for name in MEASURED if _narrowed(informed, prior, name)]
+    sd = np.where(np.isin(list(PRIORS), measured), 0.0, informed.sd)
+    fitter = Fitter(models, signals, informed._replace(sd=sd), "base_spend" not in held)
 
-    refits = len(rows) if len(rows) <= _MOST_REFITS else _REFITS_OF_A_LARGE_CHAIN
-    folds = [np.arange(len(rows)) % refits == fold for fold in range(refits)]
+    count = min(len(rows), _FOLDS if len(rows) <= _LARGE_CHAIN else _FOLDS_OF_A_LARGE_CHAIN)
+    folds = [np.arange(len(rows)) % count == fold for fold in range(count)]
     held_out = np.empty(len(rows))
     for hidden in folds:
-        refit = fitter(Sample(rows[~hidden], np.log(actual[~hidden]))).fit()
-        held_out[hidden] = np.exp(refit.solution.log_sales[rows[hidden]])
-        advance(1 / refits)
+        sample = Sample(rows[~hidden], np.log(actual[~hidden]))
+        held_out[hidden] = fitter.fit(sample).predict(sample)[rows[hidden]]
+        advance(1 / (count + 1))
+    fit = fitter.fit(Sample(rows, np.log(actual)))
+    advance(1 / (count + 1))
 
-    values, predicted = _rounded(outcome, fit, before, Sample(rows, np.log(actual)))
-    longest = "max_km" not in fit.held and fit.model.max_km == REACHES_KM[-1]
+    fitted_sd = fit.sd[: len(PRIORS)]
+    after = Beliefs(fit.theta[: len(PRIORS)], np.where(fitted_sd > 0, fitted_sd, informed.sd))
+    basis: dict[str, Basis] = {"base_spend": "sales", "max_km": "prior"}
+    if stores_with_customers or fit.model is not models[0]:
+        basis["max_km"] = "customers" if stores_with_customers else "sales"
+    for name in PRIORS:
+        basis[name] = "sales" if _narrowed(after, prior, name) else "prior"
+        if _narrowed(informed, prior, name):
+            basis[name] = "customers"
+    low, high = prior.bounds
+    stuck = (after.mean <= low + 1e-6) | (after.mean >= high - 1e-6)
     people = people_within(market, outcome.outlets.take(rows), _RADII_MILES)
     return Calibration(
-        values=values,
-        fit=fit,
+        values=_rounded(outcome, fit, held),
+        learned=signals.learned(fit.theta, rows),
+        held=held,
+        basis=basis | dict.fromkeys(held, "given"),
+        intervals={name: after.interval(name) for name in PRIORS if name not in held},
         spend_names=_spend_names(outcome),
-        at_limit=fit.at_limit + ["max_km"] * longest,
+        at_limit=[n for n in PRIORS if stuck[AXIS[n]] and n not in held and after.mean[AXIS[n]]],
         rows=rows,
         out_of_reach=out_of_reach,
         actual=actual,
         held_out=held_out,
         baselines=accuracy.baselines(actual, people, folds),
-        refits=refits,
-        predicted=predicted[rows],
+        folds=count,
+        stores_with_customers=stores_with_customers,
     )
 
 
-def _models(outcome: Outcome, start: Floats, *, only_own: bool) -> list[CaptureModel]:
-    """One for each reach worth trying, the shortest first."""
-    own = outcome.assumptions.max_km
-    longest = 0 if only_own else outcome.market.travel.reach_km
-    others = [float(km) for km in REACHES_KM if km <= longest]
+def unlearned(outcome: Outcome, values: Mapping[str, float]) -> Outcome:
+    """The same scenario at these values, without what a fit learned or its anchors."""
+    trade = replace(outcome.market.trade.with_values(values), fitted=None, learned=Learned())
+    market = outcome.market.with_trade(trade).with_anchors(None)
+    return Outcome(market, trade.assumptions, outcome.scenario)
+
+
+def _models(outcome: Outcome, rows: Ints, *, only_own: bool) -> list[CaptureModel]:
+    """One for each reach worth trying, the longest first. `rows` are the stores to cover."""
+    own, longest = outcome.assumptions.max_km, outcome.market.travel.reach_km
+    if only_own:
+        return [CaptureModel(outcome, own)]
     found: list[CaptureModel] = []
-    for km in sorted({own, *others}):
-        if km != own and found and found[-1].pairs > _MOST_PAIRS:
-            continue
-        model = CaptureModel(outcome, km, start)
+    for km in sorted({own, *(float(min(km, longest)) for km in REACHES_KM)}):
+        if found and found[-1].pairs > _MOST_PAIRS:
+            break
+        if (
+            found
+            and found[-1].sells[rows].all()
+            and found[-1].households_in_reach > _MOST_HOUSEHOLDS
+        ):
+            break
+        model = CaptureModel(outcome, km)
         # A longer reach that takes in no one new is the same model.
-        if km == own or (model.stocked and not (found and model.pairs == found[-1].pairs)):
+        if model.stocked and not (found and model.pairs == found[-1].pairs > 0 and km > 25):
             found.append(model)
-    return found
+    return found[::-1]
+
+
+def _held(model: CaptureModel, rows: Ints, asked: Collection[str]) -> dict[str, Reason]:
+    cannot: dict[str, tuple[Reason, object]] = {
+        "alpha": ("same_sizes", np.ptp(model.log_size[rows]) < 0.01),
+        "competitor_weight": ("no_competitors", not len(model.others.point)),
+        "income_elasticity": ("no_incomes", not model.log_income.any()),
+        "worker_weight": ("no_jobs", not model.workers.any()),
+    }
+    held = {name: reason for name, (reason, applies) in cannot.items() if applies}
+    return held | dict.fromkeys(sorted(asked), "asked")
+
+
+def _narrowed(after: Beliefs, prior: Beliefs, name: str) -> bool:
+    return bool(after.sd[AXIS[name]] < _LEARNED_FROM * prior.sd[AXIS[name]])
 
 
 def _spend_names(outcome: Outcome) -> list[str]:
@@ -117,26 +183,22 @@ def _spend_names(outcome: Outcome) -> list[str]:
     return ["base_spend"] * bool(modelled) + ["demand_scale"] * bool(stated.any())
 
 
-def _rounded(
-    outcome: Outcome, fit: Fit, before: dict[str, float], sample: Sample
-) -> tuple[dict[str, float], Floats]:
-    """The fitted values, rounded for market.toml, and the sales that the rounded values predict."""
-    found = values_at(fit.solution.theta).items()
-    values = before | {name: _significant(value) for name, value in found if name not in fit.held}
+def _rounded(outcome: Outcome, fit: Fit, held: Collection[str]) -> dict[str, float]:
+    """The fitted values, rounded for market.toml."""
+    before, found = outcome.values, values_at(fit.theta).items()
+    values = before | {name: _significant(value) for name, value in found if name not in held}
     values["max_km"] = fit.model.max_km
-    log_capture, factor = fit.model.at(theta_of(values)).value, 1.0
-    if "base_spend" not in fit.held:
-        factor = math.exp((sample.log_sales - log_capture[sample.rows]).mean())
+    if "base_spend" not in held:
         scaled = _spend_names(outcome)
-        factor = _significant(before[scaled[0]] * factor) / before[scaled[0]]
+        factor = _significant(before[scaled[0]] * math.exp(fit.log_spend)) / before[scaled[0]]
         values |= {name: _significant(before[name] * factor, 12) for name in scaled}
     if values["base_spend"] > RANGES["base_spend"].allowed[1]:
         raise InputError(
             f"These sales imply that a household spends ${values['base_spend']:,.0f} a year."
             " Are they dollars a year, and do the zones cover the stores' customers?"
         )
-    return values, np.exp(log_capture) * factor
+    return values
 
 
 def _significant(value: float, digits: int = 5) -> float:
-    return float(f"{value:.{digits}g}")
+    return float(f"{round(value, 12):.{digits}g}")

@@ -1,138 +1,148 @@
-"""Every store's capture at one reach, as a smooth function of the fitted parameters.
+"""Every store's capture at one reach, as a smooth function of a fit's `theta`.
 
-`theta` holds `beta`, `alpha`, log `outside_option` and log `competitor_weight`. Nothing here sees
-any sales, so the folds of a cross-validation can share a model without leaking into each other.
+Nothing here sees any sales, so the folds of a cross-validation can share a model.
 """
 
-import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ids, entry_rows, kernel
-from candy_engine.model.choice import Pulls
-from candy_engine.model.market import Outlets
+from candy_engine.fitting.priors import AXIS, values_at
+from candy_engine.fitting.signals import Signals
+from candy_engine.jit import Flags, Floats, Ints, entry_rows
+from candy_engine.model.anchoring import Choice, Links
+from candy_engine.model.choice import Pulls, share_of
+from candy_engine.model.demand import demand_by_category
+from candy_engine.model.market import Market, Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import Pairs
 
-THETA = ("beta", "alpha", "outside_option", "competitor_weight")
-IN_LOGS = np.array([False, False, True, True])
-_GRID_STEP = np.array([0.1, 0.1, 0.25, 0.25])
-_TINY = 1e-300  # stands for 0, which has no logarithm
 
-
-def theta_of(values: Mapping[str, float]) -> Floats:
-    plain = np.array([values[name] for name in THETA])
-    return np.where(IN_LOGS, np.log(np.maximum(plain, _TINY)), plain)
-
-
-def values_at(theta: Floats) -> dict[str, float]:
-    return dict(zip(THETA, np.where(IN_LOGS, np.exp(theta), theta).tolist(), strict=True))
-
-
-class LogCapture(NamedTuple):
-    value: Floats  # for each store; -inf where it captures nothing
-    slope: Floats  # the Jacobian, as stores x theta
-
-
-class _Links(NamedTuple):
+class _Trips(NamedTuple):
     """One row for each outlet and demand point (a zone and a category) that it sells to."""
 
-    outlet: Ids
-    point: Ids
-    log_km: Floats
-    log_size: Floats
+    outlet: Ints
+    point: Ints
+    km: Floats
+    radius_km: Floats  # of the zone
+
+    def log_km(self, spread: float, min_km: float) -> tuple[Floats, Floats]:
+        """The log of each trip as the model counts it, and its slope in log `zone_spread`."""
+        within_zone = spread**2 * self.radius_km
+        squared = self.km**2 + within_zone
+        counted = np.maximum(squared, min_km**2)
+        return 0.5 * np.log(counted), (squared == counted) * within_zone / counted
 
 
 class CaptureModel:
-    def __init__(self, outcome: Outcome, max_km: float, start: Floats) -> None:
-        market = outcome.market
-        self.max_km, self._start, self._stores = max_km, start, len(outcome.stores)
+    def __init__(self, outcome: Outcome, max_km: float) -> None:
+        market, self.max_km = outcome.market, max_km
+        self.min_km, self.start = market.trade.min_km, outcome.values
+        homes, workers = (
+            demand_by_category(market.zones, market.trade.with_values(given), outcome.assumptions)
+            for given in ({"worker_weight": 0.0}, {"worker_weight": 1.0})
+        )
         ours, competitors = market.outlets_of(outcome.stores), market.competitors
-        trips = market.pairs(ours, max_km)
-        ours = market.decide_segments(ours, Pulls(*trips), outcome.demand)
+        pairs = market.pairs(ours, max_km)
+        ours = market.decide_segments(ours, Pulls(*pairs), outcome.demand)
         self.stocked = bool(ours.carries.any(axis=1).all())
-        wanted = outcome.demand > 0
-        self._ours = _links(trips, ours, wanted, market.trade.min_km)
+        households = np.bincount(entry_rows(pairs.start), market.zones.households[pairs.zone])
+        self.households_in_reach = float(np.median(households)) if len(households) else 0.0
+        self.ours = _trips(market, pairs, ours, workers > 0)
         # Competitors matter only where one of our stores sells too.
-        wanted = np.bincount(self._ours.point, minlength=wanted.size).reshape(wanted.shape) > 0
-        trips = market.pairs(competitors, max_km)
-        self._competitors = _links(trips, competitors, wanted, market.trade.min_km)
-        renumbered = (np.cumsum(wanted) - 1).astype(np.int32)
-        for links in (self._ours, self._competitors):
-            links.point[:] = renumbered[links.point]
-        self._demand = outcome.demand[wanted]
-        self.sells: Flags = np.bincount(self._ours.outlet, minlength=self._stores) > 0
-        self.pairs = len(self._ours.point) + len(self._competitors.point)
-        self.has_competitors = len(self._competitors.point) > 0
-        self._known: dict[bytes, LogCapture] = {}
-
-    def at(self, theta: Floats) -> LogCapture:
-        sums, pull = np.zeros((len(self._demand), 4)), np.empty(len(self._ours.point))
-        out = LogCapture(np.zeros(self._stores), np.zeros((self._stores, len(THETA))))
-        _log_capture(self._ours, self._competitors, self._demand, theta, sums, pull, out)
-        return out
-
-    def linearised(self, theta: Floats) -> LogCapture:
-        """A first-order estimate of `at`, from the nearest node of a grid that the fits share."""
-        steps = np.rint((theta - self._start) / _GRID_STEP).astype(np.int64)
-        node = self._start + steps * _GRID_STEP
-        if (key := steps.tobytes()) not in self._known:
-            self._known[key] = self.at(node)
-        log_capture, slope = self._known[key]
-        return LogCapture(log_capture + slope @ (theta - node), slope)
+        wanted = np.bincount(self.ours.point, minlength=homes.size).reshape(homes.shape) > 0
+        self.others = _trips(market, market.pairs(competitors, max_km), competitors, wanted)
+        for trips in (self.ours, self.others):
+            trips.point[:] = (np.cumsum(wanted) - 1)[trips.point]
+        self.zone = np.nonzero(wanted)[1]
+        self.links = Links(self.ours.outlet, self.ours.point, len(ours.lon), len(self.zone))
+        self.homes, self.workers = homes[wanted], (workers - homes)[wanted]
+        stated = ~np.isnan(market.zones.stated_demand)
+        self.log_income = np.where(stated, 0.0, market.zones.log_income)[self.zone]
+        self.lon, self.lat = market.zones.lon[self.zone], market.zones.lat[self.zone]
+        self.log_size, self.others_log_size = np.log(ours.size), np.log(competitors.size)
+        self.sells: Flags = self.links.by_store(outcome.demand[wanted][self.ours.point]) > 0
+        self.pairs = len(self.ours.point) + len(self.others.point)
 
 
-def _links(trips: Pairs, outlets: Outlets, wanted: Flags, min_km: float) -> _Links:
-    outlet = entry_rows(trips.start)
-    trip, category = np.nonzero(outlets.carries[outlet] & wanted.T[trips.zone])
-    return _Links(
-        outlet[trip].astype(np.int32),
-        (category * wanted.shape[1] + trips.zone[trip]).astype(np.int32),
-        np.log(np.maximum(trips.km[trip], min_km)),
-        np.log(outlets.size)[outlet[trip]],
-    )
+class Capture:
+    """The model at one `theta`. `terms` is stores x terms, as `Signals.standardised` gives it."""
+
+    def __init__(self, model: CaptureModel, signals: Signals, terms: Floats, theta: Floats) -> None:
+        self._model, self._signals, self._terms = model, signals, terms
+        self._values = at = values_at(theta)
+        ours, others = model.ours, model.others
+        self._ours = ours.log_km(at["zone_spread"], model.min_km)
+        self._others = others.log_km(at["zone_spread"], model.min_km)
+        weight = at["alpha"] * model.log_size + terms @ theta[signals.term_axes]
+        log_pull = weight[ours.outlet] - at["beta"] * self._ours[0]
+
+        weight = at["alpha"] * model.others_log_size + theta[AXIS["competitor_weight"]]
+        weight += np.append(theta[signals.brand_axes], 0.0)[signals.brand_of]
+        weight += theta[signals.sales_axis] * signals.log_sales
+        self._pull = np.exp(weight[others.outlet] - at["beta"] * self._others[0])
+        self._competitor_pull = self._over_competitors(1.0)
+
+        more_elastic = at["income_elasticity"] - model.start["income_elasticity"]
+        self._homes = model.homes * np.exp(more_elastic * model.log_income)
+        self._demand = self._homes + at["worker_weight"] * model.workers
+        weights = [region.weights(model.lon, model.lat) for region in signals.regions]
+        self._regions = np.reshape(weights, (len(weights), len(model.zone))).T
+        demand = self._demand * np.exp(self._regions @ theta[signals.region_axes])
+        other_pull = self._competitor_pull + at["outside_option"]
+        self.arguments = model.links, log_pull, demand, other_pull, at["substitution"]
+        self.choice = Choice(*self.arguments)
+        self.log_capture = np.log(self.choice.captured.clip(1e-300))
+
+    def slopes(self) -> Floats:
+        """The Jacobian of `log_capture`, as stores x theta. It leaves out `substitution`."""
+        model, signals, choice, at = self._model, self._signals, self.choice, self._values
+        links, others, beta = model.links, model.others, at["beta"]
+        sources, within = links.matrix(choice.sources), links.matrix(choice.within).T
+        crowding, per_pull = choice.crowding, share_of(np.ones(links.points), choice.total_pull)
+        by_point, own = (
+            np.zeros((links.points, signals.size)),
+            np.zeros((links.stores, signals.size)),
+        )
+
+        # How each parameter moves the log pull of our stores, and of competitors.
+        for name, ours, theirs in (
+            ("beta", -beta * self._ours[0], -beta * self._others[0]),
+            ("zone_spread", -beta * self._ours[1], -beta * self._others[1]),
+            ("alpha", model.log_size[links.store], model.others_log_size[others.outlet]),
+        ):
+            by_point[:, AXIS[name]] = crowding * links.by_point(choice.within * ours)
+            by_point[:, AXIS[name]] -= per_pull * self._over_competitors(theirs)
+            own[:, AXIS[name]] = links.by_store(choice.sources * ours)
+        by_point[:, signals.term_axes] = crowding[:, None] * (within @ self._terms)
+        own[:, signals.term_axes] = self._terms
+
+        by_point[:, AXIS["outside_option"]] = -per_pull * at["outside_option"]
+        by_point[:, AXIS["competitor_weight"]] = -per_pull * self._competitor_pull
+        by_sales = self._over_competitors(signals.log_sales[others.outlet])
+        by_point[:, signals.sales_axis[0]] = -per_pull * by_sales
+        brands = len(signals.brands) + 1
+        cell = others.point * brands + signals.brand_of[others.outlet]
+        by_brand = np.bincount(cell, self._pull, links.points * brands).reshape(-1, brands)
+        by_point[:, signals.brand_axes] = -per_pull[:, None] * by_brand[:, :-1]
+
+        by_income = self._homes * model.log_income
+        by_point[:, AXIS["income_elasticity"]] = share_of(by_income, self._demand)
+        by_point[:, AXIS["worker_weight"]] = share_of(model.workers, self._demand)
+        by_point[:, signals.region_axes] = self._regions
+        slopes: Floats = sources @ by_point + own / choice.nest
+        return slopes
+
+    def _over_competitors(self, weights: Floats | float) -> Floats:
+        """By point, the sum of the competitors' pulls times these weights."""
+        model = self._model
+        sums = np.bincount(model.others.point, self._pull * weights, model.links.points)
+        return sums.astype(np.float64)
 
 
-@kernel
-def _log_capture(
-    ours: _Links,
-    competitors: _Links,
-    demand: Floats,
-    theta: Floats,
-    sums: Floats,
-    own_pull: Floats,
-    out: LogCapture,
-) -> None:
-    """`sums` gets each point's pull, its slopes in beta and alpha, and the competitors' part."""
-    beta, alpha, outside = theta[0], theta[1], math.exp(theta[2])
-    for k in range(len(competitors.point)):
-        point = competitors.point[k]
-        pull = math.exp(theta[3] + alpha * competitors.log_size[k] - beta * competitors.log_km[k])
-        sums[point, 0] += pull
-        sums[point, 1] -= pull * competitors.log_km[k]
-        sums[point, 2] += pull * competitors.log_size[k]
-        sums[point, 3] += pull
-    for k in range(len(ours.point)):
-        point = ours.point[k]
-        own_pull[k] = pull = math.exp(alpha * ours.log_size[k] - beta * ours.log_km[k])
-        sums[point, 0] += pull
-        sums[point, 1] -= pull * ours.log_km[k]
-        sums[point, 2] += pull * ours.log_size[k]
-    for k in range(len(ours.point)):
-        store, point = ours.outlet[k], ours.point[k]
-        per_pull = 1 / (sums[point, 0] + outside)
-        taken = demand[point] * own_pull[k] * per_pull
-        out.value[store] += taken
-        out.slope[store, 0] -= taken * (ours.log_km[k] + sums[point, 1] * per_pull)
-        out.slope[store, 1] += taken * (ours.log_size[k] - sums[point, 2] * per_pull)
-        out.slope[store, 2] -= taken * outside * per_pull
-        out.slope[store, 3] -= taken * sums[point, 3] * per_pull
-    for store in range(len(out.value)):
-        if out.value[store] > 0:
-            for axis in range(len(theta)):
-                out.slope[store, axis] /= out.value[store]
-            out.value[store] = math.log(out.value[store])
-        else:
-            out.value[store] = -math.inf
+def _trips(market: Market, pairs: Pairs, outlets: Outlets, wanted: Flags) -> _Trips:
+    outlet = entry_rows(pairs.start)
+    pair, category = np.nonzero(outlets.carries[outlet] & wanted.T[pairs.zone])
+    zone = pairs.zone[pair]
+    point = category * wanted.shape[1] + zone
+    return _Trips(outlet[pair], point, pairs.km[pair], market.zones.radius_km[zone])

@@ -1,6 +1,7 @@
 """Huff's gravity model of store choice, over sparse zone-outlet pairs.
 
-    pull[i, j]  = size[j] ** alpha / max(km[i, j], min_km) ** beta,  and 0 beyond max_km
+    trip[i, j]  = max(sqrt(km[i, j] ** 2 + spread[i] ** 2), min_km)
+    pull[i, j]  = appeal[j] * size[j] ** alpha / trip[i, j] ** beta,  and 0 beyond max_km
     chain[i]    = (sum over our stores j of pull[i, j] ** (1 / λ)) ** λ,  λ = 1 - substitution
     part[i, j]  = chain[i] * (pull[i, j] / chain[i]) ** (1 / λ)
     share[i, j] = part[i, j] / (chain[i] + competitors' pulls + outside_option)
@@ -12,6 +13,7 @@ and without the outside option that is the model of Huff (1964), in the form giv
 https://rdrr.io/cran/centralplaces/man/huff.html.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +33,18 @@ class Pulls(NamedTuple):
     pull: Floats
 
 
-def pulls_of(pairs: Pairs, size: Floats, assumptions: Assumptions, min_km: float) -> Pulls:
-    """The pull of each pair. `size` has one value for each outlet."""
+def pulls_of(
+    pairs: Pairs,
+    size: Floats,
+    appeal: Floats,
+    assumptions: Assumptions,
+    min_km: float,
+    spread: Floats,
+) -> Pulls:
+    """The pull of each pair. `spread` is by zone, or empty where zones count as points."""
     out = np.empty(len(pairs.km))
     shape = (assumptions.alpha, assumptions.beta, float(min_km))
-    in_chunks(len(size), _pull, pairs.start, pairs.km, size, *shape, out)
+    in_chunks(len(size), _pull, *pairs, size, appeal, spread, *shape, out)
     return Pulls(pairs.start, pairs.zone, out)
 
 
@@ -96,17 +105,23 @@ def _pull(
     low: int,
     high: int,
     start: Ints,
+    zone: Ids,
     km: Floats,
     size: Floats,
+    appeal: Floats,
+    spread: Floats,
     alpha: float,
     beta: float,
     min_km: float,
     out: Floats,
 ) -> None:
     for outlet in range(low, high):
-        weight = size[outlet] ** alpha
+        weight = appeal[outlet] * size[outlet] ** alpha
         for k in range(start[outlet], start[outlet + 1]):
-            distance = max(km[k], min_km)
+            distance = km[k]
+            if len(spread):
+                distance = math.sqrt(distance * distance + spread[zone[k]] * spread[zone[k]])
+            distance = max(distance, min_km)
             out[k] = weight / (distance * distance if beta == 2 else distance**beta)
 
 

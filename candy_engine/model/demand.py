@@ -1,10 +1,12 @@
 """What each zone spends a year, by category."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from candy_engine.jit import Floats, kernel
+from candy_engine.model.learned import Region
 from candy_engine.model.trade import Assumptions, Trade
 from candy_engine.model.zones import Zones
 
@@ -14,7 +16,9 @@ def demand_by_category(zones: Zones, trade: Trade, assumptions: Assumptions) -> 
 
     total = households * base_spend * (income / median) ** income_elasticity
             * max(0.2, 1 + child_boost * (child - mean_child) / mean_child)
+            + jobs * worker_weight * base_spend
 
+    A fit's regions then scale that.
     A segment whose share reaches `critical_mass` moves `share * specialty_affinity` of that into
     its specialty, all scaled down if together they would move more than the whole. The rest is
     split between the main and the other categories.
@@ -24,6 +28,7 @@ def demand_by_category(zones: Zones, trade: Trade, assumptions: Assumptions) -> 
     _demand(
         zones.stated_demand * trade.demand_scale,
         zones.households,
+        zones.jobs * trade.worker_weight,
         np.exp(zones.log_income * assumptions.income_elasticity),
         zones.child_excess,
         zones.segment_share,
@@ -34,13 +39,22 @@ def demand_by_category(zones: Zones, trade: Trade, assumptions: Assumptions) -> 
         assumptions.specialty_affinity,
         out,
     )
+    if trade.learned.regions:
+        out *= _regional_factors(zones, trade.learned.regions)
     return out
+
+
+@lru_cache(maxsize=4)  # every run of a market asks
+def _regional_factors(zones: Zones, regions: tuple[Region, ...]) -> Floats:
+    factors: Floats = np.exp(sum(one.effect * one.weights(zones.lon, zones.lat) for one in regions))
+    return factors
 
 
 @kernel
 def _demand(
     stated: Floats,
     households: Floats,
+    workers: Floats,
     income_factor: Floats,
     child_excess: Floats,
     segment_share: Floats,
@@ -56,6 +70,7 @@ def _demand(
         if math.isnan(total):
             children = max(0.2, 1 + child_boost * child_excess[zone])
             total = households[zone] * base_spend * income_factor[zone] * children
+            total += workers[zone] * base_spend
         moved = 0.0
         for segment in range(len(segment_share)):
             share = segment_share[segment, zone]

@@ -1,9 +1,10 @@
 """One market in memory: its zones, our chain, the competitors and the centers."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,11 @@ from candy_engine.errors import InputError, check_range
 from candy_engine.frames import Frame, cell, names_in, record_of, records_in, to_arrow
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.choice import Pulls, pulls_of, strongest_segments
-from candy_engine.model.columns import require, sorted_by_id
+from candy_engine.model.columns import floats, require, sorted_by_id
+from candy_engine.model.learned import Term, relative_log_sales
 from candy_engine.model.scenario import Store
 from candy_engine.model.supply import Centers
+from candy_engine.model.surroundings import Surroundings
 from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
 from candy_engine.model.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.model.zones import Zones
@@ -27,6 +30,7 @@ class Outlets(NamedTuple):
     lon: Floats
     lat: Floats
     size: Floats
+    appeal: Floats  # a factor on its pull, from what a fit learned
     carries: Flags  # outlets x categories
     undecided: Flags  # its segments are still to be chosen from the demand around it
     format: Ints
@@ -39,6 +43,15 @@ class Outlets(NamedTuple):
     @staticmethod
     def joined(*parts: "Outlets") -> "Outlets":
         return Outlets._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
+
+class Anchors(NamedTuple):
+    """Our stores' real sales and the factors that reproduce them, in the order of the stores."""
+
+    sales: Floats  # NaN where a full year's are not known
+    factor: Floats
+    blind: Floats  # what each captures if no store has a factor
+    unmet: Flags  # no factor gives its sales, as when they are more than the demand in its reach
 
 
 class Market:
@@ -69,13 +82,26 @@ class Market:
         ):
             self.zones.check_point(f"center {dc!r}", lon, lat)
         self.stores = _stores(_table(stores, "stores"))
-        self.chain = self.outlets_of(self.stores)
-        self.competitors = self._competitors(_table(competitors, "competitors"))
+        self.anchors: Anchors | None = None
+        rows = _competitor_rows(_table(competitors, "competitors"))
+        self.competitor_brands = [str(row.get("brand") or "") for row in rows]
+        self.competitor_sales = np.array([row["sales"] for row in rows], np.float64)
+        self.competitors = self._competitors(rows)
+        self.surroundings = Surroundings(self.zones, self.competitors.lon, self.competitors.lat)
+        self._apply_learned()
 
     def with_trade(self, trade: Trade) -> "Market":
         """The same zones, outlets and travel times under other settings."""
         other = copy(self)
         other.trade = trade
+        if trade.learned != self.trade.learned:
+            other.anchors = None
+            other._apply_learned()
+        return other
+
+    def with_anchors(self, anchors: Anchors | None) -> "Market":
+        other = copy(self)
+        other.anchors = anchors
         return other
 
     def outlets_of(self, stores: Sequence[Store], kind: str = "store") -> Outlets:
@@ -93,14 +119,42 @@ class Market:
                 raise InputError(f"{what[0].upper()}{what[1:]}: {error}") from None
         unnamed = outlets.center < 0
         outlets.center[unnamed] = self.centers.nearest(outlets.lon[unnamed], outlets.lat[unnamed])
+        for term in self.trade.learned.terms:
+            if term.effect:
+                outlets.appeal[:] *= np.exp(term.log_pull(self.values_of(term, stores)))
         return outlets
+
+    def values_of(self, term: Term, stores: Sequence[Store]) -> Floats:
+        """Each store's value of a term; NaN where it is unknown."""
+        if term.kind != "format" and term.kind != "attribute":
+            lon, lat = np.array([[s.lon for s in stores], [s.lat for s in stores]], np.float64)
+            return self.surroundings.measure(term.kind, term.km, lon, lat)
+        first = next(iter(self.trade.formats))
+        if term.kind == "format":
+            return np.array([(store.type or first) == term.level for store in stores], np.float64)
+        return np.array([_number(term, s.attributes.get(term.column)) for s in stores], np.float64)
+
+    def appeal_at_zones(self) -> Floats:
+        """The part of a site's appeal that comes from its surroundings, at each zone's point."""
+        if not self._appeal_at_zones:
+            zones, appeal = self.zones, np.ones(len(self.zones))
+            for term in self.trade.learned.terms:
+                if term.effect and term.kind != "format" and term.kind != "attribute":
+                    values = self.surroundings.measure(term.kind, term.km, zones.lon, zones.lat)
+                    appeal *= np.exp(term.log_pull(values))
+            self._appeal_at_zones.append(appeal)
+        return self._appeal_at_zones[0]
 
     def pairs(self, outlets: Outlets, max_km: float) -> Pairs:
         return self.travel.pairs(outlets.lon, outlets.lat, max_km, outlets.name)
 
     def pulls(self, outlets: Outlets, assumptions: Assumptions) -> Pulls:
         pairs = self.pairs(outlets, assumptions.max_km)
-        return pulls_of(pairs, outlets.size, assumptions, self.trade.min_km)
+        spread = self.trade.zone_spread
+        by_zone = spread * np.sqrt(self.zones.radius_km) if spread else np.empty(0)
+        return pulls_of(
+            pairs, outlets.size, outlets.appeal, assumptions, self.trade.min_km, by_zone
+        )
 
     def decide_segments(self, outlets: Outlets, pulls: Pulls, demand: Floats) -> Outlets:
         """Give each undecided outlet the specialties with the most demand in its reach."""
@@ -119,11 +173,21 @@ class Market:
         carried = outlets.carries[row, trade.first_specialty :]
         return [segment for segment, has in zip(trade.segments, carried, strict=True) if has]
 
+    def _apply_learned(self) -> None:
+        learned = self.trade.learned
+        self._appeal_at_zones: list[Floats] = []  # filled on first use, also for this one's copies
+        self.chain = self.outlets_of(self.stores)
+        by_sales = relative_log_sales(self.competitor_sales, learned.usual_sales)
+        by_brand = [learned.brands.get(brand, 1.0) for brand in self.competitor_brands]
+        appeal = np.exp(learned.sales_exponent * by_sales) * by_brand
+        self.competitors = self.competitors._replace(appeal=appeal)
+
     def _blank(self, count: int) -> Outlets:
         return Outlets(
             lon=np.zeros(count),
             lat=np.zeros(count),
             size=np.ones(count),
+            appeal=np.ones(count),
             carries=np.zeros((count, len(self.trade.categories)), np.bool_),
             undecided=np.zeros(count, np.bool_),
             format=np.zeros(count, np.int64),
@@ -147,11 +211,7 @@ class Market:
         elif store.segments:
             raise InputError(f"A {name!r} store carries no segments; drop them or change its type.")
 
-    def _competitors(self, table: pa.Table | None) -> Outlets:
-        if table is None:
-            return self._blank(0)
-        require(table, "competitors", "lon", "lat")
-        rows = sorted(table.to_pylist(), key=lambda row: (row["lon"], row["lat"], repr(row)))
+    def _competitors(self, rows: list[dict[str, Any]]) -> Outlets:
         outlets = self._blank(len(rows))
         for at, row in enumerate(rows):
             given = {key: cell(row.get(key)) for key in ("lon", "lat", "size", "name", "id")}
@@ -171,6 +231,23 @@ def _table(frame: Frame, kind: str) -> pa.Table | None:
     """An optional table. One with no rows counts as left out, whatever its columns."""
     table = None if frame is None else to_arrow(frame, kind)
     return table if table is not None and table.num_rows else None
+
+
+def _competitor_rows(table: pa.Table | None) -> list[dict[str, Any]]:
+    if table is None:
+        return []
+    require(table, "competitors", "lon", "lat")
+    rows = zip(table.to_pylist(), floats(table, "sales").tolist(), strict=True)
+    with_sales = (row | {"sales": sales} for row, sales in rows)
+    return sorted(with_sales, key=lambda row: (row["lon"], row["lat"], repr(row)))
+
+
+def _number(term: Term, value: float | str | None) -> float:
+    if value is not None and term.level is not None:
+        return float(value == term.level)
+    if value is None or isinstance(value, str):
+        return math.nan
+    return math.log(max(value, 1e-300)) if term.in_logs else value
 
 
 def _stores(table: pa.Table | None) -> list[Store]:

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
-from candy_engine.jit import Flags, Floats, Ints, entry_rows
+from candy_engine.jit import Floats, Ints, entry_rows
+from candy_engine.model.anchoring import chain_under
 from candy_engine.model.choice import (
     captured_demand,
     chain_pull,
@@ -27,7 +28,7 @@ from candy_engine.model.supply import apply_caps, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
 
 _CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
-_DISPROVED: WeakKeyDictionary[Market, Flags] = WeakKeyDictionary()
+_PROVEN: WeakKeyDictionary[Market, Floats] = WeakKeyDictionary()
 
 
 class Totals(NamedTuple):
@@ -68,18 +69,24 @@ def run_market(
 
 
 def run_as_fitted(market: Market) -> "Outcome":
-    """The chain as it stands at the trade's `fitted` values, under every stated cap."""
-    trade = market.trade.with_values(market.trade.values | dict(market.trade.fitted or {}))
-    return run_market(market.with_trade(replace(trade, fitted=None)))
+    """The chain at the trade's `fitted` values, without its anchors and under every stated cap."""
+    trade = replace(market.trade.with_values(market.trade.fitted or {}), fitted=None)
+    return run_market(market.with_trade(trade).with_anchors(None))
 
 
-def _disproved_caps(market: Market) -> Flags:
-    """Centers x categories that ship more, by the fitted sales, than their stated capacity."""
+def _proven_capacity(market: Market) -> Floats:
+    """Centers x categories: what the real sales show that each can ship in a week.
+
+    A cap that is far too low is simply wrong, and then there is none. One that is a little too low
+    is taken to be just full, so that the stores still sell what they sold.
+    """
     if market.trade.fitted is None or np.isinf(market.centers.capacity).all():
-        return np.zeros(market.centers.capacity.shape, np.bool_)
-    if market not in _DISPROVED:
-        _DISPROVED[market] = run_as_fitted(market).fill < _CLEARLY_SHORT
-    return _DISPROVED[market]
+        return np.zeros(market.centers.capacity.shape)
+    if market not in _PROVEN:
+        capped = market.with_trade(replace(market.trade, fitted=None))
+        today = run_market(capped) if market.anchors else run_as_fitted(market)
+        _PROVEN[market] = np.where(today.fill < _CLEARLY_SHORT, np.inf, today.need / WEEKS_A_YEAR)
+    return _PROVEN[market]
 
 
 class Outcome:
@@ -94,10 +101,11 @@ class Outcome:
 
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
         self.market, self.assumptions, self.scenario = market, assumptions, scenario
-        self.stores, outlets = _open_stores(market, scenario)
+        self.stores, outlets = _open_stores(market, assumptions, scenario)
         self.first_added = len(self.stores) - len(scenario.add)
-        self.disproved_caps = _disproved_caps(market)
-        self.capacity = market.centers.scaled(scenario.capacity_scale, self.disproved_caps)
+        proven = _proven_capacity(market)
+        self.disproved_caps = np.isinf(proven)
+        self.capacity = market.centers.scaled(scenario.capacity_scale, proven)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
 
         self.pulls = market.pulls(outlets, assumptions)
@@ -261,9 +269,11 @@ def _labels(names: Sequence[str | None], rows: Ints) -> pa.Array:
     return pa.array([names[row] for row in rows.tolist()], pa.string())
 
 
-def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outlets]:
+def _open_stores(
+    market: Market, assumptions: Assumptions, scenario: Scenario
+) -> tuple[list[Store], Outlets]:
     """The stores that stay, in id order, then the added ones."""
-    stores, outlets = market.stores, market.chain
+    stores, outlets = market.stores, chain_under(market, assumptions)
     if not (scenario.add or scenario.remove):
         return stores, outlets
     known = {store.id: row for row, store in enumerate(stores)}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import position, unknown
-from candy_engine.jit import Flags, Floats, Ints, kernel
+from candy_engine.jit import Floats, Ints, kernel
 from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.scenario import CapacityScale
 from candy_engine.model.trade import SPECIALTY, WEEKS_A_YEAR, Trade
@@ -76,9 +76,12 @@ class Centers:
             nearest[rows[closer]], least[rows[closer]] = center, km[closer]
         return nearest
 
-    def scaled(self, scales: Sequence[CapacityScale], unlimited: Flags) -> Floats:
-        """Weekly capacity after a scenario's factors, as centers x categories. No cap is inf."""
-        capacity = np.where(unlimited, np.inf, self.capacity)
+    def scaled(self, scales: Sequence[CapacityScale], least: Floats) -> Floats:
+        """Weekly capacity after a scenario's factors, as centers x categories. No cap is inf.
+
+        A stated capacity first rises to `least`, which real sales have shown to be possible.
+        """
+        capacity = np.maximum(self.capacity, least)
         for scale in scales:
             if scale.category == "*":
                 columns = slice(None)

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, position, unknown
+from candy_engine.model.learned import Learned
 
 WEEKS_A_YEAR = 52
 SEGMENTS = "segments"
 SPECIALTY = "specialty:"
+_FITTED_SETTINGS = ("competitor_weight", "demand_scale", "zone_spread", "worker_weight")
 
 
 class Range(NamedTuple):
@@ -85,7 +87,9 @@ class Trade:
     the main `category` keeps the rest. `season` holds 52 weekly weights on any scale.
     `competitor_weight` multiplies every competitor's pull, and `demand_scale` the zones' own
     `demand` column. `margin` is the share of sales that is left before a store's yearly costs.
-    `fitted` holds the `values` at which the model gives our stores' real sales, if it was fitted.
+    `zone_spread` is how far a zone's people live from its point, in km, where its radius is 1 km.
+    `worker_weight` is the households that a job counts as. If the trade was fitted, `fitted` holds
+    the `values` at which the model gives our stores' real sales, and `learned` the rest of the fit.
     """
 
     category: str
@@ -98,8 +102,11 @@ class Trade:
     competitor_size: float = 0.8
     competitor_weight: float = 1.0
     demand_scale: float = 1.0
+    zone_spread: float = 0.0
+    worker_weight: float = 0.0
     margin: float | None = None
     fitted: Mapping[str, float] | None = None
+    learned: Learned = field(default_factory=Learned)
 
     def __post_init__(self) -> None:
         # Sorted, so that a tie between segments goes to the lower id.
@@ -108,6 +115,8 @@ class Trade:
         check_range("competitor_size", self.competitor_size, *limits.SIZE)
         check_range("competitor_weight", self.competitor_weight, 0, 1e6)
         check_range("demand_scale", self.demand_scale, 0, 1e9)
+        check_range("zone_spread", self.zone_spread, 0, 50)
+        check_range("worker_weight", self.worker_weight, 0, 100)
         check_range("margin", self.margin or 0, 0, 1)
         self._check_categories()
         self._check_season()
@@ -151,17 +160,14 @@ class Trade:
 
     @property
     def values(self) -> dict[str, float]:
-        """The assumptions, and the two other figures that a fit can set."""
-        own = {"competitor_weight": self.competitor_weight, "demand_scale": self.demand_scale}
-        return asdict(self.assumptions) | own
+        """The assumptions, and the other figures that a fit can set."""
+        return asdict(self.assumptions) | {name: getattr(self, name) for name in _FITTED_SETTINGS}
 
     def with_values(self, values: Mapping[str, float]) -> "Trade":
-        return replace(
-            self,
-            assumptions=Assumptions(**{name: values[name] for name in RANGES}),
-            competitor_weight=values["competitor_weight"],
-            demand_scale=values["demand_scale"],
-        )
+        """The same trade with some or all of its `values` changed."""
+        assumptions = replace(self.assumptions, **{n: values[n] for n in RANGES if n in values})
+        settings: dict[str, Any] = {n: values[n] for n in _FITTED_SETTINGS if n in values}
+        return replace(self, assumptions=assumptions, **settings)
 
     @property
     def first_specialty(self) -> int:

@@ -8,13 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError, check_range, unknown
-from candy_engine.jit import Floats
+from candy_engine.jit import Floats, entry_rows
 from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.trade import Trade
+from candy_engine.model.travel import StraightLines
 
 PEOPLE_PER_HOUSEHOLD = 2.5
 INCOME_FLOOR = 10_000.0
 _EDGE_DEGREES = 0.1  # zones are held as points, and their land reaches past them
+_NEIGHBOURS = 3
+_LARGEST_RADIUS_KM = 10.0
 
 
 class Zones:
@@ -39,6 +42,7 @@ class Zones:
         if self.unsized.all():
             raise InputError("The zones need one of the columns demand, households or pop.")
         self.households = np.nan_to_num(households)
+        self.jobs = np.nan_to_num(amounts(self.table, "zones", "jobs"))
 
         income = amounts(self.table, "zones", "median_income")
         child = amounts(self.table, "zones", "child_share", most=1)
@@ -55,6 +59,26 @@ class Zones:
     @cached_property
     def row_of(self) -> dict[str, int]:
         return {geoid: row for row, geoid in enumerate(self.ids)}
+
+    @cached_property
+    def radius_km(self) -> Floats:
+        """Each zone's extent: half the mean distance to the three nearest points of other zones."""
+        points, of_zone = np.unique(
+            np.column_stack([self.lon, self.lat]), axis=0, return_inverse=True
+        )
+        lon, lat = np.ascontiguousarray(points.T)
+        lines, farthest = StraightLines(lon, lat), 2 * _LARGEST_RADIUS_KM
+        apart = np.full((len(lon), 1 + _NEIGHBOURS), farthest)  # the first is the point itself
+        rows = np.arange(len(lon))
+        for reach in farthest / 2.0 ** np.arange(8, -1, -1):
+            start, _, km = lines.pairs(lon[rows], lat[rows], reach)
+            row = entry_rows(start)
+            km, rank = km[np.lexsort((km, row))], np.arange(len(km)) - start[row]
+            near = rank <= _NEIGHBOURS
+            apart[rows[row[near]], rank[near]] = km[near]
+            rows = rows[np.diff(start) <= _NEIGHBOURS]
+        radius: Floats = apart[of_zone.ravel(), 1:].mean(axis=1) / 2
+        return radius
 
     def row(self, geoid: str) -> int:
         if geoid not in self.row_of:

@@ -148,6 +148,14 @@ def _of_stores(outcome: Outcome) -> Iterator[Note]:
     if outside:
         message = f"Outside the market, or with no zone in reach: {listed(outside)}."
         yield Note("store_outside_market", message)
+    market = outcome.market
+    unmet = np.flatnonzero(market.anchors.unmet).tolist() if market.anchors else []
+    if names := [market.stores[row].name or market.stores[row].id for row in unmet]:
+        yield Note(
+            "sales_beyond_demand",
+            "These stores sell more than the demand in their reach can give them, so they are shown"
+            f" with less than they sold. Check their sales and locations: {listed(names)}.",
+        )
 
 
 def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:

@@ -1,6 +1,8 @@
 -- What each of our stores sells at baseline.
 CREATE TABLE store_revenue AS
-SELECT id AS store_id, name, type, size, segments, dc, captured, revenue
+SELECT
+    id AS store_id, name, type, size, segments, dc, captured, revenue,
+    actual_sales, predicted_sales, pull_factor
 FROM raw_store_revenue
 ORDER BY store_id;
 
@@ -13,3 +15,6 @@ COMMENT ON COLUMN store_revenue.segments IS 'Segments that it carries.';
 COMMENT ON COLUMN store_revenue.dc IS 'The center that supplies it; null in a market with no centers.';
 COMMENT ON COLUMN store_revenue.captured IS 'Dollars a year before supply caps.';
 COMMENT ON COLUMN store_revenue.revenue IS 'Dollars a year after supply caps, in an average week.';
+COMMENT ON COLUMN store_revenue.actual_sales IS 'What it really sold, where a full year is known. With a saved fit, revenue equals it.';
+COMMENT ON COLUMN store_revenue.predicted_sales IS 'What the saved fit gives it without any store''s pull_factor; null without a fit.';
+COMMENT ON COLUMN store_revenue.pull_factor IS 'The factor on its pull that gives it its actual_sales; null without a fit.';

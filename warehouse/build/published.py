@@ -18,7 +18,7 @@ from warehouse.market.settings import Settings
 from warehouse.sql_files import OFFLINE
 
 if TYPE_CHECKING:
-    from candy_engine.model.market import Market
+    from candy_engine.model.market import Anchors, Market
     from candy_engine.model.zones import Zones
 
 _SECONDS_WITHOUT_ROUTER = 30
@@ -85,6 +85,7 @@ class Build:
                 " your own with `candy market new NAME --zones FILE`."
             )
         market = engine_market(self.settings, self.tables, self.folder.path)
+        market = market.with_anchors(_anchors(market, self.tables["store_revenue"]))
         if any(caveat["code"] == "matrix_short" for caveat in self.caveats):
             # No store reaches past the end of the matrix, so that is the reach that results state.
             longest = self.tables["travel_times"]["km"].to_numpy().max(initial=0.1)
@@ -93,6 +94,20 @@ class Build:
                 market.trade.with_values(market.trade.values | {"max_km": reach})
             )
         return market
+
+
+def _anchors(market: "Market", sold: pa.Table) -> "Anchors | None":
+    """As the build solved them."""
+    from candy_engine.model.anchoring import is_unmet
+    from candy_engine.model.columns import floats, sorted_by_id
+    from candy_engine.model.market import Anchors
+
+    if not market.stores or sold["pull_factor"].null_count:
+        return None
+    sold, _ = sorted_by_id(sold, "stores", "store_id")
+    names = ("actual_sales", "pull_factor", "predicted_sales", "captured")
+    sales, factor, blind, captured = (floats(sold, name) for name in names)
+    return Anchors(sales, factor, blind, is_unmet(captured, sales))
 
 
 def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
@@ -117,7 +132,8 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
             manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()
             if [row.get("fingerprint") for row in manifest] != [fingerprint]:
                 return None
-            tables = market_tables(db) | {"hexes": db.table("hexes").to_arrow_table()}
+            tables = market_tables(db)
+            tables |= {name: db.table(name).to_arrow_table() for name in ("hexes", "store_revenue")}
     except duckdb.Error:
         # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
         return None

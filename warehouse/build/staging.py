@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 
 from candy_engine.errors import InputError
-from warehouse.build.baseline import baseline_tables
+from warehouse.build.baseline import run_baseline
 from warehouse.build.catalog import Column
 from warehouse.build.hexes import allocate_hexes
 from warehouse.build.published import attach, market_tables
@@ -20,6 +20,7 @@ from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
 from warehouse.market.home import IDS, MarketFolder
 from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
+from warehouse.market.settings import Settings
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
@@ -70,6 +71,7 @@ class Staging:
         self._folder, self._file, self._db = folder, file, db
         self.inputs = read_inputs(folder)
         self._changes = Change({})
+        self._settings: Settings | None = None  # those that the baseline was run with
         self._raw: dict[str, RawTable] = {}
         self._caveats: list[Caveat] = []
         self._cell_sources: list[dict[str, str]] = []
@@ -141,8 +143,10 @@ class Staging:
 
     def run_baseline(self) -> None:
         """Run the market as it stands, and hand the results to SQL."""
-        tables = baseline_tables(self.inputs.settings, market_tables(self._db))
-        for name, rows in tables.items():
+        baseline = run_baseline(self._folder.name, self.inputs.settings, market_tables(self._db))
+        self._settings = baseline.settings
+        self._caveats += baseline.caveats
+        for name, rows in baseline.tables.items():
             self._db.register(f"raw_{name}", rows)
 
     def allocate_hexes(self) -> None:
@@ -159,7 +163,7 @@ class Staging:
             "fingerprint": inputs.fingerprint,
             "schema_version": SCHEMA,
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-            "settings": inputs.settings.model_dump_json(),
+            "settings": (self._settings or inputs.settings).model_dump_json(),
             "sources": [source for kind in KINDS for source in raws[kind].sources]
             + self._cell_sources
             + self._customer_sources,

@@ -99,10 +99,25 @@ def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
         if value is None:
             table.pop(last, None)
         else:
-            table[last] = value
+            table[last] = _one_line_each(value)
     edited = tomlkit.dumps(document)
     tomllib.loads(edited)  # what could not be read back must not be written
     return edited.encode()
+
+
+def _one_line_each(value: object) -> object:
+    """A list of tables takes a line for each table, and not one for each key."""
+    import tomlkit
+
+    if isinstance(value, dict):
+        return {key: _one_line_each(item) for key, item in value.items()}
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        lines = tomlkit.array().multiline(True)
+        for item in value:
+            (line := tomlkit.inline_table()).update(item)
+            lines.append(line)
+        return lines
+    return value
 
 
 def path_of(folder: MarketFolder, name: str) -> Path:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.model.learned import Learned
 from candy_engine.model.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
 from warehouse.market.checked import Checked
 from warehouse.market.screening_settings import ScreeningSettings
@@ -15,10 +16,12 @@ from warehouse.market.travel_settings import TravelSettings
 from warehouse.readers.text import decode
 
 FORMAT = 1
+FIT_METHOD = 2  # raise it when saved fits should be made again
 
 # Names appear in links and lists, whose separators they must not hold.
 Name = Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=60)]
 SegmentId = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=60)]
+Substitution = Annotated[float, Field(ge=0, le=RANGES["substitution"].allowed[1])]
 
 
 def _as_list(value: object) -> object:
@@ -49,6 +52,8 @@ class TradeSettings(Checked):
     reference_size: float | None = Field(None, gt=0)
     competitor_weight: float = Trade.competitor_weight
     demand_scale: float = Trade.demand_scale
+    zone_spread: float = Trade.zone_spread
+    worker_weight: float = Trade.worker_weight
     margin: float | None = Field(None, ge=0, le=1)
 
 
@@ -59,16 +64,21 @@ class PrivacySettings(Checked):
 class SavedFit(Checked):
     """What `apply_calibration` records of a fit. docs/calibration.md describes each key."""
 
+    method: int = 1
     stores: int = Field(ge=1)
     median_error: float = Field(ge=0)
     baseline_median_error: float = Field(ge=0)
     narrow_lead: bool = False
     range_low: float = Field(ge=0)
     range_high: float = Field(ge=0)
+    next_door_loss: float | None = None
+    next_door_basis: Literal["sales", "customers", "prior", "given"] | None = None
+    substitution_range: tuple[Substitution, Substitution] | None = None
     values: dict[str, float]
     before: dict[str, float]
     data: dict[str, str]
     options: dict[str, Any] | None = None
+    learned: Learned = Field(default_factory=Learned)
 
     @property
     def beats_average(self) -> bool:
@@ -114,9 +124,18 @@ class Settings(Checked):
             competitor_size=trade.competitor_size,
             competitor_weight=trade.competitor_weight,
             demand_scale=trade.demand_scale,
+            zone_spread=trade.zone_spread,
+            worker_weight=trade.worker_weight,
             margin=trade.margin,
             fitted=self.calibration.values if self.calibration else None,
+            learned=self.calibration.learned if self.calibration else Learned(),
         )
+
+    def with_fit(self, fit: SavedFit) -> "Settings":
+        assumptions = {name: value for name, value in fit.values.items() if name in RANGES}
+        others = {name: value for name, value in fit.values.items() if name not in RANGES}
+        trade = self.trade.model_copy(update=others | {"assumptions": assumptions})
+        return self.model_copy(update={"trade": trade, "calibration": fit})
 
 
 def parse_settings(content: bytes) -> Settings:

@@ -63,17 +63,22 @@ def _at_zones(outcome: Outcome, formats: list[int], prices: Floats) -> Sites:
     examples = market.outlets_of(
         [Store(lon=zones.lon[0], lat=zones.lat[0], type=name) for name in names]
     )
+    # The examples stand in the first zone, so their appeal has its surroundings.
+    moved = market.appeal_at_zones()[inhabited] / market.appeal_at_zones()[0]
     blocks = [
-        examples.take(np.full(len(lon), each))._replace(lon=lon, lat=lat, center=center)
+        examples.take(np.full(len(lon), each))._replace(
+            lon=lon, lat=lat, center=center, appeal=examples.appeal[each] * moved
+        )
         for each in formats
     ]
-    # Formats share their zones' trips, so measure those once, for a store of size 1.
-    pulls = market.pulls(blocks[0]._replace(size=np.ones(len(lon))), outcome.assumptions)
+    # Formats share their zones' trips, so measure those once, for a plain store of size 1.
+    plain = blocks[0]._replace(size=np.ones(len(lon)), appeal=np.ones(len(lon)))
+    pulls = market.pulls(plain, outcome.assumptions)
     outlets = Outlets.joined(
         *(market.decide_segments(block, pulls, outcome.demand) for block in blocks)
     )
     row = np.tile(np.arange(len(lon)), len(formats))
-    weight = outlets.size**outcome.assumptions.alpha
+    weight = outlets.appeal * outlets.size**outcome.assumptions.alpha
     return Sites(outcome, outlets, prices[outlets.format], pulls, row, weight, inhabited[row], None)
 
 

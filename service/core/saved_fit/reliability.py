@@ -12,7 +12,6 @@ from candy_engine.model.trade import RANGES
 from service.core.caching import cached_per_build
 from service.core.results import Unit
 from service.core.saved_fit import record as fits
-from service.core.saved_fit.store_sales import known_sales
 from warehouse.build.published import Build
 from warehouse.market.settings import SavedFit
 
@@ -29,6 +28,8 @@ class Reliability:
     """The sales show no effect of location, so any order of sites would be arbitrary."""
     range: tuple[float, float] | None = None
     """The 80% prediction interval, as factors on a prediction."""
+    substitution_range: tuple[float, ...] = ()
+    """The ends of its 80% range; empty where it was given."""
     sizes: tuple[float, float] | None = None
     """The smallest and the largest store whose sales are known."""
     size_measured: bool = True
@@ -71,7 +72,7 @@ class SalesIndex:
 def reliability_of(build: Build) -> Reliability:
     if not (saved := build.settings.calibration):
         return Reliability()
-    chain, sales = run_as_fitted(build.market), known_sales(build)
+    chain, sales = run_as_fitted(build.market), fits.known_sales(build)
     left_out = saved.options.get("leave_out", []) if saved.options else []
     captured = chain.captured.sum(axis=1)
     rows = [
@@ -86,6 +87,7 @@ def reliability_of(build: Build) -> Reliability:
         beats_average=saved.beats_average,
         flat=is_flat(saved, captured[rows]),
         range=(saved.range_low, saved.range_high),
+        substitution_range=saved.substitution_range or (),
         sizes=(float(sizes.min()), float(sizes.max())) if len(sizes) else None,
         size_measured=len(alphas) > 1 or "alpha" in (saved.options or {}),
     )

@@ -5,28 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from candy_engine.fitting import accuracy
-from candy_engine.fitting.calibration import Calibration
-from candy_engine.fitting.fit import Reason
-from candy_engine.model.outcome import Outcome
+from candy_engine.fitting.calibration import Calibration, Reason
 from service.core.notes import listed
 from service.core.results import Note
 from service.features.fitting.results import LeftOut
+from warehouse.fit.making import MadeFit
 from warehouse.market.settings import SavedFit
 
 HELD_BECAUSE: dict[Reason, str] = {
     "asked": "you gave it",
-    "few_stores": "too few stores",
     "same_sizes": "our stores are all one size",
     "no_competitors": "no competitor is in reach",
-    "unclear": "the sales cannot determine it",
+    "no_incomes": "the zones have no incomes",
+    "no_jobs": "the zones have no jobs",
 }
 _FEW_STORES = 20
-_CLEAR_LEAD = 0.9
 _FAR_OFF = 3
 
 
-def caveats_of(found: Calibration, fitted: Outcome, left_out: list[LeftOut]) -> Iterator[Note]:
-    yield from _of_accuracy(found)
+def caveats_of(made: MadeFit, left_out: list[LeftOut]) -> Iterator[Note]:
+    found, fitted = made.found, made.outcome
+    yield from _of_accuracy(made)
     yield from _of_parameters(found)
     if left_out:
         causes = (
@@ -63,7 +62,8 @@ def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
     return Note("not_the_saved_fit", message)
 
 
-def _of_accuracy(found: Calibration) -> Iterator[Note]:
+def _of_accuracy(made: MadeFit) -> Iterator[Note]:
+    found = made.found
     model, average, median, population = (
         accuracy.percentage_errors(predicted, found.actual)
         for predicted in (found.held_out, *found.baselines)
@@ -75,11 +75,11 @@ def _of_accuracy(found: Calibration) -> Iterator[Note]:
             " index in place of dollars. Sizes, formats or competitors that it lacks may help.",
         )
         return
-    if (chance := accuracy.bootstrap_win_rate(model, average)) < _CLEAR_LEAD:
+    if made.record.narrow_lead:
         yield Note(
             "narrow_lead",
             "The lead over the chain average may be luck: it is lost in"
-            f" {1 - chance:.0%} of redraws of the stores.",
+            f" {1 - made.win_rate:.0%} of redraws of the stores.",
         )
     rules = {"the chain's median": median, "a regression on population": population}
     if as_good := [
@@ -95,7 +95,8 @@ def _of_parameters(found: Calibration) -> Iterator[Note]:
     stores = len(found.rows)
     if held := [
         f"{name} at {found.values[name]:g} ({HELD_BECAUSE[why]})"
-        for name, why in found.fit.held.items()
+        for name, why in found.held.items()
+        if why not in ("no_incomes", "no_jobs")
     ]:
         yield Note("parameters_held", f"Held fixed: {'; '.join(held)}.")
     if stuck := [f"{name} {found.values[name]:g}" for name in found.at_limit]:
@@ -104,6 +105,3 @@ def _of_parameters(found: Calibration) -> Iterator[Note]:
     if stores < _FEW_STORES:
         message = f"With only {stores} stores, the errors and the 80% range are themselves rough."
         yield Note("few_stores", message)
-    if found.refits < stores:
-        message = f"With so many stores, they are held out in {found.refits} groups, not singly."
-        yield Note("held_out_in_groups", message)

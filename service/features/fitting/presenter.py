@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from service.core.formatting import short_dollars
+from service.core.formatting import short_dollars, where_known
 from service.core.presentation import Blocks, Heading, Hint, KeyFigure, Table
 from service.core.presenters import presents
 
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from service.features.fitting.results import Calibration, FittedStore
 
 _PLOT_COLUMNS, _PLOT_ROWS = 52, 13
+_RESTS_ON = {
+    "sales": "the sales",
+    "customers": "where our customers live",
+    "prior": "the prior",
+    "given": "the substitution that you gave",
+}
+_WORTH_SHOWING = 0.02
 
 
 @presents("calibrate", "apply_calibration")
@@ -21,7 +28,9 @@ def calibration(result: Calibration) -> Blocks:
     yield Heading(result.verdict)
     yield Table("", [{"Rule": one.label, "Median error": one.value} for one in errors(result)])
     yield likely_range(result)
+    yield next_door(result)
     yield parameters(result)
+    yield effects(result)
     title = "Predicted (up) against actual sales (across), each store from the others"
     yield Hint("\n".join(["", title, *_scatter(result.stores)]))
     yield furthest_off(result, 5)
@@ -57,6 +66,37 @@ def likely_range(result: Calibration) -> str:
     )
 
 
+def next_door(result: Calibration) -> str:
+    likely = ""
+    if result.next_door_loss_high is not None:
+        likely = f" (80%: {result.next_door_loss_low:.0%} to {result.next_door_loss_high:.0%})"
+    advice = ", as yearly sales cannot show it; `candy import customers` lets the fit measure it"
+    return (
+        f"A usual store would lose {result.next_door_loss:.0%} of its sales{likely} to a twin"
+        f" beside it. That rests on {_RESTS_ON[result.next_door_basis]}"
+        f"{advice * (result.next_door_basis == 'prior')}."
+    )
+
+
+def effects(result: Calibration) -> Table:
+    rows = [
+        {
+            "What": one.name,
+            "Change": one.change,
+            "Pull": where_known("{:+.0%}".format, one.pull),
+            "Sales": where_known("{:+.0%}".format, one.sales),
+        }
+        for one in result.effects
+        if one.kept and abs(one.pull or one.sales or 0) >= _WORTH_SHOWING
+    ]
+    notes = []
+    if any(one.kept and one.kind in ("households", "competitors") for one in result.effects):
+        notes.append("Surroundings overlap, so read their rows together; they are not causes.")
+    if dropped := [one.column for one in result.effects if one.column and not one.kept]:
+        notes.append(f"Tried, and of no help: {', '.join(dict.fromkeys(dropped))}.")
+    return Table("What else predicts a store", rows, note=" ".join(notes))
+
+
 def parameters(result: Calibration) -> Table:
     rows = [
         {
@@ -64,7 +104,7 @@ def parameters(result: Calibration) -> Table:
             "Before": f"{one.before:,.6g}",
             "Now": f"{one.value:,.6g}",
             "80% range": f"{one.low:,.3g} to {one.high:,.3g}" if one.high else None,
-            "": f"held: {one.held_because}" if one.held_because else "fitted",
+            "": f"held: {one.held_because}" if one.held_because else f"from {_RESTS_ON[one.basis]}",
         }
         for one in result.parameters
     ]

@@ -1,8 +1,10 @@
 """What `calibrate` returns."""
 
-from typing import Any
+from typing import Any, Literal
 
 from service.core.results import Part, Result
+
+Basis = Literal["sales", "customers", "prior", "given"]
 
 
 class FittedStore(Part):
@@ -16,7 +18,7 @@ class FittedStore(Part):
     error: float
     """predicted / actual - 1"""
     fitted: float
-    """Predicted by the fit to all the stores."""
+    """Predicted by the fit to all the stores, without any store's own factor."""
     index: float
     """`fitted`, where the average store is 100."""
 
@@ -28,9 +30,36 @@ class Parameter(Part):
     """Its value before any fit."""
     fitted: bool
     held_because: str | None
+    basis: Basis
+    """What its value mostly rests on."""
     low: float | None
     """An approximate 80% range of the value, at the chosen reach."""
     high: float | None
+
+
+class Effect(Part):
+    """Something that the fit tried besides distance and size."""
+
+    kind: Literal[
+        "households",
+        "competitors",
+        "income",
+        "format",
+        "attribute",
+        "brand",
+        "rival_sales",
+        "region",
+    ]
+    name: str
+    column: str | None = None
+    kept: bool
+    """Whether it helped to predict stores that were not yet seen."""
+    change: str
+    """The difference that `pull` and `sales` are for."""
+    pull: float | None
+    """The share by which it changes the site's pull; for a brand, those competitors' pull."""
+    sales: float | None = None
+    """The share by which it changes the sales of a usual store."""
 
 
 class LeftOut(Part):
@@ -42,7 +71,7 @@ class LeftOut(Part):
 
 
 class Baselines(Part):
-    """The leave-one-out median error of simple rules."""
+    """The held-out median error of simple rules."""
 
     chain_average: float
     chain_median: float
@@ -63,8 +92,18 @@ class Calibration(Result):
     range_low: float
     """A new store sells from `range_low` to `range_high` times its prediction, 80% of the time."""
     range_high: float
+    next_door_loss: float
+    """The median share of its sales that a store would lose to a twin beside it."""
+    next_door_loss_low: float | None = None
+    """Its 80% range; null where `substitution` was given."""
+    next_door_loss_high: float | None = None
+    next_door_basis: Basis
+    """What that rests on. Yearly sales cannot show it."""
+    folds: int
+    """The groups in which the stores were held out."""
+    effects: list[Effect]
     params: dict[str, float]
-    """The nine assumptions, `competitor_weight` and `demand_scale`, fitted or held."""
+    """The assumptions, and the market's other settings that a fit sets or holds."""
     stores: list[FittedStore]
     parameters: list[Parameter]
     """What was fitted, what was held, and why."""

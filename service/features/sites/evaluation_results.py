@@ -31,6 +31,14 @@ class SimilarStore(Part):
     alike_in: list[str]
 
 
+class Driver(Part):
+    """One reason why a site's figure differs from our usual store's."""
+
+    name: str
+    effect: float
+    """A share: 0.2 is 20% more. The drivers' effects multiply."""
+
+
 class Sensitivity(Part):
     """The site's figures if its sales, and what it takes from our stores, differ by `change`."""
 
@@ -70,6 +78,9 @@ class SiteVerdict(Part):
     taken_from_our_stores: float | None = None
     net_new_sales: float | None = None
     """sales - taken_from_our_stores"""
+    net_new_sales_low: float | None = None
+    """An 80% range, which also allows for our stores losing more or less to the site."""
+    net_new_sales_high: float | None = None
     lost_at_peaks: float | None = None
     """What peak weeks' caps take off `net_new_sales`. It can be negative."""
     profit: float | None = None
@@ -101,6 +112,10 @@ class SiteVerdict(Part):
     sensitivity: list[Sensitivity] = []  # noqa: RUF012
     """At sales 10% lower, as predicted, and 10% higher."""
     similar_stores: list[SimilarStore]
+    drivers: list[Driver] = []  # noqa: RUF012
+    """The largest first; empty without a saved fit."""
+    unlike_in: list[str] = []  # noqa: RUF012
+    """How the site differs from all of our stores, which widens its range."""
 
     @property
     def has_demand(self) -> bool:

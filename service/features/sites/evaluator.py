@@ -1,6 +1,8 @@
 """Each site's figures for `evaluate_sites`, in dollars or as an index."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from candy_engine.model.outcome import Outcome
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.core.saved_fit.site_terms import stated_size
+from service.features.sites.drivers import SiteDrivers
 from service.features.sites.evaluation_results import (
     Loss,
     Measure,
@@ -26,6 +29,7 @@ from warehouse.build.published import Build
 _SIMILAR_STORES = 5
 _CHANGES = (-0.1, 0.0, 0.1)
 _CENT = 0.005
+_GAINS = ("net_new_sales", "calendar_gain")
 
 
 def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdict]:
@@ -43,6 +47,18 @@ def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdic
         SiteVerdict(**site, rank=ranks.setdefault(round(site.get(by) or 0, digits), place))
         for place, site in enumerate(sorted(figures, key=sort_key), 1)
     ]
+
+
+def _new_share(effect: Effect) -> float:
+    return max(1 - effect.from_our_stores / (effect.captured or 1), 1e-9)
+
+
+def _moved(central: float, end: float, ratio: float) -> float:
+    """The end of a range, moved out by an independent doubt. Their logs add in quadrature."""
+    if central <= 0 or end <= 0:
+        return end
+    one, other = math.log(end / central), math.log(ratio)
+    return central * math.exp(math.copysign(math.hypot(one, other), one + other))
 
 
 class SiteEvaluator:
@@ -73,6 +89,15 @@ class SiteEvaluator:
             for sizes in (self._stated, self._stated.clip(*reliability.sizes)):
                 if (sizes != placed.size).any():
                     self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
+        self._by_substitution = [
+            Appraisal(
+                Outcome(market, replace(outcome.assumptions, substitution=end), outcome.scenario),
+                placed,
+            )
+            for end in (reliability.substitution_range if self._range else ())
+        ]
+        stores = [site.store for site in sites]
+        self._drivers = SiteDrivers(outcome, stores, placed) if market.anchors else None
         self._running_cost = profit.running_costs(market.trade, outlets.format)
         self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])
         self._stores = outcome.store_table().to_pylist()
@@ -111,21 +136,35 @@ class SiteEvaluator:
             "share_from_outside": effect.from_outside / whole,
             "takes_from": self._losses(effect.lost),
             "similar_stores": [self._similar_store(match) for match in self._similar[site]],
-        } | self._interval(site)
+        } | self._interval(site, effect)
+        if self._drivers:
+            facts["drivers"] = self._drivers.drivers(site, effect.captured)
+            facts["unlike_in"] = self._drivers.unlike_in(site)
         return facts | self._dollars(site, effect, cost) if self._in_dollars else facts
 
-    def _interval(self, site: int) -> dict[str, float | None]:
+    def _interval(self, site: int, central: Effect) -> dict[str, float | None]:
         """The ends of the 80% prediction interval, if the saved fit gives one."""
         if not self._range:
             return {}
         ends: dict[str, float | None] = {}
+        # How the part that is new to us changes at each end of the range of `substitution`.
+        new = [_new_share(one.effect(site)) for one in self._by_substitution]
+        ratios = [1.0, *(share / _new_share(central) for share in new)]
         for end, extreme, factor in (("low", min, self._range[0]), ("high", max, self._range[1])):
+            if self._drivers:
+                factor = self._drivers.widened(site, central.captured, factor)
             effects = [appraisal.effect(site, factor) for appraisal in self._by_size]
             sales = extreme(effect.sales for effect in effects)
-            gain = extreme(effect.calendar_gain for effect in effects)
             ends[f"index_{end}"] = self._index(sales)
             if self._in_dollars:
-                ends |= {f"sales_{end}": sales, f"profit_{end}": self._profit(site, gain)}
+                net, gain = (extreme(getattr(e, name) for e in effects) for name in _GAINS)
+                ends |= {
+                    f"sales_{end}": sales,
+                    f"net_new_sales_{end}": _moved(central.net_new_sales, net, extreme(ratios)),
+                    f"profit_{end}": self._profit(
+                        site, _moved(central.calendar_gain, gain, extreme(ratios))
+                    ),
+                }
         return ends
 
     def _dollars(self, site: int, effect: Effect, cost: float) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
         figures = [{"": a, "Figure": b, "Detail": c} for a, b, c in key_figures(site, result)]
         costs = f"It costs {_money(site.cost)} to open and {_money(_yearly_cost(site))} a year."
         yield Table(site.name, figures, note=" ".join([costs, *outlook(site)]))
-        yield from (sensitivity(site, result), losses(site), similar_stores(site))
+        yield from (drivers(site), sensitivity(site, result), losses(site), similar_stores(site))
     if result.fit:
         yield from trust(result)
 
@@ -105,7 +105,7 @@ def ranking(result: Evaluation) -> Table:
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
         loser = next((f"{one.name}: {one.share:.1%}" for one in site.takes_from), None)
-        rows.append(named | figures | {"takes_most_from": loser})
+        rows.append(named | figures | {"takes_most_from": loser, "driven_by": _driven_by(site)})
     return Table(_ranking_title(result), rows, note=" ".join(ranking_in_short(result)))
 
 
@@ -172,6 +172,8 @@ def key_figures(site: SiteVerdict, result: Evaluation) -> Iterator[KeyFigure]:
     else:
         span = _money_range(site.sales_low, site.sales_high)
         ours = f"{_money(site.taken_from_our_stores)} is ours already"
+        if net_span := _money_range(site.net_new_sales_low, site.net_new_sales_high):
+            ours = f"{likely(net_span)}; {ours}"
         yield KeyFigure("Sales a year", short_dollars(site.sales or 0), likely(span))
         yield KeyFigure("Net new sales", short_dollars(site.net_new_sales or 0), ours)
     if site.profit is not None:
@@ -194,8 +196,20 @@ def outlook(site: SiteVerdict) -> Iterator[str]:
             yield "Makes a loss as predicted, and a profit only towards the high end of its range."
         else:
             yield "Makes a loss even at the high end of its range."
+    if site.unlike_in:
+        how = ", ".join(site.unlike_in).lower()
+        yield f"It is unlike any of our stores in {how}, so its range is wider."
     if site.open:
         yield "It is open already, and is evaluated as if it were not."
+
+
+def drivers(site: SiteVerdict) -> Table:
+    rows = [{"Driver": one.name, "Sales": f"{one.effect:+z.0%}"} for one in site.drivers]
+    return Table("What drives its figure", rows, note="Against our usual store. They multiply.")
+
+
+def _driven_by(site: SiteVerdict) -> str | None:
+    return "; ".join(f"{one.name} {one.effect:+z.0%}" for one in site.drivers[:2]) or None
 
 
 def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from service.core.exports.sheets import Sheet, sheet_of, sheets_of
 from service.features.sites.evaluation_results import Evaluation, SiteVerdict
 
-_LISTS = ("takes_from", "sensitivity", "similar_stores")
+_LISTS = ("takes_from", "sensitivity", "similar_stores", "drivers")
 _FIRST = ("rank", "id", "name", "address", "sales", "sales_low", "sales_high", "net_new_sales")
 _DECIMALS = {"lon": 6, "lat": 6}
 

@@ -9,10 +9,11 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from candy_engine import limits
+from candy_engine.analysis.next_door import next_door_loss
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
 from candy_engine.fitting import calibration as fitting
-from candy_engine.fitting.fit import PARAMETERS
+from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
 from service.core.builds import change_market
@@ -22,22 +23,33 @@ from service.core.requests import ScenarioRequest, Text
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.notes import CANNOT_RANK, REFIT, accuracy_sentence, caps_caveats
 from service.core.saved_fit.reliability import is_flat
-from service.core.saved_fit.store_sales import NO_DEMAND, usable_sales
 from service.features.fitting import results
+from service.features.fitting.effects import effects_of
 from service.features.fitting.notes import HELD_BECAUSE, caveats_of, described, not_reproduced
 from service.features.fitting.results import Calibration, SavedCalibration
 from warehouse.build.published import Build
+from warehouse.fit.making import make_fit
 from warehouse.market.edits import edited_settings, latest
 from warehouse.market.history import Change
 from warehouse.market.home import SETTINGS_FILE
 from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.lock import build_lock
 from warehouse.market.settings import SavedFit
-from warehouse.progress import progress
 
 _ATTEMPTS = 3
 
-Fitted = Literal["base_spend", "beta", "alpha", "max_km", "outside_option", "competitor_weight"]
+Fitted = Literal[
+    "base_spend",
+    "max_km",
+    "beta",
+    "alpha",
+    "outside_option",
+    "competitor_weight",
+    "income_elasticity",
+    "worker_weight",
+    "zone_spread",
+    "substitution",
+]
 
 
 class CalibrationRequest(ScenarioRequest):
@@ -50,6 +62,8 @@ class CalibrationRequest(ScenarioRequest):
     sales_until: date | None = None
     """The last day of the year that the sales cover; by default what the stores' file says. A
     store that opened within that year is left out."""
+    attributes: list[Text] = Field([], max_length=200)
+    """The stores' columns to try; by default those that the candidates have too."""
     saved: bool = False
     """Repeat the saved fit with its recorded options. Options that you give replace those."""
 
@@ -105,7 +119,9 @@ def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
     spend_fitted = any(one.name == "base_spend" and one.fitted for one in result.parameters)
     if spend_fitted and "spend" in (examples := inputs.settings.examples):
         values["examples"] = [word for word in examples if word != "spend"]
-    values["calibration"] = saved.model_dump(exclude_none=True)
+    record = saved.model_dump(mode="json", exclude_none=True)
+    record["learned"] = saved.model_dump(mode="json", exclude_defaults=True).get("learned", {})
+    values["calibration"] = record
     edited = edited_settings(inputs.files[SETTINGS_FILE], values)
     return Change({SETTINGS_FILE: edited}, f"Saved a fit to the sales of {saved.stores:,} stores")
 
@@ -123,33 +139,15 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         start["demand_scale"] = asked.values["demand_scale"]
     if repeat and earlier:  # the market's values may have been changed by hand since
         start |= earlier.before | request.assumptions()
-    sales, left_out = usable_sales(build, asked, request.sales_until, request.leave_out)
-    with progress("Fitting without each store", 1) as advance:
-        found = fitting.calibrate(
-            _with(asked, start, fitted=False), sales, held & set(PARAMETERS), advance
-        )
-    left_out |= dict.fromkeys(found.out_of_reach, NO_DEMAND)
-
-    error = accuracy.median_error(found.held_out, found.actual)
+    made = make_fit(fits.fit_data(build), asked, start, held, request.options())
+    found, record, fitted = made.found, made.record, made.outcome
+    blind = run_market(fitted.market.with_anchors(None), scenario=fitted.scenario)
+    predicted = blind.captured.sum(axis=1)[found.rows]
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
-    low, high = accuracy.prediction_interval(found.held_out, found.actual)
-    fitted = _with(asked, found.values, fitted=True)
     names = {store.id: store.name or store.id for store in asked.stores}
-    omitted = [results.LeftOut(id=i, name=names[i], reason=why) for i, why in left_out.items()]
-    caveats = [*caveats_of(found, fitted, omitted), *caps_caveats(build, fitted)]
-    record = SavedFit(
-        stores=len(found.rows),
-        median_error=error,
-        baseline_median_error=baselines[0],
-        narrow_lead=any(note.code == "narrow_lead" for note in caveats),
-        range_low=low,
-        range_high=high,
-        values=found.values,
-        before=start,
-        data=fits.data_digests(build),
-        options=request.options(),
-    )
-    if is_flat(record, found.predicted):
+    omitted = [results.LeftOut(id=i, name=names[i], reason=why) for i, why in made.left_out.items()]
+    caveats = [*caveats_of(made, omitted), *caps_caveats(build, fitted)]
+    if is_flat(record, predicted):
         caveats.append(CANNOT_RANK)
     is_saved = earlier is not None and _same(earlier, record)
     if repeat and earlier and not is_saved:
@@ -159,9 +157,12 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         **notes(build, fitted, caveats=caveats, fitting=True),
         verdict=accuracy_sentence(record),
         baselines=dict(zip(results.Baselines.model_fields, baselines, strict=True)),
-        in_sample_median_error=accuracy.median_error(found.predicted, found.actual),
+        in_sample_median_error=accuracy.median_error(predicted, found.actual),
         params=found.values,
-        stores=_stores(found, asked),
+        stores=_stores(found, predicted, asked),
+        effects=list(effects_of(fitted)),
+        folds=found.folds,
+        **_next_door_range(fitted, record),
         parameters=list(_parameters(found, start)),
         left_out=omitted,
         saved=is_saved,
@@ -178,13 +179,20 @@ def _same(one: SavedFit, other: SavedFit) -> bool:
     return close and one.stores == other.stores
 
 
-def _with(outcome: Outcome, values: dict[str, float], *, fitted: bool) -> Outcome:
-    trade = replace(outcome.market.trade.with_values(values), fitted=values if fitted else None)
-    return run_market(outcome.market.with_trade(trade), scenario=outcome.scenario)
+def _next_door_range(fitted: Outcome, record: SavedFit) -> dict[str, float]:
+    ends = {}
+    for end, value in zip(("low", "high"), record.substitution_range or (), strict=False):
+        other = replace(fitted.assumptions, substitution=value)
+        ends[f"next_door_loss_{end}"] = next_door_loss(
+            run_market(fitted.market, other, fitted.scenario)
+        )
+    return ends
 
 
-def _stores(found: fitting.Calibration, outcome: Outcome) -> list[results.FittedStore]:
-    stores, usual = [outcome.stores[row] for row in found.rows], found.predicted.mean()
+def _stores(
+    found: fitting.Calibration, predicted: Floats, outcome: Outcome
+) -> list[results.FittedStore]:
+    stores, usual = [outcome.stores[row] for row in found.rows], predicted.mean()
     return [
         results.FittedStore.of(
             store,
@@ -192,17 +200,17 @@ def _stores(found: fitting.Calibration, outcome: Outcome) -> list[results.Fitted
             actual=found.actual[at],
             predicted=found.held_out[at],
             error=found.held_out[at] / found.actual[at] - 1,
-            fitted=found.predicted[at],
-            index=100 * found.predicted[at] / usual,
+            fitted=predicted[at],
+            index=100 * predicted[at] / usual,
         )
         for at, store in enumerate(stores)
     ]
 
 
 def _parameters(found: fitting.Calibration, start: dict[str, float]) -> Iterator[results.Parameter]:
-    for name in PARAMETERS:
-        reason = found.fit.held.get(name)
-        low, high = found.fit.intervals.get(name, (None, None))
+    for name in fitting.PARAMETERS:
+        reason = found.held.get(name)
+        low, high = found.intervals.get(name, (None, None))
         for shown in found.spend_names if name == "base_spend" else [name]:
             yield results.Parameter(
                 name=shown,
@@ -210,6 +218,7 @@ def _parameters(found: fitting.Calibration, start: dict[str, float]) -> Iterator
                 before=start[shown],
                 fitted=reason is None,
                 held_because=HELD_BECAUSE[reason] if reason else None,
+                basis=found.basis[name],
                 low=low,
                 high=high,
             )

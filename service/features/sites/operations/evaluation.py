@@ -17,9 +17,9 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
 from service.core.saved_fit.notes import CANNOT_RANK, REFIT, current_accuracy_sentence
+from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.saved_fit.site_terms import store_of
-from service.core.saved_fit.store_sales import known_sales
 from service.features.sites.evaluation_results import Evaluation, FitSummary, Measure, SiteVerdict
 from service.features.sites.own_sites import OwnSite, Site, outside_caveats, rent_caveats, site_rows
 from warehouse.build.published import Build
@@ -138,6 +138,9 @@ def _of_sites(build: Build, outcome: Outcome, sites: list[SiteVerdict]) -> Itera
     ]:
         message = f"Supply caps hold back the sales or the profit of: {listed(held_back)}."
         yield Note("sites_capped", message)
+    if unlike := [site.name for site in sites if site.unlike_in]:
+        message = f"Unlike any of our stores, so their range is wider: {listed(unlike)}."
+        yield Note("sites_unlike_ours", message)
     sizes = reliability_of(build).sizes or outcome.outlets.size.tolist()
     low, high = (min(sizes) / 2, max(sizes) * 2) if sizes else (0, limits.SIZE[1])
     if held := [site.name for site in sites if site.size != site.stated_size]:

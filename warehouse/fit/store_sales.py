@@ -10,8 +10,7 @@ import numpy as np
 from candy_engine.errors import InputError, unknown
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome
-from service.core.saved_fit import record as fits
-from warehouse.build.published import Build
+from warehouse.fit.data import FitData
 
 ASKED = "as you asked"
 NO_SALES = "no sales given"
@@ -24,23 +23,25 @@ _LEAST_SPREAD = 0.1  # of log sales
 _MAD_TO_SD = 1.4826
 
 
-def known_sales(build: Build) -> dict[str, float]:
+def known_sales(data: FitData) -> dict[str, float]:
     """By id, the sales that cover a full year, for the period that the saved fit was given."""
-    saved, until = build.settings.calibration, None
-    if saved and saved.options and "sales" not in fits.changed_data(build):
-        until = saved.options.get("sales_until")
-    unusable = _unusable(build, date.fromisoformat(str(until)) if until else None)
-    stores = build.tables["stores"].to_pylist()
+    until = (data.saved.options or {}).get("sales_until") if data.saved else None
+    still_holds = until and "sales" not in data.changed
+    return full_year_sales(data, date.fromisoformat(str(until)) if still_holds else None)
+
+
+def full_year_sales(data: FitData, until: date | None) -> dict[str, float]:
+    unusable, stores = _unusable(data, until), data.tables["stores"].to_pylist()
     return {row["id"]: row["sales"] for row in stores if row["id"] not in unusable}
 
 
 def usable_sales(
-    build: Build, outcome: Outcome, until: date | None, leave_out: Collection[str]
+    data: FitData, outcome: Outcome, until: date | None, leave_out: Collection[str]
 ) -> tuple[dict[str, float], dict[str, str]]:
     """By id, the sales to fit to, and why each other open store is left out."""
     closed = set(outcome.scenario.remove)
-    stores = [row for row in build.tables["stores"].to_pylist() if row["id"] not in closed]
-    left_out = {id_: why for id_, why in _unusable(build, until).items() if id_ not in closed}
+    stores = [row for row in data.tables["stores"].to_pylist() if row["id"] not in closed]
+    left_out = {id_: why for id_, why in _unusable(data, until).items() if id_ not in closed}
     known = [row["id"] for row in stores]
     if missing := sorted(set(leave_out).difference(known)):
         raise unknown("store", missing[0], known)
@@ -50,15 +51,15 @@ def usable_sales(
         causes = "".join(f"; {why}: {n:,}" for why, n in Counter(left_out.values()).items())
         raise InputError(
             f"Calibration needs a full year's sales of at least {FEWEST_STORES} stores, and"
-            f" {build.folder.name} has {len(sales)}{causes}. Give stores.csv a `sales` column in"
+            f" {data.name} has {len(sales)}{causes}. Give stores.csv a `sales` column in"
             " dollars a year, or load a file that has one with `candy import stores FILE`."
         )
     return sales, left_out
 
 
-def _unusable(build: Build, until: date | None) -> dict[str, str]:
+def _unusable(data: FitData, until: date | None) -> dict[str, str]:
     """By id, why a store's sales cannot be used. `until` overrides the file's `sales_until`."""
-    stores, today, found = build.tables["stores"].to_pylist(), date.today(), {}
+    stores, today, found = data.tables["stores"].to_pylist(), date.today(), {}
     for store in stores:
         months, end = store["months"], until or min(store["sales_until"] or today, today)
         if (months is not None and months < 12) or _opened_within(store, end):
@@ -66,7 +67,7 @@ def _unusable(build: Build, until: date | None) -> dict[str, str]:
         elif not store["sales"]:
             found[store["id"]] = NO_SALES
     undated = [s for s in stores if s["sales"] and not (until or s["sales_until"] or s["months"])]
-    if end := _likely_end(build, undated):
+    if end := _likely_end(data, undated):
         young = (store["id"] for store in undated if _opened_within(store, end))
         found = dict.fromkeys(young, SEEMS_YOUNG) | found
     return dict(sorted(found.items()))
@@ -76,7 +77,7 @@ def _opened_within(store: dict[str, Any], end: date) -> bool:
     return bool(store["opened"]) and end - store["opened"] < _AFTER_THE_FIRST_DAY
 
 
-def _likely_end(build: Build, stores: list[dict[str, Any]]) -> date | None:
+def _likely_end(data: FitData, stores: list[dict[str, Any]]) -> date | None:
     """Estimate when an unstated sales period ended, from how far the newest stores fall short.
 
     The period ends no earlier than the last opening. Each week of the following year is tried as
@@ -86,7 +87,7 @@ def _likely_end(build: Build, stores: list[dict[str, Any]]) -> date | None:
     last = max((s["opened"] for s in stores if s["opened"] and s["opened"] <= today), default=None)
     if last is None or today - last > _OLDEST_SALES:
         return None
-    size = dict(zip((s.id for s in build.market.stores), build.market.chain.size, strict=True))
+    size = dict(zip((s.id for s in data.market.stores), data.market.chain.size, strict=True))
     level = np.log([store["sales"] / size[store["id"]] for store in stores])
     recent = np.array([_opened_within(store, last) for store in stores])
     if (~recent).sum() < FEWEST_STORES:

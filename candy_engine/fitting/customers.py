@@ -1,0 +1,124 @@
+"""Distance decay and substitution from where our stores' customers live, by maximum likelihood.
+
+The model says what share of a store's sales comes from each area. A store's customers are a
+multinomial sample of those shares, so neither its sales nor the size of its sample matter. How fast
+the chain's share fades gives `beta`; how sharply neighbouring stores divide an area between them
+gives `substitution`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from candy_engine.fitting.capture import Capture, CaptureModel
+from candy_engine.fitting.priors import AXIS, Beliefs
+from candy_engine.fitting.signals import Signals
+from candy_engine.jit import Floats, Ints
+from candy_engine.model.choice import share_of
+from candy_engine.model.columns import floats, labels
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.zones import Zones
+
+# What they show is then held while the sales are fitted. The rest is only a better prior.
+MEASURED = ("beta", "substitution", "zone_spread")
+_ALSO_FITTED = ("outside_option", "competitor_weight", "income_elasticity", "worker_weight")
+_OF_CUSTOMERS_IN_REACH = 0.995
+_STRAYS = 1e-3  # the share of customers that come from anywhere in reach, whatever the model says
+_LEAST_SD = 0.3  # of the prior's: no model is so exact that a million customers settle a figure
+
+
+class Customers:
+    """Visits, or else spend, by open store and area. An area is one zone or a group of them."""
+
+    def __init__(self, outcome: Outcome, table: pa.Table, areas: pa.Table | None = None) -> None:
+        zones, row_of = outcome.market.zones, {s.id: row for row, s in enumerate(outcome.stores)}
+        self.area = _areas(zones, areas)
+        store = np.array([row_of.get(id_, -1) for id_ in labels(table, "customers", "store_id")])
+        zone = np.array([zones.row(geoid) for geoid in labels(table, "customers", "geoid")], int)
+        visits, spend = floats(table, "visits"), floats(table, "spend")
+        self.are_counts = bool((visits > 0).sum() >= (spend > 0).sum())
+        weight = visits if self.are_counts else spend
+        kept = (store >= 0) & (weight > 0)
+        self.cell, of_row = np.unique(self._cell(store[kept], zone[kept]), return_inverse=True)
+        self.weight = np.bincount(of_row, weight[kept]).astype(np.float64)
+
+    def reach_km(self, model: CaptureModel) -> float:
+        """The trip within which nearly all of those in the model's reach live."""
+        store, link_cell, weight = self.cells_in(model)
+        km = np.full(len(store), np.inf)
+        np.minimum.at(km, link_cell, model.ours.km)
+        if not weight.any():
+            return 0.0
+        order = np.argsort(km, kind="stable")
+        enough = np.cumsum(weight[order]) >= _OF_CUSTOMERS_IN_REACH * weight.sum()
+        return float(km[order][enough][0])
+
+    def cells_in(self, model: CaptureModel) -> tuple[Ints, Ints, Floats]:
+        """For each store and area in reach, the store and its customers; and each link's cell."""
+        of_link = self._cell(model.ours.outlet, model.zone[model.ours.point])
+        cells, link_cell = np.unique(of_link, return_inverse=True)
+        weight = np.zeros(len(cells))
+        _, here, there = np.intersect1d(cells, self.cell, assume_unique=True, return_indices=True)
+        weight[here] = self.weight[there]
+        return cells // len(self.area), link_cell, weight
+
+    def _cell(self, store: Ints, zone: Ints) -> Ints:
+        return store.astype(np.int64) * len(self.area) + self.area[zone]
+
+
+class CustomerFit(NamedTuple):
+    beliefs: Beliefs
+    stores: int
+
+
+def fit_customers(
+    customers: Customers, model: CaptureModel, signals: Signals, before: Beliefs
+) -> CustomerFit:
+    """The beliefs after seeing the customers. At least one must live in the model's reach."""
+    from scipy.optimize import least_squares  # slow to load
+
+    store, link_cell, observed = customers.cells_in(model)
+    if not customers.are_counts:  # the dispersion, below, finds how many dollars count as one
+        observed *= 100 * (observed > 0).sum() / observed.sum()
+    total, areas = np.bincount(store, observed)[store], np.bincount(store)[store]
+    axes = [AXIS[name] for name in (*MEASURED, *_ALSO_FITTED) if before.sd[AXIS[name]]]
+    terms = np.zeros((model.links.stores, len(signals.terms)))
+    mean, sd = before.mean.copy(), before.sd.copy()
+
+    def expected(free: Floats) -> Floats:
+        theta = np.append(before.mean, np.zeros(signals.size - len(mean)))
+        theta[axes] = free
+        sources = Capture(model, signals, terms, theta).choice.sources
+        counts: Floats = total * ((1 - _STRAYS) * np.bincount(link_cell, sources) + _STRAYS / areas)
+        return counts
+
+    def residuals(free: Floats, dispersion: float) -> Floats:
+        """Their squares add up to the deviance, and to the priors' penalty."""
+        counts = expected(free)
+        ratio = np.where(observed > 0, share_of(observed, counts), 1.0)
+        deviance = 2 * (observed * np.log(ratio) - observed + counts).clip(0) / dispersion
+        from_prior = (free - before.mean[axes]) / before.sd[axes]
+        return np.append((np.sign(observed - counts) * np.sqrt(deviance))[total > 0], from_prior)
+
+    dispersion, bounds = 1.0, tuple(bound[axes] for bound in before.bounds)
+    for _ in range(2 * bool(axes)):
+        found = least_squares(residuals, mean[axes], bounds=bounds, args=(dispersion,), ftol=1e-7)
+        mean[axes] = found.x
+        sd[axes] = np.sqrt(np.linalg.inv(found.jac.T @ found.jac).diagonal())
+        # Real customers scatter more than a multinomial sample, which makes them count for less.
+        counts = expected(found.x)
+        large = counts >= min(1.0, counts.max())
+        dispersion = max(float(((observed - counts)[large] ** 2 / counts[large]).mean()), 1.0)
+    beliefs = Beliefs(mean, np.maximum(sd, _LEAST_SD * before.sd))
+    return CustomerFit(beliefs, len(np.unique(store[observed > 0])))
+
+
+def _areas(zones: Zones, table: pa.Table | None) -> Ints:
+    names = list(zones.ids)
+    if table is not None:
+        for geoid, area in zip(
+            *(labels(table, "areas", k) for k in ("geoid", "area")), strict=True
+        ):
+            names[zones.row(geoid)] = area
+    return np.unique(names, return_inverse=True)[1].astype(np.int64)

@@ -1,0 +1,161 @@
+"""Factors on our stores' pulls, at which each captures the sales that it really made.
+
+Stores take from each other, so the factors are solved jointly, by Newton's method in logs. This is
+the inversion of market shares that demand estimation uses. The factors are ordinary pull: every
+dollar is still some zone's demand, and a scenario or a plan leaves them as they are.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
+from candy_engine.model.choice import share_of, sum_pulls
+from candy_engine.model.demand import demand_by_category
+from candy_engine.model.market import Anchors, Market, Outlets
+from candy_engine.model.trade import Assumptions
+
+_LOG_FACTORS = (math.log(1e-9), math.log(100.0))
+_MOST_STEPS = 60
+_MATCHED = 0.005
+
+
+class Links:
+    """Our stores and the demand points that they sell to, in the order of the stores."""
+
+    def __init__(self, store: Ints, point: Ints, stores: int, points: int) -> None:
+        self.store, self.point, self.stores, self.points = store, point, stores, points
+        self._start = starts_of(np.bincount(store, minlength=stores))
+
+    def by_store(self, values: Floats) -> Floats:
+        return np.bincount(self.store, values, self.stores).astype(np.float64)
+
+    def by_point(self, values: Floats) -> Floats:
+        return np.bincount(self.point, values, self.points).astype(np.float64)
+
+    def matrix(self, values: Floats) -> Any:
+        """A value for each link, as a sparse matrix of stores x points."""
+        from scipy import sparse  # slow to load
+
+        return sparse.csr_array((values, self.point, self._start), (self.stores, self.points))
+
+
+class Choice:
+    """The nested choice of `model/choice.py`, from log pulls and with its derivatives.
+
+    By link, `within` is the store's share of what the chain takes, and `flows` its dollars. With
+    `within` as weights, a point's mean change in log pull moves each log flow there by `crowding`,
+    on top of the store's own change over `nest`.
+    """
+
+    def __init__(
+        self, links: Links, log_pull: Floats, demand: Floats, others: Floats, substitution: float
+    ) -> None:
+        self.links, self.nest = links, 1 - substitution
+        strongest = np.full(links.points, -700.0)
+        np.maximum.at(strongest, links.point, log_pull)
+        powers = np.exp((log_pull - strongest[links.point]) / self.nest)
+        summed = links.by_point(powers)
+        chain = np.exp(strongest) * summed**self.nest
+        self.total_pull = chain + others
+        self.share = share_of(chain, self.total_pull)
+        self.within = share_of(powers, summed[links.point])
+        self.flows = (demand * self.share)[links.point] * self.within
+        self.captured = links.by_store(self.flows)
+        self.crowding = 1 - 1 / self.nest - self.share
+
+    @property
+    def sources(self) -> Floats:
+        """By link, the share of its store's sales that comes from there."""
+        return share_of(self.flows, self.captured[self.links.store])
+
+
+def log_factors(
+    links: Links,
+    log_pull: Floats,
+    demand: Floats,
+    others: Floats,
+    substitution: float,
+    sales: Floats,
+    tolerance: float = 1e-10,
+) -> tuple[Floats, Choice]:
+    """By store, the log of its factor; 0 where `sales` is NaN. And the choice that they give."""
+    from scipy import sparse
+    from scipy.sparse.linalg import spsolve
+
+    def tried(factors: Floats) -> tuple[Choice, Floats, Flags]:
+        choice = Choice(links, log_pull + factors[links.store], demand, others, substitution)
+        known = (sales > 0) & (choice.captured > 0)
+        miss = np.log(np.divide(sales, choice.captured, out=np.ones(len(sales)), where=known))
+        moving = known & np.where(miss > 0, factors < _LOG_FACTORS[1], factors > _LOG_FACTORS[0])
+        return choice, miss * moving, moving
+
+    factors, longest = np.zeros(links.stores), 2.0
+    choice, miss, moving = tried(factors)
+    for _ in range(_MOST_STEPS):
+        if abs(miss).max(initial=0) < tolerance:
+            break
+        crowded = links.matrix(choice.sources * choice.crowding[links.point])[moving]
+        # The small extra slope keeps this solvable for a chain that takes all demand anyway.
+        own = sparse.identity(int(moving.sum())) * (1 / choice.nest + 1e-3 * abs(miss).max())
+        slopes = crowded @ links.matrix(choice.within)[moving].T + own
+        step = np.zeros(links.stores)
+        step[moving] = spsolve(slopes.tocsc(), miss[moving])
+        factors, before = (factors + step.clip(-longest, longest)).clip(*_LOG_FACTORS), miss
+        choice, miss, moving = tried(factors)
+        if miss @ miss > before @ before:  # it overshot
+            longest = max(longest / 2, 0.25)
+    return factors, choice
+
+
+def anchored(market: Market, sales: Mapping[str, float]) -> Market:
+    """The market in which each store with `sales`, by id, captures them where it can."""
+    stated = np.array([sales.get(store.id, math.nan) for store in market.stores], np.float64)
+    return market.with_anchors(_solved(market, stated, market.trade.assumptions))
+
+
+def chain_under(market: Market, assumptions: Assumptions) -> Outlets:
+    """Our stores with their factors.
+
+    `substitution` says what would happen to their sales, and not what those are. So another value
+    of it has factors of its own, while any other assumption moves the sales as it would unanchored.
+    """
+    anchors, own = market.anchors, market.trade.assumptions
+    if anchors is None:
+        return market.chain
+    if assumptions.substitution != own.substitution:
+        other = replace(own, substitution=assumptions.substitution)
+        anchors = _solved(market, anchors.sales, other)
+    return market.chain._replace(appeal=market.chain.appeal * anchors.factor)
+
+
+def _solved(market: Market, sales: Floats, assumptions: Assumptions) -> Anchors:
+    zones, competitors = len(market.zones), market.competitors
+    demand = demand_by_category(market.zones, market.trade, assumptions)
+    others = sum_pulls(market.pulls(competitors, assumptions), competitors.carries, zones)
+    others = others * market.trade.competitor_weight + assumptions.outside_option
+    pulls = market.pulls(market.chain, assumptions)
+    store, carries = (
+        entry_rows(pulls.start),
+        market.decide_segments(market.chain, pulls, demand).carries,
+    )
+    pair, category = np.nonzero(carries[store] & (pulls.pull > 0)[:, None])
+    links = Links(store[pair], category * zones + pulls.zone[pair], len(sales), demand.size)
+    model = (
+        links,
+        np.log(pulls.pull[pair]),
+        demand.ravel(),
+        others.ravel(),
+        assumptions.substitution,
+    )
+    factors, choice = log_factors(*model, sales)
+    return Anchors(
+        sales, np.exp(factors), Choice(*model).captured, is_unmet(choice.captured, sales)
+    )
+
+
+def is_unmet(captured: Floats, sales: Floats) -> Flags:
+    return abs(captured - sales) > _MATCHED * sales
