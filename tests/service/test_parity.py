@@ -56,6 +56,7 @@ def cases(folder):
         "overlay_suitability": {"weights": {"pop": 2, "childShare": 1}, "top_n": 3},
         "validate": HOUSTON,
         "compare_scenarios": {"market": "listed", "b": STORED},
+        "compare_trade_areas": {"market": "listed", "store": "b1", "beta": 1.5},
         "delete_scenario": {"market": "edited", "name": STORED},
         "list_scenarios": {"market": "listed"},
         "save_scenario": {"market": "edited", "name": "</script> =1+1", "remove": ["b1"]},
@@ -71,6 +72,7 @@ def make_markets(markets):
     # Calls run side by side, so the market that is listed is not the one that is written to.
     for name in ("listed", "edited"):
         shutil.copytree(ROOT / "tests/markets/format-1", markets / name)
+        (markets / name / "customers.csv").write_text("store_id,geoid,visits\nb1,z1,4\nb1,z2,9\n")
         call("describe_market", market=name)
 
 

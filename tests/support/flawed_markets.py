@@ -52,7 +52,12 @@ def misfiled(folder):
 
 
 def with_customers(folder):
-    (bakery(folder) / "customers.csv").write_text("store_id,geoid,visits\nb1,z00,90\nb9,z00,1\n")
+    (bakery(folder) / "customers.csv").write_text("store_id,geoid,visits\nb1,z00,900\nb9,z00,1\n")
+
+
+def with_a_few_zip_codes(folder):
+    text = "store_id,geoid,visits,placed_by\nb1,z00,9,zip\n"
+    (bakery(folder) / "customers.csv").write_text(text)
 
 
 def with_a_mailing_list(folder):

@@ -189,6 +189,7 @@ _RESULTS = [
     ),
     _table("hexes", "screening", "raw_hexes"),
     _view("trade_areas", "flows"),
+    _view("customer_trade_areas", "customers", "flows"),
     _view("zone_summary", "tracts", "demand", "trade_areas"),
     _view("place_summary", "zone_summary"),
     _view("county_summary", "zone_summary"),

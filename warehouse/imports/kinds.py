@@ -1,7 +1,7 @@
 """The kinds of table that can be imported. A new kind is one more entry in `KINDS`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
@@ -53,6 +53,8 @@ class Kind:
     """Rewrites the matched columns' cells before they are read."""
     private: bool = False
     """Whether the rows are about people, so that no message may quote one."""
+    most_rows: int | None = None
+    """A limit below that of every file."""
 
 
 _ADDRESS = (
@@ -166,6 +168,7 @@ KINDS = {
         ),
         figures.sums_file,
         private=True,
+        most_rows=2_000_000,
     ),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,
@@ -181,6 +184,9 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
     if (kind := kind.lower()) not in KINDS:
         raise unknown("kind of table", kind, KINDS)
     spec = KINDS[kind]
+    if spec.most_rows:
+        most = min(spec.most_rows, choices.limits.rows)
+        choices = replace(choices, limits=replace(choices.limits, rows=most, lines=most))
     schema = TargetSchema(
         spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind, spec.private
     )

@@ -23,6 +23,7 @@ def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> In
     text = decode(content, choices.encoding)
     if not text.strip():
         raise InputError("The file is empty. Give it a header row, or delete it.")
+    choices.limits.check_lines(text.count("\n"))
     choices.limits.check_cells(text.count("\n") + max(map(text.count, _SEPARATORS)))
     lines = [line + "\n" for line in text.split("\n")]
     start, separator = _find_header(lines, schema)
@@ -41,13 +42,14 @@ def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> In
     return table
 
 
-def has_header(content: bytes, schema: TargetSchema) -> bool:
-    """Whether the text has a header row that names what the schema needs."""
+def header_row(content: bytes, schema: TargetSchema) -> list[str]:
+    """The row that names what the schema needs. Empty if the text has none."""
     try:
-        _find_header(decode(content).split("\n"), schema)
+        lines = decode(content).split("\n")
+        start, separator = _find_header(lines, schema)
+        return _trimmed(next(csv.reader(lines[start:], delimiter=separator)))
     except (InputError, csv.Error):
-        return False
-    return True
+        return []
 
 
 def _find_header(lines: list[str], schema: TargetSchema) -> tuple[int, str]:

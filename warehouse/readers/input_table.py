@@ -51,12 +51,20 @@ class FileLimits:
     """Unpacked too, and lower because a workbook is slow to read."""
     cells: int = 30_000_000
     rows: int = 10_000_000
+    lines: int | None = None
+    """Of a text file. They are counted before it is read, which takes the time and the memory."""
 
     def check_size(self, size: float, *, workbook: bool = False) -> None:
         if size > (most := self.workbook if workbook else self.unpacked):
             advice = " Save the sheet as CSV." if workbook else ""
             raise InputError(
                 f"Unpacked, it is larger than the limit of {most // 10**6} MB.{advice}"
+            )
+
+    def check_lines(self, count: int) -> None:
+        if self.lines and count > self.lines + TITLE_LINES:
+            raise InputError(
+                f"It has {count:,} lines, and the limit is {self.lines:,}. Add up its rows first."
             )
 
     def check_cells(self, count: int) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from candy_engine.errors import InputError
 from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output
 from service.cli.running import export_to, run_and_show, terminal
@@ -15,6 +16,8 @@ def draw_map(arguments: Arguments, *, output: Output = NO_OUTPUT) -> None:
     from service.features.maps.zone_sheet import cell_sheet, zone_sheet
 
     request, target = RenderRequest.parse(arguments), output.export_target()
+    if target and request.shows_customers():
+        raise InputError("To export customers' trade areas, run `candy trade-areas --export FILE`.")
     result = run_and_show("render_map", arguments, replace(output, export=None))
     if target:  # the export holds what the map shows, which the result does not
         build, outlines = terminal().build(request), target.path.suffix.lower() == ".geojson"

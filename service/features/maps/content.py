@@ -67,7 +67,7 @@ def map_content(
         "centers": list(_centers(build, outcome)),
         "notes": [
             *(wording.notes_on_figures(plan) if plan else ()),
-            *_changes(outcome, found_notes["names"]),
+            *changes_made(outcome, found_notes["names"]),
             *(note.message for note in caveats),
         ],
     }
@@ -177,7 +177,7 @@ def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str
         yield "Our stores", f"{len(outcome.stores):,}"
 
 
-def _changes(outcome: Outcome, names: Names) -> Iterator[str]:
+def changes_made(outcome: Outcome, names: Names) -> Iterator[str]:
     """The changed assumptions and capacities, which the map itself does not show."""
     own, used = outcome.market.trade.assumptions, outcome.assumptions
     if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:

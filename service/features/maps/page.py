@@ -28,6 +28,8 @@ DECK_JS = Path(str(distribution("pydeck").locate_file("pydeck/nbextension/static
 
 def map_page(request: PageRequest, context: Context) -> str:
     """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
+    if request.layer == "customers":  # a public server offers this page too
+        raise InputError("Only `candy map` and render_map draw the layer customers.")
     build, shown = context.build(request), request.on_screen
     if shown:
         check_build(build, shown.build)

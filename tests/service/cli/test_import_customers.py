@@ -100,3 +100,5 @@ def test_a_list_of_people_in_the_folder_is_neither_read_nor_copied(built_bakery,
     file = saved(built_bakery, "loyalty.csv", HEADER + GOOD)
     assert "Move it out" in run("import", "customers", file, "--market", built_bakery, exits=2)
     assert contents(built_bakery) == before
+    (built_bakery / "customers.csv").write_text("email,store_id,geoid,spend\na@b.org,b1,z00,4\n")
+    assert "Move it out" in run("import", "customers", file, "--market", built_bakery, exits=2)

@@ -106,6 +106,8 @@ SCREENED, VALIDATED = ask("overlay_suitability", "houston"), ask("validate", "ho
 SPOTS, ATLANTA_SPOTS = ask("hot_spots", "houston"), ask("hot_spots")
 TIDY_SPOTS, FEW_SHOPS = ask("hot_spots", "tidy"), ask("validate")
 WITH_VECTORS = ask("find_similar", "all_vectors", engine="embeddings")
+FEW_ZIPS = ask("compare_trade_areas", "with_a_few_zip_codes")
+MANY_CUSTOMERS = ask("compare_trade_areas", "with_customers")
 A_PLACE = ask("search_place", query="Decatur")
 
 # code: what brings it on, and what does not
@@ -206,6 +208,8 @@ CASES = {
     "matrix_rows_unused": (CARELESS, MATRIX),
     # Customers
     "customers_unmatched": (ask("what_if", "with_customers"), TIDY),
+    "customers_by_area": (FEW_ZIPS, MANY_CUSTOMERS),
+    "few_customers": (FEW_ZIPS, MANY_CUSTOMERS),
     "customers_not_read": (ask("what_if", "with_a_mailing_list"), TIDY),
     "customers_left_out": tuple(
         imported("customers", f"store,geoid,visits\nb1,z00,90\nb1,,{unplaced}", "tidy")

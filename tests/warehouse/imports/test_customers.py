@@ -161,6 +161,10 @@ def test_a_file_that_mostly_cannot_be_placed_is_refused_with_the_cause(text, cau
     assert cause in refusal(text)
 
 
+def test_a_file_past_the_limit_is_refused_before_it_is_read():
+    assert "the limit is 2,000,000" in refusal("store,zip\n" + '1,"2\n' * 2_000_100)
+
+
 def test_a_whole_chains_export_gives_this_markets_part():
     found = sums("store_id,zip,visits\ns1,30030,10\nny1,10001,500\nla1,90012,400\n", ATLANTA)
     assert found.sums["visits"].sum() == pytest.approx(10)

@@ -12,10 +12,11 @@ from warehouse.market.edits import Changes
 from warehouse.market.home import MarketFolder
 from warehouse.market.inputs import CUSTOMERS
 from warehouse.readers.columns import header_key
+from warehouse.readers.delimited import header_row
 from warehouse.readers.input_table import BadRow, counted
 from warehouse.readers.market_csv import unused
 from warehouse.readers.numbers import read_numbers
-from warehouse.tables.customers.stored import BY_ZIP, COLUMNS, holds_sums
+from warehouse.tables.customers.stored import BY_ZIP, COLUMNS, SCHEMA
 
 FIGURES = ("visits", "spend")
 # A header that only a row for one person, or for one purchase, would have.
@@ -24,6 +25,7 @@ _PERSONAL = re.compile(
     r"|order|transaction|txn|receipt|invoice)(id|no|num|number|name|key)?"
     r"|(first|last|full)name|.*(email|phone).*"
 )
+_NAMING = ("name", "address", "lon", "lat", "longitude", "latitude")
 _TOTAL = r"(?i)^((grand|sub) ?)?totals?\b|\btotal$|^all( stores| zips| zip codes)?$"
 
 
@@ -87,7 +89,7 @@ def sums_file(batch: ImportBatch, _: MarketFolder) -> Changes:
     from warehouse.tables.customers.zip_codes import zip_links
     from warehouse.tables.customers.zone_map import ZoneMap
 
-    if (former := batch.inputs.files.get(CUSTOMERS)) and not holds_sums(former):
+    if (former := batch.inputs.files.get(CUSTOMERS)) and _may_name_people(former):
         raise InputError(
             f"The market's folder has a {CUSTOMERS} that is not sums by store and zone. Move it out"
             " first, so that it is neither replaced nor copied to the market's history."
@@ -101,6 +103,12 @@ def sums_file(batch: ImportBatch, _: MarketFolder) -> Changes:
     sums = _summed(rows.with_columns(pl.col(FIGURES) * pl.col("share")))
     sums = sums.with_columns(pl.col(FIGURES).clip(0).round(6))
     return {CUSTOMERS: as_csv(sums, COLUMNS)}
+
+
+def _may_name_people(content: bytes) -> bool:
+    headers = header_row(content, SCHEMA)
+    personal = (_PERSONAL.fullmatch(key) or key in _NAMING for key in map(header_key, headers))
+    return not headers or any(personal)
 
 
 def _summed(rows: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 from warehouse.market.inputs import CUSTOMERS, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
-from warehouse.readers.delimited import has_header
+from warehouse.readers.delimited import header_row
 from warehouse.readers.input_table import counted, short_list
 from warehouse.readers.market_csv import read_market_csv
 from warehouse.readers.target_schema import TargetSchema
@@ -25,6 +25,7 @@ COLUMNS = (
 BY_ZIP = "zip"
 """In `placed_by`, this marks a row as its zone's share of what was counted by ZIP code."""
 _NEEDS = (("store_id", "geoid", "visits"), ("store_id", "geoid", "spend"))
+SCHEMA = TargetSchema(COLUMNS, _NEEDS)
 _NO_AREAS = pl.DataFrame(schema={"geoid": pl.String, "area": pl.String})
 
 
@@ -37,17 +38,12 @@ class Customers(NamedTuple):
     caveats: list[Caveat]
 
 
-def holds_sums(content: bytes) -> bool:
-    """Whether a customers.csv is ours. A folder may hold a list of people under that name."""
-    return has_header(content, TargetSchema(COLUMNS, _NEEDS))
-
-
 def read_customers(inputs: Inputs, zones: pl.DataFrame, stores: pl.DataFrame) -> Customers:
     content, caveats = inputs.files.get(CUSTOMERS), list[Caveat]()
     rows = conform(pl.DataFrame(), COLUMNS)
-    if content is not None and holds_sums(content):
+    if content is not None and header_row(content, SCHEMA):
         rows = read_market_csv(content, CUSTOMERS, COLUMNS, _NEEDS).rows
-    elif content is not None:
+    elif content is not None:  # a folder may hold a list of people under that name
         message = (
             f"{CUSTOMERS} is not used, as it lacks store_id, geoid, and visits or spend. Move it"
             " out of the market's folder, and load it with `candy import customers`."

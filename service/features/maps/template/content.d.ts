@@ -1,6 +1,7 @@
 // The data that Python writes into an exported map. A test checks real maps against these types.
 
 import type { CellLayer } from "../static/scales.js";
+import type { TradeArea } from "../static/trade-areas.js";
 
 export interface Marker {
   name: string;
@@ -71,6 +72,9 @@ export interface Content {
   numbered: { heading: string; label: string };
   /** The switches that start off. */
   hidden: string[];
+
+  /** On a map of customers, which has no other layer. `opening` is a place in `stores`. */
+  trade_areas?: { measure: string; opening: number; stores: TradeArea[] };
 
   /** These three come only from the dashboard. */
   breaks?: number[];

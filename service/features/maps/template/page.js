@@ -2,6 +2,7 @@
 
 /** @import { MarkerKind } from "../static/layers.js" */
 /** @import { Layer, Scale } from "../static/scales.js" */
+/** @import { TradeArea } from "../static/trade-areas.js" */
 /** @import { Content, Marker, ScreeningLayer, Zone } from "./content.js" */
 
 import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
@@ -17,6 +18,7 @@ import {
   zoneLayer,
 } from "../static/layers.js";
 import { cellScale, cssSwatch, LAYERS, perKm2, scaleOf } from "../static/scales.js";
+import { paintSides, sideLayers, splitDeck, storeRing } from "../static/trade-areas.js";
 
 /** @typedef {Layer | ScreeningLayer} AnyLayer */
 /** @typedef {ReturnType<typeof fitView>} View */
@@ -58,6 +60,11 @@ const driveTimes = content.drive_times && {
   coordinates: content.drive_times.outlines,
 };
 const RING = { getLineColor: [23, 32, 51], getLineWidth: 1.6 };
+const CONTROLLER = {
+  dragRotate: false,
+  touchRotate: false,
+  keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 },
+};
 const ZOOMS = { minZoom: 1, maxZoom: 16 };
 
 const state = {
@@ -69,6 +76,8 @@ const state = {
   /** For the tooltips, which give every layer's value. @type {Map<AnyLayer, Scale>} */
   scales: new Map(),
   painted: /** @type {{values: number[], scale: Scale} | null} */ (null),
+  /** In place of `painted`, on a map of customers. */
+  sides: /** @type {ReturnType<typeof paintSides> | null} */ (null),
 };
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, props: object, ...children: (Node | string)[]) => HTMLElementTagNameMap[Tag]} */
@@ -78,7 +87,13 @@ const element = (tag, props, ...children) => {
   return made;
 };
 
+/** @param {number[]} bounds */
+function inOneSide(bounds) {
+  return fitView(bounds, byId("map").clientWidth / 2, byId("map").clientHeight);
+}
+
 function wholeMarket() {
+  if (content.trade_areas) return inOneSide(content.bounds);
   const legend = getComputedStyle(byId("legend"));
   const covered = legend.position === "absolute" ? Number.parseFloat(legend.width) : 0;
   return fitView(content.bounds, byId("map").clientWidth, byId("map").clientHeight, covered);
@@ -119,24 +134,40 @@ function choose(layer) {
   const breaks = opening && byArea ? content.breaks : undefined;
   const painting = inDollars ? scaleOf(layer, values, { breaks }) : scale(layer);
   state.painted = { values, scale: painting };
-  const rows = painting.legend.map(({ colors, label }) => {
+  showLegend(titleOf(layer), unit, painting, isTradeAreas(layer) ? "apart" : "");
+  draw();
+}
+
+/** @param {TradeArea} area */
+function compare(area) {
+  state.sides = paintSides(area, content.zones.features.length);
+  const figures = area.figures.map(([label, text]) =>
+    element("div", {}, element("dt", {}, label), element("dd", {}, text)),
+  );
+  byId("figures").replaceChildren(...figures);
+  showLegend(area.name, "Each zone's share of the store's trade", state.sides.scale);
+  look(inOneSide(area.bounds));
+}
+
+/** @param {string} title @param {string} unit @param {Scale} scale */
+function showLegend(title, unit, scale, className = "") {
+  const rows = scale.legend.map(({ colors, label }) => {
     const swatch = element("i", { style: `background: ${cssSwatch(colors)}` });
     return element("li", {}, swatch, label);
   });
   byId("legend").replaceChildren(
-    element("h2", {}, titleOf(layer)),
+    element("h2", {}, title),
     element("small", {}, unit),
-    element("ul", { className: isTradeAreas(layer) ? "apart" : "" }, ...rows),
+    element("ul", { className }, ...rows),
   );
-  draw();
 }
 
 function draw() {
-  const { painted, view, hidden } = state;
+  const { painted, sides, view, hidden } = state;
   const shown = (/** @type {MarkerKind} */ kind) => (hidden.has(kind) ? [] : points[kind]);
   const streets = !hidden.has("streets") && state.basemap;
   const named = {
-    stores: shown("store"),
+    stores: sides ? [{ ...sides.area, rows: [] }] : shown("store"),
     places: content.places,
     markers: [...LISTED.flatMap(shown), ...shown("center"), ...shown("closed")],
   };
@@ -151,12 +182,14 @@ function draw() {
     viewState: { ...view, ...ZOOMS },
     layers: [
       painted && zoneLayer(content.zones, painted.values, painted.scale),
+      sides && sideLayers(content.zones, sides),
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
       driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
       competitors,
       !hidden.has("names") && labelLayers(named, labelZoom),
       ours,
+      sides && storeRing(sides.area),
     ],
   });
   byId("credits").textContent = [...content.credits, ...(streets ? [BASEMAP_CREDIT] : [])].join(
@@ -200,6 +233,10 @@ function describeZone({ geoid, place, county }, at) {
     const label = isTradeAreas(layer) ? "Primary store" : titleOf(layer);
     const value = "shades" in layer ? layer.values[at] : valuesOf(layer)[at];
     rows.push([label, scale.text(value ?? Number.NaN), layer === state.layer]);
+  }
+  if (state.sides) {
+    const { values, scale } = state.sides;
+    rows.push(["Observed", scale.text(values[0][at])], ["Modelled", scale.text(values[1][at])]);
   }
   const name = `${content.cell_layers ? "Cell" : "Zone"} ${geoid}`;
   return {
@@ -253,11 +290,7 @@ function addSwitch(key, ...label) {
 const map = new (Reflect.get(globalThis, "deck").Deck)({
   parent: byId("map"),
   viewState: state.view,
-  controller: {
-    dragRotate: false,
-    touchRotate: false,
-    keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 },
-  },
+  ...(content.trade_areas ? splitDeck(CONTROLLER) : { controller: CONTROLLER }),
   pickingRadius: 2,
   getCursor: ({ isDragging = false }) => (isDragging ? "grabbing" : "default"),
   onViewStateChange: (/** @type {{viewState: View}} */ { viewState }) => look(viewState),
@@ -265,7 +298,7 @@ const map = new (Reflect.get(globalThis, "deck").Deck)({
   onClick: showTooltip,
   onLoad: () => byId("fallback").remove(),
   onAfterRender: () => {
-    if (map.props.layers.length) byId("map").dataset.drawn = state.layer.id;
+    if (map.props.layers.length) byId("map").dataset.drawn = state.layer?.id ?? content.layer;
   },
 });
 Object.assign(globalThis, { candyMap: map });
@@ -301,6 +334,14 @@ measureMenu.onchange = () => choose(state.layer);
 byId("zoom-in").onclick = () => look({ ...state.view, zoom: state.view.zoom + 1 });
 byId("zoom-out").onclick = () => look({ ...state.view, zoom: state.view.zoom - 1 });
 byId("fit").onclick = () => look(wholeMarket());
-choose(state.layer);
-// Again, now that the buttons and the legend have taken their room.
-look(content.camera ?? wholeMarket());
+if (content.trade_areas) {
+  const { stores, opening } = content.trade_areas;
+  const storeMenu = /** @type {HTMLSelectElement} */ (byId("store"));
+  storeMenu.onchange = () => compare(stores[storeMenu.selectedIndex]);
+  storeMenu.selectedIndex = opening;
+  compare(stores[opening]);
+} else {
+  choose(state.layer);
+  // Again, now that the buttons and the legend have taken their room.
+  look(content.camera ?? wholeMarket());
+}

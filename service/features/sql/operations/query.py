@@ -50,7 +50,8 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     store_revenue, center_load, hexes, manifest, dropped_competitors, tract_margins, blocks,
     other_places, market_edge, travel_times, travel_points, customers, customer_areas.
     Views: zone_summary, place_summary,
-    county_summary, category_summary, store_summary, trade_areas.
+    county_summary, category_summary, store_summary,
+    trade_areas, customer_trade_areas.
     """
     size = _MOST_BYTES if request.max_rows else _USUAL_BYTES
     limits = QueryLimits(

@@ -10,6 +10,7 @@ from service import call
 from service.cli.main import main
 from service.core.operation import Context
 from service.features.maps.content import map_content
+from service.features.maps.customer_content import customer_content
 from service.features.maps.geography import landmarks, zones_geojson
 from service.features.maps.layers import LayersRequest, zone_layers
 from service.features.maps.on_screen import PageRequest
@@ -63,6 +64,12 @@ def test_every_kind_of_map_has_the_types_that_its_script_expects(riverton, tmp_p
         map_of(layer="overlay"),
         map_of(**SCENARIO, on_screen=on_screen),
     ]
+    town = bakery(tmp_path / "town")
+    (town / "customers.csv").write_text("store_id,geoid,visits\nb1,z00,9\n")
+    request = MapRequest.parse({"market": str(town)})
+    maps.append(
+        json.loads(json.dumps(customer_content(Context().build(request), request, None)[0]))
+    )
     types = json.dumps((ROOT / "service/features/maps/template/content.js").as_posix())
     (tmp_path / "maps.ts").write_text(
         f"import type {{ Content }} from {types};\n"

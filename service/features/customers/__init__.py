@@ -1,0 +1,1 @@
+"""Where our stores' customers live, beside where the model has them."""
