@@ -97,6 +97,7 @@ def test_no_other_map_holds_customers(market):
         map_page(PageRequest.parse({"market": market, "layer": "customers"}), Context())
 
 
+@pytest.mark.acceptance
 def test_the_map_draws_the_chosen_store_both_ways(market, tmp_path):
     path = Path(call("render_map", market=market, path=str(tmp_path), layer="customers")["path"])
     with chromium() as browser, open_tab(browser, path.as_uri(), width=1200, height=600) as tab:
