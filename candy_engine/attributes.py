@@ -39,6 +39,8 @@ def attribute_value(value: object) -> float | str | None:
     if isinstance(value, Real | Decimal):
         with suppress(OverflowError):
             return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping | list | tuple):
+        raise TypeError(value)
     text = " ".join(str(value).casefold().split())[: limits.ATTRIBUTE_LENGTH].rstrip()
     if value is None or _UNKNOWN.fullmatch(text):
         return None

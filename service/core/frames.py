@@ -97,6 +97,7 @@ def _arrow_type(schema: dict[str, Any], definitions: dict[str, Any]) -> pa.DataT
 
 
 def _flat_table(records: list[dict[str, Any]], declared: pa.DataType) -> pa.Table:
+    records = _with_one_type(records)
     # The keys of a mapping, such as a score's parts, are known only from the data.
     found = pa.infer_type(records) if records else declared
     schemas = [pa.schema(declared), pa.schema(found)]
@@ -104,6 +105,20 @@ def _flat_table(records: list[dict[str, Any]], declared: pa.DataType) -> pa.Tabl
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
     return table
+
+
+def _with_one_type(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An attribute that is a number for one site and a word for another is text for all."""
+    pairs = (pair for record in records for pair in record.get("attributes", {}).items())
+    if not (worded := {key for key, value in pairs if isinstance(value, str)}):
+        return records
+
+    def as_text(found: dict[str, Any]) -> dict[str, Any]:
+        return {
+            k: f"{v:.15g}" if k in worded and isinstance(v, float) else v for k, v in found.items()
+        }
+
+    return [record | {"attributes": as_text(record.get("attributes", {}))} for record in records]
 
 
 def _sql_column(values: list[Any], sql_type: str) -> pa.Array:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -26,6 +26,15 @@ def _segments(value: object) -> object:
     return value.replace("+", " ").replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _attributes(value: object) -> object:
+    if not value:
+        return {}
+    from warehouse.readers.attributes import typed_attributes  # Polars is slow to load
+
+    return typed_attributes(value)
+
+
+_FLATTENED = "attributes."
 _CHANGES = (*RANGES, "add", "remove", "capacity_scale")
 
 Text = Annotated[str, Field(max_length=500)]
@@ -68,6 +77,20 @@ class NewStore(Checked):
     """Only shown; `lon` and `lat` place it."""
     floor_area: float | None = Field(None, gt=0)
     """Square feet. Without `size`, it gives the size through the market's `reference_size`."""
+    attributes: Annotated[dict[str, float | str], BeforeValidator(_attributes)] = Field(
+        {}, max_length=limits.ATTRIBUTES, exclude_if=lambda value: not value
+    )
+    """Further columns that our stores have too, such as parking."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unflattened(cls, values: object) -> object:
+        """A result's frame has a column such as `attributes.parking`, and may be passed back."""
+        if not isinstance(values, dict) or values.get("attributes"):
+            return values
+        flat = [key for key in values if str(key).startswith(_FLATTENED)]
+        rest = {key: value for key, value in values.items() if key not in flat}
+        return rest | {"attributes": {key.removeprefix(_FLATTENED): values[key] for key in flat}}
 
 
 class CapacityChange(Checked):

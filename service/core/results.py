@@ -19,6 +19,11 @@ def if_given() -> Any:
     return Field(None, exclude_if=lambda value: value is None)
 
 
+def if_any() -> Any:
+    """A mapping that is left out of the reply when it is empty."""
+    return Field({}, exclude_if=lambda value: not value)
+
+
 def known(value: float) -> float | None:
     """NaN, which the engine uses for an unknown value, is null in a result."""
     return None if math.isnan(value) else float(value)
@@ -148,6 +153,7 @@ class AddedStore(Part):
     rent: float | None = if_given()
     address: str | None = if_given()
     floor_area: float | None = if_given()
+    attributes: dict[str, float | str] = if_any()
     type: str | None
     lon: float
     lat: float

@@ -75,9 +75,11 @@ def _resolve(batch: ImportBatch, column: str, what: str, known: dict[str, str]) 
     )
     if cells and not related and not batch.schema.is_chosen(column):
         names = short_list(list(dict.fromkeys(known.values()))) or "it has none"
+        is_kept = batch.mapping[column] in batch.attributes.values()
+        fate = "is only an attribute" if is_kept else "was left out"
         batch.warn(
             "column_set_aside",
-            f"{batch.header(column)!r} was left out, since it names none of the market's {what}"
+            f"{batch.header(column)!r} {fate}, since it names none of the market's {what}"
             f" ({names}). It holds {quoted_list((cell[:30] for cell in cells), 3)}.",
         )
         del batch.mapping[column]

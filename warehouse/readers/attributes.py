@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine import limits
-from candy_engine.attributes import TICKS, attribute_key, attribute_value
+from candy_engine.attributes import TICKS, attribute_key, attribute_value, attributes_in
 from warehouse.readers.columns import ADDRESS_PARTS, PAIR, STORES, WKT, Column
 from warehouse.readers.dates import decimal_year, read_dates, shows_day_first
 from warehouse.readers.input_table import SECTION, Choices, InputTable
@@ -100,8 +100,18 @@ def plain_values(
     return values
 
 
+def typed_attributes(given: object) -> dict[str, float | str]:
+    """One site's attributes from a request, read as a file's cells would be."""
+    found = attributes_in(given)
+    meant = plain_values(value for value in found.values() if isinstance(value, str))
+    return attributes_in(
+        {key: meant[value] if isinstance(value, str) else value for key, value in found.items()}
+    )
+
+
 def key_of(header: str) -> str:
-    return attribute_key(re.sub(f"(?i)^{PREFIX}", "", header))
+    """Our exports head an attribute `attributes.parking`."""
+    return attribute_key(re.sub(r"(?i)^attributes?[:.](?=.)", "", header))
 
 
 def header_for(key: str) -> str:

@@ -151,8 +151,10 @@ class Evidence:
         for part in _parts(text):
             self.texts.setdefault(part, source)
         # Anyone can name a shop, so a number in a name is no evidence.
-        users = bool(words_of(key) & vocabulary.USERS_TEXT) or (
-            self._is_sql and at.source.path.startswith("rows")
+        users = (
+            bool(words_of(key) & vocabulary.USERS_TEXT)
+            or ".attributes." in at.source.path
+            or (self._is_sql and at.source.path.startswith("rows"))
         )
         if key in ("field", "criterion"):
             self._terms(text, source)

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals
+from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any
 
 
 class Pick(Part):
@@ -36,6 +36,7 @@ class Pick(Part):
     """cost / profit"""
     never_pays_back: bool
     """Whether `profit` is known, and not above 0."""
+    attributes: dict[str, float | str] = if_any()
 
 
 class SitePlan(Prediction):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from service.core.results import Part, Prediction
+from service.core.results import Part, Prediction, if_any
 
 Measure = Literal["profit", "net_new_sales", "net_new_index"]
 
@@ -68,6 +68,7 @@ class SiteVerdict(Part):
     """As modelled: a floor area counts only as far as our stores' sales show its effect."""
     stated_size: float
     floor_area: float | None
+    attributes: dict[str, float | str] = if_any()
     segments: list[str]
     dc: str | None
     sales: float | None = None

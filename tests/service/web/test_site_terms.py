@@ -169,3 +169,15 @@ def test_a_proposed_store_goes_by_its_name_and_never_by_its_id(board):
     page.locator("[data-site=a] .opener").click()
     expect(page.locator("#sites .open")).to_contain_text("New store A")
     expect(page.locator("body")).not_to_contain_text("new-0")
+
+
+def test_an_added_site_keeps_the_attributes_that_our_stores_have(board, web_home, elsewhere):
+    stores = small_chain(web_home / "markets" / "parked", stores=4) / "stores.csv"
+    write_rows(stores, [row | {"Parking": 20} for row in read_rows(stores)])
+    elsewhere("describe_market", market="parked")
+    page = board.open("market=parked").page
+    board.choose_file("list.csv", b"id,lon,lat,parking,Broker\na,-93.6,41.6,40,Bo\n")
+    add_site(board, "a")
+    board.wait_for(lambda: "parking" in page.url)
+    page.reload()
+    assert board.settled().args()["add"][0]["attributes"] == {"parking": 40}

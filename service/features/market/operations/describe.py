@@ -61,6 +61,8 @@ class MarketDescription(Result):
     competitors: int
     candidates: int
     """How many sites were imported for `evaluate_sites`."""
+    store_attributes: list[str]
+    """The further columns that our stores have, which a site's `attributes` may give too."""
     stores_with_sales: int
     has_fit: bool
     """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
@@ -103,6 +105,9 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
         competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
         candidates=build.tables["candidates"].num_rows,
+        store_attributes=sorted(
+            {key for row in build.tables["stores"]["attributes"].to_pylist() for key, _ in row}
+        ),
         stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
         has_fit=settings.calibration is not None,
         stores=StoreSales.rows(outcome.store_table()) if outcome else [],

@@ -96,11 +96,13 @@ def _picks(
 ) -> Iterator[Pick]:
     zones = before.market.zones
     added_sales = plan.marginal_gains("calendar_revenue")
-    for row, sales in zip(plan.picks.to_pylist(), added_sales, strict=True):
+    stores = plan.scenario.add[len(before.scenario.add) :]
+    for row, sales, store in zip(plan.picks.to_pylist(), added_sales, stores, strict=True):
         earned = margin * sales - row["yearly_cost"] if margin else None
         zone = zones.row(row["geoid"])
         yield Pick(
             **row,
+            attributes=dict(store.attributes),
             place=zones.table["place"][zone].as_py(),
             county=zones.table["county"][zone].as_py(),
             net_new_index=index.of(sales),

@@ -10,7 +10,7 @@ from candy_engine.errors import InputError
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, Text
-from service.core.results import Note, Part, Result
+from service.core.results import Note, Part, Result, if_any
 from warehouse.market.inputs import read_inputs
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ class FileSite(Part):
     rent: float | None
     address: str | None
     floor_area: float | None
+    attributes: dict[str, float | str] = if_any()
 
 
 class BadRow(Part):

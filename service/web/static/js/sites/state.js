@@ -6,7 +6,7 @@ import { call } from "../api/client.js";
 import { formatOf } from "../market/names.js";
 import { batch, computed, signal } from "../preact.js";
 import { scrollSoon } from "../ui/browser.js";
-import { tidyStore } from "../view/view.js";
+import { sharedAttributes, tidyStore } from "../view/view.js";
 
 /** The server's limit. */
 const MOST_BYTES = 5_000_000;
@@ -112,6 +112,7 @@ export function createSites(core) {
         // Lists from different brokers share ids such as 1 and 2, and two stores cannot.
         id: [...shown.stores, ...add].some(({ id }) => id === site.id) ? null : site.id,
         size: site.stated_size,
+        attributes: sharedAttributes(shown, site),
         // A cost or rent that is just its format's goes on following the market's settings.
         cost: site.cost === format.cost ? null : site.cost,
         rent: site.rent === format.rent ? null : site.rent,

@@ -116,9 +116,24 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc, ...site })
  * The terms that a store has from a broker's list. A cost or rent of 0 counts.
  * @param {Partial<NewStore>} store
  */
-export function termsOf({ id, cost, rent, address, floor_area }) {
+export function termsOf({ id, cost, rent, address, floor_area, attributes = {} }) {
   const terms = Object.entries({ id, cost, rent, address, floor_area });
-  return Object.fromEntries(terms.filter(([, value]) => value || value === 0));
+  return {
+    ...Object.fromEntries(terms.filter(([, value]) => value || value === 0)),
+    ...(Object.keys(attributes).length > 0 && { attributes }),
+  };
+}
+
+/**
+ * The attributes that our stores have too. No other can change a figure, and a broker's notes
+ * should not travel in a link.
+ * @param {{store_attributes: string[]} | null} market @param {Partial<NewStore>} site
+ */
+export function sharedAttributes(market, { attributes = {} }) {
+  const shared = Object.entries(attributes).filter(([key]) =>
+    market?.store_attributes.includes(key),
+  );
+  return Object.fromEntries(shared);
 }
 
 /**
