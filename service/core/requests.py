@@ -80,7 +80,7 @@ class NewStore(Checked):
     attributes: Annotated[dict[str, float | str], BeforeValidator(_attributes)] = Field(
         {}, max_length=limits.ATTRIBUTES, exclude_if=lambda value: not value
     )
-    """Further columns that our stores have too, such as parking."""
+    """Further columns, such as parking."""
 
     @model_validator(mode="before")
     @classmethod

@@ -56,6 +56,7 @@ def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaV
         if (
             key in ("title", *_SIZE_LIMITS)
             or unreached
+            or (key == "additionalProperties" and isinstance(value, dict) and "anyOf" in value)
             or value is False
             or value in (None, [], {})
         ):

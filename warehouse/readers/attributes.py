@@ -21,11 +21,12 @@ PREFIX = "attribute:"
 """Marks a header as an attribute's, where it would otherwise be read as something else."""
 _PAIRS = pl.List(pl.Struct({"key": pl.String, "value": pl.String}))
 _TYPED_NUMBER = re.compile(
-    r"(?:~|±|approx\.? ?)?(?P<figure>[-+\u2212(]?(?:us)?[$€£]? ?[-(]?[\d.,][\d.,'\u2019 ]*?\)?"
+    r"(?:~|±|approx\.? ?)?(?P<figure>[-+\u2212(]?(?:us)?[$€£]? ?[-(]?[\d.,][\d.,'\u2019 ]*?[)-]?"
     r"(?: ?[%€])?)(?: ?(?P<scale>k)|\+| (?:spaces?|spots?|stalls?|seats?|cars?|years?|yrs?))?"
     r"|(?P<dollars>\$[\d.,]+) ?(?:mm?|million)"
 )
 _MAY_BE_DATE = re.compile(r"(?=.*\d\d)(\w+[-/., ]+){1,4}\w+([t ]\d\d?:.*)?")
+_OF_A_DATE = re.compile(r"(^|_)(date|dt|since|opened|built|remodell?ed|renovated)(_|$)")
 _NUMERIC_DATE = r"^\d\d?[/.-]\d\d?[/.-]\d\d(\d\d)?\b"
 
 
@@ -133,6 +134,9 @@ def as_pairs(values: Mapping[str, pl.Series], rows: int) -> pl.Series:
 def _values(table: InputTable, at: int, comma: bool, day_first: bool) -> pl.Series:
     text = table.text(at).str.replace(r"^'([=+@-]|\d+$)", "${1}").str.replace(r'^="(.*)"$', "${1}")
     cells = text.unique().to_list()
+    if _OF_A_DATE.search(key_of(table.headers[at])) and text.str.contains(r"^([1-5]\d{4})?$").all():
+        days = read_dates(text, day_first=False)  # a spreadsheet's serial numbers
+        return pl.Series([day and _written(decimal_year(day)) for day in days], dtype=pl.String)
     shown = shows_day_first(text.filter(text.str.contains(_NUMERIC_DATE)))
     has_order = shown is not None and text.str.contains(_NUMERIC_DATE).any()
     meant = plain_values(cells, comma=comma, day_first=bool(shown) if has_order else day_first)

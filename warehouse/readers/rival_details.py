@@ -17,9 +17,7 @@ _WITH_MONTHS = [column for column in SALES if column.kind != "date"]
 
 def scratch_copy(table: InputTable) -> InputTable:
     """The same cells, on which bad rows and remarks can be noted without counting."""
-    return replace(
-        table, problems=list(table.problems), remarks=[], consulted=set(table.consulted), _texts={}
-    )
+    return replace(table, problems=list(table.problems), remarks=[], consulted=set(table.consulted))
 
 
 def yearly_sales() -> pl.Expr:

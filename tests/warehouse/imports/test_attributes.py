@@ -52,6 +52,7 @@ def test_a_workbook_and_decimal_commas_give_the_same():
     headers = ["Traffic", "Frontage", "Patio", "Remodeled"]
     expected = [{"traffic": "12500", "frontage": "1.125", "patio": "1", "remodeled": "2020.085"}]
     assert imported(workbook(sites(headers, [12500, 1.125, True, date(2020, 2, 1)]))) == expected
+    assert imported(table(sites(["Remodel Date"], [43862]))) == [{"remodel_date": "2020.085"}]
     european = f"Name;Lat;Lon;{';'.join(headers)}\nn;33,7;-84,3;12.500;1,125;Y;01.02.2020\n"
     assert imported(european) == expected
 
