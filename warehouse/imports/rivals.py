@@ -79,7 +79,7 @@ def _trial(
     except NeedsChoice as question:
         if chosen or units:
             raise
-        batch.warn(f"{name}_left_out", f"The competitors' {name} column is left out. {question}")
+        batch.warn("column_set_aside", f"The competitors' {name} column is left out. {question}")
         return None
     return trial if trial.rows[name].is_not_null().any() else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from itertools import product
 from typing import NamedTuple
 
 import polars as pl
@@ -153,14 +154,11 @@ def _values(table: InputTable, at: int, comma: bool, day_first: bool) -> pl.Seri
 
 def _numbers(figures: pl.Series, comma: bool) -> pl.Series:
     """By the file's decimal mark, or by the other where only that can be meant."""
-    is_share = figures.str.ends_with("%")
-    first, second = (
-        read_numbers(figures, "share", decimal_comma=mark).zip_with(
-            is_share, read_numbers(figures, "number", decimal_comma=mark)
-        )
-        for mark in (comma, not comma)
-    )
-    return first.fill_null(second)
+    numbers = pl.repeat(None, len(figures), dtype=pl.Float64, eager=True)
+    for mark, kind in product((comma, not comma), ("number", "share")):
+        if numbers.has_nulls():
+            numbers = numbers.fill_null(read_numbers(figures, kind, decimal_comma=mark))
+    return numbers
 
 
 def _day_first(table: InputTable, comma: bool) -> bool:

@@ -85,12 +85,13 @@ def _shared_starts(stems: list[Words]) -> set[str]:
             elif rest[0] not in trade and rest[0] not in _JOINING:
                 places[key].add(rest[0])
     # Cedar Falls, Cedar Point and Cedar Lane are no branches of a Cedar: one word needs more.
-    lone = {_key(stem[:1]) for stem in stems}
+    # It needs yet more in a long list, where any word begins many names.
+    lone, needed = {_key(stem[:1]) for stem in stems}, max(2 * _FEWEST, len(set(stems)) / 150)
     return {
         key
         for key, count in begun.items()
         if whole[key] >= _FEWEST
-        or whole[key] + len(places[key]) >= max(2 * _FEWEST if key in lone else _FEWEST, count / 2)
+        or whole[key] + len(places[key]) >= max(needed if key in lone else _FEWEST, count / 2)
     }
 
 

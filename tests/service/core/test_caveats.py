@@ -269,6 +269,14 @@ CASES = {
         A_FILE,
     ),
     "column_set_aside": (ask("read_sites", text="lon,lat,type\n-84.3,33.8,Endcap\n"), A_FILE),
+    "too_many_attributes": (
+        ask("read_sites", text=f"lon,lat{',a' * 101}\n-84.3,33.8{',1' * 101}\n"),
+        A_FILE,
+    ),
+    "sales_unread": tuple(
+        imported("competitors", f"name,lon,lat,sales\nA,-84.3,33.8,90000\nB,-84.4,33.8,{cell}")
+        for cell in ("a lot", "80000")
+    ),
     "no_reference_size": (ask("read_sites", text="lon,lat,sqft\n-84.3,33.8,900\n"), A_FILE),
     "inexact_addresses": (address_matched("Non_Exact"), address_matched("Exact")),
     "example_settings": tuple(

@@ -1,5 +1,8 @@
 """Competitors' brands and sales are optional, and a doubt about either stops nothing."""
 
+import random
+from itertools import product
+
 import polars as pl
 import pytest
 
@@ -52,7 +55,7 @@ def test_sales_are_dollars_a_year_or_unknown(headers, rows, sales):
 def test_sales_in_doubt_are_left_out_until_the_user_says():
     content = shops(["Sales"], [900], [1200], [700], [800])
     assert imported(content, "sales") == [None] * 4
-    assert '--units "sales=thousands"' in read_tiny(content, "competitors").said["sales_left_out"]
+    assert '--units "sales=thousands"' in read_tiny(content, "competitors").said["column_set_aside"]
     assert imported(content, "sales", units={"sales": "thousands"})[0] == 900_000
     assert asked(content, "competitors", columns={"sales": "Sales"}).about == "units"
 
@@ -82,6 +85,13 @@ def test_brands_come_from_the_words_that_names_share():
     assert found[0].upper().startswith("ORLA")
     assert found[3:6] == ["Blue Heron"] * 3
     assert set(found[6:]) == {None}
+
+
+def test_a_long_list_does_not_make_a_brand_of_a_first_word():
+    words = ["".join(letters) for letters in product("bcdfghjklm", "aeiou", "pqrtvwxz")]
+    rng = random.Random(1)
+    names = {f"{rng.choice(words)} {rng.choice(words)}a{rng.choice(words)}" for _ in range(4000)}
+    assert set(brands_of(sorted(names))) == {None}
 
 
 def test_iowas_largest_chains_are_found_whole():
