@@ -74,9 +74,9 @@ class NewStore(Checked):
     rent: Dollars | None = None
     """Dollars a year, on top of its format's running cost; by default its format's rent."""
     address: Text | None = None
-    """Only shown; `lon` and `lat` place it."""
+    """Only shown."""
     floor_area: float | None = Field(None, gt=0)
-    """Square feet. Without `size`, it gives the size through the market's `reference_size`."""
+    """Square feet, which give the size if none is stated."""
     attributes: Annotated[dict[str, float | str], BeforeValidator(_attributes)] = Field(
         {}, max_length=limits.ATTRIBUTES, exclude_if=lambda value: not value
     )
