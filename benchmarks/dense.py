@@ -19,6 +19,14 @@ def pulls(market: Market, outlets: Outlets, given: Assumptions) -> Floats:
     return np.where(km <= given.max_km, pull, 0)
 
 
+def _per_power(demand: Floats, powers: Floats, rivals: Floats, given: Assumptions) -> Floats:
+    """The dollars that go with each unit of our stores' summed `powers`."""
+    if not given.substitution:
+        return demand / (powers + rivals)
+    chain = powers ** (1 - given.substitution)
+    return demand * chain / (chain + rivals) / np.where(powers > 0, powers, 1)
+
+
 def store_revenue(market: Market, outlets: Outlets, given: Assumptions) -> Floats:
     """`outlets` holds our stores, then the competitors."""
     zones, ours = market.zones, len(market.stores)
@@ -30,8 +38,11 @@ def store_revenue(market: Market, outlets: Outlets, given: Assumptions) -> Float
     demand = total * np.vstack([1 - moved.sum(axis=0), moved])
 
     pull = pulls(market, outlets, given)
-    whole = outlets.carries.T @ pull + given.outside_option
-    captured = (pull[:ours] @ (demand / whole).T) * outlets.carries[:ours]
+    power, carries = pull[:ours], outlets.carries[:ours]
+    if given.substitution:
+        power = power ** (1 / (1 - given.substitution))
+    rivals = outlets.carries[ours:].T @ pull[ours:] + given.outside_option
+    captured = (power @ _per_power(demand, carries.T @ power, rivals, given).T) * carries
     need = np.zeros(market.centers.capacity.shape)
     np.add.at(need, outlets.center[:ours], captured / 52)
     fill = np.minimum(1, market.centers.capacity / np.maximum(need, 1e-12))
@@ -42,17 +53,26 @@ def store_revenue(market: Market, outlets: Outlets, given: Assumptions) -> Float
 def gains(outcome: Outcome, sites: Outlets, pull: Floats, store_pull: Floats) -> Floats:
     """What each site would add to `revenue`, from the sites' and the stores' pull matrices."""
     stores, centers = outcome.outlets, np.arange(len(outcome.capacity))
-    gain = np.zeros(len(pull))
+    gain, given = np.zeros(len(pull)), outcome.assumptions
+    if given.substitution:
+        pull, store_pull = (one ** (1 / (1 - given.substitution)) for one in (pull, store_pull))
     for category, (demand, whole) in enumerate(
         zip(outcome.demand, outcome.total_pull, strict=True)
     ):
         rows = np.flatnonzero(sites.carries[:, category])
         members = (stores.center == centers[:, None]) & stores.carries[:, category]
-        held = demand * (members @ store_pull) / whole
-        own = pull[rows]
-        won = own / (whole + own)
-        need = outcome.need[:, category] - won @ held.T
-        need[np.arange(len(rows)), sites.center[rows]] += won @ demand
+        powers, own = members @ store_pull, pull[rows]
+        if given.substitution:
+            rivals = outcome.competitor_pull[category] + given.outside_option
+            per_power = _per_power(demand, powers.sum(axis=0) + own, rivals, given)
+            need, taken = per_power @ powers.T, (per_power * own).sum(axis=1)
+        else:
+            won = own / (whole + own)
+            need, taken = (
+                outcome.need[:, category] - won @ (demand * powers / whole).T,
+                won @ demand,
+            )
+        need[np.arange(len(rows)), sites.center[rows]] += taken
         most = 52 * outcome.capacity[:, category]
         gain[rows] += (np.minimum(need, most) - np.minimum(outcome.need[:, category], most)).sum(1)
     return gain

@@ -41,7 +41,12 @@ def against_numpy() -> Iterator[Row]:
     ours, theirs = fastest(*calls)
     yield compared(_FROM_SCRATCH, ours, "dense NumPy", theirs)
 
-    outcome = run_market(market)
+    yield _gains_against_numpy(market, given)
+    yield _gains_against_numpy(market, replace(given, substitution=0.4))
+
+
+def _gains_against_numpy(market: Market, given: Assumptions) -> Row:
+    outcome = run_market(market, given)
     problem = Problem(outcome, Brief(objective="revenue"))
     plan, sites = problem.evaluation(), problem.decisions.sites.outlets
     pulls = dense.pulls(market, sites, given), dense.pulls(market, market.chain, given)
@@ -49,7 +54,9 @@ def against_numpy() -> Iterator[Row]:
     np.testing.assert_allclose(calls[0](), calls[1](), rtol=1e-9, atol=1e-4)
     ours, theirs = fastest(*calls)
     what = f"Exact gains of all {len(problem.decisions):,} candidates, pulls given"
-    yield compared(what, ours, "dense NumPy", theirs)
+    if given.substitution:
+        what += f", `substitution` {given.substitution:g}"
+    return compared(what, ours, "dense NumPy", theirs)
 
 
 def against_huff() -> Iterator[Row]:

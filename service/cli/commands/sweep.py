@@ -37,7 +37,7 @@ def sweep(
     ----------
     vary
         An assumption's values, beta=1.5,2,2.5, or a span to sample, beta=1.5:2.5. Repeatable.
-        Default for one market: all nine, a quarter either way.
+        Default for one market: all of them, a quarter either way.
     samples
         How many cases to draw. Default: the whole grid, or 32 where there is a span.
     seed
@@ -85,6 +85,9 @@ def _run(job: "Sweep", workers: int, scheduler: str | None) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    if job.folder.earlier:
+        say(f"Checking whether the {len(job.folder.earlier):,} saved cases are this sweep's.")
+        job.check_earlier(workers, scheduler)
     total, saved = len(job.cases), job.folder.rows
     if saved:
         say(f"Resuming: {len(saved):,} of {total:,} cases are done.")

@@ -19,6 +19,7 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     atlanta.enter("Capacity factor for Norcross, Latin American", 1.5)
     atlanta.show("Assumptions")
     atlanta.enter("Distance (beta)", 1.6)
+    atlanta.enter("Substitution", 0.4)
     page.get_by_label("Segment").select_option("caribbean")
     page.get_by_role("checkbox", name="Competitors").uncheck()
     atlanta.enter("Find a place", "13089022501")
@@ -28,6 +29,7 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     assert link == page.url
     loaded = atlanta.server.call("load_view", link=link)
     assert loaded["dropped"] == []
+    assert loaded["args"]["substitution"] == 0.4
     assert loaded["view"] == {
         "mode": "specialty",
         "segment": "caribbean",

@@ -85,11 +85,11 @@ def test_only_the_assumption_that_was_changed_is_kept(board, saved):
     assert saved()["Farther"]["args"] == only | empty
 
 
-def test_a_link_with_all_nine_assumptions_keeps_them(board):
-    nine = board.server.call("describe_market", market="riverton")["defaults"] | {"beta": 1.5}
-    board.open("market=riverton&p=" + ",".join(map(str, nine.values()))).show("Stores")
+def test_a_link_with_every_assumption_keeps_them(board):
+    every = board.server.call("describe_market", market="riverton")["defaults"] | {"beta": 1.5}
+    board.open("market=riverton&p=" + ",".join(map(str, every.values()))).show("Stores")
     board.press("Close Old Town")
-    assert nine.items() <= board.args().items()
+    assert every.items() <= board.args().items()
     board.agrees_with(market="riverton", remove=["b1"], beta=1.5)
 
 

@@ -48,8 +48,6 @@ def around(base: Assumptions) -> Varied:
         low, high = known.allowed
         ends = (getattr(base, name) * (1 + sign * DEFAULT_SPREAD) for sign in (-1, 1))
         varied[name] = Span(*sorted(min(max(end, low), high) for end in ends))
-    if not base.substitution:  # nothing to vary, and sweeps stored without it keep their cases
-        del varied["substitution"]
     return varied
 
 

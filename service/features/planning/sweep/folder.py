@@ -1,7 +1,10 @@
 """A sweep's folder: each finished case is saved at once, so that a second run resumes."""
 
 import json
+import math
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.trade import RANGES
 
+_Rows = dict[tuple[str, int], dict[str, Any]]
 _KEYS = {"market": pl.String, "case": pl.Int64}
 _FIGURES = ("gain", "bound", "spent", "base_plan_gain", "regret", "regret_share")
 _CASES = (
@@ -29,23 +33,37 @@ class SweepFolder:
     def __init__(self, path: Path, sweep_id: str) -> None:
         """`sweep_id` is a hash of everything that determines the results."""
         self.path, self._log = path, path / f"progress-{sweep_id}.jsonl"
+        self.earlier: _Rows = {}
+        """Cases that were saved under another id, as they are after an upgrade."""
         if path.exists() and not self._log.exists() and (path.is_file() or any(path.iterdir())):
-            raise InputError(
-                f"{path} holds other files, or a sweep with other settings or data."
-                " Name a new folder with --out."
-            )
-        path.mkdir(parents=True, exist_ok=True)
-        self._log.touch()
-        self.rows: dict[tuple[str, int], dict[str, Any]] = {}
-        for line in self._log.read_bytes().splitlines():
-            with suppress(ValueError):  # cut short by an interruption, so that case runs again
-                row = {"substitution": 0.0} | json.loads(line)  # which older sweeps lack
-                self.rows[row["market"], row["case"]] = row
+            logs = list(path.glob("progress-*.jsonl"))
+            self.earlier = _rows_in(logs[0]) if len(logs) == 1 else {}
+            if not self.earlier:
+                raise self._refusal()
+        else:
+            path.mkdir(parents=True, exist_ok=True)
+            self._log.touch()
+        self.rows = {} if self.earlier else _rows_in(self._log)
+
+    def adopt(self, again: Iterable[dict[str, Any]]) -> None:
+        """Take the folder over if its `earlier` cases all come out the same `again`."""
+        rows = list(takewhile(lambda row: _same(self.earlier[_key(row)], row), again))
+        if len(rows) < len(self.earlier):
+            raise self._refusal()
+        next(self.path.glob("progress-*.jsonl")).replace(self._log)
+        for row in rows:  # a later line replaces an earlier one, and may have more columns
+            self.save(row)
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            f"{self.path} holds other files, or a sweep with other settings or data."
+            " Name a new folder with --out."
+        )
 
     def save(self, row: dict[str, Any]) -> None:
         with self._log.open("a", encoding="utf-8") as log:
             log.write("\n" + json.dumps(row))
-        self.rows[row["market"], row["case"]] = row
+        self.rows[_key(row)] = row
 
     def finish(self, base_picks: list[dict[str, Any]]) -> dict[str, pl.DataFrame]:
         """Write the tables as Parquet, and return them."""
@@ -60,6 +78,31 @@ class SweepFolder:
             table.write_parquet(partial := self.path / f"{name}.partial")
             partial.replace(self.path / f"{name}.parquet")
         return tables
+
+
+def _key(row: dict[str, Any]) -> tuple[str, int]:
+    return row["market"], row["case"]
+
+
+def _rows_in(log: Path) -> _Rows:
+    rows = {}
+    for line in log.read_bytes().splitlines():
+        # A line that an interruption cut short is passed over, so that its case runs again.
+        with suppress(ValueError, TypeError, KeyError):
+            row = json.loads(line)
+            rows[_key(row)] = row
+    return rows
+
+
+def _same(saved: Any, found: Any) -> bool:
+    """Whether all that was saved is found again, apart from rounding."""
+    if isinstance(saved, dict) and isinstance(found, dict):
+        return all(_same(value, found.get(name)) for name, value in saved.items())
+    if isinstance(saved, list) and isinstance(found, list):
+        return len(saved) == len(found) and all(map(_same, saved, found))
+    if isinstance(saved, float) and isinstance(found, float):
+        return math.isclose(saved, found, rel_tol=1e-6, abs_tol=1e-9)
+    return bool(saved == found)
 
 
 def _how_often(

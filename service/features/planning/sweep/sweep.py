@@ -56,13 +56,15 @@ class Sweep:
                 assumptions = replace(outcome.assumptions, **change)
                 asked = (assumptions, outcome.scenario, brief)
                 self.cases.append(Case(name, number, data, *asked, plan.scenario, plan.yearly_cost))
-            resolved = request.resolved(build.folder)
-            # Sweeps that were stored before `substitution` existed keep their id, and so resume.
-            unset = {"substitution"} if resolved.substitution is None else set()
-            settings = resolved.model_dump_json(exclude={"market", *unset})
+            settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]
         self.folder = SweepFolder(out or Path(f"candy-sweep-{sweep_id}"), sweep_id)
+
+    def check_earlier(self, workers: int, scheduler: str | None) -> None:
+        """Plan the folder's `earlier` cases again, and refuse it unless they are this sweep's."""
+        again = [one for one in self.cases if (one.market, one.number) in self.folder.earlier]
+        self.folder.adopt(solved(again, workers, scheduler))
 
     def run(self, workers: int, scheduler: str | None) -> Iterator[None]:
         """Solve the cases that the folder lacks, yielding after each is saved."""

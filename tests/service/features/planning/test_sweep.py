@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from service import call
+from service.cli.main import main
 from service.features.planning.sweep.cases import Span, cases_of
 from tests.support.processes import CANDY, candy, environment
 
@@ -46,6 +47,39 @@ def test_a_sample_covers_each_span_evenly():
     cases = cases_of({"beta": Span(0, 10), "max_km": [4, 8]}, 10, seed=1)
     assert sorted(int(case["beta"]) for case in cases) == list(range(10))
     assert sorted(case["max_km"] for case in cases) == [4] * 5 + [8] * 5
+
+
+def test_a_sweep_over_substitution_agrees_with_the_plan_and_with_what_if(tmp_path):
+    vary = ("--vary", "substitution=0,0.6", "--workers", "1", "--out", str(tmp_path))
+    assert main(["sweep", "--budget", "3M", *vary]) == 0
+    plain, nested = tables(tmp_path)["cases"]
+    assert (plain["substitution"], nested["substitution"]) == (0, 0.6)
+    plan = call("find_sites", budget="3M", effort="quick", substitution=0.6)
+    opened = call("what_if", add=plan["add"], substitution=0.6)
+    assert nested["gain"] == pytest.approx(plan["gain"])
+    assert plan["gain"] == pytest.approx(opened["change"]["calendar_revenue"])
+    assert nested["gain"] != pytest.approx(plain["gain"])
+
+
+def test_a_sweep_of_an_earlier_release_resumes_if_its_cases_come_out_the_same(tmp_path, capsys):
+    def sweep(budget):
+        flags = ("--budget", budget, "--samples", 2, "--workers", 1, "--out", tmp_path)
+        return main(["sweep", *map(str, flags)])
+
+    assert sweep("2M") == 0
+    whole, (log,) = tables(tmp_path), tmp_path.glob("progress-*.jsonl")
+    first = json.loads(log.read_text().split("\n")[1])
+    del first["substitution"]
+    log = log.replace(tmp_path / "progress-earlier.jsonl")
+    log.write_text(json.dumps(first))
+
+    assert sweep("3M") == 2
+    assert "other settings" in capsys.readouterr().err
+    assert list(tmp_path.glob("progress-*")) == [log]
+    assert json.loads(log.read_text()) == first
+    assert sweep("2M") == 0
+    assert "Resuming: 1 of 2" in capsys.readouterr().err
+    assert tables(tmp_path) == whole
 
 
 def test_a_grid_over_markets_matches_planning_each_case(built_bakery, tmp_path):

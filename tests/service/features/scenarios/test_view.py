@@ -54,6 +54,13 @@ def test_a_link_or_a_bare_hash_gives_arguments_and_a_view(start):
     }
 
 
+def test_a_tenth_number_is_the_substitution_and_nine_leave_it_to_the_market():
+    assert load("p=,,,,,1.5,,,,0")["args"]["substitution"] == 0
+    nine = load("p=,,,,,1.5,,,")
+    assert (nine["args"]["beta"], nine["dropped"]) == (1.5, [])
+    assert "substitution" not in nine["args"]
+
+
 def test_the_json_keys_hold_what_the_short_ones_cannot_and_win():
     store = {"type": "general", "lon": -84.3, "lat": 33.9, "name": "A|B", "dc": "dc-west"}
     keys = {"v": 1, "budget": "1e+07", "scn": "general@33.8,-84.4", "stores": json.dumps([store])}
