@@ -216,10 +216,10 @@ def test_the_forecast_as_chart_table_and_csv(atlanta):
         assert amounts == pytest.approx([row["mean"], row["peak"]], abs=0.006)
 
 
-def test_the_nine_assumptions_are_explained_set_and_restored(atlanta):
+def test_the_assumptions_are_explained_set_and_restored(atlanta):
     atlanta.show("Assumptions")
     market = atlanta.server.call("describe_market")
-    wanted = {name: round(value * 1.25, 4) for name, value in market["defaults"].items()}
+    wanted = {name: round(value * 1.25, 4) or 0.4 for name, value in market["defaults"].items()}
     for name, value in wanted.items():
         box = atlanta.page.locator(f"#{name}")
         expect(box).to_have_accessible_description(market["assumptions"][name]["meaning"])
