@@ -74,7 +74,7 @@ def _captured(demand: float, pull: float, total_pull: float) -> float:
 
 @kernel
 def _entry(
-    links: Incidence, state: State, point: int, pull: float, power: float
+    links: Incidence, state: State, point: int | np.uint32, pull: float, power: float
 ) -> tuple[float, float]:
     """Under substitution, the fractions of a point that a store wins, and that our others lose."""
     chain, other = state.chain_pull[point], links.other_pull[point]
@@ -96,7 +96,8 @@ def _more_captured(
     if not links.substitution:
         return _captured(uncaptured, pull, state.total_pull[point] + pull)
     won, lost = _entry(links, state, point, pull, power)
-    return links.demand[point] * (won - lost) + uncaptured * lost
+    demand: float = links.demand[point]
+    return demand * (won - lost) + uncaptured * lost
 
 
 @kernel
@@ -144,7 +145,8 @@ def _credit(links: Incidence, outlet: int, category: int, amount: float, out: Fl
 @kernel
 def _sum_pulls(links: Incidence, state: State, point: int, out: Floats) -> float:
     """Mark a point's outlets stale, and credit the open ones' pulls. Returns the total pull."""
-    total, category = links.other_pull[point], links.category[point]
+    total: float = links.other_pull[point]
+    category = links.category[point]
     for m in range(np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])):
         outlet = links.point_outlet[m]
         state.stale[np.uint32(outlet)] = STALE_EFFECTS
