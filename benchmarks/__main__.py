@@ -1,10 +1,13 @@
-"""`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md."""
+"""`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
+
+`python -m benchmarks accuracy [YEAR]` prints those in docs/calibration.md.
+"""
 
 import os
 import sys
 import tempfile
 
-from benchmarks import kernels, national, plans, streaming
+from benchmarks import accuracy, kernels, national, plans, streaming
 
 PARTS = {
     "numpy": kernels.against_numpy,
@@ -18,8 +21,11 @@ PARTS = {
 
 
 def main(names: list[str]) -> None:
+    if names[:1] == ["accuracy"]:
+        accuracy.report(*map(int, names[1:2]))
+        return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {', '.join(PARTS)}, gaps.")
+        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {', '.join(PARTS)}, gaps, accuracy.")
     print("| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|")
     for name, part in PARTS.items():
         for row in part() if name in names or not names else ():

@@ -52,7 +52,6 @@ class Calibration:
     held_out: Floats
     baselines: accuracy.Baselines
     folds: int
-    stores_with_customers: int
 
 
 def calibrate(
@@ -85,10 +84,11 @@ def calibrate(
     actual, signals = stated[rows], Signals(outcome, rows, attributes)
     held = _held(models[0], rows, hold)
     prior = informed = Beliefs.before(before, held)
-    stores_with_customers = 0
     if customers and (far := customers.reach_km(models[0])):
         models = [model for model in models if model.max_km >= far][-1:]
-        informed, stores_with_customers = fit_customers(customers, models[0], signals, prior)
+        # Empty zones past the last customers would make the decay look steeper than it is.
+        within = CaptureModel(outcome, min(far * 1.001, models[0].max_km))
+        informed = fit_customers(customers, within, signals, prior)
     measured = [name for name in MEASURED if _narrowed(informed, prior, name)]
     sd = np.where(np.isin(list(PRIORS), measured), 0.0, informed.sd)
     fitter = Fitter(models, signals, informed._replace(sd=sd), "base_spend" not in held)
@@ -106,8 +106,8 @@ def calibrate(
     fitted_sd = fit.sd[: len(PRIORS)]
     after = Beliefs(fit.theta[: len(PRIORS)], np.where(fitted_sd > 0, fitted_sd, informed.sd))
     basis: dict[str, Basis] = {"base_spend": "sales", "max_km": "prior"}
-    if stores_with_customers or fit.model is not models[0]:
-        basis["max_km"] = "customers" if stores_with_customers else "sales"
+    if informed is not prior or fit.model is not models[0]:
+        basis["max_km"] = "sales" if informed is prior else "customers"
     for name in PRIORS:
         basis[name] = "sales" if _narrowed(after, prior, name) else "prior"
         if _narrowed(informed, prior, name):
@@ -129,7 +129,6 @@ def calibrate(
         held_out=held_out,
         baselines=accuracy.baselines(actual, people, folds),
         folds=count,
-        stores_with_customers=stores_with_customers,
     )
 
 
@@ -157,7 +156,7 @@ def _models(outcome: Outcome, rows: Ints, *, only_own: bool) -> list[CaptureMode
             break
         model = CaptureModel(outcome, km)
         # A longer reach that takes in no one new is the same model.
-        if model.stocked and not (found and model.pairs == found[-1].pairs > 0 and km > 25):
+        if model.stocked and (km == own or not found or model.pairs != found[-1].pairs):
             found.append(model)
     return found[::-1]
 

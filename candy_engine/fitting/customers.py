@@ -6,7 +6,7 @@ the chain's share fades gives `beta`; how sharply neighbouring stores divide an 
 gives `substitution`.
 """
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +25,7 @@ MEASURED = ("beta", "substitution", "zone_spread")
 _ALSO_FITTED = ("outside_option", "competitor_weight", "income_elasticity", "worker_weight")
 _OF_CUSTOMERS_IN_REACH = 0.995
 _STRAYS = 1e-3  # the share of customers that come from anywhere in reach, whatever the model says
+_POINT_ZONES = math.log(0.01)  # a zone_spread that is as good as none
 _LEAST_SD = 0.3  # of the prior's: no model is so exact that a million customers settle a figure
 
 
@@ -67,20 +68,15 @@ class Customers:
         return store.astype(np.int64) * len(self.area) + self.area[zone]
 
 
-class CustomerFit(NamedTuple):
-    beliefs: Beliefs
-    stores: int
-
-
 def fit_customers(
     customers: Customers, model: CaptureModel, signals: Signals, before: Beliefs
-) -> CustomerFit:
+) -> Beliefs:
     """The beliefs after seeing the customers. At least one must live in the model's reach."""
     from scipy.optimize import least_squares  # slow to load
 
     store, link_cell, observed = customers.cells_in(model)
     if not customers.are_counts:  # the dispersion, below, finds how many dollars count as one
-        observed *= 100 * (observed > 0).sum() / observed.sum()
+        observed = observed * (100 * np.count_nonzero(observed) / observed.sum())
     total, areas = np.bincount(store, observed)[store], np.bincount(store)[store]
     axes = [AXIS[name] for name in (*MEASURED, *_ALSO_FITTED) if before.sd[AXIS[name]]]
     terms = np.zeros((model.links.stores, len(signals.terms)))
@@ -101,7 +97,12 @@ def fit_customers(
         from_prior = (free - before.mean[axes]) / before.sd[axes]
         return np.append((np.sign(observed - counts) * np.sqrt(deviance))[total > 0], from_prior)
 
-    dispersion, bounds = 1.0, tuple(bound[axes] for bound in before.bounds)
+    # Customers may be placed at their zones' points. Denying that would distort the decay.
+    (low, high), dispersion = before.bounds, 1.0
+    bounds = (
+        np.where(np.arange(len(low)) == AXIS["zone_spread"], _POINT_ZONES, low)[axes],
+        high[axes],
+    )
     for _ in range(2 * bool(axes)):
         found = least_squares(residuals, mean[axes], bounds=bounds, args=(dispersion,), ftol=1e-7)
         mean[axes] = found.x
@@ -110,8 +111,7 @@ def fit_customers(
         counts = expected(found.x)
         large = counts >= min(1.0, counts.max())
         dispersion = max(float(((observed - counts)[large] ** 2 / counts[large]).mean()), 1.0)
-    beliefs = Beliefs(mean, np.maximum(sd, _LEAST_SD * before.sd))
-    return CustomerFit(beliefs, len(np.unique(store[observed > 0])))
+    return Beliefs(mean.clip(low, high), np.maximum(sd, _LEAST_SD * before.sd))
 
 
 def _areas(zones: Zones, table: pa.Table | None) -> Ints:

@@ -38,7 +38,7 @@ PRIORS = {
     "competitor_weight": Prior(0.5, 0.7, 0.1, 20, in_logs=True),
     "income_elasticity": Prior(None, 0.4, -2, 3),
     "worker_weight": Prior(None, 0.3, 0, 5),
-    "zone_spread": Prior(1.0, 0.3, 0.2, 3, in_logs=True),
+    "zone_spread": Prior(1.2, 0.3, 0.4, 3, in_logs=True),
     "substitution": Prior(0.35, 0.15, 0, 0.8),
 }
 AXIS = {name: axis for axis, name in enumerate(PRIORS)}

@@ -144,7 +144,8 @@ def _terms(stores: Sequence[Store], outcome: Outcome, columns: Collection[str]) 
 
 def _regions(lon: Floats, lat: Floats) -> list[Region]:
     """Points spread over the chain's area, each the farthest store from those before it."""
-    rows, nearest = [], np.full(len(lon), np.inf)
+    rows: list[int] = []
+    nearest = np.full(len(lon), np.inf)
     row = int(haversine_km(lon, lat, float(lon.mean()), float(lat.mean())).argmin())
     while len(rows) < min(len(lon) // _STORES_A_REGION, _MOST_REGIONS):
         rows.append(row)

@@ -7,7 +7,7 @@ dollar is still some zone's demand, and a scenario or a plan leaves them as they
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,10 @@ import numpy as np
 from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
 from candy_engine.model.choice import share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
-from candy_engine.model.market import Anchors, Market, Outlets
-from candy_engine.model.trade import Assumptions
+from candy_engine.model.market import Anchors, Market
 
 _LOG_FACTORS = (math.log(1e-9), math.log(100.0))
 _MOST_STEPS = 60
-_MATCHED = 0.005
 
 
 class Links:
@@ -114,48 +112,53 @@ def log_factors(
 def anchored(market: Market, sales: Mapping[str, float]) -> Market:
     """The market in which each store with `sales`, by id, captures them where it can."""
     stated = np.array([sales.get(store.id, math.nan) for store in market.stores], np.float64)
-    return market.with_anchors(_solved(market, stated, market.trade.assumptions))
+    model, substitution = _model(market), market.trade.assumptions.substitution
+    factors, choice = log_factors(*model, substitution, stated)
+    blind = Choice(*model, substitution).captured
+    return market.with_anchors(
+        Anchors(stated, np.exp(factors), blind, choice.captured, substitution)
+    )
 
 
-def chain_under(market: Market, assumptions: Assumptions) -> Outlets:
-    """Our stores with their factors.
+def under_substitution(market: Market, substitution: float) -> Market:
+    """The market with its anchors solved for this value.
 
-    `substitution` says what would happen to their sales, and not what those are. So another value
-    of it has factors of its own, while any other assumption moves the sales as it would unanchored.
+    `substitution` says what would happen to our stores' sales, and not what those are. So under
+    another value each store captures what it did, while any other assumption moves its sales. New
+    sites' pulls move as our stores' did on average, so that they stay in scale with them.
     """
-    anchors, own = market.anchors, market.trade.assumptions
-    if anchors is None:
-        return market.chain
-    if assumptions.substitution != own.substitution:
-        other = replace(own, substitution=assumptions.substitution)
-        anchors = _solved(market, anchors.sales, other)
-    return market.chain._replace(appeal=market.chain.appeal * anchors.factor)
+    if market.anchors is None or market.anchors.substitution == substitution:
+        return market
+    return _solved_again(market, substitution)
 
 
-def _solved(market: Market, sales: Floats, assumptions: Assumptions) -> Anchors:
-    zones, competitors = len(market.zones), market.competitors
+@lru_cache(maxsize=4)  # an evaluation asks for both ends of the range, once for each open site
+def _solved_again(market: Market, substitution: float) -> Market:
+    anchors = market.anchors
+    assert anchors is not None
+    factor = np.exp(log_factors(*_model(market), substitution, anchors.captured)[0])
+    moved = np.log(factor / anchors.factor)[anchors.captured > 0]
+    level = anchors.level * math.exp(moved.sum() / max(len(moved), 1))
+    return market.with_anchors(
+        anchors._replace(factor=factor, substitution=substitution, level=level)
+    )
+
+
+def _model(market: Market) -> tuple[Links, Floats, Floats, Floats]:
+    """The arguments of `Choice` for the market as it stands, without its anchors."""
+    zones, competitors, assumptions = (
+        len(market.zones),
+        market.competitors,
+        market.trade.assumptions,
+    )
     demand = demand_by_category(market.zones, market.trade, assumptions)
     others = sum_pulls(market.pulls(competitors, assumptions), competitors.carries, zones)
     others = others * market.trade.competitor_weight + assumptions.outside_option
     pulls = market.pulls(market.chain, assumptions)
-    store, carries = (
-        entry_rows(pulls.start),
+    carries, store = (
         market.decide_segments(market.chain, pulls, demand).carries,
+        entry_rows(pulls.start),
     )
     pair, category = np.nonzero(carries[store] & (pulls.pull > 0)[:, None])
-    links = Links(store[pair], category * zones + pulls.zone[pair], len(sales), demand.size)
-    model = (
-        links,
-        np.log(pulls.pull[pair]),
-        demand.ravel(),
-        others.ravel(),
-        assumptions.substitution,
-    )
-    factors, choice = log_factors(*model, sales)
-    return Anchors(
-        sales, np.exp(factors), Choice(*model).captured, is_unmet(choice.captured, sales)
-    )
-
-
-def is_unmet(captured: Floats, sales: Floats) -> Flags:
-    return abs(captured - sales) > _MATCHED * sales
+    links = Links(store[pair], category * zones + pulls.zone[pair], len(carries), demand.size)
+    return links, np.log(pulls.pull[pair]), demand.ravel(), others.ravel()

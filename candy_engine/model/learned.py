@@ -47,12 +47,13 @@ class Term:
 
     def log_pull(self, values: Floats) -> Floats:
         """The effect is never extrapolated, and a value that is unknown has none."""
-        effect = self.effect * np.nan_to_num(values.clip(self.low, self.high) - self.usual)
+        effect: Floats = self.effect * np.nan_to_num(values.clip(self.low, self.high) - self.usual)
         return effect.clip(-_LARGEST_EFFECT, _LARGEST_EFFECT)
 
     def beyond(self, values: Floats) -> Floats:
         """How far each value lies outside those of our stores, in their standard deviations."""
-        return np.nan_to_num(abs(values - values.clip(self.low, self.high))) / self.spread
+        outside: Floats = np.nan_to_num(abs(values - values.clip(self.low, self.high)))
+        return outside / self.spread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,4 +95,5 @@ class Learned:
 
 def relative_log_sales(sales: Floats, usual: float) -> Floats:
     """Competitors' sales against the usual ones, in logs; 0 where they are unknown."""
-    return np.log(np.where(sales > 0, sales / usual, 1.0).clip(0.01, 100))
+    ratio: Floats = np.where(sales > 0, sales / usual, 1.0).clip(0.01, 100)
+    return np.log(ratio)

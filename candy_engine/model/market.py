@@ -23,6 +23,8 @@ from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
 from candy_engine.model.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.model.zones import Zones
 
+_MATCHED = 0.005
+
 
 class Outlets(NamedTuple):
     """Stores or competitors as arrays, with a row for each. `format` and `center` are indexes."""
@@ -51,7 +53,14 @@ class Anchors(NamedTuple):
     sales: Floats  # NaN where a full year's are not known
     factor: Floats
     blind: Floats  # what each captures if no store has a factor
-    unmet: Flags  # no factor gives its sales, as when they are more than the demand in its reach
+    captured: Floats  # with the factors
+    substitution: float  # that they were solved for
+    level: float = 1.0  # the factor on a new site's pull
+
+    @property
+    def unmet(self) -> Flags:
+        """No factor gives the store its sales, as when they exceed the demand in its reach."""
+        return abs(self.captured - self.sales) > _MATCHED * self.sales
 
 
 class Market:
@@ -119,6 +128,7 @@ class Market:
                 raise InputError(f"{what[0].upper()}{what[1:]}: {error}") from None
         unnamed = outlets.center < 0
         outlets.center[unnamed] = self.centers.nearest(outlets.lon[unnamed], outlets.lat[unnamed])
+        outlets.appeal[:] = self.anchors.level if self.anchors else 1.0
         for term in self.trade.learned.terms:
             if term.effect:
                 outlets.appeal[:] *= np.exp(term.log_pull(self.values_of(term, stores)))

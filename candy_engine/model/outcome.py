@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from candy_engine.errors import InputError, unknown
 from candy_engine.jit import Floats, Ints, entry_rows
-from candy_engine.model.anchoring import chain_under
+from candy_engine.model.anchoring import under_substitution
 from candy_engine.model.choice import (
     captured_demand,
     chain_pull,
@@ -100,10 +100,11 @@ class Outcome:
     """
 
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
-        self.market, self.assumptions, self.scenario = market, assumptions, scenario
-        self.stores, outlets = _open_stores(market, assumptions, scenario)
-        self.first_added = len(self.stores) - len(scenario.add)
         proven = _proven_capacity(market)
+        market = under_substitution(market, assumptions.substitution)
+        self.market, self.assumptions, self.scenario = market, assumptions, scenario
+        self.stores, outlets = _open_stores(market, scenario)
+        self.first_added = len(self.stores) - len(scenario.add)
         self.disproved_caps = np.isinf(proven)
         self.capacity = market.centers.scaled(scenario.capacity_scale, proven)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
@@ -269,11 +270,11 @@ def _labels(names: Sequence[str | None], rows: Ints) -> pa.Array:
     return pa.array([names[row] for row in rows.tolist()], pa.string())
 
 
-def _open_stores(
-    market: Market, assumptions: Assumptions, scenario: Scenario
-) -> tuple[list[Store], Outlets]:
+def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outlets]:
     """The stores that stay, in id order, then the added ones."""
-    stores, outlets = market.stores, chain_under(market, assumptions)
+    stores, outlets = market.stores, market.chain
+    if market.anchors:
+        outlets = outlets._replace(appeal=outlets.appeal * market.anchors.factor)
     if not (scenario.add or scenario.remove):
         return stores, outlets
     known = {store.id: row for row, store in enumerate(stores)}

@@ -81,7 +81,7 @@ class Centers:
 
         A stated capacity first rises to `least`, which real sales have shown to be possible.
         """
-        capacity = np.maximum(self.capacity, least)
+        capacity: Floats = np.maximum(self.capacity, least)
         for scale in scales:
             if scale.category == "*":
                 columns = slice(None)

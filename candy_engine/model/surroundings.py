@@ -46,7 +46,7 @@ class Surroundings:
                 sums[0, some] = np.bincount(site, weight, len(start) - 1)
                 sums[1, some] = np.bincount(site, weight * cells.value[cell], len(start) - 1)
         if kind == "competitors":
-            return np.log1p(sums[0])
+            return np.log1p(sums[0], dtype=np.float64)
         # A few households everywhere keep an empty place finite, and its income at the region's.
         count = sums[0] + (0.06 * float(self._households.mean()) or 1.0)
         measured: Floats = np.log(count) if kind == "households" else sums[1] / count

@@ -98,7 +98,6 @@ class Build:
 
 def _anchors(market: "Market", sold: pa.Table) -> "Anchors | None":
     """As the build solved them."""
-    from candy_engine.model.anchoring import is_unmet
     from candy_engine.model.columns import floats, sorted_by_id
     from candy_engine.model.market import Anchors
 
@@ -107,7 +106,7 @@ def _anchors(market: "Market", sold: pa.Table) -> "Anchors | None":
     sold, _ = sorted_by_id(sold, "stores", "store_id")
     names = ("actual_sales", "pull_factor", "predicted_sales", "captured")
     sales, factor, blind, captured = (floats(sold, name) for name in names)
-    return Anchors(sales, factor, blind, is_unmet(captured, sales))
+    return Anchors(sales, factor, blind, captured, market.trade.assumptions.substitution)
 
 
 def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:

@@ -89,14 +89,12 @@ class SiteEvaluator:
             for sizes in (self._stated, self._stated.clip(*reliability.sizes)):
                 if (sizes != placed.size).any():
                     self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
-        self._by_substitution = [
-            Appraisal(
-                Outcome(market, replace(outcome.assumptions, substitution=end), outcome.scenario),
-                placed,
+        stores, self._by_substitution = [site.store for site in sites], []
+        for end in reliability.substitution_range if self._range else ():
+            other = Outcome(
+                market, replace(outcome.assumptions, substitution=end), outcome.scenario
             )
-            for end in (reliability.substitution_range if self._range else ())
-        ]
-        stores = [site.store for site in sites]
+            self._by_substitution.append(Appraisal(other, other.market.outlets_of(stores)))
         self._drivers = SiteDrivers(outcome, stores, placed) if market.anchors else None
         self._running_cost = profit.running_costs(market.trade, outlets.format)
         self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])

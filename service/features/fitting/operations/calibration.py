@@ -180,13 +180,12 @@ def _same(one: SavedFit, other: SavedFit) -> bool:
 
 
 def _next_door_range(fitted: Outcome, record: SavedFit) -> dict[str, float]:
-    ends = {}
-    for end, value in zip(("low", "high"), record.substitution_range or (), strict=False):
-        other = replace(fitted.assumptions, substitution=value)
-        ends[f"next_door_loss_{end}"] = next_door_loss(
-            run_market(fitted.market, other, fitted.scenario)
-        )
-    return ends
+    ends = [
+        replace(fitted.assumptions, substitution=end) for end in record.substitution_range or ()
+    ]
+    runs = [fitted, *(run_market(fitted.market, end, fitted.scenario) for end in ends)]
+    losses = list(map(next_door_loss, runs))
+    return {"next_door_loss_low": min(losses), "next_door_loss_high": max(losses)} if ends else {}
 
 
 def _stores(
