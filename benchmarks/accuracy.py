@@ -1,4 +1,4 @@
-"""How well a fit predicts real chains, and whether it gives back what was put into simulated ones."""
+"""How well a fit predicts real chains, and whether it finds what simulated ones were given."""
 
 import math
 import os
@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 
 from benchmarks import iowa
-from candy_engine.fitting.accuracy import prediction_interval
 from candy_engine.model.travel import haversine_km
 from service import call
 
 _TRUE_BETAS = (0.9, 1.8)
 _TRUE_EFFECTS = {"drive_through": 0.3, "parking": 0.01}  # on log sales, for each unit
 _NOISE_COLUMNS = 10
+_RANGE_FOLDS = 4
 _KM_A_DEGREE = 111.2
 
 
@@ -42,6 +42,7 @@ def report(year: int = 2021) -> None:
     whole = " | ".join(f"{x:.1%}" for x in (*means[:3], *pooled[3:5]))
     print(f"| Mean, or share of all stores | {sum(counts)} | {whole} | |\n")
     print("| Check | Result |\n|---|---|")
+    call("apply_calibration", market="fareway")
     print(f"| Fareway's $1.5M profit plan | {_crowding('fareway')} |")
     print(f"| Moving the picks of Fareway's unfitted plan by 1 km | {moved} |", flush=True)
     stores, competitors = iowa.split("Fareway", year)
@@ -56,13 +57,6 @@ def report(year: int = 2021) -> None:
 
 
 def _figures(fit: dict[str, Any], market: str, stores: pl.DataFrame) -> list[float]:
-    actual, held_out = (
-        np.array([s[key] for s in fit["stores"]]) for key in ("actual", "predicted")
-    )
-    inside = []
-    for row in range(len(actual)):  # a store's own error must not shape its range
-        low, high = prediction_interval(np.delete(held_out, row), np.delete(actual, row))
-        inside.append(low <= actual[row] / held_out[row] <= high)
     sold = dict(zip(stores["store_id"].cast(str), stores["sales"], strict=True))
     shown = call("what_if", market=market)["stores"]
     matched = [abs(store["revenue"] / sold[store["id"]] - 1) <= 0.01 for store in shown]
@@ -71,7 +65,28 @@ def _figures(fit: dict[str, Any], market: str, stores: pl.DataFrame) -> list[flo
         fit["baseline_median_error"],
         fit["baselines"]["population_regression"],
     )
-    return [*errors, float(np.mean(inside)), float(np.mean(matched)), fit["next_door_loss"]]
+    return [
+        *errors,
+        _share_in_range(market, stores),
+        float(np.mean(matched)),
+        fit["next_door_loss"],
+    ]
+
+
+def _share_in_range(market: str, stores: pl.DataFrame) -> float:
+    """Each store is evaluated as a site, under a saved fit that left it out."""
+    inside = 0
+    for fold in range(_RANGE_FOLDS):
+        hidden = stores.gather_every(_RANGE_FOLDS, fold).with_columns(
+            id=pl.col("store_id").cast(str)
+        )
+        call("apply_calibration", market=market, leave_out=hidden["id"].to_list())
+        sold = dict(zip(hidden["id"], hidden["sales"], strict=True))
+        sites = hidden.select(pl.col("^(id|name|type|lon|lat)$")).to_dicts()
+        usual = call("what_if", market=market)["revenue"] / len(stores)
+        for site in call("evaluate_sites", market=market, sites=sites)["sites"]:
+            inside += site["index_low"] <= 100 * sold[site["id"]] / usual <= site["index_high"]
+    return inside / len(stores)
 
 
 def _crowding(market: str) -> str:
@@ -100,13 +115,13 @@ def _moved_picks(market: str) -> str:
             for store in add
         ]
         changes.append(abs(sales(moved) / before - 1))
-    return f"their sales change by {np.mean(changes):.1%} on average, and by {np.max(changes):.1%} at most"
+    return f"sales change by {np.mean(changes):.1%} on average, {np.max(changes):.1%} at most"
 
 
 def _customers(
     stores: pl.DataFrame, competitors: pl.DataFrame, work: Path
 ) -> Iterator[tuple[str, str]]:
-    """Each household picks an outlet by Huff's plain rule, in arithmetic that is not the engine's."""
+    """Households choose by Huff's plain rule, in arithmetic that is not the engine's."""
     zones, rng = pl.read_csv(work / "zones.csv", infer_schema_length=None), np.random.default_rng(0)
     lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
     points = pl.concat([each.select("lon", "lat") for each in (stores, competitors)])
