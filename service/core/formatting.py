@@ -7,6 +7,7 @@ from typing import TypeVar
 from candy_engine.errors import InputError
 
 INDEX_MEANS = "Figures are an index of sales, where our average store sells 100."
+NO_PAYBACK = "Payback is left out until the model is fitted."
 _T = TypeVar("_T")
 _SCALES = {"": 1.0, "k": 1e3, "m": 1e6, "b": 1e9}
 

@@ -11,8 +11,9 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
 from candy_engine.model.travel import haversine_km
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
+from service.core.actual_sales import unfitted_caveats, unfitted_of
 from service.core.formatting import short_dollars
-from service.core.results import Names, Note, names_of
+from service.core.results import Names, Note, Unfitted, names_of
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
 
@@ -25,6 +26,7 @@ class Notes(TypedDict):
     checks: list[Note]
     caveats: list[Note]
     names: Names
+    unfitted: Unfitted | None
 
 
 def equal(code: str, message: str, one: float, other: float, scale: float = 0.0) -> Note:
@@ -42,17 +44,20 @@ def notes(
     caveats: Iterable[Note] = (),
     fitting: bool = False,
     sites: Outlets | None = None,
+    modelled: bool = False,
 ) -> Notes:
     """The fields that every result has: the notes on the build and the outcome, and those given.
 
     `fitting` means that the outcome comes from a new fit, so notes on the saved fit do not apply.
     `sites` are points other than the outcome's stores to which trips were measured.
+    `modelled` means that the result may hold modelled dollars, although it has no one outcome.
     """
     sources = [
         Note(source["code"], ". ".join(filter(None, (source["vintage"], source["credit"]))))
         for source in build.sources
     ]
-    passed, found = [*checks], [*_of_build(build)]
+    unfitted = unfitted_of(build, outcome) if (outcome or modelled) and not fitting else None
+    passed, found = [*checks], [*unfitted_caveats(unfitted), *_of_build(build)]
     if outcome:
         sources.append(Note("travel", f"Trips are measured as {outcome.market.travel.name}."))
         passed.insert(0, _conserved(outcome))
@@ -63,7 +68,12 @@ def notes(
         found += [*_of_edge(build, outcome), *_of_travel(outcome, sites)]
     found += caveats
     return Notes(
-        build=build.id, sources=sources, checks=passed, caveats=found, names=names_of(build)
+        build=build.id,
+        sources=sources,
+        checks=passed,
+        caveats=found,
+        names=names_of(build),
+        unfitted=unfitted,
     )
 
 

@@ -78,6 +78,31 @@ def names_of(build: Build) -> Names:
     )
 
 
+class Unfitted(Part):
+    """Our stores that have a full year of sales, in a market whose model is not fitted to them."""
+
+    stores: int
+    sold: float
+    modelled: float
+
+    @property
+    def warning(self) -> str:
+        """What to say before any modelled dollars."""
+        said = "Modelled dollars are unfitted, and so are no forecast of sales or profit"
+        if not self.sold:
+            return f"{said}."
+        ratio = self.modelled / self.sold
+        level = f"{ratio:,.1f} times" if ratio >= 2 else f"{ratio:.{int(ratio < 0.01)}%} of"
+        return f"{said}: the model gives our stores {level} what they sold in all."
+
+
+def worded(label: str, unfitted: Unfitted | None) -> str:
+    """The label of a modelled figure: `Revenue`, or `Unfitted revenue`."""
+    if not unfitted:
+        return label
+    return f"Unfitted {label.lower()}" if label[0].isupper() else f"unfitted {label}"
+
+
 class Result(Part):
     build: str
     """The id of the data that this result used."""
@@ -88,6 +113,15 @@ class Result(Part):
     """Reasons for care that apply to this result."""
     names: SkipJsonSchema[Names] = Field(default_factory=Names, exclude=True)
     """For the presenter alone, so it is in no reply."""
+    unfitted: SkipJsonSchema[Unfitted | None] = Field(None, exclude=True)
+    """For the presenter too. Programs look for the caveat `unfitted_sales`."""
+
+    def worded(self, label: str) -> str:
+        return worded(label, self.unfitted)
+
+    def if_unfitted(self) -> list[str]:
+        """The sentence that goes before modelled dollars, if they need one."""
+        return [self.unfitted.warning] if self.unfitted else []
 
     def for_people(self) -> dict[str, Any]:
         """The data that an export holds, as JSON values."""
@@ -174,6 +208,11 @@ class StoreSales(Part):
     dc: str | None
     captured: float
     revenue: float
+
+
+class OurStore(StoreSales):
+    actual_sales: float | None = None
+    """What it really sold; null without a full year's sales."""
 
 
 def notes_to_show(result: Result) -> list[Note]:

@@ -87,6 +87,10 @@ def a_vector_short(folder):
     import_vectors(bakery(folder), leave_out=1)
 
 
+def sales_without_a_fit(folder):
+    return small_chain(folder, stores=4)
+
+
 def good_fit(folder):
     call("apply_calibration", market=str(small_chain(folder)), **ONE_REACH)
 

@@ -71,7 +71,7 @@ def sweep(
         show_json({"folder": str(job.folder.path), "markets": summaries})
     else:
         for summary in summaries:
-            show_blocks(presenter.sweep(summary))
+            show_blocks(presenter.sweep(summary, job.caveats[summary["market"]]))
             show_caveats(job.caveats[summary["market"]])
             show()
         show(f"The cases, picks, areas and sites are in {job.folder.path}, as Parquet.")

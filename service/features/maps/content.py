@@ -11,9 +11,10 @@ import shapely
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from service.core.formatting import counted, dollars, short_dollars
+from service.core.actual_sales import our_stores
+from service.core.formatting import counted, dollars, short_dollars, where_known
 from service.core.notes import Notes, listed, notes
-from service.core.results import Names, names_of
+from service.core.results import Names, Unfitted, names_of, worded
 from service.features.maps.geography import land_km2, landmarks, zone_shapes, zones_geojson
 from service.features.maps.layers import layers_of
 from service.features.maps.requests import MapRequest
@@ -38,11 +39,13 @@ def map_content(
             f"The market {build.folder.name!r} has no segments, and so no specialty layer."
             " List them under [trade.segments] in market.toml."
         )
-    stores, found_notes = _stores(build, outcome, plan), notes(build, outcome)
+    found_notes = notes(build, outcome)
+    unfitted = found_notes["unfitted"]
+    stores = _stores(build, outcome, plan, unfitted)
     caveats = plan.caveats if plan else found_notes["caveats"]
     return shared_content(build, found_notes, zone_shapes(build)) | {
         "subtitle": _subtitle(outcome, plan),
-        "figures": list(_figures(outcome, plan)),
+        "figures": list(_figures(outcome, plan, unfitted)),
         "layer": layer,
         "values": values,
         "segment": layers.segment,
@@ -64,7 +67,7 @@ def map_content(
             for store in market.stores
             if store.id in outcome.scenario.remove
         ],
-        "centers": list(_centers(build, outcome)),
+        "centers": list(_centers(build, outcome, unfitted)),
         "notes": [
             *(wording.notes_on_figures(plan) if plan else ()),
             *changes_made(outcome, found_notes["names"]),
@@ -98,24 +101,29 @@ def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None
     return {"name": name, "lon": lon, "lat": lat, "rows": shown}
 
 
-def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marker]:
+def _stores(
+    build: Build, outcome: Outcome, plan: SitePlan | None, unfitted: Unfitted | None
+) -> list[Marker]:
     """In the outcome's order. A plan's picks are numbered first, as `candy plan` lists them."""
     names, labels = names_of(build), build.settings.trade.segments
     picks = plan.picks if plan else []
     first_added, first_pick = outcome.first_added, len(outcome.stores) - len(picks)
     in_dollars = not plan or plan.unit == "dollars"
+    adds = "Unfitted gain a year" if unfitted else "Adds a year"
+    sells = "unfitted sales a year" if unfitted else "sells a year"
     markers = []
-    for at, row in enumerate(outcome.store_table().to_pylist()):
+    for at, row in enumerate(map(dict, our_stores(build, outcome))):
         pick = picks[at - first_pick] if at >= first_pick else None
         lost = row["captured"] - row["revenue"]
         facts = {
             "Format": row["type"],
             "Carries": ", ".join(labels[segment] for segment in row["segments"]),
             "Supplied by": row["dc"] and names.center(row["dc"]),
-            "Revenue a year": dollars(row["revenue"]) if in_dollars else None,
+            "Actual sales": where_known(dollars, row["actual_sales"]),
+            worded("Revenue a year", unfitted): dollars(row["revenue"]) if in_dollars else None,
             "Lost to supply caps": dollars(lost) if in_dollars and lost >= 1 else None,
             "Cost to open": dollars(pick.cost) if pick else None,
-            "Adds a year": dollars(pick.marginal_gain) if pick and in_dollars else None,
+            adds: dollars(pick.marginal_gain) if pick and in_dollars else None,
         }
         shown = marker(row["name"], row["lon"], row["lat"], facts)
         if at >= first_added:
@@ -124,12 +132,12 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
                 "number": 1 + len(picks) + at - first_added,
                 "detail": row["type"],
                 "figure": short_dollars(row["revenue"]) if in_dollars else "",
-                "figure_is": "sells a year" if in_dollars else "",
+                "figure_is": sells if in_dollars else "",
             }
         if plan and pick:
             shown |= {
                 "number": pick.rank,
-                "detail": wording.format_and_payback(pick),
+                "detail": wording.format_and_payback(plan, pick),
                 "figure": wording.gain_figure(plan, pick.marginal_gain, pick.net_new_index),
                 "figure_is": wording.gain_label(plan),
             }
@@ -137,14 +145,14 @@ def _stores(build: Build, outcome: Outcome, plan: SitePlan | None) -> list[Marke
     return markers
 
 
-def _centers(build: Build, outcome: Outcome) -> Iterator[Marker]:
+def _centers(build: Build, outcome: Outcome, unfitted: Unfitted | None) -> Iterator[Marker]:
     loads = outcome.center_table().to_pylist()
     for row in build.tables["centers"].to_pylist():
         own = [load for load in loads if load["dc"] == row["id"]]
         capped = [load["category"].removeprefix("specialty:") for load in own if load["fill"] < 1]
         names = [build.settings.trade.segments.get(name, name) for name in capped]
         facts: dict[str, str | None] = {
-            "Need a week": dollars(sum(load["weekly_need"] for load in own)),
+            worded("Need a week", unfitted): dollars(sum(load["weekly_need"] for load in own)),
             "Over capacity in": listed(names),
         }
         yield marker(row["name"], row["lon"], row["lat"], facts)
@@ -160,19 +168,24 @@ def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
     return f"With {' and '.join(done)}" if done else "The market as it stands"
 
 
-def _figures(outcome: Outcome, plan: SitePlan | None) -> Iterator[tuple[str, str]]:
+def _figures(
+    outcome: Outcome, plan: SitePlan | None, unfitted: Unfitted | None
+) -> Iterator[tuple[str, str]]:
     totals, scenario = outcome.totals, outcome.scenario
-    yield "Demand a year", short_dollars(totals.market)
-    yield "Our share", f"{totals.share:.1%}"
+    if unfitted and unfitted.stores:
+        yield f"Our {counted(unfitted.stores, 'store')} sold", short_dollars(unfitted.sold)
+    else:
+        yield worded("Demand a year", unfitted), short_dollars(totals.market)
+    yield "Unfitted share" if unfitted else "Our share", f"{totals.share:.1%}"
     if plan:
         yield "The plan costs", short_dollars(plan.spent)
         gain = wording.gain_figure(plan, plan.gain, plan.net_new_index)
         yield f"Its {wording.gain_label(plan)}", gain
         return
-    yield "Revenue a year", short_dollars(totals.revenue)
+    yield worded("Revenue a year", unfitted), short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:
         change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
-        yield "Against today", short_dollars(change, signed=True)
+        yield "Unfitted change" if unfitted else "Against today", short_dollars(change, signed=True)
     else:
         yield "Our stores", f"{len(outcome.stores):,}"
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from service.core.formatting import counted, dollars, short_dollars
+from service.core.formatting import counted, dollars, short_dollars, where_known
 from service.core.presentation import Blocks, Heading, Hint, Table
 from service.core.presenters import presents
 from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
-    from service.core.results import Names, StoreSales
     from service.features.market.operations.describe import MarketDescription
     from service.features.market.operations.history import History, Undone
     from service.features.market.operations.performance import Performance
@@ -33,8 +33,9 @@ def description(result: MarketDescription) -> Blocks:
         text = "It has no demand model, so it can be screened ({}) but not planned."
         yield Hint(text.format("candy screen"), text.format("overlay_suitability, find_similar"))
     else:
-        yield f"Demand is {short_dollars(result.demand)} a year."
-        yield _stores(result.stores, result.names)
+        yield from _sold(result)
+        yield f"{result.worded('Demand')} is {short_dollars(result.demand)} a year."
+        yield _stores(result)
         formats = [
             {"Format": one.name, "Cost": dollars(one.cost), "Carries": ", ".join(one.carries)}
             for one in result.formats
@@ -52,20 +53,32 @@ def description(result: MarketDescription) -> Blocks:
 def performance(result: Performance) -> Blocks:
     """What each store sells, and how loaded each center is."""
     totals, rest = result.totals, result.breakdown
-    yield Heading(
-        f"We sell {short_dollars(totals.revenue)} a year, which is {totals.share:.1%} of a"
+    part = (
+        f"{short_dollars(totals.revenue)} a year, which is {totals.share:.1%} of a"
         f" {short_dollars(totals.market)} market."
     )
+    if result.unfitted:
+        yield from map(Heading, _sold(result))
+        yield f"The unfitted model, which does not use our sales, gives the whole chain {part}"
+    else:
+        yield Heading(f"We sell {part}")
     yield (
         f"The rest: competitors {short_dollars(rest.competitors)},"
         f" outside {short_dollars(rest.outside)}, out of reach {short_dollars(rest.out_of_reach)},"
         f" lost to caps {short_dollars(rest.lost_to_caps)}."
     )
-    yield _stores(result.stores, result.names)
-    yield center_loads(result.centers, result.names)
+    yield _stores(result)
+    yield center_loads(result.centers, result)
 
 
-def _stores(stores: list[StoreSales], names: Names) -> Table:
+def _sold(result: Performance | MarketDescription) -> Iterator[str]:
+    if result.unfitted and result.unfitted.stores:
+        stores, sold = counted(result.unfitted.stores, "store"), short_dollars(result.unfitted.sold)
+        yield f"Our {stores} with a full year of sales sold {sold}."
+
+
+def _stores(result: Performance | MarketDescription) -> Table:
+    names = result.names
     rows = [
         {
             "Id": store.id,
@@ -74,9 +87,10 @@ def _stores(stores: list[StoreSales], names: Names) -> Table:
             "Carries": ", ".join(names.category(f"specialty:{one}") for one in store.segments)
             or None,
             "Center": store.dc and names.center(store.dc),
-            "Revenue": dollars(store.revenue),
+            "Actual sales": where_known(dollars, store.actual_sales),
+            result.worded("Revenue"): dollars(store.revenue),
         }
-        for store in stores
+        for store in result.stores
     ]
     return Table("Stores", rows)
 
@@ -101,18 +115,18 @@ def tract(result: Tract) -> Blocks:
         {
             "Category": result.names.category(one.category),
             "Demand": dollars(one.demand),
-            "Our share": f"{one.share:.1%}",
+            result.worded("Share") if result.unfitted else "Our share": f"{one.share:.1%}",
         }
         for one in result.categories
     ]
-    yield Heading(f"Demand: {dollars(result.demand)} a year")
+    yield Heading(f"{result.worded('Demand')}: {dollars(result.demand)} a year")
     yield Table("", categories)
     nearest = [
         {
             "id": one.id,
             "Nearest": one.name,
             "Away": f"{one.km:.1f} km",
-            "Takes": dollars(one.captured),
+            "Unfitted sales" if result.unfitted else "Takes": dollars(one.captured),
         }
         for one in result.nearest_stores
     ]
@@ -124,9 +138,10 @@ def tract(result: Tract) -> Blocks:
 def segment(result: SegmentMarkets) -> Blocks:
     """A segment's specialty demand, and the pockets that we miss."""
     totals = result.totals
+    capture = "the unfitted model gives us" if result.unfitted else "we capture"
     yield Heading(
         f"{totals.label}: {short_dollars(totals.demand)} a year in {totals.zones:,} zones,"
-        f" of which we capture {short_dollars(totals.captured)}."
+        f" of which {capture} {short_dollars(totals.captured)}."
     )
     yield _segment_zones("Largest zones", result.largest)
     yield _segment_zones("Largest uncaptured pockets", result.uncaptured)

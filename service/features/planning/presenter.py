@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from service.core.formatting import (
     INDEX_MEANS,
+    NO_PAYBACK,
     dollars,
     index_points,
     payback,
@@ -21,6 +22,7 @@ from service.features.supply.presenter import binding_caps
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
+    from service.core.results import Note
     from service.features.planning.operations.curve import BudgetCurve
     from service.features.planning.results import Pick, SitePlan
 
@@ -47,18 +49,21 @@ def plan(result: SitePlan) -> Blocks:
 def picks(result: SitePlan) -> Blocks:
     """The part of a plan that is known before its proof."""
     yield Heading(f"{result.names.market}: where to open with {short_dollars(result.budget)}")
+    yield from result.if_unfitted()
     if not result.picks:
         yield "No store to open."
         return
     in_dollars = result.unit == "dollars"
     gain = "Profit/yr" if result.objective == "profit" else "Adds a year"
+    with_payback = result.profit is not None and not result.unfitted
+    title = "In unfitted dollars" if result.unfitted else ""
 
     def figures(cost: float, adds: float, one: Pick | SitePlan) -> dict[str, str | None]:
         return {
             "Cost": short_dollars(cost),
             gain: dollars(adds) if in_dollars else None,
             "Net new": None if in_dollars else index_points(one.net_new_index),
-            "Payback": None if result.profit is None else payback(one.payback_years),
+            "Payback": payback(one.payback_years) if with_payback else None,
         }
 
     rows: list[Row] = [
@@ -76,7 +81,7 @@ def picks(result: SitePlan) -> Blocks:
         }
         for pick in result.best_first
     ]
-    yield Table("", [*rows, {"Place": "In all", **figures(result.spent, result.gain, result)}])
+    yield Table(title, [*rows, {"Place": "In all", **figures(result.spent, result.gain, result)}])
     yield from notes_on_figures(result)
     if in_dollars:
         yield from _gains(result)
@@ -97,11 +102,13 @@ def gain_figure(result: SitePlan, amount: float, index: float | None) -> str:
 def gain_label(result: SitePlan) -> str:
     if result.unit == "index":
         return "net new index"
-    return "profit a year" if result.objective == "profit" else "gain a year"
+    return result.worded("profit a year" if result.objective == "profit" else "gain a year")
 
 
-def format_and_payback(pick: Pick) -> str:
-    return pick.type if pick.profit is None else f"{pick.type} · {pays_back(pick.payback_years)}"
+def format_and_payback(result: SitePlan, pick: Pick) -> str:
+    if pick.profit is None or result.unfitted:
+        return pick.type
+    return f"{pick.type} · {pays_back(pick.payback_years)}"
 
 
 def _place_of(pick: Pick) -> str:
@@ -111,8 +118,11 @@ def _place_of(pick: Pick) -> str:
 def _gains(result: SitePlan) -> Blocks:
     measure = "calendar_revenue" if result.objective == "profit" else result.objective
     before, after = (short_dollars(getattr(one, measure)) for one in (result.before, result.after))
-    yield f"{measure.replace('_', ' ').capitalize()} goes from {before} to {after} a year."
-    if result.objective == "profit":
+    label = result.worded(measure.replace("_", " ").capitalize())
+    yield f"{label} goes from {before} to {after} a year."
+    if result.unfitted:
+        yield from [NO_PAYBACK] * (result.profit is not None)
+    elif result.objective == "profit":
         costs = short_dollars(result.yearly_cost)
         yield f"After {costs} a year of costs, the plan {pays_back(result.payback_years)}."
     if result.method != "greedy":
@@ -147,12 +157,13 @@ def curve(result: BudgetCurve) -> Blocks:
         for point in result.points
     ]
     measure = result.objective.replace("_", " ") if in_dollars else "net new sales"
-    yield Table(f"The gain in {measure}, by budget", rows)
+    yield from result.if_unfitted()
+    yield Table(f"The gain in {result.worded(measure)}, by budget", rows)
     if not in_dollars:
         yield INDEX_MEANS
 
 
-def sweep(summary: dict[str, Any]) -> Blocks:
+def sweep(summary: dict[str, Any], caveats: list[Note]) -> Blocks:
     """One market's part of a sweep."""
     base, in_dollars = summary["base_gain"], summary["unit"] == "dollars"
 
@@ -162,6 +173,8 @@ def sweep(summary: dict[str, Any]) -> Blocks:
         return index_points(100 * summary[key] / abs(base) if base else None)
 
     gain = f"gains {short_dollars(base)} a year" if in_dollars else "gains 100, as an index"
+    if any(note.code == "unfitted_sales" for note in caveats):
+        gain += ", in unfitted dollars"
     yield Heading(f"{summary['market']}: the base plan {gain}")
     if summary["failed"]:
         yield f"{summary['failed']:,} cases could not be planned. First: {summary['first_error']}"

@@ -35,7 +35,8 @@ def what_if(result: WhatIf) -> Blocks:
             "id": store.id,
             "Store": store.name,
             "Status": store.status,
-            "Revenue": dollars(store.revenue) if in_dollars else None,
+            "Actual sales": where_known(dollars, store.actual_sales),
+            result.worded("Revenue"): dollars(store.revenue) if in_dollars else None,
             "Change": _change(store.change, store.change_index, in_dollars),
         }
         for store in changed
@@ -57,8 +58,10 @@ def what_if(result: WhatIf) -> Blocks:
         }
         for key, label in _TOTALS.items()
     ]
-    yield Table("Dollars a year", totals)
+    yield from result.if_unfitted()
+    yield Table(result.worded("Dollars a year"), totals)
     yield Table("Stores that change", stores)
+    sales = result.worded("sales")
     diverted = [
         {
             "id": store.id,
@@ -70,7 +73,7 @@ def what_if(result: WhatIf) -> Blocks:
         }
         for store in result.new_stores
     ]
-    yield Table("Where the new stores' sales come from, before caps", diverted)
+    yield Table(f"Where the new stores' {sales} come from, before caps", diverted)
     recaptured = [
         {
             "id": store.id,
@@ -86,8 +89,8 @@ def what_if(result: WhatIf) -> Blocks:
         }
         for store in result.closed_stores
     ]
-    yield Table("Where the closed stores' sales go, before caps", recaptured)
-    yield center_loads(result.centers, result.names)
+    yield Table(f"Where the closed stores' {sales} go, before caps", recaptured)
+    yield center_loads(result.centers, result)
 
 
 def _change(amount: float, index: float | None, in_dollars: bool) -> str:
@@ -99,7 +102,8 @@ def saved(result: Saved) -> Blocks:
     """Keep a scenario in the market folder. --scenario NAME then uses it in other commands."""
     yield Heading(f"Saved {result.name!r} in the market's {result.file}.")
     if result.totals:
-        yield f"{result.summary}. We would sell {short_dollars(result.totals.revenue)} a year."
+        sell = "The unfitted model gives the chain" if result.unfitted else "We would sell"
+        yield f"{result.summary}. {sell} {short_dollars(result.totals.revenue)} a year."
     yield Hint(for_assistants="Pass its name as `scenario` to use it.")
 
 
@@ -113,7 +117,7 @@ def listed(result: Scenarios) -> Blocks:
         {
             "Scenario": one.name,
             "Changes": one.summary,
-            "Revenue": dollars(one.totals.revenue) if one.totals else "-",
+            result.worded("Revenue"): dollars(one.totals.revenue) if one.totals else "-",
             "Note": one.note,
         }
         for one in result.scenarios
@@ -133,6 +137,7 @@ def comparison(result: Comparison) -> Blocks:
     in_dollars = result.unit == "dollars"
     for label, one in (("A", result.a), ("B", result.b)):
         yield f"{label}: {one.name or 'The market as it stands'} ({one.summary})"
+    yield from result.if_unfitted()
     yield Table("", _side_by_side(result))
     stores = [
         {
@@ -144,7 +149,7 @@ def comparison(result: Comparison) -> Blocks:
         }
         for store in result.stores
     ]
-    yield Table("Revenue a year, by store" if in_dollars else "By store", stores)
+    yield Table(result.worded("Revenue a year, by store") if in_dollars else "By store", stores)
     if not in_dollars:
         yield INDEX_MEANS
 
@@ -154,19 +159,19 @@ def _side_by_side(result: Comparison) -> list[Row]:
     money: dict[str, tuple[float, float]] = {}
     if result.unit == "dollars":
         money = {
-            "Revenue a year": (a.totals.revenue, b.totals.revenue),
+            result.worded("Revenue a year"): (a.totals.revenue, b.totals.revenue),
             "After peak weeks": (a.totals.calendar_revenue, b.totals.calendar_revenue),
             "Gain after peak weeks": (a.gain.calendar_revenue, b.gain.calendar_revenue),
         }
     money["Cost to open"] = a.cost, b.cost
     money["Added costs a year"] = a.yearly_cost, b.yearly_cost
     if a.profit is not None and b.profit is not None:
-        money["Added profit a year"] = a.profit, b.profit
+        money[result.worded("Added profit a year")] = a.profit, b.profit
     rows = [[k, dollars(x), dollars(y), dollars(y - x, signed=True)] for k, (x, y) in money.items()]
     if result.unit == "index":
         x, y = a.net_new_index or 0, b.net_new_index or 0
         rows.append(["Net new", index_points(x), index_points(y), index_points(y - x, signed=True)])
-    elif a.profit is not None:
+    elif a.profit is not None and not result.unfitted:
         rows.append(["Payback", *(payback(s.payback_years) if s.cost else "-" for s in (a, b)), ""])
     rows += [[one.name, f"{one.a:g}", f"{one.b:g}", ""] for one in result.assumptions]
     return [dict(zip(("", "A", "B", "Change"), row, strict=True)) for row in rows]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from service.core.formatting import (
     INDEX_MEANS,
+    NO_PAYBACK,
     about,
     counted,
     index_points,
@@ -57,6 +58,8 @@ def _evaluation_sheets(result: Evaluation) -> list[Sheet]:
 
 @presents("evaluate_sites", sheets=_evaluation_sheets)
 def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
+    if result.unfitted:
+        yield from trust(result)
     # Two of the report's columns do not fit a terminal.
     yield replace(ranking(result).without("From our stores", "Rent"), most=top)
     if len(result.sites) == 1:
@@ -75,7 +78,7 @@ def _ranking_title(result: Evaluation) -> str:
         return f"{sites} in order of id, which the saved fit cannot rank"
     if len(result.sites) == 1:
         return "One site, as if it alone opened"
-    return f"{sites}, ranked by {_MEASURES[result.ranked_by]}"
+    return f"{sites}, ranked by {result.worded(_MEASURES[result.ranked_by])}"
 
 
 def ranking(result: Evaluation) -> Table:
@@ -94,13 +97,13 @@ def ranking(result: Evaluation) -> Table:
         else:
             rent = "about " * site.rent_estimated + short_dollars(site.rent)
             figures = {
-                "Sales": _money(site.sales),
+                result.worded("Sales"): _money(site.sales),
                 "80% range": _money_range(site.sales_low, site.sales_high),
                 "From our stores": _money(site.taken_from_our_stores),
                 "Net new": _money(site.net_new_sales),
                 "Rent": None if site.profit is None else rent,
                 "Profit": _money(site.profit),
-                "Payback": None if site.profit is None else payback(site.payback_years),
+                "Payback": _payback(site.profit, site.payback_years, result),
             }
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
@@ -113,7 +116,7 @@ def ranking_in_short(result: Evaluation) -> list[str]:
     if len(result.sites) == 1:
         return []
     alone = "Each is evaluated as if it alone opened, so neighbours' figures do not add up."
-    if result.ranked_by != "profit":
+    if result.ranked_by != "profit" or result.unfitted:
         return [alone]
     count = f"Sites that would make a profit: {sum((s.profit or 0) > 0 for s in result.sites):,}"
     if result.sites[0].profit_low is not None:
@@ -124,6 +127,8 @@ def ranking_in_short(result: Evaluation) -> list[str]:
 
 def trust(result: Evaluation) -> list[str]:
     """How far the figures can be trusted."""
+    if result.unfitted:
+        return [result.unfitted.warning, *[NO_PAYBACK] * bool(result.margin)]
     if not result.fit:
         return [
             "The model is not fitted to our stores' sales, so these figures rest on its"
@@ -174,13 +179,16 @@ def key_figures(site: SiteVerdict, result: Evaluation) -> Iterator[KeyFigure]:
         ours = f"{_money(site.taken_from_our_stores)} is ours already"
         if net_span := _money_range(site.net_new_sales_low, site.net_new_sales_high):
             ours = f"{likely(net_span)}; {ours}"
-        yield KeyFigure("Sales a year", short_dollars(site.sales or 0), likely(span))
-        yield KeyFigure("Net new sales", short_dollars(site.net_new_sales or 0), ours)
+        yield KeyFigure(result.worded("Sales a year"), short_dollars(site.sales or 0), likely(span))
+        yield KeyFigure(
+            result.worded("Net new sales"), short_dollars(site.net_new_sales or 0), ours
+        )
     if site.profit is not None:
         span = _money_range(site.profit_low, site.profit_high)
         detail = likely(span, "after running cost and rent")
-        yield KeyFigure("Profit a year", short_dollars(site.profit), detail)
-        yield KeyFigure("Payback", payback(site.payback_years), f"on {_money(site.cost)} to open")
+        yield KeyFigure(result.worded("Profit a year"), short_dollars(site.profit), detail)
+    if years := _payback(site.profit, site.payback_years, result):
+        yield KeyFigure("Payback", years, f"on {_money(site.cost)} to open")
     if site.break_even_sales is not None:
         yield KeyFigure("Break-even", short_dollars(site.break_even_sales), "of net new sales")
 
@@ -221,7 +229,8 @@ def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
             margin = f"{round(result.margin * 100, 1):g}% margin"
             steps[margin] = _money(case.profit + _yearly_cost(site))
             steps |= {"Costs": _money(-_yearly_cost(site)), "Profit": _money(case.profit)}
-            steps["Payback"] = payback(case.payback_years)
+        if years := _payback(case.profit, case.payback_years, result):
+            steps["Payback"] = years
         column = f"{case.change:+.0%}" if case.change else "Predicted"
         for step, cell in steps.items():
             rows.setdefault(step, {"": step})[column] = cell
@@ -231,7 +240,7 @@ def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
         if site.lost_at_peaks:
             peaks = short_dollars(-site.lost_at_peaks, signed=True)
             note += f" The margin is after supply caps in peak weeks ({peaks})."
-    return Table("If sales are 10% off", list(rows.values()), note=note)
+    return Table(f"If {result.worded('sales')} are 10% off", list(rows.values()), note=note)
 
 
 def losses(site: SiteVerdict) -> Table:
@@ -265,6 +274,11 @@ def similar_stores(site: SiteVerdict) -> Table:
     ]
     note = "By people, income and competition around them, and by size and format."
     return Table("Our most similar stores", rows, note=note)
+
+
+def _payback(profit: float | None, years: float | None, result: Evaluation) -> str | None:
+    """Unfitted sales against real costs would give a verdict, such as "never", with no basis."""
+    return None if profit is None or result.unfitted else payback(years)
 
 
 def _yearly_cost(site: SiteVerdict) -> float:
@@ -314,6 +328,7 @@ def nearest(kind: str, shops: list[Neighbor]) -> Table:
 @presents("drive_time_areas")
 def drive_times(result: DriveTimeAreas) -> Blocks:
     yield Heading(result.name or f"Around lon {result.lon:.5f}, lat {result.lat:.5f}")
+    yield from result.if_unfitted()
     yield trade_areas(result)
 
 

@@ -9,7 +9,7 @@ from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.core.results import CenterLoad, Names
+    from service.core.results import CenterLoad, Names, Result
     from service.features.supply.operations.capacity import CapacityValue
     from service.features.supply.operations.orders import Orders
 
@@ -32,7 +32,9 @@ def orders(result: Orders) -> Blocks:
         for order in result.weeks
     ]
     error = f" (standard error {dollars(result.standard_error)})" if result.standard_error else ""
-    yield Heading(f"Orders to suppliers: {short_dollars(result.expected_orders)} in all")
+    in_all = short_dollars(result.expected_orders)
+    yield Heading(f"{result.worded('Orders')} to suppliers: {in_all} in all")
+    yield from result.if_unfitted()
     yield (
         f"Expected lost revenue is {dollars(result.expected_lost)}{error}:"
         f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
@@ -48,8 +50,9 @@ def orders(result: Orders) -> Blocks:
 
 def orders_with_plan(result: Orders) -> Blocks:
     """The mean orders alone, with the weeks across, to fit under a plan."""
+    orders = "Unfitted orders" if result.unfitted else "Orders to expect"
     yield Heading(
-        f"Orders to expect with the plan open: {short_dollars(result.expected_orders)},"
+        f"{orders} with the plan open: {short_dollars(result.expected_orders)},"
         f" after {short_dollars(result.expected_lost)} lost"
     )
     means: dict[str | None, list[float]] = {}
@@ -81,16 +84,17 @@ def capacity(result: CapacityValue) -> Blocks:
         for load in result.centers
         if load.shortfall
     ]
+    yield from result.if_unfitted()
     if not rows:
         yield "No cap binds in any week, so more capacity is worth nothing."
     yield Table(f"What another {dollars(result.step)} of capacity a week is worth", rows)
 
 
-def center_loads(loads: list[CenterLoad], names: Names) -> Table:
+def center_loads(loads: list[CenterLoad], result: Result) -> Table:
     rows: list[Row] = [
         {
-            **_center_and_category(load, names),
-            "Need": dollars(load.weekly_need),
+            **_center_and_category(load, result.names),
+            result.worded("Need"): dollars(load.weekly_need),
             "Capacity": where_known(dollars, load.capacity) or "unlimited",
             "Fill": f"{load.fill:.0%}",
             "At peak": f"{load.peak_fill:.0%}",

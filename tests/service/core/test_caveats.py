@@ -164,6 +164,7 @@ CASES = {
     ),
     # Fits
     "calibration": (FITTED, TIDY),
+    "unfitted_sales": (ask("what_if", "sales_without_a_fit"), FITTED),
     "weak_fit": (ask("what_if", "flat_sales"), FITTED),
     "stale_fit": (CHANGED, FITTED),
     "caps_ignored": (CHANGED, FITTED),

@@ -7,10 +7,11 @@ import numpy as np
 
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
+from service.core.actual_sales import our_stores
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Part, Result, StoreSales
+from service.core.results import OurStore, Part, Result
 from service.features.screening.overview import Screening, screening_of
 from warehouse.build.published import Build
 
@@ -66,7 +67,7 @@ class MarketDescription(Result):
     stores_with_sales: int
     has_fit: bool
     """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
-    stores: list[StoreSales]
+    stores: list[OurStore]
     centers: list[Center]
     categories: list[str]
     segments: list[Segment]
@@ -110,7 +111,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         ),
         stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
         has_fit=settings.calibration is not None,
-        stores=StoreSales.rows(outcome.store_table()) if outcome else [],
+        stores=our_stores(build, outcome) if outcome else [],
         centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),
         segments=[Segment(id=id_, label=label) for id_, label in settings.trade.segments.items()],

@@ -1,15 +1,16 @@
 """`store_performance`"""
 
+from service.core.actual_sales import our_stores
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Breakdown, CenterLoad, Result, StoreSales, Totals
+from service.core.results import Breakdown, CenterLoad, OurStore, Result, Totals
 
 
 class Performance(Result):
     totals: Totals
     breakdown: Breakdown
-    stores: list[StoreSales]
+    stores: list[OurStore]
     centers: list[CenterLoad]
 
 
@@ -22,6 +23,6 @@ def store_performance(request: ScenarioRequest, context: Context) -> Performance
         **notes(build, outcome),
         totals=outcome.totals,
         breakdown=outcome.breakdown,
-        stores=StoreSales.rows(outcome.store_table()),
+        stores=our_stores(build, outcome),
         centers=CenterLoad.rows(outcome.center_table()),
     )

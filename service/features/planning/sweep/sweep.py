@@ -50,7 +50,10 @@ class Sweep:
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
             plan, data = find_sites(outcome, brief), packed(build)
             self._base_plans[name] = {"unit": reliability_of(build).unit, "base_gain": plan.gain}
-            self.caveats[name] = [*notes(build)["caveats"], *fit_caveats(build, outcome)]
+            self.caveats[name] = [
+                *notes(build, modelled=True)["caveats"],
+                *fit_caveats(build, outcome),
+            ]
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)

@@ -78,7 +78,7 @@ def list_scenarios(request: Request, context: Context) -> Scenarios:
     broken = [one.name for one in found if one.problem]
     message = f"Saved scenarios that cannot be used as they are: {listed(broken)}."
     caveats = [Note("unusable_scenarios", message)] if broken else []
-    return Scenarios(**notes(build, caveats=caveats), scenarios=found)
+    return Scenarios(**notes(build, caveats=caveats, modelled=True), scenarios=found)
 
 
 @operation(Effect.WRITES)
@@ -86,7 +86,7 @@ def delete_scenario(request: DeleteRequest, context: Context) -> Deleted:
     """Delete a saved scenario from the market folder."""
     build = context.build(request)
     saved = erase_scenario(build.folder, request.name)
-    return Deleted(**notes(build), **dict(_listed(saved, build, request, context)))
+    return Deleted(**notes(build, modelled=True), **dict(_listed(saved, build, request, context)))
 
 
 def summary_of(scenario: ScenarioRequest) -> str:

@@ -63,7 +63,7 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
         more = "select fewer columns" if len(rows) < (request.max_rows or 0) else "raise max_rows"
         message = f"The rows after the first {len(rows):,} are left out. Aggregate, or {more}."
         caveats.append(Note("rows_truncated", message))
-    return SqlRows.of(reply, **notes(build, caveats=caveats), rows=rows)
+    return SqlRows.of(reply, **notes(build, caveats=caveats, modelled=True), rows=rows)
 
 
 def query_market(

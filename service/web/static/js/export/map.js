@@ -5,6 +5,7 @@
 import { mapPage, messageOf } from "../api/client.js";
 import { ringsOf } from "../map/geometry.js";
 import { letter } from "../market/names.js";
+import { worded } from "../market/trust.js";
 import { addedBy, bestFirst, paybackOf, pickName, WITH_THE_OTHERS } from "../plan/wording.js";
 import { contentsOf, figureOf, servedCells } from "../screening/wording.js";
 import { MEASURES, openAs, ownCaveats, siteKind, whyUnranked } from "../sites/wording.js";
@@ -64,7 +65,7 @@ function zoneMap(app, market) {
 function planPart(plan) {
   const indexed = plan.unit === "index";
   const inDollars = `${plan.objective === "profit" ? "profit" : "gain"} a year`;
-  const measure = indexed ? "net new index" : inDollars;
+  const measure = indexed ? "net new index" : worded(plan, inDollars);
   const index = indexed ? " The index is of sales, where our average store is 100." : "";
   return {
     subtitle: `Where to open with ${shortDollars(plan.budget)}`,
@@ -77,7 +78,7 @@ function planPart(plan) {
       name: pickName(pick),
       lon: pick.lon,
       lat: pick.lat,
-      detail: joined([titled(pick.type), shortDollars(pick.cost), paybackOf(pick)]),
+      detail: joined([titled(pick.type), shortDollars(pick.cost), paybackOf(plan, pick)]),
       figure: addedBy(plan, pick),
       figure_is: measure,
     })),
@@ -102,7 +103,7 @@ function sitesPart({ sites, view }, market) {
       lat: site.lat,
       detail: joined([openAs(market, view.value.add, site), siteKind(market, site)]),
       figure: by ? format(site[by] ?? 0) : "",
-      figure_is: by ? MEASURES[by].toLowerCase() : "",
+      figure_is: by ? worded(found, MEASURES[by]).toLowerCase() : "",
     })),
     notes: [
       ...whyUnranked(found),

@@ -5,6 +5,7 @@
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
 import { centerName } from "../market/names.js";
+import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { useSizeOf } from "../ui/browser.js";
 import { Chart, pathOf } from "../ui/chart.js";
@@ -52,9 +53,10 @@ export function ForecastSummary() {
       settings.value = { ...settings.value, [key]: to / unit };
     },
   });
+  const kind = isUnfitted(found) ? "Unfitted" : "Expected";
   const rows = found && [
-    ["Expected orders", amount(found.expected_orders, "expected_orders")],
-    ["Expected lost sales", amount(found.expected_lost, "expected_lost")],
+    [`${kind} orders`, amount(found.expected_orders, "expected_orders")],
+    [`${kind} lost sales`, amount(found.expected_lost, "expected_lost")],
     [html`<span class="indent">to peaks</span>`, amount(found.lost_to_peaks, "lost_to_peaks")],
     [
       html`<span class="indent">to outages</span>`,

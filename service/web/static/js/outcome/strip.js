@@ -3,9 +3,10 @@
 /** @import { Result } from "../api/types.js" */
 /** @import { Children } from "../preact.js" */
 import { useApp } from "../context.js";
+import { isUnfitted, worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { amount, delta, staleIf } from "../ui/figures.js";
-import { percent } from "../ui/format.js";
+import { counted, percent } from "../ui/format.js";
 
 /** @typedef {Result<"what_if">} Outcome */
 
@@ -23,6 +24,7 @@ const REST = [
 export function OutcomeStrip() {
   const { outcome, market } = useApp();
   const now = outcome.value;
+  const unfitted = isUnfitted(now);
   const parts = REST.map(([key, label, meaning, good]) => {
     const value = now && [
       amount(now.breakdown[key], key),
@@ -31,14 +33,14 @@ export function OutcomeStrip() {
     return html`<${Figure} part=${key} label=${label} meaning=${meaning} value=${value} />`;
   });
   return html`<div class="strip divided ${staleIf(outcome)}">
-    <${Figure} part="market" label="Market spend" meaning="All demand in the market"
+    <${Figure} part="market" label=${worded(now, "Market spend")} meaning="All demand in the market"
       value=${now && amount(now.scenario.market, "market")}>
       <p class="under hint">${market.value && `a year on ${market.value.trade}`}</p>
     <//>
-    <${Figure} part="revenue" label="We capture"
-      meaning="Our revenue a year after supply caps, in average weeks"
+    <${Figure} part="revenue" label=${unfitted ? "The unfitted model gives us" : "We capture"}
+      meaning="${unfitted ? "Modelled" : "Our"} revenue a year after supply caps, in average weeks"
       value=${now && [amount(now.scenario.revenue, "revenue"), delta(now.change.revenue, "change")]}>
-      <p class="under hint">${now && html`<${ShareAndPeaks} outcome=${now} />`}</p>
+      <p class="under hint">${now && html`<${unfitted ? Sold : ShareAndPeaks} outcome=${now} />`}</p>
     <//>
     <div>
       <div class="parts">${parts}</div>
@@ -64,6 +66,16 @@ const ShareAndPeaks = ({ outcome: { scenario, change } }) => html`
   <span data-figure="share">${percent(scenario.share)}</span>
   ${" share · "}${amount(scenario.calendar_revenue, "calendar_revenue")}${" after peak weeks "}
   <span class="wide-only">${delta(change.calendar_revenue, "calendar_revenue-change")}</span>`;
+
+/** @param {{outcome: Outcome}} props */
+function Sold({ outcome }) {
+  const sales = outcome.stores.flatMap(({ actual_sales }) => actual_sales ?? []);
+  if (!sales.length) return "No store has a full year of sales";
+  const sold = sales.reduce((sum, one) => sum + one);
+  return html`<strong>
+    Our ${counted(sales.length, "store")} really sold ${amount(sold, "actual_sales")}
+  </strong>`;
+}
 
 /** A bar of where all demand goes. @param {{outcome: Outcome}} props */
 const Split = ({ outcome: { breakdown, scenario } }) =>

@@ -23,13 +23,20 @@ import {
   titled,
 } from "../ui/format.js";
 import { BudgetCurve } from "./curve.js";
-import { bestFirst, measureOf, paybackOf, pickName, WITH_THE_OTHERS } from "./wording.js";
+import {
+  bestFirst,
+  measureOf,
+  neverPaysBack,
+  paybackOf,
+  pickName,
+  WITH_THE_OTHERS,
+} from "./wording.js";
 
 /** With no plan yet, the box suggests a round sum for about this many of the dearest stores. */
 const SUGGESTED_STORES = 6;
 
 /** Caveats that change how the plan should be read. The others are about the market. */
-const OWN_CAVEATS = /^(budget_|weak_fit|cannot_rank)/;
+const OWN_CAVEATS = /^(budget_|weak_fit|unfitted_|cannot_rank)/;
 
 /** @param {Plan} plan */
 const canRank = ({ caveats }) => !caveats.some(({ code }) => code === "cannot_rank");
@@ -170,16 +177,17 @@ function PickRow({ plan, pick }) {
     map.camera.reveal(pick);
     commit({ selected: pick.geoid });
   }
-  const costs = joined([`Costs ${shortDollars(pick.cost)}`, paybackOf(pick)], ", and ");
-  const years = pick.payback_years?.toFixed(1);
-  const about = pick.never_pays_back
+  const costs = joined([`Costs ${shortDollars(pick.cost)}`, paybackOf(plan, pick)], ", and ");
+  const years = paybackOf(plan, pick) && pick.payback_years?.toFixed(1);
+  const unpaid = neverPaysBack(plan, pick);
+  const about = unpaid
     ? html`<span class="hint loss">Never pays back</span>`
     : html`<span class="hint">${joined([titled(pick.type), years && `${years} yr`])}</span>`;
   const adds =
     plan.unit === "index" ? indexDelta(pick.net_new_index) : delta(pick.marginal_gain, "pick-gain");
   return html`<li>
     <button class="row" type="button" title="${storeKind(market, pick)}. ${costs}." onClick=${show}>
-      <span class=${classes("badge pick", pick.never_pays_back && "unpaid")}>${pick.rank}</span>
+      <span class=${classes("badge pick", unpaid && "unpaid")}>${pick.rank}</span>
       <span class="naming"><span class="name">${pickName(pick)}</span>${about}</span>
       <span class="figures">${adds}</span>
     </button>

@@ -2,6 +2,7 @@
 
 /** @import { Plan, PlanPick } from "../api/types.js" */
 import { zoneName } from "../market/names.js";
+import { isUnfitted } from "../market/trust.js";
 import { paysBack, signedDollars, signedIndex } from "../ui/format.js";
 
 /** @type {Record<string, string>} */
@@ -15,8 +16,10 @@ export const WITH_THE_OTHERS =
   "Each pick's figure is what it adds with the others open, so they need not add up.";
 
 /** The words that follow the plan's gain. @param {Plan} plan */
-export const measureOf = ({ unit, objective }) =>
-  unit === "index" ? "in sales, where our average store is 100" : MEASURES[objective];
+export function measureOf(plan) {
+  if (plan.unit === "index") return "in sales, where our average store is 100";
+  return MEASURES[plan.objective] + (isUnfitted(plan) ? ", unfitted" : "");
+}
 
 /** @param {PlanPick} pick */
 export const pickName = (pick) => pick.name || zoneName(pick);
@@ -28,6 +31,11 @@ export const bestFirst = ({ picks }) => picks.toSorted((one, other) => one.rank 
 export const addedBy = ({ unit }, pick) =>
   unit === "index" ? signedIndex(pick.net_new_index) : signedDollars(pick.marginal_gain);
 
-/** It is empty where the pick's profit is not known. @param {PlanPick} pick */
-export const paybackOf = (pick) =>
-  pick.never_pays_back || pick.payback_years !== null ? paysBack(pick.payback_years) : "";
+/** It is empty where profit is unknown or unfitted. @param {Plan} plan @param {PlanPick} pick */
+export function paybackOf(plan, pick) {
+  const known = pick.never_pays_back || pick.payback_years !== null;
+  return known && !isUnfitted(plan) ? paysBack(pick.payback_years) : "";
+}
+
+/** @param {Plan} plan @param {PlanPick} pick */
+export const neverPaysBack = (plan, pick) => pick.never_pays_back && !isUnfitted(plan);

@@ -2,6 +2,7 @@
 
 /** @import { Result } from "../api/types.js" */
 import { useApp } from "../context.js";
+import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Select } from "../ui/controls.js";
 import { amount, delta, Hints, indexDelta, Refusal, Table, Waiting } from "../ui/figures.js";
@@ -30,9 +31,10 @@ function Differences() {
   if (comparison.error) return html`<${Refusal}>${comparison.error.message}<//>`;
   if (!comparison.fresh) return html`<${Waiting}>Comparing…<//>`;
   const { unit, a, b, stores, assumptions, caveats } = comparison.fresh;
+  const unfitted = isUnfitted(comparison.fresh);
   /** @param {string} title */
   const head = (title) => [
-    title,
+    unfitted ? `${title}, unfitted` : title,
     ...[a, b].map(({ name }) => html`<span title=${name}>${name ?? "As it stands"}</span>`),
     "Change",
   ];
@@ -40,12 +42,12 @@ function Differences() {
     ...(unit === "index" ? [indexRow(a, b)] : revenueRows(a, b)),
     moneyRow("Cost to open", a.cost, b.cost, "cost", 0),
     moneyRow("Yearly costs added", a.yearly_cost, b.yearly_cost, "yearly", 0),
-    ...profitRows(a, b),
+    ...profitRows(a, b, unfitted),
     ["Stores open", a.open_stores, b.open_stores, null],
     ...assumptions.map((one) => [titled(one.name), one.a, one.b, null]),
   ];
   const remarks = [
-    ...messagesOf(caveats, /^weak_fit$/),
+    ...messagesOf(caveats, /^(weak_fit|unfitted_sales)$/),
     caveats.some(({ code }) => code === "different_assumptions") &&
       "They assume different things, so not all of the change is the stores'.",
   ];
@@ -87,9 +89,10 @@ function indexRow({ net_new_index: a }, { net_new_index: b }) {
   return ["Net new, average store = 100", signedIndex(a), signedIndex(b), change];
 }
 
-/** There are none without a margin. @param {Side} a @param {Side} b */
-function profitRows(a, b) {
+/** There are none without a margin. @param {Side} a @param {Side} b @param {boolean} unfitted */
+function profitRows(a, b, unfitted) {
   if (a.profit === null || b.profit === null) return [];
+  if (unfitted) return [moneyRow("Unfitted profit added", a.profit, b.profit, "profit")];
   /** @param {Side} side */
   const payback = ({ cost, payback_years: years }) =>
     !cost ? "–" : years === null ? "Never" : `${years.toFixed(1)} years`;

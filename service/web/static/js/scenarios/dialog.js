@@ -4,6 +4,7 @@
 /** @import { InputChange } from "../ui/controls.js" */
 /** @import { Saved } from "./state.js" */
 import { useApp } from "../context.js";
+import { isUnfitted } from "../market/trust.js";
 import { html, useSignal } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, Checkbox, Field, IconButton } from "../ui/controls.js";
@@ -106,6 +107,8 @@ function SavedList() {
 function SavedRow({ scenario }) {
   const { scenarios, offers } = useApp();
   const { name, note, summary, totals, problem } = scenario;
+  const figure = totals && amount(totals.revenue);
+  const measure = isUnfitted(scenarios.saved.value) ? "a year, unfitted" : "a year";
   function remove() {
     scenarios.remove(scenario);
     focusSoon("#scenario-name");
@@ -118,10 +121,7 @@ function SavedRow({ scenario }) {
         <strong class="name" title=${name}>${name}</strong>
         <span class="hint" title=${note}>${joined([summary, note])}</span>
       </span>
-      ${
-        totals &&
-        html`<span class="figures">${amount(totals.revenue)}<span class="hint">a year</span></span>`
-      }
+      ${totals && html`<span class="figures">${figure}<span class="hint">${measure}</span></span>`}
       <${Button} class="small" aria-label="Open ${name}" off=${!!problem}
         onClick=${() => scenarios.open(scenario)}>
         Open

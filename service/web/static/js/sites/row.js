@@ -2,6 +2,7 @@
 
 /** @import { Evaluation, Site } from "./state.js" */
 import { useApp, useMarket } from "../context.js";
+import { isUnfitted, worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button } from "../ui/controls.js";
@@ -28,10 +29,11 @@ export function SiteRow({ found, site }) {
     sites.toggle(site);
     map.camera.reveal(site);
   }
+  const sells = isUnfitted(found) ? "Unfitted sales" : "Sells";
   const about = joined([
     openAs(market, view.value.add, site),
-    site.sales === null ? siteKind(market, site) : `Sells ${shortDollars(site.sales)}`,
-    site.payback_years && paysBack(site.payback_years),
+    site.sales === null ? siteKind(market, site) : `${sells} ${shortDollars(site.sales)}`,
+    !isUnfitted(found) && site.payback_years && paysBack(site.payback_years),
   ]);
   return html`<li class=${open ? "open" : null} data-site=${site.id}>
     <div class="row">
@@ -55,8 +57,9 @@ function SiteDetails({ found, site }) {
   const [sales, low, high, net] = inDollars
     ? [site.sales, site.sales_low, site.sales_high, site.net_new_sales]
     : [site.index, site.index_low, site.index_high, site.net_new_index];
+  const label = inDollars ? worded(found, "Sales a year") : "Sales, average store = 100";
   const forecast = [
-    [inDollars ? "Sales a year" : "Sales, average store = 100", figure(found, sales, "sales")],
+    [label, figure(found, sales, "sales")],
     ["80% range", low !== null && [figure(found, low, "low"), " to ", figure(found, high, "high")]],
     ["New to the chain", figure(found, net, "net")],
   ];

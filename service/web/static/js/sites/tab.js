@@ -4,6 +4,7 @@
 /** @import { Tab } from "../ui/tabs.js" */
 /** @import { Evaluation } from "./state.js" */
 import { useApp, useMarket } from "../context.js";
+import { worded } from "../market/trust.js";
 import { html, useRef } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
@@ -87,7 +88,9 @@ function Ranking({ found }) {
   const more = found.sites.length - listed.value.length;
   const rest = more > 0 && `${count(more)} more are not shown. \`candy evaluate\` lists them all.`;
   const head = found.ranked_by
-    ? html`<div class="list-head"><h2>If it alone opens</h2>${MEASURES[found.ranked_by]}</div>`
+    ? html`<div class="list-head">
+        <h2>If it alone opens</h2>${worded(found, MEASURES[found.ranked_by])}
+      </div>`
     : html`<div class="aside stack">
         <h2>These sites cannot be ranked</h2><p>${whyUnranked(found)}</p>
       </div>`;

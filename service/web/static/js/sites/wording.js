@@ -20,7 +20,7 @@ export const MEASURES = {
 export const ownCaveats = ({ caveats }) =>
   messagesOf(
     caveats,
-    /^(not_fitted|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes?)_)/,
+    /^(not_fitted|unfitted_|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes?)_)/,
   );
 
 /** @param {Evaluation} found */

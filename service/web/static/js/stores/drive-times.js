@@ -1,6 +1,7 @@
 /** Who lives within 5, 10 and 15 minutes of the chosen store. */
 
 import { useApp } from "../context.js";
+import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { amount, Hints, Table, Waiting } from "../ui/figures.js";
 import { count, messagesOf } from "../ui/format.js";
@@ -26,7 +27,8 @@ function Areas({ store }) {
     captured === null ? "–" : amount(captured),
   ]);
   const travel = found.travel === "straight" ? [] : messagesOf(found.sources, /^travel$/);
+  const takes = isUnfitted(found) ? "Unfitted" : "It takes";
   return html`
-    <${Table} head=${["Drive time", "People", "Demand", "It takes"]} rows=${rows} />
+    <${Table} head=${["Drive time", "People", "Demand", takes]} rows=${rows} />
     <${Hints} lines=${[...travel, ...messagesOf(found.caveats, OWN_CAVEATS)]} />`;
 }

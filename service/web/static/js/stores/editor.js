@@ -5,6 +5,7 @@
 /** @import { Sales } from "./tab.js" */
 import { useApp, useMarket } from "../context.js";
 import { centerName, formatOf, proposedName } from "../market/names.js";
+import { worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Checkbox, Input, NumberInput, Select, Slider } from "../ui/controls.js";
 import { amount, Facts } from "../ui/figures.js";
@@ -93,7 +94,8 @@ function SegmentChoice({ store, sales, edit }) {
 
 /** @param {{id: string}} props */
 function Diversion({ id }) {
-  const from = useApp().outcome.value?.new_stores.find((store) => store.id === id);
+  const outcome = useApp().outcome.value;
+  const from = outcome?.new_stores.find((store) => store.id === id);
   if (!from) return null;
   const rows = [
     ["Our other stores", amount(from.from_our_stores, "from_our_stores")],
@@ -101,6 +103,6 @@ function Diversion({ id }) {
     ["Outside, or out of reach", amount(from.from_outside, "from_outside")],
   ];
   return html`<div class="across">
-    <h3>Its sales, before supply caps, come from</h3><${Facts} rows=${rows} />
+    <h3>Its ${worded(outcome, "sales")}, before supply caps, come from</h3><${Facts} rows=${rows} />
   </div>`;
 }

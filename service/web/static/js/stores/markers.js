@@ -1,10 +1,11 @@
 /** Our centers and stores on the map. A proposed store moves by pointer or by arrow keys. */
 
-/** @import { NewStore } from "../api/types.js" */
+/** @import { NewStore, Result } from "../api/types.js" */
 import { useApp, useMarket } from "../context.js";
 import { ARROWS, CLICK_TOLERANCE } from "../map/input.js";
 import { CROWD, Pin, styleAt } from "../map/pin.js";
 import { letter, proposedName } from "../market/names.js";
+import { isUnfitted } from "../market/trust.js";
 import { html, useRef } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { classes, shortDollars } from "../ui/format.js";
@@ -14,9 +15,8 @@ const STEP = { plain: 6, shift: 30 };
 export function StoreMarkers() {
   const [{ view, outcome, map }, { centers, stores }] = [useApp(), useMarket()];
   const { inSight } = map.camera.projection.value;
-  const sales = new Map(
-    outcome.value?.stores.map(({ id, revenue }) => [id, shortDollars(revenue)]),
-  );
+  const now = outcome.value;
+  const sales = new Map(now?.stores.map((row) => [row.id, salesInWords(row, now)]));
   const crowded = stores.filter((store) => inSight(store)).length > CROWD;
   return [
     centers.map(
@@ -26,11 +26,17 @@ export function StoreMarkers() {
     stores.map((store) => {
       const closed = view.value.remove.includes(store.id);
       const kind = classes("existing", closed ? "closed" : crowded && "small");
-      const about = closed ? "closed" : `${sales.get(store.id) ?? "…"} a year`;
+      const about = closed ? "closed" : (sales.get(store.id) ?? "… a year");
       return html`<${Pin} kind=${kind} point=${store}
         title="${store.name || store.id}: ${about}" />`;
     }),
   ];
+}
+
+/** @param {Result<"what_if">["stores"][number]} store @param {Result<"what_if">} outcome */
+function salesInWords({ revenue, actual_sales: sold }, outcome) {
+  if (!isUnfitted(outcome)) return `${shortDollars(revenue)} a year`;
+  return sold === null ? "no full year of sales" : `sold ${shortDollars(sold)} in a year`;
 }
 
 export const ProposedMarkers = () =>

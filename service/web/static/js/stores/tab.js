@@ -5,11 +5,12 @@
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
 import { letter, proposedName, storeKind } from "../market/names.js";
+import { isUnfitted, worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
-import { amount, delta, Facts, staleIf } from "../ui/figures.js";
-import { titled } from "../ui/format.js";
+import { amount, delta, Facts, Hints, staleIf } from "../ui/figures.js";
+import { messagesOf, titled } from "../ui/format.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
 
@@ -32,6 +33,11 @@ function Stores() {
   const existing = market.stores.map(
     (store) => html`<${ExistingRow} key=${store.id} store=${store} sales=${byId.get(store.id)} />`,
   );
+  const unfitted = isUnfitted(outcome.value);
+  const modelled = worded(outcome.value, "Revenue a year");
+  const changed = rows.some(({ change }) => Math.round(change));
+  const actual = changed ? "Actual sales, unfitted change" : "Actual sales";
+  const caveats = messagesOf(outcome.value?.caveats ?? [], /^unfitted_sales$/);
   const hint = html`<p class="hint aside">
     To try a site, choose a format above and click the map. Click a store for its drive times.
   </p>`;
@@ -40,17 +46,18 @@ function Stores() {
       ${market.formats.map(({ name }) => html`<${AddButton} format=${name} />`)}
     </div>
     <div class="scroll">
-      ${add.length > 0 && html`<${Section} title="Proposed" rows=${proposed} />`}
-      <${Section} title="Existing" rows=${existing} />
+      ${unfitted && html`<div class="aside"><${Hints} lines=${caveats} /></div>`}
+      ${add.length > 0 && html`<${Section} title="Proposed" measure=${modelled} rows=${proposed} />`}
+      <${Section} title="Existing" measure=${unfitted ? actual : modelled} rows=${existing} />
       ${add.length === 0 && hint}
     </div>`;
 }
 
-/** @param {{title: string, rows: Children[]}} props */
-const Section = ({ title, rows }) =>
+/** @param {{title: string, measure: string, rows: Children[]}} props */
+const Section = ({ title, measure, rows }) =>
   html`<div id=${title.toLowerCase()}>
     <div class="list-head">
-      <h2>${title}<span class="count">${rows.length}</span></h2>Revenue a year
+      <h2>${title}<span class="count">${rows.length}</span></h2>${measure}
     </div>
     <ul class="rows">${rows}</ul>
   </div>`;
@@ -69,15 +76,19 @@ function AddButton({ format }) {
 }
 
 /** @param {{sales?: Sales}} props */
-const Revenue = ({ sales }) =>
-  html`<span class="figures ${staleIf(useApp().outcome)}">
-    ${
-      sales && [
-        amount(sales.revenue, "revenue"),
-        sales.status !== "new" && delta(sales.change, "change"),
-      ]
-    }
+function Revenue({ sales }) {
+  const { outcome } = useApp();
+  return html`<span class="figures ${staleIf(outcome)}">
+    ${sales && outcome.value && figuresOf(sales, outcome.value)}
   </span>`;
+}
+
+/** @param {Sales} sales @param {Result<"what_if">} outcome */
+function figuresOf({ status, revenue, actual_sales: sold, change }, outcome) {
+  if (status === "new") return amount(revenue, "revenue");
+  const actual = sold === null ? "–" : amount(sold, "actual_sales");
+  return [isUnfitted(outcome) ? actual : amount(revenue, "revenue"), delta(change, "change")];
+}
 
 /** @param {{name: string, kind: string}} props */
 const NameAndKind = ({ name, kind }) =>
@@ -126,7 +137,7 @@ function Recapture({ id }) {
   ];
   return html`<div class="editor ${staleIf(outcome)}">
     <div class="across">
-      <h3>Its sales, before supply caps, go to</h3><${Facts} rows=${rows.filter(Boolean)} />
+      <h3>Its ${worded(outcome.value, "sales")}, before supply caps, go to</h3><${Facts} rows=${rows.filter(Boolean)} />
     </div>
   </div>`;
 }

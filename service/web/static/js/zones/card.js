@@ -5,6 +5,7 @@
 import { useApp, useMarket } from "../context.js";
 import { Card } from "../map/card.js";
 import { categoryName, zoneName } from "../market/names.js";
+import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Button } from "../ui/controls.js";
 import { amount, Facts, Hints, staleIf, Table, Waiting } from "../ui/figures.js";
@@ -50,6 +51,8 @@ function ZoneFigures({ zone }) {
     amount(demand),
     percent(share, 0),
   ]);
+  const takes = isUnfitted(zone) ? "Unfitted" : "Takes";
+  const demand = isUnfitted(zone) ? "Unfitted demand" : "Demand a year";
   const adders = market.formats.map(
     ({
       name,
@@ -60,11 +63,9 @@ function ZoneFigures({ zone }) {
     <div class="scroll ${staleIf(zones.tract)}" tabindex="0" role="group"
       aria-label="The zone's figures">
       <${Facts} rows=${demographics(zone)} />
-      <${Table} head=${["Demand a year", amount(zone.demand, "demand"), "Ours"]}
+      <${Table} head=${[demand, amount(zone.demand, "demand"), "Ours"]}
         rows=${categories} />
-      ${
-        nearby.length > 0 && html`<${Table} head=${["Our stores", "Takes", "km"]} rows=${nearby} />`
-      }
+      ${nearby.length > 0 && html`<${Table} head=${["Our stores", takes, "km"]} rows=${nearby} />`}
       <${Hints} lines=${messagesOf(zone.caveats, OWN_CAVEATS)} />
     </div>
     <div class="card-foot wrapping">${adders}</div>`;

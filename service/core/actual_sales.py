@@ -1,0 +1,64 @@
+"""What our stores really sold, beside what the model gives them."""
+
+from collections.abc import Iterator
+
+from candy_engine.fitting.calibration import FEWEST_STORES
+from candy_engine.model.outcome import Outcome, run_market
+from service.core.caching import cached_per_build
+from service.core.formatting import counted, short_dollars
+from service.core.results import Note, OurStore, Unfitted
+from service.core.saved_fit.notes import REFIT
+from service.core.saved_fit.record import known_sales
+from warehouse.build.published import Build
+
+
+@cached_per_build
+def actual_sales(build: Build) -> dict[str, float]:
+    """By id, the sales of the stores that have a full year's."""
+    return known_sales(build)
+
+
+def our_stores(build: Build, outcome: Outcome) -> list[OurStore]:
+    """The open stores. An added one has no actual sales, even under the id of one that closed."""
+    rows, sales = outcome.store_table().to_pylist(), actual_sales(build)
+    for row in rows[: outcome.first_added]:
+        row["actual_sales"] = sales.get(row["id"])
+    return [OurStore(**row) for row in rows]
+
+
+def unfitted_of(build: Build, outcome: Outcome | None = None) -> Unfitted | None:
+    """None unless sales are loaded and no fit is saved. It takes the outcome's assumptions."""
+    loaded = len(build.tables["stores"]["sales"].drop_null())
+    if build.settings.calibration or not loaded or not build.can_plan:
+        return None
+    if outcome is None or outcome.assumptions == build.market.trade.assumptions:
+        return _as_it_stands(build)
+    return _totals(build, run_market(build.market, outcome.assumptions))
+
+
+def unfitted_caveats(unfitted: Unfitted | None) -> Iterator[Note]:
+    if not unfitted:
+        return
+    said = ["Modelled dollars are unfitted: they do not use our stores' sales."]
+    if unfitted.stores:
+        said.append(
+            f"Our {counted(unfitted.stores, 'store')} with a full year of sales sold"
+            f" {short_dollars(unfitted.sold)}, where the unfitted model gives"
+            f" {short_dollars(unfitted.modelled)}."
+        )
+    if unfitted.stores >= FEWEST_STORES:
+        said.append(f"Fit it with {REFIT}.")
+    else:
+        said.append(f"Once {FEWEST_STORES} stores have a full year of sales, fit it with {REFIT}.")
+    yield Note("unfitted_sales", " ".join(said))
+
+
+@cached_per_build
+def _as_it_stands(build: Build) -> Unfitted:
+    return _totals(build, run_market(build.market))
+
+
+def _totals(build: Build, chain: Outcome) -> Unfitted:
+    sales = actual_sales(build)
+    modelled = chain.revenue[[store.id in sales for store in chain.stores]].sum()
+    return Unfitted(stores=len(sales), sold=sum(sales.values()), modelled=modelled)
