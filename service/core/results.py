@@ -211,10 +211,12 @@ class StoreSales(Part):
 
 
 class OurStore(StoreSales):
-    actual_sales: float | None = None
-    """What it really sold; null without a full year's sales."""
+    actual_sales: float | None = if_given()
+    """What it really sold. Left out without a full year's sales."""
 
 
 def notes_to_show(result: Result) -> list[Note]:
     """The notes to print under a result's text: how trips were measured, and the caveats."""
-    return [*(note for note in result.sources if note.code == "travel"), *result.caveats]
+    repeated = ("not_fitted",) if result.unfitted else ()
+    caveats = (note for note in result.caveats if note.code not in repeated)
+    return [*(note for note in result.sources if note.code == "travel"), *caveats]

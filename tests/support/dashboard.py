@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import open_tab
 from tests.support.files import ROOT
 from tests.support.prerequisites import need
+from tests.support.results import codes
 from tests.support.servers import until
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -168,18 +169,24 @@ class Dashboard:
     def agrees_with(self, **args):
         """Check the outcome and every store's row against the API, and return its result."""
         result = self.settled().server.call("what_if", **args)
-        for name in ("market", "revenue", "calendar_revenue"):
-            assert self.figure(name) == round(result["scenario"][name])
+        unfitted = "unfitted_sales" in codes(result)
+        assert self.figure("market") == round(result["scenario"]["market"])
         for name, amount in result["breakdown"].items():
             assert self.figure(name) == round(amount)
-        share = self.page.locator("#outcome [data-figure=share]").inner_text()
-        assert share == f"{result['scenario']['share']:.1%}"
+        if unfitted:
+            sold = sum(store.get("actual_sales", 0) for store in result["stores"])
+            assert self.figure("actual_sales") == round(sold)
+        else:
+            assert self.figure("calendar_revenue") == round(result["scenario"]["calendar_revenue"])
+            share = self.page.locator("#outcome [data-figure=share]").inner_text()
+            assert share == f"{result['scenario']['share']:.1%}"
         self._change_is("#outcome", result["change"]["revenue"])
         if self.page.locator("#existing").count():
             assert self.page.locator("[data-store]").count() == len(result["stores"])
             for store in result["stores"]:
                 row = f"[data-store='{store['id']}']"
-                assert self.figure("revenue", row) == round(store["revenue"])
+                shown = "actual_sales" if unfitted and store["status"] != "new" else "revenue"
+                assert self.figure(shown, row) == round(store[shown])
                 self._change_is(row, 0 if store["status"] == "new" else store["change"])
         return result
 

@@ -12,7 +12,7 @@ from tests.support.chains import read_rows, small_chain, text_for_assistants, wr
 from tests.support.results import codes
 
 HERE = {"lon": -93.6, "lat": 41.6}
-AS_OURS = re.compile(r"[Ww]e (would )?(sell|capture)|Our share|Revenue\||Payback\||pays back")
+AS_OURS = re.compile(r"[Ww]e (would )?(sell|capture)|Our share|Revenue\|(?!\$)|Payback\||pays back")
 
 
 def sales_in(market):
@@ -45,8 +45,8 @@ def test_the_totals_follow_the_assumptions_and_not_the_scenario(unfitted):
 def test_a_new_store_under_a_closed_ones_id_has_sold_nothing(unfitted):
     moved = {"market": unfitted, "remove": ["s000"], "add": [HERE | {"id": "s000"}]}
     rows = [row for row in call("what_if", **moved)["stores"] if row["id"] == "s000"]
-    assert [row["actual_sales"] for row in rows] == [sales_in(unfitted)["s000"], None]
-    assert call("store_performance", **moved)["stores"][-1]["actual_sales"] is None
+    assert [row.get("actual_sales") for row in rows] == [sales_in(unfitted)["s000"], None]
+    assert "actual_sales" not in call("store_performance", **moved)["stores"][-1]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_new_store_under_a_closed_ones_id_has_sold_nothing(unfitted):
         ("store_performance", {}),
         ("what_if", {"add": [HERE], "remove": ["s001"]}),
         ("evaluate_sites", {"sites": [HERE]}),
-        ("find_sites", {"candidates": [HERE], "objective": "profit", "require": ["site-0"]}),
+        ("find_sites", {"candidates": [HERE], "objective": "profit", "require": ["site-1"]}),
         ("budget_curve", {"candidates": [HERE], "budgets": [1e6]}),
         ("forecast_orders", {"weeks": 1}),
         ("capacity_value", {}),

@@ -3,6 +3,7 @@
 /** @import { Market, NewStore } from "../api/types.js" */
 /** @import { Evaluation, Site } from "./state.js" */
 import { letter, storeKind } from "../market/names.js";
+import { isUnfitted } from "../market/trust.js";
 import { messagesOf } from "../ui/format.js";
 import { addedIds } from "../view/view.js";
 
@@ -17,9 +18,9 @@ export const MEASURES = {
  * Caveats that change how the list should be read. The others are about the market.
  * @param {Evaluation} found
  */
-export const ownCaveats = ({ caveats }) =>
+export const ownCaveats = (found) =>
   messagesOf(
-    caveats,
+    found.caveats.filter(({ code }) => code !== "not_fitted" || !isUnfitted(found)),
     /^(not_fitted|unfitted_|no_margin|no_yearly_cost|rent_missing|\w+_fit|(sites|sizes?)_)/,
   );
 

@@ -36,7 +36,7 @@ export function StoreMarkers() {
 /** @param {Result<"what_if">["stores"][number]} store @param {Result<"what_if">} outcome */
 function salesInWords({ revenue, actual_sales: sold }, outcome) {
   if (!isUnfitted(outcome)) return `${shortDollars(revenue)} a year`;
-  return sold === null ? "no full year of sales" : `sold ${shortDollars(sold)} in a year`;
+  return sold ? `sold ${shortDollars(sold)} in a year` : "no full year of sales";
 }
 
 export const ProposedMarkers = () =>

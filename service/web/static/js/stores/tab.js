@@ -86,7 +86,7 @@ function Revenue({ sales }) {
 /** @param {Sales} sales @param {Result<"what_if">} outcome */
 function figuresOf({ status, revenue, actual_sales: sold, change }, outcome) {
   if (status === "new") return amount(revenue, "revenue");
-  const actual = sold === null ? "–" : amount(sold, "actual_sales");
+  const actual = sold ? amount(sold, "actual_sales") : "–";
   return [isUnfitted(outcome) ? actual : amount(revenue, "revenue"), delta(change, "change")];
 }
 
