@@ -97,7 +97,7 @@ def shared(browser, server):
 
 @pytest.fixture(scope="session")
 def twelve(web_home, elsewhere):
-    """A chain of twelve stores without sales, with three candidates, and rivals in the largest zones."""
+    """Twelve stores without sales, three candidates, and rivals in the largest zones."""
     folder = small_chain(web_home / "markets" / "twelve", stores=12, candidates=3)
     write_rows(folder / "stores.csv", [s | {"sales": ""} for s in read_rows(folder / "stores.csv")])
     zones = sorted(read_rows(folder / "zones.csv"), key=lambda zone: float(zone["pop"]))

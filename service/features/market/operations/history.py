@@ -67,4 +67,6 @@ def _notes(request: Request, context: Context) -> Notes:
     except InputError as error:
         cause = str(error) if context.local else without_paths(str(error))
         broken = Note("does_not_build", f"The market does not build. {cause}")
-        return Notes(build="", sources=[], checks=[], caveats=[broken], names=Names())
+        return Notes(
+            build="", sources=[], checks=[], caveats=[broken], names=Names(), unfitted=None
+        )

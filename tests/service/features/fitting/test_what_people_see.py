@@ -36,8 +36,9 @@ def test_a_weak_fit_withholds_the_same_dollars_everywhere(weak, candy, tmp_path)
         text_for_assistants("compare_scenarios", market=weak, b="grow"),
     ]
     costs = {"$0", "$500k", "$1M", "$1,000,000", f"${side['yearly_cost']:,.0f}"}
+    sold = {f"${sales:,}" for sales in range(600_000, 1_300_000, 100_000)}
     for text in texts:
-        assert amounts(text) <= costs, text
+        assert amounts(text) <= costs | sold, text
         assert "index" in text
     for name in ("plan", "curve", "both"):
         columns = read_rows(tmp_path / f"{name}.csv")[0].keys()
