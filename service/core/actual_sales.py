@@ -6,9 +6,10 @@ from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome, run_market
 from service.core.caching import cached_per_build
 from service.core.formatting import counted, short_dollars
-from service.core.results import Note, OurStore, Unfitted
+from service.core.results import Note, RatedStore, Unfitted, Unit
 from service.core.saved_fit.notes import REFIT
 from service.core.saved_fit.record import known_sales
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from warehouse.build.published import Build
 
 
@@ -18,12 +19,38 @@ def actual_sales(build: Build) -> dict[str, float]:
     return known_sales(build)
 
 
-def our_stores(build: Build, outcome: Outcome) -> list[OurStore]:
+@cached_per_build
+def track_records(build: Build) -> dict[str, dict[str, float]]:
+    """By id, each store's actual sales, the fit's prediction and the gap, where they are known."""
+    market, sales = build.market, actual_sales(build)
+    records = {id_: {"actual_sales": sold} for id_, sold in sales.items()}
+    if market.anchors:
+        for store, blind in zip(market.stores, market.anchors.blind.tolist(), strict=True):
+            record = records.setdefault(store.id, {})
+            record["predicted_sales"] = blind
+            if store.id in sales and blind > 0:
+                record["performance_gap"] = sales[store.id] / blind - 1
+    return records
+
+
+def unit_of(build: Build, outcome: Outcome | None) -> Unit:
+    """Today's stores sell what they sold, so a weak fit withholds dollars only from a change."""
+    if outcome is None:
+        return "dollars"
+    own = outcome.assumptions == build.market.trade.assumptions
+    unchanged = own and not any(vars(outcome.scenario).values())
+    return "dollars" if unchanged else reliability_of(build).unit
+
+
+def our_stores(build: Build, outcome: Outcome) -> list[RatedStore]:
     """The open stores. An added one has no actual sales, even under the id of one that closed."""
-    rows, sales = outcome.store_table().to_pylist(), actual_sales(build)
+    rows, records = outcome.store_table().to_pylist(), track_records(build)
     for row in rows[: outcome.first_added]:
-        row["actual_sales"] = sales.get(row["id"])
-    return [OurStore(**row) for row in rows]
+        row |= records.get(row["id"], {})
+    if unit_of(build, outcome) == "index":
+        index = SalesIndex(outcome)
+        rows = [row | {"index": index.of(row["revenue"])} for row in rows]
+    return [RatedStore(**row) for row in rows]
 
 
 def unfitted_of(build: Build, outcome: Outcome | None = None) -> Unfitted | None:

@@ -44,6 +44,10 @@ def index_points(index: float | None, *, signed: bool = False) -> str:
     return f"{index or 0:{'+' * signed}z,.0f}"
 
 
+def signed_percent(share: float) -> str:
+    return f"{share:+z,.0%}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -215,6 +215,15 @@ class OurStore(StoreSales):
     """What it really sold. Left out without a full year's sales."""
 
 
+class RatedStore(OurStore):
+    predicted_sales: float | None = if_given()
+    """What the saved fit predicts for it in today's chain, without any store's own sales factor."""
+    performance_gap: float | None = if_given()
+    """actual_sales / predicted_sales - 1"""
+    index: float | None = if_given()
+    """`revenue`, where our average store sells 100. Given where `unit` is index."""
+
+
 def notes_to_show(result: Result) -> list[Note]:
     """The notes to print under a result's text: how trips were measured, and the caveats."""
     repeated = ("not_fitted",) if result.unfitted else ()

@@ -11,7 +11,9 @@ SELECT
     captured - revenue AS lost_to_caps,
     coalesce(served, 0) AS zones,
     coalesce(led, 0) AS primary_zones,
-    CASE WHEN primary_zones = 0 THEN 0 ELSE residents END AS primary_pop
+    CASE WHEN primary_zones = 0 THEN 0 ELSE residents END AS primary_pop,
+    actual_sales, predicted_sales,
+    actual_sales / nullif(predicted_sales, 0) - 1 AS performance_gap
 FROM store_revenue r JOIN stores s ON s.id = r.store_id LEFT JOIN areas USING (store_id);
 
 COMMENT ON VIEW store_summary IS 'Each store''s sales, and the zones where it is our primary store.';
@@ -27,3 +29,6 @@ COMMENT ON COLUMN store_summary.lost_to_caps IS 'captured - revenue.';
 COMMENT ON COLUMN store_summary.zones IS 'How many zones buy from it.';
 COMMENT ON COLUMN store_summary.primary_zones IS 'How many zones spend more with it than with any other store of ours.';
 COMMENT ON COLUMN store_summary.primary_pop IS 'Residents of those zones.';
+COMMENT ON COLUMN store_summary.actual_sales IS 'What it really sold, where a full year is known.';
+COMMENT ON COLUMN store_summary.predicted_sales IS 'What the saved fit predicts without any store''s own sales factor; null without a fit.';
+COMMENT ON COLUMN store_summary.performance_gap IS 'actual_sales / predicted_sales - 1. Above 0, it sells more than predicted.';

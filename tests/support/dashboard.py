@@ -1,6 +1,5 @@
 """The dashboard as a user meets it. Every wait is on a condition."""
 
-import json
 import re
 from contextlib import contextmanager
 
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.browser import open_tab
 from tests.support.files import ROOT
 from tests.support.prerequisites import need
-from tests.support.results import codes
+from tests.support.results import codes, map_content
 from tests.support.servers import until
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -238,8 +237,7 @@ def exported(board):
 
 
 def content_of(download):
-    page = download.path().read_text("utf-8")
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    return map_content(download.path())
 
 
 def marked(content, key):

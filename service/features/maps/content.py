@@ -11,10 +11,19 @@ import shapely
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from service.core.actual_sales import our_stores
-from service.core.formatting import counted, dollars, short_dollars, where_known
+from service.core.actual_sales import our_stores, unit_of
+from service.core.formatting import (
+    INDEX_MEANS,
+    counted,
+    dollars,
+    index_points,
+    short_dollars,
+    signed_percent,
+    where_known,
+)
 from service.core.notes import Notes, listed, notes
 from service.core.results import Names, Unfitted, names_of, worded
+from service.core.saved_fit.reliability import SalesIndex
 from service.features.maps.geography import land_km2, landmarks, zone_shapes, zones_geojson
 from service.features.maps.layers import layers_of
 from service.features.maps.requests import MapRequest
@@ -45,7 +54,7 @@ def map_content(
     caveats = plan.caveats if plan else found_notes["caveats"]
     return shared_content(build, found_notes, zone_shapes(build)) | {
         "subtitle": _subtitle(outcome, plan),
-        "figures": list(_figures(outcome, plan, unfitted)),
+        "figures": list(_figures(build, outcome, plan, unfitted)),
         "layer": layer,
         "values": values,
         "segment": layers.segment,
@@ -71,6 +80,7 @@ def map_content(
         "notes": [
             *(wording.notes_on_figures(plan) if plan else ()),
             *changes_made(outcome, found_notes["names"]),
+            *[INDEX_MEANS] * (not plan and unit_of(build, outcome) == "index"),
             *(note.message for note in caveats),
         ],
     }
@@ -108,7 +118,7 @@ def _stores(
     names, labels = names_of(build), build.settings.trade.segments
     picks = plan.picks if plan else []
     first_added, first_pick = outcome.first_added, len(outcome.stores) - len(picks)
-    in_dollars = not plan or plan.unit == "dollars"
+    in_dollars = unit_of(build, outcome) == "dollars"
     adds = "Unfitted gain a year" if unfitted else "Adds a year"
     sells = "unfitted sales a year" if unfitted else "sells a year"
     markers = []
@@ -120,6 +130,8 @@ def _stores(
             "Carries": ", ".join(labels[segment] for segment in row["segments"]),
             "Supplied by": row["dc"] and names.center(row["dc"]),
             "Actual sales": where_known(dollars, row["actual_sales"]),
+            "Predicted": where_known(dollars, row["predicted_sales"]),
+            "Against prediction": where_known(signed_percent, row["performance_gap"]),
             worded("Revenue a year", unfitted): dollars(row["revenue"]) if in_dollars else None,
             "Lost to supply caps": dollars(lost) if in_dollars and lost >= 1 else None,
             "Cost to open": dollars(pick.cost) if pick else None,
@@ -131,8 +143,10 @@ def _stores(
                 "name": row["name"].removeprefix("New store in "),
                 "number": 1 + len(picks) + at - first_added,
                 "detail": row["type"],
-                "figure": short_dollars(row["revenue"]) if in_dollars else "",
-                "figure_is": sells if in_dollars else "",
+                "figure": short_dollars(row["revenue"])
+                if in_dollars
+                else index_points(row["index"]),
+                "figure_is": sells if in_dollars else "sales index",
             }
         if plan and pick:
             shown |= {
@@ -169,23 +183,30 @@ def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
 
 
 def _figures(
-    outcome: Outcome, plan: SitePlan | None, unfitted: Unfitted | None
+    build: Build, outcome: Outcome, plan: SitePlan | None, unfitted: Unfitted | None
 ) -> Iterator[tuple[str, str]]:
     totals, scenario = outcome.totals, outcome.scenario
     if unfitted and unfitted.stores:
         yield f"Our {counted(unfitted.stores, 'store')} sold", short_dollars(unfitted.sold)
     else:
         yield worded("Demand a year", unfitted), short_dollars(totals.market)
-    yield "Unfitted share" if unfitted else "Our share", f"{totals.share:.1%}"
+    in_dollars = unit_of(build, outcome) == "dollars"
+    if in_dollars:
+        yield "Unfitted share" if unfitted else "Our share", f"{totals.share:.1%}"
     if plan:
         yield "The plan costs", short_dollars(plan.spent)
         gain = wording.gain_figure(plan, plan.gain, plan.net_new_index)
         yield f"Its {wording.gain_label(plan)}", gain
         return
-    yield worded("Revenue a year", unfitted), short_dollars(totals.revenue)
+    if in_dollars:
+        yield worded("Revenue a year", unfitted), short_dollars(totals.revenue)
     if scenario.add or scenario.remove or scenario.capacity_scale:
         change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
-        yield "Unfitted change" if unfitted else "Against today", short_dollars(change, signed=True)
+        if in_dollars:
+            label = "Unfitted change" if unfitted else "Against today"
+            yield label, short_dollars(change, signed=True)
+        else:
+            yield "Net new index", index_points(SalesIndex(outcome).of(change), signed=True)
     else:
         yield "Our stores", f"{len(outcome.stores):,}"
 

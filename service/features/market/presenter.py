@@ -5,18 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from service.core.formatting import counted, dollars, short_dollars, where_known
+from service.core.formatting import (
+    counted,
+    dollars,
+    index_points,
+    short_dollars,
+    signed_percent,
+    where_known,
+)
 from service.core.presentation import Blocks, Heading, Hint, Table
 from service.core.presenters import presents
 from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
+    from service.core.results import RatedStore
     from service.features.market.operations.describe import MarketDescription
     from service.features.market.operations.history import History, Undone
     from service.features.market.operations.performance import Performance
     from service.features.market.operations.segments import SegmentMarkets, SegmentZone
     from service.features.market.operations.tract import Tract
     from warehouse.imports.report import Report
+
+_PERFORMERS = 3
+_NOTABLE_GAP = 0.05
 
 
 @presents("describe_market", command="describe")
@@ -52,6 +63,9 @@ def description(result: MarketDescription) -> Blocks:
 @presents("store_performance", command="stores")
 def performance(result: Performance) -> Blocks:
     """What each store sells, and how loaded each center is."""
+    if result.unit == "index":
+        yield _stores(result)
+        return
     totals, rest = result.totals, result.breakdown
     part = (
         f"{short_dollars(totals.revenue)} a year, which is {totals.share:.1%} of a"
@@ -62,13 +76,30 @@ def performance(result: Performance) -> Blocks:
         yield f"The unfitted model, which does not use our sales, gives the whole chain {part}"
     else:
         yield Heading(f"We sell {part}")
+        modelled = sum(store.actual_sales is None for store in result.stores)
+        if 0 < modelled < len(result.stores):
+            yield f"Stores without a full year of sales, whose revenue is modelled: {modelled:,}."
     yield (
         f"The rest: competitors {short_dollars(rest.competitors)},"
         f" outside {short_dollars(rest.outside)}, out of reach {short_dollars(rest.out_of_reach)},"
         f" lost to caps {short_dollars(rest.lost_to_caps)}."
     )
     yield _stores(result)
+    yield from _performers(result)
     yield center_loads(result.centers, result)
+
+
+def _performers(result: Performance) -> Iterator[str]:
+    def named(stores: list[RatedStore]) -> str:
+        return "; ".join(f"{s.name} ({signed_percent(s.performance_gap or 0)})" for s in stores)
+
+    rated = sorted(result.stores, key=lambda store: store.performance_gap or 0)
+    over = [store for store in rated[::-1] if (store.performance_gap or 0) >= _NOTABLE_GAP]
+    under = [store for store in rated if (store.performance_gap or 0) <= -_NOTABLE_GAP]
+    if over:
+        yield f"Largest over-performers: {named(over[:_PERFORMERS])}."
+    if under:
+        yield f"Largest under-performers: {named(under[:_PERFORMERS])}."
 
 
 def _sold(result: Performance | MarketDescription) -> Iterator[str]:
@@ -78,7 +109,7 @@ def _sold(result: Performance | MarketDescription) -> Iterator[str]:
 
 
 def _stores(result: Performance | MarketDescription) -> Table:
-    names = result.names
+    names, in_dollars = result.names, result.unit == "dollars"
     rows = [
         {
             "Id": store.id,
@@ -88,11 +119,20 @@ def _stores(result: Performance | MarketDescription) -> Table:
             or None,
             "Center": store.dc and names.center(store.dc),
             "Actual sales": where_known(dollars, store.actual_sales),
-            result.worded("Revenue"): dollars(store.revenue),
+            "Predicted": where_known(dollars, store.predicted_sales),
+            "Gap": where_known(signed_percent, store.performance_gap),
+            result.worded("Revenue"): dollars(store.revenue) if in_dollars else None,
+            "Index": where_known(index_points, store.index),
         }
         for store in result.stores
     ]
-    return Table("Stores", rows)
+    notes = [] if in_dollars else ["In the index, our average store sells 100."]
+    if any(store.performance_gap is not None for store in result.stores):
+        notes.append(
+            "Predicted is what the fit expects of such a store in such a place. The gap is how far"
+            " actual sales are from it, and includes the model's own error."
+        )
+    return Table("Stores", rows, note=" ".join(notes))
 
 
 @presents("get_tract", command="tract", positional=("geoid",))

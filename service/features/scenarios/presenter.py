@@ -18,7 +18,12 @@ from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
     from service.features.scenarios.operations.comparison import Comparison
-    from service.features.scenarios.operations.saved import Deleted, Saved, Scenarios
+    from service.features.scenarios.operations.saved import (
+        Deleted,
+        ListedScenario,
+        Saved,
+        Scenarios,
+    )
     from service.features.scenarios.operations.view import View
     from service.features.scenarios.operations.what_if import WhatIf
 
@@ -101,7 +106,10 @@ def _change(amount: float, index: float | None, in_dollars: bool) -> str:
 def saved(result: Saved) -> Blocks:
     """Keep a scenario in the market folder. --scenario NAME then uses it in other commands."""
     yield Heading(f"Saved {result.name!r} in the market's {result.file}.")
-    if result.totals:
+    if result.unit == "index":
+        change = index_points(result.net_new_index, signed=True)
+        yield f"{result.summary}. Our sales would change by {change}. {INDEX_MEANS}"
+    elif result.totals:
         sell = "The unfitted model gives the chain" if result.unfitted else "We would sell"
         yield f"{result.summary}. {sell} {short_dollars(result.totals.revenue)} a year."
     yield Hint(for_assistants="Pass its name as `scenario` to use it.")
@@ -113,17 +121,26 @@ def listed(result: Scenarios) -> Blocks:
     if not result.scenarios:
         yield "This market has no saved scenarios."
         yield Hint("Make one with:", command="candy scenario save NAME")
+    in_dollars = result.unit == "dollars"
     rows = [
         {
             "Scenario": one.name,
             "Changes": one.summary,
-            result.worded("Revenue"): dollars(one.totals.revenue) if one.totals else "-",
+            result.worded("Revenue") if in_dollars else "Net new": _sales(one, in_dollars),
             "Note": one.note,
         }
         for one in result.scenarios
     ]
-    yield Table("", rows)
+    yield Table("", rows, note="" if in_dollars else INDEX_MEANS)
     yield from (one.problem for one in result.scenarios if one.problem)
+
+
+def _sales(one: ListedScenario, in_dollars: bool) -> str:
+    if not one.totals:
+        return "-"
+    if in_dollars:
+        return dollars(one.totals.revenue)
+    return index_points(one.net_new_index, signed=True)
 
 
 @presents("delete_scenario", command="scenario delete", positional=("name",))

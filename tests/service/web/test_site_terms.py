@@ -148,6 +148,20 @@ def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home,
         f"+{plan['net_new_index']:.0f}"
     )
     assert amounts(page.locator("#comparison").inner_text()) == {"$0", "$1M", "$200k"}
+    assert not amounts(page.locator("#saved").inner_text())
+
+    board.keys("Escape")
+    board.open("market=weak&scn=store@41.6,-93.601&closed=s000").show("Stores")
+    moved = board.server.call("what_if", **board.args())
+    assert board.figure("revenue") == round(moved["baseline"]["revenue"])
+    change = page.locator("#outcome [data-figure=change]").inner_text()
+    assert int(change.replace("\N{MINUS SIGN}", "-")) == round(moved["net_new_index"])
+    assert not amounts(page.locator("#proposed").inner_html())
+    sold = {"$600k", "$700k", "$800k", "$900k", "$1M", "$1.1M", "$1.2M"}
+    assert amounts(page.locator("#existing").inner_text()) == sold
+    store = board.server.call("describe_market", market="weak")["stores"][1]
+    page.locator("[data-store=s001] .opener").click()
+    assert board.settled().figure("predicted", "#existing") == round(store["predicted_sales"])
 
 
 def test_sites_that_the_fit_cannot_rank_have_no_numbers(board, web_home, elsewhere):

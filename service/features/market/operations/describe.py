@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import ClassVar
 
 import numpy as np
 
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
-from service.core.actual_sales import our_stores
+from service.core.actual_sales import our_stores, unit_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import OurStore, Part, Result
+from service.core.results import Part, Prediction, RatedStore
 from service.features.screening.overview import Screening, screening_of
 from warehouse.build.published import Build
 
@@ -45,7 +46,9 @@ class AssumptionRange(Part):
     """The lowest and highest usual value."""
 
 
-class MarketDescription(Result):
+class MarketDescription(Prediction):
+    modelled_dollars: ClassVar = {"stores": {"__all__": {"captured", "revenue"}}}
+
     market: str
     title: str
     trade: str
@@ -67,7 +70,7 @@ class MarketDescription(Result):
     stores_with_sales: int
     has_fit: bool
     """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
-    stores: list[OurStore]
+    stores: list[RatedStore]
     centers: list[Center]
     categories: list[str]
     segments: list[Segment]
@@ -94,6 +97,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
     zones, trade, settings = build.zones, build.settings.to_trade(), build.settings
     return MarketDescription(
         **notes(build, outcome),
+        unit=unit_of(build, outcome),
         market=build.folder.name,
         title=settings.title or build.folder.name,
         trade=settings.trade.name or trade.category,

@@ -1,16 +1,23 @@
 """`store_performance`"""
 
-from service.core.actual_sales import our_stores
+from typing import ClassVar
+
+from service.core.actual_sales import our_stores, unit_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Breakdown, CenterLoad, OurStore, Result, Totals
+from service.core.results import Breakdown, CenterLoad, Prediction, RatedStore, Totals
 
 
-class Performance(Result):
+class Performance(Prediction):
+    modelled_dollars: ClassVar = {
+        **dict.fromkeys(("totals", "breakdown", "centers"), True),
+        "stores": {"__all__": {"captured", "revenue"}},
+    }
+
     totals: Totals
     breakdown: Breakdown
-    stores: list[OurStore]
+    stores: list[RatedStore]
     centers: list[CenterLoad]
 
 
@@ -21,6 +28,7 @@ def store_performance(request: ScenarioRequest, context: Context) -> Performance
     outcome = request.outcome(build)
     return Performance(
         **notes(build, outcome),
+        unit=unit_of(build, outcome),
         totals=outcome.totals,
         breakdown=outcome.breakdown,
         stores=our_stores(build, outcome),

@@ -1,13 +1,17 @@
 """`save_scenario`, `list_scenarios` and `delete_scenario`"""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.model.outcome import run_market
 from service.core.formatting import counted
 from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
-from service.core.results import Note, Part, Result, Totals
+from service.core.results import Note, Part, Prediction, Totals
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.features.scenarios.operations.view import ViewArguments, arguments_of, default_market
 from warehouse.build.published import Build
 from warehouse.market.scenarios import SavedScenario, erase_scenario, read_scenarios, write_scenario
@@ -38,19 +42,25 @@ class ListedScenario(Part):
     """Ready for any operation that runs the market. Null if the file cannot be read."""
     totals: Totals | None
     """On the market as it is now. Null if there is a problem."""
+    net_new_index: float | None
+    """Its change in revenue, where our average store sells 100. Null unless `unit` is index."""
     problem: str | None
     """Why it cannot be used: for example, it closes a store that no longer exists."""
 
 
-class Saved(Result, ListedScenario):
-    pass
+class Saved(Prediction, ListedScenario):
+    modelled_dollars: ClassVar = {"totals": True}
 
 
-class Deleted(Result, ListedScenario):
+class Deleted(Prediction, ListedScenario):
     """The scenario as it was. To bring it back, pass its `args` to `save_scenario`."""
 
+    modelled_dollars: ClassVar = {"totals": True}
 
-class Scenarios(Result):
+
+class Scenarios(Prediction):
+    modelled_dollars: ClassVar = {"scenarios": {"__all__": {"totals"}}}
+
     scenarios: list[ListedScenario]
 
 
@@ -67,7 +77,8 @@ def save_scenario(request: SaveRequest, context: Context) -> Saved:
     saved = write_scenario(
         build.folder, request.name, request.note, arguments, overwrite=request.overwrite
     )
-    return Saved(**notes(build, outcome), **dict(_listed(saved, build, request, context)))
+    kept = _listed(saved, build, request, context)
+    return Saved(**notes(build, outcome), unit=reliability_of(build).unit, **dict(kept))
 
 
 @operation()
@@ -78,7 +89,11 @@ def list_scenarios(request: Request, context: Context) -> Scenarios:
     broken = [one.name for one in found if one.problem]
     message = f"Saved scenarios that cannot be used as they are: {listed(broken)}."
     caveats = [Note("unusable_scenarios", message)] if broken else []
-    return Scenarios(**notes(build, caveats=caveats, modelled=True), scenarios=found)
+    return Scenarios(
+        **notes(build, caveats=caveats, modelled=True),
+        unit=reliability_of(build).unit,
+        scenarios=found,
+    )
 
 
 @operation(Effect.WRITES)
@@ -86,7 +101,8 @@ def delete_scenario(request: DeleteRequest, context: Context) -> Deleted:
     """Delete a saved scenario from the market folder."""
     build = context.build(request)
     saved = erase_scenario(build.folder, request.name)
-    return Deleted(**notes(build, modelled=True), **dict(_listed(saved, build, request, context)))
+    gone = _listed(saved, build, request, context)
+    return Deleted(**notes(build, modelled=True), unit=reliability_of(build).unit, **dict(gone))
 
 
 def summary_of(scenario: ScenarioRequest) -> str:
@@ -103,12 +119,18 @@ def summary_of(scenario: ScenarioRequest) -> str:
 def _listed(
     saved: SavedScenario, build: Build, request: Request, context: Context
 ) -> ListedScenario:
-    summary, args, totals, problem = "Cannot be read", None, None, None
+    summary, args, totals, index, problem = "Cannot be read", None, None, None, None
     try:
         scenario = ScenarioRequest.stored(saved)
         summary = summary_of(scenario)
         args = arguments_of(scenario, request.market or default_market(context), build)
-        totals = ScenarioRequest.check_fits(saved, build).totals
+        outcome = ScenarioRequest.check_fits(saved, build)
+        totals = outcome.totals
+        if reliability_of(build).unit == "index":
+            before = run_market(build.market, outcome.assumptions)
+            index = SalesIndex(before).of(totals.revenue - before.totals.revenue)
     except InputError as error:
         problem = str(error)
-    return ListedScenario.of(saved, summary=summary, args=args, totals=totals, problem=problem)
+    return ListedScenario.of(
+        saved, summary=summary, args=args, totals=totals, net_new_index=index, problem=problem
+    )

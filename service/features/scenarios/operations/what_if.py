@@ -1,7 +1,7 @@
 """`what_if`"""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import ClassVar, Literal
 
 from candy_engine.analysis.diversion import diversion, recapture
 from candy_engine.model.outcome import Outcome, run_market
@@ -54,6 +54,12 @@ class Recapture(Part):
 
 
 class WhatIf(Prediction):
+    modelled_dollars: ClassVar = {
+        **dict.fromkeys(("scenario", "change", "breakdown", "centers"), True),
+        **dict.fromkeys(("new_stores", "closed_stores"), True),
+        "stores": {"__all__": {"captured", "revenue", "change"}},
+    }
+
     net_new_index: float | None
     """The change in revenue, where our average store sells 100."""
     baseline: Totals

@@ -1,6 +1,5 @@
 """With sales loaded and no fit, the model's dollars never pass for ours."""
 
-import json
 import re
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 from service import call
 from service.core.formatting import dollars, short_dollars
 from tests.support.chains import read_rows, small_chain, text_for_assistants, write_rows
-from tests.support.results import codes
+from tests.support.results import codes, map_content
 
 HERE = {"lon": -93.6, "lat": 41.6}
 AS_OURS = re.compile(r"[Ww]e (would )?(sell|capture)|Our share|Revenue\|(?!\$)|Payback\||pays back")
@@ -80,8 +79,7 @@ def test_programs_keep_their_figures(unfitted):
 
 def test_a_maps_tooltips_give_actual_sales(unfitted, candy, tmp_path):
     candy("map", tmp_path / "map.html", "--market", unfitted)
-    page = (tmp_path / "map.html").read_text("utf-8")
-    content = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    content = map_content(tmp_path / "map.html")
     rows = dict(content["stores"][0]["rows"])
     assert rows["Actual sales"] == dollars(sales_in(unfitted)["s000"])
     assert "Revenue a year" not in rows | dict(content["figures"])

@@ -7,6 +7,12 @@ export const isUnfitted = (result) =>
   result?.caveats.some(({ code }) => code === "unfitted_sales") ?? false;
 
 /**
+ * Whether a store's actual sales are shown in place of its modelled revenue.
+ * @param {NonNullable<Noted> & {unit: string}} result
+ */
+export const showsActuals = (result) => result.unit === "index" || isUnfitted(result);
+
+/**
  * The label of a modelled figure: `Revenue`, or `Unfitted revenue`.
  * @param {Noted} result @param {string} label
  */

@@ -5,7 +5,7 @@
 import { useApp } from "../context.js";
 import { isUnfitted, worded } from "../market/trust.js";
 import { html } from "../preact.js";
-import { amount, delta, staleIf } from "../ui/figures.js";
+import { amount, delta, indexDelta, staleIf } from "../ui/figures.js";
 import { counted, percent } from "../ui/format.js";
 
 /** @typedef {Result<"what_if">} Outcome */
@@ -23,8 +23,10 @@ const REST = [
 
 export function OutcomeStrip() {
   const { outcome, market } = useApp();
-  const now = outcome.value;
+  const now = outcome.value && trusted(outcome.value);
   const unfitted = isUnfitted(now);
+  const fitted = now?.unit === "index" ? "We capture today" : "We capture";
+  const ours = unfitted ? "The unfitted model gives us" : fitted;
   const parts = REST.map(([key, label, meaning, good]) => {
     const value = now && [
       amount(now.breakdown[key], key),
@@ -37,10 +39,10 @@ export function OutcomeStrip() {
       value=${now && amount(now.scenario.market, "market")}>
       <p class="under hint">${market.value && `a year on ${market.value.trade}`}</p>
     <//>
-    <${Figure} part="revenue" label=${unfitted ? "The unfitted model gives us" : "We capture"}
+    <${Figure} part="revenue" label=${ours}
       meaning="${unfitted ? "Modelled" : "Our"} revenue a year after supply caps, in average weeks"
-      value=${now && [amount(now.scenario.revenue, "revenue"), delta(now.change.revenue, "change")]}>
-      <p class="under hint">${now && html`<${unfitted ? Sold : ShareAndPeaks} outcome=${now} />`}</p>
+      value=${now && [amount(now.scenario.revenue, "revenue"), changeOf(now)]}>
+      <p class="under hint">${now && html`<${Detail} outcome=${now} />`}</p>
     <//>
     <div>
       <div class="parts">${parts}</div>
@@ -48,6 +50,16 @@ export function OutcomeStrip() {
     </div>
   </div>`;
 }
+
+/** A weak fit gives dollars only for today's chain. @param {Outcome} outcome @returns {Outcome} */
+const trusted = (outcome) =>
+  outcome.unit === "index"
+    ? { ...outcome, scenario: outcome.baseline, breakdown: outcome.baseline_breakdown }
+    : outcome;
+
+/** @param {Outcome} outcome */
+const changeOf = ({ unit, change, net_new_index }) =>
+  unit === "index" ? indexDelta(net_new_index, "change") : delta(change.revenue, "change");
 
 /**
  * @param {{part: string, label: string, meaning: string, value: Children, children?: Children}} props
@@ -60,6 +72,12 @@ const Figure = ({ part, label, meaning, value, children }) =>
     <p class="value">${value ?? "–"}</p>
     ${children}
   </div>`;
+
+/** @param {{outcome: Outcome}} props */
+function Detail({ outcome }) {
+  if (outcome.unit === "index") return "Changes are an index: average store = 100";
+  return html`<${isUnfitted(outcome) ? Sold : ShareAndPeaks} outcome=${outcome} />`;
+}
 
 /** @param {{outcome: Outcome}} props */
 const ShareAndPeaks = ({ outcome: { scenario, change } }) => html`

@@ -9,7 +9,7 @@ import { html, useSignal } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, Checkbox, Field, IconButton } from "../ui/controls.js";
 import { amount, Refusal, Waiting } from "../ui/figures.js";
-import { counted, joined } from "../ui/format.js";
+import { counted, joined, signedIndex } from "../ui/format.js";
 import { Comparison } from "./comparison.js";
 import { TITLE } from "./state.js";
 
@@ -107,8 +107,11 @@ function SavedList() {
 function SavedRow({ scenario }) {
   const { scenarios, offers } = useApp();
   const { name, note, summary, totals, problem } = scenario;
-  const figure = totals && amount(totals.revenue);
-  const measure = isUnfitted(scenarios.saved.value) ? "a year, unfitted" : "a year";
+  const list = scenarios.saved.value;
+  const [figure, measure] =
+    list?.unit === "index"
+      ? [signedIndex(scenario.net_new_index), "average store = 100"]
+      : [totals && amount(totals.revenue), isUnfitted(list) ? "a year, unfitted" : "a year"];
   function remove() {
     scenarios.remove(scenario);
     focusSoon("#scenario-name");

@@ -16,7 +16,8 @@ export const DriveTimes = ({ store }) =>
 
 /** @param {{store: string}} props */
 function Areas({ store }) {
-  const { areas } = useApp().stores;
+  const { stores, outcome } = useApp();
+  const { areas } = stores;
   const found = areas.args?.store === store ? areas.value : null;
   if (areas.error) return html`<p class="hint">No drive times. ${areas.error.message}</p>`;
   if (!found) return html`<${Waiting}>Finding drive times…<//>`;
@@ -24,7 +25,7 @@ function Areas({ store }) {
     html`<span class="key area-${at}">${minutes} min</span>`,
     population === null ? "–" : html`<span data-figure="people">${count(population)}</span>`,
     amount(demand, "demand"),
-    captured === null ? "–" : amount(captured),
+    captured === null || outcome.value?.unit === "index" ? "–" : amount(captured),
   ]);
   const travel = found.travel === "straight" ? [] : messagesOf(found.sources, /^travel$/);
   const takes = isUnfitted(found) ? "Unfitted" : "It takes";

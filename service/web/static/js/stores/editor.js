@@ -8,7 +8,7 @@ import { centerName, formatOf, proposedName } from "../market/names.js";
 import { worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Checkbox, Input, NumberInput, Select, Slider } from "../ui/controls.js";
-import { amount, Facts } from "../ui/figures.js";
+import { Facts, partOf } from "../ui/figures.js";
 import { titled } from "../ui/format.js";
 import { DriveTimes } from "./drive-times.js";
 
@@ -97,10 +97,11 @@ function Diversion({ id }) {
   const outcome = useApp().outcome.value;
   const from = outcome?.new_stores.find((store) => store.id === id);
   if (!from) return null;
+  const part = partOf(outcome?.unit, from.captured);
   const rows = [
-    ["Our other stores", amount(from.from_our_stores, "from_our_stores")],
-    ["Competitors", amount(from.from_competitors, "from_competitors")],
-    ["Outside, or out of reach", amount(from.from_outside, "from_outside")],
+    ["Our other stores", part(from.from_our_stores, "from_our_stores")],
+    ["Competitors", part(from.from_competitors, "from_competitors")],
+    ["Outside, or out of reach", part(from.from_outside, "from_outside")],
   ];
   return html`<div class="across">
     <h3>Its ${worded(outcome, "sales")}, before supply caps, come from</h3><${Facts} rows=${rows} />

@@ -5,10 +5,11 @@ import { useApp, useMarket } from "../context.js";
 import { ARROWS, CLICK_TOLERANCE } from "../map/input.js";
 import { CROWD, Pin, styleAt } from "../map/pin.js";
 import { letter, proposedName } from "../market/names.js";
-import { isUnfitted } from "../market/trust.js";
+import { showsActuals } from "../market/trust.js";
 import { html, useRef } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
-import { classes, shortDollars } from "../ui/format.js";
+import { classes, joined, shortDollars } from "../ui/format.js";
+import { gapInWords } from "./performance.js";
 
 const STEP = { plain: 6, shift: 30 };
 
@@ -26,7 +27,9 @@ export function StoreMarkers() {
     stores.map((store) => {
       const closed = view.value.remove.includes(store.id);
       const kind = classes("existing", closed ? "closed" : crowded && "small");
-      const about = closed ? "closed" : (sales.get(store.id) ?? "… a year");
+      const about = closed
+        ? "closed"
+        : joined([sales.get(store.id) ?? "… a year", gapInWords(store)], ", ");
       return html`<${Pin} kind=${kind} point=${store}
         title="${store.name || store.id}: ${about}" />`;
     }),
@@ -35,7 +38,7 @@ export function StoreMarkers() {
 
 /** @param {Result<"what_if">["stores"][number]} store @param {Result<"what_if">} outcome */
 function salesInWords({ revenue, actual_sales: sold }, outcome) {
-  if (!isUnfitted(outcome)) return `${shortDollars(revenue)} a year`;
+  if (!showsActuals(outcome)) return `${shortDollars(revenue)} a year`;
   return sold ? `sold ${shortDollars(sold)} in a year` : "no full year of sales";
 }
 

@@ -5,14 +5,15 @@
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
 import { letter, proposedName, storeKind } from "../market/names.js";
-import { isUnfitted, worded } from "../market/trust.js";
+import { isUnfitted, showsActuals, worded } from "../market/trust.js";
 import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
-import { amount, delta, Facts, Hints, staleIf } from "../ui/figures.js";
-import { messagesOf, titled } from "../ui/format.js";
+import { amount, delta, Facts, Hints, indexDelta, partOf, staleIf } from "../ui/figures.js";
+import { joined, messagesOf, titled } from "../ui/format.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
+import { gapInWords, Performers, TrackRecord } from "./performance.js";
 
 /** @typedef {Result<"what_if">["stores"][number]} Sales a store's row in the outcome */
 
@@ -34,9 +35,12 @@ function Stores() {
     (store) => html`<${ExistingRow} key=${store.id} store=${store} sales=${byId.get(store.id)} />`,
   );
   const unfitted = isUnfitted(outcome.value);
-  const modelled = worded(outcome.value, "Revenue a year");
+  const indexed = outcome.value?.unit === "index";
+  const modelled = indexed ? "Average store = 100" : worded(outcome.value, "Revenue a year");
   const changed = rows.some(({ change }) => Math.round(change));
-  const actual = changed ? "Actual sales, unfitted change" : "Actual sales";
+  const actual = changed
+    ? `Actual sales, ${indexed ? "index" : "unfitted"} change`
+    : "Actual sales";
   const caveats = messagesOf(outcome.value?.caveats ?? [], /^unfitted_sales$/);
   const hint = html`<p class="hint aside">
     To try a site, choose a format above and click the map. Click a store for its drive times.
@@ -48,7 +52,8 @@ function Stores() {
     <div class="scroll">
       ${unfitted && html`<div class="aside"><${Hints} lines=${caveats} /></div>`}
       ${add.length > 0 && html`<${Section} title="Proposed" measure=${modelled} rows=${proposed} />`}
-      <${Section} title="Existing" measure=${unfitted ? actual : modelled} rows=${existing} />
+      <${Performers} />
+      <${Section} title="Existing" measure=${unfitted || indexed ? actual : modelled} rows=${existing} />
       ${add.length === 0 && hint}
     </div>`;
 }
@@ -84,10 +89,12 @@ function Revenue({ sales }) {
 }
 
 /** @param {Sales} sales @param {Result<"what_if">} outcome */
-function figuresOf({ status, revenue, actual_sales: sold, change }, outcome) {
-  if (status === "new") return amount(revenue, "revenue");
+function figuresOf({ status, revenue, actual_sales: sold, change, change_index }, outcome) {
+  const indexed = outcome.unit === "index";
+  const moved = indexed ? indexDelta(change_index, "change") : delta(change, "change");
+  if (status === "new") return indexed ? moved : amount(revenue, "revenue");
   const actual = sold ? amount(sold, "actual_sales") : "–";
-  return [isUnfitted(outcome) ? actual : amount(revenue, "revenue"), delta(change, "change")];
+  return [showsActuals(outcome) ? actual : amount(revenue, "revenue"), moved];
 }
 
 /** @param {{name: string, kind: string}} props */
@@ -102,8 +109,9 @@ function ExistingRow({ store, sales }) {
   const closed = view.value.remove.includes(store.id);
   const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
   const open = !closed && stores.chosen.value === store.id;
+  const kind = joined([storeKind(market, store), gapInWords(store)]);
   const label = html`<span class="badge existing" />
-    <${NameAndKind} name=${name} kind=${closed ? "Closed" : storeKind(market, store)} />`;
+    <${NameAndKind} name=${name} kind=${closed ? "Closed" : kind} />`;
   const opener = closed
     ? html`<span class="opener inline">${label}</span>`
     : html`<button class="opener inline" type="button" aria-expanded=${open}
@@ -119,7 +127,7 @@ function ExistingRow({ store, sales }) {
         ${verb}
       <//>
     </div>
-    ${open && html`<div class="editor"><${DriveTimes} store=${store.id} /></div>`}
+    ${open && html`<div class="editor"><${TrackRecord} store=${store} /><${DriveTimes} store=${store.id} /></div>`}
     ${closed && html`<${Recapture} id=${store.id} />`}
   </li>`;
 }
@@ -129,11 +137,12 @@ function Recapture({ id }) {
   const { outcome } = useApp();
   const gone = outcome.value?.closed_stores.find((store) => store.id === id);
   if (!gone) return null;
+  const part = partOf(outcome.value?.unit, gone.captured);
   const rows = [
-    ["Our other stores", amount(gone.to_our_stores, "to_our_stores")],
-    gone.to_new_stores > 0 && ["Proposed stores", amount(gone.to_new_stores, "to_new_stores")],
-    ["Competitors", amount(gone.to_competitors, "to_competitors")],
-    ["Outside, or out of reach", amount(gone.to_outside, "to_outside")],
+    ["Our other stores", part(gone.to_our_stores, "to_our_stores")],
+    gone.to_new_stores > 0 && ["Proposed stores", part(gone.to_new_stores, "to_new_stores")],
+    ["Competitors", part(gone.to_competitors, "to_competitors")],
+    ["Outside, or out of reach", part(gone.to_outside, "to_outside")],
   ];
   return html`<div class="editor ${staleIf(outcome)}">
     <div class="across">

@@ -2,7 +2,7 @@
 
 /** @import { Children } from "../preact.js" */
 import { html } from "../preact.js";
-import { classes, dollars, shortDollars, signedDollars, signedIndex } from "./format.js";
+import { classes, dollars, percent, shortDollars, signedDollars, signedIndex } from "./format.js";
 
 // The next three are plain functions, so that tsc checks that each figure is a number.
 
@@ -27,11 +27,19 @@ export function delta(value, name, good = 1) {
 
 /** The same as an index of sales. @param {number | null} index @param {string} [name] */
 export function indexDelta(index, name) {
-  if (!index) return null;
+  if (!index || Math.abs(index) < 0.5) return null;
   return html`<span class="delta ${index > 0 ? "up" : "down"}" data-figure=${name}>
     ${signedIndex(index)}
   </span>`;
 }
+
+/**
+ * A part of a store's sales: in dollars, or under a weak fit as a share of the whole.
+ * @param {string | undefined} unit @param {number} whole
+ * @returns {(value: number, name: string) => Children}
+ */
+export const partOf = (unit, whole) =>
+  unit === "index" ? (value) => percent(value / (whole || 1), 0) : amount;
 
 /** @param {{rows: Children[][]}} props each row's term and value */
 export const Facts = ({ rows }) =>

@@ -37,6 +37,9 @@ export function percent(share, digits = 1) {
   return `${(share * 100).toFixed(digits).replace("-", MINUS)}%`;
 }
 
+/** @param {number} share @param {number} [digits] */
+export const signedPercent = (share, digits) => `${share > 0 ? "+" : ""}${percent(share, digits)}`;
+
 /** `10M`, `$1.5m`, `750k` or `1,200,000` in dollars, or null. @param {string} text */
 export function parseMoney(text) {
   const match = /^\$?\s*(\d{1,3}(?:,\d{3})+(?:\.\d*)?|\d*\.?\d+)\s*([kmb]?)$/i.exec(text.trim());

@@ -9,7 +9,15 @@ import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Button } from "../ui/controls.js";
 import { amount, Facts, Hints, staleIf, Table, Waiting } from "../ui/figures.js";
-import { count, dollars, joined, messagesOf, percent, titled } from "../ui/format.js";
+import {
+  count,
+  dollars,
+  joined,
+  messagesOf,
+  percent,
+  signedPercent,
+  titled,
+} from "../ui/format.js";
 
 /** @typedef {Result<"get_tract">} Tract */
 
@@ -35,7 +43,8 @@ export function ZoneCard({ geoid }) {
 
 /** @param {{zone: Tract}} props */
 function ZoneFigures({ zone }) {
-  const [{ zones, stores }, market] = [useApp(), useMarket()];
+  const [{ zones, stores, outcome }, market] = [useApp(), useMarket()];
+  const indexed = outcome.value?.unit === "index";
   const primary = zone.primary_store;
   const others = zone.nearest_stores.filter(({ id }) => id !== primary?.id);
   const nearby = [...(primary ? [primary] : []), ...others].map((store) => [
@@ -43,7 +52,7 @@ function ZoneFigures({ zone }) {
       <span class="name">${store.name || store.id}</span>
       ${store === primary && html`<span class="count">primary</span>`}
     </span>`,
-    amount(store.captured),
+    indexed ? percent(store.captured / (zone.demand || 1), 0) : amount(store.captured),
     store.km.toFixed(1),
   ]);
   const categories = zone.categories.map(({ category, demand, share }) => [
@@ -75,11 +84,10 @@ function ZoneFigures({ zone }) {
 function demographics({ profile, change_since_2019: growth, caveats }) {
   const [title] = messagesOf(caveats, /^apportioned_2019$/);
   const since = html`<span title=${title}>Since 2019${growth?.apportioned && ", estimated"}</span>`;
-  const signed = (/** @type {number} */ share) => `${share > 0 ? "+" : ""}${percent(share)}`;
   /** @type {[Children, number | null, (value: number) => string][]} */
   const rows = [
     ["People", profile.pop, count],
-    [since, growth?.change_share ?? null, signed],
+    [since, growth?.change_share ?? null, signedPercent],
     ["Households", profile.households, count],
     ["Median income", profile.median_income, dollars],
     ["Children", profile.child_share, percent],
