@@ -119,7 +119,7 @@ def calibrate(
         values=_rounded(outcome, fit, held),
         learned=signals.learned(fit.theta, rows),
         held=held,
-        basis=basis | dict.fromkeys(held, "given"),
+        basis=basis | dict.fromkeys(hold, "given"),
         intervals={name: after.interval(name) for name in PRIORS if name not in held},
         spend_names=_spend_names(outcome),
         at_limit=[n for n in PRIORS if stuck[AXIS[n]] and n not in held and after.mean[AXIS[n]]],

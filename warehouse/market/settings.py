@@ -72,10 +72,10 @@ class SavedFit(Checked):
     range_low: float = Field(ge=0)
     range_high: float = Field(ge=0)
     next_door_loss: float | None = None
-    next_door_basis: Literal["sales", "customers", "prior", "given"] | None = None
     substitution_range: tuple[Substitution, Substitution] | None = None
     values: dict[str, float]
     before: dict[str, float]
+    basis: dict[str, Literal["sales", "customers", "prior", "given"]] = Field(default_factory=dict)
     data: dict[str, str]
     options: dict[str, Any] | None = None
     learned: Learned = Field(default_factory=Learned)

@@ -82,14 +82,16 @@ def reliability_of(build: Build) -> Reliability:
     ]
     sizes = chain.outlets.size[rows] if rows else chain.outlets.size
     alpha = build.market.trade.assumptions.alpha
-    alphas = {alpha, saved.before.get("alpha"), saved.values.get("alpha")}
+    # A fit moves `alpha` a little even where sizes hardly differ, so its basis has to say.
+    unmoved = [saved.values.get("alpha"), *[saved.before.get("alpha")] * (not saved.basis)]
+    measured = saved.basis.get("alpha", "prior") != "prior" or {alpha} != {*unmoved}
     reliability = Reliability(
         beats_average=saved.beats_average,
         flat=is_flat(saved, captured[rows]),
         range=(saved.range_low, saved.range_high),
         substitution_range=saved.substitution_range or (),
         sizes=(float(sizes.min()), float(sizes.max())) if len(sizes) else None,
-        size_measured=len(alphas) > 1 or "alpha" in (saved.options or {}),
+        size_measured=measured or "alpha" in (saved.options or {}),
     )
     if len(rows) < FEWEST_STORES or not fits.changed_data(build):
         return reliability

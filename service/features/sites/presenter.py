@@ -216,8 +216,14 @@ def drivers(site: SiteVerdict) -> Table:
     return Table("What drives its figure", rows, note="Against our usual store. They multiply.")
 
 
-def _driven_by(site: SiteVerdict) -> str | None:
-    return "; ".join(f"{one.name} {one.effect:+z.0%}" for one in site.drivers[:2]) or None
+def drivers_in_short(site: SiteVerdict) -> str:
+    return f"Against our usual store: {_driven_by(site, 3)}." if site.drivers else ""
+
+
+def _driven_by(site: SiteVerdict, most: int = 2) -> str | None:
+    return (
+        ", ".join(f"{one.name.lower()} {one.effect:+z.0%}" for one in site.drivers[:most]) or None
+    )
 
 
 def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:

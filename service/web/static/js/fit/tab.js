@@ -13,6 +13,12 @@ import { classes, counted, messagesOf, percent, shortDollars, titled } from "../
 
 const OWN_CAVEATS =
   /^(stores_left|outlying|weak_fit|narrow_lead|simple_rule|few_stores|cannot_rank)/;
+const BASES = {
+  prior: "assumed",
+  customers: "from customers",
+  sales: "from sales",
+  given: "given",
+};
 const short = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** @type {Tab} */
@@ -29,12 +35,13 @@ function Fit() {
     </p>`;
   }
   if (calibration.error) return html`<p class="empty">${calibration.error.message}</p>`;
-  if (!found) return html`<${Waiting}>Fitting, with each store left out in turn…<//>`;
+  if (!found) return html`<${Waiting}>Fitting, with each group of stores held out in turn…<//>`;
   const [unsaved = "No fit is saved yet."] = messagesOf(found.caveats, /^not_the_saved_fit$/);
   const errors = [
     ["Median error of the model", html`<strong>${percent(found.median_error)}</strong>`],
     ["Of a population regression", percent(found.baselines.population_regression)],
     ["Of the chain average", percent(found.baselines.chain_average)],
+    [`Lost to a twin next door (${BASES[found.next_door_basis]})`, percent(found.next_door_loss)],
   ];
   const parameters = found.parameters.map(({ name, value, before, held_because }) => [
     titled(name),

@@ -7,7 +7,15 @@ import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button } from "../ui/controls.js";
 import { amount, Facts } from "../ui/figures.js";
-import { classes, count, joined, paysBack, percent, shortDollars } from "../ui/format.js";
+import {
+  classes,
+  count,
+  joined,
+  paysBack,
+  percent,
+  shortDollars,
+  signedPercent,
+} from "../ui/format.js";
 import { openAs, siteKind } from "./wording.js";
 
 /**
@@ -62,6 +70,15 @@ function SiteDetails({ found, site }) {
     [label, figure(found, sales, "sales")],
     ["80% range", low !== null && [figure(found, low, "low"), " to ", figure(found, high, "high")]],
     ["New to the chain", figure(found, net, "net")],
+    [
+      "Its 80% range",
+      site.net_new_sales_low !== null &&
+        site.net_new_sales_high !== null && [
+          amount(site.net_new_sales_low),
+          " to ",
+          amount(site.net_new_sales_high),
+        ],
+    ],
   ];
   const rows = [
     ...(found.ranked_by ? forecast : []),
@@ -72,6 +89,11 @@ function SiteDetails({ found, site }) {
     loss.name || loss.id,
     [loss.lost !== null && [amount(loss.lost), " · "], `${percent(loss.share)} of its sales`],
   ]);
+  const drivers = (found.ranked_by ? site.drivers.slice(0, 4) : []).map(({ name, effect }) => [
+    name,
+    signedPercent(effect, 0),
+  ]);
+  const unlike = site.unlike_in.join(", ").toLowerCase();
   const area = site.floor_area && `${count(site.floor_area)} sq ft`;
   const alike = site.similar_stores.map(({ id, name }) => name || id).join(", ");
   function add() {
@@ -82,6 +104,8 @@ function SiteDetails({ found, site }) {
     <div class="across stack">
       <p class="hint">${joined([site.address, siteKind(market, site), area])}</p>
       <${Facts} rows=${rows.filter(([, value]) => value)} />
+      ${unlike && html`<p class="hint">Unlike any of our stores in ${unlike}, so its range is wider.</p>`}
+      ${drivers.length > 0 && html`<div><h3>Against our usual store</h3><${Facts} rows=${drivers} /></div>`}
       ${losses.length > 0 && html`<div><h3>Takes from</h3><${Facts} rows=${losses} /></div>`}
       ${alike && html`<div><h3>Most like</h3><p class="hint">${alike}</p></div>`}
       ${
