@@ -118,7 +118,7 @@ def _stores(
     names, labels = names_of(build), build.settings.trade.segments
     picks = plan.picks if plan else []
     first_added, first_pick = outcome.first_added, len(outcome.stores) - len(picks)
-    in_dollars = unit_of(build, outcome) == "dollars"
+    in_dollars = (plan.unit if plan else unit_of(build, outcome)) == "dollars"
     adds = "Unfitted gain a year" if unfitted else "Adds a year"
     sells = "unfitted sales a year" if unfitted else "sells a year"
     markers = []
@@ -190,7 +190,7 @@ def _figures(
         yield f"Our {counted(unfitted.stores, 'store')} sold", short_dollars(unfitted.sold)
     else:
         yield worded("Demand a year", unfitted), short_dollars(totals.market)
-    in_dollars = unit_of(build, outcome) == "dollars"
+    in_dollars = (plan.unit if plan else unit_of(build, outcome)) == "dollars"
     if in_dollars:
         yield "Unfitted share" if unfitted else "Our share", f"{totals.share:.1%}"
     if plan:
