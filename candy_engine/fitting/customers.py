@@ -22,7 +22,13 @@ from candy_engine.model.zones import Zones
 
 # What they show is then held while the sales are fitted. The rest is only a better prior.
 MEASURED = ("beta", "substitution", "zone_spread")
-_ALSO_FITTED = ("outside_option", "competitor_weight", "income_elasticity", "worker_weight")
+_ALSO_FITTED = (
+    "alpha",
+    "outside_option",
+    "competitor_weight",
+    "income_elasticity",
+    "worker_weight",
+)
 _OF_CUSTOMERS_IN_REACH = 0.995
 _STRAYS = 1e-3  # the share of customers that come from anywhere in reach, whatever the model says
 _POINT_ZONES = math.log(0.01)  # a zone_spread that is as good as none

@@ -17,7 +17,8 @@ from candy_engine.model.choice import share_of, sum_pulls
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Anchors, Market
 
-_LOG_FACTORS = (math.log(1e-9), math.log(100.0))
+_LEAST, _MOST = math.log(1e-9), math.log(100.0)  # of a log factor
+_EXACT, _MATCHED = 1e-10, 0.004  # misses, in logs
 _MOST_STEPS = 60
 
 
@@ -78,17 +79,69 @@ def log_factors(
     others: Floats,
     substitution: float,
     sales: Floats,
-    tolerance: float = 1e-10,
+    tolerance: float = _EXACT,
 ) -> tuple[Floats, Choice]:
-    """By store, the log of its factor; 0 where `sales` is NaN. And the choice that they give."""
+    """By store, the log of its factor; 0 where `sales` is NaN. And the choice that they give.
+
+    It is 0 too where no factor gives the store its sales. The largest one would empty the store's
+    zones, drive up its neighbours' factors, and leave a new site there with nothing.
+    """
+    model, sales = (links, log_pull, demand, others, substitution), sales.copy()
+    groups = _monopolies(links, others, sales)
+    for stores, points in groups:  # they share all of their demand, whatever their factors
+        sales[stores] *= demand[points].sum() / sales[stores].sum()
+    while True:
+        factors, choice = _solved(*model, sales, tolerance, _MOST)
+        miss = abs(_log_miss(sales, choice))
+        if miss.max(initial=0) < _MATCHED:
+            break
+        # The worst go first, as they may be all that keeps the others from their sales.
+        sales[miss >= miss.max() / 2] = np.nan
+    for stores, _ in groups:
+        if (sales[stores] > 0).all():
+            factors[stores] -= factors[stores].mean()
+    return factors, Choice(links, log_pull + factors[links.store], *model[2:]) if groups else choice
+
+
+def _monopolies(links: Links, others: Floats, sales: Floats) -> list[tuple[Flags, Flags]]:
+    """The stores and points of each area where people can buy only from stores with `sales`."""
+    if (others[links.point] > 0).all():
+        return []
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    matrix = links.matrix(np.ones(len(links.store)))
+    _, area = connected_components(sparse.bmat([[None, matrix], [matrix.T, None]]))
+    of_store, of_point = area[: links.stores], area[links.stores :]
+    contested = np.append(of_point[others > 0], of_store[~(sales > 0)])
+    alone = np.setdiff1d(of_store[links.store], contested)
+    return [(of_store == one, of_point == one) for one in alone]
+
+
+def _log_miss(sales: Floats, choice: Choice) -> Floats:
+    known = (sales > 0) & (choice.captured > 0)
+    miss: Floats = np.log(np.divide(sales, choice.captured, out=np.ones(len(sales)), where=known))
+    return miss
+
+
+def _solved(
+    links: Links,
+    log_pull: Floats,
+    demand: Floats,
+    others: Floats,
+    substitution: float,
+    sales: Floats,
+    tolerance: float,
+    most: float,
+) -> tuple[Floats, Choice]:
+    """The log factors that come nearest to `sales`, with none above `most`."""
     from scipy import sparse
     from scipy.sparse.linalg import spsolve
 
     def tried(factors: Floats) -> tuple[Choice, Floats, Flags]:
         choice = Choice(links, log_pull + factors[links.store], demand, others, substitution)
-        known = (sales > 0) & (choice.captured > 0)
-        miss = np.log(np.divide(sales, choice.captured, out=np.ones(len(sales)), where=known))
-        moving = known & np.where(miss > 0, factors < _LOG_FACTORS[1], factors > _LOG_FACTORS[0])
+        known, miss = (sales > 0) & (choice.captured > 0), _log_miss(sales, choice)
+        moving = known & np.where(miss > 0, factors < most, factors > _LEAST)
         return choice, miss * moving, moving
 
     factors, longest = np.zeros(links.stores), 2.0
@@ -102,7 +155,7 @@ def log_factors(
         slopes = crowded @ links.matrix(choice.within)[moving].T + own
         step = np.zeros(links.stores)
         step[moving] = spsolve(slopes.tocsc(), miss[moving])
-        factors, before = (factors + step.clip(-longest, longest)).clip(*_LOG_FACTORS), miss
+        factors, before = (factors + step.clip(-longest, longest)).clip(_LEAST, most), miss
         choice, miss, moving = tried(factors)
         if miss @ miss > before @ before:  # it overshot
             longest = max(longest / 2, 0.25)
@@ -136,7 +189,8 @@ def under_substitution(market: Market, substitution: float) -> Market:
 def _solved_again(market: Market, substitution: float) -> Market:
     anchors = market.anchors
     assert anchors is not None
-    factor = np.exp(log_factors(*_model(market), substitution, anchors.captured)[0])
+    # These sales were captured once, so they can be again, though it may take larger factors.
+    factor = np.exp(_solved(*_model(market), substitution, anchors.captured, _EXACT, -_LEAST)[0])
     moved = np.log(factor / anchors.factor)[anchors.captured > 0]
     level = anchors.level * math.exp(moved.sum() / max(len(moved), 1))
     return market.with_anchors(

@@ -3,10 +3,13 @@
 import csv
 
 import numpy as np
+import pyarrow as pa
 
+from candy_engine import Assumptions, Format, Market, Trade
 from service import call
 
 TRUTH = {"beta": 1.4, "alpha": 0.7, "max_km": 12, "outside_option": 0.08, "weight": 1.0}
+NESTED = TRUTH | {"substitution": 0.4, "zone_spread": 1.0}
 SETTINGS = """\
 format = 1
 examples = ["spend"]  # until fitted
@@ -21,20 +24,38 @@ running_cost = 100_000
 """
 
 
-def huff(zones, demand, stores, rivals, truth=TRUTH):
-    """Each store's capture. Points are rows of lon, lat and, for outlets, size."""
+def crow_km(points, others):
+    lon, lat = np.radians(points.T[:2])[:, :, None]
+    to_lon, to_lat = np.radians(others.T[:2])
+    east = np.cos(lat) * np.cos(to_lat) * np.sin((lon - to_lon) / 2) ** 2
+    return 2 * 6371.0088 * np.arcsin(np.sqrt(np.sin((lat - to_lat) / 2) ** 2 + east))
+
+
+def flows(zones, demand, stores, rivals, truth=TRUTH, appeal=1.0, rival_appeal=1.0):
+    """Dollars as zones x stores. Points are rows of lon, lat and, for outlets, size.
+
+    Without `substitution` and `zone_spread` in `truth`, this is Huff's plain rule.
+    """
+    nest, within_zone = 1 - truth.get("substitution", 0), 0
+    if spread := truth.get("zone_spread"):
+        nearest = np.sort(crow_km(zones, zones))[:, 1:4].clip(max=20)
+        within_zone = spread * np.sqrt(nearest.mean(axis=1, keepdims=True) / 2)
 
     def pull(outlets):
-        lon, lat = np.radians(zones.T[:2])[:, :, None]
-        to_lon, to_lat = np.radians(outlets.T[:2])
-        east = np.cos(lat) * np.cos(to_lat) * np.sin((lon - to_lon) / 2) ** 2
-        km = 2 * 6371.0088 * np.arcsin(np.sqrt(np.sin((lat - to_lat) / 2) ** 2 + east))
-        lure = outlets[:, 2] ** truth["alpha"] / np.maximum(km, 0.3) ** truth["beta"]
-        return lure * (km <= truth["max_km"])
+        km = crow_km(zones, outlets)
+        counted = np.maximum(np.hypot(km, within_zone), 0.3)
+        return outlets[:, 2] ** truth["alpha"] / counted ** truth["beta"] * (km <= truth["max_km"])
 
-    ours = pull(stores)
-    whole = ours.sum(axis=1) + truth["weight"] * pull(rivals).sum(axis=1) + truth["outside_option"]
-    return demand / whole @ ours
+    ours = (pull(stores) * appeal) ** (1 / nest)
+    summed = ours.sum(axis=1)
+    others = truth["weight"] * (pull(rivals) * rival_appeal).sum(axis=1) + truth["outside_option"]
+    taken = demand * summed**nest / (summed**nest + others).clip(1e-300)
+    return ours * (taken / summed.clip(1e-300))[:, None]
+
+
+def huff(*arguments, **appeals):
+    """Each store's capture, from the arguments of `flows`."""
+    return flows(*arguments, **appeals).sum(axis=0)
 
 
 def write_rows(file, rows):
@@ -56,7 +77,7 @@ def store_rows(stores, sales):
     ]
 
 
-def town(stores, noise, seed):
+def town(stores, noise, seed, truth=TRUTH):
     """Zones, stores, rivals and sales, where a household spends $300."""
     rng = np.random.default_rng(seed)
 
@@ -66,8 +87,40 @@ def town(stores, noise, seed):
     zones = points(120, rng.integers(200, 4000, 120))
     ours, rivals = points(stores, rng.lognormal(0, 0.4, stores)), points(20, np.ones(20))
     ours[:, :2] = (zones[:stores, :2] + rng.normal(0, 0.01, (stores, 2))).round(5)
-    sales = huff(zones, zones[:, 2] * 300, ours, rivals) * rng.lognormal(0, noise, stores)
+    sales = huff(zones, zones[:, 2] * 300, ours, rivals, truth) * rng.lognormal(0, noise, stores)
     return zones, ours, rivals, sales
+
+
+def by_id(values):
+    """A value for each of a `town_market`'s stores."""
+    return {f"{n:03}": value for n, value in enumerate(values)}
+
+
+def town_market(zones, ours, rivals, truth=None, *, columns=None, **settings):
+    """The engine's market of those points, at the defaults or else at `truth`.
+
+    `columns` holds further ones for the `zones`, the `stores` or the `competitors`.
+    """
+
+    def table(kind, points, key="id", third="size"):
+        own = {key: list(by_id(points)), "lon": points[:, 0], "lat": points[:, 1]}
+        own |= {third: points[:, 2]} | (columns or {}).get(kind, {})
+        if "attributes" in own:
+            own["attributes"] = [{k: str(v) for k, v in row.items()} for row in own["attributes"]]
+        return pa.table(own)
+
+    if truth:
+        given = dict(truth)
+        settings["competitor_weight"] = given.pop("weight")
+        settings["zone_spread"] = given.pop("zone_spread", 0)
+        settings["assumptions"] = Assumptions(base_spend=300, **given)
+    settings.setdefault("formats", {"store": Format(cost=1, carries=("goods",))})
+    return Market(
+        Trade(category="goods", competitor_size=1, **settings),
+        table("zones", zones, "geoid", "households"),
+        stores=table("stores", ours),
+        competitors=table("competitors", rivals),
+    )
 
 
 def small_chain(folder, stores=24, noise=0.05, seed=1, candidates=0, sales=None):
