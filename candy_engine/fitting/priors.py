@@ -32,7 +32,7 @@ class Prior(NamedTuple):
 
 
 PRIORS = {
-    "beta": Prior(1.4, 0.13, 0.7, 5, in_logs=True),
+    "beta": Prior(1.3, 0.13, 0.7, 5, in_logs=True),
     "alpha": Prior(None, 0.3, 0, 3),
     "outside_option": Prior(0.15, 1.0, 1e-4, 10, in_logs=True),
     "competitor_weight": Prior(0.5, 0.7, 0.1, 20, in_logs=True),

@@ -157,17 +157,19 @@ class Staging:
         """Write the manifest and put the file in place. Returns the manifest."""
         self._remember_ids()
         inputs, raws = self.inputs, self._raw
+        settings = self._settings or inputs.settings
+        fitted = [term.column for term in settings.to_trade().learned.terms]
         facts = {
             "build": inputs.fingerprint[:12],
             "market": self._folder.name,
             "fingerprint": inputs.fingerprint,
             "schema_version": SCHEMA,
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-            "settings": (self._settings or inputs.settings).model_dump_json(),
+            "settings": settings.model_dump_json(),
             "sources": [source for kind in KINDS for source in raws[kind].sources]
             + self._cell_sources
             + self._customer_sources,
-            "ignored_columns": json.dumps(ignored_columns(raws)),
+            "ignored_columns": json.dumps(ignored_columns(raws, fitted)),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))

@@ -1,7 +1,7 @@
 """The market folder's files as raw tables: typed, but not yet checked or joined."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -52,9 +52,12 @@ def read_raw(inputs: Inputs, kind: str) -> RawTable:
     return raw._replace(rows=with_sizes(rows, inputs) if "floor_area" in rows.columns else rows)
 
 
-def ignored_columns(raws: Mapping[str, RawTable]) -> dict[str, list[str]]:
-    """By file, the headers that had no use. An attribute has one if both kinds of site have it."""
-    shared = set.intersection(*(set(raws[kind].attributes) for kind in SITE_KINDS))
+def ignored_columns(raws: Mapping[str, RawTable], fitted: Iterable[str]) -> dict[str, list[str]]:
+    """By file, the headers that had no use.
+
+    An attribute has one if both kinds of site have it, or if it is among those `fitted`.
+    """
+    shared = set.intersection(*(set(raws[kind].attributes) for kind in SITE_KINDS)) | {*fitted}
     found = {}
     for kind, raw in sorted(raws.items()):
         used = {raw.attributes.get(key) for key in shared}

@@ -24,7 +24,8 @@ def effects_of(fitted: Outcome) -> Iterator[Effect]:
             kept=bool(term.effect),
             change=change,
             pull=math.expm1(log_pull),
-            sales=math.expm1(log_pull * elasticity),
+            # Households and competitors also change sales through demand and competition.
+            sales=None if term.is_nearby else math.expm1(log_pull * elasticity),
         )
     for brand, factor in sorted(learned.brands.items(), key=lambda item: -item[1]):
         name, change = f"Competitor: {brand}", "against other competitors"

@@ -20,7 +20,8 @@ _RESTS_ON = {
     "prior": "the prior",
     "given": "the substitution that you gave",
 }
-_WORTH_SHOWING = 0.02
+_WORTH_SHOWING, _MOST_EFFECTS = 0.02, 15
+_SURROUNDINGS = ("households", "competitors", "income")
 
 
 @presents("calibrate", "apply_calibration")
@@ -31,6 +32,7 @@ def calibration(result: Calibration) -> Blocks:
     yield next_door(result)
     yield parameters(result)
     yield effects(result)
+    yield from terms_in_short(result)
     title = "Predicted (up) against actual sales (across), each store from the others"
     yield Hint("\n".join(["", title, *_scatter(result.stores)]))
     yield furthest_off(result, 5)
@@ -70,7 +72,7 @@ def next_door(result: Calibration) -> str:
     likely = ""
     if result.next_door_loss_high is not None:
         likely = f" (80%: {result.next_door_loss_low:.0%} to {result.next_door_loss_high:.0%})"
-    advice = ", as yearly sales cannot show it; `candy import customers` lets the fit measure it"
+    advice = ", as yearly sales cannot show it; a file of customers would let the fit measure it"
     return (
         f"A usual store would lose {result.next_door_loss:.0%} of its sales{likely} to a twin"
         f" beside it. That rests on {_RESTS_ON[result.next_door_basis]}"
@@ -87,14 +89,25 @@ def effects(result: Calibration) -> Table:
             "Sales": where_known("{:+.0%}".format, one.sales),
         }
         for one in result.effects
-        if one.kept and abs(one.pull or one.sales or 0) >= _WORTH_SHOWING
+        if one.kept
+        and one.kind not in _SURROUNDINGS
+        and abs(one.pull or one.sales or 0) >= _WORTH_SHOWING
     ]
-    notes = []
-    if any(one.kept and one.kind in ("households", "competitors") for one in result.effects):
-        notes.append("Surroundings overlap, so read their rows together; they are not causes.")
+    return Table("What else predicts a store", rows, most=_MOST_EFFECTS)
+
+
+def terms_in_short(result: Calibration) -> list[str]:
+    """Surroundings overlap, and only correct what distance gives, so they are not listed singly."""
+    said = []
+    if any(one.kept and one.kind in _SURROUNDINGS for one in result.effects):
+        said.append(
+            "A site's pull also depends on the households, competitors and income around it."
+        )
     if dropped := [one.column for one in result.effects if one.column and not one.kept]:
-        notes.append(f"Tried, and of no help: {', '.join(dict.fromkeys(dropped))}.")
-    return Table("What else predicts a store", rows, note=" ".join(notes))
+        said.append(
+            f"Columns that were tried, and did not help: {', '.join(dict.fromkeys(dropped))}."
+        )
+    return said
 
 
 def parameters(result: Calibration) -> Table:

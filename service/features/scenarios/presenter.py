@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from service.features.scenarios.operations.view import View
     from service.features.scenarios.operations.what_if import WhatIf
 
+_MOST_NEIGHBOURS = 15
 _TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Calendar revenue"}
 
 
@@ -35,6 +36,7 @@ def what_if(result: WhatIf) -> Blocks:
     """Open or close stores, or change capacity, and see what it does."""
     in_dollars = result.unit == "dollars"
     changed = [store for store in result.stores if round(store.change) or store.status != "open"]
+    changed.sort(key=lambda store: (store.status == "open", -abs(store.change)))
     stores = [
         {
             "id": store.id,
@@ -65,7 +67,8 @@ def what_if(result: WhatIf) -> Blocks:
     ]
     yield from result.if_unfitted()
     yield Table(result.worded("Dollars a year"), totals)
-    yield Table("Stores that change", stores)
+    moved = sum(store.status != "open" for store in changed)
+    yield Table("Stores that change", stores, most=moved + _MOST_NEIGHBOURS)
     sales = result.worded("sales")
     diverted = [
         {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from candy_engine.analysis.appraisal import Appraisal
+from candy_engine.analysis.location import lone_capture
 from candy_engine.fitting.priors import Z_80
 from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
@@ -14,7 +15,7 @@ from candy_engine.model.scenario import Store
 from service.core.saved_fit.terms import subject_of
 from service.features.sites.evaluation_results import Driver
 
-_NUDGE = 1.01
+_STAGES = ("Households nearby", "Competitors nearby", "Our stores nearby")
 _UNTRIED_FORMAT = 1.5  # counts as this many standard deviations beyond our stores
 _CLEARLY_BEYOND = 0.5
 _WIDEST = 2.5
@@ -26,10 +27,17 @@ class SiteDrivers:
     def __init__(self, outcome: Outcome, sites: Sequence[Store], outlets: Outlets) -> None:
         market = outcome.market
         assert market.anchors is not None
-        self._nudged = Appraisal(outcome, outlets._replace(appeal=outlets.appeal * _NUDGE))
         blind, ours = market.anchors.blind, market.chain
-        self._log_usual = float(np.log(blind[blind > 0]).mean()) if blind.any() else 0.0
-        by_size = outcome.assumptions.alpha * (np.log(outlets.size) - np.log(ours.size).mean())
+        usual_size = float(np.exp(np.log(ours.size).mean()))
+        plain, plain_stores = (
+            each._replace(size=np.full(len(each.lon), usual_size), appeal=np.ones(len(each.lon)))
+            for each in (outlets, ours)
+        )
+        self._plain, self._lone = Appraisal(outcome, plain), np.array(lone_capture(outcome, plain))
+        stages = np.array([*lone_capture(outcome, plain_stores), blind])
+        sells = stages.all(axis=0)
+        self._usual = np.log(stages[:, sells]).sum(axis=1) / max(sells.sum(), 1)
+        by_size = outcome.assumptions.alpha * np.log(outlets.size / usual_size)
         self._log_pull: dict[str, Floats] = {"Size": by_size}
         self._beyond = {"Format": _UNTRIED_FORMAT * ~np.isin(outlets.format, ours.format)}
         self._unknown = np.zeros(len(sites))  # the variance of log pull, from attributes not given
@@ -46,12 +54,14 @@ class SiteDrivers:
         """Their factors multiply our usual store's prediction into the site's `captured`."""
         if captured <= 0:
             return []
+        # A plain store there: alone, then among competitors, then among our stores as well.
+        stages = np.log([*self._lone[:, site], self._plain.effect(site).captured]) - self._usual
+        logs = dict(zip(_STAGES, np.diff(stages, prepend=0).tolist(), strict=True))
+        # A term of the surroundings corrects its stage, and would mislead if it stood alone.
         elasticity = self._elasticity(site, captured)
-        logs = {name: elasticity * pull[site] for name, pull in self._log_pull.items()}
-        logs = {name: log for name, log in logs.items() if abs(log) > 1e-9}
-        logs["Demand and competition in reach"] = (
-            math.log(captured) - self._log_usual - sum(logs.values())
-        )
+        for name, log_pull in self._log_pull.items():
+            if abs(log_pull[site]) > 1e-9:
+                logs[name] = logs.get(name, 0.0) + elasticity * log_pull[site]
         largest_first = sorted(logs, key=lambda name: -abs(logs[name]))
         return [Driver(name=name, effect=math.expm1(logs[name])) for name in largest_first]
 
@@ -66,5 +76,9 @@ class SiteDrivers:
         return math.exp(math.copysign(math.hypot(log * min(beyond, _WIDEST), unknown), log))
 
     def _elasticity(self, site: int, captured: float) -> float:
-        nudged = self._nudged.effect(site).captured
-        return math.log(nudged / captured, _NUDGE) if captured > 0 else 0.0
+        """How strongly its sales followed its pull, from a plain store's to its own."""
+        log_pull, plain = (
+            sum(each[site] for each in self._log_pull.values()),
+            self._plain.effect(site).captured,
+        )
+        return math.log(captured / plain) / log_pull if abs(log_pull) > 1e-6 and plain > 0 else 1.0

@@ -17,7 +17,7 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
 from service.core.saved_fit.notes import CANNOT_RANK, REFIT, current_accuracy_sentence
-from service.core.saved_fit.record import known_sales
+from service.core.saved_fit.record import fit_data, known_sales
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.saved_fit.site_terms import store_of
 from service.features.sites.evaluation_results import Evaluation, FitSummary, Measure, SiteVerdict
@@ -138,6 +138,15 @@ def _of_sites(build: Build, outcome: Outcome, sites: list[SiteVerdict]) -> Itera
     ]:
         message = f"Supply caps hold back the sales or the profit of: {listed(held_back)}."
         yield Note("sites_capped", message)
+    given = {column for site in sites for column in site.attributes}
+    tried = {term.column for term in build.market.trade.learned.terms}
+    untried = sorted(given.intersection(fit_data(build).store_columns) - tried)
+    if untried and build.settings.calibration:
+        yield Note(
+            "columns_not_fitted",
+            f"Our stores have these columns too, but the saved fit did not try them:"
+            f" {listed(untried)}. Import the sites as candidates, and fit again.",
+        )
     if unlike := [site.name for site in sites if site.unlike_in]:
         message = f"Unlike any of our stores, so their range is wider: {listed(unlike)}."
         yield Note("sites_unlike_ours", message)
