@@ -1,11 +1,15 @@
 """Small random markets as plain data, and the engine's view of one."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 
 from candy_engine import Assumptions, Format, Market, Trade
+from candy_engine.model.learned import Learned, Term
+from candy_engine.model.market import Anchors
+from tests.support.slow_twin import km
 
 
 @dataclass
@@ -17,6 +21,8 @@ class World:
     competitors: list = field(default_factory=list)
     centers: list = field(default_factory=list)
     capacity: list = field(default_factory=list)
+    factors: dict = field(default_factory=dict)
+    """On each store's pull, by its id, as anchors give them."""
 
     def market(self, shuffle=None):
         def table(rows):
@@ -24,7 +30,12 @@ class World:
 
         others = ("segments", "stores", "competitors", "centers", "capacity")
         tables = {name: table(getattr(self, name)) for name in others}
-        return Market(self.trade, table(self.zones), **tables)
+        market = Market(self.trade, table(self.zones), **tables)
+        if not self.factors:
+            return market
+        factor = np.array([self.factors[store.id] for store in market.stores])
+        unknown, substitution = factor * np.nan, self.trade.assumptions.substitution
+        return market.with_anchors(Anchors(unknown, factor, unknown, unknown, substitution))
 
 
 def somewhere(rng):
@@ -89,3 +100,30 @@ def random_world(seed, zones=6, substitution=0):
     for _ in range(rng.choice([0, 1, 4])):
         world.competitors.append({**somewhere(rng), "size": rng.choice([None, 2.0])})
     return world
+
+
+def as_if_fitted(world, seed):
+    """The world with all that a fit adds to pull: spread, terms, rivals' strengths and anchors."""
+    rng = random.Random(-seed)
+    terms = (
+        Term(kind="format", level="niche", effect=rng.uniform(-1, 1), usual=0.3, high=1),
+        Term(kind="attribute", column="parking", effect=0.02, usual=40, low=20, high=70),
+        Term(kind="competitors", km=2, effect=rng.uniform(-2, 2), usual=0.2, high=0.5),
+    )
+    learned = Learned(terms=terms, brands={"Acme": 2.5}, sales_exponent=0.5, usual_sales=1e6)
+    competitors = []
+    for shop in world.competitors:
+        if all(km(shop, other) > 1 for other in competitors):
+            known = {"brand": rng.choice([None, "Acme"]), "sales": rng.choice([None, 3e5, 4e6])}
+            competitors.append(shop | known)
+    return replace(
+        world,
+        trade=replace(world.trade, zone_spread=rng.choice([0.5, 1.5]), learned=learned),
+        stores=[store | {"attributes": parking(rng)} for store in world.stores],
+        competitors=competitors,
+        factors={store["id"]: rng.choice([0.2, 0.9, 4]) for store in world.stores},
+    )
+
+
+def parking(rng):
+    return {"parking": rng.uniform(0, 100)}

@@ -19,11 +19,12 @@ class Twin:
     def __init__(self, world):
         self.world, self.trade, self.given = world, world.trade, world.trade.assumptions
         self.points = {key: np.array([zone[key] for zone in world.zones]) for key in ("lon", "lat")}
+        self.spread = np.array([self._spread(zone) for zone in world.zones])
         self.demand = np.array([self._demand(zone) for zone in world.zones]).T
         self.rivals = np.full(self.demand.shape, self.given.outside_option)
         for shop in world.competitors:
-            self.rivals[0] += self._pull(shop, shop["size"] or 0.8)
-        self.stores = [self.placed(store) for store in world.stores]
+            self.rivals[0] += self._strength(shop) * self._pull(shop, shop["size"] or 0.8)
+        self.stores = [self.placed(s, world.factors.get(s["id"], 1)) for s in world.stores]
         self.capacity = {
             (row["dc"], self.trade.categories.index(row["category"])): row["weekly_capacity"]
             for row in world.capacity
@@ -45,15 +46,43 @@ class Twin:
         moved /= max(moved.sum(), 1)
         return total * np.array([max(1 - moved.sum(), 0), *moved])
 
+    def _spread(self, zone):
+        nearest = [*sorted(km(self.points, zone))[1:], 20, 20, 20][:3]
+        return self.trade.zone_spread * np.sqrt(np.minimum(nearest, 20).mean() / 2)
+
+    def _strength(self, shop):
+        learned = self.trade.learned
+        by_sales = (shop.get("sales") or learned.usual_sales) / learned.usual_sales
+        return learned.brands.get(shop.get("brand"), 1) * by_sales**learned.sales_exponent
+
+    def _appeal(self, store):
+        appeal = 1.0
+        for term in self.trade.learned.terms:
+            if term.kind == "format":
+                value = store["type"] == term.level
+            elif term.kind == "attribute":
+                value = (store.get("attributes") or {}).get(term.column)
+            else:
+                value = self._competitors_near(store, term.km)
+            if value is not None:
+                appeal *= np.exp(term.effect * (min(max(value, term.low), term.high) - term.usual))
+        return appeal
+
+    def _competitors_near(self, store, scale):
+        """The engine merges shops that are within a third of the scale, so keep them apart."""
+        fades = [np.exp(-km(store, shop) / scale) - np.exp(-4) for shop in self.world.competitors]
+        return np.log(1 + sum(max(fade, 0) for fade in fades))
+
     def _pull(self, outlet, size):
         far = km(self.points, outlet)
-        pull = size**self.given.alpha / np.maximum(far, 0.3) ** self.given.beta
+        trip = np.maximum(np.hypot(far, self.spread), 0.3)
+        pull = size**self.given.alpha / trip**self.given.beta
         return np.where(far <= self.given.max_km, pull, 0)
 
-    def placed(self, store):
+    def placed(self, store, factor=1):
         """A store with its center, its cost and its pull on each category and zone."""
         own = self.trade.formats[store["type"]]
-        pull = self._pull(store, store.get("size") or own.size)
+        pull = factor * self._appeal(store) * self._pull(store, store.get("size") or own.size)
         carries = np.zeros(len(self.demand), bool)
         carries[0] = "plain" in own.carries
         for segment in store.get("segments", []):

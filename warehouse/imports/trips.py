@@ -10,6 +10,7 @@ from warehouse.imports.storing import as_csv
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
 from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.market.templates import STARTING_MAX_KM
 from warehouse.readers.columns import Column
 from warehouse.readers.input_table import NeedsChoice, counted
 from warehouse.tables.competitors import review
@@ -17,6 +18,7 @@ from warehouse.tables.raw import read_raw
 from warehouse.tables.row_ids import id_column
 from warehouse.travel import matrix
 from warehouse.travel.direction import zone_to_outlet
+from warehouse.travel.matrix_trips import cut_off_km
 from warehouse.travel.positions import with_positions
 from warehouse.travel.units import UNITS, Pace, units_of, with_straight_km
 
@@ -53,6 +55,7 @@ _UNNAMED = {
 _MAY_BE = {column.name: units for column, units in _UNNAMED.items()}
 _BEST_FIRST = (*units_of("minutes"), "time", *units_of("km"), "distance", "cost")
 _ENOUGH_TO_DOUBT_A_HEADER = 4
+_SHORTEST_REACH_KM = 5  # a matrix that stops sooner is more likely a mistake than a trade area
 COLUMNS = (*matrix.NAMES, *map(_in_unit, UNITS), *_UNNAMED, *matrix.POSITIONS)
 NEEDS = (*matrix.NEEDS, *(("zone", "to", name) for name in _BEST_FIRST), ("zone",))
 
@@ -87,10 +90,33 @@ def matrix_files(batch: ImportBatch, _: MarketFolder) -> Changes:
     chosen: dict[str, object] = {"travel.source": "matrix"}
     if batch.inputs.settings.travel.chosen(MATRIX in batch.inputs.files) != "straight":
         chosen["travel.reach_km"] = None  # it was set for the last source, and not for this one
-    return {
-        MATRIX: as_csv(with_positions(rows, _points(batch.inputs)), matrix.COLUMNS),
-        SETTINGS_FILE: edited_settings(batch.inputs.files[SETTINGS_FILE], chosen),
+    points, settings = _points(batch.inputs), batch.inputs.files[SETTINGS_FILE]
+    files = {
+        MATRIX: as_csv(with_positions(rows, points), matrix.COLUMNS),
+        SETTINGS_FILE: edited_settings(settings, chosen),
     }
+    if km := _shorter_reach(batch, batch.inputs.changed(files), points):
+        chosen["trade.assumptions.max_km"] = km
+        files[SETTINGS_FILE] = edited_settings(settings, chosen)
+    return files
+
+
+def _shorter_reach(batch: ImportBatch, after: Inputs, points: pl.DataFrame) -> float | None:
+    """Few matrices run as far as a new market reaches, so that reach gives way to the matrix's."""
+    travel = after.settings.travel
+    if after.settings.to_trade().assumptions.max_km != STARTING_MAX_KM or travel.reach_km:
+        return None
+    km = cut_off_km(after, points.sort(pl.col("kind") != "zone", maintain_order=True))
+    if not _SHORTEST_REACH_KM <= km < STARTING_MAX_KM:
+        return None
+    pace = 60 / travel.reference_speed
+    batch.warn(
+        "reach_lowered",
+        f"The matrix stops at {km * pace:.3g} minutes, so max_km goes from {STARTING_MAX_KM} to"
+        f" {km:g}. If customers come from farther, import one that runs to"
+        f" {STARTING_MAX_KM * pace:.3g} minutes and set trade.assumptions.max_km again.",
+    )
+    return km
 
 
 def _read_cells_with_units(batch: ImportBatch) -> None:

@@ -67,7 +67,7 @@ def coverage(rows: pl.DataFrame, points: pl.DataFrame, max_km: float, unit: floa
         if at_most < overall:
             complete = min(complete, stops)
         if at_most < max_km:
-            cut_off = min(cut_off, math.floor(stops * 10.1) / 10 or stops)
+            cut_off = min(cut_off, math.floor(min(stops * 10.1, stops * 10 + 0.5)) / 10 or stops)
     return Coverage(complete, cut_off)
 
 

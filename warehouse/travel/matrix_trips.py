@@ -8,7 +8,7 @@ from candy_engine.model.travel_times import Trips, nearest_zone
 from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.readers.input_table import short_list
 from warehouse.tables.extracts import Caveat
-from warehouse.travel.cutoff import coverage, overlooked_zones
+from warehouse.travel.cutoff import Coverage, coverage, overlooked_zones
 from warehouse.travel.matrix import ids_of, read_matrix, resolved
 from warehouse.travel.positions import check_positions, check_trips
 from warehouse.travel.units import UNITS, Pace, units_of, with_straight_km
@@ -29,7 +29,7 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
     check_trips(rows, points, length)
 
     speed = inputs.settings.travel.reference_speed
-    rows = rows.with_columns(km=pl.coalesce(pl.col("minutes") * speed / 60, "km"))
+    rows = _in_km(rows, speed)
     usual, stated = inputs.settings.to_trade().assumptions.max_km, inputs.settings.travel.reach_km
     if imported and not stated and (zones := overlooked_zones(rows, points, usual)):
         raise InputError(
@@ -38,7 +38,7 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
             " they have no route."
         )
     rows = _without_false_zeros(_by_position(rows, points), points, caveats)
-    covered = coverage(rows, points, usual, speed / 60 if length == "minutes" else 1.0)
+    covered = _coverage(rows, points, inputs, length)
     if (stops_at := stated or covered.cut_off_km) < usual:
         caveats.append(_stops_short(stops_at, usual, speed, refuse=imported))
 
@@ -49,6 +49,23 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
         routed = np.isfinite(km)
         trips[at] = Trips.in_order(origin[routed], km[routed], reach)
     return trips, caveats
+
+
+def cut_off_km(inputs: Inputs, points: pl.DataFrame) -> float:
+    """Where an imported matrix stops, if that is short of the market's `max_km`; else infinite."""
+    rows = with_straight_km(_known_rows(inputs, points, []), points)
+    length = "minutes" if rows["minutes"].count() else "km"
+    rows = _by_position(_in_km(rows, inputs.settings.travel.reference_speed), points)
+    return _coverage(_without_false_zeros(rows, points, []), points, inputs, length).cut_off_km
+
+
+def _in_km(rows: pl.DataFrame, speed: float) -> pl.DataFrame:
+    return rows.with_columns(km=pl.coalesce(pl.col("minutes") * speed / 60, "km"))
+
+
+def _coverage(rows: pl.DataFrame, points: pl.DataFrame, inputs: Inputs, length: str) -> Coverage:
+    unit = inputs.settings.travel.reference_speed / 60 if length == "minutes" else 1.0
+    return coverage(rows, points, inputs.settings.to_trade().assumptions.max_km, unit)
 
 
 def _known_rows(inputs: Inputs, points: pl.DataFrame, caveats: list[Caveat]) -> pl.DataFrame:

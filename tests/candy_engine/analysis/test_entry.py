@@ -8,7 +8,7 @@ import pytest
 from candy_engine import Scenario, Store, run_market
 from candy_engine.analysis.appraisal import Appraisal
 from candy_engine.analysis.diversion import diversion, recapture
-from tests.support.random_markets import random_world, somewhere
+from tests.support.random_markets import as_if_fitted, random_world, somewhere
 from tests.support.slow_twin import Twin
 
 pytestmark = pytest.mark.parametrize("substitution", [0, 0.4, 0.9])
@@ -22,6 +22,7 @@ def worlds(substitution):
     """Markets with stores, each with its twin and two sites, of which one is beside a store."""
     for seed in range(25):
         world, rng = random_world(seed, 15, substitution), random.Random(seed)
+        world = as_if_fitted(world, seed) if seed % 2 else world
         if world.stores:
             beside = {key: world.stores[0][key] for key in ("lon", "lat")}
             sites = [{"type": "big", **place} for place in (beside, somewhere(rng))]

@@ -25,7 +25,7 @@ from candy_engine import (
 )
 from candy_engine.analysis.diversion import diversion
 from candy_engine.model.travel import StraightLines
-from tests.support.random_markets import random_world, somewhere
+from tests.support.random_markets import as_if_fitted, random_world, somewhere
 from tests.support.slow_twin import Twin, km
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
@@ -42,6 +42,7 @@ def two_zones(**tables):
 @seeds
 def test_the_kernels_agree_with_the_dense_model(seed):
     world = random_world(seed, zones=20, substitution=(0, 0.4, 0.9)[seed % 3])
+    world = as_if_fitted(world, seed) if seed % 2 else world
     outcome, truth = run_market(world.market()), Twin(world).run()
     assert outcome.revenue == pytest.approx(truth["stores"], abs=1e-3)
     assert outcome.totals.calendar_revenue == pytest.approx(truth["calendar_revenue"], abs=1e-3)
@@ -53,6 +54,7 @@ def test_dollars_are_conserved(seed):
     rng = random.Random(seed)
     new = [Store(type="big", **somewhere(rng)) for _ in range(2)]
     world = random_world(seed, zones=20, substitution=(0, 0.4, 0.9)[seed % 3])
+    world = as_if_fitted(world, seed) if seed % 2 else world
     outcome = run_market(world.market(), scenario=Scenario(add=new))
     assert sum(outcome.breakdown) == pytest.approx(outcome.totals.market)
     assert min(outcome.breakdown) >= 0

@@ -9,7 +9,7 @@ from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.constraints.max_store_loss import MaxStoreLoss
 from candy_engine.planning.problem.rows import Rows
-from tests.support.random_markets import random_world, somewhere
+from tests.support.random_markets import as_if_fitted, parking, random_world, somewhere
 from tests.support.slow_twin import Twin
 
 RULES = ["none", "require", "exclude", "spacing", "max_stores", "loss", "own_sites", "all"]
@@ -110,6 +110,17 @@ def test_plan_matches_brute_force_under_substitution(rule, monkeypatch):
     for seed, substitution in enumerate([0.05, 0.4, 0.4, 0.7, 0.9, 0.9]):
         seed += 1000 * RULES.index(rule)
         check(seed, rule, monkeypatch, profit=seed % 3 == 1, substitution=substitution)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_plan_matches_brute_force_after_a_fit(rule, monkeypatch):
+    for seed, substitution in enumerate([0, 0.35, 0.35, 0.7], 1000 * RULES.index(rule) + 20):
+        world, rng = as_if_fitted(random_world(seed, 5, substitution), seed), random.Random(seed)
+        brief = random_brief(seed, twin := Twin(world), rule, profit=seed % 3 == 1)
+        if brief.candidates:
+            sites = [replace(site, attributes=parking(rng)) for site in brief.candidates]
+            brief = replace(brief, candidates=sites)
+        compare(twin, run_market(world.market()), brief, monkeypatch)
 
 
 class FloorSpaceByHalf(Constraint):

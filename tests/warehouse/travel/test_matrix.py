@@ -18,6 +18,8 @@ from warehouse.imports.kinds import read_batch
 from warehouse.imports.report import Report
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
+from warehouse.market.settings import parse_settings
+from warehouse.market.templates import STARTING_MAX_KM, settings_for
 from warehouse.readers.formats import UserFile
 from warehouse.readers.input_table import Choices
 
@@ -117,6 +119,37 @@ def test_a_matrix_that_stops_short_is_never_taken_for_more(straight, tmp_path):
     assert (
         revenue(market) == revenue(market, max_km=5) == pytest.approx(revenue(straight, max_km=3))
     )
+
+
+@pytest.mark.parametrize("trade", ["blank", "candy", "coffee"])
+def test_every_new_market_starts_from_the_reach_that_gives_way(trade):
+    settings = parse_settings(settings_for(trade, "New"))
+    assert settings.to_trade().assumptions.max_km == STARTING_MAX_KM
+
+
+def test_a_new_markets_reach_gives_way_to_a_shorter_matrix(tmp_path):
+    market, lines = town(tmp_path / "m"), town(tmp_path / "lines")
+    for folder in (market, lines):
+        Path(folder, "market.toml").write_bytes(settings_for("blank", "New"))
+
+    def reach():
+        return read_inputs(find_market(market)).settings.to_trade().assumptions.max_km
+
+    with pytest.raises(InputError, match=r"stops at 3.* short of max_km 30"):
+        with_matrix(market, matrix(most=3))
+    with_matrix(market, matrix())
+    assert reach() == 30
+
+    (file := tmp_path / "short.csv").write_text(
+        matrix(lambda a, b: 1.5 * crow_km(a, b), "zone,to,minutes", most=9)
+    )
+    done = candy("import", "travel", file, "--market", market, "--json")
+    warnings = {one["code"]: one["message"] for one in json.loads(done.stdout)["warnings"]}
+    assert "stops at 9 minutes, so max_km goes from 30 to 6." in warnings["reach_lowered"]
+    assert reach() == 6
+    assert revenue(market) == pytest.approx(revenue(lines, max_km=6))
+    call("undo_change", market=market)
+    assert reach() == 30
 
 
 def test_an_outlet_keeps_its_own_rows_where_it_shares_a_point(tmp_path):

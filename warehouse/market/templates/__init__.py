@@ -6,6 +6,8 @@ from candy_engine.errors import unknown
 from warehouse.market.edits import edited_settings
 
 _FOLDER = Path(__file__).parent
+STARTING_MAX_KM = 30
+"""Every template's `max_km`. It is long enough for the country, and is no choice of the user's."""
 
 
 def settings_for(trade: str, title: str) -> bytes:
