@@ -70,7 +70,10 @@ def run_market(
 
 def run_as_fitted(market: Market) -> "Outcome":
     """The chain at the trade's `fitted` values, without its anchors and under every stated cap."""
-    trade = replace(market.trade.with_values(market.trade.fitted or {}), fitted=None)
+    values = dict(market.trade.fitted or {})
+    if market.travel.kind == "matrix" and "max_km" in values:  # it may be newer than the fit
+        values["max_km"] = min(values["max_km"], market.travel.reach_km)
+    trade = replace(market.trade.with_values(values), fitted=None)
     return run_market(market.with_trade(trade).with_anchors(None))
 
 

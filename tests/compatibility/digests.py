@@ -4,6 +4,7 @@ import json
 import math
 import re
 import zlib
+from functools import partial
 
 WORDING = {
     *("cause", "format", "held_because", "meaning", "message", "problem", "proof", "reason"),
@@ -13,6 +14,10 @@ WORDING = {
 UNSTEADY = {"build", "time"}
 NOTES = {"caveats", "checks", "sources"}
 LONGEST_LIST = 12
+TOLERANCE = 1e-9
+FITTED_TOLERANCE = 1e-6
+"""A fit goes through BLAS and a solver that stops when near enough, so its last digits are the
+CPU's. What it saves is rounded to five digits, and a change in any of those is still seen."""
 _UNNAMED_STORE = re.compile(r"new-\d+|New store\b.*")
 
 
@@ -33,12 +38,14 @@ def digest(value, path=""):
     return {path: _shortened(_without_wording(value, path))}
 
 
-def differences(recorded, found):
+def differences(recorded, found, tolerance=TOLERANCE):
     """What moved. A path that only `found` has is a new field, which is allowed."""
     for path, value in recorded.items():
+        # A gap is a share between two near-equal figures, so it is only as exact as they are.
+        slack = tolerance if _last(path) == "gap" else 0
         if path not in found:
             yield f"{path} is gone"
-        elif not _same(value, found[path]):
+        elif not _same(value, found[path], tolerance, slack):
             yield f"{path} was {json.dumps(value)}, and is {json.dumps(found[path])}"
 
 
@@ -82,14 +89,15 @@ def _shortened(value):
     return short
 
 
-def _same(old, new):
+def _same(old, new, tolerance, slack):
+    same = partial(_same, tolerance=tolerance, slack=slack)
     if type(old) in (int, float) and type(new) in (int, float):
         rounding_error = max(abs(old), abs(new)) < 1e-6  # of a difference that is truly zero
-        return rounding_error or math.isclose(old, new, rel_tol=1e-9)
+        return rounding_error or math.isclose(old, new, rel_tol=tolerance, abs_tol=slack)
     if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_same, old, new))
+        return len(old) == len(new) and all(map(same, old, new))
     if isinstance(old, dict) and isinstance(new, dict):
         if "includes" in old:
             return set(old["includes"]) <= set(new["includes"])
-        return old.keys() == new.keys() and all(_same(old[key], new[key]) for key in old)
+        return old.keys() == new.keys() and all(same(old[key], new[key]) for key in old)
     return type(old) is type(new) and old == new

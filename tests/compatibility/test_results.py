@@ -20,7 +20,7 @@ import pytest
 
 import candy_engine as engine
 from service.cli.main import main
-from tests.compatibility.digests import differences, digest
+from tests.compatibility.digests import FITTED_TOLERANCE, TOLERANCE, differences, digest
 from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.files import ROOT
 from tests.support.servers import serving
@@ -39,10 +39,11 @@ def check(request):
             file.write_text(a_line_for_each_field(found))
         recorded = json.loads(file.read_text())
         assert list(found) == list(recorded), "The cases have changed, so record them again."
+        tolerance = FITTED_TOLERANCE if name == "fitted" else TOLERANCE
         moved = [
             "\n    ".join([case, *lines])
             for case in recorded
-            if (lines := list(differences(recorded[case], found[case])))
+            if (lines := list(differences(recorded[case], found[case], tolerance)))
         ]
         assert not moved, "\n".join(moved)
 
@@ -185,6 +186,8 @@ def test_every_operation_has_a_recorded_result():
     [
         ({"gain": 1000.00001}, True),
         ({"gain": None}, True),
+        ({"gap": 5.001e-5}, True),
+        ({"gap": 5.000001e-5}, False),
         ({"rows": [{"id": f"s{n}", "sales": n + (n == 17) / 1000} for n in range(20)]}, True),
         ({"rows": [{"id": f"s{n + (n == 17)}", "sales": n} for n in range(20)]}, True),
         ({"rows": [{"id": f"s{n}"} for n in range(20)]}, True),
@@ -196,6 +199,7 @@ def test_every_operation_has_a_recorded_result():
 def test_figures_and_codes_count_as_a_change_and_wording_does_not(change, moves):
     result = {
         "gain": 1000.0,
+        "gap": 5e-5,
         "proof": "It is the best.",
         "rows": [{"id": f"s{n}", "sales": n} for n in range(20)],
         "caveats": [{"code": "few_runs", "message": "Take care."}],

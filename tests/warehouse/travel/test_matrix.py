@@ -152,6 +152,20 @@ def test_a_new_markets_reach_gives_way_to_a_shorter_matrix(tmp_path):
     assert reach() == 30
 
 
+def test_a_fitted_market_takes_a_matrix_that_is_shorter_than_its_fit(tmp_path, run):
+    market, places = town(tmp_path / "m"), dict(list(ZONES.items())[::4])
+    sold = {f"s{n}": 400_000 + 30_000 * n for n in range(len(places))}
+    stores = dict(zip(sold, ((lon + 0.002, lat) for lon, lat in places.values()), strict=True))
+    lines = [f"{id},{lon},{lat},{sold[id]}" for id, (lon, lat) in stores.items()]
+    Path(market, "stores.csv").write_text("\n".join(["id,lon,lat,sales", *lines]))
+    call("apply_calibration", market=market, max_km=20, hold=["max_km"])
+    short = matrix(ends=ZONES | stores | RIVALS, most=5)
+    with pytest.raises(InputError, match=r"short of max_km 20.*max_km=5`"):
+        with_matrix(market, short)
+    run("market", "set", "trade.assumptions.max_km=5", "--market", market)
+    assert revenue(with_matrix(market, short)) == pytest.approx(sold)
+
+
 def test_an_outlet_keeps_its_own_rows_where_it_shares_a_point(tmp_path):
     market = town(tmp_path / "m", 'source = "straight"\nreach_km = 5')
     lon, lat = ZONES["0100"]
