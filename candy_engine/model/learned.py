@@ -1,14 +1,17 @@
 """What a fit learns besides the assumptions. All of it enters the model as pull or as demand."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from candy_engine.errors import InputError, check_range
-from candy_engine.jit import Floats
-from candy_engine.model.travel import haversine_km
+
+if TYPE_CHECKING:  # `candy --help` loads this module, and must not wait for numba
+    from candy_engine.jit import Floats
 
 Nearby = Literal["households", "competitors", "income"]
 _LARGEST_EFFECT = 20.0  # in logs, so that no pull overflows
@@ -70,6 +73,8 @@ class Region:
         check_range("A region's effect", self.effect, -_LARGEST_EFFECT, _LARGEST_EFFECT)
 
     def weights(self, lon: Floats, lat: Floats) -> Floats:
+        from candy_engine.model.travel import haversine_km
+
         return np.exp(-0.5 * (haversine_km(lon, lat, self.lon, self.lat) / self.km) ** 2)
 
 
