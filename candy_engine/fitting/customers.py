@@ -92,7 +92,8 @@ def fit_customers(
         theta = np.append(before.mean, np.zeros(signals.size - len(mean)))
         theta[axes] = free
         sources = Capture(model, signals, terms, theta).choice.sources
-        counts: Floats = total * ((1 - _STRAYS) * np.bincount(link_cell, sources) + _STRAYS / areas)
+        shares = np.bincount(link_cell, sources).astype(np.float64)
+        counts: Floats = total * ((1 - _STRAYS) * shares + _STRAYS / areas)
         return counts
 
     def residuals(free: Floats, dispersion: float) -> Floats:

@@ -45,10 +45,11 @@ class Surroundings:
                 site, weight = entry_rows(start), cells.weight[cell] * fade.clip(0)
                 sums[0, some] = np.bincount(site, weight, len(start) - 1)
                 sums[1, some] = np.bincount(site, weight * cells.value[cell], len(start) - 1)
+        weights: Floats = sums[0]
         if kind == "competitors":
-            return np.log1p(sums[0], dtype=np.float64)
+            return np.log1p(weights)
         # A few households everywhere keep an empty place finite, and its income at the region's.
-        count = sums[0] + (0.06 * float(self._households.mean()) or 1.0)
+        count = weights + (0.06 * float(self._households.mean()) or 1.0)
         measured: Floats = np.log(count) if kind == "households" else sums[1] / count
         return measured
 

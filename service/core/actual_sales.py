@@ -14,15 +14,9 @@ from warehouse.build.published import Build
 
 
 @cached_per_build
-def actual_sales(build: Build) -> dict[str, float]:
-    """By id, the sales of the stores that have a full year's."""
-    return known_sales(build)
-
-
-@cached_per_build
 def track_records(build: Build) -> dict[str, dict[str, float]]:
     """By id, each store's actual sales, the fit's prediction and the gap, where they are known."""
-    market, sales = build.market, actual_sales(build)
+    market, sales = build.market, known_sales(build)
     records = {id_: {"actual_sales": sold} for id_, sold in sales.items()}
     if market.anchors:
         for store, blind in zip(market.stores, market.anchors.blind.tolist(), strict=True):
@@ -86,6 +80,6 @@ def _as_it_stands(build: Build) -> Unfitted:
 
 
 def _totals(build: Build, chain: Outcome) -> Unfitted:
-    sales = actual_sales(build)
+    sales = known_sales(build)
     modelled = chain.revenue[[store.id in sales for store in chain.stores]].sum()
     return Unfitted(stores=len(sales), sold=sum(sales.values()), modelled=modelled)

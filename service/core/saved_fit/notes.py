@@ -47,7 +47,7 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         yield Note(
             "weak_fit",
             "The saved fit predicts our stores little or no better than the chain average does,"
-            " so its figures are not dollars to expect.",
+            " so its figures for new stores and changes are not dollars to expect.",
         )
     if parts := fits.changed_data(build):
         message = f"Changed since the saved fit: {', '.join(parts)}. Fit again with {REFIT}."

@@ -5,11 +5,11 @@ from typing import ClassVar, Literal
 
 from candy_engine.analysis.diversion import diversion, recapture
 from candy_engine.model.outcome import Outcome, run_market
-from service.core.actual_sales import actual_sales
 from service.core.notes import equal, notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
 from service.core.results import Breakdown, CenterLoad, Note, OurStore, Part, Prediction, Totals
+from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 
 
@@ -93,7 +93,7 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         new = at >= after.first_added
         change = row["revenue"] + (0.0 if new else stores[row["id"], new]["change"])
         stores[row["id"], new] = row | {"status": "new" if new else "open", "change": change}
-    for id_, sold in actual_sales(build).items():
+    for id_, sold in known_sales(build).items():
         stores[id_, False]["actual_sales"] = sold
     adds_up = changes_add_up((row["change"] for row in stores.values()), before, after)
     in_all, index = change_in_totals(before, after), SalesIndex(before)
