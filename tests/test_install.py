@@ -40,7 +40,8 @@ def test_candy_plan_works_when_installed_outside_the_checkout(tmp_path, source):
         (package,) = tmp_path.glob("*.whl")
         tops = {name.split("/")[0] for name in zipfile.ZipFile(package).namelist()}
         assert not tops & {"sql", "tests", "benchmarks"}
-        assert "warehouse/bundled/us/zctas.parquet" in zipfile.ZipFile(package).namelist()
+        needed = {"warehouse/bundled/us/zctas.parquet", "warehouse/fit/renewal.py"}
+        assert needed <= set(zipfile.ZipFile(package).namelist())
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     run("env/bin/pip", "install", "--quiet", package, cwd=tmp_path)
     shown = run("env/bin/candy", "plan", "--map", "plan.html", cwd=tmp_path, XDG_DATA_HOME=tmp_path)

@@ -18,7 +18,7 @@ SHOPS = [
     source_replies.shop("gone", "Gone Gum", -94.68, 39.02, status="permanently_closed"),
     source_replies.shop("doubt", "Maybe Mints", -94.68, 39.03, confidence=0.3),
     source_replies.shop("near", "Edge Sweets", -94.58, 39.02),
-    source_replies.shop("far", "Distant Drops", -94.4, 39.02),
+    source_replies.shop("far", "Distant Drops", -94.1, 39.02),
     source_replies.shop("bank", "First Bank", -94.69, 39.02, "bank"),
 ]
 

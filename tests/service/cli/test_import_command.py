@@ -161,7 +161,8 @@ def test_store_revenue_equals_the_huff_packages_on_its_haslach_shapefiles(run):
 
     run("market", "new", "haslach", "--zones", districts, "--column", "demand=pop")
     settings = find_market("haslach").path / "market.toml"
-    settings.write_bytes(edited_settings(settings.read_bytes(), {"trade.min_km": 1e-6}))
+    plain = {"trade.min_km": 1e-6, "trade.zone_spread": 0, "trade.assumptions.substitution": 0}
+    settings.write_bytes(edited_settings(settings.read_bytes(), plain))
     columns = ["--column", "id=LFDNR", "--column", "floor_area=VKF_qm"]
     run("import", "stores", shops, "--market", "haslach", *columns)
     result = call("store_performance", market="haslach", beta=2.2, alpha=0.9, outside_option=0)
