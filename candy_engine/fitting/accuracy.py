@@ -13,6 +13,7 @@ _TAIL = (1 - COVERAGE) / 2
 _FEWEST_FOR_QUANTILES = 9  # with fewer, even the extreme errors hold less than 80% between them
 _LARGEST_RATIO = 100.0
 _RESAMPLES = 2000
+_WILD = 10.0  # times the median
 
 
 class Baselines(NamedTuple):
@@ -36,7 +37,9 @@ def baselines(sales: Floats, people: Sequence[Floats], folds: Sequence[Flags]) -
     found = Baselines(*np.empty((3, len(sales))))
     for hidden in folds:
         known = sales[~hidden]
-        found.average[hidden], found.median[hidden] = known.mean(), np.median(known)
+        found.median[hidden] = np.median(known)
+        # One store in the wrong unit must not make the average easy to beat.
+        found.average[hidden] = known[known <= _WILD * np.median(known)].mean()
         lines = [_regression_line(np.log1p(counts), np.log(known), ~hidden) for counts in people]
         best = min(lines, key=lambda line: float(((line[~hidden] - np.log(known)) ** 2).sum()))
         found.population[hidden] = np.exp(np.minimum(best[hidden], 100))

@@ -20,15 +20,10 @@ from candy_engine.model.columns import floats, labels
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.zones import Zones
 
-# What they show is then held while the sales are fitted. The rest is only a better prior.
-MEASURED = ("beta", "substitution", "zone_spread")
-_ALSO_FITTED = (
-    "alpha",
-    "outside_option",
-    "competitor_weight",
-    "income_elasticity",
-    "worker_weight",
-)
+MEASURED = ("beta", "substitution", "zone_spread")  # these are then held while sales are fitted
+_INFORMED = ("income_elasticity", "worker_weight")  # these get a better prior
+# These absorb competitors' unknown strengths, so what the customers say of them is not kept.
+_NUISANCE = ("alpha", "outside_option", "competitor_weight")
 _OF_CUSTOMERS_IN_REACH = 0.995
 _STRAYS = 1e-3  # the share of customers that come from anywhere in reach, whatever the model says
 _POINT_ZONES = math.log(0.01)  # a zone_spread that is as good as none
@@ -84,7 +79,7 @@ def fit_customers(
     if not customers.are_counts:  # the dispersion, below, finds how many dollars count as one
         observed = observed * (100 * np.count_nonzero(observed) / observed.sum())
     total, areas = np.bincount(store, observed)[store], np.bincount(store)[store]
-    axes = [AXIS[name] for name in (*MEASURED, *_ALSO_FITTED) if before.sd[AXIS[name]]]
+    axes = [AXIS[name] for name in (*MEASURED, *_INFORMED, *_NUISANCE) if before.sd[AXIS[name]]]
     terms = np.zeros((model.links.stores, len(signals.terms)))
     mean, sd = before.mean.copy(), before.sd.copy()
 
@@ -118,6 +113,8 @@ def fit_customers(
         counts = expected(found.x)
         large = counts >= min(1.0, counts.max())
         dispersion = max(float(((observed - counts)[large] ** 2 / counts[large]).mean()), 1.0)
+    forgotten = [AXIS[name] for name in _NUISANCE]
+    mean[forgotten], sd[forgotten] = before.mean[forgotten], before.sd[forgotten]
     return Beliefs(mean.clip(low, high), np.maximum(sd, _LEAST_SD * before.sd))
 
 

@@ -74,9 +74,10 @@ class Fitter(NamedTuple):
         mean, sd, low, high = self._priors()
         capture = Capture(model, signals, terms, mean)
         mean[-1] = np.median(sample.log_sales - capture.log_capture[sample.rows]) * self.free_spend
-        theta, weights, longest, last = mean.copy(), np.ones(count), 1.0, np.zeros(len(mean))
+        theta, longest, last = mean.copy(), 1.0, np.zeros(len(mean))
         errors = sample.log_sales - capture.log_capture[sample.rows] - theta[-1]
-        noise = math.sqrt((0.5 * errors @ errors + _USUAL_ERROR**2) / (count + 1))
+        noise = math.sqrt((count * np.median(errors**2) + _USUAL_ERROR**2) / (count + 1))
+        weights = _weights(errors / noise)
         for group in groups:
             sd[group.axes] = group.sds[-1] if group.hurdle <= 0 else 0.0
 
@@ -93,7 +94,7 @@ class Fitter(NamedTuple):
             theta[sd == 0] = mean[sd == 0]
             capture = Capture(model, signals, terms, theta)
             errors = sample.log_sales - capture.log_capture[sample.rows] - theta[-1]
-            weights = (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + (errors / noise) ** 2)
+            weights = _weights(errors / noise)
             used = (1 - linear.remaining(sd, noise)).sum()
             noise = math.sqrt((weights @ errors**2 + _USUAL_ERROR**2) / (max(count - used, 0) + 1))
         # The weights differ from fit to fit, so they must not count when fits are compared.
@@ -120,6 +121,11 @@ class Fitter(NamedTuple):
         workers = np.array([AXIS["worker_weight"]])
         sd = float(self.beliefs.sd[workers[0]])
         return self.signals.groups() + [Group(workers, (sd,), 0.0)] * bool(sd)
+
+
+def _weights(errors: Floats) -> Floats:
+    """Those with which least squares moves towards the mode under Student's t."""
+    return (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + errors**2)
 
 
 class _Linearised:

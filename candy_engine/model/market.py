@@ -52,7 +52,7 @@ class Anchors(NamedTuple):
 
     sales: Floats  # NaN where a full year's are not known
     factor: Floats
-    blind: Floats  # what each captures if no store has a factor
+    blind: Floats  # what each is predicted to capture, without its factor
     captured: Floats  # with the factors
     substitution: float  # that they were solved for
     level: float = 1.0  # the factor on a new site's pull

@@ -26,7 +26,9 @@ from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
 from candy_engine.model.supply import apply_caps, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
+from candy_engine.model.travel import haversine_km
 
+MOVE_KM = 5.0  # over which a moved store's factor fades, as it leaves its own customers behind
 _CLEARLY_SHORT = 0.9  # a fill that a fit's own error does not explain
 _PROVEN: WeakKeyDictionary[Market, Floats] = WeakKeyDictionary()
 
@@ -298,8 +300,31 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
     # A chain may have taken a plan's ids into its own stores file.
     ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
     added = [replace(store, id=store.id or next(ids)) for store in _named(scenario.add, market)]
-    outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), market.outlets_of(added))
+    new = _with_their_past(market, added, known) if market.anchors else market.outlets_of(added)
+    outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), new)
     return [stores[row] for row in kept] + added, outlets
+
+
+def _with_their_past(market: Market, added: Sequence[Store], row_of: dict[str, int]) -> Outlets:
+    """An added store with a closed one's id is that store, moved.
+
+    It keeps the attributes that it does not restate, and its factor, less so the farther it goes.
+    """
+    assert market.anchors is not None
+    moved, kept = list(added), np.ones(len(added))
+    for at, store in enumerate(added):
+        if (row := row_of.get(store.id)) is not None:
+            moved[at] = replace(
+                store, attributes={**market.stores[row].attributes, **store.attributes}
+            )
+            km = haversine_km(
+                market.chain.lon[[row]], market.chain.lat[[row]], store.lon, store.lat
+            )
+            kept[at] = (market.anchors.factor[row] / market.anchors.level) ** np.exp(
+                -km[0] / MOVE_KM
+            )
+    outlets = market.outlets_of(moved)
+    return outlets._replace(appeal=outlets.appeal * kept)
 
 
 def _named(added: Sequence[Store], market: Market) -> Iterator[Store]:

@@ -16,5 +16,5 @@ COMMENT ON COLUMN store_revenue.dc IS 'The center that supplies it; null in a ma
 COMMENT ON COLUMN store_revenue.captured IS 'Dollars a year before supply caps.';
 COMMENT ON COLUMN store_revenue.revenue IS 'Dollars a year after supply caps, in an average week.';
 COMMENT ON COLUMN store_revenue.actual_sales IS 'What it really sold, where a full year is known. With a saved fit, revenue equals it.';
-COMMENT ON COLUMN store_revenue.predicted_sales IS 'What the saved fit gives it without any store''s pull_factor; null without a fit.';
+COMMENT ON COLUMN store_revenue.predicted_sales IS 'Its blind prediction, from a fit that never saw its sales; null without a fit.';
 COMMENT ON COLUMN store_revenue.pull_factor IS 'The factor on its pull that gives it its actual_sales; null without a fit.';

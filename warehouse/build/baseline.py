@@ -44,9 +44,11 @@ def run_baseline(name: str, settings: Settings, tables: dict[str, pa.Table]) -> 
         market = anchored(market, sales)
     outcome = run_market(market)
     stores, anchors, unknown = outcome.store_table(), market.anchors, [None] * len(market.stores)
+    # The fit has seen each store's sales, which would hide most of a small chain's gaps.
+    held_out = [saved.held_out.get(store.id, 1.0) if saved else 1.0 for store in market.stores]
     for column, values in {
         "actual_sales": [sales.get(store.id) for store in market.stores],
-        "predicted_sales": anchors.blind if anchors else unknown,
+        "predicted_sales": anchors.blind * held_out if anchors else unknown,
         "pull_factor": anchors.factor if anchors else unknown,
     }.items():
         stores = stores.append_column(column, pa.array(values, _NUMBER))

@@ -11,6 +11,7 @@ from candy_engine.errors import unknown
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import PARAMETERS, Calibration, calibrate, unlearned
 from candy_engine.fitting.customers import Customers
+from candy_engine.jit import Floats
 from candy_engine.model.anchoring import anchored
 from candy_engine.model.outcome import Outcome, run_market
 from warehouse.fit.data import FitData
@@ -25,6 +26,7 @@ class MadeFit(NamedTuple):
     found: Calibration
     record: SavedFit
     outcome: Outcome  # of the market as saving the fit would leave it
+    predicted: Floats  # for the fitted stores, by the fit to them all and without their factors
     left_out: dict[str, str]  # by store id, why its sales were not learned from
     win_rate: float  # against the chain average
 
@@ -78,9 +80,17 @@ def make_fit(
     trade = plain.market.trade.with_values(found.values)
     market = plain.market.with_trade(replace(trade, fitted=found.values, learned=record.learned))
     outcome = run_market(anchored(market, full_year_sales(data, until)), scenario=asked.scenario)
-    record = record.model_copy(update={"next_door_loss": next_door_loss(outcome)})
+    predicted = run_market(market, scenario=asked.scenario).captured.sum(axis=1)[found.rows]
+    ids, ratios = (
+        (asked.stores[row].id for row in found.rows),
+        (found.held_out / predicted).tolist(),
+    )
+    held_out = {id_: round(ratio, 4) for id_, ratio in zip(ids, ratios, strict=True)}
+    record = record.model_copy(
+        update={"next_door_loss": next_door_loss(outcome), "held_out": held_out}
+    )
     left_out |= dict.fromkeys(found.out_of_reach, NO_DEMAND)
-    return MadeFit(found, record, outcome, left_out, win_rate)
+    return MadeFit(found, record, outcome, predicted, left_out, win_rate)
 
 
 def _rounded(value: Any) -> Any:

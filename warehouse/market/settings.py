@@ -78,6 +78,7 @@ class SavedFit(Checked):
     basis: dict[str, Literal["sales", "customers", "prior", "given"]] = Field(default_factory=dict)
     data: dict[str, str]
     options: dict[str, Any] | None = None
+    held_out: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
     learned: Learned = Field(default_factory=Learned)
 
     @property

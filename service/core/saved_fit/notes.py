@@ -1,14 +1,20 @@
 """What a result says about the market's saved fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from candy_engine.model.outcome import Outcome
+import numpy as np
+
+from candy_engine.model.market import Market
+from candy_engine.model.outcome import MOVE_KM, Outcome
+from candy_engine.model.scenario import Store
+from candy_engine.model.travel import haversine_km
 from service.core.results import Note, names_of
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.reliability import reliability_of
 from warehouse.build.published import Build
 from warehouse.market.settings import SavedFit
 
+_WIDE_GAP = 0.1
 REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
 CANNOT_RANK = Note(
     "cannot_rank",
@@ -57,6 +63,41 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
         message = f"The saved fit's measured error does not hold for {', '.join(values)}."
         yield Note("fit_overridden", message)
     yield from caps_caveats(build, outcome)
+    yield from _of_replacements(outcome)
+    yield from attribute_caveats(outcome.market, outcome.added)
+
+
+def _of_replacements(outcome: Outcome) -> Iterator[Note]:
+    if not (anchors := outcome.market.anchors) or not outcome.added:
+        return
+    closed = set(outcome.scenario.remove) - {store.id for store in outcome.added}
+    lon, lat = (
+        outcome.outlets.lon[outcome.first_added :],
+        outcome.outlets.lat[outcome.first_added :],
+    )
+    for store, sold, blind in zip(outcome.market.stores, anchors.sales, anchors.blind, strict=True):
+        near = store.id in closed and haversine_km(lon, lat, store.lon, store.lat).min() < MOVE_KM
+        if near and abs(gap := sold / max(blind, 1) - 1) > _WIDE_GAP:
+            yield Note(
+                "store_replaced",
+                f"{store.name or store.id} sells {gap:+.0%} against its prediction, and the new"
+                " store near it is counted at its own prediction, which explains part of the"
+                f" change. If it is the same store, moved, give it the id {store.id!r}.",
+            )
+
+
+def attribute_caveats(market: Market, sites: Sequence[Store]) -> Iterator[Note]:
+    """Of sites that give some attributes, but not one that the fit uses: perhaps it is misspelt."""
+    ours = {store.id for store in market.stores}
+    sites = [site for site in sites if site.attributes and site.id not in ours]
+    used = [term for term in market.trade.learned.terms if term.column and term.effect]
+    lacking = {term.column for term in used if np.isnan(market.values_of(term, sites)).any()}
+    if lacking:
+        yield Note(
+            "attributes_unknown",
+            f"The fit uses {', '.join(sorted(lacking))}. A site with no usable value there"
+            " counts as the mean of our stores.",
+        )
 
 
 def caps_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:

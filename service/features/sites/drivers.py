@@ -16,6 +16,8 @@ from service.core.saved_fit.terms import subject_of
 from service.features.sites.evaluation_results import Driver
 
 _STAGES = ("Households nearby", "Competitors nearby", "Our stores nearby")
+# A positive effect means fewer of them, which their own names would turn around.
+_SHOWN_AS = {_STAGES[1]: "Room left by competitors", _STAGES[2]: "Room left by our stores"}
 _UNTRIED_FORMAT = 1.5  # counts as this many standard deviations beyond our stores
 _CLEARLY_BEYOND = 0.5
 _WIDEST = 2.5
@@ -63,7 +65,10 @@ class SiteDrivers:
             if abs(log_pull[site]) > 1e-9:
                 logs[name] = logs.get(name, 0.0) + elasticity * log_pull[site]
         largest_first = sorted(logs, key=lambda name: -abs(logs[name]))
-        return [Driver(name=name, effect=math.expm1(logs[name])) for name in largest_first]
+        return [
+            Driver(name=_SHOWN_AS.get(name, name), effect=math.expm1(logs[name]))
+            for name in largest_first
+        ]
 
     def unlike_in(self, site: int) -> list[str]:
         return [name for name, beyond in self._beyond.items() if beyond[site] > _CLEARLY_BEYOND]

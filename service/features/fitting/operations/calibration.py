@@ -37,6 +37,7 @@ from warehouse.market.lock import build_lock
 from warehouse.market.settings import SavedFit
 
 _ATTEMPTS = 3
+_OF_AN_OLD_FIT = ("fit_renewed", "fit_outdated")
 
 Fitted = Literal[
     "base_spend",
@@ -105,7 +106,8 @@ def apply_calibration(request: CalibrationRequest, context: Context) -> SavedCal
             inputs = read_inputs(folder := latest(build.folder))
             if inputs.fingerprint == build.fingerprint:
                 after = change_market(folder, _saving(result, saved, inputs))
-                now = {"build": after.id, "saved": True}
+                caveats = [note for note in result.caveats if note.code not in _OF_AN_OLD_FIT]
+                now = {"build": after.id, "saved": True, "caveats": caveats}
                 return SavedCalibration(**dict(result) | now, market=after.folder.name)
     raise InputError("The market keeps changing while it is fitted. Nothing was saved; try again.")
 
@@ -140,9 +142,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
     if repeat and earlier:  # the market's values may have been changed by hand since
         start |= earlier.before | request.assumptions()
     made = make_fit(fits.fit_data(build), asked, start, held, request.options())
-    found, record, fitted = made.found, made.record, made.outcome
-    blind = run_market(fitted.market.with_anchors(None), scenario=fitted.scenario)
-    predicted = blind.captured.sum(axis=1)[found.rows]
+    found, record, fitted, predicted = made.found, made.record, made.outcome, made.predicted
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [results.LeftOut(id=i, name=names[i], reason=why) for i, why in made.left_out.items()]

@@ -16,7 +16,12 @@ from service.core.notes import listed, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
-from service.core.saved_fit.notes import CANNOT_RANK, REFIT, current_accuracy_sentence
+from service.core.saved_fit.notes import (
+    CANNOT_RANK,
+    REFIT,
+    attribute_caveats,
+    current_accuracy_sentence,
+)
 from service.core.saved_fit.record import fit_data, known_sales
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.saved_fit.site_terms import store_of
@@ -48,7 +53,8 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     index, actual = SalesIndex(outcome), known_sales(build)
     figures: list[dict[str, Any]] = []
     measured = []
-    for open_row, sites in _sites(request, build, outcome).items():
+    groups = _sites(request, build, outcome)
+    for open_row, sites in groups.items():
         against = outcome if open_row is None else outcome.without(open_row)
         evaluator = SiteEvaluator(build, against, sites, index, actual)
         figures += map(evaluator.figures, range(len(sites)))
@@ -59,6 +65,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
         fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))
     caveats = [] if by else [CANNOT_RANK]
     caveats += [*_of_settings(build, results), *_of_sites(build, outcome, results)]
+    caveats += attribute_caveats(outcome.market, [site.store for site in groups.get(None, [])])
     return Evaluation(
         **notes(build, outcome, caveats=caveats, sites=Outlets.joined(*measured)),
         unit=reliability_of(build).unit,

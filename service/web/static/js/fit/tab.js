@@ -37,16 +37,21 @@ function Fit() {
   if (calibration.error) return html`<p class="empty">${calibration.error.message}</p>`;
   if (!found) return html`<${Waiting}>Fitting, with each group of stores held out in turn…<//>`;
   const [unsaved = "No fit is saved yet."] = messagesOf(found.caveats, /^not_the_saved_fit$/);
+  const { next_door_loss_low: low, next_door_loss_high: high } = found;
   const errors = [
     ["Median error of the model", html`<strong>${percent(found.median_error)}</strong>`],
     ["Of a population regression", percent(found.baselines.population_regression)],
     ["Of the chain average", percent(found.baselines.chain_average)],
     [`Lost to a twin next door (${BASES[found.next_door_basis]})`, percent(found.next_door_loss)],
+    ...(low === null || high === null
+      ? []
+      : [["Its 80% range", `${percent(low, 0)} to ${percent(high, 0)}`]]),
   ];
-  const parameters = found.parameters.map(({ name, value, before, held_because }) => [
+  const parameters = found.parameters.map(({ name, value, before, held_because, basis }) => [
     titled(name),
     short.format(before),
     held_because ? html`<span class="hint" title=${held_because}>held</span>` : short.format(value),
+    held_because ? "" : BASES[basis],
   ]);
   return html`<div id="fit" class=${classes("fit panes", !calibration.fresh && "stale")}>
     <div class="stack scroll" tabindex="0">
@@ -57,7 +62,7 @@ function Fit() {
     </div>
     <${ActualAgainstPredicted} found=${found} />
     <div class="scroll" tabindex="0">
-      <${Table} head=${["Parameter", "Before", "Fitted"]} rows=${parameters} />
+      <${Table} head=${["Parameter", "Before", "Fitted", "Basis"]} rows=${parameters} />
     </div>
   </div>`;
 }
