@@ -1,12 +1,14 @@
 """Chains whose sales come from known parameters, by arithmetic that is not the engine's."""
 
 import csv
+import shutil
 
 import numpy as np
 import pyarrow as pa
 
 from candy_engine import Assumptions, Format, Market, Trade
 from service import call
+from tests.support.files import ROOT
 
 TRUTH = {"beta": 1.4, "alpha": 0.7, "max_km": 12, "outside_option": 0.08, "weight": 1.0}
 NESTED = TRUTH | {"substitution": 0.4, "zone_spread": 1.0}
@@ -31,7 +33,7 @@ def crow_km(points, others):
     return 2 * 6371.0088 * np.arcsin(np.sqrt(np.sin((lat - to_lat) / 2) ** 2 + east))
 
 
-def flows(zones, demand, stores, rivals, truth=TRUTH, appeal=1.0, rival_appeal=1.0):
+def flows(zones, demand, stores, rivals, truth=TRUTH, appeal=1.0, rival_appeal=1.0, km_to=crow_km):
     """Dollars as zones x stores. Points are rows of lon, lat and, for outlets, size.
 
     Without `substitution` and `zone_spread` in `truth`, this is Huff's plain rule.
@@ -42,7 +44,7 @@ def flows(zones, demand, stores, rivals, truth=TRUTH, appeal=1.0, rival_appeal=1
         within_zone = spread * np.sqrt(nearest.mean(axis=1, keepdims=True) / 2)
 
     def pull(outlets):
-        km = crow_km(zones, outlets)
+        km = km_to(zones, outlets)
         counted = np.maximum(np.hypot(km, within_zone), 0.3)
         return outlets[:, 2] ** truth["alpha"] / counted ** truth["beta"] * (km <= truth["max_km"])
 
@@ -53,9 +55,9 @@ def flows(zones, demand, stores, rivals, truth=TRUTH, appeal=1.0, rival_appeal=1
     return ours * (taken / summed.clip(1e-300))[:, None]
 
 
-def huff(*arguments, **appeals):
+def huff(*arguments, **more):
     """Each store's capture, from the arguments of `flows`."""
-    return flows(*arguments, **appeals).sum(axis=0)
+    return flows(*arguments, **more).sum(axis=0)
 
 
 def write_rows(file, rows):
@@ -138,6 +140,13 @@ def small_chain(folder, stores=24, noise=0.05, seed=1, candidates=0, sales=None)
             for n, (x, y, _) in enumerate(zones[-candidates:], 1)
         ]
         write_rows(folder / "candidates.csv", sites)
+    return folder
+
+
+def first_release_fit(folder):
+    """As release 637a54e left a small chain after a fit with `max_km` 12 and s003 left out."""
+    small_chain(folder, stores=12)
+    shutil.copy(ROOT / "tests/data/fits/first-release.toml", folder / "market.toml")
     return folder
 
 

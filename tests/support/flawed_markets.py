@@ -10,7 +10,15 @@ from candy_engine import limits
 from service import call
 from service.core.builds import build_with_dagster
 from tests.support import river_market, two_state_market
-from tests.support.chains import huff, read_rows, small_chain, store_rows, town, write_rows
+from tests.support.chains import (
+    first_release_fit,
+    huff,
+    read_rows,
+    small_chain,
+    store_rows,
+    town,
+    write_rows,
+)
 from tests.support.embeddings import import_vectors
 from tests.support.markets import BAKERY, bakery, tiny
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
@@ -96,12 +104,21 @@ def good_fit(folder):
 
 
 def changed_since_fit(folder):
-    """One store's sales are missing, another's are nine times too high, and a center is tiny."""
+    """One store's sales are missing, another's are ninety times too high, and a center is tiny."""
     call("apply_calibration", market=str(small_chain(folder, stores=12)), **ONE_REACH)
     rows = read_rows(folder / "stores.csv")
-    rows[2]["sales"], rows[4]["sales"] = "", int(rows[4]["sales"]) * 9
+    rows[2]["sales"], rows[4]["sales"] = "", int(rows[4]["sales"]) * 90
     write_rows(folder / "stores.csv", rows)
     (folder / "centers.csv").write_text("id,lon,lat,sales\nhub,-93.6,41.6,1000\n")
+
+
+def fitted_by_the_first_release(folder):
+    first_release_fit(folder)
+
+
+def first_release_fit_without_sales(folder):
+    rows = read_rows(first_release_fit(folder) / "stores.csv")
+    write_rows(folder / "stores.csv", [row | {"sales": ""} for row in rows])
 
 
 def flat_sales(folder):
@@ -110,7 +127,7 @@ def flat_sales(folder):
 
 
 def noisy_sales(folder):
-    small_chain(folder, stores=12, noise=0.6, seed=8)
+    small_chain(folder, stores=12, noise=0.4, seed=8)
 
 
 def stores_of_one_size(folder):

@@ -14,15 +14,19 @@ from warehouse.fit.making import make_fit
 from warehouse.market.settings import FIT_METHOD, Settings
 from warehouse.tables.extracts import Caveat
 
+_SPEND = {"base_spend", "demand_scale"}  # a fit scales them together
+
 
 def renewed(settings: Settings, data: FitData) -> tuple[Settings, list[Caveat]]:
     """The settings as a new fit with the saved one's options would leave them."""
     if not (saved := settings.calibration) or saved.method >= FIT_METHOD:
         return settings, []
     now, usual = data.market.trade.values, vars(Assumptions()) | {"competitor_weight": 1.0}
-    edited = {
-        name: now[name] for name, value in saved.values.items() if now.get(name, value) != value
-    }
+    # The first release had neither of these two, so any value but 0 was set since.
+    fitted = {"zone_spread": 0.0, "worker_weight": 0.0} | saved.values
+    edited = {name: now[name] for name, value in fitted.items() if now.get(name, value) != value}
+    if edited.keys() & _SPEND:
+        edited |= {name: now[name] for name in _SPEND}
     ours, options = {store.id for store in data.market.stores}, dict(saved.options or {})
     for key in {"leave_out", "remove"} & {*options}:
         options[key] = [id_ for id_ in options[key] if id_ in ours]

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from candy_engine.fitting import calibration
 from service import call
 from service.cli.main import main
 from service.core.notes import equal
@@ -25,6 +24,7 @@ from tests.support.servers import census_reply, stand_in
 FAR = {"lon": -80, "lat": 30}
 NEAR = {"lon": -84.3, "lat": 33.8}
 IN_IOWA = {"lon": -93.641, "lat": 41.531}
+IN_TOWN = {"lon": -93.6, "lat": 41.6}
 ROOMY = [{"dc": dc, "factor": 10} for dc in ("dc-east", "dc-west")]
 QUICK = {"effort": "quick", "budget": 3e6}
 REQUIRED = {"require": ["general@13089021227"]}
@@ -77,13 +77,6 @@ def address_matched(quality):
     return found
 
 
-def as_a_large_chain(folder_of):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(calibration, "_MOST_REFITS", 10)
-        patch.setattr(calibration, "_REFITS_OF_A_LARGE_CHAIN", 6)
-        return ask("calibrate", "good_fit", **ONE_REACH)(folder_of)
-
-
 def judged(*sites, market="atlanta", **more):
     return ask("evaluate_sites", market, sites=list(sites), **more)
 
@@ -91,8 +84,9 @@ def judged(*sites, market="atlanta", **more):
 ATLANTA, TIDY, SLOPPY = ask("what_if"), ask("what_if", "tidy"), ask("what_if", "sloppy")
 MISFILED, FITTED = ask("what_if", "misfiled"), ask("what_if", "good_fit")
 CHANGED = ask("what_if", "changed_since_fit")
+RENEWED = ask("what_if", "fitted_by_the_first_release")
 GOOD_FIT, BAD_DATA = (ask("calibrate", m, **ONE_REACH) for m in ("good_fit", "changed_since_fit"))
-FLAT, NOISY = ask("calibrate", "flat_sales"), ask("calibrate", "noisy_sales")
+FLAT, NOISY = ask("calibrate", "flat_sales"), ask("calibrate", "noisy_sales", **ONE_REACH)
 MATRIX, CARELESS = ask("what_if", "whole_matrix"), ask("what_if", "careless_matrix")
 FETCHED, GAPS = ask("what_if", "fetched_whole"), ask("what_if", "fetched_with_gaps")
 PLAN, A_SITE = ask("find_sites", **QUICK), judged(NEAR)
@@ -177,12 +171,17 @@ CASES = {
     "narrow_lead": (NOISY, GOOD_FIT),
     "simple_rule_as_good": (NOISY, GOOD_FIT),
     "few_stores": (FLAT, GOOD_FIT),
-    "parameters_at_limit": (FLAT, GOOD_FIT),
+    "parameters_at_limit": (ask("calibrate", "good_fit", beta=9, **ONE_REACH), GOOD_FIT),
     "parameters_held": (GOOD_FIT, ask("calibrate", "good_fit")),
-    "held_out_in_groups": (as_a_large_chain, GOOD_FIT),
+    "fit_renewed": (RENEWED, FITTED),
+    "fit_outdated": (ask("what_if", "first_release_fit_without_sales"), RENEWED),
+    "sales_beyond_demand": (CHANGED, FITTED),
     # Sites
     "cannot_rank": (judged(IN_IOWA, market="flat_sales"), A_FITTED_SITE),
     "not_fitted": (A_SITE, A_FITTED_SITE),
+    "sites_unlike_ours": tuple(
+        judged(site, market="good_fit") for site in ({"lon": -93.85, "lat": 41.4}, IN_TOWN)
+    ),
     "no_margin": (judged(IN_IOWA, market="tidy"), A_SITE),
     "no_yearly_cost": (judged({"lon": -93.7, "lat": 41.5}, market="misfiled"), A_SITE),
     "rent_missing": (judged(NEAR | {"rent": 9e4}, FAR), judged(NEAR | {"rent": 9e4})),

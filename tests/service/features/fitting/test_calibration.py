@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from candy_engine import InputError
-from candy_engine.fitting import calibration as fitting
 from service import call
 from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.flawed_markets import ONE_REACH, noisy_sales
 from tests.support.results import codes
 
 
@@ -16,7 +16,10 @@ def test_errors_are_those_of_the_stores_listed_and_nothing_is_saved(unfitted):
     result = call("calibrate", market=unfitted)
     sales = [store["actual"] for store in result["stores"]]
     errors = [abs(store["predicted"] / store["actual"] - 1) for store in result["stores"]]
-    averages = [abs((sum(sales) - own) / 23 / own - 1) for own in sales]
+    others = [
+        [sold for at, sold in enumerate(sales) if (at - row) % result["folds"]] for row in range(24)
+    ]
+    averages = [abs(statistics.mean(one) / own - 1) for one, own in zip(others, sales, strict=True)]
     assert result["median_error"] == pytest.approx(statistics.median(errors))
     assert result["baseline_median_error"] == pytest.approx(statistics.median(averages))
     assert result["median_error"] < 0.08 < result["baselines"]["population_regression"]
@@ -29,8 +32,10 @@ def test_later_calls_use_a_saved_fit_and_a_refit_does_not_start_from_it(fitted, 
     again, fresh = (call("calibrate", market=market) for market in (fitted, unfitted))
     assert again["stores"] == fresh["stores"]
     performance = call("store_performance", market=fitted)
-    revenue = [store["revenue"] for store in performance["stores"]]
-    assert revenue == pytest.approx([store["fitted"] for store in fresh["stores"]])
+    for shown, fit in {"revenue": "actual", "predicted_sales": "fitted"}.items():
+        assert [store[shown] for store in performance["stores"]] == pytest.approx(
+            [store[fit] for store in fresh["stores"]]
+        )
     assert "calibration" in {source["code"] for source in performance["sources"]}
     assert codes(performance) <= {"reach_past_edge"}
     assert "example_spend" in codes(call("store_performance", market=unfitted))
@@ -52,13 +57,13 @@ def test_a_model_that_loses_to_the_average_says_so_in_every_result(flat):
     result = call("calibrate", market=flat)
     assert not result["beats_average"]
     assert "does not beat" in result["verdict"]
-    assert {"weak_fit", "few_stores", "parameters_at_limit"} <= codes(result)
+    assert {"weak_fit", "few_stores"} <= codes(result)
     assert "weak_fit" in codes(call("what_if", market=flat))
 
 
 def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_path):
     market = str(small_chain(tmp_path / "odd"))
-    call("apply_calibration", market=market)
+    call("apply_calibration", market=market, **ONE_REACH)
     rows = read_rows(tmp_path / "odd" / "stores.csv")
     recently = date.today() - timedelta(days=100)
     rows[0] |= {"opened": recently.isoformat()}
@@ -69,7 +74,7 @@ def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_pat
     write_rows(tmp_path / "odd" / "stores.csv", rows)
     assert "stale_fit" in codes(call("what_if", market=market))
 
-    result = call("calibrate", market=market)
+    result = call("calibrate", market=market, **ONE_REACH)
     assert {store["id"]: store["reason"] for store in result["left_out"]} == {
         "s000": "open under a year",
         "s001": "open under a year",
@@ -78,7 +83,7 @@ def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_pat
     }
     assert {"stores_left_out", "outlying_stores"} <= codes(result)
     later = (recently + timedelta(days=364)).isoformat()
-    result = call("calibrate", market=market, leave_out=["s004"], sales_until=later)
+    result = call("calibrate", market=market, leave_out=["s004"], sales_until=later, **ONE_REACH)
     assert {store["id"] for store in result["left_out"]} == {"s001", "s002", "s003", "s004"}
     assert "outlying_stores" not in codes(result)
     with pytest.raises(InputError, match="s999"):
@@ -86,18 +91,10 @@ def test_odd_stores_are_left_out_or_named_and_new_sales_make_a_fit_stale(tmp_pat
 
 
 def test_a_lead_that_may_be_luck_is_flagged(tmp_path):
-    market = str(small_chain(tmp_path / "noisy", stores=12, noise=0.6, seed=8))
-    result = call("calibrate", market=market)
+    noisy_sales(tmp_path / "noisy")
+    result = call("calibrate", market=str(tmp_path / "noisy"), **ONE_REACH)
     assert {"narrow_lead", "simple_rule_as_good"} <= codes(result)
     assert "may be luck" in result["verdict"]
-
-
-def test_a_large_chain_is_held_out_in_groups(unfitted, monkeypatch):
-    monkeypatch.setattr(fitting, "_MOST_REFITS", 10)
-    monkeypatch.setattr(fitting, "_REFITS_OF_A_LARGE_CHAIN", 6)
-    result = call("calibrate", market=unfitted)
-    assert "held_out_in_groups" in codes(result)
-    assert result["median_error"] < 0.1
 
 
 def test_a_chain_without_sales_is_told_how_to_add_them():

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from candy_engine import InputError
@@ -43,14 +45,22 @@ def test_imported_candidates_are_ranked_on_profit_with_the_fits_range(fitted):
     sites = result["sites"]
     assert [site["rank"] for site in sites] == [1, 2, 3, 4, 5, 6]
     assert sites == sorted(sites, key=lambda site: -site["profit"])
-    assert codes(result) <= {"reach_past_edge"}
+    assert codes(result) <= {"reach_past_edge", "sites_unlike_ours"}
+    widths = []
     for site in sites:
-        assert site["sales_low"] == pytest.approx(site["sales"] * fit["range_low"])
-        assert site["sales_high"] == pytest.approx(site["sales"] * fit["range_high"])
+        # In logs, both ends of the fit's range move out alike for a site that is unlike ours.
+        low, high = (
+            math.log(site[f"sales_{end}"] / site["sales"], fit[f"range_{end}"])
+            for end in ("low", "high")
+        )
+        assert low == pytest.approx(high)
+        assert (1.1 < low <= 2.5 + 1e-9) if site["unlike_in"] else (1 - 1e-9 <= low < 1.5)
+        widths.append(low)
         assert site["profit_low"] < site["profit"] < site["profit_high"]
         low, _, high = (case["profit"] for case in site["sensitivity"])
         assert high - low == pytest.approx(0.2 * 0.4 * site["net_new_sales"])
         assert len(site["similar_stores"]) == 5
+    assert min(widths) == pytest.approx(1)
     [alone] = call("evaluate_sites", market=fitted, ids=[sites[3]["id"]])["sites"]
     assert alone == sites[3] | {"rank": 1}
 

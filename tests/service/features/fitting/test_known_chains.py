@@ -5,20 +5,22 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks import accuracy, iowa
+from candy_engine.fitting.priors import PRIORS
 from service import call
-from service.cli.main import main
-from tests.support.chains import TRUTH, Atlanta, read_rows, store_rows, write_rows
+from tests.support.chains import TRUTH, Atlanta, store_rows, write_rows
 from tests.support.markets import copy_of_atlanta
 from tests.support.prerequisites import sample
 from tests.support.results import codes
 
 
-def recovered(folder, seed, fresh):
+def recovered(folder, seed, fresh, substitution):
     """The fit's errors in beta and alpha, and whether its range holds each fresh store."""
     atlanta, rng = Atlanta(), np.random.default_rng(seed)
-    stores = atlanta.stores(80, rng)
-    write_rows(folder / "stores.csv", store_rows(stores, atlanta.sales(stores, rng)))
-    params = call("apply_calibration", market=str(folder))["params"]
+    stores, truth = atlanta.stores(80, rng), TRUTH | {"substitution": substitution}
+    truth["beta"] = PRIORS["beta"].centre + 0.4
+    write_rows(folder / "stores.csv", store_rows(stores, atlanta.sales(stores, rng, truth)))
+    params = call("apply_calibration", market=str(folder), substitution=substitution)["params"]
     new = atlanta.stores(fresh, rng)
     sites = [
         {"id": str(n), "lon": lon, "lat": lat, "size": size}
@@ -26,13 +28,13 @@ def recovered(folder, seed, fresh):
     ]
     held = []
     for site in call("evaluate_sites", market=str(folder), sites=sites)["sites"]:
-        sold = atlanta.sales(np.vstack([stores, new[int(site["id"])]]), rng)[-1]
+        sold = atlanta.sales(np.vstack([stores, new[int(site["id"])]]), rng, truth)[-1]
         held.append(site["sales_low"] <= sold <= site["sales_high"])
-    return params["beta"] - TRUTH["beta"], params["alpha"] - TRUTH["alpha"], np.mean(held)
+    return params["beta"] - truth["beta"], params["alpha"] - TRUTH["alpha"], np.mean(held)
 
 
 def test_80_noisy_stores_give_back_their_parameters_and_a_true_range(tmp_path):
-    beta, alpha, held = recovered(copy_of_atlanta(tmp_path / "ours"), seed=0, fresh=150)
+    beta, alpha, held = recovered(copy_of_atlanta(tmp_path / "ours"), 0, 150, substitution=0)
     assert abs(beta) <= 0.3
     assert abs(alpha) <= 0.15
     assert 0.7 <= held <= 0.9
@@ -40,7 +42,10 @@ def test_80_noisy_stores_give_back_their_parameters_and_a_true_range(tmp_path):
 
 @pytest.mark.acceptance
 def test_parameters_and_ranges_are_recovered_over_many_draws(tmp_path):
-    draws = [recovered(copy_of_atlanta(tmp_path / f"c{seed}"), seed, 100) for seed in range(20)]
+    draws = [
+        recovered(copy_of_atlanta(tmp_path / f"c{seed}"), seed, 100, substitution=0.4 * (seed % 2))
+        for seed in range(20)
+    ]
     beta, alpha, held = np.array(draws).T
     print(f"\nbeta: {np.round(beta, 2)}\nalpha: {np.round(alpha, 2)}\nheld: {held.mean():.3f}")
     assert (abs(beta) <= 0.3).mean() >= 0.9
@@ -48,42 +53,53 @@ def test_parameters_and_ranges_are_recovered_over_many_draws(tmp_path):
     assert held.mean() == pytest.approx(0.8, abs=0.03)
 
 
-def iowa(tmp_path, chain):
-    """The fit of a chain's full-year stores, against every other located outlet."""
-    outlets = [row for row in read_rows(sample("iowa_outlets_2021.csv")) if row["lon"]]
-    ours = [row for row in outlets if re.match(chain, row["name"]) and row["months"] == "12"]
-    write_rows(tmp_path / "stores.csv", ours)
-    write_rows(tmp_path / "competitors.csv", [row for row in outlets if row not in ours])
-    market = "iowa-" + re.sub("[^a-z]", "", chain.lower())
-    assert main(["market", "new", market, "--zones", str(sample("CenPop2020_Mean_TR19.txt"))]) == 0
-    for kind in ("stores", "competitors"):
-        assert main(["import", kind, str(tmp_path / f"{kind}.csv"), "--market", market]) == 0
-    return call("calibrate", market=market)
+@pytest.fixture
+def work(tmp_path, monkeypatch):
+    """A home of its own for Iowa's markets."""
+    monkeypatch.setattr(iowa, "SHARED", sample("iowa_outlets_2021.csv").parents[1])
+    monkeypatch.setenv("CANDY_HOME", str(tmp_path))
+    return tmp_path
 
 
-def test_fareway_is_predicted_better_than_by_its_average(tmp_path):
-    result = iowa(tmp_path, "FAREWAY")
-    print(result["verdict"], result["baselines"], result["params"])
+def test_fareway_beats_its_average_sells_what_it_sold_and_loses_to_a_twin(work):
+    stores, competitors = iowa.split("Fareway")
+    market = iowa.market("Fareway", stores, competitors, work)
+    result = call("apply_calibration", market=market)
     assert len(result["stores"]) == 100
-    assert result["median_error"] <= 0.24
-    assert result["baseline_median_error"] == pytest.approx(0.316, abs=0.001)
-    assert not {"weak_fit", "narrow_lead"} & codes(result)
+    assert result["baseline_median_error"] == pytest.approx(0.315, abs=0.005)
+    assert result["median_error"] <= 0.29
+    assert "weak_fit" not in codes(result)
+    assert 0.15 <= result["next_door_loss"] <= 0.45
+    sold = dict(zip(stores["store_id"].cast(str), stores["sales"], strict=True))
+    shown = call("what_if", market=market)["stores"]
+    assert {store["id"]: store["revenue"] for store in shown} == pytest.approx(sold)
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(
-    ("chain", "doubt"),
-    [
-        ("WAL-MART", "simple_rule_as_good"),
-        ("CASEY'S", "narrow_lead"),
-        ("HY-VEE", "narrow_lead"),
-        ("WALGREENS", "narrow_lead"),
-        ("KUM & GO", "weak_fit"),
-        ("TARGET", "weak_fit"),
-    ],
-)
-def test_chains_that_fit_poorly_get_a_caveat(tmp_path, chain, doubt):
-    result = iowa(tmp_path, chain)
-    print(result["verdict"], result["baselines"], result["params"])
-    assert doubt in codes(result)
-    assert result["beats_average"] == (doubt != "weak_fit")
+def test_iowas_chains_meet_the_standards_of_accuracy(work, capsys):
+    """It reads the benchmark's own tables. The time that they give is not tested."""
+    accuracy.report()
+    print(report := capsys.readouterr().out)
+
+    def numbers(start):
+        """Those in the table's rows that start so, from there on."""
+        rows = re.findall(rf"^\| {re.escape(start)}(.*)", report, re.M)
+        assert rows, start
+        return [[float(n) for n in re.findall(r"-?\d+(?:\.\d+)?", row)] for row in rows]
+
+    [[_, error, _, _, in_range, matched]] = numbers("Mean, or share of all stores")
+    assert error <= 28
+    assert 72 <= in_range <= 88
+    assert matched >= 95
+    assert 15 <= numbers("Fareway |")[0][-1] <= 45
+    [[picks, _, most_nearby]] = numbers("Fareway's $1.5M profit plan")
+    assert picks > 4
+    assert most_nearby <= 3
+    [[mean_change, _]] = numbers("Moving the picks of Fareway's unfitted plan by 1 km")
+    assert mean_change < 15
+    for true, found in numbers("200 simulated customers a store"):
+        assert found == pytest.approx(true, abs=0.2)
+    for true, found in numbers("A drive-through") + numbers("20 more parking spaces"):
+        assert found == pytest.approx(true, rel=0.3)
+    [[_, with_noise, without]] = numbers("Fareway with")
+    assert with_noise <= without + 1

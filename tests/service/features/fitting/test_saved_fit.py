@@ -94,6 +94,9 @@ def test_a_stale_fit_is_tested_on_todays_sales(tmp_path):
     edit_stores(folder, lambda _, row: {"sales": int(row["sales"]) * 0.85})
     [after] = call("evaluate_sites", **asked)["sites"]
     assert after["sales_low"] < 0.85 * before["sales"] < after["sales_high"]
+    sold = [float(row["sales"]) for row in read_rows(folder / "stores.csv")]
+    shown = call("what_if", market=str(folder))["stores"]
+    assert [store["revenue"] for store in shown] == pytest.approx(sold)
     edit_stores(folder, lambda _, row: {"sales": float(row["sales"]) / 5})
     assert call("evaluate_sites", **asked)["unit"] == "index"
 
@@ -122,7 +125,9 @@ def test_floor_area_counts_only_as_far_as_sales_show_its_effect(tmp_path):
     result, big, told, usual = judged()
     assert big["sales"] == pytest.approx(usual["sales"])
     assert big["sales_high"] > told["sales"] > 2 * usual["sales"]
-    assert big["profit_low"] == told["profit_low"] == pytest.approx(usual["profit_low"])
+    assert big["sales_low"] == told["sales_low"] == pytest.approx(usual["sales_low"])
+    assert big["profit_low"] == pytest.approx(usual["profit_low"])
+    assert told["profit_low"] < usual["profit"]
     assert "size_effect_unknown" in codes(result)
     [opened] = call("what_if", market=market, add=sites[:1])["new_stores"]
     assert opened["revenue"] == pytest.approx(usual["sales"])
@@ -162,3 +167,11 @@ def test_a_cap_that_real_sales_disprove_binds_no_result(tmp_path):
     assert plan["gain"] == pytest.approx(site["net_new_sales"]) == change
     assert change > 100_000
     assert "caps_ignored" in codes(plan)
+    sold = sum(int(row["sales"]) for row in read_rows(folder / "stores.csv"))
+    assert call("what_if", market=market)["revenue"] == pytest.approx(sold)
+
+    # A cap that is a little too low is just full: our stores sell what they sold, and no more.
+    (folder / "centers.csv").write_text(f"id,lon,lat,sales\nhub,-93.6,41.6,{sold * 0.95 / 52}\n")
+    today, opened = (call("what_if", market=market, add=add) for add in ([], [HERE]))
+    assert today["revenue"] == pytest.approx(sold) == opened["revenue"]
+    assert "caps_ignored" not in codes(today)

@@ -25,7 +25,8 @@ POINT = {"lon": A["lon"], "lat": A["lat"]}
 @pytest.fixture(scope="module")
 def market(tmp_path_factory):
     folder = small_chain(tmp_path_factory.mktemp("identity") / "town", stores=6)
-    stores = read_rows(folder / "stores.csv")
+    # With sales and no fit, paybacks are not shown.
+    stores = [row | {"sales": ""} for row in read_rows(folder / "stores.csv")]
     stores[0] |= {"rent": 45_000, "name": "Store 1", "address": "12 Elm St."}
     write_rows(folder / "stores.csv", stores)
     write_rows(folder / "candidates.csv", SITES)

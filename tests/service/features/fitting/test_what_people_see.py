@@ -66,7 +66,7 @@ def test_sales_that_barely_vary_rank_no_site_and_choose_none(flat, candy, tmp_pa
 def test_a_fit_that_predicts_the_same_everywhere_ranks_no_site(tmp_path):
     sales = [900_000 + 50_000 * (n * 7 % 5 - 2) for n in range(16)]
     market = str(small_chain(tmp_path / "level", stores=16, candidates=3, sales=sales))
-    fit = call("apply_calibration", market=market, max_km=80)
+    fit = call("apply_calibration", market=market, max_km=80, beta=0.02, alpha=0)
     assert fit["baseline_median_error"] > 0.05
     assert "cannot_rank" in codes(fit)
     result = call("evaluate_sites", market=market)
