@@ -83,7 +83,7 @@ def _share_in_range(market: str, stores: pl.DataFrame) -> float:
         call("apply_calibration", market=market, leave_out=hidden["id"].to_list())
         sold = dict(zip(hidden["id"], hidden["sales"], strict=True))
         sites = hidden.select(pl.col("^(id|name|type|lon|lat)$")).to_dicts()
-        usual = call("what_if", market=market)["revenue"] / len(stores)
+        usual = call("what_if", market=market)["baseline"]["revenue"] / len(stores)
         for site in call("evaluate_sites", market=market, sites=sites)["sites"]:
             inside += site["index_low"] <= 100 * sold[site["id"]] / usual <= site["index_high"]
     return inside / len(stores)
