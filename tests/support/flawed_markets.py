@@ -24,6 +24,7 @@ from tests.support.markets import BAKERY, bakery, tiny
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from tests.support.source_server import Reply, public_sources
 from warehouse.market.home import BUNDLED
+from warehouse.market.templates import settings_for
 
 ONE_REACH = {"max_km": 12}  # for a fit to try, and not thirty
 
@@ -104,11 +105,14 @@ def good_fit(folder):
 
 
 def changed_since_fit(folder):
-    """One store's sales are missing, another's are ninety times too high, and a center is tiny."""
+    """One store's sales are missing, another's are 90 times too high, and a center is tiny.
+
+    The stores have gained a column too.
+    """
     call("apply_calibration", market=str(small_chain(folder, stores=12)), **ONE_REACH)
     rows = read_rows(folder / "stores.csv")
     rows[2]["sales"], rows[4]["sales"] = "", int(rows[4]["sales"]) * 90
-    write_rows(folder / "stores.csv", rows)
+    write_rows(folder / "stores.csv", [row | {"parking": n} for n, row in enumerate(rows)])
     (folder / "centers.csv").write_text("id,lon,lat,sales\nhub,-93.6,41.6,1000\n")
 
 
@@ -150,6 +154,11 @@ def trips(length, most=99, zones=ZONES, ends=ZONES | STORES | RIVALS):
 def whole_matrix(folder):
     river_market.town(folder)
     (folder / "travel.csv").write_text("zone,to,km\n" + trips(float))
+
+
+def with_a_new_markets_reach(folder):
+    river_market.town(folder)
+    (folder / "market.toml").write_bytes(settings_for("blank", "New"))
 
 
 def short_matrix(folder):

@@ -171,7 +171,7 @@ CASES = {
     "narrow_lead": (NOISY, GOOD_FIT),
     "simple_rule_as_good": (NOISY, GOOD_FIT),
     "few_stores": (FLAT, GOOD_FIT),
-    "parameters_at_limit": (ask("calibrate", "good_fit", beta=9, **ONE_REACH), GOOD_FIT),
+    "parameters_at_limit": (ask("calibrate", "good_fit", base_spend=105, **ONE_REACH), GOOD_FIT),
     "parameters_held": (GOOD_FIT, ask("calibrate", "good_fit")),
     "fit_renewed": (RENEWED, FITTED),
     "fit_outdated": (ask("what_if", "first_release_fit_without_sales"), RENEWED),
@@ -181,6 +181,10 @@ CASES = {
     "not_fitted": (A_SITE, A_FITTED_SITE),
     "sites_unlike_ours": tuple(
         judged(site, market="good_fit") for site in ({"lon": -93.85, "lat": 41.4}, IN_TOWN)
+    ),
+    "columns_not_fitted": tuple(
+        judged(IN_TOWN | own, market="changed_since_fit")
+        for own in ({"attributes": {"parking": 9}}, {})
     ),
     "no_margin": (judged(IN_IOWA, market="tidy"), A_SITE),
     "no_yearly_cost": (judged({"lon": -93.7, "lat": 41.5}, market="misfiled"), A_SITE),
@@ -286,6 +290,10 @@ CASES = {
     "no_zone_trips": tuple(
         imported("travel", "zone,to,km\n" + trips(float, ends=ends), "whole_matrix")
         for ends in (STORES | RIVALS, ZONES | STORES | RIVALS)
+    ),
+    "reach_lowered": tuple(
+        imported("travel", "zone,to,km\n" + trips(float, most), "with_a_new_markets_reach")
+        for most in (6, 99)
     ),
     "no_capacity": tuple(
         imported("centers", f"id,lon,lat,{header}\nwest,-84.3,33.8,9000")

@@ -50,7 +50,7 @@ def test_parameters_and_ranges_are_recovered_over_many_draws(tmp_path):
     print(f"\nbeta: {np.round(beta, 2)}\nalpha: {np.round(alpha, 2)}\nheld: {held.mean():.3f}")
     assert (abs(beta) <= 0.3).mean() >= 0.9
     assert (abs(alpha) <= 0.15).all()
-    assert held.mean() == pytest.approx(0.8, abs=0.03)
+    assert 0.77 <= round(held.mean(), 3) <= 0.83
 
 
 @pytest.fixture

@@ -99,7 +99,9 @@ def test_stores_sell_what_they_sold_in_every_table_closure_and_order(market, sol
         rows = call("run_sql", market=market, query=query.format(table))["rows"]
         assert dict(rows) == pytest.approx(today)
     closed = call("what_if", market=market, remove=["s007"])
-    gained = sum(store["revenue"] - today[store["id"]] for store in closed["stores"])
+    others = [store for store in closed["stores"] if store["id"] != "s007"]
+    gained = sum(store["revenue"] - today[store["id"]] for store in others)
+    assert closed["closed_stores"][0]["captured"] == pytest.approx(sold["s007"])
     assert 0 < gained < sold["s007"]
     assert closed["change"]["revenue"] == pytest.approx(gained - sold["s007"])
     orders = call("forecast_orders", market=market, weeks=52, runs=10, outage_probability=0)

@@ -168,10 +168,10 @@ def test_a_cap_that_real_sales_disprove_binds_no_result(tmp_path):
     assert change > 100_000
     assert "caps_ignored" in codes(plan)
     sold = sum(int(row["sales"]) for row in read_rows(folder / "stores.csv"))
-    assert call("what_if", market=market)["revenue"] == pytest.approx(sold)
+    assert call("what_if", market=market)["baseline"]["revenue"] == pytest.approx(sold)
 
     # A cap that is a little too low is just full: our stores sell what they sold, and no more.
     (folder / "centers.csv").write_text(f"id,lon,lat,sales\nhub,-93.6,41.6,{sold * 0.95 / 52}\n")
-    today, opened = (call("what_if", market=market, add=add) for add in ([], [HERE]))
-    assert today["revenue"] == pytest.approx(sold) == opened["revenue"]
-    assert "caps_ignored" not in codes(today)
+    opened = call("what_if", market=market, add=[HERE])
+    assert opened["baseline"]["revenue"] == pytest.approx(sold) == opened["scenario"]["revenue"]
+    assert "caps_ignored" not in codes(opened)
