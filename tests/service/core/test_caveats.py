@@ -14,6 +14,7 @@ from service import call
 from service.cli.main import main
 from service.core.notes import equal
 from tests.support import flawed_markets
+from tests.support.chains import town
 from tests.support.files import ROOT
 from tests.support.flawed_markets import ONE_REACH, trips
 from tests.support.importing import batch_geocoder
@@ -25,6 +26,7 @@ FAR = {"lon": -80, "lat": 30}
 NEAR = {"lon": -84.3, "lat": 33.8}
 IN_IOWA = {"lon": -93.641, "lat": 41.531}
 IN_TOWN = {"lon": -93.6, "lat": 41.6}
+AT_S004 = dict(zip(("lon", "lat"), town(12, 0, 1)[1][4, :2].tolist(), strict=True))
 ROOMY = [{"dc": dc, "factor": 10} for dc in ("dc-east", "dc-west")]
 QUICK = {"effort": "quick", "budget": 3e6}
 REQUIRED = {"require": ["general@13089021227"]}
@@ -166,6 +168,10 @@ CASES = {
     "not_the_saved_fit": tuple(
         ask("calibrate", m, saved=True) for m in ("changed_since_fit", "good_fit")
     ),
+    "store_replaced": tuple(
+        ask("what_if", "changed_since_fit", remove=["s004"], add=[AT_S004 | own])
+        for own in ({}, {"id": "s004"})
+    ),
     "stores_left_out": (BAD_DATA, GOOD_FIT),
     "outlying_stores": (BAD_DATA, GOOD_FIT),
     "narrow_lead": (NOISY, GOOD_FIT),
@@ -185,6 +191,12 @@ CASES = {
     "columns_not_fitted": tuple(
         judged(IN_TOWN | own, market="changed_since_fit")
         for own in ({"attributes": {"parking": 9}}, {})
+    ),
+    "attributes_unknown": tuple(
+        judged(
+            IN_TOWN | {"attributes": {"drive_through": 1, key: 50}}, market="chain_with_attributes"
+        )
+        for key in ("parkng", "parking")
     ),
     "no_margin": (judged(IN_IOWA, market="tidy"), A_SITE),
     "no_yearly_cost": (judged({"lon": -93.7, "lat": 41.5}, market="misfiled"), A_SITE),

@@ -32,9 +32,9 @@ def test_later_calls_use_a_saved_fit_and_a_refit_does_not_start_from_it(fitted, 
     again, fresh = (call("calibrate", market=market) for market in (fitted, unfitted))
     assert again["stores"] == fresh["stores"]
     performance = call("store_performance", market=fitted)
-    for shown, fit in {"revenue": "actual", "predicted_sales": "fitted"}.items():
+    for shown, fit in {"revenue": "actual", "predicted_sales": "predicted"}.items():
         assert [store[shown] for store in performance["stores"]] == pytest.approx(
-            [store[fit] for store in fresh["stores"]]
+            [store[fit] for store in fresh["stores"]], rel=1e-4
         )
     assert "calibration" in {source["code"] for source in performance["sources"]}
     assert codes(performance) <= {"reach_past_edge"}

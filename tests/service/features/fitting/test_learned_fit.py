@@ -12,41 +12,16 @@ from tests.support.chains import (
     NESTED,
     crow_km,
     flows,
-    huff,
     read_rows,
     small_chain,
     store_rows,
     town,
     write_rows,
 )
-from tests.support.flawed_markets import ONE_REACH
+from tests.support.flawed_markets import ONE_REACH, chain_with_attributes
 from tests.support.results import codes
 
-SITE = {"lon": -93.6, "lat": 41.6, "parking": 50, "drive_through": "no"}
-YOUNG, LEFT_OUT = "s000", "s001"
-
-
-def chain_with_attributes(folder):
-    """Parking and a drive-through add pull. Staff follow sales, and only open stores have any."""
-    (zones, ours, rivals, _), rng = town(40, 0, seed=1), np.random.default_rng(0)
-    parking, drive = rng.integers(20, 81, 40), rng.random(40) < 0.5
-    appeal = np.exp(0.012 * (parking - 50) + 0.4 * drive)
-    sales = huff(zones, zones[:, 2] * 300, ours, rivals, NESTED, appeal=appeal)
-    rows = store_rows(ours, sales * rng.lognormal(0, 0.08, 40))
-    for row, spaces, has in zip(rows, parking, drive, strict=True):
-        row |= {"parking": spaces, "drive_through": "yes" if has else "no"}
-        row |= {"staff": row["sales"] // 20_000, "months": 12}
-    rows[0] |= {"months": 3, "sales": 1000}
-    write_rows(small_chain(folder, stores=40) / "stores.csv", rows)
-    sites = {
-        "plain": {},
-        "drive": {"drive_through": "yes"},
-        "untold": {"parking": ""},
-        "vast": {"parking": 400},
-        "west": {"lon": -93.7, "parking": 75},
-    }
-    write_rows(folder / "candidates.csv", [{"id": id_} | SITE | own for id_, own in sites.items()])
-    call("apply_calibration", market=str(folder), leave_out=[LEFT_OUT], **ONE_REACH)
+YOUNG = "s000"
 
 
 @pytest.fixture(scope="module")
