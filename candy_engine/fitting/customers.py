@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.fitting.capture import Capture, CaptureModel
-from candy_engine.fitting.priors import AXIS, Beliefs
+from candy_engine.fitting.priors import AXIS, Beliefs, Prior
 from candy_engine.fitting.signals import Signals
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.choice import share_of
@@ -25,7 +25,7 @@ _INFORMED = ("income_elasticity", "worker_weight")  # these get a better prior
 # These absorb competitors' unknown strengths, so what the customers say of them is not kept.
 _NUISANCE = ("alpha", "outside_option", "competitor_weight")
 _OF_CUSTOMERS_IN_REACH = 0.995
-_STRAYS = 1e-3  # the share of customers that come from anywhere in reach, whatever the model says
+_STRAYS = Prior(0.001, 0.01, 1e-4, 0.2)  # the share of customers that come from anywhere at all
 _POINT_ZONES = math.log(0.01)  # a zone_spread that is as good as none
 _LEAST_SD = 0.3  # of the prior's: no model is so exact that a million customers settle a figure
 
@@ -81,14 +81,21 @@ def fit_customers(
     total, areas = np.bincount(store, observed)[store], np.bincount(store)[store]
     axes = [AXIS[name] for name in (*MEASURED, *_INFORMED, *_NUISANCE) if before.sd[AXIS[name]]]
     terms = np.zeros((model.links.stores, len(signals.terms)))
-    mean, sd = before.mean.copy(), before.sd.copy()
+    low, high = before.bounds
+    # Customers may be placed at their zones' points. Denying that would distort the decay.
+    tried_low = np.where(np.arange(len(low)) == AXIS["zone_spread"], _POINT_ZONES, low)
+    centre, width, *bounds = np.column_stack(
+        [np.array([*before, tried_low, high])[:, axes], _STRAYS[:4]]
+    )
+
+    is_beta = np.array([*axes, -1]) == AXIS["beta"]
 
     def expected(free: Floats) -> Floats:
-        theta = np.append(before.mean, np.zeros(signals.size - len(mean)))
-        theta[axes] = free
+        theta = np.append(before.mean, np.zeros(signals.size - len(low)))
+        theta[axes], strays = free[:-1], free[-1]
         sources = Capture(model, signals, terms, theta).choice.sources
         shares = np.bincount(link_cell, sources).astype(np.float64)
-        counts: Floats = total * ((1 - _STRAYS) * shares + _STRAYS / areas)
+        counts: Floats = total * ((1 - strays) * shares + strays / areas)
         return counts
 
     def residuals(free: Floats, dispersion: float) -> Floats:
@@ -96,23 +103,25 @@ def fit_customers(
         counts = expected(free)
         ratio = np.where(observed > 0, share_of(observed, counts), 1.0)
         deviance = 2 * (observed * np.log(ratio) - observed + counts).clip(0) / dispersion
-        from_prior = (free - before.mean[axes]) / before.sd[axes]
+        # Customers can show what sales cannot, so here the prior of `beta` has Cauchy's tails.
+        off = (free - centre) / width
+        from_prior = np.where(is_beta, np.sign(off) * np.sqrt(2 * np.log1p(off**2 / 2)), off)
         return np.append((np.sign(observed - counts) * np.sqrt(deviance))[total > 0], from_prior)
 
-    # Customers may be placed at their zones' points. Denying that would distort the decay.
-    (low, high), dispersion = before.bounds, 1.0
-    bounds = (
-        np.where(np.arange(len(low)) == AXIS["zone_spread"], _POINT_ZONES, low)[axes],
-        high[axes],
-    )
-    for _ in range(2 * bool(axes)):
-        found = least_squares(residuals, mean[axes], bounds=bounds, args=(dispersion,), ftol=1e-7)
-        mean[axes] = found.x
-        sd[axes] = np.sqrt(np.linalg.inv(found.jac.T @ found.jac).diagonal())
+    free, dispersion = centre, 1.0
+    for _ in range(2):
+        found = least_squares(
+            residuals, free, bounds=bounds, args=(dispersion,), x_scale=width, ftol=1e-7
+        )
         # Real customers scatter more than a multinomial sample, which makes them count for less.
-        counts = expected(found.x)
+        counts = expected(free := found.x)[total > 0]
         large = counts >= min(1.0, counts.max())
-        dispersion = max(float(((observed - counts)[large] ** 2 / counts[large]).mean()), 1.0)
+        dispersion = max(dispersion * float((found.fun[: len(counts)][large] ** 2).mean()), 1.0)
+    mean, sd = before.mean.copy(), before.sd.copy()
+    mean[axes], sd[axes] = (
+        free[:-1],
+        np.sqrt(np.linalg.inv(found.jac.T @ found.jac).diagonal())[:-1],
+    )
     forgotten = [AXIS[name] for name in _NUISANCE]
     mean[forgotten], sd[forgotten] = before.mean[forgotten], before.sd[forgotten]
     return Beliefs(mean.clip(low, high), np.maximum(sd, _LEAST_SD * before.sd))

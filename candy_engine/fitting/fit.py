@@ -64,7 +64,7 @@ class Fitter(NamedTuple):
             fit = self._at_reach(model, sample)
             if fit.evidence > to_beat:
                 best, to_beat = fit, fit.evidence
-            elif fit.evidence < best.evidence - 1:  # shorter ones will be worse still
+            elif fit.evidence < best.evidence - _CLEARLY_BETTER:  # shorter ones will be worse still
                 break
         return best
 

@@ -163,8 +163,8 @@ def _of_stores(outcome: Outcome) -> Iterator[Note]:
     if names := [market.stores[row].name or market.stores[row].id for row in unmet]:
         yield Note(
             "sales_beyond_demand",
-            "These stores sell more than the demand in their reach can give them, so they are shown"
-            f" with less than they sold. Check their sales and locations: {listed(names)}.",
+            "The demand in reach of these stores cannot give them the sales that they made, so they"
+            f" are shown with other figures. Check their sales and locations: {listed(names)}.",
         )
 
 
