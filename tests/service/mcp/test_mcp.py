@@ -31,6 +31,7 @@ NEEDED = {
 # These need sales, scenarios or a file. The parity test reads their texts.
 NOT_ON_ATLANTA = (
     "calibrat",
+    "compare_trade_areas",
     "undo",
     "save_scenario",
     "delete_scenario",
