@@ -50,6 +50,16 @@ def bakery(folder):
     return folder
 
 
+PLAIN_HUFF = (
+    "trade.zone_spread=0",
+    "trade.assumptions.beta=2",
+    "trade.assumptions.max_km=8",
+    "trade.assumptions.outside_option=0.02",
+    "trade.assumptions.substitution=0",
+)
+"""For `candy market set`, where a test's figures must not follow a new market's defaults."""
+
+
 def tiny(folder):
     """Four zones and two stores, with a margin and a running cost."""
     folder.mkdir(parents=True)

@@ -7,7 +7,7 @@ import pytest
 
 from service import call
 from tests.support.files import saved
-from tests.support.markets import copy_of_atlanta, tiny
+from tests.support.markets import PLAIN_HUFF, copy_of_atlanta, tiny
 from tests.support.prerequisites import sample
 from warehouse.market.home import find_market
 from warehouse.market.inputs import read_inputs
@@ -34,6 +34,7 @@ def shops(*rows):
 @pytest.mark.parametrize("order", [("stores", "competitors"), ("competitors", "stores")])
 def test_our_store_in_a_list_of_rivals_is_dropped_in_either_order(run, tmp_path, order):
     town = tiny(tmp_path / "town")
+    run("market", "set", *PLAIN_HUFF, "--market", town)
     files = {"stores": (town / "stores.csv").read_text(), "competitors": LISTED}
     (town / "stores.csv").unlink()
     for kind in order:

@@ -10,7 +10,7 @@ from service import call
 from service.cli.main import main
 from tests.support.files import ROOT
 from tests.support.importing import table
-from tests.support.markets import BAKERY
+from tests.support.markets import BAKERY, PLAIN_HUFF
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from warehouse.imports.kinds import KINDS, read_batch
 from warehouse.imports.report import Report
@@ -87,9 +87,7 @@ def test_a_store_to_zone_matrix_arcgis_and_seconds_give_the_same_sales(tmp_path,
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
     monkeypatch.setenv("CANDY_MARKET", "tiny")
     assert main(["market", "new", "tiny", "--zones", str(DATA / "zones.csv")]) == 0
-    given = {"beta": 2, "max_km": 8, "outside_option": 0.02, "substitution": 0}
-    settings = [f"trade.assumptions.{name}={value}" for name, value in given.items()]
-    assert main(["market", "set", "trade.zone_spread=0", *settings]) == 0
+    assert main(["market", "set", *PLAIN_HUFF]) == 0
     (tmp_path / "markets/tiny/stores.csv").write_bytes((DATA / "stores.csv").read_bytes())
     for name in ("store-to-zone", "arcgis-headers", "seconds"):
         assert main(["import", "travel", str(DATA / f"{name}.csv")]) == 0
