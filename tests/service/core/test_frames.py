@@ -65,7 +65,9 @@ def test_a_result_is_still_plain_data():
     assert json.loads(json.dumps(result)) == result
     copy = pickle.loads(pickle.dumps(result))
     assert copy == result
-    assert copy.to_polars().to_dicts() == result["stores"]
+    # A frame has the same columns in every market, and so also those that only sales fill.
+    blank = dict.fromkeys(["actual_sales", "predicted_sales", "performance_gap", "index"])
+    assert copy.to_polars().to_dicts() == [blank | store for store in result["stores"]]
 
 
 def test_an_empty_table_keeps_its_columns_and_their_types():

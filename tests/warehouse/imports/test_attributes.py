@@ -105,4 +105,5 @@ def test_only_shared_columns_count_as_used():
         "candidates.csv": table(sites(["DriveThru", "Broker"], ["N", "Bo"])).encode(),
     }
     raws = {kind: read_raw(TINY.changed(files), kind) for kind in ("stores", "candidates")}
-    assert ignored_columns(raws) == {"candidates.csv": ["Broker"], "stores.csv": ["Manager"]}
+    assert ignored_columns(raws, []) == {"candidates.csv": ["Broker"], "stores.csv": ["Manager"]}
+    assert ignored_columns(raws, ["manager"]) == {"candidates.csv": ["Broker"]}
