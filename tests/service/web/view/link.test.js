@@ -30,7 +30,7 @@ test("a plain scenario is written in format 1's readable shorthand", () => {
 });
 
 test("each assumption has its own place, and those not set are left empty", () => {
-  assert.equal(keys({ assumptions: { beta: 1.5, child_boost: 0 } }).p, ",,0,,,1.5,,,");
+  assert.equal(keys({ assumptions: { beta: 1.5, child_boost: 0 } }).p, ",,0,,,1.5,,,,");
 });
 
 test("a budget of nothing is still a budget", () => {
