@@ -84,10 +84,8 @@ def fit_customers(
     low, high = before.bounds
     # Customers may be placed at their zones' points. Denying that would distort the decay.
     tried_low = np.where(np.arange(len(low)) == AXIS["zone_spread"], _POINT_ZONES, low)
-    centre, width, *bounds = np.column_stack(
-        [np.array([*before, tried_low, high])[:, axes], _STRAYS[:4]]
-    )
-
+    of_axes = np.array([*before, tried_low, high])[:, axes]
+    centre, width, *bounds = np.column_stack([of_axes, np.array(_STRAYS[:4])])
     is_beta = np.array([*axes, -1]) == AXIS["beta"]
 
     def expected(free: Floats) -> Floats:
