@@ -160,21 +160,24 @@ def _attributes(
     )
     sales = np.array([modelled[id_] for id_ in stores["store_id"].cast(str)]) * np.exp(logs)
     iowa.load(market, "stores", stores.with_columns(**traits, sales=sales.round()), work)
-    site = {"lon": -93.62, "lat": 41.7, "drive_through": 0, "parking": 40}
-    sites = [site, site | {"drive_through": 1}, site | {"parking": 60}]
-    iowa.load(
-        market, "candidates", pl.DataFrame(sites).with_columns(id=pl.Series(list("abc"))), work
-    )
+    usual = {"drive_through": 0, "parking": 40}
+    iowa.load(market, "candidates", pl.DataFrame([{"lon": -93.62, "lat": 41.7} | usual]), work)
     call("apply_calibration", market=market)
-    sold = {one["id"]: one["sales"] for one in call("evaluate_sites", market=market)["sites"]}
-    for id_, what, log in (
-        ("b", "A drive-through", _TRUE_EFFECTS["drive_through"]),
-        ("c", "20 more parking spaces", 20 * _TRUE_EFFECTS["parking"]),
+
+    def sold(attributes: dict[str, int]) -> Any:
+        """Where our stores stand, as that is where the effects were simulated."""
+        some = stores.gather_every(4).select("lon", "lat", id=pl.col("store_id").cast(str))
+        sites = [site | {"attributes": attributes} for site in some.to_dicts()]
+        found = call("evaluate_sites", market=market, sites=sites)["sites"]
+        return np.array([site["sales"] for site in sorted(found, key=lambda site: site["id"])])
+
+    for what, name, more in (
+        ("A drive-through", "drive_through", 1),
+        ("20 more parking spaces", "parking", 20),
     ):
-        yield (
-            f"{what}, simulated as {math.expm1(log):+.0%} of sales",
-            f"{sold[id_] / sold['a'] - 1:+.0%}",
-        )
+        ratio = np.median(sold(usual | {name: usual[name] + more}) / sold(usual))
+        true = math.expm1(more * _TRUE_EFFECTS[name])
+        yield f"{what}, simulated as {true:+.0%} of sales", f"{ratio - 1:+.0%}"
 
 
 def _speed(year: int, work: Path) -> Iterator[tuple[str, str]]:
