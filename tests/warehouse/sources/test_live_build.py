@@ -22,6 +22,7 @@ def codes(folder, **arguments):
 
 
 @pytest.mark.parametrize("key", ["", KEY], ids=["summary_file", "data_api"])
+@pytest.mark.acceptance
 def test_atlanta_in_wire_formats_gives_the_bundled_baseline(key, sources, tmp_path, monkeypatch):
     monkeypatch.setenv("CENSUS_API_KEY", key)
     sources.hold(*source_replies.atlanta())

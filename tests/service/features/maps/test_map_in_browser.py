@@ -62,6 +62,7 @@ def legend_entry_at(page, lon, lat):
     return swatch.locator("..").inner_text(timeout=5_000)
 
 
+@pytest.mark.acceptance
 def test_it_draws_every_tract_and_switches_layers(browser, tmp_path):
     tract = call("get_tract", geoid="13089021305")
     point = tract["profile"]["lon"], tract["profile"]["lat"]
