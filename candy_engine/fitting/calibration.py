@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from candy_engine import limits
 from candy_engine.analysis.analogs import people_within
 from candy_engine.errors import InputError
 from candy_engine.fitting import accuracy
@@ -22,7 +23,7 @@ from candy_engine.model.trade import RANGES
 
 PARAMETERS = ("base_spend", "max_km", *PRIORS)
 FEWEST_STORES = 3
-REACHES_KM = (1, 2, 3, 5, 8, 12, 18, 25, 40, 60)
+REACHES_KM = (1, 2, 3, 5, 8, 12, 18, 25, 40, limits.FITTED_KM)
 _RADII_MILES = (1, 3, 5, 10)
 # A longer reach is not tried once a usual store has this many households in it. In a city, people
 # pass too many shops on the way, and in the country they have to go far.

@@ -42,7 +42,7 @@ class CaptureModel:
             demand_by_category(market.zones, market.trade.with_values(given), outcome.assumptions)
             for given in ({"worker_weight": 0.0}, {"worker_weight": 1.0})
         )
-        ours, competitors = market.outlets_of(outcome.stores), market.competitors
+        ours, competitors = market.outlets_of(outcome.stores), market.rivals
         pairs = market.pairs(ours, max_km)
         ours = market.decide_segments(ours, Pulls(*pairs), outcome.demand)
         self.stocked = bool(ours.carries.any(axis=1).all())
@@ -51,7 +51,7 @@ class CaptureModel:
         self.ours = _trips(market, pairs, ours, workers > 0)
         # Competitors matter only where one of our stores sells too.
         wanted = np.bincount(self.ours.point, minlength=homes.size).reshape(homes.shape) > 0
-        self.others = _trips(market, market.pairs(competitors, max_km), competitors, wanted)
+        self.others = _trips(market, market.rival_pairs(max_km), competitors, wanted)
         for trips in (self.ours, self.others):
             trips.point[:] = (np.cumsum(wanted) - 1)[trips.point]
         self.zone = np.nonzero(wanted)[1]
@@ -61,6 +61,7 @@ class CaptureModel:
         self.log_income = np.where(stated, 0.0, market.zones.log_income)[self.zone]
         self.lon, self.lat = market.zones.lon[self.zone], market.zones.lat[self.zone]
         self.log_size, self.others_log_size = np.log(ours.size), np.log(competitors.size)
+        self.assumed = market.assumed
         self.sells: Flags = self.links.by_store(outcome.demand[wanted][self.ours.point]) > 0
         self.pairs = len(self.ours.point) + len(self.others.point)
 
@@ -77,9 +78,11 @@ class Capture:
         weight = at["alpha"] * model.log_size + terms @ theta[signals.term_axes]
         log_pull = weight[ours.outlet] - at["beta"] * self._ours[0]
 
+        listed = np.append(theta[signals.brand_axes], 0.0)[signals.brand_of]
+        listed += theta[signals.sales_axis] * signals.log_sales
+        self._appeal = np.exp(listed)
         weight = at["alpha"] * model.others_log_size + theta[AXIS["competitor_weight"]]
-        weight += np.append(theta[signals.brand_axes], 0.0)[signals.brand_of]
-        weight += theta[signals.sales_axis] * signals.log_sales
+        weight += np.append(listed, np.log(model.assumed.appeal(self._appeal)))
         self._pull = np.exp(weight[others.outlet] - at["beta"] * self._others[0])
         self._competitor_pull = self._over_competitors(1.0)
 
@@ -119,12 +122,12 @@ class Capture:
 
         by_point[:, AXIS["outside_option"]] = -per_pull * at["outside_option"]
         by_point[:, AXIS["competitor_weight"]] = -per_pull * self._competitor_pull
-        by_sales = self._over_competitors(signals.log_sales[others.outlet])
+        assumed = model.assumed
+        mixes = assumed.mixes(self._appeal)
+        log_sales = np.append(signals.log_sales, (mixes @ signals.log_sales)[assumed.kind])
+        by_sales = self._over_competitors(log_sales[others.outlet])
         by_point[:, signals.sales_axis[0]] = -per_pull * by_sales
-        brands = len(signals.brands) + 1
-        cell = others.point * brands + signals.brand_of[others.outlet]
-        by_brand = np.bincount(cell, self._pull, links.points * brands).reshape(-1, brands)
-        by_point[:, signals.brand_axes] = -per_pull[:, None] * by_brand[:, :-1]
+        by_point[:, signals.brand_axes] = -per_pull[:, None] * self._by_brand(mixes)[:, :-1]
 
         by_income = self._homes * model.log_income
         by_point[:, AXIS["income_elasticity"]] = share_of(by_income, self._demand)
@@ -132,6 +135,21 @@ class Capture:
         by_point[:, signals.region_axes] = self._regions
         slopes: Floats = sources @ by_point + own / choice.nest
         return slopes
+
+    def _by_brand(self, mixes: Floats) -> Floats:
+        """Points x brands: competitors' pull. The last column is for those of no common brand."""
+        model, signals, others = self._model, self._signals, self._model.others
+        brands = len(signals.brands) + 1
+        # Each kind of assumed competitor has a column of its own, which is then shared out.
+        columns = brands + len(mixes)
+        column = np.append(signals.brand_of, brands + model.assumed.kind)[others.outlet]
+        sums = np.bincount(
+            others.point * columns + column, self._pull, model.links.points * columns
+        )
+        sums = sums.reshape(-1, columns).astype(np.float64)
+        of_brand = signals.brand_of[:, None] == np.arange(brands)
+        pulls: Floats = sums[:, :brands] + sums[:, brands:] @ (mixes @ of_brand)
+        return pulls
 
     def _over_competitors(self, weights: Floats | float) -> Floats:
         """By point, the sum of the competitors' pulls times these weights."""

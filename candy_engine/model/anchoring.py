@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
-from candy_engine.model.choice import share_of, sum_pulls
+from candy_engine.model.choice import share_of
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Anchors, Market
 
@@ -200,14 +200,9 @@ def _solved_again(market: Market, substitution: float) -> Market:
 
 def _model(market: Market) -> tuple[Links, Floats, Floats, Floats]:
     """The arguments of `Choice` for the market as it stands, without its anchors."""
-    zones, competitors, assumptions = (
-        len(market.zones),
-        market.competitors,
-        market.trade.assumptions,
-    )
+    zones, assumptions = len(market.zones), market.trade.assumptions
     demand = demand_by_category(market.zones, market.trade, assumptions)
-    others = sum_pulls(market.pulls(competitors, assumptions), competitors.carries, zones)
-    others = others * market.trade.competitor_weight + assumptions.outside_option
+    others = market.rival_pull(assumptions) + assumptions.outside_option
     pulls = market.pulls(market.chain, assumptions)
     carries, store = (
         market.decide_segments(market.chain, pulls, demand).carries,

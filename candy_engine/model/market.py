@@ -13,7 +13,8 @@ from candy_engine import limits
 from candy_engine.errors import InputError, check_range
 from candy_engine.frames import Frame, cell, names_in, record_of, records_in, to_arrow
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.model.choice import Pulls, pulls_of, strongest_segments
+from candy_engine.model.assumed_competitors import AssumedCompetitors
+from candy_engine.model.choice import Pulls, pulls_of, strongest_segments, sum_pulls
 from candy_engine.model.columns import floats, require, sorted_by_id
 from candy_engine.model.learned import Term, relative_log_sales
 from candy_engine.model.scenario import Store
@@ -69,6 +70,8 @@ class Market:
     Each has the columns of the warehouse's table of the same name, and others are ignored. `zones`
     is the warehouse's `tracts`: it needs `geoid`, `lon`, `lat`, and one of `demand`, `households`
     and `pop`. Every other table may be left out.
+
+    `competitors` are the shops that are listed, and `rivals` those followed by the assumed ones.
     """
 
     def __init__(
@@ -81,6 +84,7 @@ class Market:
         competitors: Frame = None,
         centers: Frame = None,
         capacity: Frame = None,
+        assumed_competitors: Frame = None,
     ) -> None:
         self.trade = trade
         self.zones = Zones(to_arrow(zones, "zones"), _table(segments, "segments"), trade)
@@ -96,7 +100,17 @@ class Market:
         self.competitor_brands = [str(row.get("brand") or "") for row in rows]
         self.competitor_sales = np.array([row["sales"] for row in rows], np.float64)
         self.competitors = self._competitors(rows)
-        self.surroundings = Surroundings(self.zones, self.competitors.lon, self.competitors.lat)
+        self.assumed = AssumedCompetitors(
+            _table(assumed_competitors, "assumed_competitors"),
+            self.competitors.size,
+            self.competitors.carries,
+        )
+        self.surroundings = Surroundings(
+            self.zones,
+            np.concatenate([self.competitors.lon, self.assumed.lon]),
+            np.concatenate([self.competitors.lat, self.assumed.lat]),
+            np.concatenate([np.ones(len(rows)), self.assumed.shops]),
+        )
         self._apply_learned()
 
     def with_trade(self, trade: Trade) -> "Market":
@@ -159,7 +173,20 @@ class Market:
         return self.travel.pairs(outlets.lon, outlets.lat, max_km, outlets.name)
 
     def pulls(self, outlets: Outlets, assumptions: Assumptions) -> Pulls:
-        pairs = self.pairs(outlets, assumptions.max_km)
+        return self._pulls(self.pairs(outlets, assumptions.max_km), outlets, assumptions)
+
+    def rival_pairs(self, max_km: float) -> Pairs:
+        listed = self.pairs(self.competitors, max_km)
+        if not len(self.assumed.lon):
+            return listed
+        return self.assumed.after(listed, self.competitors[:2], self.zones, self.travel, max_km)
+
+    def rival_pull(self, assumptions: Assumptions) -> Floats:
+        """Categories x zones: the pull of all competitors, listed or assumed."""
+        pulls = self._pulls(self.rival_pairs(assumptions.max_km), self.rivals, assumptions)
+        return sum_pulls(pulls, self.rivals.carries, len(self.zones)) * self.trade.competitor_weight
+
+    def _pulls(self, pairs: Pairs, outlets: Outlets, assumptions: Assumptions) -> Pulls:
         spread = self.trade.zone_spread
         by_zone = spread * np.sqrt(self.zones.radius_km) if spread else np.empty(0)
         return pulls_of(
@@ -191,6 +218,15 @@ class Market:
         by_brand = [learned.brands.get(brand, 1.0) for brand in self.competitor_brands]
         appeal = np.exp(learned.sales_exponent * by_sales) * by_brand
         self.competitors = self.competitors._replace(appeal=appeal)
+        assumed = self.assumed
+        stand_ins = self._blank(len(assumed.lon))._replace(
+            lon=assumed.lon,
+            lat=assumed.lat,
+            size=assumed.size,
+            appeal=assumed.appeal(appeal),
+            carries=assumed.carries,
+        )
+        self.rivals = Outlets.joined(self.competitors, stand_ins)
 
     def _blank(self, count: int) -> Outlets:
         return Outlets(

@@ -19,7 +19,6 @@ from candy_engine.model.choice import (
     chain_pull,
     part_of_chain,
     share_of,
-    sum_pulls,
 )
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Market, Outlets
@@ -34,7 +33,11 @@ _PROVEN: WeakKeyDictionary[Market, Floats] = WeakKeyDictionary()
 
 
 class Totals(NamedTuple):
-    """Dollars a year: all demand, ours before caps, after caps, and after each week's caps."""
+    """Dollars a year: all demand, ours before caps, after caps, and after each week's caps.
+
+    All demand is the area's, and what our stores capture from the buffer around it. So it does not
+    depend on how wide the buffer is.
+    """
 
     market: float
     captured: float
@@ -118,11 +121,9 @@ class Outcome:
         self.outlets = market.decide_segments(outlets, self.pulls, self.demand)
         if self.outlets is not outlets:
             self._check_stocked()
-        others, zones = market.competitors, len(market.zones)
         carries, substitution = self.outlets.carries, assumptions.substitution
-        self.own_pull = chain_pull(self.pulls, carries, zones, substitution)
-        self.competitor_pull = sum_pulls(market.pulls(others, assumptions), others.carries, zones)
-        self.competitor_pull *= market.trade.competitor_weight
+        self.own_pull = chain_pull(self.pulls, carries, len(market.zones), substitution)
+        self.competitor_pull = market.rival_pull(assumptions)
         self.total_pull = self.own_pull + self.competitor_pull + assumptions.outside_option
 
         self.captured = captured_demand(
@@ -163,8 +164,19 @@ class Outcome:
         return self.market.trade.values | asdict(self.assumptions)
 
     @cached_property
+    def area_demand(self) -> Floats:
+        """`demand`, with 0 in the buffer's zones."""
+        return self.demand * self.market.zones.in_area
+
+    @cached_property
+    def inflow(self) -> float:
+        """What our stores capture from the buffer, before caps."""
+        buffer = ~self.market.zones.in_area
+        return float((self.demand * self.own_share)[:, buffer].sum()) if buffer.any() else 0.0
+
+    @cached_property
     def totals(self) -> Totals:
-        market, revenue = float(self.demand.sum()), float(self.revenue.sum())
+        market, revenue = float(self.area_demand.sum()) + self.inflow, float(self.revenue.sum())
         calendar = float(self.shipped("calendar_revenue").sum())
         share = revenue / market if market else 0.0
         return Totals(market, float(self.captured.sum()), revenue, calendar, share)
@@ -176,14 +188,14 @@ class Outcome:
 
     @cached_property
     def breakdown(self) -> Breakdown:
-        per_pull = share_of(self.demand, self.total_pull)
+        per_pull = share_of(self.area_demand, self.total_pull)
         reached = self.own_pull + self.competitor_pull > 0
         return Breakdown(
             revenue=self.totals.revenue,
             lost_to_caps=float((self.need * (1 - self.fill)).sum()),
             competitors=float((per_pull * self.competitor_pull).sum()),
             outside=float(per_pull[reached].sum()) * self.assumptions.outside_option,
-            out_of_reach=float(self.demand[~reached].sum()),
+            out_of_reach=float(self.area_demand[~reached].sum()),
         )
 
     @cached_property

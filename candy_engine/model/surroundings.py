@@ -30,8 +30,9 @@ class _Cells(NamedTuple):
 
 
 class Surroundings:
-    def __init__(self, zones: Zones, competitor_lon: Floats, competitor_lat: Floats) -> None:
-        self._zones, self._competitors = zones, (competitor_lon, competitor_lat)
+    def __init__(self, zones: Zones, lon: Floats, lat: Floats, shops: Floats) -> None:
+        """The arrays give the competitors' points, and how many shops each stands for."""
+        self._zones, self._competitors = zones, (lon, lat, shops)
         self._cells: dict[tuple[bool, float], _Cells | None] = {}
 
     def measure(self, kind: Nearby, km: float, lon: Floats, lat: Floats) -> Floats:
@@ -49,7 +50,7 @@ class Surroundings:
         if kind == "competitors":
             return np.log1p(weights)
         # A few households everywhere keep an empty place finite, and its income at the region's.
-        count = weights + (0.06 * float(self._households.mean()) or 1.0)
+        count = weights + (0.06 * float(self._households[self._zones.in_area].mean()) or 1.0)
         measured: Floats = np.log(count) if kind == "households" else sums[1] / count
         return measured
 
@@ -61,8 +62,8 @@ class Surroundings:
     def _merged(self, competitors: bool, km: float) -> _Cells | None:
         if (key := (competitors, km)) not in self._cells:
             if competitors:
-                lon, lat = self._competitors
-                self._cells[key] = _cells(lon, lat, km, np.ones(len(lon)), *np.zeros((2, len(lon))))
+                lon, lat, shops = self._competitors
+                self._cells[key] = _cells(lon, lat, km, shops, *np.zeros((2, len(lon))))
             else:
                 zones = self._zones
                 figures = self._households, _OF_A_ZONES_RADIUS * zones.radius_km, zones.log_income

@@ -85,6 +85,8 @@ class Trade:
 
     `other_categories` gives each further category's share of the spending that segments leave;
     the main `category` keeps the rest. `season` holds 52 weekly weights on any scale.
+    A household with `reference_income`, in a zone with `reference_child_share`, spends
+    `base_spend`; by default they are the median and the mean over the zones of the area.
     `competitor_weight` multiplies every competitor's pull, and `demand_scale` the zones' own
     `demand` column. `margin` is the share of sales that is left before a store's yearly costs.
     `zone_spread` is how far a zone's people live from its point, in km, where its radius is 1 km.
@@ -100,6 +102,8 @@ class Trade:
     assumptions: Assumptions = field(default_factory=Assumptions)
     min_km: float = 0.3
     competitor_size: float = 0.8
+    reference_income: float | None = None
+    reference_child_share: float | None = None
     competitor_weight: float = 1.0
     demand_scale: float = 1.0
     zone_spread: float = 0.0
@@ -113,6 +117,9 @@ class Trade:
         object.__setattr__(self, "segments", tuple(sorted(set(self.segments))))
         check_range("min_km", self.min_km, 1e-9, 500)
         check_range("competitor_size", self.competitor_size, *limits.SIZE)
+        if self.reference_income is not None:
+            check_range("reference_income", self.reference_income, 1, 1e7)
+        check_range("reference_child_share", self.reference_child_share or 0, 0, 1)
         check_range("competitor_weight", self.competitor_weight, 0, 1e6)
         check_range("demand_scale", self.demand_scale, 0, 1e9)
         check_range("zone_spread", self.zone_spread, 0, 50)

@@ -40,11 +40,13 @@ class Travel(Protocol):
         """`names` tell apart outlets at one point, to which a matrix may give different trips."""
 
 
-def haversine_km(lon: Floats, lat: Floats, to_lon: float, to_lat: float) -> Floats:
-    """Great-circle distance from many points to one."""
+def haversine_km(
+    lon: Floats, lat: Floats, to_lon: Floats | float, to_lat: Floats | float
+) -> Floats:
+    """Great-circle distance from many points to one, or to one each."""
     north = np.sin(np.radians(lat - to_lat) / 2)
     east = np.sin(np.radians(lon - to_lon) / 2)
-    half = north**2 + np.cos(np.radians(lat)) * math.cos(math.radians(to_lat)) * east**2
+    half = north**2 + np.cos(np.radians(lat)) * np.cos(np.radians(to_lat)) * east**2
     km: Floats = 2 * EARTH_KM * np.arcsin(np.sqrt(np.minimum(half, 1.0)))
     return km
 

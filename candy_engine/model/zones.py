@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError, check_range, unknown
-from candy_engine.jit import Floats, entry_rows
+from candy_engine.jit import Flags, Floats, entry_rows
 from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.trade import Trade
 from candy_engine.model.travel import StraightLines
@@ -21,7 +21,11 @@ _LARGEST_RADIUS_KM = 10.0
 
 
 class Zones:
-    """Zones with the parts of the demand formula that no assumption changes."""
+    """Zones with the parts of the demand formula that no assumption changes.
+
+    Those where `in_area` is false are the buffer: their people shop at stores in the area, but no
+    store is planned there. `box` bounds the area's points.
+    """
 
     def __init__(self, table: pa.Table, segments: pa.Table | None, trade: Trade) -> None:
         if table.num_rows == 0:
@@ -32,7 +36,11 @@ class Zones:
         if len(off := np.flatnonzero(~((abs(self.lon) <= 180) & (abs(self.lat) <= 90)))):
             _check_on_earth(f"zone {self.ids[off[0]]!r}", self.lon[off[0]], self.lat[off[0]])
         self._check_swaps()
-        self.box = (self.lon.min(), self.lat.min(), self.lon.max(), self.lat.max())
+        self.in_area: Flags = floats(self.table, "in_area") != 0
+        if not self.in_area.any():
+            raise InputError("A market needs at least one zone that is in_area.")
+        self.box = _box(self.lon[self.in_area], self.lat[self.in_area])
+        self._extent = _box(self.lon, self.lat)
 
         self.pop = amounts(self.table, "zones", "pop")
         self.stated_demand = amounts(self.table, "zones", "demand")
@@ -46,7 +54,8 @@ class Zones:
 
         income = amounts(self.table, "zones", "median_income")
         child = amounts(self.table, "zones", "child_share", most=1)
-        self.log_income, self.child_excess = _log_income(income), _child_excess(child)
+        self.log_income = _log_income(income, self.in_area, trade.reference_income)
+        self.child_excess = _child_excess(child, self.in_area, trade.reference_child_share)
         self.mostly_floored = bool((income < INCOME_FLOOR).sum() > (income >= INCOME_FLOOR).sum())
         gaps = [np.isnan(column) for column in (income, child) if not np.isnan(column).all()]
         modelled = (self.households > 0) & np.isnan(self.stated_demand)
@@ -86,8 +95,8 @@ class Zones:
         return self.row_of[geoid]
 
     def covers(self, lon: Any, lat: Any) -> Any:
-        """Whether a point, or each of an array of them, lies in the market."""
-        (west, south, east, north), edge = self.box, _EDGE_DEGREES
+        """Whether a point, or each of an array of them, lies in the area or its buffer."""
+        (west, south, east, north), edge = self._extent, _EDGE_DEGREES
         return (
             (west - edge <= lon)
             & (lon <= east + edge)
@@ -141,19 +150,23 @@ def _check_on_earth(what: str, lon: float, lat: float) -> None:
     check_range(f"The latitude of {what}", float(lat), -90, 90)
 
 
-def _log_income(income: Floats) -> Floats:
-    """log(income / regional median); 0 where the column is absent."""
-    known = np.sort(income[~np.isnan(income)])
-    if not len(known):
+def _box(lon: Floats, lat: Floats) -> tuple[float, float, float, float]:
+    return lon.min(), lat.min(), lon.max(), lat.max()
+
+
+def _log_income(income: Floats, in_area: Flags, reference: float | None) -> Floats:
+    """log(income / reference), which is by default the area's median; 0 where it is unknown."""
+    known = np.sort(income[in_area & ~np.isnan(income)])
+    if not (reference or len(known)):
         return np.zeros(len(income))
-    median = known[len(known) // 2] or INCOME_FLOOR
+    median = reference or known[len(known) // 2] or INCOME_FLOOR
     ratio: Floats = np.maximum(np.nan_to_num(income, nan=median), INCOME_FLOOR) / median
     return np.log(ratio)
 
 
-def _child_excess(child: Floats) -> Floats:
-    """How far a zone's child share is above the regional mean, relative to that mean."""
-    if np.isnan(child).all():
+def _child_excess(child: Floats, in_area: Flags, reference: float | None) -> Floats:
+    """How far a zone's child share is above the reference, which is by default the area's mean."""
+    if reference is None and np.isnan(child[in_area]).all():
         return np.zeros(len(child))
-    mean = float(np.nanmean(child))
+    mean = float(np.nanmean(child[in_area])) if reference is None else reference
     return (np.nan_to_num(child, nan=mean) - mean) / max(mean, 0.01)

@@ -17,7 +17,7 @@ from candy_engine.model.trade import RANGES
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import split_commas
 from service.cli.running import terminal
-from service.core.notes import listed
+from service.core.formatting import listed
 from service.core.requests import CapacityChange, FlagAlias, NewStore, Request, ScenarioRequest
 from service.core.results import names_of
 from service.core.shorthand import parse_capacity, parse_store

@@ -71,3 +71,8 @@ def short_dollars(amount: float, *, signed: bool = False) -> str:
 
 def _sign(amount: float, signed: bool) -> str:
     return "-" if round(amount) < 0 else "+" if signed and round(amount) else ""
+
+
+def listed(names: list[str], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -9,10 +9,10 @@ import numpy as np
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
-from candy_engine.model.travel import haversine_km
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
 from service.core.actual_sales import unfitted_caveats, unfitted_of
-from service.core.formatting import short_dollars
+from service.core.edge import edge_caveats
+from service.core.formatting import listed, short_dollars
 from service.core.results import Names, Note, Unfitted, names_of
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
@@ -65,7 +65,7 @@ def notes(
             sources += fit_sources(build)
             found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
         found += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
-        found += [*_of_edge(build, outcome), *_of_travel(outcome, sites)]
+        found += [*edge_caveats(build, outcome, sites), *_of_travel(outcome, sites)]
     found += caveats
     return Notes(
         build=build.id,
@@ -75,11 +75,6 @@ def notes(
         names=names_of(build),
         unfitted=unfitted,
     )
-
-
-def listed(names: list[str], most: int = 4) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _conserved(outcome: Outcome) -> Note:
@@ -165,22 +160,6 @@ def _of_stores(outcome: Outcome) -> Iterator[Note]:
             "sales_beyond_demand",
             "The demand in reach of these stores cannot give them the sales that they made, so they"
             f" are shown with other figures. Check their sales and locations: {listed(names)}.",
-        )
-
-
-def _of_edge(build: Build, outcome: Outcome) -> Iterator[Note]:
-    edge, reach = build.tables["market_edge"], outcome.assumptions.max_km
-    lon, lat = edge["lon"].to_numpy(), edge["lat"].to_numpy()
-    near = [
-        store.name or store.id
-        for store in outcome.stores
-        if haversine_km(lon, lat, store.lon, store.lat).min(initial=math.inf) < reach
-    ]
-    if near:
-        yield Note(
-            "reach_past_edge",
-            f"A reach of {reach:g} km runs past the loaded zones, where no demand is counted:"
-            f" {listed(near)}.",
         )
 
 

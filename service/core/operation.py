@@ -55,7 +55,7 @@ class Context:
         return find_market(market, allow_path=self.local)
 
     def build(self, request: Request) -> Build:
-        return current_build(self.folder(request.market), self.say)
+        return request.within_reach(current_build(self.folder(request.market), self.say))
 
 
 @dataclass(frozen=True)

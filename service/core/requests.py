@@ -52,6 +52,10 @@ class Request(Checked):
     market: Text | None = None
     """The market's name. By default `CANDY_MARKET`, or else atlanta."""
 
+    def within_reach(self, build: Build) -> Build:
+        """The build, with all the demand loaded that this request can reach."""
+        return build
+
 
 class NewStore(Checked):
     """A store to open."""
@@ -135,6 +139,16 @@ class ScenarioRequest(Request):
         """The assumptions that this request sets."""
         return self.model_dump(include=set(RANGES), exclude_none=True)
 
+    def points(self) -> list[tuple[float, float]]:
+        """Where this request puts stores or sites."""
+        return [(store.lon, store.lat) for store in self.add]
+
+    def within_reach(self, build: Build) -> Build:
+        if not build.settings.area.buffer:
+            return build
+        whole = self.resolved(build.folder)
+        return build.reaching(whole.max_km, whole.points())
+
     def changes(self) -> dict[str, Any]:
         """The arguments that a saved scenario would store."""
         return self.model_dump(include=set(_CHANGES), exclude_defaults=True)
@@ -189,7 +203,7 @@ class ScenarioRequest(Request):
             except InputError:
                 self.check_fits(find_scenario(build.folder, self.scenario), build)
                 raise
-        given = self.assumptions()
+        given, build = self.assumptions(), self.within_reach(build)
         scenario = Scenario(
             add=[store_of(store.model_dump(), build, given) for store in self.add],
             remove=self.remove,

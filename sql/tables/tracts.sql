@@ -1,14 +1,14 @@
--- The zones where demand lives: tracts, or the rows of the market's zones.csv.
+-- The zones where demand lives: tracts or the rows of zones.csv, and the buffer around them.
 CREATE TABLE tracts AS
 SELECT
     geoid, county, place, land_km2, lon, lat, pop, households, median_income,
     child_share, no_vehicle_share, foreign_born_share, pop_2019, pop_2019_basis, demand,
     coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry,
-    share_25_34, jobs
-FROM raw_zones
+    share_25_34, jobs, in_area
+FROM raw_tracts
 ORDER BY geoid;
 
-COMMENT ON TABLE tracts IS 'The zones where demand lives: tracts, or the rows of the market''s zones.csv.';
+COMMENT ON TABLE tracts IS 'The zones where demand lives: tracts or the rows of zones.csv, and the buffer around them.';
 COMMENT ON COLUMN tracts.geoid IS 'The zone''s id; for a tract, its 11-digit Census GEOID.';
 COMMENT ON COLUMN tracts.county IS 'Name of the county.';
 COMMENT ON COLUMN tracts.place IS 'Name of the city or place that covers most of the zone.';
@@ -27,3 +27,4 @@ COMMENT ON COLUMN tracts.demand IS 'Dollars a year, where zones.csv states them.
 COMMENT ON COLUMN tracts.geometry IS 'Outline in longitude and latitude, or the point where there is none.';
 COMMENT ON COLUMN tracts.share_25_34 IS 'Share of residents aged 25 to 34, from 0 to 1.';
 COMMENT ON COLUMN tracts.jobs IS 'Jobs at employers in the zone, a measure of its daytime population; null where unknown.';
+COMMENT ON COLUMN tracts.in_area IS 'True where we may open. False in the buffer, whose people are within reach of the area.';

@@ -15,7 +15,7 @@ import pyogrio
 import shapely
 
 from warehouse.market.home import BUNDLED
-from warehouse.sources.states import STATES
+from warehouse.national.states import STATES
 
 RELEASE = "2026-11-18.0"
 ACS = "programs-surveys/acs/summary_file"

@@ -27,7 +27,7 @@ def create(folder, counties=COUNTIES, **settings):
     """A market that is yet to be fetched. `a__b=1` sets `a.b` in its market.toml."""
     folder.mkdir(parents=True)
     values = {key.replace("__", "."): value for key, value in settings.items()}
-    values["area.counties"] = list(counties)
+    values = {"area.counties": list(counties), "area.buffer": False} | values
     (folder / "market.toml").write_bytes(edited_settings(settings_for("candy", "Forks"), values))
     return find_market(str(folder))
 

@@ -16,6 +16,7 @@ SELECT * EXCLUDE (demand), coalesce(modelled, 0) AS demand
 FROM tracts LEFT JOIN (
     SELECT geoid, sum(demand ORDER BY category) AS modelled FROM demand GROUP BY geoid
 ) USING (geoid)
+WHERE in_area
 ORDER BY geoid
 """
 

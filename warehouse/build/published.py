@@ -3,13 +3,15 @@
 import json
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
@@ -18,16 +20,19 @@ from warehouse.market.settings import Settings
 from warehouse.sql_files import OFFLINE
 
 if TYPE_CHECKING:
-    from candy_engine.model.market import Anchors, Market
+    from candy_engine.analysis.missing_reach import MissingReach
+    from candy_engine.model.market import Market
     from candy_engine.model.zones import Zones
 
 _SECONDS_WITHOUT_ROUTER = 30
-_ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity")
+_WIDER_KEPT = 4
+_ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity", "assumed_competitors")
 _TABLES = (
     "tracts",
     *_ENGINE_TABLES,
     "candidates",
     "market_edge",
+    "nearby_tracts",
     "travel_times",
     "travel_points",
     "customers",
@@ -47,6 +52,62 @@ class Build:
     ignored_columns: dict[str, list[str]]
     tables: dict[str, pa.Table]
     caveats: list[dict[str, str]]
+    narrower: "Build | None" = None
+    """The published build, if this is that with a wider buffer."""
+
+    @property
+    def published(self) -> "Build":
+        """The build as the warehouse holds it. Its zones are the ones that maps draw."""
+        return self.narrower or self
+
+    def reaching(self, km: float | None, points: Sequence[tuple[float, float]] = ()) -> "Build":
+        """This build, or one whose buffer also holds everyone within `km` of the area and points.
+
+        `km` is by default the market's reach. A point that is far from the market is ignored.
+        Trips by road are measured for the published zones only, so those markets do not widen.
+        """
+        if not (self.settings.area.buffer and self.can_plan) or len(self.tables["travel_points"]):
+            return self
+        market, own = self.market, self.market.trade.assumptions.max_km
+        zones, km = market.zones, km or own
+        near = np.array([at for at in points if zones.covers(*at)], np.float64).reshape(-1, 2)
+        if km > own:
+            area = np.column_stack([zones.lon, zones.lat])[zones.in_area]
+            sites = self.tables["stores"], self.tables["candidates"]
+            ours = (np.column_stack([rows["lon"], rows["lat"]]) for rows in sites)
+            near = np.concatenate([near, area, *ours])
+        elif not (len(near) and self.missing_reach.share(near, km).any()):
+            return self
+        from warehouse.build.widening import tracts_to_add  # slow to load, and seldom needed
+
+        added = tracts_to_add(self.settings, self.tables, near, km)
+        return self._widened(added) if added else self
+
+    def _widened(self, added: tuple[str, ...]) -> "Build":
+        from warehouse.build.widening import widened
+
+        if kept := self._wider.get(added):
+            return kept
+        own_zones = any(source["code"] == "own_zones" for source in self.sources)
+        tables, assumed = widened(self.settings, self.tables, added, own_zones=own_zones)
+        others = [one for one in self.caveats if one["code"] != "competitors_assumed"]
+        wider = replace(
+            self, tables=self.tables | tables, caveats=others + assumed, narrower=self.published
+        )
+        if len(self._wider) >= _WIDER_KEPT:
+            self._wider.clear()
+        self._wider[added] = wider
+        return wider
+
+    @cached_property
+    def _wider(self) -> dict[tuple[str, ...], "Build"]:
+        return {}
+
+    @cached_property
+    def missing_reach(self) -> "MissingReach":
+        from candy_engine.analysis.missing_reach import MissingReach
+
+        return MissingReach(self.tables["nearby_tracts"])
 
     @property
     def can_plan(self) -> bool:
@@ -85,7 +146,13 @@ class Build:
                 " your own with `candy market new NAME --zones FILE`."
             )
         market = engine_market(self.settings, self.tables, self.folder.path)
-        market = market.with_anchors(_anchors(market, self.tables["store_revenue"]))
+        market = with_solved_anchors(market, self.tables)
+        if self.narrower and market.anchors:
+            # Far households shift what a fit reads in a store's surroundings, but not its pull.
+            kept = self.narrower.market.chain.appeal / market.chain.appeal
+            market = market.with_anchors(
+                market.anchors._replace(factor=market.anchors.factor * kept)
+            )
         if any(caveat["code"] == "matrix_short" for caveat in self.caveats):
             # No store reaches past the end of the matrix, so that is the reach that results state.
             longest = self.tables["travel_times"]["km"].to_numpy().max(initial=0.1)
@@ -96,17 +163,19 @@ class Build:
         return market
 
 
-def _anchors(market: "Market", sold: pa.Table) -> "Anchors | None":
-    """As the build solved them."""
+def with_solved_anchors(market: "Market", tables: dict[str, pa.Table]) -> "Market":
+    """The market with the anchors that the build solved, if it solved any."""
     from candy_engine.model.columns import floats, sorted_by_id
     from candy_engine.model.market import Anchors
 
+    sold = tables["store_revenue"]
     if not market.stores or sold["pull_factor"].null_count:
-        return None
+        return market
     sold, _ = sorted_by_id(sold, "stores", "store_id")
     names = ("actual_sales", "pull_factor", "predicted_sales", "captured")
     sales, factor, blind, captured = (floats(sold, name) for name in names)
-    return Anchors(sales, factor, blind, captured, market.trade.assumptions.substitution)
+    substitution = market.trade.assumptions.substitution
+    return market.with_anchors(Anchors(sales, factor, blind, captured, substitution))
 
 
 def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
@@ -34,6 +35,10 @@ from warehouse.tables.raw import (
     setting_names,
 )
 from warehouse.tables.row_ids import ids_file_with, places_of
+from warehouse.tables.zones.assumed_competitors import assume_competitors
+from warehouse.tables.zones.buffer import MarketZones
+from warehouse.tables.zones.described import described
+from warehouse.travel.matrix import origins_of
 from warehouse.travel.tables import POINTS, measure_trips
 
 _MOST_REPORTED = 10
@@ -105,8 +110,25 @@ class Staging:
         for name in EXTRACTS:
             self._db.register(f"raw_{name}", read_extract(self.inputs, name).to_arrow())
 
+    def load_buffer(self) -> None:
+        zones = self._zones
+        self._caveats += zones.caveats
+        self._db.register("raw_tracts", described(zones.rows).to_arrow())
+        self._db.register("raw_nearby_tracts", zones.nearby_tracts().to_arrow())
+
+    def assume_competitors(self) -> None:
+        listed = self._db.sql("SELECT lon, lat FROM competitors").pl()
+        found = assume_competitors(self.inputs.settings, self._zones.coverage, listed)
+        self._caveats += found.caveats
+        self._db.register("raw_assumed_competitors", found.rows.to_arrow())
+
+    @cached_property
+    def _zones(self) -> MarketZones:
+        area, stores, sites = (self._raw[kind].rows for kind in ("zones", "stores", "candidates"))
+        return MarketZones(self.inputs, area, stores, sites, origins_of(self.inputs))
+
     def load_customers(self) -> None:
-        found = read_customers(self.inputs, self._raw["zones"].rows, self._raw["stores"].rows)
+        found = read_customers(self.inputs, self._zones.rows, self._raw["stores"].rows)
         self._caveats += found.caveats
         self._customer_sources = found.sources
         self._db.register("raw_customers", found.rows.to_arrow())
@@ -159,6 +181,8 @@ class Staging:
         inputs, raws = self.inputs, self._raw
         settings = self._settings or inputs.settings
         fitted = [term.column for term in settings.to_trade().learned.terms]
+        sources = [source for kind in KINDS for source in raws[kind].sources]
+        sources += self._zones.sources + self._cell_sources + self._customer_sources
         facts = {
             "build": inputs.fingerprint[:12],
             "market": self._folder.name,
@@ -166,9 +190,7 @@ class Staging:
             "schema_version": SCHEMA,
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "settings": settings.model_dump_json(),
-            "sources": [source for kind in KINDS for source in raws[kind].sources]
-            + self._cell_sources
-            + self._customer_sources,
+            "sources": [one for at, one in enumerate(sources) if one not in sources[:at]],
             "ignored_columns": json.dumps(ignored_columns(raws, fitted)),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }

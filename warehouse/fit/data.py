@@ -43,6 +43,9 @@ class FitData:
         # Only where a file shows the period, so that fits saved without one keep their digest.
         ends = [day.toordinal() for day in stores["sales_until"].drop_null().to_pylist()]
         sizes = (zones.households, zones.stated_demand, zones.log_income, zones.child_excess)
+        of_zones = zones.lon, zones.lat, *sizes, zones.segment_share
+        # That there is a buffer counts, and not its width, which a fit's own reach may change.
+        buffered = [[1]] * (not self.tables["tracts"]["in_area"].to_numpy().all())
         customers = self.tables["customers"].sort_by(
             [("store_id", "ascending"), ("geoid", "ascending")]
         )
@@ -50,7 +53,7 @@ class FitData:
             "stores": _digest(ours.lon, ours.lat, ours.size, ours.carries),
             "sales": _digest(floats(stores, "sales"), floats(stores, "months"), opened + ends),
             "competitors": _digest(others.lon, others.lat, others.size, others.carries),
-            "zones": _digest(zones.lon, zones.lat, *sizes, zones.segment_share),
+            "zones": _digest(*(column[..., zones.in_area] for column in of_zones), *buffered),
             "travel": _digest(_bytes(travel.kind), [travel.speed, market.trade.min_km]),
             "formats": _digest(_bytes(repr([store.type for store in market.stores]))),
             "brands": _digest(_bytes(repr(market.competitor_brands)), market.competitor_sales),

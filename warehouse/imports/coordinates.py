@@ -15,7 +15,7 @@ from candy_engine.model.zones import Zones
 from warehouse.imports.batch import ImportBatch
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers.input_table import NeedsChoice, counted, short_list
-from warehouse.tables.raw import read_raw
+from warehouse.tables.zones.buffer import zones_of
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
@@ -151,15 +151,15 @@ def likely_mistake(inputs: Inputs, points: Floats) -> str | None:
 
 
 def raw_zones(inputs: Inputs) -> pl.DataFrame:
-    """The zones as the files give them, in a market that must have some."""
-    if (rows := read_raw(inputs, "zones").rows.drop_nulls(["lon", "lat"])).is_empty():
+    """The zones as the files give them, with their buffer, in a market that must have some."""
+    if (rows := zones_of(inputs).drop_nulls(["lon", "lat"])).is_empty():
         raise InputError("The market has no zones. Load them with `candy import zones FILE`.")
     return rows
 
 
 def market_zones(inputs: Inputs) -> Zones:
     """The zones' points, read from the files, since an import must work when the build does not."""
-    points = read_raw(inputs, "zones").rows.select("lon", "lat").drop_nulls().to_numpy()
+    points = zones_of(inputs).select("lon", "lat").drop_nulls().to_numpy()
     if not len(points) and READY_MADE_CELLS in inputs.files:
         cells = pl.read_parquet(io.BytesIO(inputs.files[READY_MADE_CELLS]), columns=["h3"])
         points = np.array([h3.cell_to_latlng(cell)[::-1] for cell in cells["h3"]])

@@ -11,11 +11,13 @@ from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
 from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.market.templates import STARTING_MAX_KM
+from warehouse.national.tables import tracts
 from warehouse.readers.columns import Column
 from warehouse.readers.input_table import NeedsChoice, counted
 from warehouse.tables.competitors import review
 from warehouse.tables.raw import read_raw
 from warehouse.tables.row_ids import id_column
+from warehouse.tables.zones.buffer import zones_of
 from warehouse.travel import matrix
 from warehouse.travel.direction import zone_to_outlet
 from warehouse.travel.matrix_trips import cut_off_km
@@ -61,7 +63,7 @@ NEEDS = (*matrix.NEEDS, *(("zone", "to", name) for name in _BEST_FIRST), ("zone"
 
 
 def resolve_trips(batch: ImportBatch) -> None:
-    points = _points(batch.inputs)
+    points = _points(batch.inputs, tracts()["geoid"])
     named = [name for name in _BEST_FIRST if name in batch.mapping]
     if "to" not in batch.mapping:
         unfold_grid(batch, points["id"].drop_nulls().to_list(), (named or ["cost"])[0])
@@ -90,7 +92,10 @@ def matrix_files(batch: ImportBatch, _: MarketFolder) -> Changes:
     chosen: dict[str, object] = {"travel.source": "matrix"}
     if batch.inputs.settings.travel.chosen(MATRIX in batch.inputs.files) != "straight":
         chosen["travel.reach_km"] = None  # it was set for the last source, and not for this one
-    points, settings = _points(batch.inputs), batch.inputs.files[SETTINGS_FILE]
+    points, settings = (
+        _points(batch.inputs, rows["zone"].unique()),
+        batch.inputs.files[SETTINGS_FILE],
+    )
     files = {
         MATRIX: as_csv(with_positions(rows, points), matrix.COLUMNS),
         SETTINGS_FILE: edited_settings(settings, chosen),
@@ -205,11 +210,14 @@ def _question(batch: ImportBatch, header: str, cause: str, units: list[str]) -> 
     return batch.ask_column(cause, f"Say what it is with {options}.")
 
 
-def _points(inputs: Inputs) -> pl.DataFrame:
-    """The kind, id and position of every place that a trip can join."""
+def _points(inputs: Inputs, origins: pl.Series) -> pl.DataFrame:
+    """The kind, id and position of every place that a trip can join.
+
+    A market with a buffer takes trips from any tract among the `origins`, in its area or not.
+    """
     parts = []
     for kind in matrix.ENDS:
-        rows = read_raw(inputs, f"{kind}s").rows
+        rows = zones_of(inputs, origins) if kind == "zone" else read_raw(inputs, f"{kind}s").rows
         if kind == "competitor":
             rows = review(rows, inputs).rows.filter(pl.col("dropped").is_null())
         own = id_column(f"{kind}s")

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.learned import Learned
 from candy_engine.model.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
+from warehouse.market.area_settings import AreaSettings
 from warehouse.market.checked import Checked
 from warehouse.market.screening_settings import ScreeningSettings
 from warehouse.market.source_settings import CompetitorSettings, SourceSettings
@@ -36,10 +37,6 @@ class FormatSettings(Checked):
     carries: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
 
 
-class AreaSettings(Checked):
-    counties: list[Annotated[str, Field(pattern=r"^\d{5}$")]] = Field(default_factory=list)
-
-
 class TradeSettings(Checked):
     name: str = ""
     category: Name = "sales"
@@ -50,6 +47,8 @@ class TradeSettings(Checked):
     min_km: float = Trade.min_km
     competitor_size: float = Trade.competitor_size
     reference_size: float | None = Field(None, gt=0)
+    reference_income: float | None = None
+    reference_child_share: float | None = None
     competitor_weight: float = Trade.competitor_weight
     demand_scale: float = Trade.demand_scale
     zone_spread: float = Trade.zone_spread
@@ -123,6 +122,8 @@ class Settings(Checked):
             assumptions=Assumptions(**trade.assumptions),
             min_km=trade.min_km,
             competitor_size=trade.competitor_size,
+            reference_income=trade.reference_income,
+            reference_child_share=trade.reference_child_share,
             competitor_weight=trade.competitor_weight,
             demand_scale=trade.demand_scale,
             zone_spread=trade.zone_spread,

@@ -27,6 +27,7 @@ class CompetitorSettings(Checked):
     osm_tags: list[OsmTag] = Field(default_factory=list)
     release: Annotated[str, Field(pattern=f"^{RELEASE}$")] | None = None
     beyond_km: float | None = Field(None, ge=0, le=200)
+    assume_beyond: bool = True
     min_confidence: float = Field(0.5, ge=0, le=1)
     excluded_categories: list[str] = Field(default_factory=list)
     excluded_names: list[str] = Field(default_factory=list)

@@ -9,7 +9,8 @@ import polars as pl
 import pyarrow as pa
 import shapely
 
-from warehouse.sources.counties import County, boundary_path
+from warehouse.national.counties import County
+from warehouse.sources.counties import boundary_path
 from warehouse.sources.hosts import BOUNDARIES
 from warehouse.sources.replies import as_features
 

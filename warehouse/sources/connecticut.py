@@ -6,28 +6,19 @@ Its tracts kept their six-digit numbers, so those join the two.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from warehouse.national.counties import CONNECTICUT, PLANNING_REGIONS
 from warehouse.sources.http import Source
 
-STATE = "09"
 _FIRST_YEAR = 2022
-_REGIONS = (
-    "09110 Capitol, 09120 Greater Bridgeport, 09130 Lower Connecticut River Valley, 09140"
-    " Naugatuck Valley, 09150 Northeastern, 09160 Northwest Hills, 09170 South Central, 09180"
-    " Southeastern, 09190 Western"
-)
 
 
 def code_problem(county: str, year: int) -> str | None:
     """Why that year's ACS has no such county, if Connecticut's change is the reason."""
-    if not county.startswith(STATE) or (county >= "09100") == (year >= _FIRST_YEAR):
+    if not county.startswith(CONNECTICUT) or (county >= "09100") == (year >= _FIRST_YEAR):
         return None
     if year < _FIRST_YEAR:
         return f"{county} is a Connecticut planning region, which the ACS uses from {_FIRST_YEAR}."
-    return f"{county} is a former county. {advice()}"
-
-
-def advice() -> str:
-    return f"Connecticut's county codes are planning regions since ACS {_FIRST_YEAR}: {_REGIONS}."
+    return f"{county} is a former county. {PLANNING_REGIONS}"
 
 
 def current_ids(source: Source, listed: Iterable[str], tracts: Collection[str]) -> dict[str, str]:
@@ -36,11 +27,11 @@ def current_ids(source: Source, listed: Iterable[str], tracts: Collection[str]) 
     known = {geoid: geoid for geoid in tracts if geoid in listed}
     by_number = defaultdict(list)
     for geoid in listed - set(known):
-        if geoid.startswith(STATE):
+        if geoid.startswith(CONNECTICUT):
             by_number[geoid[5:]].append(geoid)
     for geoid in tracts:
         # Tracts numbered from 99 are water, and each coastal county has one.
-        if geoid.startswith(STATE) and geoid not in known and not geoid[5:].startswith("99"):
+        if geoid.startswith(CONNECTICUT) and geoid not in known and not geoid[5:].startswith("99"):
             if len(former := by_number[geoid[5:]]) != 1:
                 raise source.error(
                     f"Connecticut's county codes changed in {_FIRST_YEAR}, and tract {geoid}"

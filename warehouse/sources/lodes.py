@@ -7,10 +7,10 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
+from warehouse.national.states import STATES
 from warehouse.sources.hosts import LODES as SOURCE
 from warehouse.sources.http import SourceError
 from warehouse.sources.replies import require
-from warehouse.sources.states import STATES
 
 COLUMNS = ("w_geocode", "C000")
 _YEARS_BACK = 8

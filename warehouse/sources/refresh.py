@@ -13,6 +13,7 @@ from candy_engine.errors import InputError
 from candy_engine.model.trade import SPECIALTY
 from warehouse.market.edits import Changes
 from warehouse.market.inputs import CATALOG, READY_MADE_CELLS, Inputs
+from warehouse.national.states import STATES
 from warehouse.sources.acs import tract_figures
 from warehouse.sources.blocks import market_blocks
 from warehouse.sources.boundaries import states_of, tract_shapes
@@ -20,7 +21,6 @@ from warehouse.sources.counties import named_counties
 from warehouse.sources.lodes import state_jobs
 from warehouse.sources.places import fetch_places
 from warehouse.sources.pop_2019 import population_2019
-from warehouse.sources.states import STATES
 from warehouse.tables.competitors import shops_to_remember
 from warehouse.tables.extracts import Caveat, Extract, credit
 from warehouse.tables.raw import read_raw

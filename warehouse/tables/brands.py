@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from warehouse.tables.shops import FILLER, Shop, normalize_name
+from warehouse.national.names import normalize_name
+from warehouse.tables.shops import FILLER, Shop
 
 _FEWEST = 3
 """Shops that make a brand. Two of one name are as often two owners who had the same idea."""

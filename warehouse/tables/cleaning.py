@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from warehouse.market.source_settings import CompetitorSettings
-from warehouse.tables.shops import FILLER, Shop, has_phrase, normalize_name
+from warehouse.national.names import normalize_name
+from warehouse.tables.shops import FILLER, Shop, has_phrase
 
 DUPLICATE_METRES = 75
 

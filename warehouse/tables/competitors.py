@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse.market.inputs import CORRECTIONS, Inputs
+from warehouse.national.names import normalize_name
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import COMPETITORS
 from warehouse.tables.brands import NO_BRAND, mark_brands
@@ -13,7 +14,7 @@ from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.extracts import SCHEMAS, Caveat, read_extract
 from warehouse.tables.own_stores import drop_own_stores
 from warehouse.tables.raw import read_raw
-from warehouse.tables.shops import Shop, normalize_name
+from warehouse.tables.shops import Shop
 
 _FROM_SOURCE = ("brand", "confidence", "closed", "categories", "beyond_edge")
 _SCHEMA = pl.Schema(

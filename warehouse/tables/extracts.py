@@ -51,7 +51,8 @@ def caveats_of(inputs: Inputs, name: str) -> list[Caveat]:
     if f"{name}.csv" in inputs.files or not inputs.snapshot(name):
         return []
     found = list(json.loads(inputs.files[CATALOG])[f"{name}.parquet"].get("caveats", []))
-    if name == "zones" and (named := set(inputs.settings.area.counties)):
+    area = inputs.settings.area
+    if name == "zones" and not area.buffer and (named := set(area.counties)):
         held = set(read_extract(inputs, name)["geoid"].str.head(5))
         if differing := ", ".join(sorted(named ^ held)[:6]):
             message = (

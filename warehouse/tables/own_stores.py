@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
-from warehouse.tables.nearby import nearest
-from warehouse.tables.shops import FILLER, Shop, has_phrase, normalize_name
+from warehouse.national.names import normalize_name
+from warehouse.national.nearby import nearest
+from warehouse.tables.shops import FILLER, Shop, has_phrase
 
 OWN_STORE = "own_store"
 _SAME_NAME_METRES = 250  # a roof, and the street in front of its car park

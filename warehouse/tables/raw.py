@@ -16,6 +16,7 @@ from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
 from warehouse.readers.market_csv import SITE_KINDS, read_market_csv
 from warehouse.tables import row_ids
+from warehouse.tables.bundled_zones import why_no_zones, with_bundled_tracts
 from warehouse.tables.corrections import correct, former_shops, read_corrections
 from warehouse.tables.shops import Shop
 
@@ -34,11 +35,14 @@ class RawTable(NamedTuple):
 
 
 def read_raw(inputs: Inputs, kind: str) -> RawTable:
-    """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows."""
+    """The user's `<kind>.csv` if there is one, else the snapshot's extract, else no rows.
+
+    Zones that neither gives come from the national tracts.
+    """
     raw = _read(inputs, kind, columns.columns_of(kind, inputs.settings.to_trade()))
     if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
-        if inputs.settings.area.counties and not raw.sources:
-            raise InputError("This market has no zones yet. Fetch them with `candy build --live`.")
+        if inputs.settings.area.is_named and "zones.csv" not in inputs.files:
+            raise InputError(why_no_zones(inputs.settings.area))
         raise InputError("This market has no zones. Put them in zones.csv.")
     rows = raw.rows
     if kind == "centers" and leaves_out_centers(inputs):
@@ -121,10 +125,13 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
             file = f"snapshot/{kind}.parquet"
             rows, sources = pl.read_parquet(io.BytesIO(extract[0])), extract[1]
         rows = conform(rows, wanted)
+        if kind == "zones":
+            rows, sources = with_bundled_tracts(inputs, rows, wanted, sources)
         if kind in SITE_KINDS:
             rows = rows.with_columns(as_pairs({}, len(rows)))
         ignored, closed, attributes = [], rows.clear(), {}
-    rows, closed = (some.with_columns(file=pl.lit(file)) for some in (rows, closed))
+    named = pl.coalesce("^file$", pl.lit(file))
+    rows, closed = (some.with_columns(file=named) for some in (rows, closed))
     return RawTable(rows, sources, ignored, closed, attributes)
 
 

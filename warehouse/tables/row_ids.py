@@ -18,8 +18,8 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.market.home import IDS
 from warehouse.market.inputs import Inputs
-from warehouse.tables.nearby import nearest
-from warehouse.tables.shops import normalize_name
+from warehouse.national.names import normalize_name
+from warehouse.national.nearby import nearest
 
 PREFIXES = {"zones": "zone", "stores": "store", "competitors": "competitor", "candidates": "site"}
 _SAME_NAME_METRES = 250  # two geocoders' pins for one shop

@@ -1,10 +1,10 @@
 """A competitor as cleaning and corrections see it, and when two are the same shop."""
 
 import math
-import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
+
+from warehouse.national.names import normalize_name
 
 FILLER = {"the", "and", "of", "co", "company", "inc", "llc", "shop", "store"}
 _METRES_A_DEGREE = 111_195
@@ -43,13 +43,6 @@ class Shop:
             return math.inf
         east = (self.lon - other.lon) * math.cos(math.radians(self.lat))
         return _METRES_A_DEGREE * math.hypot(east, self.lat - other.lat)
-
-
-def normalize_name(name: str | None) -> str:
-    """A name in lower case, without accents or punctuation."""
-    text = unicodedata.normalize("NFKD", (name or "").casefold().replace("&", " and "))
-    text = re.sub(r"[\u0300-\u036f'\u2019.]", "", text)
-    return " ".join(re.findall(r"[^\W_]+", text))
 
 
 def has_phrase(words: str, phrase: str) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import polars as pl
 
-from warehouse.market.inputs import MATRIX
+from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
 from warehouse.readers.market_csv import read_market_csv
@@ -60,6 +60,14 @@ def read_matrix(content: bytes) -> pl.DataFrame:
             rows = pl.read_csv(io.BytesIO(content), schema_overrides=schema)
             return conform(rows.with_row_index("line", offset=2), COLUMNS).drop_nulls("zone")
     return read_market_csv(content, MATRIX, COLUMNS, NEEDS).rows
+
+
+def origins_of(inputs: Inputs) -> pl.Series | None:
+    """The ids that the market's matrix has trips from, where that bears on its buffer."""
+    has_matrix, settings = MATRIX in inputs.files, inputs.settings
+    if not (settings.area.buffer and has_matrix and settings.travel.chosen(True) == "matrix"):
+        return None
+    return read_matrix(inputs.files[MATRIX])["zone"].unique()
 
 
 def ids_of(points: pl.DataFrame) -> dict[str, list[str]]:

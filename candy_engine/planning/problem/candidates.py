@@ -26,7 +26,7 @@ def prices_of(trade: Trade, brief: Brief) -> Floats:
 
 
 def candidate_sites(outcome: Outcome, brief: Brief) -> Sites:
-    """The user's own candidates, or else every inhabited zone once for each store type.
+    """The user's own candidates, or else every inhabited zone of the area for each store type.
 
     Those that are open already are left out.
     """
@@ -57,7 +57,8 @@ def _under_added_stores(sites: Sites) -> Flags:
 def _at_zones(outcome: Outcome, formats: list[int], prices: Floats) -> Sites:
     market, zones = outcome.market, outcome.market.zones
     has_demand = outcome.demand.sum(axis=0) > 0
-    inhabited = np.flatnonzero(np.where(np.isnan(zones.pop), has_demand, zones.pop > 0))
+    has_people = np.where(np.isnan(zones.pop), has_demand, zones.pop > 0)
+    inhabited = np.flatnonzero(has_people & zones.in_area)
     lon, lat, names = zones.lon[inhabited], zones.lat[inhabited], list(market.trade.formats)
     center = market.centers.nearest(lon, lat)
     examples = market.outlets_of(

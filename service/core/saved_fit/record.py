@@ -9,7 +9,8 @@ from warehouse.fit.data import FitData
 
 @cached_per_build
 def fit_data(build: Build) -> FitData:
-    return FitData(build.folder.name, build.market, build.tables, build.settings.calibration)
+    tables = build.published.tables
+    return FitData(build.folder.name, build.market, tables, build.settings.calibration)
 
 
 @cached_per_build

@@ -12,7 +12,7 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
-from service.core.notes import listed
+from service.core.formatting import listed
 from service.core.results import Note, Part
 from warehouse.build.published import Build
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import Calibration, Reason
-from service.core.notes import listed
+from service.core.formatting import listed
 from service.core.results import Note
 from service.features.fitting.results import LeftOut
 from warehouse.fit.making import MadeFit

@@ -17,11 +17,12 @@ from service.core.formatting import (
     counted,
     dollars,
     index_points,
+    listed,
     short_dollars,
     signed_percent,
     where_known,
 )
-from service.core.notes import Notes, listed, notes
+from service.core.notes import Notes, notes
 from service.core.results import Names, Unfitted, names_of, worded
 from service.core.saved_fit.reliability import SalesIndex
 from service.features.maps.geography import land_km2, landmarks, zone_shapes, zones_geojson

@@ -7,7 +7,8 @@ import numpy as np
 
 from candy_engine.screening.screen import Method
 from candy_engine.screening.study import FIELDS
-from service.core.notes import Notes, listed
+from service.core.formatting import listed
+from service.core.notes import Notes
 from service.core.results import known
 from service.features.maps.content import marker, shared_content
 from service.features.maps.geography import hex_shapes, hexes_geojson

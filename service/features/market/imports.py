@@ -1,7 +1,5 @@
-"""Saving an imported table in a market, or making a new market from one, atomically."""
+"""Saving an imported table in a market, atomically."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,10 +10,9 @@ from service.core.builds import change_market
 from service.core.files import is_same_file
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.kinds import KINDS
-from warehouse.imports.storing import table_file
 from warehouse.market.edits import Changes, latest, path_of, write_files
 from warehouse.market.history import Change
-from warehouse.market.home import MarketFolder, lay_out, new_market
+from warehouse.market.home import MarketFolder
 from warehouse.market.inputs import KINDS as TABLES
 from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.lock import build_lock
@@ -120,16 +117,3 @@ def _report_dropped_competitors(batch: ImportBatch, files: Changes) -> None:
                 f"Left out of the competitors as {words}: {short_list(names)}. `candy competitors"
                 " --dropped` lists them, and `candy competitors keep ID` counts one after all.",
             )
-
-
-def market_of_zones(name: str, zones: ImportBatch) -> MarketFolder:
-    """A new market, from the settings that the zones were read with. It appears once it builds."""
-    files = zones.inputs.files | table_file(zones)
-    with tempfile.TemporaryDirectory() as scratch:
-        trial = MarketFolder(name, Path(scratch) / "market", Path(scratch) / "trial.duckdb")
-        lay_out(trial.path, files)
-        change_market(trial, {})
-        folder = new_market(name, files)
-        with build_lock(folder):  # the trial's warehouse saves the first command a build
-            shutil.move(trial.warehouse, folder.warehouse)
-    return folder

@@ -19,6 +19,7 @@ from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
     from service.core.results import RatedStore
+    from service.features.market.creation import NewMarket
     from service.features.market.operations.describe import MarketDescription
     from service.features.market.operations.history import History, Undone
     from service.features.market.operations.performance import Performance
@@ -38,6 +39,8 @@ def description(result: MarketDescription) -> Blocks:
     weights = ", ".join(f"{one.field} {one.weight:.3g}" for one in cells.criteria)
     yield Heading(f"{result.title}: {result.trade}")
     yield f"{result.zones:,} zones, {people}{result.competitors:,} competitors."
+    if result.buffer:
+        yield _buffer(result.buffer.zones, result.buffer.population)
     yield f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}."
     yield Hint(for_assistants=f"The market is {result.market}. Screening weights: {weights}.")
     if result.demand is None:
@@ -58,6 +61,40 @@ def description(result: MarketDescription) -> Blocks:
         yield ", ".join(f"{name} {value:g}" for name, value in result.defaults.items())
     yield Heading("Sources")
     yield from (source.message for source in result.sources)
+
+
+def market_as_made(made: NewMarket) -> Blocks:
+    """What a new market holds, what it lacks, and what to do next."""
+    where = f" --market {made.folder.name}"
+    if not (build := made.build):
+        yield "The bundled tracts do not cover Puerto Rico, so its zones need a live build."
+        yield f"Next: candy build --live{where}"
+        return
+    zones, stores = build.market.zones, build.tables["stores"]
+    people, area = zones.table["pop"].fill_null(0).to_numpy(), zones.in_area
+    held = counted(int(area.sum()), "zone")
+    if made.counties:
+        held += f" in {len(made.counties):,} {'counties' if made.counties[1:] else 'county'}"
+    if people[area].any():
+        held += f", with {people[area].sum():,.0f} people"
+    yield f"Its area has {held}" + f" and {counted(len(stores), 'store')}" * bool(len(stores)) + "."
+    if not area.all():
+        yield _buffer(int((~area).sum()), people[~area].sum())
+    yield from (caveat["message"] for caveat in build.caveats)
+    yield (
+        "It has no competitors yet: `candy import competitors FILE` or `candy build --live` adds"
+        " them. The costs and the spend in its market.toml are examples."
+    )
+    if not len(stores):
+        yield f"Next: candy import stores FILE{where}, or candy plan{where}"
+    elif stores["sales"].null_count < len(stores):
+        yield f"Next: add the competitors, then candy calibrate{where}"
+    else:
+        yield f"Next: candy plan{where}"
+
+
+def _buffer(zones: int, people: float) -> str:
+    return f"Around it, {people:,.0f} people in {counted(zones, 'more zone')} may shop there too."
 
 
 @presents("store_performance", command="stores")

@@ -14,7 +14,7 @@ from candy_engine.model.travel import haversine_km
 from candy_engine.model.zones import Zones
 from service.core.caching import cached_per_build
 from warehouse.build.published import Build
-from warehouse.sources.states import STATES
+from warehouse.national.states import STATES
 
 _SLIVER_DEGREES = 0.001  # simplified outlines leave gaps of up to about 100 m
 _STATE_CODES = {state.postal.lower() for state in STATES.values()}

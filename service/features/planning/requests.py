@@ -69,6 +69,9 @@ class PlanningRequest(ScenarioRequest):
             raise InputError(f"Give a share of revenue, such as 0.05 for 5%, not {value}.")
         return value
 
+    def points(self) -> list[tuple[float, float]]:
+        return [*super().points(), *((site.lon, site.lat) for site in self.candidates or [])]
+
     def own_rows(self, build: Build) -> list[Row] | None:
         """The user's own candidate sites, or None if every inhabited zone is a candidate."""
         own = self.imported_candidates or self.candidates is not None

@@ -10,7 +10,8 @@ from candy_engine import limits
 from candy_engine.screening.screen import Method, Screen, Weights
 from candy_engine.screening.study import FIELDS
 from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, CrossValidation
-from service.core.notes import Notes, equal, listed, notes
+from service.core.formatting import listed
+from service.core.notes import Notes, equal, notes
 from service.core.results import Note
 from warehouse.build.hexes import shops_among
 from warehouse.build.published import Build

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from candy_engine.errors import InputError
 from candy_engine.model.scenario import Store
-from service.core.notes import listed
+from service.core.formatting import listed
 from service.core.requests import NewStore, Text
 from service.core.results import Note
 from service.core.saved_fit.site_terms import Row, with_rents

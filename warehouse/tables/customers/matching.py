@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from warehouse.tables.shops import normalize_name
+from warehouse.national.names import normalize_name
 
 TRACT, BLOCK_GROUP, _BLOCK = 11, 12, 15
 """The digits of a GEOID. A longer one starts with those of the areas that hold it."""

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
 
-from warehouse.market.home import BUNDLED
+from warehouse.national.tables import zctas
 from warehouse.tables.customers.zone_map import OUTSIDE, Floats, Rows, ZoneMap, in_km
 from warehouse.tables.extracts import credit
 
@@ -30,9 +30,7 @@ _LINKS = pl.Schema({"zip": pl.String(), "geoid": pl.String(), "share": pl.Float6
 @cache
 def zip_areas() -> pl.DataFrame:
     """Every ZIP code that has an area. Those of PO boxes have none."""
-    return pl.read_parquet(BUNDLED / "us" / "zctas.parquet").with_columns(
-        pl.col("pop").fill_null(0) + 1
-    )
+    return zctas().with_columns(pl.col("pop").fill_null(0) + 1)
 
 
 def zones_are_postal(zones: ZoneMap) -> bool:

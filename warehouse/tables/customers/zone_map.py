@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from candy_engine.model.zones import PEOPLE_PER_HOUSEHOLD
-from warehouse.tables.nearby import in_space
+from warehouse.national.nearby import in_space
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]

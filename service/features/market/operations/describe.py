@@ -12,7 +12,7 @@ from service.core.actual_sales import our_stores, unit_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Part, Prediction, RatedStore
+from service.core.results import Part, Prediction, RatedStore, if_given
 from service.features.screening.overview import Screening, screening_of
 from warehouse.build.published import Build
 
@@ -29,6 +29,13 @@ class Center(Part):
 class Segment(Part):
     id: str
     label: str
+
+
+class Buffer(Part):
+    """The zones around the area, whose people may shop in it. No other figure includes them."""
+
+    zones: int
+    population: int
 
 
 class StoreFormat(Part):
@@ -55,12 +62,13 @@ class MarketDescription(Prediction):
     can_plan: bool
     """Whether it has a demand model. Without one it can only be screened."""
     zones: int
-    """How many zones it has, or how many cells if it has no demand model."""
+    """How many zones its area has, or how many cells if it has no demand model."""
     population: int | None
     households: int
     demand: float | None
+    buffer: Buffer | None = if_given()
     bounds: list[float]
-    """West, south, east and north of the zones' points."""
+    """West, south, east and north of the area's points."""
     counties: list[str]
     competitors: int
     candidates: int
@@ -95,6 +103,8 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
     runs = build.can_plan or request.scenario or request.changes()
     outcome = request.outcome(build) if runs else None
     zones, trade, settings = build.zones, build.settings.to_trade(), build.settings
+    area = zones.in_area
+    buffer = Buffer(zones=(~area).sum(), population=round(np.nansum(zones.pop[~area])))
     return MarketDescription(
         **notes(build, outcome),
         unit=unit_of(build, outcome),
@@ -102,12 +112,13 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         title=settings.title or build.folder.name,
         trade=settings.trade.name or trade.category,
         can_plan=build.can_plan,
-        zones=len(zones),
-        population=None if np.isnan(zones.pop).all() else round(np.nansum(zones.pop)),
-        households=round(zones.households.sum()),
-        demand=outcome.totals.market if outcome else None,
+        zones=area.sum(),
+        population=None if np.isnan(zones.pop[area]).all() else round(np.nansum(zones.pop[area])),
+        households=round(zones.households[area].sum()),
+        demand=outcome.area_demand.sum() if outcome else None,
+        buffer=buffer if buffer.zones else None,
         bounds=list(zones.box),
-        counties=sorted(zones.table["county"].drop_null().unique().to_pylist()),
+        counties=sorted(zones.table["county"].filter(area).drop_null().unique().to_pylist()),
         competitors=build.tables["competitors"].num_rows or _shops_in_cells(build),
         candidates=build.tables["candidates"].num_rows,
         store_attributes=sorted(

@@ -6,7 +6,8 @@ import h3
 from pydantic import Field
 
 from candy_engine.errors import InputError
-from service.core.notes import Notes, listed, notes
+from service.core.formatting import listed
+from service.core.notes import Notes, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Part, Result

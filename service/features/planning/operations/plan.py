@@ -9,8 +9,8 @@ from candy_engine.analysis.already_open import label_of
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.brief import Brief
-from service.core.formatting import dollars, short_dollars
-from service.core.notes import equal, listed, notes
+from service.core.formatting import dollars, listed, short_dollars
+from service.core.notes import equal, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Dollars
 from service.core.results import AddedStore, CenterLoad, Note, Unit

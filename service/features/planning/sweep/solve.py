@@ -14,7 +14,7 @@ from candy_engine.model.trade import Assumptions
 from candy_engine.model.travel_times import TravelTimes
 from candy_engine.planning.plan import Plan, find_sites
 from candy_engine.planning.problem.brief import Brief
-from warehouse.build.published import Build, engine_market
+from warehouse.build.published import Build, engine_market, with_solved_anchors
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def packed(build: Build) -> bytes:
 @lru_cache(maxsize=2)
 def _unpacked(data: bytes) -> Market:
     settings, tables, found = pickle.loads(data)
-    market = engine_market(settings, tables)
+    market = with_solved_anchors(engine_market(settings, tables), tables)
     if isinstance(market.travel, TravelTimes):
         market.travel.found = found
     return market

@@ -8,7 +8,8 @@ from candy_engine.analysis.already_open import same_sites
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from service.core.notes import listed, notes
+from service.core.formatting import listed
+from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
 from service.core.results import Note, Part, Prediction, Totals
@@ -118,7 +119,7 @@ def _run(
     name = request.scenario if name is None else name
     own = request.model_copy(update={"scenario": name})
     outcome, trade = own.outcome(build), build.market.trade
-    gain = change_in_totals(run_market(build.market, outcome.assumptions), outcome)
+    gain = change_in_totals(run_market(outcome.market, outcome.assumptions), outcome)
     removed = set(outcome.scenario.remove)
     closed = [store for store in build.market.stores if store.id in removed]
     cost = profit.opening_cost(trade, outcome.added)

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import run_market
-from service.core.formatting import counted
-from service.core.notes import listed, notes
+from service.core.formatting import counted, listed
+from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
 from service.core.results import Note, Part, Prediction, Totals
@@ -127,7 +127,7 @@ def _listed(
         outcome = ScenarioRequest.check_fits(saved, build)
         totals = outcome.totals
         if reliability_of(build).unit == "index":
-            before = run_market(build.market, outcome.assumptions)
+            before = run_market(outcome.market, outcome.assumptions)
             index = SalesIndex(before).of(totals.revenue - before.totals.revenue)
     except InputError as error:
         problem = str(error)

@@ -12,7 +12,8 @@ from candy_engine.analysis.already_open import label_of, open_sites
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
-from service.core.notes import listed, notes
+from service.core.formatting import listed
+from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
@@ -37,6 +38,9 @@ class EvaluationRequest(ScenarioRequest):
     """The sites to evaluate; by default the market's imported candidates."""
     ids: list[Text] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
     """Evaluate only the sites with these ids."""
+
+    def points(self) -> list[tuple[float, float]]:
+        return [*super().points(), *((site.lon, site.lat) for site in self.sites or [])]
 
 
 @operation(Effect.SLOW)

@@ -1,0 +1,64 @@
+"""What results say where a reach runs past the zones that are loaded."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from candy_engine.model.market import Outlets
+from candy_engine.model.outcome import Outcome
+from candy_engine.model.travel import haversine_km
+from service.core.formatting import listed
+from service.core.results import Note
+from warehouse.build.published import Build
+
+_NOTABLE = 0.005
+
+
+def reach_missing(
+    build: Build, outcome: Outcome, lon: Sequence[float], lat: Sequence[float]
+) -> list[float | None]:
+    """For each point, the part of the households in its reach that no zone holds, if any."""
+    shares = build.missing_reach.share(np.column_stack([lon, lat]), outcome.assumptions.max_km)
+    return [round(share, 4) if share >= _NOTABLE else None for share in shares.tolist()]
+
+
+def edge_caveats(build: Build, outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
+    """`sites` are named first, as the result is about them."""
+    reach = outcome.assumptions.max_km
+    outlets = Outlets.joined(*filter(None, [sites, outcome.outlets]))
+    names = outlets.name.tolist()
+    if not build.missing_reach.is_measured:  # outside the US tracts, only the edge is known
+        lon, lat = (build.tables["market_edge"][axis].to_numpy() for axis in ("lon", "lat"))
+        away = (
+            haversine_km(lon, lat, *at).min(initial=math.inf)
+            for at in zip(*outlets[:2], strict=True)
+        )
+        if near := [name for name, km in zip(names, away, strict=True) if km < reach]:
+            message = f"A reach of {reach:g} km runs past the zones, where no demand is counted"
+            yield Note("reach_past_edge", f"{message}: {listed(list(dict.fromkeys(near)))}.")
+        return
+    asked = len(names) - len(outcome.stores)
+    shares = reach_missing(build, outcome, outlets.lon.tolist(), outlets.lat.tolist())
+    short = sorted((at >= asked, -share, names[at]) for at, share in enumerate(shares) if share)
+    if parts := list(dict.fromkeys(f"{name} {-share:.0%}" for _, share, name in short)):
+        yield Note(
+            "reach_past_edge",
+            f"Some households within {reach:g} km live past the market's zones and are not counted,"
+            f" so these sell more than is shown. The part that is missing: {listed(parts)}."
+            + _remedy(build),
+        )
+
+
+def _remedy(build: Build) -> str:
+    """Where the zones are Census tracts, the tracts around them can be loaded."""
+    zones = build.market.zones
+    if build.settings.area.buffer or "chain" in build.settings.examples:
+        return ""
+    if not (np.isnan(zones.stated_demand).all() and _are_tracts(zones.ids)):
+        return ""
+    return " `candy market set area.buffer=true` counts them."
+
+
+def _are_tracts(ids: list[str]) -> bool:
+    return all(id_.isdigit() and len(id_) in (11, 12, 15) for id_ in ids)

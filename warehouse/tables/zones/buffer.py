@@ -1,0 +1,153 @@
+"""The buffer: the national tracts outside a market's area whose people are within reach of it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.jit import Flags
+from candy_engine.model.zones import PEOPLE_PER_HOUSEHOLD
+from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.market.settings import Settings
+from warehouse.national import tables
+from warehouse.national.area import COUNTY
+from warehouse.national.counties import counties_by_code
+from warehouse.national.coverage import are_census_zones, covered_tracts
+from warehouse.national.nearby import nearest_rows
+from warehouse.national.states import STATES
+from warehouse.tables.bundled_zones import NO_PUERTO_RICO, lacks_puerto_rico
+from warehouse.tables.extracts import Caveat
+from warehouse.tables.raw import read_raw
+
+HOUSEHOLDS = pl.coalesce("households", pl.col("pop") / PEOPLE_PER_HOUSEHOLD).cast(pl.Float64)
+MARGIN_KM = 10  # a site may stand this far from its zone's point
+_NEARBY_DEGREES = np.array([12, 5])  # east and north, which hold the longest reach
+
+
+class Coverage(NamedTuple):
+    """For each national tract, whether the area's zones stand for it, or the buffer holds it."""
+
+    area: Flags
+    buffer: Flags
+
+
+class MarketZones:
+    """The zones of the area, with the buffer around them and around our stores and candidates.
+
+    `origins` are the ids that a travel matrix has trips from. No other tract could be reached, so
+    those then make the buffer.
+    """
+
+    def __init__(
+        self,
+        inputs: Inputs,
+        area: pl.DataFrame,
+        stores: pl.DataFrame,
+        candidates: pl.DataFrame,
+        origins: pl.Series | None = None,
+    ) -> None:
+        self._inputs, self._area, self._origins = inputs, area, origins
+        self._sites = [rows.select("lon", "lat") for rows in (area, stores, candidates)]
+        self._has_sales = bool(stores["sales"].count())
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        settings, tracts = self._inputs.settings, tables.tracts()
+        area = covered_tracts(self._area)
+        if area.all() or not has_buffer(settings, self._area):
+            return Coverage(area, np.zeros(len(tracts), np.bool_))
+        if self._origins is None:
+            sites, km = pl.concat(self._sites).drop_nulls().to_numpy(), self._reach_km + MARGIN_KM
+            near = np.isfinite(nearest_rows(tracts.select("lon", "lat").to_numpy(), sites, km)[1])
+        else:
+            near = tracts["geoid"].is_in(self._origins.str.zfill(11).implode()).to_numpy()
+        skipped = tracts["geoid"].is_in(settings.sources.skip_tracts).to_numpy()
+        return Coverage(area, near & ~area & ~skipped)
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """The area's rows and the buffer's, with `in_area`."""
+        area = self._area.with_columns(in_area=True)
+        buffer = buffer_rows(self.coverage.buffer, area, alike="zones.csv" in self._inputs.files)
+        return pl.concat([area, buffer], how="diagonal_relaxed")
+
+    @property
+    def sources(self) -> list[dict[str, str]]:
+        return [tables.TRACTS_CREDIT] if self.coverage.buffer.any() else []
+
+    @property
+    def caveats(self) -> Iterator[Caveat]:
+        settings, area = self._inputs.settings, self._area
+        if "zones.csv" in self._inputs.files or area.is_empty():
+            return
+        if settings.area.buffer and lacks_puerto_rico(settings.area, area):
+            yield {"code": "no_puerto_rico", "message": NO_PUERTO_RICO}
+        if settings.trade.segments and (area["file"] == tables.TRACTS_FILE).any():
+            message = (
+                "The bundled tracts have no heritage segments, so they make no specialty demand."
+                " `candy build --live` adds them."
+            )
+            yield {"code": "no_segments", "message": message}
+
+    def nearby_tracts(self) -> pl.DataFrame:
+        """The rows of sql/tables/nearby_tracts.sql."""
+        area, buffer = self.coverage
+        tracts = tables.tracts().select(
+            "geoid", "lon", "lat", households=HOUSEHOLDS, loaded=pl.Series(area | buffer)
+        )
+        if not area.any():
+            return tracts.clear()
+        points = tracts.select("lon", "lat").to_numpy()
+        loaded = points[area | buffer]
+        low, high = loaded.min(axis=0) - _NEARBY_DEGREES, loaded.max(axis=0) + _NEARBY_DEGREES
+        return tracts.filter(((points >= low) & (points <= high)).all(axis=1))
+
+    @property
+    def _reach_km(self) -> float:
+        """The market's own reach, or the longest that a fit to its sales could choose."""
+        settings = self._inputs.settings
+        reach = settings.to_trade().assumptions.max_km
+        if settings.travel.chosen(MATRIX in self._inputs.files) != "straight":
+            return max(reach, settings.travel.reach_km or 0)
+        return max(reach, limits.FITTED_KM * self._has_sales)
+
+
+def has_buffer(settings: Settings, area: pl.DataFrame) -> bool:
+    """Zones that state their own demand have no buffer, as nothing says what others spend."""
+    return bool(settings.area.buffer) and not area["demand"].count() and are_census_zones(area)
+
+
+def buffer_rows(wanted: Flags, area: pl.DataFrame, *, alike: bool) -> pl.DataFrame:
+    """The wanted national tracts. A county goes by the `area`'s name for it, or with its state.
+
+    If `alike`, they have only the figures that the area's zones have, so both are measured alike.
+    """
+    rows = tables.tracts().filter(wanted)
+    own = dict(area.select(COUNTY, "county").drop_nulls().unique("geoid", keep="first").rows())
+    names = {
+        code: own.get(code) or f"{counties_by_code()[code].name}, {STATES[code[:2]].postal}"
+        for code in rows.select(COUNTY.unique()).to_series()
+    }
+    figures = ("households", "median_income", "child_share")
+    return rows.drop(name for name in figures if alike and not area[name].count()).with_columns(
+        county=COUNTY.replace_strict(names, return_dtype=pl.String),
+        file=pl.lit(tables.TRACTS_FILE),
+        in_area=False,
+    )
+
+
+def zones_of(inputs: Inputs, origins: pl.Series | None = None) -> pl.DataFrame:
+    """A market's zones with their buffer, for an import, which must work when no build does."""
+    area = read_raw(inputs, "zones").rows
+    if not has_buffer(inputs.settings, area):
+        return area
+    sites = dict.fromkeys(("stores", "candidates"), area.clear().with_columns(sales=None))
+    for kind in sites:
+        with suppress(InputError):
+            sites[kind] = read_raw(inputs, kind).rows
+    return MarketZones(inputs, area, sites["stores"], sites["candidates"], origins).rows

@@ -1,0 +1,8 @@
+"""What can be said of a zone from its point alone, where its file does not say."""
+
+import polars as pl
+
+
+def described(zones: pl.DataFrame) -> pl.DataFrame:
+    """The rows that sql/tables/tracts.sql reads."""
+    return zones.drop("shares", strict=False)
