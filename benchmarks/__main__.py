@@ -1,14 +1,16 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
 
-`python -m benchmarks accuracy [YEAR]` prints those in docs/calibration.md.
+`python -m benchmarks accuracy [YEAR]` prints those in docs/fit-method.md, and
+`python -m benchmarks us` those in docs/markets.md. Both need the Iowa samples.
 """
 
 import os
 import sys
 import tempfile
 
-from benchmarks import accuracy, kernels, national, plans, streaming
+from benchmarks import accuracy, kernels, national, plans, streaming, us
 
+_HEADER = "| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|"
 PARTS = {
     "numpy": kernels.against_numpy,
     "huff": kernels.against_huff,
@@ -24,9 +26,16 @@ def main(names: list[str]) -> None:
     if names[:1] == ["accuracy"]:
         accuracy.report(*map(int, names[1:2]))
         return
+    if names == ["us"]:
+        print(_HEADER)
+        for row in us.speed():
+            print(f"| {' | '.join(row)} |", flush=True)
+        print("", *us.edges(), sep="\n")
+        return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {', '.join(PARTS)}, gaps, accuracy.")
-    print("| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|")
+        known = ", ".join([*PARTS, "gaps", "accuracy", "us"])
+        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
+    print(_HEADER)
     for name, part in PARTS.items():
         for row in part() if name in names or not names else ():
             print(f"| {' | '.join(row)} |", flush=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome, run_market
 from service.core.caching import cached_per_build
+from service.core.edge import with_reach_missing
 from service.core.formatting import counted, short_dollars
 from service.core.results import Note, RatedStore, Unfitted, Unit
 from service.core.saved_fit.notes import REFIT
@@ -44,7 +45,7 @@ def our_stores(build: Build, outcome: Outcome) -> list[RatedStore]:
     if unit_of(build, outcome) == "index":
         index = SalesIndex(outcome)
         rows = [row | {"index": index.of(row["revenue"])} for row in rows]
-    return [RatedStore(**row) for row in rows]
+    return [RatedStore(**row) for row in with_reach_missing(build, outcome, rows)]
 
 
 def unfitted_of(build: Build, outcome: Outcome | None = None) -> Unfitted | None:

@@ -1,10 +1,12 @@
 """What results say where a reach runs past the zones that are loaded."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import haversine_km
@@ -12,19 +14,24 @@ from service.core.formatting import listed
 from service.core.results import Note
 from warehouse.build.published import Build
 
+Row = dict[str, Any]
 _NOTABLE = 0.005
 
 
-def reach_missing(
-    build: Build, outcome: Outcome, lon: Sequence[float], lat: Sequence[float]
-) -> list[float | None]:
-    """For each point, the part of the households in its reach that no zone holds, if any."""
-    shares = build.missing_reach.share(np.column_stack([lon, lat]), outcome.assumptions.max_km)
+def with_reach_missing(build: Build, outcome: Outcome, rows: list[Row]) -> list[Row]:
+    """Rows that have `lon` and `lat`, each with the field `reach_missing`."""
+    points = np.array([(row["lon"], row["lat"]) for row in rows]).reshape(-1, 2)
+    shares = _missing(build, outcome, points)
+    return [row | {"reach_missing": share} for row, share in zip(rows, shares, strict=True)]
+
+
+def _missing(build: Build, outcome: Outcome, points: Floats) -> list[float | None]:
+    shares = build.missing_reach.share(points, outcome.assumptions.max_km)
     return [round(share, 4) if share >= _NOTABLE else None for share in shares.tolist()]
 
 
 def edge_caveats(build: Build, outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
-    """`sites` are named first, as the result is about them."""
+    """`sites` and added stores are named first, as the result is about them."""
     reach = outcome.assumptions.max_km
     outlets = Outlets.joined(*filter(None, [sites, outcome.outlets]))
     names = outlets.name.tolist()
@@ -38,15 +45,15 @@ def edge_caveats(build: Build, outcome: Outcome, sites: Outlets | None) -> Itera
             message = f"A reach of {reach:g} km runs past the zones, where no demand is counted"
             yield Note("reach_past_edge", f"{message}: {listed(list(dict.fromkeys(near)))}.")
         return
-    asked = len(names) - len(outcome.stores)
-    shares = reach_missing(build, outcome, outlets.lon.tolist(), outlets.lat.tolist())
-    short = sorted((at >= asked, -share, names[at]) for at, share in enumerate(shares) if share)
+    asked = np.arange(len(names)) < len(names) - len(outcome.stores)
+    asked[len(names) - len(outcome.added) :] = True
+    shares = _missing(build, outcome, np.column_stack([outlets.lon, outlets.lat]))
+    short = sorted((not asked[at], -share, names[at]) for at, share in enumerate(shares) if share)
     if parts := list(dict.fromkeys(f"{name} {-share:.0%}" for _, share, name in short)):
         yield Note(
             "reach_past_edge",
-            f"Some households within {reach:g} km live past the market's zones and are not counted,"
-            f" so these sell more than is shown. The part that is missing: {listed(parts)}."
-            + _remedy(build),
+            f"This part of the households within {reach:g} km lives past the market's zones, and"
+            f" is not counted: {listed(parts)}." + _remedy(build),
         )
 
 

@@ -76,3 +76,8 @@ def _sign(amount: float, signed: bool) -> str:
 def listed(names: list[str], most: int = 4) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def reach_missing_cell(share: float | None) -> dict[str, str | None]:
+    """A table's column for a figure near the market's edge. It shows only if a row has one."""
+    return {"Reach missing": None if share is None else f"{max(share, 0.01):.0%}"}

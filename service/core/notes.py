@@ -111,14 +111,17 @@ def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
 
 def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     market, assumptions = outcome.market, outcome.assumptions
-    if imputed := int(market.zones.imputed.sum()):
-        message = f"Zones with no income or child share, which take the region's: {imputed:,}."
+    if imputed := int((market.zones.imputed & market.zones.in_area).sum()):
+        message = f"Zones with no income or child share, which take the usual one: {imputed:,}."
         yield Note("imputed_zones", message)
     if unsized := int(market.zones.unsized.sum()):
         message = f"Zones left out for having no demand, households or population: {unsized:,}."
         yield Note("zones_without_figures", message)
     if not len(market.competitors.lon):
-        message = "This market lists no competitors, so our share is likely too high."
+        message = (
+            "This market lists no competitors, so our share is likely too high. Add them with"
+            " `candy import competitors FILE` or `candy build --live`."
+        )
         yield Note("no_competitors", message)
     if market.zones.mostly_floored:
         message = "Most zones' incomes are under the floor of $10,000. Are they in thousands?"

@@ -213,6 +213,8 @@ class StoreSales(Part):
 class OurStore(StoreSales):
     actual_sales: float | None = if_given()
     """What it really sold. Left out without a full year's sales."""
+    reach_missing: float | None = if_given()
+    """The part of the households in its reach that live past the market's zones, if any."""
 
 
 class RatedStore(OurStore):

@@ -5,5 +5,6 @@ SELECT
     coalesce(sum(pop) FILTER (captured > 0), 0) AS residents_served,
     residents_served / nullif(residents, 0) AS served_share
 FROM zone_summary
+WHERE in_area
 GROUP BY county
 ORDER BY served_share DESC, county;

@@ -8,7 +8,7 @@ WITH spending AS (
     FROM trade_areas
     GROUP BY geoid
 ), zones AS (
-    SELECT geoid, county, place, lon, lat, pop, households, primary_store_id,
+    SELECT geoid, county, place, lon, lat, pop, households, primary_store_id, in_area,
            coalesce(spending.demand, 0) AS demand,
            coalesce(captured, 0) AS captured,
            coalesce(revenue, 0) AS revenue
@@ -18,7 +18,7 @@ SELECT
     geoid, county, place, lon, lat, pop, households, demand, captured, revenue,
     greatest(demand - captured, 0) AS uncaptured,
     captured / nullif(demand, 0) AS our_share,
-    primary_store_id
+    primary_store_id, in_area
 FROM zones;
 
 COMMENT ON VIEW zone_summary IS 'Each zone''s demand, what we take of it, and its primary store.';
@@ -35,3 +35,4 @@ COMMENT ON COLUMN zone_summary.revenue IS 'Dollars a year that we take after sup
 COMMENT ON COLUMN zone_summary.uncaptured IS 'Dollars a year of demand that no store of ours captures.';
 COMMENT ON COLUMN zone_summary.our_share IS 'captured / demand, from 0 to 1; null where there is no demand.';
 COMMENT ON COLUMN zone_summary.primary_store_id IS 'The store of ours that takes the most from the zone; null if none takes any.';
+COMMENT ON COLUMN zone_summary.in_area IS 'False in the buffer around the area.';

@@ -24,6 +24,7 @@ from tests.support.embeddings import import_vectors
 from tests.support.markets import BAKERY, bakery, tiny
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from tests.support.source_server import Reply, public_sources
+from warehouse.market.edits import edited_settings
 from warehouse.market.home import BUNDLED
 from warehouse.market.templates import settings_for
 
@@ -59,6 +60,14 @@ def misfiled(folder):
     (folder / "market.toml").write_text(settings)
     (folder / "zones.csv").write_text("lon,lat,pop,income\n-93.7,41.5,900,52\n")
     (folder / "competitors.csv").write_text("lon,lat\n93.7,41.5\n")
+
+
+def of_bundled_tracts(folder):
+    """Pottawattamie County, Iowa, with a rival in Council Bluffs, and San Juan."""
+    folder.mkdir(parents=True, exist_ok=True)
+    area = {"area.counties": ["19155", "72127"]}
+    (folder / "market.toml").write_bytes(edited_settings(settings_for("candy", "Two"), area))
+    (folder / "competitors.csv").write_text("lon,lat\n-95.83,41.25\n")
 
 
 def with_customers(folder):

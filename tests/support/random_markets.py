@@ -24,13 +24,13 @@ class World:
     factors: dict = field(default_factory=dict)
     """On each store's pull, by its id, as anchors give them."""
 
-    def market(self, shuffle=None):
+    def market(self, shuffle=None, **more):
         def table(rows):
             return pa.Table.from_pylist(shuffle.sample(rows, len(rows)) if shuffle else rows)
 
         others = ("segments", "stores", "competitors", "centers", "capacity")
         tables = {name: table(getattr(self, name)) for name in others}
-        market = Market(self.trade, table(self.zones), **tables)
+        market = Market(self.trade, table(self.zones), **tables, **more)
         if not self.factors:
             return market
         factor = np.array([self.factors[store.id] for store in market.stores])

@@ -23,6 +23,7 @@ from warehouse.tables.row_ids import (
     stored_ids,
     with_ids,
 )
+from warehouse.tables.zones.buffer import can_have_buffer
 
 _FORMULA = r"^([=+@]|-(?:$|[^\d]|.*[^\d.]))"  # a negative number is none
 
@@ -41,7 +42,18 @@ def table_file(batch: ImportBatch) -> dict[str, bytes]:
 
 def table_files(batch: ImportBatch, _: MarketFolder) -> Changes:
     files = table_file(batch)
+    if batch.kind == "zones":
+        return files | _with_a_buffer(batch)
     return files | _without_the_example(batch, files) if batch.kind == "stores" else files
+
+
+def _with_a_buffer(batch: ImportBatch) -> dict[str, bytes]:
+    """New tracts get their buffer, also in a market that was made without one."""
+    inputs = batch.inputs
+    if inputs.settings.area.buffer is not None or not can_have_buffer(batch.good):
+        return {}
+    batch.remark("buffer", "These are Census tracts, so the people within reach of them count too.")
+    return {SETTINGS_FILE: edited_settings(inputs.files[SETTINGS_FILE], {"area.buffer": True})}
 
 
 def rows_with_ids(batch: ImportBatch) -> pl.DataFrame:

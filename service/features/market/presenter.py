@@ -9,6 +9,7 @@ from service.core.formatting import (
     counted,
     dollars,
     index_points,
+    reach_missing_cell,
     short_dollars,
     signed_percent,
     where_known,
@@ -160,6 +161,7 @@ def _stores(result: Performance | MarketDescription) -> Table:
             "Gap": where_known(signed_percent, store.performance_gap),
             result.worded("Revenue"): dollars(store.revenue) if in_dollars else None,
             "Index": where_known(index_points, store.index),
+            **reach_missing_cell(store.reach_missing),
         }
         for store in result.stores
     ]
@@ -185,6 +187,8 @@ def tract(result: Tract) -> Blocks:
         "{:.0%} born abroad": profile.foreign_born_share,
     }
     yield ", ".join(words.format(value) for words, value in facts.items() if value is not None)
+    if not result.in_area:
+        yield "It lies outside the area: its people may shop in it, but no store is planned here."
     if growth := result.change_since_2019:
         share = f" ({growth.change_share:+.1%})" if growth.change_share is not None else ""
         yield f"Since 2019: {growth.change:+,.0f} people{share}"

@@ -13,6 +13,7 @@ from service.core.formatting import (
     index_points,
     payback,
     pays_back,
+    reach_missing_cell,
     short_dollars,
     where_known,
 )
@@ -73,6 +74,7 @@ def picks(result: SitePlan) -> Blocks:
             "Zone": pick.geoid,
             "Type": pick.type + " (required)" * pick.required,
             **figures(pick.cost, pick.marginal_gain, pick),
+            **reach_missing_cell(pick.reach_missing),
             "site": pick.site,
             "lon": f"{pick.lon:.6f}",
             "lat": f"{pick.lat:.6f}",

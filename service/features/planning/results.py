@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any
+from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any, if_given
 
 
 class Pick(Part):
@@ -37,6 +37,8 @@ class Pick(Part):
     never_pays_back: bool
     """Whether `profit` is known, and not above 0."""
     attributes: dict[str, float | str] = if_any()
+    reach_missing: float | None = if_given()
+    """The part of the households in its reach that live past the market's zones, if any."""
 
 
 class SitePlan(Prediction):

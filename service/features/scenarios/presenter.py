@@ -9,6 +9,7 @@ from service.core.formatting import (
     dollars,
     index_points,
     payback,
+    reach_missing_cell,
     short_dollars,
     where_known,
 )
@@ -45,6 +46,7 @@ def what_if(result: WhatIf) -> Blocks:
             "Actual sales": where_known(dollars, store.actual_sales),
             result.worded("Revenue"): dollars(store.revenue) if in_dollars else None,
             "Change": _change(store.change, store.change_index, in_dollars),
+            **reach_missing_cell(store.reach_missing),
         }
         for store in changed
         if in_dollars or round(store.change_index or 0) or store.status != "open"

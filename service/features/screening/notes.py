@@ -55,7 +55,7 @@ def comparison_sentence(method: Method, cv: CrossValidation) -> str:
 def _conserved(build: Build, screen: Screen) -> Iterator[Note]:
     cells = screen.cells
     if cells.has("pop") and cells.table["allocated_by"][0].as_py() != "snapshot":
-        people = pc.sum(build.tables["tracts"]["pop"]).as_py()
+        people = pc.sum(build.tables["tracts"].filter(pc.field("in_area"))["pop"]).as_py()
         message = "The cells' residents add up to the zones'."
         yield equal("population_conserved", message, np.nansum(cells.values["pop"]), people)
 

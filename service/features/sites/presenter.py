@@ -13,6 +13,7 @@ from service.core.formatting import (
     counted,
     index_points,
     payback,
+    reach_missing_cell,
     short_dollars,
     where_known,
 )
@@ -105,6 +106,7 @@ def ranking(result: Evaluation) -> Table:
                 "Profit": _money(site.profit),
                 "Payback": _payback(site.profit, site.payback_years, result),
             }
+        figures |= reach_missing_cell(site.reach_missing)
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
         loser = next((f"{one.name}: {one.share:.1%}" for one in site.takes_from), None)
@@ -207,6 +209,11 @@ def outlook(site: SiteVerdict) -> Iterator[str]:
     if site.unlike_in:
         how = ", ".join(site.unlike_in).lower()
         yield f"It is unlike any of our stores in {how}, so its range is wider."
+    if site.reach_missing:
+        yield (
+            f"{site.reach_missing:.0%} of the households in its reach live past the market's zones,"
+            " and are not counted."
+        )
     if site.open:
         yield "It is open already, and is evaluated as if it were not."
 

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from candy_engine import run_market
@@ -35,7 +36,9 @@ def case(request):
         | {"carries": rng.choice([["plain"], ["plain", "a"]]), **somewhere(rng)}
         for n in range(20)
     ]
-    outcome, rows = run_market(world.market()), np.arange(10)
+    assumed = [somewhere(rng) | {"shops": rng.uniform(0.1, 3)} for _ in range(request.param % 4)]
+    market = world.market(assumed_competitors=pa.Table.from_pylist(assumed))
+    outcome, rows = run_market(market), np.arange(10)
     signals = Signals(outcome, rows, ["parking", "setting"])
     assert len(signals.brands) == 2
     assert signals.regions

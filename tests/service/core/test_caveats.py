@@ -104,6 +104,7 @@ TIDY_SPOTS, FEW_SHOPS = ask("hot_spots", "tidy"), ask("validate")
 WITH_VECTORS = ask("find_similar", "all_vectors", engine="embeddings")
 FEW_ZIPS = ask("compare_trade_areas", "with_a_few_zip_codes")
 MANY_CUSTOMERS = ask("compare_trade_areas", "with_customers")
+IN_A_COUNTY = ask("what_if", "of_bundled_tracts")
 A_PLACE = ask("search_place", query="Decatur")
 
 # code: what brings it on, and what does not
@@ -125,6 +126,9 @@ CASES = {
     "store_outside_market": (ask("what_if", add=[FAR]), ask("what_if", add=[NEAR])),
     "unusual_sizes": tuple(ask("what_if", add=[NEAR | {"size": size}]) for size in (2400, 3)),
     "reach_past_edge": (ask("what_if", max_km=30), ask("what_if", max_km=3)),
+    "competitors_assumed": (IN_A_COUNTY, TIDY),
+    "no_segments": (IN_A_COUNTY, ATLANTA),
+    "no_puerto_rico": (IN_A_COUNTY, ATLANTA),
     "does_not_build": (ask("market_history", "broken"), ask("market_history", "tidy")),
     "apportioned_2019": (A_ZONE, ask("get_tract", geoid="13057091007")),
     "no_residents": (ask("get_tract", geoid="13063980000"), A_ZONE),

@@ -118,8 +118,12 @@ class MarketZones:
 
 
 def has_buffer(settings: Settings, area: pl.DataFrame) -> bool:
-    """Zones that state their own demand have no buffer, as nothing says what others spend."""
-    return bool(settings.area.buffer) and not area["demand"].count() and are_census_zones(area)
+    return bool(settings.area.buffer) and can_have_buffer(area)
+
+
+def can_have_buffer(area: pl.DataFrame) -> bool:
+    """Zones that state their own demand cannot, as nothing says what their neighbours spend."""
+    return not area["demand"].count() and are_census_zones(area)
 
 
 def buffer_rows(wanted: Flags, area: pl.DataFrame, *, alike: bool) -> pl.DataFrame:

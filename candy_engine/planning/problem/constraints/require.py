@@ -21,7 +21,8 @@ def _one_site(sites: Sites, label: str) -> int:
     if not len(found):
         raise InputError(
             f"The required site {label!r} is not a candidate: its type is not among `types`,"
-            " its zone has no residents, or it has no specialty demand in reach."
+            " its zone has no residents or lies outside the area, or it has no specialty demand in"
+            " reach."
         )
     if len(found) > 1:
         choices = " or ".join(repr(sites.label(site)) for site in found)

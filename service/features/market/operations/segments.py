@@ -99,6 +99,8 @@ def segment_markets(request: SegmentRequest, context: Context) -> SegmentMarkets
 
     totals = totals_of(trade.segments[at])
     message = f"No zone has specialty demand for {totals.label}. Try a lower critical_mass."
+    if np.isnan(zones.segment_share[at]).all():
+        message = f"No zone has a share for {totals.label}, so it has no specialty demand."
     caveats = [] if totals.zones else [Note("no_segment_demand", message)]
     return SegmentMarkets(
         **notes(build, outcome, caveats=caveats),

@@ -68,6 +68,8 @@ class Tract(Result):
     profile: Profile
     change_since_2019: Growth | None
     demand: float
+    in_area: bool
+    """False in the buffer around the area, where no store is planned."""
     categories: list[CategoryDemand]
     primary_store: NearbyStore | None
     nearest_stores: list[NearbyStore]
@@ -94,6 +96,7 @@ def get_tract(request: TractRequest, context: Context) -> Tract:
         profile=row | {"segments": shares},
         change_since_2019=growth,
         demand=outcome.demand[:, zone].sum(),
+        in_area=zones.in_area[zone],
         categories=[
             CategoryDemand(category=category, demand=demand, captured=demand * share, share=share)
             for category, demand, share in by_category
@@ -134,5 +137,5 @@ def _caveats(outcome: Outcome, zone: int, growth: Growth | None) -> Iterator[Not
     if outcome.market.zones.pop[zone] == 0:
         yield Note("no_residents", "No one lives in this zone.")
     if outcome.market.zones.imputed[zone]:
-        message = "This zone's income or child share is unknown, so it takes the regional value."
+        message = "This zone's income or child share is unknown, so it takes the usual one."
         yield Note("imputed_zone", message)

@@ -3,9 +3,11 @@
 from collections import Counter
 from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.model.outcome import run_market
 from candy_engine.model.trade import Trade
 from candy_engine.planning.plan import plans_by_budget
 from candy_engine.planning.problem.brief import Brief
@@ -87,8 +89,11 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
     if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
         message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
         caveats.append(Note("budgets_skipped", message))
+    largest = plans[max(plans)].scenario if plans else outcome.scenario
+    opened = run_market(outcome.market, outcome.assumptions, largest).outlets
+    picks = opened.take(np.arange(len(outcome.stores), len(opened.lon)))
     return BudgetCurve(
-        **notes(build, outcome, caveats=caveats),
+        **notes(build, outcome, caveats=caveats, sites=picks),
         objective=request.objective,
         unit=reliability_of(build).unit,
         points=points,

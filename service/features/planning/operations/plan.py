@@ -9,6 +9,7 @@ from candy_engine.analysis.already_open import label_of
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.brief import Brief
+from service.core.edge import with_reach_missing
 from service.core.formatting import dollars, listed, short_dollars
 from service.core.notes import equal, notes
 from service.core.operation import Context, Effect, operation
@@ -20,6 +21,7 @@ from service.core.saved_fit.site_terms import Row
 from service.features.planning.requests import PlanningRequest
 from service.features.planning.results import Pick, SitePlan
 from service.features.sites.own_sites import outside_caveats, rent_caveats
+from warehouse.build.published import Build
 
 _WIDE_GAP = 0.05
 _HOW = {
@@ -57,7 +59,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     earned = profit.gain_between(before, after, "profit", plan.yearly_cost) if margin else None
     own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
     rows = {label_of(site, at): row for at, (site, row) in enumerate(own)}
-    picks = list(_picks(plan, before, index, margin))
+    picks = list(_picks(build, plan, before, index, margin))
     caveats = [*_caveats(brief, before, plan), *(_unspent(brief, plan) if ranks else [CANNOT_RANK])]
     if margin:
         estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
@@ -92,12 +94,13 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
 
 
 def _picks(
-    plan: planning.Plan, before: Outcome, index: SalesIndex, margin: float | None
+    build: Build, plan: planning.Plan, before: Outcome, index: SalesIndex, margin: float | None
 ) -> Iterator[Pick]:
     zones = before.market.zones
     added_sales = plan.marginal_gains("calendar_revenue")
     stores = plan.scenario.add[len(before.scenario.add) :]
-    for row, sales, store in zip(plan.picks.to_pylist(), added_sales, stores, strict=True):
+    rows = with_reach_missing(build, before, plan.picks.to_pylist())
+    for row, sales, store in zip(rows, added_sales, stores, strict=True):
         earned = margin * sales - row["yearly_cost"] if margin else None
         zone = zones.row(row["geoid"])
         yield Pick(

@@ -9,7 +9,9 @@ from typing import Any
 import polars as pl
 
 from candy_engine.errors import InputError, check_range
+from candy_engine.model.outcome import run_market
 from candy_engine.planning.plan import find_sites
+from service.core.edge import edge_caveats
 from service.core.notes import notes
 from service.core.operation import Context
 from service.core.results import Note
@@ -48,11 +50,17 @@ class Sweep:
             vary_all = not varied and (len(requests) == 1 or samples is not None)
             changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
-            plan, data = find_sites(outcome, brief), packed(build)
+            farthest = max(one.get("max_km", outcome.assumptions.max_km) for one in changes)
+            plan, wide = find_sites(outcome, brief), build.reaching(farthest, request.points())
+            data, opened = (
+                packed(wide),
+                run_market(build.market, outcome.assumptions, plan.scenario),
+            )
             self._base_plans[name] = {"unit": reliability_of(build).unit, "base_gain": plan.gain}
             self.caveats[name] = [
                 *notes(build, modelled=True)["caveats"],
                 *fit_caveats(build, outcome),
+                *edge_caveats(build, opened, None),
             ]
             self._base_picks += [pick | {"market": name} for pick in picks_of(plan, build.market)]
             for number, change in enumerate(changes):

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 
 from candy_engine.analysis.diversion import diversion, recapture
 from candy_engine.model.outcome import Outcome, run_market
+from service.core.edge import with_reach_missing
 from service.core.notes import equal, notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
@@ -97,6 +98,7 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         stores[id_, False]["actual_sales"] = sold
     adds_up = changes_add_up((row["change"] for row in stores.values()), before, after)
     in_all, index = change_in_totals(before, after), SalesIndex(before)
+    rows = [row | {"change_index": index.of(row["change"])} for row in stores.values()]
     return WhatIf(
         **notes(build, after, checks=[adds_up]),
         unit=reliability_of(build).unit,
@@ -106,7 +108,7 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         change=in_all,
         baseline_breakdown=before.breakdown,
         breakdown=after.breakdown,
-        stores=[row | {"change_index": index.of(row["change"])} for row in stores.values()],
+        stores=with_reach_missing(build, after, rows),
         new_stores=Diversion.rows(diversion(after)),
         closed_stores=recapture(before, after),
         centers=CenterLoad.rows(after.center_table()),

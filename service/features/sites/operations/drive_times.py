@@ -18,6 +18,7 @@ from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
 from service.core.results import Note, Part, Result
 from service.features.sites.outlines import outline
+from warehouse.build.published import Build
 
 _USUAL_MINUTES = (5.0, 10.0, 15.0)
 _ROUNDING = 1 + 1e-13  # a trip of exactly 10 minutes is within 10 minutes
@@ -32,6 +33,16 @@ class DriveTimeRequest(ScenarioRequest):
         None, min_length=1, max_length=12
     )
     """The longest trip of each area; by default 5, 10 and 15."""
+
+    def within_reach(self, build: Build) -> Build:
+        build = super().within_reach(build)
+        if self.lon is not None and self.lat is not None:
+            points = [(self.lon, self.lat)]
+        else:
+            ours = build.tables["stores"].to_pylist()
+            points = [(one["lon"], one["lat"]) for one in ours if one["id"] == self.store]
+        km = max(self.minutes or _USUAL_MINUTES) * build.settings.travel.reference_speed / 60
+        return build.reaching(km, points or self.resolved(build.folder).points())
 
 
 class DriveTimeArea(Part):

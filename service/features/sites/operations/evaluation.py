@@ -12,6 +12,7 @@ from candy_engine.analysis.already_open import label_of, open_sites
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
+from service.core.edge import with_reach_missing
 from service.core.formatting import listed
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
@@ -63,7 +64,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
         evaluator = SiteEvaluator(build, against, sites, index, actual)
         figures += map(evaluator.figures, range(len(sites)))
         measured.append(evaluator.outlets)
-    by = _measure(build, outcome)
+    by, figures = _measure(build, outcome), with_reach_missing(build, outcome, figures)
     results, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
     if saved := build.settings.calibration:
         fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))

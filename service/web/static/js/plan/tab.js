@@ -19,6 +19,7 @@ import {
   messagesOf,
   parseMoney,
   percent,
+  reachMissing,
   shortDollars,
   titled,
 } from "../ui/format.js";
@@ -182,7 +183,7 @@ function PickRow({ plan, pick }) {
   const unpaid = neverPaysBack(plan, pick);
   const about = unpaid
     ? html`<span class="hint loss">Never pays back</span>`
-    : html`<span class="hint">${joined([titled(pick.type), years && `${years} yr`])}</span>`;
+    : html`<span class="hint">${joined([titled(pick.type), years && `${years} yr`, reachMissing(pick)])}</span>`;
   const adds =
     plan.unit === "index" ? indexDelta(pick.net_new_index) : delta(pick.marginal_gain, "pick-gain");
   return html`<li>

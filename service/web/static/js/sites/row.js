@@ -13,6 +13,7 @@ import {
   joined,
   paysBack,
   percent,
+  reachMissing,
   shortDollars,
   signedPercent,
 } from "../ui/format.js";
@@ -42,6 +43,7 @@ export function SiteRow({ found, site }) {
     openAs(market, view.value.add, site),
     site.sales === null ? siteKind(market, site) : `${sells} ${shortDollars(site.sales)}`,
     !isUnfitted(found) && site.payback_years && paysBack(site.payback_years),
+    reachMissing(site),
   ]);
   return html`<li class=${open ? "open" : null} data-site=${site.id}>
     <div class="row">

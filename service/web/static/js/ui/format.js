@@ -66,3 +66,7 @@ export const classes = (...names) => joined(names, " ");
  */
 export const messagesOf = (notes, codes) =>
   notes.filter(({ code }) => codes.test(code)).map(({ message }) => message);
+
+/** Of a site near the market's edge. @param {{reach_missing?: number | null}} site */
+export const reachMissing = ({ reach_missing }) =>
+  reach_missing ? `${Math.round(reach_missing * 100)}% of reach missing` : null;
