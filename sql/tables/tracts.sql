@@ -3,8 +3,8 @@ CREATE TABLE tracts AS
 SELECT
     geoid, county, place, land_km2, lon, lat, pop, households, median_income,
     child_share, no_vehicle_share, foreign_born_share, pop_2019, pop_2019_basis, demand,
-    coalesce(wkt, format('POINT({} {})', lon, lat))::GEOMETRY AS geometry,
-    share_25_34, jobs, in_area
+    coalesce(ST_GeomFromWKB(drawn_wkb), wkt::GEOMETRY) AS geometry,
+    share_25_34, jobs, in_area, drawn_wkb IS NOT NULL AS outline_drawn, land_estimated
 FROM raw_tracts
 ORDER BY geoid;
 
@@ -24,7 +24,9 @@ COMMENT ON COLUMN tracts.foreign_born_share IS 'Share of residents born abroad, 
 COMMENT ON COLUMN tracts.pop_2019 IS 'Residents in 2019, on the current boundaries.';
 COMMENT ON COLUMN tracts.pop_2019_basis IS 'direct if the tract did not change in 2020, else apportioned by area.';
 COMMENT ON COLUMN tracts.demand IS 'Dollars a year, where zones.csv states them. See the table demand for all zones.';
-COMMENT ON COLUMN tracts.geometry IS 'Outline in longitude and latitude, or the point where there is none.';
+COMMENT ON COLUMN tracts.geometry IS 'Outline in longitude and latitude. See outline_drawn.';
 COMMENT ON COLUMN tracts.share_25_34 IS 'Share of residents aged 25 to 34, from 0 to 1.';
 COMMENT ON COLUMN tracts.jobs IS 'Jobs at employers in the zone, a measure of its daytime population; null where unknown.';
 COMMENT ON COLUMN tracts.in_area IS 'True where we may open. False in the buffer, whose people are within reach of the area.';
+COMMENT ON COLUMN tracts.outline_drawn IS 'True where the zone came as a point, and its outline is an estimate: the land nearest to that point.';
+COMMENT ON COLUMN tracts.land_estimated IS 'True where no land area was given, and land_km2 is estimated from the outline.';

@@ -135,8 +135,8 @@ class Staging:
         self._db.register("raw_customer_areas", found.areas.to_arrow())
 
     def trace_edge(self) -> None:
-        shapes = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb FROM tracts").to_arrow_table()
-        self._db.register("raw_edge", edge_points(shapes["wkb"]))
+        zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")
+        self._db.register("raw_edge", edge_points(zones.to_arrow_table()))
 
     def measure_trips(self) -> None:
         points = self._db.sql(POINTS).pl()

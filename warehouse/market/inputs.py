@@ -17,7 +17,7 @@ from warehouse.readers.text import read_file
 from warehouse.sql_files import SQL
 
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
-SCHEMA = 3
+SCHEMA = 4
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
 CUSTOMERS = "customers.csv"

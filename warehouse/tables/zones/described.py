@@ -2,7 +2,9 @@
 
 import polars as pl
 
+from warehouse.tables.zones.drawing import with_outlines
+
 
 def described(zones: pl.DataFrame) -> pl.DataFrame:
     """The rows that sql/tables/tracts.sql reads."""
-    return zones.drop("shares", strict=False)
+    return with_outlines(zones.drop("shares", strict=False))
