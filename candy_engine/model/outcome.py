@@ -345,7 +345,8 @@ def _named(added: Sequence[Store], market: Market) -> Iterator[Store]:
     for store in added:
         if not (store.name or store.id):
             place = market.zones.place_at(store.lon, store.lat)
-            name = f"New store {f'in {place}' if place else f'at {store.lat:.3f}, {store.lon:.3f}'}"
+            where = f"in {place}" if place else f"at {store.lat:.3f}, {store.lon:.3f}"
+            name = f"New store {where}".replace("store in Near ", "store near ")
             taken[name] += 1
             store = replace(store, name=name + f" ({taken[name]})" * (taken[name] > 1))
         yield store

@@ -11,7 +11,7 @@ ORDER BY geoid;
 COMMENT ON TABLE tracts IS 'The zones where demand lives: tracts or the rows of zones.csv, and the buffer around them.';
 COMMENT ON COLUMN tracts.geoid IS 'The zone''s id; for a tract, its 11-digit Census GEOID.';
 COMMENT ON COLUMN tracts.county IS 'Name of the county.';
-COMMENT ON COLUMN tracts.place IS 'Name of the city or place that covers most of the zone.';
+COMMENT ON COLUMN tracts.place IS 'The city or place that covers most of the zone. Where the file gives none it is estimated, as in Near Avoca.';
 COMMENT ON COLUMN tracts.land_km2 IS 'Land area in square kilometres.';
 COMMENT ON COLUMN tracts.lon IS 'Longitude of the point that trips start from.';
 COMMENT ON COLUMN tracts.lat IS 'Latitude of the point that trips start from.';

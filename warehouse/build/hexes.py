@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from candy_engine.errors import InputError
 from warehouse.market.inputs import Inputs
 from warehouse.market.screening_settings import ScreeningSettings
+from warehouse.tables.zones.naming import towns_of_cells
 
 _ZONES = """
 SELECT * EXCLUDE (demand), coalesce(modelled, 0) AS demand
@@ -56,4 +57,6 @@ def _ready_made(content: bytes, resolution: int) -> pa.Table:
             f" cells of resolution {own} and no zones to make others from. Set it to {own}, or"
             " fetch the zones with: candy build --live"
         )
+    if "place" not in cells.column_names:
+        cells = cells.append_column("place", towns_of_cells(cells["h3"].to_pylist()))
     return cells.append_column("allocated_by", pa.repeat("snapshot", cells.num_rows))

@@ -8,6 +8,7 @@ from candy_engine.jit import Flags, Floats
 from warehouse.national import tables
 from warehouse.national.counties import CONNECTICUT
 from warehouse.national.nearby import in_space, nearest_rows
+from warehouse.national.towns import landmarks
 
 _CENSUS_ID = r"^(\d{11}|\d{12}|\d{15})$"  # a tract, a block group or a block
 _SAME_PLACE_KM = 400  # between two points of one tract or county, which in Alaska can be far
@@ -50,6 +51,26 @@ def covered_tracts(zones: pl.DataFrame) -> Flags:
     if len(counties) >= _MOST * len(zones):
         return tracts["geoid"].str.head(5).is_in(counties["key"].implode()).to_numpy()
     return _by_position(zones, _OWN_LAND)
+
+
+def county_codes(zones: pl.DataFrame) -> pl.Series:
+    """Each zone's county, where the ids are the Census's: of tracts, their parts, or counties."""
+    ids, counties = zones["geoid"], tables.counties().rename({"fips": "key"})
+    keyed = zones.select("lon", "lat", key="geoid")
+    are_counties = len(_matching(keyed, counties, _SAME_PLACE_KM)) >= _MOST * len(zones)
+    known = ids.str.contains(_CENSUS_ID) & are_census_zones(zones)
+    known |= ids.is_in(counties["key"].implode()) & are_counties
+    known &= ids.str.head(2).is_in(counties["key"].str.head(2).implode())
+    return pl.select(pl.when(known).then(ids.str.head(5))).to_series()
+
+
+def on_us_land(points: Floats) -> Flags:
+    """Whether each point lies among the national tracts. At a border or a shore it is a guess."""
+    tracts = _points(landmarks())
+    boxed = (tracts >= points.min(axis=0) - 3) & (tracts <= points.max(axis=0) + 3)
+    if not (near := boxed.all(axis=1)).any():
+        return np.zeros(len(points), np.bool_)
+    return _among(points, tracts[near], _OWN_LAND)
 
 
 def _by_tract(zones: pl.DataFrame) -> Flags:

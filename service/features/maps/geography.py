@@ -11,6 +11,7 @@ import shapely
 from service.core.caching import cached_per_build
 from service.features.places.gazetteer import center_of_population
 from warehouse.build.published import Build
+from warehouse.national.towns import is_countryside
 
 _DECIMALS = 6  # of a degree: about 10 cm
 
@@ -94,7 +95,7 @@ def _counties(build: Build) -> dict[str, Any]:
 def _places(build: Build) -> list[dict[str, Any]]:
     places: list[dict[str, Any]] = []
     for name, rows in _rows_by(build, "place").items():
-        if not name.startswith("Unincorporated "):  # the rest of a county has no middle to label
+        if not is_countryside(name):  # the land between towns has no middle to label
             lon, lat = center_of_population(build.zones, rows)
             people = round(float(np.nansum(build.zones.pop[rows])))
             places.append({"name": name, "lon": lon, "lat": lat, "population": people})

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,13 @@ from candy_engine.model.travel import haversine_km
 from candy_engine.model.zones import Zones
 from service.core.caching import cached_per_build
 from warehouse.build.published import Build
+from warehouse.national.nearby import nearest_rows
+from warehouse.national.places import read_point
 from warehouse.national.states import STATES
+from warehouse.national.towns import NEAR, is_countryside, landmarks
 
 _SLIVER_DEGREES = 0.001  # simplified outlines leave gaps of up to about 100 m
+_IN_US_KM = 30
 _STATE_CODES = {state.postal.lower() for state in STATES.values()}
 
 
@@ -27,6 +32,7 @@ class Entry(NamedTuple):
     lat: float
     geoid: str | None = None
     """Set where the entry is itself a zone."""
+    source: str = "market"
 
 
 class Gazetteer:
@@ -47,10 +53,20 @@ class Gazetteer:
         self._outlined = shapely.get_dimensions(shapes) == 2
         self._outlines = shapely.STRtree(np.where(self._outlined, shapes, None))
 
+    @cached_property
+    def states(self) -> frozenset[str]:
+        """The FIPS codes of the US states that the zones lie in or beside."""
+        known, points = landmarks(), np.column_stack([self._zones.lon, self._zones.lat])
+        rows, km = nearest_rows(points, known.select("lon", "lat").to_numpy(), _IN_US_KM)
+        return frozenset(known["county"][rows[np.isfinite(km)]].str.head(2))
+
+    def in_area(self, geoid: str | None) -> bool:
+        return geoid is not None and bool(self._zones.in_area[self._zones.row_of[geoid]])
+
     def exact(self, query: str) -> list[Entry]:
         """The entries with this name or id, ignoring case, accents and punctuation."""
-        if point := re.fullmatch(r"(-?\d{1,3}\.\d+)[, ]+(-?\d{1,3}\.\d+)", query):
-            lat, lon = map(float, point.groups())
+        if re.search(r"[.,]", query) and (point := read_point(query)):
+            lat, lon = point
             if self._zones.covers(lat, lon) and not self._zones.covers(lon, lat):
                 lat, lon = lon, lat
             self._zones.check_point("the query", lon, lat)
@@ -61,8 +77,8 @@ class Gazetteer:
         zone = [] if row is None else [self._zone(row)]
         return zone + self._aliases.get(key, []) if key else []
 
-    def similar(self, query: str, limit: int) -> list[Entry]:
-        """Names that begin with the query, then names with such a word, or else near spellings."""
+    def partial(self, query: str, limit: int) -> list[Entry]:
+        """Names that begin with the query, then names with such a word."""
         if not (key := _key(query)):
             return []
         names = [name for name in self._named if name.startswith(key)]
@@ -70,11 +86,18 @@ class Gazetteer:
         found = [entry for name in names for entry in self._named[name]]
         rows = [row for geoid, row in self._row_of.items() if geoid.startswith(key)]
         found += map(self._zone, rows[:limit] if re.search(r"\d", key) else [])
-        # Neither a street address nor a namesake in another state is a misspelling.
-        if not found and not re.search(r"[\d,]", query) and key.split()[-1] not in _STATE_CODES:
-            close = get_close_matches(key, self._named, limit, cutoff=0.82)
-            found = [entry for name in close for entry in self._named[name]]
         return list(dict.fromkeys(found))
+
+    def spelt_like(self, query: str, limit: int) -> list[Entry]:
+        # Neither a street address nor a namesake in another state is a misspelling.
+        if (
+            not (key := _key(query))
+            or re.search(r"[\d,]", query)
+            or key.split()[-1] in _STATE_CODES
+        ):
+            return []
+        close = get_close_matches(key, self._named, limit, cutoff=0.82)
+        return [entry for name in close for entry in self._named[name]]
 
     def zone_at(self, lon: float, lat: float) -> str | None:
         """The zone whose outline holds the point, or else the nearest that has no outline."""
@@ -100,17 +123,18 @@ class Gazetteer:
         ]
         groups: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row, name in enumerate(self._labels[kind]):
-            if name:
+            if name and not (name.startswith(NEAR) and is_countryside(name)):
                 groups[name, fips[row][:2]].append(row)
         for (name, state), rows in sorted(groups.items(), key=lambda g: -people[g[1]].sum()):
+            bare = re.sub(r", [A-Z]{2}$", "", name)  # a state tells namesakes apart
             if kind == "county":
-                titled = re.search(r"(?i) (county|parish|borough|city|municipio)$", name)
-                title = name if titled else f"{name} County"
-                spellings, codes = [name, title], [fips[rows[0]]]
+                titled = re.search(r"(?i) (county|parish|borough|city|municipio)$", bare)
+                full = bare if titled else f"{bare} County"
+                title, spellings, codes = name.replace(bare, full), [bare, full], [fips[rows[0]]]
             else:
                 counties = sorted(filter(None, {self._labels["county"][row] for row in rows}))
-                within = [f"{name} {one}{word}" for one in counties for word in ("", " county")]
-                title, spellings, codes = name, [name, *within], []
+                within = [f"{bare} {one}{word}" for one in counties for word in ("", " county")]
+                title, spellings, codes = name, [bare, *within], []
             stated = [f"{one} {word}" for one in spellings for word in STATES.get(state, ())]
             entry = Entry(title, kind, *center_of_population(zones, rows))
             yield entry, [*spellings, *stated, *codes]

@@ -115,7 +115,9 @@ def test_search_offers_names_as_they_are_typed_and_asks_outside_only_on_enter(at
     page.get_by_label("Find a place").fill("decatu")
     matches = atlanta.server.call("search_place", query="decatu", limit=6, offline=True)["matches"]
     options = page.get_by_role("listbox").get_by_role("option")
-    expect(options).to_have_text([match["name"] + match["kind"] for match in matches])
+    assert {match["in_area"] for match in matches} == {True, False}
+    outside = {True: "", False: ", outside the market"}
+    expect(options).to_have_text([m["name"] + m["kind"] + outside[m["in_area"]] for m in matches])
     options.nth(1).click()
     expect(page.locator("#zone-card")).to_contain_text(matches[1]["geoid"])
 

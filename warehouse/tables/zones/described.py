@@ -3,8 +3,9 @@
 import polars as pl
 
 from warehouse.tables.zones.drawing import with_outlines
+from warehouse.tables.zones.naming import with_names
 
 
 def described(zones: pl.DataFrame) -> pl.DataFrame:
     """The rows that sql/tables/tracts.sql reads."""
-    return with_outlines(zones.drop("shares", strict=False))
+    return with_outlines(with_names(zones.drop("shares", strict=False)))

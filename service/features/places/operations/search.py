@@ -1,5 +1,6 @@
 """`search_place` and `geocode`"""
 
+from functools import cache
 from typing import Literal
 
 import h3
@@ -11,9 +12,11 @@ from service.core.notes import Notes, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Part, Result
-from service.features.places.gazetteer import Entry, gazetteer
+from service.features.places import national
+from service.features.places.gazetteer import Entry, Gazetteer, gazetteer
 from warehouse.build.published import Build
 from warehouse.market.consent import may_geocode
+from warehouse.national.towns import CREDIT
 from warehouse.sources.geocoders import Unavailable, geocoders
 
 _MARGIN_DEGREES = 0.1
@@ -21,7 +24,7 @@ _MARGIN_DEGREES = 0.1
 
 class PlaceRequest(Request):
     query: str = Field(min_length=1, max_length=200)
-    """A place, county, GEOID, store, `lat, lon`, or a street address with its city or ZIP code."""
+    """A place, county, ZIP code, GEOID, store, `lat, lon`, or a street address with its city."""
     limit: int = Field(5, ge=1, le=100)
     offline: bool = False
     """Ask no outside geocoder. Set this when searching as someone types."""
@@ -31,14 +34,16 @@ class PlaceRequest(Request):
 
 class Match(Part):
     name: str
-    kind: Literal["place", "county", "zone", "store", "center", "point", "address"]
+    kind: Literal["place", "county", "zip", "zone", "store", "center", "point", "address"]
     lon: float
     lat: float
     geoid: str | None
     """The zone at this point; null outside the market."""
+    in_area: bool
+    """False outside the market and in its buffer."""
     h3: str
     """The H3 cell at this point, at the resolution of the market's hexagons."""
-    source: Literal["market", "census", "nominatim"]
+    source: Literal["market", "national", "census", "nominatim"]
 
 
 class Places(Result):
@@ -48,10 +53,9 @@ class Places(Result):
 
 @operation(Effect.CALLS_OUT)
 def search_place(request: PlaceRequest, context: Context) -> Places:
-    """Find a place, county, zone or store by name, even a partial or misspelt one.
+    """Find a zone, a store or any US place, county or ZIP code, even by a partial or misspelt name.
 
-    A query that resembles no name in the market goes to the Census geocoder as an address, if
-    `geocode` allows it.
+    Other queries go to the Census geocoder as addresses, if `geocode` allows it.
     """
     return _find(request, context.build(request), fuzzy=True)
 
@@ -60,7 +64,7 @@ def search_place(request: PlaceRequest, context: Context) -> Places:
 def geocode(request: PlaceRequest, context: Context) -> Places:
     """The point of a street address or of an exact name, with its zone and H3 cell.
 
-    A query that is not a name in the market goes to the Census geocoder.
+    A query that is no name in the market and no US place goes to the Census geocoder.
     """
     return _find(request, context.build(request), fuzzy=False)
 
@@ -68,10 +72,11 @@ def geocode(request: PlaceRequest, context: Context) -> Places:
 def _find(request: PlaceRequest, build: Build, *, fuzzy: bool) -> Places:
     if not (query := " ".join(request.query.split())):
         raise InputError("query is blank.")
-    names, found = gazetteer(build), notes(build)
-    source, entries = "market", names.exact(query)
-    if fuzzy:
-        entries = list(dict.fromkeys(entries + names.similar(query, request.limit)))
+    names, found, limit = gazetteer(build), notes(build), request.limit
+    entries = _offline(query, limit, names, fuzzy=fuzzy)
+    # For a market abroad, Paris is likelier to be the geocoder's than the one in Texas.
+    abroad = [one for one in entries if one.source == "national" and not names.states]
+    entries = [one for one in entries if one not in abroad]
     # Calling `geocode` counts as consent, unless the market or its user has refused.
     allowed = may_geocode(build.settings, request.geocode)
     asks = not request.offline and (allowed or (allowed is None and not fuzzy))
@@ -80,22 +85,20 @@ def _find(request: PlaceRequest, build: Build, *, fuzzy: bool) -> Places:
         message = f"{titles} may know it as an address. To send it there, pass geocode: true."
         found["caveats"].append(Note("geocoder_not_asked", message))
     if not entries and asks:
-        source, entries = _ask_geocoders(query, build, found)
-    resolution = h3.get_resolution(build.tables["hexes"]["h3"][0].as_py())
-    matches = [
-        Match.of(
-            entry,
-            geoid=entry.geoid or names.zone_at(entry.lon, entry.lat),
-            h3=h3.latlng_to_cell(entry.lat, entry.lon, resolution),
-            source=source,
-        )
-        for entry in entries
-    ]
-    matches = sorted(matches, key=lambda m: m.kind == "address" and not m.geoid)[: request.limit]
-    if outside := [match.name for match in matches if not match.geoid]:
+        entries = _ask_geocoders(query, build, found)
+    if not entries:
+        entries = abroad or (national.spelt_like(query, limit, names) if fuzzy else [])
+    matches = _matches(entries, limit, build)
+    if any(match.source == "national" for match in matches):
+        found["sources"].append(Note("us_places", CREDIT))
+    # Namesakes elsewhere are no reason for care where the market has a match of its own.
+    has_own = any(match.geoid for match in matches)
+    doubted = (one for one in matches if not (has_own and one.source == "national"))
+    if outside := [match.name for match in doubted if not match.geoid]:
         found["caveats"].append(Note("outside_market", f"Outside the market: {listed(outside)}."))
     if not matches and not any(note.code == "geocoder_unavailable" for note in found["caveats"]):
-        near = [entry.name for entry in names.similar(query, 3)]
+        like = _offline(query, 3, names, fuzzy=True) or national.spelt_like(query, 3, names)
+        near = [entry.name for entry in like[:3]]
         hint = f"Similar: {listed(near)}." if near else "An address needs its city or ZIP code."
         if not asks or not geocoders():
             hint = f"No geocoder was asked. {hint if near else ''}".strip()
@@ -103,7 +106,36 @@ def _find(request: PlaceRequest, build: Build, *, fuzzy: bool) -> Places:
     return Places(**found, matches=matches)
 
 
-def _ask_geocoders(query: str, build: Build, found: Notes) -> tuple[str, list[Entry]]:
+def _offline(query: str, limit: int, names: Gazetteer, *, fuzzy: bool) -> list[Entry]:
+    """Exact names before partial ones, and of each the market's before the nation's."""
+    entries = names.exact(query) + national.named(query, names)
+    if fuzzy:
+        entries += names.partial(query, limit) + national.beginning_with(query, limit, names)
+        entries = entries or names.spelt_like(query, limit)
+    return list(dict.fromkeys(entries))
+
+
+def _matches(entries: list[Entry], limit: int, build: Build) -> list[Match]:
+    """The first of the entries, once those found elsewhere that lie outside have gone last."""
+    names, resolution = gazetteer(build), h3.get_resolution(build.tables["hexes"]["h3"][0].as_py())
+
+    @cache
+    def zone_of(entry: Entry) -> str | None:
+        return entry.geoid or names.zone_at(entry.lon, entry.lat)
+
+    ranked = sorted(entries, key=lambda one: one.source != "market" and not zone_of(one))
+    return [
+        Match.of(
+            entry,
+            geoid=zone_of(entry),
+            in_area=names.in_area(zone_of(entry)),
+            h3=h3.latlng_to_cell(entry.lat, entry.lon, resolution),
+        )
+        for entry in ranked[:limit]
+    ]
+
+
+def _ask_geocoders(query: str, build: Build, found: Notes) -> list[Entry]:
     """The matches of the first geocoder that has any. Its credit and any failures go in `found`."""
     west, south, east, north = map(float, build.zones.box)
     edge = _MARGIN_DEGREES
@@ -116,5 +148,7 @@ def _ask_geocoders(query: str, build: Build, found: Notes) -> tuple[str, list[En
             continue
         if located:
             found["sources"].append(Note(f"{geocoder.code}_geocoder", geocoder.credit))
-            return geocoder.code, [Entry(one.name, "address", one.lon, one.lat) for one in located]
-    return "market", []
+            return [
+                Entry(at.name, "address", at.lon, at.lat, None, geocoder.code) for at in located
+            ]
+    return []

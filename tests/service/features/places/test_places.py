@@ -53,7 +53,7 @@ def test_the_markets_names_resolve_offline(census, operation, query, name, count
     assert census.asked == []
 
 
-@pytest.mark.parametrize("query", ["sandy sp", "springs", "Sandy Sprnigs"])
+@pytest.mark.parametrize("query", ["sandy sp", "spri", "Sandy Sprnigs"])
 def test_only_search_place_accepts_partial_and_misspelt_names(query):
     assert find(query, "search_place").matches[0].name == "Sandy Springs"
     exact = find(query)
@@ -61,12 +61,40 @@ def test_only_search_place_accepts_partial_and_misspelt_names(query):
     assert "Sandy Springs" in exact.caveats[-1].message
 
 
-@pytest.mark.parametrize("query", ["Decatur, IL", "Decatur IL", "12 Decatur St & more"])
-def test_a_namesake_or_an_address_goes_to_the_geocoder_as_typed(census, query):
+@pytest.mark.parametrize("query", ["12 Decatur St & more", "12 Mill St, Decatur, GA 30030"])
+def test_an_address_goes_to_the_geocoder_as_typed(census, query):
     assert codes(find(query, "search_place")) == {"no_match", "geocoder_not_asked"}
     assert census.asked == []
     assert codes(find(query, "search_place", geocode=True)) == {"no_match"}
     assert [asked["address"] for _, asked, _ in census.asked] == [query]
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("Decatur, IL", "Decatur, IL"),
+        ("decatur illinois", "Decatur, IL"),
+        ("83702", "ZIP 83702"),
+        ("Ada County", "Ada County, ID"),
+        ("Albuquer", "Albuquerque, NM"),
+        ("Albuqerque, NM", "Albuquerque, NM"),
+    ],
+)
+def test_any_us_place_is_found_offline_and_marked_as_outside(census, query, name):
+    found = find(query, "search_place", offline=True)
+    best = found.matches[0]
+    assert (best.name, best.source, best.geoid, best.in_area) == (name, "national", None, False)
+    assert codes(found) == {"outside_market"}
+    assert census.asked == []
+
+
+def test_the_markets_own_place_comes_first_and_once():
+    names = [match.name for match in find("Decatur", "search_place", limit=20).matches]
+    assert names[0] == "Decatur"
+    assert "Decatur, IL" in names
+    assert "Decatur, GA" not in names
+    code = find("30030").matches[0]
+    assert (code.kind, code.geoid[:5], code.in_area) == ("zip", "13089", True)
 
 
 def test_an_offline_search_contacts_no_geocoder(census, nominatim):
@@ -111,10 +139,10 @@ def test_a_genuine_census_reply_is_read(census):
 
 def test_nominatim_is_asked_last_by_name_and_once_a_second(census, nominatim):
     nominatim.body = sample("nominatim_search_postcode.json").read_bytes()
-    found = find("90210")
+    found = find("SW1A 1AA")
     assert found.matches[0].lat == pytest.approx(34.095, abs=1e-3)
     assert "OpenStreetMap" in found.sources[-1].message
-    find("90211")
+    find("SW1A 2AA")
     (first, asked, headers), (second, _, _) = nominatim.asked
     assert census.asked[0][0] < first
     assert second - first > 0.5

@@ -29,7 +29,7 @@ export function Search() {
     (match, at) => html`<div
       id="match-${at}" class="spread" role="option" aria-selected=${at === active}
       onMouseDown=${keepFocus} onClick=${() => search.choose(match)}
-    ><span>${match.name}</span><span class="hint">${match.kind}</span></div>`,
+    ><span>${match.name}</span><span class="hint">${kindOf(match)}</span></div>`,
   );
   return html`<div class="search">
     <${Icon} name="search" />
@@ -51,6 +51,12 @@ export function Search() {
       </p>`
     }
   </div>`;
+}
+
+/** @param {Places["matches"][number]} match */
+function kindOf({ kind, geoid, in_area }) {
+  if (in_area) return kind;
+  return `${kind}, ${geoid ? "in the buffer" : "outside the market"}`;
 }
 
 /** @param {{result: Places}} props */
