@@ -1,9 +1,11 @@
 """Ring studies: the demographics within a straight-line radius of a point.
 
 Each zone is apportioned to the ring by the best method that its data allow: by the residents of
-its census blocks, by the area of its outline, or wholly in or out by its point.
+its census blocks, by the area of its outline, or by its point. A point's people are spread over
+its drawn outline, with more of them near it. With no outline, they are wholly in or out.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -13,14 +15,19 @@ import shapely
 
 from candy_engine.jit import Floats
 from candy_engine.model.columns import floats
+from candy_engine.model.settlement import CORE_KM, CORE_SHARE
 from candy_engine.model.travel import EARTH_KM, haversine_km
 from candy_engine.model.zones import Zones
 
 Basis = Literal["blocks", "area", "points"]
+OtherLand = Callable[[Any], Any]
+"""Gives the shapes of the land that no zone holds, in or near a box of longitude and latitude."""
+
 _BASES: tuple[Basis, ...] = ("blocks", "area", "points")
 _BLOCKS, _AREA, _POINTS = range(3)
 _ARC_SEGMENTS = 90  # to a quarter turn, which leaves out 0.005% of a circle
 _LEAST_MARGIN_KM = 1.0
+_WHOLE = 1 - 1e-9
 
 
 class Ring(NamedTuple):
@@ -28,7 +35,7 @@ class Ring(NamedTuple):
     """The part of each zone's residents inside."""
     job_share: Floats
     inside_market: float
-    """The part of the ring's area that the market covers."""
+    """The part of the ring's area that the market covers; of its land, where that is known."""
     bases: set[Basis]
 
 
@@ -88,13 +95,19 @@ def _total(values: Floats, share: Floats) -> float | None:
 
 
 class ZoneGeometry:
-    """The zones' outlines and census blocks. `blocks` has geoid, lon, lat, pop and jobs."""
+    """The zones' outlines and census blocks. `blocks` has geoid, lon, lat, pop and jobs.
 
-    def __init__(self, zones: Zones, blocks: pa.Table | None = None) -> None:
-        self.zones = zones
+    With `other_land`, whatever is neither that nor a zone is water, where no one is missed.
+    """
+
+    def __init__(
+        self, zones: Zones, blocks: pa.Table | None = None, other_land: OtherLand | None = None
+    ) -> None:
+        self.zones, self._other_land = zones, other_land
         self._outlines = _outlines(zones)
         self._tree = shapely.STRtree(self._outlines)
-        self._basis = np.where(shapely.is_missing(self._outlines), _POINTS, _AREA)
+        self._drawn = floats(zones.table, "outline_drawn") > 0
+        self._basis = np.where(self._drawn | shapely.is_missing(self._outlines), _POINTS, _AREA)
 
         blocks = pa.table({"geoid": []}) if blocks is None else blocks
         zone = np.array([zones.row_of.get(id_, -1) for id_ in blocks["geoid"].to_pylist()], int)
@@ -108,7 +121,7 @@ class ZoneGeometry:
     def zone_at(self, lon: float, lat: float) -> int | None:
         """The zone whose outline holds the point; where zones are points, the nearest."""
         if len(held := self._tree.query(shapely.Point(lon, lat), predicate="intersects")):
-            return int(held.min())
+            return int(min(held, key=lambda row: (self._drawn[row], row)))
         nearest = int(haversine_km(self.zones.lon, self.zones.lat, lon, lat).argmin())
         is_point = self._outlines[nearest] is None
         return nearest if is_point and self.zones.covers(lon, lat) else None
@@ -125,15 +138,23 @@ class ZoneGeometry:
         outlines = flattened(self._outlines[near])
         parts = shapely.intersection(outlines, circle)
         by_zone[near] = np.minimum(shapely.area(parts) / shapely.area(outlines), 1)
+        cut = self._drawn[near] & (by_zone[near] > 0) & (by_zone[near] < _WHOLE)
+        rows = near[cut]
+        points = flat_km(np.column_stack([self.zones.lon[rows], self.zones.lat[rows]]), lon, lat)
+        by_zone[rows] = _with_cores(by_zone[rows], outlines[cut], points, circle)
 
         covered = [*parts, shapely.intersection(flattened(self._point_zones_extent & box), circle)]
+        held, whole = shapely.union_all(covered), circle.area
+        if self._other_land:
+            others = shapely.intersection(flattened(self._other_land(box)), circle)
+            whole = shapely.union_all([held, *others]).area
         inside = haversine_km(self._block_lon, self._block_lat, lon, lat) <= km
         share = self._by_blocks(self._block_pop, inside, by_zone)
         used = self._basis[(share > 0) | (by_zone > 0)]
         return Ring(
             share=share,
             job_share=self._by_blocks(self._block_jobs, inside, by_zone),
-            inside_market=min(shapely.union_all(covered).area / circle.area, 1.0),
+            inside_market=min(held.area / whole, 1.0) if whole else 0.0,
             bases={_BASES[basis] for basis in np.unique(used if len(used) else self._basis)},
         )
 
@@ -152,12 +173,22 @@ class ZoneGeometry:
         return hull.buffer(max(spacing / 2, np.degrees(_LEAST_MARGIN_KM / EARTH_KM)))
 
 
+def _with_cores(by_area: Floats, outlines: Any, points: Floats, circle: Any) -> Floats:
+    """The part of each drawn zone's people in the circle, given the part of its area."""
+    cores = shapely.intersection(outlines, shapely.buffer(shapely.points(points), CORE_KM))
+    inside, whole = shapely.area(shapely.intersection(cores, circle)), shapely.area(cores)
+    of_core = np.divide(inside, whole, out=by_area.copy(), where=whole > 0)
+    share: Floats = CORE_SHARE * of_core + (1 - CORE_SHARE) * by_area
+    return share
+
+
 def _outlines(zones: Zones) -> Any:
     """Each zone's outline, mended if it crosses itself, or None where it has no area."""
     if "geometry" not in zones.table.column_names:
         return np.full(len(zones), None)
     shapes = shapely.from_wkb(zones.table["geometry"].to_pylist())
-    shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+    given = ~(floats(zones.table, "outline_drawn") > 0)
+    shapes[given] = shapely.make_valid(shapes[given], method="structure", keep_collapsed=False)
     return np.where(shapely.area(shapes) > 0, shapes, None)
 
 

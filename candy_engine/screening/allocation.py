@@ -1,7 +1,11 @@
-"""Areal interpolation from zones to H3 cells, weighted by census blocks or else by area."""
+"""Areal interpolation from zones to H3 cells, weighted by census blocks or else by area.
+
+A zone whose outline is drawn has more of its people near its point.
+"""
 
 from typing import NamedTuple
 
+import h3
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,10 +13,16 @@ import shapely
 
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.columns import floats
+from candy_engine.model.settlement import CORE_KM, CORE_SHARE
 from candy_engine.screening import grid
-from candy_engine.screening.tiling import Tiling, tile
+from candy_engine.screening.tiling import KM_A_DEGREE, Tiling, tile
 
-_BASES = ("blocks", "area", "point")  # a piece's `basis` is an index into these
+_BASES = ("blocks", "area", "point", "point")  # a piece's `basis` is an index into these
+_BLOCKS, _AREA, _DRAWN, _POINT = range(4)
+_CORE_KM2 = np.pi * CORE_KM**2
+_SAMPLES_A_CELL = 12
+_MOST_SAMPLES = 1000  # of one core
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 # Each field's column in the zones, and the count that weighs it.
 _MEANS = {
     "med_hh_income": ("median_income", "pop"),
@@ -60,11 +70,13 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
     zone = np.concatenate([tiling.zone, block_zone])
     is_block = np.arange(len(zone)) >= len(tiling.zone)
     km2 = np.pad(tiling.km2, (0, len(block_zone)))
-    basis = np.where(is_block, 0, np.where(km2 > 0, 1, 2))
+    drawn = floats(zones, "outline_drawn") > 0
+    basis = np.select([is_block, km2 == 0, drawn[zone]], [_BLOCKS, _POINT, _DRAWN], _AREA)
+    settled = np.pad(_settled_km2(zones, tiling, drawn), (0, len(block_zone)))
 
     def split(column: str | None) -> _Crosswalk:
         """By this column of the blocks, in the zones where it adds up to something."""
-        weight = np.where(basis == 2, 1.0, km2)
+        weight = np.where(basis == _POINT, 1.0, km2 if column == "land_km2" else settled)
         if column:
             weight[is_block] = np.nan_to_num(floats(blocks, column))
         by_blocks = np.bincount(zone, weight * is_block)[zone] > 0
@@ -84,7 +96,7 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
     piece_land[is_block] = np.nan_to_num(floats(blocks, "land_km2"))
     piece_land = np.where(np.isnan(piece_land), km2 * (land.share > 0), piece_land)
     found |= _land_columns(
-        cells, cell, tiling, piece_land, (basis == 2) & (land.share > 0), found["pop"]
+        cells, cell, tiling, piece_land, (basis == _POINT) & (land.share > 0), found["pop"]
     )
 
     # In a cell with no people, the zone that covers most of it gives the name.
@@ -99,6 +111,36 @@ def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
             **{name: pa.array(values, from_pandas=True) for name, values in found.items()},
         }
     )
+
+
+def _settled_km2(zones: pa.Table, tiling: Tiling, drawn: Flags) -> Floats:
+    """Each piece's area, with that of drawn zones weighted toward their cores."""
+    whole = np.bincount(tiling.zone, tiling.km2, zones.num_rows)
+    is_cut = np.bincount(tiling.zone, minlength=zones.num_rows) > 1
+    rows = np.flatnonzero(drawn & is_cut & (whole > _CORE_KM2))
+    if not len(rows):
+        return tiling.km2
+    # Points that fill a core evenly, as seeds do a sunflower. Those outside the zone are dropped.
+    count = _SAMPLES_A_CELL * _CORE_KM2 / h3.average_hexagon_area(tiling.resolution)
+    seeds = np.arange(min(np.ceil(count), _MOST_SAMPLES))
+    offsets = (
+        CORE_KM / KM_A_DEGREE * np.sqrt(seeds / len(seeds)) * np.exp(1j * _GOLDEN_ANGLE * seeds)
+    )
+    lon, lat = (floats(zones, axis)[rows, None] for axis in ("lon", "lat"))
+    lon, lat = lon + offsets.real / np.cos(np.radians(lat)), lat + offsets.imag
+    sampled = grid.cells_at(lon.ravel(), lat.ravel(), tiling.resolution)
+    cells, cell = np.unique(np.concatenate([tiling.cell, sampled]), return_inverse=True)
+    keys = np.concatenate([tiling.zone, rows.repeat(len(seeds))]) * len(cells) + cell
+    pair = np.unique(keys, return_inverse=True)[1]
+    piece, sample = np.split(pair, [len(tiling.zone)])
+    # A cell that a zone only grazes cannot hold more of the core than it does of the zone.
+    in_pair = np.bincount(piece, tiling.km2)[piece]
+    found = np.bincount(sample, minlength=pair.max() + 1)[piece] * _CORE_KM2 / len(seeds)
+    core = np.minimum(found, in_pair) * tiling.km2 / np.where(in_pair > 0, in_pair, 1)
+    of_zone = np.bincount(tiling.zone, core, zones.num_rows)[tiling.zone]
+    as_km2 = np.divide(core * whole[tiling.zone], of_zone, tiling.km2.copy(), where=of_zone > 0)
+    settled: Floats = tiling.km2 + CORE_SHARE * (as_km2 - tiling.km2)
+    return settled
 
 
 def _land_columns(

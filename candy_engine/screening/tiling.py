@@ -10,7 +10,7 @@ from candy_engine import limits
 from candy_engine.jit import Floats, Ints
 from candy_engine.screening import grid
 
-_KM_A_DEGREE = 111.195
+KM_A_DEGREE = 111.195
 
 
 class Tiling(NamedTuple):
@@ -99,5 +99,5 @@ def _intersections(parts: Any, outlines: Any) -> Any:
 
 def _km2(shapes: Any) -> Floats:
     _, south, _, north = np.nan_to_num(shapely.bounds(shapes)).T
-    km2: Floats = shapely.area(shapes) * _KM_A_DEGREE**2 * np.cos(np.radians((south + north) / 2))
+    km2: Floats = shapely.area(shapes) * KM_A_DEGREE**2 * np.cos(np.radians((south + north) / 2))
     return km2

@@ -18,7 +18,7 @@ COMMENT ON COLUMN hexes.lat IS 'Latitude of its centre.';
 COMMENT ON COLUMN hexes.geoid IS 'The zone that gives it the most people, as in tracts.';
 COMMENT ON COLUMN hexes.place IS 'That zone''s place.';
 COMMENT ON COLUMN hexes.county IS 'That zone''s county.';
-COMMENT ON COLUMN hexes.allocated_by IS 'How zones'' people reached it, the roughest way if several: blocks, area or point. Or snapshot, if it came ready-made.';
+COMMENT ON COLUMN hexes.allocated_by IS 'How zones'' people reached it, the roughest way if several: blocks, area, or point (by an outline drawn around it). Or snapshot, if it came ready-made.';
 COMMENT ON COLUMN hexes.frac_in_area IS 'Share of the cell inside the market, from 0 to 1; null where zones are only points.';
 COMMENT ON COLUMN hexes.land_km2 IS 'Land inside the market, in square kilometres.';
 COMMENT ON COLUMN hexes.pop IS 'Residents.';

@@ -17,7 +17,9 @@ SELECT * EXCLUDE (demand), coalesce(modelled, 0) AS demand
 FROM tracts LEFT JOIN (
     SELECT geoid, sum(demand ORDER BY category) AS modelled FROM demand GROUP BY geoid
 ) USING (geoid)
-WHERE in_area
+WHERE in_area AND NOT (  -- a tract of open water has only a token outline
+    outline_drawn AND land_estimated AND land_km2 = 0 AND coalesce(pop, modelled, 0) = 0
+)
 ORDER BY geoid
 """
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SECONDS_WITHOUT_ROUTER = 30
 _WIDER_KEPT = 4
+_BLOCKS = "SELECT geoid, lon, lat, pop, jobs FROM blocks WHERE pop > 0 OR jobs > 0"  # for rings
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity", "assumed_competitors")
 _TABLES = (
     "tracts",
@@ -202,6 +203,7 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
                 return None
             tables = market_tables(db)
             tables |= {name: db.table(name).to_arrow_table() for name in ("hexes", "store_revenue")}
+            tables["blocks"] = db.sql(_BLOCKS).to_arrow_table()
     except duckdb.Error:
         # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
         return None

@@ -120,8 +120,8 @@ def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
     if "point" in ways:
         yield Note(
             "allocated_by_point",
-            f"Zones with no outline put all their people in the cell of their point, in"
-            f" {ways['point']:,} cells. Land between the points has no cells.",
+            f"The people and land of {ways['point']:,} cells are estimates. Their zones are points,"
+            " whose people are spread over the land nearest to each, with more near the point.",
         )
     if "snapshot" in ways and build.can_plan:
         message = "The cells' people come from snapshot/hexes.parquet, and not from zones.csv."

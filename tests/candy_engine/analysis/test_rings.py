@@ -82,3 +82,20 @@ def test_figures_are_weighted_by_those_inside_and_skip_the_unknown():
     assert people.growth_since_2019 == pytest.approx(0.25)
     assert (people.jobs, people.no_vehicle_share) == (None, None)
     assert people_in(zones, 0 * share, 0 * share).income is None
+
+
+def test_a_drawn_zone_has_more_of_its_people_near_its_point():
+    land = ZoneGeometry(two_squares(outline_drawn=[False, True]))
+    near, far = land.ring(5 * KM, 0, 2), land.ring(8.5 * KM, 0, 1)
+    assert near.share[1] == pytest.approx(0.55 + 0.45 * math.pi * 4 / 100, rel=1e-3)
+    assert far.share[1] == pytest.approx(0.45 * math.pi / 100, rel=1e-3)
+    assert near.bases == {"points"}
+    assert land.ring(0, 0, 20).share == pytest.approx([1, 1])
+
+
+def test_where_other_land_is_known_only_that_is_missing_from_a_ring():
+    north_east = np.array([shapely.box(10 * KM, 0, 20 * KM, 5 * KM)])
+    land = ZoneGeometry(two_squares(), other_land=lambda box: north_east)
+    assert land.ring(10 * KM, 0, 3).inside_market == pytest.approx(2 / 3, rel=1e-3)
+    assert land.ring(-10 * KM, 0, 3).inside_market == pytest.approx(1)
+    assert land.ring(3, 3, 5).inside_market == 0

@@ -169,3 +169,15 @@ def test_agreement_orders_by_votes_and_then_by_standing():
     poll = Consensus.of([np.array([4.0, 3, 2, 1]), np.array([1.0, 4, 3, 2])], top_percent=50)
     assert poll.votes.tolist() == [1, 2, 1, 0]
     assert poll.order.tolist() == [1, 0, 2, 3]
+
+
+@pytest.mark.parametrize("resolution", [5, 7, 9])
+def test_a_drawn_zones_people_gather_at_its_point(resolution):
+    tract = zones([shapely.box(-95.5, 29.7, -95.3, 29.8)], pop=[1000.0], outline_drawn=[True])
+    cells = allocate(tract, NO_BLOCKS, resolution)
+    near = h3.grid_disk(h3.latlng_to_cell(29.75, -95.4, resolution), {5: 0, 7: 1, 9: 6}[resolution])
+    pop, land = by_cell(cells, "pop"), by_cell(cells, "land_km2")
+    evenly = sum(land[cell] for cell in near) / sum(land.values())
+    assert sum(pop[cell] for cell in near) == pytest.approx(550 + 450 * evenly, rel=0.01)
+    assert sum(pop.values()) == pytest.approx(1000)
+    assert set(cells["allocated_by"].to_pylist()) == {"point"}

@@ -213,6 +213,7 @@ CASES = {
     ),
     "rings_by_area": (RINGS, RINGS_OF_POINTS),
     "rings_by_points": (RINGS_OF_POINTS, RINGS),
+    "land_estimated": (ask("get_tract", "of_bundled_tracts", geoid="19155030200"), A_ZONE),
     "ring_past_market": (ask("site_profile", **NEAR, miles=[40]), RINGS),
     # Travel
     "travel": (ATLANTA, A_PLACE),

@@ -74,6 +74,8 @@ def test_from_counties_to_a_plan_and_then_offline(sources):
     assert rows(folder, "SELECT round(sum(pop)), any_value(allocated_by) FROM hexes") == [
         (34_800, "blocks")
     ]
+    rings = call("site_profile", market=str(folder.path), lon=-94.64, lat=39.03)
+    assert rings["apportioned_by"] == ["blocks"]
 
 
 @pytest.mark.acceptance

@@ -41,7 +41,9 @@ def with_outlines(zones: pl.DataFrame) -> pl.DataFrame:
     """The zones with `drawn_wkb` where they have no outline, and `land_km2` where they had none."""
     shapes = shapely.from_wkt(zones["wkt"].to_numpy(), on_invalid="ignore")
     points, stated = zones.select("lon", "lat").to_numpy(), zones["land_km2"].to_numpy()
-    is_drawn = (shapely.get_dimensions(shapes) < 2) | shapely.is_empty(shapes)
+    broken = ~shapely.is_valid(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    is_drawn = ~(shapely.area(shapes) > 0)
     is_drawn &= (abs(points) <= (180, 90)).all(axis=1)
     land = np.where(np.isnan(stated), areas_km2(shapes), stated)
 

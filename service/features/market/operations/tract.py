@@ -91,7 +91,7 @@ def get_tract(request: TractRequest, context: Context) -> Tract:
         trade.categories, outcome.demand[:, zone], outcome.own_share[:, zone], strict=True
     )
     return Tract(
-        **notes(build, outcome, caveats=_caveats(outcome, zone, growth)),
+        **notes(build, outcome, caveats=_caveats(outcome, zone, row, growth)),
         geoid=zones.ids[zone],
         profile=row | {"segments": shares},
         change_since_2019=growth,
@@ -130,7 +130,12 @@ def _stores(outcome: Outcome, zone: int) -> list[NearbyStore]:
     ]
 
 
-def _caveats(outcome: Outcome, zone: int, growth: Growth | None) -> Iterator[Note]:
+def _caveats(
+    outcome: Outcome, zone: int, row: dict[str, Any], growth: Growth | None
+) -> Iterator[Note]:
+    if row["land_estimated"]:
+        source = "the land nearest to its point" if row["outline_drawn"] else "its outline"
+        yield Note("land_estimated", f"This zone's land area is an estimate, from {source}.")
     if growth and growth.apportioned:
         message = "This tract was redrawn in 2020, so its 2019 population is an estimate by area."
         yield Note("apportioned_2019", message)

@@ -15,6 +15,7 @@ from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
 from service.core.results import Note, Part, Result
+from service.core.zone_land import zone_geometry
 from warehouse.build.published import Build
 
 _COVERED = 0.98  # lakes and rivers leave gaps between outlines
@@ -55,7 +56,8 @@ class SiteRing(Demographics):
 
     miles: float
     inside_market: float
-    """The part of the ring's area that the market covers. No one is counted in the rest."""
+    """The part of the ring's area that the market covers; of its land, where the zones are
+    bundled tracts. No one is counted in the rest."""
 
 
 class Neighbor(Part):
@@ -76,7 +78,7 @@ class SiteProfile(Result):
     county: str | None
     apportioned_by: list[Literal["area", "blocks", "points"]]
     """How zones that a ring cuts are shared: by the residents of their census blocks, by the
-    area of their outlines, or all or none by their points."""
+    area of their outlines, or by outlines drawn around their points."""
     rings: list[SiteRing]
     whole_market: Demographics
     competitors: list[Neighbor]
@@ -124,7 +126,7 @@ def site_profile(request: SiteProfileRequest, context: Context) -> SiteProfile:
 
 @lru_cache(maxsize=2)
 def _land(build: Build) -> ZoneGeometry:
-    return ZoneGeometry(build.market.zones, build.tables.get("blocks"))
+    return zone_geometry(build)
 
 
 def _miles(shops: pa.Table, lon: float, lat: float) -> Any:
@@ -143,8 +145,8 @@ def _caveats(rings: list[SiteRing], by_area: bool, by_points: bool) -> Iterator[
     if by_points:
         yield Note(
             "rings_by_points",
-            "Zones with no outline count in a ring wholly or not at all, by their points,"
-            " so small rings are rough.",
+            "Zones' outlines are estimated from their points, with more people near each point,"
+            " so small rings are rough, above all in the countryside.",
         )
     partial = [ring for ring in rings if ring.inside_market < _COVERED]
     if short := [f"{1 - r.inside_market:.0%} of the {r.miles:g}-mile ring" for r in partial]:

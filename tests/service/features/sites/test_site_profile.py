@@ -53,7 +53,7 @@ def test_a_profile_says_how_zones_were_apportioned_and_where_the_market_ends(bui
     assert "ring_past_market" in codes(edge) - codes(inside)
     assert "rings_by_area" in codes(inside) - codes(points)
     assert "rings_by_points" in codes(points) - codes(inside)
-    assert points["rings"][0]["population"] == 1500
+    assert 1500 < points["rings"][0]["population"] < 2000  # its own zone, and a part of the next
 
 
 def test_swapped_coordinates_are_refused():
