@@ -1,7 +1,7 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
 
 `python -m benchmarks accuracy [YEAR]` prints those in docs/fit-method.md, and
-`python -m benchmarks us` those in docs/markets.md. Both need the Iowa samples.
+`python -m benchmarks us` those in docs/areas.md. Both need the Iowa samples.
 """
 
 import os

@@ -19,7 +19,7 @@ from warehouse.market.home import SETTINGS_FILE, lay_out
 from warehouse.national import tables
 from warehouse.national.nearby import nearest_rows
 
-# Iowa's ten largest counties that lie over 30 km from its border, so all their rivals are known.
+# Ten large counties of Iowa that lie far from its border, so all their rivals are known.
 _INLAND = ("153", "113", "103", "013", "049", "169", "181", "127", "099", "187")
 
 

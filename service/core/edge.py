@@ -26,8 +26,10 @@ def with_reach_missing(build: Build, outcome: Outcome, rows: list[Row]) -> list[
 
 
 def _missing(build: Build, outcome: Outcome, points: Floats) -> list[float | None]:
+    if not build.missing_reach.is_measured:
+        return [None] * len(points)
     shares = build.missing_reach.share(points, outcome.assumptions.max_km)
-    return [round(share, 4) if share >= _NOTABLE else None for share in shares.tolist()]
+    return [round(share, 4) if share >= _NOTABLE else 0.0 for share in shares.tolist()]
 
 
 def edge_caveats(build: Build, outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:

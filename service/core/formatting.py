@@ -80,4 +80,4 @@ def listed(names: list[str], most: int = 4) -> str:
 
 def reach_missing_cell(share: float | None) -> dict[str, str | None]:
     """A table's column for a figure near the market's edge. It shows only if a row has one."""
-    return {"Reach missing": None if share is None else f"{max(share, 0.01):.0%}"}
+    return {"Reach missing": f"{max(share, 0.01):.0%}" if share else None}

@@ -145,7 +145,7 @@ class Totals(Part):
     """Dollars a year."""
 
     market: float
-    """All demand."""
+    """All demand in the area, and what we capture from around it."""
     captured: float
     """Our sales before supply caps."""
     revenue: float
@@ -213,8 +213,8 @@ class StoreSales(Part):
 class OurStore(StoreSales):
     actual_sales: float | None = if_given()
     """What it really sold. Left out without a full year's sales."""
-    reach_missing: float | None = if_given()
-    """The part of the households in its reach that live past the market's zones, if any."""
+    reach_missing: float | None = None
+    """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
 class RatedStore(OurStore):

@@ -72,16 +72,11 @@ class Build:
         market, own = self.market, self.market.trade.assumptions.max_km
         zones, km = market.zones, km or own
         near = np.array([at for at in points if zones.covers(*at)], np.float64).reshape(-1, 2)
-        if km > own:
-            area = np.column_stack([zones.lon, zones.lat])[zones.in_area]
-            sites = self.tables["stores"], self.tables["candidates"]
-            ours = (np.column_stack([rows["lon"], rows["lat"]]) for rows in sites)
-            near = np.concatenate([near, area, *ours])
-        elif not (len(near) and self.missing_reach.share(near, km).any()):
+        if km <= own and not (len(near) and self.missing_reach.share(near, km).any()):
             return self
         from warehouse.build.widening import tracts_to_add  # slow to load, and seldom needed
 
-        added = tracts_to_add(self.settings, self.tables, near, km)
+        added = tracts_to_add(self.settings, self.tables, near, km, around_area=km > own)
         return self._widened(added) if added else self
 
     def _widened(self, added: tuple[str, ...]) -> "Build":

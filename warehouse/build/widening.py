@@ -11,10 +11,17 @@ from candy_engine.jit import Floats
 from warehouse.market.settings import Settings
 from warehouse.national import tables as national
 from warehouse.national.nearby import nearest_rows
+from warehouse.readers.market_csv import SITE_KINDS
 from warehouse.sql_files import OFFLINE, sql_text
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.zones.assumed_competitors import assume_competitors
-from warehouse.tables.zones.buffer import MARGIN_KM, Coverage, buffer_rows, has_buffer
+from warehouse.tables.zones.buffer import (
+    MARGIN_KM,
+    Coverage,
+    buffer_rows,
+    has_buffer,
+    with_sites_near,
+)
 from warehouse.tables.zones.described import described
 
 
@@ -24,14 +31,19 @@ class Widened(NamedTuple):
 
 
 def tracts_to_add(
-    settings: Settings, tables: dict[str, pa.Table], points: Floats, km: float
+    settings: Settings, tables: dict[str, pa.Table], points: Floats, km: float, *, around_area: bool
 ) -> tuple[str, ...]:
-    """The national tracts within `km` of the points that are not loaded, if they may be."""
+    """The national tracts within `km` of the points, and perhaps the area, left to load."""
+    area = _zones(tables).filter("in_area")
+    if around_area:
+        ours = (np.column_stack([tables[kind]["lon"], tables[kind]["lat"]]) for kind in SITE_KINDS)
+        zones = area.select("lon", "lat").to_numpy()
+        points = np.concatenate([points, with_sites_near(zones, np.concatenate([*ours]), km)])
     rest = pl.DataFrame(tables["nearby_tracts"]).filter(
         ~pl.col("loaded"), ~pl.col("geoid").is_in(settings.sources.skip_tracts)
     )
     away = nearest_rows(rest.select("lon", "lat").to_numpy(), points, km + MARGIN_KM)[1]
-    if not (away <= km).any() or not has_buffer(settings, _zones(tables).filter("in_area")):
+    if not (away <= km).any() or not has_buffer(settings, area):
         return ()
     return tuple(rest.filter(np.isfinite(away))["geoid"])
 

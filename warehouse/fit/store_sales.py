@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from candy_engine import limits
+from candy_engine.analysis.missing_reach import MissingReach
 from candy_engine.errors import InputError, unknown
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome
@@ -17,6 +19,8 @@ NO_SALES = "no sales given"
 YOUNG = "open under a year"
 SEEMS_YOUNG = "sales that look like part of a first year; sales_until settles it"
 NO_DEMAND = "outside the market, or no demand in reach"
+PAST_THE_BUFFER = "too far from the market's area"
+_MOST_MISSING = 0.05
 _AFTER_THE_FIRST_DAY = timedelta(days=364)
 _OLDEST_SALES = timedelta(days=6 * 365)
 _LEAST_SPREAD = 0.1  # of log sales
@@ -45,6 +49,7 @@ def usable_sales(
     known = [row["id"] for row in stores]
     if missing := sorted(set(leave_out).difference(known)):
         raise unknown("store", missing[0], known)
+    left_out = dict.fromkeys(_past_the_buffer(data, stores), PAST_THE_BUFFER) | left_out
     left_out |= dict.fromkeys(sorted(leave_out), ASKED)
     sales = {row["id"]: row["sales"] for row in stores if row["id"] not in left_out}
     if len(sales) < FEWEST_STORES:
@@ -55,6 +60,15 @@ def usable_sales(
             " dollars a year, or load a file that has one with `candy import stores FILE`."
         )
     return sales, left_out
+
+
+def _past_the_buffer(data: FitData, stores: list[dict[str, Any]]) -> list[str]:
+    """A far store may reach the buffer's rim. Its customers beyond that would skew the fit."""
+    if data.market.zones.in_area.all() or data.market.travel.kind != "straight":
+        return []
+    points = np.array([(row["lon"], row["lat"]) for row in stores]).reshape(-1, 2)
+    shares = MissingReach(data.tables["nearby_tracts"]).share(points, limits.FITTED_KM)
+    return [row["id"] for row, share in zip(stores, shares, strict=True) if share > _MOST_MISSING]
 
 
 def _unusable(data: FitData, until: date | None) -> dict[str, str]:

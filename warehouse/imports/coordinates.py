@@ -15,8 +15,7 @@ from candy_engine.model.zones import Zones
 from warehouse.imports.batch import ImportBatch
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers.input_table import NeedsChoice, counted, short_list
-from warehouse.readers.market_csv import SITE_KINDS
-from warehouse.tables.zones.buffer import has_buffer, zones_of
+from warehouse.tables.zones.buffer import zones_of
 
 Floats = NDArray[np.float64]
 _LON, _LAT = pl.col("lon"), pl.col("lat")
@@ -68,13 +67,10 @@ def check_against_market(batch: ImportBatch) -> None:
         lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",
     )
     if len(outside := batch.rows.filter(batch.valid & ~inside)):
-        fate = "count only where a zone is in reach"
-        if batch.kind in SITE_KINDS and has_buffer(batch.inputs.settings, zones_of(batch.inputs)):
-            fate = "any US tracts in their reach are loaded"
         batch.warn(
             "outside_market",
             f"Outside the market: {len(outside):,} of {counted(len(batch.good), 'row')}"
-            f" ({batch.lines(outside)}). They are kept, and {fate}.",
+            f" ({batch.lines(outside)}). They are kept, and count only where a zone is in reach.",
         )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any, if_given
+from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any
 
 
 class Pick(Part):
@@ -37,8 +37,8 @@ class Pick(Part):
     never_pays_back: bool
     """Whether `profit` is known, and not above 0."""
     attributes: dict[str, float | str] = if_any()
-    reach_missing: float | None = if_given()
-    """The part of the households in its reach that live past the market's zones, if any."""
+    reach_missing: float | None = None
+    """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
 class SitePlan(Prediction):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from service.core.results import Part, Prediction, if_any, if_given
+from service.core.results import Part, Prediction, if_any
 
 Measure = Literal["profit", "net_new_sales", "net_new_index"]
 
@@ -117,8 +117,8 @@ class SiteVerdict(Part):
     """The largest first; empty without a saved fit."""
     unlike_in: list[str] = []  # noqa: RUF012
     """How the site differs from all of our stores, which widens its range."""
-    reach_missing: float | None = if_given()
-    """The part of the households in its reach that live past the market's zones, if any."""
+    reach_missing: float | None = None
+    """The part of the households in its reach that no zone holds. Null outside the US."""
 
     @property
     def has_demand(self) -> bool:

@@ -126,6 +126,7 @@ CASES = {
     "store_outside_market": (ask("what_if", add=[FAR]), ask("what_if", add=[NEAR])),
     "unusual_sizes": tuple(ask("what_if", add=[NEAR | {"size": size}]) for size in (2400, 3)),
     "reach_past_edge": (ask("what_if", max_km=30), ask("what_if", max_km=3)),
+    "us_tracts": (IN_A_COUNTY, ATLANTA),
     "competitors_assumed": (IN_A_COUNTY, TIDY),
     "no_segments": (IN_A_COUNTY, ATLANTA),
     "no_puerto_rico": (IN_A_COUNTY, ATLANTA),

@@ -10,7 +10,7 @@ from service.core.registry import OPERATIONS
 from tests.support.chains import text_for_assistants
 from tests.support.markets import bakery
 
-KENNESAW = ["--add", "general@34.0234,-84.6155", "--add", "general@34.0240,-84.6150"]
+AT_THE_EDGE = ["--add", "general@34.0660,-84.6780", "--add", "general@34.0665,-84.6775"]
 
 
 def test_every_operation_has_a_presenter():
@@ -20,9 +20,9 @@ def test_every_operation_has_a_presenter():
 @pytest.mark.parametrize("command", ["what-if", "forecast", "capacity", "plan"])
 def test_people_see_names_and_not_ids(run, command):
     quick = ["--effort", "quick"] * (command == "plan")
-    shown = run(command, *KENNESAW, "--capacity-scale", "dc-east=0.3", *quick)
+    shown = run(command, *AT_THE_EDGE, "--capacity-scale", "dc-east=0.3", *quick)
     assert "Norcross" in shown
-    assert "New store in Kennesaw (2)" in shown
+    assert "New store in Acworth (2)" in shown
     assert not [word for word in ("dc-east", "dc-west", "new-0", "specialty:") if word in shown]
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from candy_engine import limits
 from candy_engine.errors import InputError
-from candy_engine.jit import Flags
+from candy_engine.jit import Flags, Floats
 from candy_engine.model.zones import PEOPLE_PER_HOUSEHOLD
 from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.market.settings import Settings
@@ -37,7 +37,7 @@ class Coverage(NamedTuple):
 
 
 class MarketZones:
-    """The zones of the area, with the buffer around them and around our stores and candidates.
+    """The zones of the area, with the buffer around them and around our sites near them.
 
     `origins` are the ids that a travel matrix has trips from. No other tract could be reached, so
     those then make the buffer.
@@ -52,7 +52,7 @@ class MarketZones:
         origins: pl.Series | None = None,
     ) -> None:
         self._inputs, self._area, self._origins = inputs, area, origins
-        self._sites = [rows.select("lon", "lat") for rows in (area, stores, candidates)]
+        self._sites = pl.concat(rows.select("lon", "lat") for rows in (stores, candidates))
         self._has_sales = bool(stores["sales"].count())
 
     @cached_property
@@ -62,8 +62,9 @@ class MarketZones:
         if area.all() or not has_buffer(settings, self._area):
             return Coverage(area, np.zeros(len(tracts), np.bool_))
         if self._origins is None:
-            sites, km = pl.concat(self._sites).drop_nulls().to_numpy(), self._reach_km + MARGIN_KM
-            near = np.isfinite(nearest_rows(tracts.select("lon", "lat").to_numpy(), sites, km)[1])
+            zones, sites = (_points(rows) for rows in (self._area, self._sites))
+            middle = with_sites_near(zones, sites, self._reach_km)
+            near = np.isfinite(nearest_rows(_points(tracts), middle, self._reach_km + MARGIN_KM)[1])
         else:
             near = tracts["geoid"].is_in(self._origins.str.zfill(11).implode()).to_numpy()
         skipped = tracts["geoid"].is_in(settings.sources.skip_tracts).to_numpy()
@@ -115,6 +116,17 @@ class MarketZones:
         if settings.travel.chosen(MATRIX in self._inputs.files) != "straight":
             return max(reach, settings.travel.reach_km or 0)
         return max(reach, limits.FITTED_KM * self._has_sales)
+
+
+def with_sites_near(zones: Floats, sites: Floats, km: float) -> Floats:
+    """The zones' points, and those of the sites that could share a customer with a store there."""
+    away = nearest_rows(sites, zones, 2 * km + MARGIN_KM)[1]
+    return np.concatenate([zones, sites[np.isfinite(away)]])
+
+
+def _points(rows: pl.DataFrame) -> Floats:
+    points: Floats = rows.select("lon", "lat").drop_nulls().to_numpy()
+    return points
 
 
 def has_buffer(settings: Settings, area: pl.DataFrame) -> bool:

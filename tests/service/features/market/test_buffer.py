@@ -87,6 +87,19 @@ def test_a_site_past_the_area_has_its_whole_reach(county, tmp_path):
     assert here["sites"][0]["sales"] == pytest.approx(there["sites"][0]["sales"], rel=1e-3)
 
 
+def test_a_national_list_of_stores_is_fitted_where_its_reach_is_whole(tmp_path):
+    """Stores stand every 20 km due east of Council Bluffs."""
+    east = np.arange(12)
+    stores = pl.DataFrame({"id": east * 20, "lon": -95.86 + east * 0.24, "lat": 41.4, "sales": 2e5})
+    market = made(tmp_path, stores=stores)
+    fit = call("calibrate", market=market, max_km=30)
+    fitted = {int(store["id"]) for store in fit["stores"]}
+    assert fitted >= {0, 20, 40, 60, 80, 100, 120, 140}
+    assert max(fitted) < 220
+    found = call("store_performance", market=market, max_km=60)["stores"]
+    assert max(store["reach_missing"] for store in found if int(store["id"]) in fitted) <= 0.05
+
+
 def test_own_tracts_get_the_same_buffer(county, run, tmp_path, monkeypatch):
     expected = sales(county)
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
@@ -152,9 +165,9 @@ def test_atlanta_says_what_a_reach_misses(run):
     ]
     downtown = {"lon": -84.39, "lat": 33.755}
     sites = call("evaluate_sites", sites=[ATLANTAS_EDGE, downtown])["sites"]
-    assert {site["lon"]: site.get("reach_missing") for site in sites} == {
+    assert {site["lon"]: site["reach_missing"] for site in sites} == {
         -84.72: pytest.approx(missing_share(ATLANTAS_EDGE, loaded, 8), abs=1e-4),
-        -84.39: None,
+        -84.39: 0,
     }
     assert "Reach missing" in run("what-if", "--add", "general@33.93,-84.72")
 
