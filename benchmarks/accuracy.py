@@ -13,6 +13,7 @@ import polars as pl
 from benchmarks import iowa
 from candy_engine.model.travel import haversine_km
 from service import call
+from warehouse.national.tables import tracts
 
 _TRUE_BETAS = (0.9, 1.8)
 _TRUE_EFFECTS = {"drive_through": 0.3, "parking": 0.01}  # on log sales, for each unit
@@ -122,7 +123,7 @@ def _customers(
     stores: pl.DataFrame, competitors: pl.DataFrame, work: Path
 ) -> Iterator[tuple[str, str]]:
     """Households choose by Huff's plain rule, in arithmetic that is not the engine's."""
-    zones, rng = pl.read_csv(work / "zones.csv", infer_schema_length=None), np.random.default_rng(0)
+    zones, rng = tracts().filter(pl.col("households") > 0), np.random.default_rng(0)
     lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
     points = pl.concat([each.select("lon", "lat") for each in (stores, competitors)])
     km = np.array([haversine_km(lon, lat, x, y) for x, y in points.rows()])

@@ -63,9 +63,7 @@ def split(chain: str, year: int = 2021) -> tuple[pl.DataFrame, pl.DataFrame]:
 def market(name: str, stores: pl.DataFrame, competitors: pl.DataFrame, work: Path) -> str:
     """A new, unfitted market with a margin of 25%, $150k to open and $30k a year to run."""
     name = re.sub("[^a-z0-9]+", "-", name.lower())
-    tracts = pl.read_parquet(SHARED / "data/us/tracts.parquet")
-    tracts.filter(pl.col("geoid").str.starts_with("19")).write_csv(work / "zones.csv")
-    candy("market", "new", name, "--zones", work / "zones.csv")
+    candy("market", "new", name, "--states", "IA")
     formats = ["store", *(_HY_VEE_FORMATS if "type" in stores.columns else [])]
     costs = [
         f"formats.{one}.{cost}" for one in formats for cost in ("cost=150000", "running_cost=30000")

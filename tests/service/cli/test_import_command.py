@@ -38,11 +38,12 @@ def test_national_files_import_as_they_are_into_iowa_with_a_warning(run):
 
     report = run("import", "competitors", sample("laquinta.csv"), "--market=iowa-chains", "--json")
     assert (report["imported"], report["good_rows"]) == (True, 909)
-    assert "902 of 909 rows" in report["warnings"][0]["message"]
+    assert "895 of 909 rows" in report["warnings"][0]["message"]
     market = call("describe_market", market="iowa-chains")
     assert (market["population"], market["competitors"]) == (3_190_369, 909)
     assert len(market["stores"]) == 2992
-    assert 40 < sum(store["revenue"] > 0 for store in market["stores"]) <= 75
+    # Iowa has some 60 of them, and about as many stand in its buffer.
+    assert 75 < sum(store["revenue"] > 0 for store in market["stores"]) <= 150
 
 
 def test_bad_rows_change_nothing_unless_they_are_skipped(run, town, monkeypatch):
