@@ -20,6 +20,7 @@ from candy_engine.model.market import Anchors, Market
 _LEAST, _MOST = math.log(1e-9), math.log(100.0)  # of a log factor
 _EXACT, _MATCHED = 1e-10, 0.004  # misses, in logs
 _MOST_STEPS = 60
+_CONTRACTIONS = 100
 
 
 class Links:
@@ -146,9 +147,18 @@ def _solved(
 
     factors, longest = np.zeros(links.stores), 2.0
     choice, miss, moving = tried(factors)
-    for _ in range(_MOST_STEPS):
+    for taken in range(2 * _MOST_STEPS):
         if abs(miss).max(initial=0) < tolerance:
             break
+        if taken == _MOST_STEPS:
+            # Far from the answer Newton's method can wander, and rounding then decides whether it
+            # arrives. Berry's contraction is slow but cannot overshoot, so it gives a new start.
+            factors, longest = np.zeros(links.stores), 2.0
+            choice, miss, moving = tried(factors)
+            for _ in range(_CONTRACTIONS):
+                factors = (factors + choice.nest * miss).clip(_LEAST, most)
+                choice, miss, moving = tried(factors)
+            continue
         crowded = links.matrix(choice.sources * choice.crowding[links.point])[moving]
         # The small extra slope keeps this solvable for a chain that takes all demand anyway.
         own = sparse.identity(int(moving.sum())) * (1 / choice.nest + 1e-3 * abs(miss).max())

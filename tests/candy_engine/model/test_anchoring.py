@@ -70,7 +70,7 @@ def test_a_store_beyond_its_demand_is_reported_and_spoils_nothing_around_it(time
     )
 
 
-@pytest.mark.parametrize("of_demand", [0.9, 1, 1.1])
+@pytest.mark.parametrize("of_demand", [0.7, 0.9, 1, 1.1])
 def test_a_monopoly_with_no_outside_option_divides_its_demand_as_its_sales(of_demand):
     truth = NESTED | {"outside_option": 0}
     in_reach = huff(ZONES, DEMAND, OURS, RIVALS[:0], truth).sum()
