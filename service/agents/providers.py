@@ -29,12 +29,22 @@ async def connect(endpoint: Endpoint) -> AsyncIterator[Model]:
             yield AnthropicModel(endpoint.model, provider=provider)
     else:
         from openai import AsyncOpenAI
-        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.models.openai import (
+            OpenAIChatModel,
+            OpenAIResponsesModel,
+            OpenAIResponsesModelSettings,
+        )
         from pydantic_ai.providers.openai import OpenAIProvider
 
-        # Chat Completions is the protocol that compatible servers speak.
         async with AsyncOpenAI(api_key=key, **options) as openai:
-            yield OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=openai))
+            server = OpenAIProvider(openai_client=openai)
+            if endpoint.is_providers_own:
+                # Its newer models take tools with reasoning only in the Responses API. That
+                # would keep each request, with any sales in it, unless it is told not to.
+                unstored = OpenAIResponsesModelSettings(openai_store=False)
+                yield OpenAIResponsesModel(endpoint.model, provider=server, settings=unstored)
+            else:  # Chat Completions is the protocol that compatible servers speak
+                yield OpenAIChatModel(endpoint.model, provider=server)
 
 
 def list_price(endpoint: Endpoint, input_tokens: int, output_tokens: int) -> float | None:

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -60,6 +61,12 @@ class Endpoint:
         """Its host, unless that is the provider's own."""
         own = self.url == _PROVIDERS[self.provider].url
         return None if own else urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def is_providers_own(self) -> bool:
+        """Whether the provider itself answers, at its usual host or a regional one under it."""
+        host, own = (urlsplit(url).hostname for url in (self.url, _PROVIDERS[self.provider].url))
+        return f".{host}".endswith(f".{own}")
 
 
 @dataclass(frozen=True)
@@ -122,9 +129,10 @@ def _endpoint(role: str, chosen: str) -> Endpoint:
         which = f"{name} is not set" if chosen else "No key for a model is set"
         raise InputError(
             f"{which}. `candy ask` needs one of:\n"
-            "  export ANTHROPIC_API_KEY=...\n"
-            "  export OPENAI_API_KEY=...\n"
-            "  export OPENAI_BASE_URL=http://localhost:11434/v1 CANDY_MODEL=openai:NAME\n"
+            f"  {_setting('ANTHROPIC_API_KEY', '...')}\n"
+            f"  {_setting('OPENAI_API_KEY', '...')}\n"
+            f"  {_setting('OPENAI_BASE_URL', 'http://localhost:11434/v1')};"
+            f" {_setting('CANDY_MODEL', 'openai:NAME')}\n"
             f"{USE_MCP_INSTEAD}"
         )
     if not re.fullmatch(r"[!-~]*", key):
@@ -133,6 +141,11 @@ def _endpoint(role: str, chosen: str) -> Endpoint:
         raise InputError(f"{prefix}_BASE_URL should be a URL that starts with http:// or https://.")
     model = model or (known.small if role in SMALL_MODEL_ROLES else known.large)
     return Endpoint(provider, model, url or known.url, key, name)
+
+
+def _setting(name: str, value: str) -> str:
+    """The command that sets a variable in this system's usual shell."""
+    return f'$env:{name} = "{value}"' if sys.platform == "win32" else f"export {name}={value}"
 
 
 def _is_url(text: str) -> bool:

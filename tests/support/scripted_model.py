@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tests.support.servers import on_loopback
 
 KEY = "sk-scripted-0123456789abcdef"
+SEALED = "sealed-reasoning"
 TOKENS_IN, TOKENS_OUT = 1000, 100
 
 
@@ -27,11 +28,16 @@ class Raw(NamedTuple):
 
 def at_full_length(heard):
     """A reply as long as the request allows, and a bill for a token in every three characters."""
-    most = heard.body.get("max_tokens") or heard.body["max_completion_tokens"]
+    caps = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+    most = next(heard.body[cap] for cap in caps if heard.body.get(cap))
     sent, model = len(heard.text) // 3, heard.body["model"]
     if heard.path == "/v1/messages":
         reply = _anthropic("And so", model, "long") | {"stop_reason": "max_tokens"}
         reply["usage"] = {"input_tokens": sent, "output_tokens": most}
+    elif heard.path == "/v1/responses":
+        reply = _responses("And so", model, "long") | {"status": "incomplete"}
+        reply["incomplete_details"] = {"reason": "max_output_tokens"}
+        reply["usage"] |= {"input_tokens": sent, "output_tokens": most}
     else:
         reply = _openai("And so", model, "long")
         reply["choices"][0]["finish_reason"] = "length"
@@ -49,7 +55,7 @@ def ask(role, task="Do your part."):
 
 @dataclass
 class Heard:
-    """A request, in terms that both protocols share."""
+    """A request, in terms that the protocols share."""
 
     path: str
     headers: dict
@@ -61,7 +67,9 @@ class Heard:
 
     @property
     def role(self):
-        system = json.dumps(self.body.get("system") or self.body["messages"][0])
+        system = json.dumps(
+            self.body.get("system") or self.body.get("instructions") or self.body["messages"][0]
+        )
         if own := re.search(r"You are the (\w+) agent", system):
             return own[1]
         return "manager" if "You manage a team" in system else "summary"
@@ -73,7 +81,8 @@ class Heard:
     @property
     def last(self):
         """The text of the newest message: a prompt, or a tool's result."""
-        content = self.body["messages"][-1]["content"]
+        newest = (self.body.get("messages") or self.body["input"])[-1]
+        content = newest.get("content") or newest["output"]
         while not isinstance(content, str):
             content = content[-1].get("text") or content[-1]["content"]
         return content
@@ -105,7 +114,11 @@ class Scripted:
         turn = turn(heard) if callable(turn) else turn
         if isinstance(turn, Raw):
             return turn
-        speak = {"/v1/messages": _anthropic, "/v1/chat/completions": _openai}[heard.path]
+        speak = {
+            "/v1/messages": _anthropic,
+            "/v1/chat/completions": _openai,
+            "/v1/responses": _responses,
+        }[heard.path]
         return Raw(200, json.dumps(speak(turn, heard.body["model"], f"id_{uuid.uuid4().hex}")), ())
 
 
@@ -150,6 +163,35 @@ def _openai(turn, model, name):
             {"index": 0, "message": message, "finish_reason": "tool_calls" if uses else "stop"}
         ],
         "usage": usage | {"total_tokens": TOKENS_IN + TOKENS_OUT},
+    }
+
+
+def _responses(turn, model, name):
+    """OpenAI's Responses API, from a model that reasons first."""
+    said = _openai(turn, model, name)["choices"][0]["message"]
+    if isinstance(turn, Use):
+        item = {"type": "function_call", "call_id": name, **said["tool_calls"][0]["function"]}
+    else:
+        text = {"type": "output_text", "text": turn, "annotations": []}
+        item = {"type": "message", "role": "assistant", "content": [text]}
+    thought = {"type": "reasoning", "id": f"rs_{name}", "summary": [], "encrypted_content": SEALED}
+    return {
+        "id": f"resp_{name}",
+        "object": "response",
+        "created_at": 1,
+        "status": "completed",
+        "model": model,
+        "output": [thought, item | {"id": f"item_{name}", "status": "completed"}],
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {
+            "input_tokens": TOKENS_IN,
+            "input_tokens_details": {"cached_tokens": 0},
+            "output_tokens": TOKENS_OUT,
+            "output_tokens_details": {"reasoning_tokens": 60},
+            "total_tokens": TOKENS_IN + TOKENS_OUT,
+        },
     }
 
 

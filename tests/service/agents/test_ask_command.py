@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -67,11 +68,11 @@ def test_the_examples_show_progress_flags_and_the_bill(model):
     assert f"In all: {len(model.heard)} model calls" in done.stdout
 
 
-@pytest.mark.parametrize(
-    "how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.acceptance)]
-)
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot signal one process")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 @pytest.mark.acceptance
-def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, how):
+def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, name):
+    how = signal.Signals[name]
     question, release = f"Where in Houston, by {how.name}?", threading.Event()
 
     def never(_):

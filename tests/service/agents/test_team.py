@@ -8,7 +8,7 @@ from anyio.from_thread import start_blocking_portal
 
 from service.agents import metered_model, saved_runs, session
 from service.agents.roles import SPECIALISTS
-from service.agents.settings import Settings
+from service.agents.settings import _PROVIDERS, Endpoint, Settings
 from service.agents.tools import open_tools
 from service.agents.transcript import ModelCall, Spend
 from service.core.operation import Context, Effect
@@ -19,6 +19,7 @@ from tests.support.markets import bakery
 from tests.support.scripted_model import (
     KEY,
     SCOUTING,
+    SEALED,
     TOKENS_IN,
     TOKENS_OUT,
     Raw,
@@ -110,6 +111,46 @@ def test_a_question_is_answered_traced_and_charged(run, model, protocol):
     assert spend.cost > 0
     assert {one.path.endswith("messages") for one in model.heard} == {protocol == "anthropic"}
     assert all(KEY in str(one.headers) for one in model.heard)
+
+
+@pytest.fixture
+def as_openai_itself(model, monkeypatch):
+    """The scripted server stands where OpenAI's own host would."""
+    monkeypatch.setitem(_PROVIDERS, "openai", _PROVIDERS["openai"]._replace(url=f"{model.url}/v1"))
+
+
+@pytest.mark.usefixtures("as_openai_itself")
+def test_openai_itself_is_asked_through_the_responses_api_and_stores_nothing(run, model):
+    done = run("openai")
+    assert (done.status, untraced(done), len(done.figures)) == ("answered", [], 3)
+    assert {(one.path, one.body["store"]) for one in model.heard} == {("/v1/responses", False)}
+    assert SEALED in model.of("analysis")[-1].text  # with nothing stored, it must be sent back
+    assert (done.spend.input_tokens, done.spend.output_tokens) == (5 * TOKENS_IN, 5 * TOKENS_OUT)
+
+
+@pytest.mark.usefixtures("as_openai_itself")
+def test_the_cost_limit_caps_a_reply_of_the_responses_api(run, model):
+    done = run("openai", settings={"max_cost": 0.05}, manager=[at_full_length])
+    assert (done.status, done.answer) == ("cost_limit", None)
+    assert 0.02 < done.spend.cost <= 0.05
+
+
+def test_any_other_server_is_asked_through_chat_completions(run, model):
+    assert run("openai").status == "answered"
+    assert {one.path for one in model.heard} == {"/v1/chat/completions"}
+
+
+@pytest.mark.parametrize(
+    ("url", "is_own"),
+    [
+        ("https://api.openai.com/v1/", True),
+        ("https://EU.api.openai.com/v1", True),
+        ("https://api.openai.com.example/v1", False),
+        ("http://localhost:11434/api.openai.com", False),
+    ],
+)
+def test_openai_is_known_by_its_host(url, is_own):
+    assert Endpoint("openai", "any", url, "", "").is_providers_own == is_own
 
 
 @both
