@@ -11,7 +11,7 @@ from candy_engine.errors import InputError
 from service.cli import commands
 from service.cli.app import app
 from service.cli.derived import add_presenters_commands
-from service.cli.output import complain, drop_output
+from service.cli.output import complain, drop_output, prepare_streams, reader_has_gone
 from service.core.files import guarding_inputs
 
 
@@ -24,6 +24,7 @@ def _add_commands() -> None:
 
 def main(words: list[str] | None = None) -> int:
     """Run a command. Input that cannot be used exits 2, with a message and no traceback."""
+    prepare_streams()
     _add_commands()
     words = sys.argv[1:] if words is None else words
     if words[:1] == ["--market"]:  # it reads naturally before the command too
@@ -35,11 +36,11 @@ def main(words: list[str] | None = None) -> int:
     except (InputError, CycloptsError) as error:
         complain(str(error))
         return 2
-    except BrokenPipeError:
-        drop_output()
     except OSError as error:
-        complain(f"{error.strerror}: {error.filename}" if error.filename else str(error))
-        return 1
+        if not reader_has_gone(error):
+            complain(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+            return 1
+        drop_output()
     except KeyboardInterrupt:
         return 130
     return 0

@@ -10,9 +10,8 @@ from service.core.files import Target
 Arguments = dict[str, Any]
 """An operation's arguments. Flags that were not given are absent or null."""
 
-Market = Annotated[
-    str | None, Parameter(help="A market's name or folder. Default: CANDY_MARKET, or atlanta.")
-]
+_DEFAULT = "Default: CANDY_MARKET, or that of `candy market use`, or atlanta."
+Market = Annotated[str | None, Parameter(help=f"A market's name or folder. {_DEFAULT}")]
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Overwrite = Annotated[bool, Parameter(help="Replace a file or a scenario that exists.")]
 

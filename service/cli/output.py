@@ -1,10 +1,14 @@
 """Writing to the terminal. Results go to stdout; everything else goes to stderr."""
 
+import codecs
+import errno
+import io
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import rich.table
@@ -25,6 +29,40 @@ def _plain(text: str) -> str:
     """Users' text must not reach the terminal as escape codes, or fail to encode."""
     encoding = sys.stdout.encoding or "utf-8"
     return _CONTROLS.sub("?", text).encode(encoding, "replace").decode(encoding)
+
+
+def prepare_streams() -> None:
+    """Write to a pipe or a file in the encoding that its reader expects, and never fail to."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
+            stream.reconfigure(encoding=_shell_encoding() or stream.encoding, errors="replace")
+
+
+def _shell_encoding() -> str | None:
+    """Windows shells read a pipe in the console's code page, where Python writes Windows-1252."""
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        import ctypes
+
+        page = ctypes.windll.kernel32.GetConsoleOutputCP()
+        with suppress(LookupError):
+            return codecs.lookup(f"cp{page}" if page else "utf-8").name
+    return None
+
+
+def reader_has_gone(error: OSError) -> bool:
+    """Whether this came of writing to a closed pipe, which Windows calls an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or on_windows
+
+
+@contextmanager
+def _even_if_unread() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not reader_has_gone(error):
+            raise
+        drop_output()
 
 
 def drop_output() -> None:
@@ -52,14 +90,13 @@ def complain(message: str) -> None:
 
 
 def show(text: str = "", style: str = "", *, wrap: bool = True) -> None:
-    _console().print(_plain(text), style=style, soft_wrap=not wrap)
+    with _even_if_unread():
+        _console().print(_plain(text), style=style, soft_wrap=not wrap)
 
 
 def show_json(data: object) -> None:
-    try:
+    with _even_if_unread():
         print(json.dumps(data, indent=2, allow_nan=False), flush=True)
-    except BrokenPipeError:
-        drop_output()
 
 
 def show_blocks(blocks: Iterable[Block], market: str | None = None) -> None:
@@ -87,7 +124,8 @@ def _show_table(table: Table) -> None:
         grid.add_column(_plain(header), justify=side, no_wrap=figures or ids, overflow="fold")
     for row in table.cells()[: table.most]:
         grid.add_row(*map(_plain, row))
-    _console().print(Padding.indent(grid, 1))
+    with _even_if_unread():
+        _console().print(Padding.indent(grid, 1))
     if more := len(table.rows) - grid.row_count:
         show(f" and {more:,} more, which --json lists.")
     if table.note:

@@ -1,6 +1,5 @@
 """`candy ask`"""
 
-import os
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
@@ -68,7 +67,7 @@ def ask(
     from service.agents import briefing
     from service.agents.settings import Settings
     from service.core.builds import current_build
-    from warehouse.market.home import find_market
+    from warehouse.market.home import chosen_market, find_market
 
     if runs:
         return _list_runs(json)
@@ -76,7 +75,7 @@ def ask(
         return _exit(0 if _passes_check(check, json) else 1)
     settings = Settings.read(model or (), max_cost, max_calls, geocode)
     _need_extra()
-    folder, chosen = find_market(market), market or os.environ.get("CANDY_MARKET")
+    folder, chosen = find_market(market), market or chosen_market()
     if not chosen and (named := briefing.market_named_in(text)) and named != folder:
         say(f"Using the market {named.name}, which the question names. --market sets another.")
         folder = named
@@ -136,15 +135,18 @@ def _ask_all(questions: list[str], build: "Build", settings: "Settings", json: b
 
 
 def _need_extra() -> None:
+    from importlib import import_module
     from importlib.util import find_spec
 
     from service.agents.settings import USE_MCP_INSTEAD
 
+    advice = f'In your clone, run: pip install ".[agents]"\n{USE_MCP_INSTEAD}'
     if not all(map(find_spec, _EXTRA)):
-        raise InputError(
-            "`candy ask` needs the `agents` extra. In your clone, run: pip install '.[agents]'\n"
-            + USE_MCP_INSTEAD
-        )
+        raise InputError(f"`candy ask` needs the `agents` extra. {advice}")
+    try:
+        import_module("service.agents.session")
+    except (ImportError, AttributeError):  # one that was installed for something else
+        raise InputError(f"`candy ask` needs a newer pydantic-ai. {advice}") from None
 
 
 def _exit(status: int) -> None:

@@ -33,7 +33,7 @@ def list_competitors(*, market: Market = None, dropped: bool = False, json: Json
 
     build = current_build(find_market(market), say)
     table, more = ("dropped_competitors", "reason, detail") if dropped else ("competitors", "size")
-    with attach(build.folder.warehouse) as db:
+    with attach(build.folder.latest_warehouse) as db:
         found = db.table(table).select(f"id, name, kind, lat, lon, {more}").to_arrow_table()
     if json:
         show_json(found.to_pylist())

@@ -94,10 +94,10 @@ def mcp(*, market: Market = None, read_only: bool = False, tools: list[str] | No
 
 def _prepare(market: str | None) -> None:
     """Make `market` the default, and log to stderr."""
-    from warehouse.market.home import find_market
+    from warehouse.market.home import chosen_market, find_market
 
-    if market:
-        os.environ["CANDY_MARKET"] = market
-    find_market()
+    find_market(market)
+    # Fixed now, so that `candy market use` in another terminal cannot switch it under a caller.
+    os.environ["CANDY_MARKET"] = market or chosen_market() or find_market().name
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("candy").setLevel(logging.INFO)

@@ -14,7 +14,7 @@ from service.cli.grid import show_grid
 from service.cli.options import Market, Overwrite
 from service.cli.output import say, show_blocks
 from service.cli.running import export_to
-from service.core.files import Target
+from service.core.files import Target, text_of
 from service.features.sql.presenter import overview
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def sql(
     query: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
+    file: Path | None = None,
     format: Literal["table", "csv", "json", "parquet"] | None = None,
     export: str | None = None,
     overwrite: Overwrite = False,
@@ -44,6 +45,8 @@ def sql(
     ----------
     query
         One SELECT in DuckDB's SQL. It may come on standard input instead.
+    file
+        Read the query from this file.
     format
         How to print the rows. Default: table.
     export
@@ -65,21 +68,31 @@ def sql(
     if query and query.startswith("--") and "\n" not in query:  # and so not a comment
         raise InputError(f"Unknown option {query[:80]!r}. See candy sql --help.")
     if path:
-        if query or export or format:
+        if query or file or export or format:
             raise InputError("--path prints the warehouse's file, and takes no query or format.")
-        print(context.build(Request.parse({"market": market})).folder.warehouse)
+        folder = context.build(Request.parse({"market": market})).folder
+        print(folder.warehouse)
+        if folder.standby.exists():
+            say(
+                "Another program has that file open, so it still holds an earlier build."
+                " Close it there, and run this again."
+            )
         return
+    if file and query is not None:
+        raise InputError("Give a query or --file, and not both.")
     if export and format:
         raise InputError("--export takes its format from the file's name, so leave out --format.")
     if format == "parquet" and sys.stdout.isatty():
-        raise InputError("Parquet is not text. Add > FILE, or use --export FILE.parquet.")
+        raise InputError("Parquet is not text. Use --export FILE.parquet.")
     suffixes = [*FORMATS, ".parquet"]
     target = None if export is None else Target.checked(export, suffixes, overwrite=overwrite)
     kind = target.path.suffix.lower()[1:] if target else format or "table"
+    if file:
+        query = text_of(file)
     text = _standard_input() if query in (None, "-") else query
     if not (text and text.strip()):
         if query is not None or kind != "table":
-            raise InputError("Give a query, such as 'FROM store_summary'.")
+            raise InputError('Give a query, such as "FROM store_summary".')
         show_blocks(overview(context.build(Request.parse({"market": market}))))
         return
 

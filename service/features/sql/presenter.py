@@ -38,4 +38,4 @@ def overview(build: Build) -> Blocks:
     ]
     yield Table(f"Worked queries, in {SQL / 'queries'}", queries)
     yield Heading("Try")
-    yield 'candy sql "FROM store_summary", candy sql "DESCRIBE tracts", or candy sql < FILE'
+    yield 'candy sql "FROM store_summary", candy sql "DESCRIBE tracts", or candy sql --file FILE'
