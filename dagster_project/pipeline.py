@@ -34,6 +34,7 @@ _CANCEL = """mutation ($run: String!) {
 }"""
 _SECONDS_FOR_SCHEDULER = 60
 _SECONDS_BETWEEN_CLEANUPS = 15
+_SECONDS_TO_STOP = 10
 
 Ready = Callable[[str, bool], None]
 """Gets the URL of the UI, and whether the schedule is running."""
@@ -79,8 +80,22 @@ def _serve(instance: dg.DagsterInstance, port: int, ready: Ready) -> int:
         except KeyboardInterrupt:
             return 0
         finally:
-            dagster.terminate()
-            dagster.wait()
+            _stop(dagster)
+
+
+def _stop(dagster: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32" and dagster.poll() is None:
+        import psutil
+
+        # Windows has no SIGTERM, and a killed Dagster would leave its UI and daemon running.
+        # Ctrl-C reaches them all, so they first get time to stop by themselves.
+        with suppress(psutil.NoSuchProcess):
+            children = psutil.Process(dagster.pid).children(recursive=True)
+            for child in psutil.wait_procs(children, _SECONDS_TO_STOP)[1]:
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+    dagster.terminate()
+    dagster.wait()
 
 
 def abandoned_runs(instance: dg.DagsterInstance, earlier: set[str]) -> list[str]:

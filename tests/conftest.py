@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -11,6 +12,16 @@ _SOURCES = ("CENSUS_FILES", "CENSUS_API", "LODES", "OVERPASS", "OVERTURE", "OVER
 # Workers take files in order, so the slowest go first and the quickest fill the gaps at the end.
 _FIRST = ("tests/service/web/", "tests/service/features/maps/", "tests/warehouse/sources/")
 _LAST = ("tests/warehouse/imports/", "tests/warehouse/readers/")
+
+
+def pytest_configure():
+    if sys.platform == "win32":
+        import _winapi
+        import ctypes
+
+        # Wine 8 aborts on this call. Without it, shutil copies files by itself.
+        if hasattr(ctypes.windll.ntdll, "wine_get_version"):
+            vars(_winapi).pop("CopyFile2", None)
 
 
 def pytest_addoption(parser):

@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from warehouse.file_system import check_replaceable, explain, is_reserved, replace
 
 _in_use: ContextVar[tuple[list[Path], list[Path]] | None] = ContextVar("in_use", default=None)
 
@@ -28,6 +29,13 @@ def guarding_inputs() -> Iterator[None]:
 def note_input(path: Path) -> Path:
     _note(read=[path := path.expanduser()])
     return path
+
+
+def text_of(path: Path) -> str:
+    """A text file that a command was given, in any encoding that an editor or a shell saves."""
+    from warehouse.readers.text import decode, read_file  # too slow to load for `candy --help`
+
+    return decode(read_file(note_input(path)))
 
 
 def is_same_file(one: Path, other: Path) -> bool:
@@ -75,19 +83,21 @@ class Target:
                 with file:
                     file.write(content)
                 if self.overwrite:
-                    scratch.replace(self.path)
+                    replace(scratch, self.path)
             except BaseException:
                 first.unlink()
                 raise
         except FileExistsError:
             raise self._taken() from None
         except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from None
+            raise InputError(f"Cannot write {self.path}: {explain(error)}.") from None
 
     def _check(self, suffixes: Collection[str]) -> None:
         path = self.path
         if path.suffix.lower() not in suffixes:
             raise InputError(f"{path.name[:80]!r} should end in {' or '.join(suffixes)}.")
+        if is_reserved(path.name):
+            raise InputError(f"Windows allows no file named {path.name[:80]!r}.")
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
         if not os.access(path.parent, os.W_OK):
@@ -108,6 +118,10 @@ class Target:
         _note(written=[path])
         if not self.overwrite:
             raise self._taken()
+        try:
+            check_replaceable(path)
+        except PermissionError as error:
+            raise InputError(f"Cannot write {path}: {explain(error)}.") from None
 
     def _taken(self) -> InputError:
         return InputError(

@@ -15,7 +15,7 @@ from service.cli.main import main
 from tests.support import two_state_market
 from tests.support.browser import chromium, open_tab
 from tests.support.markets import bakery
-from tests.support.processes import CANDY, environment, killed_while_it_builds
+from tests.support.processes import CANDY, environment, killed_while_it_builds, stop
 from tests.support.servers import until
 from tests.support.source_server import KEY, Reply
 from warehouse.market.home import find_market
@@ -89,8 +89,7 @@ def pipeline(home, **env):
     try:
         yield until(lambda: re.search(r"Serving at (\S+)", log.read_text()), 300)[1]
     finally:
-        process.terminate()
-        process.wait(120)
+        stop(process, 120)
 
 
 def published_runs(url):

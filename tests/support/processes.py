@@ -1,19 +1,23 @@
 """The command, run in a process of its own."""
 
 import os
-import signal
 import subprocess
 import sys
+from contextlib import suppress
+
+import psutil
 
 from tests.support.files import ROOT
 
 CANDY = [sys.executable, "-m", "service"]
+KILLED = 15 if sys.platform == "win32" else -9
+"""The exit code of a process that psutil killed."""
 _KILLED_HALF_WAY = """
-import os, signal, sys
+import sys, psutil
 from service.cli.main import main
 from warehouse.build.staging import Staging
 
-Staging.run_baseline = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+Staging.run_baseline = lambda _: psutil.Process().kill()
 main(sys.argv[1:])
 """
 
@@ -23,7 +27,7 @@ def candy(*words, stdin=None, cwd=None, **env):
         [*CANDY, *map(str, words)],
         input=stdin,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         cwd=cwd,
         env=environment(**env),
         timeout=600,
@@ -35,8 +39,26 @@ def killed_while_it_builds(*words):
     done = subprocess.run(
         [sys.executable, "-c", _KILLED_HALF_WAY, *map(str, words)], env=environment()
     )
-    assert done.returncode == -signal.SIGKILL
+    assert done.returncode == KILLED
 
 
 def environment(**env):
-    return os.environ | {"PYTHONPATH": str(ROOT)} | {key: str(value) for key, value in env.items()}
+    ours = {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8"}
+    return os.environ | ours | {key: str(value) for key, value in env.items()}
+
+
+def stop(process, seconds=20):
+    """End a process and all that it started. On Windows, `terminate` leaves its children."""
+    children = []
+    if sys.platform == "win32" and process.poll() is None:
+        children = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    psutil.wait_procs(children, seconds)
+    try:
+        process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from tests.support.processes import CANDY, environment
+from tests.support.processes import CANDY, environment, stop
 
 NO_GEOCODER = {"CANDY_CENSUS_GEOCODER_URL": "off"}
 
@@ -52,12 +52,7 @@ def serving(*flags, **env):
             with httpx.Client(base_url=url, timeout=300, trust_env=False) as http:
                 yield Server(url, process, http, log)
         finally:
-            process.terminate()
-            try:
-                process.wait(20)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                process.wait()
+            stop(process)
 
 
 def assistant(url=None, *flags, mode="auto", **env):

@@ -2,11 +2,13 @@
 
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
 
+from candy_engine.errors import InputError
 from warehouse.build.published import Build, attach
 
 _RELATIONS = """
@@ -39,11 +41,16 @@ class Relation(NamedTuple):
 
 def relations(build: Build) -> list[Relation]:
     """The tables, then the views, each in order of name."""
-    try:
-        return _read(build.folder.warehouse)
-    except duckdb.Error:  # an analyst's shell has locked it since this build was read
-        with tempfile.TemporaryDirectory() as scratch:
-            return _read(shutil.copyfile(build.folder.warehouse, Path(scratch) / "copy.duckdb"))
+    file = build.folder.latest_warehouse
+    with suppress(duckdb.Error):  # an analyst's shell has locked it since this build was read
+        return _read(file)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            return _read(shutil.copyfile(file, Path(scratch) / "copy.duckdb"))
+        except PermissionError:  # on Windows that lock bars even a copy
+            raise InputError(
+                "Another program has the warehouse open for writing. Open it read-only there."
+            ) from None
 
 
 def describe_schema(build: Build) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from warehouse.build.placing import promote_standby
 from warehouse.market.home import MarketFolder
 from warehouse.market.settings import Settings
 from warehouse.sql_files import OFFLINE
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 _SECONDS_WITHOUT_ROUTER = 30
 _WIDER_KEPT = 4
 _BLOCKS = "SELECT geoid, lon, lat, pop, jobs FROM blocks WHERE pop > 0 OR jobs > 0"  # for rings
+# The drivers of BI tools lag behind, and refuse a newer format. An older one would let a log of
+# an analyst's changes to the last build be replayed on this one.
+_STORAGE_VERSION = "v1.4.0"
 _ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity", "assumed_competitors")
 _TABLES = (
     "tracts",
@@ -181,8 +185,9 @@ def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     """
     connection = duckdb.connect(config={**OFFLINE})
     quoted = str(file).replace("'", "''")
+    options = "READ_ONLY" if read_only else f"STORAGE_VERSION '{_STORAGE_VERSION}'"
     try:
-        connection.execute(f"ATTACH '{quoted}' AS warehouse (READ_ONLY {read_only}); USE warehouse")
+        connection.execute(f"ATTACH '{quoted}' AS warehouse ({options}); USE warehouse")
     except duckdb.Error:
         connection.close()
         raise
@@ -191,8 +196,9 @@ def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
 
 def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
     """The published build, if it was made from inputs with this fingerprint and can be read."""
+    promote_standby(folder)
     try:
-        with attach(folder.warehouse) as db:
+        with attach(folder.latest_warehouse) as db:
             manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()
             if [row.get("fingerprint") for row in manifest] != [fingerprint]:
                 return None

@@ -16,6 +16,7 @@ from candy_engine.errors import InputError
 from warehouse.build.baseline import run_baseline
 from warehouse.build.catalog import Column
 from warehouse.build.hexes import allocate_hexes
+from warehouse.build.placing import put_in_place
 from warehouse.build.published import attach, market_tables
 from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
@@ -201,12 +202,7 @@ class Staging:
             os.fsync(file.fileno())
         if self._changes:
             write_files(self._folder, self._changes)
-        # An analyst's shell may have left a log of changes to the old file, and DuckDB would
-        # refuse to open the new file beside it.
-        warehouse = self._folder.warehouse
-        for log in ("wal", "wal.checkpoint", "wal.recovery"):
-            Path(f"{warehouse}.{log}").unlink(missing_ok=True)
-        self._file.replace(warehouse)
+        put_in_place(self._file, self._folder)
         return manifest
 
     def _remember_ids(self) -> None:

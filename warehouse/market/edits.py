@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from candy_engine.errors import InputError
+from warehouse.file_system import check_replaceable, explain, replace
 from warehouse.market import history
 from warehouse.market.history import Change
 from warehouse.market.home import IDS, MarketFolder, copy_market, find_market, lay_out
@@ -33,19 +34,31 @@ def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
             changes = {**changes, **history.record_of(folder.path, Change.of(changes), before)}
             if folder.bundled:
                 return copy_market(folder, folder.name, changes)
+            _check_not_held(folder, changes)
             pending = folder.path / _PENDING
             shutil.rmtree(pending, ignore_errors=True)
             try:
                 lay_out(pending / "new", {k: v for k, v in changes.items() if v is not None})
                 lay_out(pending / "gone", {k: b"" for k, v in changes.items() if v is None})
-                pending.rename(folder.path / _JOURNAL)
+                replace(pending, folder.path / _JOURNAL)
             finally:
                 shutil.rmtree(pending, ignore_errors=True)
             finish_edit(folder)
             history.prune(folder.path)
     except OSError as error:
-        raise InputError(f"Cannot write to {folder.path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write to {folder.path}: {explain(error)}.") from None
     return folder
+
+
+def _check_not_held(folder: MarketFolder, changes: Changes) -> None:
+    """A change left waiting for Excel to close would then wipe out what was saved in Excel."""
+    for path in (path_of(folder, name) for name in changes):
+        try:
+            check_replaceable(path)
+        except PermissionError as error:
+            raise InputError(
+                f"Cannot replace {path}: {explain(error)}. Nothing was changed."
+            ) from None
 
 
 def current_content(folder: MarketFolder, name: str) -> bytes | None:
@@ -70,7 +83,7 @@ def finish_edit(folder: MarketFolder) -> None:
                 try:
                     if part == "new":
                         target.parent.mkdir(parents=True, exist_ok=True)
-                        file.replace(target)
+                        replace(file, target)
                     else:
                         target.unlink(missing_ok=True)
                 except OSError as error:

@@ -13,10 +13,12 @@ from pathlib import Path
 import platformdirs
 
 from candy_engine.errors import InputError, unknown
+from warehouse.file_system import is_reserved, replace
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 SETTINGS_FILE = "market.toml"
 IDS = ".ids.csv"
+_SAVED_DEFAULT = "default-market.txt"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -32,6 +34,16 @@ class MarketFolder:
     def bundled(self) -> bool:
         return self.path.parent == BUNDLED.resolve()
 
+    @property
+    def standby(self) -> Path:
+        """Where a new build waits on Windows, while another program holds `warehouse` open."""
+        return self.warehouse.with_suffix(".standby")
+
+    @property
+    def latest_warehouse(self) -> Path:
+        """The file to read the newest build from."""
+        return self.standby if self.standby.exists() else self.warehouse
+
 
 def home() -> Path:
     setting = os.environ.get("CANDY_HOME")
@@ -45,7 +57,7 @@ def market_names() -> list[str]:
 
 
 def known_markets() -> dict[str, MarketFolder]:
-    """The markets by name, with the folder that `CANDY_MARKET` gives, if it is elsewhere."""
+    """The markets by name, with the default market's folder, if it is elsewhere."""
     found = {name: find_market(name) for name in market_names()}
     with suppress(InputError):
         default = find_market()
@@ -54,16 +66,47 @@ def known_markets() -> dict[str, MarketFolder]:
 
 
 def find_market(market: str | None = None, *, allow_path: bool = True) -> MarketFolder:
-    """The market of that name or in that folder; by default `CANDY_MARKET`, or else Atlanta."""
+    """The market of that name or in that folder; by default the chosen one, or else Atlanta."""
     if not market:
-        market, allow_path = os.environ.get("CANDY_MARKET") or "atlanta", True
+        return _default_market()
     if _NAME.fullmatch(market):
         for root in _roots():
             if os.path.isfile(root / market / SETTINGS_FILE):  # noqa: PTH113 - never raises
-                return _named(root, market)
+                return _named(root, _as_stored(root, market))
     if allow_path and os.path.isdir(path := os.path.expanduser(market)):  # noqa: PTH111, PTH112
         return _in_folder(Path(path).resolve())
     raise unknown("market", market, market_names())
+
+
+def chosen_market() -> str | None:
+    """The default that the user set: `CANDY_MARKET`, or else that of `candy market use`."""
+    if setting := os.environ.get("CANDY_MARKET"):
+        return setting
+    try:
+        saved = (home() / _SAVED_DEFAULT).read_text(encoding="utf-8-sig", errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return saved.strip() or None
+
+
+def choose_market(folder: MarketFolder) -> None:
+    """Save the default market. One with a name is saved by it, so a later copy is found too."""
+    has_name = folder.name in market_names() and find_market(folder.name).path == folder.path
+    with tempfile.TemporaryDirectory(prefix=".new-", dir=_made(home())) as scratch:
+        lay_out(Path(scratch), {"new": f"{folder.name if has_name else folder.path}\n".encode()})
+        replace(Path(scratch) / "new", home() / _SAVED_DEFAULT)
+
+
+def _default_market() -> MarketFolder:
+    try:
+        return find_market(chosen_market() or "atlanta")
+    except InputError:
+        if os.environ.get("CANDY_MARKET"):
+            raise
+        raise InputError(
+            f"The default market, {chosen_market()}, is gone. Choose another with"
+            f" `candy market use NAME`. Known: {', '.join(market_names())}."
+        ) from None
 
 
 def new_market(name: str, files: Mapping[str, bytes]) -> MarketFolder:
@@ -104,6 +147,8 @@ def lay_out(root: Path, files: Mapping[str, bytes]) -> None:
 def check_new_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(f"A market's name takes up to 64 letters, digits, - and _, not {name!r}.")
+    if is_reserved(name):
+        raise InputError(f"Windows allows no folder named {name!r}. Choose another name.")
     if (path := home() / "markets" / name).exists():
         raise InputError(f"The market {name!r} exists already, in {path}.")
 
@@ -111,11 +156,22 @@ def check_new_name(name: str) -> None:
 @contextmanager
 def _created_atomically(name: str) -> Iterator[Path]:
     check_new_name(name)
-    root = home() / "markets"
-    root.mkdir(parents=True, exist_ok=True)
+    root = _made(home() / "markets")
     with tempfile.TemporaryDirectory(prefix=".new-", dir=root) as scratch:
         yield Path(scratch) / name
-        (Path(scratch) / name).rename(root / name)
+        replace(Path(scratch) / name, root / name)
+
+
+def _made(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _as_stored(root: Path, name: str) -> str:
+    """Windows and macOS find `Atlanta` too, which must not pass for a second market."""
+    names = [path.name for path in root.iterdir()]
+    same = (other for other in names if other.casefold() == name.casefold())
+    return name if name in names else next(same, name)
 
 
 def _inside(root: Path, name: str) -> Path:

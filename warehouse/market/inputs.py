@@ -17,7 +17,7 @@ from warehouse.readers.text import read_file
 from warehouse.sql_files import SQL
 
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
-SCHEMA = 4
+SCHEMA = 5
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
 CUSTOMERS = "customers.csv"
@@ -100,8 +100,9 @@ def is_market_file(path: Path) -> bool:
 
 def change_stamp(folder: MarketFolder) -> tuple[object, ...]:
     """A value that is cheap to get, and changes whenever an input or the warehouse does."""
-    paths = [path for _, path in _present(folder)] + [folder.warehouse] * folder.warehouse.exists()
-    stats = [path.stat() for path in (*paths, *_road_maps(folder))]
+    stats = [path.stat() for path in (*(path for _, path in _present(folder)), *_road_maps(folder))]
+    with suppress(FileNotFoundError):
+        stats.append(folder.latest_warehouse.stat())
     return folder.path, *((s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats)
 
 

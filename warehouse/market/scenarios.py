@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from candy_engine.errors import InputError, unknown
+from warehouse.file_system import WINDOWS_DEVICE
 from warehouse.market.checked import Checked
 from warehouse.market.edits import latest, write_files
 from warehouse.market.history import Change
@@ -24,7 +25,6 @@ FORMAT = 1
 FOLDER = "scenarios"
 NAME_CHARACTERS = 100
 MOST_SCENARIOS = 500
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 class _Content(Checked):
@@ -142,7 +142,7 @@ def _free_file(folder: MarketFolder, name: str) -> str:
     """A file name that recalls the scenario's, and that every file system takes."""
     unaccented = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
     stem = "-".join(re.findall("[a-z0-9]+", unaccented))[:48]
-    if not stem or _WINDOWS_DEVICE.fullmatch(stem):
+    if not stem or WINDOWS_DEVICE.fullmatch(stem):
         stem = f"scenario-{stem}".rstrip("-")
     taken = {path.name.lower() for path in (folder.path / FOLDER).glob("*")}
     names = (f"{stem}{f'-{n}' * (n > 1)}.json" for n in count(1))

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+import time
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -18,13 +19,18 @@ from warehouse.query.sandbox import Refused, Sandbox
 
 _MOST_ERROR_CHARACTERS = 1_500
 _BATCH_ROWS = 2_048
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 
 def main(file: str, memory_bytes: int) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    # On Windows, loading numpy's DLLs waits for any read of standard input to end (numpy#24290).
+    # So requests are read from a copy, and standard input becomes the null device.
+    incoming = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_listen, args=[incoming, requests], daemon=True).start()
     try:
         # DuckDB's own limit gives the cleaner stop, so it comes first.
         sandbox = Sandbox(file, memory_bytes * 3 // 4)
@@ -32,17 +38,20 @@ def main(file: str, memory_bytes: int) -> None:
         _send(replies, {"build": None})
         return
     at_rest = _data_bytes()
-    _limit_memory(at_rest + memory_bytes)
+    busy = threading.Event()
+    _limit_memory(at_rest + memory_bytes, busy)
     _send(replies, {"build": sandbox.build})
     while True:
-        head, body = _answer(sandbox, **json.loads(requests.get()))
+        request = json.loads(requests.get())
+        busy.set()
+        head, body = _answer(sandbox, **request)
+        busy.clear()
         # Freed memory seldom goes back to the system, so a worker that has grown is replaced.
         _send(replies, {"spent": _data_bytes() > at_rest + memory_bytes // 8} | head, body)
 
 
-def _listen(requests: SimpleQueue[bytes]) -> None:
-    # Not sys.stdin, whose lock would be held at shutdown.
-    for line in os.fdopen(os.dup(0), "rb"):
+def _listen(incoming: BinaryIO, requests: SimpleQueue[bytes]) -> None:
+    for line in incoming:
         requests.put(line)
     os._exit(0)  # the caller is gone, and no one would stop a runaway query
 
@@ -104,13 +113,15 @@ def _arrow(relation: duckdb.DuckDBPyRelation, rows: int, size: int) -> tuple[byt
 
 
 def _data_bytes() -> int:
-    """The memory that RLIMIT_DATA counts. Only Linux tells it, and only Linux enforces it."""
+    """The memory that the limit counts: on Linux that of RLIMIT_DATA, and else what is resident."""
     if sys.platform != "linux":
-        return 0
+        import psutil
+
+        return int(psutil.Process().memory_info().rss)
     return int(Path("/proc/self/statm").read_text().split()[5]) * os.sysconf("SC_PAGE_SIZE")
 
 
-def _limit_memory(most: int) -> None:
+def _limit_memory(most: int, busy: threading.Event) -> None:
     if sys.platform == "linux":
         import resource
 
@@ -118,6 +129,15 @@ def _limit_memory(most: int) -> None:
         most = most if hard == resource.RLIM_INFINITY else min(most, hard)
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    else:
+        threading.Thread(target=_watch_memory, args=[most, busy], daemon=True).start()
+
+
+def _watch_memory(most: int, busy: threading.Event) -> None:
+    """Only Linux enforces a limit, and some list and string functions escape DuckDB's own."""
+    while busy.wait() and _data_bytes() <= most:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(1)
 
 
 if __name__ == "__main__":

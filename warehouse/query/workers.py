@@ -150,7 +150,7 @@ _idling = threading.Lock()
 
 def _take(build: Build) -> _Worker:
     """An idle worker that holds this build, or else a new one."""
-    file = build.folder.warehouse
+    file = build.folder.latest_warehouse
     try:
         version = (build.id, file.stat().st_mtime_ns)
     except FileNotFoundError:

@@ -6,6 +6,7 @@ from pathlib import Path
 import chardet
 
 from candy_engine.errors import InputError
+from warehouse.file_system import explain
 
 MOST_BYTES = 500_000_000
 _SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -17,7 +18,7 @@ def read_file(path: Path) -> bytes:
             raise InputError(f"{path.name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {explain(error)}.") from None
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:

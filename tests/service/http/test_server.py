@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -233,8 +234,9 @@ def test_a_token_guards_the_data_but_not_the_page(tmp_path):
         view = guarded.call("load_view", link="closed=b1")
         assert (view["args"]["market"], view["args"]["remove"]) == (default, ["b1"])
 
-        guarded.process.send_signal(signal.SIGINT)
-        guarded.process.wait(60)
+        if sys.platform != "win32":  # there Ctrl-C goes to the whole console, and so to pytest
+            guarded.process.send_signal(signal.SIGINT)
+            guarded.process.wait(60)
         assert "Traceback" not in guarded.log.read_text()
 
 

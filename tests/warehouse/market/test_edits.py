@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import tomllib
@@ -11,7 +10,7 @@ from service import call
 from service.core.builds import change_market
 from tests.support.files import contents
 from tests.support.markets import BAKERY, bakery
-from tests.support.processes import environment
+from tests.support.processes import KILLED, environment
 from warehouse.market.edits import edited_settings, write_files
 from warehouse.market.home import BUNDLED, find_market, new_market
 from warehouse.market.inputs import read_inputs
@@ -20,16 +19,16 @@ from warehouse.market.templates import settings_for
 from warehouse.market.undo import undo
 
 KILLED_AT_A_RENAME = """
-import os, signal, sys
+import sys, psutil
 from warehouse.market.edits import write_files
 from warehouse.market.home import find_market
 
 left = int(sys.argv[2])
 
-def count(event, _):
+def count(event, paths):
     global left
-    if event == "os.rename" and (left := left - 1) < 0:
-        os.kill(os.getpid(), signal.SIGKILL)
+    if event == "os.rename" and paths[0] != paths[1] and (left := left - 1) < 0:
+        psutil.Process().kill()
 
 sys.addaudithook(count)
 changes = {"stores.csv": b"new", "zones.csv": b"newer", "competitors.csv": None}
@@ -42,7 +41,7 @@ def test_a_killed_edit_is_made_whole_or_not_at_all(tmp_path, renames):
     folder = find_market(str(bakery(tmp_path / "market")))
     before = read_inputs(folder).files
     words = [sys.executable, "-c", KILLED_AT_A_RENAME, folder.path, str(renames)]
-    assert subprocess.run(words, env=environment()).returncode == -signal.SIGKILL
+    assert subprocess.run(words, env=environment()).returncode == KILLED
     after = {"market.toml": before["market.toml"], "stores.csv": b"new", "zones.csv": b"newer"}
     assert read_inputs(folder).files == (after if renames else before)
     if renames:

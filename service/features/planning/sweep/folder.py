@@ -12,6 +12,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import RANGES
+from warehouse.file_system import replace
 
 _Rows = dict[tuple[str, int], dict[str, Any]]
 _KEYS = {"market": pl.String, "case": pl.Int64}
@@ -76,7 +77,7 @@ class SweepFolder:
             tables[name] = _how_often(key, cases, picks, base)
         for name, table in tables.items():
             table.write_parquet(partial := self.path / f"{name}.partial")
-            partial.replace(self.path / f"{name}.parquet")
+            replace(partial, self.path / f"{name}.parquet")
         return tables
 
 

@@ -1,5 +1,4 @@
 import json
-import signal
 import subprocess
 import time
 
@@ -107,7 +106,7 @@ def test_a_grid_over_markets_matches_planning_each_case(built_bakery, tmp_path):
 def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, tmp_path):
     process = start(*LONG, "--workers", 2, "--out", tmp_path)
     wait_until_saved(3, tmp_path, process)
-    process.send_signal(signal.SIGKILL)
+    process.kill()
     process.wait()
     assert saved(tmp_path) < 24
     done = candy(*LONG, "--workers", 2, "--out", tmp_path)
