@@ -8,8 +8,7 @@ import pytest
 
 from candy_engine import limits
 from service import call
-from service.core.builds import build_with_dagster
-from tests.support import river_market, two_state_market
+from tests.support import river_market, source_replies, two_state_market
 from tests.support.chains import (
     NESTED,
     first_release_fit,
@@ -22,6 +21,7 @@ from tests.support.chains import (
 )
 from tests.support.embeddings import import_vectors
 from tests.support.markets import BAKERY, bakery, tiny
+from tests.support.refreshing import built_live
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from tests.support.source_server import Reply, public_sources
 from warehouse.market.edits import edited_settings
@@ -228,7 +228,7 @@ def _fetched(folder, spoil, **settings):
         for name, value in sources.env.items():
             patch.setenv(name, value)
         spoil(sources.hold(two_state_market.TRACTS, two_state_market.SHOPS))
-        return build_with_dagster(two_state_market.create(folder, **settings), live=True).folder
+        return built_live(two_state_market.create(folder, **settings)).folder
 
 
 def fetched_whole(folder):
@@ -237,9 +237,22 @@ def fetched_whole(folder):
 
 def fetched_with_gaps(folder):
     def spoil(sources):
+        island = source_replies.grid({"72127": "San Juan"}, -66.1, 18.4)
+        island[0]["omitted"] = True
+        tracts = [
+            tract | {"omitted": tract["geoid"] == "29095000600"}
+            for tract in two_state_market.TRACTS
+        ]
+        sources.hold(tracts + island, two_state_market.SHOPS)
         kansas = "LODES8/ks/wac/ks_wac_S000_JT00_{}.csv.gz"
         sources.files[kansas.format(2021)] = sources.files.pop(kansas.format(2023))
         sources.faults = dict.fromkeys(["LODES8/mo", "y2019"], lambda _: Reply(status=404))
+        sources.faults["29_place"] = lambda _: Reply(status=403)
 
-    market = _fetched(folder, spoil, competitors__categories=["candy_store", "chocolateer"])
+    market = _fetched(
+        folder,
+        spoil,
+        area__counties=[*two_state_market.COUNTIES, "72127"],
+        competitors__categories=["candy_store", "chocolateer"],
+    )
     two_state_market.edit(market, area__counties=["20091"])

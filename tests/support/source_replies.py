@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import pyogrio
 import shapely
 
 from warehouse.market.home import BUNDLED
+from warehouse.national import tables
 from warehouse.national.states import STATES
 
 RELEASE = "2026-11-18.0"
@@ -44,6 +46,9 @@ BIRTHPLACES = [
     (3, "South America:", None),
 ]
 SHELLS = [(f"B05006_{at:03}", *row[:2]) for at, row in enumerate(BIRTHPLACES, 1)]
+# Puerto Rico's table does not divide Africa.
+ISLAND_BIRTHPLACES = [row for row in BIRTHPLACES if row[0] < 2 or "Africa" not in row[1]]
+ISLAND_SHELLS = [(f"B05006PR_{at:03}", *row[:2]) for at, row in enumerate(ISLAND_BIRTHPLACES, 1)]
 
 
 def atlanta():
@@ -80,6 +85,23 @@ def grid(counties, west=-94.7, south=39.0):
     return tracts
 
 
+def bundled(county):
+    """A real county's tracts, 2% larger than in the bundle, in squares that are off center."""
+    rows = tables.tracts().filter(pl.col("geoid").str.starts_with(county)).to_dicts()
+    return [
+        row
+        | {"pop": round(row["pop"] * 1.02), "households": row["households"] or 0}
+        | {"place": "Forks", "land_km2": 3.8, "latam": 0.1}
+        | {"pop_2019": row["pop"], "pop_2019_basis": "direct"}
+        | {
+            "wkt": shapely.box(
+                x := row["lon"] - 0.002, y := row["lat"] - 0.002, x + 0.02, y + 0.02
+            ).wkt
+        }
+        for row in rows
+    ]
+
+
 def shop(id, name, lon, lat, kind="candy_store", confidence=0.9, status=None, brand=None):
     branch = ["food_and_drink", "casual_eatery", "candy_store"]
     hierarchy = {"candy_store": branch, "chocolatier": [*branch, kind]}.get(kind, ["other", kind])
@@ -104,6 +126,8 @@ def acs_rows(tracts):
         def part(share, of="pop", tract=tract):
             return round((tract.get(share) or 0) * tract[of])
 
+        on_island = tract["geoid"].startswith("72")
+        table, regions = ("B05006PR", ISLAND_BIRTHPLACES) if on_island else ("B05006", BIRTHPLACES)
         now[tract["geoid"]] = {
             "B01003_001": int(tract["pop"]),
             "B08201_001": int(tract["households"]),
@@ -112,8 +136,10 @@ def acs_rows(tracts):
             "B09001_001": part("child_share"),
             "B05002_013": part("foreign_born_share"),
             **{f"B01001_{at:03}": int(tract["pop"] // 25) for at in (11, 12, 35, 36)},
-            **{f"B05006_{at:03}": part(row[2]) for at, row in enumerate(BIRTHPLACES, 1)},
+            **{f"{table}_{at:03}": part(row[2]) for at, row in enumerate(regions, 1)},
         }
+        if tract.get("omitted"):
+            del now[tract["geoid"]]
         if tract["pop_2019"] is not None:
             before[_in_2020(tract)] = {"B01003_001": int(tract["pop_2019"]) * _parts(tract)}
     return {2024: now, 2019: before}
@@ -129,29 +155,20 @@ def files(tracts, shops):
     found |= places_files(shops)
     for year, rows in acs_rows(tracts).items():
         folder = f"{ACS}/{year}/{'prototype' if year == 2019 else 'table-based-SF/data'}/5YRData"
-        for table in {cell[:6] for cell in next(iter(rows.values()))}:
+        for table in {cell.partition("_")[0] for row in rows.values() for cell in row}:
             found[f"{folder}/acsdt5y{year}-{table.lower()}.dat"] = summary_table(table, rows)
     shells = f"{ACS}/2024/table-based-SF/documentation/ACS20245YR_Table_Shells.txt"
-    found[shells], found["2024/acs/acs5/groups/B05006.json"] = table_shells(SHELLS), group(SHELLS)
-    counties = {tract["geoid"][:5]: tract["county"] for tract in tracts}
-    found |= county_file({fips: f"{name} County" for fips, name in counties.items()})
-    for state in {fips[:2] for fips in counties}:
+    found[shells] = table_shells(SHELLS + ISLAND_SHELLS)
+    found["2024/acs/acs5/groups/B05006.json"] = group(SHELLS)
+    found["2024/acs/acs5/groups/B05006PR.json"] = group(ISLAND_SHELLS)
+    for state in {tract["geoid"][:2] for tract in tracts}:
         found |= _of_state(state, [tract for tract in tracts if tract["geoid"][:2] == state])
     return found
 
 
-def county_file(names):
-    fields = {
-        "GEOID": list(names),
-        "NAME": [name.rpartition(" ")[0] for name in names.values()],
-        "NAMELSAD": list(names.values()),
-    }
-    boxes = [shapely.box(0, 0, 1, 1)] * len(names)
-    return {"geo/tiger/GENZ2024/shp/cb_2024_us_county_500k.zip": shapefile(boxes, fields)}
-
-
 def summary_table(table, rows):
-    cells = [cell for cell in next(iter(rows.values())) if cell.startswith(table)]
+    rows = {geoid: row for geoid, row in rows.items() if any(f"{table}_" in cell for cell in row)}
+    cells = [cell for cell in next(iter(rows.values())) if cell.startswith(f"{table}_")]
     lines = ["|".join(["GEO_ID", *(c.replace("_", f"_{k}") for c in cells for k in "EM")])]
     lines.append("0100000US" + "|1|1" * len(cells))
     for geoid, row in sorted(rows.items()):
@@ -162,7 +179,9 @@ def summary_table(table, rows):
 
 def table_shells(rows):
     lines = ["Table ID|Line|Indent|Unique ID|Label|Title|Universe|Type"]
-    lines += [f"{c[:6]}|{int(c[7:])}.0|{indent}|{c}|{label}|T|U|int" for c, indent, label in rows]
+    for cell, indent, label in [*rows, ("C27001_001", 0, "Total:")]:
+        table, line = cell.split("_")
+        lines.append(f"{table}|{int(line)}.0|{indent}|{cell}|{label}|T|U|int")
     return "\r\n".join([*lines, ""]).encode("utf-8-sig")
 
 
@@ -175,11 +194,15 @@ def group(rows):
     return json.dumps({"variables": dict(reversed(variables.items()))}).encode()
 
 
+@cache
+def _abroad():
+    return [shop(f"far-{n}", f"Bonbon {n}", 2.3 + n / 1e4, 48.8, brand="B") for n in range(3000)]
+
+
 def places_files(shops, release=RELEASE):
     """Two files. The second, and the first row group of the first, lie in Europe."""
-    abroad = [shop(f"far-{n}", f"Bonbon {n}", 2.3 + n / 1e4, 48.8, brand="B") for n in range(3000)]
     found = {}
-    for part, rows in enumerate([abroad + list(shops), abroad]):
+    for part, rows in enumerate([_abroad() + list(shops), _abroad()]):
         pq.write_table(pa.Table.from_pylist(rows), buffer := io.BytesIO(), row_group_size=3000)
         path = f"release/{release}/theme=places/type=place/part-{part:05}.zstd.parquet"
         found[path] = buffer.getvalue()

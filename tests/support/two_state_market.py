@@ -5,6 +5,7 @@ from warehouse.build.published import attach
 from warehouse.market.edits import edited_settings
 from warehouse.market.home import find_market
 from warehouse.market.templates import settings_for
+from warehouse.national import tables
 
 COUNTIES = {"20091": "Johnson", "29095": "Jackson"}
 TRACTS = source_replies.grid(COUNTIES)
@@ -24,10 +25,19 @@ SHOPS = [
 
 
 def create(folder, counties=COUNTIES, **settings):
-    """A market that is yet to be fetched. `a__b=1` sets `a.b` in its market.toml."""
+    """A market that is yet to be fetched. `a__b=1` sets `a.b` in its market.toml.
+
+    Unless `area__buffer` is given, it is a folder from before the bundle. Its tracts are made up,
+    so it skips the real ones, beside which they would be a large drop.
+    """
     folder.mkdir(parents=True)
     values = {key.replace("__", "."): value for key, value in settings.items()}
-    values = {"area.counties": list(counties), "area.buffer": False} | values
+    if "area.buffer" not in values:
+        made_up = {tract["geoid"] for tract in TRACTS}
+        real = [one for one in tables.tracts()["geoid"] if one[:5] in counties]
+        skipped = [one for one in real if one not in made_up]
+        values = {"area.buffer": None, "sources.skip_tracts": skipped} | values
+    values = {"area.counties": list(counties)} | values
     (folder / "market.toml").write_bytes(edited_settings(settings_for("candy", "Forks"), values))
     return find_market(str(folder))
 

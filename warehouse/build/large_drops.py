@@ -3,33 +3,45 @@
 import polars as pl
 
 from warehouse.market.inputs import Inputs
+from warehouse.national.area import COUNTY
+from warehouse.national.tables import tracts
 from warehouse.tables.competitors import review
 from warehouse.tables.extracts import read_extract
 from warehouse.tables.raw import read_raw
 
 # The share that may go, and the count under which any loss is ordinary.
 _PEOPLE = 0.10, 500
+_SINCE_2020 = 0.25, 500  # a survey against a census, which count a prison or a college differently
 _JOBS = 0.30, 500
 _SHOPS = 0.30, 3
 
 
 def large_drops(before: Inputs, after: Inputs) -> list[str]:
-    """Only what both snapshots cover is compared, so a market may shrink on purpose."""
-    if not (before.snapshot("zones") or "zones.csv" in before.files):
-        return []
-    found = _of_competitors(before, after)
+    """Only what both cover is compared, so a market may shrink on purpose.
+
+    A county that is fetched for the first time is compared with its bundled tracts.
+    """
+    found = []
+    if before.snapshot("competitors"):
+        found += _of_competitors(before, after)
+    if "zones.csv" in after.files or not after.snapshot("zones"):
+        return found
+    skipped = pl.col("geoid").is_in(after.settings.sources.skip_tracts)
+    was = {fips: (pop, 0.0, _SINCE_2020) for fips, pop, _ in _by_county(tracts().filter(~skipped))}
     if before.snapshot("zones"):
-        old, new = (_by_county(read_extract(one, "zones")) for one in (before, after))
-        for row in old.join(new, "fips", suffix="_now").sort("fips").iter_rows(named=True):
-            where = f"county {row['fips']}"
-            found += _drop(f"The population of {where}", row["pop"], row["pop_now"], _PEOPLE)
-            found += _drop(f"The count of jobs in {where}", row["jobs"], row["jobs_now"], _JOBS)
+        former = _by_county(read_extract(before, "zones"))
+        was |= {fips: (pop, jobs, _PEOPLE) for fips, pop, jobs in former}
+    for fips, pop, jobs in _by_county(read_extract(after, "zones")):
+        if fips in was:
+            former_pop, former_jobs, allowed = was[fips]
+            found += _drop(f"The population of county {fips}", former_pop, pop, allowed)
+            found += _drop(f"The count of jobs in county {fips}", former_jobs, jobs, _JOBS)
     return found
 
 
-def _by_county(zones: pl.DataFrame) -> pl.DataFrame:
+def _by_county(zones: pl.DataFrame) -> list[tuple[str, float, float]]:
     jobs = pl.col("jobs").sum() if "jobs" in zones.columns else pl.lit(0)
-    return zones.group_by(fips=pl.col("geoid").str.head(5)).agg(pl.col("pop").sum(), jobs=jobs)
+    return zones.group_by(fips=COUNTY).agg(pl.col("pop").sum(), jobs=jobs).sort("fips").rows()
 
 
 def _of_competitors(before: Inputs, after: Inputs) -> list[str]:

@@ -68,18 +68,17 @@ class BuildRun(ExitStack):
         """The source's rows, or why there are none."""
         if not self.live:
             return "Nothing was fetched: the snapshot is kept."
-        from warehouse.sources.http import SourceError
-
-        waits = list(self._outage_waits)
-        while True:
-            try:
-                rows = self._refresh.fetch(source)
-                return "The market needs none." if rows is None else rows.to_arrow()
-            except SourceError as error:
-                if not (error.transient and waits):
-                    raise
-                tell(f"{error} Trying again in {waits[0]:.0f} s.")
-            time.sleep(waits.pop(0))
+        rows = self._refresh.fetch(source)
+        for wait in self._outage_waits:
+            if not any(gap.transient for gap in self._refresh.gaps[source]):
+                break
+            tell(f"Trying that source again in {wait:.0f} s.")
+            time.sleep(wait)
+            rows = self._refresh.fetch(source)
+        if rows is not None:
+            return rows.to_arrow()
+        causes = dict.fromkeys(gap.cause for gap in self._refresh.gaps[source])
+        return " ".join(causes) or "The market needs none, or the source has none."
 
     def take_snapshot(self) -> str:
         """Build from what was fetched. Returns the names of the snapshot's files."""
@@ -93,7 +92,7 @@ class BuildRun(ExitStack):
 
     def check_drops(self) -> tuple[bool, list[str]]:
         """Whether the new snapshot may be published, and what fell sharply in it."""
-        drops = large_drops(self._refresh.inputs, self.staging.inputs) if self.live else []
+        drops = large_drops(self._refresh.former, self.staging.inputs) if self.live else []
         if self.accept_drop or not drops:
             return True, drops
         advice = (

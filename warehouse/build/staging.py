@@ -119,7 +119,8 @@ class Staging:
 
     def assume_competitors(self) -> None:
         listed = self._db.sql("SELECT lon, lat FROM competitors").pl()
-        found = assume_competitors(self.inputs.settings, self._zones.coverage, listed)
+        zones = self._zones
+        found = assume_competitors(self.inputs.settings, zones.coverage, listed, zones.searched)
         self._caveats += found.caveats
         self._db.register("raw_assumed_competitors", found.rows.to_arrow())
 

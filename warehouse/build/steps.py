@@ -107,8 +107,8 @@ _MARKET = [
         "parquet",
         Check(
             "no_large_drop",
-            "Each county keeps 90% of its people and 70% of its jobs, and 70% of competitors"
-            " remain.",
+            "Each county keeps 90% of its people, or 75% of its bundled people, and 70% of its"
+            " jobs, and 70% of competitors remain.",
             BuildRun.check_drops,
         ),
     ),

@@ -65,7 +65,8 @@ def widened(
         rows = db.table("tracts").to_arrow_table().cast(tables["tracts"].schema)
     listed = pl.DataFrame(tables["competitors"].select(["lon", "lat"]))
     coverage = Coverage(was_loaded & ~was_buffer, was_buffer | is_new)
-    assumed = assume_competitors(settings, coverage, listed)
+    searched = ids.is_in(nearby.filter("searched")["geoid"].implode()).to_numpy()
+    assumed = assume_competitors(settings, coverage, listed, searched)
     loaded = pl.col("loaded") | pl.col("geoid").is_in(added)
     changed = {
         "tracts": pa.concat_tables([tables["tracts"], rows]),

@@ -28,3 +28,8 @@ class AreaSettings(Checked):
     @property
     def is_named(self) -> bool:
         return bool(self.counties or self.states or self.around or self.us)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is only a list of counties, as every folder from before the bundle has."""
+        return not (self.buffer or self.states or self.around or self.us)

@@ -8,16 +8,17 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import SPECIALTY
+from warehouse.national.states import PUERTO_RICO
 from warehouse.sources.acs_api import DataApi
-from warehouse.sources.acs_cells import Figure, cells_at
+from warehouse.sources.acs_cells import Figure, Figures, cells_at, has_label
 from warehouse.sources.acs_summary import SummaryFile
-from warehouse.sources.hosts import BOUNDARIES
+from warehouse.sources.gaps import Gaps
 from warehouse.sources.http import census_key
-from warehouse.sources.replies import lacking
 from warehouse.tables.extracts import SCHEMAS
 
 POPULATION = "B01003_001"
 BIRTHPLACES = "B05006"
+ISLAND_BIRTHPLACES = "B05006PR"  # Puerto Rico's, which has fewer regions
 _HOUSEHOLDS = "B08201_001"
 
 
@@ -39,19 +40,43 @@ MEASURES = {
 }
 
 
+Birthplaces = Mapping[str, Sequence[str]]
+_SEGMENTS = "heritage segments"
+_TITLES = {
+    "pop": "people",
+    "households": "households",
+    "median_income": "incomes",
+    "child_share": "children",
+    "no_vehicle_share": "vehicles",
+    "foreign_born_share": "the foreign-born",
+    "share_25_34": "ages",
+}
+
+
+class TractFigures(NamedTuple):
+    rows: pl.DataFrame
+    """One for each tract and measure that was fetched, as the `margins` extract holds them."""
+    omitted: list[str]
+    """The tracts that the ACS did not publish."""
+    undercounted: list[str]
+    """The segments with a region that Puerto Rico's table lacks."""
+
+
 def acs_route(year: int) -> DataApi | SummaryFile:
     return DataApi(year) if census_key() else SummaryFile(year)
 
 
-def birthplace_cells(year: int, birthplaces: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """Each segment's cells of B05006 in that year."""
-    if not birthplaces:
-        return {}
+def birthplace_cells(
+    year: int, birthplaces: Birthplaces, table: str = BIRTHPLACES
+) -> dict[str, list[str]]:
+    """Each segment's cells in that year. Puerto Rico's table may lack some of its regions."""
     route = acs_route(year)
-    labels, what = route.labels(BIRTHPLACES), f"{BIRTHPLACES} of {year}"
+    labels, what = route.labels(table), f"{table} of {year}"
     paths = {cell: path for path, cell in labels.items()}
     found = {}
     for segment, named in birthplaces.items():
+        if table == ISLAND_BIRTHPLACES:
+            named = [path for path in named if has_label(labels, path)]
         found[segment] = cells = cells_at(route.source, labels, named, what)
         for at, one in enumerate(ordered := sorted(paths[cell] for cell in cells)):
             if at and one[: len(ordered[at - 1])] == ordered[at - 1]:
@@ -62,37 +87,49 @@ def birthplace_cells(year: int, birthplaces: Mapping[str, Sequence[str]]) -> dic
 
 
 def tract_figures(
-    year: int,
-    tracts: Collection[str],
-    birthplaces: Mapping[str, Sequence[str]],
-    skip: Collection[str] = (),
-) -> pl.DataFrame:
-    """One row for each tract and measure, as the `margins` extract holds them."""
-    segments = birthplace_cells(year, birthplaces)
-    measures = MEASURES | {
-        SPECIALTY + segment: Measure(cells, POPULATION) for segment, cells in segments.items()
-    }
-    cells = sorted({cell for measure in measures.values() for cell in measure.cells})
+    year: int, tracts: Collection[str], birthplaces: Birthplaces, gaps: Gaps
+) -> TractFigures:
+    """The figures of every tract in the counties of `tracts`. A table that fails is a gap."""
     route = acs_route(year)
-    found = route.figures(cells, tracts)
-    if absent := [geoid for geoid in tracts if len(found.get(geoid, ())) < len(cells)]:
-        raise route.source.error(
-            f"ACS {year} has no row for {lacking(absent)}. To build without them, list them"
-            " under sources.skip_tracts in market.toml."
-        )
-    for geoid in sorted(set(found) - set(tracts) - set(skip)):
-        # Tracts that are all water have no shape, and nobody in them.
-        if people := found[geoid].get(POPULATION, Figure(0, 0)).estimate:
-            raise BOUNDARIES.error(
-                f"tract {geoid} has {people:,.0f} residents in the ACS, but no shape. To build"
-                " without it, list it under sources.skip_tracts in market.toml."
-            )
+    found: Figures = {}
+
+    def fetch(measures: Mapping[str, Measure], among: Collection[str]) -> None:
+        for batch in route.batches(sorted({cell for m in measures.values() for cell in m.cells})):
+            needing = [name for name, m in measures.items() if {*m.cells, m.of}.intersection(batch)]
+            with gaps.attempt(route.source, *(_TITLES.get(name, _SEGMENTS) for name in needing)):
+                for geoid, row in route.figures(batch, among).items():
+                    found.setdefault(geoid, {}).update(row)
+
+    fetch(MEASURES, tracts)
+    omitted = {geoid for geoid in tracts if found and _is_unpublished(found.get(geoid, {}))}
+    segments: dict[str, dict[str, Measure]] = {BIRTHPLACES: {}, ISLAND_BIRTHPLACES: {}}
+    undercounted = []
+    for table, measures in segments.items():
+        among = [geoid for geoid in tracts if _birthplace_table(geoid) == table]
+        if among and birthplaces:
+            with gaps.attempt(route.source, _SEGMENTS):
+                for segment, cells in birthplace_cells(year, birthplaces, table).items():
+                    if cells:
+                        measures[SPECIALTY + segment] = Measure(cells, POPULATION)
+                    undercounted += [segment] * (len(cells) < len(birthplaces[segment]))
+            fetch(measures, among)
     rows = [
-        (geoid, name, *measured(measure, found[geoid]))
-        for geoid in sorted(tracts)
-        for name, measure in measures.items()
+        (geoid, name, *measured(measure, row))
+        for geoid, row in sorted(found.items())
+        if not _is_unpublished(row)
+        for name, measure in (MEASURES | segments[_birthplace_table(geoid)]).items()
+        if all(cell in row for cell in (*measure.cells, measure.of) if cell)
     ]
-    return pl.DataFrame(rows, SCHEMAS["margins"], orient="row")
+    frame = pl.DataFrame(rows, SCHEMAS["margins"], orient="row")
+    return TractFigures(frame, sorted(omitted), undercounted)
+
+
+def _is_unpublished(row: Mapping[str, Figure]) -> bool:
+    return not row or (POPULATION in row and row[POPULATION].estimate is None)
+
+
+def _birthplace_table(geoid: str) -> str:
+    return ISLAND_BIRTHPLACES if geoid.startswith(PUERTO_RICO) else BIRTHPLACES
 
 
 def measured(measure: Measure, row: Mapping[str, Figure]) -> Figure:

@@ -18,17 +18,18 @@ class DataApi:
     def __init__(self, year: int) -> None:
         self.year = year
 
-    def figures(self, cells: Sequence[str], tracts: Collection[str]) -> Figures:
+    def batches(self, cells: Sequence[str]) -> list[Sequence[str]]:
+        """The cells that one request can fetch together."""
+        return [cells[at : at + _CELLS_A_CALL] for at in range(0, len(cells), _CELLS_A_CALL)]
+
+    def figures(self, batch: Sequence[str], tracts: Collection[str]) -> Figures:
         """The cells of every tract in the counties of `tracts`."""
         counties = sorted({geoid[:5] for geoid in tracts})
-        batches = [cells[at : at + _CELLS_A_CALL] for at in range(0, len(cells), _CELLS_A_CALL)]
         found: Figures = {}
-        with progress(f"ACS {self.year}", len(counties) * len(batches)) as advance:
+        with progress(f"ACS {self.year}", len(counties)) as advance:
             for county in counties:
-                for batch in batches:
-                    for geoid, row in self.of_county(county, batch).items():
-                        found.setdefault(geoid, {}).update(row)
-                    advance(1)
+                found |= self.of_county(county, batch)
+                advance(1)
         return found
 
     def of_county(self, county: str, cells: Sequence[str]) -> Figures:
@@ -39,12 +40,12 @@ class DataApi:
             "key": census_key(),
         }
         path = f"{self.year}/acs/acs5"
-        return SOURCE.fetch(path, lambda got: reply_figures(SOURCE.body(got), cells), query=query)
+        return SOURCE.fetch(path, lambda content: reply_figures(content, cells), query=query)
 
     def labels(self, table: str) -> Labels:
         path = f"{self.year}/acs/acs5/groups/{table}.json"
         query = {"key": census_key()}
-        return SOURCE.fetch(path, lambda reply: group_labels(SOURCE.body(reply)), query=query)
+        return SOURCE.fetch(path, group_labels, query=query)
 
 
 def reply_figures(content: bytes, cells: Sequence[str]) -> Figures:

@@ -45,6 +45,10 @@ def label_path(steps: Iterable[str]) -> tuple[str, ...]:
     return path[1:] if path[:1] == ("total",) else path
 
 
+def has_label(labels: Labels, path: str) -> bool:
+    return label_path(path.split(">")) in labels
+
+
 def cells_at(source: Source, labels: Labels, paths: Sequence[str], what: str) -> list[str]:
     """The cells of paths such as `Asia > Eastern Asia`. Cell numbers move from year to year."""
     known: Mapping[str, str] = {" > ".join(path): cell for path, cell in labels.items()}

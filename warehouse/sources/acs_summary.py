@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-
-import httpx
+from functools import partial
+from itertools import groupby
+from pathlib import Path
 
 from warehouse.sources.acs_cells import Figures, Labels, figure, label_path
+from warehouse.sources.downloads import download
 from warehouse.sources.hosts import SUMMARY_FILE as SOURCE
-from warehouse.sources.http import Source, name_of
+from warehouse.sources.http import Source
 from warehouse.sources.replies import as_rows, lacking, require
 
 TRACTS = "1400000US"
@@ -24,14 +26,24 @@ class SummaryFile:
         layout = "table-based-SF/data" if self.year > 2020 else "prototype"
         return f"{self._root}/{layout}/5YRData/acsdt5y{self.year}-{table.lower()}.dat"
 
-    def figures(self, cells: Sequence[str], tracts: Collection[str]) -> Figures:
+    def batches(self, cells: Sequence[str]) -> list[Sequence[str]]:
+        """The cells of each table, which is one file."""
+        return [list(own) for _, own in groupby(sorted(cells), _table_of)]
+
+    def figures(self, batch: Sequence[str], tracts: Collection[str]) -> Figures:
         """The cells of every tract in the counties of `tracts`."""
-        found: Figures = {}
-        for table in sorted({cell.partition("_")[0] for cell in cells}):
-            own = [cell for cell in cells if cell.startswith(f"{table}_")]
-            for geoid, row in self._table(self.path(table), own, tracts).items():
-                found.setdefault(geoid, {}).update(row)
-        return found
+        prefixes = {TRACTS + geoid[:5] for geoid in tracts}
+
+        def read(file: Path) -> Figures:
+            with file.open("rb") as table:
+                chunks = iter(partial(table.read, _LONGEST_LINE), b"")
+                rows, last = matching_rows(chunks, file.name, prefixes, batch)
+            # A file cut at the end of a line looks whole, but for stopping before our tracts.
+            if unseen := [one for one in tracts if one not in rows and TRACTS + one > last]:
+                raise SOURCE.cut_short(file.name, f"it ends before {lacking(unseen)}")
+            return rows
+
+        return download(SOURCE, self.path(_table_of(batch[0])), read)
 
     def labels(self, table: str) -> Labels:
         path = (
@@ -39,23 +51,11 @@ class SummaryFile:
             if self.year > 2020
             else f"{self._root}/prototype/ACS{self.year}_Table_Shells.csv"
         )
-        return SOURCE.fetch(path, lambda reply: shell_labels(SOURCE.body(reply), table))
+        return download(SOURCE, path, lambda file: shell_labels(file.read_bytes(), table))
 
     @property
     def _root(self) -> str:
         return f"programs-surveys/acs/summary_file/{self.year}"
-
-    def _table(self, path: str, cells: Sequence[str], tracts: Collection[str]) -> Figures:
-        name, prefixes = name_of(path), {TRACTS + geoid[:5] for geoid in tracts}
-
-        def read(reply: httpx.Response) -> Figures:
-            rows, last = matching_rows(SOURCE.chunks(reply, name), name, prefixes, cells)
-            # A file cut at the end of a line looks whole, but for stopping before our tracts.
-            if unseen := [one for one in tracts if one not in rows and TRACTS + one > last]:
-                raise SOURCE.cut_short(name, f"it ends before {lacking(unseen)}")
-            return rows
-
-        return SOURCE.fetch(path, read)
 
 
 def matching_rows(
@@ -97,7 +97,10 @@ def shell_labels(content: bytes, table: str) -> Labels:
     columns = ("Table ID", "Indent", "Unique ID", "Label")
     labels: Labels = {}
     steps: list[str] = []
-    for row in as_rows(SOURCE, content, "the file of table shells", columns):
+    rows = as_rows(SOURCE, content, what := "the file of table shells", columns)
+    if rows[-1]["Table ID"] <= table:
+        raise SOURCE.cut_short(what, f"it ends before the end of {table}")
+    for row in rows:
         if row["Table ID"] == table and re.fullmatch(r"\d+(\.0*)?", row["Indent"] or ""):
             steps[int(float(row["Indent"])) :] = [row["Label"]]
             if row["Unique ID"]:
@@ -111,6 +114,10 @@ def checked_header(start: bytes, name: str, cells: Sequence[str]) -> list[str]:
     header = line.split("|") if line else []
     require(SOURCE, name, header, ["GEO_ID", *(one for cell in cells for one in _columns(cell))])
     return header
+
+
+def _table_of(cell: str) -> str:
+    return cell.partition("_")[0]
 
 
 def _columns(cell: str) -> tuple[str, str]:

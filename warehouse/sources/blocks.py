@@ -1,13 +1,15 @@
 """The 2020 census blocks of a market's tracts: where within each tract the people live."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from warehouse.sources import connecticut
-from warehouse.sources.boundaries import states_of
+from warehouse.sources.downloads import download, is_cached
 from warehouse.sources.hosts import BLOCKS as SOURCE
+from warehouse.sources.http import Rejected, SourceError
 from warehouse.sources.replies import as_features
 
 COLUMNS = ("GEOID20", "POP20", "ALAND20", "INTPTLON20", "INTPTLAT20")
@@ -19,22 +21,31 @@ def blocks_path(year: int, state: str) -> str:
     return f"geo/tiger/TIGER{year}/TABBLOCK20/tl_{year}_{state}_tabblock20.zip"
 
 
-def market_blocks(year: int, tracts: Collection[str]) -> pl.DataFrame:
-    def of_state(state: str) -> pl.DataFrame:
-        own = [geoid for geoid in tracts if geoid.startswith(state)]
-        return SOURCE.download(blocks_path(year, state), lambda file: read_blocks(file, own))
-
-    return pl.concat(of_state(state) for state in states_of(tracts)).sort("block")
+def state_blocks(year: int, state: str, tracts: Collection[str]) -> pl.DataFrame:
+    """Each year's file has the same blocks, so another serves where the firewall rejects one."""
+    first = max(year, _FIRST_WITH_COUNTS)
+    other = first - 1 if first > _FIRST_WITH_COUNTS else first + 1
+    paths = [blocks_path(one, state) for one in (first, other)]
+    paths.sort(key=lambda path: not is_cached(SOURCE, path))
+    read = partial(read_blocks, tracts=tracts)
+    try:
+        blocks = download(SOURCE, paths[0], read)
+    except Rejected as rejected:
+        try:
+            blocks = download(SOURCE, paths[1], read)
+        except SourceError:
+            raise rejected from None
+    if blocks.is_empty():
+        raise SOURCE.error(f"the file of state {state} has no block in the market's tracts.")
+    return blocks
 
 
 def read_blocks(file: Path, tracts: Collection[str]) -> pl.DataFrame:
     rows = pl.DataFrame(as_features(SOURCE, file, COLUMNS, shapes=False))
     tract = pl.col("GEOID20").str.head(11)
-    now = connecticut.current_ids(SOURCE, rows.select(tract.unique()).to_series(), tracts)
-    if not now:
-        raise SOURCE.error(f"{file.name} has no block in any of the market's tracts.")
+    now = connecticut.current_ids(rows.select(tract.unique()).to_series(), tracts)
     try:
-        return rows.filter(tract.is_in(list(now))).select(
+        return rows.filter(tract.is_in(pl.Series(list(now), dtype=pl.String).implode())).select(
             block="GEOID20",
             geoid=tract.replace(now),
             lon=pl.col("INTPTLON20").cast(pl.Float64),

@@ -1,6 +1,6 @@
 """The shapes of a market's tracts, each named for the place that covers most of it."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,47 +10,47 @@ import pyarrow as pa
 import shapely
 
 from warehouse.national.counties import County
-from warehouse.sources.counties import boundary_path
+from warehouse.sources.downloads import download
 from warehouse.sources.hosts import BOUNDARIES
 from warehouse.sources.replies import as_features
 
 
-def tract_shapes(counties: Mapping[str, County], year: int, skip: Collection[str]) -> pl.DataFrame:
-    frames = [_of_state(state, counties, year, skip) for state in states_of(counties)]
-    tracts = pl.concat(frames).sort("geoid")
-    if empty := set(counties) - set(tracts["geoid"].str.head(5)):
-        raise BOUNDARIES.error(f"the {year} file has no tract in {counties[min(empty)]}.")
-    return tracts
+def boundary_path(year: int, state: str, level: str) -> str:
+    return f"geo/tiger/GENZ{year}/shp/cb_{year}_{state}_{level}_500k.zip"
 
 
 def states_of(ids: Iterable[str]) -> list[str]:
     return sorted({code[:2] for code in ids})
 
 
-def _of_state(
-    state: str, counties: Mapping[str, County], year: int, skip: Collection[str]
-) -> pl.DataFrame:
+def tract_shapes(state: str, counties: Mapping[str, County], year: int) -> pl.DataFrame:
+    """The tracts of those counties that are in the state, each with its centroid."""
     rows = _features(year, state, "tract", ("GEOID", "ALAND"))
-    kept = [one[:5] in counties and one not in skip for one in rows["GEOID"].to_pylist()]
-    rows = rows.filter(pa.array(kept, pa.bool_()))
+    rows = rows.filter(pa.array([one[:5] in counties for one in rows["GEOID"].to_pylist()], "bool"))
     ids, shapes = rows["GEOID"].to_pylist(), _shapes(rows)
+    if empty := {code for code in counties if code[:2] == state} - {one[:5] for one in ids}:
+        raise BOUNDARIES.error(f"the {year} file has no tract in {counties[min(empty)]}.")
     if shapely.is_missing(shapes).any():
         raise BOUNDARIES.error(f"tract {ids[shapely.is_missing(shapes).argmax()]} has no shape.")
-    places = _features(year, state, "place", ("NAME",))
-    names = covering_places(shapes, _shapes(places), places["NAME"].to_pylist())
-    own = [counties[geoid[:5]] for geoid in ids]
     lon, lat = shapely.get_coordinates([_centre(shape) for shape in shapes]).round(6).T
     columns = {
         "geoid": ids,
-        "county": [county.name for county in own],
-        "place": [n or f"Unincorporated {c.full_name}" for n, c in zip(names, own, strict=True)],
         "land_km2": rows["ALAND"].to_numpy() / 1e6,
         "lon": lon,
         "lat": lat,
         "wkt": shapely.to_wkt(shapes, rounding_precision=6).tolist(),
     }
-    text = dict.fromkeys(("geoid", "county", "place", "wkt"), pl.String())
-    return pl.DataFrame(columns, schema_overrides=text)
+    return pl.DataFrame(columns)
+
+
+def tract_places(tracts: pl.DataFrame, counties: Mapping[str, County], year: int) -> pl.DataFrame:
+    """The place of each of one state's `tract_shapes`."""
+    ids, shapes = tracts["geoid"].to_list(), shapely.from_wkt(tracts["wkt"].to_numpy())
+    places = _features(year, ids[0][:2], "place", ("NAME",))
+    names = covering_places(shapes, _shapes(places), places["NAME"].to_pylist())
+    outside = (f"Unincorporated {counties[geoid[:5]].full_name}" for geoid in ids)
+    named = [name or other for name, other in zip(names, outside, strict=True)]
+    return pl.DataFrame({"geoid": ids, "place": named})
 
 
 def covering_places(tracts: Any, places: Any, names: list[str]) -> list[str | None]:
@@ -75,7 +75,7 @@ def _centre(shape: Any) -> Any:
 
 def _features(year: int, state: str, level: str, columns: tuple[str, ...]) -> pa.Table:
     read = partial(as_features, BOUNDARIES, columns=columns)
-    return BOUNDARIES.download(boundary_path(year, state, level), read)
+    return download(BOUNDARIES, boundary_path(year, state, level), read)
 
 
 def _shapes(rows: pa.Table) -> Any:

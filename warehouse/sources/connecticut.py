@@ -6,10 +6,22 @@ Its tracts kept their six-digit numbers, so those join the two.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from warehouse.national.counties import CONNECTICUT, PLANNING_REGIONS
-from warehouse.sources.http import Source
+from warehouse.national.counties import CONNECTICUT, PLANNING_REGIONS, County
 
 _FIRST_YEAR = 2022
+_FORMER_NAMES = {
+    "09001": "Fairfield",
+    "09003": "Hartford",
+    "09005": "Litchfield",
+    "09007": "Middlesex",
+    "09009": "New Haven",
+    "09011": "New London",
+    "09013": "Tolland",
+    "09015": "Windham",
+}
+FORMER_COUNTIES = {
+    fips: County(fips, name, f"{name} County") for fips, name in _FORMER_NAMES.items()
+}
 
 
 def code_problem(county: str, year: int) -> str | None:
@@ -21,22 +33,20 @@ def code_problem(county: str, year: int) -> str | None:
     return f"{county} is a former county. {PLANNING_REGIONS}"
 
 
-def current_ids(source: Source, listed: Iterable[str], tracts: Collection[str]) -> dict[str, str]:
-    """For each tract id in a file of 2020 that is one of the market's `tracts`, its id now."""
+def current_ids(listed: Iterable[str], tracts: Collection[str]) -> dict[str, str]:
+    """For each tract id in a file of 2020 that is one of the market's `tracts`, its id now.
+
+    A tract whose number does not match exactly one of the file's is left out.
+    """
     listed = set(listed)
     known = {geoid: geoid for geoid in tracts if geoid in listed}
     by_number = defaultdict(list)
     for geoid in listed - set(known):
         if geoid.startswith(CONNECTICUT):
             by_number[geoid[5:]].append(geoid)
-    for geoid in tracts:
+    for geoid in set(tracts) - set(known):
         # Tracts numbered from 99 are water, and each coastal county has one.
-        if geoid.startswith(CONNECTICUT) and geoid not in known and not geoid[5:].startswith("99"):
-            if len(former := by_number[geoid[5:]]) != 1:
-                raise source.error(
-                    f"Connecticut's county codes changed in {_FIRST_YEAR}, and tract {geoid}"
-                    f" matches {len(former)} of the former tracts by number, not one. To build"
-                    " without it, list it under sources.skip_tracts in market.toml."
-                )
+        renumbered = geoid.startswith(CONNECTICUT) and not geoid[5:].startswith("99")
+        if renumbered and len(former := by_number[geoid[5:]]) == 1:
             known[former[0]] = geoid
     return known

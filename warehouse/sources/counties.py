@@ -1,35 +1,33 @@
-"""The counties of one year's boundary file."""
+"""The counties that a live build fetches: all that lie in the area, wholly or in part."""
 
-from collections.abc import Sequence
-from functools import partial
+from candy_engine.errors import InputError
+from warehouse.market.settings import Settings
+from warehouse.national import tables
+from warehouse.national.area import COUNTY, area_counties
+from warehouse.national.counties import County, counties_by_code
+from warehouse.sources.connecticut import FORMER_COUNTIES, code_problem
 
-from warehouse.national.counties import County
-from warehouse.national.states import STATES
-from warehouse.sources import connecticut
-from warehouse.sources.hosts import BOUNDARIES
-from warehouse.sources.replies import as_features
-
-
-def boundary_path(year: int, area: str, level: str) -> str:
-    return f"geo/tiger/GENZ{year}/shp/cb_{year}_{area}_{level}_500k.zip"
+MOST_TRACTS = 10_000  # California has 9,129
 
 
-def all_counties(year: int) -> dict[str, County]:
-    columns = ("GEOID", "NAME", "NAMELSAD")
-    read = partial(as_features, BOUNDARIES, columns=columns, shapes=False)
-    rows = BOUNDARIES.download(boundary_path(year, "us", "county"), read).to_pylist()
-    counties = (County(*(row[column] for column in columns)) for row in rows)
-    return {county.fips: county for county in counties if county.fips[:2] in STATES}
-
-
-def named_counties(codes: Sequence[str], year: int) -> dict[str, County]:
-    for code in codes:
-        if problem := connecticut.code_problem(code, year):
-            raise BOUNDARIES.error(problem)
-    known = all_counties(year)
-    if absent := [code for code in codes if code not in known]:
-        raise BOUNDARIES.error(
-            f"there is no county {', '.join(absent)} in {year}. Correct area.counties in"
-            " market.toml."
+def counties_to_fetch(settings: Settings) -> dict[str, County]:
+    area = settings.area
+    former = [code for code in area.counties if code in FORMER_COUNTIES]
+    current = [code for code in area.counties if code not in former]
+    codes = sorted(former + area_counties(area.model_copy(update={"counties": current})))
+    if not codes:
+        raise InputError(
+            "This market names no counties to fetch. List their FIPS codes under"
+            " area.counties in market.toml."
         )
+    for code in codes:
+        if problem := code_problem(code, settings.sources.acs_year):
+            raise InputError(f"market.toml: {problem}")
+    if (count := tables.tracts().filter(COUNTY.is_in(codes)).height) > MOST_TRACTS:
+        raise InputError(
+            f"A live build takes up to {MOST_TRACTS:,} tracts, and this market's counties have"
+            f" {count:,}. It works without one: add its rivals with `candy import competitors"
+            " FILE`. Or make a market for each region."
+        )
+    known = counties_by_code() | FORMER_COUNTIES
     return {code: known[code] for code in codes}

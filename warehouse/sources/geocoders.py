@@ -103,12 +103,16 @@ def request(
     """A geocoder's reply, or else `Unavailable`, which never quotes the URL: it may hold a key."""
     import httpx
 
+    from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
+
     headers = {"User-Agent": f"candy-engine/{version('candy-engine')}"}
     timeout = httpx.Timeout(seconds, connect=min(seconds, 10))
     deadline, body = time.monotonic() + seconds, bytearray()
     try:
         whole = httpx.URL(url).copy_merge_params(query)
-        with httpx.stream(method, whole, headers=headers, timeout=timeout, **form) as reply:
+        with httpx.stream(
+            method, whole, headers=headers, timeout=timeout, verify=tls_context(), **form
+        ) as reply:
             if reply.status_code != 200:
                 raise Unavailable(f"it answered with status {reply.status_code}")
             for chunk in reply.iter_bytes():
@@ -119,6 +123,6 @@ def request(
         raise Unavailable(f"it did not answer within {seconds:g} s") from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise Unavailable("its setting is not an http or https URL") from None
-    except httpx.HTTPError:
-        raise Unavailable("it could not be reached") from None
+    except httpx.HTTPError as error:
+        raise Unavailable(UNTRUSTED if is_untrusted(error) else "it could not be reached") from None
     return bytes(body)

@@ -1,29 +1,30 @@
-"""Requests to a public source: retried with backoff, and failing with its name and the cause."""
+"""Requests to a public source: cached, retried, and failing with its name and the cause."""
 
 import logging
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from ssl import SSLContext
 from typing import TypeVar
 
 import httpx
 import stamina
 
 from candy_engine.errors import InputError
-from warehouse.progress import progress, tell
+from warehouse.progress import tell
+from warehouse.sources.cache import FOREVER, entry, is_fresh
+from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
 
 T = TypeVar("T")
 
+CONNECT_SECONDS, READ_SECONDS = 20, 240  # an Overpass query may think for 180
 _attempts = ContextVar("attempts", default=4)
-_SECONDS = 240  # an Overpass query may think for 180
-_MOST_BYTES = 4 * 2**30
 _MOST_IN_MEMORY = 256 * 2**20
 _LONGEST_WAIT = 300
 
@@ -36,6 +37,10 @@ class SourceError(InputError):
     ) -> None:
         super().__init__(message)
         self.transient, self.status, self.wait = transient, status, wait
+
+
+class Rejected(SourceError):
+    """The Census firewall answered, as it does when it throttles, and always for some files."""
 
 
 @dataclass(frozen=True)
@@ -59,65 +64,59 @@ class Source:
     def fetch(
         self,
         path: str,
-        read: Callable[[httpx.Response], T],
+        read: Callable[[bytes], T],
         *,
         query: Mapping[str, str] | None = None,
         form: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
+        keep: float = FOREVER,
     ) -> T:
-        """What `read` makes of the reply. It is called anew after a failure that may pass."""
+        """What `read` makes of a small reply. One that it accepts is kept for `keep` seconds."""
+        public = {name: value for name, value in (query or {}).items() if name != "key"}
+        with entry(repr((self.url(path), public, form, headers)), "reply") as file:
+            if is_fresh(file, keep):
+                with suppress(SourceError):
+                    return read(file.read_bytes())
 
-        def once() -> T:
-            try:
-                whole = httpx.URL(self.url(path)).copy_merge_params(dict(query or {}))
-                with _client().stream(
-                    "POST" if form else "GET",
-                    whole,
-                    data=form,
-                    headers=headers,
-                    follow_redirects="key" not in (query or {}),
-                ) as reply:
-                    self._check(reply, name_of(path))
-                    return read(reply)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                failure = self._unreachable(error, name_of(path))
-            raise failure  # out here, so that no traceback holds the URL and its key
+            def once() -> T:
+                with self.request(path, query=query, form=form, headers=headers) as reply:
+                    content = self._body(reply, name_of(path))
+                found = read(content)
+                if not (census_key() and census_key().encode() in content):
+                    _write_whole(file, content)
+                return found
 
-        return with_retries(once)
+            return with_retries(once)
 
-    def chunks(self, reply: httpx.Response, label: str) -> Iterator[bytes]:
-        """The body, with a progress bar."""
-        length, done, size = reply.headers.get("content-length", ""), 0, 0
-        with progress(label, int(length) if length.isdigit() else None) as advance:
-            for chunk in reply.iter_bytes():
-                if (size := size + len(chunk)) > _MOST_BYTES:
-                    raise self.error(f"{label} is over the limit of {_MOST_BYTES // 2**30} GB.")
-                advance(reply.num_bytes_downloaded - done)
-                done = reply.num_bytes_downloaded
-                yield chunk
-
-    def body(self, reply: httpx.Response) -> bytes:
-        content = bytearray()
-        for chunk in reply.iter_bytes():
-            content += chunk
-            if len(content) > _MOST_IN_MEMORY:
-                raise self.error(f"a reply is over the limit of {_MOST_IN_MEMORY // 2**20} MB.")
-        self.refuse_page(bytes(content[:4096]), name_of(reply.url.path))
-        return bytes(content)
-
-    def download(self, path: str, read: Callable[[Path], T]) -> T:
-        """What `read` makes of a file that may be too large for memory."""
-
-        def save(reply: httpx.Response) -> T:
-            with tempfile.TemporaryDirectory(prefix="candy-") as folder:
-                file = Path(folder) / name_of(path)
-                with file.open("w+b") as sink:
-                    sink.writelines(self.chunks(reply, file.name))
-                    sink.seek(0)
-                    self.refuse_page(sink.read(4096), file.name)
-                return read(file)
-
-        return self.fetch(path, save)
+    @contextmanager
+    def request(
+        self,
+        path: str,
+        *,
+        query: Mapping[str, str] | None = None,
+        form: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Iterator[httpx.Response]:
+        """One try, for a reply whose status is good and whose body is yet to be read."""
+        try:
+            with _client(tls_context()).stream(
+                "POST" if form else "GET",
+                httpx.URL(self.url(path)).copy_merge_params(dict(query or {})),
+                data=form,
+                headers=headers,
+                follow_redirects="key" not in (query or {}),
+            ) as reply:
+                said = next(reply.iter_bytes(), b"") if reply.status_code == 400 else b""
+                self.check(reply.status_code, reply.headers, name_of(path), said)
+                yield reply
+            return
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            failure = self.bad_address()
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError):
+            failure = self.cut_short(name_of(path), "the connection closed early")
+        except httpx.HTTPError as error:
+            failure = self.unreachable(error, late=isinstance(error, httpx.TimeoutException))
+        raise failure from None  # so that no traceback holds the URL and its key
 
     def refuse_page(self, start: bytes, what: str) -> None:
         """Servers send their refusals as web pages, often with status 200."""
@@ -126,43 +125,56 @@ class Source:
         text = start.decode(errors="replace")
         if found := re.search(r"(missing|invalid) key", text, re.IGNORECASE):
             raise self._key_refused(found[0].title())
+        if "request rejected" in text.lower():
+            cause = f"{self.title}: its firewall answered 'Request Rejected' for {what}."
+            raise Rejected(cause, transient=True, wait=_throttled_wait())
         title = re.search(r"<title>([^<]{1,80})", text, re.IGNORECASE)
         headed = f" headed {title[1].strip()!r}" if title else ""
-        raise self.error(f"it sent a web page{headed} in place of {what}.")
+        raise self.error(f"it sent a web page{headed} in place of {what}.", transient=True)
+
+    def check(self, status: int, headers: Mapping[str, str], what: str, said: bytes = b"") -> None:
+        moved = headers.get("location", "")
+        if "x-datawebapi-keyerror" in headers or "_key.html" in moved:
+            raise self._key_refused("Missing Key" if "missing" in moved else "Invalid Key")
+        if status in (200, 206):
+            return
+        cause = f"it answered {status} ({httpx.codes.get_reason_phrase(status)}) for {what}."
+        if text := " ".join(_without_key(said[:2000].decode(errors="replace")).split()):
+            cause += f" It said: {text[:200]!r}"
+        error = self.error(cause, transient=status in (408, 429) or status >= 500)
+        error.status = status
+        if status == 429:
+            asked = headers.get("retry-after", "")
+            error.wait = min(int(asked), _LONGEST_WAIT) if asked.isdigit() else 0
+            error.wait = max(error.wait, _throttled_wait())
+        raise error
+
+    def bad_address(self) -> SourceError:
+        return self.error(f"{self.setting} is not an http or https URL.")
+
+    def unreachable(self, error: Exception, *, late: bool) -> SourceError:
+        host = httpx.URL(self.url()).host
+        if is_untrusted(error):
+            return self.error(f"{host} was reached, but {UNTRUSTED}.")
+        cause = "did not answer in time" if late else "could not be reached"
+        return self.error(f"{host} {cause}.", transient=True)
+
+    def _body(self, reply: httpx.Response, what: str) -> bytes:
+        content = bytearray()
+        for chunk in reply.iter_bytes():
+            content += chunk
+            if len(content) > _MOST_IN_MEMORY:
+                raise self.error(f"a reply is over the limit of {_MOST_IN_MEMORY // 2**20} MB.")
+        self.refuse_page(bytes(content[:4096]), what)
+        if "range" in reply.request.headers and reply.status_code != 206:
+            raise self.error("the server does not give parts of a file (HTTP Range).")
+        return bytes(content)
 
     def _key_refused(self, page: str) -> SourceError:
         return self.error(
             f"it refused the key ({page}). Check CENSUS_API_KEY, which must be activated within"
             " 48 hours of its issue, or unset it to use the Summary File."
         )
-
-    def _check(self, reply: httpx.Response, what: str) -> None:
-        status, moved = reply.status_code, reply.headers.get("location", "")
-        if "x-datawebapi-keyerror" in reply.headers or "_key.html" in moved:
-            raise self._key_refused("Missing Key" if "missing" in moved else "Invalid Key")
-        if status in (200, 206):
-            return
-        cause = f"it answered {status} ({httpx.codes.get_reason_phrase(status)}) for {what}."
-        if status == 400:
-            said = next(reply.iter_bytes(), b"")[:2000].decode(errors="replace")
-            cause += f" It said: {' '.join(_without_key(said).split())[:200]!r}"
-        error = self.error(cause, transient=status in (408, 429) or status >= 500)
-        error.status = status
-        if status == 429:  # Overpass asks for 30 s
-            asked = reply.headers.get("retry-after", "")
-            error.wait = min(int(asked), _LONGEST_WAIT) if asked.isdigit() else 0
-            error.wait = max(error.wait, 15 * first_wait())
-        raise error
-
-    def _unreachable(self, error: Exception, what: str) -> SourceError:
-        if isinstance(error, httpx.InvalidURL | httpx.UnsupportedProtocol):
-            return self.error(f"{self.setting} is not an http or https URL.")
-        if isinstance(error, httpx.RemoteProtocolError | httpx.ReadError | httpx.DecodingError):
-            return self.cut_short(what, "the connection closed early")
-        if isinstance(error, httpx.TimeoutException):
-            return self.error(f"it did not answer in time for {what}.", transient=True)
-        host = httpx.URL(self.url()).host
-        return self.error(f"{host} could not be reached ({error}).", transient=True)
 
 
 @contextmanager
@@ -178,6 +190,7 @@ def with_retries(call: Callable[[], T]) -> T:
     def wait_after(error: BaseException) -> bool | float:
         return isinstance(error, SourceError) and error.transient and (error.wait or True)
 
+    keep_logs_quiet()
     wait, attempts = first_wait(), _attempts.get()
     backoff = {"wait_initial": wait, "wait_jitter": wait / 2, "wait_max": 8 * wait}
     try:
@@ -196,12 +209,26 @@ def first_wait() -> float:
     return float(text)
 
 
+def user_agent() -> str:
+    """Overpass refuses a library's own."""
+    return f"candy-engine/{version('candy-engine')} (open retail expansion planner)"
+
+
 def census_key() -> str:
     return os.environ.get("CENSUS_API_KEY", "").strip()
 
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2] or "the request"
+
+
+def _throttled_wait() -> float:
+    return 15 * first_wait()  # Overpass asks for 30 s
+
+
+def _write_whole(file: Path, content: bytes) -> None:
+    (part := file.with_suffix(".part")).write_bytes(content)
+    part.replace(file)
 
 
 def _without_key(text: str) -> str:
@@ -225,8 +252,6 @@ def keep_logs_quiet() -> None:
 
 
 @cache
-def _client() -> httpx.Client:
-    keep_logs_quiet()
-    # Overpass refuses a library's own User-Agent.
-    agent = f"candy-engine/{version('candy-engine')} (open retail expansion planner)"
-    return httpx.Client(headers={"User-Agent": agent}, timeout=httpx.Timeout(_SECONDS, connect=20))
+def _client(tls: SSLContext) -> httpx.Client:
+    timeout = httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
+    return httpx.Client(headers={"User-Agent": user_agent()}, timeout=timeout, verify=tls)

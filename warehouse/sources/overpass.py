@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from warehouse.progress import progress
+from warehouse.sources.cache import DAY
 from warehouse.sources.hosts import OVERPASS as SOURCE
 from warehouse.sources.remote_parquet import Box
 from warehouse.sources.replies import as_json
@@ -18,13 +19,16 @@ class Tagged(NamedTuple):
     """When the server's copy of the map was made."""
 
 
-def tagged_shops(box: Box, tags: Sequence[str]) -> Tagged:
-    west, south, east, north = box
-    within = f"({south:.5f},{west:.5f},{north:.5f},{east:.5f})"
-    wanted = "".join('nwr["{}"="{}"]'.format(*tag.split("=")) + f"{within};" for tag in tags)
+def tagged_shops(boxes: Sequence[Box], tags: Sequence[str]) -> Tagged:
+    wanted = "".join(
+        'nwr["{}"="{}"]'.format(*tag.split("="))
+        + f"({south:.5f},{west:.5f},{north:.5f},{east:.5f});"
+        for west, south, east, north in boxes
+        for tag in tags
+    )
     form = {"data": f"[out:json][timeout:180];({wanted});out center;"}
     with progress("Overpass"):
-        return SOURCE.fetch("", lambda reply: read_shops(SOURCE.body(reply), tags), form=form)
+        return SOURCE.fetch("", lambda content: read_shops(content, tags), form=form, keep=DAY)
 
 
 def read_shops(content: bytes, tags: Sequence[str]) -> Tagged:

@@ -1,9 +1,9 @@
 """Places from the Overture Maps Foundation's public bucket."""
 
 import re
+from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-import httpx
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 import shapely
 
 from warehouse.market.source_settings import RELEASE
-from warehouse.progress import progress
+from warehouse.progress import progress, tell
+from warehouse.sources.cache import DAY
 from warehouse.sources.hosts import OVERTURE as SOURCE
 from warehouse.sources.hosts import OVERTURE_CATALOG as CATALOG
+from warehouse.sources.http import SourceError, without_retries
 from warehouse.sources.remote_parquet import Box, RemoteParquet
 from warehouse.sources.replies import as_json
 from warehouse.tables.extracts import SHOPS
@@ -35,45 +37,37 @@ _COLUMNS = sorted({field.partition(".")[0] for field in _FIELDS})
 
 
 def newest_release() -> str:
-    catalog = CATALOG.fetch("", lambda reply: as_json(CATALOG, CATALOG.body(reply), "its reply"))
-    latest = catalog.get("latest") if isinstance(catalog, dict) else None
-    if not (isinstance(latest, str) and re.fullmatch(RELEASE, latest)):
-        raise CATALOG.error("it names no latest release. Set competitors.release in market.toml.")
-    return latest
+    """The catalog's, or where that is down, the newest in the bucket that has places."""
+    try:
+        with without_retries():
+            return CATALOG.fetch("", _latest, keep=DAY)
+    except SourceError as error:
+        tell(f"{error} Listing Overture's releases instead.")
+    folders = (one.findtext("{*}Prefix", "") for one in _listed("release/", "CommonPrefixes"))
+    named = [found[1] for one in folders if (found := re.fullmatch(f"release/({RELEASE})/", one))]
+    # A release that is being uploaded has a folder before it has places.
+    for release in sorted(named, key=lambda name: (name[:10], int(name[11:])), reverse=True):
+        if _place_files(release):
+            return release
+    raise SOURCE.error("it lists no release. Set competitors.release in market.toml.")
 
 
-def places_in(box: Box, release: str) -> pl.DataFrame:
-    """Every place in the box, of any category. `categories` runs from the broadest down."""
+def places_in(boxes: Sequence[Box], release: str) -> Iterator[pl.DataFrame]:
+    """The places near the boxes, a row group at a time. `categories` runs from the broadest."""
     listed = release_files(release)
-    found = [SHOPS.to_frame()]
     with progress(f"Overture Places {release}", len(listed)) as advance:
         for path, size in listed.items():
             file = open_places(path, size)
-            groups = file.groups_within(box)
+            groups = sorted({group for box in boxes for group in file.groups_within(box)})
             for group in groups:
-                found.append(_as_shops(file.read(group, _COLUMNS), box))
+                yield _as_shops(file.read(group, _COLUMNS))
                 advance(1 / len(groups))
             advance(0 if groups else 1)
-    places = pl.concat(found)
-    if places.is_empty():
-        raise SOURCE.error(f"release {release} has no place of any kind in the market.")
-    return places
 
 
 def release_files(release: str) -> dict[str, int]:
     """The size of each file, by path."""
-    query = {"list-type": "2", "prefix": f"release/{release}/theme=places/type=place/"}
-    files: dict[str, int] = {}
-    while True:
-        page = SOURCE.fetch("", _listing, query=query)
-        for entry in page.findall("{*}Contents"):
-            if (path := entry.findtext("{*}Key", "")).endswith(".parquet"):
-                files[path] = int(entry.findtext("{*}Size", "0"))
-        token = page.findtext("{*}NextContinuationToken")
-        if not token or token == query.get("continuation-token"):
-            break
-        query["continuation-token"] = token
-    if not files:
+    if not (files := _place_files(release)):
         raise SOURCE.error(
             f"release {release} has expired, or never existed. Overture deletes a release within"
             " 60 days. Without competitors.release in market.toml, the newest is used."
@@ -100,9 +94,35 @@ def _has(fields: pa.Schema | pa.DataType, path: list[str]) -> bool:
     return nested and path[0] in fields.names and _has(fields.field(path[0]).type, path[1:])
 
 
-def _listing(reply: httpx.Response) -> ElementTree.Element:
+def _latest(content: bytes) -> str:
+    catalog = as_json(CATALOG, content, "its reply")
+    latest = catalog.get("latest") if isinstance(catalog, dict) else None
+    if not (isinstance(latest, str) and re.fullmatch(RELEASE, latest)):
+        raise CATALOG.error("it names no latest release.")
+    return latest
+
+
+def _place_files(release: str) -> dict[str, int]:
+    entries = _listed(f"release/{release}/theme=places/type=place/", "Contents")
+    sizes = {one.findtext("{*}Key", ""): int(one.findtext("{*}Size", "0")) for one in entries}
+    return {path: size for path, size in sizes.items() if path.endswith(".parquet")}
+
+
+def _listed(prefix: str, tag: str) -> Iterator[ElementTree.Element]:
+    """A folder's files, which S3 calls `Contents`, or its folders, the `CommonPrefixes`."""
+    query = {"list-type": "2", "prefix": prefix, "delimiter": "/"}
+    while True:
+        page = SOURCE.fetch("", _listing, query=query, keep=DAY)
+        yield from page.findall(f"{{*}}{tag}")
+        token = page.findtext("{*}NextContinuationToken")
+        if not token or token == query.get("continuation-token"):
+            return
+        query["continuation-token"] = token
+
+
+def _listing(content: bytes) -> ElementTree.Element:
     try:
-        page = ElementTree.fromstring(SOURCE.body(reply))
+        page = ElementTree.fromstring(content)
     except ElementTree.ParseError:
         raise SOURCE.cut_short("its list of files", "it is not whole XML") from None
     if not page.tag.endswith("ListBucketResult"):
@@ -110,7 +130,7 @@ def _listing(reply: httpx.Response) -> ElementTree.Element:
     return page
 
 
-def _as_shops(table: pa.Table, box: Box) -> pl.DataFrame:
+def _as_shops(table: pa.Table) -> pl.DataFrame:
     def field(path: str) -> pl.Series:
         column, *steps = path.split(".")
         values = table[column].combine_chunks()
@@ -120,7 +140,6 @@ def _as_shops(table: pa.Table, box: Box) -> pl.DataFrame:
 
     wkb = np.array(table["geometry"].to_pylist(), object)
     points = shapely.centroid(shapely.from_wkb(wkb, on_invalid="ignore"))
-    west, south, east, north = box
     rows = pl.DataFrame(
         {
             "id": field("id"),
@@ -134,7 +153,7 @@ def _as_shops(table: pa.Table, box: Box) -> pl.DataFrame:
             "basic": field("basic_category").cast(pl.String),
             "hierarchy": field("taxonomy.hierarchy").cast(pl.List(pl.String)),
         }
-    ).filter(pl.col("lon").is_between(west, east), pl.col("lat").is_between(south, north))
+    ).filter(pl.col("lon").is_finite())
     categories = pl.concat_list(pl.col("hierarchy").fill_null([]), "basic", "primary")
     return rows.with_columns(
         kind=pl.coalesce("primary", "basic"),

@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from warehouse.national.counties import CONNECTICUT
+from warehouse.national.states import STATES
 from warehouse.sources.acs import POPULATION, acs_route
 from warehouse.sources.boundaries import states_of
 from warehouse.sources.connecticut import current_ids
+from warehouse.sources.downloads import download
+from warehouse.sources.gaps import Gaps
 from warehouse.sources.hosts import RELATIONSHIPS as SOURCE
 from warehouse.sources.http import SourceError
 from warehouse.sources.replies import as_rows, lacking
@@ -22,6 +26,7 @@ COLUMNS = (
     "AREALAND_TRACT_10",
     "AREALAND_PART",
 )
+_TITLE = "the population of 2019"
 _UNCHANGED = 0.999
 _SLIVER = 0.001
 _RECODED = {"02270": "02158", "46113": "46102", "51515": "51019"}  # counties, from 2010 to 2019
@@ -39,16 +44,20 @@ def relationship_path(state: str) -> str:
     return f"geo/docs/maps-data/data/rel2020/tract/tab20_tract20_tract10_st{state}.txt"
 
 
-def population_2019(tracts: Collection[str]) -> pl.DataFrame:
+def population_2019(tracts: Collection[str], gaps: Gaps) -> pl.DataFrame:
     """No rows, if the ACS of 2019 is not published for tracts where we look for it."""
-    overlaps = [one for state in states_of(tracts) for one in _of_state(state, tracts)]
-    formers = {one.former for one in overlaps if one.of_former >= _SLIVER}
-    try:
-        found = acs_route(YEAR).figures([POPULATION], formers)
-    except SourceError as error:
-        if error.status != 404:
-            raise
-        found = {}
+    overlaps: list[Overlap] = []
+    for state in states_of(tracts):
+        with gaps.attempt(SOURCE, f"{_TITLE} in {STATES[state].name}"):
+            overlaps += _of_state(state, tracts)
+    route, found = acs_route(YEAR), {}
+    if formers := {one.former for one in overlaps if one.of_former >= _SLIVER}:
+        with gaps.attempt(route.source, _TITLE):
+            try:
+                found = route.figures([POPULATION], formers)
+            except SourceError as error:
+                if error.status != 404:
+                    raise
     people = {geoid: row[POPULATION].estimate for geoid, row in found.items()}
     return moved_forward(overlaps, people) if people else _SCHEMA.to_frame()
 
@@ -88,12 +97,14 @@ def _of_state(state: str, tracts: Collection[str]) -> list[Overlap]:
 
     def read(file: Path) -> list[Overlap]:
         overlaps = read_overlaps(file.read_bytes(), file.name)
-        now = current_ids(SOURCE, (one.tract for one in overlaps), own)
+        now = current_ids((one.tract for one in overlaps), own)
         # A few tracts are renumbered between censuses; a file that ends early lacks the last ones.
         absent = sorted(set(own) - set(now.values()))
         last = max(one.tract for one in overlaps)
-        if beyond := [geoid for geoid in absent if geoid > last and geoid[5:7] != "99"]:
+        beyond = [geoid for geoid in absent if geoid > last and geoid[5:7] != "99"]
+        # Connecticut's new codes all sort after the file's, and there one stray tract says nothing.
+        if len(beyond) > (state == CONNECTICUT):
             raise SOURCE.cut_short(file.name, f"it lacks {lacking(beyond)}")
         return [one._replace(tract=now[one.tract]) for one in overlaps if one.tract in now]
 
-    return SOURCE.download(relationship_path(state), read)
+    return download(SOURCE, relationship_path(state), read)

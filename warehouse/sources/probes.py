@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-import httpx
-
 from candy_engine.errors import InputError
 from warehouse.market.source_settings import SourceSettings
 from warehouse.sources import blocks, hosts, lodes, overpass, overture, pop_2019
 from warehouse.sources.acs import POPULATION
 from warehouse.sources.acs_api import DataApi
 from warehouse.sources.acs_summary import SummaryFile, checked_header
-from warehouse.sources.counties import boundary_path
+from warehouse.sources.boundaries import boundary_path
+from warehouse.sources.downloads import download
 from warehouse.sources.geocoders import Unavailable, geocoders
 from warehouse.sources.http import census_key, name_of
 from warehouse.sources.replies import as_features
@@ -43,10 +42,8 @@ def probes(settings: SourceSettings) -> dict[str, Probe]:
 def _summary_file(year: int) -> str:
     path = SummaryFile(year).path(POPULATION.partition("_")[0])
 
-    def read(reply: httpx.Response) -> list[str]:
-        return checked_header(next(reply.iter_bytes(4096), b""), name_of(path), [POPULATION])
-
-    header = hosts.SUMMARY_FILE.fetch(path, read, headers={"Range": "bytes=0-4095"})
+    with hosts.SUMMARY_FILE.request(path) as reply:
+        header = checked_header(next(reply.iter_bytes(4096), b""), name_of(path), [POPULATION])
     return f"{name_of(path)} has {', '.join(header[:3])}"
 
 
@@ -56,25 +53,25 @@ def _data_api(year: int) -> str | None:
 
 def _boundaries(year: int) -> str:
     read = partial(as_features, hosts.BOUNDARIES, columns=("GEOID", "ALAND"))
-    return f"{len(hosts.BOUNDARIES.download(boundary_path(year, _STATE, 'tract'), read))} tracts"
+    return f"{len(download(hosts.BOUNDARIES, boundary_path(year, _STATE, 'tract'), read))} tracts"
 
 
 def _relationships() -> str:
     path = pop_2019.relationship_path(_STATE)
-    rows = hosts.RELATIONSHIPS.download(
-        path, lambda file: pop_2019.read_overlaps(file.read_bytes(), file.name)
+    rows = download(
+        hosts.RELATIONSHIPS, path, lambda file: pop_2019.read_overlaps(file.read_bytes(), file.name)
     )
     return f"{len(rows)} overlaps"
 
 
 def _blocks(year: int) -> str:
     read = partial(as_features, hosts.BLOCKS, columns=blocks.COLUMNS, shapes=False)
-    return f"{len(hosts.BLOCKS.download(blocks.blocks_path(year, _STATE), read))} blocks"
+    return f"{len(download(hosts.BLOCKS, blocks.blocks_path(year, _STATE), read))} blocks"
 
 
 def _jobs(year: int) -> str:
     path = lodes.jobs_path(_STATE, year)
-    hosts.LODES.download(path, partial(lodes.read_jobs, blocks=()))
+    download(hosts.LODES, path, lodes.read_jobs)
     return f"{name_of(path)} has {', '.join(lodes.COLUMNS)}"
 
 
@@ -86,7 +83,7 @@ def _overture() -> str:
 
 
 def _overpass() -> str:
-    return f"{overpass.tagged_shops(_DOWNTOWN, ['amenity=cafe']).shops.height} cafes"
+    return f"{overpass.tagged_shops([_DOWNTOWN], ['amenity=cafe']).shops.height} cafes"
 
 
 def _geocoders() -> str | None:

@@ -10,62 +10,75 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
-from candy_engine.model.trade import SPECIALTY
 from warehouse.market.edits import Changes
 from warehouse.market.inputs import CATALOG, READY_MADE_CELLS, Inputs
-from warehouse.national.states import STATES
-from warehouse.sources.acs import tract_figures
-from warehouse.sources.blocks import market_blocks
-from warehouse.sources.boundaries import states_of, tract_shapes
-from warehouse.sources.counties import named_counties
-from warehouse.sources.lodes import state_jobs
-from warehouse.sources.places import fetch_places
-from warehouse.sources.pop_2019 import population_2019
+from warehouse.national import tables
+from warehouse.national.area import in_area
+from warehouse.sources.cache import forget_unused
+from warehouse.sources.census import CensusFetch
+from warehouse.sources.edge import outline
+from warehouse.sources.gaps import Gap, Gaps
+from warehouse.sources.places import Surroundings, fetch_places, names_competitors
 from warehouse.tables.competitors import shops_to_remember
-from warehouse.tables.extracts import Caveat, Extract, credit
+from warehouse.tables.extracts import LAST_FETCH, Extract, catalog_of
 from warehouse.tables.raw import read_raw
+from warehouse.tables.zones.buffer import has_buffer
 
-_CENSUS = "US Census Bureau (public domain)."
+_PLACES = "places"
 
 
 class Refresh:
-    """Holds everything in memory, so that a failure leaves nothing behind."""
+    """Holds everything in memory until the build publishes. A source that fails leaves a gap."""
 
     def __init__(self, inputs: Inputs) -> None:
         self.inputs, self._settings = inputs, inputs.settings
-        self._year = self._settings.sources.acs_year
-        self._own_zones = "zones.csv" in inputs.files
-        self._found: dict[str, pl.DataFrame] = {}
-        self._extracts: dict[str, Extract] = {}
-        self._caveats: list[Caveat] = []
-        self._job_years: set[int] = set()
-        if not (self._own_zones or self._settings.area.counties):
-            raise InputError(
-                "This market names no counties to fetch. List their FIPS codes under"
-                " area.counties in market.toml."
-            )
-
-    def fetch(self, source: str) -> pl.DataFrame | None:
-        """Call the method of that name. None where the market has no use for the source."""
-        if self._own_zones and source != "places":
-            return None
-        rows: pl.DataFrame | None = getattr(self, source)()
-        if rows is not None:
-            self._found[source] = rows
-        return rows
-
-    def files(self) -> Changes:
-        """What to write, once every source is fetched. An extract that was not fetched is kept."""
-        extracts = self._extracts | ({} if self._own_zones else self._census())
-        if not extracts:
+        self.former = _without_damaged_extracts(inputs)
+        self.gaps: dict[str, list[Gap]] = {}
+        self._census = None if "zones.csv" in inputs.files else CensusFetch(self.former)
+        self._attempts = Gaps()
+        self._fetched: set[str] = set()
+        self._places: dict[str, Extract] = {}
+        if not (self._census or names_competitors(self._settings.competitors)):
             raise InputError(
                 "There is nothing to fetch: the zones come from zones.csv, and [competitors] in"
                 " market.toml names no kind of place."
             )
-        catalog = json.loads(self.inputs.files.get(CATALOG, b"{}"))
+
+    def fetch(self, source: str) -> pl.DataFrame | None:
+        """The rows that the source gave, if any. Called again, it asks for what it missed."""
+        if source in self.gaps:
+            self._attempts = Gaps()
+        self._attempts.found = self.gaps[source] = []
+        if source == _PLACES:
+            found = self._fetch_places()
+        else:
+            found = getattr(self._census, source)(self._attempts) if self._census else []
+        if not found:
+            return None
+        self._fetched.add(source)
+        rows: pl.DataFrame = pl.concat(found)
+        return rows
+
+    def files(self) -> Changes:
+        """What to write, once every source was asked. An extract that was not fetched is kept."""
+        forget_unused()
+        missed = {source for source, gaps in self.gaps.items() if gaps}
+        if not self._fetched:
+            raise self._failure("Nothing could be fetched")
+        if READY_MADE_CELLS in self.former.files and missed & {"acs", _PLACES}:
+            raise self._failure("The snapshot's cells hold figures that could not be fetched")
+        extracts = dict(self._places)
+        if self._census and (fetched := self._fetched - {_PLACES}):
+            extracts |= self._census.extracts(fetched, missed - {_PLACES})
+            if extracts["zones"].rows.is_empty():
+                raise self._failure("No tract's people could be fetched")
+        return self._written(extracts)
+
+    def _written(self, extracts: dict[str, Extract]) -> Changes:
+        catalog = catalog_of(self.inputs)
         files: dict[str, bytes | None] = {}
         today = datetime.now(UTC).date().isoformat()
-        if "competitors" in extracts and (former := shops_to_remember(self.inputs)).height:
+        if "competitors" in extracts and (former := shops_to_remember(self.former)).height:
             extracts["corrected"] = Extract(former, [])
         outdated = [READY_MADE_CELLS] * ("zones" in extracts)
         outdated += ["snapshot/other_places.parquet"] * ("competitors" in extracts)
@@ -76,111 +89,75 @@ class Refresh:
             extract.rows.write_parquet(buffer := io.BytesIO())
             files[f"snapshot/{name}.parquet"] = content = buffer.getvalue()
             entry = {"sha256": hashlib.sha256(content).hexdigest(), "sources": extract.sources}
+            entry |= {"searched": extract.searched} if extract.searched else {}
             catalog[f"{name}.parquet"] = entry | {
                 "caveats": list(extract.caveats),
                 "fetched": today,
             }
+        missing = [
+            {"of": "competitors" if source == _PLACES else "zones", "what": what, "cause": cause}
+            for source, gaps in self.gaps.items()
+            for what, cause, _ in gaps
+        ]
+        catalog[LAST_FETCH] = {"fetched": today, "missing": missing}
         text = json.dumps(catalog, indent=2, ensure_ascii=False, sort_keys=True)
         return files | {CATALOG: f"{text}\n".encode()}
 
-    def boundaries(self) -> pl.DataFrame:
-        counties = named_counties(self._settings.area.counties, self._year)
-        return tract_shapes(counties, self._year, self._settings.sources.skip_tracts)
+    def _failure(self, summary: str) -> InputError:
+        causes = dict.fromkeys(gap.cause for gaps in self.gaps.values() for gap in gaps)
+        return InputError("\n".join([f"{summary}, so nothing was changed.", *causes]))
 
-    def acs(self) -> pl.DataFrame:
-        sources, segments = self._settings.sources, self._settings.trade.segments
-        birthplaces = {name: own for name, own in sources.birthplaces.items() if name in segments}
-        if unknown := [segment for segment in segments if segment not in birthplaces]:
-            raise InputError(
-                f"market.toml: the segment {unknown[0]!r} has no regions of birth to count. List"
-                " them under [sources.birthplaces], as docs/sources.md shows."
-            )
-        return tract_figures(self._year, self._tracts, birthplaces, sources.skip_tracts)
-
-    def pop_2019(self) -> pl.DataFrame:
-        rows = population_2019(self._tracts)
-        if unknown := len(self._tracts) - rows["pop_2019"].count():
-            self._note("no_2019_population", f"Tracts with no population for 2019: {unknown:,}.")
-        return rows
-
-    def blocks(self) -> pl.DataFrame:
-        return market_blocks(self._year, self._tracts)
-
-    def jobs(self) -> pl.DataFrame:
-        blocks = set(self._found["blocks"]["block"])
-        wanted = self._settings.sources.jobs_year
-        jobs: dict[str, int] = {}
-        for state in states_of(blocks):
-            own, name = {block for block in blocks if block.startswith(state)}, STATES[state].name
-            if not (found := state_jobs(state, wanted, own)):
-                self._note("no_jobs", f"LODES has no recent jobs for {name}.")
-                continue
-            year, counted = found
-            jobs |= dict.fromkeys(own, 0) | counted  # it leaves out the blocks that have none
-            self._job_years.add(year)
-            if year != wanted:
-                self._note("older_jobs", f"Jobs in {name} are of {year}: LODES has no {wanted}.")
-        schema = {"block": pl.String(), "jobs": pl.Int64()}
-        return pl.DataFrame(sorted(jobs.items()), schema, orient="row")
-
-    def places(self) -> pl.DataFrame | None:
-        wanted = self._settings.competitors
-        reach = self._settings.to_trade().assumptions.max_km
-        beyond_km = reach if wanted.beyond_km is None else wanted.beyond_km
-        self._extracts = fetch_places(self._shapes(), beyond_km, wanted)
-        return self._extracts["competitors"].rows if self._extracts else None
-
-    @property
-    def _tracts(self) -> set[str]:
-        return set(self._found["boundaries"]["geoid"])
-
-    def _shapes(self) -> Any:
-        if not self._own_zones:
-            return shapely.from_wkt(self._found["boundaries"]["wkt"].to_numpy())
-        rows = read_raw(self.inputs, "zones").rows
-        point = pl.format("POINT({} {})", "lon", "lat")
-        text = rows.select(pl.coalesce("wkt", point).drop_nulls()).to_series()
-        shapes = shapely.from_wkt(text.to_numpy(), on_invalid="ignore")
-        return shapes[~shapely.is_missing(shapes)]
-
-    def _note(self, code: str, message: str) -> None:
-        if (caveat := {"code": code, "message": message}) not in self._caveats:
-            self._caveats.append(caveat)
-
-    def _census(self) -> dict[str, Extract]:
-        found, year = self._found, self._year
-        blocks = found["blocks"].join(found["jobs"], "block", "left").sort("block")
-        known = pl.col("jobs").count() > 0
-        jobs = blocks.group_by("geoid").agg(pl.when(known).then(pl.col("jobs").sum()))
-        # Four places is far finer than any margin of error, and reads well in a spreadsheet.
-        rounded = found["acs"].with_columns(pl.col("estimate").round(4))
-        figures = rounded.pivot("measure", index="geoid", values="estimate")
-        zones = found["boundaries"]
-        for more in (figures, found["pop_2019"], jobs):
-            zones = zones.join(more, "geoid", "left")
-        zones = zones.rename(lambda name: name.removeprefix(SPECIALTY)).sort("geoid")
-        vintage = (
-            f"ACS {year - 4}-{year}; 2019 population from ACS 2015-2019; {year} cartographic"
-            " boundaries; 2020 blocks"
-        )
-        sources = credit("census", vintage, _CENSUS)
-        if self._job_years:
-            years = " and ".join(map(str, sorted(self._job_years)))
-            sources += credit("lodes", f"LEHD LODES 8 workplace jobs, {years}", _CENSUS)
-        return {
-            "zones": Extract(zones, sources, self._caveats),
-            "margins": Extract(found["acs"], sources[:1]),
-            "blocks": Extract(blocks, sources),
-        }
+    def _fetch_places(self) -> list[pl.DataFrame]:
+        settings, wanted = self._settings, self._settings.competitors
+        zones = self._census.zones if self._census else read_raw(self.former, "zones").rows
+        if self._census and settings.area.around:
+            zones = in_area(zones, settings.area)
+        if not names_competitors(wanted) or zones.is_empty():
+            return []
+        beyond_km = wanted.beyond_km
+        if beyond_km is None:
+            # People within reach of the area have shops within reach on their other side.
+            beyond_km = settings.to_trade().assumptions.max_km * (1 + has_buffer(settings, zones))
+        # Points are taken to fill their hull, which must not join far states.
+        states = zones.group_by(pl.col("geoid").str.head(2).alias("state"))
+        parts = [part for _, part in states] if self._census else [zones]
+        around = Surroundings([outline(_shapes(part)) for part in parts], beyond_km)
+        self._places = fetch_places(around, wanted, self._attempts)
+        return [self._places["competitors"].rows] if self._places else []
 
 
 def awaits_fetch(inputs: Inputs) -> bool:
-    """Whether the market names counties, and has nothing yet to build from."""
-    held = {"zones.csv", "snapshot/zones.parquet", READY_MADE_CELLS} & set(inputs.files)
-    return not held and bool(inputs.settings.area.counties)
+    """Whether a market is yet to be fetched, and should be without being asked.
+
+    That is a folder from before the bundle, which was made to be fetched, or one whose area the
+    bundle lacks.
+    """
+    area = inputs.settings.area
+    if {"zones.csv", "snapshot/zones.parquet", READY_MADE_CELLS} & set(inputs.files):
+        return False
+    return area.is_named and (area.buffer is None or in_area(tables.tracts(), area).is_empty())
 
 
 def follows_sources(inputs: Inputs) -> bool:
-    """Whether a live build made the snapshot, or is yet to. A bundled snapshot stays as it is."""
-    entries = json.loads(inputs.files.get(CATALOG, b"{}")).values()
-    return awaits_fetch(inputs) or any("fetched" in entry for entry in entries)
+    """Whether a live build made the snapshot, or is yet to. A bundled market stays as it is."""
+    return awaits_fetch(inputs) or any("fetched" in entry for entry in catalog_of(inputs).values())
+
+
+def _shapes(zones: pl.DataFrame) -> Any:
+    text = zones.select(pl.coalesce("wkt", pl.format("POINT({} {})", "lon", "lat")).drop_nulls())
+    shapes = shapely.from_wkt(text.to_series().to_numpy(), on_invalid="ignore")
+    return shapes[~shapely.is_missing(shapes)]
+
+
+def _without_damaged_extracts(inputs: Inputs) -> Inputs:
+    """A live build is how an extract that fails its checksum is replaced."""
+    catalog = catalog_of(inputs)
+    damaged: dict[str, bytes | None] = {}
+    held = {name.removeprefix("snapshot/") for name in inputs.files if name.endswith(".parquet")}
+    for name in held | (set(catalog) - {LAST_FETCH}):
+        try:
+            inputs.snapshot(name.removesuffix(".parquet"))
+        except InputError:
+            damaged[f"snapshot/{name}"] = None
+            catalog.pop(name, None)
+    return inputs.changed(damaged | {CATALOG: json.dumps(catalog).encode()}) if damaged else inputs

@@ -1,9 +1,10 @@
 """A Parquet file on a web server, of which only the footer and chosen row groups are fetched."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
 
-import httpx
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -12,18 +13,18 @@ from warehouse.sources.http import Source, name_of
 Box = tuple[float, float, float, float]
 """West, south, east, north."""
 
-_TAIL = 2**16
+T = TypeVar("T")
+
+_ENDING = 8  # the footer's length, and the format's mark
+_TAIL = 2**16  # what Arrow reads at first, however short the footer
 
 
 class RemoteParquet:
     def __init__(self, source: Source, path: str, size: int) -> None:
-        self._source, self._name = source, name_of(path)
         self._bytes = _Ranges(source, path, size)
-        self._bytes.hold(max(size - _TAIL, 0), size)
-        try:
-            self._file = pq.ParquetFile(self._bytes, pre_buffer=False)
-        except (pa.ArrowException, OSError):
-            raise source.cut_short(self._name, "it is not a whole Parquet file") from None
+        footer = self._bytes.parsed(max(size - _ENDING, 0), size, self._footer_length)
+        opened = partial(pq.ParquetFile, self._bytes, pre_buffer=False)
+        self._file = self._bytes.parsed(max(size - max(footer, _TAIL), 0), size, opened)
         self.schema: pa.Schema = self._file.schema_arrow
 
     def groups_within(self, box: Box) -> list[int]:
@@ -46,11 +47,14 @@ class RemoteParquet:
             if one.path_in_schema.partition(".")[0] in columns:
                 start = one.dictionary_page_offset or one.data_page_offset
                 spans += [start, start + one.total_compressed_size]
-        self._bytes.hold(min(spans), max(spans))  # one request, not one for each column
-        try:
-            return self._file.read_row_group(group, columns, use_threads=False)
-        except (pa.ArrowException, OSError):
-            raise self._source.cut_short(self._name, "a row group cannot be read") from None
+        read = partial(self._file.read_row_group, group, columns, use_threads=False)
+        return self._bytes.parsed(min(spans), max(spans), read)  # one request for all columns
+
+    def _footer_length(self) -> int:
+        self._bytes.seek(-_ENDING, io.SEEK_END)
+        if not (ending := self._bytes.read()).endswith(b"PAR1"):
+            raise OSError("It does not end as Parquet does.")
+        return int.from_bytes(ending[:4], "little") + _ENDING
 
     def _columns(self, group: int) -> list[pq.ColumnChunkMetaData]:
         found = self._file.metadata.row_group(group)
@@ -62,21 +66,25 @@ class _Ranges(io.RawIOBase):
         self._source, self._path, self._size = source, path, size
         self._at, self._start, self._held = 0, 0, b""
 
-    def hold(self, start: int, end: int) -> None:
-        def read(reply: httpx.Response) -> bytes:
-            if reply.status_code != 206 and end - start < self._size:
-                raise self._source.error("the server does not give parts of a file (HTTP Range).")
-            if len(content := self._source.body(reply)) != end - start:
-                raise self._source.cut_short(name_of(self._path), "a part has the wrong length")
-            return content
+    def parsed(self, start: int, end: int, parse: Callable[[], T]) -> T:
+        """What `parse` makes of the file while these bytes are held. Only then are they cached."""
 
-        if not self._start <= start <= end <= self._start + len(self._held):
-            asked = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-            self._held, self._start = self._source.fetch(self._path, read, headers=asked), start
+        def read(content: bytes) -> T:
+            if len(content) != end - start:
+                raise self._source.cut_short(name_of(self._path), "a part has the wrong length")
+            self._held, self._start = content, start
+            try:
+                return parse()
+            except (pa.ArrowException, OSError):
+                raise self._source.cut_short(name_of(self._path), "it is not Parquet") from None
+
+        asked = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
+        return self._source.fetch(self._path, read, headers=asked)
 
     def read(self, size: int = -1) -> bytes:
         start, end = self._at, self._size if size < 0 else min(self._at + size, self._size)
-        self.hold(start, end)
+        if not self._start <= start <= end <= self._start + len(self._held):
+            raise OSError("These bytes were not fetched.")
         self._at = end
         return self._held[start - self._start : end - self._start]
 

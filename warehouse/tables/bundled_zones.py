@@ -27,7 +27,7 @@ def with_bundled_tracts(
     """
     area = inputs.settings.area
     has_snapshot = bool(sources) or READY_MADE_CELLS in inputs.files
-    if not area.is_named or (has_snapshot and not area.buffer):
+    if not area.is_named or (has_snapshot and area.is_plain):
         return fetched, sources
     fetched = in_area(fetched, area)
     bundled = in_area(tables.tracts(), area).filter(

@@ -10,6 +10,7 @@ import stamina
 from candy_engine.model.travel_times import NoRouter, Point
 from warehouse.market.travel_settings import TravelSettings
 from warehouse.sources.http import keep_logs_quiet
+from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
 from warehouse.travel.osrm import OsrmError, Router
 
 ATTEMPTS = 4
@@ -33,6 +34,7 @@ def server_router(settings: TravelSettings, seconds: float) -> Router:
     client = httpx.Client(
         headers={"User-Agent": f"candy-engine/{version('candy-engine')}"},
         timeout=httpx.Timeout(seconds, connect=5),
+        verify=tls_context(),
         trust_env=url.host not in _LOOPBACK,
         # osrm-routed drops idle connections, and a client that keeps none needs no closing.
         limits=httpx.Limits(max_keepalive_connections=0),
@@ -82,7 +84,9 @@ def _get(client: httpx.Client, url: httpx.URL, title: str) -> Any:
         reply = client.get(url)
     except httpx.TimeoutException:
         raise _Busy(f"{title} did not answer in time.") from None
-    except httpx.HTTPError:
+    except httpx.HTTPError as error:
+        if is_untrusted(error):
+            raise NoRouter(f"{title} was reached, but {UNTRUSTED}.") from None
         raise _Busy(f"{title} could not be reached.") from None
     if (status := reply.status_code) == 429 or status >= 500:
         raise _Busy(f"{title} answered with status {status}.", reply.headers.get("Retry-After", ""))

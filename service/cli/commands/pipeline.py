@@ -26,7 +26,9 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
         With --live: publish even if people, jobs or competitors fell sharply.
     """
     from service.core.builds import build_with_dagster
+    from warehouse.market.inputs import read_inputs
     from warehouse.progress import progress_to
+    from warehouse.tables.extracts import not_fetched
 
     folder = find_market(market)
     if accept_drop and not live:
@@ -41,6 +43,11 @@ def build(*, market: Market = None, live: bool = False, accept_drop: bool = Fals
     show(f"Published build {built.id} to {folder.warehouse}\nRows: {counts}")
     for caveat in built.caveats:
         say(f"Caveat: {caveat['message']}")
+    if live and (gaps := not_fetched(read_inputs(built.folder))):
+        for cause in dict.fromkeys(gap["cause"] for gap in gaps):
+            say(f"Not fetched: {cause}")
+        where = f' --market "{market}"' if market else ""
+        say(f"To try again, which downloads only what is missing: candy build --live{where}")
 
 
 @app.command

@@ -28,6 +28,7 @@ def check_install() -> Iterator[Finding]:
     yield _tried("Libraries", _libraries)
     yield _tried("Kernels", _kernels)
     yield _tried("Home", _home)
+    yield _tried("Downloads", _downloads)
     for extra, package in _EXTRAS.items():
         absent = f"not installed: pip install 'candy-engine[{extra}]'"
         yield _tried(f"Extra {extra}", partial(_installed, package), absent)
@@ -37,11 +38,12 @@ def check_install() -> Iterator[Finding]:
 
 def check_sources(folder: MarketFolder) -> Iterator[Finding]:
     """Try each public source, for the years that the market's settings ask for."""
+    from warehouse.sources.cache import empty_cache
     from warehouse.sources.http import without_retries
     from warehouse.sources.probes import probes
 
     for name, probe in probes(read_inputs(folder).settings.sources).items():
-        with without_retries():
+        with without_retries(), empty_cache():
             finding = _tried(name, probe, "no key is set, or it is off")
         yield finding
 
@@ -81,6 +83,12 @@ def _home() -> str:
     except OSError as error:
         raise InputError(f"Cannot write to {home()}: {error.strerror}. Set CANDY_HOME.") from None
     return f"{home()} can be written"
+
+
+def _downloads() -> str:
+    from warehouse.sources.cache import cache_bytes, cache_folder
+
+    return f"{cache_bytes() / 1e6:,.0f} MB in {cache_folder()}, which is safe to delete"
 
 
 def _installed(package: str) -> str | None:

@@ -238,6 +238,10 @@ CASES = {
         for unplaced in (30, 3)
     ),
     # Public sources
+    "not_fetched": (GAPS, FETCHED),
+    "tracts_not_in_acs": (GAPS, FETCHED),
+    "tracts_left_out": (GAPS, FETCHED),
+    "segments_undercounted": (GAPS, FETCHED),
     "older_jobs": (GAPS, FETCHED),
     "no_jobs": (GAPS, FETCHED),
     "no_2019_population": (GAPS, FETCHED),

@@ -11,9 +11,11 @@ from service.core.builds import build_with_dagster, rebuild
 from tests.support import source_replies, two_state_market
 from tests.support.markets import bakery, copy_of_atlanta
 from tests.support.processes import candy
-from tests.support.source_server import KEY, Reply
+from tests.support.refreshing import built_live, refreshed
+from tests.support.source_server import KEY, REJECTED, Reply, always, at_first, hang_up
 from tests.support.two_state_market import rows
-from warehouse.market.home import find_market
+from warehouse.build.run import BuildRun
+from warehouse.market.home import find_market, home
 
 
 def codes(folder, **arguments):
@@ -41,8 +43,7 @@ def test_atlanta_in_wire_formats_gives_the_bundled_baseline(key, sources, tmp_pa
 
 @pytest.mark.acceptance
 def test_from_counties_to_a_plan_and_then_offline(sources):
-    made = candy("market", "new", "forks", "--counties", "20091; Jackson, MO", "--trade", "candy")
-    assert "candy build --live --market forks" in made.stdout, made.stderr
+    two_state_market.create(home() / "markets" / "forks")
     built = candy("build", "--live", "--market", "forks")
     assert "tracts 8" in built.stdout, built.stderr
     assert "acsdt5y2024-b05006.dat" in built.stderr
@@ -113,50 +114,102 @@ def test_competitors_are_corrected_from_the_command_line(tmp_path):
 
 def test_a_large_drop_blocks_the_publish_until_it_is_accepted(sources, tmp_path):
     folder = two_state_market.create(tmp_path / "m")
-    before = build_with_dagster(folder, live=True)
+    before = built_live(folder)
     fewer = [
         tract | {"pop": 2000} for tract in two_state_market.TRACTS[:4]
     ] + two_state_market.TRACTS[4:]
     sources.hold(fewer, two_state_market.SHOPS[:1])
     with pytest.raises(InputError) as refused:
-        build_with_dagster(folder, live=True)
+        built_live(folder)
     assert "competitors fell by 80%, from 5 to 1" in str(refused.value)
     assert "population of county 20091 fell by 52%" in str(refused.value)
     assert rows(folder, "SELECT build FROM manifest") == [(before.id,)]
-    assert (
-        build_with_dagster(folder, accept_drop=True, live=True).tables["competitors"].num_rows == 1
-    )
+    assert built_live(folder, accept_drop=True).tables["competitors"].num_rows == 1
 
 
-def test_what_a_source_does_not_publish_becomes_a_caveat(sources, tmp_path):
-    kansas = "LODES8/ks/wac/ks_wac_S000_JT00_{}.csv.gz"
-    sources.files[kansas.format(2021)] = sources.files.pop(kansas.format(2023))
+def test_one_command_outlasts_four_faults_and_a_second_downloads_nothing(sources, tmp_path, run):
+    tracts = source_replies.bundled("19003")
+    lon, lat = tracts[0]["lon"], tracts[0]["lat"]
+    # The reach is 15 km, and the area ends within 2 km of its westernmost tract.
+    west = min(tracts, key=lambda tract: tract["lon"])
+    shops = [
+        source_replies.shop("in", "Sugar Loft", lon, lat),
+        source_replies.shop("buffer", "Edge Sweets", west["lon"] - 0.3, west["lat"]),
+        source_replies.shop("far", "Distant Drops", west["lon"] - 0.45, west["lat"]),
+    ]
+    sources.hold(tracts, shops)
+    [table] = [path for path in sources.files if path.endswith("2024-b01001.dat")]
+    sources.files[table] += b"8600000US50841|1|1|1|1|1|1|1|1\n" * 40_000
     sources.faults = {
-        "LODES8/mo": lambda _: Reply(status=404),
-        "y2019": lambda _: Reply(status=404),
+        "b19013": at_first(always(REJECTED), always(Reply(status=429))),
+        "2024-b01001": at_first(hang_up(700_000)),
+        "catalog": always(Reply(status=404)),
+        "LODES8": always(Reply(status=403)),
     }
     folder = two_state_market.create(
-        tmp_path / "m", competitors__categories=["candy_store", "chocolateer"]
+        tmp_path / "m", ["19003"], area__buffer=True, trade__assumptions__max_km=15
     )
-    build_with_dagster(folder, live=True)
+    points = "SELECT geoid, lon, lat, in_area FROM tracts"
+    assert "no_segments" in codes(folder)
+    before = rows(folder, points)
+
+    said = run("build", "--live", "--market", folder.path)
+    assert "Not fetched: LEHD LODES: it answered 403" in said
+    assert f'candy build --live --market "{folder.path}"' in said
     found = codes(folder)
-    assert "Kansas are of 2021" in found["older_jobs"]
-    assert "Missouri" in found["no_jobs"]
-    assert "8" in found["no_2019_population"]
-    assert "Did you mean 'chocolatier'?" in found["category_not_found"]
-    assert rows(folder, "SELECT count(jobs), count(pop_2019) FROM tracts") == [(4, 0)]
-    assert "counties_not_fetched" not in found
-    two_state_market.edit(folder, area__counties=["20091"])
-    assert "29095" in codes(folder)["counties_not_fetched"]
-
-
-def test_connecticut_keeps_its_blocks_jobs_and_history(sources, tmp_path):
-    sources.hold(source_replies.grid({"09110": "Capitol"}), two_state_market.SHOPS)
-    build_with_dagster(folder := two_state_market.create(tmp_path / "m", ["09110"]), live=True)
-    assert rows(folder, "SELECT sum(jobs), sum(pop_2019) FROM tracts") == [(2100, 4 * 3900)]
-    assert rows(folder, "SELECT block, geoid FROM blocks LIMIT 1") == [
-        ("090030001001000", "09110000100")
+    assert "could not fetch jobs in Iowa. " in found["not_fetched"]
+    assert not {"no_segments", "competitors_assumed"} & set(found)
+    assert "competitors_assumed" in codes(folder, max_km=60)  # past where shops were looked for
+    assert rows(folder, points) == before
+    assert not all(row[-1] for row in before)
+    assert rows(folder, "SELECT pop, share_25_34 > 0, jobs FROM tracts WHERE in_area") == [
+        (tract["pop"], True, None) for tract in tracts
     ]
+    assert rows(folder, "SELECT id FROM competitors ORDER BY id") == [("buffer",), ("in",)]
+    ranges = [headers["Range"] for path, _, headers in sources.asked if path == table]
+    assert ranges[-1] == f"bytes={2**19}-"
+
+    sources.asked.clear()
+    refreshed(folder)
+    assert [path.partition("/")[0] for path, *_ in sources.asked] == ["catalog.json", "LODES8"]
+
+
+def test_a_scheduled_run_waits_for_an_outage_to_pass(sources, tmp_path):
+    sources.faults = {"mo_wac": at_first(*[always(Reply(status=503))] * 5)}
+    with BuildRun(two_state_market.create(tmp_path / "m"), live=True, outage_waits=(0, 0)) as run:
+        run.fetch("boundaries")
+        assert sum(run.fetch("jobs")["jobs"].to_pylist()) == 6 * 700
+    assert [path[7:9] for path, *_ in sources.asked if "wac" in path] == ["ks", *["mo"] * 6]
+
+
+def test_puerto_rico_builds_beside_a_mainland_county(sources, tmp_path):
+    island = source_replies.grid({"72127": "San Juan"}, -66.1, 18.4)
+    shops = [source_replies.shop("a", "Dulces", -66.09, 18.41)]
+    sources.hold(source_replies.bundled("19003") + island, shops)
+    folder = two_state_market.create(tmp_path / "m", ["19003", "72127"], area__buffer=True)
+    assert "no_puerto_rico" in codes(folder)
+    built_live(folder)
+    found = codes(folder, add=[{"lon": -66.08, "lat": 18.41}])
+    assert not {"no_puerto_rico", "no_segments", "not_fetched"} & set(found)
+    assert found["segments_undercounted"].endswith(": mideast, africa.")
+    assert "Puerto Rico has no buffer" in found["reach_past_edge"]
+    shares = "SELECT DISTINCT share FROM segments WHERE segment = 'latam' AND geoid LIKE '72%'"
+    assert rows(folder, shares) == [(0.1,)]
+
+
+def test_with_the_census_down_competitors_are_added_to_the_bundled_tracts(sources, tmp_path):
+    tracts = source_replies.bundled("19003")
+    sources.hold(tracts, [source_replies.shop("a", "Loft", tracts[0]["lon"], tracts[0]["lat"])])
+    sources.faults = dict.fromkeys(["acs/", "500k"], always(Reply(status=503)))
+    folder = two_state_market.create(tmp_path / "m", ["19003"], area__buffer=True)
+    figures = "SELECT geoid, lon, pop, households, median_income, ST_AsText(geometry) FROM tracts"
+    rebuild(folder)
+    before = rows(folder, figures)
+    built_live(folder)
+    assert rows(folder, figures) == before
+    assert rows(folder, "SELECT sum(jobs) FROM tracts") == [(700 * (len(tracts) - 1),)]
+    assert rows(folder, "SELECT name FROM competitors") == [("Loft",)]
+    assert {"no_segments", "not_fetched"} <= set(codes(folder))
 
 
 def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
@@ -168,7 +221,7 @@ def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
     sources.files["interpreter"] = source_replies.overpass_reply(
         [source_replies.shop("", "Crumb", -93.68, 41.52)]
     )
-    build_with_dagster(folder, live=True)
+    built_live(folder)
     [(_, form, _)] = sources.asked
     assert 'nwr["shop"="confectionery"](41.' in form["data"]
     assert rows(folder, "SELECT id, name FROM competitors") == [("n1", "Crumb")]
@@ -176,9 +229,13 @@ def test_a_market_of_own_zones_fetches_only_its_competitors(sources, tmp_path):
 
 def test_a_live_build_gives_houston_a_demand_model(sources, tmp_path, monkeypatch):
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
-    shops = [source_replies.shop("a", "Bean", -94.69, 39.01, "coffee_shop")]
+    shops = [
+        source_replies.shop("a", "Bean", -94.69, 39.01, "coffee_shop"),
+        source_replies.shop("b", "Chez Nous", -94.67, 39.01, "cafe"),
+    ]
     sources.hold(source_replies.grid({"48201": "Harris"}), shops)
-    built = build_with_dagster(find_market("houston"), live=True)
+    built = built_live(find_market("houston"), accept_drop=True)
     assert built.folder.path == tmp_path / "markets" / "houston"
     assert call("store_performance", market="houston")["totals"]["market"] > 0
+    assert built.tables["competitors"]["kind"].to_pylist() == ["coffee_shop", "cafe"]
     assert not any("transcribed" in source["credit"] for source in built.sources)

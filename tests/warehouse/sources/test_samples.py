@@ -13,9 +13,9 @@ from tests.support import source_replies
 from tests.support.prerequisites import sample
 from warehouse.market.settings import parse_settings
 from warehouse.market.templates import settings_for
+from warehouse.national.counties import County
 from warehouse.sources import acs, acs_api, acs_summary, blocks, lodes, overpass, pop_2019
-from warehouse.sources.boundaries import covering_places, tract_shapes
-from warehouse.sources.counties import County, resolve_counties
+from warehouse.sources.boundaries import covering_places, tract_places, tract_shapes
 
 CELLS = {
     2019: [[144, 154], [131], [48, 67], [56], [78, 105], [92, 100, 110, 113], [28]],
@@ -92,7 +92,8 @@ def test_tract_boundaries(sources):
     west = shapely.box(-78, 38, -77.03, 40)
     sources.files[f"{folder}_tract_500k.zip"] = read("cb_2020_11_tract_500k.zip")
     sources.files[f"{folder}_place_500k.zip"] = source_replies.shapefile([west], {"NAME": ["West"]})
-    tracts = tract_shapes({"11001": County("11001", "DC", "District")}, 2020, [])
+    counties = {"11001": County("11001", "DC", "District")}
+    tracts = tract_shapes("11", counties, 2020)
     with sample("CenPop2020_Mean_TR11.txt").open(encoding="utf-8-sig") as file:
         centres = {"".join(row[:3]): row[4:] for row in list(csv.reader(file))[1:]}
     assert set(tracts["geoid"]) == set(centres)
@@ -101,7 +102,7 @@ def test_tract_boundaries(sources):
         assert [tract["lat"], tract["lon"]] == pytest.approx(
             [float(degrees) for degrees in centres[tract["geoid"]]], abs=0.03
         )
-    assert set(tracts["place"]) == {"West", "Unincorporated District"}
+    assert set(tract_places(tracts, counties, 2020)["place"]) == {"West", "Unincorporated District"}
 
 
 def test_a_tract_is_named_for_the_place_with_most_of_it():
@@ -130,9 +131,8 @@ def test_blocks_and_their_jobs():
     assert (block["lat"], block["lon"]) == (float(record[0]), float(record[1]))
     assert str(block["pop"]) == record[3][: len(str(block["pop"]))]
 
-    wanted = {"110010002012001", "110010008022006", "110010000000000"}
-    jobs = lodes.read_jobs(sample("dc_wac_S000_JT00_2023.csv.gz"), wanted)
-    assert jobs == {"110010002012001": 10_768, "110010008022006": 28}
+    jobs = lodes.read_jobs(sample("dc_wac_S000_JT00_2023.csv.gz"))
+    assert (jobs["110010002012001"], jobs["110010008022006"]) == (10_768, 28)
 
 
 def test_overpass_replies():
@@ -147,40 +147,3 @@ def test_overpass_replies():
     tags = {f"amenity={one['tags']['amenity']}" for one in json.loads(content)["elements"]}
     shops = overpass.read_shops(content, sorted(tags)).shops
     assert dict(shops["id"].str.head(1).value_counts().rows()) == {"n": 61, "w": 69, "r": 7}
-
-
-NAMES = {
-    "08031": "Denver County",
-    "08001": "Adams County",
-    "53001": "Adams County",
-    "08121": "Washington County",
-    "29189": "St. Louis County",
-    "29510": "St. Louis city",
-    "35013": "Doña Ana County",
-}
-
-
-@pytest.mark.parametrize(
-    ("typed", "expected"),
-    [
-        ("8031, 08005", ["08005", "08031"]),
-        ("Denver, Adams, CO", ["08001", "08031"]),
-        ("adams, Washington; denver", ["08031", "53001"]),
-        ("Denver, Washington, Colorado", ["08031", "08121"]),
-        ("Saint Louis city MO, dona ana New Mexico", ["29510", "35013"]),
-        ("Adams", r"could be Adams County, CO \(08001\); Adams County, WA"),
-        ("St Louis, MO", "could be St. Louis County"),
-        ("Denvr CO", "no county 'Denvr' in Colorado. Did you mean Denver County"),
-        ("Hartford, CT", "planning regions"),
-        ("09003", "planning regions"),
-        ("031", "not a county's FIPS code"),
-    ],
-)
-def test_counties_by_code_or_name(typed, expected, sources):
-    sources.files = source_replies.county_file(NAMES)
-    if isinstance(expected, str):
-        with pytest.raises(InputError, match=expected):
-            resolve_counties(typed, 2024)
-    else:
-        assert resolve_counties(typed, 2024) == expected
-    assert bool(sources.asked) == any(letter.isalpha() for letter in typed)

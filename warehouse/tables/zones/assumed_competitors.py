@@ -34,8 +34,13 @@ class Assumed(NamedTuple):
     caveats: list[Caveat]
 
 
-def assume_competitors(settings: Settings, coverage: Coverage, listed: pl.DataFrame) -> Assumed:
-    """As many shops for each household as the area has, wherever the list does not go."""
+def assume_competitors(
+    settings: Settings, coverage: Coverage, listed: pl.DataFrame, searched: Flags
+) -> Assumed:
+    """As many shops for each household as the area has, wherever the list does not go.
+
+    It does go to the national tracts that are `searched`, even if it has no shop there.
+    """
     nothing = Assumed(_SCHEMA.to_frame(), [])
     if listed.is_empty() or not (settings.competitors.assume_beyond and coverage.buffer.any()):
         return nothing
@@ -46,10 +51,11 @@ def assume_competitors(settings: Settings, coverage: Coverage, listed: pl.DataFr
     expected = rate * pl.col("households").sum().over("county", "in_area")
     skipped = pl.col("in_area") & (expected >= _TELLING) & ~_is_listed(rate)
     skipped &= pl.col("shops").sum().over("county", "in_area") == 0
-    tracts = tracts.with_columns(skipped=skipped)
+    tracts = tracts.with_columns(searched=searched)
+    tracts = tracts.with_columns(skipped=skipped & ~pl.col("searched"))
     rate = _rate(tracts.filter("in_area", ~pl.col("skipped")))
     unlisted = tracts.filter(pl.col("skipped") | (pl.col("in_buffer") & ~_is_listed(rate)))
-    if (unlisted := unlisted.filter(pl.col("households") > 0)).is_empty():
+    if (unlisted := unlisted.filter(pl.col("households") > 0, ~pl.col("searched"))).is_empty():
         return nothing
     return Assumed(_in_cells(unlisted, rate), [_caveat(unlisted, rate)])
 

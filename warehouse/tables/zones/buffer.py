@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import shapely
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -19,9 +20,9 @@ from warehouse.national.area import COUNTY
 from warehouse.national.counties import counties_by_code
 from warehouse.national.coverage import are_census_zones, covered_tracts
 from warehouse.national.nearby import nearest_rows
-from warehouse.national.states import STATES
+from warehouse.national.states import PUERTO_RICO, STATES
 from warehouse.tables.bundled_zones import NO_PUERTO_RICO, lacks_puerto_rico
-from warehouse.tables.extracts import Caveat
+from warehouse.tables.extracts import Caveat, searched_region
 from warehouse.tables.raw import read_raw
 
 HOUSEHOLDS = pl.coalesce("households", pl.col("pop") / PEOPLE_PER_HOUSEHOLD).cast(pl.Float64)
@@ -88,18 +89,38 @@ class MarketZones:
             return
         if settings.area.buffer and lacks_puerto_rico(settings.area, area):
             yield {"code": "no_puerto_rico", "message": NO_PUERTO_RICO}
-        if settings.trade.segments and (area["file"] == tables.TRACTS_FILE).any():
+        # Alone, Puerto Rico has an edge like any other zones. Here the national tracts hide it.
+        if self.coverage.area.any() and _has_part_of_puerto_rico(area):
+            message = (
+                "Puerto Rico has no buffer, so its people outside the area are not counted. Add PR"
+                " to area.states to count them."
+            )
+            yield {"code": "reach_past_edge", "message": message}
+        if settings.trade.segments and _lacks_segments(area):
             message = (
                 "The bundled tracts have no heritage segments, so they make no specialty demand."
                 " `candy build --live` adds them."
             )
             yield {"code": "no_segments", "message": message}
 
+    @cached_property
+    def searched(self) -> Flags:
+        """For each national tract, whether a live build looked for competitors there."""
+        region = shapely.from_wkt(searched_region(self._inputs), on_invalid="ignore")
+        shapely.prepare(region)
+        inside: Flags = shapely.intersects_xy(region, *tables.tracts()["lon", "lat"].to_numpy().T)
+        return inside
+
     def nearby_tracts(self) -> pl.DataFrame:
         """The rows of sql/tables/nearby_tracts.sql."""
         area, buffer = self.coverage
         tracts = tables.tracts().select(
-            "geoid", "lon", "lat", households=HOUSEHOLDS, loaded=pl.Series(area | buffer)
+            "geoid",
+            "lon",
+            "lat",
+            households=HOUSEHOLDS,
+            loaded=pl.Series(area | buffer),
+            searched=pl.Series(self.searched),
         )
         if not area.any():
             return tracts.clear()
@@ -127,6 +148,17 @@ def with_sites_near(zones: Floats, sites: Floats, km: float) -> Floats:
 def _points(rows: pl.DataFrame) -> Floats:
     points: Floats = rows.select("lon", "lat").drop_nulls().to_numpy()
     return points
+
+
+def _has_part_of_puerto_rico(area: pl.DataFrame) -> bool:
+    island = {code for code in counties_by_code() if code.startswith(PUERTO_RICO)}
+    return 0 < len(island.intersection(area.select(COUNTY.unique()).to_series())) < len(island)
+
+
+def _lacks_segments(area: pl.DataFrame) -> bool:
+    """Whether some county has no segment's share at all, which only the ACS gives."""
+    known = pl.col("shares").list.eval(pl.element().struct.field("value").is_not_null()).list.any()
+    return not area.group_by(COUNTY).agg(known.any())["shares"].all()
 
 
 def has_buffer(settings: Settings, area: pl.DataFrame) -> bool:
