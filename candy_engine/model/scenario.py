@@ -14,7 +14,8 @@ class Store:
     """One of our stores, open or proposed. Whatever is left out takes the market's default.
 
     `cost` is dollars to open it, and `rent` dollars a year. `attributes` are its further columns,
-    such as `{"parking": 40, "setting": "mall"}`.
+    such as `{"parking": 40, "setting": "mall"}`. `rough_location` is the ZIP code or town at whose
+    middle it was placed, if its own point is not known.
     """
 
     lon: float
@@ -28,6 +29,7 @@ class Store:
     cost: float | None = None
     rent: float | None = None
     address: str | None = None
+    rough_location: str | None = None
     attributes: Attributes = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:

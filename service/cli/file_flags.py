@@ -44,6 +44,8 @@ class FileFlags:
     """The text's encoding, if it is not Unicode or Windows-1252."""
     geocode: Annotated[bool | None, Parameter(negative="--no-geocode")] = None
     """Whether rows with only an address may go to the Census geocoder. Default: ask, once."""
+    rough: bool = False
+    """Place a row that has no better location at the middle of its ZIP code or town."""
 
     def read(self, kind: str, file: Path, inputs: "Inputs") -> "ImportBatch":
         from warehouse.imports.kinds import read_batch
@@ -61,6 +63,7 @@ class FileFlags:
             decimal_comma=None if self.decimal is None else self.decimal == "comma",
             day_first=None if self.dates is None else self.dates == "day-first",
             geocode=self.geocode,
+            rough=self.rough,
         )
         content = UserFile.at(note_input(file))
         return with_consent(lambda: read_batch(kind, content, inputs, choices))

@@ -14,6 +14,7 @@ from service.core.actual_sales import unfitted_caveats, unfitted_of
 from service.core.edge import edge_caveats
 from service.core.formatting import listed, short_dollars
 from service.core.results import Names, Note, Unfitted, names_of
+from service.core.rough import rough_caveats
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
 
@@ -65,6 +66,7 @@ def notes(
             sources += fit_sources(build)
             found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
         found += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        found += rough_caveats(build, outcome)
         found += [*edge_caveats(build, outcome, sites), *_of_travel(outcome, sites)]
     found += caveats
     return Notes(

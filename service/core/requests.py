@@ -79,6 +79,7 @@ class NewStore(Checked):
     """Dollars a year, on top of its format's running cost; by default its format's rent."""
     address: Text | None = None
     """Only shown."""
+    rough_location: Text | None = Field(None, exclude_if=lambda value: value is None)
     floor_area: float | None = Field(None, gt=0)
     """Square feet, which give the size if none is stated."""
     attributes: Annotated[dict[str, float | str], BeforeValidator(_attributes)] = Field(

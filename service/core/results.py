@@ -186,6 +186,7 @@ class AddedStore(Part):
     cost: float | None = if_given()
     rent: float | None = if_given()
     address: str | None = if_given()
+    rough_location: str | None = if_given()
     floor_area: float | None = if_given()
     attributes: dict[str, float | str] = if_any()
     type: str | None

@@ -12,7 +12,7 @@ CREATE TEMP MACRO sites_of(raw) AS TABLE
         list_transform(name_list(segments), lambda typed: spelled(typed, segment_names)) AS segments,
         spelled(dc, center_ids) AS dc,
         sales, opened, months, cost, rent, floor_area, address, sales_until,
-        map_from_entries(attributes) AS attributes
+        map_from_entries(attributes) AS attributes, rough_location
     FROM query_table(raw), site_names();
 
 CREATE TEMP MACRO site_problems(raw) AS TABLE

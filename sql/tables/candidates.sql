@@ -21,3 +21,4 @@ COMMENT ON COLUMN candidates.floor_area IS 'Floor area in square feet. Over refe
 COMMENT ON COLUMN candidates.address IS 'Its street address.';
 COMMENT ON COLUMN candidates.sales_until IS 'The last day that its sales cover, where the file shows it.';
 COMMENT ON COLUMN candidates.attributes IS 'The file''s further columns, as in attributes[''parking'']. Yes and no are 1 and 0, a date is a decimal year, and text is in lower case.';
+COMMENT ON COLUMN candidates.rough_location IS 'The ZIP code or town at whose middle it was placed; null where its point is its own.';

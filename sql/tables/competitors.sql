@@ -3,7 +3,7 @@ CREATE TABLE competitors AS
 SELECT
     id, name, kind, lon, lat, size,
     list_transform(name_list(carries), lambda typed: spelled(typed, categories)) AS carries,
-    chain, beyond_edge, brand, sales
+    chain, beyond_edge, brand, sales, rough_location
 FROM raw_competitors, (SELECT known_names('category') AS categories)
 WHERE dropped IS NULL
 ORDER BY id, lon, lat;
@@ -20,3 +20,4 @@ COMMENT ON COLUMN competitors.chain IS 'True for a chain''s shop, false for an i
 COMMENT ON COLUMN competitors.beyond_edge IS 'True where a live build loaded it from outside the zones, on which it still draws.';
 COMMENT ON COLUMN competitors.brand IS 'Its brand as stated, or else the leading words that its name shares with other shops. Null for an independent.';
 COMMENT ON COLUMN competitors.sales IS 'Its sales in dollars a year, where the file states them.';
+COMMENT ON COLUMN competitors.rough_location IS 'The ZIP code or town at whose middle it was placed; null where its point is its own.';

@@ -6,6 +6,7 @@ from collections import Counter
 import polars as pl
 
 from warehouse.imports.batch import ImportBatch, Row
+from warehouse.imports.rough import place_roughly
 from warehouse.market.consent import may_geocode
 from warehouse.readers.input_table import NeedsChoice, counted
 from warehouse.sources.batch_geocoder import EXACT, Address, Match, locate
@@ -16,25 +17,27 @@ _ONE_LINE = re.compile(r"(.+), *([^,]+?),? +([A-Za-z]{2})(?:,? +(\d{5})(?:-\d{4}
 
 
 def geocode(batch: ImportBatch) -> None:
-    if "address" not in batch.mapping:
-        batch.mapping = {k: at for k, at in batch.mapping.items() if k not in Address._fields[1:]}
-        return
+    place_roughly(batch, _by_geocoder(batch) if "address" in batch.mapping else {})
+
+
+def _by_geocoder(batch: ImportBatch) -> dict[int, str]:
+    """Place what it can, and say by line why it placed no more."""
     rows = batch.rows.select("address", *Address._fields[1:]).iter_rows(named=True)
     addresses = [_address(row) for row in rows]
     batch.update(address=pl.Series([one and str(one) for one in addresses], dtype=pl.String))
     unplaced = batch.valid & batch.rows["lon"].is_null() & batch.rows["lat"].is_null()
     asked = {at: one for at in unplaced.arg_true() if (one := addresses[at])}
     if not asked:
-        return
-    waiting = unplaced & batch.rows["address"].is_not_null()
+        return {}
+    waiting = batch.rows.filter(unplaced, pl.col("address").is_not_null())
     try:
         if len(asked) > MOST_ADDRESSES:
             raise Unavailable(f"an import sends it at most {MOST_ADDRESSES:,} addresses")
         _check_consent(batch, len(asked))
         found = locate(asked.values())
     except Unavailable as error:
-        batch.reject(waiting, f"it has no lon and lat, and the Census geocoder gave none: {error}.")
-        return
+        cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
+        return dict.fromkeys(waiting["line"], cause)
     matches = {at: found[address] for at, address in asked.items()}
     for name in ("lon", "lat"):
         values = pl.Series([getattr(match, name) for match in matches.values()], dtype=pl.Float64)
@@ -44,8 +47,9 @@ def geocode(batch: ImportBatch) -> None:
         {"line": line, "address": str(address), "quality": match.quality, "matched": match.address}
         for address, (line, match) in zip(asked.values(), by_line.items(), strict=True)
     )
-    batch.reject(waiting & pl.col("lon").is_null(), lambda row: _unmatched(row, by_line))
     _tell(batch, by_line)
+    unmatched = (row for row in waiting.to_dicts() if by_line[row["line"]].lon is None)
+    return {row["line"]: _unmatched(row, by_line) for row in unmatched}
 
 
 def _check_consent(batch: ImportBatch, count: int) -> None:
@@ -57,7 +61,7 @@ def _check_consent(batch: ImportBatch, count: int) -> None:
             f"To place {counted(count, 'row')} with an address and no coordinates, the addresses"
             " must be sent to the U.S. Census Bureau's geocoder. Nothing else is sent.",
             "Allow that with --geocode, or for good with `candy market set privacy.geocode=true`."
-            " With --no-geocode, those rows are bad.",
+            " With --no-geocode, those rows are bad, unless --rough places them roughly.",
             "geocode",
             ("yes", "no"),
         )

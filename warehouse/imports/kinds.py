@@ -26,6 +26,7 @@ from warehouse.imports.addresses import geocode
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.customers import columns as customers
 from warehouse.imports.customers import figures, placing
+from warehouse.imports.rough import OFFER
 from warehouse.imports.sql_checks import run_sql_checks
 from warehouse.imports.storing import table_files
 from warehouse.market.edits import Changes
@@ -35,8 +36,8 @@ from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.columns import ADDRESS_PARTS, PAIR, STORES, WKT, Column, columns_of
 from warehouse.readers.filters import keep_where
 from warehouse.readers.formats import UserFile, read_any_format
-from warehouse.readers.input_table import Choices, InputTable
-from warehouse.readers.target_schema import TargetSchema
+from warehouse.readers.input_table import Choices, InputTable, NeedsChoice
+from warehouse.readers.target_schema import NO_HEADER, TargetSchema
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ _ADDRESS = (
     *(part._replace(further=("region",) * (part.name == "state")) for part in ADDRESS_PARTS),
 )
 _POINT_NEEDS = (("lon", "lat"), ("wkt",), ("coordinates",))
+_ROUGH_NEEDS = (("zip",), ("city",))
 _LOCATE = (table_checks.check_short_rows, shapes.split_pairs, shapes.to_degrees)
 _VALIDATE = (coordinates.check_points, run_sql_checks, coordinates.check_against_market)
 
@@ -187,6 +189,9 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
     if spec.most_rows:
         most = min(spec.most_rows, choices.limits.rows)
         choices = replace(choices, limits=replace(choices.limits, rows=most, lines=most))
+    can_be_rough = geocode in spec.steps
+    if can_be_rough and choices.rough:
+        spec = replace(spec, needs=(*spec.needs, *_ROUGH_NEEDS))
     schema = TargetSchema(
         spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind, spec.private
     )
@@ -210,6 +215,16 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
         for step in spec.steps:
             step(batch)
     except InputError as error:
+        if can_be_rough and isinstance(error, NeedsChoice):
+            _offer_rough(error, schema)
         error.args = (f"{file.name}: {error}",)
         raise
     return batch
+
+
+def _offer_rough(error: NeedsChoice, schema: TargetSchema) -> None:
+    """A file that lacks a location may well have ZIP codes or towns."""
+    rough = replace(schema, needs=_ROUGH_NEEDS)
+    if error.cause.startswith(NO_HEADER) and any(map(rough.names_a_need, error.options)):
+        error.cause += f" {OFFER}"
+        error.args = (f"{error} {OFFER}",)

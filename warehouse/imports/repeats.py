@@ -66,6 +66,11 @@ def _entities(batch: ImportBatch) -> pl.Series:
     names = [name for name in _NAMING if name in batch.rows.columns]
     known = pl.any_horizontal(pl.col(names).is_not_null())
     key = pl.concat_str(pl.col(names).cast(pl.String).fill_null(""), separator="\t")
+    if "zip" in batch.rows.columns:  # with no point and no street, only these tell rows apart
+        locality = pl.concat_str("city", "state", "zip", separator="\t", ignore_nulls=True)
+        is_rough = pl.col("lon").is_null() & pl.col("address").is_null() & (locality != "")
+        key = pl.when(is_rough).then(key + locality).otherwise(key)
+        known |= is_rough
     if batch.kind in ("stores", "zones"):  # rivals of different chains may share a number
         key = pl.coalesce(names[0], key)
     # A pivot table names each store only on its first row.

@@ -9,6 +9,7 @@ from warehouse.imports.attributes import attributes_of
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.storing import rows_with_ids
 from warehouse.readers.attributes import as_pairs
+from warehouse.readers.columns import ROUGH
 from warehouse.tables.raw import with_sizes
 
 _FIELDS = ("name", "type", "lon", "lat", "size", "dc", "cost", "rent", "address", "floor_area")
@@ -19,5 +20,5 @@ def sites_of(batch: ImportBatch) -> list[dict[str, Any]]:
     rows = rows_with_ids(batch)
     segments = pl.col("segments").str.split("+").fill_null([])
     further = as_pairs(attributes_of(batch, rows), len(rows))
-    sites = with_sizes(rows, batch.inputs).select("id", *_FIELDS, segments, further).to_dicts()
-    return [site | {"attributes": attributes_in(site["attributes"])} for site in sites]
+    sites = with_sizes(rows, batch.inputs).select("id", *_FIELDS, ROUGH.name, segments, further)
+    return [site | {"attributes": attributes_in(site["attributes"])} for site in sites.to_dicts()]

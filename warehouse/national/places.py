@@ -63,9 +63,14 @@ def find_place(text: str) -> Place:
     is_state = place_key(_tidy(text)) in STATE_CODES
     if not found or (is_state and (found[0].kind != "place" or found[0].pop < _BIG_CITY)):
         raise InputError(why_unknown(text))
-    if found[1:] and found[0].pop < _DOMINANT * max(found[1].pop, 1):
+    if not (place := dominant(found)):
         raise InputError(could_be(text, found))
-    return found[0]
+    return place
+
+
+def dominant(found: list[Place]) -> Place | None:
+    """The first, if it is alone or dwarfs its namesakes."""
+    return None if found[1:] and found[0].pop < _DOMINANT * max(found[1].pop, 1) else found[0]
 
 
 def places_named(text: str) -> list[Place]:

@@ -11,13 +11,13 @@ from warehouse.national.nearby import nearest_rows
 from warehouse.national.residents import at_their_people, claimed
 from warehouse.national.towns import landmarks
 
-# A spreadsheet drops leading zeros, and may write a number with a decimal.
+# A spreadsheet drops leading zeros, and may write a number with a decimal or a comma.
 _WRITTEN = re.compile(r"(?i)(?:zip(?: code)? )?([0-9]{3,5}?)(?:\.0|[-\u2013 ]?[0-9]{4})?")
 
 
 def zip_code(text: str) -> str | None:
     """The five digits in `02134`, `2134`, `02134-1001` or `21341001`; None in anything else."""
-    found = _WRITTEN.fullmatch(text.strip())
+    found = _WRITTEN.fullmatch(re.sub(r"^([0-9]{1,2}),(?=[0-9]{3}$)", r"\1", text.strip()))
     return found[1].zfill(5) if found else None
 
 

@@ -66,11 +66,14 @@ PAIR = Column(
     "text",
     ("lat lon", "lat lng", "lat long", "lon lat", "lng lat", "latitude longitude", "coords"),
 )
+_OTHER_ZIPS = each("zip postal code, postal, zip4, zip9, store zip, property zip, site zip")
 ADDRESS_PARTS = (
     Column("city", "text", ("town",), ("str city", "store city", "property city")),
     Column("state", "text", (), ("str state", "store state", "state code", "province", "st")),
-    Column("zip", "text", ("zip code", "postal code", "postcode", "zip5")),
+    Column("zip", "text", ("zip code", "postal code", "postcode", "zip5"), further=_OTHER_ZIPS),
 )
+ROUGH = Column("rough_location", "text")
+"""The ZIP code or town at whose middle a row was placed, for want of anything better."""
 _NAME = Column(
     "name",
     "text",
@@ -156,6 +159,7 @@ STORES = (
         each("street address, street addr, full address, property address, site address"),
         each("store address, street, addr, address 1, address line 1"),
     ),
+    ROUGH,
 )
 COMPETITORS = (
     _STORE_ID._replace(aliases=("osm id", *_STORE_ID.aliases)),
@@ -168,6 +172,7 @@ COMPETITORS = (
     _FLOOR_AREA,
     Column("brand", "text", each("banner, brand name, chain name, fascia"), apart=True),
     Column("sales", "yearly", apart=True),
+    ROUGH,
 )
 
 
@@ -235,6 +240,7 @@ def center_columns(trade: Trade) -> tuple[Column, ...]:
             )
             for name in trade.categories
         ),
+        ROUGH,
     )
 
 

@@ -86,6 +86,8 @@ class Choices:
     limits: FileLimits = FileLimits()
     geocode: bool | None = None
     """Whether addresses may go to the geocoder. None leaves it to the market and its user."""
+    rough: bool = False
+    """Whether a row with no better location is placed at the middle of its ZIP code or town."""
     where: Sequence[str] = ()
     """Conditions on the rows to read, such as `Year=2024`."""
     units: Mapping[str, str] = field(default_factory=dict)

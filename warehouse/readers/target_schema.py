@@ -11,6 +11,8 @@ from warehouse.readers.input_table import InputTable, NeedsChoice, quoted_list
 from warehouse.readers.timeline import period_columns
 from warehouse.readers.units import units_in, without_units
 
+NO_HEADER = "No header row names the columns"
+
 
 @dataclass(frozen=True)
 class TargetSchema:
@@ -39,7 +41,7 @@ class TargetSchema:
         shown = quoted_list((header[:40] for header in best if header), 20) or "nothing"
         wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
         advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
-        cause = f"No header row names the columns {wanted}."
+        cause = f"{NO_HEADER} {wanted}."
         if best or not self.private:
             cause += f" The likeliest has {shown}."
         return NeedsChoice(cause, advice, "columns", best)

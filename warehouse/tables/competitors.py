@@ -22,6 +22,7 @@ _SCHEMA = pl.Schema(
         ("file", "id", "name", "kind", "carries", "brand", "dropped", "detail"), pl.String()
     )
     | dict.fromkeys(("lon", "lat", "size", "sales", "confidence"), pl.Float64())
+    | {"rough_location": pl.String()}
     | {"line": pl.Int64(), "chain": pl.Boolean(), "beyond_edge": pl.Boolean()}
 )
 

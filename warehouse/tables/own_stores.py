@@ -25,6 +25,8 @@ def drop_own_stores(shops: list[Shop], stores: list[Shop]) -> None:
     here, there = ([(one.lon, one.lat) for one in some] for some in (shops, stores))
     found = nearest(here, there, _SAME_NAME_METRES, _STORES_TRIED)
     pairs = [(shops[s], stores[t], metres) for s, t, metres in sorted(found, key=lambda p: p[2])]
+    # Rows that were placed by one ZIP code share a spot, which says nothing of whose they are.
+    pairs = [(s, t, _SAME_NAME_METRES if s.rough_location else metres) for s, t, metres in pairs]
     if not pairs:
         return
     brand = _brands(shops, stores, pairs)

@@ -30,6 +30,7 @@ class Shop:
     dropped: str | None = None
     detail: str | None = None
     sales: float | None = None
+    rough_location: str | None = None
     independent: bool = False
     """Whether the user says that it is of no chain."""
 

@@ -81,6 +81,7 @@ class Sites:
             cost=cost if cost != usual or (own and own.cost) else None,
             rent=own.rent if own else None,
             address=own.address if own else None,
+            rough_location=own.rough_location if own else None,
             attributes=own.attributes if own else {},
         )
 

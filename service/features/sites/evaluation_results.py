@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from service.core.results import Part, Prediction, if_any
+from service.core.results import Part, Prediction, if_any, if_given
 
 Measure = Literal["profit", "net_new_sales", "net_new_index"]
 
@@ -119,6 +119,8 @@ class SiteVerdict(Part):
     """How the site differs from all of our stores, which widens its range."""
     reach_missing: float | None = None
     """The part of the households in its reach that no zone holds. Null outside the US."""
+    rough_location: str | None = if_given()
+    """The ZIP code or town at whose middle it was placed, if its own point is not known."""
 
     @property
     def has_demand(self) -> bool:

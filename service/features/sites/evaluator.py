@@ -116,6 +116,7 @@ class SiteEvaluator:
             **{key: row[key] for key in ("address", "lon", "lat", "floor_area", "rent_estimated")},
             "id": store.id,
             "attributes": store.attributes,
+            "rough_location": store.rough_location,
             "name": store.name or store.address or store.id,
             "open": open_as is not None,
             "open_as": open_as,

@@ -162,6 +162,7 @@ def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:
         site.address,
         profile.place or profile.county,
         f"{site.lat:.4f}, {site.lon:.4f}",
+        site.rough_location and f"placed roughly, at the middle of {site.rough_location}",
         site.type.capitalize() + f" ({', '.join(site.segments)})" * bool(site.segments),
         f"{site.floor_area:,.0f} sq ft" if site.floor_area else f"size {site.size:.2f}",
     )

@@ -18,6 +18,7 @@ from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, ScenarioRequest, Text
 from service.core.results import Note
+from service.core.rough import rough_site_caveats
 from service.core.saved_fit.notes import (
     CANNOT_RANK,
     REFIT,
@@ -70,6 +71,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
         fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))
     caveats = [] if by else [CANNOT_RANK]
     caveats += [*_of_settings(build, results), *_of_sites(build, outcome, results)]
+    caveats += rough_site_caveats((site.name, site.rough_location) for site in results)
     caveats += attribute_caveats(outcome.market, [site.store for site in groups.get(None, [])])
     return Evaluation(
         **notes(build, outcome, caveats=caveats, sites=Outlets.joined(*measured)),

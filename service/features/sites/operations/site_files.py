@@ -10,7 +10,7 @@ from candy_engine.errors import InputError
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, Text
-from service.core.results import Note, Part, Result, if_any
+from service.core.results import Note, Part, Result, if_any, if_given
 from warehouse.market.inputs import read_inputs
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class SiteFileRequest(Request):
     """The encoding of a file in base64, if it is not Unicode or Windows-1252."""
     geocode: bool | None = None
     """Whether rows with only an address may go to the Census geocoder. Ask the user first."""
+    rough: bool = False
+    """Place other rows at the middle of their ZIP code or town."""
 
 
 class FileSite(Part):
@@ -61,6 +63,7 @@ class FileSite(Part):
     rent: float | None
     address: str | None
     floor_area: float | None
+    rough_location: str | None = if_given()
     attributes: dict[str, float | str] = if_any()
 
 
@@ -164,4 +167,5 @@ def _choices(request: SiteFileRequest) -> "Choices":
         day_first=None if request.dates is None else request.dates == "day-first",
         limits=most,
         geocode=request.geocode,
+        rough=request.rough,
     )

@@ -27,6 +27,7 @@ const ANSWERS = {
 const COLUMNS = {
   name: "Name",
   address: "Address",
+  rough_location: "Rough location",
   lon: "Longitude",
   lat: "Latitude",
   floor_area: "Floor area",

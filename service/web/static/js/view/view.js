@@ -116,8 +116,9 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc, ...site })
  * The terms that a store has from a broker's list. A cost or rent of 0 counts.
  * @param {Partial<NewStore>} store
  */
-export function termsOf({ id, cost, rent, address, floor_area, attributes = {} }) {
-  const terms = Object.entries({ id, cost, rent, address, floor_area });
+export function termsOf({ id, cost, rent, address, floor_area, ...more }) {
+  const { rough_location, attributes = {} } = more;
+  const terms = Object.entries({ id, cost, rent, address, floor_area, rough_location });
   return {
     ...Object.fromEntries(terms.filter(([, value]) => value || value === 0)),
     ...(Object.keys(attributes).length > 0 && { attributes }),
