@@ -10,6 +10,7 @@ from service.core.presenters import presenters
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
     from service.core.operation import Context
+    from service.core.results import Result
 
 
 def terminal() -> "Context":
@@ -24,22 +25,37 @@ def terminal() -> "Context":
 def run_and_show(name: str, arguments: Arguments, output: Output, **options: object) -> Any:
     """Run an operation, print its result and export it. `options` go to its presenter."""
     from service.core.registry import find_operation
-    from service.core.results import notes_to_show
 
-    operation, presenter, target = find_operation(name), presenters()[name], output.export_target()
+    operation, target = find_operation(name), output.export_target()
     if "overwrite" in operation.request.model_fields:
         arguments = arguments | {"overwrite": output.overwrite}
     result = operation(arguments, terminal())
+    show_result(name, result, arguments["market"], output, target, **options)
+    return result
+
+
+def show_result(
+    name: str,
+    result: "Result",
+    market: str | None,
+    output: Output,
+    target: Target | None,
+    /,
+    **options: object,
+) -> None:
+    """Print the result of that operation, and export it to `target`."""
+    from service.core.results import notes_to_show
+
+    presenter = presenters()[name]
     try:
         if output.json:
             show_json(result.model_dump(mode="json"))
         else:
-            show_blocks(presenter.blocks(result, **options), arguments["market"])
+            show_blocks(presenter.blocks(result, **options), market)
             show_caveats(notes_to_show(result))
     finally:  # also when the reader of the output has gone, as under `| head`
         if target:
             export_to(target, presenter.workbook(result))
-    return result
 
 
 def export_to(target: Target, sheets: list["Sheet"]) -> None:

@@ -12,15 +12,17 @@ from warehouse.build.published import Build
 _MEANS = "Placed only by ZIP code or town, so figures near them are rough"
 
 
-def rough_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
-    """Of the stores that are open in the outcome, and of the market's competitors and centers."""
-    still_open = {store.id for store in outcome.stores[: outcome.first_added]}
-    stores = [(one.name or one.id, one.rough_location) for one in outcome.added]
-    stores += [(name, at) for id_, name, at in _rows(build.tables["stores"]) if id_ in still_open]
-    named = {"stores": _names(stores)} | {
+def rough_caveats(build: Build, outcome: Outcome | None = None) -> Iterator[Note]:
+    """Of the market's shops; with an outcome, of the stores open in it, and of the centers too."""
+    named = {
         kind: _names(row[1:] for row in _rows(build.tables[kind]))
-        for kind in ("competitors", "centers")
+        for kind in ("stores", "competitors", *["centers"] * bool(outcome))
     }
+    if outcome:
+        kept = {store.id for store in outcome.stores[: outcome.first_added]}
+        added = _names((store.name or store.id, store.rough_location) for store in outcome.added)
+        own = _names(row[1:] for row in _rows(build.tables["stores"]) if row[0] in kept)
+        named["stores"] = added + own
     if parts := [f"the {kind} {listed(names)}" for kind, names in named.items() if names]:
         yield Note("rough_locations", f"{_MEANS}: {'; '.join(parts)}.")
 

@@ -34,6 +34,10 @@ _MOST_CHOICES = 8
 _LONGEST = 200
 
 
+class UnknownPlace(InputError):
+    """No place has the name, which may yet be an address."""
+
+
 class Place(NamedTuple):
     name: str
     """With its state, in a form that `find_place` takes."""
@@ -62,10 +66,16 @@ def find_place(text: str) -> Place:
     found = places_named(text)
     is_state = place_key(_tidy(text)) in STATE_CODES
     if not found or (is_state and (found[0].kind != "place" or found[0].pop < _BIG_CITY)):
-        raise InputError(why_unknown(text))
+        raise UnknownPlace(why_unknown(text))
     if not (place := dominant(found)):
         raise InputError(could_be(text, found))
     return place
+
+
+def is_explicit(text: str) -> bool:
+    """Whether it is a point, a ZIP code or a name with its state, and so the same in any market."""
+    text = _tidy(text)
+    return bool(read_point(text) or zip_code(text) or any(state for _, state in _readings(text)))
 
 
 def dominant(found: list[Place]) -> Place | None:

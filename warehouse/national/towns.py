@@ -5,13 +5,14 @@ same town in every market.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from candy_engine.jit import Floats
+from candy_engine.model.travel import haversine_km
 from warehouse.national import tables
 from warehouse.national.nearby import nearest_rows
 from warehouse.national.residents import NONE, at_their_people, claimed, in_km, radius_km
@@ -122,6 +123,17 @@ def towns_of(zones: pl.DataFrame, code: str) -> pl.DataFrame:
     nearby = np.where(np.isfinite(cost.min(axis=1)), near[each, cost.argmin(axis=1)], NONE)
     rows = pl.Series(np.where(town != NONE, town, nearby)).replace(NONE, None)
     return own.select(pl.all().gather(rows), within=pl.Series(town != NONE))
+
+
+def towns_around(lon: float, lat: float, km: float) -> list[dict[str, Any]]:
+    """The `name`, `lon` and `lat` of the towns within `km`, the largest first."""
+
+    def near(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.filter(haversine_km(*_points(rows).T, lon, lat) <= km)
+
+    codes = {*near(landmarks())["county"].str.head(2), *near(towns())["geoid"].str.head(2)}
+    rows = near(pl.concat(state(code).towns for code in codes)) if codes else towns().clear()
+    return rows.sort("pop", "geoid", descending=True).select("name", "lon", "lat").to_dicts()
 
 
 def is_countryside(place: str) -> bool:

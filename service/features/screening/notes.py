@@ -13,6 +13,7 @@ from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, C
 from service.core.formatting import listed
 from service.core.notes import Notes, equal, notes
 from service.core.results import Note
+from service.core.rough import rough_caveats
 from warehouse.build.hexes import shops_among
 from warehouse.build.published import Build
 
@@ -28,6 +29,7 @@ def hex_notes(
 ) -> Notes:
     """The notes on the cells, and on how far each of these methods can be trusted."""
     own = [*caveats, *_of_methods(build, screen, methods, weights), *_of_cells(build, screen)]
+    own += rough_caveats(build)
     found = notes(build, checks=[*_conserved(build, screen), *checks], caveats=own)
     if screen.study.target != "n_stores":  # otherwise our own chain plays no part
         found["caveats"] = [note for note in found["caveats"] if note.code != "example_chain"]

@@ -315,22 +315,52 @@ def _index_range(site: SiteVerdict) -> str | None:
 
 @presents("site_profile")
 def surroundings(result: SiteProfile) -> Blocks:
-    place = f" ({result.place})" if result.place else ""
-    yield Heading(f"Around lon {result.lon:.5f}, lat {result.lat:.5f}{place}")
+    yield Heading(profile_title(result))
+    yield from [" · ".join(whereabouts(result))] * bool(result.name)
     yield rings(result)
     yield nearest("competitors", result.competitors)
     yield nearest("stores of ours", result.stores)
 
 
+def profile_title(result: SiteProfile) -> str:
+    place = f" ({result.place})" if result.place else ""
+    return f"Around {result.name or f'lon {result.lon:.5f}, lat {result.lat:.5f}{place}'}"
+
+
+def whereabouts(result: SiteProfile) -> list[str]:
+    point = f"{result.lat:.5f}, {result.lon:.5f}"
+    if result.kind in ("place", "county", "zip"):
+        point = f"Centered on its people, at {point}"
+    place = None if result.kind == "place" else result.place
+    county = result.county and f"county: {result.county}"
+    return list(filter(None, (point, place, county, result.geoid and f"zone {result.geoid}")))
+
+
+def ring_figures(result: SiteProfile) -> Iterator[KeyFigure]:
+    """The first three rings, by the first of people, households and demand that is known."""
+    sizes = ("People", "Households", "Demand a year")
+    label = next(
+        (one for one in sizes if getattr(result.whole_market, _RING_ROWS[one][0])), "People"
+    )
+    key, write = _RING_ROWS[label]
+    for ring in result.rings[:3]:
+        miles = f"{ring.miles:g} mile{'s' * (ring.miles != 1)}"
+        income = f"{short_dollars(ring.income)} household income" if ring.income else ""
+        yield KeyFigure(f"{label} within {miles}", write(getattr(ring, key) or 0), income)
+
+
 def rings(result: SiteProfile) -> Table:
     """A figure that is unknown or 0 in the whole market is left out, unless it counts shops."""
     columns: dict[str, Demographics] = {f"{ring.miles:g} mi": ring for ring in result.rings}
-    columns["Market"] = result.whole_market
+    columns["US" if result.national else "Market"] = result.whole_market
     rows = [
         {"": label} | {at: where_known(write, getattr(one, key)) for at, one in columns.items()}
         for label, (key, write) in _RING_ROWS.items()
-        if getattr(result.whole_market, key) or write is _COUNT
+        if getattr(result.whole_market, key) or (write is _COUNT and not result.national)
     ]
+    if any(ring.households_missing for ring in result.rings):
+        missing = {f"{r.miles:g} mi": _PERCENT(r.households_missing or 0) for r in result.rings}
+        rows.append({"": "Households left out", **missing})
     return Table("Who lives here, in straight lines", rows)
 
 

@@ -150,13 +150,17 @@ class Map:
         return 0 <= x <= self._width and 0 <= y <= self._height
 
     def _in_view(self, shapes: Any) -> Any:
+        return shapes[self.shows(shapes)]
+
+    def shows(self, shapes: Any) -> Any:
+        """Whether any of each shape may be in view."""
         lon, lat = self._centre
         degrees = math.degrees(0.55 * self._km_per_pixel / EARTH_KM)
         up = degrees * self._height
         across = degrees * self._width / math.cos(math.radians(min(abs(lat) + up, 89)))
         west, south, east, north = shapely.bounds(shapes).T
         seen = (west < lon + across) & (east > lon - across) & (south < lat + up)
-        return shapes[seen & (north > lat - up)]
+        return seen & (north > lat - up)
 
 
 def marker_key(kind: str) -> Markup:
