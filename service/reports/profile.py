@@ -14,9 +14,9 @@ from service.reports.figures import brief
 from service.reports.page import render
 from warehouse.national.towns import towns_around
 
-_SIZE = (720, 380)
-_TO_THE_CORNERS = 2.4  # in radii of the largest ring
-_MOST_PLACES, _MOST_NAMED_STORES, _MOST_LISTED = 40, 5, 8
+_SIZE = (720, 320)
+_TO_THE_CORNERS = 2.7  # in radii of the largest ring
+_MOST_PLACES, _MOST_NAMED_STORES, _MOST_LISTED = 40, 5, 5
 
 
 def profile_report(study: Study) -> bytes:

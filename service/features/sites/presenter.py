@@ -317,7 +317,7 @@ def _index_range(site: SiteVerdict) -> str | None:
 def surroundings(result: SiteProfile) -> Blocks:
     yield Heading(profile_title(result))
     yield from [" · ".join(whereabouts(result))] * bool(result.name)
-    yield rings(result)
+    yield annotated_rings(result)
     yield nearest("competitors", result.competitors)
     yield nearest("stores of ours", result.stores)
 
@@ -347,6 +347,11 @@ def ring_figures(result: SiteProfile) -> Iterator[KeyFigure]:
         miles = f"{ring.miles:g} mile{'s' * (ring.miles != 1)}"
         income = f"{short_dollars(ring.income)} household income" if ring.income else ""
         yield KeyFigure(f"{label} within {miles}", write(getattr(ring, key) or 0), income)
+
+
+def annotated_rings(result: SiteProfile) -> Table:
+    note = "Household income is the mean of the zones' medians, weighted by households."
+    return replace(rings(result), note=note * bool(result.whole_market.income))
 
 
 def rings(result: SiteProfile) -> Table:

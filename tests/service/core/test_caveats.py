@@ -248,6 +248,10 @@ CASES = {
     "category_not_found": (GAPS, FETCHED),
     "counties_not_fetched": (GAPS, FETCHED),
     # Places
+    "us_places": (ask("search_place", query="Boise"), ask("search_place", query="13089022501")),
+    "no_market_here": (ask("site_profile", None, place="Boise, ID"), RINGS),
+    "rough_locations": (ask("what_if", add=[NEAR | {"rough_location": "ZIP 30030"}]), ATLANTA),
+    "rough_sites": (judged(NEAR | {"rough_location": "ZIP 30030"}), A_SITE),
     "no_match": (ask("search_place", query="Xyzzy"), A_PLACE),
     "outside_market": (ask("search_place", query="34.9, -85.2"), A_PLACE),
     "geocoder_not_asked": tuple(
@@ -330,7 +334,7 @@ def folder_of(tmp_path_factory):
 
     @cache
     def folder_of(market):
-        if market in ("atlanta", "houston"):
+        if market in ("atlanta", "houston", None):
             return market
         getattr(flawed_markets, market)(folder := tmp_path_factory.mktemp("flawed") / market)
         return str(folder)

@@ -24,7 +24,7 @@ _MARGIN_DEGREES = 0.1
 
 class PlaceRequest(Request):
     query: str = Field(min_length=1, max_length=200)
-    """A place, county, ZIP code, GEOID, store, `lat, lon`, or a street address with its city."""
+    """A name, ZIP code, GEOID, `lat, lon`, or a street address with its city."""
     limit: int = Field(5, ge=1, le=100)
     offline: bool = False
     """Ask no outside geocoder. Set this when searching as someone types."""
@@ -53,9 +53,9 @@ class Places(Result):
 
 @operation(Effect.CALLS_OUT)
 def search_place(request: PlaceRequest, context: Context) -> Places:
-    """Find a zone, a store or any US place, county or ZIP code, even by a partial or misspelt name.
+    """Find a zone, a store or any US place or county, even by a partial or misspelt name.
 
-    Other queries go to the Census geocoder as addresses, if `geocode` allows it.
+    Other queries go to the Census geocoder, if `geocode` allows it.
     """
     return _find(request, context.build(request), fuzzy=True)
 

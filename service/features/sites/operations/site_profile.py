@@ -23,6 +23,7 @@ from service.features.sites.ring_centers import center_of
 from warehouse.build.published import Build
 from warehouse.national import tables, towns
 from warehouse.national.nearby import nearest_rows
+from warehouse.national.outlines import borderlands
 
 _COVERED = 0.98  # lakes and rivers leave gaps between outlines
 _NOTABLE = 0.005
@@ -190,7 +191,7 @@ def _in_nation(request: SiteProfileRequest, at: Entry) -> Study:
             " out the scenario and the assumptions."
         )
     zones, country = zones_around(at.lon, at.lat, max(request.miles) * KM_A_MILE), whole_country()
-    land = ZoneGeometry(zones)
+    land = ZoneGeometry(zones, other_land=lambda box: np.array([borderlands() & box]))
     drawn = _draw(land, at, request.miles)
     if not any(ring.share.any() for ring in drawn.values()):
         raise InputError(
@@ -207,18 +208,20 @@ def _in_nation(request: SiteProfileRequest, at: Entry) -> Study:
         "No market was named, and the default one does not cover this place, so demand and shops"
         " are not known. `candy market new NAME --around PLACE` makes a market here."
     )
+    rings = [
+        SiteRing(**figures(zones, ring.share), miles=miles, inside_market=ring.inside_market)
+        for miles, ring in drawn.items()
+    ]
+    caveats = [*_of_method(where["apportioned_by"]), *_past_market(rings, "Outside the US")]
     profile = SiteProfile(
         build="national",
         sources=[Note(credit["code"], f"{credit['vintage']}. {credit['credit']}")],
         checks=[],
-        caveats=[Note("no_market_here", message), *_of_method(where["apportioned_by"])],
+        caveats=[Note("no_market_here", message), *caveats],
         names=Names(market="United States"),
         **where,
         national=True,
-        rings=[
-            SiteRing(**figures(zones, ring.share), miles=miles, inside_market=ring.inside_market)
-            for miles, ring in drawn.items()
-        ],
+        rings=rings,
         whole_market=Demographics(**figures(country, np.ones(len(country)))),
         competitors=[],
         stores=[],
@@ -280,11 +283,13 @@ def _of_method(bases: list[str]) -> Iterator[Note]:
         )
 
 
-def _past_market(rings: list[SiteRing]) -> Iterator[Note]:
+def _past_market(
+    rings: list[SiteRing], where: str = "Past the market's edge or over water"
+) -> Iterator[Note]:
     said = []
     partial = [ring for ring in rings if ring.inside_market < _COVERED]
     if short := [f"{1 - r.inside_market:.0%} of the {r.miles:g}-mile ring" for r in partial]:
-        said.append(f"Past the market's edge or over water, and not counted: {', '.join(short)}.")
+        said.append(f"{where}, and not counted: {', '.join(short)}.")
     lacking = [(ring.households_missing, ring.miles) for ring in rings if ring.households_missing]
     if short := [f"{share:.0%} in the {miles:g}-mile ring" for share, miles in lacking]:
         said.append(f"Households that the market's zones leave out: about {', '.join(short)}.")
