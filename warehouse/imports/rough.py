@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import polars as pl
+from h3 import great_circle_distance
 
 from candy_engine.errors import InputError
-from candy_engine.model.travel import haversine_km
 from warehouse.imports.batch import ImportBatch, Row
 from warehouse.imports.coordinates import market_zones
 from warehouse.national import towns
@@ -56,7 +56,7 @@ def place_roughly(batch: ImportBatch, causes: Mapping[int, str]) -> None:
     known = {line: at for line, row in rows.items() if any(at := _locality(row))}
     if batch.choices.rough and known:
         found = _Finder(batch).find_all(set(known.values()))
-        placed = {line: at for line, one in known.items() if isinstance(at := found[one], Place)}
+        placed = {line: to for line, one in known.items() if isinstance(to := found[one], Place)}
         _mark(batch, {rows[line]["at"]: place for line, place in placed.items()})
         _tell(batch, placed, causes)
         left = {line: f"{found[one]}" for line, one in known.items() if line not in placed}
@@ -76,7 +76,7 @@ def place_roughly(batch: ImportBatch, causes: Mapping[int, str]) -> None:
 def _locality(row: Row) -> Locality:
     town, state, code = (row[part] or "" for part in _PARTS)
     if town or code:
-        return Locality(town, state, code)
+        return Locality(town.partition(" (")[0], state, code)  # as in Savannah (South)
     address = (row["address"] or "")[-200:]
     if (ending := _ZIP_AT_END.fullmatch(address)) and not _NOT_A_ZIP.search(ending[1] or ""):
         address, code = ending[1] or "", ending[2]
@@ -128,13 +128,13 @@ class _Finder:
         text = f"{town}, {STATES[fips].postal}" if fips else town
         named = [at for at in self._named(text) if at.kind != "county"] if town else []
         for area in self._named(digits) if (digits := zip_code(code)) else []:
-            km = (haversine_km(at.lon, at.lat, area.lon, area.lat) for at in named)
+            km = (great_circle_distance((at.lat, at.lon), (area.lat, area.lon)) for at in named)
             if min(km, default=_ZIP_FROM_TOWN_KM) < _ZIP_FROM_TOWN_KM:
                 return area
             # With no state, the post office's town may be no Census place, and these its namesakes.
             if fips and (named or fips != area.state):
                 where = text if named else STATES[fips].name
-                raise InputError(f"{area.name} is not in {where}. Correct one of them.")
+                raise InputError(f"{area.name} is not in {where}. Correct or clear one of them.")
             return area
         if not town:
             raise InputError(why_unknown(code) if digits else f"{code[:40]!r} is no ZIP code.")

@@ -147,8 +147,9 @@ def why_unknown(text: str, *, suggest: bool = True) -> str:
         return f"{STATES[state].name} is a state. Give a town, a county or a ZIP code in it."
     readings = list(_readings(text))
     near = []
-    if suggest and readings:  # the right name with the wrong state, or else a misspelling
-        near = places_spelt_like(text, 3) or _places(_index().get(readings[-1][0], []))[:3]
+    if suggest and readings:  # a misspelling, the start of a name, or the wrong state
+        near = places_spelt_like(text, 3) or places_like(text, 3)
+        near = near or _places(_index().get(readings[-1][0], []))[:3]
     hint = f" Did you mean {' or '.join(place.name for place in near)}?" * bool(near)
     return f"No US town, county or ZIP code is called {text[:80]!r}.{hint}"
 

@@ -129,7 +129,9 @@ def towns_around(lon: float, lat: float, km: float) -> list[dict[str, Any]]:
     """The `name`, `lon` and `lat` of the towns within `km`, the largest first."""
 
     def near(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.filter(haversine_km(*_points(rows).T, lon, lat) <= km)
+        return rows.filter(
+            haversine_km(rows["lon"].to_numpy(), rows["lat"].to_numpy(), lon, lat) <= km
+        )
 
     codes = {*near(landmarks())["county"].str.head(2), *near(towns())["geoid"].str.head(2)}
     rows = near(pl.concat(state(code).towns for code in codes)) if codes else towns().clear()

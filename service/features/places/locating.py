@@ -2,8 +2,9 @@
 
 import re
 
+from h3 import great_circle_distance
+
 from candy_engine.errors import InputError
-from candy_engine.model.travel import haversine_km
 from candy_engine.model.zones import Zones
 from service.core.results import Note
 from service.features.places import national
@@ -72,14 +73,15 @@ def locate_address(
     failures = []
     for geocoder in geocoders():
         try:
-            found = geocoder.find(text, _box(within))
+            found = list(geocoder.find(text, _box(within)))
         except Unavailable as reason:
             failures.append(f"{geocoder.title} gave no answer: {reason}.")
             continue
-        if found := [at for at in found if within and within.covers(at.lon, at.lat)] or list(found):
+        if found := [at for at in found if within and within.covers(at.lon, at.lat)] or found:
             best = found[0]
             if any(
-                haversine_km(at.lon, at.lat, best.lon, best.lat) > _SAME_ADDRESS_KM for at in found
+                great_circle_distance((at.lat, at.lon), (best.lat, best.lon)) > _SAME_ADDRESS_KM
+                for at in found
             ):
                 choices = "; ".join(f"{at.name} ({at.lat:.5f},{at.lon:.5f})" for at in found[:5])
                 raise InputError(f"{text!r} could be {choices}. Say which.")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from candy_engine.model.travel import haversine_km
+from h3 import great_circle_distance
+
 from service.features.places.gazetteer import Entry, Gazetteer
 from warehouse.national.places import Place, place_key, places_like, places_named, places_spelt_like
 
@@ -35,6 +36,9 @@ def _markets_own(place: Place, names: Gazetteer) -> Entry | None:
     name = place.name.partition(",")[0]
     for own in names.exact(name):
         same = own.kind == place.kind and place_key(own.name.partition(",")[0]) == place_key(name)
-        if same and haversine_km(own.lon, own.lat, place.lon, place.lat) < _SAME_PLACE_KM:
+        if (
+            same
+            and great_circle_distance((own.lat, own.lon), (place.lat, place.lon)) < _SAME_PLACE_KM
+        ):
             return own
     return None

@@ -70,6 +70,7 @@ def test_namesakes_in_one_state_are_told_apart_by_their_county():
     [
         ("San Francisco", (-122.419, 37.779)),
         ("Anchorage", (-149.894, 61.216)),
+        ("99701", (-147.72, 64.84)),  # Fairbanks
         ("Portland, ME", (-70.257, 43.659)),
     ],
 )
