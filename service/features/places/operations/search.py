@@ -24,12 +24,12 @@ _MARGIN_DEGREES = 0.1
 
 class PlaceRequest(Request):
     query: str = Field(min_length=1, max_length=200)
-    """A name, ZIP code, GEOID, `lat, lon`, or a street address with its city."""
+    """A name, ZIP code, GEOID, `lat, lon`, or an address with its city."""
     limit: int = Field(5, ge=1, le=100)
     offline: bool = False
-    """Ask no outside geocoder. Set this when searching as someone types."""
+    """Ask no geocoder, as when someone is typing."""
     geocode: bool | None = None
-    """Whether the query may go to an outside geocoder. Ask the user first."""
+    """Whether the query may go to a geocoder. Ask the user first."""
 
 
 class Match(Part):
@@ -53,7 +53,7 @@ class Places(Result):
 
 @operation(Effect.CALLS_OUT)
 def search_place(request: PlaceRequest, context: Context) -> Places:
-    """Find a zone, a store or any US place or county, even by a partial or misspelt name.
+    """Find a zone, a store or any US place, even by a partial or misspelt name.
 
     Other queries go to the Census geocoder, if `geocode` allows it.
     """
