@@ -37,9 +37,13 @@ def outlines(cells: Ints) -> Any:
     """Shapely polygons. One that straddles longitude 180 runs past it, not round the world."""
     import shapely
 
-    rings = [h3.cell_to_boundary(cell) for cell in cells.tolist()]
-    owner = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
-    lat, lon = np.fromiter(chain.from_iterable(chain(*rings)), np.float64).reshape(-1, 2).T
+    corners: list[float] = []  # flat, as a heap of tuples keeps the garbage collector busy
+    counts = []
+    for ring in map(h3.cell_to_boundary, cells.tolist()):
+        corners.extend(chain(*ring))
+        counts.append(len(ring))
+    owner = np.repeat(np.arange(len(counts)), counts)
+    lat, lon = np.reshape(corners, (-1, 2)).T
     first = lon[np.searchsorted(owner, owner)]
     lon = lon - 360 * np.round((lon - first) / 360)
     return shapely.polygons(shapely.linearrings(lon, lat, indices=owner))

@@ -48,9 +48,10 @@ def _with_weights(
 
 def overlay(cells: Cells, study: Study, criteria: Mapping[str, Criterion]) -> Scores:
     """Scores from 1 to 10, which are the sums of their parts."""
-    out = screened_out(cells, study)
+    out, people = screened_out(cells, study), _people_if_concentrated(cells)
     parts = {
-        name: criterion.weight * np.where(out, LOWEST, rescaled(cells.values[name], criterion))
+        name: criterion.weight
+        * np.where(out, LOWEST, rescaled(cells.values[name], criterion, people))
         for name, criterion in criteria.items()
     }
     # Rounded, so that cells which tie do so exactly, whatever the order of the sum.
@@ -64,10 +65,26 @@ def screened_out(cells: Cells, study: Study) -> Flags:
     return few | (cells.values["land_km2"] < min_land)
 
 
-def rescaled(values: Floats, criterion: Criterion) -> Floats:
+def _people_if_concentrated(cells: Cells) -> Floats | None:
+    """Each cell's people, if most live in a twentieth of the cells, as they do in a state.
+
+    There, percentiles of cells would be those of the countryside, and every town would tie at 10.
+    """
+    people = np.nan_to_num(cells.values[cells.size_field])
+    fullest = np.sort(people)[::-1][: len(people) // 20]
+    return people if fullest.sum() > people.sum() / 2 else None
+
+
+def rescaled(values: Floats, criterion: Criterion, weights: Floats | None = None) -> Floats:
     """From 1 at the 5th percentile to 10 at the 95th, clipped. An unknown value scores 1."""
     values = np.log1p(values) if criterion.log else values
-    low, high = np.nanpercentile(values, [5, 95])
+    known = ~np.isnan(values)
+    if weights is None or not weights[known].any():
+        low, high = np.nanpercentile(values, [5, 95])
+    else:
+        low, high = np.percentile(
+            values[known], [5, 95], weights=weights[known], method="inverted_cdf"
+        )
     if low == high:  # nearly all are alike, as where shops are rare
         low, high = np.nanmin(values), np.nanmax(values)
     share = ((values - low) / (high - low)).clip(0, 1) if high > low else 0 * values + 0.5

@@ -28,8 +28,7 @@ def with_places(
         found["n_chain"] = _count(cells, shops.filter(shops["chain"]))
         found["n_indep"] = found["n_shops"] - found["n_chain"]
         found["dist_nearest_shop_km"] = _nearest_km(lon, lat, shops)
-    ring = grid.rows_of(cells, grid.disks(cells, 1))
-    found["n_shops_ring1"] = grid.sum_over(ring, found.get("n_shops", floats(hexes, "n_shops")))
+    found["n_shops_ring1"] = _around(cells, found.get("n_shops", floats(hexes, "n_shops")))
     return pa.table(
         {name: hexes[name] for name in hexes.column_names}
         | {name: pa.array(values, from_pandas=True) for name, values in found.items()}
@@ -43,6 +42,14 @@ def _count(cells: Ints, points: pa.Table) -> Floats:
     )
     rows = grid.rows_of(cells, at)
     return np.bincount(rows[rows >= 0], minlength=len(cells)).astype(np.float64)
+
+
+def _around(cells: Ints, counts: Floats) -> Floats:
+    """Each cell's count with its neighbours'. Few cells have any, so those hand theirs out."""
+    given = np.flatnonzero(counts)
+    rows = grid.rows_of(cells, grid.disks(cells[given], 1))
+    amounts = np.broadcast_to(counts[given, None], rows.shape)
+    return np.bincount(rows[rows >= 0], amounts[rows >= 0], len(cells)).astype(np.float64)
 
 
 def _nearest_km(lon: Floats, lat: Floats, shops: pa.Table) -> Floats:

@@ -106,6 +106,8 @@ class Study:
     def floors(self, resolution: int) -> tuple[float, float]:
         """The residents and the km² of land under which the overlay screens a cell out."""
         shrink = 7.0 ** min(USUAL_RESOLUTION - resolution, 0)  # a cell has seven children
+        # Cells that had to be coarser than was asked for are wider, by the root of that each step.
+        shrink *= 7.0 ** (max(min(self.resolution, USUAL_RESOLUTION) - resolution, 0) / 2)
         return (
             500 * shrink if self.min_pop is None else self.min_pop,
             1 * shrink if self.min_land_km2 is None else self.min_land_km2,

@@ -1,5 +1,6 @@
 """How the program starts and fails."""
 
+import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -25,6 +26,8 @@ def _add_commands() -> None:
 def main(words: list[str] | None = None) -> int:
     """Run a command. Input that cannot be used exits 2, with a message and no traceback."""
     prepare_streams()
+    # At Python's default, a seventh of a short command goes to searching new objects for cycles.
+    gc.set_threshold(50_000)
     _add_commands()
     words = sys.argv[1:] if words is None else words
     if words[:1] == ["--market"]:  # it reads naturally before the command too

@@ -22,6 +22,8 @@ class AreaProperties(Part):
     county: str | None
     land_km2: float | None = if_given()
     """Given for zones, where the market has every zone's area."""
+    in_area: bool | None = if_given()
+    """False for a zone of the buffer, and otherwise absent."""
 
 
 class AreaFeature(Part):
@@ -51,10 +53,14 @@ class CompetitorPoint(Part):
 
 class Landmarks(Part):
     counties: dict[str, Any]
-    """Their outlines, as GeoJSON."""
+    """The outlines of the area's counties, or of its states if it has over 400, as GeoJSON."""
     places: list[PlaceLabel]
     """The largest first."""
     competitors: list[CompetitorPoint]
+    border: Geometry | None
+    """The lines between the area and its buffer, if it has one."""
+    frame: list[float] | None
+    """West, south, east and north of the area, where a map should not open on all the zones."""
 
 
 class ListedMarket(Part):

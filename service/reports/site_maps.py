@@ -23,6 +23,9 @@ class SiteMaps:
         self._zones, known = zone_shapes(build), landmarks(build)
         self._places = known["places"][:_MOST_PLACES]
         self._counties = np.array([shape(one["geometry"]) for one in known["counties"]["features"]])
+        rings = known["border"]["coordinates"] if known["border"] else []
+        self._border = [shapely.Polygon(ring) for ring in rings]
+        self._buffer = self._zones[~build.zones.in_area]
         self._rivals = [(shop["lon"], shop["lat"]) for shop in known["competitors"]]
         self._ours = {store["id"]: (store["lon"], store["lat"]) for store in listed.stores}
 
@@ -32,7 +35,7 @@ class SiteMaps:
         amounts = columns[self.shading]
         if areas := land_km2(build):
             amounts, self.shading = amounts / areas * KM_A_MILE**2, f"{self.shading} a sq mi"
-        self._classes = by_amount(amounts, BACKDROP, brief)
+        self._classes = by_amount(amounts, BACKDROP, brief, build.zones.in_area)
 
     def overview(self, chosen: int) -> Figure:
         """The sites by rank, with the first `chosen` highlighted."""
@@ -42,6 +45,7 @@ class SiteMaps:
         drawn.areas(self._zones, "land")
         if len(self._counties):
             drawn.areas(self._counties, "border")
+        self._mark_area(drawn)
         first = {site.id for site in sites[:chosen]}
         for site in framed:
             if site.rank is None:
@@ -58,6 +62,7 @@ class SiteMaps:
         site, rings = details.verdict, details.profile.rings
         drawn = Map.around(site.lon, site.lat, rings[-1].miles * KM_A_MILE, *_HALF)
         drawn.classes(self._zones, self._classes)
+        self._mark_area(drawn)
         for ring in rings:
             drawn.ring(ring.miles)
         self._shops(drawn, details)
@@ -71,10 +76,17 @@ class SiteMaps:
         drawn.areas(self._zones, "land")
         for outline, color in reversed(list(zip(outlines, MINUTES, strict=False))):
             drawn.areas([outline], "trade-area", color)
+        self._mark_area(drawn)
         self._shops(drawn, details)
         labels = [f"{area.minutes:g} min" for area in areas]
         classes = Classes(np.arange(len(areas)), MINUTES[: len(areas)], labels)
         return drawn.figure("The zones from which the site is reached in time", classes)
+
+    def _mark_area(self, drawn: Map) -> None:
+        """Mute the buffer, and draw the border between it and the area."""
+        if self._border:
+            drawn.areas(self._buffer, "buffer")
+            drawn.areas(self._border, "area-border")
 
     def _shops(self, drawn: Map, details: SiteDetails) -> None:
         drawn.markers(self._rivals, "rival")

@@ -25,7 +25,14 @@ from service.core.formatting import (
 from service.core.notes import Notes, notes
 from service.core.results import Names, Unfitted, names_of, worded
 from service.core.saved_fit.reliability import SalesIndex
-from service.features.maps.geography import land_km2, landmarks, zone_shapes, zones_geojson
+from service.core.zone_land import estimate_caveats
+from service.features.maps.geography import (
+    drawn_rows,
+    land_km2,
+    landmarks,
+    zone_shapes,
+    zones_geojson,
+)
 from service.features.maps.layers import layers_of
 from service.features.maps.requests import MapRequest
 from service.features.planning import presenter as wording
@@ -52,8 +59,9 @@ def map_content(
     found_notes = notes(build, outcome)
     unfitted = found_notes["unfitted"]
     stores = _stores(build, outcome, plan, unfitted)
-    caveats = plan.caveats if plan else found_notes["caveats"]
-    return shared_content(build, found_notes, zone_shapes(build)) | {
+    caveats = [*(plan.caveats if plan else found_notes["caveats"]), *estimate_caveats(build)]
+    demand = outcome.demand[:, drawn_rows(build)]
+    return zone_content(build, found_notes) | {
         "subtitle": _subtitle(outcome, plan),
         "figures": list(_figures(build, outcome, plan, unfitted)),
         "layer": layer,
@@ -63,13 +71,10 @@ def map_content(
             {
                 "id": segment,
                 "label": label,
-                "values": outcome.demand[market.trade.segment_index(segment)].round(2).tolist(),
+                "values": demand[market.trade.segment_index(segment)].round(2).tolist(),
             }
             for segment, label in build.settings.trade.segments.items()
         ],
-        "zones": json.loads(zones_geojson(build)),
-        "population": [None if np.isnan(pop) else round(pop) for pop in market.zones.pop],
-        "land_km2": land_km2(build),
         "numbered": {"heading": "Planned stores", "label": "Planned store"},
         "stores": [s | {"standing": n} for s, n in zip(stores, layers.standing, strict=True)],
         "closed": [
@@ -87,12 +92,23 @@ def map_content(
     }
 
 
+def zone_content(build: Build, found_notes: Notes) -> dict[str, Any]:
+    """The content that every map of zones has."""
+    build = build.published
+    return shared_content(build, found_notes, zone_shapes(build)) | {
+        "zones": json.loads(zones_geojson(build)),
+        "population": [None if np.isnan(pop) else round(pop) for pop in build.zones.pop],
+        "land_km2": land_km2(build),
+    }
+
+
 def shared_content(build: Build, found_notes: Notes, shapes: Any) -> dict[str, Any]:
     """The content that a map of zones and a map of cells have in common."""
     found = landmarks(build)
     return {
         "title": found_notes["names"].market,
-        "bounds": shapely.total_bounds(shapes).tolist(),
+        "bounds": found["frame"] or shapely.total_bounds(shapes).tolist(),
+        "border": found["border"],
         "sites": [],
         "hidden": [],
         "counties": found["counties"],

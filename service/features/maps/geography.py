@@ -1,28 +1,51 @@
-"""What a map shows of a build whatever the scenario: outlines, place names and competitors."""
+"""What a map shows of a build whatever the scenario: outlines, place names and competitors.
+
+A request may run on a wider build than the published one. A browser holds only the published
+build's outlines, so those are what maps draw, and `drawn_rows` picks their values.
+"""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import shapely
 
+from candy_engine.jit import Ints
+from candy_engine.model.columns import floats
+from candy_engine.model.zones import Zones
 from service.core.caching import cached_per_build
 from service.features.places.gazetteer import center_of_population
 from warehouse.build.published import Build
+from warehouse.national.outlines import dissolved
+from warehouse.national.states import STATES
 from warehouse.national.towns import is_countryside
 
 _DECIMALS = 6  # of a degree: about 10 cm
+_MOST_COUNTIES = 400  # the lines between more would hide the colours
+_CONTINENT_DEGREES = 60
+_SLIVER = 5e-4  # square degrees, about 5 km²: a smaller hole is a pond, or a gap between outlines
+_COMPACT = (",", ":")
+
+
+def drawn_rows(build: Build) -> Ints:
+    """The rows of the published build's zones among this build's."""
+    if build.narrower is None:
+        return np.arange(len(build.zones))
+    return np.array([build.zones.row_of[geoid] for geoid in build.published.zones.ids])
 
 
 @cached_per_build
 def zones_geojson(build: Build) -> bytes:
-    """The zones in geoid order, as outlines, or as points where a market has none."""
+    """The published zones in geoid order. Those of the buffer have `in_area`, which is false."""
+    build = build.published
     rows = build.zones.table.select(["geoid", "place", "county"]).to_pylist()
     areas = land_km2(build)
     for at, row in enumerate(rows):
         row["land_km2"] = areas[at] if areas else None
+    for at in np.flatnonzero(~build.zones.in_area):
+        rows[at]["in_area"] = False
     return _geojson(zone_shapes(build), rows)
 
 
@@ -35,9 +58,17 @@ def hexes_geojson(build: Build) -> bytes:
 
 @cached_per_build
 def landmarks(build: Build) -> dict[str, Any]:
-    """County outlines, places with the largest first, and competitors. Callers share the result."""
-    competitors = build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist()
-    return {"counties": _counties(build), "places": _places(build), "competitors": competitors}
+    """The area's counties, border and places, and the competitors. Callers share the result."""
+    if build.narrower:
+        return landmarks(build.published)
+    zones, shapes = build.zones, zone_shapes(build)
+    return {
+        "counties": _counties(zones, shapes),
+        "places": _places(zones),
+        "competitors": build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist(),
+        "border": None if zones.in_area.all() else _border(zones, shapes),
+        "frame": _frame(zones, shapes),
+    }
 
 
 def land_km2(build: Build) -> list[float] | None:
@@ -55,48 +86,75 @@ def hex_shapes(build: Build) -> Any:
     return shapely.from_wkb(build.tables["hexes"]["geometry"].to_pylist())
 
 
-def _geojson(shapes: Any, rows: list[dict[str, Any]]) -> bytes:
-    return json.dumps(_collection(zip(shapes, rows, strict=True)), separators=(",", ":")).encode()
+def _geojson(shapes: Any, rows: Sequence[dict[str, Any]]) -> bytes:
+    encode = json.JSONEncoder(separators=_COMPACT).encode
+    features = ",".join(
+        f'{{"type":"Feature","properties":{encode(row)},"geometry":{geometry}}}'
+        for row, geometry in zip(rows, _geometries(shapes), strict=True)
+    )
+    return f'{{"type":"FeatureCollection","features":[{features}]}}'.encode()
 
 
-def _collection(features: Iterable[tuple[Any, dict[str, Any]]]) -> dict[str, Any]:
-    return {
-        "type": "FeatureCollection",
-        "features": [
-            {"type": "Feature", "properties": properties, "geometry": _geometry(shape)}
-            for shape, properties in features
-        ],
-    }
+def _geometries(shapes: Any) -> Any:
+    rounded = shapely.transform(shapes, lambda points: points.round(_DECIMALS))
+    return shapely.to_geojson(shapely.orient_polygons(rounded))
 
 
-def _geometry(shape: Any) -> Any:
-    rounded = shapely.transform(shape, lambda points: points.round(_DECIMALS))
-    return json.loads(shapely.to_geojson(shapely.orient_polygons(rounded)))
-
-
-def _rows_by(build: Build, column: str) -> dict[str, list[int]]:
+def _rows_by(zones: Zones, names: Sequence[str | None]) -> dict[str, list[int]]:
+    """The rows of the area's zones that have each name."""
     rows = defaultdict(list)
-    for row, name in enumerate(build.zones.table[column].to_pylist()):
-        if name:
+    for row in np.flatnonzero(zones.in_area).tolist():
+        if name := names[row]:
             rows[name].append(row)
     return dict(sorted(rows.items()))
 
 
-def _counties(build: Build) -> dict[str, Any]:
-    shapes = shapely.make_valid(zone_shapes(build), method="structure", keep_collapsed=False)
-    outlined = (shapely.get_dimensions(shapes) == 2) & ~shapely.is_empty(shapes)
-    return _collection(
-        (shapely.union_all(shapes[rows][outlined[rows]]), {"name": name})
-        for name, rows in _rows_by(build, "county").items()
-        if outlined[rows].any()
+def _land_of(zones: Zones, shapes: Any, groups: Sequence[Any]) -> Any:
+    drawn, shapes = floats(zones.table, "outline_drawn") > 0, shapes.copy()
+    shapes[~drawn] = shapely.make_valid(shapes[~drawn], method="structure", keep_collapsed=False)
+    return np.array([dissolved(shapes[rows], drawn[rows]) for rows in groups], object)
+
+
+def _counties(zones: Zones, shapes: Any) -> Any:
+    """The area's counties or, where it has very many, its states."""
+    groups = _rows_by(zones, zones.table["county"].to_pylist())
+    if len(groups) > _MOST_COUNTIES:
+        states = [STATES.get(geoid[:2]) if len(geoid) >= 11 else None for geoid in zones.ids]
+        if all(states):
+            groups = _rows_by(zones, [state and state.name for state in states])
+    outlines = _land_of(zones, shapes, list(groups.values()))
+    return json.loads(_geojson(outlines, [{"name": name} for name in groups]))
+
+
+def _border(zones: Zones, shapes: Any) -> Any:
+    """The lines around the area, as a GeoJSON MultiLineString."""
+    rings = shapely.get_rings(shapely.get_parts(_land_of(zones, shapes, [zones.in_area])))
+    areas = shapely.area(shapely.polygons(rings))
+    return json.loads(
+        _geometries(shapely.multilinestrings(rings[areas >= min(_SLIVER, max(areas))]))
     )
 
 
-def _places(build: Build) -> list[dict[str, Any]]:
+def _frame(zones: Zones, shapes: Any) -> list[float] | None:
+    """The bounds to open a map on, where those are not all the zones'.
+
+    It leaves out the buffer, and the few far zones of a large area, such as Alaska's and Hawaii's.
+    """
+    framed = zones.in_area.copy()
+    points = np.column_stack([zones.lon, zones.lat])
+    if np.ptp(zones.lon[framed]) > _CONTINENT_DEGREES:
+        low, high = np.percentile(points[framed], [1, 99], axis=0)
+        near = framed & (abs(points - (low + high) / 2) <= 0.75 * (high - low)).all(axis=1)
+        framed = near if near.sum() >= 0.98 * framed.sum() else framed
+    return None if framed.all() else list(shapely.total_bounds(shapes[framed]).tolist())
+
+
+def _places(zones: Zones) -> list[dict[str, Any]]:
+    """The largest first."""
     places: list[dict[str, Any]] = []
-    for name, rows in _rows_by(build, "place").items():
+    for name, rows in _rows_by(zones, zones.table["place"].to_pylist()).items():
         if not is_countryside(name):  # the land between towns has no middle to label
-            lon, lat = center_of_population(build.zones, rows)
-            people = round(float(np.nansum(build.zones.pop[rows])))
+            lon, lat = center_of_population(zones, rows)
+            people = round(float(np.nansum(zones.pop[rows])))
             places.append({"name": name, "lon": lon, "lat": lat, "population": people})
     return sorted(places, key=lambda place: place["population"], reverse=True)

@@ -7,6 +7,7 @@ from candy_engine.model.outcome import Outcome, run_market
 from service.core.caching import cached_per_build
 from service.core.operation import Context
 from service.core.results import Part
+from service.features.maps.geography import drawn_rows
 from service.features.maps.requests import LayersRequest
 from warehouse.build.published import Build
 
@@ -45,10 +46,14 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
     specialty = np.zeros_like(demand)
     if segment or trade.segments:
         first = trade.first_specialty
-        largest = outcome.demand[first:].sum(axis=1)
+        largest = outcome.demand[first:] @ build.zones.in_area
         category = trade.segment_index(segment) if segment else first + int(largest.argmax())
         specialty, segment = outcome.demand[category], trade.segments[category - first]
-    ranks = [_sales_ranks(build)[store.id] for store in outcome.stores[: outcome.first_added]]
+    ranks = [
+        _sales_ranks(build.published)[store.id] for store in outcome.stores[: outcome.first_added]
+    ]
+    rows = drawn_rows(build)
+    demand, specialty, captured = demand[rows], specialty[rows], captured[rows]
     # Rounded far below what a colour or a tooltip shows, which halves the JSON.
     return ZoneLayers(
         build=build.id,
@@ -59,7 +64,7 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
         specialty=specialty.round(2).tolist(),
         share=share_of(captured, demand).round(6).tolist(),
         uncaptured=np.maximum(demand - captured, 0).round(2).tolist(),
-        primary=outcome.primary_store.tolist(),
+        primary=outcome.primary_store[rows].tolist(),
     )
 
 

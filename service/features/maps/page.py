@@ -13,6 +13,7 @@ from candy_engine.model.outcome import Outcome
 from service.core.files import Target, page_target
 from service.core.notes import Notes, notes
 from service.core.operation import Context
+from service.core.zone_land import estimate_caveats
 from service.features.maps.content import map_content
 from service.features.maps.hex_content import hex_content, hex_map_notes
 from service.features.maps.on_screen import PageRequest, as_on_screen
@@ -41,7 +42,9 @@ def content_of(build: Build, request: MapRequest) -> tuple[dict[str, Any], Notes
     if opening := request.hex_layer(build):
         return hex_content(build, opening, request), hex_map_notes(build, request)
     outcome = request.outcome(build)
-    return map_content(build, outcome, request, None), notes(build, outcome)
+    return map_content(build, outcome, request, None), notes(
+        build, outcome, caveats=estimate_caveats(build)
+    )
 
 
 def page_of(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Flags, Floats, Ints
 
 SCORES = ("#f5fbe0", "#c7e9b4", "#7fcdbb", "#41b6c4", "#2c7fb8", "#253494")
 BACKDROP = ("#f7fbff", "#e4eff9", "#cfe1f2", "#b0d2e8", "#89bedc")
@@ -37,9 +37,14 @@ def spread(colors: Sequence[str], count: int) -> list[str]:
     return [colors[round(at)] for at in np.linspace(0, len(colors) - 1, count)]
 
 
-def by_amount(values: Floats, colors: Sequence[str], label: Callable[[float], str]) -> Classes:
-    """Classes of about equal counts, which start at round amounts. NaN is left out."""
-    known = values[values > 0]
+def by_amount(
+    values: Floats,
+    colors: Sequence[str],
+    label: Callable[[float], str],
+    counted: Flags | bool = True,
+) -> Classes:
+    """Classes with about as many `counted` values each, from round amounts. NaN is left out."""
+    known = values[(values > 0) & counted]
     cuts = np.quantile(known, np.arange(1, len(colors)) / len(colors)) if len(known) else known
     starts = sorted({float(f"{cut:.2g}") for cut in cuts})
     of = np.where(np.isnan(values), -1, np.searchsorted(starts, values, side="right"))
@@ -50,6 +55,14 @@ def by_amount(values: Floats, colors: Sequence[str], label: Callable[[float], st
 def by_rank(scores: Floats) -> Classes:
     """Classes by place in the ranking, so that scores on different scales can be compared."""
     known = np.sort(scores[~np.isnan(scores)])
+    rest = known[known > known.min(initial=np.inf)]
+    if 0 < len(rest) < len(known) / 2:
+        # Most of a state's cells are screened out, and would push all the others to the top.
+        below = np.searchsorted(rest, scores, side="left") / len(rest)
+        of = np.searchsorted([0.5, 0.75, 0.9, 0.97], below, side="right") + (scores > known[0])
+        places = ("Last 50%", "Top 50%", "Top 25%", "Top 10%", "Top 3%")
+        labels = ["The lowest score", *(f"{place} of the rest" for place in places)]
+        return Classes(np.where(np.isnan(scores), -1, of), SCORES, labels)
     # Tied cells all take the lowest place among them, so that no tie is painted as a lead.
     below = np.searchsorted(known, scores, side="left") / max(len(known), 1)
     of = np.searchsorted([0.25, 0.5, 0.75, 0.9, 0.97], below, side="right")

@@ -16,13 +16,14 @@ from warehouse.build.published import Build
 def zone_sheet(build: Build, request: LayersRequest, *, outlines: bool) -> Sheet:
     layers = layers_of(build, request.outcome(build), request.segment)
     named = ["geoid", "place", "county", "lon", "lat"]
-    columns = build.market.zones.table.select(named).to_pydict()
+    zones = build.published.market.zones
+    columns = zones.table.select(named + ["in_area"] * (not zones.in_area.all())).to_pydict()
     columns["demand"] = layers.demand
     if layers.segment:
         columns[f"specialty:{layers.segment}"] = layers.specialty
     columns["our_share"], columns["uncaptured"] = layers.share, layers.uncaptured
     columns["primary_store_id"] = [layers.stores[at] if at >= 0 else None for at in layers.primary]
-    return _sheet("zones", columns, zone_shapes(build) if outlines else None)
+    return _sheet("zones", columns, zone_shapes(build.published) if outlines else None)
 
 
 def cell_sheet(build: Build, request: CellOptions, *, outlines: bool) -> Sheet:

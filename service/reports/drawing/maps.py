@@ -55,12 +55,9 @@ class Map:
         return cls(lon, lat, max(scales), width, height)
 
     def areas(self, shapes: Any, kind: str, fill: str | None = None) -> None:
-        """Polygons as one path. A shape that is only a point is drawn as a dot."""
+        """Polygons as one path."""
         flat = shapely.transform(self._in_view(np.asarray(shapes)), self._pixels)
-        dots = shapely.get_dimensions(flat) == 0
-        radius = min(max(0.45 / self._km_per_pixel, 1.5), 6)
-        flat[dots] = shapely.buffer(flat[dots], radius, quad_segs=4)
-        flat[~dots] = shapely.simplify(flat[~dots], 0.25)
+        flat = shapely.simplify(flat, 0.25)
         if path := "".join(map(_path, shapely.get_rings(shapely.get_parts(flat)))):
             scale = f"scale({1 / _PATH_UNITS})"
             self._drawn.append(element("path", d=path, class_=kind, fill=fill, transform=scale))

@@ -181,3 +181,17 @@ def test_a_drawn_zones_people_gather_at_its_point(resolution):
     assert sum(pop[cell] for cell in near) == pytest.approx(550 + 450 * evenly, rel=0.01)
     assert sum(pop.values()) == pytest.approx(1000)
     assert set(cells["allocated_by"].to_pylist()) == {"point"}
+
+
+def test_towns_do_not_tie_at_the_top_where_most_cells_are_countryside():
+    names = sorted(h3.grid_disk(h3.latlng_to_cell(42, -93.6, 7), 12))
+    pop = np.concatenate([np.linspace(5, 50, len(names) - 15), np.linspace(1000, 8000, 15)])
+    cells = Cells(pa.table({"h3": names, "pop": pop, "n_indep": 0 * pop}))
+    scores = Screen(cells, Study()).scores("overlay").values
+    assert (np.diff(scores[-15:]) > 0).all()
+    assert (scores[:-15] == 1).all()
+
+
+def test_the_floors_rise_only_where_the_resolution_gave_way():
+    assert Study().floors(7) == Study(resolution=5).floors(5) == (500, 1)
+    assert Study().floors(5) == (3500, 7)

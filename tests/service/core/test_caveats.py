@@ -79,6 +79,14 @@ def address_matched(quality):
     return found
 
 
+def mapped(market):
+    def found(folder_of):
+        with TemporaryDirectory() as scratch:
+            return codes(call("render_map", market=folder_of(market), path=scratch))
+
+    return found
+
+
 def judged(*sites, market="atlanta", **more):
     return ask("evaluate_sites", market, sites=list(sites), **more)
 
@@ -215,6 +223,7 @@ CASES = {
     "rings_by_area": (RINGS, RINGS_OF_POINTS),
     "rings_by_points": (RINGS_OF_POINTS, RINGS),
     "land_estimated": (ask("get_tract", "of_bundled_tracts", geoid="19155030200"), A_ZONE),
+    "outlines_estimated": (mapped("tidy"), mapped("atlanta")),
     "ring_past_market": (ask("site_profile", **NEAR, miles=[40]), RINGS),
     # Travel
     "travel": (ATLANTA, A_PLACE),

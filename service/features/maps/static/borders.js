@@ -18,7 +18,7 @@ const borderShaders = ([red, green, blue, alpha = 255]) => ({
 /** @type {unknown} */
 let Borders;
 
-/** A layer class to stand in for a GeoJsonLayer's `polygons-stroke`. White, unless given one colour. */
+/** A layer class to stand in for a GeoJsonLayer's `polygons-stroke`. It takes one colour. */
 export function borderLayerType() {
   const [{ Layer, project32 }, { Geometry, Model }] = ["deck", "luma"].map((name) =>
     Reflect.get(globalThis, name),
@@ -30,7 +30,7 @@ export function borderLayerType() {
 
     /** @param {{props: any, changeFlags: {dataChanged: unknown}}} update */
     updateState({ props, changeFlags }) {
-      const color = Array.isArray(props.getColor) ? props.getColor : [255, 255, 255, 110];
+      const color = props.getColor;
       if (!changeFlags.dataChanged && `${color}` === `${this.state.color}`) return;
       /** @type {number[]} */
       const ends = [];

@@ -13,8 +13,8 @@ const gl = () => Reflect.get(globalThis, "deck");
 const positionOf = (/** @type {Point} */ point) => [point.lon, point.lat];
 const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
 const INK = [23, 32, 51];
-// As a function it colours only the dots, and leaves borders white.
-const dotOutline = () => [...INK, 130];
+/** How opaque the buffer is, of 255. */
+const MUTED = 120;
 const CELL = 96;
 const OVERHANG = 3;
 // Where a name may go: to which side of its point, and how many pixels below it.
@@ -59,8 +59,14 @@ export const MARKERS = {
 };
 
 /**
- * The zones, filled. A picked zone's `index` is its place in `values`.
- * @param {{features: object[]}} zones GeoJSON: outlines, points or both.
+ * Whether a zone is in the area, rather than in the buffer around it.
+ * @param {{properties: {geoid: string, in_area?: boolean | null}}} zone
+ */
+export const inArea = ({ properties }) => properties.in_area !== false;
+
+/**
+ * The zones, filled, with the buffer paler. A picked zone's `index` is its place in `values`.
+ * @param {{features: object[]}} zones GeoJSON.
  * @param {number[]} values
  * @param {{color: (value: number) => number[]}} scale
  * @param {Props} [props]
@@ -72,14 +78,12 @@ export function zoneLayer(zones, values, scale, props = {}) {
     pickable: true,
     autoHighlight: true,
     highlightColor: [...INK, 70],
-    getFillColor: (/** @type {unknown} */ _, /** @type {{index: number}} */ { index }) =>
-      scale.color(values[index] ?? Number.NaN),
+    getFillColor: (/** @type {any} */ zone, /** @type {{index: number}} */ { index }) => {
+      const color = scale.color(values[index] ?? Number.NaN);
+      return inArea(zone) ? color : [...color, MUTED];
+    },
     _subLayerProps: { "polygons-stroke": { type: borderLayerType(), pickable: false } },
-    getLineColor: dotOutline,
-    lineWidthUnits: "pixels",
-    getLineWidth: 0.6,
-    pointRadiusUnits: "pixels",
-    getPointRadius: Math.min(18, Math.max(2.5, 200 / Math.sqrt(zones.features.length))),
+    getLineColor: [255, 255, 255, 110],
     updateTriggers: { getFillColor: { values, color: scale.color } },
     ...props,
   });
@@ -103,6 +107,17 @@ export function outlineLayer(id, shapes, props = {}) {
     ...props,
   });
 }
+
+/** What a legend says of the line around the area. */
+export const BORDER_KEY = "Border of our area";
+
+/**
+ * The line around the area, if it has a buffer.
+ * @param {object | null} border GeoJSON.
+ * @param {Props} [props]
+ */
+export const borderLayer = (border, props = {}) =>
+  border && outlineLayer("area-border", border, { getLineColor: INK, getLineWidth: 2.5, ...props });
 
 /**
  * Markers of one kind. The layer's id is the kind.

@@ -115,14 +115,16 @@ export const perKm2 = (layer, values, landKm2) => [
  * scenario changes, so that a change of colour means a change of value.
  * @param {Layer} layer
  * @param {number[]} values One for each zone.
- * @param {{stores?: Located[], breaks?: number[]}} [options] `stores` as `primary` counts them.
+ * @param {{stores?: Located[], breaks?: number[], counted?: boolean[]}} [options]
+ *   `stores` as `primary` counts them. Only the zones that are `counted` decide the classes.
  * @returns {Scale}
  */
-export function scaleOf(layer, values, { stores = [], breaks } = {}) {
+export function scaleOf(layer, values, { stores = [], breaks, counted } = {}) {
   const palette = layer.colors.map(parseColor);
   if (layer.kind === "store") return storeScale(layer, values, stores, palette);
   const isShare = layer.kind === "share";
-  const starts = breaks ?? (isShare ? SHARE_BREAKS : quantileBreaks(values, palette.length));
+  const own = counted ? values.filter((_, at) => counted[at]) : values;
+  const starts = breaks ?? (isShare ? SHARE_BREAKS : quantileBreaks(own, palette.length));
   const short = isShare ? percent : shortDollars;
   // With fewer classes than colours, spread them over the ramp.
   const step = (palette.length - 1) / Math.max(starts.length, 1);

@@ -24,6 +24,8 @@ export interface Zone {
   place: string | null;
   county: string | null;
   land_km2?: number | null;
+  /** False in the buffer, and otherwise absent. */
+  in_area?: boolean;
 }
 
 export interface ScreeningLayer extends CellLayer {
@@ -61,6 +63,8 @@ export interface Content {
   segments: { id: string; label: string; values: number[] }[];
 
   bounds: number[];
+  /** The lines around the area, if it has a buffer. */
+  border: object | null;
   counties: Shapes<{ name: string }>;
   places: { name: string; lon: number; lat: number; population: number }[];
   stores: Marker[];

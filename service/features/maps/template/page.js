@@ -7,7 +7,10 @@
 
 import { BASEMAP_CREDIT, basemapLayer, findBasemap } from "../static/basemap.js";
 import {
+  BORDER_KEY,
+  borderLayer,
   fitView,
+  inArea,
   labelLayers,
   MARKERS,
   markerIcon,
@@ -65,6 +68,13 @@ const CONTROLLER = {
   touchRotate: false,
   keyboard: { rotateSpeedX: 0, rotateSpeedY: 0 },
 };
+/** With more zones than this, their borders hide the colours until the map is zoomed in. */
+const MANY_ZONES = { count: 10_000, zoom: 7.5 };
+/** Laying out all of a country's names would take seconds. */
+const MOST_PLACES = 200;
+/** With more of our stores in view, their names would hide the map. */
+const CROWD = 40;
+const counted = content.zones.features.map(inArea);
 const ZOOMS = { minZoom: 1, maxZoom: 16 };
 
 const state = {
@@ -115,7 +125,7 @@ function titleOf(layer) {
 function choose(layer) {
   state.layer = layer;
   const scale = (/** @type {AnyLayer} */ one) =>
-    "shades" in one ? cellScale(one) : scaleOf(one, valuesOf(one), { stores: openStores });
+    "shades" in one ? cellScale(one) : scaleOf(one, valuesOf(one), { stores: openStores, counted });
   state.scales = new Map(offered.map((one) => [one, scale(one)]));
   for (const button of byId("layers").querySelectorAll("button")) {
     button.setAttribute("aria-pressed", String(button.value === layer.id));
@@ -132,7 +142,7 @@ function choose(layer) {
   const opening =
     layer.id === content.layer && state.segment?.id === (content.segment ?? undefined);
   const breaks = opening && byArea ? content.breaks : undefined;
-  const painting = inDollars ? scaleOf(layer, values, { breaks }) : scale(layer);
+  const painting = inDollars ? scaleOf(layer, values, { breaks, counted }) : scale(layer);
   state.painted = { values, scale: painting };
   showLegend(titleOf(layer), unit, painting, isTradeAreas(layer) ? "apart" : "");
   draw();
@@ -159,6 +169,7 @@ function showLegend(title, unit, scale, className = "") {
     element("h2", {}, title),
     element("small", {}, unit),
     element("ul", { className }, ...rows),
+    ...(content.border ? [element("p", { className: "border-key" }, BORDER_KEY)] : []),
   );
 }
 
@@ -166,10 +177,13 @@ function draw() {
   const { painted, sides, view, hidden } = state;
   const shown = (/** @type {MarkerKind} */ kind) => (hidden.has(kind) ? [] : points[kind]);
   const streets = !hidden.has("streets") && state.basemap;
+  const stores = sides ? [{ ...sides.area, rows: [] }] : inView(shown("store"), view);
+  const [ourNames, unnamed] = stores.length > CROWD ? [[], stores] : [stores, []];
+  const { places } = content;
   const named = {
-    stores: sides ? [{ ...sides.area, rows: [] }] : shown("store"),
-    places: content.places,
-    markers: [...LISTED.flatMap(shown), ...shown("center"), ...shown("closed")],
+    stores: ourNames,
+    places: places.length > MOST_PLACES ? inView(places, view).slice(0, MOST_PLACES) : places,
+    markers: [...unnamed, ...LISTED.flatMap(shown), ...shown("center"), ...shown("closed")],
   };
   // In steps, so that names are not laid out again on every frame of a zoom.
   const labelZoom = Math.floor(view.zoom * 4) / 4;
@@ -178,13 +192,15 @@ function draw() {
     const stacked = LISTED.includes(kind) ? [...shown(kind)].reverse() : shown(kind);
     return [markerLayer(kind, stacked), LISTED.includes(kind) && numberLayer(kind, stacked)];
   });
+  const stroked = counted.length < MANY_ZONES.count || view.zoom >= MANY_ZONES.zoom;
   map.setProps({
     viewState: { ...view, ...ZOOMS },
     layers: [
-      painted && zoneLayer(content.zones, painted.values, painted.scale),
+      painted && zoneLayer(content.zones, painted.values, painted.scale, { stroked }),
       sides && sideLayers(content.zones, sides),
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
+      borderLayer(content.border),
       driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
       competitors,
       !hidden.has("names") && labelLayers(named, labelZoom),
@@ -196,6 +212,18 @@ function draw() {
     " · ",
   );
   drawRuler(view);
+}
+
+/**
+ * The points in or just around the view.
+ * @template {{lon: number, lat: number}} P @param {P[]} points @param {View} view
+ */
+function inView(points, { longitude, latitude, zoom }) {
+  const { clientWidth, clientHeight } = byId("map");
+  const [across, up] = [clientWidth, clientHeight].map((pixels) => (0.4 * pixels) / 2 ** zoom);
+  return points.filter(
+    ({ lon, lat }) => Math.abs(lon - longitude) < across && Math.abs(lat - latitude) < up,
+  );
 }
 
 /** @param {View} view */
@@ -241,7 +269,7 @@ function describeZone({ geoid, place, county }, at) {
   const name = `${content.cell_layers ? "Cell" : "Zone"} ${geoid}`;
   return {
     title: place ?? name,
-    under: [county, place && name].filter(Boolean).join(" · "),
+    under: [county, place && name, !counted[at] && "in the buffer"].filter(Boolean).join(" · "),
     rows,
   };
 }

@@ -279,7 +279,7 @@ def _of_method(bases: list[str]) -> Iterator[Note]:
         yield Note(
             "rings_by_points",
             "Zones' outlines are estimated from their points, with more people near each point,"
-            " so small rings are rough, above all in the countryside.",
+            " so small rings are rough. Around a rural town they tend to count too few.",
         )
 
 

@@ -6,7 +6,7 @@
 import { fitView } from "/static/maps/layers.js";
 import { computed, effect, signal } from "../preact.js";
 import { sessionSignal } from "../ui/browser.js";
-import { boundsOf, isDot } from "./geometry.js";
+import { boundsOf } from "./geometry.js";
 
 /** Where there is room, the market is fitted beside the legend rather than under it. */
 const LEGEND_WIDTH = 170;
@@ -82,9 +82,9 @@ export function createCamera(drawn) {
  */
 function fitted(market, size) {
   if (!market) return { longitude: 0, latitude: 0, zoom: ZOOM.minZoom };
-  // `fitView` leaves a margin of its own. Outlines need less than that, and dots more.
-  const margin = market.features.every(isDot) ? -40 : 24;
-  const bounds = boundsOf(market);
+  // `fitView` leaves a margin of its own. Outlines need less than that.
+  const margin = 24;
+  const bounds = market.frame ?? boundsOf(market);
   const whole = fitView(bounds, size.width + margin, size.height + margin);
   const [west] = projectionOf(whole, size).pixelOf({ lon: bounds[0], lat: bounds[1] });
   if (west >= LEGEND_WIDTH + 10 || size.width <= 2.7 * LEGEND_WIDTH) return whole;

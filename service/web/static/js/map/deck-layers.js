@@ -4,16 +4,16 @@
 /** @import { Camera } from "./camera.js" */
 /** @import { Scene } from "./panel.js" */
 import { basemapLayer } from "/static/maps/basemap.js";
-import { markerLayer, outlineLayer, zoneLayer } from "/static/maps/layers.js";
+import { borderLayer, markerLayer, outlineLayer, zoneLayer } from "/static/maps/layers.js";
 import { useApp } from "../context.js";
 import { useMemo } from "../preact.js";
-import { dotRadius, isDot, zonesWithin } from "./geometry.js";
+import { zonesWithin } from "./geometry.js";
 
 /** With more zones than this in sight, their borders are only noise, and slow to draw. */
 const MOST_BORDERS = 300;
 
-const LIGHT = { border: [255, 255, 255, 150], county: [52, 64, 86, 230] };
-const DARK = { border: [12, 15, 21, 110], county: [224, 230, 240, 150] };
+const LIGHT = { border: [255, 255, 255, 150], county: [52, 64, 86, 230], area: [23, 32, 51] };
+const DARK = { border: [12, 15, 21, 110], county: [224, 230, 240, 150], area: [240, 244, 250] };
 
 const STREETS_IN_DARK = {
   id: "dark-basemap",
@@ -45,13 +45,12 @@ export function useDeckLayers(scene) {
         zoneLayer(areas, colours.values, colours.scale, {
           pickable: false,
           autoHighlight: false,
-          stroked: market.zones <= MOST_BORDERS && market.features.every(isDot),
-          getLineColor: theme.county,
-          getPointRadius: dotRadius(market),
+          stroked: false,
         }),
       outlineLayer("borders", bordered, { getLineColor: theme.border, getLineWidth: 0.7 }),
       streets && basemapLayer(streets, dark ? STREETS_IN_DARK : {}),
       outlineLayer("counties", market.counties, { getLineColor: theme.county }),
+      borderLayer(market.border, { getLineColor: theme.area }),
       markerLayer("competitor", market.competitors, { visible: competitors, pickable: false }),
     ];
   }, [market, colours, bordered, streets, competitors, dark]);
@@ -61,5 +60,5 @@ export function useDeckLayers(scene) {
 function borderedRows(market, camera) {
   const [{ pointAt }, { width, height }] = [camera.projection.value, camera.size.value];
   const seen = zonesWithin(market, pointAt(0, 0), pointAt(width, height));
-  return seen.length > MOST_BORDERS ? [] : seen.filter((row) => !isDot(market.features[row]));
+  return seen.length > MOST_BORDERS ? [] : seen;
 }

@@ -12,21 +12,14 @@
 const boxes = new WeakMap();
 
 /**
- * A shape's outlines and holes; for a point, one ring of one corner.
+ * A shape's outlines and holes.
  * @param {Geometry} geometry @returns {number[][][]}
  */
 export function ringsOf({ type, coordinates }) {
-  if (type === "Point") return [[/** @type {number[]} */ (coordinates)]];
   return /** @type {number[][][]} */ (
     type === "Polygon" ? coordinates : (coordinates?.flat() ?? [])
   );
 }
-
-/** @param {Area} zone */
-export const isDot = (zone) => zone.geometry.type === "Point";
-
-/** In pixels, for a market whose zones are points. @param {Market} market */
-export const dotRadius = ({ zones }) => Math.min(18, Math.max(2.5, 200 / Math.sqrt(zones)));
 
 /** @param {number[][]} corners @returns {Bounds} */
 function boundsAround(corners) {
@@ -78,23 +71,9 @@ export function zonesWithin(market, one, other) {
  * @param {Market} market @param {Projection} projection
  * @param {number} x @param {number} y
  */
-export function zoneAt(market, { pixelOf, pointAt }, x, y) {
-  const [point, reach] = [pointAt(x, y), Math.max(dotRadius(market), 8)];
-  let [nearest, least] = [-1, reach];
-  for (const index of zonesWithin(
-    market,
-    pointAt(x - reach, y - reach),
-    pointAt(x + reach, y + reach),
-  )) {
-    const zone = market.features[index];
-    if (isDot(zone)) {
-      const [[[lon, lat]]] = ringsOf(zone.geometry);
-      const [dotX, dotY] = pixelOf({ lon, lat });
-      const apart = Math.hypot(dotX - x, dotY - y);
-      if (apart <= least) [nearest, least] = [index, apart];
-    } else if (contains(zone, point)) return index;
-  }
-  return nearest;
+export function zoneAt(market, { pointAt }, x, y) {
+  const point = pointAt(x, y);
+  return zonesWithin(market, point, point).find((at) => contains(market.features[at], point)) ?? -1;
 }
 
 /**

@@ -4,18 +4,14 @@
 /** @import { Scene } from "./panel.js" */
 import { useApp } from "../context.js";
 import { html } from "../preact.js";
-import { dotRadius, ringsOf, zoneAt } from "./geometry.js";
+import { ringsOf, zoneAt } from "./geometry.js";
 
-/** @param {{scene: Scene, shapes: Scene["outlined"]}} props */
-export function Outlines({ scene, shapes }) {
+/** @param {{shapes: Scene["outlined"]}} props */
+export function Outlines({ shapes }) {
   const { pixelOf } = useApp().map.camera.projection.value;
   const drawn = shapes.map(([kind, geometry]) => {
     const rings = ringsOf(geometry).map((ring) => ring.map(([lon, lat]) => pixelOf({ lon, lat })));
-    if (geometry.type !== "Point") {
-      return html`<path class=${kind} d=${rings.map((ring) => `M${ring.join("L")}Z`).join("")} />`;
-    }
-    const [[[x, y]]] = rings;
-    return html`<circle class=${kind} cx=${x} cy=${y} r=${dotRadius(scene.market) + 1} />`;
+    return html`<path class=${kind} d=${rings.map((ring) => `M${ring.join("L")}Z`).join("")} />`;
   });
   return html`<svg>${drawn}</svg>`;
 }
@@ -28,5 +24,5 @@ export function Highlights({ scene, pointer }) {
   const shapes = Object.entries({ under, halo: selected, selected }).flatMap(([kind, area]) =>
     area ? [[kind, area.geometry]] : [],
   );
-  return html`<${Outlines} scene=${scene} shapes=${shapes} />`;
+  return html`<${Outlines} shapes=${shapes} />`;
 }

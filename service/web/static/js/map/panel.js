@@ -43,7 +43,7 @@ export function MapPanel() {
     <${Surface} scene=${scene} pointer=${pointer} />
     <p id="map-keys">Arrow keys pan, + and − zoom, Enter picks the middle</p>
     <div id="rings" aria-hidden="true">
-      ${scene && html`<${Outlines} scene=${scene} shapes=${scene.outlined} />`}
+      ${scene && html`<${Outlines} shapes=${scene.outlined} />`}
     </div>
     <div id="outlines" aria-hidden="true">
       ${scene && html`<${Highlights} scene=${scene} pointer=${pointer} />`}

@@ -2,6 +2,7 @@
 
 /** @import { Result } from "../api/types.js" */
 /** @import { Children } from "../preact.js" */
+import { inArea } from "/static/maps/layers.js";
 import { useApp, useMarket } from "../context.js";
 import { Card } from "../map/card.js";
 import { categoryName, zoneName } from "../market/names.js";
@@ -22,7 +23,7 @@ import {
 /** @typedef {Result<"get_tract">} Tract */
 
 /** The caveats that concern one zone. The header has those of the whole market. */
-const OWN_CAVEATS = /^(imputed_zone|no_residents)$/;
+const OWN_CAVEATS = /^(imputed_zone|no_residents|land_estimated)$/;
 
 /** @param {{geoid: string}} props */
 export function ZoneCard({ geoid }) {
@@ -31,7 +32,7 @@ export function ZoneCard({ geoid }) {
   const named = area?.properties;
   const zone = zones.tract.args?.geoid === geoid ? zones.tract.value : null;
   return html`<${Card} kind="zone" area=${area} title=${named ? zoneName(named) : geoid}
-    subtitle=${joined([named?.county, named?.place && geoid])}
+    subtitle=${joined([named?.county, named?.place && geoid, area && !inArea(area) && "in the buffer"])}
     onClose=${() => commit({ selected: null })}>
     ${
       zone

@@ -2,6 +2,7 @@
 
 /** @import { App } from "../app.js" */
 /** @import { Scene } from "../map/panel.js" */
+import { BORDER_KEY } from "/static/maps/layers.js";
 import { segmentName, zoneName } from "../market/names.js";
 import { PickMarkers } from "../plan/markers.js";
 import { html } from "../preact.js";
@@ -30,6 +31,7 @@ export function zoneScene({ market: { value: market }, view, commit, zones, stor
       ["site", "Ranked site", sites.unopened.value.length],
       ["center", "Center", market.centers.length],
       ["competitor", "Competitor", competitors && market.competitors.length],
+      ["area-border", BORDER_KEY, market.border],
     ],
     selected,
     onPick: (geoid) => commit({ selected: geoid }),

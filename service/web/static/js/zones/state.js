@@ -3,6 +3,7 @@
 /** @import { Layer, Scale } from "/static/maps/scales.js" */
 /** @import { Core } from "../app.js" */
 /** @import { Mode } from "../view/view.js" */
+import { inArea } from "/static/maps/layers.js";
 import { LAYERS, perKm2, scaleOf } from "/static/maps/scales.js";
 import { inTheme, rampOf } from "../map/colours.js";
 import { computed } from "../preact.js";
@@ -50,8 +51,9 @@ export function createZones({ feeds, view, market, scenario, dark }) {
     const colors = rampOf(layer.value, dark.value);
     // Classes hold still while stores change, so that a new colour means a new value.
     const breaks = held?.scale.breaks;
+    const counted = shown.features.map(inArea);
     const scale = inTheme(
-      scaleOf({ ...layer.value, colors }, values, { stores, breaks }),
+      scaleOf({ ...layer.value, colors }, values, { stores, breaks, counted }),
       dark.value,
     );
     last = { key, dark: dark.value, colours: { layer: described, values, totals, scale } };
