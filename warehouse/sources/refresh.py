@@ -22,7 +22,7 @@ from warehouse.sources.places import Surroundings, fetch_places, names_competito
 from warehouse.tables.competitors import shops_to_remember
 from warehouse.tables.extracts import LAST_FETCH, Extract, catalog_of
 from warehouse.tables.raw import read_raw
-from warehouse.tables.zones.buffer import has_buffer
+from warehouse.tables.zones.buffer import MARGIN_KM, buffer_reach_km, has_buffer
 
 _PLACES = "places"
 
@@ -114,16 +114,21 @@ class Refresh:
             zones = in_area(zones, settings.area)
         if not names_competitors(wanted) or zones.is_empty():
             return []
-        beyond_km = wanted.beyond_km
-        if beyond_km is None:
-            # People within reach of the area have shops within reach on their other side.
-            beyond_km = settings.to_trade().assumptions.max_km * (1 + has_buffer(settings, zones))
+        beyond_km = self._beyond_km(zones) if wanted.beyond_km is None else wanted.beyond_km
         # Points are taken to fill their hull, which must not join far states.
         states = zones.group_by(pl.col("geoid").str.head(2).alias("state"))
         parts = [part for _, part in states] if self._census else [zones]
         around = Surroundings([outline(_shapes(part)) for part in parts], beyond_km)
         self._places = fetch_places(around, wanted, self._attempts)
         return [self._places["competitors"].rows] if self._places else []
+
+    def _beyond_km(self, zones: pl.DataFrame) -> float:
+        """The buffer's people have shops within reach on their far side."""
+        reach = self._settings.to_trade().assumptions.max_km
+        if not has_buffer(self._settings, zones):
+            return reach
+        has_sales = bool(read_raw(self.former, "stores").rows["sales"].count())
+        return max(2 * reach, buffer_reach_km(self.former, has_sales=has_sales) + MARGIN_KM)
 
 
 def awaits_fetch(inputs: Inputs) -> bool:

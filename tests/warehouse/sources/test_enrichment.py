@@ -98,6 +98,24 @@ def test_a_circle_keeps_its_tracts_and_may_be_widened_offline(buffer, sources, t
     assert len(found) > len(tracts)
 
 
+@pytest.mark.parametrize(
+    ("buffer", "sales", "km"), [(False, "", 15), (True, "", 30), (True, "9000", 70)]
+)
+def test_competitors_are_fetched_as_far_as_the_buffer_needs(buffer, sales, km, sources, tmp_path):
+    tracts = source_replies.bundled("19003")
+    top = max(tracts, key=lambda tract: tract["lat"])
+    lon, edge = top["lon"], top["lat"] + 0.018
+    north = {"inside": km - 1, "outside": km + 1}
+    sources.hold(
+        tracts, [source_replies.shop(id, id, lon, edge + north[id] / 111.2) for id in north]
+    )
+    folder = two_state_market.create(
+        tmp_path / "m", ["19003"], area__buffer=buffer, trade__assumptions__max_km=15
+    )
+    (folder.path / "stores.csv").write_text(f"lon,lat,sales\n{lon},{edge},{sales}\n")
+    assert read_extract(refreshed(folder), "competitors")["id"].to_list() == ["inside"]
+
+
 def test_the_first_live_build_is_checked_against_the_bundle(sources, tmp_path):
     before = read_inputs(buffered(tmp_path, "19003"))
     tracts = source_replies.bundled("19003")

@@ -157,7 +157,7 @@ def test_one_command_outlasts_four_faults_and_a_second_downloads_nothing(sources
     assert "Not fetched: LEHD LODES: it answered 403" in said
     assert f'candy build --live --market "{folder.path}"' in said
     found = codes(folder)
-    assert "could not fetch jobs in Iowa. " in found["not_fetched"]
+    assert "could not fetch these: jobs in Iowa. " in found["not_fetched"]
     assert not {"no_segments", "competitors_assumed"} & set(found)
     assert "competitors_assumed" in codes(folder, max_km=60)  # past where shops were looked for
     assert rows(folder, points) == before

@@ -131,12 +131,16 @@ class MarketZones:
 
     @property
     def _reach_km(self) -> float:
-        """The market's own reach, or the longest that a fit to its sales could choose."""
-        settings = self._inputs.settings
-        reach = settings.to_trade().assumptions.max_km
-        if settings.travel.chosen(MATRIX in self._inputs.files) != "straight":
-            return max(reach, settings.travel.reach_km or 0)
-        return max(reach, limits.FITTED_KM * self._has_sales)
+        return buffer_reach_km(self._inputs, has_sales=self._has_sales)
+
+
+def buffer_reach_km(inputs: Inputs, *, has_sales: bool) -> float:
+    """The market's own reach, or the longest that a fit to its sales could choose."""
+    settings = inputs.settings
+    reach = settings.to_trade().assumptions.max_km
+    if settings.travel.chosen(MATRIX in inputs.files) != "straight":
+        return max(reach, settings.travel.reach_km or 0)
+    return max(reach, limits.FITTED_KM * has_sales)
 
 
 def with_sites_near(zones: Floats, sites: Floats, km: float) -> Floats:
