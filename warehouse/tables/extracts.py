@@ -81,9 +81,9 @@ def caveats_of(inputs: Inputs, name: str) -> list[Caveat]:
         return []
     found = stored_caveats(inputs, name)
     if missed := [gap["what"] for gap in not_fetched(inputs) if gap["of"] == name]:
-        named = short_list(list(dict.fromkeys(missed)), 8)
+        parts = short_list(list(dict.fromkeys(missed)), 8)
         message = (
-            f"The last live build could not fetch these: {named}. Earlier or bundled figures stand"
+            f"The last live build could not fetch these: {parts}. Earlier or bundled figures stand"
             " where there are any. `candy build --live` tries again."
         )
         found.append({"code": "not_fetched", "message": message})
