@@ -44,7 +44,7 @@ def zones_geojson(build: Build) -> bytes:
     areas = land_km2(build)
     for at, row in enumerate(rows):
         row["land_km2"] = areas[at] if areas else None
-    for at in np.flatnonzero(~build.zones.in_area):
+    for at in np.flatnonzero(~build.zones.in_area).tolist():
         rows[at]["in_area"] = False
     return _geojson(zone_shapes(build), rows)
 

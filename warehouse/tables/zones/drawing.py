@@ -76,7 +76,7 @@ def _draw_others(zones: pl.DataFrame, wanted: Flags, taken: Rows) -> tuple[Any, 
     points = zones.select("lon", "lat").to_numpy().round(_DECIMALS - 1)
     usable = (abs(points) <= (180, 90)).all(axis=1)
     spots, spot = np.unique(points[usable], axis=0, return_inverse=True)
-    stated = np.bincount(spot, np.nan_to_num(zones["land_km2"].to_numpy()[usable]))
+    stated = np.bincount(spot, zones["land_km2"].fill_null(0).to_numpy()[usable]).astype(float)
     spot = spot[wanted[usable]]
     shapes = _among_themselves(spots, stated)[spot]
     land = areas_km2(shapes)
