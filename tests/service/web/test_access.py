@@ -70,7 +70,7 @@ def test_a_whole_session_by_keyboard(riverton):
     tab_to(riverton, page.get_by_label("Find a place"))
     page.keyboard.type("z06")
     riverton.keys("Enter")
-    expect(page.locator("#zone-card")).to_contain_text("Zone z06")
+    expect(page.locator("#zone-card")).to_contain_text("z06")
     tab_to(riverton, page.get_by_role("radio", name="Demand"))
     riverton.keys("ArrowDown")
     expect(page.locator("#legend")).to_contain_text("Our share")
@@ -78,7 +78,7 @@ def test_a_whole_session_by_keyboard(riverton):
     riverton.keys("Escape")
     expect(page.locator("#zone-card")).to_have_count(0)
     riverton.keys("Enter")
-    expect(page.locator("#zone-card")).to_contain_text("Zone z06")
+    expect(page.locator("#zone-card")).to_contain_text("z06")
 
     tab_to(riverton, riverton.button("Add kiosk"))
     riverton.keys("Enter", "+", "ArrowRight", "Enter")

@@ -80,7 +80,7 @@ def test_a_cell_is_most_like_itself():
 
 def test_a_profile_by_point_agrees_with_the_rankings():
     profile = call("hex_profile", **HOUSTON, lon=-95.2104, lat=29.9502)
-    assert (profile["h3"], profile["label"]) == (CELL, "29.9502, -95.2104")
+    assert (profile["h3"], profile["label"]) == (CELL, "Atascocita")
     assert (profile["ranks"]["overlay"], round(profile["scores"]["overlay"], 2)) == (1, 9.03)
     assert profile["percentiles"]["overlay"] == pytest.approx(100 * 879.5 / 880)
     listed = call("find_similar", **HOUSTON, engine="learned", top_n=880)["hexes"]
