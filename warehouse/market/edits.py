@@ -136,7 +136,8 @@ def _one_line_each(value: object) -> object:
 def path_of(folder: MarketFolder, name: str) -> Path:
     """The file of that name in any letter case, since `Stores.CSV` is read as `stores.csv`."""
     path = folder.path / name
-    if path.exists() or not path.parent.is_dir():
+    if not path.parent.is_dir():
         return path
-    same = (other for other in path.parent.iterdir() if other.name.lower() == path.name.lower())
-    return next(same, path)
+    # Names are compared as text, since Windows finds either spelling and would save the new one.
+    same = [other for other in path.parent.iterdir() if other.name.lower() == path.name.lower()]
+    return min(same, key=lambda other: other.name != path.name, default=path)
