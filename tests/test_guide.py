@@ -16,26 +16,23 @@ DOCS = Path(__file__).parents[1] / "docs"
 def test_the_guide_leads_from_the_files_to_the_pages(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(DOCS / "guide", tmp_path / "guide"))
     monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setenv("CANDY_HOME", str(tmp_path / "home"))  # the guide changes the default market
     printed = ""
-    for kind, block in re.findall(r"```(\w+)\n(.*?)```", (DOCS / "guide.md").read_text(), re.S):
+    for kind, block in re.findall(
+        r"```(\w+)\n(.*?)```", (DOCS / "guide.md").read_text("utf-8"), re.S
+    ):
         if kind == "text":
             assert " ".join(block.split()) in " ".join(printed.split())
             continue
         for line in block.splitlines():
             program, *words = shlex.split(line)
-            if program == "export":
-                monkeypatch.setenv(*words[0].split("="))
-                continue
-            target = words.pop() if words[-2:-1] == [">"] else None
-            assert (program, main(words[:-1] if target else words)) == ("candy", 0), line
+            assert (program, main(words)) == ("candy", 0), line
             printed = capsys.readouterr().out
-            if target:
-                Path(target).write_text(printed)
 
     sites = call("evaluate_sites")["sites"]
     assert sites[0]["sales"] < max(site["sales"] for site in sites)
-    assert "<svg" in Path("fit.html").read_text()
-    assert Path("committee.html").read_text().count('id="site-') == 5
+    assert "<svg" in Path("fit.html").read_text("utf-8")
+    assert Path("committee.html").read_text("utf-8").count('id="site-') == 5
     header, *rows = openpyxl.load_workbook("committee.xlsx")["sites"].values
     assert [row[header.index("id")] for row in rows] == [site["id"] for site in sites]
     assert len(rows) == 30
