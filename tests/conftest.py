@@ -1,10 +1,9 @@
 import json
 import os
-import sys
 
 import pytest
 
-from tests.support.prerequisites import NO_SHARED_FOLDER
+from tests.support.prerequisites import NO_SHARED_FOLDER, ON_WINE
 
 # Ours, and every model provider's: a test must never spend on a real key.
 _SETTINGS = ("CANDY_", "ANTHROPIC_", "OPENAI_", "CLAUDE", "AZURE_OPENAI_", "PYDANTIC_AI_")
@@ -15,13 +14,11 @@ _LAST = ("tests/warehouse/imports/", "tests/warehouse/readers/")
 
 
 def pytest_configure():
-    if sys.platform == "win32":
+    if ON_WINE:
         import _winapi
-        import ctypes
 
         # Wine 8 aborts on this call. Without it, shutil copies files by itself.
-        if hasattr(ctypes.windll.ntdll, "wine_get_version"):
-            vars(_winapi).pop("CopyFile2", None)
+        vars(_winapi).pop("CopyFile2", None)
 
 
 def pytest_addoption(parser):

@@ -24,7 +24,7 @@ def test_a_format_1_folder_opens_whole():
 def test_the_python_in_the_reference_runs():
     names = {}
     for example in re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.S
+        r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text("utf-8"), re.S
     ):
         exec(example, names)
     assert len(names["orders"]["weeks"]) == 24

@@ -37,7 +37,7 @@ def check(request):
         file = HERE / "recorded" / f"{name}.json"
         if request.config.getoption("--record"):
             file.write_text(a_line_for_each_field(found))
-        recorded = json.loads(file.read_text())
+        recorded = json.loads(file.read_text("utf-8"))
         assert list(found) == list(recorded), "The cases have changed, so record them again."
         tolerance = FITTED_TOLERANCE if name == "fitted" else TOLERANCE
         moved = [
@@ -60,7 +60,7 @@ def a_line_for_each_field(cases):
 
 def commands_in(file):
     """An indented line continues the one before."""
-    lines = re.sub(r"\n +", " ", file.read_text()).splitlines()
+    lines = re.sub(r"\n +", " ", file.read_text("utf-8")).splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 
@@ -71,7 +71,7 @@ def exported(file):
             rows = [{key: number(cell) for key, cell in r.items()} for r in csv.DictReader(lines)]
         return digest(rows, "csv")
     if file.suffix == ".geojson":
-        return digest(json.loads(file.read_text()), "geojson")
+        return digest(json.loads(file.read_text("utf-8")), "geojson")
     found = {}
     for sheet in openpyxl.load_workbook(file):
         header, *rows = sheet.values
@@ -108,7 +108,10 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
             return exported(Path(words[words.index("--export") + 1]))
         if not {"call", "--json", "json"} & set(words):
             return {}
-        result = json.loads(out.replace(str(tmp_path), ".").replace(str(candy_home), "~"))
+        for folder, short in ((tmp_path, "."), (candy_home, "~")):
+            path = re.escape(json.dumps(str(folder))[1:-1]) + '([^"]*)'
+            out = re.sub(path, lambda found, to=short: to + found[1].replace("\\\\", "/"), out)
+        result = json.loads(out)
         if only:
             result = {key: result[key] for key in [*only.split(), *{"caveats"} & result.keys()]}
         return digest(result)
@@ -176,7 +179,7 @@ def test_the_python_api_gives_the_recorded_results(check):
 def test_every_operation_has_a_recorded_result():
     from service.core.registry import OPERATIONS
 
-    cases = "".join(file.read_text() for file in CASES)
+    cases = "".join(file.read_text("utf-8") for file in CASES)
     called = set(re.findall(r"^candy call (\w+)", cases, re.M))
     assert called == set(OPERATIONS)
 

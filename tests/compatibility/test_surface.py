@@ -44,7 +44,7 @@ def check(request):
 
 
 def read(file):
-    paragraphs = (text.partition("\n") for text in file.read_text().strip().split("\n\n"))
+    paragraphs = (text.partition("\n") for text in file.read_text("utf-8").strip().split("\n\n"))
     return {owner: set(names.split()) for owner, _, names in paragraphs}
 
 

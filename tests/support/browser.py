@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, sync_playwright
 
-from tests.support.prerequisites import need
+from tests.support.prerequisites import ON_WINE, need
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _FLAGS = [
@@ -34,6 +34,7 @@ class Tab:
 @contextmanager
 def chromium():
     """The browser. Only one may be open at a time, so give its fixture module scope at most."""
+    need(not ON_WINE, "Wine has no browser")
     names = ("chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:

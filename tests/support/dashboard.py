@@ -248,7 +248,7 @@ def marked(content, key):
 def violations(board):
     if not board.page.evaluate("'axe' in window"):
         need(AXE.exists(), "axe-core is absent: run npm install --no-package-lock")
-        board.page.evaluate(AXE.read_text())
+        board.page.evaluate(AXE.read_text("utf-8"))
     found = board.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     return [(one["id"], one["impact"], [node["html"] for node in one["nodes"]]) for one in found]
 

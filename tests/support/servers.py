@@ -123,7 +123,7 @@ def until(condition, seconds=120):
 
 def _announced(process, log):
     def url():
-        assert process.poll() is None, f"The server stopped:\n{log.read_text()}"
-        return re.search(r"Serving at (\S+) ", log.read_text())
+        assert process.poll() is None, f"The server stopped:\n{log.read_text('utf-8')}"
+        return re.search(r"Serving at (\S+) ", log.read_text("utf-8"))
 
     return until(url, 300)[1]

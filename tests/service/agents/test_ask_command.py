@@ -85,7 +85,7 @@ def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, name):
         env=environment(**model.variables("anthropic")),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
         # A test run in the background would otherwise pass on that it ignores Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
@@ -95,7 +95,7 @@ def test_an_interrupted_run_keeps_its_transcript_and_its_spend(model, name):
     release.set()
     [run] = [run for run in saved_runs.load_all()[0] if run.question == question]
     assert (run.market, len(run.tool_calls[0].result["hexes"])) == ("houston", 5)
-    ledger = [json.loads(line) for line in saved_runs.ledger_path().read_text().splitlines()]
+    ledger = [json.loads(line) for line in saved_runs.ledger_path().read_text("utf-8").splitlines()]
     assert sum(line["cost"] for line in ledger if line["run"] == run.id) == run.spend.cost > 0
     if how == signal.SIGINT:
         assert (process.returncode, run.status) == (130, "interrupted")
@@ -149,7 +149,7 @@ def test_a_format_1_transcript_is_traced_afresh(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert "hexes[0].score" in out
     assert "from a script" in err
-    stored = json.loads(SAMPLE.read_text())
+    stored = json.loads(SAMPLE.read_text("utf-8"))
     stored["answer"] = stored["answer"].replace("9.03", "9.93")
     (tmp_path / "edited.json").write_text(json.dumps(stored))
     with pytest.raises(SystemExit, match="1"):
@@ -171,7 +171,7 @@ def test_the_report_links_each_figure_to_its_tool_call(tmp_path, capsys):
     for name, flags in {"with": ["--runs"], "without": ["--no-runs"]}.items():
         words = ["report", "screening", str(tmp_path / f"{name}.html"), "--market", "houston"]
         assert main([*words, *flags]) == 0
-    assert sample.id not in (tmp_path / "without.html").read_text()
+    assert sample.id not in (tmp_path / "without.html").read_text("utf-8")
     assert main(["ask", "--runs"]) == 0
     out, err = capsys.readouterr()
     assert sample.id in out

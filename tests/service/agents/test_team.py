@@ -70,8 +70,8 @@ def run(houston, model, monkeypatch):
         model.play(**SCOUTING | script)
         ended, chosen = [], Settings.read(**settings or {})
         portal.call(session.ask_all, [question], build, chosen, print, ended.append)
-        text = saved_runs.path_of(ended[0].id).read_text()
-        assert KEY not in text + saved_runs.ledger_path().read_text()
+        text = saved_runs.path_of(ended[0].id).read_text("utf-8")
+        assert KEY not in text + saved_runs.ledger_path().read_text("utf-8")
         return saved_runs.load(ended[0].id)
 
     saved_runs.ledger_path().touch()

@@ -57,7 +57,7 @@ def test_help_loads_nothing_slow():
     done = subprocess.run(
         [sys.executable, "-c", script],
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         env=environment(),
         check=True,
     )

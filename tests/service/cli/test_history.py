@@ -1,5 +1,6 @@
 """No change to a market, and no output of a command, loses anything."""
 
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -16,6 +17,7 @@ from tests.support.chains import town as town_of
 from tests.support.files import contents, saved, users_files
 from tests.support.importing import workbook
 from tests.support.markets import tiny
+from tests.support.prerequisites import need
 from tests.support.processes import CANDY, candy, environment
 from warehouse.market import history
 from warehouse.market.edits import write_files
@@ -109,6 +111,7 @@ def test_the_history_is_bounded_and_always_keeps_the_last_change(town, monkeypat
 
 def test_the_history_stays_out_of_git_and_out_of_copies(run, town):
     write_files(find_market(), {"stores.csv": ONE_RIVAL.encode()})
+    need(shutil.which("git"), "git is not installed")
     subprocess.run(["git", "init", "-q", town], check=True)
     status = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=town, text=True)
     assert "stores.csv" in status
@@ -170,7 +173,7 @@ def test_commands_that_change_a_market_at_once_all_take_effect(town):
 
 def test_an_import_never_writes_over_its_own_input(run, town):
     (town / "stores.csv").write_text("id,lon,lat,manager\ns1,-84.38,33.76,A\ns2,,,B\n")
-    (link := town.parent / "link.csv").symlink_to(town / "stores.csv")
+    (link := town.parent / "link.csv").hardlink_to(town / "stores.csv")
     before = contents(town)
     for file in (town / "stores.csv", link):
         assert "own file" in run("import", "stores", file, "--skip-bad", exits=2)

@@ -36,7 +36,7 @@ def test_three_formats_hold_the_same_stores(tmp_path):
     stores = [store | {"segments": "+".join(store["segments"])} for store in result["stores"]]
     as_text = [{key: str(value) for key, value in store.items()} for store in stores]
     assert read_csv(export(tmp_path / "a.csv", "stores")) == as_text
-    features = json.loads(export(tmp_path / "a.geojson", "stores").read_text())["features"]
+    features = json.loads(export(tmp_path / "a.geojson", "stores").read_text("utf-8"))["features"]
     assert [feature["properties"] for feature in features] == stores
     assert features[0]["geometry"] == {"type": "Point", "coordinates": [-84.383, 33.7816]}
     book = export(tmp_path / "a.XLSX", "stores")
@@ -87,14 +87,14 @@ def test_a_plan_exports_its_picks_and_orders(built_bakery, tmp_path, capsys):
     assert picks
     assert len(read_sheet(file, "orders_weeks")) == len(plan["orders"]["weeks"])
     empty = export(tmp_path / "none.csv", "plan", "--market", built_bakery, "--budget", "1")
-    assert empty.read_text().startswith("number,site,type,geoid,")
+    assert empty.read_text("utf-8").startswith("number,site,type,geoid,")
 
 
 def test_zones_export_with_their_outlines(tmp_path):
     from_map = export(tmp_path / "a.geojson", "map", tmp_path / "a.html")
     query = "SELECT geoid, geometry, z.demand FROM tracts JOIN zone_summary z USING (geoid)"
     from_sql = export(tmp_path / "b.geojson", "sql", query + " ORDER BY geoid")
-    one, other = (json.loads(file.read_text())["features"] for file in (from_map, from_sql))
+    one, other = (json.loads(file.read_text("utf-8"))["features"] for file in (from_map, from_sql))
     assert len(one) == 1200
     assert [zone["geometry"] for zone in one] == [zone["geometry"] for zone in other]
     assert shapely.geometry.shape(one[0]["geometry"]).exterior.is_ccw
@@ -128,7 +128,7 @@ def test_a_file_is_replaced_only_when_asked(tmp_path, capsys):
     with pytest.raises(InputError, match="exists already"):
         late.write(b"ours")
     assert main(["stores", "--export", str(file)]) == 2
-    assert (file.read_text(), capsys.readouterr().out) == ("mine", "")
+    assert (file.read_text("utf-8"), capsys.readouterr().out) == ("mine", "")
     assert len(read_csv(export(file, "stores", "--overwrite"))) == 5
     assert list(tmp_path.iterdir()) == [file]
 

@@ -25,7 +25,7 @@ def test_the_page_holds_nothing_of_our_sales_unless_runs_are_asked_for(tmp_path,
         words = ["report", "screening", str(file), "--market", "riverton", "--overwrite", *flags]
         assert main(words) == 0
         build = call("describe_market", market="riverton")["build"]
-        return re.sub(rf"{build}|\d\d:\d\d", "", file.read_text())
+        return re.sub(rf"{build}|\d\d:\d\d", "", file.read_text("utf-8"))
 
     unasked = page(111_111)
     sample = saved_runs.load(ROOT / "tests/markets/runs-1/scripted-sample.json")

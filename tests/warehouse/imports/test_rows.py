@@ -266,7 +266,7 @@ def test_a_plain_list_of_addresses_needs_no_quotes(geocoder):
 
 
 def test_a_genuine_batch_reply_is_read():
-    matches = census.read_reply(sample("census_geocoder_batch.csv").read_text())
+    matches = census.read_reply(sample("census_geocoder_batch.csv").read_text("utf-8"))
     assert [matches[number].quality for number in (1, 2, 3)] == ["no match", "no match", "exact"]
     assert matches[3][2:] == (-73.98658, 40.738323)
 

@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -132,7 +133,10 @@ def test_default_names_never_collide(riverton, tmp_path, monkeypatch):
 def test_no_file_is_overwritten_unasked(riverton, tmp_path):
     mine, link, other = tmp_path / "mine.html", tmp_path / "link.html", tmp_path / "notes.txt"
     mine.write_text("mine")
-    link.symlink_to(tmp_path / "nowhere")
+    if sys.platform == "win32":  # a symbolic link takes a privilege there
+        link.hardlink_to(mine)
+    else:
+        link.symlink_to(tmp_path / "nowhere")
     for path in (mine, link):
         with pytest.raises(InputError, match="exists already"):
             call("render_map", market=riverton, path=str(path))

@@ -71,7 +71,9 @@ def test_they_are_in_no_result_table_export_map_or_report(imported, tmp_path, ca
         assert main([*map(str, words), "--market", str(folder)]) == 0
     with zipfile.ZipFile(tmp_path / "like.xlsx") as book:
         texts = [book.read(name).decode() for name in book.namelist()]
-    texts += [(tmp_path / name).read_text() for name in ("map.html", "map.csv", "report.html")]
+    texts += [
+        (tmp_path / name).read_text("utf-8") for name in ("map.html", "map.csv", "report.html")
+    ]
     texts += [json.dumps(results), *capsys.readouterr()]
     assert VECTOR_DIGITS in str(vectors[cell].tolist())
     assert [text[:80] for text in texts if VECTOR_DIGITS in text] == []

@@ -166,7 +166,7 @@ def test_a_market_with_no_shops_still_gets_its_map_and_report(tmp_path):
     page = call("render_map", **BARE, layer="overlay", path=str(tmp_path / "m.html"))
     assert "no_population" in {note["code"] for note in page["caveats"]}
     assert main(["report", "screening", str(tmp_path / "r.html"), "--market", BARE["market"]]) == 0
-    assert "so it is untested" in (tmp_path / "r.html").read_text()
+    assert "so it is untested" in (tmp_path / "r.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("engine", ["open", "learned"])
