@@ -34,5 +34,9 @@ def top_count(cells: int, top_percent: float) -> int:
 
 
 def in_top(values: Floats, top_percent: float) -> Flags:
-    best = best_first(values)[: top_count(len(values), top_percent)]
+    """Cells that tie for last never make up the number, as only their ids would choose them."""
+    order, count = best_first(values), top_count(len(values), top_percent)
+    best = order[:count]
+    if count < len(order):
+        best = best[values[best] != values[order[-1]]]
     return np.isin(np.arange(len(values)), best)

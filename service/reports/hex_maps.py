@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import shapely
 
 from candy_engine.jit import Floats
 from service.features.maps.geography import hex_shapes, landmarks
@@ -13,6 +14,7 @@ from service.features.screening.operations.hot_spots import HotSpots
 from service.features.screening.operations.validation import Block
 from service.reports.drawing.maps import Figure, Map
 from warehouse.build.published import Build
+from warehouse.national.outlines import dissolved
 
 _LARGE, _SMALL, _INSET = (720, 330), (352, 250), (230, 160)
 _MOST_OUTLINED = 4_000  # the lines between more cells would hide their colours
@@ -22,7 +24,8 @@ _MOST_PLACES = 30
 class HexMaps:
     def __init__(self, build: Build) -> None:
         self._row = {h3: row for row, h3 in enumerate(build.tables["hexes"]["h3"].to_pylist())}
-        self._shapes = hex_shapes(build)
+        # Rounded, so that neighbours share their corners exactly.
+        self._shapes = shapely.transform(hex_shapes(build), lambda points: points.round(7))
         self._places = landmarks(build)["places"][:_MOST_PLACES]
 
     def agreement(self, result: Agreement, areas: Sequence[Hex]) -> Figure:
@@ -58,5 +61,12 @@ class HexMaps:
 
     def _drawn(self, classes: Classes, size: tuple[int, int]) -> Map:
         drawn = Map.fitting(self._shapes, *size)
-        drawn.classes(self._shapes, classes, "cell" if len(self._row) <= _MOST_OUTLINED else "")
+        if len(self._row) <= _MOST_OUTLINED:
+            drawn.classes(self._shapes, classes, "cell")
+            return drawn
+        for at, color in enumerate(classes.colors):  # merged, as a state's cells fill megabytes
+            if len(cells := self._shapes[classes.of == at]):
+                drawn.areas(
+                    shapely.get_parts(dissolved(cells, np.ones(len(cells), bool))), "", color
+                )
         return drawn

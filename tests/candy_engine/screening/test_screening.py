@@ -169,6 +169,8 @@ def test_agreement_orders_by_votes_and_then_by_standing():
     poll = Consensus.of([np.array([4.0, 3, 2, 1]), np.array([1.0, 4, 3, 2])], top_percent=50)
     assert poll.votes.tolist() == [1, 2, 1, 0]
     assert poll.order.tolist() == [1, 0, 2, 3]
+    mostly_screened_out = Consensus.of([np.array([1.0, 1, 1, 7])], top_percent=50)
+    assert mostly_screened_out.votes.tolist() == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize("resolution", [5, 7, 9])

@@ -105,7 +105,7 @@ def test_competitors_can_be_hidden(riverton):
     riverton.page.mouse.move(*middle)
     expect(riverton.page.locator("#tooltip")).to_contain_text("Rival")
     riverton.page.get_by_role("checkbox", name="Competitors").uncheck()
-    assert riverton.settled().colour_at(*middle) == (0, 0, 0, 0)
+    assert riverton.settled().colour_at(*middle) in legend(riverton)  # the zone beneath
     assert "comp=0" in riverton.page.url
 
 

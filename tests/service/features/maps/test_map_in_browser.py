@@ -146,8 +146,8 @@ def test_streets_load_only_when_asked_and_may_fail(browser, markets, tmp_path):
         page.route(f"{host}/planet", lambda r: r.fulfill(json={"tiles": [host + "/t/{z}/{x}/{y}"]}))
         page.route(f"{host}/t/**", lambda route: route.fulfill(body=water_tile()))
         page.click("#switches [name=streets]")
-        between_zones = [[-93.655, 41.512]]
-        until(lambda: page.evaluate(COLORS, between_zones)[0][3] > 200 or tab.errors, 30)
+        past_the_zones = [[-93.655, 41.481]]
+        until(lambda: page.evaluate(COLORS, past_the_zones)[0][3] > 200 or tab.errors, 30)
         _, road = page.evaluate(
             """candyMap.layerManager.getLayers().find(layer => layer.id === "basemap")
                  .state.tileset.tiles.find(tile => tile.content).content"""
