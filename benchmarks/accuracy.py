@@ -13,6 +13,7 @@ import polars as pl
 from benchmarks import iowa
 from candy_engine.model.travel import haversine_km
 from service import call
+from warehouse.national.nearby import nearest_rows
 from warehouse.national.tables import tracts
 
 _TRUE_BETAS = (0.9, 1.8)
@@ -122,8 +123,13 @@ def _moved_picks(market: str) -> str:
 def _customers(
     stores: pl.DataFrame, competitors: pl.DataFrame, work: Path
 ) -> Iterator[tuple[str, str]]:
-    """Households choose by Huff's plain rule, in arithmetic that is not the engine's."""
-    zones, rng = tracts().filter(pl.col("households") > 0), np.random.default_rng(0)
+    """Households choose by Huff's plain rule, in arithmetic that is not the engine's.
+
+    Only inland stores get customers, as the shops that the others compete with are unknown.
+    """
+    in_iowa, rng = pl.col("geoid").str.starts_with("19"), np.random.default_rng(0)
+    zones, beyond = tracts().filter(in_iowa), tracts().filter(~in_iowa).select("lon", "lat")
+    inland = nearest_rows(stores.select("lon", "lat").to_numpy(), beyond.to_numpy())[1] > 40
     lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
     points = pl.concat([each.select("lon", "lat") for each in (stores, competitors)])
     km = np.array([haversine_km(lon, lat, x, y) for x, y in points.rows()])
@@ -131,7 +137,7 @@ def _customers(
         pull = np.hypot(km, 1) ** -beta * (km <= 40)
         trips = (pull * zones["households"].to_numpy() / (pull.sum(axis=0) + 0.05))[: len(stores)]
         visits = rng.poisson(200 * trips / trips.sum(axis=1, keepdims=True))
-        store, zone = np.nonzero(visits)
+        store, zone = np.nonzero(visits * inland[:, None])
         rows = {
             "store_id": stores["store_id"][store],
             "geoid": zones["geoid"][zone],
