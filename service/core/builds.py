@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from warehouse.build.placing import promote_standby
 from warehouse.build.published import Build, read_build
 from warehouse.market.edits import Changes, latest
 from warehouse.market.home import MarketFolder
@@ -20,6 +21,7 @@ _keeping = threading.Lock()
 
 def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
     """The build of the market's files as they are now. `say` hears of any wait."""
+    promote_standby(folder)
     if build := _still_current(folder, change_stamp(folder)):
         return build
     with _loading.setdefault(folder.warehouse, threading.Lock()):

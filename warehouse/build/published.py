@@ -15,7 +15,6 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
-from warehouse.build.placing import promote_standby
 from warehouse.market.home import MarketFolder
 from warehouse.market.settings import Settings
 from warehouse.sql_files import OFFLINE
@@ -196,7 +195,6 @@ def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
 
 def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
     """The published build, if it was made from inputs with this fingerprint and can be read."""
-    promote_standby(folder)
     try:
         with attach(folder.latest_warehouse) as db:
             manifest = db.sql("FROM manifest").to_arrow_table().to_pylist()

@@ -186,7 +186,10 @@ def test_workers_are_few_keep_no_secrets_and_are_replaced_when_they_die(monkeypa
     for worker in workers():
         assert "CANDY_TOKEN" not in worker.environ()
         worker.kill()
-        os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+        if sys.platform == "linux":  # until it can be reaped, which the pool must be left to do
+            os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+        else:
+            worker.wait()
     assert ask("SELECT 1")["rows"] == [[1]]
 
 
