@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -28,9 +29,11 @@ def ask(query, **more):
 
 
 def workers(parent=None):
-    return [
-        one for one in psutil.Process(parent).children() if "query.worker" in str(one.cmdline())
-    ]
+    def is_worker(process):
+        with suppress(OSError, psutil.Error):  # Windows does not tell of one that is starting
+            return "query.worker" in str(process.cmdline())
+
+    return list(filter(is_worker, psutil.Process(parent).children()))
 
 
 def test_rows_come_with_their_columns_types_and_build():
