@@ -51,7 +51,8 @@ def test_a_killed_edit_is_made_whole_or_not_at_all(tmp_path, renames):
 
 def test_an_edit_replaces_a_file_in_any_letter_case_and_stays_in_the_folder(tmp_path):
     folder = find_market(str(bakery(tmp_path / "market")))
-    (folder.path / "stores.csv").rename(folder.path / "Stores.CSV")
+    # In two steps, as Wine ignores a rename that changes only the case.
+    (folder.path / "stores.csv").rename(folder.path / "between").rename(folder.path / "Stores.CSV")
     write_files(folder, {"stores.csv": b"new"})
     assert [name for name in os.listdir(folder.path) if "tores" in name] == ["Stores.CSV"]  # noqa: PTH208
     before = contents(tmp_path)
