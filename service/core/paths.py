@@ -19,8 +19,10 @@ def without_paths(message: str) -> str:
         with suppress(InputError):
             roots.add(find_market(name).path.parent)
     folders = {str(form) for root in roots for form in (root, root.resolve()) if form.name}
+    # A Windows path is also written with its backslashes doubled, as by repr, or with slashes.
+    folders |= {one.replace("\\", mark) for one in folders for mark in ("\\\\", "/")}
     if setting := os.environ.get("CANDY_MARKET"):
         message = message.replace(setting, Path(setting).name) if os.sep in setting else message
     longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
-    found = rf"(?<![\w.])(?:{longest_first})(?:([/\\])|(?![\w-]))"
+    found = rf"(?<![\w.])(?:{longest_first})(?:(/|\\+)|(?![\w-]))"
     return re.sub(found, lambda match: "" if match[1] else "...", message)

@@ -136,7 +136,9 @@ def test_errors_show_no_folder_of_the_host(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"^The folder riverton is not a market"):
         ask(Dispatcher())
     assert ask(Dispatcher(), market="atlanta").baseline.revenue > 0
-    assert without_paths(f"See {home() / 'markets/metro/a.csv'}, 1/2") == "See metro/a.csv, 1/2"
+    file = home() / "markets/metro/a.csv"
+    assert without_paths(f"See {file}, 1/2") == f"See metro{os.sep}a.csv, 1/2"
+    assert home().name not in without_paths(f"See {str(file)!r} or {file.as_posix()}")
 
 
 @pytest.mark.acceptance
