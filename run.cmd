@@ -1,10 +1,8 @@
 @echo off
 rem Starts scripts\run.py with a suitable Python. PowerShell finds this file for `./run`.
 setlocal
-set START="%PYTHON%"
-call :try
-if not errorlevel 1 goto run
 set START=python
+if defined PYTHON set START="%PYTHON%"
 call :try
 if not errorlevel 1 goto run
 set START=py -3
