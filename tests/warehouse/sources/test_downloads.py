@@ -182,13 +182,12 @@ def inspected(tmp_path, monkeypatch):
     """The sources as an office that inspects TLS shows them, and the file of its root."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name.from_rfc4514_string("CN=Office")
+    hosts = [x509.IPAddress(ip_address("127.0.0.1")), x509.DNSName("127.0.0.1")]  # for Wine
     certificate = (
         x509.CertificateBuilder(
             name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1)
         )
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False
-        )
+        .add_extension(x509.SubjectAlternativeName(hosts), False)
         .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), False)
         # On Windows and macOS, only an authority's certificate counts as a root.
         .add_extension(x509.BasicConstraints(ca=True, path_length=None), True)
