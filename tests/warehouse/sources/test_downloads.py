@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from candy_engine import InputError
 from tests.support import source_replies, two_state_market
-from tests.support.prerequisites import sample
+from tests.support.prerequisites import ON_WINE, need, sample
 from tests.support.refreshing import causes, refreshed
 from tests.support.source_server import (
     KEY,
@@ -182,7 +182,7 @@ def inspected(tmp_path, monkeypatch):
     """The sources as an office that inspects TLS shows them, and the file of its root."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name.from_rfc4514_string("CN=Office")
-    hosts = [x509.IPAddress(ip_address("127.0.0.1")), x509.DNSName("127.0.0.1")]  # for Wine
+    hosts = [x509.IPAddress(ip_address("127.0.0.1"))]
     certificate = (
         x509.CertificateBuilder(
             name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1)
@@ -221,6 +221,7 @@ def test_every_client_says_when_a_certificate_is_the_cause(inspected, monkeypatc
     for ask in clients:
         with pytest.raises((InputError, geocoders.Unavailable, NoRouter), match="system's store"):
             ask()
+    need(not ON_WINE, "under Wine 8, truststore cannot make a chain engine for other roots")
     monkeypatch.setenv("SSL_CERT_FILE", str(root))
     assert [ask() for ask in clients[:3]] == [b"1"] * 3
     assert clients[3]()[0].tolist() == [[60]]
