@@ -214,8 +214,6 @@ class StoreSales(Part):
 class OurStore(StoreSales):
     actual_sales: float | None = if_given()
     """What it really sold. Left out without a full year's sales."""
-    reach_missing: float | None = None
-    """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
 class RatedStore(OurStore):
@@ -225,6 +223,8 @@ class RatedStore(OurStore):
     """actual_sales / predicted_sales - 1"""
     index: float | None = if_given()
     """`revenue`, where our average store sells 100. Given where `unit` is index."""
+    reach_missing: float | None = None
+    """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
 def notes_to_show(result: Result) -> list[Note]:

@@ -19,6 +19,8 @@ class StoreChange(OurStore):
     change: float
     """Its revenue less that in the baseline."""
     change_index: float | None
+    reach_missing: float | None = None
+    """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
 class Diversion(Part):
