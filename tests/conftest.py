@@ -62,6 +62,15 @@ def candy_home(tmp_path_factory):
         yield home
 
 
+@pytest.fixture(autouse=True)
+def _default_market_restored(candy_home):
+    """`candy serve` and `candy pipeline` set it for their children, and may run in this process."""
+    before = os.environ.get("CANDY_MARKET")
+    yield
+    if before is None:
+        os.environ.pop("CANDY_MARKET", None)
+
+
 @pytest.fixture(scope="session")
 def shared_builds(tmp_path_factory, candy_home):
     from tests.support.shared_builds import SharedBuilds

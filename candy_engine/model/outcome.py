@@ -36,7 +36,7 @@ class Totals(NamedTuple):
     """Dollars a year: all demand, ours before caps, after caps, and after each week's caps.
 
     All demand is the area's, and what our stores capture from the buffer around it. So it does not
-    depend on how wide the buffer is.
+    depend on how wide the buffer is. `share` is our revenue from the area, over the area's demand.
     """
 
     market: float
@@ -178,7 +178,10 @@ class Outcome:
     def totals(self) -> Totals:
         market, revenue = float(self.area_demand.sum()) + self.inflow, float(self.revenue.sum())
         calendar = float(self.shipped("calendar_revenue").sum())
-        share = revenue / market if market else 0.0
+        in_area, demand = revenue - self.inflow, market - self.inflow
+        if self.inflow and (self.fill < 1).any():
+            in_area = float(self.flows.revenue[self.market.zones.in_area[self.flows.zone]].sum())
+        share = max(in_area, 0.0) / demand if demand > 0 else 0.0
         return Totals(market, float(self.captured.sum()), revenue, calendar, share)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome, run_market
 from service.core.caching import cached_per_build
-from service.core.edge import with_reach_missing
+from service.core.edge import past_the_buffer, with_reach_missing
 from service.core.formatting import counted, short_dollars
 from service.core.results import Note, RatedStore, Unfitted, Unit
 from service.core.saved_fit.notes import REFIT
@@ -81,6 +81,7 @@ def _as_it_stands(build: Build) -> Unfitted:
 
 
 def _totals(build: Build, chain: Outcome) -> Unfitted:
-    sales = known_sales(build)
+    far = past_the_buffer(build, chain)
+    sales = {id_: sold for id_, sold in known_sales(build).items() if id_ not in far}
     modelled = chain.revenue[[store.id in sales for store in chain.stores]].sum()
     return Unfitted(stores=len(sales), sold=sum(sales.values()), modelled=modelled)

@@ -15,7 +15,7 @@ from service.core.results import Note
 from warehouse.build.published import Build
 
 Row = dict[str, Any]
-_NOTABLE = 0.005
+_NOTABLE, _FAR = 0.005, 0.05
 
 
 def with_reach_missing(build: Build, outcome: Outcome, rows: list[Row]) -> list[Row]:
@@ -23,6 +23,16 @@ def with_reach_missing(build: Build, outcome: Outcome, rows: list[Row]) -> list[
     points = np.array([(row["lon"], row["lat"]) for row in rows]).reshape(-1, 2)
     shares = _missing(build, outcome, points)
     return [row | {"reach_missing": share} for row, share in zip(rows, shares, strict=True)]
+
+
+def past_the_buffer(build: Build, outcome: Outcome) -> set[str]:
+    """The ids of our stores that stand too far from the area for their customers to be loaded."""
+    if outcome.market.zones.in_area.all():
+        return set()
+    stores, reached = outcome.stores, np.diff(outcome.pulls.start) > 0
+    shares = _missing(build, outcome, np.column_stack([outcome.outlets.lon, outcome.outlets.lat]))
+    found = zip(stores, shares, reached, strict=True)
+    return {one.id for one, share, has_zones in found if not has_zones or (share or 0) > _FAR}
 
 
 def _missing(build: Build, outcome: Outcome, points: Floats) -> list[float | None]:

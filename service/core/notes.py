@@ -11,7 +11,7 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
 from service.core.actual_sales import unfitted_caveats, unfitted_of
-from service.core.edge import edge_caveats
+from service.core.edge import edge_caveats, past_the_buffer
 from service.core.formatting import listed, short_dollars
 from service.core.results import Names, Note, Unfitted, names_of
 from service.core.rough import rough_caveats
@@ -65,7 +65,7 @@ def notes(
         if not fitting:
             sources += fit_sources(build)
             found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
-        found += [*_of_inputs(build, outcome), *_of_stores(outcome), *_of_caps(outcome)]
+        found += [*_of_inputs(build, outcome), *_of_stores(build, outcome), *_of_caps(outcome)]
         found += rough_caveats(build, outcome)
         found += [*edge_caveats(build, outcome, sites), *_of_travel(outcome, sites)]
     found += caveats
@@ -146,7 +146,7 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
         yield Note("no_outside_option", message)
 
 
-def _of_stores(outcome: Outcome) -> Iterator[Note]:
+def _of_stores(build: Build, outcome: Outcome) -> Iterator[Note]:
     if not outcome.stores:
         yield Note("no_stores", "We have no open store, so we capture nothing.")
     zones, reached = outcome.market.zones, np.diff(outcome.pulls.start) > 0
@@ -160,7 +160,9 @@ def _of_stores(outcome: Outcome) -> Iterator[Note]:
         yield Note("store_outside_market", message)
     market = outcome.market
     unmet = np.flatnonzero(market.anchors.unmet).tolist() if market.anchors else []
-    if names := [market.stores[row].name or market.stores[row].id for row in unmet]:
+    far = past_the_buffer(build, outcome) if unmet else set()
+    short = (market.stores[row] for row in unmet)
+    if names := [store.name or store.id for store in short if store.id not in far]:
         yield Note(
             "sales_beyond_demand",
             "The demand in reach of these stores cannot give them the sales that they made, so they"

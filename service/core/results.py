@@ -153,7 +153,7 @@ class Totals(Part):
     calendar_revenue: float
     """Our sales after the caps, week by week through the season."""
     share: float
-    """revenue / market"""
+    """revenue / market, both within the area."""
 
 
 class Breakdown(Part):

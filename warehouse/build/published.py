@@ -64,17 +64,22 @@ class Build:
         """The build as the warehouse holds it. Its zones are the ones that maps draw."""
         return self.narrower or self
 
-    def reaching(self, km: float | None, points: Sequence[tuple[float, float]] = ()) -> "Build":
+    def reaching(
+        self, km: float | None, points: Sequence[tuple[float, float]] = (), *, far: bool = False
+    ) -> "Build":
         """This build, or one whose buffer also holds everyone within `km` of the area and points.
 
-        `km` is by default the market's reach. A point that is far from the market is ignored.
-        Trips by road are measured for the published zones only, so those markets do not widen.
+        `km` is by default the market's reach. A point outside the market, which may be mistyped,
+        counts only with `far`. Markets with trips by road do not widen, as those are measured for
+        the published zones only.
         """
         if not (self.settings.area.buffer and self.can_plan) or len(self.tables["travel_points"]):
             return self
         market, own = self.market, self.market.trade.assumptions.max_km
         zones, km = market.zones, km or own
-        near = np.array([at for at in points if zones.covers(*at)], np.float64).reshape(-1, 2)
+        near = np.array([at for at in points if far or zones.covers(*at)], np.float64).reshape(
+            -1, 2
+        )
         if km <= own and not (len(near) and self.missing_reach.share(near, km).any()):
             return self
         from warehouse.build.widening import tracts_to_add  # slow to load, and seldom needed

@@ -57,7 +57,7 @@ class FitData:
             "travel": _digest(_bytes(travel.kind), [travel.speed, market.trade.min_km]),
             "formats": _digest(_bytes(repr([store.type for store in market.stores]))),
             "brands": _digest(_bytes(repr(market.competitor_brands)), market.competitor_sales),
-            "jobs": _digest(zones.jobs),
+            "jobs": _digest(zones.jobs[zones.in_area]),
             "customers": _digest(floats(customers, "visits"), floats(customers, "spend")),
         }
 

@@ -53,8 +53,8 @@ def county_labels(codes: list[str]) -> dict[str, str]:
 def counties_around(points: Floats, km: float = AROUND_STORES_KM) -> list[str]:
     """The counties that hold one of the stores at these points, or lie among them.
 
-    A county is among them if its center of population is within `km` of their convex hull, and
-    its state has one of them. A store that is far from any US county counts for nothing.
+    A county is among them if its center of population is within `km` of the convex hull of
+    those in its state. A store that is far from any US county counts for nothing.
     """
     located = _located_counties()
     rows, away = nearest_rows(points, located.select("lon", "lat").to_numpy())
@@ -63,16 +63,18 @@ def counties_around(points: Floats, km: float = AROUND_STORES_KM) -> list[str]:
             "None of the stores is in the United States. Check their longitudes and latitudes, or"
             " make the market from zones of your own with --zones."
         )
-    held = set(located["fips"][rows[in_us]])
+    homes = located["fips"][rows[in_us]]
     weight = pl.col("pop") + 1
     centers = located.group_by("fips").agg((pl.col("lon", "lat") * weight).sum() / weight.sum())
-    centers = centers.filter(pl.col("fips").str.head(2).is_in({code[:2] for code in held}))
-    to_km = _KM_A_DEGREE * np.array([np.cos(np.radians(np.median(points[in_us, 1]))), 1])
-    hull = shapely.multipoints(points[in_us] * to_km).convex_hull
-    near = shapely.dwithin(
-        hull, shapely.points(centers.select("lon", "lat").to_numpy() * to_km), km
-    )
-    return sorted(held | set(centers.filter(near)["fips"]))
+    found = set(homes)
+    for state in set(homes.str.head(2)):
+        own = points[in_us][homes.str.starts_with(state).to_numpy()]
+        counties = centers.filter(pl.col("fips").str.starts_with(state))
+        to_km = _KM_A_DEGREE * np.array([np.cos(np.radians(own[:, 1].mean())), 1])
+        middles = shapely.points(counties.select("lon", "lat").to_numpy() * to_km)
+        near = shapely.dwithin(shapely.multipoints(own * to_km).convex_hull, middles, km)
+        found |= set(counties.filter(near)["fips"])
+    return sorted(found)
 
 
 def _located_counties() -> pl.DataFrame:

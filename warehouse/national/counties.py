@@ -92,7 +92,8 @@ def _one(name: str, state: str, known: list[County]) -> str:
         return found[0].fips
     if found:
         listed = "; ".join(map(str, found[:8])) + ("; and more" if found[8:] else "")
-        raise InputError(f"{name!r} could be {listed}. Add the state, the full name or the code.")
+        more = "" if state else "the state, "
+        raise InputError(f"{name!r} could be {listed}. Give {more}the full name or the code.")
     where = f" in {STATES[state].name}" if state else ""
     pool = {name_key(county.name): county for county in known if county.fips.startswith(state)}
     hint = "".join(

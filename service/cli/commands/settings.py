@@ -10,6 +10,12 @@ from service.cli.output import show
 from service.core.formatting import parse_money
 from warehouse.market.home import SETTINGS_FILE, find_market
 
+_LISTS = {
+    *("area.counties", "area.states", "sources.skip_tracts", "competitors.categories"),
+    *("competitors.osm_tags", "competitors.excluded_categories", "competitors.excluded_names"),
+    "competitors.chains",
+}
+
 
 @app["market"].command(name="set")
 def set_values(*settings: str, market: Market = None) -> None:
@@ -29,6 +35,11 @@ def set_values(*settings: str, market: Market = None) -> None:
         raise InputError(f"Give KEY=VALUE, such as trade.margin=0.4, not {bare[0]!r}.")
     values = {key.strip(): _value(text) for key, text in (pair.split("=", 1) for pair in settings)}
 
+    for key in values.keys() & _LISTS:
+        text = next(pair.partition("=")[2] for pair in settings if pair.strip().startswith(key))
+        if text.strip() and not isinstance(values[key], list):
+            values[key] = _listed(key, text)
+
     def changes(inputs: Inputs) -> Change:
         edited = edited_settings(inputs.files[SETTINGS_FILE], values)
         return Change({SETTINGS_FILE: edited}, f"Set {' '.join(settings)}")
@@ -37,6 +48,16 @@ def set_values(*settings: str, market: Market = None) -> None:
     for key, value in values.items():
         show(f"Removed {key}" if value is None else f"{key} = {value!r}")
     show(f"Saved in {build.folder.path / SETTINGS_FILE}", wrap=False)
+
+
+def _listed(key: str, text: str) -> list[str]:
+    """A list as `market new` takes it, since PowerShell strips the quotes that TOML needs."""
+    from warehouse.national.counties import resolve_counties
+    from warehouse.national.states import resolve_states
+
+    if key in ("area.counties", "area.states"):
+        return (resolve_counties if key == "area.counties" else resolve_states)(text.strip(" []"))
+    return [part.strip() for part in text.strip(" []").split(",") if part.strip()]
 
 
 def _value(text: str) -> object:

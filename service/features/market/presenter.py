@@ -109,6 +109,11 @@ def performance(result: Performance) -> Blocks:
         f"{short_dollars(totals.revenue)} a year, which is {totals.share:.1%} of a"
         f" {short_dollars(totals.market)} market."
     )
+    if result.inflow >= 1:
+        part = (
+            f"{short_dollars(totals.revenue)} a year: {totals.share:.1%} of the area's"
+            f" {short_dollars(totals.market - result.inflow)}, and the rest from outside it."
+        )
     if result.unfitted:
         yield from map(Heading, _sold(result))
         yield f"The unfitted model, which does not use our sales, gives the whole chain {part}"

@@ -69,6 +69,9 @@ def test_the_area_of_a_chain_lies_among_its_stores_and_in_their_states():
     assert {"19155", "19029", "19153"} <= set(found)  # Cass County lies between the two
     assert "19163" not in found  # Davenport
     assert {code[:2] for code in found} == {"19"}
+    louisville, honolulu, atlanta = (-85.7, 38.2), (-157.85, 21.3), (-84.39, 33.75)
+    found = counties_around(np.array([louisville, honolulu, atlanta]))
+    assert len([code for code in found if code.startswith("21")]) <= 3
     with pytest.raises(InputError, match="None of the stores is in the United States"):
         counties_around(np.array([london]))
 

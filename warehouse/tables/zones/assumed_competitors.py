@@ -25,6 +25,8 @@ _WITNESSES = 3  # a shop is surely in a state if this many of its nearest tracts
 # The share of the shops expected there that shows a county, or a state, to be in the list.
 _LISTED_COUNTY, _LISTED_STATE = 0.25, 0.03
 _TELLING = 5  # expected shops, of which a whole list has none in under 1% of counties
+_STRAYS = 0.1  # of those: shops just over a border may be nearest to a tract on this side
+_ROUNDS = 3
 _CELL_DEGREES = 0.025
 _SCHEMA = pl.Schema(dict.fromkeys(("lon", "lat", "shops"), pl.Float64()))
 
@@ -47,13 +49,11 @@ def assume_competitors(
     tracts = _with_shops(coverage, listed.select("lon", "lat").to_numpy())
     if not (rate := _rate(tracts.filter("in_area"))):
         return nothing
-    # A county of the area may lie past the list's end too, but there it takes more to show that.
-    expected = rate * pl.col("households").sum().over("county", "in_area")
-    skipped = pl.col("in_area") & (expected >= _TELLING) & ~_is_listed(rate)
-    skipped &= pl.col("shops").sum().over("county", "in_area") == 0
     tracts = tracts.with_columns(searched=searched)
-    tracts = tracts.with_columns(skipped=skipped & ~pl.col("searched"))
-    rate = _rate(tracts.filter("in_area", ~pl.col("skipped")))
+    # The counties that the list skips thin out the rate, and a truer rate may show more of them.
+    for _ in range(_ROUNDS):
+        tracts = tracts.with_columns(skipped=_is_skipped(rate))
+        rate = _rate(tracts.filter("in_area", ~pl.col("skipped")))
     unlisted = tracts.filter(pl.col("skipped") | (pl.col("in_buffer") & ~_is_listed(rate)))
     if (unlisted := unlisted.filter(pl.col("households") > 0, ~pl.col("searched"))).is_empty():
         return nothing
@@ -107,6 +107,13 @@ def _is_listed(rate: float) -> pl.Expr:
     homes, among = pl.col("households"), pl.col("among_shops")
     in_state = has(pl.col("sure_shops"), _LISTED_STATE, homes.filter(among), "state")
     return has(pl.col("shops"), _LISTED_COUNTY, homes, "county") | (among & in_state)
+
+
+def _is_skipped(rate: float) -> pl.Expr:
+    """A county of the area may lie past the list's end too, but it takes more to show that."""
+    homes, shops = (pl.col(one).sum().over("county", "in_area") for one in ("households", "shops"))
+    bare = (rate * homes >= _TELLING) & (shops <= _STRAYS * rate * homes)
+    return pl.col("in_area") & ~pl.col("searched") & bare & ~_is_listed(rate)
 
 
 def _in_cells(tracts: pl.DataFrame, rate: float) -> pl.DataFrame:

@@ -11,11 +11,13 @@ from service.core.results import Breakdown, CenterLoad, Prediction, RatedStore, 
 
 class Performance(Prediction):
     modelled_dollars: ClassVar = {
-        **dict.fromkeys(("totals", "breakdown", "centers"), True),
+        **dict.fromkeys(("totals", "inflow", "breakdown", "centers"), True),
         "stores": {"__all__": {"captured", "revenue"}},
     }
 
     totals: Totals
+    inflow: float
+    """The part of `totals.captured`, and of `totals.market`, that comes from outside the area."""
     breakdown: Breakdown
     stores: list[RatedStore]
     centers: list[CenterLoad]
@@ -30,6 +32,7 @@ def store_performance(request: ScenarioRequest, context: Context) -> Performance
         **notes(build, outcome),
         unit=unit_of(build, outcome),
         totals=outcome.totals,
+        inflow=outcome.inflow,
         breakdown=outcome.breakdown,
         stores=our_stores(build, outcome),
         centers=CenterLoad.rows(outcome.center_table()),

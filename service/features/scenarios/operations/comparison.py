@@ -94,13 +94,13 @@ def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
     if request.a is None and request.b is None:
         raise InputError("Name the saved scenarios to compare in a and b, or one of them.")
     build = context.build(request)
-    (a, before), (b, after) = (_run(request, name, build) for name in (request.a, request.b))
+    (a, before, of_a), (b, after, of_b) = (_run(request, n, build) for n in (request.a, request.b))
     stores = _stores(before, after)
     adds_up = changes_add_up((store.change for store in stores), before, after)
     values = ((n, getattr(before.assumptions, n), getattr(after.assumptions, n)) for n in RANGES)
     differing = [ComparedAssumption(name=n, a=x, b=y) for n, x, y in values if x != y]
-    found = notes(build, after, checks=[adds_up])
-    of_both = _of_both(notes(build, before)["caveats"], found["caveats"])
+    found = notes(of_b, after, checks=[adds_up])
+    of_both = _of_both(notes(of_a, before)["caveats"], found["caveats"])
     found["caveats"] = [*_caveats(differing), *of_both]
     return Comparison(
         **found,
@@ -115,7 +115,8 @@ def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
 
 def _run(
     request: CompareRequest, name: str | None, build: Build
-) -> tuple[ComparedScenario, Outcome]:
+) -> tuple[ComparedScenario, Outcome, Build]:
+    """The build is the one that it ran on, whose buffer may be wider."""
     name = request.scenario if name is None else name
     own = request.model_copy(update={"scenario": name})
     outcome, trade = own.outcome(build), build.market.trade
@@ -139,7 +140,7 @@ def _run(
         payback_years=profit.payback_years(cost, earned),
         net_new_index=SalesIndex(outcome).of(gain.calendar_revenue),
     )
-    return compared, outcome
+    return compared, outcome, own.within_reach(build)
 
 
 def _stores(a: Outcome, b: Outcome) -> list[ComparedStore]:

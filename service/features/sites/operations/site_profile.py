@@ -59,8 +59,9 @@ class Demographics(Part):
     growth_since_2019: float | None
     """The change in population, as a fraction."""
     demand: float | None
-    """This and the shops are null only where the profile is `national`."""
+    """This and the shops are null where the profile is `national`."""
     competitors: int | None
+    """Those listed. Null where the list does not go."""
     our_stores: int | None
 
 
@@ -142,7 +143,7 @@ def study(request: SiteProfileRequest, context: Context) -> Study:
 def _in_market(request: SiteProfileRequest, at: Entry, context: Context) -> Study:
     build, lon, lat = context.build(request), at.lon, at.lat
     build.market.zones.check_point("the site", lon, lat)
-    build = build.reaching(max(request.miles) * KM_A_MILE, [(lon, lat)])
+    build = build.reaching(max(request.miles) * KM_A_MILE, [(lon, lat)], far=True)
     zones, outcome, land = build.market.zones, request.outcome(build), _land(build)
     competitors, ours = build.tables["competitors"], outcome.store_table()
     to_competitors, to_ours = _miles(competitors, lon, lat), _miles(ours, lon, lat)
@@ -164,6 +165,11 @@ def _in_market(request: SiteProfileRequest, at: Entry, context: Context) -> Stud
         )
         for miles, ring in drawn.items()
     ]
+    assumed = build.tables["assumed_competitors"]
+    unlisted, to_unlisted = floats(assumed, "shops"), _miles(assumed, lon, lat)
+    for row, ring in enumerate(rings):
+        if not ring.competitors and unlisted[to_unlisted <= ring.miles].sum() >= 1:
+            rings[row] = ring.model_copy(update={"competitors": None})
     area, where = zones.in_area.astype(float), _whereabouts(land, at, drawn)
     whole = figures(area, area, _in_area(competitors, zones), _in_area(ours, zones))
     caveats = [*_of_method(where["apportioned_by"]), *_past_market(rings)]

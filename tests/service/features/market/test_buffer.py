@@ -70,7 +70,16 @@ def test_the_market_is_the_area_and_what_we_draw_into_it(county):
     assert near["baseline"]["market"] == pytest.approx(area["demand"])
     assert far["baseline"]["market"] == pytest.approx(area["demand"])
     assert area["demand"] < near["scenario"]["market"] < area["demand"] + sales(county)
+    inflow = near["scenario"]["market"] - area["demand"]
+    assert near["scenario"]["share"] == pytest.approx((sales(county) - inflow) / area["demand"])
     assert sum(near["breakdown"].values()) == pytest.approx(near["scenario"]["market"])
+
+
+def test_a_saved_scenario_with_a_long_reach_is_compared_with_all_its_demand(county):
+    call("save_scenario", market=county, name="far", add=[COUNCIL_BLUFFS], max_km=110)
+    compared = call("compare_scenarios", market=county, b="far")
+    assert compared["b"]["totals"]["revenue"] == pytest.approx(sales(county, max_km=110))
+    assert "reach_past_edge" not in codes(compared)
 
 
 def test_picks_stay_in_the_area(county):
@@ -96,6 +105,8 @@ def test_a_national_list_of_stores_is_fitted_where_its_reach_is_whole(tmp_path):
     fitted = {int(store["id"]) for store in fit["stores"]}
     assert fitted >= {0, 20, 40, 60, 80, 100, 120, 140}
     assert max(fitted) < 220
+    call("apply_calibration", market=market, max_km=30)
+    assert not codes(opened(market, max_km=150)) & {"stale_fit", "sales_beyond_demand"}
     found = call("store_performance", market=market, max_km=60)["stores"]
     assert max(store["reach_missing"] for store in found if int(store["id"]) in fitted) <= 0.05
 
@@ -122,6 +133,14 @@ def test_rivals_are_assumed_where_their_list_stops(county, tmp_path):
     assert "Douglas County (NE)" in said["competitors_assumed"]
     assert "(NE)" not in str(whole["caveats"])
     assert call("describe_market", market=market)["competitors"] == len(inside)
+    for place in ("Omaha, NE", "Lincoln, NE"):
+        ring = call("site_profile", market=market, place=place, miles=[2])["rings"][0]
+        assert (ring["population"] > 10_000, ring["competitors"]) == (True, None)
+
+    # Omaha is no more listed for being in the area, though one shop strays over the river.
+    stray = pl.concat([inside, pl.DataFrame({"lon": [-95.93], "lat": [41.26]})])
+    both = made(tmp_path / "both", creation.Area(counties="19155,31055"), competitors=stray)
+    assert sales(both) == pytest.approx(truth, rel=0.2)
 
 
 def test_a_matrix_takes_the_buffer_that_it_has_trips_from(county, run, tmp_path):
@@ -178,7 +197,8 @@ def test_a_stored_market_keeps_its_figures_until_it_asks_for_a_buffer(county, ru
     before, demand = opened(market), call("describe_market", market=market)["demand"]
     assert before["scenario"]["revenue"] < 0.5 * sales(county)
     assert "candy market set area.buffer=true" in str(before["caveats"])
-    run("market", "set", "area.buffer=true", "--market", market)
+    run("market", "set", "area.buffer=true", "area.counties=Polk, Story, IA", "--market", market)
+    assert '["19153", "19169"]' in (tmp_path / "market.toml").read_text()
     assert sales(market) == pytest.approx(sales(county), rel=0.05)
     assert call("describe_market", market=market)["demand"] == pytest.approx(demand)
 

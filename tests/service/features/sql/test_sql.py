@@ -46,7 +46,7 @@ def test_rows_come_with_their_columns_types_and_build():
 @pytest.mark.parametrize(
     ("query", "cell"),
     [
-        ("SHOW TABLES", "blocks"),
+        ("SHOW TABLES", "assumed_competitors"),
         ("describe stores", "id"),
         ("SUMMARIZE stores", "id"),
         ("/* é */ (SELECT 'read_csv(')", "read_csv("),

@@ -35,7 +35,7 @@ export function OutcomeStrip() {
     return html`<${Figure} part=${key} label=${label} meaning=${meaning} value=${value} />`;
   });
   return html`<div class="strip divided ${staleIf(outcome)}">
-    <${Figure} part="market" label=${worded(now, "Market spend")} meaning="All demand in the market"
+    <${Figure} part="market" label=${worded(now, "Market spend")} meaning="All demand in the area, and what we draw from outside it"
       value=${now && amount(now.scenario.market, "market")}>
       <p class="under hint">${market.value && `a year on ${market.value.trade}`}</p>
     <//>
