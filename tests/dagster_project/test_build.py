@@ -72,6 +72,7 @@ def test_a_build_is_in_the_history_with_its_assets_and_checks(home, run):
     assert check_results(home, failed.run_id)["raw_stores"] is False
 
 
+@pytest.mark.acceptance
 def test_a_folder_named_like_another_market_is_not_recorded_as_that_market(home, run):
     market = bakery(home / "elsewhere" / "atlanta")
     assert "tracts 12," in run("build", "--market", market)

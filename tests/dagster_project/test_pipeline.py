@@ -28,6 +28,7 @@ def home(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.acceptance
 def test_a_tick_fetches_only_the_markets_that_follow_the_sources(home, sources):
     (bakery(home / "markets" / "broken") / "market.toml").write_text("format = 'x'")
     with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:

@@ -122,6 +122,7 @@ def test_a_plan_from_a_file_of_sites_keeps_their_names_as_text(run, tmp_path):
     assert "$900k" in shown
 
 
+@pytest.mark.acceptance
 def test_a_copied_market_can_be_edited(run, tmp_path, monkeypatch):
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
     run("market", "new", "mine", "--from", bakery(tmp_path / "source"))

@@ -27,6 +27,7 @@ def stores(market):
     return {one["id"]: one for one in call("store_performance", market=str(market))["stores"]}
 
 
+@pytest.mark.acceptance
 def test_national_files_import_as_they_are_into_iowa_with_a_warning(run):
     made = run("market", "new", "iowa-chains", "--zones", sample("CenPop2020_Mean_TR19.txt"))
     assert "896 zones" in made

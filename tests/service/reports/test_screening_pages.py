@@ -65,6 +65,7 @@ def opened(pages, shared):
     assert (shared.errors, shared.blocked) == ([], [])
 
 
+@pytest.mark.acceptance
 def test_houstons_report_has_its_maps_and_the_validation_table(opened):
     page = opened("houston")
     for name in ("Weighted overlay", "Learned model", "How many methods", "Hot and cold spots"):

@@ -103,6 +103,7 @@ def test_a_stored_folder_has_the_ids_that_its_release_gave():
     }
 
 
+@pytest.mark.acceptance
 def test_a_site_has_one_id_in_a_file_in_a_longer_file_and_once_imported(run, tmp_path):
     town = tiny(tmp_path / "town")
 

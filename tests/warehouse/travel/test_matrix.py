@@ -127,6 +127,7 @@ def test_every_new_market_starts_from_the_reach_that_gives_way(trade):
     assert settings.to_trade().assumptions.max_km == STARTING_MAX_KM
 
 
+@pytest.mark.acceptance
 def test_a_new_markets_reach_gives_way_to_a_shorter_matrix(tmp_path):
     market, lines = town(tmp_path / "m"), town(tmp_path / "lines")
     for folder in (market, lines):

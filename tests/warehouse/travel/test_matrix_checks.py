@@ -83,6 +83,7 @@ def moved(kind, id, km):
     return PLACES | {kind: PLACES[kind] | {id: (lon, lat + km / 111.2)}}
 
 
+@pytest.mark.acceptance
 def test_a_store_to_zone_matrix_arcgis_and_seconds_give_the_same_sales(tmp_path, monkeypatch):
     monkeypatch.setenv("CANDY_HOME", str(tmp_path))
     monkeypatch.setenv("CANDY_MARKET", "tiny")

@@ -42,6 +42,7 @@ def run(market, **arguments):
     return {store["id"]: store["revenue"] for store in result["stores"]}, caveats
 
 
+@pytest.mark.acceptance
 def test_a_store_behind_a_river_draws_less_by_road(router, tmp_path):
     router.most, router.statuses = 7, [503, 429]
     roads, straight = by_road(tmp_path / "a", router), town(tmp_path / "b")

@@ -46,6 +46,7 @@ def test_other_assumptions_void_the_measured_error(fitted):
     assert "fit_overridden" in codes(call("what_if", market=fitted, beta=3))
 
 
+@pytest.mark.acceptance
 def test_an_assumption_that_is_given_is_held(unfitted):
     result = call("calibrate", market=unfitted, beta=3, hold=["alpha", "base_spend"])
     assert [result["params"][name] for name in ("beta", "alpha", "base_spend")] == [3, 1, 120]

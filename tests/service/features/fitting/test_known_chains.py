@@ -33,6 +33,7 @@ def recovered(folder, seed, fresh, substitution):
     return params["beta"] - truth["beta"], params["alpha"] - TRUTH["alpha"], np.mean(held)
 
 
+@pytest.mark.acceptance
 def test_80_noisy_stores_give_back_their_parameters_and_a_true_range(tmp_path):
     beta, alpha, held = recovered(copy_of_atlanta(tmp_path / "ours"), 0, 150, substitution=0)
     assert abs(beta) <= 0.3
@@ -61,6 +62,7 @@ def work(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.acceptance
 def test_fareway_beats_its_average_sells_what_it_sold_and_loses_to_a_twin(work):
     stores, competitors = iowa.split("Fareway")
     market = iowa.market("Fareway", stores, competitors, work)

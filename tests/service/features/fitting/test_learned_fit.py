@@ -51,6 +51,7 @@ def revenue(market, **scenario):
     return {store["id"]: store["revenue"] for store in stores}
 
 
+@pytest.mark.acceptance
 def test_a_column_that_only_stores_have_is_used_only_if_asked_for(market, fit):
     def kept(result):
         return {one["column"]: one["kept"] for one in result["effects"] if one["column"]}

@@ -24,6 +24,7 @@ def uneven(tmp_path_factory):
     return str(folder)
 
 
+@pytest.mark.acceptance
 def test_the_stores_that_beat_and_miss_their_places_are_named(uneven):
     text = text_for_assistants("store_performance", market=uneven)
     assert "Largest over-performers: s003 (+" in text

@@ -86,6 +86,7 @@ def test_a_fit_that_records_no_options_opens_and_is_not_mistaken_for_another(tmp
     assert call("evaluate_sites", market=str(folder), sites=[HERE])["fit"]["stores"] == 6
 
 
+@pytest.mark.acceptance
 def test_a_stale_fit_is_tested_on_todays_sales(tmp_path):
     folder = small_chain(tmp_path / "stale", stores=12)
     asked = {"market": str(folder), "sites": [HERE]}
@@ -138,6 +139,7 @@ def test_floor_area_counts_only_as_far_as_sales_show_its_effect(tmp_path):
 
 
 @pytest.mark.parametrize("ours", [{}, {"floor_area": 12_000}])
+@pytest.mark.acceptance
 def test_a_files_floor_areas_count_no_further_with_no_reference_size(run, tmp_path, ours):
     folder = small_chain(tmp_path / "unsized", stores=12)
     zones, stores, rivals, _ = town(12, 0, 1)

@@ -117,6 +117,7 @@ def test_a_killed_sweep_resumes_on_local_cores_with_equal_results(one_process, t
     assert tables(tmp_path) == tables(one_process)
 
 
+@pytest.mark.acceptance
 def test_a_base_plan_that_breaks_the_loss_limit_is_not_compared(tmp_path):
     rules = ("--budget", "1.5M", "--max-store-loss", 0.01, "--vary", "max_km=8,20")
     assert (
