@@ -62,7 +62,7 @@ def commands(run, *words):
     """This command and those under it, with their flags. `<2>` is a second positional."""
     names, positionals, panel = set(), 0, ""
     for line in run(*words, "--help").splitlines():
-        if title := re.match(r"╭─ (.*?) ─", line):
+        if title := re.match(r"[╭┌]─ (.*?) ─", line):  # Windows has square corners
             panel = title[1]
         elif row := re.match(r"│ (?:\*  |   )?(\S.*?)  ", line):
             first = row[1].split()[0]
