@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 
 import openpyxl
@@ -107,7 +108,7 @@ def test_zones_export_with_their_outlines(tmp_path):
     [
         ("a.pdf", ["stores"], "should end in .csv or .xlsx or .geojson"),
         ("absent/a.csv", ["stores"], "there is no folder"),
-        ("x" * 300 + ".csv", ["stores"], "Cannot write"),
+        ("x" * 300 + ".csv", ["stores"], "Cannot write" if os.name == "nt" else "too long"),
         ("a.geojson", ["forecast", "--runs", "2"], "needs a geometry column"),
         ("a.geojson", ["sql", "SELECT 'a' lon, 1 lat"], "should be numbers"),
         ("a.xlsx", ["sql", "SELECT repeat('x', 40000) AS long"], "longer than an xlsx cell"),

@@ -101,7 +101,7 @@ def twelve(web_home, elsewhere):
     folder = small_chain(web_home / "markets" / "twelve", stores=12, candidates=3)
     write_rows(folder / "stores.csv", [s | {"sales": ""} for s in read_rows(folder / "stores.csv")])
     zones = sorted(read_rows(folder / "zones.csv"), key=lambda zone: float(zone["pop"]))
-    rivals = [{"lon": zone["lon"], "lat": zone["lat"]} for zone in zones[-60:]]
+    rivals = [{"lon": zone["lon"], "lat": zone["lat"]} for zone in zones[-20:]]
     write_rows(folder / "competitors.csv", rivals)
     for market in ("twelve", "riverton"):  # the server would start a process for each
         elsewhere("describe_market", market=market)

@@ -173,7 +173,8 @@ def test_a_plan_that_is_being_redone_is_exported_and_saved_once_it_is_ready(boar
 
 @pytest.mark.parametrize("layer", ["overlay", "open"])
 def test_the_exported_cells_are_those_listed_when_served_ones_are_left_out(board, layer):
-    with_served = rows(board.open(f"market=twelve&screen={layer}"), "#scouted li")[:10]
+    dense = "w=pop_density_km2:1,n_shops_ring1:0"  # the default weights shun served cells anyway
+    with_served = rows(board.open(f"market=twelve&screen={layer}&{dense}"), "#scouted li")[:10]
     board.page.get_by_label("Leave out cells").check()
     listed = rows(board.settled(), "#scouted li")[:10]
     assert marked(exported(board), "number") == listed != with_served
