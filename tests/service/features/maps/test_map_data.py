@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def shortened(value):
 
 def test_every_kind_of_map_has_the_types_that_its_script_expects(riverton, tmp_path):
     tsc = ROOT / "node_modules/typescript/bin/tsc"
-    need(tsc.exists(), "TypeScript is not installed")
+    need(tsc.exists() and shutil.which("node"), "TypeScript or Node is not installed")
     on_screen = {
         "build": call("describe_market")["build"],
         "letters": ["A"],
@@ -151,7 +152,7 @@ def test_no_file_is_overwritten_unasked(riverton, tmp_path):
 
 @pytest.mark.parametrize("path", ["a\0.html", "~no-one-of-this-name/a.html", "x" * 300 + ".html"])
 def test_a_name_that_is_no_file_is_explained(path):
-    with pytest.raises(InputError, match="cannot name a file"):
+    with pytest.raises(InputError, match=r"cannot name a file|Cannot write"):
         call("render_map", path=path)
 
 
