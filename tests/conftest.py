@@ -20,12 +20,9 @@ def pytest_configure():
 
         # Wine 8 aborts on this call. Without it, shutil copies files by itself.
         vars(_winapi).pop("CopyFile2", None)
-
-
-if ON_WINE:
-    # Wine 8 refuses these socket options, which Anthropic's client sets wherever Python has them.
-    for option in ("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"):
-        vars(socket).pop(option, None)
+        # It refuses these socket options, which Anthropic's client sets wherever Python has them.
+        for option in ("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"):
+            vars(socket).pop(option, None)
 
 
 def pytest_addoption(parser):
