@@ -206,7 +206,8 @@ def _figures(
     if unfitted and unfitted.stores:
         yield f"Our {counted(unfitted.stores, 'store')} sold", short_dollars(unfitted.sold)
     else:
-        yield worded("Demand a year", unfitted), short_dollars(totals.market - outcome.inflow)
+        label = "Demand in the area" if outcome.inflow else "Demand a year"
+        yield worded(label, unfitted), short_dollars(totals.market - outcome.inflow)
     in_dollars = (plan.unit if plan else unit_of(build, outcome)) == "dollars"
     if in_dollars:
         yield "Unfitted share" if unfitted else "Our share", f"{totals.share:.1%}"
