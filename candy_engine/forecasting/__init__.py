@@ -1,1 +1,1 @@
-"""Forecasts of the weekly orders that suppliers should expect."""
+"""What a chain's history shows, and the weekly orders that follow from it."""

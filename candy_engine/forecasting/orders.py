@@ -8,35 +8,32 @@ import pyarrow as pa
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range
+from candy_engine.forecasting.horizon import Horizon
+from candy_engine.forecasting.need import Need, need_of
 from candy_engine.jit import Floats, Ints, kernel
+from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome
-from candy_engine.model.supply import season_of
-from candy_engine.model.trade import WEEKS_A_YEAR
 
-_DRAWS_PER_BATCH = 1_000_000
+_DRAWS_PER_BATCH, _NEEDS_PER_BATCH = 1_000_000, 5_000_000
+_RUNS_TO_CENTRE = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class Simulation:
-    """How far ahead to look, how often centers fail, and how much weekly need varies."""
+class Simulation(Horizon):
+    """The weeks to play out, how many times, and how often centers fail."""
 
-    weeks: int = 26
-    start_week: int = 36
     runs: int = 300
     outage_probability: float = 0.03
     outage_weeks_min: int = 1
     outage_weeks_max: int = 3
-    demand_cv: float = 0.0
     seed: int = 7
 
     def __post_init__(self) -> None:
-        check_range("weeks", self.weeks, 1, limits.WEEKS)
-        check_range("start_week", self.start_week, 1, WEEKS_A_YEAR)
+        super().__post_init__()
         check_range("runs", self.runs, 1, limits.RUNS)
         check_range("outage_probability", self.outage_probability, 0, 1)
         check_range("outage_weeks_min", self.outage_weeks_min, 1, limits.WEEKS)
         check_range("outage_weeks_max", self.outage_weeks_max, self.outage_weeks_min, limits.WEEKS)
-        check_range("demand_cv", self.demand_cv, 0, 10)
         check_range("seed", self.seed, 0)
 
 
@@ -44,8 +41,9 @@ class Simulation:
 class Forecast:
     """Dollars over the weeks asked for, as means over the runs.
 
-    `weeks` has `week`, `dc`, `mean`, `peak`, and `p10` and `p90` (null unless `demand_cv` is set).
-    `categories` has `dc`, `category` and `ordered`. One run gives no `standard_error`.
+    `weeks` has `week`, `date` (null for any year's weeks), `dc`, `mean`, `peak`, and `p10` and
+    `p90` (null unless the need varies). `categories` has `dc`, `category` and `ordered`. One run
+    gives no `standard_error`.
     """
 
     weeks: pa.Table
@@ -59,30 +57,33 @@ class Forecast:
     outage_share: float
 
 
-def forecast(outcome: Outcome, simulation: Simulation | None = None) -> Forecast:
-    """Simulate what each center ships.
+def forecast(
+    outcome: Outcome, simulation: Simulation | None = None, need: Need | None = None
+) -> Forecast:
+    """Simulate what each center ships, by default of the need that the model alone gives.
 
     Need above a center's own capacity is lost. What a center that is down would have shipped
     moves, per category, into the spare capacity of those that are up, in id order.
     The rest is lost.
     """
     sim = simulation or Simulation()
-    centers, categories = outcome.market.centers.ids, outcome.market.trade.categories
+    centers = outcome.market.centers.ids
     if (size := sim.runs * sim.weeks * len(centers)) > limits.CENTER_WEEKS:
         raise InputError(
             f"runs x weeks x centers is {size:,}, and the limit is {limits.CENTER_WEEKS:,}."
         )
-    week = (sim.start_week - 1 + np.arange(sim.weeks)) % WEEKS_A_YEAR
-    orders, ordered, per_run = _run(outcome, sim, season_of(outcome.market.trade)[week])
-    need, peaks, outages, had_outage = per_run.mean(axis=0).tolist()
+    need = need or need_of(outcome, sim)
+    categories, (orders, ordered, per_run) = need.categories, _run(outcome, sim, need)
+    needed, peaks, outages, had_outage = per_run.mean(axis=0).tolist()
     lost = per_run[:, 1] + per_run[:, 2]
     low = high = pa.nulls(sim.weeks * len(centers), pa.float64())
-    if sim.demand_cv > 0:
+    if need.varies:
         low, high = np.quantile(orders, [0.1, 0.9], axis=0).reshape(2, -1)
     return Forecast(
         weeks=pa.table(
             {
-                "week": np.repeat(week + 1, len(centers)),
+                "week": np.repeat(need.weeks.numbers, len(centers)),
+                "date": pa.array([day for day in need.weeks.dates for _ in centers], pa.date32()),
                 "dc": pa.array(list(centers) * sim.weeks, pa.string()),
                 "mean": np.minimum(orders.mean(axis=0), orders.max(axis=0)).ravel(),
                 "peak": orders.max(axis=0).ravel(),
@@ -94,10 +95,10 @@ def forecast(outcome: Outcome, simulation: Simulation | None = None) -> Forecast
             {
                 "dc": pa.array([dc for dc in centers for _ in categories], pa.string()),
                 "category": list(categories) * len(centers),
-                "ordered": ordered.ravel() / sim.runs,
+                "ordered": _by_category(ordered, need).ravel() / sim.runs,
             }
         ),
-        expected_need=need,
+        expected_need=needed,
         expected_orders=float(ordered.sum()) / sim.runs,
         expected_lost=peaks + outages,
         lost_to_peaks=peaks,
@@ -107,7 +108,15 @@ def forecast(outcome: Outcome, simulation: Simulation | None = None) -> Forecast
     )
 
 
-def _run(outcome: Outcome, sim: Simulation, season: Floats) -> tuple[Floats, Floats, Floats]:
+def _by_category(ordered: Floats, need: Need) -> Floats:
+    """Share what was shipped under each cap among the categories that it covers."""
+    needed, same_cap = need.mean.sum(axis=0), need.capped_as[:, None] == need.capped_as
+    # A center with no need of its own may still ship for one that is down.
+    needed = np.where(needed @ same_cap > 0, needed, needed.sum(axis=0))
+    return ordered[:, need.capped_as] * share_of(needed, needed @ same_cap)
+
+
+def _run(outcome: Outcome, sim: Simulation, need: Need) -> tuple[Floats, Floats, Floats]:
     """Orders as runs x weeks x centers, their sum as centers x categories, and runs x 4 totals.
 
     The totals are need, need lost to peaks, need lost to outages, and 1 if the run had an outage.
@@ -118,30 +127,28 @@ def _run(outcome: Outcome, sim: Simulation, season: Floats) -> tuple[Floats, Flo
     # A stream each, so that turning demand noise on leaves the outages as they were.
     failures, lengths, noise = np.random.default_rng(sim.seed).spawn(3)
     chance = sim.outage_probability if outcome.market.centers.named else 0.0
-    sigma = math.sqrt(math.log1p(sim.demand_cv**2))
+    under_cap = np.eye(outcome.capacity.shape[1])[need.capped_as]
     batch = max(_DRAWS_PER_BATCH // (sim.weeks * centers), 1)
     for low in range(0, sim.runs, batch):
         shape = orders[low : low + batch].shape
         outage = lengths.integers(sim.outage_weeks_min, sim.outage_weeks_max + 1, shape)
         outage[failures.random(shape) >= chance] = 0
-        _simulate(
-            outcome.need / WEEKS_A_YEAR,
-            outcome.capacity,
-            season * noise.lognormal(-(sigma**2) / 2, sigma, shape[:2]),
-            outage,
-            np.zeros((shape[0], centers), np.int64),
-            orders[low : low + batch],
-            ordered,
-            per_run[low : low + batch],
-        )
+        part = max(_NEEDS_PER_BATCH // need.mean.size, 1)
+        for first in range(0, len(outage), part):
+            down = outage[first : first + part]
+            drawn, runs = need.draw(noise, len(down)), slice(low + first, low + first + len(down))
+            if need.learned and len(down) >= _RUNS_TO_CENTRE:
+                drawn *= share_of(need.mean, drawn.mean(axis=0))  # so that no seed moves the mean
+            up_from = np.zeros((len(down), centers), np.int64)
+            arrays = orders[runs], ordered, per_run[runs]
+            _simulate(drawn @ under_cap, outcome.capacity, down, up_from, *arrays)
     return orders, ordered, per_run
 
 
 @kernel
 def _simulate(
-    weekly_need: Floats,
+    needs: Floats,
     capacity: Floats,
-    factor: Floats,
     outage: Ints,
     up_from: Ints,
     orders: Floats,
@@ -158,7 +165,7 @@ def _simulate(
             for category in range(capacity.shape[1]):
                 stranded = 0.0
                 for dc in range(centers):
-                    need = weekly_need[dc, category] * factor[run, week]
+                    need = needs[run, week, dc, category]
                     per_run[run, 0] += need
                     per_run[run, 1] += max(need - capacity[dc, category], 0.0)
                     if up_from[run, dc] > week:
@@ -166,7 +173,7 @@ def _simulate(
                 for dc in range(centers):
                     if up_from[run, dc] <= week:
                         most = capacity[dc, category]
-                        own = min(weekly_need[dc, category] * factor[run, week], most)
+                        own = min(needs[run, week, dc, category], most)
                         rerouted = min(stranded, most - own)
                         stranded -= rerouted
                         orders[run, week, dc] += own + rerouted

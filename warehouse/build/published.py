@@ -21,6 +21,8 @@ from warehouse.sql_files import OFFLINE
 
 if TYPE_CHECKING:
     from candy_engine.analysis.missing_reach import MissingReach
+    from candy_engine.forecasting.history import History
+    from candy_engine.forecasting.learning.pattern import Pattern
     from candy_engine.model.market import Market
     from candy_engine.model.zones import Zones
 
@@ -41,6 +43,7 @@ _TABLES = (
     "travel_points",
     "customers",
     "customer_areas",
+    "weekly_history",
 )
 
 
@@ -112,6 +115,20 @@ class Build:
         from candy_engine.analysis.missing_reach import MissingReach
 
         return MissingReach(self.tables["nearby_tracts"])
+
+    @cached_property
+    def history(self) -> "History | None":
+        """Our stores' sales by week, if the market has any."""
+        from warehouse.tables.history.weekly import history_of
+
+        return self.narrower.history if self.narrower else history_of(self.tables)
+
+    @cached_property
+    def pattern(self) -> "Pattern | None":
+        """What the history shows, unless it is too short to show anything."""
+        from warehouse.fit.pattern import pattern_of
+
+        return self.narrower.pattern if self.narrower else pattern_of(self.history, self.settings)
 
     @property
     def can_plan(self) -> bool:

@@ -28,6 +28,7 @@ from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
 from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
+from warehouse.tables.history.stored import read_history
 from warehouse.tables.raw import (
     RawTable,
     ignored_columns,
@@ -135,6 +136,9 @@ class Staging:
         self._customer_sources = found.sources
         self._db.register("raw_customers", found.rows.to_arrow())
         self._db.register("raw_customer_areas", found.areas.to_arrow())
+
+    def load_history(self) -> None:
+        self._db.register("raw_history", read_history(self.inputs).to_arrow())
 
     def trace_edge(self) -> None:
         zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")

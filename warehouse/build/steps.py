@@ -176,6 +176,15 @@ _MARKET = [
     _table("customer_areas", "chain", "raw_customers"),
     _table("customers", "chain", "raw_customers", "customer_areas"),
     _staged(
+        "raw_history",
+        "chain",
+        ["stores"],
+        "The rows of history.parquet.",
+        Staging.load_history,
+        "polars",
+    ),
+    _table("weekly_history", "chain", "raw_history"),
+    _staged(
         "raw_travel",
         "travel",
         ["tracts", "stores", "competitors", "candidates"],

@@ -21,6 +21,7 @@ SCHEMA = 5
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
 CUSTOMERS = "customers.csv"
+HISTORY = "history.parquet"
 MATRIX = "travel.csv"
 READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
@@ -32,6 +33,7 @@ _FILES = (
     CATALOG,
     CORRECTIONS,
     CUSTOMERS,
+    HISTORY,
     MATRIX,
     READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),

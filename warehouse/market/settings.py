@@ -17,6 +17,7 @@ from warehouse.market.travel_settings import TravelSettings
 from warehouse.readers.text import decode
 
 FORMAT = 1
+_RAMP_MONTHS = 60
 FIT_METHOD = 2  # raise it when saved fits should be made again
 
 # Names appear in links and lists, whose separators they must not hold.
@@ -44,6 +45,9 @@ class TradeSettings(Checked):
     segments: dict[SegmentId, str] = Field(default_factory=dict)
     assumptions: dict[str, float] = Field(default_factory=dict)
     season: dict[str, float] = Field(default_factory=dict)
+    ramp: dict[str, Annotated[float, Field(ge=0, le=100)]] = Field(default_factory=dict)
+    growth: float | None = Field(None, ge=-0.9, le=10)
+    demand_cv: float | None = Field(None, ge=0, le=10)
     min_km: float = Trade.min_km
     competitor_size: float = Trade.competitor_size
     reference_size: float | None = Field(None, gt=0)
@@ -118,7 +122,7 @@ class Settings(Checked):
             },
             other_categories=trade.other_categories,
             segments=tuple(trade.segments),
-            season=_season(trade.season),
+            season=_by_runs(trade.season, "season", "week", WEEKS_A_YEAR),
             assumptions=Assumptions(**trade.assumptions),
             min_km=trade.min_km,
             competitor_size=trade.competitor_size,
@@ -132,6 +136,13 @@ class Settings(Checked):
             fitted=self.calibration.values if self.calibration else None,
             learned=self.calibration.learned if self.calibration else Learned(),
         )
+
+    @property
+    def ramp(self) -> tuple[float, ...] | None:
+        """A new store's share of mature sales in each month, until the last that is not 1."""
+        shares = _by_runs(self.trade.ramp, "ramp", "month", _RAMP_MONTHS)
+        last = max((month for month, share in enumerate(shares, 1) if share != 1), default=1)
+        return shares[:last] if self.trade.ramp else None
 
     def with_fit(self, fit: SavedFit) -> "Settings":
         assumptions = {name: value for name, value in fit.values.items() if name in RANGES}
@@ -150,22 +161,24 @@ def parse_settings(content: bytes) -> Settings:
             )
         settings = Settings.parse(values)
         settings.to_trade()
+        _ = settings.ramp
         settings.screening.to_study()
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"market.toml: {error}") from None
     return settings
 
 
-def _season(factors: dict[str, float]) -> tuple[float, ...]:
+def _by_runs(factors: dict[str, float], what: str, unit: str, count: int) -> tuple[float, ...]:
+    """A value for each week or month. Those that are not listed have 1."""
     listed: dict[int, float] = {}
-    for weeks, factor in factors.items():
-        match = re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", weeks)
+    for run, factor in factors.items():
+        match = re.fullmatch(r"\s*(\d+)\s*(?:-\s*(\d+)\s*)?", run)
         first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
-        if not 1 <= first <= last <= WEEKS_A_YEAR:
+        if not 1 <= first <= last <= count:
             raise InputError(
-                f'The season key {weeks!r} is not a week or a run such as "6-7" in 1-52.'
+                f'The {what} key {run!r} is not a {unit} or a run such as "6-7" in 1-{count}.'
             )
-        for week in range(first, last + 1):
-            if listed.setdefault(week, factor) != factor:
-                raise InputError(f"The season gives week {week} two values.")
-    return tuple(listed.get(week, 1.0) for week in range(1, WEEKS_A_YEAR + 1))
+        for at in range(first, last + 1):
+            if listed.setdefault(at, factor) != factor:
+                raise InputError(f"The {what} gives {unit} {at} two values.")
+    return tuple(listed.get(at, 1.0) for at in range(1, count + 1))

@@ -1,5 +1,7 @@
 """The settings that a new market starts from, one file for each trade."""
 
+import tomllib
+from functools import cache
 from pathlib import Path
 
 from candy_engine.errors import unknown
@@ -16,3 +18,10 @@ def settings_for(trade: str, title: str) -> bytes:
     if trade.lower() not in known:
         raise unknown("trade", trade, known)
     return edited_settings((_FOLDER / f"{trade.lower()}.toml").read_bytes(), {"title": title})
+
+
+@cache
+def example_seasons() -> list[dict[str, float]]:
+    """The seasons that a market may have been given, and that its user never typed."""
+    trades = (tomllib.loads(file.read_text("utf-8"))["trade"] for file in _FOLDER.glob("*.toml"))
+    return [trade["season"] for trade in trades if "season" in trade]

@@ -1,7 +1,7 @@
 """`forecast_orders`"""
 
+import datetime
 from collections.abc import Iterator
-from dataclasses import fields
 
 from pydantic import Field
 
@@ -10,17 +10,14 @@ from candy_engine.forecasting.orders import Forecast, Simulation, forecast
 from service.core.formatting import short_dollars
 from service.core.notes import equal, notes
 from service.core.operation import Context, Effect, operation
-from service.core.requests import ScenarioRequest
 from service.core.results import Note, Part, Result
+from service.features.supply.requests import HorizonRequest
 
 _NOISY = 0.1
+_OF_HORIZON = HorizonRequest.model_fields.keys()
 
 
-class ForecastRequest(ScenarioRequest):
-    weeks: int = Field(Simulation.weeks, ge=1, le=limits.WEEKS)
-    """How many weeks."""
-    start_week: int = Field(Simulation.start_week, ge=1, le=52)
-    """Week of the year to start from; the forecast wraps after 52."""
+class ForecastRequest(HorizonRequest):
     runs: int = Field(Simulation.runs, ge=1, le=limits.RUNS)
     """How many simulated runs."""
     outage_probability: float = Field(Simulation.outage_probability, ge=0, le=1)
@@ -29,8 +26,6 @@ class ForecastRequest(ScenarioRequest):
     """The shortest outage."""
     outage_weeks_max: int = Field(Simulation.outage_weeks_max, ge=1, le=limits.WEEKS)
     """The longest outage."""
-    demand_cv: float = Field(Simulation.demand_cv, ge=0, le=10)
-    """Coefficient of variation of each week's need. Above 0 it also gives p10 and p90."""
     seed: int = Field(Simulation.seed, ge=0)
     """The same seed gives the same runs."""
 
@@ -39,6 +34,8 @@ class WeeklyOrder(Part):
     """Dollars that one center ships in one week."""
 
     week: int
+    date: datetime.date | None
+    """Its first day; null with no history or start_date."""
     dc: str | None
     mean: float
     peak: float
@@ -75,8 +72,9 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     """What suppliers should expect: each center's weekly orders, through peaks and outages."""
     build = context.build(request)
     outcome = request.outcome(build)
-    settings = request.model_dump(include={field.name for field in fields(Simulation)})
-    found = forecast(outcome, Simulation(**settings))
+    own = request.model_dump(include=ForecastRequest.model_fields.keys() - _OF_HORIZON)
+    simulation = Simulation(**vars(request.horizon(build)), **own)
+    found = forecast(outcome, simulation, request.need(build, outcome))
     in_all, need = found.expected_orders + found.expected_lost, found.expected_need
     balanced = equal("orders_balance", "Orders and losses add up to need.", in_all, need)
     ordered: dict[str, dict[str | None, float]] = {}
@@ -100,7 +98,7 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
 
 
 def _caveats(request: ForecastRequest, found: Forecast) -> Iterator[Note]:
-    if request.demand_cv == 0:
+    if found.weeks["p10"].null_count:
         message = "Weekly need follows the season exactly. Set demand_cv to see a range of orders."
         yield Note("steady_demand", message)
     if (error := found.standard_error or 0) > max(_NOISY * found.expected_lost, 1):

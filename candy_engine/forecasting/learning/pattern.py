@@ -1,0 +1,197 @@
+"""All that a history shows about the weeks to come."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.errors import InputError
+from candy_engine.forecasting.history import History
+from candy_engine.forecasting.learning import components
+from candy_engine.forecasting.learning.components import YEAR, week_numbers
+from candy_engine.forecasting.learning.holidays import HOLIDAYS, holidays
+from candy_engine.forecasting.learning.ramp import WEEKS_A_MONTH, Ramp
+from candy_engine.forecasting.learning.same_store import same_store
+from candy_engine.forecasting.learning.series import Outlook, Series
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.model.trade import WEEKS_A_YEAR
+
+FEWEST_WEEKS = 8
+_WEEKS_USED, _WEEKS_USED_A_CATEGORY = 6 * WEEKS_A_YEAR, 3 * WEEKS_A_YEAR + 4
+_OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
+_FLOOR = 0.02  # of the usual week, for one that is nothing or less
+_REPEATING = ("season", "holiday", "month")
+
+
+class Typed(NamedTuple):
+    """The settings that a user gave, which win over what is learned.
+
+    `season` has 52 weekly weights, and `ramp` a share of mature sales for each month.
+    """
+
+    season: tuple[float, ...] | None = None
+    ramp: tuple[float, ...] | None = None
+    growth: float | None = None
+    demand_cv: float | None = None
+
+
+class Pattern:
+    """A history's season, trend, variation and ramp-up, and the levels of its stores.
+
+    Weeks are counted as in the history, so the first to come is `history.weeks`.
+    """
+
+    def __init__(self, history: History, typed: Typed | None = None) -> None:
+        self.history, self.typed = history, typed or Typed()
+        if (weeks := int(history.known.any(axis=0).sum())) < FEWEST_WEEKS:
+            raise InputError(
+                f"The history has {weeks} weeks with sales, and a forecast needs {FEWEST_WEEKS}."
+            )
+        typed_ramp = Ramp.of_months(self.typed.ramp) if self.typed.ramp else None
+        self.stores = same_store(history, typed_ramp)
+        self.ramp = typed_ramp or self.stores.ramp
+        self._end = int(self.days(np.array([history.weeks - 1]))[0])
+
+    def days(self, weeks: Ints) -> Ints:
+        """The middle day of each week, as an ordinal."""
+        return self.history.first.toordinal() + 3 + 7 * weeks
+
+    def outlook(self, weeks: Ints, growth: float | None = None) -> Outlook:
+        """The index in those weeks. A yearly `growth` replaces the learned or the typed one."""
+        days, series = self.days(weeks), self._over_typed_season
+        logs, covariance, errors = series.outlook(days)
+        if self.typed.season:
+            # What the typed season leaves out is no part of the mean, but it still happens.
+            year = self.days(self._next_year)
+            typed, rest = self._typed_season(year), np.exp(series.part(year, _REPEATING))
+            logs += math.log(np.average(rest, weights=typed)) - series.part(days, _REPEATING)
+            logs += np.log(np.maximum(self._typed_season(days), 1e-300))
+            covariance += np.log(rest).var() * np.eye(len(days))
+        growth = self.typed.growth if growth is None else growth
+        if growth is not None:
+            logs += math.log1p(growth) * (days - self._end) / YEAR - series.part(days, ["trend"])
+        return Outlook(logs, covariance, errors * self._weeks_a_period**0.5)
+
+    def maturity(self, weeks: Ints) -> Floats:
+        """Stores x weeks: how far each has ramped up."""
+        return self.ramp.at(weeks - self.history.opened[:, None])
+
+    @cached_property
+    def level(self) -> Floats:
+        """Each store's mature sales in a week whose index is 1. It is 0 for those not trading."""
+        return self.stores.level * ~self.history.closed
+
+    def category_outlooks(self, weeks: Ints) -> list[Outlook]:
+        """Each category's share of the chain's sales."""
+        days, still = self.days(weeks), np.zeros((len(weeks), len(weeks)))
+        return [
+            found.outlook(days)
+            if isinstance(found, Series)
+            else Outlook(np.full(len(weeks), math.log(max(found, 1e-300))), still, np.zeros(1))
+            for found in self._categories
+        ]
+
+    @cached_property
+    def recent_errors(self) -> Floats:
+        """Stores x weeks: how far the last year's sales lay from the stores' levels."""
+        history, last = self.history, slice(-WEEKS_A_YEAR, None)
+        errors = np.where(history.known, history.dollars - self.stores.expected, 0.0)[:, last]
+        return np.asarray(errors[:, history.known[:, last].any(axis=0)] * self._weeks_a_period**0.5)
+
+    @cached_property
+    def season(self) -> Floats:
+        """The learned factor of each numbered week in the year to come, with a mean of 1."""
+        days = self.days(self.history.weeks + np.arange(WEEKS_A_YEAR + 1))
+        factors = np.exp(self._learned.part(days, _REPEATING))
+        _, first = np.unique(week_numbers(days), return_index=True)
+        return np.asarray(factors[first[:WEEKS_A_YEAR]] / factors[first[:WEEKS_A_YEAR]].mean())
+
+    @cached_property
+    def growth(self) -> float:
+        """The learned trend of same-store sales, a year."""
+        return math.expm1(-self._learned.part(np.array([self._end - 365]), ["trend"])[0])
+
+    @property
+    def demand_cv(self) -> float:
+        """The learned variation of the chain's week."""
+        return float(self._learned.cv * self._weeks_a_period**0.5)
+
+    def holiday_weeks(self) -> dict[str, Ints]:
+        """The week in which each holiday next falls, and the week before it."""
+        start = self.history.day(self.history.weeks + 1)
+        found = {}
+        for name in HOLIDAYS:
+            day = next(d for y in (0, 1) if (d := holidays(start.year + y)[name]) >= start)
+            found[name] = self.history.week_of(day) + np.array([-1, 0])
+        return found
+
+    def factors(self, weeks: Ints) -> Floats:
+        """The learned season in those weeks, where the year to come has a mean of 1."""
+        own, year = (self._learned.part(self.days(w), _REPEATING) for w in (weeks, self._next_year))
+        return np.asarray(np.exp(own) / np.exp(year).mean())
+
+    @property
+    def _next_year(self) -> Ints:
+        return self.history.weeks + np.arange(WEEKS_A_YEAR)
+
+    @property
+    def _weeks_a_period(self) -> float:
+        """A month's figure hides how its weeks differ. They are taken to vary independently."""
+        return WEEKS_A_MONTH if self.history.period == "month" else 1.0
+
+    @cached_property
+    def _learned(self) -> Series:
+        return self._fitted(self.stores.index, _WEEKS_USED)
+
+    @cached_property
+    def _over_typed_season(self) -> Series:
+        if not self.typed.season:
+            return self._learned
+        season = self._typed_season(self.days(np.arange(self.history.weeks)))
+        if not (season[np.isfinite(self.stores.index)] > 0).any():
+            raise InputError("The season in market.toml is 0 in every week that the history has.")
+        return self._fitted(self.stores.index / np.where(season > 0, season, np.nan), _WEEKS_USED)
+
+    def _typed_season(self, days: Ints) -> Floats:
+        weights = np.array(self.typed.season, np.float64)
+        return np.asarray(
+            weights[np.minimum(week_numbers(days), WEEKS_A_YEAR) - 1] / weights.mean()
+        )
+
+    @cached_property
+    def _categories(self) -> list[Series | float]:
+        """A share that changes through the year, or else a steady one."""
+        sold = np.nan_to_num(self.history.by_category)
+        total = sold.sum(axis=0)
+        shares = sold / np.where(total > 0, total, np.nan)
+        recent = np.maximum(sold[:, total > 0][:, -WEEKS_A_YEAR:].sum(axis=1), 0)
+        recent = recent / max(recent.sum(), 1e-300)
+        found: list[Series | float] = list(recent.tolist())
+        for row in np.argsort(-recent, kind="stable")[:_OWN_SEASONS].tolist():
+            if 0 < recent[row] < 1:
+                # Before its first sale, a category was not yet carried.
+                since = np.where(np.cumsum(sold[row] > 0) > 0, shares[row], np.nan)
+                if self._sampled(since).sum() >= FEWEST_WEEKS / self._weeks_a_period:
+                    found[row] = self._fitted(since, _WEEKS_USED_A_CATEGORY)
+        return found
+
+    def _sampled(self, values: Floats) -> Flags:
+        """The weeks to fit. Of a month that was spread evenly, its middle week says it all."""
+        usable = np.isfinite(values)
+        if self.history.period == "month":
+            middles = [self.history.day(week).day + 3 for week in range(len(values))]
+            usable &= (np.array(middles) >= 12) & (np.array(middles) <= 18)
+        return usable
+
+    def _fitted(self, values: Floats, most_weeks: int) -> Series:
+        weeks = np.flatnonzero(self._sampled(values))
+        weeks = weeks[weeks > weeks[-1] - most_weeks]
+        floor = _FLOOR * max(float(values[weeks].clip(0).mean()), 1e-12)
+        # Within one year, a trend cannot be told from the season.
+        parts = components.drift(self._end, trend=weeks[-1] - weeks[0] > WEEKS_A_YEAR + 4)
+        if self.history.period == "month":
+            parts += components.months()
+        else:
+            parts += [*components.calendar(), components.shifts()]
+        return Series(self.days(weeks), np.log(np.maximum(values[weeks], floor)), parts)

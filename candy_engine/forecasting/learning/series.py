@@ -1,0 +1,108 @@
+"""A structural time series model, fitted as a Gaussian process.
+
+The log of each week's value is a constant, plus a sum of components, plus noise from Student's t,
+so that a few odd weeks do not bend it. Each component's size is the most probable one given the
+weeks and a weak prior, found by the fixed-point steps of MacKay (1992). One that the weeks do not
+show shrinks away. See Rasmussen and Williams (2006), Gaussian Processes for Machine Learning, 5.4.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.forecasting.learning.components import Component
+from candy_engine.jit import Floats, Ints
+
+_STEPS = 14
+_DEGREES_OF_FREEDOM = 5
+_FREE = 4.0  # the variance of the constant
+_PRIOR_WEIGHT = 0.5  # as if that many figures had shown each component at its usual size
+_USUAL_NOISE = 0.05
+_FEW_ERRORS = 20
+
+
+class Outlook(NamedTuple):
+    """Weeks to come, in logs. Independent errors like `errors` come on top of the `covariance`."""
+
+    logs: Floats
+    covariance: Floats
+    errors: Floats
+
+    @property
+    def mean(self) -> Floats:
+        return np.exp(self.logs)
+
+    def scaled(self, factor: float) -> "Outlook":
+        """The same mean, with errors that many times as large."""
+        return Outlook(self.logs, self.covariance * factor**2, self.errors * factor)
+
+    def factors(self, rng: np.random.Generator, runs: int) -> Floats:
+        """Runs x weeks: what may happen, over `mean`."""
+        size = runs, len(self.logs)
+        root = np.linalg.cholesky(self.covariance + 1e-10 * np.eye(len(self.logs)))
+        logs = rng.standard_normal(size) @ root.T - self.covariance.diagonal() / 2
+        return np.asarray(np.exp(logs + rng.choice(self.errors, size)) / np.exp(self.errors).mean())
+
+
+class Series:
+    """The fit to `logs`, in the weeks whose middle days are `days`."""
+
+    def __init__(self, days: Ints, logs: Floats, components: Sequence[Component]) -> None:
+        self._days, self.components, self._mean = days, components, float(logs.mean())
+        count, logs = len(days), logs - self._mean
+        each = np.array([one.covariance(days, days).ravel() for one in components])
+        usual = np.array([one.usual**2 for one in components])
+        spread = float(np.var(np.diff(logs))) / 2 if count > 2 else _USUAL_NOISE**2
+        sizes, noise, weights = usual + spread / 20, spread / 2 + 1e-4, np.ones(count)
+        for step in range(_STEPS + 1):
+            covariance = (sizes @ each).reshape(count, count) + _FREE + np.diag(noise / weights)
+            inverse = np.linalg.inv(covariance)
+            solved = inverse @ logs
+            if step == _STEPS:
+                break
+            shown, used = (each @ np.array([np.outer(solved, solved), inverse]).reshape(2, -1).T).T
+            sizes = (sizes**2 * shown + _PRIOR_WEIGHT * usual) / (sizes * used + _PRIOR_WEIGHT)
+            errors = solved * noise / weights
+            free = float(inverse.diagonal() @ (noise / weights))
+            unsure = noise / weights * (1 - inverse.diagonal() * noise / weights)
+            noise = float(weights @ errors**2 + _USUAL_NOISE**2) / (free + 1)
+            if step >= 4:  # by when a holiday's peak no longer passes for an odd week
+                weights = (_DEGREES_OF_FREEDOM + 1) / (
+                    _DEGREES_OF_FREEDOM + (errors**2 + unsure) / noise
+                )
+        self.sizes, self._inverse, self._solved = sizes, inverse, solved
+        # Each week's error when the others foretell it, less the part that is their own doubt.
+        left_out, variance = solved / inverse.diagonal(), 1 / inverse.diagonal()
+        doubt = np.maximum(variance - noise / weights, 0)
+        whole = max(float(np.mean(np.maximum(left_out**2 - doubt, 0))), 1e-12)
+        self._errors = left_out * np.sqrt(whole / (whole + doubt))
+        if count < _FEW_ERRORS:
+            self._errors = np.random.default_rng(0).normal(0, np.sqrt(noise), 500)
+
+    def part(self, days: Ints, kinds: Collection[str]) -> Floats:
+        """The sum, in logs, of the components of those kinds or names."""
+        return self._covariance(days, self._days, kinds) @ self._solved
+
+    def outlook(self, days: Ints) -> Outlook:
+        across = self._covariance(days, self._days) + _FREE
+        covariance = self._covariance(days, days) + _FREE - across @ self._inverse @ across.T
+        # The mean of a week lies above its median, by as much as odd weeks add.
+        lift = np.log(np.exp(self._errors).mean())
+        return Outlook(self._mean + across @ self._solved + lift, covariance, self._errors)
+
+    @property
+    def cv(self) -> float:
+        """How far a week strays from what the season and the level give, as a share of that."""
+        shifted = sum(
+            s for s, c in zip(self.sizes, self.components, strict=True) if c.kind == "noise"
+        )
+        factors = np.exp(self._errors)
+        return float(np.sqrt(factors.var() / factors.mean() ** 2 + shifted))
+
+    def _covariance(self, one: Ints, other: Ints, only: Collection[str] | None = None) -> Floats:
+        total = np.zeros((len(one), len(other)))
+        for size, component in zip(self.sizes, self.components, strict=True):
+            if only is None or component.kind in only or component.name in only:
+                total += size * component.covariance(one, other)
+        return total

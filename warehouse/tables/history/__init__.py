@@ -1,0 +1,1 @@
+"""A market's history.parquet, as the tables of a build."""
