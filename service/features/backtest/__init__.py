@@ -1,0 +1,1 @@
+"""How the forecast and the model would have done in the past."""
