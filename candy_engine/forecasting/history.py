@@ -32,7 +32,8 @@ class History:
     stores x weeks       `sales`, which is NaN where there was no row
     stores               `stated_opening`, the week that the stores' file gives, or NaN. It may be
                          negative. `stated_closed` marks those that the file says have closed, and
-                         `stated_sales` has the year's sales that it gives, or NaN
+                         `stated_sales` has the year's sales that it gives, or NaN. A silence
+                         never closes a store that is `stated_open`
     categories x weeks   `by_category`, for the whole chain
     stores x categories  `mix`, each store's dollars in the last 52 weeks. It may have no rows
 
@@ -45,6 +46,7 @@ class History:
     stated_opening: Floats
     stated_closed: Flags
     stated_sales: Floats = field(default_factory=lambda: np.zeros(0))
+    stated_open: Flags | bool = False
     period: Period = "week"
     categories: tuple[str, ...] = ()
     by_category: Floats = field(default_factory=lambda: np.zeros((0, 0)))
@@ -67,6 +69,7 @@ class History:
             self,
             sales=self.sales[:, :week],
             stated_closed=np.zeros(len(self.stores), np.bool_),
+            stated_open=False,
             stated_sales=self.stated_sales[:0],
             by_category=self.by_category[:, :week],
             mix=self.mix[:0],
@@ -101,7 +104,11 @@ class History:
     def closed(self) -> Flags:
         """The stores that have stopped trading. Each did so after its `last_sale`."""
         silence = self._busy_weeks[-1] - self._busy_weeks[self.last_sale + 1]
-        return self.has_sales & (self.stated_closed | (silence >= self._long_silence))
+        # When most stores fall silent in one week, it is their reports that have stopped.
+        at_once = np.bincount(self.last_sale + 1)[self.last_sale + 1]
+        unreported = at_once > np.maximum(self._sold.sum(axis=0)[self.last_sale] / 2, 1)
+        stopped = (silence >= self._long_silence) & ~(unreported | self.stated_open)
+        return np.asarray(self.has_sales & (self.stated_closed | stopped))
 
     @cached_property
     def trading(self) -> Flags:

@@ -1,9 +1,16 @@
--- Our stores, as stores.csv gives them. store_revenue has their defaults filled in.
+-- Our open stores, from stores.csv and the history. store_revenue has their defaults filled in.
 CREATE TABLE stores AS
-FROM sites_of('raw_stores')
+SELECT s.* REPLACE (
+    coalesce(s.sales, h.sales) AS sales,
+    coalesce(s.opened, h.opened) AS opened,
+    if(s.sales IS NULL AND h.sales IS NOT NULL, h.months, s.months) AS months,
+    if(s.sales IS NULL AND h.sales IS NOT NULL, h.sales_until, s.sales_until) AS sales_until
+)
+FROM sites_of('raw_stores') s LEFT JOIN store_history h USING (id)
+WHERE h.is_open IS NOT FALSE
 ORDER BY id;
 
-COMMENT ON TABLE stores IS 'Our stores, as stores.csv gives them. store_revenue has their defaults filled in.';
+COMMENT ON TABLE stores IS 'Our open stores, from stores.csv and the history. store_revenue has their defaults filled in.';
 COMMENT ON COLUMN stores.id IS 'The store''s id.';
 COMMENT ON COLUMN stores.name IS 'The store''s name.';
 COMMENT ON COLUMN stores.type IS 'Its format in market.toml.';
@@ -12,7 +19,7 @@ COMMENT ON COLUMN stores.lat IS 'Latitude in degrees.';
 COMMENT ON COLUMN stores.size IS 'Size, where 1 is a usual store. Null means its format''s size.';
 COMMENT ON COLUMN stores.segments IS 'Segments that it carries. Empty means those with the most demand in reach.';
 COMMENT ON COLUMN stores.dc IS 'The center that supplies it. Null means the nearest.';
-COMMENT ON COLUMN stores.sales IS 'Its actual sales in dollars a year; null where unknown.';
+COMMENT ON COLUMN stores.sales IS 'Its actual sales in dollars a year, or else the history''s last twelve months; null where unknown.';
 COMMENT ON COLUMN stores.opened IS 'The day that it opened.';
 COMMENT ON COLUMN stores.months IS 'Months that it has traded, where the file gives those. Under 12, sales cover part of a year.';
 COMMENT ON COLUMN stores.cost IS 'Dollars to open it. Null means its format''s cost.';

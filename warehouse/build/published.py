@@ -43,7 +43,10 @@ _TABLES = (
     "travel_points",
     "customers",
     "customer_areas",
-    "weekly_history",
+    "store_history",
+    "store_weeks",
+    "category_history",
+    "store_mix",
 )
 
 

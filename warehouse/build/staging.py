@@ -21,14 +21,14 @@ from warehouse.build.published import attach, market_tables
 from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
 from warehouse.market.home import IDS, MarketFolder
-from warehouse.market.inputs import EXTRACTS, KINDS, SCHEMA, read_inputs
+from warehouse.market.inputs import EXTRACTS, HISTORY, KINDS, SCHEMA, read_inputs
 from warehouse.market.settings import Settings
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
 from warehouse.tables.competitors import review
 from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
-from warehouse.tables.history.stored import read_history
+from warehouse.tables.history.tables import read_history
 from warehouse.tables.raw import (
     RawTable,
     ignored_columns,
@@ -138,7 +138,10 @@ class Staging:
         self._db.register("raw_customer_areas", found.areas.to_arrow())
 
     def load_history(self) -> None:
-        self._db.register("raw_history", read_history(self.inputs).to_arrow())
+        found = read_history(self.inputs.files.get(HISTORY), self._raw["stores"])
+        self._caveats += found.caveats
+        for name, rows in found.tables.items():
+            self._db.register(f"raw_{name}", rows)
 
     def trace_edge(self) -> None:
         zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")

@@ -139,7 +139,19 @@ _MARKET = [
     _table("capacity", "chain", "raw_centers"),
     _raw("stores", "chain", "centers"),  # a store names its center
     _raw("candidates", "chain", "raw_stores"),  # they share the stores' rules
-    _table("stores", "chain", "raw_stores", "centers"),
+    _staged(
+        "raw_history",
+        "history",
+        ["raw_stores"],
+        "The rows of history.parquet that match a store, and their sums by week.",
+        Staging.load_history,
+    ),
+    _table("history", "history", "raw_history"),
+    _table("store_history", "history", "raw_history", "centers"),
+    _table("store_weeks", "history", "raw_history"),
+    _table("category_history", "history", "raw_history"),
+    _table("store_mix", "history", "raw_history"),
+    _table("stores", "chain", "raw_stores", "centers", "store_history"),
     _table("candidates", "chain", "raw_candidates", "centers"),
     _staged(
         "raw_tracts",
@@ -176,15 +188,6 @@ _MARKET = [
     _table("customer_areas", "chain", "raw_customers"),
     _table("customers", "chain", "raw_customers", "customer_areas"),
     _staged(
-        "raw_history",
-        "chain",
-        ["stores"],
-        "The rows of history.parquet.",
-        Staging.load_history,
-        "polars",
-    ),
-    _table("weekly_history", "chain", "raw_history"),
-    _staged(
         "raw_travel",
         "travel",
         ["tracts", "stores", "competitors", "candidates"],
@@ -215,6 +218,7 @@ _RESULTS = [
         Staging.allocate_hexes,
     ),
     _table("hexes", "screening", "raw_hexes"),
+    _view("weekly_history", "store_weeks"),
     _view("trade_areas", "flows"),
     _view("customer_trade_areas", "customers", "flows"),
     _view("zone_summary", "tracts", "demand", "trade_areas"),

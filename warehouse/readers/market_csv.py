@@ -28,6 +28,8 @@ class MarketCsv(NamedTuple):
     """The rows that the file marks as closed or gone, which are not among `rows`."""
     attributes: dict[str, str]
     """By key, the headers that are kept as attributes. They are among the `ignored`."""
+    said_open: Sequence[int]
+    """The lines that the file plainly marks as open."""
 
 
 def read_market_csv(
@@ -45,7 +47,7 @@ def read_market_csv(
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     kind, headers = name.removesuffix(".csv"), {}
-    gone = _closed_rows(table, mapping, kind)
+    gone, is_open = _closed_and_open(table, mapping, kind)
     if kind == "competitors":
         rows = rows.with_columns(read_rival_details(table, mapping.values()))
     elif kind in SITE_KINDS:
@@ -56,7 +58,8 @@ def read_market_csv(
         table.keep(~gone)
     if problems := sorted(table.problems)[:_MOST_REPORTED]:
         raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
-    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone), headers)
+    lines = rows["line"].filter(is_open).to_list()
+    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone), headers, lines)
 
 
 def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:
@@ -65,7 +68,9 @@ def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:
     return [name for at, name in named if at not in used]
 
 
-def _closed_rows(table: InputTable, mapping: dict[str, int], kind: str) -> pl.Series:
+def _closed_and_open(
+    table: InputTable, mapping: dict[str, int], kind: str
+) -> tuple[pl.Series, pl.Series]:
     """A build cannot ask, so a row stays unless it is plainly closed and no column disagrees."""
     gone = pl.repeat(False, len(table.lines), eager=True)
     found = (
@@ -74,4 +79,5 @@ def _closed_rows(table: InputTable, mapping: dict[str, int], kind: str) -> pl.Se
     for evidence in found:
         gone |= evidence.states.is_in(LEFT_OUT[kind]).fill_null(False)
         table.consulted.add(evidence.at)
-    return gone & ~said_open(found, len(gone))
+    is_open = said_open(found, len(gone))
+    return gone & ~is_open, is_open

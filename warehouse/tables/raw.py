@@ -32,6 +32,8 @@ class RawTable(NamedTuple):
     attributes: dict[str, str]
     """By key, the header of each attribute."""
     made_up_ids: bool = False
+    said_open: Sequence[int] = ()
+    """The lines that the file plainly marks as open."""
 
 
 def read_raw(inputs: Inputs, kind: str) -> RawTable:
@@ -114,8 +116,10 @@ def setting_names(inputs: Inputs) -> pl.DataFrame:
 
 def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
     file = f"{kind}.csv"
+    said_open: Sequence[int] = ()
     if file in inputs.files:
-        rows, ignored, closed, attributes = read_market_csv(inputs.files[file], file, wanted)
+        found = read_market_csv(inputs.files[file], file, wanted)
+        rows, ignored, closed, attributes, said_open = found
         sources = [
             {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
         ]
@@ -132,7 +136,7 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
         ignored, closed, attributes = [], rows.clear(), {}
     named = pl.coalesce("^file$", pl.lit(file))
     rows, closed = (some.with_columns(file=named) for some in (rows, closed))
-    return RawTable(rows, sources, ignored, closed, attributes)
+    return RawTable(rows, sources, ignored, closed, attributes, said_open=said_open)
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:
