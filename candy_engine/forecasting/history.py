@@ -56,6 +56,10 @@ class History:
     def weeks(self) -> int:
         return int(self.sales.shape[1])
 
+    @property
+    def last_day(self) -> date:
+        return self.day(self.weeks) - timedelta(1)
+
     def day(self, week: float) -> date:
         """The first day of a week, which may lie outside the history."""
         return self.first + timedelta(weeks=int(week))

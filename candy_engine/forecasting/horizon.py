@@ -79,12 +79,12 @@ class Horizon:
         week = history.week_of(self.start_date or after)
         if week < history.weeks:
             raise InputError(
-                f"The history runs until {after - timedelta(1)}, so start_date must be later."
+                f"The history runs until {history.last_day}, so start_date must be later."
                 " `candy backtest` forecasts from past dates."
             )
         if week > history.weeks + limits.WEEKS:
             raise InputError(
                 f"start_date is over {limits.WEEKS} weeks after the history, which runs until"
-                f" {after - timedelta(1)}."
+                f" {history.last_day}."
             )
         return history.day(week)

@@ -50,6 +50,8 @@ class Forecast:
     categories: pa.Table
     expected_need: float
     expected_orders: float
+    orders_p10: float | None
+    orders_p90: float | None
     expected_lost: float
     lost_to_peaks: float
     lost_to_outages: float
@@ -77,7 +79,9 @@ def forecast(
     needed, peaks, outages, had_outage = per_run.mean(axis=0).tolist()
     lost = per_run[:, 1] + per_run[:, 2]
     low = high = pa.nulls(sim.weeks * len(centers), pa.float64())
+    in_all = [None, None]
     if need.varies:
+        in_all = np.quantile(orders.sum(axis=(1, 2)), [0.1, 0.9]).tolist()
         low, high = np.quantile(orders, [0.1, 0.9], axis=0).reshape(2, -1)
     return Forecast(
         weeks=pa.table(
@@ -100,6 +104,8 @@ def forecast(
         ),
         expected_need=needed,
         expected_orders=float(ordered.sum()) / sim.runs,
+        orders_p10=in_all[0],
+        orders_p90=in_all[1],
         expected_lost=peaks + outages,
         lost_to_peaks=peaks,
         lost_to_outages=outages,

@@ -29,7 +29,7 @@ def weekly_sales(yearly, weeks, *, opened=None, growth=0.0, chain_cv=0.04, store
     rng, week = np.random.default_rng(seed), np.arange(weeks)
     level = np.reshape(yearly, (len(yearly), -1)) / 52
     age = week - np.reshape(np.full(len(level), -999) if opened is None else opened, (-1, 1))
-    index = np.array([season(MONDAY + timedelta(weeks=n)) for n in range(weeks)])
+    index = np.array([season(MONDAY + timedelta(weeks=n)) for n in range(weeks)], float)
     index *= (1 + growth) ** (week / 52.18) * rng.lognormal(-(chain_cv**2) / 2, chain_cv, weeks)
     sales = level * ramp(age) * index * rng.lognormal(-(store_cv**2) / 2, store_cv, age.shape)
     return np.where(age < 0, np.nan, sales.round(2))

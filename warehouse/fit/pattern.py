@@ -1,10 +1,16 @@
 """What a market's history shows, under the settings that its user typed."""
 
+import numpy as np
+import pyarrow as pa
+
 from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.pattern import FEWEST_WEEKS, Pattern, Typed
+from candy_engine.model.supply import season_of
 from candy_engine.model.trade import WEEKS_A_YEAR
 from warehouse.market.settings import Settings
 from warehouse.market.templates import example_seasons
+
+_STEP = 0.02
 
 
 def pattern_of(history: History | None, settings: Settings) -> Pattern | None:
@@ -19,3 +25,15 @@ def typed_in(settings: Settings, weeks: int) -> Typed:
     gives_way = trade.season in example_seasons() and weeks >= WEEKS_A_YEAR
     season = settings.to_trade().season if trade.season and not gives_way else None
     return Typed(season, settings.ramp, trade.growth, trade.demand_cv)
+
+
+def season_table(history: History | None, settings: Settings) -> pa.Table:
+    """The season that plans use, beside the learned one. Learning it takes a year of history."""
+    pattern = pattern_of(history, settings) if history and history.weeks >= WEEKS_A_YEAR else None
+    factor = season_of(settings.to_trade())
+    if pattern and not pattern.typed.season:
+        # A plan under caps works with each distinct factor, so near ones are made equal.
+        steps = np.round(pattern.season / _STEP)
+        factor = steps / steps.mean()
+    learned = pattern.season if pattern else pa.nulls(WEEKS_A_YEAR, pa.float64())
+    return pa.table({"week": np.arange(WEEKS_A_YEAR) + 1, "factor": factor, "learned": learned})

@@ -51,8 +51,8 @@ def calendar() -> list[Component]:
     """What repeats: by the date, by the week's number, around a holiday, and within a month."""
     near = (Component(name, "holiday", 0.03, _of(partial(_around, name))) for name in HOLIDAYS)
     return [
-        Component("broad season", "season", 0.08, partial(_yearly, 40, np.inf)),
-        Component("narrow season", "season", 0.03, partial(_yearly, 7, np.inf)),
+        Component("broad season", "season", 0.12, partial(_yearly, 40, np.inf)),
+        Component("narrow season", "season", 0.05, partial(_yearly, 7, np.inf)),
         Component("changing season", "season", 0.02, partial(_yearly, 7, 3 * YEAR)),
         Component("week numbers", "season", 0.03, _of(_week_numbers)),
         *near,
@@ -63,7 +63,7 @@ def calendar() -> list[Component]:
 def months() -> list[Component]:
     """All that a history by month can show of the season."""
     return [
-        Component("broad season", "season", 0.08, partial(_yearly, 40, np.inf)),
+        Component("broad season", "season", 0.12, partial(_yearly, 40, np.inf)),
         Component("months", "season", 0.08, _of(_months)),
     ]
 

@@ -1,6 +1,7 @@
 """All that a history shows about the weeks to come."""
 
 import math
+from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ FEWEST_WEEKS = 8
 _WEEKS_USED, _WEEKS_USED_A_CATEGORY = 6 * WEEKS_A_YEAR, 3 * WEEKS_A_YEAR + 4
 _OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
 _FLOOR = 0.02  # of the usual week, for one that is nothing or less
+_UNSEEN = 0.12  # in logs, the further doubt about a week of the year that was never seen
 _REPEATING = ("season", "holiday", "month")
 
 
@@ -68,6 +70,9 @@ class Pattern:
             logs += math.log(np.average(rest, weights=typed)) - series.part(days, _REPEATING)
             logs += np.log(np.maximum(self._typed_season(days), 1e-300))
             covariance += np.log(rest).var() * np.eye(len(days))
+        else:
+            unseen = ~self.seen[np.minimum(week_numbers(days), WEEKS_A_YEAR) - 1]
+            covariance += _UNSEEN**2 * (np.outer(unseen, unseen) + np.diag(unseen * 1.0)) / 2
         growth = self.typed.growth if growth is None else growth
         if growth is not None:
             logs += math.log1p(growth) * (days - self._end) / YEAR - series.part(days, ["trend"])
@@ -108,8 +113,10 @@ class Pattern:
         return np.asarray(factors[first[:WEEKS_A_YEAR]] / factors[first[:WEEKS_A_YEAR]].mean())
 
     @cached_property
-    def growth(self) -> float:
-        """The learned trend of same-store sales, a year."""
+    def growth(self) -> float | None:
+        """The learned trend of same-store sales, a year. It takes over a year of history."""
+        if not any(one.kind == "trend" for one in self._learned.components):
+            return None
         return math.expm1(-self._learned.part(np.array([self._end - 365]), ["trend"])[0])
 
     @property
@@ -117,14 +124,25 @@ class Pattern:
         """The learned variation of the chain's week."""
         return float(self._learned.cv * self._weeks_a_period**0.5)
 
-    def holiday_weeks(self) -> dict[str, Ints]:
-        """The week in which each holiday next falls, and the week before it."""
-        start = self.history.day(self.history.weeks + 1)
-        found = {}
-        for name in HOLIDAYS:
-            day = next(d for y in (0, 1) if (d := holidays(start.year + y)[name]) >= start)
-            found[name] = self.history.week_of(day) + np.array([-1, 0])
-        return found
+    @cached_property
+    def seen(self) -> Flags:
+        """Which of the year's 52 weeks the history has."""
+        numbers = week_numbers(self.days(np.flatnonzero(np.isfinite(self.stores.index))))
+        return np.isin(np.arange(WEEKS_A_YEAR) + 1, numbers)
+
+    def holidays(self) -> list[tuple[str, date, float, float]]:
+        """Each holiday's next date, and the season in the week before it and in its own week.
+
+        A history by month shows none, and a short one only those that it has seen.
+        """
+        history, found = self.history, []
+        start = history.day(history.weeks)
+        for name in HOLIDAYS if history.period != "month" else ():
+            day = next(d for n in (0, 1) if (d := holidays(start.year + n)[name]) >= start)
+            if holidays(day.year - 1)[name] >= history.first:
+                before, during = self.factors(history.week_of(day) + np.array([-1, 0])).tolist()
+                found.append((name, day, before, during))
+        return sorted(found, key=lambda holiday: holiday[1])
 
     def factors(self, weeks: Ints) -> Floats:
         """The learned season in those weeks, where the year to come has a mean of 1."""

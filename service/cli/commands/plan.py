@@ -36,7 +36,8 @@ def plan(
     weeks
         How many weeks of orders to show. Default: 8.
     start_week
-        The week of the year that the orders start from. Default: next week.
+        The week of the year that the orders start from. Default: the one after the history, or
+        else next week.
     """
     from service.core.exports.sheets import sheets_of
     from service.core.requests import ScenarioRequest
@@ -46,8 +47,6 @@ def plan(
     from service.features.planning.operations.plan import SitesRequest, find_sites
     from service.features.supply.operations.orders import ForecastRequest, forecast_orders
 
-    if start_week is None:
-        start_week = min((date.today() + timedelta(weeks=1)).isocalendar().week, WEEKS_A_YEAR)
     request = SitesRequest.parse(arguments)
     scenario = {key: arguments[key] for key in arguments.keys() & ScenarioRequest.model_fields}
     horizon = {"weeks": weeks, "start_week": start_week}
@@ -59,6 +58,9 @@ def plan(
         context = replace(context, preview=lambda early: show_blocks(picks(early)))
     result = find_sites.run(request, context)
     scenario |= result.model_dump(include={"add"})
+    if start_week is None and not context.build(request).pattern:
+        soon = date.today() + timedelta(weeks=1)
+        horizon["start_week"] = min(soon.isocalendar().week, WEEKS_A_YEAR)
     orders, in_dollars = forecast_orders(scenario | horizon, context), result.unit == "dollars"
     if output.json:
         show_json(result.model_dump(mode="json") | {"orders": orders.model_dump(mode="json")})

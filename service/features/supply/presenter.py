@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from service.core.formatting import dollars, short_dollars, where_known
+from service.core.formatting import counted, dollars, short_dollars, signed_percent, where_known
 from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
     from service.core.results import CenterLoad, Names, Result
+    from service.features.supply.learned import Learned, Setting
     from service.features.supply.operations.capacity import CapacityValue
     from service.features.supply.operations.orders import Orders
 
 _MOST_CENTERS = 6
-_WEEKS_A_ROW = 8
+_WEEKS_A_ROW, _DATES_A_ROW = 8, 4
+_MARKED = 0.1
 
 
 @presents("forecast_orders", command="forecast")
 def orders(result: Orders) -> Blocks:
-    """Weekly orders for suppliers, through the season and random outages."""
+    """Weekly orders for suppliers, from your history or the model, through peaks and outages."""
     weeks = [
         {
             "Week": str(order.week),
-            "Center": result.names.center(order.dc),
+            "From": where_known(str, order.date),
+            "Center": order.dc and result.names.center(order.dc),
             "Mean": dollars(order.mean),
             "Heaviest": dollars(order.peak),
             "10th percentile": where_known(dollars, order.p10),
@@ -32,20 +36,69 @@ def orders(result: Orders) -> Blocks:
         for order in result.weeks
     ]
     error = f" (standard error {dollars(result.standard_error)})" if result.standard_error else ""
-    in_all = short_dollars(result.expected_orders)
-    yield Heading(f"{result.worded('Orders')} to suppliers: {in_all} in all")
+    in_all = f"{short_dollars(result.expected_orders)} in all"
+    if result.orders_p10 is not None and result.orders_p90 is not None:
+        low, high = short_dollars(result.orders_p10), short_dollars(result.orders_p90)
+        in_all += f", with an 80% range of {low} to {high}"
+    yield Heading(f"{result.worded('Orders')} to suppliers: {in_all}")
     yield from result.if_unfitted()
-    yield (
-        f"Expected lost revenue is {dollars(result.expected_lost)}{error}:"
-        f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
-        f" outages. {result.outage_share:.0%} of {result.runs:,} runs had an outage."
-    )
+    if result.weeks[0].dc:
+        yield (
+            f"Expected lost revenue is {dollars(result.expected_lost)}{error}:"
+            f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
+            f" outages. {result.outage_share:.0%} of {result.runs:,} runs had an outage."
+        )
     yield Table("By week", weeks)
     categories = [
         {"Category": result.names.category(one.category), "Ordered": dollars(one.ordered)}
         for one in result.categories
     ]
     yield Table("By category", categories)
+    if result.learned:
+        yield from _learned(result.learned)
+
+
+def _learned(learned: Learned) -> Blocks:
+    def both(what: str, write: Callable[[str], str | None]) -> Row:
+        return {"": what, "Learned": write("learned") or "not shown", "Typed": write("typed")}
+
+    def season(side: str) -> str | None:
+        known = [(factor, one.week) for one in learned.season if (factor := getattr(one, side))]
+        if not known:
+            return None
+        return "from {:.2f} in week {} to {:.2f} in week {}".format(*min(known), *max(known))
+
+    def ramp(side: str) -> str | None:
+        shares = [getattr(one, side) for one in learned.ramp]
+        if shares[0] is None:
+            return None
+        return ", ".join(f"{shares[month - 1]:.0%}" for month in (1, 3, 6, 12))
+
+    def share(setting: Setting, form: str) -> Callable[[str], str | None]:
+        return lambda side: where_known(form.format, getattr(setting, side))
+
+    rows = [
+        both("Season", season),
+        both("Trend a year", share(learned.growth, "{:+z.1%}")),
+        both("A week's variation", share(learned.demand_cv, "{:.0%}")),
+        both("Ramp-up, months 1, 3, 6, 12", ramp),
+    ]
+    note = "What was typed wins." if any(row["Typed"] for row in rows) else ""
+    if learned.openings:
+        note += f" The learned ramp-up rests on {counted(learned.openings, 'opening')}."
+    span = f"{counted(learned.stores, 'store')}, {learned.first_day} to {learned.last_day}"
+    yield Table(f"From the history of {span}", rows, note.strip())
+    marked = [
+        {
+            "Holiday": one.name,
+            "Date": str(one.date),
+            "Week before": signed_percent(one.week_before - 1),
+            "Its week": signed_percent(one.week - 1),
+        }
+        for one in learned.holidays
+        if max(abs(one.week_before - 1), abs(one.week - 1)) >= _MARKED
+    ]
+    yield Table("Holidays that stand out, against an average week", marked)
 
 
 def orders_with_plan(result: Orders) -> Blocks:
@@ -58,11 +111,12 @@ def orders_with_plan(result: Orders) -> Blocks:
     means: dict[str | None, list[float]] = {}
     for order in result.weeks:
         means.setdefault(order.dc, []).append(order.mean)
-    weeks = [str(order.week) for order in result.weeks[:: len(means)]]
+    weeks = [str(order.date or order.week) for order in result.weeks[:: len(means)]]
     if len(means) > _MOST_CENTERS:
         means = {None: [sum(week) for week in zip(*means.values(), strict=True)]}
-    for first in range(0, len(weeks), _WEEKS_A_ROW):
-        span = slice(first, first + _WEEKS_A_ROW)
+    across = _DATES_A_ROW if result.weeks[0].date else _WEEKS_A_ROW
+    for first in range(0, len(weeks), across):
+        span = slice(first, first + across)
         rows = [
             {"Week": result.names.center(dc)}
             | dict(zip(weeks[span], map(short_dollars, own[span]), strict=True))

@@ -8,9 +8,10 @@ from pydantic import Field
 from candy_engine import limits
 from candy_engine.forecasting.orders import Forecast, Simulation, forecast
 from service.core.formatting import short_dollars
-from service.core.notes import equal, notes
+from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
 from service.core.results import Note, Part, Result
+from service.features.supply.learned import Learned, forecast_notes, learned_of
 from service.features.supply.requests import HorizonRequest
 
 _NOISY = 0.1
@@ -54,6 +55,9 @@ class Orders(Result):
     """Dollars over the weeks asked for, as means over the runs."""
 
     expected_orders: float
+    orders_p10: float | None
+    """With `orders_p90`, the 80% range of all the weeks' orders together."""
+    orders_p90: float | None
     expected_lost: float
     lost_to_peaks: float
     """Need above a center's own capacity."""
@@ -65,6 +69,8 @@ class Orders(Result):
     runs: int
     weeks: list[WeeklyOrder]
     categories: list[CategoryOrder]
+    learned: Learned | None
+    """What the history shows; null without one."""
 
 
 @operation(Effect.SLOW)
@@ -73,8 +79,8 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     build = context.build(request)
     outcome = request.outcome(build)
     own = request.model_dump(include=ForecastRequest.model_fields.keys() - _OF_HORIZON)
-    simulation = Simulation(**vars(request.horizon(build)), **own)
-    found = forecast(outcome, simulation, request.need(build, outcome))
+    horizon = request.horizon(build)
+    found = forecast(outcome, Simulation(**vars(horizon), **own), request.need(build, outcome))
     in_all, need = found.expected_orders + found.expected_lost, found.expected_need
     balanced = equal("orders_balance", "Orders and losses add up to need.", in_all, need)
     ordered: dict[str, dict[str | None, float]] = {}
@@ -83,7 +89,8 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
             ordered.setdefault(row["category"], {})[row["dc"]] = row["ordered"]
     return Orders.of(
         found,
-        **notes(build, outcome, checks=[balanced], caveats=_caveats(request, found)),
+        **forecast_notes(build, outcome, horizon, [balanced], [*_caveats(found)]),
+        learned=learned_of(build.pattern, horizon) if build.pattern else None,
         runs=request.runs,
         weeks=WeeklyOrder.rows(found.weeks),
         categories=[
@@ -97,9 +104,12 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     )
 
 
-def _caveats(request: ForecastRequest, found: Forecast) -> Iterator[Note]:
+def _caveats(found: Forecast) -> Iterator[Note]:
     if found.weeks["p10"].null_count:
-        message = "Weekly need follows the season exactly. Set demand_cv to see a range of orders."
+        message = (
+            "Weekly need follows the season exactly. To see a range of orders, set demand_cv, or"
+            " load past sales with `candy import history FILE`."
+        )
         yield Note("steady_demand", message)
     if (error := found.standard_error or 0) > max(_NOISY * found.expected_lost, 1):
         message = f"Expected loss has a standard error of {short_dollars(error)}; use more runs."
