@@ -22,6 +22,7 @@ _LEAST_SILENCE = 8  # weeks, before a first sale is an opening or a last one a c
 # The usual change in a store's log sales from one week to the next, beyond the chain's. Sales at
 # a till stay well under it, and orders to a supplier lie over it.
 _LUMPY = 0.25
+_OFTEN = 0.2  # silences for each week with a sale. No data has so many gaps
 _MOST_AT_ONCE = 0.25  # of the stores. More that begin in one week are newly reported, and not new
 
 
@@ -124,12 +125,11 @@ class History:
     def gaps(self) -> Flags:
         """Stores x weeks: those in which a store traded, but its sales are not known."""
         silent = self.trading & (np.nan_to_num(self.sales) == 0) & ~self.off_season
-        if not self.lumpy:
-            return np.asarray(silent)
         improbable = np.log(_IMPROBABLE) / np.log(self._silent_share)
         of_all = (np.log(self._silent_share) @ self.trading < np.log(_IMPROBABLE)) & self._no_rows
         long = _run_lengths(silent) >= np.maximum(improbable, 3)[:, None]
-        return np.asarray(silent & (long | of_all))
+        lumpy = self.lumpy | (self._skips > _OFTEN * (self._sold.sum(axis=1) + 20))
+        return np.asarray(silent & (long | of_all | ~lumpy[:, None]))
 
     @cached_property
     def known(self) -> Flags:
@@ -146,6 +146,8 @@ class History:
         """Whether the figures come in lumps, as orders do, so that a week without any is a zero."""
         if self.period == "month":
             return False
+        if self._skips.sum() > _OFTEN * self._sold.sum():
+            return True
         logs = np.log(np.where(self._sold, self.sales, np.nan))
         store, week = np.nonzero(self._sold)
         change = np.diff(logs[store, week])[follows := np.diff(store) == 0]
@@ -168,6 +170,13 @@ class History:
     @cached_property
     def _sold(self) -> Flags:
         return self.sales > 0
+
+    @cached_property
+    def _skips(self) -> Ints:
+        """How many times each store fell silent while others sold, and then sold again."""
+        sold = self._sold[:, self._sold.any(axis=0)]
+        starts = sold[:, :1].sum(axis=1) + (sold[:, 1:] & ~sold[:, :-1]).sum(axis=1)
+        return np.asarray(np.maximum(starts - 1, 0))
 
     @cached_property
     def _no_rows(self) -> Flags:

@@ -22,7 +22,7 @@ from candy_engine.model.supply import season_of
 from candy_engine.model.trade import WEEKS_A_YEAR
 
 USUAL_SITE_ERROR = 0.4  # in logs, of a new store's sales where no fit has measured it
-_LEVEL_DOUBT = 0.1  # of a week's variance, for a level that rests on some ten weeks and more
+_SWEEPS = 12
 
 Draw = Callable[[np.random.Generator, int], Floats]
 
@@ -116,8 +116,8 @@ def _learned(
     cv = pattern.typed.demand_cv if horizon.demand_cv is None else horizon.demand_cv
     if cv is None:
         of_chain = share_of(new, np.broadcast_to(sales.sum(axis=(1, 2))[:, None], new.shape))
-        center_sd = _center_sd(outcome, pattern)
-        draw: Draw = _Variation(mean, chain, shares, center_sd, of_chain, site_error).draw
+        centers = _center_outlooks(outcome, pattern, horizon.weeks)
+        draw: Draw = _Variation(mean, chain, shares, centers, of_chain, site_error).draw
     else:
         draw = _lognormal(mean, cv)
     return Need(weeks, levels.categories, levels.capped_as, mean, draw, varies=True, learned=True)
@@ -129,51 +129,42 @@ def _in_season(sales: Floats, shares: list[Outlook]) -> Floats:
         return sales
     own = sales[..., : len(shares)]
     wanted, whole = np.array([share.mean for share in shares]).T, own.sum(axis=2, keepdims=True)
-    own = own * share_of(wanted, own.sum(axis=1))[:, None]
-    own *= share_of(whole, own.sum(axis=2, keepdims=True))
+    for _ in range(_SWEEPS):  # iterative proportional fitting, which keeps each center's total
+        own = own * share_of(wanted, own.sum(axis=1))[:, None]
+        own *= share_of(whole, own.sum(axis=2, keepdims=True))
     return np.concatenate([own, sales[..., len(shares) :]], axis=2)
 
 
-def _center_sd(outcome: Outcome, pattern: Pattern) -> Floats:
-    """How far each center's share of the chain strays in a week, as a part of that share."""
-    center = dict(
-        zip((s.id for s in outcome.market.stores), outcome.market.chain.center, strict=True)
-    )
-    rows = [row for row, id_ in enumerate(pattern.history.stores) if id_ in center]
-    member = np.eye(len(outcome.capacity))[[center[pattern.history.stores[row]] for row in rows]].T
-    errors = member @ pattern.recent_errors[rows]
-    usual = member @ np.nanmean(pattern.stores.expected[rows, -errors.shape[1] :], axis=1)
-    sd = share_of(np.sqrt((errors**2).mean(axis=1)), usual)
-    # The errors of all centers add up to 0, and so understate what is each one's own.
-    return np.minimum(share_of(sd, 1 - usual / max(usual.sum(), 1e-300)), 1.5) * (len(sd) > 1)
+def _center_outlooks(outcome: Outcome, pattern: Pattern, weeks: int) -> list[Outlook]:
+    market, count = outcome.market, len(outcome.capacity)
+    center = dict(zip((s.id for s in market.stores), market.chain.center.tolist(), strict=True))
+    of_row = np.array([center.get(id_, -1) for id_ in pattern.history.stores])
+    rows = (np.flatnonzero(of_row == dc) for dc in range(count if count > 1 else 0))
+    return [pattern.group_outlook(own, weeks) for own in rows]
 
 
 @dataclass(frozen=True, eq=False)
 class _Variation:
-    """The chain's week varies as a whole. Its centers and categories then vary in their shares."""
+    """The chain's week varies as a whole, and its centers and categories vary in their shares.
+
+    All take their errors from the same past week, which keeps how they move together.
+    """
 
     mean: Floats
     chain: Outlook
     categories: list[Outlook]
-    center_sd: Floats
+    centers: list[Outlook]
     new_shares: Floats  # weeks x new stores, of the chain
     site_error: float
 
     def draw(self, rng: np.random.Generator, runs: int) -> Floats:
-        weeks, centers, count = self.mean.shape
-        sites = _mean_one(self.site_error, rng.standard_normal((runs, self.new_shares.shape[1])))
-        whole = self.chain.factors(rng, runs) * (1 + (sites - 1) @ self.new_shares.T)
-        noise = rng.standard_normal((runs, weeks, centers)) * math.sqrt(1 - _LEVEL_DOUBT)
-        noise += rng.standard_normal((runs, 1, centers)) * math.sqrt(_LEVEL_DOUBT)
-        by_category = np.ones((runs, weeks, count))
-        for at, share in enumerate(self.categories):
-            # A share's errors understate its category's own, as the centers' do.
-            rest = 1 - min(float(share.mean.mean()), 0.9)
-            by_category[..., at] = share.scaled(rest**-0.5).factors(rng, runs)
-        drawn = self.mean * _mean_one(self.center_sd, noise)[..., None] * by_category[:, :, None]
-        scale = share_of(whole * self.mean.sum(axis=(1, 2)), drawn.sum(axis=(2, 3)))
-        return np.asarray(drawn * scale[..., None, None])
-
-
-def _mean_one(sd: Floats | float, normal: Floats) -> Floats:
-    return np.asarray(np.exp(sd * normal - sd**2 / 2))
+        like, sd = self.chain.past_days(rng, runs), self.site_error
+        drawn = np.repeat(self.mean[None], runs, axis=0)
+        for at, center in enumerate(self.centers):
+            drawn[:, :, at] *= center.factors(rng, runs, like)[..., None]
+        for at, category in enumerate(self.categories):
+            drawn[..., at] *= category.factors(rng, runs, like)[..., None]
+        whole = self.chain.factors(rng, runs, like)
+        sites = rng.lognormal(-(sd**2) / 2, sd, (runs, self.new_shares.shape[1]))
+        whole *= (1 + (sites - 1) @ self.new_shares.T) * self.mean.sum(axis=(1, 2))
+        return np.asarray(drawn * share_of(whole, drawn.sum(axis=(2, 3)))[..., None, None])

@@ -8,10 +8,12 @@ from candy_engine.model.anchoring import anchored
 from candy_engine.model.outcome import run_market
 from warehouse.build.published import engine_market
 from warehouse.fit.data import FitData
+from warehouse.fit.pattern import season_table
 from warehouse.fit.renewal import renewed
 from warehouse.fit.store_sales import known_sales
 from warehouse.market.settings import FIT_METHOD, Settings
 from warehouse.tables.extracts import Caveat
+from warehouse.tables.history.weekly import history_of
 
 _TEXT, _NUMBER = pa.string(), pa.float64()
 _SALES = {"captured": _NUMBER, "revenue": _NUMBER}
@@ -33,9 +35,10 @@ class Baseline(NamedTuple):
 
 
 def run_baseline(name: str, settings: Settings, tables: dict[str, pa.Table]) -> Baseline:
+    season = {"season": season_table(history_of(tables), settings)}
     if not tables["tracts"].num_rows:
         empty = {table: pa.schema(columns).empty_table() for table, columns in _COLUMNS.items()}
-        return Baseline(empty, settings, [])
+        return Baseline(empty | season, settings, [])
     market = engine_market(settings, tables)
     settings, caveats = renewed(settings, FitData(name, market, tables, settings.calibration))
     market, saved = market.with_trade(settings.to_trade()), settings.calibration
@@ -58,4 +61,4 @@ def run_baseline(name: str, settings: Settings, tables: dict[str, pa.Table]) -> 
         "store_revenue": stores,
         "center_load": outcome.center_table(),
     }
-    return Baseline(made, settings, caveats)
+    return Baseline(made | season, settings, caveats)

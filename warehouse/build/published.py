@@ -48,6 +48,7 @@ _TABLES = (
     "category_history",
     "store_mix",
 )
+_RESULTS = ("hexes", "store_revenue", "season")
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,7 +227,7 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
             if [row.get("fingerprint") for row in manifest] != [fingerprint]:
                 return None
             tables = market_tables(db)
-            tables |= {name: db.table(name).to_arrow_table() for name in ("hexes", "store_revenue")}
+            tables |= {name: db.table(name).to_arrow_table() for name in _RESULTS}
             tables["blocks"] = db.sql(_BLOCKS).to_arrow_table()
     except duckdb.Error:
         # Absent, damaged, or locked by an analyst's shell. A new file mends all three.
@@ -256,7 +257,10 @@ def engine_market(
     from candy_engine.model.travel import StraightLines
 
     others = {name: tables[name] for name in _ENGINE_TABLES}
-    market = Market(settings.to_trade(), tables["tracts"], **others)
+    trade = settings.to_trade()
+    if "season" in tables and not tables["season"]["learned"].null_count:
+        trade = replace(trade, season=tuple(tables["season"]["factor"].to_pylist()))
+    market = Market(trade, tables["tracts"], **others)
     zones, travel = market.zones, settings.travel
     if tables["travel_points"].num_rows:
         from warehouse.travel.tables import travel_of

@@ -210,6 +210,7 @@ _RESULTS = [
     _table("flows", "baseline", "baseline"),
     _table("store_revenue", "baseline", "baseline"),
     _table("center_load", "baseline", "baseline"),
+    _table("season", "baseline", "baseline"),
     _staged(
         "raw_hexes",
         "screening",

@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.pattern import Pattern, Typed
+from candy_engine.forecasting.learning.series import Outlook
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
 
@@ -72,7 +73,7 @@ def past_forecast(history: History, origin: int, weeks: int, typed: Typed) -> Pa
     mean = pattern.level @ pattern.maturity(ahead) * outlook.mean
     if typed.demand_cv is not None:
         variance = np.log1p(typed.demand_cv**2) * np.eye(weeks)
-        outlook = outlook._replace(covariance=variance, errors=np.zeros(1))
+        outlook = Outlook(outlook.logs, variance)
     p10, p90 = np.quantile(outlook.factors(np.random.default_rng(0), _RUNS), [0.1, 0.9], axis=0)
     rules = {name: rule(_totals(known), ahead) for name, rule in zip(RULES, _RULES, strict=True)}
     shown, past = slice(history.weeks - origin), ahead[ahead < history.weeks]

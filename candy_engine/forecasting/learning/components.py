@@ -37,11 +37,15 @@ def drift(end: int, *, trend: bool) -> list[Component]:
         ahead = _TREND_FADES * -np.expm1(-np.maximum(days - end, 0) / _TREND_FADES)
         return np.asarray(np.minimum(days - end, 0) + ahead)[:, None] / YEAR
 
-    def walk(one: Ints, other: Ints) -> Floats:
+    def walk(since: int, one: Ints, other: Ints) -> Floats:
+        one, other = np.maximum(one, end - since), np.maximum(other, end - since)
         return (abs(one - end)[:, None] + abs(other - end) - _apart(one, other)) / (2 * YEAR)
 
+    # Years of calm must not hide that the level has just begun to move.
     found = [
-        Component("random walk", "level", 0.03, walk),
+        Component("random walk", "level", 0.03, partial(walk, end)),
+        Component("random walk of the last year", "level", 0.03, partial(walk, 365)),
+        Component("random walk of the last months", "level", 0.04, partial(walk, 126)),
         Component("passing swings", "level", 0.02, lambda a, b: np.exp(-_apart(a, b) / 28)),
     ]
     return [*found, Component("trend", "trend", 0.05, _of(years))] if trend else found

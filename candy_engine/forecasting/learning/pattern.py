@@ -22,7 +22,10 @@ FEWEST_WEEKS = 8
 _WEEKS_USED, _WEEKS_USED_A_CATEGORY = 6 * WEEKS_A_YEAR, 3 * WEEKS_A_YEAR + 4
 _OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
 _FLOOR = 0.02  # of the usual week, for one that is nothing or less
+_PADDING = 0.1  # of its usual share, added to a category so that its weeks of none have a log
 _UNSEEN = 0.12  # in logs, the further doubt about a week of the year that was never seen
+_NOTHING = -600.0  # the logarithm of a week with no trade
+_LEVEL_DOUBT = 0.1  # of a week's variance, for a level that rests on some ten weeks and more
 _REPEATING = ("season", "holiday", "month")
 
 
@@ -62,21 +65,22 @@ class Pattern:
     def outlook(self, weeks: Ints, growth: float | None = None) -> Outlook:
         """The index in those weeks. A yearly `growth` replaces the learned or the typed one."""
         days, series = self.days(weeks), self._over_typed_season
-        logs, covariance, errors = series.outlook(days)
+        logs, covariance, errors, error_days = series.outlook(days)
         if self.typed.season:
             # What the typed season leaves out is no part of the mean, but it still happens.
             year = self.days(self._next_year)
             typed, rest = self._typed_season(year), np.exp(series.part(year, _REPEATING))
             logs += math.log(np.average(rest, weights=typed)) - series.part(days, _REPEATING)
-            logs += np.log(np.maximum(self._typed_season(days), 1e-300))
+            logs += np.log(np.maximum(self._typed_season(days), math.exp(_NOTHING)))
             covariance += np.log(rest).var() * np.eye(len(days))
         else:
+            logs[self._shut(days)] = _NOTHING
             unseen = ~self.seen[np.minimum(week_numbers(days), WEEKS_A_YEAR) - 1]
             covariance += _UNSEEN**2 * (np.outer(unseen, unseen) + np.diag(unseen * 1.0)) / 2
         growth = self.typed.growth if growth is None else growth
         if growth is not None:
             logs += math.log1p(growth) * (days - self._end) / YEAR - series.part(days, ["trend"])
-        return Outlook(logs, covariance, errors * self._weeks_a_period**0.5)
+        return Outlook(logs, covariance, errors * self._weeks_a_period**0.5, error_days)
 
     def maturity(self, weeks: Ints) -> Floats:
         """Stores x weeks: how far each has ramped up."""
@@ -89,26 +93,35 @@ class Pattern:
 
     def category_outlooks(self, weeks: Ints) -> list[Outlook]:
         """Each category's share of the chain's sales."""
-        days, still = self.days(weeks), np.zeros((len(weeks), len(weeks)))
-        return [
-            found.outlook(days)
-            if isinstance(found, Series)
-            else Outlook(np.full(len(weeks), math.log(max(found, 1e-300))), still, np.zeros(1))
-            for found in self._categories
-        ]
+        found = []
+        for usual, series in self._categories:
+            outlook = Outlook(np.log(np.full(len(weeks), usual)), np.zeros((len(weeks),) * 2))
+            if series:
+                outlook, padding = series.outlook(self.days(weeks)), _PADDING * usual
+                shares = np.maximum(outlook.mean - padding, padding * 1e-3)
+                errors = outlook.errors * (1 + _PADDING) * self._weeks_a_period**0.5
+                outlook = outlook._replace(logs=np.log(shares), errors=errors)
+            found.append(outlook)
+        return found
 
-    @cached_property
-    def recent_errors(self) -> Floats:
-        """Stores x weeks: how far the last year's sales lay from the stores' levels."""
-        history, last = self.history, slice(-WEEKS_A_YEAR, None)
-        errors = np.where(history.known, history.dollars - self.stores.expected, 0.0)[:, last]
-        return np.asarray(errors[:, history.known[:, last].any(axis=0)] * self._weeks_a_period**0.5)
+    def group_outlook(self, rows: Ints, weeks: int) -> Outlook:
+        """How the share of some stores, such as a center's, strays from what their levels give."""
+        history, last = self.history, slice(-_WEEKS_USED_A_CATEGORY, None)
+        sold = history.dollars[rows, last].sum(axis=0)
+        usual = np.where(history.known[rows, last], self.stores.expected[rows, last], 0).sum(axis=0)
+        if not (kept := usual > 0).any():
+            return Outlook(np.zeros(weeks), np.zeros((weeks, weeks)))
+        errors = np.log(np.maximum(sold[kept] / usual[kept], _FLOOR)) * self._weeks_a_period**0.5
+        doubt = np.full((weeks, weeks), _LEVEL_DOUBT * min(np.exp(errors).var(), 1))
+        return Outlook(
+            np.zeros(weeks), doubt, errors, self.days(np.arange(history.weeks))[last][kept]
+        )
 
     @cached_property
     def season(self) -> Floats:
         """The learned factor of each numbered week in the year to come, with a mean of 1."""
         days = self.days(self.history.weeks + np.arange(WEEKS_A_YEAR + 1))
-        factors = np.exp(self._learned.part(days, _REPEATING))
+        factors = self._repeating(days)
         _, first = np.unique(week_numbers(days), return_index=True)
         return np.asarray(factors[first[:WEEKS_A_YEAR]] / factors[first[:WEEKS_A_YEAR]].mean())
 
@@ -146,8 +159,18 @@ class Pattern:
 
     def factors(self, weeks: Ints) -> Floats:
         """The learned season in those weeks, where the year to come has a mean of 1."""
-        own, year = (self._learned.part(self.days(w), _REPEATING) for w in (weeks, self._next_year))
-        return np.asarray(np.exp(own) / np.exp(year).mean())
+        own, year = (self._repeating(self.days(each)) for each in (weeks, self._next_year))
+        return np.asarray(own / year.mean())
+
+    def _repeating(self, days: Ints) -> Floats:
+        return np.asarray(np.exp(self._learned.part(days, _REPEATING)) * ~self._shut(days))
+
+    def _shut(self, days: Ints) -> Flags:
+        """The weeks that the whole chain was shut in, in most years."""
+        history, seen = self.history, np.isfinite(self.stores.index)
+        apart = (days[:, None] - self.days(np.arange(history.weeks)) + YEAR / 2) % YEAR - YEAR / 2
+        same = (abs(apart) <= 3.5) & seen
+        return np.asarray((same & history.off_season).sum(axis=1) > same.sum(axis=1) / 2)
 
     @property
     def _next_year(self) -> Ints:
@@ -178,25 +201,25 @@ class Pattern:
         )
 
     @cached_property
-    def _categories(self) -> list[Series | float]:
-        """A share that changes through the year, or else a steady one."""
+    def _categories(self) -> list[tuple[float, Series | None]]:
+        """Each one's share of the last year, and how that changes from week to week."""
         sold = np.nan_to_num(self.history.by_category)
         total = sold.sum(axis=0)
         shares = sold / np.where(total > 0, total, np.nan)
-        recent = np.maximum(sold[:, total > 0][:, -WEEKS_A_YEAR:].sum(axis=1), 0)
-        recent = recent / max(recent.sum(), 1e-300)
-        found: list[Series | float] = list(recent.tolist())
+        recent = sold[:, total > 0][:, -WEEKS_A_YEAR:].sum(axis=1).clip(0)
+        recent = np.maximum(recent / max(recent.sum(), 1e-300), 1e-12)
+        series: list[Series | None] = [None] * len(recent)
         for row in np.argsort(-recent, kind="stable")[:_OWN_SEASONS].tolist():
-            if 0 < recent[row] < 1:
-                # Before its first sale, a category was not yet carried.
-                since = np.where(np.cumsum(sold[row] > 0) > 0, shares[row], np.nan)
-                if self._sampled(since).sum() >= FEWEST_WEEKS / self._weeks_a_period:
-                    found[row] = self._fitted(since, _WEEKS_USED_A_CATEGORY)
-        return found
+            # Before its first sale, a category was not yet carried.
+            since = np.where(np.cumsum(sold[row] > 0) > 0, shares[row].clip(0), np.nan)
+            enough = self._sampled(since).sum() >= FEWEST_WEEKS / self._weeks_a_period
+            if enough and 1e-12 < recent[row] < 1:
+                series[row] = self._fitted(since + _PADDING * recent[row], _WEEKS_USED_A_CATEGORY)
+        return list(zip(recent.tolist(), series, strict=True))
 
     def _sampled(self, values: Floats) -> Flags:
         """The weeks to fit. Of a month that was spread evenly, its middle week says it all."""
-        usable = np.isfinite(values)
+        usable = np.isfinite(values) & ~self.history.off_season
         if self.history.period == "month":
             middles = [self.history.day(week).day + 3 for week in range(len(values))]
             usable &= (np.array(middles) >= 12) & (np.array(middles) <= 18)

@@ -13,7 +13,7 @@ from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.ramp import Ramp, learn_ramp
 from candy_engine.jit import Floats
 
-_ROUNDS, _SWEEPS = 3, 6
+_MOST_ROUNDS, _SWEEPS, _SETTLED = 40, 4, 0.001
 _HALF_LIVES = (
     4,
     8,
@@ -44,14 +44,17 @@ def same_store(history: History, typed: Ramp | None = None) -> SameStore:
     # Young stores set the index only where no others can, or their ramp would pass for a trend.
     weight = np.where(age < 52, _YOUNG_WEIGHT, 1.0) * known
     index, ramp = np.ones(history.weeks), Ramp()
-    for _ in range(_ROUNDS):
+    for done in range(_MOST_ROUNDS):
         grown = ramp.at(age)
         sold, exposed = dollars * weight, grown * weight
         for _ in range(_SWEEPS):  # iterative proportional fitting
             level = _over(sold.sum(axis=1), exposed @ index).clip(0)
             index = _over(sold.sum(axis=0), level @ exposed).clip(0)
         usual = level[:, None] * grown * index
-        ramp = learn_ramp(dollars, known, history.opened, index, _weekly_cv(dollars, usual * known))
+        last, cv = ramp.first_year, _weekly_cv(dollars, usual * known)
+        ramp = learn_ramp(dollars, known, history.opened, index, cv)
+        if done and abs(ramp.first_year - last) < _SETTLED:
+            break
     exposure = (typed or ramp).at(age) * index
     level, drifting = _levels(dollars, exposure * known)
     return SameStore(

@@ -23,26 +23,38 @@ _FEW_ERRORS = 20
 
 
 class Outlook(NamedTuple):
-    """Weeks to come, in logs. Independent errors like `errors` come on top of the `covariance`."""
+    """Weeks to come, in logs. On top of the `covariance`, each has the error of some past week.
+
+    `error_days` are the middle days of those weeks, in order, if they are real.
+    """
 
     logs: Floats
     covariance: Floats
-    errors: Floats
+    errors: Floats = np.zeros(1)
+    error_days: Ints = np.zeros(0, np.int64)
 
     @property
     def mean(self) -> Floats:
         return np.exp(self.logs)
 
-    def scaled(self, factor: float) -> "Outlook":
-        """The same mean, with errors that many times as large."""
-        return Outlook(self.logs, self.covariance * factor**2, self.errors * factor)
+    def past_days(self, rng: np.random.Generator, runs: int) -> Ints:
+        """Runs x weeks: the past week that each is to be like."""
+        days = self.error_days if len(self.error_days) else np.zeros(1, np.int64)
+        return rng.choice(days, (runs, len(self.logs)))
 
-    def factors(self, rng: np.random.Generator, runs: int) -> Floats:
-        """Runs x weeks: what may happen, over `mean`."""
+    def factors(self, rng: np.random.Generator, runs: int, like: Ints | None = None) -> Floats:
+        """Runs x weeks: what may happen, over `mean`.
+
+        Outlooks that are given the same past days to be `like` err together as they did then.
+        """
         size = runs, len(self.logs)
         root = np.linalg.cholesky(self.covariance + 1e-10 * np.eye(len(self.logs)))
         logs = rng.standard_normal(size) @ root.T - self.covariance.diagonal() / 2
-        return np.asarray(np.exp(logs + rng.choice(self.errors, size)) / np.exp(self.errors).mean())
+        which = rng.integers(len(self.errors), size=size)
+        if like is not None and len(self.error_days):
+            same = np.searchsorted(self.error_days, like).clip(max=len(self.error_days) - 1)
+            which = np.where(self.error_days[same] == like, same, which)
+        return np.asarray(np.exp(logs + self.errors[which]) / np.exp(self.errors).mean())
 
 
 class Series:
@@ -77,7 +89,9 @@ class Series:
         doubt = np.maximum(variance - noise / weights, 0)
         whole = max(float(np.mean(np.maximum(left_out**2 - doubt, 0))), 1e-12)
         self._errors = left_out * np.sqrt(whole / (whole + doubt))
+        self._error_days = days
         if count < _FEW_ERRORS:
+            self._error_days = days[:0]
             self._errors = np.random.default_rng(0).normal(0, np.sqrt(noise), 500)
 
     def part(self, days: Ints, kinds: Collection[str]) -> Floats:
@@ -89,7 +103,8 @@ class Series:
         covariance = self._covariance(days, days) + _FREE - across @ self._inverse @ across.T
         # The mean of a week lies above its median, by as much as odd weeks add.
         lift = np.log(np.exp(self._errors).mean())
-        return Outlook(self._mean + across @ self._solved + lift, covariance, self._errors)
+        logs = self._mean + across @ self._solved + lift
+        return Outlook(logs, covariance, self._errors, self._error_days)
 
     @property
     def cv(self) -> float:

@@ -56,6 +56,10 @@ class Learned(Part):
     """What a row of the history covers: day, week or month."""
     stores: int
     """Those that still trade."""
+    zero_weeks: int
+    """Stores' weeks with no sales that count as 0, as orders often skip a week."""
+    gap_weeks: int
+    """Those that count as not known."""
     openings: int
     """Those that the ramp was learned from."""
     growth: Setting
@@ -78,6 +82,8 @@ def learned_of(pattern: Pattern, horizon: Horizon) -> Learned:
         last_day=history.last_day,
         period=history.period,
         stores=int((history.has_sales & ~history.closed).sum()),
+        zero_weeks=int((history.known & (history.dollars == 0)).sum()),
+        gap_weeks=int(history.gaps.sum()),
         openings=ramp.openings,
         growth=Setting(learned=pattern.growth, typed=horizon.growth),
         demand_cv=Setting(learned=pattern.demand_cv, typed=horizon.demand_cv),

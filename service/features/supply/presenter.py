@@ -86,6 +86,11 @@ def _learned(learned: Learned) -> Blocks:
     note = "What was typed wins." if any(row["Typed"] for row in rows) else ""
     if learned.openings:
         note += f" The learned ramp-up rests on {counted(learned.openings, 'opening')}."
+    if learned.zero_weeks or learned.gap_weeks:
+        note += (
+            f" Of the stores' weeks with no sales, {learned.zero_weeks:,} count as 0 and"
+            f" {learned.gap_weeks:,} as not known."
+        )
     span = f"{counted(learned.stores, 'store')}, {learned.first_day} to {learned.last_day}"
     yield Table(f"From the history of {span}", rows, note.strip())
     marked = [

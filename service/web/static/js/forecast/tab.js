@@ -16,6 +16,12 @@ import { classes, count, dollars, shortDollars } from "../ui/format.js";
 
 /** @typedef {Result<"forecast_orders">} Orders */
 /** @typedef {{name: string, tone: string, rows: Orders["weeks"]}} Series */
+/** @typedef {"mean" | "peak" | "p10" | "p90"} Figure */
+
+const HEADERS = { mean: "Mean", peak: "Heaviest", p10: "Low (10%)", p90: "High (90%)" };
+const DAYS = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
+const shortDay = (/** @type {string} */ date) => DAYS.format(new Date(date));
+const hasRange = (/** @type {Orders} */ { weeks }) => weeks[0].p90 !== null;
 
 /** @type {Tab} */
 export const forecastTab = {
@@ -46,9 +52,10 @@ const byCenter = (market, { weeks }) =>
 export function ForecastSummary() {
   const { settings, orders } = useApp().forecast;
   const found = orders.value;
-  /** @param {keyof typeof settings.value} key */
+  const shown = { start_week: found?.weeks[0].week ?? 0, ...settings.value };
+  /** @param {keyof typeof shown} key */
   const bound = (key, unit = 1) => ({
-    value: Number((settings.value[key] * unit).toPrecision(10)),
+    value: Number((shown[key] * unit).toPrecision(10)) || (key === "start_week" ? "" : 0),
     onCommit(/** @type {number} */ to) {
       settings.value = { ...settings.value, [key]: to / unit };
     },
@@ -71,6 +78,7 @@ export function ForecastSummary() {
         title="The chance that a working center goes down in any one week" />
     </div>
     ${rows && html`<${Facts} rows=${rows} />`}
+    ${found?.learned && html`<p class="hint">From your history, to ${found.learned.last_day}.</p>`}
   </div>`;
 }
 
@@ -80,19 +88,25 @@ export function OrdersChart({ width, height }) {
   const found = orders.value;
   if (!found) return !orders.error && html`<${Waiting}>Simulating the weeks…<//>`;
   const series = byCenter(market, found);
-  const weeks = series[0]?.rows.map(({ week }) => week) ?? [];
+  const weeks = series[0]?.rows ?? [];
   const every = Math.ceil(weeks.length / (width / 50));
-  const ticks = weeks.flatMap((week, at) => (at % every ? [] : [[at, at ? week : `wk ${week}`]]));
+  const ticks = weeks.flatMap(({ week, date }, at) =>
+    at % every ? [] : [[at, date ? shortDay(date) : at ? week : `wk ${week}`]],
+  );
+  const tops = found.weeks.map(({ mean, peak, p90 }) => Math.max(mean, p90 ?? peak));
+  const key = hasRange(found)
+    ? html`<span class="key band" title="8 in 10 weeks should fall inside">80% range</span>`
+    : html`<span class="key dashed" title="The heaviest of ${count(found.runs)} runs">Heaviest</span>`;
   /** @param {Axis} x @param {Axis} y */
   const marks = (x, y) => series.map((one) => html`<${Lines} ...${one} x=${x} y=${y} />`);
   return html`<figure class="orders column">
     <figcaption class="hint wrapping">
       ${series.map(({ name, tone }) => html`<span class="key ${tone}">${name}</span>`)}
-      <span class="key dashed" title="The heaviest of ${count(found.runs)} runs">Heaviest</span>
+      ${key}
     </figcaption>
-    <${Chart} label="Mean and heaviest orders of each center by week. The table has the figures."
+    <${Chart} label="The orders of each center by week. The table has the figures."
       width=${width} height=${height} ticks=${ticks} marks=${marks}
-      maxX=${weeks.length - 1} maxY=${Math.max(0, ...found.weeks.map(({ peak }) => peak))} />
+      maxX=${weeks.length - 1} maxY=${Math.max(0, ...tops)} />
   </figure>`;
 }
 
@@ -105,9 +119,11 @@ function Lines({ name, tone, rows, x, y }) {
         <title>${name}, week ${week}: ${shortDollars(mean)}</title>
       </circle>`,
   );
+  const along = (/** @type {Figure} */ key) => rows.map((row, at) => [x(at), y(row[key] ?? 0)]);
+  const band = html`<path class="band" d=${pathOf([...along("p90"), ...along("p10").reverse()])} />`;
   return html`<g class=${tone}>
-    <path class="line dashed" d=${pathOf(rows.map(({ peak }, at) => [x(at), y(peak)]))} />
-    <path class="line" d=${pathOf(rows.map(({ mean }, at) => [x(at), y(mean)]))} />
+    ${rows[0].p90 === null ? html`<path class="line dashed" d=${pathOf(along("peak"))} />` : band}
+    <path class="line" d=${pathOf(along("mean"))} />
     ${spots}
   </g>`;
 }
@@ -116,12 +132,16 @@ export function OrdersTable() {
   const [{ orders }, market] = [useApp().forecast, useMarket()];
   if (!orders.value) return null;
   const series = byCenter(market, orders.value);
-  const body = series[0]?.rows.map(({ week }, at) => {
-    const cells = series.map(
-      ({ rows }) =>
-        html`<td>${dollars(rows[at].mean)}</td><td class="hint">${dollars(rows[at].peak)}</td>`,
+  /** @type {Figure[]} */
+  const figures = hasRange(orders.value) ? ["mean", "p10", "p90"] : ["mean", "peak"];
+  const body = series[0]?.rows.map(({ week, date }, at) => {
+    const cells = series.flatMap(({ rows }) =>
+      figures.map(
+        (key) =>
+          html`<td class=${classes(key !== "mean" && "hint")}>${dollars(rows[at][key] ?? 0)}</td>`,
+      ),
     );
-    return html`<tr><th scope="row">${week}</th>${cells}</tr>`;
+    return html`<tr><th scope="row" title=${date}>${date ? shortDay(date) : week}</th>${cells}</tr>`;
   });
   return html`<div class="scroll weekly" tabindex="0" role="group" aria-label="Weekly orders">
     <table>
@@ -129,10 +149,13 @@ export function OrdersTable() {
         <tr>
           <th rowspan="2" scope="col">Week</th>
           ${series.map(
-            ({ name }) => html`<th class="name" colspan="2" scope="colgroup">${name}</th>`,
+            ({ name }) =>
+              html`<th class="name" colspan=${figures.length} scope="colgroup">${name}</th>`,
           )}
         </tr>
-        <tr>${series.map(() => html`<th scope="col">Mean</th><th scope="col">Heaviest</th>`)}</tr>
+        <tr>
+          ${series.flatMap(() => figures.map((key) => html`<th scope="col">${HEADERS[key]}</th>`))}
+        </tr>
       </thead>
       <tbody>${body}</tbody>
     </table>
@@ -144,13 +167,12 @@ export function CsvButton() {
   const weeks = forecast.orders.fresh?.weeks;
   const cents = (/** @type {number} */ value) => Number(value.toFixed(2));
   function save() {
-    const rows = weeks?.map(({ week, dc, mean, peak }) => [
-      week,
-      dc ?? "",
-      cents(mean),
-      cents(peak),
+    const more = weeks?.[0].p90 === null ? [] : ["date", "p10", "p90"];
+    const rows = weeks?.map(({ week, date, dc, mean, peak, p10, p90 }) => [
+      ...[week, dc ?? "", cents(mean), cents(peak)],
+      ...(p10 === null || p90 === null ? [] : [date ?? "", cents(p10), cents(p90)]),
     ]);
-    const text = csv([["week", "dc", "mean", "peak"], ...(rows ?? [])]);
+    const text = csv([["week", "dc", "mean", "peak", ...more], ...(rows ?? [])]);
     download(`candy-forecast-${view.value.market}.csv`, "text/csv", text);
   }
   return html`<${Button} id="csv" class="quiet" icon="download" off=${!weeks} onClick=${save}>

@@ -1,0 +1,176 @@
+"""A history sets the level, and a scenario's changes apply on top."""
+
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from candy_engine import (
+    Assumptions,
+    Format,
+    InputError,
+    Market,
+    Scenario,
+    Simulation,
+    Store,
+    Trade,
+    forecast,
+    run_market,
+)
+from candy_engine.forecasting.horizon import Horizon
+from candy_engine.forecasting.learning.pattern import Pattern, Typed
+from candy_engine.forecasting.need import need_of
+from tests.support.histories import history_of, weekly_sales
+
+TOWNS = {"id": ["a", "b"], "lon": [-90, -89], "lat": [40, 40]}
+TRADE = Trade(
+    category="plain",
+    formats={"shop": Format(cost=1, carries=("plain",))},
+    assumptions=Assumptions(outside_option=0),
+)
+STEADY = np.array([[1000.0], [3000.0]]).repeat(104, axis=1)
+TWIN = Store(lon=-90, lat=40)
+FIRST = date(2021, 1, 4)
+
+
+def outcome(capacity=None, **scenario):
+    """The model gives each town's one store $100 a week, and a twin takes half."""
+    tables = {"stores": pa.table(TOWNS), "centers": pa.table(TOWNS)}
+    if capacity:
+        caps = {"dc": ["a", "b"], "category": ["plain"] * 2, "weekly_capacity": capacity}
+        tables["capacity"] = pa.table(caps)
+    zones = pa.table(TOWNS | {"geoid": ["a", "b"], "demand": [5200, 5200]})
+    return run_market(Market(TRADE, zones, **tables), scenario=Scenario(**scenario))
+
+
+def pattern(sales=STEADY, typed=None, **more):
+    return Pattern(history_of(sales, ["a", "b"], **more), typed)
+
+
+def by_center(scenario, learned, **horizon):
+    return need_of(scenario, Horizon(**horizon), learned).mean.sum(axis=2)
+
+
+def test_it_begins_the_week_after_the_history_at_its_level_whatever_the_seed():
+    for seed in (1, 2):
+        sim = Simulation(weeks=2, outage_probability=0, seed=seed)
+        rows = forecast(outcome(), sim, need_of(outcome(), sim, pattern())).weeks.to_pylist()
+        assert [row["date"] for row in rows[::2]] == [FIRST, date(2021, 1, 11)]
+        assert [row["mean"] for row in rows] == pytest.approx([1000, 3000] * 2)
+        assert all(row["p10"] < row["mean"] < row["p90"] for row in rows)
+
+
+def test_a_year_with_53_weeks_skips_no_date():
+    weeks = Horizon(weeks=3, start_week=52).weeks_after(history_of(STEADY[:, :90]))
+    assert weeks.numbers.tolist() == [52, 53, 1]
+    assert weeks.dates == [date(2020, 12, 21), date(2020, 12, 28), FIRST]
+
+
+@pytest.mark.parametrize(
+    ("horizon", "message"),
+    [
+        ({"start_date": date(2020, 6, 1)}, "runs until 2021-01-03, so start_date must be later"),
+        ({"start_date": date(2040, 1, 1)}, "over 520 weeks after the history"),
+        ({"start_date": FIRST, "start_week": 3}, "not both"),
+        ({"opening_dates": {"nobody": FIRST}}, "added store 'nobody'"),
+    ],
+)
+def test_a_start_or_an_opening_that_cannot_be_is_refused(horizon, message):
+    with pytest.raises(InputError, match=message):
+        by_center(outcome(), pattern(), **horizon)
+
+
+def test_a_closing_takes_the_stores_real_sales_away():
+    assert by_center(outcome(remove=["b"]), pattern())[0] == pytest.approx([1000, 0])
+
+
+def test_a_new_store_ramps_up_from_its_date_and_so_does_what_it_takes():
+    learned = pattern(typed=Typed(ramp=(0.5,)))
+    found = by_center(outcome(add=[TWIN]), learned, opening_date=date(2021, 1, 20), weeks=8)
+    # Real sales are 20 times the model's, so the twin matures at $1,000 and takes $500.
+    assert found[:, 0] == pytest.approx([1000] * 2 + [1250] * 4 + [1500] * 2)
+    assert found[:, 1] == pytest.approx(3000)
+
+
+def test_each_store_may_have_a_date_of_its_own():
+    added = outcome(
+        add=[TWIN, Store(lon=-89, lat=40, id="east"), Store(lon=-90, lat=40, id="late")]
+    )
+    dates = {"east": date(2021, 1, 11), "late": date(2030, 1, 1)}
+    found = by_center(added, pattern(), opening_dates=dates, weeks=2)
+    assert found == pytest.approx(np.array([[1500, 3000], [1500, 2500]]))
+
+
+def test_a_first_order_that_fills_the_shelves_takes_no_more_from_a_neighbour():
+    found = by_center(outcome(add=[TWIN]), pattern(typed=Typed(ramp=(5.0,))), weeks=1)
+    assert found[0, 0] == pytest.approx(500 + 5000)
+
+
+def test_a_moved_store_trades_until_its_day_and_does_not_ramp():
+    moved = outcome(remove=["a"], add=[Store(lon=-89, lat=40, id="a")])
+    found = by_center(moved, pattern(typed=Typed(ramp=(0.1,))), opening_date=date(2021, 1, 11))
+    assert found[:2] == pytest.approx(np.array([[1000, 3000], [0, 1500 + 500]]))
+
+
+def test_a_young_store_goes_on_ramping():
+    sales = STEADY.copy()
+    sales[0, :100], sales[0, 100:] = np.nan, 500
+    found = by_center(outcome(), pattern(sales, Typed(ramp=(0.5, 0.5))), weeks=6)
+    assert found[:, 0] == pytest.approx([500] * 5 + [1000], rel=0.01)
+
+
+def test_a_store_with_no_history_sells_its_stated_sales_or_the_models_in_scale():
+    sales = STEADY.copy()
+    sales[0] = np.nan
+    assert by_center(outcome(), pattern(sales))[0] == pytest.approx([3000, 3000])
+    stated = pattern(sales, stated_sales=np.array([5200.0, np.nan]))
+    assert by_center(outcome(), stated)[0] == pytest.approx([100, 3000])
+    later = pattern(sales, stated_opening=np.array([106.0, np.nan]))
+    assert by_center(outcome(), later, weeks=3)[:, 0] == pytest.approx([0, 0, 3000])
+
+
+def test_caps_and_outages_act_on_the_historys_level():
+    capped, sim = outcome([800.0, 1e4]), Simulation(weeks=10, outage_probability=0, demand_cv=0)
+    found = forecast(capped, sim, need_of(capped, sim, pattern()))
+    assert (found.lost_to_peaks, found.expected_orders) == pytest.approx((2000, 38_000))
+    sim = Simulation(weeks=10, outage_probability=1)
+    found = forecast(outcome(), sim, need_of(outcome(), sim, pattern()))
+    assert (found.expected_orders, found.lost_to_outages) == pytest.approx((0, 40_000))
+
+
+def test_the_historys_categories_have_their_own_seasons_and_share_a_cap():
+    summer = np.where(abs(np.arange(104) % 52 - 26) < 8, 0.6, 0.2)
+    learned = pattern(
+        categories=("Fudge", "Ices"),
+        by_category=4000 * np.array([1 - summer, summer]),
+        mix=np.array([[1.0, 0.0], [0.6, 0.4]]),
+    )
+    capped, sim = outcome([1e4, 1500.0]), Simulation(weeks=52, outage_probability=0, demand_cv=0)
+    need = need_of(capped, sim, learned)
+    assert (need.categories, need.capped_as.tolist()) == (("Fudge", "Ices"), [0, 0])
+    assert need.mean[:, 0] == pytest.approx(np.tile([1000, 0], (52, 1)))
+    assert need.mean[[5, 26], :, 1].sum(axis=1) == pytest.approx([800, 2400], rel=0.05)
+    ordered = forecast(capped, sim, need).categories["ordered"].to_numpy()
+    assert ordered[2:].sum() == pytest.approx(1500 * 52)
+
+
+def test_each_centers_band_holds_about_eight_of_its_weeks_in_ten():
+    inside = []
+    for seed in range(8):
+        sales = weekly_sales(np.array([1e5, 9e5]), 182, store_cv=0.2, seed=seed)
+        need = need_of(outcome(), Horizon(), pattern(sales[:, :156]))
+        low, high = np.quantile(
+            need.draw(np.random.default_rng(0), 500)[..., 0], [0.1, 0.9], axis=0
+        )
+        inside.append((low <= sales[:, 156:].T) & (high >= sales[:, 156:].T))
+    assert np.mean(inside, axis=(0, 1)) == pytest.approx([0.8, 0.8], abs=0.08)
+
+
+def test_without_a_history_a_typed_ramp_and_growth_apply_to_the_model():
+    added, start = outcome(add=[Store(lon=-89.5, lat=40), TWIN]), {"start_date": date(2027, 3, 3)}
+    assert need_of(added, Horizon(**start)).weeks.first == date(2027, 3, 1)
+    found = by_center(outcome(remove=["a"], add=[TWIN]), None, ramp=(0.5,), growth=0.1, weeks=53)
+    assert found[[0, 52], 0] == pytest.approx([50, 110], rel=0.001)
+    with pytest.raises(InputError, match="needs a start_date too"):
+        by_center(added, None, opening_date=FIRST)
