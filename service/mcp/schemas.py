@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 _SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames")
-_NEVER_REACHED = 1e6
+_LOWER_LIMITS = ("minimum", "exclusiveMinimum")
+_NEVER_REACHED = 1e5
 _NULL = {"type": "null"}
 
 
@@ -53,6 +54,7 @@ def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaV
     short: JsonSchemaValue = {}
     for key, value in schema.items():
         unreached = key == "maximum" and value >= _NEVER_REACHED
+        unreached |= key in _LOWER_LIMITS and value == 0
         if (
             key in ("title", *_SIZE_LIMITS)
             or unreached
@@ -65,5 +67,7 @@ def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaV
             value = {name: _short(one, definitions) for name, one in value.items()}
         elif key in ("items", "additionalProperties") and isinstance(value, dict):
             value = _short(value, definitions)
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
         short[key] = " ".join(value.split()) if key == "description" else value
     return short

@@ -7,9 +7,12 @@ show shrinks away. See Rasmussen and Williams (2006), Gaussian Processes for Mac
 """
 
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from candy_engine.forecasting.learning.components import Component
 from candy_engine.jit import Floats, Ints
@@ -62,7 +65,11 @@ class Series:
 
     def __init__(self, days: Ints, logs: Floats, components: Sequence[Component]) -> None:
         self._days, self.components, self._mean = days, components, float(logs.mean())
-        count, logs = len(days), logs - self._mean
+        with _one_thread():
+            self._fit(logs - self._mean)
+
+    def _fit(self, logs: Floats) -> None:
+        days, components, count = self._days, self.components, len(logs)
         each = np.array([one.covariance(days, days).ravel() for one in components])
         usual = np.array([one.usual**2 for one in components])
         spread = float(np.var(np.diff(logs))) / 2 if count > 2 else _USUAL_NOISE**2
@@ -121,3 +128,12 @@ class Series:
             if only is None or component.kind in only or component.name in only:
                 total += size * component.covariance(one, other)
         return total
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """On matrices this small, BLAS's threads wait on one another for longer than they work."""
+    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
+    return limit
+
+
+_libraries = cache(ThreadpoolController)
