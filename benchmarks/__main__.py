@@ -1,14 +1,14 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
 
-`python -m benchmarks accuracy [YEAR]` prints those in docs/fit-method.md, and
-`python -m benchmarks us` those in docs/areas.md. Both need the Iowa samples.
+`python -m benchmarks accuracy [YEAR]` prints those in docs/forecast.md and docs/fit-method.md,
+`orders` the first of those alone, and `us` those in docs/areas.md. They need the Iowa samples.
 """
 
 import os
 import sys
 import tempfile
 
-from benchmarks import accuracy, kernels, national, plans, streaming, us
+from benchmarks import accuracy, kernels, national, orders, plans, streaming, us
 
 _HEADER = "| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|"
 PARTS = {
@@ -24,7 +24,11 @@ PARTS = {
 
 def main(names: list[str]) -> None:
     if names[:1] == ["accuracy"]:
+        orders.report()
         accuracy.report(*map(int, names[1:2]))
+        return
+    if names[:1] == ["orders"]:
+        orders.report(*map(int, names[1:2]))
         return
     if names == ["us"]:
         print(_HEADER)
@@ -33,7 +37,7 @@ def main(names: list[str]) -> None:
         print("", *us.edges(), sep="\n")
         return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        known = ", ".join([*PARTS, "gaps", "accuracy", "us"])
+        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "us"])
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
     print(_HEADER)
     for name, part in PARTS.items():

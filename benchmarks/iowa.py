@@ -34,20 +34,32 @@ _HY_VEE_FORMATS = {
 }
 
 
+def _sample(name: str) -> Path:
+    if not (SHARED / "samples").is_dir():
+        sys.exit(f"Iowa's sales are not in {SHARED / 'samples'}. Set CANDY_SHARED.")
+    return SHARED / "samples" / name
+
+
+@cache
+def weekly() -> pl.DataFrame:
+    """Each outlet's `sales` by `week`. A week with no order has no row."""
+    return pl.read_parquet(_sample("iowa_weekly_2012_2019.parquet"))
+
+
+def listed() -> pl.DataFrame:
+    """The state's list of outlets. Some have no point."""
+    return pl.read_csv(_sample("iowa_outlets.csv"), schema_overrides={"store_id": pl.Int32})
+
+
 @cache
 def outlets(year: int = 2021) -> pl.DataFrame:
     """Each located outlet's `sales` in a year, and the `months` in which it ordered."""
-    samples = SHARED / "samples"
-    if not samples.is_dir():
-        sys.exit(f"Iowa's sales are not in {samples}. Set CANDY_SHARED.")
     if year == 2021:
-        rows = pl.read_csv(samples / "iowa_outlets_2021.csv")
+        rows = pl.read_csv(_sample("iowa_outlets_2021.csv"))
     else:
-        weeks = pl.read_parquet(samples / "iowa_weekly_2012_2019.parquet")
-        sums = weeks.filter(pl.col("week").dt.year() == year).group_by("store_id")
+        sums = weekly().filter(pl.col("week").dt.year() == year).group_by("store_id")
         rows = sums.agg(pl.col("sales").sum(), months=pl.col("week").dt.month().n_unique())
-        listed = pl.read_csv(samples / "iowa_outlets.csv", schema_overrides={"store_id": pl.Int32})
-        rows = rows.join(listed, on="store_id")
+        rows = rows.join(listed(), on="store_id")
     return rows.drop_nulls("lon").filter(pl.col("sales") > 0).sort("store_id")
 
 
@@ -62,8 +74,7 @@ def split(chain: str, year: int = 2021) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def market(name: str, stores: pl.DataFrame, competitors: pl.DataFrame, work: Path) -> str:
     """A new, unfitted market with a margin of 25%, $150k to open and $30k a year to run."""
-    name = re.sub("[^a-z0-9]+", "-", name.lower())
-    candy("market", "new", name, "--states", "IA")
+    name = new_market(name)
     formats = ["store", *(_HY_VEE_FORMATS if "type" in stores.columns else [])]
     costs = [
         f"formats.{one}.{cost}" for one in formats for cost in ("cost=150000", "running_cost=30000")
@@ -71,6 +82,12 @@ def market(name: str, stores: pl.DataFrame, competitors: pl.DataFrame, work: Pat
     candy("market", "set", "trade.margin=0.25", *costs, "--market", name)
     load(name, "stores", stores, work)
     load(name, "competitors", competitors, work)
+    return name
+
+
+def new_market(title: str) -> str:
+    name = re.sub("[^a-z0-9]+", "-", title.lower())
+    candy("market", "new", name, "--states", "IA")
     return name
 
 

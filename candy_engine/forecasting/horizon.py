@@ -15,7 +15,7 @@ from candy_engine.jit import Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
 
 USUAL_START_WEEK = 36
-GROWTH = (-0.9, 10.0)
+GROWTH = (-0.9, 0.99)  # so that 3, meant as 3%, is refused
 DEMAND_CV = (0.0, 10.0)
 
 

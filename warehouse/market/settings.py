@@ -45,8 +45,8 @@ class TradeSettings(Checked):
     segments: dict[SegmentId, str] = Field(default_factory=dict)
     assumptions: dict[str, float] = Field(default_factory=dict)
     season: dict[str, float] = Field(default_factory=dict)
-    ramp: dict[str, Annotated[float, Field(ge=0, le=100)]] = Field(default_factory=dict)
-    growth: float | None = Field(None, ge=-0.9, le=10)
+    ramp: dict[str, Annotated[float, Field(ge=0, le=9)]] = Field(default_factory=dict)
+    growth: float | None = Field(None, ge=-0.9, le=0.99)
     demand_cv: float | None = Field(None, ge=0, le=10)
     min_km: float = Trade.min_km
     competitor_size: float = Trade.competitor_size
