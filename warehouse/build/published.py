@@ -47,6 +47,8 @@ _TABLES = (
     "store_weeks",
     "category_history",
     "store_mix",
+    "suppliers",
+    "stock",
 )
 _RESULTS = ("hexes", "store_revenue", "season")
 

@@ -29,6 +29,7 @@ from warehouse.tables.competitors import review
 from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
 from warehouse.tables.history.tables import read_history
+from warehouse.tables.ordering import read_ordering, set_aside
 from warehouse.tables.raw import (
     RawTable,
     ignored_columns,
@@ -81,6 +82,7 @@ class Staging:
         self._settings: Settings | None = None  # those that the baseline was run with
         self._raw: dict[str, RawTable] = {}
         self._caveats: list[Caveat] = []
+        self._ignored: dict[str, list[str]] = {}
         self._cell_sources: list[dict[str, str]] = []
         self._customer_sources: list[dict[str, str]] = []
 
@@ -143,6 +145,16 @@ class Staging:
         for name, rows in found.tables.items():
             self._db.register(f"raw_{name}", rows)
 
+    def load_ordering(self, kind: str) -> None:
+        found = read_ordering(self.inputs, kind)
+        self._db.register(f"raw_{kind}", found.rows.to_arrow())
+        if found.ignored and self.problems(f"raw_{kind}"):
+            found = set_aside(kind)
+            self._db.register(f"raw_{kind}", found.rows.to_arrow())
+        self._caveats += found.caveats
+        if found.ignored:
+            self._ignored[f"{kind}.csv"] = found.ignored
+
     def trace_edge(self) -> None:
         zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")
         self._db.register("raw_edge", edge_points(zones.to_arrow_table()))
@@ -200,7 +212,9 @@ class Staging:
             "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "settings": settings.model_dump_json(),
             "sources": [one for at, one in enumerate(sources) if one not in sources[:at]],
-            "ignored_columns": json.dumps(ignored_columns(raws, fitted)),
+            "ignored_columns": json.dumps(
+                ignored_columns(raws, fitted) | dict(sorted(self._ignored.items()))
+            ),
             "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))

@@ -80,6 +80,12 @@ def _raw(kind: str, group: str, *needs: str) -> Step:
     return _staged(f"raw_{kind}", group, ["raw_settings", *needs], description, load, "polars")
 
 
+def _ordering(kind: str) -> Step:
+    description = f"The rows of {kind}.csv, with each row's line."
+    load = partial(Staging.load_ordering, kind=kind)
+    return _staged(f"raw_{kind}", "chain", ["raw_stores"], description, load, "polars")
+
+
 def _table(name: str, group: str, *needs: str, folder: str = "tables") -> Step:
     make = partial(Staging.run_sql_file, folder=folder, name=name)
     return _staged(name, group, needs, sql_summary(folder, name), make, "duckdb")
@@ -187,6 +193,10 @@ _MARKET = [
     ),
     _table("customer_areas", "chain", "raw_customers"),
     _table("customers", "chain", "raw_customers", "customer_areas"),
+    _ordering("suppliers"),
+    _ordering("stock"),
+    _table("suppliers", "chain", "raw_suppliers"),
+    _table("stock", "chain", "raw_stock"),
     _staged(
         "raw_travel",
         "travel",

@@ -26,6 +26,8 @@ from warehouse.imports.addresses import geocode
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.customers import columns as customers
 from warehouse.imports.customers import figures, placing
+from warehouse.imports.ordering import stock, suppliers
+from warehouse.imports.ordering.names import check_centers
 from warehouse.imports.rough import OFFER
 from warehouse.imports.sql_checks import run_sql_checks
 from warehouse.imports.storing import table_files
@@ -111,6 +113,11 @@ _RESOLVE_MONEY = (
     money.check_dollars,
     charges.check_unused_money,
 )
+_READABLE = (
+    table_checks.check_short_rows,
+    table_checks.check_readable,
+    table_checks.check_stated_units,
+)
 KINDS = {
     "stores": _places(
         "stores",
@@ -171,6 +178,22 @@ KINDS = {
         figures.sums_file,
         private=True,
         most_rows=2_000_000,
+    ),
+    "suppliers": Kind(
+        lambda _: suppliers.COLUMNS,
+        suppliers.NEEDS,
+        (*_READABLE, suppliers.read_terms, run_sql_checks, check_centers),
+        suppliers.suppliers_file,
+        suppliers.prepare,
+        most_rows=100_000,
+    ),
+    "stock": Kind(
+        lambda _: stock.COLUMNS,
+        stock.NEEDS,
+        (*_READABLE, stock.read_quantities, run_sql_checks, check_centers),
+        stock.stock_file,
+        stock.prepare,
+        most_rows=100_000,
     ),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,

@@ -16,7 +16,7 @@ def run_sql_checks(batch: ImportBatch) -> None:
         db.execute(sql_text("macros", "lookups"))
         rows = for_sql(batch.good, kind).with_columns(file=pl.lit(batch.file))
         db.register(f"raw_{kind}", rows.to_arrow())
-        if "dc" in rows.columns:
+        if "type" in rows.columns and "dc" in rows.columns:
             db.register("centers", read_raw(inputs, "centers").rows.to_arrow())
             db.execute(sql_text("macros", "stores"))
         found = db.sql(sql_text("checks", f"raw_{kind}")).fetchall()

@@ -11,8 +11,10 @@ from warehouse.imports.batch import ImportBatch
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.examples import CENTERS
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
+from warehouse.market.inputs import SUPPLIERS
 from warehouse.readers.attributes import header_for
 from warehouse.readers.columns import Column, columns_of
+from warehouse.tables.ordering import leaves_out_suppliers
 from warehouse.tables.raw import leaves_out_centers, read_raw
 from warehouse.tables.row_ids import (
     PREFIXES,
@@ -82,7 +84,7 @@ def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
 
 
 def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes | None]:
-    """Once the stores are the user's own, the example's centers go, and so does its caveat."""
+    """Once the stores are the user's own, the example's centers, suppliers and caveat go."""
     inputs, changes = batch.inputs, dict[str, bytes | None]()
     if "chain" in (examples := inputs.settings.examples):
         message = "The formats' costs in market.toml are still those of the example chain."
@@ -96,4 +98,6 @@ def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes
             "The example's centers go with its stores, so nothing caps your sales."
             " Load your own with `candy import centers FILE`.",
         )
+    if leaves_out_suppliers(inputs.changed({**stores, **changes})):
+        changes[SUPPLIERS] = None
     return changes

@@ -5,13 +5,21 @@ from functools import cache
 import polars as pl
 
 from warehouse.market.home import BUNDLED
-from warehouse.market.inputs import Inputs
+from warehouse.market.inputs import SUPPLIERS, Inputs
 
 CENTERS = "centers.csv"
 
 
 def has_example_centers(inputs: Inputs) -> bool:
-    return inputs.files.get(CENTERS, b"").splitlines() in _bundled_centers()
+    return inputs.files.get(CENTERS, b"").splitlines() in _bundled(CENTERS)
+
+
+def has_example_suppliers(inputs: Inputs) -> bool:
+    return inputs.files.get(SUPPLIERS, b"").splitlines() in _bundled(SUPPLIERS)
+
+
+def is_real_chain(inputs: Inputs, stores: pl.DataFrame) -> bool:
+    return "chain" not in inputs.settings.examples or stores["sales"].is_not_null().any()
 
 
 def outgrew_example_centers(inputs: Inputs, stores: pl.DataFrame, sites: pl.DataFrame) -> bool:
@@ -19,10 +27,10 @@ def outgrew_example_centers(inputs: Inputs, stores: pl.DataFrame, sites: pl.Data
 
     A row that names one of the centers shows that its owner means to use them.
     """
-    is_real = "chain" not in inputs.settings.examples or stores["sales"].is_not_null().any()
+    is_real = is_real_chain(inputs, stores)
     return is_real and not any(rows["dc"].is_not_null().any() for rows in (stores, sites))
 
 
 @cache
-def _bundled_centers() -> list[list[bytes]]:
-    return [file.read_bytes().splitlines() for file in BUNDLED.glob(f"*/{CENTERS}")]
+def _bundled(name: str) -> list[list[bytes]]:
+    return [file.read_bytes().splitlines() for file in BUNDLED.glob(f"*/{name}")]

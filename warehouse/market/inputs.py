@@ -23,6 +23,8 @@ CORRECTIONS = "corrections.csv"
 CUSTOMERS = "customers.csv"
 HISTORY = "history.parquet"
 MATRIX = "travel.csv"
+STOCK = "stock.csv"
+SUPPLIERS = "suppliers.csv"
 READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
 KINDS = ("zones", "competitors", "stores", "centers", "candidates")
@@ -35,6 +37,8 @@ _FILES = (
     CUSTOMERS,
     HISTORY,
     MATRIX,
+    STOCK,
+    SUPPLIERS,
     READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),
     *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors", "corrected", *EXTRACTS)),

@@ -185,8 +185,8 @@ class ColumnParser:
                 return shown
         if self._comma or text.str.contains(r"^\d\d?\.\d\d?\.").any():
             return True
-        # Only a store's dates bear on a figure: they decide whether a fit learns from it.
-        if self._schema.chosen is None or self._schema.title != "stores":
+        # These bear on a figure: whether a fit learns from a store, and when stock arrives.
+        if self._schema.chosen is None or self._schema.title not in ("stores", "stock"):
             return False
         differ = read_dates(text, day_first=True) != read_dates(text, day_first=False)
         row = differ.arg_true()[0]

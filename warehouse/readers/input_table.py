@@ -124,6 +124,8 @@ class InputTable:
     """By line, how many cells a row has, if that is fewer than the others have."""
     consulted: set[int] = field(default_factory=set)
     """The columns that map to none of ours but were still used, such as `Status`."""
+    unit_words: dict[int, dict[int, str | None]] = field(default_factory=dict)
+    """By column and line, the unit that was split off a cell before it was parsed."""
     _texts: dict[int, pl.Series] = field(default_factory=dict)
 
     @property

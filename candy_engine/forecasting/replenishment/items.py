@@ -126,7 +126,10 @@ def network_of(items: Sequence[Item], need: Need, capacity: Floats) -> Network:
     """`capacity` is dollars a week, as centers x the trade's categories."""
     terms = [item.terms for item in items]
     center, category = positions(items)
-    value, column = np.array([one.case_value for one in terms], np.float64), need.capped_as[category]
+    value, column = (
+        np.array([one.case_value for one in terms], np.float64),
+        need.capped_as[category],
+    )
     cap = _numbered(list(zip(center.tolist(), column.tolist(), strict=True)))
     first = np.unique(cap, return_index=True)[1]
     mean = np.ascontiguousarray(need.mean[:, center, category] / value)

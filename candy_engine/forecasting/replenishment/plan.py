@@ -75,7 +75,7 @@ class Service(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class OrderPlan:
+class Replenishment:
     """Cases, as weeks x items, for orders in the first `weeks`.
 
     `listed` is what happens if need is as forecast: its `received` are the orders to list.
@@ -119,7 +119,7 @@ def plan_orders(
     weeks: int,
     runs: int | None = None,
     seed: int = 7,
-) -> OrderPlan:
+) -> Replenishment:
     """Plan `weeks` of orders. `need` must cover `weeks_to_forecast`, or more.
 
     `capacity` limits each week's receipts, in dollars, as centers x the trade's categories.
@@ -143,13 +143,16 @@ def plan_orders(
     del drawn
 
     safety, reserved = factor * targets.spread, targets.reserved
-    target, forecast = network.mean + targets.build_ahead + safety, network.mean[None, played].copy()
+    target, forecast = (
+        network.mean + targets.build_ahead + safety,
+        network.mean[None, played].copy(),
+    )
     listed = play(network, forecast, on_hand, due, weeks, target, reserved)
     fresh, standing = _drawn(items, need, network, testing, runs)[:, played].copy(), due.copy()
     standing[played] += listed.received
     revised = play(network, fresh, on_hand, due, weeks, target, reserved)
     unrevised = play(network, fresh, on_hand, standing, 0, target, reserved)
-    return OrderPlan(
+    return Replenishment(
         weeks=weeks,
         runs=runs,
         network=network,

@@ -157,7 +157,8 @@ def _reach_minimum(network: Network, run: _Run, week: int, purchase: int) -> Non
             continue
         part = min(max(cases / all_cases, dollars / all_dollars), 1.0)
         for item in items:
-            if more := _coming(network, run, week, item, ahead):
+            more = _coming(network, run, week, item, ahead)
+            if more > 0:
                 added = _add(network, run, week, item, np.ceil(more * part - _TINY))
                 cases -= added
                 dollars -= added * network.price[item]
@@ -196,7 +197,8 @@ def _share_room(network: Network, run: _Run, week: int, group: int, reserved: Fl
     kept = reserved[arrival, items[0]]
     part = min((run.room[arrival, cap] - kept) / dollars, 1.0)
     for item in items:
-        if (cases := np.floor(_lacking(run, item) * part)) > 0:
+        cases = np.floor(_lacking(run, item) * part)
+        if cases > 0:
             _add(network, run, week, item, cases)
     if part < 1:  # rounding down has left some room
         for item in items:

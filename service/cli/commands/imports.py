@@ -13,6 +13,8 @@ _NEXT = {
     "stores": "candy stores",
     "candidates": "candy evaluate",
     "customers": "candy calibrate",
+    "suppliers": "candy orders",
+    "stock": "candy orders",
     "embeddings": "candy similar --engine embeddings",
 }
 
@@ -33,7 +35,8 @@ def import_table(
     Parameters
     ----------
     kind
-        stores, competitors, centers, candidates, zones, customers, travel or embeddings.
+        stores, competitors, centers, candidates, zones, customers, suppliers, stock, travel or
+        embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
     dry_run

@@ -5,6 +5,8 @@ import io
 import json
 import re
 from collections.abc import Callable
+from datetime import date
+from itertools import count
 from typing import Any
 
 import shapely
@@ -17,6 +19,7 @@ from service.core.files import Target
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r\n])")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 _XLSX_EXACT = 10**15
+_XLSX_TAB, _NOT_IN_A_TAB = 31, re.compile(r"[\[\]:*?/\\\x00-\x1f\ufffe\uffff]")
 _WIDEST_COLUMN = 60
 
 
@@ -27,6 +30,8 @@ def export(sheets: list[Sheet], target: Target) -> None:
 def cell_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, date):
+        return value.isoformat()
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -102,11 +107,29 @@ def _xlsx(sheets: list[Sheet]) -> bytes:
         styles = {
             "header": book.add_format({"bold": True, "bottom": 1}),
             "large": book.add_format({"num_format": "#,##0"}),
+            "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
+            "cents": book.add_format({"num_format": "#,##0.00"}),
             "plain": book.add_format(),
         }
-        for sheet in sheets:
-            _fill(book.add_worksheet(sheet.name[:31]), sheet, styles)
+        for name, sheet in zip(_tab_names(sheets), sheets, strict=True):
+            _fill(book.add_worksheet(name), sheet, styles)
     return file.getvalue()
+
+
+def _tab_names(sheets: list[Sheet]) -> list[str]:
+    """Names that Excel allows, and that differ in more than case. Ours are given out first."""
+    names, taken = [""] * len(sheets), {"history"}  # Excel keeps that one for itself
+    for at in sorted(range(len(sheets)), key=lambda at: sheets[at].named_by_user):
+        legal = " ".join(_NOT_IN_A_TAB.sub(" ", sheets[at].name).split()).strip("' ") or "Sheet"
+        for number in count(1):
+            suffix = f" ({number})" * (number > 1)
+            # Excel counts UTF-16 units, of which an emoji takes two.
+            cut = legal.encode("utf-16-le")[: 2 * (_XLSX_TAB - len(suffix))]
+            names[at] = cut.decode("utf-16-le", "ignore").rstrip("' ") + suffix
+            if names[at].casefold() not in taken:
+                break
+        taken.add(names[at].casefold())
+    return names
 
 
 def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
@@ -117,6 +140,10 @@ def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
         for column, value in enumerate(values):
             if isinstance(value, bool):
                 page.write_boolean(row, column, value)
+            elif isinstance(value, date):
+                page.write_datetime(row, column, value, styles["date"])
+            elif isinstance(value, float) and column in sheet.to_the_cent:
+                page.write_number(row, column, value, styles["cents"])
             elif isinstance(value, float):
                 page.write_number(
                     row, column, value, styles["large"] if abs(value) >= 1e3 else None

@@ -17,9 +17,13 @@ class Sheet:
     name: str
     columns: list[str]
     rows: list[list[Any]]
-    """Values as JSON has them."""
+    """Values as JSON has them, or dates."""
     geometry: int | None = None
     """The column that holds shapes as WKT."""
+    to_the_cent: tuple[int, ...] = ()
+    """The columns whose dollars a workbook shows with their cents."""
+    named_by_user: bool = False
+    """Whether its name is a user's text, which gives way where another sheet has the same."""
 
 
 def sheets_of(result: Result, prefix: str = "") -> list[Sheet]:

@@ -76,6 +76,8 @@ def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
 def rows_in_words(kind: str, count: int) -> str:
     if kind == "customers":
         return f"the sums of {counted(count, 'row')} of customers"
+    if kind in ("suppliers", "stock"):
+        return f"{counted(count, 'row')} of {kind}"
     return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
 
 

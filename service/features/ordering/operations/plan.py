@@ -1,0 +1,170 @@
+"""`order_plan`"""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+import numpy as np
+from pydantic import Field
+
+from candy_engine import limits
+from candy_engine.errors import InputError
+from candy_engine.forecasting.learning.components import week_numbers
+from candy_engine.forecasting.replenishment.items import SERVICE_LEVELS
+from candy_engine.forecasting.replenishment.plan import (
+    FEWEST_RUNS,
+    Replenishment,
+    plan_orders,
+    weeks_to_forecast,
+)
+from candy_engine.jit import Flags, Floats
+from service.core.formatting import listed, short_dollars
+from service.core.notes import equal, notes
+from service.core.operation import Context, Effect, operation
+from service.core.results import Note
+from service.features.ordering import tables
+from service.features.ordering.matching import Matching, terms_of
+from service.features.ordering.results import OrderPlan
+from service.features.supply.requests import HorizonRequest
+from warehouse.build.published import Build
+
+ASSUMED_CV = 0.2
+_NOTICEABLE = 0.02  # of service, or of the need before a first delivery
+
+
+class OrderPlanRequest(HorizonRequest):
+    service_level: float | None = Field(None, ge=SERVICE_LEVELS[0], le=SERVICE_LEVELS[1])
+    """Share of weeks with all need met, as 0.95. By default each category's own."""
+    runs: int | None = Field(None, ge=FEWEST_RUNS, le=limits.RUNS)
+    """Simulated runs; by default up to 2,000."""
+    seed: int = Field(7, ge=0)
+
+
+@operation(Effect.SLOW | Effect.PRIVATE)
+def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
+    """Cases to order by supplier, center and date, and the service level that they reach."""
+    build = context.build(request)
+    longest = max(terms_of(row).lead_weeks for row in _supplier_rows(build))
+    outcome, assumed = request.outcome(build), _assumed(request, build)
+    span = {"weeks": weeks_to_forecast(request.weeks, longest)}
+    need = request.model_copy(update=assumed | span).need(build, outcome)
+    matching = Matching(build, need, request.weeks, request.service_level)
+    items, first = matching.items, need.weeks.first
+    assert first is not None
+    plan = plan_orders(items, need, outcome.capacity, request.weeks, request.runs, request.seed)
+
+    centers = outcome.market.centers.ids
+    labels = [
+        {"dc": centers[one.center], "category": need.categories[one.category]} for one in items
+    ]
+    orders = tables.order_lines(plan, items, labels, first)
+    targets = np.array([item.terms.service_level for item in items])
+    caveats = [*_of_assumptions(request, build, assumed, need.varies, first), *matching.caveats]
+    caveats += _of_shortages(plan, matching, targets)
+    noted = notes(build, outcome, checks=[_balanced(plan)], caveats=caveats)
+    # That loss is of a chain that holds no stock. This plan reports its own.
+    noted["caveats"] = [note for note in noted["caveats"] if note.code != "peaks_capped"]
+    return OrderPlan(
+        **noted,
+        orders=orders,
+        start_date=first,
+        order_weeks=request.weeks,
+        runs=plan.runs,
+        target=round(float(np.average(targets, weights=plan.revised.weeks + 1e-12)), 6),
+        service_level=plan.revised.level,
+        fill_rate=plan.revised.fill_rate,
+        unrevised_service_level=plan.unrevised.level,
+        unrevised_fill_rate=plan.unrevised.fill_rate,
+        lost_before_delivery=float(plan.revised.lost_before.sum()),
+        lost_to_capacity=float(plan.as_forecast.lost.sum()),
+        suppliers=tables.supplier_totals(orders),
+        items=tables.item_services(plan, items, labels),
+        weeks=list(tables.stock_weeks(plan, labels, first)),
+    )
+
+
+def _supplier_rows(build: Build) -> list[dict[str, object]]:
+    for caveat in build.caveats:
+        if caveat["code"] == "suppliers_not_read":
+            raise InputError(caveat["message"])
+    rows: list[dict[str, object]] = build.tables["suppliers"].to_pylist()
+    if not rows:
+        raise InputError(
+            "This market has no suppliers of its own. Load them with `candy import suppliers FILE`,"
+            " from a file with the columns supplier, category, lead_time_days and case_value."
+        )
+    return rows
+
+
+def _assumed(request: OrderPlanRequest, build: Build) -> dict[str, object]:
+    """Without a history, orders still need real dates, and some variation to insure against."""
+    assumed: dict[str, object] = {}
+    if build.pattern is None:
+        horizon = request.horizon(build)
+        if horizon.demand_cv is None:
+            assumed["demand_cv"] = ASSUMED_CV
+        if horizon.start_date is None:
+            assumed |= {"start_date": _next_monday(horizon.start_week), "start_week": None}
+    return assumed
+
+
+def _next_monday(week: int | None) -> date:
+    """Today if it is one, or else the first to come. With a `week`, the first that begins it."""
+    today = date.today()
+    monday = today + timedelta(-today.weekday() % 7)
+    numbers = week_numbers(monday.toordinal() + 3 + 7 * np.arange(54))
+    return monday + timedelta(weeks=int(np.argmax(numbers == week)) if week else 0)
+
+
+def _balanced(plan: Replenishment) -> Note:
+    played, value = plan.listed, plan.network.value
+    weeks = len(played.stock)
+    came = plan.on_hand + (played.received + plan.due[:weeks]).sum(axis=0)
+    went = (plan.network.mean[:weeks] - played.short).sum(axis=0) + played.stock[-1]
+    message = "Stock on hand and deliveries add up to what is shipped and what is left."
+    return equal("stock_balance", message, float(came @ value), float(went @ value))
+
+
+def _of_assumptions(
+    request: OrderPlanRequest, build: Build, assumed: dict[str, object], varies: bool, first: date
+) -> Iterator[Note]:
+    if any(build.tables["suppliers"]["is_example"].to_pylist()):
+        yield Note("example_suppliers", "The suppliers and their terms are made up.")
+    if "demand_cv" in assumed:
+        yield Note(
+            "variation_assumed",
+            f"With no history to learn from, weekly need is taken to vary by {ASSUMED_CV:.0%}. The"
+            " safety stock rests on that. Set demand_cv, or use `candy import history FILE`.",
+        )
+    if not varies:
+        yield Note("steady_demand", "With a demand_cv of 0, the plan holds no safety stock.")
+    if request.start_date is None and first + timedelta(weeks=1) <= date.today():
+        yield Note(
+            "orders_in_the_past",
+            f"The plan follows on from the history, so it begins in the past, on {first}. Import"
+            " the weeks since then, or give a start_date.",
+        )
+
+
+def _of_shortages(plan: Replenishment, matching: Matching, targets: Floats) -> Iterator[Note]:
+    def named(where: Flags, by: Floats) -> str:
+        worst = [matching.items[at] for at in np.argsort(-by, kind="stable").tolist() if where[at]]
+        return listed([matching.label(item.center, item.category) for item in worst])
+
+    network, early, capped = plan.network, plan.revised.lost_before, plan.as_forecast.lost
+    needed = network.so_far[network.lead, np.arange(len(early))] * network.value
+    if (runs_out := early > np.maximum(_NOTICEABLE * needed, 1)).any():
+        yield Note(
+            "short_before_delivery",
+            f"Expect to lose {short_dollars(float(early.sum()))} of sales before any new order can"
+            f" arrive: {named(runs_out, early)}. The service level leaves those weeks out.",
+        )
+    if (capped >= 1).any():
+        yield Note(
+            "short_of_capacity",
+            f"Even with stock built ahead, {short_dollars(float(capped.sum()))} of forecast need"
+            f" does not fit the centers' weekly capacity: {named(capped >= 1, capped)}.",
+        )
+    gap = targets - plan.revised.levels
+    if (gap > _NOTICEABLE).any():
+        message = f"These fall short of their service level: {named(gap > _NOTICEABLE, gap)}."
+        yield Note("service_not_reached", message)

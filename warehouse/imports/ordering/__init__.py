@@ -1,0 +1,1 @@
+"""Importing the suppliers and the stock that an order plan needs."""
