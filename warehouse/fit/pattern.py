@@ -10,8 +10,6 @@ from candy_engine.model.trade import WEEKS_A_YEAR
 from warehouse.market.settings import Settings
 from warehouse.market.templates import example_seasons
 
-_STEP = 0.02
-
 
 def pattern_of(history: History | None, settings: Settings) -> Pattern | None:
     if history is None or history.known.any(axis=0).sum() < FEWEST_WEEKS:
@@ -32,8 +30,6 @@ def season_table(history: History | None, settings: Settings) -> pa.Table:
     pattern = pattern_of(history, settings) if history and history.weeks >= WEEKS_A_YEAR else None
     factor = season_of(settings.to_trade())
     if pattern and not pattern.typed.season:
-        # A plan under caps works with each distinct factor, so near ones are made equal.
-        steps = np.round(pattern.season / _STEP)
-        factor = steps / steps.mean()
+        factor = pattern.season
     learned = pattern.season if pattern else pa.nulls(WEEKS_A_YEAR, pa.float64())
     return pa.table({"week": np.arange(WEEKS_A_YEAR) + 1, "factor": factor, "learned": learned})

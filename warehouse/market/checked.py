@@ -62,6 +62,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
     shown = f", not {given!r:.60}" if isinstance(given, str | int | float) else ""
     if problem["type"] == "model_type":
         return f"{where or 'The arguments'} should be an object of names and values{shown}."
+    if problem["type"].startswith("date_"):
+        return f"{where} should be a date such as 2027-03-01{shown}."
     if problem["msg"].startswith("Input "):
         return f"{where} {problem['msg'].removeprefix('Input ')}{shown}."
     return f"{where}: {problem['msg']}{shown}."
