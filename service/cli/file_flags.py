@@ -47,7 +47,15 @@ class FileFlags:
     rough: bool = False
     """Place a row that has no better location at the middle of its ZIP code or town."""
 
-    def read(self, kind: str, file: Path, inputs: "Inputs") -> "ImportBatch":
+    def read(
+        self,
+        kind: str,
+        file: Path,
+        inputs: "Inputs",
+        *,
+        append: bool = False,
+        duplicates: Literal["add", "drop"] | None = None,
+    ) -> "ImportBatch":
         from warehouse.imports.kinds import read_batch
         from warehouse.readers.formats import UserFile
         from warehouse.readers.input_table import Choices, named_values
@@ -64,8 +72,10 @@ class FileFlags:
             day_first=None if self.dates is None else self.dates == "day-first",
             geocode=self.geocode,
             rough=self.rough,
+            append=append,
+            duplicates=duplicates,
         )
-        content = UserFile.at(note_input(file))
+        content = (UserFile.unread if kind.lower() == "history" else UserFile.at)(note_input(file))
         return with_consent(lambda: read_batch(kind, content, inputs, choices))
 
     def reviewed(self, batch: "ImportBatch", *, json: bool) -> "Report":

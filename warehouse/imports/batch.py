@@ -54,6 +54,11 @@ class ImportBatch:
     def good(self) -> pl.DataFrame:
         return self.rows.filter(self.valid)
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many rows it has, and how many of those are good."""
+        return len(self.rows), len(self.good)
+
     def median(self, figure: pl.Expr) -> float | None:
         """The figure's median among the good rows."""
         median: float | None = self.good.select(figure.median()).item()

@@ -26,6 +26,8 @@ from warehouse.imports.addresses import geocode
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.customers import columns as customers
 from warehouse.imports.customers import figures, placing
+from warehouse.imports.history import columns as history
+from warehouse.imports.history.reading import history_files, read_history
 from warehouse.imports.ordering import stock, suppliers
 from warehouse.imports.ordering.names import check_centers
 from warehouse.imports.rough import OFFER
@@ -58,6 +60,8 @@ class Kind:
     """Whether the rows are about people, so that no message may quote one."""
     most_rows: int | None = None
     """A limit below that of every file."""
+    read: Callable[[UserFile, Inputs, TargetSchema, Choices], ImportBatch] | None = None
+    """For a kind that is too large to hold as text, this takes the place of the steps."""
 
 
 _ADDRESS = (
@@ -195,6 +199,7 @@ KINDS = {
         stock.prepare,
         most_rows=100_000,
     ),
+    "history": Kind(lambda _: history.COLUMNS, history.NEEDS, (), history_files, read=read_history),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,
         (("h3",),),
@@ -218,8 +223,12 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
     schema = TargetSchema(
         spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind, spec.private
     )
+    if (choices.append or choices.duplicates) and kind != "history":
+        raise InputError(f"--append and --duplicates are for a history, and not for {kind}.")
     try:
-        table = read_any_format(file, schema, choices)
+        if spec.read:
+            return spec.read(file, inputs, schema, choices)
+        table = read_any_format(file.loaded(), schema, choices)
         asked = keep_where(table, choices.where, schema) if len(table.lines) else set()
         table_checks.resolve_hidden_rows(table, choices.read_hidden)
         if table.lines.is_empty():

@@ -36,7 +36,7 @@ class Report:
 
     @classmethod
     def of(cls, batch: ImportBatch) -> "Report":
-        table, good = batch.table, batch.good
+        table, good, (rows, good_rows) = batch.table, batch.good, batch.counts
         columns = {name: batch.header(name) for name in batch.mapping}
         if table.shapes is not None and "lon" in good.columns:
             columns = dict.fromkeys(("lon", "lat"), "(the shapes)") | columns
@@ -47,8 +47,8 @@ class Report:
             file=batch.file,
             format=table.form,
             unit=table.unit,
-            rows=len(batch.rows),
-            good_rows=len(good),
+            rows=rows,
+            good_rows=good_rows,
             headers=[header for header in table.headers if header],
             columns=columns,
             examples={name: _shown(value) for name, value in firsts.items() if value is not None},

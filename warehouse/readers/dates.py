@@ -16,14 +16,14 @@ _FILLER = re.compile(r"\b((mon|tue|wed|thu|fri|sat|sun)[a-z]*|of)\b|(?<=\d)(st|n
 
 def read_dates(text: pl.Series, *, day_first: bool) -> pl.Series:
     """Null where a cell is no date. A month or year alone means its first day."""
-    known = {cell: _date(cell, day_first) for cell in text.drop_nulls().unique()}
+    known = {cell: read_date(cell, day_first) for cell in text.drop_nulls().unique()}
     return pl.Series(text.name, [known.get(cell) for cell in text], pl.Date)
 
 
 def shows_day_first(text: pl.Series) -> bool | None:
     """Whether the day comes first. None if it matters and no date, such as 25/12/20, shows it."""
     cells = text.drop_nulls().unique().to_list()
-    both = [(_date(cell, True), _date(cell, False)) for cell in cells]
+    both = [(read_date(cell, True), read_date(cell, False)) for cell in cells]
     days = sum(bool(day and not month) for day, month in both)
     months = sum(bool(month and not day) for day, month in both)
     if days or months or all(day == month for day, month in both):
@@ -41,7 +41,7 @@ def decimal_year(day: date) -> float:
     return round(day.year + (day.timetuple().tm_yday - 1) / (365 + calendar.isleap(day.year)), 3)
 
 
-def _date(cell: str, day_first: bool) -> date | None:
+def read_date(cell: str, day_first: bool) -> date | None:
     cell = _FILLER.sub("", _TIME.sub("", cell[:80].lower())).strip(" ,'=\"")
     try:
         if re.fullmatch(r"\d{5}([.,]\d+)?", cell):

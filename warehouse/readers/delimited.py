@@ -3,10 +3,11 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from candy_engine.errors import InputError
 from warehouse.readers.data_rows import Row, table_rows
-from warehouse.readers.heading import read_heading
+from warehouse.readers.heading import Heading, read_heading
 from warehouse.readers.input_table import TITLE_LINES, BadRow, Choices, InputTable
 from warehouse.readers.target_schema import TargetSchema
 from warehouse.readers.text import decode, encoding_of
@@ -18,8 +19,31 @@ _MOST_COLUMNS = 16_384
 csv.field_size_limit(2**31 - 1)  # a zone's outline can pass the default of 128 KB
 
 
+class Layout(NamedTuple):
+    """What a file's first lines show, with which later ones can be read."""
+
+    form: str
+    separator: str
+    heading: Heading
+    top: list[list[str]]
+    """The rows above the data."""
+
+
 def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> InputTable:
     """The csv module splits the cells, as Polars neither numbers lines nor takes a stray quote."""
+    return read_start(content, schema, choices)[0]
+
+
+def read_further(text: str, before: int, layout: Layout, schema: TargetSchema) -> InputTable:
+    """Later lines of a file, which has `before` lines above them."""
+    split = _split([line + "\n" for line in text.split("\n")], 0, layout.separator, before)
+    body = table_rows(list(split), layout.heading.headers, layout.top, schema)
+    table = body.table(layout.form, layout.heading, "line")
+    _check_widths(table, layout.heading.headers, body.rows, layout.separator)
+    return table
+
+
+def read_start(content: bytes, schema: TargetSchema, choices: Choices) -> tuple[InputTable, Layout]:
     text = decode(content, choices.encoding)
     if not text.strip():
         raise InputError("The file is empty. Give it a header row, or delete it.")
@@ -39,7 +63,7 @@ def read_delimited(content: bytes, schema: TargetSchema, choices: Choices) -> In
     form = f"{encoding.replace('WINDOWS', 'Windows')} text separated by {_SEPARATORS[separator]}"
     table = body.table(form, heading, "line")
     _check_widths(table, heading.headers, body.rows, separator)
-    return table
+    return table, Layout(form, separator, heading, top[: heading.end])
 
 
 def header_row(content: bytes, schema: TargetSchema) -> list[str]:
@@ -67,9 +91,10 @@ def _find_header(lines: list[str], schema: TargetSchema) -> tuple[int, str]:
     return list(tried)[best]
 
 
-def _split(lines: list[str], start: int, separator: str) -> Iterator[Row]:
+def _split(lines: list[str], start: int, separator: str, before: int = 0) -> Iterator[Row]:
     end = "\0"  # no text holds this, so a cell that does has run off the end
     reader = csv.reader([*lines[start:], end], delimiter=separator, skipinitialspace=True)
+    start += before
     number, width = start + 1, 0
     for cells in reader:
         width = width or len(cells)

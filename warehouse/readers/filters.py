@@ -49,6 +49,29 @@ def keep_where(table: InputTable, conditions: Sequence[str], schema: TargetSchem
     """
     if not conditions:
         return set()
+    keep, wanted, cells = _meeting(table, conditions, schema)
+    asked = " and ".join(map(repr, conditions))
+    if not keep.any() and schema.private:
+        raise InputError(f"No row meets {asked}.")
+    if not keep.any():
+        held = quoted_list((cell[:30] for cell in cells.unique(maintain_order=True).head(200)), 8)
+        header = Condition.of(conditions[-1]).header
+        raise InputError(f"No row meets {asked}. {header} holds {held}.")
+    message = f"Kept {keep.sum():,} of {counted(len(keep), 'row')}, by {asked}."
+    table.remarks.append(Remark("where", message))
+    table.keep(keep)
+    return wanted
+
+
+def rows_meeting(table: InputTable, conditions: Sequence[str], schema: TargetSchema) -> pl.Series:
+    """For one part of a file, which may well have no such row."""
+    return _meeting(table, conditions, schema)[0]
+
+
+def _meeting(
+    table: InputTable, conditions: Sequence[str], schema: TargetSchema
+) -> tuple[pl.Series, set[int], pl.Series]:
+    """The rows, the columns asked for by name, and the last condition's cells."""
     keep = pl.repeat(True, len(table.lines), eager=True)
     wanted: dict[int | None, pl.Series] = defaultdict(lambda: keep & False)
     for condition in map(Condition.of, conditions):
@@ -60,16 +83,7 @@ def keep_where(table: InputTable, conditions: Sequence[str], schema: TargetSchem
             wanted[at] |= condition.holds(cells)
     for rows in wanted.values():
         keep &= rows
-    asked = " and ".join(map(repr, conditions))
-    if not keep.any() and schema.private:
-        raise InputError(f"No row meets {asked}.")
-    if not keep.any():
-        held = quoted_list((cell[:30] for cell in cells.unique(maintain_order=True).head(200)), 8)
-        raise InputError(f"No row meets {asked}. {condition.header} holds {held}.")
-    message = f"Kept {keep.sum():,} of {counted(len(keep), 'row')}, by {asked}."
-    table.remarks.append(Remark("where", message))
-    table.keep(keep)
-    return {at for at in wanted if at is not None}
+    return keep, {at for at in wanted if at is not None}, cells
 
 
 def _column(table: InputTable, name: str, schema: TargetSchema) -> int | None:

@@ -4,15 +4,16 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from candy_engine.errors import InputError
 from warehouse.readers.delimited import read_delimited
 from warehouse.readers.input_table import Choices, FileLimits, InputTable, pick_part
 from warehouse.readers.target_schema import TargetSchema
-from warehouse.readers.text import read_file
+from warehouse.readers.text import read_file, reading
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _TABLES = (".shp", ".gpkg", ".geojson", ".parquet", ".xlsx", ".csv", ".tsv")
@@ -29,6 +30,22 @@ class UserFile(NamedTuple):
     content: bytes
     parts: Mapping[str, bytes] = {}
     """A shapefile's files, by ending."""
+    path: Path | None = None
+    """Where the content still is, if it has not been read."""
+
+    @classmethod
+    def unread(cls, path: Path) -> "UserFile":
+        """For a file that may be too large to hold. A pipe can be read only once."""
+        return cls(path.name, b"", path=path) if path.is_file() else cls.at(path)
+
+    def open(self) -> IO[bytes]:
+        if self.path is None:
+            return io.BytesIO(self.content)
+        with reading(self.path):
+            return self.path.open("rb")
+
+    def loaded(self) -> "UserFile":
+        return self.at(self.path) if self.path else self
 
     @classmethod
     def at(cls, path: Path) -> "UserFile":
@@ -42,8 +59,20 @@ class UserFile(NamedTuple):
 
 def read_any_format(file: UserFile, schema: TargetSchema, choices: Choices) -> InputTable:
     """The table in a file of any format that we read."""
-    try:
+    with damage_explained():
         return _read(_unpacked(file, choices), schema, choices)
+
+
+def is_delimited(name: str, start: bytes) -> bool:
+    """Whether a file that starts so can only be CSV or TSV."""
+    others = (b"\0\0\x27\x0a", b"SQLite format 3\0", b"PAR1", b"PK\3\4", *_NOT_READ)
+    return not (start.startswith(others) or _JSON.match(start) or name.lower().endswith("json"))
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    try:
+        yield
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has errors of its own for a damaged file

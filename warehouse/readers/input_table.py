@@ -94,6 +94,10 @@ class Choices:
     """By a column's name, its units in words, such as `thousands` or `monthly`."""
     read_hidden: bool | None = None
     """Whether a sheet's hidden and struck-out rows are data."""
+    append: bool = False
+    """Whether a history is added to the market's, and does not replace it."""
+    duplicates: Literal["add", "drop"] | None = None
+    """What to do with a history's rows that are exact copies of others."""
 
 
 @dataclass
@@ -143,7 +147,7 @@ class InputTable:
         self.lines = self.lines.filter(rows)
         if self.shapes is not None:
             self.shapes = self.shapes[rows.to_numpy()]
-        kept = set(self.lines)
+        kept = set(self.lines) if self.problems else set()
         self.problems = [problem for problem in self.problems if problem.line in kept]
 
     def text(self, at: int) -> pl.Series:

@@ -1,6 +1,8 @@
 """Bytes to text, in the encodings that editors and spreadsheets save."""
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import chardet
@@ -13,10 +15,16 @@ _SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
 
 
 def read_file(path: Path) -> bytes:
-    try:
+    with reading(path):
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path.name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
         return path.read_bytes()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Cannot read {path}: {explain(error)}.") from None
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from service.cli.app import app
 from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, show_outcome
@@ -15,6 +16,7 @@ _NEXT = {
     "customers": "candy calibrate",
     "suppliers": "candy orders",
     "stock": "candy orders",
+    "history": "candy forecast",
     "embeddings": "candy similar --engine embeddings",
 }
 
@@ -27,6 +29,8 @@ def import_table(
     *,
     market: Market = None,
     flags: FileFlags = NO_FILE_FLAGS,
+    append: bool = False,
+    duplicates: Literal["add", "drop"] | None = None,
     dry_run: bool = False,
     json: Json = False,
 ) -> None:
@@ -35,17 +39,23 @@ def import_table(
     Parameters
     ----------
     kind
-        stores, competitors, centers, candidates, zones, customers, suppliers, stock, travel or
+        stores, competitors, centers, candidates, zones, customers, history, suppliers, stock,
+        travel or
         embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
+    append
+        Add the file to the market's sales history. It replaces the periods that it repeats.
+    duplicates
+        What to do with a history's rows that are exact copies of others.
     dry_run
         Report what would be read, and change nothing.
     """
     from service.features.market.imports import importing, save_import
 
     folder = find_market(market)
-    with importing(folder, file.expanduser(), partial(flags.read, kind, file)) as one:
+    read = partial(flags.read, kind, file, append=append, duplicates=duplicates)
+    with importing(folder, file.expanduser(), read) as one:
         report = flags.reviewed(one.batch, json=json)
         saved = None if dry_run else save_import(one, folder)
     if json:
@@ -59,7 +69,7 @@ def import_table(
         show(f"\n{one.change.summary}.", "bold", wrap=False)
         copy = f", your own copy of {folder.name}" * folder.bundled
         show(f"Saved in {saved.path / next(iter(one.change))}{copy}", wrap=False)
-        if one.replaces:
+        if one.replaces or append:
             show(f"To bring back what was there: candy market undo{where}", wrap=False)
         sold = one.batch.kind == "stores" and "sales" in report.examples
         if command := "candy calibrate" if sold else _NEXT.get(one.batch.kind):

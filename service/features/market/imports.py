@@ -50,7 +50,8 @@ def importing(
             )
         replaces = _replaced(batch, folder, files)
         _report_dropped_competitors(batch, files)
-        summary = f"Imported {rows_in_words(batch.kind, len(batch.good))} from {batch.file}"
+        verb = "Added" if batch.choices.append else "Imported"
+        summary = f"{verb} {rows_in_words(batch.kind, batch.counts[1])} from {batch.file}"
         if replaces:
             summary += f", in place of {replaces}"
         yield Import(batch, Change(files, summary), replaces)
@@ -76,13 +77,15 @@ def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
 def rows_in_words(kind: str, count: int) -> str:
     if kind == "customers":
         return f"the sums of {counted(count, 'row')} of customers"
+    if kind == "history":
+        return f"{counted(count, 'row')} of sales history"
     if kind in ("suppliers", "stock"):
         return f"{counted(count, 'row')} of {kind}"
     return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
 
 
 def _replaced(batch: ImportBatch, folder: MarketFolder, files: Changes) -> str | None:
-    if not files:
+    if not files or batch.choices.append:
         return None
     name = next(iter(files))
     whole_file = f"the earlier {name}" if path_of(folder, name).exists() else None

@@ -1,0 +1,1 @@
+"""A file of sales by store and period, which may have millions of rows."""
