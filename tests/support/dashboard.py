@@ -202,6 +202,7 @@ _FORGET = """async () => {
     app.dialog.value = null;
     app.arrange({ side: "stores", tray: "supply", focus: "normal" });
     app.sites.forgetFile();
+    app.forecast.settings.value = { weeks: 26, outage_probability: 0.03 };
     app.map.camera.fit();
     localStorage.clear();
     dispatchEvent(new Event("storage"));

@@ -2,8 +2,10 @@
 
 import shutil
 import uuid
+from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 
 from candy_engine import limits
@@ -20,6 +22,7 @@ from tests.support.chains import (
     write_rows,
 )
 from tests.support.embeddings import import_vectors
+from tests.support.histories import MONDAY, rows_of, weekly_sales
 from tests.support.markets import BAKERY, bakery, tiny
 from tests.support.refreshing import built_live
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
@@ -256,3 +259,31 @@ def fetched_with_gaps(folder):
         competitors__categories=["candy_store", "chocolateer"],
     )
     two_state_market.edit(market, area__counties=["20091"])
+
+
+def _with_weeks(folder, weeks, first=MONDAY, **settings):
+    tiny(folder)
+    file = folder / "market.toml"
+    file.write_bytes(edited_settings(file.read_bytes(), settings))
+    sales = weekly_sales(np.array([5e5, 7e5]), weeks)
+    rows_of(sales, ["s1", "s2"], first).write_parquet(folder / "history.parquet")
+
+
+def five_weeks(folder):
+    _with_weeks(folder, 5)
+
+
+def six_old_months(folder):
+    _with_weeks(folder, 26)
+
+
+def three_years_to_date(folder):
+    first = date.today() - timedelta(date.today().weekday(), weeks=156)
+    _with_weeks(folder, 156, first, **{"trade.season.1-9": 4, "trade.ramp.1": 0.5})
+
+
+def three_years_by_month(folder):
+    tiny(folder)
+    months = pl.date_range(date(2020, 1, 1), date(2022, 12, 1), "1mo", eager=True)
+    rows = pl.DataFrame({"store_id": "s1", "date": months, "sales": 3e4})
+    rows.write_parquet(folder / "history.parquet")

@@ -109,7 +109,7 @@ def forecast_notes(
                 f"The history has under {FEWEST_WEEKS} weeks with sales, so these are the model's"
                 " figures, and nothing was learned."
             )
-            caveats = [Note("history_too_short", message), *caveats]
+            caveats = [Note("nothing_learned", message), *caveats]
         return notes(build, outcome, checks=checks, caveats=caveats)
     own = outcome.assumptions == build.market.trade.assumptions
     changed = not own or bool(outcome.scenario.add or outcome.scenario.remove)
@@ -150,13 +150,13 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
             f"The history covers only {seen} weeks of the year, so it shows no trend, and no season"
             f" in the other {WEEKS_A_YEAR - seen}. {instead}."
         )
-        yield Note("short_history", message)
+        yield Note("season_unsure", message)
     elif history.weeks < 2 * WEEKS_A_YEAR:
         message = (
             "The history covers under two years, so a week's season cannot well be told from"
             " chance, nor a holiday from its week of the year."
         )
-        yield Note("short_history", message)
+        yield Note("season_unsure", message)
     elif pattern.typed.season:
         apart = float(abs(pattern.season - _typed_season(pattern)).mean())
         if apart > _FAR_APART:

@@ -106,6 +106,8 @@ RINGS = ask("site_profile", **NEAR)
 RINGS_OF_POINTS = ask("site_profile", "tidy", **IN_IOWA)
 DRIVES = ask("drive_time_areas", store="s1")
 DRIVES_BY_MATRIX = ask("drive_time_areas", "whole_matrix", store="east")
+SHORT = ask("forecast_orders", "six_old_months", add=[NEAR])
+LONG = ask("forecast_orders", "three_years_to_date")
 SCREENED, VALIDATED = ask("overlay_suitability", "houston"), ask("validate", "houston")
 SPOTS, ATLANTA_SPOTS = ask("hot_spots", "houston"), ask("hot_spots")
 TIDY_SPOTS, FEW_SHOPS = ask("hot_spots", "tidy"), ask("validate")
@@ -153,6 +155,13 @@ CASES = {
     # Supply
     "supply_capped": (ask("what_if", base_spend=400), ATLANTA),
     "peaks_capped": (ATLANTA, ask("what_if", capacity_scale=ROOMY)),
+    "season_unsure": (SHORT, LONG),
+    "old_history": (SHORT, LONG),
+    "no_ramp": (SHORT, ask("forecast_orders", "three_years_to_date", add=[NEAR])),
+    "change_unfitted": (SHORT, LONG),
+    "season_differs": (LONG, SHORT),
+    "monthly_history": (ask("forecast_orders", "three_years_by_month"), LONG),
+    "nothing_learned": (ask("forecast_orders", "five_weeks"), SHORT),
     "steady_demand": (ask("forecast_orders"), ask("forecast_orders", demand_cv=0.1)),
     "few_runs": (ask("forecast_orders", runs=10), ask("forecast_orders", runs=3000)),
     "no_centers": (ask("capacity_value", "tidy"), ask("capacity_value")),

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from service.core.formatting import dollars, short_dollars
+from tests.support import flawed_markets
 from tests.support.dashboard import number
 
 BROOKHAVEN = {"type": "general", "lat": 33.87, "lon": -84.33}
@@ -214,6 +215,20 @@ def test_the_forecast_as_chart_table_and_csv(atlanta):
         assert (int(saved["week"]), saved["dc"]) == (row["week"], row["dc"])
         amounts = [float(saved["mean"]), float(saved["peak"])]
         assert amounts == pytest.approx([row["mean"], row["peak"]], abs=0.006)
+
+
+def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_home, elsewhere):
+    flawed_markets.six_old_months(web_home / "markets" / "young")
+    weeks = elsewhere("forecast_orders", market="young")["weeks"]
+    board.open("market=young").show("Forecast")
+    expect(board.page.get_by_label("From week")).to_have_value("28")
+    expect(board.page.locator(".weekly tbody th").first).to_have_text("Jul 8")
+    expect(board.page.locator(".orders path.band")).to_have_count(1)
+    cells = [number(text) for text in board.page.locator(".weekly td").all_text_contents()]
+    assert cells == [round(row[key]) for row in weeks for key in ("mean", "p10", "p90")]
+    text = board.download("Download CSV").path().read_text("utf-8-sig")
+    saved = [(row["date"], float(row["p90"])) for row in csv.DictReader(text.splitlines())]
+    assert saved == [(row["date"], pytest.approx(row["p90"], abs=0.006)) for row in weeks]
 
 
 def test_the_assumptions_are_explained_set_and_restored(atlanta):
