@@ -50,7 +50,7 @@ def test_the_history_sets_the_weeks_and_the_level_and_replaces_the_examples_seas
     assert not codes(result) & {"steady_demand", "example_spend", "season_unsure"}
     used = call("run_sql", market=str(market), query="SELECT factor FROM season")["rows"]
     learned = [week["learned"] for week in result["learned"]["season"]]
-    assert [row["factor"] for row in used] == pytest.approx(learned)
+    assert [factor for (factor,) in used] == pytest.approx(learned)
 
 
 def test_peaks_are_those_of_the_learned_season_in_a_what_if(market):
