@@ -8,7 +8,7 @@ import os
 import sys
 import tempfile
 
-from benchmarks import accuracy, kernels, national, orders, plans, streaming, us
+from benchmarks import accuracy, history, kernels, national, orders, plans, streaming, us
 
 _HEADER = "| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|"
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "speed": plans.speed,
     "roads": plans.on_travel_times,
     "national": national.scale,
+    "history": history.imports,
     "streaming": streaming.summary_file,
 }
 
