@@ -207,7 +207,8 @@ class ScenarioRequest(Request):
         given, build = self.assumptions(), self.within_reach(build)
         scenario = Scenario(
             add=[store_of(store.model_dump(), build, given) for store in self.add],
-            remove=self.remove,
+            # A scenario that closes a store outlives the store itself.
+            remove=[id_ for id_ in self.remove if id_ not in build.closed_stores],
             capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
         )
         return run_market(build.market, replace(build.market.trade.assumptions, **given), scenario)

@@ -2,6 +2,7 @@
 CREATE TABLE customers AS
 SELECT store_id, geoid, area, sum(visits ORDER BY line) AS visits, sum(spend ORDER BY line) AS spend
 FROM raw_customers JOIN customer_areas USING (geoid)
+WHERE store_id IN (SELECT id FROM stores)  -- the history may show that one has closed
 GROUP BY store_id, geoid, area
 ORDER BY store_id, geoid;
 

@@ -123,6 +123,12 @@ class Build:
         return MissingReach(self.tables["nearby_tracts"])
 
     @cached_property
+    def closed_stores(self) -> frozenset[str]:
+        """The ids in the history of stores that are no longer in the model."""
+        stores = self.tables["store_history"].select(["id", "is_open"]).to_pydict()
+        return frozenset(id_ for id_, is_open in zip(*stores.values(), strict=True) if not is_open)
+
+    @cached_property
     def history(self) -> "History | None":
         """Our stores' sales by week, if the market has any."""
         from warehouse.tables.history.weekly import history_of

@@ -47,6 +47,8 @@ def usable_sales(
     stores = [row for row in data.tables["stores"].to_pylist() if row["id"] not in closed]
     left_out = {id_: why for id_, why in _unusable(data, until).items() if id_ not in closed}
     known = [row["id"] for row in stores]
+    gone = set(data.tables["store_history"]["id"].to_pylist()).difference(known, closed)
+    leave_out = [id_ for id_ in leave_out if id_ not in gone]
     if missing := sorted(set(leave_out).difference(known)):
         raise unknown("store", missing[0], known)
     left_out = dict.fromkeys(_past_the_buffer(data, stores), PAST_THE_BUFFER) | left_out
@@ -57,7 +59,8 @@ def usable_sales(
         raise InputError(
             f"Calibration needs a full year's sales of at least {FEWEST_STORES} stores, and"
             f" {data.name} has {len(sales)}{causes}. Give stores.csv a `sales` column in"
-            " dollars a year, or load a file that has one with `candy import stores FILE`."
+            " dollars a year, or load a file that has one with `candy import stores FILE`, or a"
+            " year of sales by day, week or month with `candy import history FILE`."
         )
     return sales, left_out
 

@@ -49,6 +49,8 @@ def leave_out_closed(batch: ImportBatch) -> None:
             "Every row is marked as closed, planned or gone.",
             "To take them all the same, pass --column status=.",
         )
+    is_open = said_open(found + _asked_for(batch), len(gone))
+    batch.update(**{STATUS: pl.when(is_open).then(pl.lit(OPEN))})
     batch.keep(~gone)
     if batch.kind == "stores" and not batch.schema.is_chosen(STATUS):
         batch.reject(
@@ -56,6 +58,12 @@ def leave_out_closed(batch: ImportBatch) -> None:
             & pl.lit(batch.mapping.get("opened") not in batch.asked),
             lambda row: f"it opens in {row['opened'].year}. Write the year with four digits.",
         )
+
+
+def _asked_for(batch: ImportBatch) -> list[StatusColumn]:
+    """The statuses that `--where` chose the rows by."""
+    others = set(range(len(batch.table.headers))) - batch.asked
+    return status_columns(batch.table, settled=others, plainly=True)
 
 
 def _status_columns(batch: ImportBatch) -> list[StatusColumn]:

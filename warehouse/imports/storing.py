@@ -8,6 +8,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.imports.attributes import attributes_of
 from warehouse.imports.batch import ImportBatch
+from warehouse.imports.closures import STATUS
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.examples import CENTERS
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
@@ -39,6 +40,8 @@ def table_file(batch: ImportBatch) -> dict[str, bytes]:
         ids = ids_file_with(batch.inputs, batch.kind, seen)
     further = {header_for(key): values for key, values in attributes_of(batch, rows).items()}
     columns = [*columns_of(batch.kind, batch.trade), *map(Column, further)]
+    if batch.kind == "stores":  # no silence in a history closes a store that is said to be open
+        columns.append(Column(STATUS))
     return {f"{batch.kind}.csv": as_csv(rows.with_columns(**further), columns)} | ids
 
 

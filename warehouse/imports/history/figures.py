@@ -11,6 +11,7 @@ from warehouse.imports.history.columns import FIGURES
 from warehouse.imports.table_checks import check_stated_units
 from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.input_table import BadRow, InputTable
+from warehouse.readers.numbers import finite
 
 _SAMPLE = 2000
 
@@ -52,7 +53,7 @@ class FigureReader:
         batch, marked = self._batch, pl.repeat(False, len(part.lines), eager=True)
         for at in self._mapping.values():
             if (cells := part.columns[at]).dtype == pl.String:
-                marked |= cells.str.contains(r"\d[.,]\d").fill_null(False)
+                marked |= cells.str.contains(r"[.,]\d").fill_null(False)
         if self._factors and not part.notes and not marked.any():
             return
         rows = marked.arg_true() if marked.any() else pl.int_range(len(marked), eager=True)
@@ -76,7 +77,12 @@ class FigureReader:
         if (cells := part.columns[at]).dtype.is_numeric():
             stored = part.stored_numbers(at)
             return stored.clone(), stored.is_infinite().fill_null(False)
-        cells = cells.cast(pl.String).fill_null("").str.strip_chars()
+        cells = cells.cast(pl.String).fill_null("")
+        if not self._choices.decimal_comma:
+            values = finite(cells.cast(pl.Float64, strict=False))
+            if not (rest := values.is_null() & (cells != "")).any():
+                return values, rest
+        cells = cells.str.strip_chars()
         group, point = (".", ",") if self._choices.decimal_comma else (",", ".")
         digits = rf"(\d{{1,15}}|[1-9]\d{{0,2}}({re.escape(group)}\d{{3}}){{1,4}})"
         number = rf"{digits}({re.escape(point)}\d+)?"

@@ -11,6 +11,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from warehouse.imports.history.batch import MOST_LISTED, FileRows, HistoryBatch
+from warehouse.imports.history.codes import Codes
 from warehouse.imports.history.columns import FIGURES, STORE, WHEN
 from warehouse.imports.history.figures import FigureReader
 from warehouse.imports.history.wide import PeriodColumns, lengthened, period_headers, with_years
@@ -18,11 +19,9 @@ from warehouse.imports.table_checks import resolve_hidden_rows
 from warehouse.readers.columns import header_key
 from warehouse.readers.filters import rows_meeting
 from warehouse.readers.input_table import SECTION, InputTable, NeedsChoice, counted, quoted_list
-from warehouse.tables.history.rows import MOST_ROWS, MOST_STORES, Array
+from warehouse.tables.history.rows import MOST_ROWS, Array
 
 _GROUPS = {"who": STORE, "when": (*WHEN, "year"), "what": ("category",)}
-_MOST_LABELS = 2 * MOST_STORES
-_TIME = r"[Tt ,]+\d{1,2}:\d\d.*$|^(\d{5})[.,]\d+$"
 _TOTALS = [
     form(word) for word in ("total", "subtotal", "grand total") for form in (str.title, str.upper)
 ]
@@ -34,45 +33,13 @@ _NOT_ACTUAL = {
 }
 
 
-class _Labels:
-    """The distinct cells of some columns, numbered as they come."""
-
-    def __init__(self, columns: dict[str, int]) -> None:
-        self._columns, self._codes = columns, dict[tuple[str, ...], int]()
-
-    def codes(self, part: InputTable) -> Array:
-        if not self._columns:
-            return np.full(len(part.lines), self._codes.setdefault((), 0), np.int32)
-        cells = pl.DataFrame({n: _cells(n, part.columns[at]) for n, at in self._columns.items()})
-        distinct = cells.unique(maintain_order=True)
-        table = InputTable("", [], distinct.get_columns(), pl.Series())
-        # The ways that text is kept from being taken for a formula or a number.
-        texts = (
-            table.text(at).str.replace(r"^'([=+@-]|\d+$)", "${1}").str.replace('^="(.*)"$', "${1}")
-            for at in range(distinct.width)
-        )
-        codes = [self._codes.setdefault(row, len(self._codes)) for row in zip(*texts, strict=True)]
-        if len(self._codes) > _MOST_LABELS:
-            headers = quoted_list(part.headers[at] for at in self._columns.values())
-            raise InputError(f"It has over {_MOST_LABELS:,} different values under {headers}.")
-        coded = distinct.with_columns(code=pl.Series(codes, dtype=pl.Int32))
-        found = cells.join(coded, cells.columns, "left", nulls_equal=True, maintain_order="left")
-        return found["code"].to_numpy()
-
-    def table(self) -> pl.DataFrame:
-        rows = list(self._codes) if self._columns else [("",)]
-        return pl.DataFrame(
-            rows, dict.fromkeys(self._columns or ["category"], pl.String), orient="row"
-        )
-
-
 def gather(batch: HistoryBatch, later: Iterator[InputTable]) -> FileRows:
     """`batch.table` is the first part. It is left with no rows, and with all the parts' remarks."""
     first = batch.table
     periods = _match_columns(batch)
     figures, mapping = FigureReader(batch), batch.mapping
     labels = {
-        group: _Labels({name: mapping[name] for name in names if name in mapping})
+        group: Codes({name: mapping[name] for name in names if name in mapping})
         for group, names in _GROUPS.items()
     }
     found: dict[str, list[Array]] = defaultdict(list)
@@ -96,12 +63,12 @@ def gather(batch: HistoryBatch, later: Iterator[InputTable]) -> FileRows:
         raise InputError(f"No row meets {asked}." if read else "It has no rows.")
     if asked:
         batch.remark("where", f"Kept {kept:,} of {counted(read, 'row')}, by {asked}.")
-    batch.labels = {group: one.table() for group, one in labels.items()}
+    batch.labels = {group: one.labels() for group, one in labels.items()}
     return FileRows(**{name: np.concatenate(found.pop(name)) for name in list(found)})
 
 
 def _rows(
-    batch: HistoryBatch, part: InputTable, figures: FigureReader, labels: dict[str, _Labels]
+    batch: HistoryBatch, part: InputTable, figures: FigureReader, labels: dict[str, Codes]
 ) -> dict[str, Array]:
     values, bad, problems = figures.read(part)
     sales, units = values["sales"], values.get("units")
@@ -129,7 +96,7 @@ def _rows(
     keep = (~bad & ~total & sales.is_not_null()).to_numpy()
     rows = {
         "line": part.lines.cast(pl.Int32).to_numpy(),
-        **{group: one.codes(part) for group, one in labels.items()},
+        **{group: one.of(part) for group, one in labels.items()},
         "sales": sales.to_numpy(),
         "digest": cells.hash_rows().to_numpy(),
     }
@@ -209,14 +176,3 @@ def _other_texts(batch: HistoryBatch, part: InputTable) -> Iterator[tuple[int, p
     for at, cells in enumerate(part.columns):
         if cells.dtype == pl.String and at not in batch.mapping.values():
             yield at, cells
-
-
-def _cells(name: str, cells: pl.Series) -> pl.Series:
-    """Without the time of day, which would make each transaction's label a new one."""
-    if cells.dtype == pl.Datetime:
-        return cells.dt.date()
-    if name in WHEN and cells.dtype.is_float():
-        return cells.floor()
-    if name in WHEN and cells.dtype == pl.String and cells.str.contains(r":|^\d{5}[.,]").any():
-        return cells.str.replace(_TIME, "${1}")
-    return cells.cast(pl.String) if cells.dtype == pl.Null else cells

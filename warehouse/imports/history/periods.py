@@ -113,7 +113,8 @@ def _period(
     at = int((steps == usual).argmax())
     raise InputError(
         f"The dates under {dates.header!r} are usually {usual} days apart, as from"
-        f" {day_of(days[at])} to {day_of(days[at + 1])}. A history is by day, week or calendar month."
+        f" {day_of(days[at])} to {day_of(days[at + 1])}. A history is by day, week or"
+        " calendar month."
     )
 
 
