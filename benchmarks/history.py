@@ -42,9 +42,7 @@ def imports() -> Iterator[Row]:
                 if ending == "csv":
                     stored.unlink()  # or else the second import would find nothing to build
             later = folder / "later.csv"
-            yield Row(
-                "then `--append` a week", _run("import", "history", later, "--append", *market)
-            )
+            yield Row("then a week more", _run("import", "history", later, "--append", *market))
             yield Row("then `candy stores`", _run("stores", *market))
             yield Row("then a rebuild", _run("market", "set", "title=Changed", *market))
 

@@ -11,7 +11,7 @@ import shapely
 
 from candy_engine.errors import InputError
 from warehouse.market.edits import Changes
-from warehouse.market.inputs import CATALOG, READY_MADE_CELLS, Inputs
+from warehouse.market.inputs import CATALOG, HISTORY, READY_MADE_CELLS, Inputs
 from warehouse.national import tables
 from warehouse.national.area import in_area
 from warehouse.sources.cache import forget_unused
@@ -128,6 +128,7 @@ class Refresh:
         if not has_buffer(self._settings, zones):
             return reach
         has_sales = bool(read_raw(self.former, "stores").rows["sales"].count())
+        has_sales |= HISTORY in self.former.files
         return max(2 * reach, buffer_reach_km(self.former, has_sales=has_sales) + MARGIN_KM)
 
 

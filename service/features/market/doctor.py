@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from candy_engine.errors import InputError
 from warehouse.market.home import MarketFolder, home, known_markets
-from warehouse.market.inputs import read_inputs
+from warehouse.market.inputs import HISTORY, read_inputs
 
 _NEEDED = ("dagster", "duckdb", "highspy", "litestar", "mcp", "numba", "pyogrio", "shapely")
 _EXTRAS = {"agents": "pydantic-ai-slim", "roads": "osrm-bindings", "cluster": "distributed"}
@@ -107,4 +107,16 @@ def _market(folder: MarketFolder) -> str:
         if name.startswith("snapshot/") and name.endswith(".parquet"):
             inputs.snapshot(name.removeprefix("snapshot/").removesuffix(".parquet"))
     build = read_build(folder, inputs.fingerprint)
-    return f"{title}: {f'build {build.id} is current' if build else 'yet to be built'}"
+    past = _sales_history(inputs.files[HISTORY]) if HISTORY in inputs.files else ""
+    return f"{title}: {f'build {build.id} is current' if build else 'yet to be built'}{past}"
+
+
+def _sales_history(content: bytes) -> str:
+    from warehouse.tables.history.rows import day_of
+    from warehouse.tables.history.stored import NotAHistory, stored_rows
+
+    try:
+        rows = stored_rows(content)
+    except NotAHistory as error:
+        return f"; {HISTORY} is not used, as {error}"
+    return f"; its sales history runs to {day_of(rows.span[1])}" if len(rows) else ""

@@ -42,6 +42,12 @@ def description(result: MarketDescription) -> Blocks:
     yield f"{result.zones:,} zones, {people}{result.competitors:,} competitors."
     if result.buffer:
         yield _buffer(result.buffer.zones, result.buffer.population)
+    if past := result.sales_history:
+        closed = f", {len(past.closed):,} of them closed" * bool(past.closed)
+        yield (
+            f"Sales history: {counted(past.stores, 'store')}{closed}, by {past.period}, from"
+            f" {past.first} to {past.last}."
+        )
     yield f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}."
     yield Hint(for_assistants=f"The market is {result.market}. Screening weights: {weights}.")
     if result.demand is None:

@@ -41,8 +41,8 @@ def appended(batch: HistoryBatch, old: SalesRows, new: SalesRows, header: str) -
         return np.concatenate([first[keep], second])
 
     units = None if old.units is None and new.units is None else joined("units")
-    columns = {name: joined(name) for name in ("store", "category", "day", "sales")}
-    return replace(new, **columns, units=units)
+    store, category, day, sales = map(joined, ("store", "category", "day", "sales"))
+    return replace(new, store=store, category=category, day=day, sales=sales, units=units)
 
 
 def _check_alike(batch: HistoryBatch, old: SalesRows, new: SalesRows, header: str) -> None:

@@ -92,13 +92,13 @@ def _rows(
     used = (
         cells for cells, name in zip(part.columns, part.headers, strict=True) if name != SECTION
     )
-    cells = pl.DataFrame({str(at): one for at, one in enumerate(used) if one.dtype != pl.Null})
+    frame = pl.DataFrame({str(at): one for at, one in enumerate(used) if one.dtype != pl.Null})
     keep = (~bad & ~total & sales.is_not_null()).to_numpy()
     rows = {
         "line": part.lines.cast(pl.Int32).to_numpy(),
         **{group: one.of(part) for group, one in labels.items()},
         "sales": sales.to_numpy(),
-        "digest": cells.hash_rows().to_numpy(),
+        "digest": frame.hash_rows().to_numpy(),
     }
     kept = {name: values[keep] for name, values in rows.items()}
     return kept | {"units": np.zeros(0) if units is None else units.to_numpy()[keep]}

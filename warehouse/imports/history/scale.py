@@ -39,4 +39,4 @@ def check_scale(
 
 def _yearly(rows: SalesRows) -> Array:
     """Each store's sales, at the rate of a year."""
-    return rows.by_store() * _A_YEAR[rows.period] / len(distinct_days(rows.day))
+    return np.asarray(rows.by_store() * _A_YEAR[rows.period] / len(distinct_days(rows.day)))

@@ -144,7 +144,7 @@ def last_days(days: Array | int, period: Period) -> Array:
     """The last day of each period that begins on one of these."""
     if period == "month":
         return month_starts(month_numbers(days) + 1) - 1
-    return np.asarray(days) + (6 if period == "week" else 0)
+    return np.asarray(days + (6 if period == "week" else 0))
 
 
 def distinct_days(days: Array) -> Array:

@@ -66,7 +66,7 @@ def sums(row: Array, column: Array, values: Array, shape: tuple[int, int]) -> Ar
 def monthly(rows: SalesRows) -> tuple[Array, Array]:
     """The first day of every month and of the one after; and each row's place among those."""
     first, last = rows.span
-    starts = month_starts(np.arange(month_numbers(first), month_numbers(last) + 2))
+    starts = month_starts(np.arange(int(month_numbers(first)), int(month_numbers(last)) + 2))
     return starts, np.searchsorted(starts, rows.day, side="right") - 1
 
 
@@ -105,8 +105,9 @@ def _lacking_days(rows: SalesRows, first: int, count: int) -> Array:
     before = sliding_window_view(np.pad(days, ((0, 0), (_USUAL_OVER, 0))), _USUAL_OVER, axis=1)
     could = before[store, week].max(axis=1, initial=0) - days[store, week] >= _DAYS_LACKING
     store, week = store[could], week[could]
-    recent = np.ma.masked_equal(before[store, week], 0)
-    usual = np.ma.median(recent, axis=1).filled(0) if len(store) else np.zeros(0)
+    recent = np.sort(before[store, week], axis=1)
+    middle = (_USUAL_OVER - 1 + (recent == 0).sum(axis=1)) // 2  # of the weeks with any sales
+    usual = recent[np.arange(len(recent)), middle]
     last = count - 1 - (days[:, ::-1] > 0).argmax(axis=1)
     closed_in_it = (week == last[store]) & (week < count - _USUAL_OVER)
     lacking[store, week] = (usual - days[store, week] >= _DAYS_LACKING) & ~closed_in_it

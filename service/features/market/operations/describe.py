@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import ClassVar
+from datetime import date, timedelta
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -36,6 +37,20 @@ class Buffer(Part):
 
     zones: int
     population: int
+
+
+class SalesHistory(Part):
+    """What `candy import history` has loaded. The table `store_history` has each store's part."""
+
+    period: Literal["day", "week", "month"]
+    first: date
+    last: date
+    """The first and last day of its whole weeks."""
+    weeks: int
+    stores: int
+    """How many have sales in it, open or closed."""
+    closed: list[str]
+    categories: list[str]
 
 
 class StoreFormat(Part):
@@ -76,6 +91,7 @@ class MarketDescription(Prediction):
     store_attributes: list[str]
     """The further columns that our stores have, which a site's `attributes` may give too."""
     stores_with_sales: int
+    sales_history: SalesHistory | None = if_given()
     has_fit: bool
     """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
     stores: list[RatedStore]
@@ -125,6 +141,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
             {key for row in build.tables["stores"]["attributes"].to_pylist() for key, _ in row}
         ),
         stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
+        sales_history=_sales_history(build),
         has_fit=settings.calibration is not None,
         stores=our_stores(build, outcome) if outcome else [],
         centers=list(_centers(build, outcome)) if outcome else [],
@@ -136,6 +153,20 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         assumptions=RANGES,
         vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
         screening=screening_of(build),
+    )
+
+
+def _sales_history(build: Build) -> SalesHistory | None:
+    if not (history := build.history):
+        return None
+    return SalesHistory(
+        period=history.period,
+        first=history.first,
+        last=history.day(history.weeks) - timedelta(1),
+        weeks=history.weeks,
+        stores=history.has_sales.sum(),
+        closed=sorted(build.closed_stores),
+        categories=list(history.categories),
     )
 
 

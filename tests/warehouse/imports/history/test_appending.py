@@ -39,7 +39,7 @@ def test_a_file_of_one_store_leaves_the_others():
 def test_a_file_of_one_category_leaves_the_others():
     file = long(by_category(WEEKS[3:5], categories=["GIN"], sales=900), HEADER)
     found = imported(file, SPLIT, append=True)
-    totals = dict(found.frame.group_by("category").sum().select("category", "sales").rows())
+    totals = dict(found.frame["category", "sales"].group_by("category").sum().rows())
     assert totals == {"Gin": 6000 + 3600, "Rum": 8000}
     assert "'Rum'" in found.said["categories_absent"]
 
@@ -52,7 +52,9 @@ def test_a_restated_week_drops_a_row_that_it_omits_but_corrections_do_not():
     assert len(imported(long(week[::3], HEADER), SPLIT, append=True).stored) == 16
 
 
-@pytest.mark.parametrize(("dates", "period"), [(days(4, 1), "day"), (days(4), "week"), (months(4), "month")])
+@pytest.mark.parametrize(
+    ("dates", "period"), [(days(4, 1), "day"), (days(4), "week"), (months(4), "month")]
+)
 def test_a_file_of_one_date_has_the_period_of_the_history(dates, period):
     before = imported(long(steady(dates[:3]))).inputs
     found = imported(long(steady([f"{dates[3]:%d/%m/%Y}"])), before, append=True)

@@ -125,7 +125,11 @@ def test_a_column_for_each_month_without_its_totals(save, top):
 def test_a_column_for_each_week_in_thousands():
     ends = [f"W/E {day + SIX:%m/%d/%y}" for day in WEEKS[:3]]
     rows = [["Sales ($000)"], ["Store", "Category", *ends, "Jan 2023"]]
-    rows += [[101, "Gin", 1, 2, 3, 6], [101, "Rum", 1.5, "", "", 1.5], [101, "Total", 2.5, 2, 3, 7.5]]
+    rows += [
+        [101, "Gin", 1, 2, 3, 6],
+        [101, "Rum", 1.5, "", "", 1.5],
+        [101, "Total", 2.5, 2, 3, 7.5],
+    ]
     assert imported(table(rows)).stored == [
         *(("101", day, "Gin", 1000 * n) for n, day in enumerate(WEEKS[:3], 1)),
         ("101", MONDAY, "Rum", 1500),
@@ -217,7 +221,9 @@ def test_unknown_stores_are_kept_and_named():
         (long(steady(days(2) + days(2, first=date(1985, 1, 7)))), "limit is 30 years"),
         (long(steady(days(10), ("101", "7", "8", "9"), 12.5)), 'sales=thousands"'),
         (
-            long([("101", d, s, 9) for d in WEEKS for s in ("Actual", "Budget")], "id,date,v,sales"),
+            long(
+                [("101", d, s, 9) for d in WEEKS for s in ("Actual", "Budget")], "id,date,v,sales"
+            ),
             '--where "v=Actual"',
         ),
         (

@@ -71,7 +71,11 @@ def test_months_are_spread_over_their_days():
 
 @pytest.mark.parametrize(
     ("dates", "lost", "year"),
-    [(days(420, 1), slice(300, 312), 365), (WEEKS, slice(80, 84), 52), (months(20), slice(14, 15), 12)],
+    [
+        (days(420, 1), slice(301, 312), 365),
+        (WEEKS, slice(80, 84), 52),
+        (months(20), slice(14, 15), 12),
+    ],
 )
 @pytest.mark.parametrize("others", [(), ("102", "0103")])
 def test_gaps_are_filled_and_said(dates, lost, year, others):
@@ -139,7 +143,10 @@ def test_a_part_last_month_and_months_not_filled_in_are_not_used():
     dates = months(24)
     rows = steady(dates[:20]) + steady(dates[20:21], sales=400) + steady(dates[21:], sales=0)
     found = learned(long(rows))
-    assert (found.stores["101"].sales, found.stores["101"].sales_until) == (12_000, date(2024, 8, 31))
+    assert (found.stores["101"].sales, found.stores["101"].sales_until) == (
+        12_000,
+        date(2024, 8, 31),
+    )
     assert "from 2024-09-01, has 40%" in found.said["history_part_period"]
 
 
