@@ -1,14 +1,25 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
 
 `python -m benchmarks accuracy [YEAR]` prints those in docs/forecast.md and docs/fit-method.md,
-`orders` the first of those alone, and `us` those in docs/areas.md. They need the Iowa samples.
+`orders` the first of those alone, `replenishment` that in docs/orders.md, and `us` those in
+docs/areas.md. They need the Iowa samples.
 """
 
 import os
 import sys
 import tempfile
 
-from benchmarks import accuracy, history, kernels, national, orders, plans, streaming, us
+from benchmarks import (
+    accuracy,
+    history,
+    kernels,
+    national,
+    orders,
+    plans,
+    replenishment,
+    streaming,
+    us,
+)
 
 _HEADER = "| What | Candy Engine | Against | Ratio |\n|---|--:|---|--:|"
 PARTS = {
@@ -31,6 +42,9 @@ def main(names: list[str]) -> None:
     if names[:1] == ["orders"]:
         orders.report(*map(int, names[1:2]))
         return
+    if names == ["replenishment"]:
+        replenishment.report()
+        return
     if names == ["us"]:
         print(_HEADER)
         for row in us.speed():
@@ -38,7 +52,7 @@ def main(names: list[str]) -> None:
         print("", *us.edges(), sep="\n")
         return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "us"])
+        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "replenishment", "us"])
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
     print(_HEADER)
     for name, part in PARTS.items():

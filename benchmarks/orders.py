@@ -26,7 +26,7 @@ def report(last_year: int | None = None) -> None:
     print("|---" + "|--:" * 6 + "|")
     rows = []
     for chain in CHAINS:
-        market = _market(chain, weekly, Path(os.environ["CANDY_HOME"]))
+        market = market_of(chain, weekly, Path(os.environ["CANDY_HOME"]))
         found = call("backtest", market=market, origins=origins, openings=False)["orders"]
         rows.append([found["error"], found["coverage"], found["bias"]])
         rows[-1] += [found["rules"][rule] for rule in RULES]
@@ -35,7 +35,7 @@ def report(last_year: int | None = None) -> None:
     print()
 
 
-def _market(chain: str, weekly: pl.DataFrame, work: Path) -> str:
+def market_of(chain: str, weekly: pl.DataFrame, work: Path) -> str:
     """Orders do not depend on where a store is, so one with no point is put among the others."""
     ordered = pl.col("store_id").is_in(weekly["store_id"].unique().to_list())
     stores = iowa.listed().filter(pl.col("name").str.starts_with(iowa.CHAINS[chain]) & ordered)

@@ -29,7 +29,7 @@ from warehouse.imports.customers import figures, placing
 from warehouse.imports.history import columns as history
 from warehouse.imports.history.reading import history_files, read_history
 from warehouse.imports.ordering import stock, suppliers
-from warehouse.imports.ordering.names import check_centers
+from warehouse.imports.ordering.names import check_categories, check_centers, skip_totals
 from warehouse.imports.rough import OFFER
 from warehouse.imports.sql_checks import run_sql_checks
 from warehouse.imports.storing import table_files
@@ -118,10 +118,12 @@ _RESOLVE_MONEY = (
     charges.check_unused_money,
 )
 _READABLE = (
+    skip_totals,
     table_checks.check_short_rows,
     table_checks.check_readable,
     table_checks.check_stated_units,
 )
+_MATCH = (run_sql_checks, check_categories, check_centers)
 KINDS = {
     "stores": _places(
         "stores",
@@ -186,7 +188,7 @@ KINDS = {
     "suppliers": Kind(
         lambda _: suppliers.COLUMNS,
         suppliers.NEEDS,
-        (*_READABLE, suppliers.read_terms, run_sql_checks, check_centers),
+        (*_READABLE, suppliers.read_terms, *_MATCH),
         suppliers.suppliers_file,
         suppliers.prepare,
         most_rows=100_000,
@@ -194,7 +196,7 @@ KINDS = {
     "stock": Kind(
         lambda _: stock.COLUMNS,
         stock.NEEDS,
-        (*_READABLE, stock.read_quantities, run_sql_checks, check_centers),
+        (*_READABLE, stock.read_quantities, *_MATCH),
         stock.stock_file,
         stock.prepare,
         most_rows=100_000,

@@ -23,6 +23,7 @@ the expected stock, where this takes the stock that the forecast would leave.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -238,11 +239,12 @@ def _safety_factors(
         return _service(network, weeks, runs, played).levels
 
     low, high = np.zeros(len(levels)), np.full(len(levels), _MOST_FACTOR)
-    # A level that no stock reaches, as under a minimum that no week has room for, needs no more.
-    goal = np.minimum(levels, reached(high))
+    # Under a minimum that no week has room for, no factor reaches the level, so none is sought.
+    hopeless = reached(high) < levels
+    low[hopeless] = high[hopeless] = [NormalDist().inv_cdf(level) for level in levels[hopeless]]
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
-        enough = reached(middle) >= goal
+        enough = reached(middle) >= levels
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     return np.where(low > 0, high, 0.0)
 

@@ -1,6 +1,7 @@
 """The rows of suppliers.csv and stock.csv, matched to the centers and categories of a need."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -21,6 +22,7 @@ Row = dict[str, Any]
 Cell = tuple[int, int]
 """A center and a category, as positions in the need."""
 _EVERY = "*"
+_UNITS = ("cases", "value", "cost")
 _MINIMUMS = ("supplier_min_cases", "supplier_min_dollars")
 
 
@@ -113,12 +115,14 @@ class Matching:
     def _stocked(self, terms: dict[Cell, Terms], rows: list[Row]) -> Iterator[Item]:
         on_hand: dict[Cell, float] = defaultdict(float)
         on_order: dict[Cell, list[tuple[int, float]]] = defaultdict(list)
-        shared = False
+        shared, counted = False, set[Cell]()
         for center, category, row in self._matched(rows, "stock", every=not self._categories[1:]):
             category = category or 0
             centers = range(len(self._ids)) if center is None else [center]
             cells = [(at, category) for at in centers if (at, category) in terms]
             shared |= len(cells) > 1
+            if any(row[f"on_hand_{unit}"] is not None for unit in _UNITS):
+                counted.update(cells)
             for cell in cells:
                 share = float(self._needed[cell] / sum(self._needed[one] for one in cells))
                 on_hand[cell] += share * _cases(row, "on_hand", terms[cell])
@@ -126,8 +130,8 @@ class Matching:
                 on_order[cell].append((self._week_served(row["due"], terms[cell]), cases))
         if shared:
             self._note("stock_shared", "Stock with no center is shared among them by their need.")
-        if missing := [self.label(*cell) for cell in terms if cell not in on_hand]:
-            message = f"stock.csv has no row for these, so they start with none: {listed(missing)}."
+        if missing := [self.label(*cell) for cell in terms if cell not in counted]:
+            message = f"stock.csv gives no stock of these, so they have none: {listed(missing)}."
             self._note("stock_missing", message)
         return (Item(*cell, one, on_hand[cell], on_order[cell]) for cell, one in terms.items())
 
@@ -169,7 +173,7 @@ class Matching:
 
 def _cases(row: Row, what: str, terms: Terms) -> float:
     """From the first of cases, value and cost that the row gives."""
-    cases, value, cost = (row[f"{what}_{unit}"] for unit in ("cases", "value", "cost"))
+    cases, value, cost = (row[f"{what}_{unit}"] for unit in _UNITS)
     if cases is not None:
         return float(cases)
     if value is not None:
@@ -183,4 +187,4 @@ def _cases(row: Row, what: str, terms: Terms) -> float:
 
 
 def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from service.features.ordering.results import OrderLine, OrderPlan
 
 _MOST_ORDERS, _MOST_ROWS = 20, 10
+_WELL_ABOVE = 0.02
 
 
 def _workbook(result: OrderPlan) -> list[Sheet]:
@@ -46,6 +47,8 @@ def order_plan(result: OrderPlan) -> Blocks:
         f" {result.fill_rate:.1%} of the dollars needed. If these orders are never revised, they"
         f" reach {result.unrevised_service_level:.1%} and fill {result.unrevised_fill_rate:.1%}."
     )
+    if result.service_level > result.target + _WELL_ABOVE:
+        yield "It is above the target, as stock on hand, minimums or whole cases add to the stock."
     yield Table("", list(_services(result)), most=_MOST_ROWS)
     yield Hint("Add --export orders.xlsx for every order, with a sheet for each supplier.")
 

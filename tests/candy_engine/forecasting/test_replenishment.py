@@ -104,9 +104,9 @@ def test_a_suppliers_minimum_brings_all_its_categories_forward():
 
 
 def test_a_minimum_that_the_cap_has_no_room_for_is_never_broken():
-    plan = planned([item(supplier_min_cases=20)], steady(100), cv=0.1, cap=150)
+    plan = planned([item(on_hand=0, supplier_min_cases=20)], steady(100), cv=0.1, cap=150)
     assert not plan.listed.received.any()
-    assert plan.revised.level < 0.05
+    assert plan.revised.level == 0
 
 
 def test_safety_stock_is_the_textbooks_for_normal_need():
@@ -116,7 +116,7 @@ def test_safety_stock_is_the_textbooks_for_normal_need():
     assert 1 - plan.revised.fill_rate == pytest.approx(0.0209 * 0.1, rel=0.1)
 
 
-@pytest.mark.parametrize("level", [0.8, 0.95, 0.99])
+@pytest.mark.parametrize("level", [0.9, 0.95, 0.99])
 def test_each_level_is_reached_with_long_lead_times_minimums_and_a_cap(level):
     mean = steady(5000, 2000, 300)
     mean[14:16] *= 1.8

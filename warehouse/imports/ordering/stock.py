@@ -67,6 +67,9 @@ def read_quantities(batch: ImportBatch) -> None:
     for measure in (_ON_HAND, _ON_ORDER):
         take_as_cases(batch, measure)
         _check_valuation(batch, measure)
+    if batch.rows["dc"].count():  # a report may name a center only on the first of its rows
+        cause = "it names no center, as other rows do. Name it, or write * for all together."
+        batch.reject(pl.col("dc").is_null(), cause)
     _reject_repeats(batch)
     ordered = pl.coalesce(unit.stored for unit in _ON_ORDER.units) > 0
     if len(undated := batch.good.filter(ordered, pl.col("due").is_null())):
@@ -101,7 +104,7 @@ def _check_valuation(batch: ImportBatch, measure: Measure) -> None:
 
 def _reject_repeats(batch: ImportBatch) -> None:
     """Rows add up, so stock that is repeated beside each open order would count several times."""
-    table, item = batch.table, [pl.col("dc", "category").str.to_lowercase()]
+    table, item = batch.table, [pl.col(name).str.to_lowercase() for name in ("dc", "category")]
     held, ordered = (pl.coalesce(u.stored for u in m.units) for m in (_ON_HAND, _ON_ORDER))
     cells = pl.DataFrame({str(at): table.text(at) for at in range(len(table.headers))})
     is_copy = ~cells.select(pl.struct(pl.all()).is_first_distinct()).to_series()

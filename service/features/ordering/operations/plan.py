@@ -18,12 +18,13 @@ from candy_engine.forecasting.replenishment.plan import (
 )
 from candy_engine.jit import Flags, Floats
 from service.core.formatting import listed, short_dollars
-from service.core.notes import equal, notes
+from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
 from service.core.results import Note
 from service.features.ordering import tables
 from service.features.ordering.matching import Matching, terms_of
 from service.features.ordering.results import OrderPlan
+from service.features.supply.learned import forecast_notes
 from service.features.supply.requests import HorizonRequest
 from warehouse.build.published import Build
 
@@ -46,7 +47,8 @@ def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     longest = max(terms_of(row).lead_weeks for row in _supplier_rows(build))
     outcome, assumed = request.outcome(build), _assumed(request, build)
     span = {"weeks": weeks_to_forecast(request.weeks, longest)}
-    need = request.model_copy(update=assumed | span).need(build, outcome)
+    ahead = request.model_copy(update=assumed | span)
+    need = ahead.need(build, outcome)
     matching = Matching(build, need, request.weeks, request.service_level)
     items, first = matching.items, need.weeks.first
     assert first is not None
@@ -60,7 +62,7 @@ def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     targets = np.array([item.terms.service_level for item in items])
     caveats = [*_of_assumptions(request, build, assumed, need.varies, first), *matching.caveats]
     caveats += _of_shortages(plan, matching, targets)
-    noted = notes(build, outcome, checks=[_balanced(plan)], caveats=caveats)
+    noted = forecast_notes(build, outcome, ahead.horizon(build), [_balanced(plan)], caveats)
     # That loss is of a chain that holds no stock. This plan reports its own.
     noted["caveats"] = [note for note in noted["caveats"] if note.code != "peaks_capped"]
     return OrderPlan(
