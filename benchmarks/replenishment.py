@@ -9,13 +9,12 @@ import numpy as np
 from benchmarks import iowa
 from benchmarks.orders import CHAINS, market_of
 from candy_engine.forecasting.backtests.orders import origin_of
-from candy_engine.forecasting.horizon import Horizon
+from candy_engine.forecasting.history import History
+from candy_engine.forecasting.horizon import Weeks
 from candy_engine.forecasting.learning.pattern import Pattern
-from candy_engine.forecasting.need import need_of
+from candy_engine.forecasting.need import Need
 from candy_engine.forecasting.replenishment.items import Item, Terms
 from candy_engine.forecasting.replenishment.plan import plan_orders, weeks_to_forecast
-from candy_engine.model.outcome import run_market
-from candy_engine.model.scenario import Scenario
 from service.core.builds import current_build
 from warehouse.market.home import find_market
 
@@ -31,27 +30,31 @@ def report() -> None:
     print(" | Safety stock, weeks |\n|---" + "|--:" * 4 + "|")
     for chain in CHAINS:
         market = market_of(chain, weekly, Path(os.environ["CANDY_HOME"]))
-        build = current_build(find_market(market), lambda _: None)
+        history = current_build(find_market(market), lambda _: None).history
         days = [date(year, month, 1) for year in years for month in (1, 4, 7, 10)]
-        simulated, met, lost, needed, safety = np.mean([_quarter(build, d) for d in days], axis=0)
+        simulated, met, lost, needed, safety = np.mean([_quarter(history, d) for d in days], axis=0)
         cells = f"{simulated:.1%} | {met:.1%} | {1 - lost / needed:.1%} | {safety:.2f}"
         print(f"| {chain} | {cells} |", flush=True)
 
 
-def _quarter(build, day: date) -> list[float]:
+def _quarter(history: History, day: date) -> list[float]:
     """The plan knows the weeks before that day, and is tried on the stores that it knew."""
-    history = build.history
-    origin = origin_of(history, day)
-    known, weeks = history.until(origin), min(_WEEKS, history.weeks - origin - _TERMS.lead_weeks)
-    unseen = [id_ for id_, seen in zip(known.stores, known.has_sales, strict=True) if not seen]
-    listed = {store.id for store in build.market.stores}
-    closed = Scenario(remove=[id_ for id_ in unseen if id_ in listed])
-    outcome = run_market(build.market, scenario=closed)
-    horizon = Horizon(weeks=weeks_to_forecast(weeks, _TERMS.lead_weeks))
-    need = need_of(outcome, horizon, Pattern(known))
-    plan = plan_orders([Item(0, 0, _TERMS)], need, outcome.capacity, weeks)
-    rows = known.has_sales & np.isin(known.stores, list(listed))
-    real = plan.tried_on(history.dollars[rows, origin:].sum(axis=0).clip(0)[None, :, None])
-    served = slice(_TERMS.lead_weeks, _TERMS.lead_weeks + weeks)
+    origin, lead = origin_of(history, day), _TERMS.lead_weeks
+    known, weeks = history.until(origin), min(_WEEKS, history.weeks - origin - lead)
+    need = _need(Pattern(known), origin + np.arange(weeks_to_forecast(weeks, lead)))
+    plan = plan_orders([Item(0, 0, _TERMS)], need, np.full((1, 1), np.inf), weeks)
+    sold = history.dollars[known.has_sales, origin:].sum(axis=0).clip(0)
+    real, served = plan.tried_on(sold[None, :, None]), slice(lead, lead + weeks)
     safety = plan.safety_stock[served].sum() / plan.network.mean[served].sum()
     return [plan.revised.level, real.level, real.lost.sum(), real.needed.sum(), safety]
+
+
+def _need(pattern: Pattern, weeks: np.ndarray) -> Need:
+    """The whole chain's, with no market: today's holds stores that had not yet opened."""
+    outlook = pattern.outlook(weeks)
+    mean = (pattern.level @ pattern.maturity(weeks) * outlook.mean)[:, None, None]
+
+    def draw(rng: np.random.Generator, runs: int) -> np.ndarray:
+        return outlook.factors(rng, runs)[..., None, None] * mean
+
+    return Need(Weeks(weeks, None), ("all",), np.zeros(1, np.int64), mean, draw, varies=True)

@@ -63,7 +63,8 @@ def test_plans_for_95_percent_reach_it_against_the_chains_that_they_learned_from
         plan = plan_orders([item], need, outcome.capacity, 13, runs=500)
         futures = (weekly_sales(YEARLY, past + 15, seed=100 * seed + n + 20) for n in range(40))
         true = np.array([sales[:, past:].sum(axis=0) for sales in futures])
-        levels.append(plan.tried_on(true[..., None]).level)
+        bread = need.mean[0, 0, 0] / need.mean[0].sum()
+        levels.append(plan.tried_on(true[..., None] * bread).level)
     print(np.round(levels, 3), np.mean(levels))
     assert 0.93 <= np.mean(levels) <= 0.97
 
