@@ -34,6 +34,7 @@ def cases(folder):
         "describe_market": {},
         "find_sites": {"budget": "4M", "effort": "quick"},
         "forecast_orders": SCENARIO | {"weeks": 6, "runs": 50, "demand_cv": 0.1, "seed": 3},
+        "order_plan": SCENARIO | {"weeks": 3, "runs": 200, "startDate": "2027-10-04"},
         "geocode": {"query": "12 Mill St, Atlanta"},
         "get_tract": SCENARIO | {"geoid": "13089022501"},
         "load_view": {"link": "#scn=general@33.9,-84.3&closed=s1,gone&mode=share"},

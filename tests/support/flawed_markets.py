@@ -84,6 +84,8 @@ def with_a_few_zip_codes(folder):
 
 def with_a_mailing_list(folder):
     (bakery(folder) / "customers.csv").write_text("name,zip\nAda,50211\n")
+    for name in ("suppliers", "stock"):
+        shutil.copy(folder / "customers.csv", folder / f"{name}.csv")
 
 
 def broken(folder):
@@ -287,3 +289,23 @@ def three_years_by_month(folder):
     months = pl.date_range(date(2020, 1, 1), date(2022, 12, 1), "1mo", eager=True)
     rows = pl.DataFrame({"store_id": "s1", "date": months, "sales": 3e4})
     rows.write_parquet(folder / "history.parquet")
+
+
+def badly_supplied(folder):
+    """Two centers, of which one is too small, and lists that match them only in part."""
+    files = {
+        "stores": "id,lon,lat,dc\nb1,-93.69,41.51,west\nb2,-93.62,41.53,east",
+        "centers": "id,lon,lat,bread\nwest,-93.7,41.5,100\neast,-93.6,41.5,",
+        "suppliers": "supplier,category,dc,lead_time_days,case_value\n"
+        "Mill,bread,,14,40\nMill,cake,west,7,40\nMill,pies,,7,40",
+        "stock": "dc,category,on_hand_cases\n,bread,1\nnorth,cake,5",
+    }
+    bakery(folder)
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text)
+
+
+def supplied_long_ago(folder):
+    six_old_months(folder)
+    text = "supplier,category,lead_time_days,case_value\nMill,*,7,40"
+    (folder / "suppliers.csv").write_text(text)

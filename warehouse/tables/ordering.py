@@ -52,6 +52,7 @@ SCHEMAS = {
         STOCK, [("category", f"on_hand_{unit}") for unit in ("cases", "value", "cost")]
     ),
 }
+_NOT_READ = {"suppliers": {"code": "suppliers_not_read"}, "stock": {"code": "stock_not_read"}}
 AS_SHARE = (
     pl.when(pl.col("service_level") > 1)
     .then((pl.col("service_level") / 100).round(9))
@@ -95,7 +96,7 @@ def set_aside(kind: str, cause: str = "some of its rows cannot be used") -> Orde
         f"{kind}.csv is not used, as {cause}. Move it out of the market's folder, and load it with"
         f" `candy import {kind}`."
     )
-    return _empty(kind, [{"code": f"{kind}_not_read", "message": message}])
+    return _empty(kind, [_NOT_READ[kind] | {"message": message}])
 
 
 def leaves_out_suppliers(inputs: Inputs) -> bool:

@@ -164,7 +164,7 @@ class Matching:
             causes.append(f"no center {listed([*centers])}")
         if causes:
             message = f"Rows of {kind}.csv are left out, as the market has {' and '.join(causes)}."
-            self._note(f"{kind}_unmatched", message)
+            self._note("rows_unmatched", message)
         return found
 
     def _note(self, code: str, message: str) -> None:

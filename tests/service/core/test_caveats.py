@@ -116,9 +116,39 @@ FEW_ZIPS = ask("compare_trade_areas", "with_a_few_zip_codes")
 MANY_CUSTOMERS = ask("compare_trade_areas", "with_customers")
 IN_A_COUNTY = ask("what_if", "of_bundled_tracts")
 A_PLACE = ask("search_place", query="Decatur")
+ORDERS, ILL_SUPPLIED, OLD_ORDERS = (
+    ask("order_plan", market, weeks=13, runs=200)
+    for market in ("atlanta", "badly_supplied", "supplied_long_ago")
+)
+MAILING_LIST = ask("what_if", "with_a_mailing_list")
+TERMS = "supplier,lead_time_days,case_value,case_cost,category,dc\nAcme,7,50,"
+GOOD_TERMS = cache(imported("suppliers", TERMS + "30,latam,Norcross"))
+ODD_TERMS = cache(imported("suppliers", TERMS + "70,fudge,Macon"))
+STOCK = "category,on hand,on order,due\nbread,"
+GOOD_STOCK = cache(imported("stock", STOCK + "5,5,2027-01-04", "tidy"))
+ODD_STOCK = cache(imported("stock", STOCK + "$500,5,", "tidy"))
 
 # code: what brings it on, and what does not
 CASES = {
+    # Suppliers, stock and order plans
+    "suppliers_not_read": (MAILING_LIST, TIDY),
+    "stock_not_read": (MAILING_LIST, TIDY),
+    "unknown_categories": (ODD_TERMS, GOOD_TERMS),
+    "unknown_centers": (ODD_TERMS, GOOD_TERMS),
+    "cost_above_value": (ODD_TERMS, GOOD_TERMS),
+    "no_due_date": (ODD_STOCK, GOOD_STOCK),
+    "taken_as_value": (ODD_STOCK, GOOD_STOCK),
+    "example_suppliers": (ORDERS, ILL_SUPPLIED),
+    "stock_assumed": (ORDERS, ILL_SUPPLIED),
+    "variation_assumed": (ORDERS, OLD_ORDERS),
+    "orders_in_the_past": (OLD_ORDERS, ORDERS),
+    "rows_unmatched": (ILL_SUPPLIED, ORDERS),
+    "no_supplier": (ILL_SUPPLIED, ORDERS),
+    "stock_shared": (ILL_SUPPLIED, ORDERS),
+    "stock_missing": (ILL_SUPPLIED, ORDERS),
+    "short_before_delivery": (ILL_SUPPLIED, ORDERS),
+    "short_of_capacity": (ILL_SUPPLIED, OLD_ORDERS),
+    "service_not_reached": (ILL_SUPPLIED, OLD_ORDERS),
     # The market and the scenario
     "example_chain": (ATLANTA, TIDY),
     "example_spend": (ATLANTA, ask("what_if", base_spend=150)),

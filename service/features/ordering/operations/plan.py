@@ -63,7 +63,7 @@ def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     caveats = [*_of_assumptions(request, build, assumed, need.varies, first), *matching.caveats]
     caveats += _of_shortages(plan, matching, targets)
     noted = forecast_notes(build, outcome, ahead.horizon(build), [_balanced(plan)], caveats)
-    # That loss is of a chain that holds no stock. This plan reports its own.
+    # Peaks cost that much only where no stock is held. This plan reports its own loss.
     noted["caveats"] = [note for note in noted["caveats"] if note.code != "peaks_capped"]
     return OrderPlan(
         **noted,
@@ -139,11 +139,11 @@ def _of_assumptions(
         )
     if not varies:
         yield Note("steady_demand", "With a demand_cv of 0, the plan holds no safety stock.")
-    if request.start_date is None and first + timedelta(weeks=1) <= date.today():
+    if request.start_date is None and first < date.today():
         yield Note(
             "orders_in_the_past",
-            f"The plan follows on from the history, so it begins in the past, on {first}. Import"
-            " the weeks since then, or give a start_date.",
+            f"The plan follows on from the history, so its first order date, {first}, has passed."
+            " Import any weeks since then, or give a start_date.",
         )
 
 
