@@ -14,7 +14,7 @@ from warehouse.readers.input_table import InputTable
 from warehouse.readers.periods import MONTH, YEAR
 
 _OF_SALES = re.compile(
-    r"\b((sum of |net |gross |total )?(sales|revenue)|total|actuals?|amount|usd)\b"
+    r"\b((sum of |net |gross |total )?(sales|revenue)|total|actuals?|amount|values?|dollars|usd)\b"
     r"|\([^)]*\)|\$ ?(000s?|k\b)?",
     re.I,
 )

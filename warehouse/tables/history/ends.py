@@ -5,6 +5,8 @@ import numpy as np
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.history.rows import Array, SalesRows, day_of, month_numbers
 
+MOST_STORE_WEEKS = 3_000_000
+_FEWEST_WEEKS = 110
 _A_YEAR = {"day": 364, "week": 52, "month": 12}
 _BEFORE = {"week": 4, "month": 3}
 _PART = 0.75  # of the usual sales
@@ -35,6 +37,19 @@ def whole_periods(rows: SalesRows) -> tuple[SalesRows, list[Caveat]]:
         caveats.append({"code": "history_part_period", "message": message})
         last -= 1
     return rows.where((at >= first) & (at <= last)), caveats
+
+
+def latest_weeks(rows: SalesRows) -> tuple[SalesRows, list[Caveat]]:
+    """The engine holds every week of every store, so a very large chain gives it fewer years."""
+    first, last = rows.span
+    start = last + 1 - 7 * max(MOST_STORE_WEEKS // len(rows.stores), _FEWEST_WEEKS)
+    if first >= start:
+        return rows, []
+    message = (
+        f"With {len(rows.stores):,} stores, only the history since {day_of(start)} is learned"
+        " from. The table `history` has all of it."
+    )
+    return rows.where(rows.day >= start), [{"code": "history_cut", "message": message}]
 
 
 def _share_of_a_part(rows: SalesRows, at: Array, totals: Array) -> float | None:

@@ -16,8 +16,6 @@ MOST_ROWS = 12_000_000
 MOST_STORES = 100_000
 MOST_CATEGORIES = 200
 MOST_YEARS = 30
-MOST_STORE_WEEKS = 12_000_000
-"""Of our own stores, for which the engine holds every week, with a row or without."""
 NO_CATEGORY = ""
 _EPOCH = date(1970, 1, 1)
 

@@ -7,16 +7,14 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from candy_engine.errors import InputError
 from candy_engine.forecasting.history import History
 from warehouse.market.inputs import HISTORY
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.history.caveats import store_caveats
-from warehouse.tables.history.ends import whole_periods
+from warehouse.tables.history.ends import latest_weeks, whole_periods
 from warehouse.tables.history.last_year import last_year
 from warehouse.tables.history.matching import listed_stores, our_ids, unknown_stores
 from warehouse.tables.history.rows import (
-    MOST_STORE_WEEKS,
     Array,
     SalesRows,
     day_of,
@@ -81,7 +79,10 @@ def history_tables(rows: SalesRows, raw: RawTable) -> HistoryTables:
         rows, part = whole_periods(rows)
         caveats += part
         if len(rows) and week_grid(rows)[1]:
-            tables |= _by_week(rows, stores)
+            first_sale, last_sale = _first_and_last_sales(rows)
+            rows, cut = latest_weeks(rows)
+            caveats += cut
+            tables |= _by_week(rows, stores, first_sale, last_sale)
             caveats += store_caveats(pl.DataFrame(tables["store_history"]), rows)
         else:
             message = "The history has no whole week of sales yet, so nothing is learned from it."
@@ -93,11 +94,6 @@ def _of_our_stores(rows: SalesRows, ids: list[str | None], ours: list[str]) -> S
     place = {id_: at for at, id_ in enumerate(ours)}
     store = np.array([place.get(id_ or "", -1) for id_ in ids], np.int32)[rows.store]
     rows = replace(rows, stores=ours, store=store).where(store >= 0)
-    if len(rows) and (weeks := week_grid(rows)[1]) * len(ours) > MOST_STORE_WEEKS:
-        raise InputError(
-            f"The history covers {weeks:,} weeks and the market has {len(ours):,} stores. The limit"
-            f" is {MOST_STORE_WEEKS:,} for the two multiplied, so import fewer years."
-        )
     used = np.bincount(rows.category, minlength=len(rows.categories)) > 0
     if used.all():
         return rows
@@ -106,8 +102,10 @@ def _of_our_stores(rows: SalesRows, ids: list[str | None], ours: list[str]) -> S
     return replace(rows, categories=names, category=category)
 
 
-def _by_week(rows: SalesRows, stores: pl.DataFrame) -> dict[str, pa.Table]:
-    weeks, (first_sale, last_sale) = weeks_of(rows), _first_and_last_sales(rows)
+def _by_week(
+    rows: SalesRows, stores: pl.DataFrame, first_sale: Array, last_sale: Array
+) -> dict[str, pa.Table]:
+    weeks = weeks_of(rows)
     is_a_year = pl.col("months").fill_null(12) >= 12
     stores = stores.with_columns(
         first_sale=_dates(first_sale),
@@ -118,11 +116,14 @@ def _by_week(rows: SalesRows, stores: pl.DataFrame) -> dict[str, pa.Table]:
     stores = stores.with_columns(stated_open=_is_known_to_be_open(rows))
     history = history_from(stores.to_arrow(), day_of(weeks.first), weeks.sales, rows.period)
     year = last_year(rows, history, np.nan_to_num(first_sale), np.nan_to_num(last_sale))
+    # One whose sales all lie before the weeks that the engine holds closed long ago.
+    long_gone = (pl.col("last_sale") < day_of(rows.span[0])) & ~pl.col("stated_open")
+    closed = pl.lit(pl.Series(history.closed)) | long_gone.fill_null(False)
     has_sales = pl.Series(~np.isnan(year.sales))
     stores = stores.with_columns(
         opened=pl.coalesce("opened", pl.when(pl.Series(history.opened > 0)).then("first_sale")),
-        closed=pl.when(pl.Series(history.closed)).then("last_sale"),
-        is_open=~pl.col("stated_closed") & ~pl.Series(history.closed),
+        closed=pl.when(closed).then("last_sale"),
+        is_open=~pl.col("stated_closed") & ~closed,
         sales=pl.Series(year.sales).fill_nan(None),
         estimated_sales=pl.when(has_sales).then(pl.Series(year.estimated)),
         months=pl.when(has_sales).then(pl.Series(year.months, dtype=pl.Float64)),

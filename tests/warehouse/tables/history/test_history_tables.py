@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.sales_files import MONDAY, STORES, days, learned, long, months, steady
+from warehouse.tables.history import ends
 
 WEEKS = days(110)
 
@@ -162,3 +163,12 @@ def test_categories_add_up_to_the_stores():
     assert history.categories == ("Uncategorized", "Gin", "Rum")
     assert history.by_category.sum(axis=0) == pytest.approx(np.nansum(history.sales, axis=0))
     assert (history.mix / 52).tolist() == [[0, 0, 0], [0, 300, 700], [5, 50, 0]]
+
+
+def test_a_chain_too_large_for_all_its_years_keeps_the_latest(monkeypatch):
+    monkeypatch.setattr(ends, "MOST_STORE_WEEKS", 3 * 120)
+    dates = days(150)
+    found = learned(long(steady(dates, ("101", "102")) + steady(dates[:20], ["0103"])))
+    assert (found.history.first, found.stores["101"].sales) == (dates[30], 52_000)
+    assert found.stores["0103"].closed == dates[20] - timedelta(1)
+    assert f"since {dates[30]}" in found.said["history_cut"]
