@@ -6,7 +6,8 @@ At the start of each week t, an item with a lead time of L weeks orders for week
     b(w) = max(0, m(w + 1) + b(w + 1) - c(w + 1))                                  (2)
 
     m   the forecast need          p   the stock projected for the start of w, never below 0
-    c   the room under a cap       s   the standard deviation of the need from t to w, plus b
+    c   the room under a cap       s   the standard deviation of the need from t to w, or on
+                                       to the end of a peak that is being built for
     b   the stock built ahead      k   the item's safety factor
 
 q is then raised to whole cases and to the minimums, and cut to the room. (2) is the latest build
@@ -81,7 +82,8 @@ class Replenishment:
 
     `listed` is what happens if need is as forecast: its `received` are the orders to list.
     `as_forecast` sums that up. `revised` is the service on fresh runs when the orders are worked
-    out again each week, and `unrevised` when the listed ones stand whatever happens.
+    out again each week, and `unrevised` when the listed ones stand whatever happens. `met` is
+    the share of the revised runs that meet each week.
     """
 
     weeks: int
@@ -93,6 +95,7 @@ class Replenishment:
     build_ahead: Floats
     reserved: Floats
     listed: Played
+    met: Floats
     as_forecast: Service
     revised: Service
     unrevised: Service
@@ -163,6 +166,7 @@ def plan_orders(
         build_ahead=targets.build_ahead,
         reserved=reserved,
         listed=listed._replace(received=listed.received.round()),
+        met=revised.met,
         as_forecast=_service(network, weeks, forecast, listed),
         revised=_service(network, weeks, fresh, revised),
         unrevised=_service(network, weeks, fresh, unrevised),

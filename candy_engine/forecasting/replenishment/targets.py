@@ -35,13 +35,18 @@ def targets_of(network: Network, runs: Floats, due: Floats) -> Targets:
     before, items = runs.cumsum(axis=1), np.arange(count)
     # The forecast itself goes first, and then each run.
     carried = np.zeros((len(runs) + 1, count))
+    peak_end, least = np.full(count, weeks - 1), np.zeros(count)
     for week in reversed(range(weeks)):
         build_ahead[week] = carried[0]
+        peak_end[carried[0] <= 0] = week
         start = week - network.lead - 1
-        covered = before[:, week] - before[:, start.clip(0), items] * (start >= 0) + carried[1:]
+        earlier = before[:, start.clip(0), items] * (start >= 0)
         # Near a cap, heavy weeks cannot be made up at once, which adds to the mean as well.
         further = np.maximum(carried[1:].mean(axis=0) - carried[0], 0)
-        spread[week] = covered.std(axis=0) + further / _USUAL_FACTOR
+        usual = (before[:, week] - earlier + carried[1:]).std(axis=0) + further / _USUAL_FACTOR
+        # While receipts are at the cap, none can be made up until the peak is over.
+        to_peak_end = (before[:, peak_end, items] - earlier).std(axis=0)
+        spread[week] = np.max([usual, to_peak_end, least], axis=0)
 
         need = np.concatenate([network.mean[None, week], runs[:, week]])
         to_receive = np.maximum(need + carried - due[week], 0) * (week >= network.lead)
@@ -49,6 +54,10 @@ def targets_of(network: Network, runs: Floats, due: Floats) -> Targets:
         excess = share_of(np.maximum(dollars - room[week], 0), dollars)
         carried = to_receive * excess[:, network.cap]
         wanted[week] = to_receive[0] * network.value
+        # Safety stock takes room too, so what this week cannot add must be there already.
+        safety = network.by_cap(spread[week] * network.value) * _USUAL_FACTOR
+        spare = np.maximum(room[week] - dollars[0], 0)
+        least = spread[week] * share_of(np.maximum(safety - spare, 0), safety)[network.cap]
     return Targets(build_ahead, spread, _reserved(network, wanted, room))
 
 

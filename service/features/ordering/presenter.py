@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from service.features.ordering.results import OrderLine, OrderPlan
 
 _MOST_ORDERS, _MOST_ROWS = 20, 10
-_WELL_ABOVE = 0.02
+_WELL_ABOVE, _WELL_BELOW = 0.02, 0.05
 
 
 def _workbook(result: OrderPlan) -> list[Sheet]:
@@ -49,6 +49,7 @@ def order_plan(result: OrderPlan) -> Blocks:
     )
     if result.service_level > result.target + _WELL_ABOVE:
         yield "It is above the target, as stock on hand, minimums or whole cases add to the stock."
+    yield from _weakest_week(result)
     yield Table("", list(_services(result)), most=_MOST_ROWS)
     yield Hint("Add --export orders.xlsx for every order, with a sheet for each supplier.")
 
@@ -92,6 +93,24 @@ def _building(result: OrderPlan) -> Blocks:
         yield (
             f"Stock is built ahead of peaks that exceed capacity from the week of {min(built)}. It"
             f" reaches {counted(round(built[most]), 'case')} in the week of {most}."
+        )
+
+
+def _weakest_week(result: OrderPlan) -> Blocks:
+    """The level is a mean over weeks, and the end of a peak that was built for lies below it."""
+    items = {(one.dc, one.category): one for one in result.items}
+    below = [
+        (item.target - week.service_level, week)
+        for week in result.weeks
+        if (item := items[week.dc, week.category]).lead_time_days
+        <= (week.date - result.start_date).days
+    ]
+    gap, week = max(below, key=lambda pair: pair[0])
+    if gap > _WELL_BELOW:
+        where = f" at {result.names.center(week.dc)}" if week.dc else ""
+        yield (
+            f"The weakest week is that of {week.date}, when {result.names.category(week.category)}"
+            f"{where} is met in {week.service_level:.0%} of the runs."
         )
 
 

@@ -58,6 +58,8 @@ class StockWeek(Part):
     build_ahead: float
     projected_stock: float
     short: float
+    service_level: float
+    """Share of the fresh runs that meet this week."""
 
 
 class OrderPlan(Result):

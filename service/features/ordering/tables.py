@@ -86,6 +86,7 @@ def stock_weeks(plan: Replenishment, labels: Labels, first: date) -> Iterator[St
                 need=round(float(plan.network.mean[week, at]), 2),
                 arriving=round(float(plan.listed.received[week, at] + plan.due[week, at]), 2),
                 short=round(float(plan.listed.short[week, at]), 2),
+                service_level=round(float(plan.met[week, at]), 4),
                 **_stock(plan, week, at),
             )
 

@@ -130,6 +130,17 @@ def test_each_level_is_reached_with_long_lead_times_minimums_and_a_cap(level):
     assert plan.revised.levels == pytest.approx([level] * 3, abs=0.02)
 
 
+def test_safety_stock_covers_the_whole_of_a_peak_that_holds_receipts_at_the_cap():
+    mean = steady(5000)
+    mean[15] *= 2.5
+    plan = planned([item()], mean, cv=0.1, cap=7000)
+    assert np.flatnonzero(plan.build_ahead).tolist() == [12, 13, 14]
+    # Week 12's order is placed in week 10. Five weeks vary by 500 each, and the peak by 1,250.
+    longer = np.sqrt((5 * 500**2 + 1250**2) / (3 * 500**2))
+    assert plan.safety_stock[12, 0] / plan.safety_stock[5, 0] == pytest.approx(longer, rel=0.08)
+    assert plan.met[15, 0] > 0.85
+
+
 def test_a_glut_today_does_not_thin_the_safety_stock():
     usual, glut = (planned([item(on_hand=n)], steady(1000), cv=0.2, runs=200) for n in (None, 1500))
     assert (usual.safety_stock == glut.safety_stock).all()

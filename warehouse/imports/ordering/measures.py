@@ -107,8 +107,8 @@ def resolve(batch: ImportBatch, measure: Measure) -> pl.Series:
             known = " or ".join(unit.words[0] for unit in measure.units)
             is_odd = pl.Series([one == word for one in words]) & batch.rows[name].is_not_null()
             batch.reject(is_odd, f"{measure.name} is in {word[:20]!r}. Give it in {known}.")
-        for row, (figure, word) in enumerate(zip(batch.rows[name], words, strict=True)):
-            unit = units.get(word or "") or stated
+        for row, (figure, said) in enumerate(zip(batch.rows[name], words, strict=True)):
+            unit = units.get(said or "") or stated
             if stated and unit and stated.is_money and unit.is_money:
                 unit = stated  # a dollar sign does not say which dollars
             if figure is not None and unit is None:

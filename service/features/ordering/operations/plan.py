@@ -33,6 +33,8 @@ _NOTICEABLE = 0.02  # of service, or of the need before a first delivery
 
 
 class OrderPlanRequest(HorizonRequest):
+    weeks: int = Field(13, ge=1, le=limits.WEEKS)
+    """How many weeks to order in."""
     service_level: float | None = Field(None, ge=SERVICE_LEVELS[0], le=SERVICE_LEVELS[1])
     """Share of weeks with all need met, as 0.95. By default each category's own."""
     runs: int | None = Field(None, ge=FEWEST_RUNS, le=limits.RUNS)
