@@ -65,7 +65,6 @@ def test_plans_for_95_percent_reach_it_against_the_chains_that_they_learned_from
         true = np.array([sales[:, past:].sum(axis=0) for sales in futures])
         bread = need.mean[0, 0, 0] / need.mean[0].sum()
         levels.append(plan.tried_on(true[..., None] * bread).level)
-    print(np.round(levels, 3), np.mean(levels))
     assert 0.93 <= np.mean(levels) <= 0.97
 
 
@@ -87,7 +86,7 @@ def test_a_scenario_and_a_service_level_apply():
     (usual, _), (_, level) = cases(), cases(service_level=0.99)
     store = {"add": [{"lon": -84.6, "lat": 33.6}]}
     assert level == pytest.approx(0.99, abs=0.01)
-    assert usual < cases(**store, opening_date="2028-01-10")[0] < cases(**store)[0]
+    assert usual < cases(**store, opening_date="2027-10-18")[0] < cases(**store)[0]
 
 
 @pytest.mark.parametrize(("asked", "week"), [({}, None), ({"start_week": 40}, 40)])
