@@ -1,8 +1,8 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md.
 
 `python -m benchmarks accuracy [YEAR]` prints those in docs/forecast.md and docs/fit-method.md,
-`orders` the first of those alone, `replenishment` that in docs/orders.md, and `us` those in
-docs/areas.md. They need the Iowa samples.
+`orders` the first of those alone, `replenishment` that in docs/orders.md, `openings [CHAIN ...]`
+those in docs/backtest.md, and `us` those in docs/areas.md. They need the Iowa samples.
 """
 
 import os
@@ -14,6 +14,7 @@ from benchmarks import (
     history,
     kernels,
     national,
+    openings,
     orders,
     plans,
     replenishment,
@@ -45,6 +46,9 @@ def main(names: list[str]) -> None:
     if names == ["replenishment"]:
         replenishment.report()
         return
+    if names[:1] == ["openings"]:
+        openings.report(*names[1:])
+        return
     if names == ["us"]:
         print(_HEADER)
         for row in us.speed():
@@ -52,7 +56,7 @@ def main(names: list[str]) -> None:
         print("", *us.edges(), sep="\n")
         return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "replenishment", "us"])
+        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "openings", "replenishment", "us"])
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
     print(_HEADER)
     for name, part in PARTS.items():

@@ -68,7 +68,7 @@ def split(chain: str, year: int = 2021) -> tuple[pl.DataFrame, pl.DataFrame]:
     ours = pl.col("name").str.starts_with(CHAINS[chain]) & (pl.col("months") == 12)
     stores = outlets(year).filter(ours)
     if chain == "Hy-Vee":
-        stores = stores.with_columns(type=pl.Series(list(map(_format_of, stores["name"]))))
+        stores = stores.with_columns(type=pl.Series(list(map(format_of, stores["name"]))))
     return stores, outlets(year).filter(~ours).drop("sales", "months")
 
 
@@ -102,5 +102,5 @@ def candy(*words: object) -> None:
             sys.exit(f"candy {words[0]} failed. {said.getvalue()}")
 
 
-def _format_of(name: str) -> str:
+def format_of(name: str) -> str:
     return next((one for one, words in _HY_VEE_FORMATS.items() if re.search(words, name)), "store")

@@ -1,7 +1,7 @@
 """The errors of out-of-sample predictions, and the naive baselines that they must beat."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from candy_engine.jit import Flags, Floats
 
 COVERAGE = 0.8
+UNTRIED_FORMAT = 1.5  # counts as this many standard deviations beyond our stores
+_WIDEST = 2.5
 _TAIL = (1 - COVERAGE) / 2
 _FEWEST_FOR_QUANTILES = 9  # with fewer, even the extreme errors hold less than 80% between them
 _LARGEST_RATIO = 100.0
@@ -69,6 +71,11 @@ def prediction_interval(held_out: Floats, actual: Floats) -> tuple[float, float]
         high = stdtrit(len(logs) - 1, 1 - _TAIL) * math.sqrt((logs**2).mean())
         low = -high
     return math.exp(min(low, 0)), math.exp(max(high, 0))
+
+
+def widening(beyond: Iterable[float]) -> float:
+    """The factor on a log range, from how far a site lies beyond our stores in each respect."""
+    return min(math.hypot(1, *beyond), _WIDEST)
 
 
 def bootstrap_win_rate(errors: Floats, other_errors: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Fit the model to stores' sales and customers, and measure it by cross-validation."""
+"""Fit the model to stores' sales, customers and past openings, and cross-validate it."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -14,10 +14,12 @@ from candy_engine.fitting import accuracy
 from candy_engine.fitting.capture import CaptureModel
 from candy_engine.fitting.customers import MEASURED, Customers, fit_customers
 from candy_engine.fitting.fit import Fit, Fitter, Sample
+from candy_engine.fitting.openings.evidence import Evidence, Openings
 from candy_engine.fitting.priors import AXIS, PRIORS, Beliefs, values_at
 from candy_engine.fitting.signals import Signals
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.learned import Learned
+from candy_engine.model.market import Market
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
 
@@ -30,10 +32,11 @@ _RADII_MILES = (1, 3, 5, 10)
 _MOST_HOUSEHOLDS = 400_000
 _MOST_PAIRS = 1_000_000
 _FOLDS, _FOLDS_OF_A_LARGE_CHAIN, _LARGE_CHAIN = 20, 10, 120
+_QUICK_FOLDS = 5
 _LEARNED_FROM = 0.7  # data counts as having measured what it narrows to this share of the prior
 
 Reason = Literal["asked", "same_sizes", "no_competitors", "no_incomes", "no_jobs"]
-Basis = Literal["sales", "customers", "prior", "given"]
+Basis = Literal["sales", "customers", "openings", "prior", "given"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Calibration:
     held_out: Floats
     baselines: accuracy.Baselines
     folds: int
+    openings: Evidence | None = None
 
 
 def calibrate(
@@ -63,12 +67,15 @@ def calibrate(
     *,
     attributes: Collection[str] = (),
     customers: Customers | None = None,
+    openings: Openings | None = None,
+    quick: bool = False,
 ) -> Calibration:
     """Fit to yearly `sales` by store id. `outcome` is of a market that has learned nothing yet.
 
     Every open store competes, with sales or without. `hold` names parameters to leave as they are,
-    and `attributes` the stores' columns that may be used. Each fold makes every choice again.
-    `advance` is called with each share of the work that is done.
+    and `attributes` the stores' columns that may be used. Each fold makes every choice again,
+    but a `quick` fit has few folds, which share its reach. `advance` is called with each share of
+    the work that is done.
     """
     market, before = outcome.market, outcome.values
     stated = np.array([sales.get(store.id, math.nan) for store in outcome.stores])
@@ -93,15 +100,30 @@ def calibrate(
     measured = [name for name in MEASURED if _narrowed(informed, prior, name)]
     sd = np.where(np.isin(list(PRIORS), measured), 0.0, informed.sd)
     fitter = Fitter(models, signals, informed._replace(sd=sd), "base_spend" not in held)
+    whole, evidence = Sample(rows, np.log(actual)), None
+    if quick:
+        fitter = fitter._replace(models=[fitter.fit(whole).model])
+    if openings:
 
-    count = min(len(rows), _FOLDS if len(rows) <= _LARGE_CHAIN else _FOLDS_OF_A_LARGE_CHAIN)
-    folds = [np.arange(len(rows)) % count == fold for fold in range(count)]
+        def fitted_at(substitution: float) -> Market:
+            fit = fitter.given("substitution", substitution).fit(whole)
+            learned = signals.learned(fit.theta, rows)
+            return fitted_market(market, _rounded(outcome, fit, held), learned)
+
+        axis = AXIS["substitution"]
+        believed = float(informed.mean[axis]), float(informed.sd[axis])
+        evidence = openings.settle(fitted_at, sales, believed)
+        fitter = fitter.given("substitution", evidence.after[0])
+
+    usual = _FOLDS if len(rows) <= _LARGE_CHAIN else _FOLDS_OF_A_LARGE_CHAIN
+    count = min(len(rows), _QUICK_FOLDS if quick else usual)
+    groups = [np.arange(len(rows)) % count == fold for fold in range(count)]
     held_out = np.empty(len(rows))
-    for hidden in folds:
+    for hidden in groups:
         sample = Sample(rows[~hidden], np.log(actual[~hidden]))
         held_out[hidden] = fitter.fit(sample).predict(sample)[rows[hidden]]
         advance(1 / (count + 1))
-    fit = fitter.fit(Sample(rows, np.log(actual)))
+    fit = fitter.fit(whole)
     advance(1 / (count + 1))
 
     fitted_sd = fit.sd[: len(PRIORS)]
@@ -113,6 +135,11 @@ def calibrate(
         basis[name] = "sales" if _narrowed(after, prior, name) else "prior"
         if _narrowed(informed, prior, name):
             basis[name] = "customers"
+    if evidence:
+        after = after.given("substitution", *evidence.after)
+        moved = abs(evidence.after[0] - evidence.before[0]) > evidence.before[1]
+        if moved or evidence.weight > 1 - _LEARNED_FROM**2:
+            basis["substitution"] = "openings"
     low, high = prior.bounds
     stuck = (after.mean <= low + 1e-6) | (after.mean >= high - 1e-6)
     people = people_within(market, outcome.outlets.take(rows), _RADII_MILES)
@@ -128,9 +155,15 @@ def calibrate(
         out_of_reach=out_of_reach,
         actual=actual,
         held_out=held_out,
-        baselines=accuracy.baselines(actual, people, folds),
+        baselines=accuracy.baselines(actual, people, groups),
         folds=count,
+        openings=evidence,
     )
+
+
+def fitted_market(market: Market, values: Mapping[str, float], learned: Learned) -> Market:
+    """A market that has learned nothing yet, under a fit. It has no anchors."""
+    return market.with_trade(replace(market.trade.with_values(values), learned=learned))
 
 
 def unlearned(outcome: Outcome, values: Mapping[str, float]) -> Outcome:

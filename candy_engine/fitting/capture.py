@@ -64,6 +64,14 @@ class CaptureModel:
         self.assumed = market.assumed
         self.sells: Flags = self.links.by_store(outcome.demand[wanted][self.ours.point]) > 0
         self.pairs = len(self.ours.point) + len(self.others.point)
+        self._in_regions: dict[Signals, Floats] = {}
+
+    def in_regions(self, signals: Signals) -> Floats:
+        """Points x regions: how far each point belongs to each."""
+        if signals not in self._in_regions:
+            weights = [region.weights(self.lon, self.lat) for region in signals.regions]
+            self._in_regions[signals] = np.reshape(weights, (len(weights), len(self.zone))).T
+        return self._in_regions[signals]
 
 
 class Capture:
@@ -89,8 +97,7 @@ class Capture:
         more_elastic = at["income_elasticity"] - model.start["income_elasticity"]
         self._homes = model.homes * np.exp(more_elastic * model.log_income)
         self._demand = self._homes + at["worker_weight"] * model.workers
-        weights = [region.weights(model.lon, model.lat) for region in signals.regions]
-        self._regions = np.reshape(weights, (len(weights), len(model.zone))).T
+        self._regions = model.in_regions(signals)
         demand = self._demand * np.exp(self._regions @ theta[signals.region_axes])
         other_pull = self._competitor_pull + at["outside_option"]
         self.arguments = model.links, log_pull, demand, other_pull, at["substitution"]

@@ -56,6 +56,10 @@ class Fitter(NamedTuple):
     beliefs: Beliefs
     free_spend: bool
 
+    def given(self, name: str, value: float) -> "Fitter":
+        """With that parameter held at a value, on its prior's scale."""
+        return self._replace(beliefs=self.beliefs.given(name, value, 0.0))
+
     def fit(self, sample: Sample) -> Fit:
         """At the longest reach, unless a shorter one is clearly better."""
         best = self._at_reach(self.models[0], sample)

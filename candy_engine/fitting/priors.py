@@ -69,6 +69,11 @@ class Beliefs(NamedTuple):
         sd = [0.0 if name in held else prior.sd for name, prior in PRIORS.items()]
         return Beliefs(theta_of(centres), np.array(sd))
 
+    def given(self, name: str, mean: float, sd: float) -> "Beliefs":
+        """The same, but for one parameter."""
+        own = np.arange(len(self.mean)) == AXIS[name]
+        return Beliefs(np.where(own, mean, self.mean), np.where(own, sd, self.sd))
+
     @property
     def bounds(self) -> tuple[Floats, Floats]:
         low = theta_of({name: prior.low for name, prior in PRIORS.items()})

@@ -175,7 +175,7 @@ def _solved(
 def anchored(market: Market, sales: Mapping[str, float]) -> Market:
     """The market in which each store with `sales`, by id, captures them where it can."""
     stated = np.array([sales.get(store.id, math.nan) for store in market.stores], np.float64)
-    model, substitution = _model(market), market.trade.assumptions.substitution
+    model, substitution = choice_arguments(market), market.trade.assumptions.substitution
     factors, choice = log_factors(*model, substitution, stated)
     blind = Choice(*model, substitution).captured
     return market.with_anchors(
@@ -200,7 +200,8 @@ def _solved_again(market: Market, substitution: float) -> Market:
     anchors = market.anchors
     assert anchors is not None
     # These sales were captured once, so they can be again, though it may take larger factors.
-    factor = np.exp(_solved(*_model(market), substitution, anchors.captured, _EXACT, -_LEAST)[0])
+    model = choice_arguments(market)
+    factor = np.exp(_solved(*model, substitution, anchors.captured, _EXACT, -_LEAST)[0])
     moved = np.log(factor / anchors.factor)[anchors.captured > 0]
     level = anchors.level * math.exp(moved.sum() / max(len(moved), 1))
     return market.with_anchors(
@@ -208,7 +209,7 @@ def _solved_again(market: Market, substitution: float) -> Market:
     )
 
 
-def _model(market: Market) -> tuple[Links, Floats, Floats, Floats]:
+def choice_arguments(market: Market) -> tuple[Links, Floats, Floats, Floats]:
     """The arguments of `Choice` for the market as it stands, without its anchors."""
     zones, assumptions = len(market.zones), market.trade.assumptions
     demand = demand_by_category(market.zones, market.trade, assumptions)

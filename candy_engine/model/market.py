@@ -122,6 +122,12 @@ class Market:
             other._apply_learned()
         return other
 
+    def with_stores(self, stores: Sequence[Store]) -> "Market":
+        """The same market with another chain, which has no anchors."""
+        other = self.with_anchors(None)
+        other.stores, other.chain = list(stores), other.outlets_of(stores)
+        return other
+
     def with_anchors(self, anchors: Anchors | None) -> "Market":
         other = copy(self)
         other.anchors = anchors

@@ -2,8 +2,11 @@
 CREATE TABLE store_history AS
 SELECT id, name, coalesce(spelled(type, formats), formats[1]) AS type, size, lon, lat, is_open,
        opened, closed, first_sale, last_sale, sales, estimated_sales, months, sales_until, gap_weeks,
-       stated_opened, stated_closed, stated_open, stated_sales
-FROM raw_store_history, site_names()
+       stated_opened, stated_closed, stated_open, stated_sales,
+       listed.segments, listed.attributes, listed.rough_location
+FROM raw_store_history
+LEFT JOIN (SELECT id, segments, attributes, rough_location FROM sites_of('raw_stores')) listed USING (id),
+     site_names()
 ORDER BY id;
 
 COMMENT ON TABLE store_history IS 'What the history shows of each of our stores, open or closed. Empty if the market has no history.';
@@ -27,3 +30,6 @@ COMMENT ON COLUMN store_history.stated_opened IS 'The opening that stores.csv gi
 COMMENT ON COLUMN store_history.stated_closed IS 'Whether stores.csv marks it as closed.';
 COMMENT ON COLUMN store_history.stated_open IS 'Whether stores.csv marks it as open, or gives it sales or an opening after its last sale.';
 COMMENT ON COLUMN store_history.stated_sales IS 'The full year''s sales that stores.csv gives.';
+COMMENT ON COLUMN store_history.segments IS 'As in stores. Null if stores.csv marks it as closed, like the next two.';
+COMMENT ON COLUMN store_history.attributes IS 'As in stores.';
+COMMENT ON COLUMN store_history.rough_location IS 'As in stores.';

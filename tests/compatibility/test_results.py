@@ -23,6 +23,7 @@ from service.cli.main import main
 from tests.compatibility.digests import FITTED_TOLERANCE, TOLERANCE, differences, digest
 from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.files import ROOT
+from tests.support.openings import two_openings
 from tests.support.servers import serving
 
 HERE = Path(__file__).parent
@@ -39,7 +40,7 @@ def check(request):
             file.write_text(a_line_for_each_field(found))
         recorded = json.loads(file.read_text("utf-8"))
         assert list(found) == list(recorded), "The cases have changed, so record them again."
-        tolerance = FITTED_TOLERANCE if name == "fitted" else TOLERANCE
+        tolerance = FITTED_TOLERANCE if name in ("fitted", "backtest") else TOLERANCE
         moved = [
             "\n    ".join([case, *lines])
             for case in recorded
@@ -95,6 +96,7 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
     stores = small_chain(tmp_path / "chain", candidates=5) / "stores.csv"
     *older, newest = read_rows(stores)
     write_rows(stores, [*older, newest | {"opened": "2024-06-01"}])
+    two_openings(tmp_path / "grown")
     monkeypatch.chdir(tmp_path)
 
     def outcome_of(line):

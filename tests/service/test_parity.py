@@ -11,6 +11,7 @@ from service.core.registry import OPERATIONS
 from tests.support.chains import small_chain
 from tests.support.files import ROOT
 from tests.support.markets import tiny
+from tests.support.openings import growing_chain
 from tests.support.servers import assistant, census_reply, serving, stand_in
 
 SCENARIO = {
@@ -29,6 +30,7 @@ CELL = "87446c000ffffff"
 def cases(folder):
     """Arguments by operation."""
     return {
+        "backtest": {"market": "grown", "origins": ["2021-01-04"], "weeks": 4},
         "budget_curve": {"budgets": ["1.5M", 3e6], "method": "greedy"},
         "capacity_value": SCENARIO | {"step": 500},
         "describe_market": {},
@@ -70,6 +72,10 @@ def make_markets(markets):
     # Saving a fit again changes nothing, so every way in finds the same market.
     call("apply_calibration", market=small_chain(markets / "parity-fit").name)
     call("save_scenario", market=tiny(markets / "recorded").name, name="Shut Oak", remove=["s2"])
+    call(
+        "describe_market",
+        market=growing_chain(towns=3, openings=1, weeks=120).write(markets / "grown").name,
+    )
     # Calls run side by side, so the market that is listed is not the one that is written to.
     for name in ("listed", "edited"):
         shutil.copytree(ROOT / "tests/markets/format-1", markets / name)

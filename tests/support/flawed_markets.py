@@ -24,6 +24,7 @@ from tests.support.chains import (
 from tests.support.embeddings import import_vectors
 from tests.support.histories import MONDAY, rows_of, weekly_sales
 from tests.support.markets import BAKERY, bakery, tiny
+from tests.support.openings import growing_chain
 from tests.support.refreshing import built_live
 from tests.support.river_market import RIVALS, STORES, ZONES, crow_km
 from tests.support.source_server import Reply, public_sources
@@ -269,6 +270,14 @@ def _with_weeks(folder, weeks, first=MONDAY, **settings):
     file.write_bytes(edited_settings(file.read_bytes(), settings))
     sales = weekly_sales(np.array([5e5, 7e5]), weeks)
     rows_of(sales, ["s1", "s2"], first).write_parquet(folder / "history.parquet")
+
+
+def with_a_faint_opening(folder):
+    """One store has no history, and is said to have taken half the sales of another town's."""
+    chain = growing_chain(0, towns=4, openings=1, weeks=140, drift=0.3)
+    chain.sales[5] = np.nan
+    file = chain.write(folder) / "market.toml"
+    file.write_bytes(edited_settings(file.read_bytes(), {"impacts.005.002": 0.5}))
 
 
 def five_weeks(folder):

@@ -40,7 +40,9 @@ def run_baseline(name: str, settings: Settings, tables: dict[str, pa.Table]) -> 
         empty = {table: pa.schema(columns).empty_table() for table, columns in _COLUMNS.items()}
         return Baseline(empty | season, settings, [])
     market = engine_market(settings, tables)
-    settings, caveats = renewed(settings, FitData(name, market, tables, settings.calibration))
+    settings, caveats = renewed(
+        settings, FitData(name, market, tables, settings.calibration, settings.impacts)
+    )
     market, saved = market.with_trade(settings.to_trade()), settings.calibration
     sales = known_sales(FitData(name, market, tables, saved))
     if saved and saved.method >= FIT_METHOD:

@@ -11,10 +11,12 @@ from candy_engine.errors import unknown
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import PARAMETERS, Calibration, calibrate, unlearned
 from candy_engine.fitting.customers import Customers
+from candy_engine.fitting.openings.evidence import Openings
 from candy_engine.jit import Floats
 from candy_engine.model.anchoring import anchored
 from candy_engine.model.outcome import Outcome, run_market
 from warehouse.fit.data import FitData
+from warehouse.fit.openings import known_impacts
 from warehouse.fit.store_sales import NO_DEMAND, full_year_sales, usable_sales
 from warehouse.market.settings import FIT_METHOD, SavedFit
 from warehouse.progress import progress
@@ -49,9 +51,13 @@ def make_fit(
     plain, customers = unlearned(asked, start), None
     if data.tables["customers"].num_rows:
         customers = Customers(plain, data.tables["customers"], data.tables["customer_areas"])
+    stated = known_impacts(data.impacts, data.tables)
+    openings = Openings(data.chain, stated, options.get("leave_out", []))
     with progress("Fitting, with each group of stores held out in turn", 1) as advance:
         hold = set(held) & set(PARAMETERS)
-        found = calibrate(plain, sales, hold, advance, attributes=columns, customers=customers)
+        found = calibrate(
+            plain, sales, hold, advance, attributes=columns, customers=customers, openings=openings
+        )
 
     errors = [
         accuracy.percentage_errors(predicted, found.actual)

@@ -18,6 +18,7 @@ from warehouse.readers.text import decode
 
 FORMAT = 1
 _RAMP_MONTHS = 60
+_MOST_IMPACTS = 100
 FIT_METHOD = 2  # raise it when saved fits should be made again
 
 # Names appear in links and lists, whose separators they must not hold.
@@ -28,6 +29,31 @@ Substitution = Annotated[float, Field(ge=0, le=RANGES["substitution"].allowed[1]
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
+
+
+def _impacts(value: object) -> object:
+    """By the id of a store that opened, the share of its sales that each neighbour lost."""
+    form = (
+        "An impact is written impacts.NEW.OLD=12%, with the ids of the store that opened and of the"
+        " one that lost sales."
+    )
+    if not isinstance(value, dict) or not all(isinstance(own, dict) for own in value.values()):
+        raise InputError(form)
+    if sum(map(len, value.values())) > _MOST_IMPACTS:
+        raise InputError(f"There may be at most {_MOST_IMPACTS} impacts.")
+    for store, losses in value.items():
+        for neighbour, loss in losses.items():
+            key = f"impacts.{store}.{neighbour}"
+            if isinstance(loss, dict):
+                raise InputError(f"{form} Put an id with a dot in quotes, in the file itself.")
+            if store == neighbour:
+                raise InputError(f"{key} names one store twice. {form}")
+            if type(loss) not in (int, float) or not 0 <= loss < 1:
+                raise InputError(
+                    f"{key} is {loss!r}. Give the share of its sales that {neighbour} lost, from 0"
+                    " to under 1: 0.12 is 12%."
+                )
+    return value
 
 
 class FormatSettings(Checked):
@@ -78,7 +104,9 @@ class SavedFit(Checked):
     substitution_range: tuple[Substitution, Substitution] | None = None
     values: dict[str, float]
     before: dict[str, float]
-    basis: dict[str, Literal["sales", "customers", "prior", "given"]] = Field(default_factory=dict)
+    basis: dict[str, Literal["sales", "customers", "openings", "prior", "given"]] = Field(
+        default_factory=dict
+    )
     data: dict[str, str]
     options: dict[str, Any] | None = None
     held_out: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
@@ -101,6 +129,9 @@ class Settings(Checked):
     travel: TravelSettings = Field(default_factory=TravelSettings)
     screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
+    impacts: Annotated[dict[str, dict[str, float]], BeforeValidator(_impacts)] = Field(
+        default_factory=dict
+    )
     calibration: SavedFit | None = None
 
     def to_trade(self) -> Trade:

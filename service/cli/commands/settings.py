@@ -6,9 +6,9 @@ from contextlib import suppress
 from candy_engine.errors import InputError
 from service.cli.app import app
 from service.cli.options import Market
-from service.cli.output import show
+from service.cli.output import say, show
 from service.core.formatting import parse_money
-from warehouse.market.home import SETTINGS_FILE, find_market
+from warehouse.market.home import SETTINGS_FILE, MarketFolder, find_market
 
 _LISTS = {
     *("area.counties", "area.states", "sources.skip_tracts", "competitors.categories"),
@@ -44,10 +44,24 @@ def set_values(*settings: str, market: Market = None) -> None:
         edited = edited_settings(inputs.files[SETTINGS_FILE], values)
         return Change({SETTINGS_FILE: edited}, f"Set {' '.join(settings)}")
 
-    build = change_market(find_market(market), changes)
+    folder = find_market(market)
+    _check_impacts(values, folder)
+    build = change_market(folder, changes)
     for key, value in values.items():
         show(f"Removed {key}" if value is None else f"{key} = {value!r}")
     show(f"Saved in {build.folder.path / SETTINGS_FILE}", wrap=False)
+
+
+def _check_impacts(values: dict[str, object], folder: MarketFolder) -> None:
+    """A build does not check their ids, so that closing a store never stops a market building."""
+    keys = (key.split(".") for key, value in values.items() if value is not None)
+    if pairs := [key[1:] for key in keys if key[0] == "impacts" and len(key) == 3]:
+        from service.core.builds import current_build
+        from warehouse.fit.openings import check_impact
+
+        ours = current_build(folder, say).tables["stores"]["id"].to_pylist()
+        for store, neighbour in pairs:
+            check_impact(store, neighbour, ours)
 
 
 def _listed(key: str, text: str) -> list[str]:

@@ -9,8 +9,8 @@ from warehouse.fit.data import FitData
 
 @cached_per_build
 def fit_data(build: Build) -> FitData:
-    tables = build.published.tables
-    return FitData(build.folder.name, build.market, tables, build.settings.calibration)
+    tables, settings = build.published.tables, build.settings
+    return FitData(build.folder.name, build.market, tables, settings.calibration, settings.impacts)
 
 
 @cached_per_build

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from service.core.formatting import short_dollars, where_known
+from service.core.formatting import counted, short_dollars, where_known
 from service.core.presentation import Blocks, Heading, Hint, KeyFigure, Table
 from service.core.presenters import presents
 
@@ -17,10 +17,11 @@ _PLOT_COLUMNS, _PLOT_ROWS = 52, 13
 _RESTS_ON = {
     "sales": "the sales",
     "customers": "where our customers live",
+    "openings": "past openings",
     "prior": "the prior",
     "given": "the substitution that you gave",
 }
-_WORTH_SHOWING, _MOST_EFFECTS = 0.02, 15
+_WORTH_SHOWING, _MOST_EFFECTS, _MOST_IMPACTS = 0.02, 15, 8
 _SURROUNDINGS = ("households", "competitors", "income")
 
 
@@ -30,6 +31,8 @@ def calibration(result: Calibration) -> Blocks:
     yield Table("", [{"Rule": one.label, "Median error": one.value} for one in errors(result)])
     yield likely_range(result)
     yield next_door(result)
+    yield from openings_in_short(result)
+    yield impacts(result)
     yield parameters(result)
     yield effects(result)
     yield from terms_in_short(result)
@@ -72,12 +75,70 @@ def next_door(result: Calibration) -> str:
     likely = ""
     if result.next_door_loss_high is not None:
         likely = f" (80%: {result.next_door_loss_low:.0%} to {result.next_door_loss_high:.0%})"
-    advice = ", as yearly sales cannot show it; a file of customers would let the fit measure it"
+    advice = (
+        ", as yearly sales cannot show it; customers or past openings would let the fit measure it"
+    )
+    if result.openings:
+        advice = " above all, as past openings say too little"
     return (
         f"A usual store would lose {result.next_door_loss:.0%} of its sales{likely} to a twin"
         f" beside it. That rests on {_RESTS_ON[result.next_door_basis]}"
         f"{advice * (result.next_door_basis == 'prior')}."
     )
+
+
+def openings_in_short(result: Calibration) -> list[str]:
+    if not (past := result.openings):
+        return []
+    said, before, now = [], past.substitution_before, result.params["substitution"]
+    if past.loss is not None:
+        of_all = f", the most telling of {past.measured + past.passed_over:,}," * (
+            past.passed_over > 0
+        )
+        said.append(
+            f"After {counted(past.measured, 'past opening')}{of_all} the neighbours lost"
+            f" {past.loss:z.1%} of their sales, with a standard error of {past.standard_error:.1%}."
+            f" The fit gives them {past.modelled:z.1%}."
+        )
+    if stated := sum(one.opened is None for one in result.impacts):
+        said.append(f"market.toml states {counted(stated, 'impact')}.")
+    if result.next_door_basis == "given":
+        said.append("Substitution is held, so that did not move it.")
+    elif f"{before:.2f}" == f"{now:.2f}":
+        said.append(f"That left substitution at {now:.2f}.")
+    else:
+        said.append(f"That moved substitution from {before:.2f} to {now:.2f}.")
+    return [" ".join(said)]
+
+
+def impacts(result: Calibration) -> Table:
+    """Those that were stated, and then those that can show the most."""
+    ranked = sorted(
+        result.impacts,
+        key=lambda i: -i.modelled / i.standard_error if i.standard_error else -math.inf,
+    )
+    rows = [
+        {
+            "Store": one.neighbour_name,
+            "Opening": one.store_name,
+            "Opened": where_known(str, one.opened),
+            "Lost": f"{one.loss:z.0%}"
+            + (
+                f" ± {(1 - one.loss) * one.standard_error:.0%}"
+                if one.standard_error
+                else " (stated)"
+            ),
+            "The fit gives": f"{one.modelled:z.0%}",
+        }
+        for one in ranked[:_MOST_IMPACTS]
+    ]
+    more = f"These are the {len(rows)} most telling of {len(ranked):,}. " * (
+        len(ranked) > len(rows)
+    )
+    note = more + "± is one standard error." * any(
+        one.standard_error for one in ranked[: len(rows)]
+    )
+    return Table("What our stores lost to openings", rows, note=note.strip())
 
 
 def effects(result: Calibration) -> Table:

@@ -1,10 +1,13 @@
 """What `calibrate` returns."""
 
+import datetime
 from typing import Any, Literal
 
-from service.core.results import Part, Result
+from pydantic import Field
 
-Basis = Literal["sales", "customers", "prior", "given"]
+from service.core.results import Part, Result, if_given
+
+Basis = Literal["sales", "customers", "openings", "prior", "given"]
 
 
 class FittedStore(Part):
@@ -79,6 +82,31 @@ class Baselines(Part):
     """Log sales on log population within the best of 1, 3, 5 and 10 miles."""
 
 
+class PastOpenings(Part):
+    measured: int
+    """How many of the history's openings were learned from."""
+    passed_over: int
+    substitution_before: float
+    loss: float | None = None
+    """Their neighbours' mean, weighted by what each can show."""
+    standard_error: float | None = None
+    modelled: float | None = None
+
+
+class Impact(Part):
+    """The share of its sales that `neighbour` lost when `store` opened."""
+
+    store: str
+    store_name: str
+    neighbour: str
+    neighbour_name: str
+    opened: datetime.date | None
+    """Null if the loss was stated in market.toml."""
+    loss: float
+    standard_error: float | None
+    modelled: float
+
+
 class Calibration(Result):
     verdict: str
     beats_average: bool
@@ -99,6 +127,8 @@ class Calibration(Result):
     next_door_loss_high: float | None = None
     next_door_basis: Basis
     """What that rests on. Yearly sales cannot show it."""
+    openings: PastOpenings | None = if_given()
+    impacts: list[Impact] = Field([], exclude_if=lambda value: not value)
     folds: int
     """The groups in which the stores were held out."""
     effects: list[Effect]

@@ -7,6 +7,7 @@ import numpy as np
 
 from candy_engine.analysis.appraisal import Appraisal
 from candy_engine.analysis.location import lone_capture
+from candy_engine.fitting.accuracy import UNTRIED_FORMAT, widening
 from candy_engine.fitting.priors import Z_80
 from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
@@ -18,9 +19,7 @@ from service.features.sites.evaluation_results import Driver
 _STAGES = ("Households nearby", "Competitors nearby", "Our stores nearby")
 # A positive effect means fewer of them, which their own names would turn around.
 _SHOWN_AS = {_STAGES[1]: "Room left by competitors", _STAGES[2]: "Room left by our stores"}
-_UNTRIED_FORMAT = 1.5  # counts as this many standard deviations beyond our stores
 _CLEARLY_BEYOND = 0.5
-_WIDEST = 2.5
 
 
 class SiteDrivers:
@@ -41,7 +40,7 @@ class SiteDrivers:
         self._usual = np.log(stages[:, sells]).sum(axis=1) / max(sells.sum(), 1)
         by_size = outcome.assumptions.alpha * np.log(outlets.size / usual_size)
         self._log_pull: dict[str, Floats] = {"Size": by_size}
-        self._beyond = {"Format": _UNTRIED_FORMAT * ~np.isin(outlets.format, ours.format)}
+        self._beyond = {"Format": UNTRIED_FORMAT * ~np.isin(outlets.format, ours.format)}
         self._unknown = np.zeros(len(sites))  # the variance of log pull, from attributes not given
         for term in market.trade.learned.terms:
             if term.effect or term.is_nearby:
@@ -75,10 +74,10 @@ class SiteDrivers:
 
     def widened(self, site: int, captured: float, factor: float) -> float:
         """One end of the fit's 80% range, moved out for a site of which our stores say less."""
-        beyond = math.hypot(1, *(each[site] for each in self._beyond.values()))
+        wider = widening(each[site] for each in self._beyond.values())
         unknown = Z_80 * math.sqrt(self._unknown[site]) * self._elasticity(site, captured)
         log = math.log(max(factor, 1e-9))
-        return math.exp(math.copysign(math.hypot(log * min(beyond, _WIDEST), unknown), log))
+        return math.exp(math.copysign(math.hypot(log * wider, unknown), log))
 
     def _elasticity(self, site: int, captured: float) -> float:
         """How strongly its sales followed its pull, from a plain store's to its own."""

@@ -13,13 +13,20 @@ _PADDING = 1.15
 _MOST_TICKS = 8
 
 
-def scatter(points: Sequence[tuple[float, float, str]], low: float, high: float) -> Markup:
+def scatter(
+    points: Sequence[tuple[float, float, str]],
+    low: float = 1.0,
+    high: float = 1.0,
+    ranges: Sequence[tuple[float, float]] = (),
+) -> Markup:
     """Points are actual sales, predicted sales and a name. The band is `low` to `high` times the
-    prediction, and the points outside it are hollow."""
+    prediction, and the points outside it are hollow. With `ranges`, each point has its own bar
+    in place of the band."""
     floor = min(actual for actual, _, _ in points) / 10  # one wild prediction squashes no others
     points = [(actual, max(predicted, floor), name) for actual, predicted, name in points]
-    least = min(min(point[:2]) for point in points) / _PADDING
-    most = max(max(point[:2]) for point in points) * _PADDING
+    ranges = [(max(under, floor), max(over, floor)) for under, over in ranges]
+    shown = [sales for pair in (*(point[:2] for point in points), *ranges) for sales in pair]
+    least, most = min(shown) / _PADDING, max(shown) * _PADDING
 
     def x(sales: float) -> float:
         return _LEFT + _SIDE * math.log(sales / least) / math.log(most / least)
@@ -45,8 +52,11 @@ def scatter(points: Sequence[tuple[float, float, str]], low: float, high: float)
         text("Actual sales", _LEFT + _SIDE / 2, _EDGE + _SIDE + _BELOW - 5),
         element("g", text("Predicted sales", -_EDGE - _SIDE / 2, 9), transform="rotate(-90)"),
     ]
-    for actual, predicted, name in points:
-        kind = "dot" if low <= actual / predicted <= high else "dot outlier"
+    for (actual, _, _), (under, over) in zip(points, ranges, strict=False):
+        parts.append(line(x(actual), y(under), x(actual), y(over), "bar"))
+    ranges = ranges or [(low * predicted, high * predicted) for _, predicted, _ in points]
+    for (actual, predicted, name), (under, over) in zip(points, ranges, strict=True):
+        kind = "dot" if under <= actual <= over else "dot outlier"
         title = element("title", truncated(name, 80))
         parts.append(element("circle", title, cx=x(actual), cy=y(predicted), r=3, class_=kind))
     size = _LEFT + _SIDE + 2 * _EDGE, _EDGE + _SIDE + _BELOW

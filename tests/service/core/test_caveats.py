@@ -128,6 +128,9 @@ STOCK = "category,on hand,on order,due\nbread,"
 GOOD_STOCK = cache(imported("stock", STOCK + "5,5,2027-01-04", "tidy"))
 ODD_STOCK = cache(imported("stock", STOCK + "$500,5,", "tidy"))
 
+BACKTEST = ask("backtest", "with_a_faint_opening", origins=["2020-07-06"], weeks=52)
+ORDERS_ALONE = ask("backtest", "with_a_faint_opening", origins=["2019-07-01"], openings=False)
+
 # code: what brings it on, and what does not
 CASES = {
     # Suppliers, stock and order plans
@@ -192,6 +195,11 @@ CASES = {
     "season_differs": (LONG, SHORT),
     "monthly_history": (ask("forecast_orders", "three_years_by_month"), LONG),
     "nothing_learned": (ask("forecast_orders", "five_weeks"), SHORT),
+    "short_backtest": (ORDERS_ALONE, BACKTEST),
+    "few_openings": (BACKTEST, ORDERS_ALONE),
+    "thin_losses": (BACKTEST, ORDERS_ALONE),
+    "todays_market": (BACKTEST, ORDERS_ALONE),
+    "openings_left_out": (BACKTEST, ORDERS_ALONE),
     "steady_demand": (ask("forecast_orders"), ask("forecast_orders", demand_cv=0.1)),
     "few_runs": (ask("forecast_orders", runs=10), ask("forecast_orders", runs=3000)),
     "no_centers": (ask("capacity_value", "tidy"), ask("capacity_value")),
@@ -228,6 +236,7 @@ CASES = {
     "outlying_stores": (BAD_DATA, GOOD_FIT),
     "narrow_lead": (NOISY, GOOD_FIT),
     "simple_rule_as_good": (NOISY, GOOD_FIT),
+    "impact_not_met": (ask("calibrate", "with_a_faint_opening", **ONE_REACH), GOOD_FIT),
     "few_stores": (FLAT, GOOD_FIT),
     "parameters_at_limit": (ask("calibrate", "good_fit", base_spend=105, **ONE_REACH), GOOD_FIT),
     "parameters_held": (GOOD_FIT, ask("calibrate", "good_fit")),

@@ -9,6 +9,7 @@ from candy_engine.errors import InputError
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
+from service.features.backtest.openings import NOT_TESTED, past_openings
 from service.features.backtest.orders import orders_caveats, origins_of, past_orders
 from service.features.backtest.results import Backtest
 
@@ -24,7 +25,7 @@ class BacktestRequest(Request):
     """Test past openings too."""
 
 
-@operation(Effect.SLOW)
+@operation(Effect.SLOW | Effect.PRIVATE)
 def backtest(request: BacktestRequest, context: Context) -> Backtest:
     """How past orders and openings would have been predicted, from only what was known then."""
     build = context.build(request)
@@ -35,4 +36,6 @@ def backtest(request: BacktestRequest, context: Context) -> Backtest:
         )
     origins = origins_of(history, request.origins)
     orders = past_orders(history, build.settings, origins, request.weeks)
-    return Backtest(**notes(build, caveats=orders_caveats(history, orders)), orders=orders)
+    tested = past_openings(build) if request.openings else NOT_TESTED
+    caveats = [*orders_caveats(history, orders), *tested.caveats]
+    return Backtest.of(tested, **notes(build, caveats=caveats), orders=orders)

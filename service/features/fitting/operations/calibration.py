@@ -26,6 +26,7 @@ from service.core.saved_fit.reliability import is_flat
 from service.features.fitting import results
 from service.features.fitting.effects import effects_of
 from service.features.fitting.notes import HELD_BECAUSE, caveats_of, described, not_reproduced
+from service.features.fitting.openings import impact_caveats, openings_fields
 from service.features.fitting.results import Calibration, SavedCalibration
 from warehouse.build.published import Build
 from warehouse.fit.making import make_fit
@@ -141,12 +142,13 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         start["demand_scale"] = asked.values["demand_scale"]
     if repeat and earlier:  # the market's values may have been changed by hand since
         start |= earlier.before | request.assumptions()
-    made = make_fit(fits.fit_data(build), asked, start, held, request.options())
+    made = make_fit(data := fits.fit_data(build), asked, start, held, request.options())
     found, record, fitted, predicted = made.found, made.record, made.outcome, made.predicted
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
     names = {store.id: store.name or store.id for store in asked.stores}
     omitted = [results.LeftOut(id=i, name=names[i], reason=why) for i, why in made.left_out.items()]
     caveats = [*caveats_of(made, omitted), *caps_caveats(build, fitted)]
+    caveats += impact_caveats(found.openings, data)
     if is_flat(record, predicted):
         caveats.append(CANNOT_RANK)
     is_saved = earlier is not None and _same(earlier, record)
@@ -164,6 +166,7 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         folds=found.folds,
         next_door_basis=found.basis["substitution"],
         **_next_door_range(fitted, record),
+        **openings_fields(found.openings, data),
         parameters=list(_parameters(found, start)),
         left_out=omitted,
         saved=is_saved,

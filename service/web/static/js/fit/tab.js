@@ -16,6 +16,7 @@ const OWN_CAVEATS =
 const BASES = {
   prior: "assumed",
   customers: "from customers",
+  openings: "from past openings",
   sales: "from sales",
   given: "given",
 };

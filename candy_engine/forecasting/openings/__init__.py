@@ -1,0 +1,1 @@
+"""Past openings: which they were, and what each did to the stores near it."""
