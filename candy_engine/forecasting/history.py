@@ -129,7 +129,7 @@ class History:
         of_all = (np.log(self._silent_share) @ self.trading < np.log(_IMPROBABLE)) & self._no_rows
         long = _run_lengths(silent) >= np.maximum(improbable, 3)[:, None]
         lumpy = self.lumpy | (self._skips > _OFTEN * (self._sold.sum(axis=1) + 20))
-        return np.asarray(silent & (long | of_all | ~lumpy[:, None]))
+        return np.asarray(silent & (long | of_all | ~lumpy[:, None] & np.isnan(self.sales)))
 
     @cached_property
     def known(self) -> Flags:

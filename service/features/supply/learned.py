@@ -158,7 +158,7 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
         )
         yield Note("season_unsure", message)
     elif pattern.typed.season:
-        apart = float(abs(pattern.season - _typed_season(pattern)).mean())
+        apart = float(abs(pattern.season - np.array(_typed_season(pattern))).mean())
         if apart > _FAR_APART:
             message = (
                 f"The season in market.toml is used, and differs from the history's by {apart:.0%}"

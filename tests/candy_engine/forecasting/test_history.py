@@ -57,6 +57,12 @@ def test_steady_sales_with_missing_weeks_have_gaps():
     assert not history.closed.any()
 
 
+def test_a_zero_that_is_written_is_true_unless_it_lasts_for_weeks():
+    sales = weekly_sales(YEARLY, 100)
+    sales[0, 20], sales[1, 40:46] = 0, 0
+    assert np.argwhere(history_of(sales).gaps).tolist() == [[1, week] for week in range(40, 46)]
+
+
 def test_a_chain_that_shuts_every_winter_has_neither_gaps_nor_closings():
     sales = weekly_sales(YEARLY, 165)
     for year in range(3):
