@@ -1,10 +1,12 @@
 """`order_plan`"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, timedelta
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -32,10 +34,24 @@ ASSUMED_CV = 0.2
 _NOTICEABLE = 0.02  # of service, or of the need before a first delivery
 
 
+def _share(value: object) -> object:
+    """95 and 95% mean 0.95, as they do in a file."""
+    with suppress(ValueError):
+        if isinstance(value, str | int | float):
+            number = float(str(value).strip().removesuffix("%"))
+            return round(number / 100, 9) if number >= 100 * SERVICE_LEVELS[0] else number
+    return value
+
+
+ServiceLevel = Annotated[
+    float, Field(ge=SERVICE_LEVELS[0], le=SERVICE_LEVELS[1]), BeforeValidator(_share)
+]
+
+
 class OrderPlanRequest(HorizonRequest):
     weeks: int = Field(13, ge=1, le=limits.WEEKS)
     """How many weeks to order in."""
-    service_level: float | None = Field(None, ge=SERVICE_LEVELS[0], le=SERVICE_LEVELS[1])
+    service_level: ServiceLevel | None = None
     """Share of weeks with all need met, as 0.95. By default each category's own."""
     runs: int | None = Field(None, ge=FEWEST_RUNS, le=limits.RUNS)
     """Simulated runs; by default up to 2,000."""
@@ -170,5 +186,8 @@ def _of_shortages(plan: Replenishment, matching: Matching, targets: Floats) -> I
         )
     gap = targets - plan.revised.levels
     if (gap > _NOTICEABLE).any():
-        message = f"These fall short of their service level: {named(gap > _NOTICEABLE, gap)}."
-        yield Note("service_not_reached", message)
+        yield Note(
+            "service_not_reached",
+            f"These fall short of their service level: {named(gap > _NOTICEABLE, gap)}. Check that"
+            " the capacity has room for their safety stock and their minimums.",
+        )

@@ -83,7 +83,7 @@ def test_a_scenario_and_a_service_level_apply():
         plan = call("order_plan", **START, **more)
         return sum(one["cases"] for one in plan["suppliers"]), plan["service_level"]
 
-    (usual, _), (_, level) = cases(), cases(service_level=0.99)
+    (usual, _), (_, level) = cases(), cases(service_level="99%")
     store = {"add": [{"lon": -84.6, "lat": 33.6}]}
     assert level == pytest.approx(0.99, abs=0.01)
     assert usual < cases(**store, opening_date="2027-10-18")[0] < cases(**store)[0]
