@@ -14,7 +14,9 @@ q is then raised to whole cases and to the minimums, and cut to the room. (2) is
 that meets every week. Items under one cap carry its excess in proportion to what each needs.
 
 k is found by bisection, so that the share of weeks whose whole need is met is the item's service
-level on one set of runs. What is reported comes from a second set.
+level on one set of runs. What is reported comes from a second set. The weeks from the start of a
+build to the end of its peak all count as the weakest of them. Otherwise the early ones, which the
+built stock makes safe, would pay for a shortage at the peak.
 
 Without a cap or a projected shortage, (1) is the usual (R, S) policy. Ordering up to a projected
 stock, since lost sales are never made up, follows van Jaarsveld and Arts (2024), Projected
@@ -42,6 +44,7 @@ LOOK_AHEAD = 13  # weeks past the last delivery, for a peak that must be built f
 FEWEST_RUNS, USUAL_RUNS = 200, 2_000
 _USUAL_DRAWS, _DRAWS_PER_BATCH = 4_000_000, 1_000_000
 _MOST_FACTOR, _HALVINGS = 12.0, 10
+_SURE = 0.99
 
 
 class Service(NamedTuple):
@@ -106,7 +109,7 @@ class Replenishment:
         runs = np.ascontiguousarray(needs[:, : len(self.listed.met)] / network.value)
         target = network.mean + self.build_ahead + self.safety_stock
         played = play(network, runs, self.on_hand, self.due, self.weeks, target, self.reserved)
-        return _service(network, self.weeks, runs, played)
+        return _service(network, self.weeks, self.build_ahead, runs, played)
 
 
 def weeks_to_forecast(weeks: int, lead_weeks: int) -> int:
@@ -167,9 +170,9 @@ def plan_orders(
         reserved=reserved,
         listed=listed._replace(received=listed.received.round()),
         met=revised.met,
-        as_forecast=_service(network, weeks, forecast, listed),
-        revised=_service(network, weeks, fresh, revised),
-        unrevised=_service(network, weeks, fresh, unrevised),
+        as_forecast=_service(network, weeks, targets.build_ahead, forecast, listed),
+        revised=_service(network, weeks, targets.build_ahead, fresh, revised),
+        unrevised=_service(network, weeks, targets.build_ahead, fresh, unrevised),
     )
 
 
@@ -240,7 +243,7 @@ def _safety_factors(
         start = network.so_far[network.lead, items] + spare[network.lead, items]
         target = network.mean + spare
         played = play(network, runs, start, nothing_due, weeks, target, targets.reserved)
-        return _service(network, weeks, runs, played).levels
+        return _service(network, weeks, targets.build_ahead, runs, played).levels
 
     low, high = np.zeros(len(levels)), np.full(len(levels), _MOST_FACTOR)
     # Under a minimum that no week has room for, no factor reaches the level, so none is sought.
@@ -253,13 +256,30 @@ def _safety_factors(
     return np.where(low > 0, high, 0.0)
 
 
-def _service(network: Network, weeks: int, runs: Floats, played: Played) -> Service:
+def _service(
+    network: Network, weeks: int, build_ahead: Floats, runs: Floats, played: Played
+) -> Service:
     since = np.arange(len(played.met))[:, None] - network.lead
     counted: Flags = (since >= 0) & (since < weeks) & (network.mean[: len(since)] > 1e-9)
+    met, unfinished = _by_peak(played.met, counted, build_ahead[: len(since)] > 0)
+    # The stock for a peak that lies further on makes these weeks safe, whatever the safety stock.
+    tried = counted & ~(unfinished & (met > _SURE) & (counted & ~unfinished).any(axis=0))
     return Service(
-        weeks=counted.sum(axis=0).astype(np.float64),
-        met=(played.met * counted).sum(axis=0),
+        weeks=tried.sum(axis=0).astype(np.float64),
+        met=(met * tried).sum(axis=0),
         needed=(runs.mean(axis=0) * counted).sum(axis=0) * network.value,
         lost=(played.short * counted).sum(axis=0) * network.value,
         lost_before=(played.short * (since < 0)).sum(axis=0) * network.value,
     )
+
+
+def _by_peak(met: Floats, counted: Flags, building: Flags) -> tuple[Floats, Flags]:
+    """Each week's `met` as the least of its peak, and whether that ends after the counted weeks."""
+    least, unfinished = np.where(counted, met, 1.0), building & counted
+    for week in range(1, len(met)):
+        least[week] = np.minimum(least[week], np.where(building[week - 1], least[week - 1], 1))
+    for week in reversed(range(len(met) - 1)):
+        goes_on = building[week] & counted[week + 1]
+        least[week, goes_on] = least[week + 1, goes_on]
+        unfinished[week, goes_on] = unfinished[week + 1, goes_on]
+    return least, unfinished
