@@ -7,6 +7,7 @@ to their last twelve months. The zones and the competitors are today's, as no ot
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from itertools import groupby
 from typing import NamedTuple
 
@@ -77,6 +78,9 @@ def predict(
     setup: Setup, chain: PastChain, week: int, openings: Sequence[Opening]
 ) -> dict[int, Prediction | str]:
     """By row, each opening's prediction as of that week, or why there is none."""
+    if chain.history.period == "month":  # its figure is spread over the weeks before an opening too
+        last_day = chain.history.day(week) + timedelta(days=6)
+        week = chain.history.week_of(last_day.replace(day=1))
     try:
         then = _Then(setup, chain.until(week))
     except InputError as error:

@@ -32,7 +32,7 @@ _STATED_ERROR = 0.01
 _DRIFT = 0.25  # its standard deviation, over a usual neighbour's
 # A larger share of the market explains a loss as well as `substitution` does, and sales fix that
 # share only roughly. So no number of openings measures `substitution` more closely than this.
-_LEAST_SD = 0.08
+_LEAST_SD = 0.09
 _TRIED, _STEP = 6, 0.005
 _ROUNDS, _SETTLED, _LONGEST = 5, 0.0175, 3.0
 _NODES = np.linspace(-3, 3, 13)  # in standard deviations, to integrate a normal over

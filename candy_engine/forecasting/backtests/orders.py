@@ -1,7 +1,7 @@
 """Forecasts of the chain's weekly orders from past dates, beside three simple rules."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +62,14 @@ def quarters(history: History, most: int) -> list[int]:
 
 
 def origin_of(history: History, day: date) -> int:
-    """The first week that begins on that day or after it."""
+    """The first week that begins on that day or after it.
+
+    A month's figure is spread over all its weeks, so in a history by month it is the week in which
+    the next month begins. No earlier week then holds any of that month's sales.
+    """
+    if history.period == "month":
+        late = day.replace(day=1) + timedelta(days=31 * (day.day > 1))
+        return history.week_of(late.replace(day=1))
     return -((history.first - day).days // 7)
 
 

@@ -58,7 +58,7 @@ def impact_caveats(evidence: Evidence | None, data: FitData) -> Iterator[Note]:
             unmet.append(f"{said} (one of them has closed)")
         elif not case.is_possible:
             low, high = (max(end, 0) for end in case.possible)
-            unmet.append(f"{said} (no substitution can: they give {low:.0%} to {high:.0%})")
+            unmet.append(f"{said} (no substitution can: they give {low:z.0%} to {high:z.0%})")
         elif abs(stated - (modelled := case.loss_at(evidence.after[0]))) > _DISAGREES:
             why = "as other evidence disagrees" if evidence.before[1] else "as substitution is held"
             unmet.append(f"{said} (it gives {modelled:.0%}, {why})")

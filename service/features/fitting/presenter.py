@@ -92,13 +92,14 @@ def openings_in_short(result: Calibration) -> list[str]:
         return []
     said, before, now = [], past.substitution_before, result.params["substitution"]
     if past.loss is not None:
+        verb = "lost" if past.loss >= 0 else "gained"
         of_all = f", the most telling of {past.measured + past.passed_over:,}," * (
             past.passed_over > 0
         )
         said.append(
-            f"After {counted(past.measured, 'past opening')}{of_all} the neighbours lost"
-            f" {past.loss:z.1%} of their sales, with a standard error of {past.standard_error:.1%}."
-            f" The fit gives them {past.modelled:z.1%}."
+            f"After {counted(past.measured, 'past opening')}{of_all} the neighbours {verb}"
+            f" {abs(past.loss):.1%} of their sales, with a standard error of"
+            f" {past.standard_error:.1%}. The fit has them lose {past.modelled:z.1%}."
         )
     if stated := sum(one.opened is None for one in result.impacts):
         said.append(f"market.toml states {counted(stated, 'impact')}.")

@@ -30,6 +30,7 @@ NEEDED = {
 }
 # These need sales, scenarios or a file. The parity test reads their texts.
 NOT_ON_ATLANTA = (
+    "backtest",
     "calibrat",
     "compare_trade_areas",
     "undo",

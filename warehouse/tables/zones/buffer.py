@@ -13,7 +13,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats
 from candy_engine.model.zones import PEOPLE_PER_HOUSEHOLD
-from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.market.inputs import HISTORY, MATRIX, Inputs
 from warehouse.market.settings import Settings
 from warehouse.national import tables
 from warehouse.national.area import COUNTY
@@ -54,7 +54,7 @@ class MarketZones:
     ) -> None:
         self._inputs, self._area, self._origins = inputs, area, origins
         self._sites = pl.concat(rows.select("lon", "lat") for rows in (stores, candidates))
-        self._has_sales = bool(stores["sales"].count())
+        self._has_sales = bool(stores["sales"].count()) or HISTORY in inputs.files
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -1,9 +1,10 @@
 """`backtest`, and what openings and stated impacts do to a market's fit."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import openpyxl
+import polars as pl
 import pytest
 
 from candy_engine.errors import InputError
@@ -119,6 +120,23 @@ def test_six_months_say_what_they_cannot_show(market, tmp_path):
     assert not candy("backtest", "--market", market, "--plot", tmp_path / "page.html")
     with pytest.raises(InputError, match="needs 13 weeks of sales before it"):
         call("backtest", market=str(market), origins=[day(2)])
+
+
+@pytest.mark.acceptance
+def test_a_month_is_not_known_until_it_is_over(market):
+    def predictions(factor):
+        later = pl.col("date") >= date(2021, 6, 1)
+        months.with_columns(
+            pl.col("sales") * pl.when(later).then(factor).otherwise(1)
+        ).write_parquet(market / "history.parquet")
+        found = call("backtest", market=str(market), origins=["2021-06-01"])
+        return found["orders"]["origins"][0]["weeks"][0]["mean"], found["openings"][1]["predicted"]
+
+    weeks = rows_of(CHAIN.sales, CHAIN.ids)
+    months = weeks.group_by("store_id", pl.col("date").dt.truncate("1mo")).agg(pl.sum("sales"))
+    stores = read_rows(market / "stores.csv")
+    write_rows(market / "stores.csv", [*stores[:-1], stores[-1] | {"opened": "2021-06-20"}])
+    assert predictions(1.0) == predictions(3.0)
 
 
 def test_a_market_needs_a_history():

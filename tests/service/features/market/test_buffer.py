@@ -7,6 +7,7 @@ import pytest
 from service import call
 from service.features.market import creation
 from tests.support.chains import crow_km, huff
+from tests.support.histories import rows_of
 from tests.support.results import codes
 from warehouse.market.edits import edited_settings
 from warehouse.market.home import lay_out
@@ -109,6 +110,14 @@ def test_a_national_list_of_stores_is_fitted_where_its_reach_is_whole(tmp_path):
     assert not codes(opened(market, max_km=150)) & {"stale_fit", "sales_beyond_demand"}
     found = call("store_performance", market=market, max_km=60)["stores"]
     assert max(store["reach_missing"] for store in found if int(store["id"]) in fitted) <= 0.05
+
+
+def test_sales_from_a_history_widen_the_buffer_for_a_fit_too(tmp_path):
+    stores = pl.DataFrame([COUNCIL_BLUFFS | {"id": "a"}])
+    market = made(tmp_path, stores=stores)
+    rows_of(np.full((1, 60), 4e3), ["a"]).write_parquet(tmp_path / "history.parquet")
+    query = "SELECT min(lon) FROM tracts"
+    assert call("run_sql", market=market, query=query)["rows"][0][0] < COUNCIL_BLUFFS["lon"] - 0.75
 
 
 def test_own_tracts_get_the_same_buffer(county, run, tmp_path, monkeypatch):
