@@ -79,7 +79,7 @@ def bands(origins: Sequence[Origin], width: int = 720, height: int = 250) -> Mar
     return picture(width, height, description, *parts, *dots, kind="chart")
 
 
-def losses(points: Sequence[Loss], width: int = 448, height: int = 290) -> Markup:
+def losses(points: Sequence[Loss], width: int = 448, height: int = 260) -> Markup:
     """Each measured loss with its 80% range. Those whose range misses the prediction are hollow."""
     most = max(0.05, *(point.predicted for point in points)) * 1.08
     # One wild store squashes no others: it is drawn at the edge.
