@@ -36,3 +36,4 @@ def test_the_guide_leads_from_the_files_to_the_pages(tmp_path, monkeypatch, caps
     header, *rows = openpyxl.load_workbook("committee.xlsx")["sites"].values
     assert [row[header.index("id")] for row in rows] == [site["id"] for site in sites]
     assert len(rows) == 30
+    assert "Example Bakery Supply" in openpyxl.load_workbook("orders.xlsx").sheetnames

@@ -22,6 +22,7 @@ FEWEST_WEEKS = 8
 _WEEKS_USED, _WEEKS_USED_A_CATEGORY = 6 * WEEKS_A_YEAR, 3 * WEEKS_A_YEAR + 4
 _OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
 _FLOOR = 0.02  # of the usual week, for one that is nothing or less
+_AROUND = 6  # weeks on each side of a holiday
 _PADDING = 0.1  # of its usual share, added to a category so that its weeks of none have a log
 _UNSEEN = 0.12  # in logs, the further doubt about a week of the year that was never seen
 _NOTHING = -600.0  # the logarithm of a week with no trade
@@ -144,7 +145,7 @@ class Pattern:
         return np.isin(np.arange(WEEKS_A_YEAR) + 1, numbers)
 
     def holidays(self) -> list[tuple[str, date, float, float]]:
-        """Each holiday's next date, and the season in the week before it and in its own week.
+        """Each holiday's next date, and the week before it and its own against those around them.
 
         A history by month shows none, and a short one only those that it has seen.
         """
@@ -153,8 +154,10 @@ class Pattern:
         for name in HOLIDAYS if history.period != "month" else ():
             day = next(d for n in (0, 1) if (d := holidays(start.year + n)[name]) >= start)
             if holidays(day.year - 1)[name] >= history.first:
-                before, during = self.factors(history.week_of(day) + np.array([-1, 0])).tolist()
-                found.append((name, day, before, during))
+                around = self.factors(history.week_of(day) + np.arange(-_AROUND, _AROUND + 1))
+                if usual := float(np.median(around)):
+                    before, during = (around[_AROUND - 1 : _AROUND + 1] / usual).tolist()
+                    found.append((name, day, before, during))
         return sorted(found, key=lambda holiday: holiday[1])
 
     def factors(self, weeks: Ints) -> Floats:

@@ -19,6 +19,7 @@ _OLD = datetime.timedelta(weeks=8)
 _FAR_APART = 0.1
 # These are about the model's own level of sales, which a history replaces.
 _OF_THE_LEVEL = ("unfitted_sales", "not_fitted", "example_spend", "supply_capped", "peaks_capped")
+_OF_THE_FILES = ("history_", "example_", "suppliers_", "stock_")
 
 
 class Setting(Part):
@@ -41,7 +42,7 @@ class RampMonth(Setting):
 
 
 class Holiday(Part):
-    """The learned season around its next date, where an average week is 1."""
+    """The learned season at its next date, where a usual week at that time of year is 1."""
 
     name: str
     date: datetime.date
@@ -128,6 +129,8 @@ def forecast_notes(
         caveats.append(Note("change_unfitted", message))
     found = notes(build, outcome if changed else None, checks=checks, caveats=caveats)
     kept = [note for note in found["caveats"] if note.code not in _OF_THE_LEVEL]
+    if not changed:
+        kept = [note for note in kept if note in caveats or note.code.startswith(_OF_THE_FILES)]
     return found | {"caveats": kept, "unfitted": None}
 
 

@@ -103,7 +103,7 @@ def _learned(learned: Learned) -> Blocks:
         for one in learned.holidays
         if max(abs(one.week_before - 1), abs(one.week - 1)) >= _MARKED
     ]
-    yield Table("Holidays that stand out, against an average week", marked)
+    yield Table("Holidays that stand out, against the weeks around them", marked)
 
 
 def orders_with_plan(result: Orders) -> Blocks:
