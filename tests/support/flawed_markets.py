@@ -54,6 +54,7 @@ def sloppy(folder):
     (folder / "corrections.csv").write_text("action,id,name\ndrop,,Nowhere Nougat\n")
     (folder / "scenarios").mkdir()
     (folder / "scenarios/cut.json").write_text("{")
+    (folder / "history.parquet").write_text("Founded in 1962")
     shutil.copy(BUNDLED / "atlanta/centers.csv", folder)
 
 
@@ -286,6 +287,32 @@ def five_weeks(folder):
 
 def six_old_months(folder):
     _with_weeks(folder, 26)
+
+
+def three_old_years(folder):
+    _with_weeks(folder, 156)
+
+
+def ragged_history(folder):
+    """Stores that stop, fall silent, skip a week or are not listed, and half of a last week."""
+    tiny(folder)
+    stated = {"s1": ("", 9e6), "s2": ("", ""), "shut": ("", ""), "quiet": ("open", "")}
+    rows = [
+        {"id": id_, "lon": -84.38 + at / 100, "lat": 33.76, "status": status, "sales": sales}
+        for at, (id_, (status, sales)) in enumerate((stated | {"unseen": ("", "")}).items())
+    ]
+    write_rows(folder / "stores.csv", rows)
+    sales = weekly_sales(np.full(5, 5e5), 80, chain_cv=0.01, store_cv=0.02)
+    sales[1, 60] = sales[2, 50:] = sales[3, 65:] = np.nan
+    sales[:, -1] /= 3
+    rows_of(sales, [*stated, "stranger"]).write_parquet(folder / "history.parquet")
+
+
+def in_categories(folder):
+    tiny(folder)
+    weeks = rows_of(np.full((2, 3), 900.0), ["s1", "s2"])
+    kinds = pl.DataFrame({"category": list("abcd")})
+    weeks.join(kinds, how="cross").write_parquet(folder / "history.parquet")
 
 
 def three_years_to_date(folder):

@@ -19,7 +19,7 @@ class HorizonRequest(ScenarioRequest):
     weeks: int = Field(Horizon.weeks, ge=1, le=limits.WEEKS)
     """How many weeks."""
     start_week: int | None = Field(None, ge=1, le=52)
-    """Week of the year to start from. By default the one after the history, or else 36."""
+    """Week of the year to start from. By default that after the history, or 36."""
     start_date: date | None = None
     """Or a day in the first week."""
     opening_date: date | None = None
@@ -29,7 +29,7 @@ class HorizonRequest(ScenarioRequest):
     growth: float | None = Field(None, ge=GROWTH[0], le=GROWTH[1])
     """A year's trend, as 0.03. By default learned, or 0."""
     demand_cv: float | None = Field(None, ge=DEMAND_CV[0], le=DEMAND_CV[1])
-    """Coefficient of variation of each week's need. By default learned, or 0."""
+    """Coefficient of variation of weekly need. By default learned, or 0."""
 
     def horizon(self, build: Build) -> Horizon:
         """What the request does not say comes from market.toml."""

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from contextlib import redirect_stdout
+from datetime import date
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,13 +46,13 @@ def ask(operation, market="atlanta", **arguments):
     return cache(found)
 
 
-def imported(kind, text, market="atlanta"):
+def imported(kind, text, market="atlanta", *flags):
     """The codes of an import's warnings."""
 
     def found(folder_of):
         with TemporaryDirectory() as scratch, redirect_stdout(printed := io.StringIO()):
             (file := Path(scratch, "mine.csv")).write_text(text)
-            words = [kind, str(file), "--market", folder_of(market)]
+            words = [kind, str(file), "--market", folder_of(market), *flags]
             assert main(["import", *words, "--dry-run", "--json"]) == 0
         return {warning["code"] for warning in json.loads(printed.getvalue())["warnings"]}
 
@@ -131,6 +132,42 @@ ODD_STOCK = cache(imported("stock", STOCK + "$500,5,", "tidy"))
 BACKTEST = ask("backtest", "with_a_faint_opening", origins=["2020-07-06"], weeks=52)
 ORDERS_ALONE = ask("backtest", "with_a_faint_opening", origins=["2019-07-01"], openings=False)
 
+RAGGED = ask("what_if", "ragged_history")
+ODD_WEEKS = cache(
+    imported(
+        "history",
+        "store_id,week,sales\n"
+        + "".join(f"s1,2024-{day},9000\n" for day in ("01-01", "01-08", "01-16", "01-22", "02-12"))
+        + f"s1,2024-02-19,9000\ns1,{date.today()},9000",
+        "six_old_months",
+    )
+)
+NEXT_WEEK = cache(
+    imported(
+        "history",
+        "store_id,week,sales\ns1,2019-07-08,9000\ns2,2019-07-08,9000",
+        "six_old_months",
+        "--append",
+    )
+)
+PART_OF_A_WEEK = cache(
+    imported(
+        "history",
+        "store_id,week,category,sales\n"
+        + "s1,2019-01-21,a,900\ns1,2019-01-21,b,900\n"
+        + "".join(f"s1,2019-01-28,{kind},900\n" for kind in "abc"),
+        "in_categories",
+        "--append",
+    )
+)
+
+
+def too_many_store_weeks(folder_of):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("warehouse.tables.history.ends.MOST_STORE_WEEKS", 2 * 120)
+        return ask("what_if", "three_old_years")(folder_of)
+
+
 # code: what brings it on, and what does not
 CASES = {
     # Suppliers, stock and order plans
@@ -188,6 +225,21 @@ CASES = {
     # Supply
     "supply_capped": (ask("what_if", base_spend=400), ATLANTA),
     "peaks_capped": (ATLANTA, ask("what_if", capacity_scale=ROOMY)),
+    **dict.fromkeys(
+        ("history_unknown_stores", "history_missing_stores", "history_closed_stores"),
+        (RAGGED, LONG),
+    ),
+    **dict.fromkeys(("history_silent_stores", "history_gaps", "history_disagrees"), (RAGGED, LONG)),
+    "history_part_period": (RAGGED, LONG),
+    "history_short": (SHORT, LONG),
+    "history_cut": (too_many_store_weeks, LONG),
+    "history_not_read": (SLOPPY, LONG),
+    **dict.fromkeys(
+        ("history_replaced", "history_holes", "unfinished", "weekdays"), (ODD_WEEKS, NEXT_WEEK)
+    ),
+    **dict.fromkeys(
+        ("withdrawn", "stores_absent", "categories_absent"), (PART_OF_A_WEEK, NEXT_WEEK)
+    ),
     "season_unsure": (SHORT, LONG),
     "old_history": (SHORT, LONG),
     "no_ramp": (SHORT, ask("forecast_orders", "three_years_to_date", add=[NEAR])),
@@ -409,7 +461,9 @@ def test_a_caveat_comes_with_its_cause_and_only_then(code, folder_of):
 def test_every_code_in_the_source_has_a_case():
     files = (file for top in ("service", "warehouse") for file in (ROOT / top).rglob("*.py"))
     source = "".join(file.read_text("utf-8") for file in files)
-    written = re.findall(r'(?:\bNote\(|"code": |\.warn\(|\._note\()\s*"(\w+)"', source)
+    written = re.findall(
+        r'(?:\bNote\(|"code": |\.warn\(|\._note\(|yield \(?(?=\s*"history_))\s*"(\w+)"', source
+    )
     assert set(written) == set(CASES)
 
 

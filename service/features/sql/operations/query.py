@@ -44,7 +44,7 @@ class SqlRows(Result):
 
 @operation(Effect.RUNS_SQL)
 def run_sql(request: SqlRequest, context: Context) -> SqlRows:
-    """Read-only SQL on the market's warehouse, which holds the baseline and no scenario.
+    """Read-only SQL on the market's baseline, with no scenario.
 
     Tables: tracts, segments, competitors, stores, candidates, centers, capacity, demand, flows,
     store_revenue, center_load, hexes, manifest, dropped_competitors, tract_margins, blocks,
