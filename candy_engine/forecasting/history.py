@@ -65,6 +65,14 @@ class History:
         """The first day of a week, which may lie outside the history."""
         return self.first + timedelta(weeks=int(week))
 
+    def middles(self, weeks: Ints) -> Ints:
+        """The middle day of each of those weeks, as an ordinal."""
+        return self.first.toordinal() + 3 + 7 * weeks
+
+    @property
+    def last_middle(self) -> int:
+        return self.last_day.toordinal() - 3
+
     def week_of(self, day: date) -> int:
         return (day - self.first).days // 7
 

@@ -13,6 +13,7 @@ from candy_engine.forecasting.learning.components import YEAR
 from candy_engine.forecasting.learning.pattern import Pattern
 from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.forecasting.learning.series import Outlook
+from candy_engine.forecasting.learning.shares import group_outlook
 from candy_engine.forecasting.levels import Levels, modelled
 from candy_engine.forecasting.stages import by_week
 from candy_engine.jit import Floats, Ints
@@ -111,7 +112,7 @@ def _learned(
     ramp = Ramp.of_months(horizon.ramp) if horizon.ramp else pattern.ramp
     sales, new = by_week(outcome, opens, horizon.weeks, ramp, levels.sellers, young)
 
-    chain, shares = pattern.outlook(ahead, horizon.growth), pattern.category_outlooks(ahead)
+    chain, shares = pattern.outlook(ahead, horizon.growth), pattern.categories.outlooks(ahead)
     mean = _in_season(sales, shares) * chain.mean[:, None, None]
     cv = pattern.typed.demand_cv if horizon.demand_cv is None else horizon.demand_cv
     if cv is None:
@@ -140,7 +141,7 @@ def _center_outlooks(outcome: Outcome, pattern: Pattern, weeks: int) -> list[Out
     center = dict(zip((s.id for s in market.stores), market.chain.center.tolist(), strict=True))
     of_row = np.array([center.get(id_, -1) for id_ in pattern.history.stores])
     rows = (np.flatnonzero(of_row == dc) for dc in range(count if count > 1 else 0))
-    return [pattern.group_outlook(own, weeks) for own in rows]
+    return [group_outlook(pattern.history, pattern.stores.expected, own, weeks) for own in rows]
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.forecasting.history import History
-from candy_engine.forecasting.learning.pattern import FEWEST_WEEKS, Pattern, Typed
+from candy_engine.forecasting.learning.pattern import Pattern, Typed
+from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS
 from candy_engine.model.supply import season_of
 from candy_engine.model.trade import WEEKS_A_YEAR
 from warehouse.market.settings import Settings

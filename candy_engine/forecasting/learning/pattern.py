@@ -9,24 +9,20 @@ import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.forecasting.history import History
-from candy_engine.forecasting.learning import components
 from candy_engine.forecasting.learning.components import YEAR, week_numbers
 from candy_engine.forecasting.learning.holidays import HOLIDAYS, holidays
-from candy_engine.forecasting.learning.ramp import WEEKS_A_MONTH, Ramp
+from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.forecasting.learning.same_store import same_store
 from candy_engine.forecasting.learning.series import Outlook, Series
+from candy_engine.forecasting.learning.shares import CategoryShares
+from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS, fit_weeks, weeks_a_period
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
 
-FEWEST_WEEKS = 8
-_WEEKS_USED, _WEEKS_USED_A_CATEGORY = 6 * WEEKS_A_YEAR, 3 * WEEKS_A_YEAR + 4
-_OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
-_FLOOR = 0.02  # of the usual week, for one that is nothing or less
+_WEEKS_USED = 6 * WEEKS_A_YEAR
 _AROUND = 6  # weeks on each side of a holiday
-_PADDING = 0.1  # of its usual share, added to a category so that its weeks of none have a log
 _UNSEEN = 0.12  # in logs, the further doubt about a week of the year that was never seen
 _NOTHING = -600.0  # the logarithm of a week with no trade
-_LEVEL_DOUBT = 0.1  # of a week's variance, for a level that rests on some ten weeks and more
 _REPEATING = ("season", "holiday", "month")
 
 
@@ -57,19 +53,14 @@ class Pattern:
         typed_ramp = Ramp.of_months(self.typed.ramp) if self.typed.ramp else None
         self.stores = same_store(history, typed_ramp)
         self.ramp = typed_ramp or self.stores.ramp
-        self._end = int(self.days(np.array([history.weeks - 1]))[0])
-
-    def days(self, weeks: Ints) -> Ints:
-        """The middle day of each week, as an ordinal."""
-        return self.history.first.toordinal() + 3 + 7 * weeks
 
     def outlook(self, weeks: Ints, growth: float | None = None) -> Outlook:
         """The index in those weeks. A yearly `growth` replaces the learned or the typed one."""
-        days, series = self.days(weeks), self._over_typed_season
+        days, series = self.history.middles(weeks), self._over_typed_season
         logs, covariance, errors, error_days = series.outlook(days)
         if self.typed.season:
             # What the typed season leaves out is no part of the mean, but it still happens.
-            year = self.days(self._next_year)
+            year = self.history.middles(self._next_year)
             typed, rest = self._typed_season(year), np.exp(series.part(year, _REPEATING))
             logs += math.log(np.average(rest, weights=typed)) - series.part(days, _REPEATING)
             logs += np.log(np.maximum(self._typed_season(days), math.exp(_NOTHING)))
@@ -80,8 +71,10 @@ class Pattern:
             covariance += _UNSEEN**2 * (np.outer(unseen, unseen) + np.diag(unseen * 1.0)) / 2
         growth = self.typed.growth if growth is None else growth
         if growth is not None:
-            logs += math.log1p(growth) * (days - self._end) / YEAR - series.part(days, ["trend"])
-        return Outlook(logs, covariance, errors * self._weeks_a_period**0.5, error_days)
+            logs += math.log1p(growth) * (days - self.history.last_middle) / YEAR - series.part(
+                days, ["trend"]
+            )
+        return Outlook(logs, covariance, errors * weeks_a_period(self.history) ** 0.5, error_days)
 
     def maturity(self, weeks: Ints) -> Floats:
         """Stores x weeks: how far each has ramped up."""
@@ -92,36 +85,14 @@ class Pattern:
         """Each store's mature sales in a week whose index is 1. It is 0 for those not trading."""
         return self.stores.level * ~self.history.closed
 
-    def category_outlooks(self, weeks: Ints) -> list[Outlook]:
-        """Each category's share of the chain's sales."""
-        found = []
-        for usual, series in self._categories:
-            outlook = Outlook(np.log(np.full(len(weeks), usual)), np.zeros((len(weeks),) * 2))
-            if series:
-                outlook, padding = series.outlook(self.days(weeks)), _PADDING * usual
-                shares = np.maximum(outlook.mean - padding, padding * 1e-3)
-                errors = outlook.errors * (1 + _PADDING) * self._weeks_a_period**0.5
-                outlook = outlook._replace(logs=np.log(shares), errors=errors)
-            found.append(outlook)
-        return found
-
-    def group_outlook(self, rows: Ints, weeks: int) -> Outlook:
-        """How the share of some stores, such as a center's, strays from what their levels give."""
-        history, last = self.history, slice(-_WEEKS_USED_A_CATEGORY, None)
-        sold = history.dollars[rows, last].sum(axis=0)
-        usual = np.where(history.known[rows, last], self.stores.expected[rows, last], 0).sum(axis=0)
-        if not (kept := usual > 0).any():
-            return Outlook(np.zeros(weeks), np.zeros((weeks, weeks)))
-        errors = np.log(np.maximum(sold[kept] / usual[kept], _FLOOR)) * self._weeks_a_period**0.5
-        doubt = np.full((weeks, weeks), _LEVEL_DOUBT * min(np.exp(errors).var(), 1))
-        return Outlook(
-            np.zeros(weeks), doubt, errors, self.days(np.arange(history.weeks))[last][kept]
-        )
+    @cached_property
+    def categories(self) -> CategoryShares:
+        return CategoryShares(self.history)
 
     @cached_property
     def season(self) -> Floats:
         """The learned factor of each numbered week in the year to come, with a mean of 1."""
-        days = self.days(self.history.weeks + np.arange(WEEKS_A_YEAR + 1))
+        days = self.history.middles(self.history.weeks + np.arange(WEEKS_A_YEAR + 1))
         factors = self._repeating(days)
         _, first = np.unique(week_numbers(days), return_index=True)
         return np.asarray(factors[first[:WEEKS_A_YEAR]] / factors[first[:WEEKS_A_YEAR]].mean())
@@ -131,17 +102,19 @@ class Pattern:
         """The learned trend of same-store sales, a year. It takes over a year of history."""
         if not any(one.kind == "trend" for one in self._learned.components):
             return None
-        return math.expm1(-self._learned.part(np.array([self._end - 365]), ["trend"])[0])
+        return math.expm1(
+            -self._learned.part(np.array([self.history.last_middle - 365]), ["trend"])[0]
+        )
 
     @property
     def demand_cv(self) -> float:
         """The learned variation of the chain's week."""
-        return float(self._learned.cv * self._weeks_a_period**0.5)
+        return float(self._learned.cv * weeks_a_period(self.history) ** 0.5)
 
     @cached_property
     def seen(self) -> Flags:
         """Which of the year's 52 weeks the history has."""
-        numbers = week_numbers(self.days(np.flatnonzero(np.isfinite(self.stores.index))))
+        numbers = week_numbers(self.history.middles(np.flatnonzero(np.isfinite(self.stores.index))))
         return np.isin(np.arange(WEEKS_A_YEAR) + 1, numbers)
 
     def holidays(self) -> list[tuple[str, date, float, float]]:
@@ -162,7 +135,9 @@ class Pattern:
 
     def factors(self, weeks: Ints) -> Floats:
         """The learned season in those weeks, where the year to come has a mean of 1."""
-        own, year = (self._repeating(self.days(each)) for each in (weeks, self._next_year))
+        own, year = (
+            self._repeating(self.history.middles(each)) for each in (weeks, self._next_year)
+        )
         return np.asarray(own / year.mean())
 
     def _repeating(self, days: Ints) -> Floats:
@@ -171,7 +146,9 @@ class Pattern:
     def _shut(self, days: Ints) -> Flags:
         """The weeks that the whole chain was shut in, in most years."""
         history, seen = self.history, np.isfinite(self.stores.index)
-        apart = (days[:, None] - self.days(np.arange(history.weeks)) + YEAR / 2) % YEAR - YEAR / 2
+        apart = (
+            days[:, None] - self.history.middles(np.arange(history.weeks)) + YEAR / 2
+        ) % YEAR - YEAR / 2
         same = (abs(apart) <= 3.5) & seen
         return np.asarray((same & history.off_season).sum(axis=1) > same.sum(axis=1) / 2)
 
@@ -179,63 +156,23 @@ class Pattern:
     def _next_year(self) -> Ints:
         return self.history.weeks + np.arange(WEEKS_A_YEAR)
 
-    @property
-    def _weeks_a_period(self) -> float:
-        """A month's figure hides how its weeks differ. They are taken to vary independently."""
-        return WEEKS_A_MONTH if self.history.period == "month" else 1.0
-
     @cached_property
     def _learned(self) -> Series:
-        return self._fitted(self.stores.index, _WEEKS_USED)
+        return fit_weeks(self.history, self.stores.index, _WEEKS_USED)
 
     @cached_property
     def _over_typed_season(self) -> Series:
         if not self.typed.season:
             return self._learned
-        season = self._typed_season(self.days(np.arange(self.history.weeks)))
+        season = self._typed_season(self.history.middles(np.arange(self.history.weeks)))
         if not (season[np.isfinite(self.stores.index)] > 0).any():
             raise InputError("The season in market.toml is 0 in every week that the history has.")
-        return self._fitted(self.stores.index / np.where(season > 0, season, np.nan), _WEEKS_USED)
+        return fit_weeks(
+            self.history, self.stores.index / np.where(season > 0, season, np.nan), _WEEKS_USED
+        )
 
     def _typed_season(self, days: Ints) -> Floats:
         weights = np.array(self.typed.season, np.float64)
         return np.asarray(
             weights[np.minimum(week_numbers(days), WEEKS_A_YEAR) - 1] / weights.mean()
         )
-
-    @cached_property
-    def _categories(self) -> list[tuple[float, Series | None]]:
-        """Each one's share of the last year, and how that changes from week to week."""
-        sold = np.nan_to_num(self.history.by_category)
-        total = sold.sum(axis=0)
-        shares = sold / np.where(total > 0, total, np.nan)
-        recent = sold[:, total > 0][:, -WEEKS_A_YEAR:].sum(axis=1).clip(0)
-        recent = np.maximum(recent / max(recent.sum(), 1e-300), 1e-12)
-        series: list[Series | None] = [None] * len(recent)
-        for row in np.argsort(-recent, kind="stable")[:_OWN_SEASONS].tolist():
-            # Before its first sale, a category was not yet carried.
-            since = np.where(np.cumsum(sold[row] > 0) > 0, shares[row].clip(0), np.nan)
-            enough = self._sampled(since).sum() >= FEWEST_WEEKS / self._weeks_a_period
-            if enough and 1e-12 < recent[row] < 1:
-                series[row] = self._fitted(since + _PADDING * recent[row], _WEEKS_USED_A_CATEGORY)
-        return list(zip(recent.tolist(), series, strict=True))
-
-    def _sampled(self, values: Floats) -> Flags:
-        """The weeks to fit. Of a month that was spread evenly, its middle week says it all."""
-        usable = np.isfinite(values) & ~self.history.off_season
-        if self.history.period == "month":
-            middles = [self.history.day(week).day + 3 for week in range(len(values))]
-            usable &= (np.array(middles) >= 12) & (np.array(middles) <= 18)
-        return usable
-
-    def _fitted(self, values: Floats, most_weeks: int) -> Series:
-        weeks = np.flatnonzero(self._sampled(values))
-        weeks = weeks[weeks > weeks[-1] - most_weeks]
-        floor = _FLOOR * max(float(values[weeks].clip(0).mean()), 1e-12)
-        # Within one year, a trend cannot be told from the season.
-        parts = components.drift(self._end, trend=weeks[-1] - weeks[0] > WEEKS_A_YEAR + 4)
-        if self.history.period == "month":
-            parts += components.months()
-        else:
-            parts += [*components.calendar(), components.shifts()]
-        return Series(self.days(weeks), np.log(np.maximum(values[weeks], floor)), parts)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from candy_engine.forecasting.horizon import Horizon
-from candy_engine.forecasting.learning.pattern import FEWEST_WEEKS, Pattern
+from candy_engine.forecasting.learning.pattern import Pattern
+from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import WEEKS_A_YEAR
 from service.core.notes import Notes, notes

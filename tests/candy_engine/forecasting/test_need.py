@@ -155,6 +155,20 @@ def test_the_historys_categories_have_their_own_seasons_and_share_a_cap():
     assert ordered[2:].sum() == pytest.approx(1500 * 52)
 
 
+def test_a_dropped_category_is_not_forecast_but_one_that_is_out_of_season_is():
+    week = np.arange(104)
+    sold = np.array([np.full(104, 1.0), week < 94, abs(week % 52 - 14) < 4, week >= 92]) * 1000.0
+    learned = pattern(
+        np.array([sold.sum(axis=0) / 2] * 2),
+        categories=("Steady", "Dropped", "Eggs", "New"),
+        by_category=sold,
+    )
+    need = need_of(outcome(), Horizon(), learned).mean.sum(axis=1)
+    assert need[4] == pytest.approx([1000, 0, 0, 1000], abs=150)
+    assert need[:, 1].max() < 1
+    assert need[14, 2] > 600
+
+
 def test_each_centers_band_holds_about_eight_of_its_weeks_in_ten():
     inside = []
     for seed in range(8):
