@@ -94,7 +94,7 @@ class Levels:
     @property
     def _last_years_index(self) -> float:
         index = self._pattern.stores.index
-        return float(index[np.isfinite(index)][-WEEKS_A_YEAR:].mean()) * WEEKS_A_YEAR
+        return max(float(index[np.isfinite(index)][-WEEKS_A_YEAR:].mean()), 1e-9) * WEEKS_A_YEAR
 
 
 def _trade_category(name: str, trade: Trade) -> int:

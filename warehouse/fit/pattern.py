@@ -1,11 +1,13 @@
 """What a market's history shows, under the settings that its user typed."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 
+from candy_engine.errors import InputError
 from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.pattern import Pattern, Typed
-from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS
 from candy_engine.model.supply import season_of
 from candy_engine.model.trade import WEEKS_A_YEAR
 from warehouse.market.settings import Settings
@@ -13,9 +15,10 @@ from warehouse.market.templates import example_seasons
 
 
 def pattern_of(history: History | None, settings: Settings) -> Pattern | None:
-    if history is None or history.known.any(axis=0).sum() < FEWEST_WEEKS:
-        return None
-    return Pattern(history, typed_in(settings, history.weeks))
+    """None if there is no history, or too little in it to learn from."""
+    with suppress(InputError):
+        return history and Pattern(history, typed_in(settings, history.weeks))
+    return None
 
 
 def typed_in(settings: Settings, weeks: int) -> Typed:

@@ -15,7 +15,12 @@ from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.forecasting.learning.same_store import same_store
 from candy_engine.forecasting.learning.series import Outlook, Series
 from candy_engine.forecasting.learning.shares import CategoryShares
-from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS, fit_weeks, weeks_a_period
+from candy_engine.forecasting.learning.weekly import (
+    FEWEST_WEEKS,
+    fit_weeks,
+    sampled,
+    weeks_a_period,
+)
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
 
@@ -53,6 +58,8 @@ class Pattern:
         typed_ramp = Ramp.of_months(self.typed.ramp) if self.typed.ramp else None
         self.stores = same_store(history, typed_ramp)
         self.ramp = typed_ramp or self.stores.ramp
+        if not (self.stores.index[sampled(history, self.stores.index)] > 0).any():
+            raise InputError("The history has no week in which sales were more than refunds.")
 
     def outlook(self, weeks: Ints, growth: float | None = None) -> Outlook:
         """The index in those weeks. A yearly `growth` replaces the learned or the typed one."""
@@ -165,7 +172,7 @@ class Pattern:
         if not self.typed.season:
             return self._learned
         season = self._typed_season(self.history.middles(np.arange(self.history.weeks)))
-        if not (season[np.isfinite(self.stores.index)] > 0).any():
+        if not (season[sampled(self.history, self.stores.index)] > 0).any():
             raise InputError("The season in market.toml is 0 in every week that the history has.")
         return fit_weeks(
             self.history, self.stores.index / np.where(season > 0, season, np.nan), _WEEKS_USED

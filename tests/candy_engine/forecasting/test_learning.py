@@ -127,6 +127,11 @@ def test_under_eight_weeks_are_refused():
         Pattern(history_of(chain(7)))
 
 
+def test_a_history_whose_refunds_outweigh_its_sales_is_refused():
+    with pytest.raises(InputError, match="more than refunds"):
+        Pattern(history_of(np.array([[1.0, -9.0] * 10])))
+
+
 def test_a_history_by_month_gives_the_year_and_its_broad_season():
     days = np.repeat(chain() / 7, 7, axis=1)
     month = (np.datetime64("2019-01-07") + np.arange(WEEKS * 7)).astype("datetime64[M]")
