@@ -135,7 +135,7 @@ class History:
         silent = self.trading & (np.nan_to_num(self.sales) == 0) & ~self.off_season
         improbable = np.log(_IMPROBABLE) / np.log(self._silent_share)
         of_all = (np.log(self._silent_share) @ self.trading < np.log(_IMPROBABLE)) & self._no_rows
-        long = _run_lengths(silent) >= np.maximum(improbable, 3)[:, None]
+        long = run_lengths(silent) >= np.maximum(improbable, 3)[:, None]
         lumpy = self.lumpy | (self._skips > _OFTEN * (self._sold.sum(axis=1) + 20))
         return np.asarray(silent & (long | of_all | ~lumpy[:, None] & np.isnan(self.sales)))
 
@@ -209,7 +209,7 @@ class History:
         return np.asarray(np.log(_IMPROBABLE) / np.log(self._silent_share)).clip(_LEAST_SILENCE)
 
 
-def _run_lengths(flags: Flags) -> Ints:
+def run_lengths(flags: Flags) -> Ints:
     """For each flag that is set, the length of the run along its row that it belongs to."""
     starts = flags & ~np.pad(flags, ((0, 0), (1, 0)))[:, :-1]
     run = np.cumsum(starts).reshape(flags.shape)

@@ -55,16 +55,52 @@ class Levels:
         pairs = np.array([(level, today.captured[row].sum()) for row, level in seen if level])
         real, captured = pairs[pairs[:, 1] > 0].sum(axis=0) if len(pairs) else (0.0, 0.0)
         self._scale = real / captured if captured else 1 / self._last_years_index
+        standing = today
+        if outcome.assumptions != today.assumptions:
+            standing = Outcome(outcome.market, outcome.assumptions, today.scenario)
+        self._settled = without(outcome, {*self.pending, *(store.id for store in outcome.added)})
+        self._settled_sales = self._changed(
+            standing, self._in_proportion(standing), self._settled, self._worth(standing)
+        )
 
     def sellers(self, outcome: Outcome) -> Sellers:
-        """Dollars in a week whose index is 1."""
-        found, sales = modelled(outcome), outcome.captured[:, self.capped_as] * self._within
-        sales = sales * self._scale
-        for at, (id_, _) in enumerate(found.keys):
-            row = self._today.get(id_)
-            if row is not None and (level := self._level(id_)) is not None:
-                sales[at] = level * self._mix(id_, row, outcome.captured[at])
-        return found._replace(sales=sales)
+        """Dollars in a week whose index is 1. `outcome` has the scenario's closings."""
+        sales = self._changed(self._settled, self._settled_sales, outcome, self._scale)
+        return modelled(outcome)._replace(sales=sales)
+
+    def _changed(self, before: Outcome, sold: Floats, after: Outcome, worth: float) -> Floats:
+        """Sales `after` some stores opened or closed, whose modelled dollar has that `worth`.
+
+        The stores that stay never gain or lose more, in all, than the model's share of what those
+        stores really sell. Otherwise closing a weak store beside a strong one could add orders.
+        """
+        rows = {key: row for row, key in enumerate(modelled(before).keys)}
+        stay = [(row, rows[key]) for row, key in enumerate(modelled(after).keys) if key in rows]
+        now, then = np.array(stay, np.int64).reshape(-1, 2).T
+        sales = self._in_proportion(after)
+        change = sales[now] - self._in_proportion(before)[then]
+        most = worth * (after.captured[now].sum() - before.captured[then].sum())
+        share = min(most / change.sum(), 1.0) if most * change.sum() > 0 else 1.0
+        sales[now] = np.maximum(sold[then] + share * change, 0)
+        return sales
+
+    def _worth(self, standing: Outcome) -> float:
+        """What the stores that close sell today, for each dollar that the model gives them."""
+        staying, history = {store.id for store in self._settled.stores}, self._pattern.history
+        grown = np.minimum(self._pattern.maturity(np.array([history.weeks]))[:, 0], 1)
+        today = dict(zip(history.stores, np.where(history.has_sales, grown, 1), strict=True))
+        sold = self._in_proportion(standing).sum(axis=1)
+        sold *= [today.get(store.id, 1.0) for store in standing.stores]
+        gone = np.array([store.id not in staying for store in standing.stores], np.bool_)
+        return float(sold[gone].sum() / max(standing.captured[gone].sum(), 1e-300))
+
+    def _in_proportion(self, outcome: Outcome) -> Floats:
+        sales = outcome.captured[:, self.capped_as] * self._within * self._scale
+        for at, store in enumerate(outcome.stores):
+            row = self._today.get(store.id)
+            if row is not None and (level := self._level(store.id)) is not None:
+                sales[at] = level * self._mix(store.id, row, outcome.captured[at])
+        return sales
 
     def _level(self, id_: str) -> float | None:
         """From the store's history, or else from the year's sales that its file gives."""

@@ -141,7 +141,7 @@ def _center_outlooks(outcome: Outcome, pattern: Pattern, weeks: int) -> list[Out
     center = dict(zip((s.id for s in market.stores), market.chain.center.tolist(), strict=True))
     of_row = np.array([center.get(id_, -1) for id_ in pattern.history.stores])
     rows = (np.flatnonzero(of_row == dc) for dc in range(count if count > 1 else 0))
-    return [group_outlook(pattern.history, pattern.stores.expected, own, weeks) for own in rows]
+    return [group_outlook(pattern.history, pattern.stores, own, weeks) for own in rows]
 
 
 @dataclass(frozen=True, eq=False)

@@ -289,6 +289,13 @@ def six_old_months(folder):
     _with_weeks(folder, 26)
 
 
+def with_a_slip(folder):
+    tiny(folder)
+    sales = weekly_sales(np.array([5e5, 7e5]), 80)
+    sales[0, -1] *= 100
+    rows_of(sales, ["s1", "s2"]).write_parquet(folder / "history.parquet")
+
+
 def three_old_years(folder):
     _with_weeks(folder, 156)
 

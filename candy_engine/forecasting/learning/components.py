@@ -19,7 +19,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _TREND_FADES = 3 * YEAR  # so that a forecast for ten years is not a trend for ten years
 _DAYS_OF_MONTH = (3, 7, 14, 21, 26)  # where each part of a month ends, counting from 0
 
-Kind = Literal["level", "trend", "season", "holiday", "month", "noise"]
+Kind = Literal["level", "recent", "trend", "season", "holiday", "month", "noise"]
 Covariance = Callable[[Ints, Ints], Floats]
 
 
@@ -44,8 +44,8 @@ def drift(end: int, *, trend: bool) -> list[Component]:
     # Years of calm must not hide that the level has just begun to move.
     found = [
         Component("random walk", "level", 0.03, partial(walk, end)),
-        Component("random walk of the last year", "level", 0.03, partial(walk, 365)),
-        Component("random walk of the last months", "level", 0.04, partial(walk, 126)),
+        Component("random walk of the last year", "recent", 0.03, partial(walk, 365)),
+        Component("random walk of the last months", "recent", 0.04, partial(walk, 126)),
         Component("passing swings", "level", 0.02, lambda a, b: np.exp(-_apart(a, b) / 28)),
     ]
     return [*found, Component("trend", "trend", 0.05, _of(years))] if trend else found

@@ -85,7 +85,21 @@ class Pattern:
 
     def maturity(self, weeks: Ints) -> Floats:
         """Stores x weeks: how far each has ramped up."""
-        return self.ramp.at(weeks - self.history.opened[:, None])
+        opened = self.history.opened
+        grown, now = (
+            self.ramp.at(weeks - opened[:, None]),
+            self.ramp.at(self.history.weeks - opened),
+        )
+        if not (self.typed.ramp and (now == 1).any()):
+            return grown
+        # A store that began far better than the typed ramp says will not outgrow all the others.
+        most = self.stores.level[now == 1].max() / np.maximum(self.stores.level, 1e-300)
+        return np.minimum(grown, np.where(now < 1, np.maximum(most, now), np.inf)[:, None])
+
+    @property
+    def odd_weeks(self) -> Ints:
+        """Those in which the whole chain was too far from its pattern to learn from."""
+        return (self._learned.odd_days - self.history.first.toordinal()) // 7
 
     @cached_property
     def level(self) -> Floats:

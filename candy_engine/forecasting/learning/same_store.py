@@ -11,7 +11,8 @@ import numpy as np
 
 from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.ramp import Ramp, learn_ramp
-from candy_engine.jit import Floats
+from candy_engine.forecasting.learning.spikes import spikes
+from candy_engine.jit import Flags, Floats
 
 _MOST_ROUNDS, _SWEEPS, _SETTLED = 40, 4, 0.001
 _HALF_LIVES = (
@@ -29,17 +30,20 @@ class SameStore:
     """`index` is NaN in a week with nothing known. `level` is today's, as of a mature store.
 
     `expected` is stores x weeks: what the level of the time gives, wherever a store traded.
+    Nothing was learned from the weeks that `spikes` marks.
     """
 
     index: Floats
     level: Floats
     ramp: Ramp
     expected: Floats
+    spikes: Flags
 
 
 def same_store(history: History, typed: Ramp | None = None) -> SameStore:
     """Given a `typed` ramp, the levels of young stores follow that. `ramp` is the learned one."""
-    dollars, known = history.dollars, history.known
+    left_out = spikes(history)
+    dollars, known = history.dollars * ~left_out, history.known & ~left_out
     age = np.arange(history.weeks) - history.opened[:, None]
     # Young stores set the index only where no others can, or their ramp would pass for a trend.
     weight = np.where(age < 52, _YOUNG_WEIGHT, 1.0) * known
@@ -62,6 +66,7 @@ def same_store(history: History, typed: Ramp | None = None) -> SameStore:
         level=level,
         ramp=ramp,
         expected=drifting * np.where(known.any(axis=0), exposure, np.nan) * history.trading,
+        spikes=left_out,
     )
 
 

@@ -14,15 +14,19 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from candy_engine.forecasting.history import run_lengths
 from candy_engine.forecasting.learning.components import Component
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Flags, Floats, Ints
 
-_STEPS = 14
+_STEPS = 9
+_STEPS_UNWEIGHTED = 2  # by when a holiday's peak no longer passes for an odd week
+_ODD, _WILD = 3.0, 7.0  # in standard deviations
 _DEGREES_OF_FREEDOM = 5
 _FREE = 4.0  # the variance of the constant
 _PRIOR_WEIGHT = 0.5  # as if that many figures had shown each component at its usual size
 _USUAL_NOISE = 0.05
-_FEW_ERRORS = 20
+_OPTIMISM = 1.07  # real weeks to come miss by more than the weeks that set the sizes
+_FEW_ERRORS, _ROUGH_WEEKS = 20, 26
 
 
 class Outlook(NamedTuple):
@@ -69,37 +73,33 @@ class Series:
             self._fit(logs - self._mean)
 
     def _fit(self, logs: Floats) -> None:
-        days, components, count = self._days, self.components, len(logs)
-        each = np.array([one.covariance(days, days).ravel() for one in components])
-        usual = np.array([one.usual**2 for one in components])
-        spread = float(np.var(np.diff(logs))) / 2 if count > 2 else _USUAL_NOISE**2
-        sizes, noise, weights = usual + spread / 20, spread / 2 + 1e-4, np.ones(count)
-        for step in range(_STEPS + 1):
-            covariance = (sizes @ each).reshape(count, count) + _FREE + np.diag(noise / weights)
-            inverse = np.linalg.inv(covariance)
-            solved = inverse @ logs
-            if step == _STEPS:
-                break
-            shown, used = (each @ np.array([np.outer(solved, solved), inverse]).reshape(2, -1).T).T
-            sizes = (sizes**2 * shown + _PRIOR_WEIGHT * usual) / (sizes * used + _PRIOR_WEIGHT)
-            errors = solved * noise / weights
-            free = float(inverse.diagonal() @ (noise / weights))
-            unsure = noise / weights * (1 - inverse.diagonal() * noise / weights)
-            noise = float(weights @ errors**2 + _USUAL_NOISE**2) / (free + 1)
-            if step >= 4:  # by when a holiday's peak no longer passes for an odd week
-                weights = (_DEGREES_OF_FREEDOM + 1) / (
-                    _DEGREES_OF_FREEDOM + (errors**2 + unsure) / noise
-                )
-        self.sizes, self._inverse, self._solved = sizes, inverse, solved
-        # Each week's error when the others foretell it, less the part that is their own doubt.
-        left_out, variance = solved / inverse.diagonal(), 1 / inverse.diagonal()
-        doubt = np.maximum(variance - noise / weights, 0)
-        whole = max(float(np.mean(np.maximum(left_out**2 - doubt, 0))), 1e-12)
-        self._errors = left_out * np.sqrt(whole / (whole + doubt))
-        self._error_days = days
-        if count < _FEW_ERRORS:
-            self._error_days = days[:0]
-            self._errors = np.random.default_rng(0).normal(0, np.sqrt(noise), 500)
+        """First without the parts that follow recent weeks, which one odd week would sway."""
+        each = np.array([one.covariance(self._days, self._days).ravel() for one in self.components])
+        usual = np.array([one.usual**2 for one in self.components])
+        spread = float(np.median(np.diff(logs) ** 2)) if len(logs) > 2 else _USUAL_NOISE**2
+        sizes, none = usual + spread / 20, np.zeros(len(logs))
+        calm = np.array([one.kind != "recent" for one in self.components])
+        first = _most_probable(logs, each[calm], usual[calm], sizes[calm], spread / 2 + 1e-4, none)
+        odd = _brief(first.left_out / np.sqrt(first.doubt + first.noise))
+        sizes = usual.copy()
+        sizes[calm] = first.sizes
+        fit = _most_probable(logs, each, usual, sizes, first.noise, odd * first.left_out**2 * 100)
+        self.sizes, self._inverse, self._solved = fit.sizes, fit.inverse, fit.inverse @ logs
+        self.odd_days = self._days[odd]
+
+        # One mistyped figure must not swell the mean and the band of every week to come.
+        most = max(_WILD * float(np.sqrt(fit.noise)), np.log(2))
+        left_out = fit.left_out.clip(-most, most)
+        # The part of each error that was only doubt about the components is drawn apart.
+        whole = max(float(np.mean(np.maximum(left_out**2 - fit.doubt, 0))), 1e-12)
+        self._errors, self._error_days = left_out * np.sqrt(whole / (whole + fit.doubt)), self._days
+        # Where the last months were rougher than the rest, the weeks to come will be so too.
+        sizes = abs(left_out)
+        lately = (sizes[-_ROUGH_WEEKS:].mean() + sizes.mean()) / max(2 * sizes.mean(), 1e-12)
+        self._widening = _OPTIMISM * max(lately, 1.0)
+        if len(logs) < _FEW_ERRORS:
+            self._errors = np.random.default_rng(0).normal(0, np.sqrt(fit.noise), 500)
+            self._error_days = self._days[:0]
 
     def part(self, days: Ints, kinds: Collection[str]) -> Floats:
         """The sum, in logs, of the components of those kinds or names."""
@@ -111,7 +111,7 @@ class Series:
         # The mean of a week lies above its median, by as much as odd weeks add.
         lift = np.log(np.exp(self._errors).mean())
         logs = self._mean + across @ self._solved + lift
-        return Outlook(logs, covariance, self._errors, self._error_days)
+        return Outlook(logs, covariance, self._errors * self._widening, self._error_days)
 
     @property
     def cv(self) -> float:
@@ -128,6 +128,46 @@ class Series:
             if only is None or component.kind in only or component.name in only:
                 total += size * component.covariance(one, other)
         return total
+
+
+class _Fit(NamedTuple):
+    """`left_out` is each week's error when the others foretell it, and `doubt` their variance."""
+
+    sizes: Floats
+    noise: float
+    inverse: Floats
+    left_out: Floats
+    doubt: Floats
+
+
+def _most_probable(
+    logs: Floats, each: Floats, usual: Floats, sizes: Floats, noise: float, further: Floats
+) -> _Fit:
+    """`each` has a row for each component's covariance. `further` adds to each week's variance."""
+    count, weights = len(logs), np.ones(len(logs))
+    for step in range(_STEPS + 1):
+        own = noise / weights + further
+        inverse = np.linalg.inv((sizes @ each).reshape(count, count) + _FREE + np.diag(own))
+        solved, precision = inverse @ logs, inverse.diagonal()
+        if step == _STEPS:
+            break
+        shown, used = (each @ np.array([np.outer(solved, solved), inverse]).reshape(2, -1).T).T
+        sizes = (sizes**2 * shown + _PRIOR_WEIGHT * usual) / (sizes * used + _PRIOR_WEIGHT)
+        errors, plain = solved * own, further == 0
+        squares, free = (weights * errors**2)[plain].sum(), (precision * own)[plain].sum()
+        noise = float(squares + _USUAL_NOISE**2) / float(free + 1)
+        if step >= _STEPS_UNWEIGHTED:
+            scaled = (errors**2 + own * (1 - precision * own)) / noise
+            weights = (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + scaled * plain)
+    return _Fit(sizes, noise, inverse, solved / precision, np.maximum(1 / precision - own, 0))
+
+
+def _brief(scores: Floats) -> Flags:
+    """The weeks that are far out, for no more than two in a row. Three are a new level."""
+    found = np.zeros(len(scores), np.bool_)
+    for side in (scores, -scores):
+        found |= (side > _ODD) & (run_lengths((side > _ODD)[None])[0] <= 2)
+    return found
 
 
 def _one_thread() -> AbstractContextManager[object]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from candy_engine.forecasting.history import History
+from candy_engine.forecasting.learning.same_store import SameStore
 from candy_engine.forecasting.learning.series import Outlook, Series
 from candy_engine.forecasting.learning.weekly import (
     FEWEST_WEEKS,
@@ -11,7 +12,7 @@ from candy_engine.forecasting.learning.weekly import (
     sampled,
     weeks_a_period,
 )
-from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.jit import Flags, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
 
 _WEEKS_USED = 3 * WEEKS_A_YEAR + 4
@@ -54,12 +55,14 @@ class CategoryShares:
         return found
 
 
-def group_outlook(history: History, expected: Floats, rows: Ints, weeks: int) -> Outlook:
-    """How the sales of some stores, such as a center's, stray from what is `expected` of them."""
+def group_outlook(history: History, stores: SameStore, rows: Ints, weeks: int) -> Outlook:
+    """How the sales of some stores, such as a center's, stray from what their levels give."""
     last = np.arange(history.weeks)[-_WEEKS_USED:]
     cells = np.ix_(rows, last)
-    sold = history.dollars[cells].sum(axis=0)
-    usual = np.where(history.known[cells], expected[cells], 0).sum(axis=0)
+    known = history.known[cells] & ~stores.spikes[cells]
+    sold, usual = (
+        np.where(known, each[cells], 0).sum(axis=0) for each in (history.dollars, stores.expected)
+    )
     if not (kept := usual > 0).any():
         return Outlook(np.zeros(weeks), np.zeros((weeks, weeks)))
     errors = np.log(np.maximum(sold[kept] / usual[kept], FLOOR)) * weeks_a_period(history) ** 0.5

@@ -243,7 +243,9 @@ def _of_losses(
             " opening near it and enough stores far off to compare it with. So this does not test"
             " what our stores take from each other."
         )
-    if losses and not any(band.clear for band in losses):
+    # A loss of about none is evidence, if the model predicted one well beyond the noise.
+    off = (abs(band.loss - band.predicted) > 2 * band.standard_error for band in losses)
+    if losses and not any(band.clear for band in losses) and not any(off):
         said.append(
             "At every distance the neighbours' mean loss is within two standard errors of none, so"
             " these openings cannot show whether our stores take from each other."

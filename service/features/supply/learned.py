@@ -10,6 +10,7 @@ from candy_engine.forecasting.learning.pattern import Pattern
 from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import WEEKS_A_YEAR
+from service.core.formatting import dollars, listed
 from service.core.notes import Notes, notes
 from service.core.results import Note, Part
 from service.core.saved_fit.notes import REFIT
@@ -18,6 +19,7 @@ from warehouse.build.published import Build
 _RAMP_MONTHS = 24
 _OLD = datetime.timedelta(weeks=8)
 _FAR_APART = 0.1
+_LATELY = 13  # weeks
 # These are about the model's own level of sales, which a history replaces.
 _OF_THE_LEVEL = ("unfitted_sales", "not_fitted", "example_spend", "supply_capped", "peaks_capped")
 _OF_THE_FILES = ("history_", "example_", "suppliers_", "stock_")
@@ -169,6 +171,7 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
                 " in a usual week. Delete it to use the learned one."
             )
             yield Note("season_differs", message)
+    yield from _of_odd_weeks(pattern)
     if history.period == "month" and horizon.demand_cv is None:
         message = (
             "The history is by month, so it shows no peak within a month, and the range of a week"
@@ -181,3 +184,22 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
             " `candy import history FILE --append`."
         )
         yield Note("old_history", message)
+
+
+def _of_odd_weeks(pattern: Pattern) -> Iterator[Note]:
+    """Only the latest, which the user may still correct."""
+    history, since = pattern.history, pattern.history.weeks - _LATELY
+    named = [
+        f"{history.stores[row]} in the week of {history.day(week)}"
+        f" ({dollars(history.dollars[row, week])})"
+        for week, row in np.argwhere(pattern.stores.spikes.T)[::-1].tolist()
+        if week >= since
+    ]
+    weeks = pattern.odd_weeks[pattern.odd_weeks >= since][::-1]
+    named += [f"the whole chain in the week of {history.day(week)}" for week in weeks]
+    if named:
+        message = (
+            f"These lie far from the usual, and do not set the level: {listed(named)}. Check them"
+            " for a slip. A new level counts once it has lasted three weeks."
+        )
+        yield Note("odd_weeks", message)

@@ -48,7 +48,9 @@ def orders(result: Orders) -> Blocks:
             f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
             f" outages. {result.outage_share:.0%} of {result.runs:,} runs had an outage."
         )
-    yield Table("By week", weeks)
+    skewed = any(order.p10 and order.mean < order.p10 for order in result.weeks)
+    note = "A rare outage can pull a week's mean below its 10th percentile." if skewed else ""
+    yield Table("By week", weeks, note)
     categories = [
         {"Category": result.names.category(one.category), "Ordered": dollars(one.ordered)}
         for one in result.categories

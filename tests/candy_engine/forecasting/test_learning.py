@@ -95,6 +95,34 @@ def test_the_forecast_follows_a_recent_change_of_level():
     assert miss(forecast_of(Pattern(history_of(sales)), AHEAD[:13]), truth()[:13] * 1.3) < 0.06
 
 
+@pytest.mark.parametrize("noise", [0.0, 0.04])
+@pytest.mark.parametrize("weeks", [[-1], [-2], [-3], [-2, -1]])
+@pytest.mark.parametrize(("stores", "factor"), [(slice(None), 1.3), (slice(None), 2), (12, 100)])
+def test_one_or_two_high_weeks_at_the_end_move_neither_level_nor_band(noise, weeks, stores, factor):
+    sales, ahead = chain(165, chain_cv=noise), 165 + np.arange(26)
+    clean = Pattern(history_of(sales.copy()))
+    sales[stores, weeks] *= factor
+    odd = Pattern(history_of(sales))
+    assert miss(forecast_of(odd, ahead), forecast_of(clean, ahead)) < 0.03
+    assert odd.outlook(ahead).covariance.diagonal().max() < 0.1**2
+    assert odd.level / odd.level.sum() == pytest.approx(clean.level / clean.level.sum(), rel=0.1)
+
+
+def test_a_stores_own_yearly_peak_is_no_slip():
+    sales = chain()
+    sales[12, 30::52] *= 8
+    sales[13, 90] *= 8
+    assert np.argwhere(Pattern(history_of(sales)).stores.spikes).tolist() == [[13, 90]]
+
+
+def test_a_typed_ramp_takes_no_young_store_past_the_largest():
+    sales = weekly_sales(np.full(10, 5e5), 60)
+    sales[0, :55] = np.nan
+    pattern = Pattern(history_of(sales), Typed(ramp=(0.3,) * 3))
+    grown = pattern.level[:, None] * pattern.maturity(np.array([60, 80]))
+    assert grown[0] == pytest.approx(grown[1:].mean(), rel=0.15)
+
+
 def test_the_band_holds_about_eight_weeks_in_ten():
     histories = [history_of(chain(WEEKS + 26, chain_cv=0.15, seed=seed)) for seed in range(12)]
     found = score([past_forecast(history, WEEKS, 26, Typed()) for history in histories])

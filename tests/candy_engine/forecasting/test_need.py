@@ -85,6 +85,16 @@ def test_a_closing_takes_the_stores_real_sales_away():
     assert by_center(outcome(remove=["b"]), pattern())[0] == pytest.approx([1000, 0])
 
 
+def test_neighbours_gain_or_lose_no_more_than_the_models_share_of_real_sales():
+    """The model takes the two to be alike, and each to recapture two thirds of the other."""
+    zone = pa.table({"geoid": ["z"], "lon": [-90], "lat": [40], "demand": [5200]})
+    pair = {"lon": [-90, -90], "lat": [40, 40]}
+    rival = pa.table({"lon": [-90], "lat": [40], "size": [0.5]})
+    market = Market(TRADE, zone, stores=pa.table(pair | {"id": ["a", "b"]}), competitors=rival)
+    closed = run_market(market, scenario=Scenario(remove=["a"]))
+    assert by_center(closed, pattern())[0] == pytest.approx(3000 + 1000 * 2 / 3)
+
+
 def test_a_new_store_ramps_up_from_its_date_and_so_does_what_it_takes():
     learned = pattern(typed=Typed(ramp=(0.5,)))
     found = by_center(outcome(add=[TWIN]), learned, opening_date=date(2021, 1, 20), weeks=8)
@@ -110,7 +120,7 @@ def test_a_first_order_that_fills_the_shelves_takes_no_more_from_a_neighbour():
 def test_a_moved_store_trades_until_its_day_and_does_not_ramp():
     moved = outcome(remove=["a"], add=[Store(lon=-89, lat=40, id="a")])
     found = by_center(moved, pattern(typed=Typed(ramp=(0.1,))), opening_date=date(2021, 1, 11))
-    assert found[:2] == pytest.approx(np.array([[1000, 3000], [0, 1500 + 500]]))
+    assert found[:2] == pytest.approx(np.array([[1000, 3000], [0, 2000 + 500]]))
 
 
 def test_a_young_store_goes_on_ramping():

@@ -244,6 +244,7 @@ CASES = {
     "old_history": (SHORT, LONG),
     "no_ramp": (SHORT, ask("forecast_orders", "three_years_to_date", add=[NEAR])),
     "change_unfitted": (SHORT, LONG),
+    "odd_weeks": (ask("forecast_orders", "with_a_slip"), ask("forecast_orders", "five_weeks")),
     "season_differs": (LONG, SHORT),
     "monthly_history": (ask("forecast_orders", "three_years_by_month"), LONG),
     "nothing_learned": (ask("forecast_orders", "five_weeks"), SHORT),

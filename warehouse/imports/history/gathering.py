@@ -14,6 +14,7 @@ from warehouse.imports.history.batch import MOST_LISTED, FileRows, HistoryBatch
 from warehouse.imports.history.codes import Codes
 from warehouse.imports.history.columns import FIGURES, STORE, WHEN
 from warehouse.imports.history.figures import FigureReader
+from warehouse.imports.history.pivots import fill_down_stores
 from warehouse.imports.history.wide import PeriodColumns, lengthened, period_headers, with_years
 from warehouse.imports.table_checks import resolve_hidden_rows
 from warehouse.readers.columns import header_key
@@ -26,6 +27,10 @@ _TOTALS = [
     form(word) for word in ("total", "subtotal", "grand total") for form in (str.title, str.upper)
 ]
 _RETURNS = ("return", "returns", "refund", "refunds")
+_VOIDS, _YES = (
+    [form(word) for word in words.split() for form in (str.lower, str.title, str.upper)]
+    for words in ("void voided cancel cancelled canceled declined deleted", "y yes true 1 x")
+)
 _ACTUAL = {"actual", "actuals", "sales", "net sales", "revenue"}
 _NOT_ACTUAL = {
     *("budget", "plan", "forecast", "target", "last year", "prior year", "ly", "py", "units"),
@@ -50,6 +55,7 @@ def gather(batch: HistoryBatch, later: Iterator[InputTable]) -> FileRows:
         batch.table.remarks += whole.remarks
         if (read := read + len(whole.lines) * len(periods.labels if periods else "1")) > MOST_ROWS:
             raise InputError(f"It has more figures of sales than the limit of {MOST_ROWS:,}.")
+        fill_down_stores(batch, whole)
         part = lengthened(whole, periods) if periods else whole
         if batch.choices.where and len(part.lines):
             part.keep(rows_meeting(part, batch.choices.where, batch.schema))
@@ -75,6 +81,7 @@ def _rows(
     if "refunds" in values:
         refunds = values["refunds"].abs()
         sales = (sales - refunds.fill_null(0)).fill_null(-refunds)
+    _check_no_voids(batch, part, sales)
     total = bad & False
     for at, cells in _other_texts(batch, part):
         total |= cells.is_in(_TOTALS).fill_null(False)
@@ -167,6 +174,28 @@ def _check_one_measure(batch: HistoryBatch, part: InputTable, words: dict[int, s
                 f"{part.headers[at]!r} holds {quoted_list(sorted(words[at]))}, which cannot"
                 " be added up.",
                 f'Choose the sales with --where "{condition}".',
+                "where",
+                [condition],
+            )
+
+
+def _check_no_voids(batch: HistoryBatch, part: InputTable, sales: pl.Series) -> None:
+    """A void with a plus sign may be the cancelled sale, or may reverse one that is listed too."""
+    for at, (header, cells) in enumerate(zip(part.headers, part.columns, strict=True)):
+        is_flag = re.search("(?i)void|cancel", header)
+        if at in batch.mapping.values() or not (is_flag or cells.dtype == pl.String):
+            continue
+        text = part.text(at) if is_flag else cells
+        void = text.is_in(_YES if is_flag else _VOIDS).fill_null(False) & (sales > 0).fill_null(
+            False
+        )
+        if void.any():
+            condition = f"{header}!={(word := text.filter(void)[0])}"
+            raise NeedsChoice(
+                f"{header!r} marks rows as {word!r}, although they have sales, as on"
+                f" {part.unit} {part.lines.filter(void)[0]}.",
+                f'If those sales never happened, leave them out with --where "{condition}". If each'
+                " reverses a sale in another row, give it a minus sign.",
                 "where",
                 [condition],
             )

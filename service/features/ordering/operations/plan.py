@@ -1,5 +1,6 @@
 """`order_plan`"""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -11,7 +12,8 @@ from pydantic import BeforeValidator, Field
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.forecasting.learning.components import week_numbers
-from candy_engine.forecasting.replenishment.items import SERVICE_LEVELS
+from candy_engine.forecasting.need import Need
+from candy_engine.forecasting.replenishment.items import SERVICE_LEVELS, Item
 from candy_engine.forecasting.replenishment.plan import (
     FEWEST_RUNS,
     Replenishment,
@@ -19,7 +21,7 @@ from candy_engine.forecasting.replenishment.plan import (
     weeks_to_forecast,
 )
 from candy_engine.jit import Flags, Floats
-from service.core.formatting import listed, short_dollars
+from service.core.formatting import dollars, listed, short_dollars
 from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
 from service.core.results import Note
@@ -70,6 +72,7 @@ def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     matching = Matching(build, need, request.weeks, request.service_level)
     items, first = matching.items, need.weeks.first
     assert first is not None
+    _check_minimums(matching, need, outcome.capacity)
     plan = plan_orders(items, need, outcome.capacity, request.weeks, request.runs, request.seed)
 
     centers = outcome.market.centers.ids
@@ -113,6 +116,37 @@ def _supplier_rows(build: Build) -> list[dict[str, object]]:
             " from a file with the columns supplier, category, lead_time_days and case_value."
         )
     return rows
+
+
+def _check_minimums(matching: Matching, need: Need, capacity: Floats) -> None:
+    """Nothing would ever be ordered from a supplier whose minimum no week has room for."""
+    purchases: dict[tuple[str, int], list[Item]] = defaultdict(list)
+    for item in matching.items:
+        purchases[item.terms.supplier, item.center].append(item)
+    for (supplier, center), items in purchases.items():
+        cases, cost = defaultdict[int, float](float), defaultdict[int, float](float)
+        for item in items:
+            terms, cap = item.terms, int(need.capped_as[item.category])
+            fits = float(np.floor(capacity[center, cap] / terms.case_value + 1e-9))
+            if 0 < fits < terms.fewest_cases:
+                where = matching.label(center, item.category)
+                raise _no_room(supplier, where, f"{terms.fewest_cases:,} cases", f"{fits:,.0f}")
+            cases[cap], cost[cap] = max(cases[cap], fits), max(cost[cap], fits * terms.price)
+        terms, where = items[0].terms, listed([matching.label(center, i.category) for i in items])
+        if 0 < (fits := sum(cases.values())) < terms.supplier_min_cases:
+            raise _no_room(
+                supplier, where, f"{terms.supplier_min_cases:,.0f} cases", f"{fits:,.0f}"
+            )
+        if 0 < (fits := sum(cost.values())) < terms.supplier_min_dollars:
+            raise _no_room(supplier, where, dollars(terms.supplier_min_dollars), dollars(fits))
+
+
+def _no_room(supplier: str, where: str, least: str, most: str) -> InputError:
+    return InputError(
+        f"The minimum order from {supplier} is {least}, for {where}, and the center's capacity"
+        f" lets it receive only {most} in a week. Lower the minimum in suppliers.csv, or raise the"
+        " capacity in centers.csv."
+    )
 
 
 def _assumed(request: OrderPlanRequest, build: Build) -> dict[str, object]:

@@ -153,6 +153,23 @@ def test_a_slip_in_the_markets_own_file_is_named_by_its_line(tmp_path):
         call("order_plan", market=market)
 
 
+@pytest.mark.parametrize(
+    ("column", "least", "said"),
+    [
+        ("min_cases", 30, "is 30 cases, for bread.* only 25 in a week"),
+        ("supplier_min_dollars", 1200, r"is \$1,200, for bread.* only \$1,000 in a week"),
+    ],
+)
+def test_a_minimum_that_no_week_has_room_for_is_refused(tmp_path, column, least, said):
+    market = market_with(
+        bakery(tmp_path / "tight"),
+        centers="id,lon,lat,bread\nwest,-93.7,41.5,1000",
+        suppliers=f"{HEADER},{column}\nMill,bread,7,40,{least}",
+    )
+    with pytest.raises(InputError, match=f"from Mill {said}"):
+        call("order_plan", market=market)
+
+
 def test_the_examples_suppliers_go_with_its_chain(tmp_path):
     folder = copy_of_atlanta(tmp_path / "mine")
     market = market_with(folder, stores="name,lon,lat,sales\nElm,-84.3,33.8,900000")

@@ -97,6 +97,32 @@ def test_refunds_in_a_column_or_marked_by_type():
     assert imported(long(typed, "store,date,Type,sales")).stored[0][2] == 960
 
 
+@pytest.mark.parametrize(("header", "marks"), [("Type", ("Sale", "Void")), ("Voided", ("N", "Y"))])
+def test_voided_sales_are_never_added(header, marks):
+    rows = [("101", d, *row) for d in WEEKS for row in zip(marks, (1000, 40), strict=True)]
+    content, condition = long(rows, f"store,date,{header},sales"), f"{header}!={marks[1]}"
+    with pytest.raises(InputError, match=f'--where "{condition}"'):
+        imported(content)
+    assert imported(content, where=[condition]).stored[0][2] == 1000
+    reversals = [(*row[:3], -40) if row[3] == 40 else row for row in rows]
+    assert imported(long(reversals, f"store,date,{header},sales")).stored[0][2] == 960
+
+
+def test_a_pivot_table_names_each_store_once():
+    top = ["Store", "Department", "Jan 2023", "Feb 2023", "Mar 2023"]
+    rows = [[id_, kind, *[900 + at] * 3] for id_ in (101, 102) for at, kind in enumerate("AB")]
+    pivot = [
+        rows[0],
+        ["", *rows[1][1:]],
+        ["101 Total", "", *[1801] * 3],
+        rows[2],
+        ["", *rows[3][1:]],
+    ]
+    assert imported(table([top, *pivot])).stored == imported(table([top, *rows])).stored
+    down = [(id_ * (day == WEEKS[0]), day, 1000) for id_ in ("101", "102") for day in WEEKS]
+    assert imported(long(down)).stored == sorted(steady(WEEKS, ("101", "102")))
+
+
 def test_typed_columns_keep_their_local_day():
     late = pl.Series([datetime(2023, 1, n, 23) for n in (2, 3, 4)])
     frame = pl.DataFrame(
