@@ -17,7 +17,7 @@ from warehouse.market.templates import example_seasons
 def pattern_of(history: History | None, settings: Settings) -> Pattern | None:
     """None if there is no history, or too little in it to learn from."""
     with suppress(InputError):
-        return history and Pattern(history, typed_in(settings, history.weeks))
+        return Pattern(history, typed_in(settings, history.weeks)) if history else None
     return None
 
 

@@ -147,7 +147,8 @@ def _most_probable(
     count, weights = len(logs), np.ones(len(logs))
     for step in range(_STEPS + 1):
         own = noise / weights + further
-        inverse = np.linalg.inv((sizes @ each).reshape(count, count) + _FREE + np.diag(own))
+        covariance: Floats = (sizes @ each).reshape(count, count) + _FREE + np.diag(own)
+        inverse = np.asarray(np.linalg.inv(covariance), np.float64)
         solved, precision = inverse @ logs, inverse.diagonal()
         if step == _STEPS:
             break

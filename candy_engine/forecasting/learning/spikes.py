@@ -45,4 +45,4 @@ def _medians(values: Floats) -> Floats:
     """Of each row's known values, or NaN. It is far quicker than `nanmedian` on many rows."""
     count, rows = np.isfinite(values).sum(axis=1), np.arange(len(values))
     ordered = np.sort(values, axis=1)
-    return np.asarray(ordered[rows, (count - 1) // 2] + ordered[rows, count // 2]) / 2
+    return np.asarray((ordered[rows, (count - 1) // 2] + ordered[rows, count // 2]) / 2)

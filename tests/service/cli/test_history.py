@@ -131,8 +131,8 @@ def test_a_change_made_while_a_file_is_read_is_kept(run, town, monkeypatch):
     (town / "market.toml").write_text(text.replace('examples = ["spend"]', 'examples = ["chain"]'))
     read, interruptions = FileFlags.read, [("market", "set", "trade.margin=31%")]
 
-    def interrupted(*arguments):
-        draft = read(*arguments)
+    def interrupted(*arguments, **options):
+        draft = read(*arguments, **options)
         if interruptions:
             assert candy(*interruptions.pop()).returncode == 0
         return draft
