@@ -63,7 +63,7 @@ class Horizon:
         """A history's weeks begin on its own day of the week, and any others on Monday."""
         first = self._first_day(history)
         if first is not None:
-            return Weeks(week_numbers(first.toordinal() + 3 + 7 * np.arange(self.weeks)), first)
+            return Weeks(_numbers_from(first, self.weeks), first)
         if self.opening_date or self.opening_dates:
             raise InputError("An opening date needs a start_date too, in a market with no history.")
         start = self.start_week or USUAL_START_WEEK
@@ -74,8 +74,7 @@ class Horizon:
             return self.start_date and self.start_date - timedelta(self.start_date.weekday())
         after = history.day(history.weeks)
         if self.start_week:
-            numbers = week_numbers(after.toordinal() + 3 + 7 * np.arange(WEEKS_A_YEAR + 1))
-            return after + timedelta(weeks=int(np.argmax(numbers == self.start_week)))
+            return next_week_numbered(self.start_week, after)
         week = history.week_of(self.start_date or after)
         if week < history.weeks:
             raise InputError(
@@ -88,3 +87,12 @@ class Horizon:
                 f" {history.last_day}."
             )
         return history.day(week)
+
+
+def next_week_numbered(number: int, first: date) -> date:
+    """Of the weeks that run on from the day `first`, the start of the first with that number."""
+    return first + timedelta(weeks=int(np.argmax(_numbers_from(first, WEEKS_A_YEAR + 1) == number)))
+
+
+def _numbers_from(first: date, weeks: int) -> Ints:
+    return week_numbers(first.toordinal() + 3 + 7 * np.arange(weeks))

@@ -7,7 +7,7 @@ from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE
 from service.features.maps.geography import landmarks
 from service.features.maps.ramps import BACKDROP, by_amount
-from service.features.sites import presenter
+from service.features.sites import ring_wording
 from service.features.sites.operations.site_profile import Study
 from service.reports.drawing.maps import Figure, Map
 from service.reports.figures import brief
@@ -26,7 +26,7 @@ def profile_report(study: Study) -> bytes:
         "profile.html",
         market=profile.names.market,
         profile=profile,
-        words=presenter,
+        ring_words=ring_wording,
         map=figure,
         shading=shading,
         most=_MOST_LISTED,

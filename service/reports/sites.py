@@ -1,7 +1,7 @@
 """The site report: the ranking, then one page for each site that goes to the committee."""
 
 from service.core.formatting import short_dollars
-from service.features.sites import presenter
+from service.features.sites import presenter, ring_wording
 from service.features.sites.shortlist import Shortlist
 from service.reports.drawing.charts import Scale
 from service.reports.figures import brief
@@ -23,6 +23,7 @@ def site_report(listed: Shortlist, top: int | None) -> bytes:
         "sites.html",
         market=evaluation.names.market,
         words=presenter,
+        ring_words=ring_wording,
         result=evaluation,
         scenario=listed.scenario,
         detailed=listed.detailed,

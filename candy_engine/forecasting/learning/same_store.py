@@ -2,7 +2,7 @@
 
     sales[store, week] = level[store] * ramp(the store's age) * index[week] * noise
 
-So an opening or a closing moves no season and no trend.
+So a new or a closed store's own sales move no season and no trend.
 """
 
 from dataclasses import dataclass
@@ -52,8 +52,8 @@ def same_store(history: History, typed: Ramp | None = None) -> SameStore:
         grown = ramp.at(age)
         sold, exposed = dollars * weight, grown * weight
         for _ in range(_SWEEPS):  # iterative proportional fitting
-            level = _over(sold.sum(axis=1), exposed @ index).clip(0)
-            index = _over(sold.sum(axis=0), level @ exposed).clip(0)
+            level = ratio(sold.sum(axis=1), exposed @ index).clip(0)
+            index = ratio(sold.sum(axis=0), level @ exposed).clip(0)
         usual = level[:, None] * grown * index
         last, cv = ramp.first_year, _weekly_cv(dollars, usual * known)
         ramp = learn_ramp(dollars, known, history.opened, index, cv)
@@ -79,7 +79,7 @@ def _levels(dollars: Floats, exposure: Floats) -> tuple[Floats, Floats]:
     ahead = [np.cumsum(each[:, -_RECENT:], axis=1) for each in (dollars, exposure)]
     sold, exposed = (sums[:, 13:] - sums[:, :-13] for sums in ahead)
     for half_life in _HALF_LIVES if sold.size else ():
-        then = _over(
+        then = ratio(
             *(_decayed(each[:, -2 * _RECENT :], half_life) for each in (dollars, exposure))
         )
         then = then[:, -min(weeks, _RECENT) : -13]
@@ -87,8 +87,8 @@ def _levels(dollars: Floats, exposure: Floats) -> tuple[Floats, Floats]:
             best, least = half_life, miss
     before = [_decayed(each, best) for each in (dollars, exposure)]
     after = [_decayed(each[:, ::-1], best)[:, ::-1] - each for each in (dollars, exposure)]
-    around = _over(before[0] + after[0], before[1] + after[1])
-    return _over(before[0][:, -1], before[1][:, -1]).clip(0), around.clip(0)
+    around = ratio(before[0] + after[0], before[1] + after[1])
+    return ratio(before[0][:, -1], before[1][:, -1]).clip(0), around.clip(0)
 
 
 def _decayed(values: Floats, half_life: float) -> Floats:
@@ -102,9 +102,10 @@ def _decayed(values: Floats, half_life: float) -> Floats:
 def _weekly_cv(dollars: Floats, usual: Floats) -> float:
     """How much one store's week varies. Changes from week to week leave its drift out."""
     pairs = (usual[:, 1:] > 0) & (usual[:, :-1] > 0)
-    changes = np.diff(_over(dollars, usual), axis=1)[pairs].clip(-5, 5)
+    changes = np.diff(ratio(dollars, usual), axis=1)[pairs].clip(-5, 5)
     return max(float(np.sqrt(np.mean(changes**2) / 2)), 0.01) if len(changes) else 1.0
 
 
-def _over(top: Floats, bottom: Floats) -> Floats:
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """0 where `bottom` is, or where weights have decayed to all but nothing."""
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 1e-280)

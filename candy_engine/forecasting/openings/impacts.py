@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.forecasting.learning.ramp import Ramp
-from candy_engine.forecasting.learning.same_store import SameStore, same_store
+from candy_engine.forecasting.learning.same_store import SameStore, ratio, same_store
 from candy_engine.forecasting.openings.chain import QUARTER, Opening, PastChain
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
@@ -157,21 +157,21 @@ class Impacts:
         known, dollars = self.history.known[:, weeks], self._dollars[:, weeks]
         usual = index * _without_fill(self.same_store.ramp, age)
         sold, exposed = dollars.sum(axis=1), (usual * known).sum(axis=1)
-        level = _over(sold, exposed)
+        level = ratio(sold, exposed)
         misses = dollars - level[:, None] * usual * known
-        sales = WEEKS_A_YEAR * level * _over(usual * is_open, index.sum()).sum(axis=1)
+        sales = WEEKS_A_YEAR * level * ratio(usual * is_open, index.sum()).sum(axis=1)
         unknown = np.where(is_open.mean(axis=1) >= 0.5, np.nan, 0.0)
         return _Window(
             level=np.where(2 * known.sum(axis=1) >= len(index), level, 0.0),
-            variance=_over((misses**2).sum(axis=1), sold**2),
-            maturity=_over(exposed, known @ index),
+            variance=ratio((misses**2).sum(axis=1), sold**2),
+            maturity=ratio(exposed, known @ index),
             sales=np.where(level > 0, sales, unknown),
         )
 
     def _exposure(self, row: int, near: Ints) -> Floats:
         """A rough measure, with no model, of how much that store matters to each of the others."""
         usual = self.chain.usual_week
-        size = _over(np.full(len(near), usual[row]), usual[near]) if usual[row] > 0 else 1.0
+        size = ratio(np.full(len(near), usual[row]), usual[near]) if usual[row] > 0 else 1.0
         return np.asarray(np.minimum(size, 2) * _closeness(self.chain.km_from(row)[near]))
 
     def _exposure_to_others(self, opening: Opening, changing: Flags) -> Floats:
@@ -258,7 +258,3 @@ def _closeness(km: Floats) -> Floats:
 def _without_fill(ramp: Ramp, age: Floats | Ints) -> Floats:
     shares, settled = ramp.at(age), ramp.at(np.array(_FILL_WEEKS + 2))
     return np.where(age < _FILL_WEEKS + 2, np.minimum(shares, settled), shares)
-
-
-def _over(top: Floats, bottom: Floats) -> Floats:
-    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 1e-280)

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError
-from candy_engine.forecasting.learning.components import week_numbers
+from candy_engine.forecasting.horizon import next_week_numbered
 from candy_engine.forecasting.need import Need
 from candy_engine.forecasting.replenishment.items import SERVICE_LEVELS, Item
 from candy_engine.forecasting.replenishment.plan import (
@@ -165,8 +165,7 @@ def _next_monday(week: int | None) -> date:
     """Today if it is one, or else the first to come. With a `week`, the first that begins it."""
     today = date.today()
     monday = today + timedelta(-today.weekday() % 7)
-    numbers = week_numbers(monday.toordinal() + 3 + 7 * np.arange(54))
-    return monday + timedelta(weeks=int(np.argmax(numbers == week)) if week else 0)
+    return next_week_numbered(week, monday) if week else monday
 
 
 def _balanced(plan: Replenishment) -> Note:
