@@ -6,6 +6,7 @@ Neither library is imported. A frame becomes an Arrow table, and its rows become
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -117,6 +118,10 @@ def record_of(record: type[Any], row: Mapping[str, Any], kind: str) -> Any:
             values[name] = value
         elif field.type in (float, float | None):
             values[name] = number(value, name, kind)
+        elif field.type == int | None:
+            values[name] = _whole(value, name, kind)
+        elif field.type == date | None:
+            values[name] = _day(value, name, kind)
         else:
             values[name] = str(value) if field.type in (str, str | None) else names_in(value)
     return record(**values)
@@ -127,6 +132,19 @@ def number(value: Any, name: str, kind: str) -> float:
         return float(value)
     except (TypeError, ValueError):
         raise InputError(f"{name!r} in the {kind} must be a number, not {value!r:.60}.") from None
+
+
+def _whole(value: Any, name: str, kind: str) -> int:
+    if not (found := number(value, name, kind)).is_integer():
+        raise InputError(f"{name!r} in the {kind} must be a whole number, not {value!r:.60}.")
+    return int(found)
+
+
+def _day(value: Any, name: str, kind: str) -> date:
+    try:
+        return datetime.fromisoformat(str(value)).date()
+    except ValueError:
+        raise InputError(f"{name!r} in the {kind} must be a date, not {value!r:.60}.") from None
 
 
 def names_in(value: Any) -> list[str]:

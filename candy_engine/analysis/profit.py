@@ -44,6 +44,12 @@ def yearly_cost(trade: Trade, stores: Sequence[Store]) -> float:
     return float((running_costs(trade, formats) + rents(trade, formats, stated)).sum())
 
 
+def added_yearly_cost(outcome: Outcome) -> float:
+    """That of the scenario's new stores, less that of the stores that it closes."""
+    trade = outcome.market.trade
+    return yearly_cost(trade, outcome.added) - yearly_cost(trade, outcome.closed)
+
+
 def gain_between(before: Outcome, after: Outcome, objective: str, yearly_cost: float) -> float:
     """The change in an objective, where the stores that open between them cost `yearly_cost`."""
     more = float(after.shipped(objective).sum() - before.shipped(objective).sum())

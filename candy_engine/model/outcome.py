@@ -21,7 +21,7 @@ from candy_engine.model.choice import (
     share_of,
 )
 from candy_engine.model.demand import demand_by_category
-from candy_engine.model.market import Market, Outlets
+from candy_engine.model.market import Anchors, Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
 from candy_engine.model.supply import apply_caps, calendar_of, season_of
 from candy_engine.model.trade import WEEKS_A_YEAR, Assumptions
@@ -114,7 +114,7 @@ class Outcome:
         self.stores, outlets = _open_stores(market, scenario)
         self.first_added = len(self.stores) - len(scenario.add)
         self.disproved_caps = np.isinf(proven)
-        self.capacity = market.centers.scaled(scenario.capacity_scale, proven)
+        self.capacity = market.centers.capacity_under(scenario, proven)
         self.demand = demand_by_category(market.zones, market.trade, assumptions)
 
         self.pulls = market.pulls(outlets, assumptions)
@@ -145,6 +145,12 @@ class Outcome:
     def added(self) -> list[Store]:
         """The scenario's new stores, each with its id. They are the last of `stores`."""
         return self.stores[self.first_added :]
+
+    @property
+    def closed(self) -> list[Store]:
+        """The stores that the scenario closes."""
+        gone = set(self.scenario.remove)
+        return [store for store in self.market.stores if store.id in gone]
 
     def without(self, row: int) -> "Outcome":
         """The same market without that row of `stores`. The others keep their ids."""
@@ -298,7 +304,7 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
     if not (scenario.add or scenario.remove):
         return stores, outlets
     known = {store.id: row for row, store in enumerate(stores)}
-    for store_id in scenario.remove:
+    for store_id in (*scenario.remove, *filter(None, (s.replaces for s in scenario.add))):
         if store_id not in known:
             raise unknown("store", store_id, known)
     closed = set(scenario.remove)
@@ -324,6 +330,7 @@ def _with_their_past(market: Market, added: Sequence[Store], row_of: dict[str, i
     """An added store with a closed one's id is that store, moved.
 
     It keeps the attributes that it does not restate, and its factor, less so the farther it goes.
+    One that `replaces` a store keeps only the factor.
     """
     assert market.anchors is not None
     moved, kept = list(added), np.ones(len(added))
@@ -332,14 +339,19 @@ def _with_their_past(market: Market, added: Sequence[Store], row_of: dict[str, i
             moved[at] = replace(
                 store, attributes={**market.stores[row].attributes, **store.attributes}
             )
+        if (row := row_of.get(store.replaces or store.id)) is not None:
             km = haversine_km(
                 market.chain.lon[[row]], market.chain.lat[[row]], store.lon, store.lat
             )
-            kept[at] = (market.anchors.factor[row] / market.anchors.level) ** np.exp(
-                -km[0] / MOVE_KM
-            )
+            kept[at] = kept_factor(market.anchors, np.array([row]), km)[0]
     outlets = market.outlets_of(moved)
     return outlets._replace(appeal=outlets.appeal * kept)
+
+
+def kept_factor(anchors: Anchors, store: Ints, km: Floats) -> Floats:
+    """The factor on the pull of each of these stores once it has moved so far."""
+    kept: Floats = (anchors.factor[store] / anchors.level) ** np.exp(-km / MOVE_KM)
+    return kept
 
 
 def _named(added: Sequence[Store], market: Market) -> Iterator[Store]:

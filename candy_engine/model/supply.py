@@ -9,7 +9,7 @@ import pyarrow as pa
 from candy_engine.errors import position, unknown
 from candy_engine.jit import Floats, Ints, kernel
 from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
-from candy_engine.model.scenario import CapacityScale
+from candy_engine.model.scenario import Scenario
 from candy_engine.model.trade import SPECIALTY, WEEKS_A_YEAR, Trade
 from candy_engine.model.travel import haversine_km
 
@@ -76,13 +76,13 @@ class Centers:
             nearest[rows[closer]], least[rows[closer]] = center, km[closer]
         return nearest
 
-    def scaled(self, scales: Sequence[CapacityScale], least: Floats) -> Floats:
-        """Weekly capacity after a scenario's factors, as centers x categories. No cap is inf.
+    def capacity_under(self, scenario: Scenario, least: Floats) -> Floats:
+        """Weekly capacity under a scenario, as centers x categories. No cap is inf.
 
         A stated capacity first rises to `least`, which real sales have shown to be possible.
         """
         capacity: Floats = np.maximum(self.capacity, least)
-        for scale in scales:
+        for scale in scenario.capacity_scale:
             if scale.category == "*":
                 columns = slice(None)
             elif scale.category == SPECIALTY + "*":
@@ -94,6 +94,8 @@ class Centers:
                 capacity[self.index(scale.dc), columns] = 0
             else:
                 capacity[self.index(scale.dc), columns] *= scale.factor
+        for more in scenario.add_capacity:
+            capacity[self.index(more.dc), self._trade.category_index(more.category)] += more.weekly
         return capacity
 
 

@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, Field, model_validator
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
-from candy_engine.model.scenario import CapacityScale, Scenario
+from candy_engine.model.scenario import AddedCapacity, CapacityScale, Exit, Scenario
 from candy_engine.model.trade import RANGES
 from service.core.formatting import parse_money
+from service.core.results import if_given
 from service.core.saved_fit.site_terms import store_of
 from warehouse.build.published import Build
 from warehouse.market.checked import Checked
@@ -35,10 +36,11 @@ def _attributes(value: object) -> object:
 
 
 _FLATTENED = "attributes."
-_CHANGES = (*RANGES, "add", "remove", "capacity_scale")
+_CHANGES = (*RANGES, "add", "remove", "capacity_scale", "add_capacity", "exits")
 
 Text = Annotated[str, Field(max_length=500)]
 Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
+Year = Annotated[int, Field(ge=1, le=limits.PLAN_YEARS)]
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,17 @@ class NewStore(Checked):
     """Dollars a year, on top of its format's running cost; by default its format's rent."""
     address: Text | None = None
     """Only shown."""
-    rough_location: Text | None = Field(None, exclude_if=lambda value: value is None)
+    rough_location: Text | None = if_given()
     floor_area: float | None = Field(None, gt=0)
     """Square feet, which give the size if none is stated."""
     attributes: Annotated[dict[str, float | str], BeforeValidator(_attributes)] = Field(
         {}, max_length=limits.ATTRIBUTES, exclude_if=lambda value: not value
     )
     """Further columns, such as parking."""
+    year: Year | None = if_given()
+    """The year of the plan in which it opens; by default 1."""
+    replaces: Text | None = if_given()
+    """The id of a store whose fitted strength or weakness it keeps, as in a move."""
 
     @model_validator(mode="before")
     @classmethod
@@ -105,6 +111,27 @@ class CapacityChange(Checked):
     category: Text = "*"
     """One category, `specialty:*` or `*`."""
     factor: float = Field(ge=0)
+
+
+class CapacityOption(Checked):
+    """More capacity for one category at a center."""
+
+    dc: Text
+    category: Text
+    weekly: Dollars
+    cost: Dollars
+    name: Text | None = if_given()
+
+
+class NewCapacity(CapacityOption):
+    cost: Dollars = 0
+    year: Year | None = if_given()
+
+
+class StoreExit(Checked):
+    id: Text
+    year: Year | None = if_given()
+    exit_cost: Dollars | None = if_given()
 
 
 def _assumption(name: str) -> Any:
@@ -135,6 +162,10 @@ class ScenarioRequest(Request):
     """Ids of existing stores to close."""
     capacity_scale: list[CapacityChange] = Field([], max_length=limits.SCENARIO_STORES)
     """Changes to the centers' capacity. Factors multiply."""
+    add_capacity: list[NewCapacity] = Field([], max_length=limits.SCENARIO_STORES)
+    """Dollars a week to add to capacities, after any factors."""
+    exits: list[StoreExit] = Field([], max_length=limits.SCENARIO_STORES)
+    """Stores to close, where the year or the exit cost is not the default."""
 
     def assumptions(self) -> dict[str, float]:
         """The assumptions that this request sets."""
@@ -171,6 +202,8 @@ class ScenarioRequest(Request):
             "add": [*add, *further],
             "remove": list(dict.fromkeys([*saved.remove, *self.remove])),
             "capacity_scale": [*saved.capacity_scale, *self.capacity_scale],
+            "add_capacity": [*saved.add_capacity, *self.add_capacity],
+            "exits": [*saved.exits, *self.exits],
         }
         return self.model_copy(update=saved.assumptions() | self.assumptions() | merged)
 
@@ -210,5 +243,7 @@ class ScenarioRequest(Request):
             # A scenario that closes a store outlives the store itself.
             remove=[id_ for id_ in self.remove if id_ not in build.closed_stores],
             capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
+            add_capacity=[AddedCapacity(**more.model_dump()) for more in self.add_capacity],
+            exits=[Exit(**e.model_dump()) for e in self.exits if e.id not in build.closed_stores],
         )
         return run_market(build.market, replace(build.market.trade.assumptions, **given), scenario)

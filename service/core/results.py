@@ -189,6 +189,8 @@ class AddedStore(Part):
     rough_location: str | None = if_given()
     floor_area: float | None = if_given()
     attributes: dict[str, float | str] = if_any()
+    year: int | None = if_given()
+    replaces: str | None = if_given()
     type: str | None
     lon: float
     lat: float
@@ -225,6 +227,27 @@ class RatedStore(OurStore):
     """`revenue`, where our average store sells 100. Given where `unit` is index."""
     reach_missing: float | None = None
     """The part of the households in its reach that no zone holds. Null outside the US."""
+
+
+class RecapturingStore(Part):
+    id: str
+    name: str
+    captured: float
+
+
+class Recapture(Part):
+    """Where a closed store's sales go, before caps. The four parts add up to `captured`."""
+
+    id: str
+    name: str
+    captured: float
+    to_our_stores: float
+    to_new_stores: float
+    """To the scenario's added stores, as when this one moves."""
+    to_competitors: float
+    to_outside: float
+    recaptured_by: list[RecapturingStore]
+    """Each store of ours, old or new, that gets some; the most first."""
 
 
 def notes_to_show(result: Result) -> list[Note]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from candy_engine import limits
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.learned import Learned
 from candy_engine.model.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
@@ -86,6 +87,13 @@ class TradeSettings(Checked):
     margin: float | None = Field(None, ge=0, le=1)
 
 
+class FinanceSettings(Checked):
+    discount_rate: float | None = Field(None, ge=0, lt=1)
+    horizon_years: int | None = Field(None, ge=1, le=limits.HORIZON_YEARS)
+    tax_rate: float | None = Field(None, ge=0, lt=1)
+    cost_growth: float | None = Field(None, ge=-0.9, le=0.99)
+
+
 class PrivacySettings(Checked):
     geocode: bool | None = None
 
@@ -128,6 +136,7 @@ class Settings(Checked):
     competitors: CompetitorSettings = Field(default_factory=CompetitorSettings)
     travel: TravelSettings = Field(default_factory=TravelSettings)
     screening: ScreeningSettings = Field(default_factory=ScreeningSettings)
+    finance: FinanceSettings = Field(default_factory=FinanceSettings)
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     impacts: Annotated[dict[str, dict[str, float]], BeforeValidator(_impacts)] = Field(
         default_factory=dict

@@ -9,7 +9,8 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
-from service.core.requests import Dollars, FlagAlias, ScenarioRequest, Text
+from service.core.cash.requests import CashRequest
+from service.core.requests import Dollars, FlagAlias, Text
 from service.core.saved_fit.reliability import can_rank
 from service.core.saved_fit.site_terms import Row, store_of
 from service.features.sites.own_sites import OwnSite, site_rows
@@ -27,7 +28,7 @@ class ZoneSite(Checked):
     type: Text | None = None
 
 
-class PlanningRequest(ScenarioRequest):
+class PlanningRequest(CashRequest):
     method: Literal["best", "greedy"] = "best"
     """`best` searches whole plans. `greedy`, the published baseline, adds one store at a time."""
     objective: Objective = "calendar_revenue"

@@ -2,7 +2,11 @@
 
 from typing import Any, ClassVar, Literal
 
-from service.core.results import AddedStore, CenterLoad, Part, Prediction, Totals, if_any
+from pydantic import Field
+
+from service.core.cash.results import CashFlows
+from service.core.requests import NewCapacity, StoreExit
+from service.core.results import AddedStore, CenterLoad, Part, Prediction, Recapture, Totals, if_any
 
 
 class Pick(Part):
@@ -19,6 +23,7 @@ class Pick(Part):
     segments: list[str]
     dc: str | None
     required: bool
+    year: int = 1
     cost: float
     yearly_cost: float
     """Running cost and rent."""
@@ -41,6 +46,52 @@ class Pick(Part):
     """The part of the households in its reach that no zone holds. Null outside the US."""
 
 
+class Closure(Recapture):
+    """A store to close, and where its sales go once the whole plan is in place."""
+
+    place: str | None
+    lon: float
+    lat: float
+    year: int
+    exit_cost: float
+    yearly_saving: float
+    """Running cost and rent."""
+    gain: float
+    """What it adds to the closures before it. Closures come first, then expansions, then picks."""
+    marginal_gain: float
+    """What the plan loses without it, in the objective."""
+    net_new_index: float | None
+    """The sales that the plan adds by it, where our average store sells 100."""
+
+
+class Move(Part):
+    """A closure and a nearby pick."""
+
+    id: str
+    name: str
+    site: str
+    km: float
+
+
+class Expansion(Part):
+    """A capacity option that the plan buys."""
+
+    name: str | None
+    dc: str
+    category: str
+    weekly: float
+    cost: float
+    year: int
+    gain: float
+    marginal_gain: float
+
+
+class PlanYear(Part):
+    year: int
+    budget: float
+    spent: float
+
+
 class SitePlan(Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
@@ -51,6 +102,10 @@ class SitePlan(Prediction):
     objective: str
     budget: float
     picks: list[Pick]
+    closures: list[Closure] = Field([])
+    moves: list[Move] = Field([])
+    expansions: list[Expansion] = Field([])
+    years: list[PlanYear] = Field([])
     spent: float
     gain: float
     """Dollars a year in the objective, against the request's own scenario."""
@@ -62,6 +117,8 @@ class SitePlan(Prediction):
     """bound / gain - 1. Null where the plan gains nothing and another might."""
     proof: str
     """What was proved, and how."""
+    bound_leaves_out: list[str] = Field([])
+    """Rules that the plan keeps and the bound does not, which can only widen the gap."""
     greedy_gain: float
     yearly_cost: float
     """The picks' running costs and rent."""
@@ -70,6 +127,8 @@ class SitePlan(Prediction):
     where `unit` is index."""
     payback_years: float | None
     """spent / profit; null where it never pays back."""
+    cash: CashFlows | None = None
+    """What the plan adds in each year, whatever the objective. Null where `profit` is."""
     stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
     candidates: int
     before: Totals
@@ -78,10 +137,18 @@ class SitePlan(Prediction):
     """With the picks open."""
     add: list[AddedStore]
     """The scenario's added stores plus the picks, ready for the next call."""
+    remove: list[str] = Field([])
+    exits: list[StoreExit] = Field([])
+    add_capacity: list[NewCapacity] = Field([])
+    """These three go with `add`, and hold the scenario's own too."""
 
     @property
     def best_first(self) -> list[Pick]:
         return sorted(self.picks, key=lambda pick: pick.rank)
+
+    def changes(self) -> dict[str, Any]:
+        """The arguments that put the plan in place, on top of the request's other ones."""
+        return self.model_dump(include={"add", "remove", "exits", "add_capacity"})
 
     def for_people(self) -> dict[str, Any]:
         return Prediction.for_people(self.model_copy(update={"picks": self.best_first}))

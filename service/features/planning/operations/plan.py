@@ -6,9 +6,11 @@ from dataclasses import asdict
 
 from candy_engine.analysis import profit
 from candy_engine.analysis.already_open import label_of
+from candy_engine.analysis.cash_flow import cash_flow
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.brief import Brief
+from service.core.cash.results import CashFlows
 from service.core.edge import with_reach_missing
 from service.core.formatting import dollars, listed, short_dollars
 from service.core.notes import equal, notes
@@ -78,6 +80,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         proof="",
         profit=earned,
         payback_years=profit.payback_years(plan.spent, earned),
+        cash=CashFlows.of_flow(cash_flow(after, request.terms(build), before)) if margin else None,
         before=before.totals,
         after=after.totals,
         centers=CenterLoad.rows(after.center_table()),

@@ -9,7 +9,16 @@ from service.core.edge import with_reach_missing
 from service.core.notes import equal, notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest
-from service.core.results import Breakdown, CenterLoad, Note, OurStore, Part, Prediction, Totals
+from service.core.results import (
+    Breakdown,
+    CenterLoad,
+    Note,
+    OurStore,
+    Part,
+    Prediction,
+    Recapture,
+    Totals,
+)
 from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 
@@ -33,27 +42,6 @@ class Diversion(Part):
     from_our_stores: float
     from_competitors: float
     from_outside: float
-
-
-class RecapturingStore(Part):
-    id: str
-    name: str
-    captured: float
-
-
-class Recapture(Part):
-    """Where a closed store's sales go, before caps. The four parts add up to `captured`."""
-
-    id: str
-    name: str
-    captured: float
-    to_our_stores: float
-    to_new_stores: float
-    """To the scenario's added stores, as when this one moves."""
-    to_competitors: float
-    to_outside: float
-    recaptured_by: list[RecapturingStore]
-    """Each store of ours, old or new, that gets some; the most first."""
 
 
 class WhatIf(Prediction):

@@ -1,0 +1,54 @@
+"""The arguments that turn sales into a net present value."""
+
+from datetime import date
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from candy_engine import limits
+from candy_engine.analysis.cash_terms import CashTerms
+from candy_engine.forecasting.learning.ramp import Ramp
+from service.core.requests import ScenarioRequest
+from warehouse.build.published import Build
+
+
+class CashRequest(ScenarioRequest):
+    """A scenario, and the terms of its cash flows. Those left out are the market's."""
+
+    discount_rate: float | None = None
+    """Of the NPV; by default 0.1."""
+    horizon_years: int | None = None
+    """The years that the NPV counts; by default 10."""
+    tax_rate: float | None = None
+    growth: float | None = None
+    """Of demand in a year, as 0.03. By default learned, or 0."""
+    cost_growth: float | None = None
+    ramp_up: list[float] | None = Field(None, max_length=limits.HORIZON_YEARS)
+    """A new store's share of mature sales in its first years. By default learned."""
+    start_date: date | None = None
+    """Of year 1, for leases. By default today."""
+
+    def terms(self, build: Build) -> CashTerms:
+        own = CashRequest.model_fields.keys() - ScenarioRequest.model_fields.keys()
+        given: dict[str, Any] = build.settings.finance.model_dump(exclude_none=True)
+        given |= self.resolved(build.folder).model_dump(include=own, exclude_none=True)
+        if "growth" not in given and (typed := build.settings.trade.growth) is not None:
+            given["growth"] = typed
+        if "growth" not in given and build.pattern and (learned := build.pattern.growth):
+            # A learned trend includes rising prices, which costs do not escape.
+            given = {"growth": round(learned, 4), "cost_growth": max(round(learned, 4), 0)} | given
+        if "ramp_up" not in given:
+            given["ramp_up"] = _ramp_up(build)
+        return CashTerms(**given)
+
+
+def _ramp_up(build: Build) -> list[float]:
+    """The market's typed or learned ramp, by year. An early peak does not count."""
+    ramp = build.pattern.stores.ramp if build.pattern else Ramp()
+    if build.settings.ramp:
+        ramp = Ramp.of_months(build.settings.ramp)
+    years = int(ramp.ages[-1] // 52) + 1
+    shares = ramp.by_month(12 * years).reshape(years, 12).mean(axis=1).round(2)
+    rising = np.minimum.accumulate(shares[::-1])[::-1]
+    return [share for share in rising.tolist() if share < 1]
