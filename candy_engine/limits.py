@@ -12,6 +12,7 @@ WEEKS = 520
 HORIZON_YEARS = 40
 PLAN_YEARS = 10  # that decisions can fall in
 CAPACITY_OPTIONS = 500
+NETWORK_LINKS = 40_000_000  # site-zone links x stages, where a plan does more than open stores
 CENTER_WEEKS = 50_000_000  # runs x weeks x centers
 NEED_CELLS = 5_000_000  # weeks x centers x categories
 ORDER_DRAWS = 20_000_000  # runs x weeks x centers x categories, of an order plan

@@ -13,7 +13,7 @@ from candy_engine.model.scenario import Scenario
 from candy_engine.model.trade import SPECIALTY, WEEKS_A_YEAR, Trade
 from candy_engine.model.travel import haversine_km
 
-OBJECTIVES = ("calendar_revenue", "revenue", "profit")
+OBJECTIVES = ("calendar_revenue", "revenue", "profit", "npv")
 
 
 class Calendar(NamedTuple):

@@ -4,8 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.decisions import Decisions
+from candy_engine.planning.problem.incidence import demand_points
 
 _INTEGRAL = 1e-6
 
@@ -17,12 +19,27 @@ def halves(rows: Ints, lon: Floats, lat: Floats) -> list[Ints]:
     return [order[: len(rows) // 2], order[len(rows) // 2 :]]
 
 
-def nearby_groups(rows: Ints, lon: Floats, lat: Floats, most: int) -> list[Ints]:
+def _nearby_groups(rows: Ints, lon: Floats, lat: Floats, most: int) -> list[Ints]:
     """Halve points until no group has more than `most`."""
     if len(rows) <= most:
         return [rows]
     one, other = halves(rows, lon, lat)
-    return nearby_groups(one, lon, lat, most) + nearby_groups(other, lon, lat, most)
+    return _nearby_groups(one, lon, lat, most) + _nearby_groups(other, lon, lat, most)
+
+
+def group_of_points(outcome: Outcome, sold: Flags, most: int) -> Ints:
+    """Number small groups of nearby points within each category that is `sold`.
+
+    A cut for each point makes the program too large, and one for each supply account makes it
+    converge too slowly.
+    """
+    category, zone = demand_points(outcome)
+    lon, lat = outcome.market.zones.lon[zone], outcome.market.zones.lat[zone]
+    group, number = np.full(len(zone), -1), 0
+    for each in np.flatnonzero(sold):
+        for points in _nearby_groups(np.flatnonzero(category == each), lon, lat, most):
+            group[points], number = number, number + 1
+    return group
 
 
 class Cluster:

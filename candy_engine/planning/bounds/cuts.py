@@ -17,20 +17,21 @@ import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints, entry_rows, kernel, starts_of
 from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks, Cuts, linearise
+from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.problem import Problem
 
 
-def blocks_of(problem: Problem, group: Ints, *, totals: bool) -> Blocks:
+def blocks_of(root: Evaluation, group: Ints, *, totals: bool) -> Blocks:
     """A block for each center in each group of points, and one for all centers if `totals`.
 
     `group` is by point. A group holds one category, and -1 leaves a point out.
     """
-    links = problem.links
+    links = root.links
     of_supply = links.share_account < len(links.capacity)
     point = entry_rows(links.share_start)[of_supply]
     center = links.share_account[of_supply] // links.categories
-    captured = problem.root.state.share_capture[of_supply]
+    captured = root.state.share_capture[of_supply]
     if totals:
         reached = np.unique(point)
         captured = np.concatenate([captured, np.bincount(point, captured, len(group))[reached]])

@@ -2,7 +2,7 @@
 
 Each center is taken alone, as if other centers' new stores took nothing from it. Then `k` new
 stores of one format raise its need by at most the `k` steepest slopes of its cuts. They gain at
-most what it can ship of that, less the `k` lowest yearly costs. Each further store adds less than
+most what it can ship of that, less the `k` lowest charges. Each further store adds less than
 the one before, so these increments are the items of a knapsack, whose optimum bounds every plan.
 """
 
@@ -22,7 +22,7 @@ _Group = tuple[Ints, int]  # some decisions, and the most of them that a plan ca
 def knapsack_bound(problem: Problem, free: Flags, incumbent: list[int]) -> float:
     """The most that free decisions can add to the required ones. `incumbent` guides the cuts."""
     links, decisions, members = problem.links, problem.decisions, np.flatnonzero(free)
-    blocks = blocks_of(problem, links.category.astype(np.int64), totals=False)
+    blocks = blocks_of(problem.root, links.category.astype(np.int64), totals=False)
 
     def grouped(key: Ints) -> list[_Group]:
         order = members[np.argsort(key[members], kind="stable")]
@@ -52,7 +52,7 @@ def _bound_at(
 ) -> tuple[float, Floats]:
     """The bound from the cuts at `plan`, and the fractional plan that reaches it."""
     links, state, decisions = problem.links, problem.root.state, problem.decisions
-    calendar, margin, yearly_cost = problem.objective
+    calendar, margin, charge = problem.objective
     cuts = cuts_at(problem, blocks, free, plan)
     slope = np.zeros((len(free), links.categories))
     slope[cuts.decision, np.repeat(blocks.category, np.diff(cuts.start))] = cuts.slope
@@ -66,12 +66,12 @@ def _bound_at(
     for group, count in groups:
         center, sold = decisions.center[group[0]], np.flatnonzero(slope[group].any(axis=0))
         slopes, has, cap = slope[np.ix_(group, sold)], need[center, sold], capacity[center, sold]
-        now, yearly = shipped[center, sold].sum(), yearly_cost[group]
-        alone = margin * (calendar.shipped(has + slopes, cap).sum(axis=1) - now) - yearly
+        now, charged = shipped[center, sold].sum(), charge[group]
+        alone = margin * (calendar.shipped(has + slopes, cap).sum(axis=1) - now) - charged
         best = np.argsort(-alone, kind="stable")[:count]
         steepest = -np.sort(-slopes, axis=0)[:count]
         together = calendar.shipped(has + steepest.cumsum(axis=0), cap).sum(axis=1) - now
-        together = margin * together - np.sort(yearly)[:count].cumsum()
+        together = margin * together - np.sort(charged)[:count].cumsum()
         gains = np.diff(np.minimum(together, alone[best].cumsum()), prepend=0)
         items.append((np.maximum(gains, 0), np.sort(decisions.cost[group])[:count], group[best]))
     gain, cost, decision = (np.concatenate(column) for column in zip(*items, strict=True))
@@ -91,7 +91,7 @@ def _bound_at(
     headroom = calendar.shipped(most, capacity).sum() - shipped.sum()
     from_constants = margin * (shipped.sum() - state.shipped.sum())
     bound = from_constants + min(taken @ gain, margin * headroom)
-    if yearly_cost.any():  # a plan gains by leaving money unspent
+    if charge.any():  # a plan gains by leaving money unspent
         taken *= gain > 0
     return float(bound), np.bincount(decision, taken, len(free)).astype(np.float64)
 

@@ -1,21 +1,13 @@
 """The proof that comes with a plan."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from candy_engine.planning.bounds.knapsack import knapsack_bound
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
-
-Method = Literal["exhaustive", "branch_and_bound", "knapsack"]
-
-
-class Proof(NamedTuple):
-    """No plan on these candidates gains more than `bound`, whatever `min_gain` is."""
-
-    bound: float
-    method: Method
+from candy_engine.planning.problem.solution import Method, Proof
 
 
 class _Effort(NamedTuple):

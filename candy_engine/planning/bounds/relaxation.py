@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
-from candy_engine.planning.bounds.clusters import Cluster, nearby_groups
+from candy_engine.jit import Floats, Ints, entry_rows, starts_of
+from candy_engine.planning.bounds.clusters import Cluster, group_of_points
 from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
 from candy_engine.planning.bounds.linear_program import LinearProgram
 from candy_engine.planning.problem.capture import EVERY_CENTER
-from candy_engine.planning.problem.incidence import demand_points
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.rows import BUDGET, PICKS
 
@@ -55,11 +54,12 @@ class Relaxation:
 
         sold = problem.decisions.carries[decisions].sum(axis=0) > 0
         centers = len(links.capacity) // links.categories
-        self._blocks = blocks_of(problem, _group_of_points(problem, sold), totals=centers > 1)
+        groups = group_of_points(problem.outcome, sold, _POINTS_A_BLOCK)
+        self._blocks = blocks_of(problem.root, groups, totals=centers > 1)
         self._supplies = np.flatnonzero(np.tile(sold, centers))
         self._captured = state.captured[self._supplies]
-        self._calendar, self._margin, yearly_cost = problem.objective
-        self._yearly_cost = yearly_cost[decisions]
+        self._calendar, self._margin, charge = problem.objective
+        self._charge = charge[decisions]
         self._shipped = float(state.shipped[self._supplies].sum())
         self._program = self._with_columns()
         self._add_problem_rows()
@@ -97,8 +97,8 @@ class Relaxation:
         conflicting = self._cut_cliques(plan)
         need = pieces.reshape(len(self._supplies), -1).sum(axis=1) * self._scale
         per_dollar, per_pick = (max(found.duals[program.row_of[row]], 0) for row in (BUDGET, PICKS))
-        yearly_cost = float(self._yearly_cost @ plan[self._decisions])
-        gain = self._margin * self._more_shipped(need, captured) - yearly_cost
+        charge = float(self._charge @ plan[self._decisions])
+        gain = self._margin * self._more_shipped(need, captured) - charge
         return Relaxed(
             bound=found.bound * self._scale - self._margin * self._shipped,
             after_cuts=-np.inf if conflicting else gain,
@@ -120,7 +120,7 @@ class Relaxation:
         self._pieces = self._first_columns[1] + np.arange(width.size).reshape(width.shape)
         earned = self._margin * np.concatenate([np.full(len(uncaptured), _TIE_BREAK), slope])
         return LinearProgram(
-            np.concatenate([-self._yearly_cost / scale, earned]),
+            np.concatenate([-self._charge / scale, earned]),
             np.concatenate([np.ones(count), uncaptured / scale, width.ravel() / scale]),
         )
 
@@ -192,18 +192,3 @@ class Relaxation:
                 need[supplies] *= most / claimed
         capacity = self._problem.links.capacity[self._supplies]
         return float(self._calendar.shipped(need, capacity).sum()) - self._shipped
-
-
-def _group_of_points(problem: Problem, sold: Flags) -> Ints:
-    """Number small groups of nearby points within each category that is `sold`.
-
-    A cut for each point makes the program too large, and one for each supply account makes it
-    converge too slowly.
-    """
-    category, zone = demand_points(problem.outcome)
-    lon, lat = problem.outcome.market.zones.lon[zone], problem.outcome.market.zones.lat[zone]
-    group, number = np.full(len(zone), -1), 0
-    for each in np.flatnonzero(sold):
-        for points in nearby_groups(np.flatnonzero(category == each), lon, lat, _POINTS_A_BLOCK):
-            group[points], number = number, number + 1
-    return group

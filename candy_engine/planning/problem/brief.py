@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from candy_engine import limits
+from candy_engine.analysis.cash_terms import CashTerms
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.frames import accept_frames
-from candy_engine.model.scenario import Store
+from candy_engine.model.scenario import AddedCapacity, Store
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.constraints.budget import Budget
 from candy_engine.planning.problem.constraints.exclude import Exclude
@@ -31,6 +33,7 @@ class Brief:
 
     `require` and `exclude` name sites as `type@geoid`, a bare geoid, or a candidate's id.
     `max_store_loss` is a share of a store's revenue, from 0 to 1.
+    `yearly_budgets` replace `budget`, and `terms` are those of the objective `npv`.
     `extra_constraints` takes any constraint that has no field here.
     """
 
@@ -48,6 +51,12 @@ class Brief:
     min_spacing_km: float = 0.0
     max_stores: Mapping[str, int] = field(default_factory=dict)
     max_store_loss: float | None = None
+    may_close: Literal["any"] | Sequence[str] = ()
+    min_closures: int = 0
+    max_closures: int | None = None
+    capacity_options: Sequence[AddedCapacity] = ()
+    yearly_budgets: Sequence[float] = ()
+    terms: CashTerms = field(default_factory=CashTerms)
     extra_constraints: Sequence[Constraint] = ()
 
     def __post_init__(self) -> None:
@@ -70,6 +79,64 @@ class Brief:
             raise InputError("types is empty; name at least one store type, or leave it out.")
         if self.candidates is not None and len(self.candidates) > limits.CANDIDATES:
             raise InputError(f"A plan takes at most {limits.CANDIDATES:,} candidates of your own.")
+        self._check_closures()
+        self._check_years()
+        accept_frames(self, capacity_options=AddedCapacity)
+        check_range(
+            "The number of capacity_options", len(self.capacity_options), 0, limits.CAPACITY_OPTIONS
+        )
+        if self.method == "greedy" and not self.only_opens:
+            raise InputError(
+                "The method greedy only opens stores, in one year. It cannot take may_close,"
+                " capacity_options or several yearly_budgets."
+            )
+
+    def _check_closures(self) -> None:
+        if not isinstance(self.may_close, str):
+            accept_frames(self, may_close=str)
+        elif self.may_close != "any":
+            raise InputError('may_close is "any", or a list of the ids of stores.')
+        check_range("min_closures", self.min_closures, 0)
+        check_range("max_closures", self.max_closures or 0, 0)
+        if self.max_closures is not None and self.min_closures > self.max_closures:
+            raise InputError(
+                f"min_closures is {self.min_closures}, but max_closures is {self.max_closures}."
+            )
+        for name in ("min_closures", "max_closures"):
+            if getattr(self, name) and not self.may_close:
+                raise InputError(
+                    f"{name} is {getattr(self, name)}, but may_close names no store."
+                    ' Set may_close to "any", or to the ids of the stores that may close.'
+                )
+
+    def _check_years(self) -> None:
+        if not len(self.yearly_budgets):
+            return
+        check_range("The number of yearly_budgets", len(self.yearly_budgets), 1, limits.PLAN_YEARS)
+        for year, budget in enumerate(self.yearly_budgets, 1):
+            check_range(f"The budget of year {year}", budget, 0, limits.DOLLARS)
+        if self.objective != "npv":
+            raise InputError(
+                f"yearly_budgets need the objective npv, since {self.objective} does not depend"
+                " on the year of a decision."
+            )
+        self.terms.check_year(len(self.yearly_budgets), "yearly_budgets go on to")
+        object.__setattr__(self, "budget", float(sum(self.yearly_budgets)))
+
+    @property
+    def budgets(self) -> list[float]:
+        """By year."""
+        return list(self.yearly_budgets) or [self.budget]
+
+    @property
+    def only_opens(self) -> bool:
+        """Whether its only decisions are openings, all in year 1."""
+        return not (self.may_close or self.capacity_options or len(self.budgets) > 1)
+
+    def nonlinear_rules(self) -> list[str]:
+        """Those in force that the bounds keep only in part."""
+        spacing, loss = bool(self.min_spacing_km), self.max_store_loss is not None
+        return ["min_spacing_km"] * spacing + ["max_store_loss"] * loss
 
     def constraints(self) -> list[Constraint]:
         """Those in force. The first two give the rows `BUDGET` and `PICKS`."""

@@ -14,6 +14,8 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.trade import Trade
 from candy_engine.planning.problem.brief import Brief, Candidate
+from candy_engine.planning.problem.constraints.base import Constraint
+from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.sites import Sites
 
 
@@ -43,6 +45,16 @@ def candidate_sites(outcome: Outcome, brief: Brief) -> Sites:
     usable = sites.outlets.carries.any(axis=1) & np.isin(sites.outlets.format, formats)
     opened = frozenset(map(sites.label, np.flatnonzero(is_open).tolist()))
     return replace(sites, opened=opened).take(np.flatnonzero(usable & ~is_open))
+
+
+def allowed_decisions(sites: Sites, constraints: list[Constraint]) -> Decisions:
+    """A decision for each site that no constraint forbids."""
+    required = sorted({site for each in constraints for site in each.required(sites)})
+    usable = np.ones(len(sites), np.bool_)
+    for constraint in constraints:
+        usable[constraint.forbidden(sites, required)] = False
+    renumbered = (np.cumsum(usable)[required] - 1).tolist()
+    return Decisions(sites.take(np.flatnonzero(usable)), renumbered)
 
 
 def _under_added_stores(sites: Sites) -> Flags:

@@ -182,6 +182,17 @@ def _sum_powers(links: Incidence, state: State, point: int, out: Floats) -> tupl
 
 
 @kernel
+def ship(links: Incidence, calendar: Calendar, state: State, account: int) -> None:
+    """Apply a supply account's cap again, and mark the gains that depend on it."""
+    capacity = links.capacity[account]
+    state.shipped[account] = _shipped(state.captured[account], capacity, calendar)
+    if capacity < math.inf:
+        for m in range(links.account_start[account], links.account_start[account + 1]):
+            other = links.account_outlet[m]
+            state.stale[other] = max(state.stale[other], STALE_GAIN)
+
+
+@kernel
 def toggle(
     links: Incidence, calendar: Calendar, state: State, outlet: int, scratch: Floats
 ) -> None:
@@ -191,7 +202,6 @@ def toggle(
     marks the outlets whose effects or gain that changes.
     """
     state.is_open[outlet] = not state.is_open[outlet]
-    supplies = len(links.capacity)
     for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
         point = links.outlet_point[k]
         # Summed afresh: subtracting a huge pull would leave rounding noise in the small ones.
@@ -211,14 +221,8 @@ def toggle(
         state.total_pull[point], state.sole_capture[point] = total, sole_capture
         state.sole_account[point] = sole if accounts <= 1 else _SEVERAL
     for k in range(links.effect_start[outlet], links.effect_start[outlet + 1]):
-        account = links.effect_account[k]
-        if account < supplies:
-            capacity = links.capacity[account]
-            state.shipped[account] = _shipped(state.captured[account], capacity, calendar)
-            if capacity < math.inf:
-                for m in range(links.account_start[account], links.account_start[account + 1]):
-                    other = links.account_outlet[m]
-                    state.stale[other] = max(state.stale[other], STALE_GAIN)
+        if links.effect_account[k] < len(links.capacity):
+            ship(links, calendar, state, links.effect_account[k])
 
 
 @kernel
@@ -300,9 +304,50 @@ def refresh(
                 shipped += _shipped(need, links.capacity[account], objective.calendar)
                 shipped -= state.shipped[account]
             visited += 2
-        state.gain[site] = objective.margin * shipped - objective.yearly_cost[site]
+        state.gain[site] = objective.margin * shipped - objective.charge[site]
         state.stale[site] = 0
     return visited
+
+
+@kernel
+def closing_gains(
+    links: Incidence,
+    objective: Objective,
+    state: State,
+    outlets: Ints,
+    scratch: Floats,
+    out: Floats,
+) -> None:
+    """Write what closing each of these outlets would add. Those that are closed are skipped.
+
+    It subtracts the outlet's power from a sum, which can lose the others' to rounding. So it only
+    guides a search, and `toggle` gives the exact figure.
+    """
+    for at in range(len(outlets)):
+        outlet = outlets[at]
+        if not state.is_open[outlet]:
+            continue
+        for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
+            point = links.outlet_point[k]
+            other, demand = links.other_pull[point], links.demand[point]
+            chain = state.total_pull[point] - other
+            if chain <= 0:
+                continue
+            part = min((links.outlet_pull[k] / chain) ** (1 / (1 - links.substitution)), 1.0)
+            held, growth = _captured(demand, chain, other + chain), 0.0
+            if part < 1:  # then every other store of ours there grows by one factor
+                rest = chain * (1 - part) ** (1 - links.substitution)
+                growth = _captured(demand, rest, other + rest) / (held * (1 - part))
+            for share in range(links.share_start[point], links.share_start[point + 1]):
+                scratch[links.share_account[share]] += state.share_capture[share] * (growth - 1)
+            _credit(links, outlet, links.category[point], -held * part * growth, scratch)
+        for k in range(links.effect_start[outlet], links.effect_start[outlet + 1]):
+            account = links.effect_account[k]
+            if account < len(links.capacity):
+                need = state.captured[account] + scratch[account]
+                shipped = _shipped(need, links.capacity[account], objective.calendar)
+                out[at] += objective.margin * (shipped - state.shipped[account])
+            scratch[account] = 0.0
 
 
 @kernel

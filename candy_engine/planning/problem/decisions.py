@@ -7,7 +7,7 @@ class Decisions:
     """What the search and the bounds know of each decision, as arrays in the same order.
 
     Decision `j` opens site `j` of `sites`, which is outlet `j` of the `Incidence`. The search and
-    the bounds never read `sites`, so a decision of another kind would enter here.
+    the bounds never read `sites`.
     """
 
     def __init__(self, sites: Sites, required: list[int]) -> None:

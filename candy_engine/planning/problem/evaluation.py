@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from candy_engine.jit import Floats, in_chunks
+from candy_engine.jit import Floats, Ints, in_chunks
 from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.objective import Objective
@@ -33,27 +33,27 @@ class Evaluation:
         self.scratch = np.zeros(accounts)
         self.picks: list[int] = []
         for store in range(links.candidates, outlets):
-            self._toggle(store)
+            self.toggle(store)
         self._shipped_before = float(self.state.shipped.sum())
         self.required_gains = []
         for decision in required:
             self.required_gains.append(self.gain_of(decision))
-            self._toggle(decision)
+            self.toggle(decision)
 
     @property
     def gain(self) -> float:
         """What the required decisions and the picks add to the objective."""
         shipped = self.state.shipped.sum() - self._shipped_before
-        yearly_cost = self.objective.yearly_cost[self.required + self.picks].sum()
-        return float(self.objective.margin * shipped - yearly_cost)
+        charge = self.objective.charge[self.required + self.picks].sum()
+        return float(self.objective.margin * shipped - charge)
 
     def add(self, decision: int) -> None:
         self.picks.append(decision)
-        self._toggle(decision)
+        self.toggle(decision)
 
     def remove(self, decision: int) -> None:
         self.picks.remove(decision)
-        self._toggle(decision)
+        self.toggle(decision)
 
     def set_picks(self, picks: Iterable[int]) -> None:
         """Change to these picks, touching only those that differ."""
@@ -72,9 +72,9 @@ class Evaluation:
 
     def loss_without(self, decision: int) -> float:
         """What removing one of the plan's decisions would lose."""
-        self._toggle(decision)
+        self.toggle(decision)
         loss = self.gain_of(decision)
-        self._toggle(decision)
+        self.toggle(decision)
         return loss
 
     def gains(self) -> Floats:
@@ -87,5 +87,17 @@ class Evaluation:
         """Bring a range of gains up to date, and return the work that took."""
         return capture.refresh(self.links, self.objective, self.state, low, high, scratch)
 
-    def _toggle(self, outlet: int) -> None:
+    def set_capacity(self, account: int, weekly: float) -> None:
+        """Change a cap. This writes to `links.capacity`, which must then be its own copy."""
+        self.links.capacity[account] = weekly
+        capture.ship(self.links, self.objective.calendar, self.state, account)
+
+    def closing_gains(self, outlets: Ints) -> Floats:
+        """Nearly what closing each of these open outlets would add, apart from any charge."""
+        out = np.zeros(len(outlets))
+        capture.closing_gains(self.links, self.objective, self.state, outlets, self.scratch, out)
+        return out
+
+    def toggle(self, outlet: int) -> None:
+        """Open a closed outlet or close an open one, without making it a pick."""
         capture.toggle(self.links, self.objective.calendar, self.state, outlet, self.scratch)

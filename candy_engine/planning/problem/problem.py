@@ -9,9 +9,8 @@ import numpy as np
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
-from candy_engine.planning.problem.candidates import candidate_sites
+from candy_engine.planning.problem.candidates import allowed_decisions, candidate_sites
 from candy_engine.planning.problem.constraints.min_gain import MinGain
-from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.incidence import incidence_of
 from candy_engine.planning.problem.objective import objective_of
@@ -23,21 +22,15 @@ class Problem:
 
     def __init__(self, outcome: Outcome, brief: Brief) -> None:
         self.outcome, self.brief = outcome, brief
-        constraints, sites = brief.constraints(), candidate_sites(outcome, brief)
-        required = sorted({site for each in constraints for site in each.required(sites)})
-        usable = np.ones(len(sites), np.bool_)
-        for constraint in constraints:
-            usable[constraint.forbidden(sites, required)] = False
-        renumbered = (np.cumsum(usable)[required] - 1).tolist()
-        decisions = self.decisions = Decisions(sites.take(np.flatnonzero(usable)), renumbered)
-
+        constraints = brief.constraints()
+        decisions = self.decisions = allowed_decisions(candidate_sites(outcome, brief), constraints)
         self.rows = self._stack_rows()  # with the slack that the required decisions leave
         self.conflict_rules = list(filter(None, (c.conflicts(decisions) for c in constraints)))
         self.sales_limits = list(filter(None, (c.sales_limit(decisions) for c in constraints)))
         self.min_gain = MinGain(brief.min_gain)
         self._conflicts: dict[int, Ints] = {}
         self.links = incidence_of(decisions.sites, store_accounts=bool(self.sales_limits))
-        self.objective = objective_of(brief.objective, decisions)
+        self.objective = objective_of(brief.objective, decisions, brief.terms)
         self.root = self.evaluation()  # of the required decisions alone; never add a pick to it
 
     def with_budget(self, budget: float) -> "Problem":

@@ -67,7 +67,7 @@ def best_of_all(problem: Problem) -> tuple[list[int], float]:
                 plan.remove(decision)
 
     extend((), np.flatnonzero(problem.available()))
-    order_of = problem.min_gain.exact_order(gain)
+    order_of = problem.min_gain.exact_order(gain.__getitem__)
     allowed.sort(key=gain.__getitem__, reverse=True)
     best: Picks | None = None
     for picks in allowed:

@@ -16,7 +16,9 @@ class PartialSolution(Evaluation):
 
     def __init__(self, problem: Problem, objective: str | None = None) -> None:
         decisions, self.problem = problem.decisions, problem
-        maximised = objective_of(objective, decisions) if objective else problem.objective
+        maximised = problem.objective
+        if objective:
+            maximised = objective_of(objective, decisions, problem.brief.terms)
         super().__init__(problem.links, maximised, decisions.required)
         self.rows = problem.rows._replace(slack=problem.rows.slack.copy())
         self.blocked = np.zeros(len(decisions), np.int32)  # how many reasons rule each one out

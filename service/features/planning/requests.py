@@ -17,7 +17,7 @@ from service.features.sites.own_sites import OwnSite, site_rows
 from warehouse.build.published import Build
 from warehouse.market.checked import Checked
 
-Objective = Literal["calendar_revenue", "revenue", "profit"]
+Objective = Literal["calendar_revenue", "revenue", "profit", "npv"]
 Effort = Literal["quick", "normal", "thorough"]
 
 
@@ -89,7 +89,7 @@ class PlanningRequest(CashRequest):
             assumptions = self.resolved(build.folder).assumptions()
             given["candidates"] = [store_of(row, build, assumptions) for row in rows]
         given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
-        given["budget"] = budget
+        given["budget"], given["terms"] = budget, self.terms(build)
         if not can_rank(build, outcome):  # any pick but the required ones would be arbitrary
             given["min_gain"] = limits.DOLLARS
         return Brief(**given)

@@ -40,7 +40,7 @@ def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
         before, required = problem.outcome, problem.decisions.required
         free = np.zeros(len(problem.links.center), np.bool_)
         free[len(required) : SITES] = True
-        blocks = blocks_of(problem, problem.links.category.astype(np.int64), totals=True)
+        blocks = blocks_of(problem.root, problem.links.category.astype(np.int64), totals=True)
         fractions = [free * rng.random(len(free)) * scale for scale in (0, 0.6, 1)]
         cuts = [cuts_at(problem, blocks, free, plan) for plan in fractions]
         evaluation, root_need = problem.evaluation(), None

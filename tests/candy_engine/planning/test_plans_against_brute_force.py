@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from candy_engine import Brief, Candidate, InputError, find_sites, run_market
-from candy_engine.planning import plan as planning
+from candy_engine.planning import openings as planning
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.constraints.max_store_loss import MaxStoreLoss
 from candy_engine.planning.problem.rows import Rows

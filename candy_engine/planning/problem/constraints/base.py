@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from candy_engine.jit import Floats, Ints
+from candy_engine.model.scenario import Store
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.rows import Rows
@@ -35,12 +36,19 @@ class Constraint:
     It raises `InputError` where the required sites alone break it.
     """
 
+    rule = "extra_constraints"
+    """Its name in a message."""
+
     def required(self, sites: Sites) -> list[int]:
         """The sites that every plan opens."""
         return []
 
     def forbidden(self, sites: Sites, required: list[int]) -> list[int]:
         """The sites that no plan opens. They do not become decisions."""
+        return []
+
+    def after_closing(self, sites: Sites, store: Store) -> list[int]:
+        """The sites that `forbidden` would name while this store is open."""
         return []
 
     def rows(self, decisions: Decisions) -> Rows | None:

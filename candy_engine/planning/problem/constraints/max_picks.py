@@ -9,6 +9,7 @@ from candy_engine.planning.problem.rows import Rows
 
 @dataclass
 class MaxPicks(Constraint):
+    rule = "max_picks"
     most: int
 
     def rows(self, decisions: Decisions) -> Rows:

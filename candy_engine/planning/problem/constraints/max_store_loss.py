@@ -21,6 +21,7 @@ from candy_engine.planning.problem.objective import CENT
 
 @dataclass
 class MaxStoreLoss(Constraint):
+    rule = "max_store_loss"
     share: float
 
     def sales_limit(self, decisions: Decisions) -> SalesLimit | None:
@@ -53,6 +54,7 @@ class _MinRevenue(SalesLimit):
         links, stores = root.links, len(self._least)
         root.gains()  # refreshes every effect
         slack = _captured_by_store(root).sum(axis=1) - self._least
+        slack[~root.state.is_open[links.candidates :]] = np.inf
         site = entry_rows(links.effect_start)
         store = (links.effect_account - len(links.capacity)) // links.categories
         felt = (store >= 0) & (site < links.candidates)
@@ -81,7 +83,7 @@ def _captured_by_store(plan: Evaluation) -> Floats:
 
 @kernel
 def _first_short(links: Incidence, state: State, least: Floats, site: int, scratch: Floats) -> int:
-    """The first existing store whose revenue is under `least` once `site` opens, or -1.
+    """The first open, existing store whose revenue is under `least` once `site` opens, or -1.
 
     The site's effects must be fresh. A `site` of -1 checks the plan as it is.
     """
@@ -97,7 +99,7 @@ def _first_short(links: Incidence, state: State, least: Floats, site: int, scrat
             need = state.captured[supply] + scratch[supply]
             most = links.capacity[supply] * WEEKS_A_YEAR
             revenue += (state.captured[own] + scratch[own]) * (most / need if need > most else 1.0)
-        if revenue < least[store]:
+        if revenue < least[store] and state.is_open[links.candidates + store]:
             short = store
             break
     for k in range(first, last):

@@ -12,6 +12,7 @@ from candy_engine.planning.problem.rows import Rows
 
 @dataclass
 class MaxStores(Constraint):
+    rule = "max_stores"
     by_format: Mapping[str, int]
     unlimited: int  # a count that no plan reaches, for the formats that are not named
 

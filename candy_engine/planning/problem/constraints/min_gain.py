@@ -4,13 +4,24 @@ This asks for an order, so none of `Constraint`'s forms can state it. The search
 enumeration call it by name, and the bounds leave it out, which can only raise them.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
+from typing import Protocol
 
-from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.objective import CENT
 
 Picks = tuple[int, ...]
+
+
+class Picked(Protocol):
+    """A plan whose picks can be changed, as an `Evaluation` is."""
+
+    @property
+    def picks(self) -> list[int]: ...
+    def add(self, decision: int) -> None: ...
+    def remove(self, decision: int) -> None: ...
+    def set_picks(self, picks: Iterable[int]) -> None: ...
+    def gain_of(self, decision: int) -> float: ...
 
 
 class MinGain:
@@ -18,20 +29,20 @@ class MinGain:
         self._dollars = dollars
         self.threshold = max(dollars, CENT)  # what the next pick of a growing plan must add
 
-    def exact_order(self, gain: Mapping[Picks, float]) -> Callable[[Picks], Picks | None]:
+    def exact_order(self, gain: Callable[[Picks], float]) -> Callable[[Picks], Picks | None]:
         """A function that finds an allowed order if there is one, given every subset's gain."""
 
         @cache
         def order_of(picks: Picks) -> Picks | None:
             for at, last in enumerate(picks):
                 rest = picks[:at] + picks[at + 1 :]
-                if gain[picks] - gain[rest] >= self._dollars and order_of(rest) is not None:
+                if gain(picks) - gain(rest) >= self._dollars and order_of(rest) is not None:
                     return (*(order_of(rest) or ()), last)
             return None if picks else ()
 
         return order_of
 
-    def arrange(self, plan: Evaluation, picks: list[int], *, keep_order: bool) -> list[float]:
+    def arrange(self, plan: Picked, picks: list[int], *, keep_order: bool) -> list[float]:
         """Give `plan` these picks in an allowed order, and return what each one adds.
 
         It tries the largest gain first, unless `keep_order`. Where it finds no allowed order it
@@ -49,7 +60,7 @@ class MinGain:
             else:
                 picks = order
 
-    def _order_from_last(self, plan: Evaluation, picks: list[int]) -> tuple[list[int], list[int]]:
+    def _order_from_last(self, plan: Picked, picks: list[int]) -> tuple[list[int], list[int]]:
         """Keep removing any pick that could come last. Returns those left, and the order made."""
         plan.set_picks(picks)
         order: list[int] = []
@@ -65,7 +76,7 @@ class MinGain:
                 return plan.picks[:], order
 
 
-def _increments(plan: Evaluation, order: list[int]) -> list[float]:
+def _increments(plan: Picked, order: list[int]) -> list[float]:
     plan.set_picks([])
     gains = []
     for pick in order:
@@ -74,7 +85,7 @@ def _increments(plan: Evaluation, order: list[int]) -> list[float]:
     return gains
 
 
-def _largest_first(plan: Evaluation, picks: list[int]) -> list[int]:
+def _largest_first(plan: Picked, picks: list[int]) -> list[int]:
     plan.set_picks([])
     waiting = sorted(picks)
     while waiting:

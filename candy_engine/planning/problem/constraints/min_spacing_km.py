@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Ints
+from candy_engine.model.scenario import Store
 from candy_engine.model.travel import haversine_km
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.decisions import Decisions
@@ -16,6 +17,7 @@ from candy_engine.planning.problem.sites import Sites
 
 @dataclass
 class MinSpacing(Constraint):
+    rule = "min_spacing_km"
     km: float
 
     def forbidden(self, sites: Sites, required: list[int]) -> list[int]:
@@ -29,6 +31,9 @@ class MinSpacing(Constraint):
                 )
             too_close += near.tolist()
         return too_close
+
+    def after_closing(self, sites: Sites, store: Store) -> list[int]:
+        return list(sites.within(store.lon, store.lat, self.km))
 
     def conflicts(self, decisions: Decisions) -> Callable[[int], Ints]:
         sites, lon, lat = decisions.sites, decisions.lon, decisions.lat
