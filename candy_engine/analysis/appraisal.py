@@ -6,17 +6,21 @@ fraction too, which substitution makes larger. So one sparse product, (sites x p
 (points x stores), gives every site's effect on every store.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from candy_engine.analysis.entry import added_pull
+from candy_engine.errors import position
 from candy_engine.jit import Floats, entry_rows
 from candy_engine.model.choice import part_of_chain, share_of
-from candy_engine.model.market import Outlets
-from candy_engine.model.outcome import Outcome
+from candy_engine.model.market import Market, Outlets
+from candy_engine.model.outcome import Outcome, kept_factor
+from candy_engine.model.scenario import Store
 from candy_engine.model.supply import apply_caps, calendar_of
+from candy_engine.model.travel import haversine_km
 
 
 class Effect(NamedTuple):
@@ -30,6 +34,17 @@ class Effect(NamedTuple):
     net_new_sales: float
     lost: Floats  # by open store
     calendar_gain: float
+
+
+def inherited_pull(market: Market, sites: Sequence[Store]) -> Floats:
+    """The factor that each site keeps from the fitted store that it `replaces`, or else 1."""
+    kept, ids = np.ones(len(sites)), [store.id for store in market.stores]
+    for at, site in enumerate(sites):
+        if site.replaces:
+            row = np.array([position("store", site.replaces, ids)])
+            km = haversine_km(market.chain.lon[row], market.chain.lat[row], site.lon, site.lat)
+            kept[at] = kept_factor(market.anchors, row, km)[0] if market.anchors else 1.0
+    return kept
 
 
 class Appraisal:
@@ -80,3 +95,24 @@ class Appraisal:
         captured, ours, theirs = won.sum(), taken.sum(), factor * self._from_competitors[site]
         outside = max(captured - ours - theirs, 0.0)
         return Effect(captured, ours, theirs, outside, sales, sales - lost.sum(), lost, gain.sum())
+
+    def calendar_gains(self, growth: Floats) -> Floats:
+        """Sites x factors: each `calendar_gain` with all demand so grown, under the same caps."""
+        outcome, count, categories = self._outcome, len(self._won), self._outcome.need.shape[1]
+        taken, won = self._taken.tocoo(), sparse.coo_array(self._won)
+        store, category = np.divmod(taken.col, categories)
+        site = np.append(won.row, taken.row)
+        center = np.append(self.outlets.center[won.row], outcome.outlets.center[store])
+        item = center * categories + np.append(won.col, category)
+        change = sparse.csr_array(
+            (np.append(won.data, -taken.data), (site, item)), shape=(count, outcome.need.size)
+        ).tocoo()
+        need, capacity = outcome.need.ravel(), outcome.capacity.ravel()
+        after, shipped = np.maximum(need[change.col] + change.data, 0), self._calendar.shipped
+        factors, column = np.unique(growth, return_inverse=True)
+        gains = np.empty((count, len(factors)))
+        for at, factor in enumerate(factors):
+            more = shipped(factor * after, capacity[change.col])
+            more -= shipped(factor * need, capacity)[change.col]
+            gains[:, at] = np.bincount(change.row, more, count)
+        return gains[:, column]

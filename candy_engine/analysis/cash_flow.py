@@ -11,8 +11,9 @@ from candy_engine.analysis import profit
 from candy_engine.analysis.cash_terms import CashTerms, Stage
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome, run_market
-from candy_engine.model.scenario import Scenario
+from candy_engine.model.scenario import Scenario, Store
 from candy_engine.model.supply import calendar_of
+from candy_engine.model.trade import Trade
 
 
 class Outlay(NamedTuple):
@@ -74,12 +75,14 @@ class CashFlow:
 
     @property
     def irr(self) -> float | None:
-        """The one rate at which an investment's `npv` is 0. None if there is none, or several."""
+        """The one rate, or else the one above 0, at which an investment's `npv` is 0."""
         cash = np.trim_zeros(self.cash.round(2))
         if not len(cash) or cash[0] > 0:
             return None
         roots = np.roots(cash)  # of 1 + the rate
         rates = roots[(abs(roots.imag) < 1e-9) & (roots.real > 0)].real - 1
+        if len(rates) > 1:  # a small loss in the last years adds a root far below 0
+            rates = rates[rates >= 0]
         return float(rates[0]) if len(rates) == 1 else None
 
     @property
@@ -95,12 +98,15 @@ class CashFlow:
         return last + min(float(-after_year[last] / (self.cash + spent)[last + 1]), 1.0)
 
 
+def opening_of(trade: Trade, store: Store) -> Outlay:
+    costs = profit.opening_cost(trade, [store]), 0.0, profit.yearly_cost(trade, [store])
+    return Outlay(store.year or 1, *costs)
+
+
 def outlays_of(outcome: Outcome, terms: CashTerms) -> Iterator[Outlay]:
     """Those of the scenario's openings, closures and added capacity."""
     scenario, trade = outcome.scenario, outcome.market.trade
-    for store in scenario.add:
-        costs = profit.opening_cost(trade, [store]), 0.0, profit.yearly_cost(trade, [store])
-        yield Outlay(store.year or 1, *costs)
+    yield from (opening_of(trade, store) for store in scenario.add)
     for store in outcome.closed:
         given = scenario.exit_of(store.id)
         year, cost = given.year or 1, given.exit_cost

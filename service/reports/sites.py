@@ -8,13 +8,13 @@ from service.reports.figures import brief
 from service.reports.page import render
 from service.reports.site_maps import SiteMaps
 
-# The figure to chart for each measure that sites are ranked by. For any other, it is the index.
-_CHARTED: dict[str | None, str] = {"profit": "profit", "net_new_sales": "sales"}
+# The figure to chart for each measure that sites are ranked by. For any other, it is the profit.
+_CHARTED = {"net_new_sales": "sales", "net_new_index": "index", None: "index"}
 
 
 def site_report(listed: Shortlist, top: int | None) -> bytes:
     evaluation = listed.evaluation
-    charted = _CHARTED.get(evaluation.ranked_by, "index")
+    charted = _CHARTED.get(evaluation.ranked_by, "profit")
     ranges = [
         [getattr(one.verdict, charted + end) for end in ("", "_low", "_high")]
         for one in listed.detailed
@@ -29,6 +29,7 @@ def site_report(listed: Shortlist, top: int | None) -> bytes:
         detailed=listed.detailed,
         pages=listed.detailed[:top],
         maps=SiteMaps(listed),
+        charted=charted,
         ranges=ranges,
         scale=Scale(end for ends in ranges for end in ends),
         tick=short_dollars if evaluation.unit == "dollars" else brief,

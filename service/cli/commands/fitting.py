@@ -47,7 +47,7 @@ def evaluate(
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     output: Output = NO_OUTPUT,
 ) -> None:
-    """Rank candidate sites on profit, each as if it alone opened. One site is shown in full.
+    """Rank candidate sites on profit or NPV, each as if it alone opened. One site is shown in full.
 
     Parameters
     ----------

@@ -39,6 +39,10 @@ def returns_sentence(cash: CashFlows) -> str:
     return f"The NPV is {short_dollars(cash.npv)}{irr}."
 
 
+def irr_cell(irr: float | None) -> str:
+    return "none" if irr is None else f"{irr:z,.1%}"
+
+
 def cash_table(years: list[CashYear], title: str = "Cash flows, at the end of each year") -> Table:
     """A line that is 0 in every year is left out."""
     shown = [line for line in _LINES if any(abs(getattr(one, line)) >= 0.5 for one in years)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from candy_engine.analysis.appraisal import Appraisal
+from candy_engine.analysis.appraisal import Appraisal, inherited_pull
 from candy_engine.analysis.location import lone_capture
 from candy_engine.fitting.accuracy import UNTRIED_FORMAT, widening
 from candy_engine.fitting.priors import Z_80
@@ -40,6 +40,7 @@ class SiteDrivers:
         self._usual = np.log(stages[:, sells]).sum(axis=1) / max(sells.sum(), 1)
         by_size = outcome.assumptions.alpha * np.log(outlets.size / usual_size)
         self._log_pull: dict[str, Floats] = {"Size": by_size}
+        self._log_pull["The store that it replaces"] = np.log(inherited_pull(market, sites))
         self._beyond = {"Format": UNTRIED_FORMAT * ~np.isin(outlets.format, ours.format)}
         self._unknown = np.zeros(len(sites))  # the variance of log pull, from attributes not given
         for term in market.trade.learned.terms:

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
+from service.core.cash.results import Terms
 from service.core.results import Part, Prediction, if_any, if_given
 
-Measure = Literal["profit", "net_new_sales", "net_new_index"]
+Measure = Literal["profit", "net_new_sales", "net_new_index", "npv", "irr", "payback_years"]
 
 
 class Loss(Part):
@@ -90,6 +91,12 @@ class SiteVerdict(Part):
     profit_high: float | None = None
     payback_years: float | None = None
     """cost / profit; null where it never pays back."""
+    npv: float | None = None
+    """Of `cash_flows`, on the result's `terms`. Null where `profit` is."""
+    irr: float | None = None
+    """Null too where nothing is invested, or no single rate makes the NPV 0."""
+    cash_flows: list[float] = []  # noqa: RUF012
+    """After tax and capital: today, then at the end of each year."""
     break_even_sales: float | None
     """The net new sales that cover the yearly costs: (running_cost + rent) / margin."""
     cost: float
@@ -140,6 +147,8 @@ class Evaluation(Prediction):
     ranked_by: Measure | None
     """Null where the saved fit cannot tell one place from another."""
     margin: float | None
+    terms: Terms | None = None
+    """Those of the sites' cash flows, if they have any."""
     fit: FitSummary | None
     """The market's saved fit, if it has one."""
     sites: list[SiteVerdict]

@@ -9,7 +9,9 @@ import numpy as np
 
 from candy_engine.analysis import profit
 from candy_engine.analysis.analogs import Match, similar_stores
-from candy_engine.analysis.appraisal import Appraisal, Effect
+from candy_engine.analysis.appraisal import Appraisal, Effect, inherited_pull
+from candy_engine.analysis.cash_terms import CashTerms
+from candy_engine.analysis.site_cash import site_cash_flows
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome
 from service.core.saved_fit import record as fits
@@ -18,10 +20,8 @@ from service.core.saved_fit.site_terms import stated_size
 from service.features.sites.drivers import SiteDrivers
 from service.features.sites.evaluation_results import (
     Loss,
-    Measure,
     Sensitivity,
     SimilarStore,
-    SiteVerdict,
 )
 from service.features.sites.own_sites import Site
 from warehouse.build.published import Build
@@ -30,23 +30,6 @@ _SIMILAR_STORES = 5
 _CHANGES = (-0.1, 0.0, 0.1)
 _CENT = 0.005
 _GAINS = ("net_new_sales", "calendar_gain")
-
-
-def ranked(figures: list[dict[str, Any]], by: Measure | None) -> list[SiteVerdict]:
-    """The best first. Sites that tie share a rank, and with no measure none has one."""
-    if by is None:
-        return [SiteVerdict(**site, rank=None) for site in figures]
-
-    def sort_key(site: dict[str, Any]) -> list[float]:
-        # To the cent, so that rounding noise does not settle a tie.
-        return [-round(site.get(key) or 0, 2) for key in (by, "sales", "index")]
-
-    ranks: dict[float, int] = {}
-    digits = 0 if by == "net_new_index" else 2  # as an index is shown
-    return [
-        SiteVerdict(**site, rank=ranks.setdefault(round(site.get(by) or 0, digits), place))
-        for place, site in enumerate(sorted(figures, key=sort_key), 1)
-    ]
 
 
 def _new_share(effect: Effect) -> float:
@@ -71,6 +54,7 @@ class SiteEvaluator:
         sites: Sequence[Site],
         index: SalesIndex,
         actual: dict[str, float],
+        terms: CashTerms | None,
     ) -> None:
         market, reliability = outcome.market, reliability_of(build)
         self._outcome, self._sites, self._margin = outcome, sites, market.trade.margin
@@ -78,7 +62,9 @@ class SiteEvaluator:
         self._in_dollars = reliability.unit == "dollars"
         self._range = None if fits.changed_values(build, outcome) else reliability.range
 
-        placed = market.outlets_of([site.store for site in sites], "candidate")
+        stores = [site.store for site in sites]
+        placed, kept = market.outlets_of(stores, "candidate"), inherited_pull(market, stores)
+        placed = placed._replace(appeal=placed.appeal * kept)
         self._appraisal = Appraisal(outcome, placed)
         self.outlets = outlets = self._appraisal.outlets
         stated = [stated_size(site.row, build) for site in sites]
@@ -89,12 +75,15 @@ class SiteEvaluator:
             for sizes in (self._stated, self._stated.clip(*reliability.sizes)):
                 if (sizes != placed.size).any():
                     self._by_size.append(Appraisal(outcome, placed._replace(size=sizes)))
-        stores, self._by_substitution = [site.store for site in sites], []
+        self._by_substitution = []
         for end in reliability.substitution_range if self._range else ():
             other = Outcome(
                 market, replace(outcome.assumptions, substitution=end), outcome.scenario
             )
-            self._by_substitution.append(Appraisal(other, other.market.outlets_of(stores)))
+            there = other.market.outlets_of(stores)
+            there = there._replace(appeal=there.appeal * kept)
+            self._by_substitution.append(Appraisal(other, there))
+        self._cash = site_cash_flows(outcome, self._appraisal, stores, terms) if terms else []
         self._drivers = SiteDrivers(outcome, stores, placed) if market.anchors else None
         self._running_cost = profit.running_costs(market.trade, outlets.format)
         self._rent = profit.rents(market.trade, outlets.format, [s.store.rent for s in sites])
@@ -140,6 +129,9 @@ class SiteEvaluator:
         if self._drivers:
             facts["drivers"] = self._drivers.drivers(site, effect.captured)
             facts["unlike_in"] = self._drivers.unlike_in(site)
+        if self._cash:
+            flow = self._cash[site]
+            facts |= {"npv": flow.npv, "irr": flow.irr, "cash_flows": flow.cash.round(2).tolist()}
         return facts | self._dollars(site, effect, cost) if self._in_dollars else facts
 
     def _interval(self, site: int, central: Effect) -> dict[str, float | None]:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from service.core.cash.wording import irr_cell, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
     NO_PAYBACK,
@@ -34,6 +36,9 @@ _MEASURES = {
     "profit": "profit",
     "net_new_sales": "net new sales",
     "net_new_index": "an index of net new sales",
+    "npv": "NPV",
+    "irr": "IRR",
+    "payback_years": "payback",
 }
 
 
@@ -47,14 +52,17 @@ def _evaluation_sheets(result: Evaluation) -> list[Sheet]:
 def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
     if result.unfitted:
         yield from trust(result)
-    # Two of the report's columns do not fit a terminal.
-    yield replace(ranking(result).without("From our stores", "Rent"), most=top)
+    # Some of the report's columns do not fit a terminal.
+    table = ranking(result).without("From our stores", "Rent")
+    crowded = {"NPV", "Reach missing"} <= set(table.headers())
+    yield replace(table.without(*["Net new"] * crowded), most=top)
     if len(result.sites) == 1:
         site = result.sites[0]
         figures = [{"": a, "Figure": b, "Detail": c} for a, b, c in key_figures(site, result)]
         costs = f"It costs {_money(site.cost)} to open and {_money(_yearly_cost(site))} a year."
         yield Table(site.name, figures, note=" ".join([costs, *outlook(site)]))
-        yield from (drivers(site), sensitivity(site, result), losses(site), similar_stores(site))
+        yield from (drivers(site), sensitivity(site, result), cash_flows(site, result))
+        yield from (losses(site), similar_stores(site))
     if result.fit:
         yield from trust(result)
 
@@ -92,25 +100,38 @@ def ranking(result: Evaluation) -> Table:
                 "Profit": _money(site.profit),
                 "Payback": _payback(site.profit, site.payback_years, result),
             }
+            if shows_cash(result):
+                figures |= {"NPV": _money(site.npv), "IRR": irr_cell(site.irr)}
         figures |= reach_missing_cell(site.reach_missing)
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
         loser = next((f"{one.name}: {one.share:.1%}" for one in site.takes_from), None)
         rows.append(named | figures | {"takes_most_from": loser, "driven_by": _driven_by(site)})
-    return Table(_ranking_title(result), rows, note=" ".join(ranking_in_short(result)))
+    note = " ".join([*ranking_in_short(result), *cash_terms(result)])
+    return Table(_ranking_title(result), rows, note=note)
+
+
+def shows_cash(result: Evaluation) -> bool:
+    """Like a payback, an NPV from unfitted sales would be a verdict with no basis."""
+    return result.terms is not None and not result.unfitted
+
+
+def cash_terms(result: Evaluation) -> list[str]:
+    return [terms_sentence(result.terms)] if result.terms and shows_cash(result) else []
 
 
 def ranking_in_short(result: Evaluation) -> list[str]:
     if len(result.sites) == 1:
         return []
     alone = "Each is evaluated as if it alone opened, so neighbours' figures do not add up."
-    if result.ranked_by != "profit" or result.unfitted:
+    if not (result.ranked_by and shows_cash(result)):
         return [alone]
     count = f"Sites that would make a profit: {sum((s.profit or 0) > 0 for s in result.sites):,}"
     if result.sites[0].profit_low is not None:
         sure = sum((site.profit_low or 0) > 0 for site in result.sites)
         count += f"; even at the low end of their range: {sure:,}"
-    return [f"{count}.", alone]
+    worth = sum((site.npv or 0) > 0 for site in result.sites)
+    return [f"{count}.", f"Sites with a positive NPV: {worth:,}.", alone]
 
 
 def trust(result: Evaluation) -> list[str]:
@@ -134,8 +155,8 @@ def changes(scenario: ScenarioRequest) -> str:
     """How the market that was run differs from the market as it stands."""
     counts = {
         "stores added": len(scenario.add),
-        "stores closed": len(scenario.remove),
-        "capacities changed": len(scenario.capacity_scale),
+        "stores closed": len({*scenario.remove, *(one.id for one in scenario.exits)}),
+        "capacities changed": len(scenario.capacity_scale) + len(scenario.add_capacity),
     }
     said = [f"{what}: {count:,}" for what, count in counts.items() if count]
     return "; ".join(said + [f"{name} {value:g}" for name, value in scenario.assumptions().items()])
@@ -178,6 +199,9 @@ def key_figures(site: SiteVerdict, result: Evaluation) -> Iterator[KeyFigure]:
         yield KeyFigure(result.worded("Profit a year"), short_dollars(site.profit), detail)
     if years := _payback(site.profit, site.payback_years, result):
         yield KeyFigure("Payback", years, f"on {_money(site.cost)} to open")
+    if site.npv is not None and shows_cash(result):
+        irr = "no IRR" if site.irr is None else f"IRR {irr_cell(site.irr)}"
+        yield KeyFigure("NPV", short_dollars(site.npv), irr)
     if site.break_even_sales is not None:
         yield KeyFigure("Break-even", short_dollars(site.break_even_sales), "of net new sales")
 
@@ -241,6 +265,20 @@ def sensitivity(site: SiteVerdict, result: Evaluation) -> Table:
             peaks = short_dollars(-site.lost_at_peaks, signed=True)
             note += f" The margin is after supply caps in peak weeks ({peaks})."
     return Table(f"If {result.worded('sales')} are 10% off", list(rows.values()), note=note)
+
+
+def cash_flows(site: SiteVerdict, result: Evaluation) -> Table:
+    flows = site.cash_flows if shows_cash(result) else []
+    rows = [
+        {"Year": str(year or "Today"), "Cash": _money(cash), "So far": _money(so_far)}
+        for year, (cash, so_far) in enumerate(zip(flows, accumulate(flows), strict=True))
+    ]
+    return Table("Cash flows, at the end of each year", rows)
+
+
+def cash_in_short(site: SiteVerdict) -> str:
+    today, *years = map(short_dollars, site.cash_flows)
+    return f"{today} today, then by year: {', '.join(years)}."
 
 
 def losses(site: SiteVerdict) -> Table:

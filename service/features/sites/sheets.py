@@ -15,14 +15,24 @@ _DECIMALS = {"lon": 6, "lat": 6}
 
 def evaluation_sheets(result: Evaluation, further: Sequence[Sheet] = ()) -> list[Sheet]:
     """The `further` sheets go before the summary and the notes."""
-    rows = [site.model_dump(exclude=set(_LISTS)) for site in result.sites]
+    rows = [site.model_dump(exclude={*_LISTS, "cash_flows"}) for site in result.sites]
     first = (*_FIRST, "profit", "payback_years")
     return [
         sheet_of("sites", [_rounded(dict.fromkeys(first) | row) for row in rows], []),
         *(by_site(name, ((s, getattr(s, name)) for s in result.sites)) for name in _LISTS),
+        *_cash_flows(result),
         *further,
         *sheets_of(result.model_copy(update={"sites": []}))[1:],
     ]
+
+
+def _cash_flows(result: Evaluation) -> list[Sheet]:
+    """A row for each site, with its years across. Year 0 is today."""
+    if result.terms is None:
+        return []
+    years = [f"year_{year}" for year in range(result.terms.horizon_years + 1)]
+    rows = [[site.rank, site.id, site.name, *site.cash_flows] for site in result.sites]
+    return [Sheet("cash_flows", ["site_rank", "site_id", "site_name", *years], rows)]
 
 
 def by_site(

@@ -12,11 +12,13 @@ from candy_engine.analysis.already_open import label_of, open_sites
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
+from service.core.cash.requests import CashRequest
+from service.core.cash.results import Terms
 from service.core.edge import with_reach_missing
 from service.core.formatting import listed
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
-from service.core.requests import FlagAlias, ScenarioRequest, Text
+from service.core.requests import FlagAlias, Text
 from service.core.results import Note
 from service.core.rough import rough_site_caveats
 from service.core.saved_fit.notes import (
@@ -26,20 +28,23 @@ from service.core.saved_fit.notes import (
     current_accuracy_sentence,
 )
 from service.core.saved_fit.record import fit_data, known_sales
-from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
+from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.core.saved_fit.site_terms import store_of
-from service.features.sites.evaluation_results import Evaluation, FitSummary, Measure, SiteVerdict
+from service.features.sites.evaluation_results import Evaluation, FitSummary, SiteVerdict
 from service.features.sites.own_sites import OwnSite, Site, outside_caveats, rent_caveats, site_rows
+from service.features.sites.ranking import RankBy, measure, ranked
 from warehouse.build.published import Build
 
 
-class EvaluationRequest(ScenarioRequest):
+class EvaluationRequest(CashRequest):
     sites: Annotated[list[OwnSite] | None, FlagAlias("--candidates"), FlagAlias("--file")] = Field(
         None, min_length=1, max_length=limits.EVALUATED_SITES
     )
     """The sites to evaluate; by default the market's imported candidates."""
     ids: list[Text] | None = Field(None, min_length=1, max_length=limits.EVALUATED_SITES)
     """Evaluate only the sites with these ids."""
+    rank_by: RankBy | None = None
+    """By default profit, where it is known."""
 
     def points(self) -> list[tuple[float, float]]:
         return [*super().points(), *((site.lon, site.lat) for site in self.sites or [])]
@@ -47,25 +52,30 @@ class EvaluationRequest(ScenarioRequest):
 
 @operation(Effect.SLOW)
 def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
-    """Rank sites: sales with an 80% range, what each takes from our stores, profit and payback.
+    """Rank sites: sales with an 80% range, what each takes from our stores, profit, NPV and IRR.
 
     Each is evaluated as if it alone opened, and one that is open already as if it were not.
     `find_sites` chooses a set. The range needs a saved fit.
     """
-    from service.features.sites.evaluator import SiteEvaluator, ranked  # loads scipy
+    from service.features.sites.evaluator import SiteEvaluator  # loads scipy
 
     build = context.build(request)
     outcome = request.outcome(build)
+    by, unit = measure(request.rank_by, build, outcome), reliability_of(build).unit
+    margin, terms = build.market.trade.margin, request.terms(build)
+    with_cash = bool(margin) and unit == "dollars"
     index, actual = SalesIndex(outcome), known_sales(build)
     figures: list[dict[str, Any]] = []
     measured = []
     groups = _sites(request, build, outcome)
     for open_row, sites in groups.items():
         against = outcome if open_row is None else outcome.without(open_row)
-        evaluator = SiteEvaluator(build, against, sites, index, actual)
+        evaluator = SiteEvaluator(
+            build, against, sites, index, actual, terms if with_cash else None
+        )
         figures += map(evaluator.figures, range(len(sites)))
         measured.append(evaluator.outlets)
-    by, figures = _measure(build, outcome), with_reach_missing(build, outcome, figures)
+    figures = with_reach_missing(build, outcome, figures)
     results, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
     if saved := build.settings.calibration:
         fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))
@@ -75,20 +85,13 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     caveats += attribute_caveats(outcome.market, [site.store for site in groups.get(None, [])])
     return Evaluation(
         **notes(build, outcome, caveats=caveats, sites=Outlets.joined(*measured)),
-        unit=reliability_of(build).unit,
+        unit=unit,
         ranked_by=by,
-        margin=build.market.trade.margin,
+        margin=margin,
+        terms=Terms.of(terms, margin=margin) if with_cash else None,
         fit=fit,
         sites=results,
     )
-
-
-def _measure(build: Build, outcome: Outcome) -> Measure | None:
-    if not can_rank(build, outcome):
-        return None
-    if reliability_of(build).unit == "index":
-        return "net_new_index"
-    return "profit" if build.market.trade.margin else "net_new_sales"
 
 
 def _sites(

@@ -82,8 +82,11 @@ function SiteDetails({ found, site }) {
         ],
     ],
   ];
+  const cash = found.ranked_by && !isUnfitted(found);
   const rows = [
     ...(found.ranked_by ? forecast : []),
+    ["NPV", cash && site.npv !== null && figure(found, site.npv, "npv")],
+    ["IRR", cash && site.irr !== null && percent(site.irr)],
     ["Breaks even at", site.break_even_sales !== null && amount(site.break_even_sales)],
     ["Cost to open", amount(site.cost)],
   ];

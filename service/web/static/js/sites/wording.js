@@ -12,6 +12,9 @@ export const MEASURES = {
   profit: "Profit a year",
   net_new_sales: "Net new sales a year",
   net_new_index: "Net new, average store = 100",
+  npv: "NPV",
+  irr: "IRR",
+  payback_years: "Years to pay back",
 };
 
 /**
