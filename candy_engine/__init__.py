@@ -7,20 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from candy_engine.analysis.cash_flow import cash_flow
+    from candy_engine.analysis.cash_terms import CashTerms
     from candy_engine.errors import InputError
     from candy_engine.forecasting.orders import Simulation, forecast
     from candy_engine.model.market import Market
     from candy_engine.model.outcome import run_market
-    from candy_engine.model.scenario import CapacityScale, Scenario, Store
+    from candy_engine.model.scenario import (
+        AddedCapacity,
+        CapacityScale,
+        Competitor,
+        Exit,
+        Scenario,
+        Store,
+    )
     from candy_engine.model.trade import Assumptions, Format, Trade
     from candy_engine.planning.plan import find_sites
     from candy_engine.planning.problem.brief import Brief, Candidate
 
 __all__ = [
+    "AddedCapacity",
     "Assumptions",
     "Brief",
     "Candidate",
     "CapacityScale",
+    "CashTerms",
+    "Competitor",
+    "Exit",
     "Format",
     "InputError",
     "Market",
@@ -28,19 +41,22 @@ __all__ = [
     "Simulation",
     "Store",
     "Trade",
+    "cash_flow",
     "find_sites",
     "forecast",
     "run_market",
 ]
 
 _HOMES = {
+    "analysis.cash_flow": ["cash_flow"],
+    "analysis.cash_terms": ["CashTerms"],
     "errors": ["InputError"],
     "forecasting.orders": ["Simulation", "forecast"],
     "model.market": ["Market"],
     "model.outcome": ["run_market"],
     "planning.problem.brief": ["Brief", "Candidate"],
     "planning.plan": ["find_sites"],
-    "model.scenario": ["CapacityScale", "Scenario", "Store"],
+    "model.scenario": ["AddedCapacity", "CapacityScale", "Competitor", "Exit", "Scenario", "Store"],
     "model.trade": ["Assumptions", "Format", "Trade"],
 }
 

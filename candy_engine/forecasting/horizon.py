@@ -35,8 +35,9 @@ class Horizon:
     """With no start, it begins the week after a history ends, or else in week 36 of any year.
 
     Added stores open on their day in `opening_dates`, by id, or else on `opening_date`, or else
-    in the first week. `growth` is a year's, and `ramp` a share of mature sales for each month.
-    Those two and `demand_cv` replace what a history shows.
+    in the first week of their year, where year 1 is the first 52 weeks. `growth` is a year's, and
+    `ramp` a share of mature sales for each month. Those two and `demand_cv` replace what a history
+    shows.
     """
 
     weeks: int = 26

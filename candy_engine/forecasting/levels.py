@@ -5,6 +5,8 @@ its history shows. A store with no history sells what the model gives it, times 
 to modelled sales over the stores that have one.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from candy_engine.forecasting.learning.pattern import Pattern
@@ -55,18 +57,25 @@ class Levels:
         pairs = np.array([(level, today.captured[row].sum()) for row, level in seen if level])
         real, captured = pairs[pairs[:, 1] > 0].sum(axis=0) if len(pairs) else (0.0, 0.0)
         self._scale = real / captured if captured else 1 / self._last_years_index
-        standing = today
-        if outcome.assumptions != today.assumptions:
-            standing = Outcome(outcome.market, outcome.assumptions, today.scenario)
-        self._settled = without(outcome, {*self.pending, *(store.id for store in outcome.added)})
-        self._settled_sales = self._changed(
-            standing, self._in_proportion(standing), self._settled, self._worth(standing)
-        )
+        self._standing = today
+        if outcome.assumptions != today.assumptions or outcome.competitor_moves.any:
+            rivals = replace(outcome.scenario, add=(), exits=(), remove=today.scenario.remove)
+            self._standing = Outcome(outcome.market, outcome.assumptions, rivals)
+        self._settled: dict[frozenset[str], tuple[Outcome, Floats]] = {}
 
     def sellers(self, outcome: Outcome) -> Sellers:
-        """Dollars in a week whose index is 1. `outcome` has the scenario's closings."""
-        sales = self._changed(self._settled, self._settled_sales, outcome, self._scale)
+        """Dollars in a week whose index is 1. `outcome` has the closings made by then."""
+        sales = self._changed(*self._before_openings(outcome), outcome, self._scale)
         return modelled(outcome)._replace(sales=sales)
+
+    def _before_openings(self, outcome: Outcome) -> tuple[Outcome, Floats]:
+        """The chain with the outcome's closings and none of its openings, and its sales."""
+        waiting, standing = {*self.pending, *(store.id for store in outcome.added)}, self._standing
+        if (closed := frozenset(outcome.scenario.remove) - waiting) not in self._settled:
+            settled = without(outcome, waiting)
+            sold, worth = self._in_proportion(standing), self._worth(standing, settled)
+            self._settled[closed] = settled, self._changed(standing, sold, settled, worth)
+        return self._settled[closed]
 
     def _changed(self, before: Outcome, sold: Floats, after: Outcome, worth: float) -> Floats:
         """Sales `after` some stores opened or closed, whose modelled dollar has that `worth`.
@@ -84,9 +93,9 @@ class Levels:
         sales[now] = np.maximum(sold[then] + share * change, 0)
         return sales
 
-    def _worth(self, standing: Outcome) -> float:
+    def _worth(self, standing: Outcome, settled: Outcome) -> float:
         """What the stores that close sell today, for each dollar that the model gives them."""
-        staying, history = {store.id for store in self._settled.stores}, self._pattern.history
+        staying, history = {store.id for store in settled.stores}, self._pattern.history
         grown = np.minimum(self._pattern.maturity(np.array([history.weeks]))[:, 0], 1)
         today = dict(zip(history.stores, np.where(history.has_sales, grown, 1), strict=True))
         sold = self._in_proportion(standing).sum(axis=1)

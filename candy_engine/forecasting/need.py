@@ -15,7 +15,7 @@ from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.forecasting.learning.series import Outlook
 from candy_engine.forecasting.learning.shares import group_outlook
 from candy_engine.forecasting.levels import Levels, modelled
-from candy_engine.forecasting.stages import by_week
+from candy_engine.forecasting.stages import by_week, first_week_of
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome
@@ -59,7 +59,7 @@ def need_of(
         return _learned(outcome, horizon, weeks, opens, pattern, site_error)
     trade, count = outcome.market.trade, horizon.weeks
     sales = np.broadcast_to(outcome.need / WEEKS_A_YEAR, (count, *outcome.need.shape))
-    if horizon.ramp or any(opens.values()):
+    if horizon.ramp or any(opens.values()) or outcome.scenario.last_year > 1:
         ramp = Ramp.of_months(horizon.ramp) if horizon.ramp else Ramp()
         sales, _ = by_week(outcome, opens, count, ramp, modelled, {})
     index = season_of(trade)[np.minimum(weeks.numbers, WEEKS_A_YEAR) - 1]
@@ -73,11 +73,11 @@ def _opening_weeks(outcome: Outcome, horizon: Horizon, weeks: Weeks) -> dict[str
     ids = [store.id for store in outcome.added]
     if missing := [id_ for id_ in horizon.opening_dates if id_ not in ids]:
         raise unknown("added store", missing[0], ids)
-    days = {id_: horizon.opening_dates.get(id_, horizon.opening_date) for id_ in ids}
-    return {
-        id_: (day - weeks.first).days // 7 if day and weeks.first else 0
-        for id_, day in days.items()
-    }
+    opens = {store.id: first_week_of(store.year) for store in outcome.added}
+    for id_ in ids:
+        if (day := horizon.opening_dates.get(id_, horizon.opening_date)) and weeks.first:
+            opens[id_] = (day - weeks.first).days // 7
+    return opens
 
 
 def _lognormal(mean: Floats, cv: float) -> Draw:

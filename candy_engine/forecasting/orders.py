@@ -133,6 +133,7 @@ def _run(outcome: Outcome, sim: Simulation, need: Need) -> tuple[Floats, Floats,
     # A stream each, so that turning demand noise on leaves the outages as they were.
     failures, lengths, noise = np.random.default_rng(sim.seed).spawn(3)
     chance = sim.outage_probability if outcome.market.centers.named else 0.0
+    capacity = outcome.capacity_by_week(sim.weeks)
     under_cap = np.eye(outcome.capacity.shape[1])[need.capped_as]
     batch = max(_DRAWS_PER_BATCH // (sim.weeks * centers), 1)
     for low in range(0, sim.runs, batch):
@@ -147,7 +148,7 @@ def _run(outcome: Outcome, sim: Simulation, need: Need) -> tuple[Floats, Floats,
                 drawn *= share_of(need.mean, drawn.mean(axis=0))  # so that no seed moves the mean
             up_from = np.zeros((len(down), centers), np.int64)
             arrays = orders[runs], ordered, per_run[runs]
-            _simulate(drawn @ under_cap, outcome.capacity, down, up_from, *arrays)
+            _simulate(drawn @ under_cap, capacity, down, up_from, *arrays)
     return orders, ordered, per_run
 
 
@@ -168,17 +169,17 @@ def _simulate(
                 if up_from[run, dc] <= week and outage[run, week, dc]:
                     up_from[run, dc] = week + outage[run, week, dc]
                     per_run[run, 3] = 1
-            for category in range(capacity.shape[1]):
+            for category in range(capacity.shape[2]):
                 stranded = 0.0
                 for dc in range(centers):
                     need = needs[run, week, dc, category]
                     per_run[run, 0] += need
-                    per_run[run, 1] += max(need - capacity[dc, category], 0.0)
+                    per_run[run, 1] += max(need - capacity[week, dc, category], 0.0)
                     if up_from[run, dc] > week:
-                        stranded += min(need, capacity[dc, category])
+                        stranded += min(need, capacity[week, dc, category])
                 for dc in range(centers):
                     if up_from[run, dc] <= week:
-                        most = capacity[dc, category]
+                        most = capacity[week, dc, category]
                         own = min(needs[run, week, dc, category], most)
                         rerouted = min(stranded, most - own)
                         stranded -= rerouted

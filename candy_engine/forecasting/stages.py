@@ -1,4 +1,4 @@
-"""A scenario's openings in the order of their dates, and what each does to every store."""
+"""A scenario's openings and closures in order, and what each does to every store."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
@@ -9,6 +9,9 @@ import numpy as np
 from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
+from candy_engine.model.trade import WEEKS_A_YEAR
+
+_CLOSES, _OPENS, _MOVES = range(3)  # their order within a week
 
 
 class Sellers(NamedTuple):
@@ -20,6 +23,11 @@ class Sellers(NamedTuple):
     keys: list[tuple[str, bool]]
     center: Ints
     sales: Floats
+
+
+def first_week_of(year: int | None) -> int:
+    """Year 1 of a scenario begins with the forecast."""
+    return WEEKS_A_YEAR * ((year or 1) - 1)
 
 
 def by_week(
@@ -70,25 +78,43 @@ def by_week(
 def _stages(
     outcome: Outcome, opens: Mapping[str, int], moved: set[str], weeks: int
 ) -> Iterator[tuple[int, set[str], Outcome]]:
-    """The chain before any opening, and then each week's openings with the chain after them."""
-    waiting = set(opens)
-    yield 0, set(), without(outcome, waiting)
-    for first, is_move in sorted({(first, id_ in moved) for id_, first in opens.items()}):
+    """The chain at the start, and then each week's openings with the chain after them.
+
+    A week's closures are a stage of their own, in which nothing opens.
+    """
+    waiting, closes = set(opens), _closing_weeks(outcome, opens, moved)
+    staying = {id_ for id_, week in closes.items() if week > 0}
+    yield 0, set(), without(outcome, waiting, staying)
+    steps = {id_: (first, _MOVES if id_ in moved else _OPENS) for id_, first in opens.items()}
+    for first, kind in sorted({*steps.values(), *((closes[id_], _CLOSES) for id_ in staying)}):
         if first < weeks:
-            ids = {id_ for id_ in waiting if (opens[id_], id_ in moved) == (first, is_move)}
+            ids = {id_ for id_ in waiting if steps[id_] == (first, kind)}
             waiting -= ids
-            yield first, ids, without(outcome, waiting)
+            staying = {id_ for id_ in staying if closes[id_] > first}
+            yield first, ids, without(outcome, waiting, staying)
 
 
-def without(outcome: Outcome, waiting: Collection[str]) -> Outcome:
-    """The scenario while those stores have yet to open, or to move."""
-    if not waiting:
+def _closing_weeks(outcome: Outcome, opens: Mapping[str, int], moved: set[str]) -> dict[str, int]:
+    """By id. A store trades until the one that replaces it in the same year opens."""
+    years = {store.id: outcome.scenario.exit_of(store.id).year or 1 for store in outcome.closed}
+    closes = {id_: first_week_of(year) for id_, year in years.items()}
+    for store in outcome.added:
+        if store.replaces and years.get(store.replaces) == (store.year or 1):
+            closes[store.replaces] = opens[store.id]
+    return {id_: week for id_, week in closes.items() if id_ not in moved}
+
+
+def without(outcome: Outcome, waiting: Collection[str], staying: Collection[str] = ()) -> Outcome:
+    """The scenario while some stores are `waiting` to open or move, and some `staying` open."""
+    if not (waiting or staying):
         return outcome
     added = {store.id for store in outcome.added}
-    remove = [id_ for id_ in outcome.scenario.remove if id_ not in added or id_ not in waiting]
+    still_open = {*staying, *added.intersection(waiting)}
+    remove = [id_ for id_ in outcome.scenario.remove if id_ not in still_open]
     scenario = replace(
         outcome.scenario,
         add=[store for store in outcome.added if store.id not in waiting],
         remove=[*remove, *sorted(set(waiting) - added)],
+        exits=(),
     )
     return Outcome(outcome.market, outcome.assumptions, scenario)

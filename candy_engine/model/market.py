@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range
-from candy_engine.frames import Frame, cell, names_in, record_of, records_in, to_arrow
+from candy_engine.frames import Frame, cell, record_of, records_in, to_arrow
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.assumed_competitors import AssumedCompetitors
 from candy_engine.model.choice import Pulls, pulls_of, strongest_segments, sum_pulls
 from candy_engine.model.columns import floats, require, sorted_by_id
 from candy_engine.model.learned import Term, relative_log_sales
-from candy_engine.model.scenario import Store
+from candy_engine.model.scenario import Competitor, Store
 from candy_engine.model.supply import Centers
 from candy_engine.model.surroundings import Surroundings
 from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
@@ -99,7 +99,9 @@ class Market:
         rows = _competitor_rows(_table(competitors, "competitors"))
         self.competitor_brands = [str(row.get("brand") or "") for row in rows]
         self.competitor_sales = np.array([row["sales"] for row in rows], np.float64)
-        self.competitors = self._competitors(rows)
+        shops = list(map(_competitor, rows))
+        self.competitor_ids = [shop.id for shop in shops]
+        self.competitors = self.competitor_outlets(shops)
         self.assumed = AssumedCompetitors(
             _table(assumed_competitors, "assumed_competitors"),
             self.competitors.size,
@@ -187,10 +189,21 @@ class Market:
             return listed
         return self.assumed.after(listed, self.competitors[:2], self.zones, self.travel, max_km)
 
-    def rival_pull(self, assumptions: Assumptions) -> Floats:
-        """Categories x zones: the pull of all competitors, listed or assumed."""
+    def rival_pull(
+        self, assumptions: Assumptions, added: Outlets | None = None, closed: Ints | None = None
+    ) -> Floats:
+        """Categories x zones: the pull of all competitors, listed or assumed.
+
+        A scenario may have `added` some, and `closed` some rows of `competitors`.
+        """
         pulls = self._pulls(self.rival_pairs(assumptions.max_km), self.rivals, assumptions)
-        return sum_pulls(pulls, self.rivals.carries, len(self.zones)) * self.trade.competitor_weight
+        carries, zones = self.rivals.carries.copy(), len(self.zones)
+        if closed is not None:
+            carries[closed] = False
+        pull = sum_pulls(pulls, carries, zones)
+        if added is not None and len(added.lon):
+            pull += sum_pulls(self.pulls(added, assumptions), added.carries, zones)
+        return pull * self.trade.competitor_weight
 
     def _pulls(self, pairs: Pairs, outlets: Outlets, assumptions: Assumptions) -> Pulls:
         spread = self.trade.zone_spread
@@ -263,18 +276,17 @@ class Market:
         elif store.segments:
             raise InputError(f"A {name!r} store carries no segments; drop them or change its type.")
 
-    def _competitors(self, rows: list[dict[str, Any]]) -> Outlets:
-        outlets = self._blank(len(rows))
-        for at, row in enumerate(rows):
-            given = {key: cell(row.get(key)) for key in ("lon", "lat", "size", "name", "id")}
-            shop = record_of(Store, given, "competitors")
+    def competitor_outlets(self, shops: Sequence[Competitor]) -> Outlets:
+        """Competitors as arrays, checked against this market, before anything that was learned."""
+        outlets = self._blank(len(shops))
+        for at, shop in enumerate(shops):
             what = f"competitor {shop.name or shop.id or at!r}"
             self.zones.check_point(what, shop.lon, shop.lat)
             size = self.trade.competitor_size if shop.size is None else shop.size
             check_range(f"The size of {what}", size, *limits.SIZE)
             outlets.lon[at], outlets.lat[at], outlets.size[at] = shop.lon, shop.lat, size
             outlets.name[at] = shop.name or shop.id
-            for carried in names_in(row.get("carries") or []) or [self.trade.category]:
+            for carried in shop.carries or [self.trade.category]:
                 outlets.carries[at, self.trade.category_index(carried)] = True
         return outlets
 
@@ -292,6 +304,12 @@ def _competitor_rows(table: pa.Table | None) -> list[dict[str, Any]]:
     rows = zip(table.to_pylist(), floats(table, "sales").tolist(), strict=True)
     with_sales = (row | {"sales": sales} for row, sales in rows)
     return sorted(with_sales, key=lambda row: (row["lon"], row["lat"], repr(row)))
+
+
+def _competitor(row: dict[str, Any]) -> Competitor:
+    given = {key: cell(row.get(key)) for key in ("lon", "lat", "size", "name", "id", "carries")}
+    shop: Competitor = record_of(Competitor, given, "competitors")
+    return shop
 
 
 def _number(term: Term, value: float | str | None) -> float:

@@ -20,6 +20,7 @@ from candy_engine.model.choice import (
     part_of_chain,
     share_of,
 )
+from candy_engine.model.competitor_moves import moves_of
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Anchors, Market, Outlets
 from candy_engine.model.scenario import Scenario, Store
@@ -108,7 +109,7 @@ class Outcome:
     """
 
     def __init__(self, market: Market, assumptions: Assumptions, scenario: Scenario) -> None:
-        proven = _proven_capacity(market)
+        self._proven = proven = _proven_capacity(market)
         market = under_substitution(market, assumptions.substitution)
         self.market, self.assumptions, self.scenario = market, assumptions, scenario
         self.stores, outlets = _open_stores(market, scenario)
@@ -123,7 +124,8 @@ class Outcome:
             self._check_stocked()
         carries, substitution = self.outlets.carries, assumptions.substitution
         self.own_pull = chain_pull(self.pulls, carries, len(market.zones), substitution)
-        self.competitor_pull = market.rival_pull(assumptions)
+        self.competitor_moves = moves = moves_of(market, scenario)
+        self.competitor_pull = market.rival_pull(assumptions, moves.outlets, moves.closed)
         self.total_pull = self.own_pull + self.competitor_pull + assumptions.outside_option
 
         self.captured = captured_demand(
@@ -159,6 +161,13 @@ class Outcome:
         closed = [gone.id] if len(add) == len(self.added) else []
         scenario = replace(self.scenario, add=add, remove=[*self.scenario.remove, *closed])
         return Outcome(self.market, self.assumptions, scenario)
+
+    def capacity_by_week(self, weeks: int) -> Floats:
+        """`capacity` as weeks x centers x categories, with each addition from its year on."""
+        proven, centers = self._proven, self.market.centers
+        year = np.arange(weeks) // WEEKS_A_YEAR
+        so_far = (self.scenario.until(at + 1, at + 1) for at in range(year[-1] + 1))
+        return np.array([centers.capacity_under(one, proven) for one in so_far])[year]
 
     def shipped(self, objective: str) -> Floats:
         """Dollars a year under an objective, as centers x categories."""

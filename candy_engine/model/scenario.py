@@ -85,6 +85,23 @@ class Exit:
         _check_terms(self.year, "exit_cost", self.exit_cost)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Competitor:
+    """A competitor's shop. `carries` names categories.
+
+    In a scenario, whatever is left out is as at the market's other shops of its `brand`, which its
+    `name` may give, or else the market's default.
+    """
+
+    lon: float
+    lat: float
+    size: float | None = None
+    name: str | None = None
+    brand: str | None = None
+    carries: Sequence[str] = ()
+    id: str = ""
+
+
 def _check_terms(year: int | None, name: str, cost: float | None) -> None:
     check_range("A year of the plan", 1 if year is None else year, 1, limits.PLAN_YEARS)
     check_range(name, cost or 0, 0, limits.DOLLARS)
@@ -96,7 +113,7 @@ class Scenario:
 
     `remove` may be a Series, and the others data frames. Added stores that have no id get `new-0`,
     `new-1`, ... A store in `exits` closes too. A run of the market has every change in place,
-    whatever its year.
+    whatever its year. `remove_competitors` takes ids, or brands and names for all such shops.
     """
 
     add: Sequence[Store] = ()
@@ -104,15 +121,19 @@ class Scenario:
     capacity_scale: Sequence[CapacityScale] = ()
     add_capacity: Sequence[AddedCapacity] = ()
     exits: Sequence[Exit] = ()
+    add_competitors: Sequence[Competitor] = ()
+    remove_competitors: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         accept_frames(self, add=Store, remove=str, capacity_scale=CapacityScale)
         accept_frames(self, add_capacity=AddedCapacity, exits=Exit)
-        if len(self.add) > limits.SCENARIO_STORES:
-            raise InputError(
-                f"A scenario may add at most {limits.SCENARIO_STORES:,} stores,"
-                f" not {len(self.add):,}."
-            )
+        accept_frames(self, add_competitors=Competitor, remove_competitors=str)
+        for kind, added in (("stores", self.add), ("competitors", self.add_competitors)):
+            if len(added) > limits.SCENARIO_STORES:
+                raise InputError(
+                    f"A scenario may add at most {limits.SCENARIO_STORES:,} {kind},"
+                    f" not {len(added):,}."
+                )
         if self.exits:
             closed = dict.fromkeys([*self.remove, *(one.id for one in self.exits)])
             object.__setattr__(self, "remove", list(closed))

@@ -18,9 +18,25 @@ from service.cli.file_flags import NO_FILE_FLAGS, FileFlags, candidates_in
 from service.cli.options import split_commas
 from service.cli.running import terminal
 from service.core.formatting import listed
-from service.core.requests import CapacityChange, FlagAlias, NewStore, Request, ScenarioRequest
+from service.core.requests import (
+    CapacityChange,
+    FlagAlias,
+    NewCapacity,
+    NewCompetitor,
+    NewStore,
+    Request,
+    ScenarioRequest,
+    StoreExit,
+)
 from service.core.results import names_of
-from service.core.shorthand import parse_capacity, parse_store
+from service.core.shorthand import (
+    parse_added_capacity,
+    parse_capacity,
+    parse_competitor,
+    parse_exit,
+    parse_store,
+    split_terms,
+)
 from service.features.sites.own_sites import OwnSite, imported_site
 from warehouse.build.published import Build
 
@@ -28,7 +44,10 @@ Given = Mapping[str, Any]
 """All that was typed, by parameter. Some flags need `market` or `reading` to be understood."""
 
 _BY_PLACE, _BY_NAME = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
-_STORE = "As TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]], or an imported candidate's id. Repeatable."
+_STORE = (
+    "As TYPE@LAT,LON[@SIZE[@SEG+SEG[@NAME]]], or an imported candidate's id, then"
+    " [,year=N][,replaces=ID][,cost=DOLLARS][,rent=DOLLARS]. Repeatable."
+)
 
 
 @dataclass(frozen=True)
@@ -90,10 +109,18 @@ def _flag(name: str, field: FieldInfo) -> Flag | None:
 
 def _list_flag(item: Any, from_text: bool) -> Flag | None:
     if item is NewStore:
-        return Flag(list[str], _STORE, lambda texts, given: [_store(t, given) for t in texts])
+        return _each(_STORE, _store)
     if item is CapacityChange:
         hint = "As CENTER[:CATEGORY]=FACTOR. Repeatable."
-        return Flag(list[str], hint, lambda texts, given: [_capacity(t, given) for t in texts])
+        return _each(hint, lambda text, given: _at_center(parse_capacity(text), given))
+    if item is NewCapacity:
+        hint = "As CENTER:CATEGORY=WEEKLY[,cost=DOLLARS][,year=N]. Repeatable."
+        return _each(hint, lambda text, given: _at_center(parse_added_capacity(text), given))
+    if item is StoreExit:
+        return _each("As STORE[,year=N][,cost=DOLLARS]. Repeatable.", _exit)
+    if item is NewCompetitor:
+        hint = "As [BRAND@]LAT,LON[,size=N][,name=NAME][,carries=CAT+CAT]. Repeatable."
+        return _each(hint, lambda text, _: parse_competitor(text))
     if item is OwnSite:
         hint = "Give a file, as `candy import candidates` takes it."
         return Flag(
@@ -103,6 +130,10 @@ def _list_flag(item: Any, from_text: bool) -> Flag | None:
         return None
     split = _amounts if item is float and from_text else split_commas
     return Flag(list[str], "Separate them by commas.", lambda texts, _: split(texts) or None)
+
+
+def _each(hint: str, read: Callable[[str, Given], object]) -> Flag:
+    return Flag(list[str], hint, lambda texts, given: [read(text, given) for text in texts])
 
 
 def _bare(kind: Any) -> tuple[Any, bool]:
@@ -133,24 +164,38 @@ def _default(field: FieldInfo) -> str:
 
 
 def _store(text: str, given: Given) -> dict[str, object]:
+    text, terms = split_terms(text, "year", "replaces", "cost", "rent", "id")
+    if "replaces" in terms:
+        terms["replaces"] = _store_id(str(terms["replaces"]), given)
     try:
-        return parse_store(text)
+        return parse_store(text) | terms
     except InputError as error:
         if site := imported_site(text, _build(given)):
-            return site
+            return site | terms
         raise InputError(f"{error} Or give the id of an imported candidate.") from None
 
 
-def _capacity(text: str, given: Given) -> dict[str, object]:
-    change, names = parse_capacity(text), names_of(_build(given))
+def _exit(text: str, given: Given) -> dict[str, object]:
+    closure = parse_exit(text)
+    return closure | {"id": _store_id(str(closure["id"]), given)}
+
+
+def _at_center(change: dict[str, object], given: Given) -> dict[str, object]:
+    names = names_of(_build(given))
     change["dc"] = _id_of(str(change["dc"]), names.centers)
     own = dict.fromkeys(_build(given).market.trade.categories)
     return change | {"category": _id_of(str(change["category"]), own | names.categories)}
 
 
 def _store_ids(texts: list[str], given: Given) -> list[str]:
-    names = {store["id"]: store["name"] for store in _build(given).tables["stores"].to_pylist()}
-    return [_id_of(text, names) for text in split_commas(texts)]
+    return [_store_id(text, given) for text in split_commas(texts)]
+
+
+def _store_id(text: str, given: Given) -> str:
+    stores = _build(given).tables["stores"]
+    return _id_of(
+        text, dict(zip(stores["id"].to_pylist(), stores["name"].to_pylist(), strict=True))
+    )
 
 
 def _id_of(text: str, names: Mapping[str, str | None]) -> str:

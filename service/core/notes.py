@@ -66,6 +66,7 @@ def notes(
             sources += fit_sources(build)
             found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
         found += [*_of_inputs(build, outcome), *_of_stores(build, outcome), *_of_caps(outcome)]
+        found += _of_competitor_moves(outcome)
         found += rough_caveats(build, outcome)
         found += [*edge_caveats(build, outcome, sites), *_of_travel(outcome, sites)]
     found += caveats
@@ -128,7 +129,8 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     if market.zones.mostly_floored:
         message = "Most zones' incomes are under the floor of $10,000. Are they in thousands?"
         yield Note("low_incomes", message)
-    largest = max(outlets.size.max(initial=0) for outlets in (outcome.outlets, market.competitors))
+    everyone = outcome.outlets, market.competitors, outcome.competitor_moves.outlets
+    largest = max(outlets.size.max(initial=0) for outlets in everyone)
     if largest > _SUSPICIOUS_SIZE:
         message = f"An outlet has size {largest:,g}, and a usual store 1. Is that a floor area?"
         yield Note("unusual_sizes", message)
@@ -170,11 +172,30 @@ def _of_stores(build: Build, outcome: Outcome) -> Iterator[Note]:
         )
 
 
+def _of_competitor_moves(outcome: Outcome) -> Iterator[Note]:
+    market, (added, outlets, _) = outcome.market, outcome.competitor_moves
+    if not added:
+        return
+    reached = np.diff(market.pairs(outlets, outcome.assumptions.max_km).start) > 0
+    if far := outlets.name[~reached].tolist():
+        message = f"No zone is in reach of these competitors, so they take nothing: {listed(far)}."
+        yield Note("competitor_outside_market", message)
+    usual = (outlets.appeal == 1) & (outlets.size == market.trade.competitor_size)
+    usual &= [shop.size is None for shop in outcome.scenario.add_competitors]
+    if names := outlets.name[usual].tolist():
+        yield Note(
+            "competitor_usual",
+            "Neither the list of competitors nor a fit sets these apart, so each pulls as a usual"
+            f" competitor: {listed(names)}. Give a size, such as 2 for twice a usual shop.",
+        )
+
+
 def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
     market = outcome.market
     if not isinstance(travel := market.travel, TravelTimes):
         return
-    outlets = Outlets.joined(*filter(None, [sites, outcome.outlets, market.competitors]))
+    rivals = outcome.competitor_moves.outlets, market.competitors
+    outlets = Outlets.joined(*filter(None, [sites, outcome.outlets, *rivals]))
     found = travel.trips(outlets.lon, outlets.lat, outcome.assumptions.max_km, outlets.name)
     named = list(zip(outlets.name.tolist(), found, strict=True))
     if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in named if t.snapped_km]:

@@ -1,14 +1,15 @@
 """The arguments that operations share."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
+from candy_engine.frames import names_in
 from candy_engine.model.outcome import Outcome, run_market
-from candy_engine.model.scenario import AddedCapacity, CapacityScale, Exit, Scenario
+from candy_engine.model.scenario import AddedCapacity, CapacityScale, Competitor, Exit, Scenario
 from candy_engine.model.trade import RANGES
 from service.core.formatting import parse_money
 from service.core.results import if_given
@@ -27,6 +28,10 @@ def _segments(value: object) -> object:
     return value.replace("+", " ").replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _categories(value: object) -> object:
+    return names_in(value) if isinstance(value, str) else value
+
+
 def _attributes(value: object) -> object:
     if not value:
         return {}
@@ -36,7 +41,12 @@ def _attributes(value: object) -> object:
 
 
 _FLATTENED = "attributes."
-_CHANGES = (*RANGES, "add", "remove", "capacity_scale", "add_capacity", "exits")
+_T = TypeVar("_T")
+CASH_TERMS = (
+    *("discount_rate", "horizon_years", "tax_rate", "growth", "cost_growth"),
+    *("ramp_up", "start_date"),
+)
+"""A saved scenario may hold these too. Only a `CashRequest` reads them."""
 
 Text = Annotated[str, Field(max_length=500)]
 Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
@@ -134,6 +144,35 @@ class StoreExit(Checked):
     exit_cost: Dollars | None = if_given()
 
 
+class NewCompetitor(Checked):
+    """What is left out is as at the other shops of its brand."""
+
+    lon: float
+    lat: float
+    brand: Text | None = if_given()
+    name: Text | None = if_given()
+    size: Annotated[float, Field(gt=0)] | None = if_given()
+    carries: Annotated[list[Text], BeforeValidator(_categories)] = Field(
+        [], max_length=100, exclude_if=lambda value: not value
+    )
+    id: Text | None = if_given()
+
+
+def _not_repeated(saved: list[_T], given: list[_T]) -> list[_T]:
+    """Both lists as one. A plan repeats its scenario's own changes, which must count once.
+
+    An item with the id of a saved one takes its place.
+    """
+    further, merged = list(given), []
+    for item in saved:
+        id_ = getattr(item, "id", None)
+        again = next((s for s in further if s == item or (id_ and vars(s)["id"] == id_)), None)
+        if again:
+            further.remove(again)
+        merged.append(again or item)
+    return [*merged, *further]
+
+
 def _assumption(name: str) -> Any:
     known = RANGES[name]
     usual = f"Usually {known.usual[0]:g} to {known.usual[1]:g}; by default the market's."
@@ -166,13 +205,25 @@ class ScenarioRequest(Request):
     """Dollars a week to add to capacities, after any factors."""
     exits: list[StoreExit] = Field([], max_length=limits.SCENARIO_STORES)
     """Stores to close, where the year or the exit cost is not the default."""
+    add_competitors: list[NewCompetitor] = Field([], max_length=limits.SCENARIO_STORES)
+    """Competitors that open."""
+    remove_competitors: list[Text] = Field([], max_length=limits.SCENARIO_STORES)
+    """Competitors that close: ids as in `site_profile`, or a brand or name for all such shops."""
 
     def assumptions(self) -> dict[str, float]:
         """The assumptions that this request sets."""
         return self.model_dump(include=set(RANGES), exclude_none=True)
 
+    def last_year(self) -> int:
+        timed: list[NewStore | StoreExit | NewCapacity] = [
+            *self.add,
+            *self.exits,
+            *self.add_capacity,
+        ]
+        return max((one.year or 1 for one in timed), default=1)
+
     def points(self) -> list[tuple[float, float]]:
-        """Where this request puts stores or sites."""
+        """Where this request puts stores or sites. A competitor needs no demand of its own."""
         return [(store.lon, store.lat) for store in self.add]
 
     def within_reach(self, build: Build) -> Build:
@@ -182,39 +233,34 @@ class ScenarioRequest(Request):
         return build.reaching(whole.max_km, whole.points())
 
     def changes(self) -> dict[str, Any]:
-        """The arguments that a saved scenario would store."""
-        return self.model_dump(include=set(_CHANGES), exclude_defaults=True)
+        """The assumptions and changes, as any operation that runs the market takes them."""
+        names = ScenarioRequest.model_fields.keys() - {"market", "scenario"}
+        return self.model_dump(include=names, exclude_defaults=True)
 
     def resolved(self, folder: MarketFolder) -> Self:
         """The same request, with the arguments of its saved scenario merged in."""
         if self.scenario is None:
             return self
-        saved = self.stored(find_scenario(folder, self.scenario))
-        # A plan's `add` repeats its scenario's stores, which must not open twice.
-        further, add = list(self.add), []
-        for store in saved.add:
-            again = next((s for s in further if s == store or (s.id and s.id == store.id)), None)
-            if again:
-                further.remove(again)
-            add.append(again or store)
-        merged = {
+        saved = ScenarioRequest.stored(find_scenario(folder, self.scenario))
+        merged: dict[str, object] = {
             "scenario": None,
-            "add": [*add, *further],
-            "remove": list(dict.fromkeys([*saved.remove, *self.remove])),
             "capacity_scale": [*saved.capacity_scale, *self.capacity_scale],
-            "add_capacity": [*saved.add_capacity, *self.add_capacity],
-            "exits": [*saved.exits, *self.exits],
         }
+        for name in ("remove", "remove_competitors"):
+            merged[name] = list(dict.fromkeys([*getattr(saved, name), *getattr(self, name)]))
+        for name in ("add", "add_capacity", "exits", "add_competitors"):
+            merged[name] = _not_repeated(getattr(saved, name), getattr(self, name))
         return self.model_copy(update=saved.assumptions() | self.assumptions() | merged)
 
-    @staticmethod
-    def stored(saved: SavedScenario) -> "ScenarioRequest":
+    @classmethod
+    def stored(cls, saved: SavedScenario) -> Self:
+        unread = set(CASH_TERMS) - cls.model_fields.keys()
         try:
             if saved.damage:
                 raise InputError(saved.damage)
             if extra := [key for key in ("market", "scenario") if key in saved.arguments]:
                 raise InputError(f"Its arguments cannot hold {extra[0]}.")
-            return ScenarioRequest.parse(saved.arguments)
+            return cls.parse({k: v for k, v in saved.arguments.items() if k not in unread})
         except InputError as error:
             raise InputError(f"The scenario in {saved.file} cannot be read. {error}") from None
 
@@ -238,12 +284,18 @@ class ScenarioRequest(Request):
                 self.check_fits(find_scenario(build.folder, self.scenario), build)
                 raise
         given, build = self.assumptions(), self.within_reach(build)
+        add = [store_of(store.model_dump(), build, given) for store in self.add]
         scenario = Scenario(
-            add=[store_of(store.model_dump(), build, given) for store in self.add],
+            add=[
+                replace(s, replaces=None) if s.replaces and s.replaces in build.closed_stores else s
+                for s in add
+            ],
             # A scenario that closes a store outlives the store itself.
             remove=[id_ for id_ in self.remove if id_ not in build.closed_stores],
             capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
             add_capacity=[AddedCapacity(**more.model_dump()) for more in self.add_capacity],
             exits=[Exit(**e.model_dump()) for e in self.exits if e.id not in build.closed_stores],
+            add_competitors=[Competitor(**shop.model_dump()) for shop in self.add_competitors],
+            remove_competitors=self.remove_competitors,
         )
         return run_market(build.market, replace(build.market.trade.assumptions, **given), scenario)

@@ -52,9 +52,8 @@ def _map(study: Study) -> tuple[Figure, str]:
         drawn.ring(ring.miles)
     places = towns_around(profile.lon, profile.lat, _TO_THE_CORNERS * km)
     if study.build:
-        known = landmarks(study.build)
-        places = places or known["places"]
-        drawn.markers([(shop["lon"], shop["lat"]) for shop in known["competitors"]], "rival")
+        places = places or landmarks(study.build)["places"]
+        drawn.markers(study.competitor_points, "rival")
     drawn.markers(study.our_points, "store")
     drawn.markers([(profile.lon, profile.lat)], "site")
     for store in profile.stores[:_MOST_NAMED_STORES]:

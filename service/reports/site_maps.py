@@ -6,6 +6,7 @@ from shapely.geometry import shape
 
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE
+from service.core.competitors import open_competitors, points_of
 from service.features.maps.geography import land_km2, landmarks, zone_shapes
 from service.features.maps.ramps import BACKDROP, MINUTES, Classes, by_amount
 from service.features.sites.shortlist import Shortlist, SiteDetails
@@ -26,7 +27,8 @@ class SiteMaps:
         rings = known["border"]["coordinates"] if known["border"] else []
         self._border = [shapely.Polygon(ring) for ring in rings]
         self._buffer = self._zones[~build.zones.in_area]
-        self._rivals = [(shop["lon"], shop["lat"]) for shop in known["competitors"]]
+        outcome = listed.scenario.outcome(build)
+        self._rivals = points_of(open_competitors(build.tables["competitors"], outcome))
         self._ours = {store["id"]: (store["lon"], store["lat"]) for store in listed.stores}
 
         sizes = {"People": "pop", "Households": "households", "Demand": "demand"}

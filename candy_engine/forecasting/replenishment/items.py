@@ -123,7 +123,8 @@ class Network(NamedTuple):
 
 
 def network_of(items: Sequence[Item], need: Need, capacity: Floats) -> Network:
-    """`capacity` is dollars a week, as centers x the trade's categories."""
+    """`capacity` is dollars a week, as centers x the trade's categories, or that for each week."""
+    capacity = np.broadcast_to(capacity, (len(need.mean), *capacity.shape[-2:]))
     terms = [item.terms for item in items]
     center, category = positions(items)
     value, column = (
@@ -140,7 +141,7 @@ def network_of(items: Sequence[Item], need: Need, capacity: Floats) -> Network:
         price=np.array([one.price for one in terms], np.float64),
         fewest=np.array([one.fewest_cases for one in terms], np.float64),
         cap=cap,
-        room=np.tile(capacity[center[first], column[first]], (len(mean), 1)),
+        room=np.ascontiguousarray(capacity[:, center[first], column[first]]),
         mean=mean,
         so_far=np.concatenate([np.zeros((1, len(items))), mean.cumsum(axis=0)]),
         rivals=Groups.by([(at, one.lead_weeks) for at, one in zip(cap, terms, strict=True)]),
@@ -149,7 +150,7 @@ def network_of(items: Sequence[Item], need: Need, capacity: Floats) -> Network:
         least_dollars=purchases.most([one.supplier_min_dollars for one in terms]),
     )
     # Categories that nobody supplies here still pass through the center, and take their share.
-    whole = (need.mean @ np.eye(capacity.shape[1])[need.capped_as])[:, center[first], column[first]]
+    whole = (need.mean @ np.eye(capacity.shape[2])[need.capped_as])[:, center[first], column[first]]
     others = np.maximum(whole - network.by_cap(mean * value), 0)
     network.room[:] -= others * np.minimum(share_of(network.room.clip(max=whole), whole), 1)
     return network

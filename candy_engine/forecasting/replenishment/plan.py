@@ -129,8 +129,9 @@ def plan_orders(
 ) -> Replenishment:
     """Plan `weeks` of orders. `need` must cover `weeks_to_forecast`, or more.
 
-    `capacity` limits each week's receipts, in dollars, as centers x the trade's categories.
-    `runs` is the size of each set, by default as many as are quick.
+    `capacity` limits each week's receipts, in dollars, as centers x the trade's categories. It may
+    have one such table for each week of the need. `runs` is the size of each set, by default as
+    many as are quick.
     """
     if not items:
         raise InputError("There is nothing to order.")

@@ -1,7 +1,7 @@
 """The arguments that turn sales into a net present value."""
 
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -9,8 +9,10 @@ from pydantic import Field
 from candy_engine import limits
 from candy_engine.analysis.cash_terms import CashTerms
 from candy_engine.forecasting.learning.ramp import Ramp
-from service.core.requests import ScenarioRequest
+from service.core.requests import CASH_TERMS, ScenarioRequest
 from warehouse.build.published import Build
+from warehouse.market.home import MarketFolder
+from warehouse.market.scenarios import find_scenario
 
 
 class CashRequest(ScenarioRequest):
@@ -29,10 +31,19 @@ class CashRequest(ScenarioRequest):
     start_date: date | None = None
     """Of year 1, for leases. By default today."""
 
+    def given_terms(self) -> dict[str, Any]:
+        return self.model_dump(include=set(CASH_TERMS), exclude_none=True)
+
+    def resolved(self, folder: MarketFolder) -> Self:
+        if self.scenario is None:
+            return self
+        whole = super().resolved(folder)
+        saved = CashRequest.stored(find_scenario(folder, self.scenario))
+        return whole.model_copy(update=saved.given_terms() | self.given_terms())
+
     def terms(self, build: Build) -> CashTerms:
-        own = CashRequest.model_fields.keys() - ScenarioRequest.model_fields.keys()
         given: dict[str, Any] = build.settings.finance.model_dump(exclude_none=True)
-        given |= self.resolved(build.folder).model_dump(include=own, exclude_none=True)
+        given |= self.resolved(build.folder).given_terms()
         if "growth" not in given and (typed := build.settings.trade.growth) is not None:
             given["growth"] = typed
         if "growth" not in given and build.pattern and (learned := build.pattern.growth):

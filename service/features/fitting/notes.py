@@ -46,7 +46,7 @@ def described(fit: SavedFit) -> str:
     flags = [
         f"{name} {listed([str(one) for one in value]) if isinstance(value, list) else value}"
         for name, value in (fit.options or {}).items()
-        if name not in ("add", "capacity_scale")
+        if name not in ("add", "capacity_scale", "add_capacity")
     ]
     made = f", made with {'; '.join(flags)}" if flags else ""
     return f"a fit to {fit.stores:,} stores with a median error of {fit.median_error:.1%}{made}"

@@ -26,6 +26,7 @@ from service.core.notes import Notes, notes
 from service.core.results import Names, Unfitted, names_of, worded
 from service.core.saved_fit.reliability import SalesIndex
 from service.core.zone_land import estimate_caveats
+from service.features.maps.changes import changes_content, year_of
 from service.features.maps.geography import (
     drawn_rows,
     land_km2,
@@ -34,13 +35,11 @@ from service.features.maps.geography import (
     zones_geojson,
 )
 from service.features.maps.layers import layers_of
+from service.features.maps.markers import Marker, marker
 from service.features.maps.requests import MapRequest
 from service.features.planning import presenter as wording
 from service.features.planning.results import SitePlan
 from warehouse.build.published import Build
-
-# A point with a name, and `rows` of a label and a text for its tooltip.
-Marker = dict[str, Any]
 
 
 def map_content(
@@ -77,11 +76,7 @@ def map_content(
         ],
         "numbered": {"heading": "Planned stores", "label": "Planned store"},
         "stores": [s | {"standing": n} for s, n in zip(stores, layers.standing, strict=True)],
-        "closed": [
-            marker(store.name or store.id, store.lon, store.lat)
-            for store in market.stores
-            if store.id in outcome.scenario.remove
-        ],
+        **changes_content(build, outcome, plan),
         "centers": list(_centers(build, outcome, unfitted)),
         "notes": [
             *(wording.notes_on_figures(plan) if plan else ()),
@@ -123,11 +118,6 @@ def shared_content(build: Build, found_notes: Notes, shapes: Any) -> dict[str, A
     }
 
 
-def marker(name: str, lon: float, lat: float, rows: dict[str, str | None] | None = None) -> Marker:
-    shown = [[label, text] for label, text in (rows or {}).items() if text]
-    return {"name": name, "lon": lon, "lat": lat, "rows": shown}
-
-
 def _stores(
     build: Build, outcome: Outcome, plan: SitePlan | None, unfitted: Unfitted | None
 ) -> list[Marker]:
@@ -142,8 +132,10 @@ def _stores(
     for at, row in enumerate(map(dict, our_stores(build, outcome))):
         pick = picks[at - first_pick] if at >= first_pick else None
         lost = row["captured"] - row["revenue"]
+        year = year_of(outcome, outcome.stores[at].year) if at >= first_added else None
         facts = {
             "Format": row["type"],
+            "Opens in": year,
             "Carries": ", ".join(labels[segment] for segment in row["segments"]),
             "Supplied by": row["dc"] and names.center(row["dc"]),
             "Actual sales": where_known(dollars, row["actual_sales"]),
@@ -172,6 +164,8 @@ def _stores(
                 "figure": wording.gain_figure(plan, pick.marginal_gain, pick.net_new_index),
                 "figure_is": wording.gain_label(plan),
             }
+        if year:
+            shown["detail"] = f"{year} · {shown['detail']}"
         markers.append(shown)
     return markers
 
@@ -191,12 +185,20 @@ def _centers(build: Build, outcome: Outcome, unfitted: Unfitted | None) -> Itera
 
 def _subtitle(outcome: Outcome, plan: SitePlan | None) -> str:
     if plan:
-        return f"Where to open with {short_dollars(plan.budget)}"
+        if plan.closures and not (plan.picks or plan.expansions):
+            return "Which stores to close"
+        what = "Where to open and close" if plan.closures else "Where to open"
+        return f"{what} with {short_dollars(plan.budget)}"
     counts = {"opened": len(outcome.scenario.add), "closed": len(set(outcome.scenario.remove))}
     done = [f"{counted(n, 'store')} {what}" for what, n in counts.items() if n]
-    if outcome.scenario.capacity_scale:
+    added, _, closed = outcome.competitor_moves
+    rivals = {"opened": len(added), "closed": len(closed)}
+    done += [f"{counted(n, 'competitor')} {what}" for what, n in rivals.items() if n]
+    if outcome.scenario.capacity_scale or outcome.scenario.add_capacity:
         done.append("capacity changed")
-    return f"With {' and '.join(done)}" if done else "The market as it stands"
+    if not done:
+        return "The market as it stands"
+    return f"With {' and '.join(filter(None, [', '.join(done[:-1]), done[-1]]))}"
 
 
 def _figures(
@@ -218,7 +220,7 @@ def _figures(
         return
     if in_dollars:
         yield worded("Revenue a year", unfitted), short_dollars(totals.revenue)
-    if scenario.add or scenario.remove or scenario.capacity_scale:
+    if any(vars(scenario).values()):
         change = totals.revenue - run_market(outcome.market, outcome.assumptions).totals.revenue
         if in_dollars:
             label = "Unfitted change" if unfitted else "Against today"
@@ -241,3 +243,10 @@ def changes_made(outcome: Outcome, names: Names) -> Iterator[str]:
             for one in scales
         ]
         yield f"Capacity is scaled: {listed(factors, 8)}.".replace(" (*)", "")
+    if added := outcome.scenario.add_capacity:
+        amounts = [
+            f"{short_dollars(one.weekly)} a week at {names.center(one.dc)}"
+            f" ({names.category(one.category)})" + f" in year {one.year}" * ((one.year or 1) > 1)
+            for one in added
+        ]
+        yield f"Capacity is added: {listed(amounts, 8)}."

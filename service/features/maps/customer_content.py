@@ -11,8 +11,9 @@ from service.core.notes import Notes, notes
 from service.core.zone_land import estimate_caveats
 from service.features.customers.comparison import Agreement, Compared, Comparison
 from service.features.customers.presenter import km
-from service.features.maps.content import changes_made, marker, zone_content
+from service.features.maps.content import changes_made, zone_content
 from service.features.maps.geography import drawn_rows, zone_shapes
+from service.features.maps.markers import marker
 from service.features.maps.requests import LayersRequest
 from warehouse.build.published import Build
 

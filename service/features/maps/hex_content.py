@@ -10,9 +10,10 @@ from candy_engine.screening.study import FIELDS
 from service.core.formatting import listed
 from service.core.notes import Notes
 from service.core.results import known
-from service.features.maps.content import marker, shared_content
+from service.features.maps.content import shared_content
 from service.features.maps.geography import hex_shapes, hexes_geojson
 from service.features.maps.hex_layers import HexLayer, layer_of, offered_layers
+from service.features.maps.markers import marker
 from service.features.maps.requests import HexLayerName, MapRequest
 from service.features.screening.models import Hex, screen_of, weighted_criteria
 from service.features.screening.notes import hex_notes

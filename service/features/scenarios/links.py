@@ -11,8 +11,9 @@ from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.model.trade import RANGES
 from candy_engine.screening.study import field_name
+from service.core.cash.requests import CashRequest
 from service.core.formatting import parse_money
-from service.core.requests import ScenarioRequest
+from service.core.requests import CASH_TERMS, ScenarioRequest
 from service.core.shorthand import parse_capacity, parse_store
 from service.features.maps.hex_layers import offered_layers
 from service.features.maps.requests import CellOptions, ZoneLayerName
@@ -50,8 +51,8 @@ class LinkReader:
             self.drop(key, self.take(key), "This is not a key of view links.")
         return self._dropped
 
-    def scenario(self, build: Build) -> ScenarioRequest:
-        """The assumptions and the scenario, without any part that fails on this build."""
+    def scenario(self, build: Build) -> CashRequest:
+        """The assumptions, changes and cash terms, without any part that fails on this build."""
 
         def run(arguments: dict[str, Any]) -> ScenarioRequest:
             request = ScenarioRequest.parse(arguments)
@@ -67,12 +68,16 @@ class LinkReader:
             kept = {}
         lists = {
             "remove": self._items("shut", "closed", ",", str.strip),
+            "exits": self._items("exits"),
             "capacity_scale": self._items("scales", "cap", "|", parse_capacity),
             "add": self._items("stores", "scn", "|", parse_store),
+            "add_capacity": self._items("add_capacity"),
+            "remove_competitors": self._items("remove_competitors"),
+            "add_competitors": self._items("add_competitors"),
         }
         for name, items in lists.items():
             kept[name] = self._usable(items, partial(run_with, name)) if items else []
-        return ScenarioRequest.parse(kept)
+        return CashRequest.parse(kept | (self.read("terms", partial(_terms, build)) or {}))
 
     def view(self, build: Build) -> dict[str, object]:
         stores = tuple(build.tables["stores"]["id"].to_pylist())
@@ -153,10 +158,14 @@ class LinkReader:
         return {name: value for name, value in found.items() if value is not None}
 
     def _items(
-        self, json_key: str, short_key: str, separator: str, parse: Callable[[str], object]
+        self,
+        json_key: str,
+        short_key: str = "",
+        separator: str = ",",
+        parse: Callable[[str], object] = str,
     ) -> list[tuple[str, object, object]]:
         """A list's items, each with the key and the text that it came from. The JSON form wins."""
-        whole, short = self.take(json_key), self.take(short_key)
+        whole, short = self.take(json_key), short_key and self.take(short_key)
         listed = self._attempt(json_key, whole, lambda: _json_list(whole)) if whole else None
         if listed is not None:
             return [(json_key, item, item) for item in self._within_limit(json_key, listed)]
@@ -205,11 +214,23 @@ def _one_of(kind: str, known: tuple[str, ...], text: str) -> str:
     return text
 
 
+def _terms(build: Build, text: str) -> dict[str, object]:
+    if not isinstance(found := _json(text), dict):
+        raise InputError("This should be a JSON object.")
+    for name in found:
+        _one_of("term", CASH_TERMS, name)
+    CashRequest.parse(found).terms(build)
+    return found
+
+
 def _json_list(text: str) -> list[object]:
-    try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
-        found = None
-    if not isinstance(found, list):
+    if not isinstance(found := _json(text), list):
         raise InputError("This should be a JSON list.")
     return found
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from service.core.cash.wording import returns_sentence, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
     dollars,
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
         Scenarios,
     )
     from service.features.scenarios.operations.view import View
-    from service.features.scenarios.operations.what_if import WhatIf
+    from service.features.scenarios.operations.what_if import StoreChange, WhatIf
 
 _MOST_NEIGHBOURS = 15
 _TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Calendar revenue"}
@@ -34,7 +35,7 @@ _TOTALS = {"captured": "Captured", "revenue": "Revenue", "calendar_revenue": "Ca
 
 @presents("what_if", command="what-if")
 def what_if(result: WhatIf) -> Blocks:
-    """Open or close stores, or change capacity, and see what it does."""
+    """Open or close stores or competitors, or change capacity, and see what it does."""
     in_dollars = result.unit == "dollars"
     changed = [store for store in result.stores if round(store.change) or store.status != "open"]
     changed.sort(key=lambda store: (store.status == "open", -abs(store.change)))
@@ -46,6 +47,7 @@ def what_if(result: WhatIf) -> Blocks:
             "Actual sales": where_known(dollars, store.actual_sales),
             result.worded("Revenue"): dollars(store.revenue) if in_dollars else None,
             "Change": _change(store.change, store.change_index, in_dollars),
+            **(_competitors_part(store, result) if result.competitors else {}),
             **reach_missing_cell(store.reach_missing),
         }
         for store in changed
@@ -55,6 +57,7 @@ def what_if(result: WhatIf) -> Blocks:
         yield Heading(f"Our sales change by {index_points(result.net_new_index, signed=True)}.")
         slight = len(changed) - len(stores)
         note = f"Others that change by less than half a point each: {slight:,}." * bool(slight)
+        yield _competitors(result)
         yield Table("Stores that change", stores, note=note)
         yield INDEX_MEANS
         return
@@ -69,6 +72,8 @@ def what_if(result: WhatIf) -> Blocks:
     ]
     yield from result.if_unfitted()
     yield Table(result.worded("Dollars a year"), totals)
+    yield from _returns(result)
+    yield _competitors(result)
     moved = sum(store.status != "open" for store in changed)
     yield Table("Stores that change", stores, most=moved + _MOST_NEIGHBOURS)
     sales = result.worded("sales")
@@ -101,6 +106,48 @@ def what_if(result: WhatIf) -> Blocks:
     ]
     yield Table(f"Where the closed stores' {sales} go, before caps", recaptured)
     yield center_loads(result.centers, result)
+
+
+def _returns(result: WhatIf) -> Blocks:
+    if result.profit is None or not result.cash:
+        return
+    spends = f"It spends {short_dollars(result.spent)}, and" if result.spent else "It"
+    profit = f"{result.worded('profit')} by {short_dollars(result.profit, signed=True)} a year"
+    ours = result.spent or result.closed_stores
+    when = " once all is in place" * bool(ours)
+    both = ", the competitors' changes included" * bool(ours and result.competitors)
+    said = f"{spends} changes {profit}{when}{both}."
+    if result.unfitted:
+        yield said
+    else:
+        yield f"{said} {returns_sentence(result.cash)} {terms_sentence(result.cash.terms)}"
+
+
+def _competitors(result: WhatIf) -> Table:
+    rows = [
+        {
+            "id": shop.id,
+            "Competitor": shop.name,
+            "Status": shop.status,
+            "Brand": shop.brand,
+            "Where": f"{shop.lat:.4f}, {shop.lon:.4f}",
+            "Size": f"{shop.size:g}",
+            "Strength": f"{shop.strength:.2f}" if shop.strength != 1 else None,
+        }
+        for shop in result.competitors
+    ]
+    return Table("Competitors that change", rows, most=_MOST_NEIGHBOURS)
+
+
+def _competitors_part(store: StoreChange, result: WhatIf) -> Row:
+    """What the competitors' changes do to a store, in dollars too if ours change it as well."""
+    if (part := store.by_competitors) is None:
+        return {}
+    share = f"{part / (store.revenue - part):+z.1%}" if store.revenue > part else None
+    if not (result.new_stores or result.closed_stores or abs(part - store.change) >= 1):
+        return {"Competitors' effect": share}
+    amount = dollars(part, signed=True) if result.unit == "dollars" else None
+    return {"Due to competitors": amount, "Competitors' effect": share}
 
 
 def _change(amount: float, index: float | None, in_dollars: bool) -> str:
@@ -161,6 +208,9 @@ def comparison(result: Comparison) -> Blocks:
         yield f"{label}: {one.name or 'The market as it stands'} ({one.summary})"
     yield from result.if_unfitted()
     yield Table("", _side_by_side(result))
+    terms = [terms_sentence(one.cash.terms) for one in (result.a, result.b) if one.cash]
+    if not result.unfitted:
+        yield from terms[:1] if len(set(terms)) < 2 else (f"A: {terms[0]}", f"B: {terms[1]}")
     stores = [
         {
             "id": store.id,
@@ -186,15 +236,23 @@ def _side_by_side(result: Comparison) -> list[Row]:
             "Gain after peak weeks": (a.gain.calendar_revenue, b.gain.calendar_revenue),
         }
     money["Cost to open"] = a.cost, b.cost
+    if a.exit_costs or b.exit_costs:
+        money["Exit costs"] = a.exit_costs, b.exit_costs
+    if a.capacity_cost or b.capacity_cost:
+        money["Cost of capacity"] = a.capacity_cost, b.capacity_cost
     money["Added costs a year"] = a.yearly_cost, b.yearly_cost
     if a.profit is not None and b.profit is not None:
         money[result.worded("Added profit a year")] = a.profit, b.profit
+        if not result.unfitted:
+            money["NPV"] = a.cash.npv if a.cash else 0.0, b.cash.npv if b.cash else 0.0
     rows = [[k, dollars(x), dollars(y), dollars(y - x, signed=True)] for k, (x, y) in money.items()]
     if result.unit == "index":
         x, y = a.net_new_index or 0, b.net_new_index or 0
         rows.append(["Net new", index_points(x), index_points(y), index_points(y - x, signed=True)])
     elif a.profit is not None and not result.unfitted:
-        rows.append(["Payback", *(payback(s.payback_years) if s.cost else "-" for s in (a, b)), ""])
+        rows.append(
+            ["Payback", *(payback(s.payback_years) if s.spent else "-" for s in (a, b)), ""]
+        )
     rows += [[one.name, f"{one.a:g}", f"{one.b:g}", ""] for one in result.assumptions]
     return [dict(zip(("", "A", "B", "Change"), row, strict=True)) for row in rows]
 
@@ -204,8 +262,13 @@ def view(result: View) -> Blocks:
     args = result.args
     yield (
         f"A view of {args.market}. Stores added: {len(args.add):,}; closed: {len(args.remove):,};"
-        f" capacity changes: {len(args.capacity_scale):,}."
+        f" capacity changes: {len(args.capacity_scale) + len(args.add_capacity):,}."
     )
+    if args.add_competitors or args.remove_competitors:
+        added, removed = len(args.add_competitors), len(args.remove_competitors)
+        yield f"Competitors added: {added:,}; removed: {removed:,}."
+    if result.terms:
+        yield Hint(for_assistants=f"terms: {result.terms.model_dump_json()}")
     yield Hint(for_assistants=f"args: {args.model_dump_json()}")
     yield Hint(for_assistants=f"view: {result.view.model_dump_json(exclude_none=True)}")
     yield Table("Dropped", [{"Part": one.part, "Reason": one.reason} for one in result.dropped])

@@ -157,6 +157,8 @@ def changes(scenario: ScenarioRequest) -> str:
         "stores added": len(scenario.add),
         "stores closed": len({*scenario.remove, *(one.id for one in scenario.exits)}),
         "capacities changed": len(scenario.capacity_scale) + len(scenario.add_capacity),
+        "competitors added": len(scenario.add_competitors),
+        "competitors removed": len(scenario.remove_competitors),
     }
     said = [f"{what}: {count:,}" for what, count in counts.items() if count]
     return "; ".join(said + [f"{name} {value:g}" for name, value in scenario.assumptions().items()])

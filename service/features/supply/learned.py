@@ -116,7 +116,7 @@ def forecast_notes(
             caveats = [Note("nothing_learned", message), *caveats]
         return notes(build, outcome, checks=checks, caveats=caveats)
     own = outcome.assumptions == build.market.trade.assumptions
-    changed = not own or bool(outcome.scenario.add or outcome.scenario.remove)
+    changed = not own or outcome.competitor_moves.any or bool(outcome.added or outcome.closed)
     caveats = [*_of_history(pattern, horizon), *caveats]
     if outcome.added and not (horizon.ramp or pattern.stores.ramp.openings):
         message = (

@@ -23,7 +23,7 @@ class HorizonRequest(ScenarioRequest):
     start_date: date | None = None
     """Or a day in the first week."""
     opening_date: date | None = None
-    """When added stores open; by default in the first week."""
+    """When added stores open; by default as their year begins."""
     opening_dates: dict[Text, date] = Field({}, max_length=limits.SCENARIO_STORES)
     """The same for single stores, by id."""
     growth: float | None = Field(None, ge=GROWTH[0], le=GROWTH[1])

@@ -1,5 +1,6 @@
 """A history sets the level, and a scenario's changes apply on top."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -7,7 +8,10 @@ import pyarrow as pa
 import pytest
 
 from candy_engine import (
+    AddedCapacity,
     Assumptions,
+    Competitor,
+    Exit,
     Format,
     InputError,
     Market,
@@ -198,3 +202,58 @@ def test_without_a_history_a_typed_ramp_and_growth_apply_to_the_model():
     assert found[[0, 52], 0] == pytest.approx([50, 110], rel=0.001)
     with pytest.raises(InputError, match="needs a start_date too"):
         by_center(added, None, opening_date=FIRST)
+
+
+@pytest.mark.parametrize("learned", [False, True])
+@pytest.mark.parametrize(
+    ("later", "at_once"),
+    [
+        (
+            {"add": [replace(TWIN, lon=-89, dc="a", year=2)]},
+            {"add": [replace(TWIN, lon=-89, dc="a")]},
+        ),
+        ({"exits": [Exit(id="a", year=2)]}, {"remove": ["a"]}),
+        (
+            {"exits": [Exit(id="a", year=2)], "add": [replace(TWIN, id="a", dc="b", year=2)]},
+            {"remove": ["a"], "add": [replace(TWIN, id="a", dc="b")]},
+        ),
+    ],
+)
+def test_a_change_of_year_2_counts_from_week_53(learned, later, at_once):
+    today, planned, done = (
+        by_center(outcome(**changes), pattern() if learned else None, weeks=56)
+        for changes in ({}, later, at_once)
+    )
+    assert not np.allclose(today, done)
+    assert planned[:52] == pytest.approx(today[:52])
+    assert planned[52:] == pytest.approx(done[52:])
+
+
+def test_a_later_closure_leaves_the_first_years_openings_as_they_were():
+    opened = {"add": [replace(TWIN, dc="b")]}
+    alone = by_center(outcome(**opened), pattern(), weeks=54)
+    both = by_center(outcome(**opened, exits=[Exit(id="a", year=2)]), pattern(), weeks=54)
+    assert both[:52] == pytest.approx(alone[:52])
+    assert both[52:] == pytest.approx(
+        by_center(outcome(**opened, remove=["a"]), pattern(), weeks=2)
+    )
+
+
+def test_an_opening_date_wins_over_the_year_and_the_replaced_store_trades_until_then():
+    moved = outcome(add=[replace(TWIN, dc="b", year=2, replaces="a")], exits=[Exit(id="a", year=2)])
+    need = by_center(moved, pattern(), weeks=3, opening_date=date(2021, 1, 18))
+    assert need[:, 0] == pytest.approx([1000, 1000, 0], abs=1e-6)
+    assert need[2, 1] > need[1, 1] == pytest.approx(3000)
+
+
+def test_capacity_of_year_2_ships_from_week_53():
+    more = outcome(
+        [60, 100], add_capacity=[AddedCapacity(dc="a", category="plain", weekly=30, year=2)]
+    )
+    rows = forecast(more, Simulation(weeks=54, outage_probability=0, runs=1)).weeks.to_pylist()
+    assert [row["mean"] for row in rows[::2]] == pytest.approx([60] * 52 + [90] * 2)
+
+
+def test_a_new_competitor_takes_its_share_of_the_level():
+    rival = outcome(add_competitors=[Competitor(lon=-90, lat=40, size=1)])
+    assert by_center(rival, pattern(), weeks=1)[0] == pytest.approx([500, 3000])

@@ -75,6 +75,19 @@ class CalibrationRequest(ScenarioRequest):
             mode="json", exclude={"market", "scenario", "saved"}, exclude_defaults=True
         )
 
+    def as_things_stand(self) -> Self:
+        """A fit explains past sales, on which plans have no bearing. It records only closures."""
+        if self.add_competitors or self.remove_competitors:
+            raise InputError(
+                "A fit learns from the competitors that the market lists, so it takes no"
+                " add_competitors or remove_competitors. Correct that list with"
+                " `candy competitors add` or `candy competitors drop`."
+            )
+        if self.last_year() > 1:
+            raise InputError("A fit learns from past sales, so it takes no change in a later year.")
+        closed = list(dict.fromkeys([*self.remove, *(one.id for one in self.exits)]))
+        return self.model_copy(update={"remove": closed, "exits": []})
+
     def as_recorded(self, build: Build) -> Self:
         if not (fit := build.settings.calibration):
             raise InputError(f"{build.folder.name} has no saved fit. Make one with {REFIT}.")
@@ -132,7 +145,7 @@ def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
     """The result, and the record that saving it would write to market.toml."""
     repeat, earlier = request.saved, build.settings.calibration
-    request = request.resolved(build.folder)
+    request = request.resolved(build.folder).as_things_stand()
     request = request.as_recorded(build) if repeat else request
     asked = request.outcome(build)
     held = {*request.hold, *request.assumptions()}

@@ -3,7 +3,7 @@
 
 import { borderLayerType } from "./borders.js";
 
-/** @typedef {"store" | "planned" | "proposed" | "site" | "closed" | "center" | "competitor"} MarkerKind */
+/** @typedef {"store" | "planned" | "proposed" | "site" | "closed" | "center" | "competitor" | "new-competitor" | "closed-competitor"} MarkerKind */
 /** @typedef {{lon: number, lat: number}} Point */
 /** @typedef {Point & {name: string}} Named */
 /** @typedef {Record<string, unknown>} Props */
@@ -38,9 +38,9 @@ export const MARKERS = {
   closed: {
     label: "Closed store",
     path: "M6 2l6 6 6-6 4 4-6 6 6 6-4 4-6-6-6 6-4-4 6-6-6-6z",
-    fill: "#6b7486",
+    fill: "#b3261e",
     stroke: "#fff",
-    size: 17,
+    size: 22,
   },
   center: {
     label: "Distribution center",
@@ -55,6 +55,20 @@ export const MARKERS = {
     fill: "#fff",
     stroke: "#172033",
     size: 12,
+  },
+  "new-competitor": {
+    label: "New competitor",
+    path: "M12 3l10 18H2z",
+    fill: "#f08c00",
+    stroke: "#172033",
+    size: 24,
+  },
+  "closed-competitor": {
+    label: "Closed competitor",
+    path: "M12 3l10 18H2zM3 5l18 17M21 5L3 22",
+    fill: "#fff",
+    stroke: "#b45309",
+    size: 19,
   },
 };
 

@@ -69,6 +69,10 @@ export interface Content {
   places: { name: string; lon: number; lat: number; population: number }[];
   stores: Marker[];
   closed: Marker[];
+  /** Lines from a store that closes to the one that takes its place. */
+  moves?: number[][][];
+  new_competitors?: Marker[];
+  closed_competitors?: Marker[];
   centers: Marker[];
   competitors: Marker[];
   sites: Marker[];

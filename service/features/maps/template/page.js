@@ -44,9 +44,11 @@ const openStores = content.stores.flatMap(({ standing, ...store }) =>
 /** In the order of drawing. @type {Record<MarkerKind, Marker[]>} */
 const points = {
   competitor: content.competitors,
-  closed: content.closed,
+  "closed-competitor": content.closed_competitors ?? [],
   center: content.centers,
   store: content.stores.filter((store) => !markOf(store)),
+  "new-competitor": content.new_competitors ?? [],
+  closed: content.closed,
   site: content.sites,
   proposed: content.stores.filter((store) => store.letter),
   planned: content.stores
@@ -56,12 +58,16 @@ const points = {
 const KINDS = /** @type {MarkerKind[]} */ (Object.keys(points));
 /** The kinds that have a list beside the map. @type {MarkerKind[]} */
 const LISTED = ["site", "proposed", "planned"];
+/** Further kinds that names keep clear of. @type {MarkerKind[]} */
+const UNNAMED = ["center", "closed", "new-competitor"];
 const labelOfKind = (/** @type {MarkerKind} */ kind) =>
   kind === "planned" ? content.numbered.label : MARKERS[kind].label;
 const driveTimes = content.drive_times && {
   type: "MultiLineString",
   coordinates: content.drive_times.outlines,
 };
+const moves = { type: "MultiLineString", coordinates: content.moves ?? [] };
+const MOVE = { getLineColor: [179, 38, 30], getLineWidth: 3 };
 const RING = { getLineColor: [23, 32, 51], getLineWidth: 1.6 };
 const CONTROLLER = {
   dragRotate: false,
@@ -183,7 +189,7 @@ function draw() {
   const named = {
     stores: ourNames,
     places: places.length > MOST_PLACES ? inView(places, view).slice(0, MOST_PLACES) : places,
-    markers: [...unnamed, ...LISTED.flatMap(shown), ...shown("center"), ...shown("closed")],
+    markers: [...unnamed, ...LISTED.flatMap(shown), ...UNNAMED.flatMap(shown)],
   };
   // In steps, so that names are not laid out again on every frame of a zoom.
   const labelZoom = Math.floor(view.zoom * 4) / 4;
@@ -203,6 +209,7 @@ function draw() {
       borderLayer(content.border),
       driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
       competitors,
+      moves.coordinates.length > 0 && !hidden.has("closed") && outlineLayer("moves", moves, MOVE),
       !hidden.has("names") && labelLayers(named, labelZoom),
       ours,
       sides && storeRing(sides.area),
@@ -343,7 +350,7 @@ for (const kind of [...KINDS].reverse()) {
 if (content.drive_times) addSwitch("drive-times", content.drive_times.label);
 addSwitch("names", "Names");
 addSwitch("streets", "Streets and water", element("small", {}, "online"));
-for (const kind of LISTED) {
+for (const kind of [...LISTED, /** @type {const} */ ("closed")]) {
   byId(kind)
     ?.querySelectorAll("button")
     .forEach((button, at) => {

@@ -72,8 +72,9 @@ def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     matching = Matching(build, need, request.weeks, request.service_level)
     items, first = matching.items, need.weeks.first
     assert first is not None
-    _check_minimums(matching, need, outcome.capacity)
-    plan = plan_orders(items, need, outcome.capacity, request.weeks, request.runs, request.seed)
+    capacity = outcome.capacity_by_week(len(need.mean))
+    _check_minimums(matching, need, capacity.max(axis=0))
+    plan = plan_orders(items, need, capacity, request.weeks, request.runs, request.seed)
 
     centers = outcome.market.centers.ids
     labels = [

@@ -3,31 +3,32 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from candy_engine.analysis import profit
 from candy_engine.analysis.already_open import same_sites
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
+from service.core.cash.requests import CashRequest
 from service.core.formatting import listed
 from service.core.notes import notes
 from service.core.operation import Context, operation
-from service.core.requests import ScenarioRequest, Text
+from service.core.requests import Text
 from service.core.results import Note, Part, Prediction, Totals
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.features.scenarios.operations.saved import summary_of
 from service.features.scenarios.operations.what_if import change_in_totals, changes_add_up
+from service.features.scenarios.returns import Returns, returns_of
 from warehouse.build.published import Build
 from warehouse.market.scenarios import find_scenario
 
 
-class CompareRequest(ScenarioRequest):
+class CompareRequest(CashRequest):
     a: Text | None = None
     """The saved scenario to compare with. By default `scenario`, or the market as it stands."""
     b: Text | None = None
     """The other saved scenario, with the same default."""
 
 
-class ComparedScenario(Part):
+class ComparedScenario(Returns):
     name: str | None
     """Null for the market as it stands."""
     summary: str
@@ -35,14 +36,6 @@ class ComparedScenario(Part):
     gain: Totals
     """The change from the chain as it stands, under this scenario's assumptions."""
     open_stores: int
-    cost: float
-    """The cost of opening its new stores, each at its own cost or else its format's."""
-    yearly_cost: float
-    """Its new stores' running costs and rents, less those of the stores that it closes."""
-    profit: float | None
-    """margin x gain.calendar_revenue - yearly_cost. Null without a margin, or under `index`."""
-    payback_years: float | None
-    """cost / profit; null where it never pays back."""
     net_new_index: float | None
     """gain.calendar_revenue, where our average store sells 100."""
 
@@ -87,7 +80,7 @@ class Comparison(Prediction):
 
 @operation()
 def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
-    """Two saved scenarios side by side: totals, cost, profit, payback, and each store's revenue.
+    """Two saved scenarios side by side: totals, cost, profit, NPV, and each store's revenue.
 
     Any assumptions and changes that are given apply on top of both.
     """
@@ -101,7 +94,7 @@ def compare_scenarios(request: CompareRequest, context: Context) -> Comparison:
     differing = [ComparedAssumption(name=n, a=x, b=y) for n, x, y in values if x != y]
     found = notes(of_b, after, checks=[adds_up])
     of_both = _of_both(notes(of_a, before)["caveats"], found["caveats"])
-    found["caveats"] = [*_caveats(differing), *of_both]
+    found["caveats"] = [*_caveats(differing), *_of_terms(a, b), *of_both]
     return Comparison(
         **found,
         unit=reliability_of(build).unit,
@@ -119,25 +112,16 @@ def _run(
     """The build is the one that it ran on, whose buffer may be wider."""
     name = request.scenario if name is None else name
     own = request.model_copy(update={"scenario": name})
-    outcome, trade = own.outcome(build), build.market.trade
-    gain = change_in_totals(run_market(outcome.market, outcome.assumptions), outcome)
-    removed = set(outcome.scenario.remove)
-    closed = [store for store in build.market.stores if store.id in removed]
-    cost = profit.opening_cost(trade, outcome.added)
-    yearly = profit.yearly_cost(trade, outcome.added) - profit.yearly_cost(trade, closed)
-    earned = None
-    if trade.margin and reliability_of(build).unit == "dollars":
-        earned = trade.margin * gain.calendar_revenue - yearly
+    outcome = own.outcome(build)
+    standing = run_market(outcome.market, outcome.assumptions)
+    gain = change_in_totals(standing, outcome)
     compared = ComparedScenario(
+        **dict(returns_of(own, build, standing, outcome)),
         name=None if name is None else find_scenario(build.folder, name).name,
         summary=summary_of(own.resolved(build.folder)),
         totals=outcome.totals,
         gain=gain,
         open_stores=len(outcome.stores),
-        cost=cost,
-        yearly_cost=yearly,
-        profit=earned,
-        payback_years=profit.payback_years(cost, earned),
         net_new_index=SalesIndex(outcome).of(gain.calendar_revenue),
     )
     return compared, outcome, own.within_reach(build)
@@ -173,6 +157,15 @@ def _caveats(differing: list[ComparedAssumption]) -> Iterator[Note]:
             "different_assumptions",
             f"The assumptions differ ({listed([one.name for one in differing], 9)}), so the change"
             " is not due to the stores alone. Give a value to use it in both scenarios.",
+        )
+
+
+def _of_terms(a: Returns, b: Returns) -> Iterator[Note]:
+    if a.cash and b.cash and (names := [n for n, x in a.cash.terms if x != dict(b.cash.terms)[n]]):
+        yield Note(
+            "different_terms",
+            f"The NPVs are on different terms ({listed(names, 9)}). Give a value to use it in both"
+            " scenarios.",
         )
 
 

@@ -3,21 +3,29 @@
 from typing import ClassVar
 
 from pydantic import Field
+from pydantic_core import to_jsonable_python
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import run_market
+from service.core.cash.requests import CashRequest
 from service.core.formatting import counted, listed
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
-from service.core.results import Note, Part, Prediction, Totals
+from service.core.results import Note, Part, Prediction, Totals, if_given
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
-from service.features.scenarios.operations.view import ViewArguments, arguments_of, default_market
+from service.features.scenarios.operations.view import (
+    GivenTerms,
+    ViewArguments,
+    arguments_of,
+    default_market,
+    terms_of,
+)
 from warehouse.build.published import Build
 from warehouse.market.scenarios import SavedScenario, erase_scenario, read_scenarios, write_scenario
 
 
-class SaveRequest(ScenarioRequest):
+class SaveRequest(CashRequest):
     name: Text
     """What to call it: any text of up to 100 characters. Letter case is ignored in finding it."""
     note: str | None = Field(None, max_length=2_000)
@@ -40,6 +48,8 @@ class ListedScenario(Part):
     """What it changes, in a few words."""
     args: ViewArguments | None
     """Ready for any operation that runs the market. Null if the file cannot be read."""
+    terms: GivenTerms | None = if_given()
+    """The terms of cash flows that it holds, if any."""
     totals: Totals | None
     """On the market as it is now. Null if there is a problem."""
     net_new_index: float | None
@@ -53,7 +63,7 @@ class Saved(Prediction, ListedScenario):
 
 
 class Deleted(Prediction, ListedScenario):
-    """The scenario as it was. To bring it back, pass its `args` to `save_scenario`."""
+    """The scenario as it was. To bring it back, pass its `args` and `terms` to `save_scenario`."""
 
     modelled_dollars: ClassVar = {"totals": True}
 
@@ -68,12 +78,15 @@ class Scenarios(Prediction):
 def save_scenario(request: SaveRequest, context: Context) -> Saved:
     """Keep a scenario in the market folder under a name. `scenario: NAME` then uses it anywhere.
 
-    It holds `add`, `remove`, `capacity_scale` and the assumptions that are given; the others go on
-    following the market's. To save a plan, pass its `add`.
+    It holds the changes, assumptions and cash terms that are given; the others go on following the
+    market's. To save a plan, pass its `add`, `remove`, `exits` and `add_capacity`.
     """
     build = context.build(request)
     outcome = request.outcome(build)
-    arguments = request.resolved(build.folder).changes()
+    whole = request.resolved(build.folder)
+    if terms := to_jsonable_python(whole.given_terms()):
+        whole.terms(build).check_year(outcome.scenario.last_year, "The scenario has a change in")
+    arguments = whole.changes() | terms
     saved = write_scenario(
         build.folder, request.name, request.note, arguments, overwrite=request.overwrite
     )
@@ -106,23 +119,28 @@ def delete_scenario(request: DeleteRequest, context: Context) -> Deleted:
 
 
 def summary_of(scenario: ScenarioRequest) -> str:
-    closed = len(set(scenario.remove))
+    closed = len({*scenario.remove, *(one.id for one in scenario.exits)})
+    years = scenario.last_year()
     parts = [
         counted(len(scenario.add), "new store"),
         f"{closed:,} closed",
-        counted(len(scenario.capacity_scale), "capacity change"),
+        counted(len(scenario.capacity_scale) + len(scenario.add_capacity), "capacity change"),
+        counted(len(scenario.add_competitors), "new competitor"),
+        counted(len(scenario.remove_competitors), "competitor closure"),
         counted(len(scenario.assumptions()), "assumption"),
     ]
-    return ", ".join(part for part in parts if not part.startswith("0 ")) or "No changes"
+    said = ", ".join(part for part in parts if not part.startswith("0 ")) or "No changes"
+    return said + f", over {years} years" * (years > 1)
 
 
 def _listed(
     saved: SavedScenario, build: Build, request: Request, context: Context
 ) -> ListedScenario:
     summary, args, totals, index, problem = "Cannot be read", None, None, None, None
+    terms = None
     try:
         scenario = ScenarioRequest.stored(saved)
-        summary = summary_of(scenario)
+        summary, terms = summary_of(scenario), terms_of(CashRequest.stored(saved))
         args = arguments_of(scenario, request.market or default_market(context), build)
         outcome = ScenarioRequest.check_fits(saved, build)
         totals = outcome.totals
@@ -132,5 +150,11 @@ def _listed(
     except InputError as error:
         problem = str(error)
     return ListedScenario.of(
-        saved, summary=summary, args=args, totals=totals, net_new_index=index, problem=problem
+        saved,
+        summary=summary,
+        args=args,
+        terms=terms,
+        totals=totals,
+        net_new_index=index,
+        problem=problem,
     )

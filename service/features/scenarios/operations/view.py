@@ -1,15 +1,17 @@
 """`load_view`"""
 
 from contextlib import suppress
+from datetime import date
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import RANGES
+from service.core.cash.requests import CashRequest
 from service.core.notes import notes
 from service.core.operation import Context, operation
-from service.core.requests import Request, ScenarioRequest
+from service.core.requests import NewCapacity, NewCompetitor, Request, ScenarioRequest, StoreExit
 from service.core.results import AddedStore, Note, Part, Result, if_given
 from service.features.maps.requests import HexLayerName, ZoneLayerName
 from service.features.planning.requests import Objective
@@ -38,6 +40,22 @@ class ViewScale(Part):
     factor: float
 
 
+class GivenTerms(Part):
+    """Further arguments for the operations that give cash flows. The rest are the market's."""
+
+    discount_rate: float | None = if_given()
+    horizon_years: int | None = if_given()
+    tax_rate: float | None = if_given()
+    growth: float | None = if_given()
+    cost_growth: float | None = if_given()
+    ramp_up: list[float] | None = if_given()
+    start_date: date | None = if_given()
+
+
+def _unless_empty() -> Any:
+    return Field([], exclude_if=lambda value: not value)
+
+
 _ASSUMPTIONS: dict[str, Any] = {name: (float | None, if_given()) for name in RANGES}
 _Assumptions: Any = create_model("Assumptions", __base__=Part, **_ASSUMPTIONS)
 
@@ -48,7 +66,12 @@ class ViewArguments(_Assumptions):
     market: str
     add: list[ViewStore]
     remove: list[str]
+    """Every store that closes, those of `exits` too."""
     capacity_scale: list[ViewScale]
+    add_capacity: list[NewCapacity] = _unless_empty()
+    exits: list[StoreExit] = _unless_empty()
+    add_competitors: list[NewCompetitor] = _unless_empty()
+    remove_competitors: list[str] = _unless_empty()
 
 
 class Shown(Part):
@@ -83,6 +106,7 @@ class Dropped(Part):
 class View(Result):
     args: ViewArguments
     """Ready for any operation that runs the market."""
+    terms: GivenTerms | None = if_given()
     view: Shown
     dropped: list[Dropped]
     """The parts of the link that could not be used. The rest is loaded."""
@@ -103,7 +127,8 @@ def load_view(request: ViewRequest, context: Context) -> View:
         except InputError as error:
             link.drop("market", named, error)
     build = context.build(Request(market=market))
-    args = arguments_of(link.scenario(build), market or default_market(context), build)
+    scenario = link.scenario(build)
+    args = arguments_of(scenario, market or default_market(context), build)
     view = Shown.model_validate(link.view(build) | link.screening(build))
     dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
     message = f"Parts of the link that could not be used: {len(dropped):,}."
@@ -111,15 +136,26 @@ def load_view(request: ViewRequest, context: Context) -> View:
         message += f" The first {_MOST_DROPPED} are listed."
     caveats = [Note("link_parts_dropped", message)] if dropped else []
     return View(
-        **notes(build, caveats=caveats), args=args, view=view, dropped=dropped[:_MOST_DROPPED]
+        **notes(build, caveats=caveats),
+        args=args,
+        terms=terms_of(scenario),
+        view=view,
+        dropped=dropped[:_MOST_DROPPED],
     )
 
 
 def arguments_of(scenario: ScenarioRequest, market: str, build: Build) -> ViewArguments:
     first_format = next(iter(build.settings.formats))
-    given = scenario.model_dump(include={*RANGES, "remove", "capacity_scale"})
+    given = scenario.model_dump(include=set(ViewArguments.model_fields) - {"market", "add"})
+    exits = {one.id: one for one in scenario.exits}
+    given["exits"] = list(exits.values())
+    given["remove"] += [id_ for id_ in exits if id_ not in scenario.remove]
     add = [ViewStore.of(store, type=store.type or first_format) for store in scenario.add]
     return ViewArguments(market=market, add=add, **given)
+
+
+def terms_of(scenario: CashRequest) -> GivenTerms | None:
+    return GivenTerms(**given) if (given := scenario.given_terms()) else None
 
 
 def default_market(context: Context) -> str:

@@ -1,14 +1,16 @@
 """`what_if`"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from candy_engine.analysis.diversion import diversion, recapture
 from candy_engine.model.outcome import Outcome, run_market
+from service.core.cash.requests import CashRequest
+from service.core.competitors import CompetitorChange, competitor_changes
 from service.core.edge import with_reach_missing
 from service.core.notes import equal, notes
 from service.core.operation import Context, operation
-from service.core.requests import ScenarioRequest
 from service.core.results import (
     Breakdown,
     CenterLoad,
@@ -18,9 +20,11 @@ from service.core.results import (
     Prediction,
     Recapture,
     Totals,
+    if_given,
 )
 from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
+from service.features.scenarios.returns import Returns, returns_of
 
 
 class StoreChange(OurStore):
@@ -28,6 +32,8 @@ class StoreChange(OurStore):
     change: float
     """Its revenue less that in the baseline."""
     change_index: float | None
+    by_competitors: float | None = if_given()
+    """The part of `change` that is due to competitors opening or closing, if any do."""
     reach_missing: float | None = None
     """The part of the households in its reach that no zone holds. Null outside the US."""
 
@@ -44,11 +50,11 @@ class Diversion(Part):
     from_outside: float
 
 
-class WhatIf(Prediction):
+class WhatIf(Returns, Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("scenario", "change", "breakdown", "centers"), True),
         **dict.fromkeys(("new_stores", "closed_stores"), True),
-        "stores": {"__all__": {"captured", "revenue", "change"}},
+        "stores": {"__all__": {"captured", "revenue", "change", "by_competitors"}},
     }
 
     net_new_index: float | None
@@ -62,12 +68,14 @@ class WhatIf(Prediction):
     stores: list[StoreChange]
     new_stores: list[Diversion]
     closed_stores: list[Recapture]
+    competitors: list[CompetitorChange]
+    """Those that open or close."""
     centers: list[CenterLoad]
 
 
 @operation()
-def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
-    """What opening stores, closing stores or changing capacity does to each store and in all.
+def what_if(request: CashRequest, context: Context) -> WhatIf:
+    """What opening or closing stores or competitors, or more capacity, does to sales and cash.
 
     To move a store, close it and add one: `closed_stores` says who recaptures its sales.
     """
@@ -86,11 +94,14 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         stores[row["id"], new] = row | {"status": "new" if new else "open", "change": change}
     for id_, sold in known_sales(build).items():
         stores[id_, False]["actual_sales"] = sold
+    for key, change in _by_competitors(after).items():
+        stores[key]["by_competitors"] = change
     adds_up = changes_add_up((row["change"] for row in stores.values()), before, after)
     in_all, index = change_in_totals(before, after), SalesIndex(before)
     rows = [row | {"change_index": index.of(row["change"])} for row in stores.values()]
     return WhatIf(
         **notes(build, after, checks=[adds_up]),
+        **dict(returns_of(request, build, before, after)),
         unit=reliability_of(build).unit,
         net_new_index=index.of(in_all.revenue),
         baseline=before.totals,
@@ -101,8 +112,19 @@ def what_if(request: ScenarioRequest, context: Context) -> WhatIf:
         stores=with_reach_missing(build, after, rows),
         new_stores=Diversion.rows(diversion(after)),
         closed_stores=recapture(before, after),
+        competitors=competitor_changes(after),
         centers=CenterLoad.rows(after.center_table()),
     )
+
+
+def _by_competitors(after: Outcome) -> dict[tuple[str, bool], float]:
+    """By id and newness, each open store's revenue less that with the competitors as they are."""
+    if not after.competitor_moves.any:
+        return {}
+    ours = replace(after.scenario, add_competitors=(), remove_competitors=())
+    changes = after.revenue - run_market(after.market, after.assumptions, ours).revenue
+    keys = ((store.id, row >= after.first_added) for row, store in enumerate(after.stores))
+    return dict(zip(keys, changes.tolist(), strict=True))
 
 
 def change_in_totals(before: Outcome, after: Outcome) -> Totals:

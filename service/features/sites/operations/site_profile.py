@@ -13,6 +13,7 @@ from candy_engine.errors import InputError
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE, haversine_km
 from candy_engine.model.zones import Zones
+from service.core.competitors import open_competitors, points_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
@@ -117,6 +118,7 @@ class Study(NamedTuple):
     zones: Zones
     build: Build | None = None
     our_points: Sequence[tuple[float, float]] = ()
+    competitor_points: Sequence[tuple[float, float]] = ()
 
 
 @operation()
@@ -145,7 +147,10 @@ def _in_market(request: SiteProfileRequest, at: Entry, context: Context) -> Stud
     build.market.zones.check_point("the site", lon, lat)
     build = build.reaching(max(request.miles) * KM_A_MILE, [(lon, lat)], far=True)
     zones, outcome, land = build.market.zones, request.outcome(build), _land(build)
-    competitors, ours = build.tables["competitors"], outcome.store_table()
+    competitors, ours = (
+        open_competitors(build.tables["competitors"], outcome),
+        outcome.store_table(),
+    )
     to_competitors, to_ours = _miles(competitors, lon, lat), _miles(ours, lon, lat)
 
     def figures(share: Any, job_share: Any, rivals: Any, stores: Any) -> dict[str, Any]:
@@ -184,7 +189,7 @@ def _in_market(request: SiteProfileRequest, at: Entry, context: Context) -> Stud
         competitors=_nearest(competitors, to_competitors, request.limit),
         stores=_nearest(ours, to_ours, request.limit),
     )
-    return Study(profile, zones, build, [(s.lon, s.lat) for s in outcome.stores])
+    return Study(profile, zones, build, points_of(ours), points_of(competitors))
 
 
 def _in_nation(request: SiteProfileRequest, at: Entry) -> Study:

@@ -41,7 +41,7 @@ export function createMarket({ view, previewing, commit }, feeds) {
     market,
     isScreening,
     scenario,
-    outcome: feeds.of("what_if", () => scenario({}), { live: true }),
+    outcome: feeds.of("what_if", () => scenario({ ...view.value.terms }), { live: true }),
     /** @param {Name} operation */
     offers: (operation) => markets.value?.operations.includes(operation) ?? false,
     /** @param {string} name */

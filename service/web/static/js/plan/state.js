@@ -14,10 +14,10 @@ const CURVE = [0.25, 0.5, 0.75, 1, 1.5, 2];
 /** @param {Core} core */
 export function createPlan({ feeds, view, editing, commit, arrange, scenario, answered }) {
   const quick = feeds.of("find_sites", () => {
-    const { budget, objective } = view.value;
+    const { budget, objective, terms } = view.value;
     return budget === null
       ? null
-      : scenario({ budget, objective, effort: /** @type {const} */ ("quick") });
+      : scenario({ ...terms, budget, objective, effort: /** @type {const} */ ("quick") });
   });
   // These two wait for the quick search, which they would slow.
   const proven = feeds.of(
@@ -25,8 +25,9 @@ export function createPlan({ feeds, view, editing, commit, arrange, scenario, an
     () => quick.fresh && { ...quick.args, effort: /** @type {const} */ ("normal") },
   );
   const curve = feeds.of("budget_curve", () => {
-    const [budget, { objective }] = [quick.fresh?.budget, view.value];
-    return budget ? scenario({ objective, budgets: CURVE.map((part) => part * budget) }) : null;
+    const [budget, { objective, terms }] = [quick.fresh?.budget, view.value];
+    if (!budget) return null;
+    return scenario({ ...terms, objective, budgets: CURVE.map((part) => part * budget) });
   });
   /** The best plan to hand for the budget. While it is redone for a new scenario, the last one. */
   const shown = computed(() => {

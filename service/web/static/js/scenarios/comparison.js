@@ -41,13 +41,19 @@ function Differences() {
   const totals = [
     ...(unit === "index" ? [indexRow(a, b)] : revenueRows(a, b)),
     moneyRow("Cost to open", a.cost, b.cost, "cost", 0),
+    ...(a.exit_costs || b.exit_costs
+      ? [moneyRow("Exit costs", a.exit_costs, b.exit_costs, "exits", 0)]
+      : []),
+    ...(a.capacity_cost || b.capacity_cost
+      ? [moneyRow("Cost of capacity", a.capacity_cost, b.capacity_cost, "capacity", 0)]
+      : []),
     moneyRow("Yearly costs added", a.yearly_cost, b.yearly_cost, "yearly", 0),
     ...profitRows(a, b, unfitted),
     ["Stores open", a.open_stores, b.open_stores, null],
     ...assumptions.map((one) => [titled(one.name), one.a, one.b, null]),
   ];
   const remarks = [
-    ...messagesOf(caveats, /^(weak_fit|unfitted_sales)$/),
+    ...messagesOf(caveats, /^(weak_fit|unfitted_sales|different_terms)$/),
     caveats.some(({ code }) => code === "different_assumptions") &&
       "They assume different things, so not all of the change is the stores'.",
   ];
@@ -94,10 +100,11 @@ function profitRows(a, b, unfitted) {
   if (a.profit === null || b.profit === null) return [];
   if (unfitted) return [moneyRow("Unfitted profit added", a.profit, b.profit, "profit")];
   /** @param {Side} side */
-  const payback = ({ cost, payback_years: years }) =>
-    !cost ? "–" : years === null ? "Never" : `${years.toFixed(1)} years`;
+  const payback = ({ spent, payback_years: years }) =>
+    !spent ? "–" : years === null ? "Never" : `${years.toFixed(1)} years`;
   return [
     moneyRow("Yearly profit added", a.profit, b.profit, "profit"),
+    moneyRow("NPV", a.cash?.npv ?? 0, b.cash?.npv ?? 0, "npv"),
     ["Pays back in", payback(a), payback(b), null],
   ];
 }

@@ -76,7 +76,8 @@ export function createScenarios({ feeds, view, editing, placing, commit, market,
         if (withPlan && view.value.budget !== null)
           status.value = { text: "Waiting for the plan…" };
         const picked = withPlan ? await plan.final() : null;
-        const args = argsOf({ ...view.value, add: withPicks(view.value.add, picked) });
+        const planned = { ...view.value, add: withPicks(view.value.add, picked) };
+        const args = { ...argsOf(planned), ...planned.terms };
         const kept = await call("save_scenario", { ...args, name, note: note || null, overwrite });
         compare({ b: kept.name });
         return { text: `Saved “${kept.name}”.` };
@@ -88,16 +89,16 @@ export function createScenarios({ feeds, view, editing, placing, commit, market,
         return { text: `Deleted “${name}”.`, deleted: deleted.problem ? undefined : deleted };
       }),
     /** @param {Saved} scenario */
-    putBack: ({ name, note, args }) =>
+    putBack: ({ name, note, args, terms }) =>
       write(async () => {
-        await call("save_scenario", { ...args, name, note });
+        await call("save_scenario", { ...args, ...terms, name, note });
         return { text: `“${name}” is back.` };
       }),
     /** @param {Saved} scenario */
-    open: ({ args }) =>
+    open: ({ args, terms }) =>
       batch(() => {
         editing.value = placing.value = dialog.value = null;
-        if (args) commit({ ...scenarioOf(args), budget: null });
+        if (args) commit({ ...scenarioOf(args, terms), budget: null });
       }),
   };
 }

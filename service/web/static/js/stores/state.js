@@ -95,8 +95,9 @@ export function createStores(core, camera) {
       }),
     /** @param {string} id of an existing store */
     toggleClosed(id) {
-      const { remove } = view.value;
+      const { remove, exits } = view.value;
       commit({
+        exits: exits.filter((one) => one.id !== id),
         remove: remove.includes(id) ? remove.filter((one) => one !== id) : [...remove, id],
       });
     },

@@ -11,6 +11,7 @@ import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
 import { amount, delta, Facts, Hints, indexDelta, partOf, staleIf } from "../ui/figures.js";
 import { joined, messagesOf, titled } from "../ui/format.js";
+import { ChangeRow, closing, inYear, Returns, useOtherChanges } from "./changes.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
 import { gapInWords, Performers, TrackRecord } from "./performance.js";
@@ -34,6 +35,7 @@ function Stores() {
   const existing = market.stores.map(
     (store) => html`<${ExistingRow} key=${store.id} store=${store} sales=${byId.get(store.id)} />`,
   );
+  const others = useOtherChanges().map((change) => html`<${ChangeRow} change=${change} />`);
   const unfitted = isUnfitted(outcome.value);
   const indexed = outcome.value?.unit === "index";
   const modelled = indexed ? "Average store = 100" : worded(outcome.value, "Revenue a year");
@@ -55,7 +57,11 @@ function Stores() {
       <${Performers} />
       <${Section} title="Existing" measure=${unfitted || indexed ? actual : modelled} rows=${existing} />
       ${add.length === 0 && hint}
-    </div>`;
+    </div>
+    <div class="scroll under-list">
+      ${others.length > 0 && html`<${Section} title="Changes" measure="" rows=${others} />`}
+    </div>
+    <${Returns} />`;
 }
 
 /** @param {{title: string, measure: string, rows: Children[]}} props */
@@ -110,8 +116,9 @@ function ExistingRow({ store, sales }) {
   const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
   const open = !closed && stores.chosen.value === store.id;
   const kind = joined([storeKind(market, store), gapInWords(store)]);
+  const shut = closing(view.value.exits.find(({ id }) => id === store.id));
   const label = html`<span class="badge existing" />
-    <${NameAndKind} name=${name} kind=${closed ? "Closed" : kind} />`;
+    <${NameAndKind} name=${name} kind=${closed ? shut : kind} />`;
   const opener = closed
     ? html`<span class="opener inline">${label}</span>`
     : html`<button class="opener inline" type="button" aria-expanded=${open}
@@ -155,6 +162,9 @@ function Recapture({ id }) {
 function ProposedRow({ store, index, sales }) {
   const [{ editing, stores }, market] = [useApp(), useMarket()];
   const [name, open] = [proposedName(store, index), editing.value === index];
+  const old = market.stores.find(({ id }) => id === store.replaces);
+  const replaces = old && `replaces ${old.name || old.id}`;
+  const kind = joined([storeKind(market, sales ?? store), inYear(store), replaces]);
   function toggle() {
     if (open) editing.value = null;
     else stores.edit(index);
@@ -166,7 +176,7 @@ function ProposedRow({ store, index, sales }) {
   return html`<li data-store=${sales?.id} class=${open ? "open" : null}>
     <div class="row">
       <span class="badge proposed">${letter(index)}</span>
-      <${NameAndKind} name=${name} kind=${storeKind(market, sales ?? store)} />
+      <${NameAndKind} name=${name} kind=${kind} />
       <${Revenue} sales=${sales} />
       <span class="row-action">
         <${IconButton} icon="edit" label="Edit ${name}" aria-expanded=${open} onClick=${toggle} />

@@ -2,7 +2,7 @@
 
 /** @import { NewStore } from "../api/types.js" */
 /** @import { View } from "./view.js" */
-import { ASSUMPTIONS, termsOf, tidyStore } from "./view.js";
+import { ASSUMPTIONS, LISTS, termsOf, tidyStore } from "./view.js";
 
 /** @param {View} view */
 export function hashOf(view) {
@@ -20,6 +20,10 @@ export function hashOf(view) {
     ...(scales.every(({ dc, category }) => isWord(dc) && category.split(":").every(isWord))
       ? { cap: scales.map(shortScale).join("|") }
       : { scales: JSON.stringify(scales) }),
+    ...Object.fromEntries(
+      LISTS.map((name) => [name, view[name].length ? JSON.stringify(view[name]) : null]),
+    ),
+    terms: view.terms && JSON.stringify(view.terms),
     budget: view.budget === null ? null : String(view.budget),
     objective: view.objective === "calendar_revenue" ? null : view.objective,
     store: view.store,

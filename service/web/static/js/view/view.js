@@ -8,12 +8,19 @@
  * @typedef {NonNullable<Shown["screen"]>} CellLayer
  * @typedef {(typeof ASSUMPTIONS)[number]} Assumption
  * @typedef {Partial<Record<Assumption, number | null>>} Assumptions
+ * @typedef {Required<ScenarioArgs>} Changes
+ * @typedef {NonNullable<Result<"load_view">["terms"]>} Terms
  * @typedef {object} View
  * @property {string} market empty until the server has named one
  * @property {Assumptions | null} assumptions those that are set; the rest are the market's
  * @property {NewStore[]} add
  * @property {string[]} remove
  * @property {ScenarioArgs["capacity_scale"]} scales
+ * @property {Changes["exits"]} exits the year or the cost of some of `remove`
+ * @property {Changes["add_capacity"]} add_capacity
+ * @property {Changes["add_competitors"]} add_competitors
+ * @property {string[]} remove_competitors
+ * @property {Terms | null} terms those of the cash flows that are set; the rest are the market's
  * @property {number | null} budget of the plan on show
  * @property {Mode} mode
  * @property {string | null} segment
@@ -43,14 +50,26 @@ export const ASSUMPTIONS = /** @type {const} */ ([
   "substitution",
 ]);
 
-/**
- * @type {Pick<View, "assumptions" | "add" | "remove" | "scales" | "budget" | "weights" | "like">}
- */
+/** Lists that have one name in a view, in a link and as an argument. */
+export const LISTS = /** @type {const} */ ([
+  "exits",
+  "add_capacity",
+  "add_competitors",
+  "remove_competitors",
+]);
+
+/** @typedef {"assumptions" | "add" | "remove" | "scales" | "terms" | (typeof LISTS)[number]} Part */
+/** @type {Pick<View, Part | "budget" | "weights" | "like">} */
 export const BASELINE = {
   assumptions: null,
   add: [],
   remove: [],
   scales: [],
+  exits: [],
+  add_capacity: [],
+  add_competitors: [],
+  remove_competitors: [],
+  terms: null,
   budget: null,
   weights: null,
   like: [],
@@ -78,18 +97,25 @@ export function blankView(market) {
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** The part of a view that is the planner's work, and that Undo restores. @param {View} view */
-export function workOf({ market, assumptions, add, remove, scales, budget, weights, like }) {
-  return { market, assumptions, add, remove, scales, budget, weights, like };
+export function workOf(view) {
+  const parts = /** @type {(keyof typeof BASELINE)[]} */ (Object.keys(BASELINE));
+  const work = Object.fromEntries(parts.map((part) => [part, view[part]]));
+  return { market: view.market, .../** @type {typeof BASELINE} */ (work) };
 }
 
 /** The view as the arguments of any operation that runs the market. @param {View} view */
-export function argsOf({ market, assumptions, add, remove, scales }) {
+export function argsOf({ market, assumptions, add, remove, scales, ...more }) {
+  const { exits, add_capacity, add_competitors, remove_competitors } = more;
   return {
     market,
     ...assumptions,
     ...(add.length > 0 && { add: add.map(tidyStore) }),
     ...(remove.length > 0 && { remove }),
     ...(scales.length > 0 && { capacity_scale: scales }),
+    ...(exits.length > 0 && { exits }),
+    ...(add_capacity.length > 0 && { add_capacity }),
+    ...(add_competitors.length > 0 && { add_competitors }),
+    ...(remove_competitors.length > 0 && { remove_competitors }),
   };
 }
 
@@ -113,12 +139,13 @@ export function tidyStore({ type, lon, lat, size, segments, name, dc, ...site })
 }
 
 /**
- * The terms that a store has from a broker's list. A cost or rent of 0 counts.
+ * The terms that a store has from a broker's list or a plan. A cost or rent of 0 counts.
  * @param {Partial<NewStore>} store
  */
 export function termsOf({ id, cost, rent, address, floor_area, ...more }) {
-  const { rough_location, attributes = {} } = more;
-  const terms = Object.entries({ id, cost, rent, address, floor_area, rough_location });
+  const { rough_location, year, replaces, attributes = {} } = more;
+  const given = { id, cost, rent, address, floor_area, rough_location, year, replaces };
+  const terms = Object.entries(given);
   return {
     ...Object.fromEntries(terms.filter(([, value]) => value || value === 0)),
     ...(Object.keys(attributes).length > 0 && { attributes }),
@@ -159,13 +186,21 @@ export function assumptionsOf(args) {
   return given.length ? Object.fromEntries(given.map((name) => [name, args[name]])) : null;
 }
 
-/** An operation's arguments as part of a view. @param {ScenarioArgs} args */
-export function scenarioOf(args) {
+/**
+ * An operation's arguments as part of a view.
+ * @param {ScenarioArgs} args @param {Terms | null} [terms]
+ */
+export function scenarioOf(args, terms = null) {
   return {
     assumptions: assumptionsOf(args),
     add: args.add.map(tidyStore),
     remove: args.remove,
     scales: args.capacity_scale,
+    exits: args.exits ?? [],
+    add_capacity: args.add_capacity ?? [],
+    add_competitors: args.add_competitors ?? [],
+    remove_competitors: args.remove_competitors ?? [],
+    terms,
   };
 }
 
@@ -173,7 +208,7 @@ export function scenarioOf(args) {
  * The view of a link that the server has read.
  * @param {Result<"load_view">} loaded @returns {View}
  */
-export function viewOf({ args, view }) {
+export function viewOf({ args, terms, view }) {
   const given = Object.entries(view).filter(([, value]) => value !== null);
-  return { ...blankView(args.market), ...scenarioOf(args), ...Object.fromEntries(given) };
+  return { ...blankView(args.market), ...scenarioOf(args, terms), ...Object.fromEntries(given) };
 }

@@ -7,6 +7,7 @@ import { segmentName, zoneName } from "../market/names.js";
 import { PickMarkers } from "../plan/markers.js";
 import { html } from "../preact.js";
 import { SiteMarkers } from "../sites/markers.js";
+import { CompetitorMarkers } from "../stores/changes.js";
 import { ProposedMarkers, StoreMarkers } from "../stores/markers.js";
 import { ZoneCard } from "./card.js";
 
@@ -31,6 +32,8 @@ export function zoneScene({ market: { value: market }, view, commit, zones, stor
       ["site", "Ranked site", sites.unopened.value.length],
       ["center", "Center", market.centers.length],
       ["competitor", "Competitor", competitors && market.competitors.length],
+      ["competitor coming", "New competitor", view.value.add_competitors.length],
+      ["competitor gone", "Closed competitor", view.value.remove_competitors.length],
       ["area-border", BORDER_KEY, market.border],
     ],
     selected,
@@ -45,7 +48,8 @@ export function zoneScene({ market: { value: market }, view, commit, zones, stor
       .map(({ at, outline }) => [`area area-${at}`, outline]),
     occupied: [...market.centers, ...add, ...picks, ...sites.unopened.value],
     minor: [...add, ...market.centers],
-    markers: html`<${StoreMarkers} /><${PickMarkers} /><${SiteMarkers} /><${ProposedMarkers} />`,
+    markers: html`<${CompetitorMarkers} /><${StoreMarkers} /><${PickMarkers} /><${SiteMarkers} />
+      <${ProposedMarkers} />`,
     card: selected && html`<${ZoneCard} geoid=${selected} />`,
   };
 }

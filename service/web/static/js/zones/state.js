@@ -7,6 +7,7 @@ import { inArea } from "/static/maps/layers.js";
 import { LAYERS, perKm2, scaleOf } from "/static/maps/scales.js";
 import { inTheme, rampOf } from "../map/colours.js";
 import { computed } from "../preact.js";
+import { assumptionsOf } from "../view/view.js";
 
 /**
  * `values` decide the colours. For dollars they are `totals` by land area, where that is known.
@@ -33,7 +34,8 @@ export function createZones({ feeds, view, market, scenario, dark }) {
     const [shown, found, args] = [market.value, layers.value, layers.args];
     if (!args || !shown || found?.build !== shown.build) return null;
     const totals = found[/** @type {Mode} */ (layer.value.id)];
-    const { add = [], remove: _, capacity_scale: __, ...assumed } = args;
+    const { add = [] } = args;
+    const assumed = [args.market, args.segment, assumptionsOf(args)];
     const key = JSON.stringify([layer.value.id, found.build, assumed]);
     const held = last?.key === key ? last.colours : null;
     // Many changes leave a layer as it was, and the same object spares the map a redraw.
