@@ -19,21 +19,40 @@ class Solution(NamedTuple):
     duals: Floats
 
 
+def new_highs() -> highspy.Highs:
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
+    options: dict[str, bool | int | float | str] = {
+        "output_flag": False,
+        "presolve": "off",
+        "solver": "simplex",
+        "simplex_iteration_limit": _MOST_ITERATIONS,
+        "simplex_dual_edge_weight_strategy": 1,
+        "small_matrix_value": 1e-12,
+    }
+    for name, value in options.items():
+        highs.setOptionValue(name, value)
+    return highs
+
+
+def run_highs(highs: highspy.Highs) -> tuple[highspy.HighsModelStatus, float]:
+    """Solve, and count the work as simplex iterations x the program's size."""
+    work = 0.0
+    for cold in (False, True):
+        if cold:  # a warm start can mislead the simplex, so only a cold start's failure is believed
+            highs.clearSolver()
+        highs.run()
+        iterations = max(highs.getInfo().simplex_iteration_count, 0)
+        work += (iterations + 30) * (highs.getNumNz() + 20_000) + _WORK_OF_CUTTING
+        if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+            break
+    return highs.getModelStatus(), work
+
+
 class LinearProgram:
     """Maximise `gain @ values`, with each value from 0 to `most`. Rows without a key are cuts."""
 
     def __init__(self, gain: Floats, most: Floats) -> None:
-        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        options: dict[str, bool | int | float | str] = {
-            "output_flag": False,
-            "presolve": "off",
-            "solver": "simplex",
-            "simplex_iteration_limit": _MOST_ITERATIONS,
-            "simplex_dual_edge_weight_strategy": 1,
-            "small_matrix_value": 1e-12,
-        }
-        for name, value in options.items():
-            self._highs.setOptionValue(name, value)
+        self._highs = new_highs()
         self._highs.addVars(len(gain), np.zeros(len(gain)), most)
         self._highs.changeColsCost(len(gain), np.arange(len(gain), dtype=np.int32), -gain)
         self._most = most
@@ -63,10 +82,8 @@ class LinearProgram:
     def solve(self) -> Solution | None:
         """The optimum. Its bound is -inf if the program is infeasible. None if HiGHS gives up."""
         self._drop_idle_cuts()
-        if (status := self._run()) != highspy.HighsModelStatus.kOptimal:
-            # A warm start can mislead the simplex, so only a cold start's failure is believed.
-            self._highs.clearSolver()
-            status = self._run()
+        status, work = run_highs(self._highs)
+        self.work += work
         if status == highspy.HighsModelStatus.kInfeasible:
             return Solution(-np.inf, np.empty(0), np.empty(0))
         if status != highspy.HighsModelStatus.kOptimal:
@@ -80,12 +97,6 @@ class LinearProgram:
         return Solution(
             rows + np.maximum(reduced, 0) @ self._most, np.array(found.col_value), duals
         )
-
-    def _run(self) -> highspy.HighsModelStatus:
-        self._highs.run()
-        iterations = max(self._highs.getInfo().simplex_iteration_count, 0)
-        self.work += (iterations + 30) * (self._highs.getNumNz() + 20_000) + _WORK_OF_CUTTING
-        return self._highs.getModelStatus()
 
     def _drop_idle_cuts(self) -> None:
         idle = self._idle > _IDLE_SOLVES

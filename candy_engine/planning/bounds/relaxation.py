@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Floats, Ints, entry_rows, starts_of
+from candy_engine.planning.bounds.cliques import violated_cliques
 from candy_engine.planning.bounds.clusters import Cluster, group_of_points
 from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
 from candy_engine.planning.bounds.linear_program import LinearProgram
@@ -167,22 +168,17 @@ class Relaxation:
         return cuts.at_plan
 
     def _cut_cliques(self, plan: Floats) -> bool:
-        """Of decisions that all conflict, a plan holds one. Returns whether `plan` broke that."""
-        problem, cut = self._problem, np.zeros(len(plan), np.bool_)
-        for seed in np.flatnonzero(plan).tolist() if problem.conflict_rules else ():
-            if cut[seed]:
-                continue
-            clique, near = [seed], problem.conflicts(seed)
-            near = near[self._free[near] & (near != seed)]
-            near = near[np.argsort(-plan[near], kind="stable")]
-            while len(near) and (plan[near[0]] or plan[clique].sum() > 1.01):
-                clique.append(near[0])
-                near = near[1:][np.isin(near[1:], problem.conflicts(near[0]))]
-            if plan[clique].sum() > 1.01:
-                cut[clique] = True
-                ends, ones = np.array([0, len(clique)]), np.ones(len(clique))
-                self._program.add_cuts(ends, self._column[clique], ones, np.ones(1))
-        return bool(cut.any())
+        """Returns whether `plan` takes decisions that conflict."""
+
+        def conflicts(decision: int) -> Ints:
+            near = self._problem.conflicts(decision)
+            return near[self._free[near]]
+
+        cliques = list(violated_cliques(plan, conflicts)) if self._problem.conflict_rules else []
+        for clique in cliques:
+            ends, ones = np.array([0, len(clique)]), np.ones(len(clique))
+            self._program.add_cuts(ends, self._column[clique], ones, np.ones(1))
+        return bool(cliques)
 
     def _more_shipped(self, need: Floats, captured: Floats) -> float:
         """What `need` ships beyond the root's, once it is cut down to what the blocks capture."""

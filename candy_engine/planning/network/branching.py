@@ -1,0 +1,140 @@
+"""Branch and cut: the relaxation bounds each branch, and its solutions start the search."""
+
+import heapq
+import math
+from collections.abc import Hashable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from candy_engine.jit import Floats, Ints
+from candy_engine.planning.bounds.clusters import Cluster
+from candy_engine.planning.network.relaxation import Branch, Relaxation
+from candy_engine.planning.network.search import Search
+from candy_engine.planning.problem.objective import CENT
+
+
+class Effort(NamedTuple):
+    gap: float  # at which to stop
+    work: float  # of the relaxation, as counts and never as time, so that results repeat
+    search: float  # links that the search visits
+
+
+EFFORTS = {
+    "quick": Effort(0.01, 1e9, 3e7),
+    "normal": Effort(0.002, 4e9, 1e8),
+    "thorough": Effort(0.0001, 8e10, 2e9),
+}
+_ROUNDS_A_STEP = 8
+_INTEGRAL = 1e-6
+_CLEARLY = 0.05
+
+
+class Tree:
+    def __init__(self, search: Search, effort: Effort) -> None:
+        self._search, self._effort = search, effort
+        self._items = items = search.plan.problem.items
+        self._relaxation = Relaxation(search.plan)
+        self._cluster = Cluster(items.openings, np.arange(len(items.sites)))
+        self._order = count()
+        self._open: list[tuple[float, int, Branch]] = []  # minus each bound, and a tie-break
+        self._settled = -math.inf  # the highest bound of what is no longer searched
+        self._started: set[tuple[int, ...]] = set()
+        self._push(math.inf, {})
+        if search.best:
+            self._relaxation.cut_at(search.best.picks)
+
+    def bound(self) -> float:
+        """Work on the highest branch until the gap is small enough, or the work is spent."""
+        relaxation = self._relaxation
+        while self._open and -self._open[0][0] > self._enough():
+            if relaxation.work > self._effort.work and self._open[0][0] > -math.inf:
+                break
+            self._step()
+        return max(self._settled, self._search.gain, -self._open[0][0] if self._open else -math.inf)
+
+    def _enough(self) -> float:
+        """Small problems are solved outright."""
+        gain = self._search.gain
+        if self._relaxation.work < self._effort.work / 20 or gain == -math.inf:
+            return gain + abs(gain) * 1e-7 + CENT if gain > -math.inf else gain
+        return max(gain + abs(gain) * self._effort.gap + CENT, self._settled)
+
+    def _step(self) -> None:
+        """Add cuts to lower the highest branch's bound. If they stall, split it."""
+        highest, _, branch = heapq.heappop(self._open)
+        bound, gain = -highest, self._search.gain
+        for _ in range(_ROUNDS_A_STEP):
+            excess = bound - self._enough() if math.isfinite(bound - gain) else 0
+            found = self._relaxation.solve(branch, max(excess / 50, CENT))
+            if found is None:
+                self._settled = max(self._settled, bound)
+                return None
+            bound = min(bound, found.bound)
+            if bound <= self._enough() or self._relaxation.work > self._effort.work:
+                break
+            if found.bound - found.after_cuts <= max(
+                min((bound - self._enough()) / 3, abs(bound) / 100), CENT + 1e-7 * abs(bound)
+            ):
+                self._start_search(found.plan)
+                return self._split(bound, branch, found.plan)
+        return self._push(bound, branch)
+
+    def _start_search(self, x: Floats) -> None:
+        """From the decisions that a solution takes most of, if the search has work to spare."""
+        search, share = self._search, 0.3 + self._relaxation.work / self._effort.work
+        wanted = np.argsort(-x, kind="stable")[: np.count_nonzero(x > 0.3)].tolist()
+        spare = share * self._effort.search - search.plan.work
+        if (spare > 0 or not self._started) and tuple(sorted(wanted)) not in self._started:
+            self._started.add(tuple(sorted(wanted)))
+            search.start_from(wanted, self._effort.search / 8)
+
+    def _split(self, bound: float, branch: Branch, x: Floats) -> None:
+        if group := self._fractional(x):
+            key, decisions = group
+            most = math.floor(x[decisions].sum())
+            self._push(bound, branch | {(key, 1): (decisions, most)})
+            return self._push(bound, branch | {(key, -1): (decisions, -most - 1)})
+        # A whole plan that the relaxation overrates, or that breaks a rule which it leaves out.
+        plan, picks = self._search.plan, np.flatnonzero(x > 0.5).tolist()
+        plan.set_picks(picks)
+        self._search.offer()
+        if plan.keeps_rules():
+            self._settled = max(self._settled, plan.gain)
+        self._relaxation.exclude(picks)
+        return self._push(bound, branch)
+
+    def _fractional(self, x: Floats) -> tuple[Hashable, Ints] | None:
+        """The decisions to branch on: the widest group whose count is clearly fractional."""
+        items, by_year = self._items, x.reshape(self._items.years, -1)
+        taken = by_year.sum(axis=0)
+
+        def singles(kind: slice, years: int) -> list[tuple[Hashable, Ints]]:
+            some = np.arange(items.count)[kind][by_year[:years, kind].any(axis=0)].tolist()
+            return [((item, years), items.decisions([item], years)) for item in some]
+
+        formats = [np.flatnonzero(items.openings.format == f) for f in set(items.openings.format)]
+        cluster = self._cluster.fractional(taken) if len(items.sites) else None
+        levels = [
+            singles(items.expanding, items.years),
+            [
+                (("format", at, year), year * items.count + sites)
+                for at, sites in enumerate(formats)
+                for year in range(items.years)
+            ],
+            singles(items.closing, items.years),
+            [(cluster, items.decisions(cluster.members))] if cluster else [],
+            [one for years in range(1, items.years + 1) for one in singles(slice(None), years)],
+        ]
+        best, most = None, _INTEGRAL
+        for level in levels:
+            for group in level:
+                if (part := abs((total := x[group[1]].sum()) - round(total))) > most:
+                    best, most = group, part
+            if most > _CLEARLY:
+                break
+        return best
+
+    def _push(self, bound: float, branch: Branch) -> None:
+        heapq.heappush(self._open, (-bound, -next(self._order), branch))
