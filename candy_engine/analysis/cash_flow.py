@@ -149,3 +149,11 @@ def cash_flow(after: Outcome, terms: CashTerms, before: Outcome | None = None) -
         for one in (after, before)
     )
     return with_it - without
+
+
+def gain_in(objective: str, before: Outcome, after: Outcome, terms: CashTerms) -> float:
+    """What one scenario adds to another, in any of the planner's objectives."""
+    if objective == "npv":
+        return cash_flow(after, terms, before).npv
+    costs = profit.added_yearly_cost(after) - profit.added_yearly_cost(before)
+    return profit.gain_between(before, after, objective, costs)

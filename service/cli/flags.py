@@ -100,6 +100,8 @@ def _flag(name: str, field: FieldInfo) -> Flag | None:
         return Flag(list[str], hint, lambda texts, _: _pairs(name, texts))
     if name == "remove":
         return Flag(list[str], "Names will do too. Separate them by commas.", _store_ids)
+    if name == "may_close":
+        return Flag(list[str], "Names will do too. Separate them by commas.", _any_or_store_ids)
     if get_origin(kind) is list:
         return _list_flag(*_bare(get_args(kind)[0]))
     if get_origin(kind) is Literal or (kind in (bool, int, float) and not from_text):
@@ -196,6 +198,10 @@ def _store_id(text: str, given: Given) -> str:
     return _id_of(
         text, dict(zip(stores["id"].to_pylist(), stores["name"].to_pylist(), strict=True))
     )
+
+
+def _any_or_store_ids(texts: list[str], given: Given) -> str | list[str]:
+    return "any" if [text.lower() for text in texts] == ["any"] else _store_ids(texts, given)
 
 
 def _id_of(text: str, names: Mapping[str, str | None]) -> str:

@@ -8,12 +8,12 @@ stand in for a closure.
 
 So a cut starts from a base `B`: the stores that are more than half open, or else only those that
 cannot close. One side, the openings or the closures, is *exact*, and the other is *priced*. With
-`σ` = 1 for openings and -1 for closures, `z` and `v` the two sides' powers, and any level `L`,
+`d` = 1 for openings and -1 for closures, `z` and `v` the two sides' powers, and any level `L`,
 
-    g(B + σz - σv) <= ψ(z) - σ * g'(L) * v,
+    g(B + d * z - d * v) <= ψ(z) - d * g'(L) * v,
 
-where `ψ(z)` is `g(B + σz)` up to `L`, and the tangent at `L` beyond. `ψ` is concave, so the cut of
-`bounds/cuts.py` bounds it by a sum over stores. The best `L` spreads the priced side over the
+where `ψ(z)` is `g(B + d * z)` up to `L`, and the tangent at `L` beyond. `ψ` is concave, so the cut
+of `bounds/cuts.py` bounds it by a sum over stores. The best `L` spreads the priced side over the
 strongest stores of the exact side. Each point takes the lowest of these cuts at the plan.
 
 A center's stores capture more when another center's close. That gain is at most what the closed
@@ -47,7 +47,7 @@ class _Curve(NamedTuple):
 class _Cut(NamedTuple):
     curve: _Curve
     threshold: float  # a store is in the base if it is more open than this
-    sign: float  # σ
+    sign: float  # d
     base: float
     top: float  # the base's largest power, and its sum without that, which no subtraction gives
     rest: float

@@ -27,7 +27,7 @@ def plan(
     start_week: int | None = None,
     output: Output = NO_OUTPUT,
 ) -> None:
-    """Where to open under a budget, what each store adds, and what to tell suppliers.
+    """Where to open, close or add capacity under a budget, and what to tell suppliers.
 
     Parameters
     ----------
@@ -57,7 +57,7 @@ def plan(
     if not output.json:  # show the picks at once, while the proof is still at work
         context = replace(context, preview=lambda early: show_blocks(picks(early)))
     result = find_sites.run(request, context)
-    scenario |= result.model_dump(include={"add"})
+    scenario |= result.changes()
     if start_week is None and not context.build(request).pattern:
         soon = date.today() + timedelta(weeks=1)
         horizon["start_week"] = min(soon.isocalendar().week, WEEKS_A_YEAR)

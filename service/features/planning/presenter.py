@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from candy_engine import limits
+from service.core.cash.wording import returns_sentence, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
     NO_PAYBACK,
@@ -19,6 +20,7 @@ from service.core.formatting import (
 )
 from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
+from service.features.planning import change_wording as changes
 from service.features.supply.presenter import binding_caps
 
 if TYPE_CHECKING:
@@ -33,12 +35,9 @@ _CENTS = "${:,.2f}".format
 
 
 def _plan_sheets(result: SitePlan) -> list[Sheet]:
-    from service.core.exports.sheets import sheets_of
+    from service.features.planning.sheets import plan_sheets
 
-    first, *others = sheets_of(result)
-    rows = [[pick.rank, *row] for pick, row in zip(result.best_first, first.rows, strict=True)]
-    numbered = replace(first, columns=["number", *first.columns], rows=rows)
-    return [numbered, *(sheet for sheet in others if sheet.name != "add")]
+    return plan_sheets(result)
 
 
 @presents("find_sites", sheets=_plan_sheets)
@@ -49,20 +48,47 @@ def plan(result: SitePlan) -> Blocks:
 
 def picks(result: SitePlan) -> Blocks:
     """The part of a plan that is known before its proof."""
-    yield Heading(f"{result.names.market}: where to open with {short_dollars(result.budget)}")
+    yield Heading(f"{result.names.market}: {question(result)}")
     yield from result.if_unfitted()
-    if not result.picks:
-        yield "No store to open."
+    others = bool(result.closures or result.expansions)
+    if not (result.picks or others):
+        yield "No store to open." if _only_opens(result) else "No change gains anything."
         return
-    in_dollars = result.unit == "dollars"
-    gain = "Profit/yr" if result.objective == "profit" else "Adds a year"
+    yield picks_table(result)
+    yield changes.closures_table(result)
+    yield changes.recapture_table(result)
+    yield changes.moves_table(result)
+    yield changes.expansions_table(result)
+    yield changes.years_table(result)
+    yield from notes_on_figures(result)
+    if others:
+        yield changes.summary(result)
+    if result.unit == "dollars":
+        yield from _gains(result)
+
+
+def question(result: SitePlan) -> str:
+    money = short_dollars(result.budget)
+    if len(result.years) > 1:
+        money += f" over {len(result.years)} years"
+    if _only_opens(result):
+        return f"where to open with {money}"
+    return f"what to change with {money}" if result.budget < limits.DOLLARS else "what to close"
+
+
+def _only_opens(result: SitePlan) -> bool:
+    return result.greedy_gain is not None
+
+
+def picks_table(result: SitePlan) -> Table:
+    in_dollars, others = result.unit == "dollars", bool(result.closures or result.expansions)
     with_payback = result.profit is not None and not result.unfitted
-    title = "In unfitted dollars" if result.unfitted else ""
+    title = "In unfitted dollars" if result.unfitted else "Stores to open" * others
 
     def figures(cost: float, adds: float, one: Pick | SitePlan) -> dict[str, str | None]:
         return {
             "Cost": short_dollars(cost),
-            gain: dollars(adds) if in_dollars else None,
+            changes.gain_header(result): dollars(adds) if in_dollars else None,
             "Net new": None if in_dollars else index_points(one.net_new_index),
             "Payback": payback(one.payback_years) if with_payback else None,
         }
@@ -70,9 +96,10 @@ def picks(result: SitePlan) -> Blocks:
     rows: list[Row] = [
         {
             "#": str(pick.rank),
-            "Place": pick.name or _place_of(pick),
+            "Place": changes.place_of(pick),
             "Zone": pick.geoid,
             "Type": pick.type + " (required)" * pick.required,
+            **changes.year_cell(result, pick.year),
             **figures(pick.cost, pick.marginal_gain, pick),
             **reach_missing_cell(pick.reach_missing),
             "site": pick.site,
@@ -83,15 +110,14 @@ def picks(result: SitePlan) -> Blocks:
         }
         for pick in result.best_first
     ]
-    yield Table(title, [*rows, {"Place": "In all", **figures(result.spent, result.gain, result)}])
-    yield from notes_on_figures(result)
-    if in_dollars:
-        yield from _gains(result)
+    in_all = {"Place": "In all", **figures(result.spent, result.gain, result)}
+    return Table(title, rows if others else [*rows, in_all])
 
 
 def notes_on_figures(result: SitePlan) -> Iterator[str]:
-    if len(result.picks) > 1:
-        yield "Each figure is with the other picks open, so they need not add up."
+    if len(result.picks) + len(result.closures) + len(result.expansions) > 1:
+        rest = "the other picks open" if _only_opens(result) else "the rest of the plan in place"
+        yield f"Each figure is with {rest}, so they need not add up."
     if result.unit == "index":
         yield INDEX_MEANS
 
@@ -104,6 +130,8 @@ def gain_figure(result: SitePlan, amount: float, index: float | None) -> str:
 def gain_label(result: SitePlan) -> str:
     if result.unit == "index":
         return "net new index"
+    if result.objective == "npv":
+        return "unfitted NPV" if result.unfitted else "NPV"
     return result.worded("profit a year" if result.objective == "profit" else "gain a year")
 
 
@@ -113,21 +141,19 @@ def format_and_payback(result: SitePlan, pick: Pick) -> str:
     return f"{pick.type} · {pays_back(pick.payback_years)}"
 
 
-def _place_of(pick: Pick) -> str:
-    return (pick.place or f"{pick.lat:.4f}, {pick.lon:.4f}").replace("Unincorporated ", "Uninc. ")
-
-
 def _gains(result: SitePlan) -> Blocks:
-    measure = "calendar_revenue" if result.objective == "profit" else result.objective
+    measure = "revenue" if result.objective == "revenue" else "calendar_revenue"
     before, after = (short_dollars(getattr(one, measure)) for one in (result.before, result.after))
     label = result.worded(measure.replace("_", " ").capitalize())
     yield f"{label} goes from {before} to {after} a year."
     if result.unfitted:
         yield from [NO_PAYBACK] * (result.profit is not None)
-    elif result.objective == "profit":
+    elif result.objective == "npv" and result.cash:
+        yield f"{returns_sentence(result.cash)} {terms_sentence(result.cash.terms)}"
+    elif result.objective == "profit" and result.spent and result.yearly_cost >= 0:
         costs = short_dollars(result.yearly_cost)
         yield f"After {costs} a year of costs, the plan {pays_back(result.payback_years)}."
-    if result.method != "greedy":
+    if result.method != "greedy" and result.greedy_gain is not None:
         lead = result.gain - result.greedy_gain
         share = f" ({lead / result.greedy_gain:+.1%})" if result.greedy_gain > 0 else ""
         verdict = f"this plan gains {short_dollars(lead)} more{share}" if lead >= 1 else "the same"
@@ -136,10 +162,17 @@ def _gains(result: SitePlan) -> Blocks:
 
 def proof(result: SitePlan) -> Blocks:
     """The rest of a plan: its proved bound, and the supply caps that limit it."""
-    yield result.proof
+    yield " ".join([result.proof, *left_out(result)])
     if result.unit == "dollars":
         lost = result.after.captured - result.after.calendar_revenue
         yield from binding_caps(result.centers, result.names, lost)
+
+
+def left_out(result: SitePlan) -> list[str]:
+    """Which rules the bound does not keep, where that can matter."""
+    if not result.bound_leaves_out or result.gap == 0:
+        return []
+    return [f"The bound leaves out {' and '.join(result.bound_leaves_out)}, so it may be too high."]
 
 
 @presents("budget_curve", command="curve")
@@ -151,7 +184,9 @@ def curve(result: BudgetCurve) -> Blocks:
             "Budget": short_dollars(point.budget),
             "Stores": str(sum(point.stores.values())),
             "Net new": None if in_dollars else index_points(point.net_new_index),
-            "Gain a year": dollars(point.gain) if in_dollars else None,
+            "NPV" if result.objective == "npv" else "Gain a year": dollars(point.gain)
+            if in_dollars
+            else None,
             "Per extra $": where_known(_CENTS, point.marginal_gain) if in_dollars else None,
             "Gap": where_known("{:.1%}".format, point.gap),
             "": "#" * round(_LONGEST_BAR * point.gain / most),
@@ -174,7 +209,8 @@ def sweep(summary: dict[str, Any], caveats: list[Note]) -> Blocks:
             return short_dollars(summary[key])
         return index_points(100 * summary[key] / abs(base) if base else None)
 
-    gain = f"gains {short_dollars(base)} a year" if in_dollars else "gains 100, as an index"
+    measure = "of NPV" if summary["objective"] == "npv" else "a year"
+    gain = f"gains {short_dollars(base)} {measure}" if in_dollars else "gains 100, as an index"
     if any(note.code == "unfitted_sales" for note in caveats):
         gain += ", in unfitted dollars"
     yield Heading(f"{summary['market']}: the base plan {gain}")

@@ -3,14 +3,14 @@
 from dataclasses import fields
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from service.core.cash.requests import CashRequest
-from service.core.requests import Dollars, FlagAlias, Text
+from service.core.requests import CapacityOption, Dollars, FlagAlias, Text
 from service.core.saved_fit.reliability import can_rank
 from service.core.saved_fit.site_terms import Row, store_of
 from service.features.sites.own_sites import OwnSite, site_rows
@@ -28,12 +28,16 @@ class ZoneSite(Checked):
     type: Text | None = None
 
 
+def _ids(value: object) -> object:
+    return [value] if isinstance(value, str) and value != "any" else value or []
+
+
 class PlanningRequest(CashRequest):
     method: Literal["best", "greedy"] = "best"
     """`best` searches whole plans. `greedy`, the published baseline, adds one store at a time."""
     objective: Objective = "calendar_revenue"
     """`calendar_revenue` applies supply caps week by week; `revenue` in an average week. `profit`
-    is the margin on `calendar_revenue`, less the new stores' running costs and rent."""
+    is the margin on `calendar_revenue`, less running costs and rent. `npv` discounts the cash."""
     effort: Effort = "normal"
     """How hard the search and the proof work."""
     types: list[Text] | None = Field(None, max_length=1000)
@@ -45,7 +49,7 @@ class PlanningRequest(CashRequest):
     cost_specialty: Dollars | None = None
     """Short for costs.specialty."""
     min_gain: Dollars = Brief.min_gain
-    """The least that each pick must add to those before it, in dollars a year."""
+    """The least that each pick must add to those before it, in the objective."""
     max_picks: int = Field(Brief.max_picks, ge=0, le=limits.PICKS)
     """The most stores to open."""
     candidates: list[OwnSite] | None = Field(None, max_length=limits.CANDIDATES)
@@ -62,6 +66,14 @@ class PlanningRequest(CashRequest):
     """The most new stores of each format."""
     max_store_loss: float | None = Field(None, ge=0, le=1)
     """The largest share of its revenue that any open store may lose: 0.05 is 5%."""
+    may_close: Annotated[Literal["any"] | list[Text], BeforeValidator(_ids)] = Field([])
+    """`any`, or the ids of the stores that may close. Each saves its running cost and rent."""
+    min_closures: int = Field(0, ge=0)
+    max_closures: int | None = Field(None, ge=0)
+    capacity_options: list[CapacityOption] = Field([], max_length=limits.CAPACITY_OPTIONS)
+    """Weekly capacity on offer, each bought whole or not at all."""
+    imported_capacity_options: bool = False
+    """Offer the market's own list too."""
 
     @field_validator("max_store_loss", mode="before")
     @classmethod
@@ -90,9 +102,21 @@ class PlanningRequest(CashRequest):
             given["candidates"] = [store_of(row, build, assumptions) for row in rows]
         given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
         given["budget"], given["terms"] = budget, self.terms(build)
+        if self.imported_capacity_options:
+            given["capacity_options"] += _imported_options(build)
+        if self.may_close != "any":  # as in `remove`, a request outlives a store
+            given["may_close"] = [id_ for id_ in self.may_close if id_ not in build.closed_stores]
         if not can_rank(build, outcome):  # any pick but the required ones would be arbitrary
             given["min_gain"] = limits.DOLLARS
         return Brief(**given)
+
+
+def _imported_options(build: Build) -> list[Row]:
+    if not (rows := build.tables["capacity_options"].to_pylist()):
+        raise InputError(
+            "This market has no capacity options. Import some: candy import capacity-options FILE"
+        )
+    return list(rows)
 
 
 def _labels(sites: list[str | ZoneSite]) -> list[str]:

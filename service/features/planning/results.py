@@ -1,8 +1,6 @@
-"""What `find_sites` returns. Money is dollars a year, except `cost`, `budget` and `spent`."""
+"""What `find_sites` returns. Money is dollars a year, but for outlays and an NPV."""
 
 from typing import Any, ClassVar, Literal
-
-from pydantic import Field
 
 from service.core.cash.results import CashFlows
 from service.core.requests import NewCapacity, StoreExit
@@ -23,7 +21,7 @@ class Pick(Part):
     segments: list[str]
     dc: str | None
     required: bool
-    year: int = 1
+    year: int
     cost: float
     yearly_cost: float
     """Running cost and rent."""
@@ -95,39 +93,43 @@ class PlanYear(Part):
 class SitePlan(Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
-        "picks": {"__all__": {"gain", "marginal_gain"}},
+        **{kind: {"__all__": {"gain", "marginal_gain"}} for kind in ("picks", "expansions")},
+        "closures": {
+            "__all__": {"gain", "marginal_gain", *Recapture.model_fields} - {"id", "name"}
+        },
     }
 
     method: str
     objective: str
     budget: float
     picks: list[Pick]
-    closures: list[Closure] = Field([])
-    moves: list[Move] = Field([])
-    expansions: list[Expansion] = Field([])
-    years: list[PlanYear] = Field([])
+    closures: list[Closure]
+    moves: list[Move]
+    expansions: list[Expansion]
+    years: list[PlanYear]
     spent: float
     gain: float
-    """Dollars a year in the objective, against the request's own scenario."""
+    """In the objective, against the request's own scenario."""
     net_new_index: float | None
     """The sales that it adds, where our average store sells 100."""
     bound: float
     """No plan on these candidates gains more, whatever `min_gain` is."""
     gap: float | None
-    """bound / gain - 1. Null where the plan gains nothing and another might."""
+    """(bound - gain) / |gain|. Null where the plan gains nothing and another might."""
     proof: str
     """What was proved, and how."""
-    bound_leaves_out: list[str] = Field([])
+    bound_leaves_out: list[str]
     """Rules that the plan keeps and the bound does not, which can only widen the gap."""
-    greedy_gain: float
+    greedy_gain: float | None
+    """Null where the plan may do more than open stores."""
     yearly_cost: float
-    """The picks' running costs and rent."""
+    """The picks' running costs and rent, less those of the closures."""
     profit: float | None
     """What the plan adds a year after those, whatever the objective. Null without a margin, or
     where `unit` is index."""
     payback_years: float | None
     """spent / profit; null where it never pays back."""
-    cash: CashFlows | None = None
+    cash: CashFlows | None
     """What the plan adds in each year, whatever the objective. Null where `profit` is."""
     stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
     candidates: int
@@ -137,9 +139,9 @@ class SitePlan(Prediction):
     """With the picks open."""
     add: list[AddedStore]
     """The scenario's added stores plus the picks, ready for the next call."""
-    remove: list[str] = Field([])
-    exits: list[StoreExit] = Field([])
-    add_capacity: list[NewCapacity] = Field([])
+    remove: list[str]
+    exits: list[StoreExit]
+    add_capacity: list[NewCapacity]
     """These three go with `add`, and hold the scenario's own too."""
 
     @property

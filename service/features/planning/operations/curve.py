@@ -19,7 +19,7 @@ from service.core.requests import Dollars
 from service.core.results import Note, Part, Prediction
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
-from service.features.planning.operations.plan import gap_caveats
+from service.features.planning.notes import gap_caveats
 from service.features.planning.requests import Effort, PlanningRequest
 
 MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
@@ -68,7 +68,8 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
         raise InputError(
             f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
         )
-    plans = plans_by_budget(outcome, request.brief(budgets[-1], build, outcome), budgets)
+    brief = request.brief(budgets[-1], build, outcome)
+    plans = plans_by_budget(outcome, brief, budgets)
     points: list[CurvePoint] = []
     index = SalesIndex(outcome)
     for budget, plan in plans.items():
@@ -83,15 +84,16 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
                 marginal_gain=(plan.gain - gain_before) / extra if extra else None,
             )
         )
-    caveats = list(gap_caveats(request, [point.gap for point in points]))
+    caveats = list(gap_caveats(brief, [point.gap for point in points]))
     if not can_rank(build, outcome):
         caveats = [CANNOT_RANK]
     if skipped := [short_dollars(budget) for budget in budgets if budget not in plans]:
-        message = f"The required sites cost more than these budgets: {', '.join(skipped)}."
+        required = "sites and closures" if request.min_closures else "sites"
+        message = f"The required {required} cost more than these budgets: {', '.join(skipped)}."
         caveats.append(Note("budgets_skipped", message))
     largest = plans[max(plans)].scenario if plans else outcome.scenario
-    opened = run_market(outcome.market, outcome.assumptions, largest).outlets
-    picks = opened.take(np.arange(len(outcome.stores), len(opened.lon)))
+    after = run_market(outcome.market, outcome.assumptions, largest)
+    picks = after.outlets.take(np.arange(after.first_added + len(outcome.added), len(after.stores)))
     return BudgetCurve(
         **notes(build, outcome, caveats=caveats, sites=picks),
         objective=request.objective,

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
-from candy_engine.analysis.profit import gain_between
+from candy_engine.analysis.cash_flow import gain_in
 from candy_engine.errors import InputError
 from candy_engine.model.market import Market
 from candy_engine.model.outcome import run_market
@@ -27,7 +27,6 @@ class Case:
     brief: Brief
     base_plan: Scenario
     """The scenario with the picks that were made under the base assumptions."""
-    base_yearly_cost: float
 
 
 def packed(build: Build) -> bytes:
@@ -57,11 +56,13 @@ def solve(case: Case) -> dict[str, Any]:
         kept = run_market(market, case.assumptions, case.base_plan)
     except InputError as error:  # such as a required site that is no candidate in this case
         return row | {"error": str(error), "picks": []}
-    base_gain = gain_between(before, kept, objective, case.base_yearly_cost)
+    base_gain = gain_in(objective, before, kept, case.brief.terms)
     row["base_plan_allowed"] = True
     if (most := case.brief.max_store_loss) is not None:
-        loss = before.revenue - kept.revenue[: len(before.revenue)]
-        row["base_plan_allowed"] = bool((loss <= most * before.revenue + 1).all())
+        after = dict(zip((store.id for store in kept.stores), kept.revenue, strict=True))
+        pairs = zip(before.stores, before.revenue, strict=True)
+        losses = (sold - after.get(store.id, sold) - most * sold for store, sold in pairs)
+        row["base_plan_allowed"] = bool(max(losses, default=0) <= 1)
     if row["base_plan_allowed"]:  # else it would be compared with plans that keep a rule it breaks
         row["regret"] = round(max(plan.gain - base_gain, 0.0), 2)
         row["regret_share"] = row["regret"] / plan.gain if plan.gain > 0 else None
@@ -75,9 +76,16 @@ def solve(case: Case) -> dict[str, Any]:
 
 
 def picks_of(plan: Plan, market: Market) -> list[dict[str, Any]]:
-    """Each pick with its area: a candidate's own name, else the zone's place, else the zone."""
+    """Each pick with its area: a candidate's own name, else the zone's place, else the zone.
+
+    Closures follow, each as an area of its own.
+    """
     picks: list[dict[str, Any]] = plan.picks.to_pylist()
     for pick in picks:
         place = market.zones.table["place"][market.zones.row(pick["geoid"])].as_py()
         pick["area"] = pick["name"] or place or pick["geoid"]
+    names = {store.id: store.name or store.id for store in market.stores}
+    for closure in plan.closures.to_pylist():
+        site, area = f"close@{closure['id']}", f"Close {names[closure['id']]}"
+        picks.append(closure | {"site": site, "area": area, "cost": closure["exit_cost"]})
     return picks

@@ -56,7 +56,11 @@ class Sweep:
                 packed(wide),
                 run_market(build.market, outcome.assumptions, plan.scenario),
             )
-            self._base_plans[name] = {"unit": reliability_of(build).unit, "base_gain": plan.gain}
+            self._base_plans[name] = {
+                "unit": reliability_of(build).unit,
+                "objective": brief.objective,
+                "base_gain": plan.gain,
+            }
             self.caveats[name] = [
                 *notes(build, modelled=True)["caveats"],
                 *fit_caveats(build, outcome),
@@ -66,7 +70,7 @@ class Sweep:
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)
                 asked = (assumptions, outcome.scenario, brief)
-                self.cases.append(Case(name, number, data, *asked, plan.scenario, plan.yearly_cost))
+                self.cases.append(Case(name, number, data, *asked, plan.scenario))
             settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]

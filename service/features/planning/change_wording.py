@@ -1,0 +1,134 @@
+"""The wording of a plan's closures, moves, added capacity and years."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from service.core.formatting import counted, dollars, index_points, short_dollars
+from service.core.presentation import Row, Table
+
+if TYPE_CHECKING:
+    from service.features.planning.results import Closure, Pick, SitePlan
+
+_GAIN = {"profit": "Profit/yr", "npv": "NPV"}
+_NAMED_STORES = 2
+
+
+def gain_header(result: SitePlan) -> str:
+    return _GAIN.get(result.objective, "Adds a year")
+
+
+def year_cell(result: SitePlan, year: int) -> Row:
+    return {"Year": str(year) if len(result.years) > 1 else None}
+
+
+def place_of(pick: Pick) -> str:
+    place = pick.name or pick.place or f"{pick.lat:.4f}, {pick.lon:.4f}"
+    return place if pick.name else place.replace("Unincorporated ", "Uninc. ")
+
+
+def closures_table(result: SitePlan) -> Table:
+    in_dollars, exits = result.unit == "dollars", any(one.exit_cost for one in result.closures)
+    rows: list[Row] = [
+        {
+            "Store": one.name,
+            **year_cell(result, one.year),
+            "Sales": short_dollars(one.captured) if in_dollars else None,
+            "We keep": _kept(one),
+            "Saves": short_dollars(one.yearly_saving),
+            "Exit cost": short_dollars(one.exit_cost) if exits else None,
+            gain_header(result): dollars(one.marginal_gain) if in_dollars else None,
+            "Net new": None if in_dollars else index_points(one.net_new_index),
+            "id": one.id,
+        }
+        for one in sorted(result.closures, key=lambda one: one.year)
+    ]
+    return Table("Stores to close", rows)
+
+
+def recapture_table(result: SitePlan) -> Table:
+    rows: list[Row] = [
+        {
+            "Store": one.name,
+            "Rivals": _share(one.to_competitors, one),
+            "Elsewhere": _share(one.to_outside, one),
+            "Most of what we keep": ", ".join(
+                f"{other.name} {_share(other.captured, one)}"
+                for other in one.recaptured_by[:_NAMED_STORES]
+                if other.captured >= 0.005 * one.captured
+            ),
+        }
+        for one in sorted(result.closures, key=lambda one: one.year)
+    ]
+    return Table("Where their sales go", rows, most=8)
+
+
+def moves_table(result: SitePlan) -> Table:
+    picks = {pick.site: pick for pick in result.picks}
+    rows: list[Row] = [
+        {
+            "From": move.name,
+            "To": f"#{picks[move.site].rank} {place_of(picks[move.site])}",
+            "Distance": f"{move.km:.1f} km",
+        }
+        for move in result.moves
+    ]
+    return Table("Moves, each a closure and an opening above", rows)
+
+
+def expansions_table(result: SitePlan) -> Table:
+    in_dollars = result.unit == "dollars"
+    rows: list[Row] = [
+        {
+            "Center": result.names.center(one.dc),
+            "Category": result.names.category(one.category),
+            **year_cell(result, one.year),
+            "A week": short_dollars(one.weekly, signed=True),
+            "Cost": short_dollars(one.cost),
+            gain_header(result): dollars(one.marginal_gain) if in_dollars else None,
+        }
+        for one in result.expansions
+    ]
+    return Table("Capacity to add", rows)
+
+
+def years_table(result: SitePlan) -> Table:
+    kinds = {"Opens": result.picks, "Closes": result.closures, "Expands": result.expansions}
+    rows: list[Row] = [
+        {
+            "Year": str(each.year),
+            "Budget": short_dollars(each.budget),
+            "Spent": short_dollars(each.spent),
+            **{
+                verb: str(sum(one.year == each.year for one in taken)) if taken else None
+                for verb, taken in kinds.items()
+            },
+        }
+        for each in result.years
+    ]
+    return Table("By year", rows if len(rows) > 1 else [])
+
+
+def summary(result: SitePlan) -> str:
+    """What a plan with more than openings does in all."""
+    parts = [
+        f"opens {counted(len(result.picks), 'store')}" * bool(result.picks),
+        f"closes {counted(len(result.closures), 'store')}" * bool(result.closures),
+        f"buys {counted(len(result.expansions), 'expansion')}" * bool(result.expansions),
+    ]
+    does = ", ".join(filter(None, parts))
+    does = " and ".join(does.rsplit(", ", 1))
+    gain = f"{index_points(result.net_new_index, signed=True)} to the index of sales"
+    if result.unit == "dollars":
+        measure = {"npv": "of NPV", "profit": "of profit a year"}.get(result.objective, "a year")
+        gain = f"{dollars(abs(result.gain))} {measure}"
+    verb = "loses" if result.unit == "dollars" and result.gain < 0 else "adds"
+    return f"The plan {does} for {short_dollars(result.spent)}, and {verb} {gain}."
+
+
+def _kept(one: Closure) -> str:
+    return _share(one.to_our_stores + one.to_new_stores, one)
+
+
+def _share(part: float, one: Closure) -> str:
+    return f"{part / one.captured:.0%}" if one.captured else "-"

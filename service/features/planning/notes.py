@@ -1,0 +1,90 @@
+"""What a plan proves, and its caveats."""
+
+import math
+from collections.abc import Iterator
+
+from candy_engine.model.outcome import Outcome
+from candy_engine.planning.plan import Plan
+from candy_engine.planning.problem.brief import Brief
+from service.core.formatting import dollars, listed, short_dollars
+from service.core.results import Note, Unit
+from service.features.sites.own_sites import outside_caveats
+
+_WIDE_GAP = 0.05
+_HOW = {
+    "exhaustive": "by trying every plan",
+    "branch_and_bound": "by branch and bound",
+    "knapsack": "by a quick bound",
+}
+
+
+def proof_of(plan: Plan, brief: Brief, unit: Unit) -> str:
+    how, count = _HOW[plan.proof.method], plan.candidates
+    plans = f"no plan on these {count:,} candidates" if count != 1 else "no plan on this candidate"
+    if not brief.only_opens:
+        plans = f"{plans} and rules" if count else "no plan within these rules"
+    if plan.gap == 0:
+        return f"Proved {how}: {plans} gains more."
+    # Rounded up, so that the sentence is as true as the figures.
+    above = f"{math.ceil(plan.gap * 1e4) / 1e4:.2%} above this one" if plan.gap else ""
+    most = dollars(math.ceil(plan.bound)) + (above and f", which is {above}")
+    if unit == "index":
+        if not above:
+            return "A plan that gains something is not ruled out."
+        most = above
+    return f"Proved {how}: {plans} gains more than {most}."
+
+
+def gap_caveats(brief: Brief, gaps: list[float | None]) -> Iterator[Note]:
+    if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
+        advice = "" if brief.effort == "thorough" else " More effort may narrow that."
+        if brief.min_gain > Brief.min_gain:
+            advice = " The bound ignores min_gain, so such a plan may hold smaller picks."
+        if brief.method == "greedy":
+            advice = " The method best may find one."
+        message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
+        yield Note("wide_gap", message)
+
+
+def plan_caveats(brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
+    if plan.spent and not before.stores:
+        yield Note("no_stores", "We have no open store, so the plan starts from none.")
+    zones, sites = before.market.zones, brief.candidates or []
+    yield from outside_caveats([s.name or s.id for s in sites if not zones.covers(s.lon, s.lat)])
+    if plan.unstocked:
+        message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
+        yield Note("candidates_left_out", message)
+    counts_costs = brief.objective in ("profit", "npv")
+    costs = [*plan.picks["yearly_cost"].to_pylist(), *plan.closures["yearly_saving"].to_pylist()]
+    if counts_costs and costs and not any(costs):
+        message = "Profit counts no yearly cost, as no running_cost or rent is set."
+        yield Note("no_yearly_cost", message)
+    if brief.may_close and not counts_costs:
+        message = (
+            f"The objective {brief.objective} counts no saving from a closure. Choose profit or"
+            " npv to close the stores that cost more than they add."
+        )
+        yield Note("closures_save_nothing", message)
+    if brief.candidates and plan.already_open:
+        message = f"Open already, and so not picked again: {listed(plan.already_open)}."
+        yield Note("candidates_open", message)
+
+
+def unspent_caveats(brief: Brief, plan: Plan) -> Iterator[Note]:
+    left = brief.budget - plan.spent
+    if brief.may_close and not brief.max_picks:
+        return
+    if plan.stop_reason == "budget" and not plan.spent:
+        most = short_dollars(max(brief.budgets))
+        yield Note("budget_too_small", f"A budget of {most} is below the cheapest store.")
+    if plan.stop_reason != "budget" and left >= 1:
+        site = "shortlisted site" if brief.method == "greedy" else "site"
+        least = short_dollars(brief.min_gain) + (
+            " of NPV" if brief.objective == "npv" else " a year"
+        )
+        why = {
+            "min_gain": f"no other {site} adds min_gain ({least})",
+            "exhausted": "the rules leave no other site",
+            "max_picks": f"the plan reached max_picks ({brief.max_picks})",
+        }[plan.stop_reason]
+        yield Note("budget_left", f"{short_dollars(left)} is not spent: {why}.")

@@ -1,0 +1,39 @@
+"""A plan as the sheets of an export."""
+
+from dataclasses import replace
+
+from service.core.exports.sheets import Sheet, sheet_of, sheets_of
+from service.features.planning.results import SitePlan
+
+_ARGUMENTS = ("add", "exits", "add_capacity")
+
+
+def plan_sheets(result: SitePlan) -> list[Sheet]:
+    """The picks come first, as a CSV file holds one sheet. Without any, the closures do."""
+    closures = [one.model_copy(update={"recaptured_by": []}) for one in result.closures]
+    cash = result.cash and result.cash.model_copy(update={"years": []})
+    picks, *others = sheets_of(result.model_copy(update={"closures": closures, "cash": cash}))
+    rows = [[pick.rank, *row] for pick, row in zip(result.best_first, picks.rows, strict=True)]
+    sheets = [replace(picks, columns=["number", *picks.columns], rows=rows)]
+    unwanted = (*_ARGUMENTS, *["years"] * (len(result.years) == 1))
+    *tables, summary, notes = (sheet for sheet in others if sheet.name not in unwanted)
+    sheets += (_without(sheet, "recaptured_by") for sheet in tables if sheet.rows)
+    if result.closures and result.unit == "dollars":
+        recaptured = [
+            [one.id, one.name, other.id, other.name, other.captured]
+            for one in result.closures
+            for other in one.recaptured_by
+        ]
+        columns = ["closed_id", "closed_name", "id", "name", "captured"]
+        sheets.append(Sheet("recaptured_by", columns, recaptured))
+    if result.cash:
+        sheets.append(sheet_of("cash", [one.model_dump() for one in result.cash.years], []))
+    summary = replace(summary, rows=[row for row in summary.rows if row[0] != "cash.years"])
+    first = "picks" if result.picks else "closures"
+    return [*sorted(sheets, key=lambda sheet: sheet.name != first), summary, notes]
+
+
+def _without(sheet: Sheet, column: str) -> Sheet:
+    kept = [at for at, name in enumerate(sheet.columns) if name != column]
+    rows = [[row[at] for at in kept] for row in sheet.rows]
+    return replace(sheet, columns=[sheet.columns[at] for at in kept], rows=rows)
