@@ -116,7 +116,7 @@ class Tree:
 
         formats = [np.flatnonzero(items.openings.format == f) for f in set(items.openings.format)]
         cluster = self._cluster.fractional(taken) if len(items.sites) else None
-        levels = [
+        levels: list[list[tuple[Hashable, Ints]]] = [
             singles(items.expanding, items.years),
             [
                 (("format", at, year), year * items.count + sites)

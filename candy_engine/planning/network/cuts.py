@@ -76,7 +76,8 @@ def cuts_at(
     count, room = len(blocks.center), _room(links, blocks, free)
     rows = np.zeros(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
     cuts = Cuts(np.zeros(count), np.zeros(count), *rows)
-    scratch = *np.zeros((3, len(free))), np.full(len(free), -1)
+    power, x, slope_of = np.zeros((3, len(free)))
+    scratch = power, x, slope_of, np.full(len(free), -1)
     _cut_blocks(links, blocks, free, plan, claimed, exact_closures, *scratch, cuts)
     return cuts._replace(
         decision=cuts.decision[: cuts.start[-1]], slope=cuts.slope[: cuts.start[-1]]

@@ -36,7 +36,7 @@ class Items:
 
         ends = np.cumsum([0, len(self.sites), len(self.closable), len(self.options)]).tolist()
         self.opening, self.closing, self.expanding = map(slice, ends[:3], ends[1:])
-        self.count, self.years = ends[-1], len(brief.budgets)
+        self.count, self.years = int(ends[-1]), len(brief.budgets)
         trade, centers = outcome.market.trade, outcome.market.centers
         self.account = np.array(
             [
@@ -70,7 +70,7 @@ class Items:
     def decisions(self, items: Ints | list[int], years: int | None = None) -> Ints:
         """Those that take these items, in any year or in one of the first `years`."""
         firsts = np.arange(self.years if years is None else years) * self.count
-        return np.add.outer(firsts, np.asarray(items, np.int64)).ravel()
+        return np.ravel(firsts[:, None] + np.asarray(items, np.int64))
 
     def copies_of(self, site: int) -> Ints:
         """A site, and its copy as an heir."""
@@ -82,13 +82,12 @@ class Items:
     def change(self, decision: int) -> Store | Exit | AddedCapacity:
         """A decision as a scenario holds it."""
         before, item = divmod(decision, self.count)
+        option: int = item - self.expanding.start
         year = before + 1 if self.years > 1 else None
-        if item >= self.expanding.start:
-            center, category = divmod(
-                int(self.account[item - self.expanding.start]), len(self.outcome.demand)
-            )
+        if option >= 0:
+            center, category = divmod(int(self.account[option]), len(self.outcome.demand))
             return replace(
-                self.options[item - self.expanding.start],
+                self.options[option],
                 dc=self.outcome.market.centers.named[center],
                 category=self.outcome.market.trade.categories[category],
                 year=year,

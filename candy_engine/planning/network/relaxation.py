@@ -42,8 +42,12 @@ class Relaxation:
         self._firsts = np.cumsum([self._count + 1, *(len(stage.most) for stage in self._stages)])
 
         price = 10 * (1e4 + abs(plan.charge).max(initial=0) * items.count / self._scale)
-        gain = [-plan.charge / self._scale, [-price], *(s.gain / margin for s in self._stages)]
-        most = [self._possible(plan), [self._count + 1], *(s.most for s in self._stages)]
+        gain = [
+            -plan.charge / self._scale,
+            np.array([-price]),
+            *(s.gain / margin for s in self._stages),
+        ]
+        most = [self._possible(plan), np.array([self._count + 1]), *(s.most for s in self._stages)]
         first = np.arange(self._firsts[-1]) >= self._count
         first[items.decisions(np.arange(items.opening.stop, items.count))] = True
         self._program = SiftedProgram(np.concatenate(gain), np.concatenate(most), first)

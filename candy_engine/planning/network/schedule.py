@@ -75,8 +75,7 @@ class Schedule:
     def gains(self) -> Floats:
         """Nearly what each decision would add. It means nothing for an item that is taken."""
         self.work += 4 * self._scan
-        by_year = sum(stage.counts * stage.gains() for stage in self.stages)
-        return np.ravel(by_year) - self.charge
+        return sum((np.ravel(one.counts * one.gains()) for one in self.stages), -self.charge)
 
     def fitting(self, slack: Floats | None = None) -> Flags:
         """The decisions that break no row which holds now, and conflict with no pick."""

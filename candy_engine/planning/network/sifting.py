@@ -56,9 +56,8 @@ class SiftedProgram:
 
     def add_columns(self, columns: Ints) -> None:
         columns = np.setdiff1d(columns, self._columns)
-        bounds = np.zeros(len(columns)), self._most[columns]
-        entries = _packed(self._rows[:, columns].tocsc())
-        self._highs.addCols(len(columns), -self._gain[columns], *bounds, *entries)
+        cost, least, most = -self._gain[columns], np.zeros(len(columns)), self._most[columns]
+        self._highs.addCols(len(cost), cost, least, most, *_packed(self._rows[:, columns].tocsc()))
         self._columns = np.append(self._columns, columns)
 
     def solve(self, tolerance: float) -> Optimum | None:

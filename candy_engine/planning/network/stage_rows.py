@@ -43,7 +43,7 @@ class StageRows:
         self._place_items(items, stage)
 
         capacity = links.capacity.reshape(-1, links.categories)
-        apart = np.isfinite(capacity).any(axis=0) & (len(capacity) > 1)  # by category
+        apart = (np.isfinite(capacity).sum(axis=0) > 0) & (len(capacity) > 1)  # by category
         groups = group_of_points(
             items.outcome, np.ones(links.categories, np.bool_), _POINTS_A_BLOCK
         )

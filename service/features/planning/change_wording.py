@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from service.features.planning.results import Closure, Pick, SitePlan
 
 _GAIN = {"profit": "Profit/yr", "npv": "NPV"}
-_NAMED_STORES = 2
 
 
 def gain_header(result: SitePlan) -> str:
@@ -52,11 +51,10 @@ def recapture_table(result: SitePlan) -> Table:
             "Store": one.name,
             "Rivals": _share(one.to_competitors, one),
             "Elsewhere": _share(one.to_outside, one),
-            "Most of what we keep": ", ".join(
-                f"{other.name} {_share(other.captured, one)}"
-                for other in one.recaptured_by[:_NAMED_STORES]
-                if other.captured >= 0.005 * one.captured
-            ),
+            **{
+                "Ours, most of all": f"{other.name} {_share(other.captured, one)}"
+                for other in one.recaptured_by[:1]
+            },
         }
         for one in sorted(result.closures, key=lambda one: one.year)
     ]
@@ -93,15 +91,19 @@ def expansions_table(result: SitePlan) -> Table:
 
 
 def years_table(result: SitePlan) -> Table:
-    kinds = {"Opens": result.picks, "Closes": result.closures, "Expands": result.expansions}
+    kinds = {
+        "Opens": [one.year for one in result.picks],
+        "Closes": [one.year for one in result.closures],
+        "Expands": [one.year for one in result.expansions],
+    }
     rows: list[Row] = [
         {
             "Year": str(each.year),
             "Budget": short_dollars(each.budget),
             "Spent": short_dollars(each.spent),
             **{
-                verb: str(sum(one.year == each.year for one in taken)) if taken else None
-                for verb, taken in kinds.items()
+                verb: str(years.count(each.year)) if years else None
+                for verb, years in kinds.items()
             },
         }
         for each in result.years
@@ -123,7 +125,8 @@ def summary(result: SitePlan) -> str:
         measure = {"npv": "of NPV", "profit": "of profit a year"}.get(result.objective, "a year")
         gain = f"{dollars(abs(result.gain))} {measure}"
     verb = "loses" if result.unit == "dollars" and result.gain < 0 else "adds"
-    return f"The plan {does} for {short_dollars(result.spent)}, and {verb} {gain}."
+    spends = f" It spends {short_dollars(result.spent)}, and" if result.spent else " It"
+    return f"The plan {does}.{spends} {verb} {gain}."
 
 
 def _kept(one: Closure) -> str:

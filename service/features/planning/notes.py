@@ -22,7 +22,7 @@ def proof_of(plan: Plan, brief: Brief, unit: Unit) -> str:
     how, count = _HOW[plan.proof.method], plan.candidates
     plans = f"no plan on these {count:,} candidates" if count != 1 else "no plan on this candidate"
     if not brief.only_opens:
-        plans = f"{plans} and rules" if count else "no plan within these rules"
+        plans = f"{plans}, within these rules," if count else "no plan within these rules"
     if plan.gap == 0:
         return f"Proved {how}: {plans} gains more."
     # Rounded up, so that the sentence is as true as the figures.
@@ -32,7 +32,9 @@ def proof_of(plan: Plan, brief: Brief, unit: Unit) -> str:
         if not above:
             return "A plan that gains something is not ruled out."
         most = above
-    return f"Proved {how}: {plans} gains more than {most}."
+    rules = " and ".join(plan.bound_leaves_out)
+    left_out = f" The bound leaves out {rules}." if rules else ""
+    return f"Proved {how}: {plans} gains more than {most}.{left_out}"
 
 
 def gap_caveats(brief: Brief, gaps: list[float | None]) -> Iterator[Note]:

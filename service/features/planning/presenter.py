@@ -162,17 +162,10 @@ def _gains(result: SitePlan) -> Blocks:
 
 def proof(result: SitePlan) -> Blocks:
     """The rest of a plan: its proved bound, and the supply caps that limit it."""
-    yield " ".join([result.proof, *left_out(result)])
+    yield result.proof
     if result.unit == "dollars":
         lost = result.after.captured - result.after.calendar_revenue
         yield from binding_caps(result.centers, result.names, lost)
-
-
-def left_out(result: SitePlan) -> list[str]:
-    """Which rules the bound does not keep, where that can matter."""
-    if not result.bound_leaves_out or result.gap == 0:
-        return []
-    return [f"The bound leaves out {' and '.join(result.bound_leaves_out)}, so it may be too high."]
 
 
 @presents("budget_curve", command="curve")
