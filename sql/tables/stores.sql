@@ -5,8 +5,8 @@ SELECT s.* REPLACE (
     coalesce(s.opened, h.opened) AS opened,
     if(s.sales IS NULL AND h.sales IS NOT NULL, h.months, s.months) AS months,
     if(s.sales IS NULL AND h.sales IS NOT NULL, h.sales_until, s.sales_until) AS sales_until
-)
-FROM sites_of('raw_stores') s LEFT JOIN store_history h USING (id)
+), r.exit_cost, r.lease_end::DATE AS lease_end
+FROM sites_of('raw_stores') s JOIN raw_stores r USING (id) LEFT JOIN store_history h USING (id)
 WHERE h.is_open IS NOT FALSE
 ORDER BY id;
 
@@ -27,5 +27,7 @@ COMMENT ON COLUMN stores.rent IS 'Rent in dollars a year, on top of its format''
 COMMENT ON COLUMN stores.floor_area IS 'Floor area in square feet. Over reference_size, it gives size.';
 COMMENT ON COLUMN stores.address IS 'Its street address.';
 COMMENT ON COLUMN stores.sales_until IS 'The last day that its sales cover, where the file shows it.';
+COMMENT ON COLUMN stores.exit_cost IS 'Dollars to close it before lease_end. Null counts as 0, and a lease from month to month gives 0.';
+COMMENT ON COLUMN stores.lease_end IS 'The last day of its lease. Null where that is unknown, or there is none.';
 COMMENT ON COLUMN stores.attributes IS 'The file''s further columns, as in attributes[''parking'']. Yes and no are 1 and 0, a date is a decimal year, and text is in lower case.';
 COMMENT ON COLUMN stores.rough_location IS 'The ZIP code or town at whose middle it was placed; null where its point is its own.';

@@ -86,8 +86,9 @@ def with_a_few_zip_codes(folder):
 
 def with_a_mailing_list(folder):
     (bakery(folder) / "customers.csv").write_text("name,zip\nAda,50211\n")
-    for name in ("suppliers", "stock"):
+    for name in ("suppliers", "stock", "capacity_options"):
         shutil.copy(folder / "customers.csv", folder / f"{name}.csv")
+    (folder / "stores.csv").write_text("id,lon,lat,exit_cost\nb1,-93.69,41.51,ask legal\n")
 
 
 def broken(folder):

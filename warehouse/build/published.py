@@ -49,6 +49,7 @@ _TABLES = (
     "store_mix",
     "suppliers",
     "stock",
+    "capacity_options",
 )
 _RESULTS = ("hexes", "store_revenue", "season")
 

@@ -25,6 +25,7 @@ from warehouse.market.inputs import EXTRACTS, HISTORY, KINDS, SCHEMA, read_input
 from warehouse.market.settings import Settings
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
+from warehouse.tables.capacity_options import read_options
 from warehouse.tables.competitors import review
 from warehouse.tables.customers.stored import read_customers
 from warehouse.tables.extracts import Caveat, caveats_of, read_extract
@@ -98,7 +99,7 @@ class Staging:
     def load_raw(self, kind: str) -> None:
         self._raw[kind] = read_raw(self.inputs, kind)
         table = self._raw[kind].rows
-        self._caveats += caveats_of(self.inputs, kind)
+        self._caveats += caveats_of(self.inputs, kind) + self._raw[kind].caveats
         if kind == "competitors":
             reviewed = review(table, self.inputs)
             table = reviewed.rows
@@ -154,6 +155,11 @@ class Staging:
         self._caveats += found.caveats
         if found.ignored:
             self._ignored[f"{kind}.csv"] = found.ignored
+
+    def load_capacity_options(self) -> None:
+        rows, caveats = read_options(self.inputs)
+        self._caveats += caveats
+        self._db.register("raw_capacity_options", rows.to_arrow())
 
     def trace_edge(self) -> None:
         zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")

@@ -70,7 +70,7 @@ _A_CHARGE = (
 )
 _RECURRING = r"\b(utilit\w*|maintenance|parking|marketing|month\w*|mo|annual|year\w*|yr)\b"
 _HIGHEST_RATE = 50  # a charge below this is by the square foot
-_GIVEN_BY = {"rent": ("rent", "rent_per_sqft"), "cost": ("cost",)}
+_GIVEN_BY = {"rent": ("rent", "rent_per_sqft"), "cost": ("cost",), "exit_cost": ("exit_cost",)}
 _RENT, _AREA = pl.col("rent"), pl.col("floor_area")
 
 
@@ -100,7 +100,8 @@ def _all_words(headers: list[str]) -> str:
 
 def add_charges(batch: ImportBatch) -> None:
     _add_to_rent(batch)
-    _add(batch, "cost", {name: pl.col(name) for name in _parts(batch, "cost")})
+    for whole in ("cost", "exit_cost"):
+        _add(batch, whole, {name: pl.col(name) for name in _parts(batch, whole)})
 
 
 def check_unused_money(batch: ImportBatch) -> None:
@@ -155,7 +156,7 @@ def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
 
 
 def _parts(batch: ImportBatch, name: str) -> list[str]:
-    named = [column.name for column in (_CHARGES if name == "rent" else _OUTLAYS)]
+    named = [column.name for column in {"rent": _CHARGES, "cost": _OUTLAYS}.get(name, ())]
     return named + [part for part in batch.mapping if part.startswith(f"{name} part ")]
 
 

@@ -7,10 +7,12 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
 from warehouse.imports import (
     attributes,
+    capacity_options,
     charges,
     closures,
     coordinates,
     embeddings,
+    leases,
     money,
     names,
     repeats,
@@ -127,9 +129,9 @@ _MATCH = (run_sql_checks, check_categories, check_centers)
 KINDS = {
     "stores": _places(
         "stores",
-        *(*_FILTER_ROWS, sales.sum_columns, attributes.read_further, *_CLEAN_VALUES),
-        *(sales.date_sales, *_RESOLVE_MONEY),
-        more=[_STATUS, repeats.SUM_OVER, *_MONEY, attributes.CHOICE],
+        *(*_FILTER_ROWS, sales.sum_columns, attributes.read_further, leases.read_lease_ends),
+        *(*_CLEAN_VALUES, sales.date_sales, *_RESOLVE_MONEY, leases.check_exit_costs),
+        more=[_STATUS, repeats.SUM_OVER, *_MONEY, *leases.COLUMNS, attributes.CHOICE],
         last=[attributes.keep_further],
     ),
     "competitors": _places(
@@ -201,6 +203,18 @@ KINDS = {
         stock.prepare,
         most_rows=100_000,
     ),
+    "capacity-options": Kind(
+        lambda _: capacity_options.COLUMNS,
+        capacity_options.NEEDS,
+        (
+            *_READABLE,
+            capacity_options.to_weekly,
+            capacity_options.check_costs,
+            capacity_options.match_market,
+        ),
+        capacity_options.options_file,
+        most_rows=10_000,
+    ),
     "history": Kind(lambda _: history.COLUMNS, history.NEEDS, (), history_files, read=read_history),
     "embeddings": Kind(
         lambda _: embeddings.COLUMNS,
@@ -213,7 +227,7 @@ KINDS = {
 
 def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> ImportBatch:
     """Read a file as that kind of table for the market of these inputs. Nothing is written."""
-    if (kind := kind.lower()) not in KINDS:
+    if (kind := kind.lower().replace("_", "-")) not in KINDS:
         raise unknown("kind of table", kind, KINDS)
     spec = KINDS[kind]
     if spec.most_rows:

@@ -12,9 +12,10 @@ from warehouse.imports.closures import STATUS
 from warehouse.market.edits import Changes, edited_settings
 from warehouse.market.examples import CENTERS
 from warehouse.market.home import SETTINGS_FILE, MarketFolder
-from warehouse.market.inputs import SUPPLIERS
+from warehouse.market.inputs import CAPACITY_OPTIONS, SUPPLIERS
 from warehouse.readers.attributes import header_for
 from warehouse.readers.columns import Column, columns_of
+from warehouse.tables.capacity_options import leaves_out_options
 from warehouse.tables.ordering import leaves_out_suppliers
 from warehouse.tables.raw import leaves_out_centers, read_raw
 from warehouse.tables.row_ids import (
@@ -87,7 +88,7 @@ def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
 
 
 def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes | None]:
-    """Once the stores are the user's own, the example's centers, suppliers and caveat go."""
+    """Once the stores are the user's own, the example's other tables and its caveat go."""
     inputs, changes = batch.inputs, dict[str, bytes | None]()
     if "chain" in (examples := inputs.settings.examples):
         message = "The formats' costs in market.toml are still those of the example chain."
@@ -103,4 +104,6 @@ def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes
         )
     if leaves_out_suppliers(inputs.changed({**stores, **changes})):
         changes[SUPPLIERS] = None
+    if leaves_out_options(inputs.changed({**stores, **changes})):
+        changes[CAPACITY_OPTIONS] = None
     return changes

@@ -5,7 +5,7 @@ from functools import cache
 import polars as pl
 
 from warehouse.market.home import BUNDLED
-from warehouse.market.inputs import SUPPLIERS, Inputs
+from warehouse.market.inputs import CAPACITY_OPTIONS, SUPPLIERS, Inputs
 
 CENTERS = "centers.csv"
 
@@ -16,6 +16,10 @@ def has_example_centers(inputs: Inputs) -> bool:
 
 def has_example_suppliers(inputs: Inputs) -> bool:
     return inputs.files.get(SUPPLIERS, b"").splitlines() in _bundled(SUPPLIERS)
+
+
+def has_example_options(inputs: Inputs) -> bool:
+    return inputs.files.get(CAPACITY_OPTIONS, b"").splitlines() in _bundled(CAPACITY_OPTIONS)
 
 
 def is_real_chain(inputs: Inputs, stores: pl.DataFrame) -> bool:

@@ -18,6 +18,7 @@ from warehouse.sql_files import SQL
 
 # Raise this when a change outside sql/ alters what a build writes; older warehouses then rebuild.
 SCHEMA = 5
+CAPACITY_OPTIONS = "capacity_options.csv"
 CATALOG = "snapshot/snapshot.json"
 CORRECTIONS = "corrections.csv"
 CUSTOMERS = "customers.csv"
@@ -32,6 +33,7 @@ _TABLE_ENDINGS = ("csv", "tsv", "txt", "xls", "xlsx", "parquet", "geojson")
 _FILES = (
     SETTINGS_FILE,
     IDS,
+    CAPACITY_OPTIONS,
     CATALOG,
     CORRECTIONS,
     CUSTOMERS,

@@ -9,7 +9,7 @@ import polars as pl
 
 from candy_engine import limits
 from candy_engine.attributes import TICKS, attribute_key, attribute_value, attributes_in
-from warehouse.readers.columns import ADDRESS_PARTS, PAIR, STORES, WKT, Column
+from warehouse.readers.columns import ADDRESS_PARTS, OPEN_STORES, PAIR, STORES, WKT, Column
 from warehouse.readers.dates import decimal_year, read_dates, shows_day_first
 from warehouse.readers.input_table import SECTION, Choices, InputTable
 from warehouse.readers.numbers import read_numbers
@@ -118,7 +118,7 @@ def key_of(header: str) -> str:
 
 def header_for(key: str) -> str:
     """The header under which a market's file keeps an attribute, for a build to read it back."""
-    schema = TargetSchema((*STORES, *ADDRESS_PARTS, WKT, PAIR), chosen={})
+    schema = TargetSchema((*OPEN_STORES, *ADDRESS_PARTS, WKT, PAIR), chosen={})
     is_taken = schema.knows(key) or may_give_status(key) or may_give_units(key)
     return PREFIX + key if is_taken else key
 

@@ -32,7 +32,7 @@ BLANKS = ["", "na", "n/a", "n.a.", "#n/a", "null", "tbd", "unknown"]
 LARGEST_SIZE = 50
 """No chain's store is this many times a usual one, so a larger size is a floor area."""
 _NO_FIGURE = ["nan", "<na>", "\\n", "nat", "tba", "tbc", "not available", "(blank)", "?"]
-_NO_PRICE = r"(?i)^(neg(otiable|\.)?|(call|contact|inquire|ask)\b\D*|(up)?on request|poa|withheld)$"
+NO_PRICE = r"(?i)^(neg(otiable|\.)?|(call|contact|inquire|ask)\b\D*|(up)?on request|poa|withheld)$"
 _IDS = ("id", "geoid", "dc", "zone", "to")
 _TYPES = {"text": pl.String, "date": pl.Date}
 _NUMERIC_DATE = r"^\d\d?[/.-]\d\d?[/.-]\d\d(\d\d)?\b"
@@ -131,7 +131,7 @@ class ColumnParser:
         blanks = [*BLANKS, *column.blanks, *(_NO_FIGURE if column.kind != "degrees" else ())]
         unread = values.is_null() & ~text.str.to_lowercase().is_in(blanks)
         if column.kind in MONEY:
-            unread &= ~text.str.contains(_NO_PRICE)
+            unread &= ~text.str.contains(NO_PRICE)
         elif column.kind in ("date", "area"):  # neither can be 0
             unread &= ~text.str.contains("^[-\u2013\u2014]+$")
         name = column.name.removeprefix("capacity:")

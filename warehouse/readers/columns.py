@@ -161,6 +161,37 @@ STORES = (
     ),
     ROUGH,
 )
+EXIT_COST = Column(
+    "exit_cost",
+    "dollars",
+    each(
+        "exit costs, exit fee, exit penalty, lease exit cost, cost to exit, termination fee,"
+        " termination cost, termination penalty, early termination fee, early termination cost,"
+        " early termination penalty, lease termination fee, lease termination cost,"
+        " lease termination penalty, lease buyout, lease buyout cost, buyout cost, buyout fee,"
+        " break fee, break cost, break penalty, lease break fee, lease break cost, kick out fee,"
+        " closing cost, closing costs, closure cost, closure costs, store closing cost,"
+        " store closure cost, cost to close, shutdown cost, total exit cost"
+    ),
+    each("buyout, cancellation fee, surrender premium"),
+    blanks=("none", "no fee", "owned", "-", "\u2013", "\u2014", "$-", "$ -"),
+)
+LEASE_END = Column(
+    "lease_end",
+    "text",  # it may hold words, such as `month to month`
+    tuple(
+        f"{lease} {end}{date}"
+        for lease in ("lease", "current lease", "lease term")
+        for end in each("end, ends, expiry, expiration, expires, expire, exp, termination")
+        for date in ("", " date", " dt", " year", " on")
+        if (lease, end, date) != ("lease", "termination", "")  # that may be the fee
+    ),
+    each("end of lease, lease until, lease through, lease thru, leased until, lxd"),
+    further=each(
+        "term end, term end date, term expiration, expiration date, expiry date, expiration, expiry"
+    ),
+)
+OPEN_STORES = (*STORES, EXIT_COST, LEASE_END)
 COMPETITORS = (
     _STORE_ID._replace(aliases=("osm id", *_STORE_ID.aliases)),
     _NAME._replace(guesses=("competitor", "competitor name", *_NAME.guesses)),
@@ -249,4 +280,6 @@ def columns_of(kind: str, trade: Trade) -> tuple[Column, ...]:
     by_trade = {"zones": zone_columns, "centers": center_columns}
     if kind in by_trade:
         return by_trade[kind](trade)
+    if kind == "stores":
+        return (*STORES, EXIT_COST._replace(apart=True), LEASE_END._replace(apart=True))
     return COMPETITORS if kind == "competitors" else STORES

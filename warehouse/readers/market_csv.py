@@ -8,9 +8,10 @@ import polars as pl
 from candy_engine.errors import InputError
 from warehouse.readers.attributes import as_pairs, further_columns, read_attributes
 from warehouse.readers.column_parser import ColumnParser
-from warehouse.readers.columns import Column
+from warehouse.readers.columns import OPEN_STORES, STORES, Column
 from warehouse.readers.delimited import read_delimited
-from warehouse.readers.input_table import SECTION, Choices, InputTable
+from warehouse.readers.input_table import SECTION, BadRow, Choices, InputTable
+from warehouse.readers.leases import read_exit_terms
 from warehouse.readers.rival_details import read_rival_details
 from warehouse.readers.status import LEFT_OUT, said_open, status_columns
 from warehouse.readers.target_schema import TargetSchema
@@ -30,6 +31,8 @@ class MarketCsv(NamedTuple):
     """By key, the headers that are kept as attributes. They are among the `ignored`."""
     said_open: Sequence[int]
     """The lines that the file plainly marks as open."""
+    unread: Sequence[BadRow] = ()
+    """The open stores' exit costs and lease ends that were taken as unknown."""
 
 
 def read_market_csv(
@@ -48,10 +51,15 @@ def read_market_csv(
         raise InputError(f"{name}: {error}") from None
     kind, headers = name.removesuffix(".csv"), {}
     gone, is_open = _closed_and_open(table, mapping, kind)
+    unread: list[BadRow] = []
+    if kind == "stores":
+        terms, unread = read_exit_terms(table, mapping.values())
+        rows = rows.with_columns(terms)
     if kind == "competitors":
         rows = rows.with_columns(read_rival_details(table, mapping.values()))
     elif kind in SITE_KINDS:
-        found = read_attributes(table, further_columns(table, mapping.values()), Choices())
+        known = OPEN_STORES if kind == "stores" else STORES
+        found = read_attributes(table, further_columns(table, mapping.values(), known), Choices())
         rows = rows.with_columns(as_pairs({one.key: one.values for one in found}, len(rows)))
         headers = {one.key: table.headers[one.at] for one in found}
     if gone.any():
@@ -59,7 +67,10 @@ def read_market_csv(
     if problems := sorted(table.problems)[:_MOST_REPORTED]:
         raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
     lines = rows["line"].filter(is_open).to_list()
-    return MarketCsv(rows.filter(~gone), unused(table, mapping), rows.filter(gone), headers, lines)
+    kept = set(table.lines) if unread else set()
+    unread = sorted(one for one in unread if one.line in kept)
+    ignored = unused(table, mapping)
+    return MarketCsv(rows.filter(~gone), ignored, rows.filter(gone), headers, lines, unread)
 
 
 def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:

@@ -14,6 +14,7 @@ from warehouse.readers import columns
 from warehouse.readers.attributes import as_pairs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
+from warehouse.readers.input_table import BadRow, short_list
 from warehouse.readers.market_csv import SITE_KINDS, read_market_csv
 from warehouse.tables import row_ids
 from warehouse.tables.bundled_zones import why_no_zones, with_bundled_tracts
@@ -34,6 +35,19 @@ class RawTable(NamedTuple):
     made_up_ids: bool = False
     said_open: Sequence[int] = ()
     """The lines that the file plainly marks as open."""
+    unread: Sequence[BadRow] = ()
+    """The stores' exit costs and lease ends that were taken as unknown."""
+
+    @property
+    def caveats(self) -> list[dict[str, str]]:
+        if not self.unread:
+            return []
+        lines = short_list([str(line) for line in sorted({one.line for one in self.unread})])
+        message = (
+            f"Lines of stores.csv whose exit cost or lease end is taken as unknown: {lines}. An"
+            f" unknown cost is 0, and an unknown lease still runs. On {self.unread[0].worded()}"
+        )
+        return [{"code": "exit_terms_unknown", "message": message}]
 
 
 def read_raw(inputs: Inputs, kind: str) -> RawTable:
@@ -117,9 +131,10 @@ def setting_names(inputs: Inputs) -> pl.DataFrame:
 def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
     file = f"{kind}.csv"
     said_open: Sequence[int] = ()
+    unread: Sequence[BadRow] = ()
     if file in inputs.files:
         found = read_market_csv(inputs.files[file], file, wanted)
-        rows, ignored, closed, attributes, said_open = found
+        rows, ignored, closed, attributes, said_open, unread = found
         sources = [
             {"code": f"own_{kind}", "vintage": "", "credit": f"The {kind} come from {file}."}
         ]
@@ -136,7 +151,7 @@ def _read(inputs: Inputs, kind: str, wanted: Sequence[Column]) -> RawTable:
         ignored, closed, attributes = [], rows.clear(), {}
     named = pl.coalesce("^file$", pl.lit(file))
     rows, closed = (some.with_columns(file=named) for some in (rows, closed))
-    return RawTable(rows, sources, ignored, closed, attributes, said_open=said_open)
+    return RawTable(rows, sources, ignored, closed, attributes, said_open=said_open, unread=unread)
 
 
 def _identified(rows: pl.DataFrame, kind: str, inputs: Inputs) -> pl.DataFrame:

@@ -40,8 +40,7 @@ def import_table(
     ----------
     kind
         stores, competitors, centers, candidates, zones, customers, history, suppliers, stock,
-        travel or
-        embeddings.
+        capacity-options, travel or embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
     append

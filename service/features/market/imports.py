@@ -81,7 +81,7 @@ def rows_in_words(kind: str, count: int) -> str:
         return f"{counted(count, 'row')} of sales history"
     if kind in ("suppliers", "stock"):
         return f"{counted(count, 'row')} of {kind}"
-    return counted(count, "trip" if kind == "travel" else kind.removesuffix("s"))
+    return counted(count, "trip" if kind == "travel" else kind.removesuffix("s").replace("-", " "))
 
 
 def _replaced(batch: ImportBatch, folder: MarketFolder, files: Changes) -> str | None:

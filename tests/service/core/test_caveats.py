@@ -125,6 +125,10 @@ MAILING_LIST = ask("what_if", "with_a_mailing_list")
 TERMS = "supplier,lead_time_days,case_value,case_cost,category,dc\nAcme,7,50,"
 GOOD_TERMS = cache(imported("suppliers", TERMS + "30,latam,Norcross"))
 ODD_TERMS = cache(imported("suppliers", TERMS + "70,fudge,Macon"))
+LEASE = "lon,lat,lease end\n-84.3,33.8,"
+GOOD_LEASE = cache(imported("stores", LEASE + "6/30/2029"))
+OPTION = "dc,category,cost,{}\ndc-east,latam,90000,5000"
+GOOD_OPTION = cache(imported("capacity-options", OPTION.format("weekly")))
 STOCK = "category,on hand,on order,due\nbread,"
 GOOD_STOCK = cache(imported("stock", STOCK + "5,5,2027-01-04", "tidy"))
 ODD_STOCK = cache(imported("stock", STOCK + "$500,5,", "tidy"))
@@ -170,6 +174,16 @@ def too_many_store_weeks(folder_of):
 
 # code: what brings it on, and what does not
 CASES = {
+    # Leases and capacity options
+    "exit_terms_unknown": (MAILING_LIST, TIDY),
+    "lease_dates": (imported("stores", LEASE + "6/3/2029"), GOOD_LEASE),
+    "lease_end_unknown": (imported("stores", LEASE + "soon"), GOOD_LEASE),
+    "capacity_options_left_out": (MAILING_LIST, ATLANTA),
+    "taken_as_weekly": (imported("capacity-options", OPTION.format("capacity")), GOOD_OPTION),
+    "no_cap_to_lift": (
+        imported("capacity-options", "dc,category,weekly,cost\neast,bread,5,9", "badly_supplied"),
+        GOOD_OPTION,
+    ),
     # Suppliers, stock and order plans
     "suppliers_not_read": (MAILING_LIST, TIDY),
     "stock_not_read": (MAILING_LIST, TIDY),
