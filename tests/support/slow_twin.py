@@ -99,6 +99,7 @@ class Twin:
             "pull": np.outer(carries, pull),
             "dc": dc,
             "cost": cost,
+            "carries": carries,
             "sells": carries.any(),
         }
 

@@ -27,6 +27,7 @@ neither monotone nor submodular. The method is branch and cut:
     schedule.py          a plan under construction
     search.py            finds and improves plans; enumeration.py tries all of a few
     cuts.py              linear upper bounds on capture, where stores both open and close
-    relaxation.py        the linear program, solved by sifting.py
+    loss_cuts.py         the same for what one store keeps
+    relaxation.py        the linear program, from each stage_rows.py, solved by sifting.py
     branching.py         the tree, which feeds the search and gives the bound
 """

@@ -23,10 +23,11 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "quick": Effort(0.01, 1e9, 3e7),
-    "normal": Effort(0.002, 4e9, 1e8),
+    "normal": Effort(0.002, 3e9, 1e8),
     "thorough": Effort(0.0001, 8e10, 2e9),
 }
 _ROUNDS_A_STEP = 8
+_OUTRIGHT = 0.08  # the share of the work in which no gap is accepted
 _INTEGRAL = 1e-6
 _CLEARLY = 0.05
 
@@ -55,11 +56,13 @@ class Tree:
         return max(self._settled, self._search.gain, -self._open[0][0] if self._open else -math.inf)
 
     def _enough(self) -> float:
-        """Small problems are solved outright."""
-        gain = self._search.gain
-        if self._relaxation.work < self._effort.work / 20 or gain == -math.inf:
-            return gain + abs(gain) * 1e-7 + CENT if gain > -math.inf else gain
-        return max(gain + abs(gain) * self._effort.gap + CENT, self._settled)
+        """The bound to stop at. A small problem is solved outright, and a hard one less closely."""
+        gain, spent = self._search.gain, self._relaxation.work / self._effort.work
+        if gain == -math.inf:
+            return gain
+        if spent < _OUTRIGHT:
+            return gain + abs(gain) * 1e-7 + CENT
+        return max(gain + abs(gain) * self._effort.gap * max(8 * spent, 1) + CENT, self._settled)
 
     def _step(self) -> None:
         """Add cuts to lower the highest branch's bound. If they stall, split it."""

@@ -32,7 +32,11 @@ class Relaxation:
         plan.set_picks([])
         self._items, self._rules = items, rules = plan.problem.items, plan.problem.rules
         self._charge, self._count = plan.charge, len(plan.charge)
-        stages = [stage for stage in plan.stages if stage.evaluation.objective.margin]
+        stages = [
+            stage
+            for stage in plan.stages
+            if stage.evaluation.objective.margin or stage.sales_limits
+        ]
         demand = max(float(items.outcome.demand.sum()), 1.0)
         unit = demand / 1e4
         self._stages = [StageRows(items, stage, unit) for stage in stages]
@@ -47,7 +51,7 @@ class Relaxation:
             np.array([-price]),
             *(s.gain / margin for s in self._stages),
         ]
-        most = [self._possible(plan), np.array([self._count + 1]), *(s.most for s in self._stages)]
+        most = [np.ones(self._count), np.array([self._count + 1]), *(s.most for s in self._stages)]
         first = np.arange(self._firsts[-1]) >= self._count
         first[items.decisions(np.arange(items.opening.stop, items.count))] = True
         self._program = SiftedProgram(np.concatenate(gain), np.concatenate(most), first)
@@ -102,19 +106,6 @@ class Relaxation:
         broke = self._add_broken_rules(x, float(found.values[self._count]))
         return Relaxed(found.bound * self._scale - self._before, -np.inf if broke else gain, x)
 
-    def _possible(self, plan: Schedule) -> Floats:
-        """0 for a site that breaks a limit on sales whatever else the plan does, and else 1."""
-        items = self._items
-        possible = np.ones((items.years, items.count))
-        if any(stage.sales_limits for stage in plan.stages):
-            plan.set_picks(range(items.closing.start, items.closing.stop))
-            for stage in plan.stages:
-                for limit in stage.sales_limits:
-                    never = limit.never_allowed(stage.evaluation)
-                    possible[:, never] *= ~stage.counts[:, never]
-            plan.set_picks([])
-        return possible.ravel()
-
     def _add_broken_rules(self, x: Floats, excused: float) -> bool:
         items, rules = self._items, self._rules
         broken = self._use @ x > self._limit + excused + 1e-6
@@ -125,7 +116,10 @@ class Relaxation:
         for clique in cliques:
             row = np.bincount(items.decisions(clique), minlength=self._count) * 1.0
             self._add_on_decisions(sparse.csr_array(row[None]), np.ones(1), lasting=False)
-        return bool(broken.any() or cliques)
+        losses = [family for stage in self._stages for family in stage.loss_cuts(x, excused)]
+        for rows, high in losses:
+            self._add_on_decisions(rows, high, lasting=False)
+        return bool(broken.any() or cliques or losses)
 
     def _add_on_decisions(self, rows: Any, high: Floats, lasting: bool) -> None:
         self._program.add_rows(self._widened(rows), high, lasting=lasting)

@@ -85,11 +85,12 @@ class Search:
     def _add_best(self, among: Flags, scores: Floats, least: Floats | None = None) -> bool:
         plan = self.plan
         scores = np.where(among & plan.fitting() & ~self._banned, scores, -np.inf)
-        for stage in plan.stages if least is not None else ():
-            for limit in stage.sales_limits:  # a quick first test, for openings of year 1
-                sites = np.maximum(scores[: len(stage.evaluation.objective.charge)], 0)
-                limit.best_allowed(stage.evaluation, sites)
-                scores[: len(sites)][sites == 0] = -np.inf
+        last = plan.stages[0]  # of the finished network, where a limit refuses the most
+        for limit in last.sales_limits if least is not None else ():
+            for sites in scores.reshape(-1, self._count)[:, : last.start.links.candidates]:
+                allowed = np.maximum(sites, 0)
+                plan.work += limit.best_allowed(last.evaluation, allowed)[1]
+                sites[allowed == 0] = -np.inf
         for _ in range(_TRIES):
             if not len(scores) or scores[decision := int(scores.argmax())] == -np.inf:
                 break

@@ -8,6 +8,7 @@ Shipments are concave in need and capacity together. For any level of the season
 the need of the quieter weeks plus the capacity of the busier ones, which is linear in the options.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from candy_engine.planning.bounds.clusters import group_of_points
 from candy_engine.planning.bounds.cuts import blocks_of
 from candy_engine.planning.network.cuts import cuts_at
 from candy_engine.planning.network.items import Items
+from candy_engine.planning.network.loss_cuts import LossCuts
 from candy_engine.planning.network.stages import StageValue
 from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks
 
@@ -39,8 +41,11 @@ class StageRows:
         links = self._links = stage.start.links
         self._calendar, self.margin, _ = stage.evaluation.objective
         self._unit, self.shipped_before = unit, float(stage.evaluation.state.shipped.sum())
-        self.links = len(links.outlet_point)
+        self.links = len(links.outlet_point) * (1 + 3 * len(stage.sales_limits))  # in a round
         self._place_items(items, stage)
+        self._losses = [
+            LossCuts(links, one.least_revenue, self._free) for one in stage.sales_limits
+        ]
 
         capacity = links.capacity.reshape(-1, links.categories)
         apart = (np.isfinite(capacity).sum(axis=0) > 0) & (len(capacity) > 1)  # by category
@@ -112,6 +117,13 @@ class StageRows:
             if (asked := need[supplies].sum()) > max(most, 0):
                 need[supplies] *= max(most, 0) / asked
         return rows, float(self._calendar.shipped(need, capacity).sum())
+
+    def loss_cuts(self, x: Floats, excused: float) -> Iterator[tuple[Any, Floats]]:
+        """Rows on the decisions, where a solution that needs no excuse takes too much of a store."""
+        for losses in self._losses if excused < _VIOLATED else ():
+            rows, high = losses.at((self._open + self._opens @ x).clip(0, 1))
+            if len(high):
+                yield rows @ self._opens, high - rows @ self._open
 
     def _place_items(self, items: Items, stage: StageValue) -> None:
         """Which outlets are open, as `_open + _opens @ x`."""

@@ -40,14 +40,14 @@ class Stages:
         self._starts: list[Start] = []
 
     def of(self, objective: str) -> list["StageValue"]:
-        """New evaluations, with no item in place."""
+        """New evaluations, with no item in place. The first is of the finished network."""
         items, terms = self._items, self._items.brief.terms
         last = max(items.years, items.outcome.scenario.last_year)
         stages = [Stage(last, last, np.zeros(terms.horizon_years))]
         if objective == "npv":
             terms.check_year(last, "The scenario has a change in")
             # A limit on sales holds for each year's mature network, whatever that weighs.
-            mature = (Stage(year, year, stages[0].weights) for year in range(1, last + 1))
+            mature = (Stage(year, year, stages[0].weights) for year in range(last, 0, -1))
             stages = list({stage[:2]: stage for stage in (*mature, *terms.stages(last))}.values())
         starts = [self._start(stages[0])]
         if len(starts[0].links.outlet_point) * len(stages) > limits.NETWORK_LINKS:

@@ -51,10 +51,7 @@ def recapture_table(result: SitePlan) -> Table:
             "Store": one.name,
             "Rivals": _share(one.to_competitors, one),
             "Elsewhere": _share(one.to_outside, one),
-            **{
-                "Ours, most of all": f"{other.name} {_share(other.captured, one)}"
-                for other in one.recaptured_by[:1]
-            },
+            "Ours, most of all": _main_heir(one),
         }
         for one in sorted(result.closures, key=lambda one: one.year)
     ]
@@ -131,6 +128,10 @@ def summary(result: SitePlan) -> str:
 
 def _kept(one: Closure) -> str:
     return _share(one.to_our_stores + one.to_new_stores, one)
+
+
+def _main_heir(one: Closure) -> str | None:
+    return next((f"{o.name} {_share(o.captured, one)}" for o in one.recaptured_by), None)
 
 
 def _share(part: float, one: Closure) -> str:

@@ -49,7 +49,7 @@ class PlanningRequest(CashRequest):
     cost_specialty: Dollars | None = None
     """Short for costs.specialty."""
     min_gain: Dollars = Brief.min_gain
-    """The least that each pick must add to those before it, in the objective."""
+    """The least that each pick must add to those before it. Under npv, by default 0."""
     max_picks: int = Field(Brief.max_picks, ge=0, le=limits.PICKS)
     """The most stores to open."""
     candidates: list[OwnSite] | None = Field(None, max_length=limits.CANDIDATES)
@@ -102,6 +102,8 @@ class PlanningRequest(CashRequest):
             given["candidates"] = [store_of(row, build, assumptions) for row in rows]
         given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
         given["budget"], given["terms"] = budget, self.terms(build)
+        if self.objective == "npv" and "min_gain" not in self.model_fields_set:
+            given["min_gain"] = 0.0  # the discount rate is the hurdle
         if self.imported_capacity_options:
             given["capacity_options"] += _imported_options(build)
         if self.may_close != "any":  # as in `remove`, a request outlives a store

@@ -14,6 +14,9 @@ from candy_engine.planning.problem.sites import Sites
 class SalesLimit(Protocol):
     """A nonlinear constraint on what stores sell. One more decision can break it or mend it."""
 
+    least_revenue: Floats
+    """For the bounds: what each existing store must sell while it is open."""
+
     def violation(self, plan: Evaluation, decision: int) -> str | None:
         """How the plan, with `decision` unless it is -1, breaks it. Completes "The sites ..."."""
 

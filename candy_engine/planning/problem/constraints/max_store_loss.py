@@ -32,12 +32,12 @@ class MaxStoreLoss(Constraint):
 class _MinRevenue(SalesLimit):
     def __init__(self, outcome: Outcome, share: float) -> None:
         self._stores, self._share = outcome.stores, share
-        self._least = outcome.revenue * (1 - share - 1e-9) - CENT  # by existing store
+        self.least_revenue = outcome.revenue * (1 - share - 1e-9) - CENT  # by existing store
 
     def violation(self, plan: Evaluation, decision: int) -> str | None:
         if decision >= 0:
             plan.gain_of(decision)  # refreshes its effects
-        short = _first_short(plan.links, plan.state, self._least, decision, plan.scratch)
+        short = _first_short(plan.links, plan.state, self.least_revenue, decision, plan.scratch)
         if short < 0:
             return None
         store = self._stores[short]
@@ -47,14 +47,13 @@ class _MinRevenue(SalesLimit):
         )
 
     def best_allowed(self, plan: Evaluation, scores: Floats) -> tuple[int, int]:
-        return _best_allowed(plan.links, plan.state, self._least, scores, plan.scratch)
+        return _best_allowed(plan.links, plan.state, self.least_revenue, scores, plan.scratch)
 
     def never_allowed(self, root: Evaluation) -> Ints:
         """The sites that alone take a store's capture, and so its revenue, under its minimum."""
-        links, stores = root.links, len(self._least)
+        links, stores = root.links, len(self.least_revenue)
         root.gains()  # refreshes every effect
-        slack = _captured_by_store(root).sum(axis=1) - self._least
-        slack[~root.state.is_open[links.candidates :]] = np.inf
+        slack = _captured_by_store(root).sum(axis=1) - self.least_revenue
         site = entry_rows(links.effect_start)
         store = (links.effect_account - len(links.capacity)) // links.categories
         felt = (store >= 0) & (site < links.candidates)
@@ -68,7 +67,7 @@ class _MinRevenue(SalesLimit):
         links, captured = root.links, _captured_by_store(root)
         most = np.full(len(links.capacity), np.inf)
         # What a store must still sell of one category, even if all its others are filled in full.
-        owed = self._least[:, None] - (captured.sum(axis=1, keepdims=True) - captured)
+        owed = self.least_revenue[:, None] - (captured.sum(axis=1, keepdims=True) - captured)
         store, category = np.nonzero((owed > 0) & (captured > 0))
         supply = links.center[links.candidates + store] * links.categories + category
         least_fill = owed[store, category] / captured[store, category]
