@@ -32,12 +32,6 @@ def input_schema(request: type[BaseModel]) -> JsonSchemaValue:
     return _short(whole, definitions) | {"additionalProperties": False}
 
 
-def types_only(schema: JsonSchemaValue) -> JsonSchemaValue:
-    """The shape of an argument that another tool describes."""
-    kept = {key: value for key, value in schema.items() if key in ("type", "enum")}
-    return kept | ({"items": types_only(schema["items"])} if "items" in schema else {})
-
-
 def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaValue:
     """References are written out and most nulls dropped, since clients handle plain types best."""
     schema = dict(schema)

@@ -17,11 +17,14 @@ from service.mcp import prompts, tools
 from service.mcp.resources import Resources
 
 _INSTRUCTIONS = (
-    "Candy Engine plans a retail chain's expansion: where to open, what it gains, and what to"
-    " order. Call describe_market first, for the ids that other tools take. Calls keep no state:"
-    " pass a scenario (add, remove, capacity_scale) to each one. Money is dollars a year unless a"
-    " week is named. Tell the user of each result's caveats. Where a result's `unit` is index, give"
-    " its indexes and none of its modelled dollars. candy://method explains the model."
+    "Candy Engine plans a retail chain's network: where to open, close and add capacity, what that"
+    " gains, and what to order. Call describe_market first, for the ids that other tools take."
+    " Calls keep no state, so pass a scenario to each one. what_if lists its arguments. A tool that"
+    " says it takes them accepts them by the same names, although its own schema leaves most out."
+    " To go on from a plan, pass its add, remove, exits and add_capacity. Money is dollars a year"
+    " unless a week is named; an NPV is in today's dollars. Tell the user of each result's caveats."
+    " Where a result's `unit` is index, give its indexes and none of its modelled dollars."
+    " candy://method explains the model."
 )
 _Call = ServerRequestContext[Any]
 

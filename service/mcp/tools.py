@@ -1,14 +1,14 @@
 """Operations as MCP tools."""
 
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any
 
 import mcp.types as types
 
 from service.core.operation import Context, Effect, Operation
 from service.core.presenters import presenters
-from service.mcp.schemas import input_schema, output_schema, types_only
+from service.mcp.schemas import input_schema, output_schema
+from service.mcp.sharing import without_repeats
 from service.mcp.text import text_of
 
 CORE = (
@@ -24,22 +24,14 @@ CORE = (
 )
 """The tools of `candy mcp --tools core`, for an assistant with little room."""
 
-DESCRIBING = ("what_if", "find_sites")
-"""Many tools take a scenario or a plan's rules. These describe them, for the rest to refer to."""
-
 
 def tools_of(operations: Mapping[str, Operation[Any, Any]]) -> dict[str, types.Tool]:
     whole = {name: input_schema(one.request) for name, one in operations.items()}
     tools = {}
     for name, operation in operations.items():
-        arguments, description = dict(whole[name]["properties"]), operation.description
-        for other in takewhile(name.__ne__, DESCRIBING):
-            theirs = whole.get(other, {}).get("properties", {})
-            if len(same := [key for key in arguments if arguments[key] == theirs.get(key)]) > 1:
-                arguments |= {key: types_only(arguments[key]) for key in same}
-                description += f" See {other} for the arguments that it shares."
-        schema = whole[name] | {"properties": arguments}
-        tools[name] = _tool(operation, " ".join(description.split()), schema)
+        schema, sentences = without_repeats(name, whole)
+        description = " ".join([*operation.description.split(), *sentences])
+        tools[name] = _tool(operation, description, schema)
     return tools
 
 

@@ -95,10 +95,8 @@ def fields(schema, root, path=""):
 def arguments(tool, tools):
     """With the inner fields of those that it refers to another tool for."""
     yield from fields(tool.input_schema, tool.input_schema)
-    own = tool.input_schema["properties"]
-    for other in re.findall(r"See (\w+) for the arguments", tool.description):
-        theirs = fields(tools[other].input_schema, tools[other].input_schema)
-        yield from (name for name in theirs if re.split("[.=]", name)[0] in own)
+    whole = {"properties": offered_arguments(tool, tools)}
+    yield from fields(whole, whole)
 
 
 def test_every_command_keeps_its_positionals_and_flags(check, run, monkeypatch):

@@ -11,6 +11,9 @@ from mcp.shared.exceptions import MCPError
 from service import call
 from service.core.formatting import dollars
 from service.core.registry import OPERATIONS
+from service.mcp.schemas import input_schema
+from service.mcp.tools import tools_of
+from tests.support.assistants import offered_arguments
 from tests.support.chains import text_for_assistants
 from tests.support.markets import bakery
 from tests.support.servers import assistant, serving
@@ -72,8 +75,9 @@ def test_tools_say_what_they_take_give_and_touch(tmp_path):
     )
     tools = {tool.name: tool for tool in listing.tools}
     for name, operation in OPERATIONS.items():
-        assert set(tools[name].input_schema["properties"]) == set(operation.request.model_fields)
-        assert tools[name].input_schema["additionalProperties"] is False
+        schema, taken = tools[name].input_schema, set(operation.request.model_fields)
+        assert set(offered_arguments(tools[name], tools)) == taken
+        assert schema["additionalProperties"] is (set(schema["properties"]) != taken)
         assert "caveats" in tools[name].output_schema["required"]
     assert tools["run_sql"].annotations.read_only_hint
     assert not tools["render_map"].annotations.read_only_hint
@@ -161,11 +165,29 @@ def test_all_the_tools_fit_in_60_kb(server):
     assert size_of(listing.tools) < 60_000
     tools = {tool.name: tool for tool in listing.tools}
     for tool in tools.values():
-        others = re.findall(r"See (\w+) for the arguments", tool.description)
-        described = [tool, *(tools[other] for other in others)]
-        for name in tool.input_schema["properties"].keys() & {"add", "beta", "max_store_loss"}:
-            schemas = (one.input_schema["properties"].get(name, {}) for one in described)
-            assert any("description" in schema for schema in schemas), (tool.name, name)
+        offered = offered_arguments(tool, tools)
+        for name in offered.keys() & {"add", "beta", "max_store_loss", "add_competitors"}:
+            assert "description" in offered[name], (tool.name, name)
+
+
+def test_an_argument_that_a_schema_leaves_to_what_if_works_and_a_wrong_one_is_refused(server):
+    rival = {"add_competitors": [{"lon": -84.39, "lat": 33.77}], "beta": 1.5}
+    listing, answered, refused = ask(
+        assistant(server.url),
+        ["list_tools"],
+        ["call_tool", "store_performance", rival],
+        ["call_tool", "store_performance", {"bta": 1.5}],
+    )
+    (tool,) = (tool for tool in listing.tools if tool.name == "store_performance")
+    jsonschema.validate(rival, tool.input_schema)
+    assert answered.structured_content["totals"] == call("what_if", **rival)["scenario"]
+    assert refused.is_error
+    assert "Did you mean 'beta'" in refused.content[0].text
+
+
+def test_a_tool_that_is_offered_without_what_if_lists_every_argument():
+    (tool,) = tools_of({"evaluate_sites": OPERATIONS["evaluate_sites"]}).values()
+    assert tool.input_schema == input_schema(OPERATIONS["evaluate_sites"].request)
 
 
 def test_the_core_tools_fit_in_20_kb_and_no_prompt_names_another():

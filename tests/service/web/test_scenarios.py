@@ -72,8 +72,8 @@ def test_a_store_shows_its_trade_areas_and_their_kind_of_distance(atlanta, butto
 
 def test_a_plan_with_every_kind_of_change_is_shown_linked_and_saved_whole(riverton, saved):
     plan = {
-        "add": [KIOSK | {"year": 2, "replaces": "b2"}],
-        "exits": [{"id": "b2", "year": 2, "exit_cost": 5000}],
+        "add": [KIOSK | {"year": 2, "replaces": "b1"}],
+        "exits": [{"id": "b1", "year": 2, "exit_cost": 5000}],
         "add_capacity": [{"dc": "hub", "category": "bread", "weekly": 900, "name": "Oven"}],
         "add_competitors": [{"lon": -93.68, "lat": 41.51, "name": MARKUP}],
         "remove_competitors": ["r1"],

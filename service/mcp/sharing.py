@@ -1,0 +1,58 @@
+"""Arguments that many tools take are spelled out once, and the other tools refer to that one.
+
+The server checks every call against the whole request, whatever its tool's schema leaves out.
+"""
+
+from collections.abc import Mapping
+
+from pydantic.json_schema import JsonSchemaValue
+
+from service.core.requests import CASH_TERMS
+
+_ALWAYS_LISTED = ("market", "scenario", "add", "remove")
+
+
+def without_repeats(
+    name: str, whole: Mapping[str, JsonSchemaValue]
+) -> tuple[JsonSchemaValue, list[str]]:
+    """A tool's input schema among those offered, and the sentences that say what it leaves out."""
+    own, said = dict(whole[name]["properties"]), []
+    if name == "what_if":
+        return whole[name], [f"Its cash terms are {', '.join(CASH_TERMS)}."]
+    scenario, rules = (
+        whole.get(one, {}).get("properties", {}) for one in ("what_if", "find_sites")
+    )
+    same = {key for key in own if own[key] == scenario.get(key)}
+    if scenario and same >= (shared := scenario.keys() - CASH_TERMS):
+        cash = same.issuperset(CASH_TERMS)
+        said.append(
+            f"It also takes all of what_if's arguments{' but the cash terms' * (not cash)}."
+        )
+        for key in same if cash else shared:
+            if key in _ALWAYS_LISTED:
+                own[key] = _types_only(own[key])
+            else:
+                del own[key]
+    same = {key for key in own.keys() - scenario.keys() if own[key] == rules.get(key)}
+    if name != "find_sites" and len(same) > 1:
+        said.append("See find_sites for the arguments that it shares.")
+        own |= {key: _types_only(own[key]) for key in same}
+    if scenario:
+        own = {key: _like_add(schema, scenario["add"]["items"]) for key, schema in own.items()}
+    left_out = len(own) < len(whole[name]["properties"])
+    return whole[name] | {"properties": own, "additionalProperties": left_out}, said
+
+
+def _types_only(schema: JsonSchemaValue) -> JsonSchemaValue:
+    kept = {key: value for key, value in schema.items() if key in ("type", "enum")}
+    return kept | ({"items": _types_only(schema["items"])} if "items" in schema else {})
+
+
+def _like_add(schema: JsonSchemaValue, store: JsonSchemaValue) -> JsonSchemaValue:
+    """A list of sites keeps only the fields that are required, or that differ from a store's."""
+    fields, theirs = schema.get("items", {}).get("properties", {}), store["properties"]
+    if not fields.keys() >= theirs.keys():
+        return schema
+    kept = {k: one for k, one in fields.items() if one != theirs.get(k) or k in store["required"]}
+    said = {"description": "It has the fields of what_if's `add`.", "properties": kept}
+    return schema | {"items": schema["items"] | said}
