@@ -37,8 +37,8 @@ PROMPTS = {
         {
             "describe_market": "to learn the stores, centers and formats",
             "find_sites": "with {arguments}",
-            "what_if": "with the plan's `add`, to see what the new stores take from ours",
-            "capacity_value": "with the same `add`, to see whether supply limits the plan",
+            "what_if": "with the plan's `add`, `exits` and `add_capacity`, for each store's change",
+            "capacity_value": "with the same three, to see whether supply limits the plan",
             "budget_curve": "to see whether a smaller or larger budget would serve better",
         },
         "Lead with the recommendation and its gain. Then give a table of sites in order of `rank`,"

@@ -16,6 +16,7 @@ import pytest
 
 import candy_engine
 import service
+from tests.support.assistants import offered_arguments
 from tests.support.servers import assistant, serving
 
 RECORDED = Path(__file__).parent / "recorded" / "surface"
@@ -93,7 +94,7 @@ def fields(schema, root, path=""):
 
 
 def arguments(tool, tools):
-    """With the inner fields of those that it refers to another tool for."""
+    """With those that it refers to another tool for."""
     yield from fields(tool.input_schema, tool.input_schema)
     whole = {"properties": offered_arguments(tool, tools)}
     yield from fields(whole, whole)

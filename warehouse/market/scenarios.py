@@ -63,22 +63,28 @@ def find_scenario(folder: MarketFolder, name: str) -> SavedScenario:
     raise unknown("scenario", name, [one.name for one in saved])
 
 
+def replaced_by(folder: MarketFolder, name: str, *, overwrite: bool) -> SavedScenario | None:
+    """The scenario that this name would replace. A name that cannot be used is refused."""
+    if not 0 < len(_tidy(name)) <= NAME_CHARACTERS:
+        raise InputError(f"A scenario's name takes 1 to {NAME_CHARACTERS} characters.")
+    saved = read_scenarios(folder)
+    if (before := _named(saved, name)) and not overwrite:
+        raise InputError(
+            f"The scenario {before.name!r} exists already. Choose another name, or replace it"
+            " with --overwrite (in an operation, overwrite: true)."
+        )
+    if not before and len(saved) >= MOST_SCENARIOS:
+        raise InputError(f"A market keeps at most {MOST_SCENARIOS} scenarios. Delete one.")
+    return before
+
+
 def write_scenario(
     folder: MarketFolder, name: str, note: str | None, arguments: dict[str, Any], *, overwrite: bool
 ) -> SavedScenario:
     name = _tidy(name)
-    if not 0 < len(name) <= NAME_CHARACTERS:
-        raise InputError(f"A scenario's name takes 1 to {NAME_CHARACTERS} characters.")
     with edit_lock(folder):
         folder = latest(folder)
-        saved = read_scenarios(folder)
-        if (before := _named(saved, name)) and not overwrite:
-            raise InputError(
-                f"The scenario {before.name!r} exists already. Choose another name, or replace it"
-                " with --overwrite (in an operation, overwrite: true)."
-            )
-        if not before and len(saved) >= MOST_SCENARIOS:
-            raise InputError(f"A market keeps at most {MOST_SCENARIOS} scenarios. Delete one.")
+        before = replaced_by(folder, name, overwrite=overwrite)
         file = before.file if before else _free_file(folder, name)
         note = before.note if before and note is None else note or None
         content = {"format": FORMAT, "name": name, "note": note, "arguments": arguments}

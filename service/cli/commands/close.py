@@ -1,10 +1,16 @@
 """`candy close`: the stores whose closing adds the most."""
 
+from typing import TYPE_CHECKING, cast
+
 from candy_engine import limits
 from candy_engine.errors import InputError
 from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output
 from service.cli.running import run_and_show, terminal
+from service.cli.saving import SaveAs, check_name, save_plan
+
+if TYPE_CHECKING:
+    from service.features.planning.results import SitePlan
 
 _OF_OPENINGS = (
     *("method", "types", "costs", "cost_general", "cost_specialty", "min_gain", "max_picks"),
@@ -14,7 +20,13 @@ _OF_OPENINGS = (
 
 
 @command("close", "find_sites", omit=_OF_OPENINGS)
-def close(arguments: Arguments, *, count: int | None = None, output: Output = NO_OUTPUT) -> None:
+def close(
+    arguments: Arguments,
+    *,
+    count: int | None = None,
+    save: SaveAs = None,
+    output: Output = NO_OUTPUT,
+) -> None:
     """Which stores to close, and where their sales go.
 
     This is `candy plan --may-close any` with no openings. Unless you say otherwise, the budget has
@@ -40,4 +52,6 @@ def close(arguments: Arguments, *, count: int | None = None, output: Output = NO
         if market.trade.margin or not (count or arguments.get("min_closures")):
             exits = any(store.exit_cost for store in market.stores)
             usual["objective"] = "npv" if exits else "profit"
-    run_and_show("find_sites", usual | arguments, output)
+    check_name(save, arguments, overwrite=output.overwrite)
+    result = run_and_show("find_sites", usual | arguments, output)
+    save_plan(save, arguments, cast("SitePlan", result), overwrite=output.overwrite)

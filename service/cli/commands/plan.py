@@ -11,6 +11,7 @@ from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output
 from service.cli.output import say, show_blocks, show_caveats, show_json
 from service.cli.running import export_to, terminal
+from service.cli.saving import SaveAs, check_name, save_plan
 from service.core.presenters import presenters
 from service.features.planning.presenter import picks, proof
 from service.features.supply.presenter import orders_with_plan
@@ -23,6 +24,7 @@ def plan(
     arguments: Arguments,
     *,
     map_file: Annotated[str | None, Parameter(name="--map")] = None,
+    save: SaveAs = None,
     weeks: int = 8,
     start_week: int | None = None,
     output: Output = NO_OUTPUT,
@@ -52,6 +54,7 @@ def plan(
     horizon = {"weeks": weeks, "start_week": start_week}
     # A bad --weeks, or a file's name that is taken, is refused before the search and not after it.
     ForecastRequest.parse(horizon)
+    check_name(save, arguments, overwrite=output.overwrite)
     page = None if map_file is None else map_target(map_file, overwrite=output.overwrite)
     export, context = output.export_target(), terminal()
     if not output.json:  # show the picks at once, while the proof is still at work
@@ -76,3 +79,4 @@ def plan(
         build = context.build(opened)
         page.write(page_of(build, opened.outcome(build), opened, result).encode())
         say(f"Wrote {page.path}")
+    save_plan(save, arguments, result, overwrite=output.overwrite)

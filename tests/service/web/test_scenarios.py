@@ -1,9 +1,12 @@
 """Saved scenarios and trade areas."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import MARKUP, dashboard, number, violations
+from tests.support.files import ROOT
 from tests.support.servers import serving
 
 KIOSK = {"type": "kiosk", "lat": 41.55, "lon": -93.62}
@@ -70,32 +73,39 @@ def test_a_store_shows_its_trade_areas_and_their_kind_of_distance(atlanta, butto
     assert shown.get("store") == (store if store == "s1" else None)
 
 
-def test_a_plan_with_every_kind_of_change_is_shown_linked_and_saved_whole(riverton, saved):
+def test_a_plan_with_every_kind_of_change_is_shown_linked_and_saved_whole(shared, web_home):
+    folder = shutil.copytree(ROOT / "tests/markets/format-1", web_home / "markets" / "mill")
+    board, page, server, mill = shared, shared.page, shared.server, {"market": folder.name}
     plan = {
-        "add": [KIOSK | {"year": 2, "replaces": "b1"}],
-        "exits": [{"id": "b1", "year": 2, "exit_cost": 5000}],
+        "add": [KIOSK | {"segments": ["nordic"], "year": 2, "replaces": "b2"}],
+        "exits": [{"id": "b2", "year": 2, "exit_cost": 5000}],
         "add_capacity": [{"dc": "hub", "category": "bread", "weekly": 900, "name": "Oven"}],
         "add_competitors": [{"lon": -93.68, "lat": 41.51, "name": MARKUP}],
         "remove_competitors": ["r1"],
         "discount_rate": 0.05,
     }
-    page, server = riverton.page, riverton.server
-    server.call("save_scenario", market="riverton", name="Plan", **plan)
-    riverton.open("market=riverton").press("Scenarios")
-    riverton.press("Open Plan")
-    riverton.reload().agrees_with(market="riverton", scenario="Plan")
-    npv = server.call("what_if", market="riverton", scenario="Plan")["cash"]["npv"]
-    assert riverton.figure("npv", "#returns") == round(npv)
-    names = ["Station", "Oven", "Rival", MARKUP, "Discount rate 0.05"]
-    expect(page.locator("#changes .name")).to_have_text(names)
-    expect(page.locator("#markers .competitor")).to_have_count(2)
-    assert violations(riverton) == []
-    riverton.press("Scenarios")
-    riverton.enter("Save this scenario as", "Copy")
-    expect(page.locator("#saved .name")).to_have_count(2)
-    assert all(saved()["Copy"][key] == saved()["Plan"][key] for key in ("args", "terms"))
-    riverton.keys("Escape")
-    for name in names:
-        riverton.press(f"Remove {name}")
-    riverton.agrees_with(market="riverton", add=plan["add"])
-    assert "terms" not in page.url
+    try:
+        first = server.call("save_scenario", **mill, name="Plan", **plan)
+        board.start_over("market=mill").press("Scenarios")
+        board.press("Open Plan")
+        npv = board.reload().agrees_with(**mill, scenario="Plan")["cash"]["npv"]
+        assert board.figure("npv", "#returns") == round(npv)
+        names = ["Station", "Oven", "Rival", MARKUP, "Discount rate 0.05"]
+        expect(page.locator("#changes .name")).to_have_text(names)
+        expect(page.locator("#markers .competitor")).to_have_count(2)
+        assert violations(board) == []
+
+        board.press("Scenarios")
+        board.enter("Save this scenario as", "Copy")
+        expect(page.locator("#saved .name")).to_have_text(["Copy", "Plan"])
+        copy = server.call("list_scenarios", **mill)["scenarios"][0]
+        assert (copy["args"], copy["terms"]) == (first["args"], first["terms"])
+        board.keys("Escape")
+        for name in names:
+            board.press(f"Remove {name}")
+        board.agrees_with(**mill, add=plan["add"])
+        assert "terms" not in page.url
+        board.check_clean()
+    finally:
+        board.start_over("market=riverton")
+        shutil.rmtree(folder)

@@ -171,3 +171,41 @@ def test_a_profile_and_a_map_show_the_scenario_s_competitors():
 def test_a_fit_refuses_what_has_not_happened(changes, said):
     with pytest.raises(InputError, match=said):
         call("calibrate", **changes)
+
+
+OPTION = {"dc": "hub", "category": "bread", "weekly": 4000, "cost": 10_000}
+DECISIONS = {"may_close": "any", "min_closures": 1, "capacity_options": [OPTION], "min_gain": 0}
+
+
+@pytest.mark.parametrize("objective", ["revenue", "calendar_revenue", "profit", "npv"])
+def test_a_plan_on_a_saved_scenario_replays_to_its_gain(objective):
+    base = {"add_capacity": [OPTION | {"weekly": 10}], "add_competitors": [RIVAL]}
+    halved = [{"dc": "hub", "category": "bread", "factor": 0.1}]
+    call("save_scenario", name=objective, **base, capacity_scale=halved, **TERMS, tax_rate=0.2)
+    money = {"yearly_budgets": [150_000, 400_000]} if objective == "npv" else {"budget": 5e5}
+    plan = call("find_sites", scenario=objective, objective=objective, **money, **DECISIONS)
+    assert plan["closures"]
+    assert plan["expansions"]
+    changes = {key: plan[key] for key in ("add", "remove", "exits", "add_capacity")}
+    before, after = (call("what_if", scenario=objective, **more) for more in ({}, changes))
+    was, now = (
+        one["change"] | {"profit": one["profit"], "npv": one["cash"]["npv"]}
+        for one in (before, after)
+    )
+    assert now[objective] - was[objective] == pytest.approx(plan["gain"])
+    assert after["spent"] - before["spent"] == pytest.approx(plan["spent"])
+
+
+def test_the_commands_save_their_plans_and_refuse_a_taken_name_before_the_search(capsys):
+    words = ["--discount-rate", "0.03", "--cost", "shop=1k", "--json"]
+    assert main(["plan", "--budget", "2k", "--save", "Grow", *words]) == 0
+    plan = json.loads(capsys.readouterr().out)
+    assert plan["picks"]
+    assert call("what_if", scenario="Grow")["cash"] == plan["cash"]
+    for command in ("plan", "close"):
+        assert main([command, "--save", "grow"])
+        shown = capsys.readouterr()
+        assert (shown.out, "exists already" in shown.err) == ("", True)
+    assert main(["close", "--count", "1", "--save", "Grow", "--overwrite", "--json"]) == 0
+    closed = json.loads(capsys.readouterr().out)
+    assert call("what_if", scenario="Grow")["profit"] == pytest.approx(closed["gain"])

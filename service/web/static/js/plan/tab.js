@@ -82,10 +82,10 @@ function BudgetForm() {
 function Objective() {
   const [{ view, commit }, { margin }] = [useApp(), useMarket()];
   const { objective } = view.value;
-  if (!margin && objective !== "profit") return null;
+  if (!margin && objective !== "profit" && objective !== "npv") return null;
   const options = [
     [objective === "revenue" ? "revenue" : "calendar_revenue", "Most revenue"],
-    ["profit", "Most profit"],
+    objective === "npv" ? ["npv", "Best NPV"] : ["profit", "Most profit"],
   ];
   const choose = (/** @type {View["objective"]} */ to) => commit({ objective: to });
   return html`<div class="goal">

@@ -10,6 +10,7 @@ const MEASURES = {
   calendar_revenue: "a year after peak weeks",
   revenue: "a year in average weeks",
   profit: "profit a year",
+  npv: "net present value",
 };
 
 export const WITH_THE_OTHERS =

@@ -50,7 +50,8 @@ export function createSites(core) {
   const ranking = feeds.custom(
     () => {
       const any = file.value ? reading.fresh?.sites.length : market.value?.candidates;
-      return any && inSight.value ? scenario({ read: file.value && reading.args }) : null;
+      if (!any || !inSight.value) return null;
+      return scenario({ ...view.value.terms, read: file.value && reading.args });
     },
     ({ read, ...args }, signal) =>
       call("evaluate_sites", { ...args, sites: read && reading.value?.sites }, signal),
