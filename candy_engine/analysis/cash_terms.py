@@ -78,7 +78,7 @@ class CashTerms:
     def maturity(self, opened: int) -> Floats:
         """By year, the share of its mature sales that a store which opens in that year makes."""
         shares = np.array([0, *self.ramp_up, 1.0])
-        return np.interp(self.years - opened + 1, np.arange(len(shares)), shares)
+        return np.asarray(np.interp(self.years - opened + 1, np.arange(len(shares)), shares))
 
     def stages(self, last_year: int) -> list[Stage]:
         """Those that have any weight, where no decision comes after `last_year`."""

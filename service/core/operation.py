@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -56,6 +56,16 @@ class Context:
 
     def build(self, request: Request) -> Build:
         return request.within_reach(current_build(self.folder(request.market), self.say))
+
+
+@dataclass(frozen=True)
+class PinnedContext(Context):
+    """Always gives the same build, since an import may finish while a report is being written."""
+
+    pinned: Build = field(kw_only=True)
+
+    def build(self, request: Request) -> Build:
+        return self.pinned
 
 
 @dataclass(frozen=True)

@@ -7,27 +7,23 @@ from shapely.geometry import shape
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE
 from service.core.competitors import open_competitors, points_of
-from service.features.maps.geography import land_km2, landmarks, zone_shapes
+from service.features.maps.geography import land_km2
 from service.features.maps.ramps import BACKDROP, MINUTES, Classes, by_amount
 from service.features.sites.shortlist import Shortlist, SiteDetails
+from service.reports.backdrop import Backdrop
 from service.reports.drawing.maps import Figure, Map
 from service.reports.figures import brief
 
 _WIDE, _HALF = (720, 250), (352, 236)
-_MOST_PLACES, _MOST_NAMED_STORES = 200, 3
+_MOST_NAMED_STORES = 3
 _LEAST_KM = 5
 
 
 class SiteMaps:
     def __init__(self, listed: Shortlist) -> None:
         build, self._listed = listed.build, listed
-        self._zones, known = zone_shapes(build), landmarks(build)
-        self._places = known["places"][:_MOST_PLACES]
-        self._counties = np.array([shape(one["geometry"]) for one in known["counties"]["features"]])
-        rings = known["border"]["coordinates"] if known["border"] else []
-        self._border = [shapely.Polygon(ring) for ring in rings]
-        self._buffer = self._zones[~build.zones.in_area]
-        outcome = listed.scenario.outcome(build)
+        self._backdrop, outcome = Backdrop(build), listed.scenario.outcome(build)
+        self._zones, self._places = self._backdrop.zones, self._backdrop.places
         self._rivals = points_of(open_competitors(build.tables["competitors"], outcome))
         self._ours = {store["id"]: (store["lon"], store["lat"]) for store in listed.stores}
 
@@ -44,10 +40,7 @@ class SiteMaps:
         sites = [one.verdict for one in self._listed.detailed]
         framed = [site for site in sites if site.has_demand] or sites
         drawn = Map.fitting(shapely.points([(s.lon, s.lat) for s in framed]), *_WIDE, _LEAST_KM)
-        drawn.areas(self._zones, "land")
-        if len(self._counties):
-            drawn.areas(self._counties, "border")
-        self._mark_area(drawn)
+        self._backdrop.draw_land(drawn)
         first = {site.id for site in sites[:chosen]}
         for site in framed:
             if site.rank is None:
@@ -64,7 +57,7 @@ class SiteMaps:
         site, rings = details.verdict, details.profile.rings
         drawn = Map.around(site.lon, site.lat, rings[-1].miles * KM_A_MILE, *_HALF)
         drawn.classes(self._zones, self._classes)
-        self._mark_area(drawn)
+        self._backdrop.mark_area(drawn)
         for ring in rings:
             drawn.ring(ring.miles)
         self._shops(drawn, details)
@@ -78,17 +71,11 @@ class SiteMaps:
         drawn.areas(self._zones, "land")
         for outline, color in reversed(list(zip(outlines, MINUTES, strict=False))):
             drawn.areas([outline], "trade-area", color)
-        self._mark_area(drawn)
+        self._backdrop.mark_area(drawn)
         self._shops(drawn, details)
         labels = [f"{area.minutes:g} min" for area in areas]
         classes = Classes(np.arange(len(areas)), MINUTES[: len(areas)], labels)
         return drawn.figure("The zones from which the site is reached in time", classes)
-
-    def _mark_area(self, drawn: Map) -> None:
-        """Mute the buffer, and draw the border between it and the area."""
-        if self._border:
-            drawn.areas(self._buffer, "buffer")
-            drawn.areas(self._border, "area-border")
 
     def _shops(self, drawn: Map, details: SiteDetails) -> None:
         drawn.markers(self._rivals, "rival")

@@ -88,3 +88,32 @@ def site(
         pages, count = len(listed.detailed[:top]), len(listed.evaluation.sites)
         show(f"Wrote {target.path}, with a page for {pages:,} of {count:,} sites.", wrap=False)
         show_caveats(listed.evaluation.caveats)
+
+
+@command("report plan", "find_sites")
+def plan(arguments: Arguments, path: str | None = None, *, output: Output = NO_OUTPUT) -> None:
+    """For the board: a plan's map, decisions, cash flows and proof, and an xlsx of live formulas.
+
+    Parameters
+    ----------
+    path
+        The .html file to write, or a folder for it. Default: candy-plan-<timestamp>.html.
+        The .xlsx file goes beside it, unless --export names another.
+    """
+    from service.features.planning.pack import pack_of
+    from service.features.planning.pack_sheets import pack_sheets
+    from service.features.planning.pack_wording import title
+    from service.reports.plan import plan_report
+
+    target = page_target(path, "candy-plan", overwrite=output.overwrite)
+    beside = output.export or target.path.with_suffix(".xlsx")
+    workbook = Target.checked(beside, [".xlsx"], overwrite=output.overwrite)
+    pack = pack_of(arguments, terminal())
+    target.write(plan_report(pack))
+    export_to(workbook, pack_sheets(pack))
+    if output.json:
+        files = {"path": str(target.path), "workbook": str(workbook.path)}
+        show_json(files | pack.plan.model_dump(mode="json"))
+    else:
+        show(f"Wrote {target.path}: {title(pack.plan).lower()}.", wrap=False)
+        show_caveats(pack.plan.caveats)

@@ -12,7 +12,7 @@ from typing import Any
 import shapely
 
 from candy_engine.errors import InputError
-from service.core.exports.sheets import Sheet
+from service.core.exports.sheets import Cell, Sheet
 from service.core.files import Target
 
 # What a spreadsheet would run on opening a CSV file. A signed number is harmless.
@@ -30,6 +30,8 @@ def export(sheets: list[Sheet], target: Target) -> None:
 def cell_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, Cell):
+        return value.value if isinstance(value.value, str) else f"{value.value:,.2f}"
     if isinstance(value, date):
         return value.isoformat()
     return json.dumps(value, ensure_ascii=False)
@@ -112,7 +114,7 @@ def _xlsx(sheets: list[Sheet]) -> bytes:
             "plain": book.add_format(),
         }
         for name, sheet in zip(_tab_names(sheets), sheets, strict=True):
-            _fill(book.add_worksheet(name), sheet, styles)
+            _fill(book, book.add_worksheet(name), sheet, styles)
     return file.getvalue()
 
 
@@ -132,13 +134,15 @@ def _tab_names(sheets: list[Sheet]) -> list[str]:
     return names
 
 
-def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
+def _fill(book: Any, page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
     if len(sheet.rows) > _XLSX_ROWS or len(sheet.columns) > _XLSX_COLUMNS:
         raise InputError("These are more rows or columns than xlsx holds. Export them as .csv.")
     for row, values in enumerate((sheet.columns, *sheet.rows)):
         style = styles["plain" if row else "header"]
         for column, value in enumerate(values):
-            if isinstance(value, bool):
+            if isinstance(value, Cell):
+                _write_cell(book, page, row, column, value)
+            elif isinstance(value, bool):
                 page.write_boolean(row, column, value)
             elif isinstance(value, date):
                 page.write_datetime(row, column, value, styles["date"])
@@ -164,7 +168,17 @@ def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
         widths = (11 if isinstance(one, float) else len(cell_text(one)) for one in shown)
         page.set_column(column, column, min(max(len(name) + 2, *widths, 6), _WIDEST_COLUMN) + 2)
     page.freeze_panes(1, 0)
-    page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)
+    if not any(isinstance(value, Cell) for row in sheet.rows[:1] for value in row):
+        page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)  # a sort breaks formulas
+
+
+def _write_cell(book: Any, page: Any, row: int, column: int, cell: Cell) -> None:
+    shaded = {"font_color": "#0000FF", "bg_color": "#FFF6E2"} if cell.is_input else {}
+    style = book.add_format({"num_format": cell.number_format, "align": "right"} | shaded)
+    if cell.formula:
+        page.write_formula(row, column, f"={cell.formula}", style, cell.value)
+    else:
+        page.write_number(row, column, cell.value, style)
 
 
 FORMATS: dict[str, Callable[[list[Sheet]], bytes]] = {

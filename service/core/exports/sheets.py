@@ -13,11 +13,22 @@ _NOTES = {"caveats": "caveat", "checks": "check", "sources": "source"}
 
 
 @dataclass(frozen=True)
+class Cell:
+    """A figure of a workbook that calculates. Only such a cell can hold a formula."""
+
+    value: float | str
+    """With a formula, what a viewer shows until it recalculates."""
+    number_format: str
+    formula: str | None = None
+    is_input: bool = False
+
+
+@dataclass(frozen=True)
 class Sheet:
     name: str
     columns: list[str]
     rows: list[list[Any]]
-    """Values as JSON has them, or dates."""
+    """Values as JSON has them, or dates. Sheets that are only for a workbook may have cells."""
     geometry: int | None = None
     """The column that holds shapes as WKT."""
     to_the_cent: tuple[int, ...] = ()

@@ -1,11 +1,11 @@
 """A ranked list of sites with the surroundings of each, all from one build of the market."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from service.core.exports.sheets import Sheet
-from service.core.operation import Context
-from service.core.requests import Request, ScenarioRequest
+from service.core.operation import Context, PinnedContext
+from service.core.requests import ScenarioRequest
 from service.core.results import Note
 from service.features.sites.evaluation_results import Evaluation, SiteVerdict
 from service.features.sites.operations.drive_times import DriveTimeAreas, drive_time_areas
@@ -52,21 +52,11 @@ class Shortlist:
         return evaluation_sheets(self.evaluation, surroundings)
 
 
-@dataclass(frozen=True)
-class _PinnedContext(Context):
-    """Always gives the same build, since an import may finish while a report is being written."""
-
-    pinned: Build = field(kw_only=True)
-
-    def build(self, request: Request) -> Build:
-        return self.pinned
-
-
 def shortlist(arguments: dict[str, object], context: Context) -> Shortlist:
     """`arguments` are those of `evaluate_sites`."""
     request = EvaluationRequest.parse(arguments)
     build = context.build(request)
-    request, context = request.resolved(build.folder), _PinnedContext(pinned=build)
+    request, context = request.resolved(build.folder), PinnedContext(pinned=build)
     evaluation, detailed = evaluate_sites.run(request, context), []
     best = evaluation.sites[:MOST_DETAILED]
     with progress("Profiling the sites", len(best)) as advance:

@@ -21,6 +21,10 @@ _MARKERS = {
     "rival": "m0-4.2 4 7h-8z",
     "store": "m-3.5-3.5h7v7h-7z",
     "site": "m0-9 2.6 5.6 6 .7-4.4 4.2 1.2 6-5.4-3-5.4 3 1.2-6-4.4-4.2 6-.7z",
+    "center": "m0-6 6 6-6 6-6-6z",
+    "opens": "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
+    "closes": "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
+    "move": "m-6 0h12",
 }
 Box = tuple[float, float, float, float]
 
@@ -76,10 +80,13 @@ class Map:
         shown = [
             (x, y) for x, y in self._pixels(np.reshape(points, (-1, 2))) if self._contains(x, y)
         ]
-        if kind in ("site", "store"):
+        if kind in ("site", "store", "center"):
             self._taken += [(x - 5, y - 5, x + 5, y + 5) for x, y in shown]
         if path := "".join(f"M{x:.1f} {y:.1f}{_MARKERS[kind]}" for x, y in shown):
             self._drawn.append(element("path", d=path, class_=kind))
+
+    def link(self, start: tuple[float, float], end: tuple[float, float], kind: str) -> None:
+        self._drawn.append(line(*self._pixel(*start), *self._pixel(*end), kind))
 
     def badge(self, lon: float, lat: float, number: int, kind: str = "") -> None:
         """A numbered disc on its point, or beside it with a leader if another is in the way."""

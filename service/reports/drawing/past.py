@@ -1,7 +1,6 @@
 """The plots of a backtest: forecasts against weeks, and predicted against measured losses."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -9,11 +8,12 @@ from markupsafe import Markup
 
 from service.core.formatting import short_dollars
 from service.features.backtest.results import Origin
+from service.reports.drawing.axes import Axis, levels
 from service.reports.drawing.svg import element, line, picture, text, truncated
 from service.reports.figures import typeset
 
 _LEFT, _BELOW, _EDGE = 52, 32, 8
-_MOST_STEPS, _MOST_DATES = 6, 9
+_MOST_DATES = 9
 
 
 class Loss(NamedTuple):
@@ -24,33 +24,14 @@ class Loss(NamedTuple):
     name: str
 
 
-class _Axis(NamedTuple):
-    """Values from `low` to `high`, drawn from `start` to `end`."""
-
-    low: float
-    high: float
-    start: float
-    end: float
-
-    def at(self, value: float) -> float:
-        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
-        return self.start + share * (self.end - self.start)
-
-    def ticks(self) -> list[float]:
-        rough = (self.high - self.low) / _MOST_STEPS
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = min(size * power for size in (1, 2, 5, 10) if size * power >= rough)
-        return [n * step for n in range(math.ceil(self.low / step), int(self.high // step) + 1)]
-
-
 def bands(origins: Sequence[Origin], width: int = 720, height: int = 250) -> Markup:
     """Each forecast's mean and 80% band, and the actual weeks. Those outside it are hollow."""
     weeks = [week for origin in origins for week in origin.weeks]
     first, last = min(week.date for week in weeks), max(week.date for week in weeks)
     values = [0.0, *(value for week in weeks for value in (week.p90, week.actual or 0))]
-    x = _Axis(first.toordinal() - 4, last.toordinal() + 4, _LEFT, width - _EDGE)
-    y = _Axis(min(values), max(*values, 1) * 1.04, height - 18, _EDGE)
-    parts = _levels(x, y, short_dollars)
+    x = Axis(first.toordinal() - 4, last.toordinal() + 4, _LEFT, width - _EDGE)
+    y = Axis(min(values), max(*values, 1) * 1.04, height - 18, _EDGE)
+    parts = levels(x, y, short_dollars)
     for day, label in _dates(first, last):
         parts += [
             line(x.at(day.toordinal()), y.start, x.at(day.toordinal()), y.start + 3, "zero"),
@@ -85,9 +66,9 @@ def losses(points: Sequence[Loss], width: int = 448, height: int = 260) -> Marku
     # One wild store squashes no others: it is drawn at the edge.
     low = max(min(-0.02, *(point.low for point in points)), -0.75)
     high = max(most, *(point.high for point in points))
-    x = _Axis(-0.02 * most, most, _LEFT, width - 2 * _EDGE)
-    y = _Axis(low - 0.01, high + 0.01, height - _BELOW, _EDGE)
-    parts = _levels(x, y, _percent)
+    x = Axis(-0.02 * most, most, _LEFT, width - 2 * _EDGE)
+    y = Axis(low - 0.01, high + 0.01, height - _BELOW, _EDGE)
+    parts = levels(x, y, _percent)
     for tick in x.ticks():
         parts += [
             line(x.at(tick), y.start, x.at(tick), y.end, "grid"),
@@ -109,17 +90,6 @@ def losses(points: Sequence[Loss], width: int = 448, height: int = 260) -> Marku
         parts.append(element("circle", title, cx=at, cy=y.at(point.measured), r=3, class_=kind))
     description = "Each neighbour's measured loss, with its 80% range, against its predicted loss"
     return picture(width, height, description, *parts, kind="chart")
-
-
-def _levels(x: _Axis, y: _Axis, label: Callable[[float], str]) -> list[Markup]:
-    size = {"width": x.end - x.start, "height": y.start - y.end}
-    parts = [element("rect", x=x.start, y=y.end, class_="frame", **size)]
-    for tick in y.ticks():
-        parts += [
-            line(x.start, y.at(tick), x.end, y.at(tick), "grid"),
-            text(label(tick), x.start - 4, y.at(tick) + 3, "tick", "end"),
-        ]
-    return parts
 
 
 def _percent(share: float) -> str:
