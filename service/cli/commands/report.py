@@ -8,6 +8,7 @@ from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output, Overwrite
 from service.cli.output import show, show_caveats, show_json
 from service.cli.running import export_to, terminal
+from service.cli.saving import SaveAs, check_name, save_plan
 from service.core.files import Target, page_target
 
 _MOST_AREAS = 100
@@ -91,7 +92,13 @@ def site(
 
 
 @command("report plan", "find_sites")
-def plan(arguments: Arguments, path: str | None = None, *, output: Output = NO_OUTPUT) -> None:
+def plan(
+    arguments: Arguments,
+    path: str | None = None,
+    *,
+    save: SaveAs = None,
+    output: Output = NO_OUTPUT,
+) -> None:
     """For the board: a plan's map, decisions, cash flows and proof, and an xlsx of live formulas.
 
     Parameters
@@ -108,6 +115,7 @@ def plan(arguments: Arguments, path: str | None = None, *, output: Output = NO_O
     target = page_target(path, "candy-plan", overwrite=output.overwrite)
     beside = output.export or target.path.with_suffix(".xlsx")
     workbook = Target.checked(beside, [".xlsx"], overwrite=output.overwrite)
+    check_name(save, arguments, overwrite=output.overwrite)
     pack = pack_of(arguments, terminal())
     target.write(plan_report(pack))
     export_to(workbook, pack_sheets(pack))
@@ -117,3 +125,4 @@ def plan(arguments: Arguments, path: str | None = None, *, output: Output = NO_O
     else:
         show(f"Wrote {target.path}: {title(pack.plan).lower()}.", wrap=False)
         show_caveats(pack.plan.caveats)
+    save_plan(save, arguments, pack.plan, overwrite=output.overwrite)

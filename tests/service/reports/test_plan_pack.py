@@ -18,7 +18,6 @@ from tests.support.dashboard import MARKUP
 from tests.support.markets import bakery, tiny
 
 FORMULA = "=1+1"
-CHANGES = ("add", "remove", "exits", "add_capacity")
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,7 @@ def test_a_plan_over_years_has_every_part(packed, tmp_path):
     plan, page, file = packed(
         *("--market", market, "--base-spend", 3000, "--tax-rate", 0.25, "--ramp-up", "0.6"),
         *("--yearly-budgets", "150k,100k", "--cost", "store=100k", "--imported-capacity-options"),
-        *("--may-close", "s1", "--min-closures", 1),
+        *("--may-close", "s1", "--min-closures", 1, "--save", "board"),
     )
     cash, decisions = plan["cash"], [*plan["picks"], *plan["closures"], *plan["expansions"]]
     assert all(plan[kind] for kind in ("picks", "closures", "expansions"))
@@ -81,8 +80,7 @@ def test_a_plan_over_years_has_every_part(packed, tmp_path):
     header, *years = cells(page, "#cash tr")
     assert [row[header.index("Cash")] for row in years] == [shown(y["cash"]) for y in cash["years"]]
     assert page.locator("#cash .paid, #cash .earned").count() == len(years)
-    changes = {key: plan[key] for key in CHANGES}
-    replayed = call("what_if", market=str(market), base_spend=3000, **changes)["stores"]
+    replayed = call("what_if", market=str(market), scenario="board")["stores"]
     [stays] = (store for store in replayed if store["status"] == "open")
     [row] = cells(page, "#stores tbody tr")
     assert (row[0], row[2]) == (FORMULA, shown(stays["change"], signed=True))
