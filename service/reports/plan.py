@@ -15,7 +15,7 @@ from service.reports.page import render
 
 _WIDTH, _LEAST_KM = 720, 8
 # The map gives way to the table of decisions, so that most plans have both on the first page.
-_ROOM, _ROW, _HEIGHTS = 620, 17, (280, 440)
+_ROOM, _ROW, _HEIGHTS = 600, 17, range(250, 441)
 _MOST_BADGES = 150  # more would hide one another
 
 
@@ -51,8 +51,8 @@ def _map(pack: Pack) -> Figure:
     ours = [(store.lon, store.lat) for store in pack.stores]
     affected = [(s.lon, s.lat) for s in pack.stores if abs(s.share or 0) >= 0.001]
     framed = [*decided, *affected] or ours
-    rows = len(pack.decisions) + len(plan.years)
-    height = min(max(_ROOM - _ROW * rows, _HEIGHTS[0]), _HEIGHTS[1])
+    left = _ROOM - _ROW * (len(pack.decisions) + len(plan.years))
+    height = left if left in _HEIGHTS else _HEIGHTS[-1]
     drawn = Map.fitting(
         shapely.points(framed) if framed else backdrop.zones, _WIDTH, height, _LEAST_KM
     )

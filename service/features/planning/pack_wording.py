@@ -67,9 +67,10 @@ def key_figures(pack: Pack) -> Iterator[KeyFigure]:
         yield KeyFigure(plan.worded("Profit a year"), profit, "once mature, before tax")
     yield KeyFigure("Spent", short_dollars(plan.spent), _out_of(plan.budget))
     if cash and plan.spent:
-        years, horizon = cash.payback_years, cash.terms.horizon_years
-        back = f"over {horizon} yr" if years is None else payback(years)
-        yield KeyFigure("Cash back in", back, "from today, undiscounted")
+        if cash.payback_years is None:
+            yield KeyFigure("Payback", "none", f"in {counted(cash.terms.horizon_years, 'year')}")
+        else:
+            yield KeyFigure("Cash back in", payback(cash.payback_years), "from today, undiscounted")
 
 
 def basis(pack: Pack) -> Iterator[str]:
