@@ -44,7 +44,7 @@ def imported_site(site_id: str, build: Build) -> dict[str, object] | None:
     """The imported candidate with this id, in the form that `add` takes."""
     for row in with_rents(build.tables["candidates"].to_pylist(), build):
         if row["id"] == site_id:
-            return {key: row[key] for key in NewStore.model_fields}
+            return {key: row[key] for key in NewStore.model_fields if key in row}
     return None
 
 
