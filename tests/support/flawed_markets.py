@@ -43,6 +43,7 @@ def with_margin(folder):
     tiny(folder)
     call("save_scenario", market=str(folder), name="Near", max_km=3)
     call("save_scenario", market=str(folder), name="Shut", remove=["s2"])
+    call("save_scenario", market=str(folder), name="Taxed", remove=["s2"], tax_rate=0.2)
 
 
 def sloppy(folder):

@@ -1,5 +1,6 @@
 """A scenario's closures, moves and competitors, as a map marks them."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,7 +54,8 @@ def _moves(outcome: Outcome, plan: SitePlan | None) -> dict[str, Store]:
 
 def _closed(outcome: Outcome, plan: SitePlan | None, moves: dict[str, Store]) -> Iterator[Marker]:
     planned = {closure.id: closure for closure in plan.closures} if plan else {}
-    for store in outcome.closed:
+    gains = {id_: closure.marginal_gain for id_, closure in planned.items()}
+    for store in sorted(outcome.closed, key=lambda store: -gains.get(store.id, -math.inf)):
         given, new = outcome.scenario.exit_of(store.id), moves.get(store.id)
         closure, year = planned.get(store.id), year_of(outcome, given.year)
         to = (new.name or new.id).removeprefix("New store in ") if new else None

@@ -218,6 +218,10 @@ CASES = {
     "no_outside_option": (ask("what_if", outside_option=0), ATLANTA),
     "no_stores": (ask("what_if", "tidy", remove=["b1"]), TIDY),
     "store_outside_market": (ask("what_if", add=[FAR]), ask("what_if", add=[NEAR])),
+    "competitor_outside_market": tuple(ask("what_if", add_competitors=[at]) for at in (FAR, NEAR)),
+    "competitor_usual": tuple(
+        ask("what_if", add_competitors=[NEAR | {"size": size}]) for size in (None, 2)
+    ),
     "unusual_sizes": tuple(ask("what_if", add=[NEAR | {"size": size}]) for size in (2400, 3)),
     "reach_past_edge": (ask("what_if", max_km=30), ask("what_if", max_km=3)),
     "us_tracts": (IN_A_COUNTY, ATLANTA),
@@ -235,6 +239,9 @@ CASES = {
     "unusable_scenarios": tuple(ask("list_scenarios", m) for m in ("sloppy", "with_margin")),
     "different_assumptions": tuple(
         ask("compare_scenarios", "with_margin", b=name) for name in ("Near", "Shut")
+    ),
+    "different_terms": tuple(
+        ask("compare_scenarios", "with_margin", a="Shut", b=name) for name in ("Taxed", "Shut")
     ),
     # Supply
     "supply_capped": (ask("what_if", base_spend=400), ATLANTA),

@@ -93,6 +93,7 @@ def test_a_plan_with_every_kind_of_change_is_shown_linked_and_saved_whole(shared
         names = ["Station", "Oven", "Rival", MARKUP, "Discount rate 0.05"]
         expect(page.locator("#changes .name")).to_have_text(names)
         expect(page.locator("#markers .competitor")).to_have_count(2)
+        expect(page.locator("#summary")).to_contain_text("1 capacity change, 2 competitor changes")
         assert violations(board) == []
 
         board.press("Scenarios")

@@ -44,11 +44,11 @@ const openStores = content.stores.flatMap(({ standing, ...store }) =>
 /** In the order of drawing. @type {Record<MarkerKind, Marker[]>} */
 const points = {
   competitor: content.competitors,
-  "closed-competitor": content.closed_competitors ?? [],
   center: content.centers,
   store: content.stores.filter((store) => !markOf(store)),
-  "new-competitor": content.new_competitors ?? [],
   closed: content.closed,
+  "closed-competitor": content.closed_competitors ?? [],
+  "new-competitor": content.new_competitors ?? [],
   site: content.sites,
   proposed: content.stores.filter((store) => store.letter),
   planned: content.stores

@@ -89,6 +89,21 @@ def test_a_scenario_and_a_service_level_apply():
     assert usual < cases(**store, opening_date="2027-10-18")[0] < cases(**store)[0]
 
 
+def test_changes_of_year_2_leave_the_first_weeks_orders_alone():
+    more = {"dc": "dc-east", "category": "traditional", "weekly": 200_000}
+    later = {
+        "add": [{"lon": -84.6, "lat": 33.6, "year": 2}],
+        "exits": [{"id": "s2", "year": 2}],
+        "add_capacity": [more | {"year": 2}],
+    }
+    today, planned, at_once = (
+        call("order_plan", **START, demand_cv=0, **changes)["orders"]
+        for changes in ({}, later, {"add_capacity": [more]})
+    )
+    assert [line["cases"] for line in planned] == [line["cases"] for line in today]
+    assert at_once != today
+
+
 @pytest.mark.parametrize(("asked", "week"), [({}, None), ({"start_week": 40}, 40)])
 def test_with_no_history_it_begins_on_the_coming_monday(asked, week):
     first = date.fromisoformat(call("order_plan", weeks=1, runs=200, **asked)["start_date"])

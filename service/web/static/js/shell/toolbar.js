@@ -91,12 +91,15 @@ function CopyByHand({ what, text }) {
 
 function Summary() {
   const view = useApp().view.value;
-  const { add, remove, scales } = view;
+  const { add, remove } = view;
+  const capacities = view.scales.length + view.add_capacity.length;
+  const rivals = view.add_competitors.length + view.remove_competitors.length;
   const assumed = changedAssumptions(useMarket(), view).length;
   const parts = [
     add.length && counted(add.length, "new store"),
     remove.length && `${remove.length} closed`,
-    scales.length && counted(scales.length, "capacity change"),
+    capacities && counted(capacities, "capacity change"),
+    rivals && counted(rivals, "competitor change"),
     assumed && `${counted(assumed, "assumption")} changed`,
   ];
   const changes = joined(parts, ", ");

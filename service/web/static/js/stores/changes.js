@@ -53,7 +53,7 @@ export function useOtherChanges() {
     })),
     ...remove_competitors.map((text, at) => ({
       name: listed(text)?.name || text,
-      kind: listed(text) ? "Competitor closes" : "All such competitors close",
+      kind: listed(text) ? "Competitor closes" : "Every competitor so called closes",
       badge: "competitor gone",
       without: {
         remove_competitors: remove_competitors.toSpliced(at, 1),

@@ -48,7 +48,7 @@ export function zoneScene({ market: { value: market }, view, commit, zones, stor
       .map(({ at, outline }) => [`area area-${at}`, outline]),
     occupied: [...market.centers, ...add, ...picks, ...sites.unopened.value],
     minor: [...add, ...market.centers],
-    markers: html`<${CompetitorMarkers} /><${StoreMarkers} /><${PickMarkers} /><${SiteMarkers} />
+    markers: html`<${StoreMarkers} /><${CompetitorMarkers} /><${PickMarkers} /><${SiteMarkers} />
       <${ProposedMarkers} />`,
     card: selected && html`<${ZoneCard} geoid=${selected} />`,
   };
