@@ -22,8 +22,8 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": Effort(0.01, 1e9, 3e7),
-    "normal": Effort(0.002, 3e9, 1e8),
+    "quick": Effort(0.01, 8e8, 3e7),
+    "normal": Effort(0.002, 3e9, 6e7),
     "thorough": Effort(0.0001, 8e10, 2e9),
 }
 _ROUNDS_A_STEP = 8

@@ -14,7 +14,8 @@ cannot close. One side, the openings or the closures, is *exact*, and the other 
 
 where `ψ(z)` is `g(B + d * z)` up to `L`, and the tangent at `L` beyond. `ψ` is concave, so the cut
 of `bounds/cuts.py` bounds it by a sum over stores. The best `L` spreads the priced side over the
-strongest stores of the exact side. Each point takes the lowest of these cuts at the plan.
+strongest stores of the exact side. Each point takes the lowest of these cuts at the plan. No
+opening counts for more than it adds to the stores that are sure to be open beside it.
 
 A center's stores capture more when another center's close. That gain is at most what the closed
 store would capture if the center had only the stores that cannot close, which is one more term.
@@ -59,29 +60,42 @@ class _Cut(NamedTuple):
     constant: float
 
 
+class Outlets(NamedTuple):
+    """What a plan can change."""
+
+    free: Flags  # by outlet; the others stay as they are
+    beside: Floats  # by link, in the points' order: the power that is open whenever its outlet is
+
+
+class _Scratch(NamedTuple):
+    """One point's free stores that are open at all; then two arrays by outlet, for one block."""
+
+    power: Floats
+    x: Floats
+    beside: Floats
+    slope: Floats
+    listed_in: Ints
+
+
 def cuts_at(
     links: Incidence,
     blocks: Blocks,
-    free: Flags,
+    outlets: Outlets,
     plan: Floats,
     claimed: Floats,
     *,
     exact_closures: bool,
 ) -> Cuts:
-    """Each block's value at `plan`, and its cut if `claimed` is higher.
-
-    `plan` says how open each outlet is, and those that are not `free` stay so. Where cuts tie, as
-    at a whole plan, `exact_closures` says which is taken.
+    """Each block's value at `plan`, which says how open each outlet is, and its cut if `claimed`
+    is higher. Where cuts tie, as at a whole plan, `exact_closures` says which is taken.
     """
-    count, room = len(blocks.center), _room(links, blocks, free)
+    count, room = len(blocks.center), _room(links, blocks, outlets.free)
     rows = np.zeros(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
     cuts = Cuts(np.zeros(count), np.zeros(count), *rows)
-    power, x, slope_of = np.zeros((3, len(free)))
-    scratch = power, x, slope_of, np.full(len(free), -1)
-    _cut_blocks(links, blocks, free, plan, claimed, exact_closures, *scratch, cuts)
-    return cuts._replace(
-        decision=cuts.decision[: cuts.start[-1]], slope=cuts.slope[: cuts.start[-1]]
-    )
+    scratch = _Scratch._make([*np.zeros((4, len(plan))), np.full(len(plan), -1)])
+    _cut_blocks(links, blocks, outlets, plan, claimed, exact_closures, scratch, cuts)
+    end = cuts.start[-1]
+    return cuts._replace(decision=cuts.decision[:end], slope=cuts.slope[:end])
 
 
 def _room(links: Incidence, blocks: Blocks, free: Flags) -> int:
@@ -126,14 +140,16 @@ def _psi(cut: _Cut, power: float) -> float:
 
 
 @kernel
-def _term(cut: _Cut, power: float, in_base: bool) -> float:
+def _term(cut: _Cut, power: float, beside: float, in_base: bool) -> float:
     """What the bound gains if this store closes, where it is in the base, or else opens."""
     if in_base == (cut.sign < 0):
-        return cut.rate * power if power <= cut.touching else _psi(cut, power) - cut.constant
-    if in_base:
-        return -cut.price * power
-    curve = cut.curve
-    return min(cut.price * power, _g(curve, curve.fixed + power) - _g(curve, curve.fixed))
+        term = cut.rate * power if power <= cut.touching else _psi(cut, power) - cut.constant
+    else:
+        term = -cut.sign * cut.price * power
+    if in_base or not (beside or cut.sign < 0):
+        return term
+    sure = cut.curve.fixed + beside
+    return min(term, _g(cut.curve, sure + power) - _g(cut.curve, sure))
 
 
 @kernel
@@ -185,9 +201,10 @@ def _reach(
 
 @kernel
 def _cut_of(
-    curve: _Curve, power: Floats, x: Floats, count: int, threshold: float, sign: float
+    curve: _Curve, stores: _Scratch, count: int, threshold: float, sign: float
 ) -> tuple[_Cut, float]:
     """One kind of cut for the `count` stores that are open at all, and its value at the plan."""
+    power, x = stores.power, stores.x
     top, rest, priced = 0.0, curve.fixed, 0.0
     for k in range(count):
         in_base = x[k] > threshold
@@ -212,7 +229,7 @@ def _cut_of(
     for k in range(count):
         weight = 1 - x[k] if x[k] > threshold else x[k]
         if weight:
-            value += weight * _term(cut, power[k], x[k] > threshold)
+            value += weight * _term(cut, power[k], stores.beside[k], x[k] > threshold)
     return cut, value
 
 
@@ -221,11 +238,10 @@ def _point_cut(
     links: Incidence,
     point: int,
     center: int,
-    free: Flags,
+    outlets: Outlets,
     plan: Floats,
     exact_closures: bool,
-    power: Floats,
-    x: Floats,
+    stores: _Scratch,
 ) -> tuple[_Cut, float, float]:
     """A point's cut, its value, and what it gains by each unit of other centers' closed power."""
     count, fixed, rivals, likely, closed = 0, 0.0, 0.0, 0.0, 0.0
@@ -234,13 +250,14 @@ def _point_cut(
         if plan[outlet] <= 0:
             continue
         if center >= 0 and links.center[outlet] != center:
-            if not free[outlet]:
+            if not outlets.free[outlet]:
                 rivals += links.point_power[k]
             elif plan[outlet] > _HALF:
                 likely += links.point_power[k]
                 closed += links.point_power[k] * (1 - plan[outlet])
-        elif free[outlet]:
-            power[count], x[count] = max(links.point_power[k], _LEAST_POWER), plan[outlet]
+        elif outlets.free[outlet]:
+            stores.power[count] = max(links.point_power[k], _LEAST_POWER)
+            stores.x[count], stores.beside[count] = plan[outlet], outlets.beside[k]
             count += 1
         else:
             fixed += max(links.point_power[k], _LEAST_POWER)
@@ -254,11 +271,10 @@ def _point_cut(
         rate = demand * _share(curve, chain) / chain if crowded else 0.0
         for kind in range(3):
             threshold, sign = _NO_BASE if kind == 1 else _HALF, -1.0 if kind == 2 else 1.0
-            cut, value = _cut_of(curve, power, x, count, threshold, sign)
+            cut, value = _cut_of(curve, stores, count, threshold, sign)
             value += rate * closed
-            if lowest == math.inf or value < lowest + (
-                tie if sign < 0 and exact_closures else -tie
-            ):
+            lead = tie if sign < 0 and exact_closures else -tie
+            if lowest == math.inf or value < lowest + lead:
                 best, lowest, best_rate = cut, value, rate
             if not (kind or cut.top):  # with an empty base they are all one
                 break
@@ -269,25 +285,21 @@ def _point_cut(
 def _cut_blocks(
     links: Incidence,
     blocks: Blocks,
-    free: Flags,
+    outlets: Outlets,
     plan: Floats,
     claimed: Floats,
     exact_closures: bool,
-    power: Floats,
-    x: Floats,
-    slope_of: Floats,
-    listed_in: Ints,
+    scratch: _Scratch,
     out: Cuts,
 ) -> None:
-    """`power`, `x`, `slope_of` (all 0) and `listed_in` (all -1) are working space, by outlet."""
-    at = 0
+    at, slope_of, listed_in = 0, scratch.slope, scratch.listed_in
     for block in range(len(blocks.center)):
         center = blocks.center[block]
         for writing in range(2):  # the value first, as most cuts are not needed
             for member in range(blocks.start[block], blocks.start[block + 1]):
                 point = blocks.point[member]
                 cut, value, rate = _point_cut(
-                    links, point, center, free, plan, exact_closures, power, x
+                    links, point, center, outlets, plan, exact_closures, scratch
                 )
                 if not writing:
                     out.at_plan[block] += value
@@ -295,11 +307,12 @@ def _cut_blocks(
                 out.constant[block] += cut.constant
                 for k in range(links.point_start[point], links.point_start[point + 1]):
                     outlet = links.point_outlet[k]
-                    if not free[outlet]:
+                    if not outlets.free[outlet]:
                         continue
                     if center < 0 or links.center[outlet] == center:
                         in_base = plan[outlet] > cut.threshold
-                        term = _term(cut, max(links.point_power[k], _LEAST_POWER), in_base)
+                        power = max(links.point_power[k], _LEAST_POWER)
+                        term = _term(cut, power, outlets.beside[k], in_base)
                     else:
                         in_base = plan[outlet] > _HALF
                         term = rate * links.point_power[k] * in_base

@@ -9,6 +9,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.planning.network.schedule import Allowed, Schedule
 from candy_engine.planning.problem.objective import CENT
 
+_NEIGHBOURS = 4
 _TRIES = 12  # decisions that a limit on sales may refuse before a fill gives up
 
 
@@ -25,6 +26,12 @@ class Search:
         self._by_gain = np.ones(items.cost.size)
         self._per_dollar = 1 / np.maximum(items.cost.ravel(), 1)
         self._banned = np.zeros(items.cost.size, np.bool_)
+        lon = [*items.openings.lon, *(store.lon for store in items.closable)]
+        lat = np.array([*items.openings.lat, *(store.lat for store in items.closable)])
+        flat = np.append(
+            lon * np.cos(np.radians(lat[:1])) + 1j * lat, [np.nan] * len(items.options)
+        )
+        self._place = np.tile(flat, items.years)
         self._others = items.decisions(np.arange(items.opening.stop, items.count))
 
     @property
@@ -49,7 +56,8 @@ class Search:
                     self._try(decision)
         self._complete(self._per_dollar)
         self.offer()
-        self._swap(most)
+        # Neighbours in turn, as each swap makes the gains around it stale.
+        self._swap(most, sorted(plan.picks, key=lambda pick: np.nan_to_num(self._place[pick].real)))
 
     def improve(self, rounds: int, work: float) -> None:
         most = self.plan.work + work
@@ -57,9 +65,7 @@ class Search:
             if not self.best or self.plan.work > most:
                 return
             self.plan.set_picks(self.best.picks)
-            self._ruin_and_recreate()
-            if self._value() > self.gain - 0.02 * abs(self.gain):
-                self._swap(most)
+            self._swap(most, self._ruin_and_recreate())
 
     def prune(self) -> None:
         """Drop what adds nothing, as ties under supply caps let a plan hold."""
@@ -99,48 +105,60 @@ class Search:
                 return True
         return False
 
-    def _complete(self, weight: Floats, most: float = np.inf) -> None:
+    def _complete(self, weight: Floats) -> None:
         """Add what the rows demand, and then whatever gains the most x weight."""
         plan, use = self.plan, self.plan.problem.rules.use
         while plan.slack.min() < 0:
             mends = use[[int(plan.slack.argmin())]].toarray().ravel() < 0
             if not self._add_best(mends, plan.gains()):
                 return
-        size = len(plan.picks)
-        while len(plan.picks) < size + most and plan.fitting().any():
+        while plan.fitting().any():
             gains = plan.gains()
             if not self._add_best(gains >= self._least, gains * weight, self._least):
                 return
 
-    def _swap(self, most_work: float) -> None:
-        """Replace each pick by the best decisions for its place, until none changes."""
-        plan, settled = self.plan, 0
-        picks, value = plan.picks[:], self._value()
+    def _swap(self, most_work: float, picks: list[int]) -> None:
+        """Replace each of these picks by a better decision for its place, until none changes."""
+        plan, settled, value = self.plan, 0, self._value()
         while settled < len(picks) and plan.work < most_work:
-            decision, settled = picks[0], settled + 1
-            picks = [*picks[1:], decision]
+            before, decision, settled = plan.picks[:], picks.pop(0), settled + 1
             plan.remove(decision)
-            self._banned[decision] = True
-            self._complete(self._by_gain, most=1)
-            self._banned[decision] = False
-            if len(plan.picks) >= len(picks):
+            gains, loss = plan.gains(), value - plan.gain
+            better = gains > loss + CENT
+            better[decision] = False
+            if self._add_best(better, gains) or loss < 0:
                 self._complete(self._per_dollar)
             if self._value() > value + CENT:
-                picks, value, settled = plan.picks[:], plan.gain, 0
-            plan.set_picks(picks)
+                picks += [pick for pick in plan.picks if pick not in before]
+                value, settled = plan.gain, 0
+            else:
+                plan.set_picks(before)
+                picks.append(decision)
         self.offer()
 
-    def _ruin_and_recreate(self) -> None:
-        """Remove a few picks, at times force a closure or an expansion in, and complete again."""
+    def _nearest(self, decision: int, picks: list[int]) -> list[int]:
+        """These picks by their distance from one. Capacity is near to everything."""
+        far = np.nan_to_num(abs(self._place[picks] - self._place[decision]))
+        return [picks[at] for at in np.argsort(far, kind="stable")]
+
+    def _ruin_and_recreate(self) -> list[int]:
+        """Remove a few picks, mostly neighbours, at times force in a closure or an expansion, and
+        complete the plan again. Returns the picks that this may have unsettled.
+        """
         plan, rng = self.plan, self._random
-        removed = rng.sample(plan.picks, min(rng.randint(1, 4), len(plan.picks)))
+        seed = rng.choice(plan.picks) if plan.picks else rng.randrange(len(self._least))
+        near = self._nearest(seed, plan.picks)[: 2 * _NEIGHBOURS]
+        removed = rng.sample(near, min(rng.randint(1, 3), len(near)))
+        removed += {rng.choice(plan.picks)} - {*removed} if near and rng.random() < 0.3 else ()
         for decision in removed:
             plan.remove(decision)
+        kept = plan.picks[:]
         self._banned[removed] = True
-        others = self._others[(plan.fitting() & ~self._banned)[self._others]]
-        if len(others) and rng.random() < 0.6:
-            plan.add(int(rng.choice(others)))
+        others = self._others[(plan.fitting() & ~self._banned)[self._others]].tolist()
+        if others and rng.random() < 0.3:
+            plan.add(rng.choice(self._nearest(seed, others)[: 2 * _NEIGHBOURS]))
         noise = np.random.default_rng(rng.getrandbits(32)).uniform(0.7, 1, len(self._least))
         self._complete(noise * rng.choice([self._per_dollar, self._by_gain]))
         self._banned[removed] = False
         self._complete(self._per_dollar)
+        return plan.picks[len(kept) :] + [pick for pick in near if pick in kept][:_NEIGHBOURS]

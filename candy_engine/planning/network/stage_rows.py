@@ -17,13 +17,13 @@ from scipy import sparse
 from candy_engine.jit import Floats, entry_rows, starts_of
 from candy_engine.planning.bounds.clusters import group_of_points
 from candy_engine.planning.bounds.cuts import blocks_of
-from candy_engine.planning.network.cuts import cuts_at
+from candy_engine.planning.network.cuts import Outlets, cuts_at
 from candy_engine.planning.network.items import Items
 from candy_engine.planning.network.loss_cuts import LossCuts
-from candy_engine.planning.network.stages import StageValue
+from candy_engine.planning.network.stages import StageValue, Start
 from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks
 
-_POINTS_A_BLOCK = 24
+_POINTS_A_BLOCK = 48
 _VIOLATED = 1e-6
 
 
@@ -44,7 +44,7 @@ class StageRows:
         self.links = len(links.outlet_point) * (1 + 3 * len(stage.sales_limits))  # in a round
         self._place_items(items, stage)
         self._losses = [
-            LossCuts(links, one.least_revenue, self._free) for one in stage.sales_limits
+            LossCuts(links, one.least_revenue, self._outlets.free) for one in stage.sales_limits
         ]
 
         capacity = links.capacity.reshape(-1, links.categories)
@@ -95,7 +95,7 @@ class StageRows:
         plan = (self._open + self._opens @ x).clip(0, 1)
         least = (claimed - _VIOLATED) * self._unit if own is not None else claimed + np.inf
         cuts = cuts_at(
-            self._links, self._blocks, self._free, plan, least, exact_closures=exact_closures
+            self._links, self._blocks, self._outlets, plan, least, exact_closures=exact_closures
         )
         block = np.flatnonzero(least > cuts.at_plan)
         slopes = sparse.csr_array((cuts.slope, cuts.decision, cuts.start), (len(least), len(plan)))
@@ -134,7 +134,7 @@ class StageRows:
         self._open = (np.arange(outlets) >= self._links.candidates) * 1.0
         changes = 1 - 2 * self._open[outlet], (outlet, np.arange(len(outlet)))
         self._opens = sparse.csr_array(changes, (outlets, items.count)) @ self._in_place
-        self._free = np.diff(self._opens.indptr) > 0
+        self._outlets = Outlets(np.diff(self._opens.indptr) > 0, _beside(items, stage.start))
 
     def _caps(self, supplies: Any, levels: Any) -> Rows:
         share, weeks = self._calendar
@@ -155,3 +155,17 @@ def _some(blocks: Blocks, kept: Any) -> Blocks:
     members = np.repeat(kept, sizes)
     by_member = blocks.point[members], blocks.uncaptured[members]
     return Blocks(starts_of(sizes[kept]), *by_member, blocks.center[kept], blocks.category[kept])
+
+
+def _beside(items: Items, start: Start) -> Floats:
+    """A site that has an heir opens as itself only if its nearest store stays open."""
+    links, stores = start.links, start.outlet[items.closing][items.heirs.store]
+    partner = np.full(len(links.center), -1)
+    together = links.center[items.heirs.site] == links.center[stores]
+    partner[items.heirs.site[together]] = stores[together]
+    beside = np.zeros(len(links.point_outlet))
+    if len(link := np.flatnonzero(partner[links.point_outlet] >= 0)):
+        entries = links.point_power, links.point_outlet, links.point_start
+        power = sparse.csr_array(entries, (len(links.demand), len(partner)))
+        beside[link] = power[entry_rows(links.point_start)[link], partner[links.point_outlet[link]]]
+    return beside

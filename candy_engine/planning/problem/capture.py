@@ -42,7 +42,7 @@ class State(NamedTuple):
     captured: Floats  # by account, before the caps
     shipped: Floats  # by supply account, after the caps
     effect: Floats  # in the order of `Incidence.effect_account`
-    gain: Floats  # by outlet: what opening it would add to the objective
+    gain: Floats  # by outlet: what opening a site, or closing a store, would add to the objective
     stale: NDArray[np.uint8]  # by outlet: 0, STALE_GAIN or STALE_EFFECTS
 
 
@@ -310,23 +310,23 @@ def refresh(
 
 
 @kernel
-def closing_gains(
+def refresh_closures(
     links: Incidence,
     objective: Objective,
     state: State,
     outlets: Ints,
     scratch: Floats,
-    out: Floats,
 ) -> None:
-    """Write what closing each of these outlets would add. Those that are closed are skipped.
+    """Recompute the stale gains of closing these existing stores.
 
     It subtracts the outlet's power from a sum, which can lose the others' to rounding. So it only
     guides a search, and `toggle` gives the exact figure.
     """
     for at in range(len(outlets)):
         outlet = outlets[at]
-        if not state.is_open[outlet]:
+        if not (state.is_open[outlet] and state.stale[outlet]):
             continue
+        state.gain[outlet], state.stale[outlet] = 0.0, 0
         for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
             point = links.outlet_point[k]
             other, demand = links.other_pull[point], links.demand[point]
@@ -346,7 +346,7 @@ def closing_gains(
             if account < len(links.capacity):
                 need = state.captured[account] + scratch[account]
                 shipped = _shipped(need, links.capacity[account], objective.calendar)
-                out[at] += objective.margin * (shipped - state.shipped[account])
+                state.gain[outlet] += objective.margin * (shipped - state.shipped[account])
             scratch[account] = 0.0
 
 

@@ -94,9 +94,8 @@ class Evaluation:
 
     def closing_gains(self, outlets: Ints) -> Floats:
         """Nearly what closing each of these open outlets would add, apart from any charge."""
-        out = np.zeros(len(outlets))
-        capture.closing_gains(self.links, self.objective, self.state, outlets, self.scratch, out)
-        return out
+        capture.refresh_closures(self.links, self.objective, self.state, outlets, self.scratch)
+        return self.state.gain[outlets]
 
     def toggle(self, outlet: int) -> None:
         """Open a closed outlet or close an open one, without making it a pick."""
