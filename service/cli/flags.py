@@ -20,6 +20,7 @@ from service.cli.running import terminal
 from service.core.formatting import listed
 from service.core.requests import (
     CapacityChange,
+    CapacityOption,
     FlagAlias,
     NewCapacity,
     NewCompetitor,
@@ -117,6 +118,9 @@ def _list_flag(item: Any, from_text: bool) -> Flag | None:
         return _each(hint, lambda text, given: _at_center(parse_capacity(text), given))
     if item is NewCapacity:
         hint = "As CENTER:CATEGORY=WEEKLY[,cost=DOLLARS][,year=N]. Repeatable."
+        return _each(hint, lambda text, given: _at_center(parse_added_capacity(text), given))
+    if item is CapacityOption:
+        hint = "As CENTER:CATEGORY=WEEKLY,cost=DOLLARS. Repeatable."
         return _each(hint, lambda text, given: _at_center(parse_added_capacity(text), given))
     if item is StoreExit:
         return _each("As STORE[,year=N][,cost=DOLLARS]. Repeatable.", _exit)

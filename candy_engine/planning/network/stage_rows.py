@@ -119,7 +119,7 @@ class StageRows:
         return rows, float(self._calendar.shipped(need, capacity).sum())
 
     def loss_cuts(self, x: Floats, excused: float) -> Iterator[tuple[Any, Floats]]:
-        """Rows on the decisions, where a solution that needs no excuse takes too much of a store."""
+        """Rows on the decisions, where a solution takes too much from one store."""
         for losses in self._losses if excused < _VIOLATED else ():
             rows, high = losses.at((self._open + self._opens @ x).clip(0, 1))
             if len(high):
