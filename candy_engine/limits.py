@@ -22,3 +22,5 @@ ATTRIBUTES = 100  # of one site
 ATTRIBUTE_LENGTH = 100  # characters of a name or a value
 DOLLARS = 1e13
 SIZE = (1e-6, 1e6)  # keeps size ** alpha finite
+TERRITORIES = 20_000
+TERRITORY_KM = 1_000

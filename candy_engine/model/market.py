@@ -20,6 +20,7 @@ from candy_engine.model.learned import Term, relative_log_sales
 from candy_engine.model.scenario import Competitor, Store
 from candy_engine.model.supply import Centers
 from candy_engine.model.surroundings import Surroundings
+from candy_engine.model.territories import Territories
 from candy_engine.model.trade import SEGMENTS, Assumptions, Trade
 from candy_engine.model.travel import Names, Pairs, StraightLines, Travel
 from candy_engine.model.zones import Zones
@@ -85,6 +86,7 @@ class Market:
         centers: Frame = None,
         capacity: Frame = None,
         assumed_competitors: Frame = None,
+        territories: Frame = None,
     ) -> None:
         self.trade = trade
         self.zones = Zones(to_arrow(zones, "zones"), _table(segments, "segments"), trade)
@@ -95,6 +97,7 @@ class Market:
         ):
             self.zones.check_point(f"center {dc!r}", lon, lat)
         self.stores = _stores(_table(stores, "stores"))
+        self.territories = Territories(_table(territories, "territories"), self.stores, self.zones)
         self.anchors: Anchors | None = None
         rows = _competitor_rows(_table(competitors, "competitors"))
         self.competitor_brands = [str(row.get("brand") or "") for row in rows]
@@ -325,5 +328,7 @@ def _stores(table: pa.Table | None) -> list[Store]:
         return []
     require(table, "stores", "lon", "lat")
     table, _ = sorted_by_id(table, "stores", "id")
-    table = table.select([one.name for one in fields(Store) if one.name in table.column_names])
+    # Only a proposed store has these two, and a frame's `year` is likelier that of its sales.
+    known = [one.name for one in fields(Store) if one.name not in ("year", "replaces")]
+    table = table.select([name for name in known if name in table.column_names])
     return [record_of(Store, row, "stores") for row in records_in(table)]

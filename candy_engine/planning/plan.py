@@ -62,6 +62,7 @@ class Plan:
         self.spent = sum(self.spent_by_year)
         self.yearly_cost = float(sum(one.yearly_cost for one in taken))
         self.candidates = solution.candidates
+        self.ruled_out_by_territories = solution.sites.ruled_out.get("territories", 0)
         self.unstocked = solution.sites.unstocked
         self.already_open = sorted(solution.sites.opened)
 

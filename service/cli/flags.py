@@ -101,6 +101,8 @@ def _flag(name: str, field: FieldInfo) -> Flag | None:
         return Flag(list[str], hint, lambda texts, _: _pairs(name, texts))
     if name == "remove":
         return Flag(list[str], "Names will do too. Separate them by commas.", _store_ids)
+    if name == "open_in_territories":  # an owner's name may hold a comma
+        return Flag(list[str], "Repeatable.", lambda texts, _: "any" if "any" in texts else texts)
     if name == "may_close":
         return Flag(list[str], "Names will do too. Separate them by commas.", _any_or_store_ids)
     if get_origin(kind) is list:

@@ -87,9 +87,13 @@ def with_a_few_zip_codes(folder):
 
 def with_a_mailing_list(folder):
     (bakery(folder) / "customers.csv").write_text("name,zip\nAda,50211\n")
-    for name in ("suppliers", "stock", "capacity_options"):
+    for name in ("suppliers", "stock", "capacity_options", "territories"):
         shutil.copy(folder / "customers.csv", folder / f"{name}.csv")
     (folder / "stores.csv").write_text("id,lon,lat,exit_cost\nb1,-93.69,41.51,ask legal\n")
+
+
+def franchised(folder):
+    (bakery(folder) / "territories.csv").write_text("owner,store_id,radius_km\nAda,b1,6\n")
 
 
 def broken(folder):

@@ -32,7 +32,15 @@ _BLOCKS = "SELECT geoid, lon, lat, pop, jobs FROM blocks WHERE pop > 0 OR jobs >
 # The drivers of BI tools lag behind, and refuse a newer format. An older one would let a log of
 # an analyst's changes to the last build be replayed on this one.
 _STORAGE_VERSION = "v1.4.0"
-_ENGINE_TABLES = ("segments", "stores", "competitors", "centers", "capacity", "assumed_competitors")
+_ENGINE_TABLES = (
+    "segments",
+    "stores",
+    "competitors",
+    "centers",
+    "capacity",
+    "assumed_competitors",
+    "territories",
+)
 _TABLES = (
     "tracts",
     *_ENGINE_TABLES,

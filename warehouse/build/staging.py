@@ -39,6 +39,7 @@ from warehouse.tables.raw import (
     setting_names,
 )
 from warehouse.tables.row_ids import ids_file_with, places_of
+from warehouse.tables.territories import read_territories
 from warehouse.tables.zones.assumed_competitors import assume_competitors
 from warehouse.tables.zones.buffer import MarketZones
 from warehouse.tables.zones.described import described
@@ -160,6 +161,11 @@ class Staging:
         rows, caveats = read_options(self.inputs)
         self._caveats += caveats
         self._db.register("raw_capacity_options", rows.to_arrow())
+
+    def load_territories(self) -> None:
+        rows, caveats = read_territories(self.inputs, self._raw["stores"].rows)
+        self._caveats += caveats
+        self._db.register("raw_territories", rows.to_arrow())
 
     def trace_edge(self) -> None:
         zones = self._db.sql("SELECT ST_AsWKB(geometry) AS wkb, outline_drawn FROM tracts")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from candy_engine import limits
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
 from warehouse.imports import (
@@ -21,6 +22,7 @@ from warehouse.imports import (
     shapes,
     sizes,
     table_checks,
+    territories,
     trips,
     zones,
 )
@@ -214,6 +216,21 @@ KINDS = {
         ),
         capacity_options.options_file,
         most_rows=10_000,
+    ),
+    "territories": Kind(
+        lambda _: territories.COLUMNS,
+        territories.NEEDS,
+        (
+            *_LOCATE,
+            table_checks.check_readable,
+            territories.read_radii,
+            territories.outline_zip_codes,
+            territories.match_stores,
+            territories.check_rows,
+        ),
+        territories.territories_file,
+        territories.prepare,
+        most_rows=limits.TERRITORIES,
     ),
     "history": Kind(lambda _: history.COLUMNS, history.NEEDS, (), history_files, read=read_history),
     "embeddings": Kind(

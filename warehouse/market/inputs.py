@@ -26,6 +26,7 @@ HISTORY = "history.parquet"
 MATRIX = "travel.csv"
 STOCK = "stock.csv"
 SUPPLIERS = "suppliers.csv"
+TERRITORIES = "territories.csv"
 READY_MADE_CELLS = "snapshot/hexes.parquet"  # lets a market be screened without zones
 EXTRACTS = ("blocks", "other_places", "margins")  # only a live build gives these
 KINDS = ("zones", "competitors", "stores", "centers", "candidates")
@@ -41,6 +42,7 @@ _FILES = (
     MATRIX,
     STOCK,
     SUPPLIERS,
+    TERRITORIES,
     READY_MADE_CELLS,
     *(f"{kind}.csv" for kind in KINDS),
     *(f"snapshot/{kind}.parquet" for kind in ("zones", "competitors", "corrected", *EXTRACTS)),

@@ -22,6 +22,7 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     (7) max_store_loss  r[e](x) >= (1 - max_store_loss) * r[e](0) for each existing store e
     (8) min_gain        the picks that are not required have an order in which each adds at
                         least min_gain to V
+    (9) territories     x[j] = 0 for each site j in a territory of an owner other than its own
 
     Symbol   Meaning                                                In the code
     j, h     Decisions. Each opens one candidate site               Decisions

@@ -17,6 +17,7 @@ from candy_engine.planning.problem.constraints.max_store_loss import MaxStoreLos
 from candy_engine.planning.problem.constraints.max_stores import MaxStores
 from candy_engine.planning.problem.constraints.min_spacing_km import MinSpacing
 from candy_engine.planning.problem.constraints.require import Require
+from candy_engine.planning.problem.constraints.territories import RespectTerritories
 
 METHODS = ("best", "greedy")
 EFFORTS = ("quick", "normal", "thorough")
@@ -55,6 +56,7 @@ class Brief:
     min_closures: int = 0
     max_closures: int | None = None
     capacity_options: Sequence[AddedCapacity] = ()
+    open_in_territories: Literal["any"] | Sequence[str] = ()
     yearly_budgets: Sequence[float] = ()
     terms: CashTerms = field(default_factory=CashTerms)
     extra_constraints: Sequence[Constraint] = ()
@@ -79,6 +81,10 @@ class Brief:
             raise InputError("types is empty; name at least one store type, or leave it out.")
         if self.candidates is not None and len(self.candidates) > limits.CANDIDATES:
             raise InputError(f"A plan takes at most {limits.CANDIDATES:,} candidates of your own.")
+        if not isinstance(self.open_in_territories, str):
+            accept_frames(self, open_in_territories=str)
+        elif self.open_in_territories != "any":
+            raise InputError('open_in_territories is "any", or a list of owners.')
         self._check_closures()
         self._check_years()
         accept_frames(self, capacity_options=AddedCapacity)
@@ -146,6 +152,7 @@ class Brief:
             MaxStores(self.max_stores, unlimited=self.max_picks + 1),
             Require(self.require),
             Exclude(self.exclude),
+            RespectTerritories(self.open_in_territories),
             *([MinSpacing(self.min_spacing_km)] if self.min_spacing_km else []),
             *([] if self.max_store_loss is None else [MaxStoreLoss(self.max_store_loss)]),
             *self.extra_constraints,

@@ -51,8 +51,11 @@ def allowed_decisions(sites: Sites, constraints: list[Constraint]) -> Decisions:
     """A decision for each site that no constraint forbids."""
     required = sorted({site for each in constraints for site in each.required(sites)})
     usable = np.ones(len(sites), np.bool_)
+    ruled_out = {}
     for constraint in constraints:
-        usable[constraint.forbidden(sites, required)] = False
+        usable[forbidden := constraint.forbidden(sites, required)] = False
+        ruled_out[constraint.rule] = len(set(forbidden))
+    sites = replace(sites, ruled_out=ruled_out)
     renumbered = (np.cumsum(usable)[required] - 1).tolist()
     return Decisions(sites.take(np.flatnonzero(usable)), renumbered)
 

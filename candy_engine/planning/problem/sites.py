@@ -1,7 +1,7 @@
 """The candidate sites that a plan chooses from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,7 @@ class Sites:
     unstocked: tuple[str, ...] = ()  # the user's own sites with no specialty demand in reach
     opened: frozenset[str] = frozenset()  # the labels of those left out as open already
     lasting_ids: frozenset[str] = frozenset()  # the ids that sites keep once they are stores
+    ruled_out: Mapping[str, int] = field(default_factory=dict)  # how many each rule forbade
 
     def __len__(self) -> int:
         return len(self.cost)

@@ -16,6 +16,8 @@ _NEXT = {
     "customers": "candy calibrate",
     "suppliers": "candy orders",
     "stock": "candy orders",
+    "territories": "candy plan",
+    "capacity-options": "candy plan --imported-capacity-options",
     "history": "candy forecast",
     "embeddings": "candy similar --engine embeddings",
 }
@@ -40,7 +42,7 @@ def import_table(
     ----------
     kind
         stores, competitors, centers, candidates, zones, customers, history, suppliers, stock,
-        capacity-options, travel or embeddings.
+        capacity-options, territories, travel or embeddings.
     file
         CSV, TSV, xlsx, Parquet, GeoJSON, GeoPackage or shapefile. It may be zipped.
     append

@@ -37,6 +37,7 @@ from service.features.maps.geography import (
 from service.features.maps.layers import layers_of
 from service.features.maps.markers import Marker, marker
 from service.features.maps.requests import MapRequest
+from service.features.maps.territories import territories_content
 from service.features.planning import presenter as wording
 from service.features.planning.results import SitePlan
 from warehouse.build.published import Build
@@ -76,6 +77,7 @@ def map_content(
         ],
         "numbered": {"heading": "Planned stores", "label": "Planned store"},
         "stores": [s | {"standing": n} for s, n in zip(stores, layers.standing, strict=True)],
+        **territories_content(market.territories),
         **changes_content(build, outcome, plan),
         "centers": list(_centers(build, outcome, unfitted)),
         "notes": [

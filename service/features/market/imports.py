@@ -79,7 +79,7 @@ def rows_in_words(kind: str, count: int) -> str:
         return f"the sums of {counted(count, 'row')} of customers"
     if kind == "history":
         return f"{counted(count, 'row')} of sales history"
-    if kind in ("suppliers", "stock"):
+    if kind in ("suppliers", "stock", "territories"):
         return f"{counted(count, 'row')} of {kind}"
     return counted(count, "trip" if kind == "travel" else kind.removesuffix("s").replace("-", " "))
 

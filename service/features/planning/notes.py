@@ -56,6 +56,9 @@ def plan_caveats(brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
     if plan.unstocked:
         message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
         yield Note("candidates_left_out", message)
+    if brief.max_picks and (protected := plan.ruled_out_by_territories):
+        message = f"Candidates ruled out, as they lie in another owner's territory: {protected:,}."
+        yield Note("candidates_in_territories", message)
     counts_costs = brief.objective in ("profit", "npv")
     costs = [*plan.picks["yearly_cost"].to_pylist(), *plan.closures["yearly_saving"].to_pylist()]
     if counts_costs and costs and not any(costs):

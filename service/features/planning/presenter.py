@@ -20,6 +20,7 @@ from service.core.formatting import (
 )
 from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
+from service.core.territories.wording import owners_table
 from service.features.planning import change_wording as changes
 from service.features.supply.presenter import binding_caps
 
@@ -61,6 +62,7 @@ def picks(result: SitePlan) -> Blocks:
     yield changes.expansions_table(result)
     yield changes.years_table(result)
     yield from notes_on_figures(result)
+    yield owners_table(result.owners, result)
     if others:
         yield changes.summary(result)
     if result.unit == "dollars":

@@ -74,6 +74,8 @@ class PlanningRequest(CashRequest):
     """Weekly capacity on offer, each bought whole or not at all."""
     imported_capacity_options: bool = False
     """Offer the market's own list too."""
+    open_in_territories: Annotated[Literal["any"] | list[Text], BeforeValidator(_ids)] = Field([])
+    """`any`, or the owners in whose territories a plan may open."""
 
     @field_validator("max_store_loss", mode="before")
     @classmethod

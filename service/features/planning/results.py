@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 from service.core.cash.results import CashFlows
 from service.core.requests import NewCapacity, StoreExit
 from service.core.results import AddedStore, CenterLoad, Part, Prediction, Recapture, Totals, if_any
+from service.core.territories.results import OWNERS_DOLLARS, OwnerChange
 
 
 class Pick(Part):
@@ -94,6 +95,7 @@ class SitePlan(Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
         **{kind: {"__all__": {"gain", "marginal_gain"}} for kind in ("picks", "expansions")},
+        **OWNERS_DOLLARS,
         "closures": {
             "__all__": {"gain", "marginal_gain", *Recapture.model_fields} - {"id", "name"}
         },
@@ -133,6 +135,9 @@ class SitePlan(Prediction):
     """What the plan adds in each year, whatever the objective. Null where `profit` is."""
     stop_reason: Literal["budget", "min_gain", "exhausted", "max_picks"]
     candidates: int
+    ruled_out_by_territories: int
+    """Candidates besides those, which lie in another owner's territory."""
+    owners: list[OwnerChange]
     before: Totals
     after: Totals
     centers: list[CenterLoad]

@@ -16,6 +16,7 @@ from service.core.formatting import (
 )
 from service.core.presentation import Blocks, Heading, Hint, Row, Table
 from service.core.presenters import presents
+from service.core.territories.wording import owners_table
 from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def what_if(result: WhatIf) -> Blocks:
         note = f"Others that change by less than half a point each: {slight:,}." * bool(slight)
         yield _competitors(result)
         yield Table("Stores that change", stores, note=note)
+        yield owners_table(result.owners, result)
         yield INDEX_MEANS
         return
     totals = [
@@ -76,6 +78,7 @@ def what_if(result: WhatIf) -> Blocks:
     yield _competitors(result)
     moved = sum(store.status != "open" for store in changed)
     yield Table("Stores that change", stores, most=moved + _MOST_NEIGHBOURS)
+    yield owners_table(result.owners, result)
     sales = result.worded("sales")
     diverted = [
         {

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from service.core.cash.results import Terms
 from service.core.results import Part, Prediction, if_any, if_given
 
@@ -61,6 +63,8 @@ class SiteVerdict(Part):
     """Whether it is one of our stores, or in the scenario. It is evaluated as if it were not."""
     open_as: str | None
     """The id of the open store that it is."""
+    in_territory_of: list[str] = Field([], exclude_if=lambda owners: not owners)
+    """The other owners in whose territories it lies."""
     address: str | None
     type: str
     lon: float

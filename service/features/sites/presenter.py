@@ -54,7 +54,7 @@ def evaluation(result: Evaluation, top: int | None = None) -> Blocks:
         yield from trust(result)
     # Some of the report's columns do not fit a terminal.
     table = ranking(result).without("From our stores", "Rent")
-    crowded = {"NPV", "Reach missing"} <= set(table.headers())
+    crowded = len({"NPV", "Reach missing", "Territory of"} & set(table.headers())) > 1
     yield replace(table.without(*["Net new"] * crowded), most=top)
     if len(result.sites) == 1:
         site = result.sites[0]
@@ -103,6 +103,7 @@ def ranking(result: Evaluation) -> Table:
             if shows_cash(result):
                 figures |= {"NPV": _money(site.npv), "IRR": irr_cell(site.irr)}
         figures |= reach_missing_cell(site.reach_missing)
+        figures["Territory of"] = ", ".join(site.in_territory_of) or None
         name = (site.name * (site.name != site.id) + " (open)" * site.open).strip()
         named = {"#": where_known(str, site.rank), "Id": site.id, "Name": name or None}
         loser = next((f"{one.name}: {one.share:.1%}" for one in site.takes_from), None)
@@ -227,6 +228,8 @@ def outlook(site: SiteVerdict) -> Iterator[str]:
             f"{site.reach_missing:.0%} of the households in its reach live past the market's zones,"
             " and are not counted."
         )
+    if site.in_territory_of:
+        yield f"It lies in the territory of {' and of '.join(site.in_territory_of)}."
     if site.open:
         yield "It is open already, and is evaluated as if it were not."
 

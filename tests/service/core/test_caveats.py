@@ -174,6 +174,14 @@ def too_many_store_weeks(folder_of):
 
 # code: what brings it on, and what does not
 CASES = {
+    # Territories
+    "territories_left_out": (MAILING_LIST, ask("what_if", "franchised")),
+    "in_territory": (ask("what_if", "franchised", add=[IN_IOWA]), ask("what_if", "franchised")),
+    "candidates_in_territories": (ask("find_sites", "franchised", **QUICK), PLAN),
+    "zip_codes_estimated": (
+        imported("territories", "owner,zip\nAda,30309"),
+        imported("territories", "owner,store,km\nAda,s1,5"),
+    ),
     # Leases and capacity options
     "exit_terms_unknown": (MAILING_LIST, TIDY),
     "lease_dates": (imported("stores", LEASE + "6/3/2029"), GOOD_LEASE),

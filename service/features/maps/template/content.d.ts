@@ -65,6 +65,8 @@ export interface Content {
   bounds: number[];
   /** The lines around the area, if it has a buffer. */
   border: object | null;
+  /** The lines around the protected territories, if the market has any. */
+  territories?: object;
   counties: Shapes<{ name: string }>;
   places: { name: string; lon: number; lat: number; population: number }[];
   stores: Marker[];

@@ -67,6 +67,7 @@ const driveTimes = content.drive_times && {
   coordinates: content.drive_times.outlines,
 };
 const moves = { type: "MultiLineString", coordinates: content.moves ?? [] };
+const TERRITORY = { getLineColor: [176, 42, 143], getLineWidth: 1.5 };
 const MOVE = { getLineColor: [179, 38, 30], getLineWidth: 3 };
 const RING = { getLineColor: [23, 32, 51], getLineWidth: 1.6 };
 const CONTROLLER = {
@@ -176,6 +177,9 @@ function showLegend(title, unit, scale, className = "") {
     element("small", {}, unit),
     element("ul", { className }, ...rows),
     ...(content.border ? [element("p", { className: "border-key" }, BORDER_KEY)] : []),
+    ...(content.territories
+      ? [element("p", { className: "border-key territory-key" }, "Protected territory")]
+      : []),
   );
 }
 
@@ -207,6 +211,7 @@ function draw() {
       streets && basemapLayer(streets),
       outlineLayer("counties", content.counties),
       borderLayer(content.border),
+      content.territories && outlineLayer("territories", content.territories, TERRITORY),
       driveTimes && !hidden.has("drive-times") && outlineLayer("drive-times", driveTimes, RING),
       competitors,
       moves.coordinates.length > 0 && !hidden.has("closed") && outlineLayer("moves", moves, MOVE),

@@ -21,6 +21,7 @@ from service.core.requests import Dollars
 from service.core.results import CenterLoad
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
+from service.core.territories.results import encroachment_caveats, owners_of
 from service.features.planning.decisions import changes_of, closures_of, moves_of, picks_of
 from service.features.planning.notes import gap_caveats, plan_caveats, proof_of, unspent_caveats
 from service.features.planning.requests import PlanningRequest
@@ -75,7 +76,8 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
     rows = {label_of(site, at): row for at, (site, row) in enumerate(own)}
     picks = list(picks_of(build, plan, before, index, margin))
-    caveats = list(plan_caveats(brief, before, plan))
+    owners = owners_of(before, after, index)
+    caveats = [*plan_caveats(brief, before, plan), *encroachment_caveats(owners)]
     caveats += unspent_caveats(brief, plan) if ranks else [CANNOT_RANK]
     if margin:
         estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
@@ -91,6 +93,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         objective=request.objective,
         budget=brief.budget,
         picks=picks,
+        owners=owners,
         closures=closures_of(plan, before, after, index),
         moves=moves_of(plan, before),
         expansions=Expansion.rows(plan.expansions),

@@ -24,6 +24,12 @@ from service.core.results import (
 )
 from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
+from service.core.territories.results import (
+    OWNERS_DOLLARS,
+    OwnerChange,
+    encroachment_caveats,
+    owners_of,
+)
 from service.features.scenarios.returns import Returns, returns_of
 
 
@@ -54,6 +60,7 @@ class WhatIf(Returns, Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("scenario", "change", "breakdown", "centers"), True),
         **dict.fromkeys(("new_stores", "closed_stores"), True),
+        **OWNERS_DOLLARS,
         "stores": {"__all__": {"captured", "revenue", "change", "by_competitors"}},
     }
 
@@ -70,6 +77,7 @@ class WhatIf(Returns, Prediction):
     closed_stores: list[Recapture]
     competitors: list[CompetitorChange]
     """Those that open or close."""
+    owners: list[OwnerChange]
     centers: list[CenterLoad]
 
 
@@ -99,8 +107,9 @@ def what_if(request: CashRequest, context: Context) -> WhatIf:
     adds_up = changes_add_up((row["change"] for row in stores.values()), before, after)
     in_all, index = change_in_totals(before, after), SalesIndex(before)
     rows = [row | {"change_index": index.of(row["change"])} for row in stores.values()]
+    owners = owners_of(before, after, index)
     return WhatIf(
-        **notes(build, after, checks=[adds_up]),
+        **notes(build, after, checks=[adds_up], caveats=encroachment_caveats(owners)),
         **dict(returns_of(request, build, before, after)),
         unit=reliability_of(build).unit,
         net_new_index=index.of(in_all.revenue),
@@ -113,6 +122,7 @@ def what_if(request: CashRequest, context: Context) -> WhatIf:
         new_stores=Diversion.rows(diversion(after)),
         closed_stores=recapture(before, after),
         competitors=competitor_changes(after),
+        owners=owners,
         centers=CenterLoad.rows(after.center_table()),
     )
 

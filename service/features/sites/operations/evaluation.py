@@ -9,6 +9,7 @@ from pydantic import Field
 
 from candy_engine import limits
 from candy_engine.analysis.already_open import label_of, open_sites
+from candy_engine.analysis.owners import owners_of_open
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
@@ -30,6 +31,7 @@ from service.core.saved_fit.notes import (
 from service.core.saved_fit.record import fit_data, known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.core.saved_fit.site_terms import store_of
+from service.core.territories.results import territory_caveats
 from service.features.sites.evaluation_results import Evaluation, FitSummary, SiteVerdict
 from service.features.sites.own_sites import OwnSite, Site, outside_caveats, rent_caveats, site_rows
 from service.features.sites.ranking import RankBy, measure, ranked
@@ -68,12 +70,18 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     figures: list[dict[str, Any]] = []
     measured = []
     groups = _sites(request, build, outcome)
+    territories, owners = outcome.market.territories, owners_of_open(outcome)
     for open_row, sites in groups.items():
         against = outcome if open_row is None else outcome.without(open_row)
         evaluator = SiteEvaluator(
             build, against, sites, index, actual, terms if with_cash else None
         )
-        figures += map(evaluator.figures, range(len(sites)))
+        stores = [site.store for site in sites]
+        own = [
+            territories.stated_owner(s) if open_row is None else owners[open_row] for s in stores
+        ]
+        for at, hosts in enumerate(territories.encroached(stores, own)):
+            figures.append(evaluator.figures(at) | {"in_territory_of": hosts})
         measured.append(evaluator.outlets)
     figures = with_reach_missing(build, outcome, figures)
     results, fit = ranked(sorted(figures, key=lambda site: site["id"]), by), None
@@ -81,6 +89,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
         fit = FitSummary.of(saved, verdict=current_accuracy_sentence(build, saved))
     caveats = [] if by else [CANNOT_RANK]
     caveats += [*_of_settings(build, results), *_of_sites(build, outcome, results)]
+    caveats += territory_caveats([(site.name, site.in_territory_of) for site in results])
     caveats += rough_site_caveats((site.name, site.rough_location) for site in results)
     caveats += attribute_caveats(outcome.market, [site.store for site in groups.get(None, [])])
     return Evaluation(

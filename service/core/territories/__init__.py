@@ -1,0 +1,1 @@
+"""Protected territories in results: each owner's loss, and who encroaches."""
