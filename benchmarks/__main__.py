@@ -2,7 +2,8 @@
 
 `python -m benchmarks accuracy [YEAR]` prints those in docs/forecast.md and docs/fit-method.md,
 `orders` the first of those alone, `replenishment` that in docs/orders.md, `openings [CHAIN ...]`
-those in docs/backtest.md, and `us` those in docs/areas.md. They need the Iowa samples.
+those in docs/backtest.md, `certainty [iowa | simulated]` those in docs/certainty.md,
+and `us` those in docs/areas.md. They need the Iowa samples.
 """
 
 import os
@@ -11,6 +12,7 @@ import tempfile
 
 from benchmarks import (
     accuracy,
+    certainty,
     history,
     kernels,
     national,
@@ -49,6 +51,9 @@ def main(names: list[str]) -> None:
     if names[:1] == ["openings"]:
         openings.report(*names[1:])
         return
+    if names[:1] == ["certainty"]:
+        certainty.report(*names[1:])
+        return
     if names == ["us"]:
         print(_HEADER)
         for row in us.speed():
@@ -56,7 +61,9 @@ def main(names: list[str]) -> None:
         print("", *us.edges(), sep="\n")
         return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        known = ", ".join([*PARTS, "gaps", "accuracy", "orders", "openings", "replenishment", "us"])
+        known = ", ".join(
+            [*PARTS, "gaps", "accuracy", "orders", "openings", "replenishment", "us", "certainty"]
+        )
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
     print(_HEADER)
     for name, part in PARTS.items():

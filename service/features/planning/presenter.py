@@ -22,6 +22,7 @@ from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
 from service.core.territories.wording import owners_table
 from service.features.planning import change_wording as changes
+from service.features.planning.certainty_wording import chance_figure, how_sure
 from service.features.supply.presenter import binding_caps
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ def picks(result: SitePlan) -> Blocks:
         yield changes.summary(result)
     if result.unit == "dollars":
         yield from _gains(result)
+        yield from how_sure(result)
 
 
 def question(result: SitePlan) -> str:
@@ -103,6 +105,7 @@ def picks_table(result: SitePlan) -> Table:
             "Type": pick.type + " (required)" * pick.required,
             **changes.year_cell(result, pick.year),
             **figures(pick.cost, pick.marginal_gain, pick),
+            "Chance": chance_figure(pick.chance),
             **reach_missing_cell(pick.reach_missing),
             "site": pick.site,
             "lon": f"{pick.lon:.6f}",

@@ -40,6 +40,8 @@ class Pick(Part):
     """cost / profit"""
     never_pays_back: bool
     """Whether `profit` is known, and not above 0."""
+    chance: float | None = None
+    """That its NPV at `hurdle_rate` is above 0. Null without a margin, or a `gain_range`."""
     attributes: dict[str, float | str] = if_any()
     reach_missing: float | None = None
     """The part of the households in its reach that no zone holds. Null outside the US."""
@@ -91,6 +93,11 @@ class PlanYear(Part):
     spent: float
 
 
+class GainRange(Part):
+    low: float
+    high: float
+
+
 class SitePlan(Prediction):
     modelled_dollars: ClassVar = {
         **dict.fromkeys(("gain", "bound", "greedy_gain", "before", "after", "centers"), True),
@@ -112,6 +119,10 @@ class SitePlan(Prediction):
     spent: float
     gain: float
     """In the objective, against the request's own scenario."""
+    gain_range: GainRange | None = None
+    """Its 80% range, from the saved fit's errors. Null without a fit that gives dollars."""
+    hurdle_rate: float | None = None
+    """Of the picks' chances."""
     net_new_index: float | None
     """The sales that it adds, where our average store sells 100."""
     bound: float

@@ -22,6 +22,7 @@ from service.core.results import CenterLoad
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.territories.results import encroachment_caveats, owners_of
+from service.features.planning.certainty import with_certainty
 from service.features.planning.decisions import changes_of, closures_of, moves_of, picks_of
 from service.features.planning.notes import gap_caveats, plan_caveats, proof_of, unspent_caveats
 from service.features.planning.requests import PlanningRequest
@@ -34,6 +35,8 @@ class SitesRequest(PlanningRequest):
     """Dollars to spend on new stores, exit costs and capacity."""
     yearly_budgets: list[Dollars] = Field([], max_length=limits.PLAN_YEARS)
     """In place of `budget`, one for each year, with the objective npv. None carries over."""
+    hurdle_rate: float | None = Field(None, ge=0, le=0.99)
+    """The IRR that each pick's `chance` is of; by default discount_rate."""
 
     @model_validator(mode="before")
     @classmethod
@@ -109,6 +112,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         after=after.totals,
         centers=CenterLoad.rows(after.center_table()),
     )
+    unproven = with_certainty(unproven, build, before, after, brief.terms, request.hurdle_rate)
     context.preview(unproven)
     proven = {
         "bound": plan.bound,
