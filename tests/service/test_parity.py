@@ -46,6 +46,7 @@ def cases(folder):
         "segment_markets": {"segment": "eastasia", "limit": 3},
         "store_performance": SCENARIO,
         "what_if": SCENARIO,
+        "whitespace": {"hurdleRate": 0.3, "by": "town", "types": ["general"], "max_picks": 2},
         "apply_calibration": {"market": "parity-fit"},
         "calibrate": {"market": "parity-fit", "hold": ["alpha"], "maxKm": 6},
         "evaluate_sites": {"sites": SITES, "remove": ["s2"]},

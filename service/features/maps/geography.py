@@ -6,7 +6,7 @@ build's outlines, so those are what maps draw, and `drawn_rows` picks their valu
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,13 @@ def hexes_geojson(build: Build) -> bytes:
     """The cells in the order of their ids, shaped as the zones are: a cell's `geoid` is its id."""
     named = build.tables["hexes"].select(["h3", "place", "county"])
     return _geojson(hex_shapes(build), named.rename_columns({"h3": "geoid"}).to_pylist())
+
+
+def areas_geojson(build: Build, areas: Mapping[str, Ints]) -> Any:
+    """Named groups of rows of the zones, each shaped as one zone whose `geoid` is its name."""
+    outlines = _land_of(build.zones, zone_shapes(build), list(areas.values()))
+    rows = [{"geoid": name, "place": name, "county": None} for name in areas]
+    return json.loads(_geojson(outlines, rows))
 
 
 @cached_per_build

@@ -460,6 +460,12 @@ CASES = {
         imported("travel", "zone,to,km\n" + trips(float, most), "with_a_new_markets_reach")
         for most in (6, 99)
     ),
+    "picks_limited": (ask("whitespace", max_picks=1), ask("whitespace", hurdle_rate=0.4)),
+    "supply_limits_count": (ask("whitespace", hurdle_rate=0.4), ask("whitespace", max_picks=1)),
+    "far_beyond_today": (
+        ask("whitespace", capacity_scale=ROOMY, max_picks=11),
+        ask("whitespace", max_picks=1),
+    ),
     "no_capacity": tuple(
         imported("centers", f"id,lon,lat,{header}\nwest,-84.3,33.8,9000")
         for header in ("name", "traditional")

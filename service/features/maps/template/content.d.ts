@@ -51,6 +51,8 @@ export interface Content {
   made: string;
 
   zones: Shapes<Zone>;
+  /** What the zones are, where they are whole areas such as counties. */
+  zone_kind?: string;
   population: (number | null)[];
   land_km2: number[] | null;
   shops?: number[];

@@ -278,7 +278,7 @@ function describeZone({ geoid, place, county }, at) {
     const { values, scale } = state.sides;
     rows.push(["Observed", scale.text(values[0][at])], ["Modelled", scale.text(values[1][at])]);
   }
-  const name = `${content.cell_layers ? "Cell" : "Zone"} ${geoid}`;
+  const name = content.zone_kind ?? `${content.cell_layers ? "Cell" : "Zone"} ${geoid}`;
   return {
     title: place ?? name,
     under: [county, place && name, !counted[at] && "in the buffer"].filter(Boolean).join(" · "),

@@ -1,0 +1,1 @@
+"""How many more stores each county or town can hold."""
