@@ -21,6 +21,7 @@ from warehouse.tables.customers.matching import matched_stores
 from warehouse.tables.customers.zip_codes import zip_links, zones_are_postal
 from warehouse.tables.customers.zone_map import ZoneMap
 from warehouse.tables.raw import read_raw
+from warehouse.tables.zones.drawing import with_outlines
 
 _KM = "radius_km"
 _RADIUS = Measure(
@@ -91,29 +92,30 @@ def outline_zip_codes(batch: ImportBatch) -> None:
     if listed.is_empty():
         return
     zones = raw_zones(batch.inputs)
-    zone_map, outline_of = ZoneMap(zones), dict(zones["geoid", "wkt"].rows())
-    if is_exact := zones_are_postal(zone_map):
+    zone_map, outlined = ZoneMap(zones), with_outlines(zones)
+    shapes = shapely.from_wkb(outlined["drawn_wkb"].to_numpy())
+    own = shapely.is_missing(shapes)
+    shapes[own] = shapely.make_valid(shapely.from_wkt(zones["wkt"].to_numpy()[own]))
+    outline_of = dict(zip(zones["geoid"], shapes, strict=True))
+    if is_postal := zones_are_postal(zone_map):
         zones_of = {geoid.zfill(5): [geoid] for geoid in zone_map.ids}
     else:
         zones_of = dict(zip_links(zone_map).group_by("zip").agg("geoid").rows())
     areas = {}
     for line, cell in listed["line", "zip"].rows():
         parts = [cell] if zip_code(cell) else re.split(r"[\s+,;|/]+", cell.strip(" ,;"))
-        odd = next((part for part in parts if zip_code(part) not in zones_of), None)
-        if odd is not None:
-            cause = f"{odd[:20]!r} is no ZIP code with residents in this market."
-        elif all(
-            outlines := [outline_of[z] for one in parts for z in zones_of[zip_code(one) or ""]]
-        ):
-            whole = shapely.union_all(shapely.make_valid(shapely.from_wkt(outlines)))
-            areas[line] = shapely.to_wkt(whole, rounding_precision=7)
-            continue
+        codes = [zip_code(part) or part for part in parts]
+        if odd := [code for code in codes if code not in zones_of]:
+            cause = f"{odd[0][:20]!r} is no ZIP code with residents in this market."
+            batch.table.problems.append(BadRow(line, cause))
         else:
-            cause = "ZIP codes need zones with outlines. Give a polygon or a radius."
-        batch.table.problems.append(BadRow(line, cause))
+            whole = shapely.union_all(
+                [outline_of[z] for code in codes for z in sorted(zones_of[code])]
+            )
+            areas[line] = shapely.to_wkt(whole, rounding_precision=7)
     drawn = pl.col("line").replace_strict(areas, default=None, return_dtype=pl.String)
     batch.update(wkt=pl.coalesce("wkt", drawn))
-    if areas and not is_exact:
+    if areas and not (is_postal and own.all()):
         batch.warn(
             "zip_codes_estimated",
             "Each ZIP code is drawn as the zones that mostly lie in it, so its border is an"

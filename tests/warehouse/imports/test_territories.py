@@ -7,9 +7,11 @@ import shapely
 
 from service import call
 from service.core.builds import current_build
+from service.core.territories.wording import owners_table
 from service.features.maps.territories import territories_content
 from service.features.planning.sweep.solve import _unpacked, packed
-from tests.support.importing import ATLANTA, SAVES, asked, read
+from service.features.scenarios.operations.what_if import WhatIf
+from tests.support.importing import ATLANTA, SAVES, TINY, asked, read
 from warehouse.imports.kinds import KINDS
 from warehouse.market.home import find_market
 from warehouse.tables.raw import read_raw
@@ -69,6 +71,13 @@ def test_zip_codes_are_drawn_as_their_zones():
     assert inside.tolist() == [True, True, False]
 
 
+def test_zip_codes_need_no_outlines_of_zones():
+    zones = b"id,lon,lat,pop\n30309,-84.388,33.798,9\n30030,-84.29,33.77,9\n"
+    [row] = stored("Owner,ZIP\nAda,30309\n", inputs=TINY.changed({"zones.csv": zones}))
+    inside = shapely.intersects_xy(shapely.from_wkt(row["wkt"]), [-84.388, -84.29], [33.798, 33.77])
+    assert inside.tolist() == [True, False]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -106,6 +115,10 @@ def test_results_name_the_owners(built_bakery, tmp_path, run):
     assert (ada["stores"], ada["encroaching"]) == (["b1"], [{"id": "x", "name": "Elm"}])
     assert ada["change"] == pytest.approx(old["change"])
     assert ada["share"] < 0
+
+    weak = WhatIf.model_validate(found | {"unit": "index"})
+    assert not {"change", "revenue_before"} & weak.for_people()["owners"][0].keys()
+    assert "$" not in str(owners_table(weak.owners, weak))
 
     own = site | {"id": "y", "lon": -93.67, "attributes": {"owner": "Ada"}}
     sites = result("evaluate_sites", sites=[site, own])["sites"]
