@@ -42,7 +42,7 @@ def closures_table(result: SitePlan) -> Table:
         }
         for one in sorted(result.closures, key=lambda one: one.year)
     ]
-    return Table("Stores to close", rows)
+    return Table("Stores to close" + ", in unfitted dollars" * bool(result.unfitted), rows)
 
 
 def recapture_table(result: SitePlan) -> Table:

@@ -8,7 +8,9 @@ from candy_engine.planning.plan import Plan
 from candy_engine.planning.problem.brief import Brief
 from service.core.formatting import dollars, listed, short_dollars
 from service.core.results import Note, Unit
+from service.core.saved_fit.record import known_sales
 from service.features.sites.own_sites import outside_caveats
+from warehouse.build.published import Build
 
 _WIDE_GAP = 0.05
 _HOW = {
@@ -64,15 +66,30 @@ def plan_caveats(brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
     if counts_costs and costs and not any(costs):
         message = "Profit counts no yearly cost, as no running_cost or rent is set."
         yield Note("no_yearly_cost", message)
-    if brief.may_close and not counts_costs:
+    if brief.candidates and plan.already_open:
+        message = f"Open already, and so not picked again: {listed(plan.already_open)}."
+        yield Note("candidates_open", message)
+
+
+def closure_caveats(build: Build, brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
+    if not brief.may_close:
+        return
+    stores, formats = before.stores[: before.first_added], before.market.trade.formats.values()
+    if brief.objective not in ("profit", "npv"):
         message = (
             f"The objective {brief.objective} counts no saving from a closure. Choose profit or"
             " npv to close the stores that cost more than they add."
         )
         yield Note("closures_save_nothing", message)
-    if brief.candidates and plan.already_open:
-        message = f"Open already, and so not picked again: {listed(plan.already_open)}."
-        yield Note("candidates_open", message)
+    elif any(site.rent for site in brief.candidates or []) and not any(
+        one.rent for one in (*stores, *formats)
+    ):
+        message = "New sites pay rent, but a closure saves none: our stores' file gives no rent."
+        yield Note("closures_save_no_rent", message)
+    closed, sold = set(plan.closures["id"].to_pylist()), known_sales(build)
+    if sold and (names := [s.name or s.id for s in stores if s.id in closed - sold.keys()]):
+        message = f"Closed on modelled sales, as they have no full year's: {listed(names)}."
+        yield Note("closures_without_sales", message)
 
 
 def unspent_caveats(brief: Brief, plan: Plan) -> Iterator[Note]:
@@ -84,11 +101,12 @@ def unspent_caveats(brief: Brief, plan: Plan) -> Iterator[Note]:
         yield Note("budget_too_small", f"A budget of {most} is below the cheapest store.")
     if plan.stop_reason != "budget" and left >= 1:
         site = "shortlisted site" if brief.method == "greedy" else "site"
-        least = short_dollars(brief.min_gain) + (
-            " of NPV" if brief.objective == "npv" else " a year"
+        unit = "of NPV" if brief.objective == "npv" else "a year"
+        least = (
+            f"min_gain ({short_dollars(brief.min_gain)} {unit})" if brief.min_gain else "anything"
         )
         why = {
-            "min_gain": f"no other {site} adds min_gain ({least})",
+            "min_gain": f"no other {site} adds {least}",
             "exhausted": "the rules leave no other site",
             "max_picks": f"the plan reached max_picks ({brief.max_picks})",
         }[plan.stop_reason]

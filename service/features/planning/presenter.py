@@ -154,7 +154,8 @@ def _gains(result: SitePlan) -> Blocks:
     if result.unfitted:
         yield from [NO_PAYBACK] * (result.profit is not None)
     elif result.objective == "npv" and result.cash:
-        yield f"{returns_sentence(result.cash)} {terms_sentence(result.cash.terms)}"
+        yield from [returns_sentence(result.cash)] * (result.cash.irr is not None)
+        yield terms_sentence(result.cash.terms)
     elif result.objective == "profit" and result.spent and result.yearly_cost >= 0:
         costs = short_dollars(result.yearly_cost)
         yield f"After {costs} a year of costs, the plan {pays_back(result.payback_years)}."

@@ -101,6 +101,7 @@ FLAT, NOISY = ask("calibrate", "flat_sales"), ask("calibrate", "noisy_sales", **
 MATRIX, CARELESS = ask("what_if", "whole_matrix"), ask("what_if", "careless_matrix")
 FETCHED, GAPS = ask("what_if", "fetched_whole"), ask("what_if", "fetched_with_gaps")
 PLAN, A_SITE = ask("find_sites", **QUICK), judged(NEAR)
+CLOSING = ask("find_sites", may_close="any", max_picks=0, objective="profit")
 A_FITTED_SITE = judged(IN_IOWA, market="good_fit")
 A_ZONE, A_FILE = ask("get_tract", geoid="13057090101"), ask("read_sites", text=SITE)
 RINGS = ask("site_profile", **NEAR)
@@ -292,6 +293,15 @@ CASES = {
     "candidates_outside_market": tuple(ask("find_sites", candidates=[at]) for at in (FAR, NEAR)),
     "candidates_left_out": tuple(
         ask("find_sites", candidates=[FAR | {"type": type}]) for type in ("specialty", "general")
+    ),
+    "closures_save_nothing": (ask("find_sites", may_close="any", max_picks=0), CLOSING),
+    "closures_save_no_rent": (
+        ask("find_sites", may_close=["s1"], objective="profit", candidates=[NEAR | {"rent": 9}]),
+        CLOSING,
+    ),
+    "closures_without_sales": tuple(
+        ask("find_sites", "changed_since_fit", may_close=[store], min_closures=1, max_picks=0)
+        for store in ("s002", "s003")
     ),
     "candidates_open": tuple(
         ask("find_sites", candidates=[NEAR | {"id": "a"}], add=add)

@@ -24,7 +24,13 @@ from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability
 from service.core.territories.results import encroachment_caveats, owners_of
 from service.features.planning.certainty import with_certainty
 from service.features.planning.decisions import changes_of, closures_of, moves_of, picks_of
-from service.features.planning.notes import gap_caveats, plan_caveats, proof_of, unspent_caveats
+from service.features.planning.notes import (
+    closure_caveats,
+    gap_caveats,
+    plan_caveats,
+    proof_of,
+    unspent_caveats,
+)
 from service.features.planning.requests import PlanningRequest
 from service.features.planning.results import Expansion, PlanYear, SitePlan
 from service.features.sites.own_sites import rent_caveats
@@ -81,6 +87,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     picks = list(picks_of(build, plan, before, index, margin))
     owners = owners_of(before, after, index)
     caveats = [*plan_caveats(brief, before, plan), *encroachment_caveats(owners)]
+    caveats += closure_caveats(build, brief, before, plan)
     caveats += unspent_caveats(brief, plan) if ranks else [CANNOT_RANK]
     if margin:
         estimated = (p for p in picks if p.site in rows and rows[p.site]["rent_estimated"])
