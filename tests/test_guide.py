@@ -36,4 +36,9 @@ def test_the_guide_leads_from_the_files_to_the_pages(tmp_path, monkeypatch, caps
     header, *rows = openpyxl.load_workbook("committee.xlsx")["sites"].values
     assert [row[header.index("id")] for row in rows] == [site["id"] for site in sites]
     assert len(rows) == 30
+    assert "Union City" in Path("board.html").read_text("utf-8")
+    formulas = [
+        cell for row in openpyxl.load_workbook("board.xlsx")["returns"].values for cell in row
+    ]
+    assert any("NPV(" in str(cell) for cell in formulas)
     assert "Example Bakery Supply" in openpyxl.load_workbook("orders.xlsx").sheetnames

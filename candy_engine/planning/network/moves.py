@@ -17,6 +17,7 @@ from candy_engine.model.travel import haversine_km
 from candy_engine.planning.problem.sites import Sites
 
 _FADED = 3 * MOVE_KM  # where a twentieth of a factor's log is left
+_NEARBY = 2 * MOVE_KM
 _WEAK = 0.98
 
 
@@ -35,7 +36,7 @@ def heirs_of(sites: Sites, closable: Sequence[Store]) -> Heirs:
     nearest, least = np.full(len(sites), -1), np.full(len(sites), np.inf)
     number = {store.id: at for at, store in enumerate(closable)}
     for row, store in enumerate(outcome.stores):
-        near = sites.within(store.lon, store.lat, _move_km(outcome))
+        near = sites.within(store.lon, store.lat, min(_FADED, outcome.assumptions.max_km))
         near = near[(outlets.carries[near] & outcome.outlets.carries[row]).any(axis=1)]
         km = haversine_km(outlets.lon[near], outlets.lat[near], store.lon, store.lat)
         closer = km < least[near]
@@ -59,14 +60,11 @@ def paired(
     for one, store in enumerate(closed):
         km = haversine_km(new.lon, new.lat, store.lon, store.lat)
         alike = (new.carries & old.carries[one]).any(axis=1) | (new.format == old.format[one])
-        near = np.flatnonzero(alike & (km < _move_km(outcome))).tolist()
-        pairs += [(opened[at].replaces != store.id, float(km[at]), one, at) for at in near]
+        heir = np.array([site.replaces == store.id for site in opened])
+        near = np.flatnonzero(heir | (alike & (km < min(_NEARBY, outcome.assumptions.max_km))))
+        pairs += [(not heir[at], float(km[at]), one, at) for at in near.tolist()]
     moves: list[tuple[int, int, float]] = []
     for _, far, one, at in sorted(pairs):
         if all(one != other and at != site for other, site, _ in moves):
             moves.append((one, at, far))
     return sorted(moves)
-
-
-def _move_km(outcome: Outcome) -> float:
-    return min(_FADED, outcome.assumptions.max_km)
