@@ -3,12 +3,14 @@
 `python -m benchmarks accuracy [YEAR]` prints those in docs/forecast.md and docs/fit-method.md,
 `orders` the first of those alone, `replenishment` that in docs/orders.md, `openings [CHAIN ...]`
 those in docs/backtest.md, `certainty [iowa | simulated]` those in docs/certainty.md,
-and `us` those in docs/areas.md. They need the Iowa samples.
+`us` those in docs/areas.md, and `networks` the last in docs/benchmarks.md. They need the Iowa
+samples.
 """
 
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 
 from benchmarks import (
     accuracy,
@@ -16,6 +18,7 @@ from benchmarks import (
     history,
     kernels,
     national,
+    networks,
     openings,
     orders,
     plans,
@@ -37,33 +40,35 @@ PARTS = {
 }
 
 
+def _accuracy(*year: str) -> None:
+    orders.report()
+    accuracy.report(*map(int, year))
+
+
+def _us() -> None:
+    print(_HEADER)
+    for row in us.speed():
+        print(f"| {' | '.join(row)} |", flush=True)
+    print("", *us.edges(), sep="\n")
+
+
+REPORTS: dict[str, Callable[..., None]] = {
+    "accuracy": _accuracy,
+    "orders": lambda *year: orders.report(*map(int, year)),
+    "replenishment": replenishment.report,
+    "openings": openings.report,
+    "certainty": certainty.report,
+    "networks": networks.report,
+    "us": _us,
+}
+
+
 def main(names: list[str]) -> None:
-    if names[:1] == ["accuracy"]:
-        orders.report()
-        accuracy.report(*map(int, names[1:2]))
-        return
-    if names[:1] == ["orders"]:
-        orders.report(*map(int, names[1:2]))
-        return
-    if names == ["replenishment"]:
-        replenishment.report()
-        return
-    if names[:1] == ["openings"]:
-        openings.report(*names[1:])
-        return
-    if names[:1] == ["certainty"]:
-        certainty.report(*names[1:])
-        return
-    if names == ["us"]:
-        print(_HEADER)
-        for row in us.speed():
-            print(f"| {' | '.join(row)} |", flush=True)
-        print("", *us.edges(), sep="\n")
+    if names and names[0] in REPORTS:
+        REPORTS[names[0]](*names[1:])
         return
     if unknown := set(names) - {*PARTS, "gaps"}:
-        known = ", ".join(
-            [*PARTS, "gaps", "accuracy", "orders", "openings", "replenishment", "us", "certainty"]
-        )
+        known = ", ".join([*PARTS, "gaps", *REPORTS])
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Known: {known}.")
     print(_HEADER)
     for name, part in PARTS.items():

@@ -10,13 +10,13 @@ stage. With `V[g]` the value of what a stage ships, the plan maximises
     sum over stages g of (V[g](x) - V[g](0)) - sum of charge[j, y] * x[j, y]
 
 where a closed store's power leaves `S[i]`, and an option that is bought adds to `K[c, k]`.
-Constraints (2) to (8) hold as before, over all years together, and so do these:
+Constraints (2) to (9) hold as before, over all years together, and so do these:
 
     (1)  budget        sum over j of b[j, y] * x[j, y] <= the budget of year y
-    (9)  once          sum over y of x[j, y] <= 1
-    (10) closures      min_closures <= the number of closures <= max_closures
-    (11) after closing a site that is too close to a store opens no sooner than that store closes
-    (12) moves         a site beside a weak store that closes opens with that store's weakness
+    (10) once          sum over y of x[j, y] <= 1
+    (11) closures      min_closures <= the number of closures <= max_closures
+    (12) after closing a site that is too close to a store opens no sooner than that store closes
+    (13) moves         a site beside a weak store that closes opens with that store's weakness
 
 Stores and capacity are complements, and a closure raises what its neighbours sell, so gains are
 neither monotone nor submodular. The method is branch and cut:
