@@ -19,6 +19,7 @@ from service.core.formatting import (
 )
 from service.core.presentation import KeyFigure, Row, Table
 from service.core.results import Note, notes_to_show
+from service.core.territories.wording import owners_table
 from service.features.planning.change_wording import place_of
 from service.features.planning.pack import Pack
 from service.features.planning.results import Closure, Expansion, Pick, PlanYear, SitePlan
@@ -212,6 +213,12 @@ def stores_in_short(pack: Pack) -> str:
         if each
     ]
     return ". ".join(said) + "." if said else "No store that stays open loses or gains."
+
+
+def owners(pack: Pack) -> Table:
+    """Every owner of a territory whom the plan touches, since a page has no other list."""
+    found = owners_table(pack.plan.owners, pack.plan)
+    return replace(found, most=None) if isinstance(found, Table) else Table("", [])
 
 
 def recapture(pack: Pack) -> Table:
