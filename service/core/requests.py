@@ -145,7 +145,7 @@ class StoreExit(Checked):
 
 
 class NewCompetitor(Checked):
-    """What is left out is as at the other shops of its brand."""
+    """A competitor that opens."""
 
     lon: float
     lat: float
@@ -206,7 +206,7 @@ class ScenarioRequest(Request):
     exits: list[StoreExit] = Field([], max_length=limits.SCENARIO_STORES)
     """Stores to close, where the year or the exit cost is not the default."""
     add_competitors: list[NewCompetitor] = Field([], max_length=limits.SCENARIO_STORES)
-    """Competitors that open."""
+    """Competitors that open, by default like the other shops of their brand."""
     remove_competitors: list[Text] = Field([], max_length=limits.SCENARIO_STORES)
     """Competitors that close: ids as in `site_profile`, or a brand or name for all such shops."""
 

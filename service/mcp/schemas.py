@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-_SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames")
+_SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames", "minLength", "minItems")
 _LOWER_LIMITS = ("minimum", "exclusiveMinimum")
 _NEVER_REACHED = 1e5
 _NULL = {"type": "null"}
@@ -64,4 +64,7 @@ def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaV
         elif isinstance(value, float) and value.is_integer():
             value = int(value)
         short[key] = " ".join(value.split()) if key == "description" else value
+    if "description" in short:  # a list's own description says what its records are
+        for record in (items := short.get("items", {}), *items.get("anyOf", ())):
+            record.pop("description", None)
     return short

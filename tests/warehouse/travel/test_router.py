@@ -60,7 +60,7 @@ def test_a_store_behind_a_river_draws_less_by_road(router, tmp_path):
 def test_new_points_and_longer_reaches_are_routed_on_demand(router, tmp_path):
     router.km = crow_km
     roads, straight = by_road(tmp_path / "a", router), town(tmp_path / "b")
-    for arguments in ({"add": [NEW]}, {"max_km": 25}):
+    for arguments in ({"add": [NEW]}, {"max_km": 25}, {"add_competitors": [NEW | {"lat": 41.52}]}):
         revenue, caveats = run(roads, **arguments)
         assert revenue == pytest.approx(run(straight, **arguments)[0])
         assert "snapped_to_zone" not in caveats
