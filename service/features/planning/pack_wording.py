@@ -20,6 +20,7 @@ from service.core.formatting import (
 from service.core.presentation import KeyFigure, Row, Table
 from service.core.results import Note, notes_to_show
 from service.core.territories.wording import owners_table
+from service.features.planning.certainty_wording import chance_figure, how_sure
 from service.features.planning.change_wording import place_of
 from service.features.planning.pack import Pack
 from service.features.planning.results import Closure, Expansion, Pick, PlanYear, SitePlan
@@ -53,6 +54,8 @@ def key_figures(pack: Pack) -> Iterator[KeyFigure]:
     plan, cash = pack.plan, pack.cash
     if cash:
         irr = "no IRR" if cash.irr is None else f"IRR {irr_cell(cash.irr)}"
+        if plan.objective == "npv" and (ends := plan.gain_range):
+            irr += f"; 80%: {short_dollars(ends.low)} to {short_dollars(ends.high)}"
         yield KeyFigure("NPV", short_dollars(cash.npv), irr)
     if plan.unit == "index":
         index = index_points(plan.net_new_index, signed=True)
@@ -93,6 +96,7 @@ def trust(pack: Pack) -> Iterator[str]:
         "The model is not fitted to our stores' sales, so these figures rest on its assumptions."
     )
     yield from plan.if_unfitted() or fit or [unfitted]
+    yield from how_sure(plan)
     if plan.unit == "index":
         yield "The fit is too weak for dollars, so the pack has no sales, profit or cash flows."
         yield INDEX_MEANS
@@ -137,7 +141,7 @@ def decisions(pack: Pack) -> Table:
         else:
             index = None if isinstance(one, Expansion) else one.net_new_index
             row["Net new index"] = where_known(index_points, index)
-        rows.append(row)
+        rows.append(row | {"Chance": chance_figure(one.chance) if isinstance(one, Pick) else None})
     note = "What a decision adds is what the plan would lose without it, so these need not add up."
     if plan.unit == "dollars" and plan.objective != "npv":
         note += " It is in dollars a year."
@@ -215,12 +219,6 @@ def stores_in_short(pack: Pack) -> str:
     return ". ".join(said) + "." if said else "No store that stays open loses or gains."
 
 
-def owners(pack: Pack) -> Table:
-    """Every owner of a territory whom the plan touches, since a page has no other list."""
-    found = owners_table(pack.plan.owners, pack.plan)
-    return replace(found, most=None) if isinstance(found, Table) else Table("", [])
-
-
 def recapture(pack: Pack) -> Table:
     plan, rows = pack.plan, list[Row]()
     for one in plan.closures:
@@ -239,10 +237,16 @@ def recapture(pack: Pack) -> Table:
     return Table("Where the closed stores' sales go", rows, note="Before supply caps.")
 
 
+def owners(plan: SitePlan) -> Table:
+    """With no rows where the market has no territories, or the plan touches no owner."""
+    found = owners_table(plan.owners, plan)
+    return found if isinstance(found, Table) else Table("Owners of territories", [], note=found)
+
+
 def proof(pack: Pack) -> Iterator[str]:
     """It names any rule that the bound leaves out."""
     yield pack.plan.proof
-    elsewhere = {*CashRequest.model_fields, "budget", "yearly_budgets", "objective"}
+    elsewhere = {*CashRequest.model_fields, "budget", "yearly_budgets", "objective", "hurdle_rate"}
     if given := pack.request.model_dump(exclude=elsewhere, exclude_defaults=True):
         rules = "; ".join(f"{name} {_rule(value)}".strip() for name, value in given.items())
         yield f"The rules and options that were given: {rules}."

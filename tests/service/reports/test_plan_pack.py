@@ -9,7 +9,7 @@ import pytest
 
 from service import call
 from service.cli.main import main
-from service.core.formatting import short_dollars
+from service.core.formatting import dollars, short_dollars
 from service.reports.figures import typeset
 from tests.support.browser import chromium, open_tab
 from tests.support.cash_flows import by_ironcalc, returns_in, values_in
@@ -101,6 +101,27 @@ def test_a_plan_over_years_has_every_part(packed, tmp_path):
     assert calculating == {"returns", "cash_flows"}
 
 
+@pytest.mark.acceptance
+def test_a_fitted_chain_with_territories_gets_its_range_chances_and_owners(packed, tmp_path):
+    market = small_chain(tmp_path / "chain", stores=12)
+    stores = read_rows(market / "stores.csv")
+    owned = [{"owner": MARKUP, "store": store["id"], "radius_km": 0.2} for store in stores]
+    write_rows(tmp_path / "owners.csv", owned)
+    file = str(tmp_path / "owners.csv")
+    assert main(["import", "territories", file, "--market", str(market)]) == 0
+    call("apply_calibration", market=str(market))
+    plan, page, file = packed("--market", market, "--max-picks", 2, "--hurdle-rate", 0.15)
+    ends, trust = plan["gain_range"], page.locator("#trust").inner_text()
+    assert f"{short_dollars(ends['low'])} to {short_dollars(ends['high'])}" in trust
+    assert "at least 15%" in trust
+    chances = [int(row[6].rstrip("%")) for row in cells(page, "#decisions tbody tr:not(.year)")]
+    picks = sorted(plan["picks"], key=lambda pick: pick["rank"])
+    assert chances == pytest.approx([100 * pick["chance"] for pick in picks], abs=1)
+    [owner], [row] = plan["owners"], cells(page, ".owners tbody tr")
+    assert (row[0], row[3]) == (MARKUP, typeset(dollars(owner["change"], signed=True)))
+    assert values_in(file)["owners"][1][0] == MARKUP
+
+
 def test_without_a_margin_there_is_no_cash(packed, tmp_path):
     plan, page, file = packed("--market", bakery(tmp_path / "bakery"), "--budget", "1M")
     assert page.locator("#decisions tbody tr:not(.year)").count() == len(plan["picks"]) > 0
@@ -128,6 +149,7 @@ def test_an_unfitted_or_weakly_fitted_chain_gets_no_cash(packed, tmp_path):
     assert not headers & {"marginal_gain", "gain", "captured", "before", "change", "Cash"}
 
 
+@pytest.mark.acceptance
 def test_a_plan_that_changes_nothing_says_so(packed, tmp_path):
     _, page, file = packed("--market", tiny(tmp_path / "tiny"), "--budget", 0)
     assert page.locator("h1").inner_text() == "Change nothing"
