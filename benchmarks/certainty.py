@@ -79,7 +79,7 @@ class _Fit:
         fit = calibrate(run_market(market), sales)
         self.market = anchored(fitted_market(market, fit.values, fit.learned), sales)
         ours = market.chain.take(fit.rows)
-        self._errors = SiteErrors.of(fit.held_out, fit.actual, ours.lon, ours.lat)
+        self._errors = SiteErrors.of(fit.held_out, fit.actual, ours.lon, ours.lat, ours.format)
         self._range = prediction_interval(fit.held_out, fit.actual)
         self.substitution_range = fit.intervals["substitution"]
 

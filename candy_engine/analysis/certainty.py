@@ -21,7 +21,7 @@ from scipy.special import ndtri
 from candy_engine.analysis import profit
 from candy_engine.analysis.cash_flow import CashFlow, Outlay, gain_in, opening_of, outlays_of
 from candy_engine.analysis.cash_terms import CashTerms
-from candy_engine.analysis.contributions import Changes, Contribution
+from candy_engine.analysis.contributions import Changes, Contribution, only_in
 from candy_engine.analysis.site_errors import DRAWS, TAILS, SiteErrors, normal_scores
 from candy_engine.jit import Flags, Floats
 from candy_engine.model.outcome import MOVE_KM, Outcome
@@ -76,6 +76,12 @@ class Certainty:
             if ends is not None:
                 own[changes.opens] = np.log(ends.clip(1e-9))
             drawn = errors.draw(changes.outlets.lon, changes.outlets.lat, own, rng)
+            if len(new := only_in(after, before)):
+                predicted, formats = after.captured[new].sum(axis=1), after.outlets.format[new]
+                # One store keeps the range that it has as a site, which is wide beside this bias.
+                # The more stores there are, the more their own errors cancel and leave it bare.
+                weight = 1 - 1 / len(new)
+                drawn[:, changes.opens] += weight * errors.overrating.draw(predicted, formats, rng)
             self._factor = np.exp(drawn * self._unknown_part())
 
     def range(self, objective: str, terms: CashTerms | None = None) -> GainRange:

@@ -5,15 +5,18 @@ skew is kept, and a prediction that is a median is not taken for a mean. The sto
 Gaussian copula, in which two that are `km` apart have the correlation
 
     shared + sum over the scales of nearby[scale] * exp(-km / scale)
+
+A plan picks the sites that are predicted best, and a fit often overrates just those. `Overrating`
+measures that, as the slope of the held-out errors on the predictions.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from candy_engine.jit import Floats
+from candy_engine.jit import Floats, Ints
 from candy_engine.model.travel import haversine_km
 
 DRAWS = 2_000
@@ -24,10 +27,36 @@ _MOST_NEARBY = 0.8
 # Held-out stores cannot show what all new stores have in common, as against those that survived.
 _LEAST_SHARED = 0.1
 _FITTED_TERMS = 2  # about how many of a fit's parameters move every prediction together
+_SLOPE_SD = 0.4  # of the prior on the slope of the errors, whose mean is 0
 _FEWEST_FOR_QUANTILES = 9
 _MOST_COMPARED = 600  # stores, whose pairs give the correlations
 _LARGEST_ERROR = math.log(100.0)
 _LEVELS = (np.arange(DRAWS) + 0.5) / DRAWS
+
+
+@dataclass(frozen=True)
+class Overrating:
+    """How a store's log error falls as its log prediction rises above its format's usual one."""
+
+    slope: float = 0.0
+    sd: float = 0.0
+    usual: dict[int, float] = field(default_factory=dict)  # by format
+    seen: tuple[float, float] = (0.0, 0.0)  # the least and the most that a store was above that
+
+    @staticmethod
+    def of(log_predicted: Floats, errors: Floats, formats: Ints) -> "Overrating":
+        usual = {one: float(log_predicted[formats == one].mean()) for one in set(formats.tolist())}
+        above = log_predicted - np.array([usual[one] for one in formats.tolist()])
+        variance = max(float(errors.var()), 1e-12)
+        weight = above @ above + variance / _SLOPE_SD**2
+        slope = float(np.clip(above @ errors / weight, -1, 0))
+        return Overrating(slope, math.sqrt(variance / weight), usual, (above.min(), above.max()))
+
+    def draw(self, predicted: Floats, formats: Ints, rng: np.random.Generator) -> Floats:
+        """What to add to the log errors, as draws x stores. It is never extrapolated."""
+        usual = np.array([self.usual.get(one, np.nan) for one in formats.tolist()])
+        above = np.nan_to_num(np.log(predicted.clip(1e-9)) - usual).clip(*self.seen)
+        return np.asarray(np.outer(self.slope + self.sd * normal_scores(rng), above))
 
 
 @dataclass(frozen=True)
@@ -37,13 +66,18 @@ class SiteErrors:
     quantiles: Floats  # of one store's log error, at `DRAWS` even levels
     shared: float
     nearby: Floats  # by scale
+    overrating: Overrating = field(default_factory=Overrating)
 
     @staticmethod
-    def of(held_out: Floats, actual: Floats, lon: Floats, lat: Floats) -> "SiteErrors":
-        """From two or more stores' held-out predictions, real sales and places."""
+    def of(
+        held_out: Floats, actual: Floats, lon: Floats, lat: Floats, formats: Ints
+    ) -> "SiteErrors":
+        """From two or more stores' held-out predictions, real sales, places and formats."""
         errors = np.log(actual / np.maximum(held_out, 1e-9)).clip(-_LARGEST_ERROR, _LARGEST_ERROR)
         shared = _shared(len(errors))
-        return SiteErrors(_quantiles(errors), shared, (1 - shared) * _nearby(errors, lon, lat))
+        overrating = Overrating.of(np.log(actual) - errors, errors, formats)
+        nearby = (1 - shared) * _nearby(errors, lon, lat)
+        return SiteErrors(_quantiles(errors), shared, nearby, overrating)
 
     @staticmethod
     def of_range(low: float, high: float, stores: int) -> "SiteErrors":

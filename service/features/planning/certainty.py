@@ -62,8 +62,8 @@ def _errors(build: Build) -> SiteErrors:
     known = (held_out > 0) & (anchors.sales > 0)
     if known.sum() < saved.stores / 2:  # an older fit, or one of stores that are gone
         return SiteErrors.of_range(saved.range_low, saved.range_high, saved.stores)
-    chain = market.chain
-    return SiteErrors.of(held_out[known], anchors.sales[known], chain.lon[known], chain.lat[known])
+    ours = market.chain.take(np.flatnonzero(known))
+    return SiteErrors.of(held_out[known], anchors.sales[known], ours.lon, ours.lat, ours.format)
 
 
 def ranges_of(

@@ -25,6 +25,8 @@ def how_sure(result: SitePlan) -> Iterator[str]:
             f" {_GAINS.get(result.objective, 'gain a year')} is {short_dollars(ends.low)} to"
             f" {short_dollars(ends.high)}."
         )
+        if result.gain > ends.high:
+            yield "That is all below the model's figure, as the fit overrates its best sites."
     if result.hurdle_rate is not None:
         rate = f"{round(100 * result.hurdle_rate, 2):g}%"
         yield f"A pick's chance is that of an IRR of at least {rate}, with the rest in place."

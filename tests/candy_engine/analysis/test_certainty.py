@@ -120,7 +120,7 @@ def test_a_store_that_just_breaks_even_at_the_low_end_has_a_chance_of_90_percent
 def test_the_errors_have_the_fits_own_range(stores):
     rng = np.random.default_rng(stores)
     actual, held_out = rng.lognormal(0, 0.3, stores), np.ones(stores)
-    errors = SiteErrors.of(held_out, actual, *rng.normal(0, 1, (2, stores)))
+    errors = SiteErrors.of(held_out, actual, *rng.normal(0, 1, (2, stores)), np.zeros(stores, int))
     assert np.exp(errors.ends) == pytest.approx(prediction_interval(held_out, actual), rel=0.002)
 
 
@@ -130,7 +130,7 @@ def test_errors_that_neighbours_share_are_found_and_drawn_together():
     by_town, own = np.repeat(rng.normal(0, 0.3, 60), 4), rng.normal(0, 0.3, 240)
 
     def correlations(log_errors):
-        errors = SiteErrors.of(np.ones(240), np.exp(log_errors), lon, lat)
+        errors = SiteErrors.of(np.ones(240), np.exp(log_errors), lon, lat, np.zeros(240, int))
         places = np.array([0, 0.01, 10]), np.zeros(3)
         return np.corrcoef(errors.draw(*places, np.tile(errors.ends, (3, 1)), rng).T)[0, 1:]
 
@@ -149,6 +149,24 @@ def test_many_stores_are_surer_than_one_but_less_so_than_independent_ones(chain)
         return np.log(found.high / found.low)
 
     assert 1.5 * width(1) / 25**0.5 < width(25) < 0.7 * width(1)
+
+
+def test_a_fit_that_overrates_its_best_stores_lowers_the_range_of_the_best_sites(chain):
+    rng, zones = np.random.default_rng(0), chain.market.zones
+    add = [Store(lon=zones.lon[at], lat=zones.lat[at]) for at in range(30, 40)]
+    after = with_changes(chain, add=add)
+    above, noise = rng.normal(0, 1, 200), rng.normal(0, 0.2, 200)
+    held_out = after.revenue[-10:].mean() / 2 * np.exp(above)
+
+    def middle(slope):
+        actual = held_out * np.exp(slope * above + noise)
+        errors = SiteErrors.of(held_out, actual, *rng.normal(0, 5, (2, 200)), np.zeros(200, int))
+        assert errors.overrating.slope == pytest.approx(slope, abs=0.04)
+        found = Certainty(chain, after, errors).range("revenue")
+        return (found.low * found.high) ** 0.5 / found.gain
+
+    assert middle(0) == pytest.approx(1, abs=0.06)
+    assert middle(-0.4) < 0.88
 
 
 def test_a_closure_loses_no_more_than_the_store_sold(chain):
