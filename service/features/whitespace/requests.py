@@ -21,7 +21,7 @@ class WhitespaceRequest(CashRequest):
     by: By | None = None
     """By default county, if there are several."""
     hurdle_rate: float | None = Field(None, ge=0, le=0.99)
-    """The least IRR of a store; by default discount_rate."""
+    """The least IRR of a store, as 0.15; by default discount_rate."""
     min_index: float | None = Field(None, ge=1, le=10_000)
     """In its place, the least net new sales, where our average store sells 100."""
     types: list[Text] | None = _as_in_a_plan("types")
