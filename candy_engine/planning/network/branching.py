@@ -18,13 +18,14 @@ from candy_engine.planning.problem.objective import CENT
 class Effort(NamedTuple):
     gap: float  # at which to stop
     work: float  # of the relaxation, as counts and never as time, so that results repeat
-    search: float  # links that the search visits
+    rounds: int  # of cuts, which it makes whatever they cost: the first bounds say little
+    search: float  # links that the search visits, for each five stages
 
 
 EFFORTS = {
-    "quick": Effort(0.01, 8e8, 3e7),
-    "normal": Effort(0.002, 3e9, 6e7),
-    "thorough": Effort(0.0001, 8e10, 2e9),
+    "quick": Effort(0.01, 8e8, 4, 3e7),
+    "normal": Effort(0.002, 3e9, 12, 6e7),
+    "thorough": Effort(0.0001, 8e10, 40, 2e9),
 }
 _ROUNDS_A_STEP = 8
 _OUTRIGHT = 0.08  # the share of the work in which no gap is accepted
@@ -41,23 +42,27 @@ class Tree:
         self._order = count()
         self._open: list[tuple[float, int, Branch]] = []  # minus each bound, and a tie-break
         self._settled = -math.inf  # the highest bound of what is no longer searched
+        self._last: Floats | None = None
         self._started: set[tuple[int, ...]] = set()
-        self._push(math.inf, {})
+        self._push(self._relaxation.all_demand, {})
         if search.best:
             self._relaxation.cut_at(search.best.picks)
 
     def bound(self) -> float:
         """Work on the highest branch until the gap is small enough, or the work is spent."""
-        relaxation = self._relaxation
-        while self._open and -self._open[0][0] > self._enough():
-            if relaxation.work > self._effort.work and self._open[0][0] > -math.inf:
-                break
+        while self._open and -self._open[0][0] > self._enough() and not self._spent():
             self._step()
+        if self._last is not None:  # the work may have run out before any branch was split
+            self._start_search(self._last)
         return max(self._settled, self._search.gain, -self._open[0][0] if self._open else -math.inf)
+
+    def _spent(self) -> bool:
+        relaxation, effort = self._relaxation, self._effort
+        return relaxation.work > effort.work and relaxation.rounds >= effort.rounds
 
     def _enough(self) -> float:
         """The bound to stop at. A small problem is solved outright, and a hard one less closely."""
-        gain, spent = self._search.gain, self._relaxation.work / self._effort.work
+        gain, spent = self._search.gain, min(self._relaxation.work / self._effort.work, 1)
         if gain == -math.inf:
             return gain
         if spent < _OUTRIGHT:
@@ -69,13 +74,13 @@ class Tree:
         highest, _, branch = heapq.heappop(self._open)
         bound, gain = -highest, self._search.gain
         for _ in range(_ROUNDS_A_STEP):
-            excess = bound - self._enough() if math.isfinite(bound - gain) else 0
+            excess = min(bound - self._enough(), abs(gain)) if math.isfinite(gain) else 0
             found = self._relaxation.solve(branch, max(excess / 50, CENT))
             if found is None:
                 self._settled = max(self._settled, bound)
                 return None
-            bound = min(bound, found.bound)
-            if bound <= self._enough() or self._relaxation.work > self._effort.work:
+            bound, self._last = min(bound, found.bound), found.plan
+            if bound <= self._enough() or self._spent():
                 break
             if found.bound - found.after_cuts <= max(
                 min((bound - self._enough()) / 3, abs(bound) / 100), CENT + 1e-7 * abs(bound)

@@ -13,12 +13,15 @@ from scipy import sparse
 
 from candy_engine.jit import Floats, Ints
 from candy_engine.planning.bounds.cliques import violated_cliques
+from candy_engine.planning.network.items import Items
 from candy_engine.planning.network.schedule import Schedule
 from candy_engine.planning.network.sifting import SiftedProgram
 from candy_engine.planning.network.stage_rows import Rows, StageRows
+from candy_engine.planning.problem.objective import CENT
 
 Branch = dict[tuple[Hashable, int], tuple[Ints, float]]  # sign * the sum of decisions <= limit
 _WORK_A_LINK = 30
+_DIVISORS = 4
 
 
 class Relaxed(NamedTuple):
@@ -43,6 +46,8 @@ class Relaxation:
         margin = sum(stage.margin for stage in self._stages) or 1.0
         self._unit, self._scale = unit, unit * margin  # dollars of the objective that count as 1
         self._before = sum(stage.margin * stage.shipped_before for stage in self._stages)
+        self.all_demand = margin * demand - self._before - plan.charge.clip(max=0).sum()
+        """A bound that needs no program: all demand is ours, and every saving too."""
         self._firsts = np.cumsum([self._count + 1, *(len(stage.most) for stage in self._stages)])
 
         price = 10 * (1e4 + abs(plan.charge).max(initial=0) * items.count / self._scale)
@@ -57,12 +62,13 @@ class Relaxation:
         self._program = SiftedProgram(np.concatenate(gain), np.concatenate(most), first)
         self._branch: Branch = {}
         self._cutting = 0.0
-        self._rounds = 0
+        self.rounds = 0
 
         size = abs(rules.use).max(axis=1).toarray().ravel().clip(1e-9)
         self._use, self._limit = sparse.diags_array(1 / size) @ rules.use, rules.limit / size
         wide = np.diff(rules.use.indptr) > 2 * items.years
         self._add_on_decisions(self._use[wide], self._limit[wide], lasting=True)
+        self._add_on_decisions(*_rounded_budgets(items), lasting=True)
         self._add([stage.first_rows() for stage in self._stages], lasting=True)
         self.cut_at([])
 
@@ -97,8 +103,8 @@ class Relaxation:
             return None
         x, *own = np.split(found.values, self._firsts[:-1])
         x = np.where(x[:-1] < 1e-9, 0, np.where(x[:-1] > 1 - 1e-9, 1, x[:-1]))
-        self._rounds += 1
-        exact_closures = bool(self._items.closable) and self._rounds % 2 == 1
+        self.rounds += 1
+        exact_closures = bool(self._items.closable) and self.rounds % 2 == 1
         cut = [s.cuts(x, one, exact_closures) for s, one in zip(self._stages, own, strict=True)]
         self._add([rows for rows, _ in cut])
         shipped = sum(s.margin * one for s, (_, one) in zip(self._stages, cut, strict=True))
@@ -143,3 +149,22 @@ class Relaxation:
         if highs:
             rows = sparse.vstack(matrices, format="csr")
             self._program.add_rows(rows, np.concatenate(highs), lasting=lasting)
+
+
+def _rounded_budgets(items: Items) -> tuple[Any, Floats]:
+    """Mixed-integer rounding of each year's budget, by each of the commonest costs.
+
+    Two million dollars buy one store at 1.5 million, and not one and a third.
+    """
+    rows, highs = [sparse.csr_array((0, items.cost.size))], []
+    for year, (costs, budget) in enumerate(zip(items.cost, items.brief.budgets, strict=True)):
+        divisors, counts = np.unique(costs[costs > 0], return_counts=True)
+        for divisor in divisors[np.lexsort((-divisors, -counts))[:_DIVISORS]]:
+            most, left = divmod((budget + CENT) / divisor, 1)
+            if 1e-3 < left < 1 - 1e-3 and most < items.count:
+                whole, part = np.divmod(costs / divisor, 1)
+                row = np.zeros(items.cost.shape)
+                row[year] = whole + np.maximum(part - left, 0) / (1 - left)
+                rows.append(sparse.csr_array(row.reshape(1, -1)))
+                highs.append(most + 1e-9)
+    return sparse.vstack(rows, format="csr"), np.array(highs)

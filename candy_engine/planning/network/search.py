@@ -65,6 +65,7 @@ class Search:
             if not self.best or self.plan.work > most:
                 return
             self.plan.set_picks(self.best.picks)
+            self._trade_years()
             self._swap(most, self._ruin_and_recreate())
 
     def prune(self) -> None:
@@ -135,6 +136,19 @@ class Search:
                 plan.set_picks(before)
                 picks.append(decision)
         self.offer()
+
+    def _trade_years(self) -> None:
+        """Let one pick change years with each other one, where that gains."""
+        plan, count = self.plan, self._count
+        one = self._random.choice(plan.picks) if plan.picks else 0
+        for other in [pick for pick in plan.picks if pick // count != one // count]:
+            picks, value = plan.picks[:], plan.gain
+            shift = (other // count - one // count) * count
+            plan.set_picks({one: one + shift, other: other - shift}.get(p, p) for p in picks)
+            if self._value() > value + CENT:
+                return self.offer()
+            plan.set_picks(picks)
+        return None
 
     def _nearest(self, decision: int, picks: list[int]) -> list[int]:
         """These picks by their distance from one. Capacity is near to everything."""

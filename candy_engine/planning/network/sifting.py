@@ -26,6 +26,7 @@ class SiftedProgram:
     def __init__(self, gain: Floats, most: Floats, first: Flags) -> None:
         """The `first` columns must be enough to keep every row."""
         self._highs, self._gain, self._most = new_highs(), gain, most
+        self._highs.setOptionValue("simplex_iteration_limit", 10 * int(first.sum()) + 10_000)
         self._rows = sparse.csr_array((0, len(gain)))
         self._high = np.empty(0)
         self._idle = np.empty(0)  # solves since each cut was last binding; -inf for other rows

@@ -90,6 +90,7 @@ def _solve(search: Search, starts: list[list[int]]) -> Proof:
     if (plans := few_plans(problem)) is not None:
         return Proof(try_all(plans, search), "exhaustive")
     effort = EFFORTS[problem.brief.effort]
+    effort = effort._replace(search=effort.search * max(len(search.plan.stages) / 5, 1))
     for start in [*starts, []]:
         search.start_from(start, effort.search / 8)
     if not search.best:
