@@ -75,15 +75,14 @@ def closure_caveats(build: Build, brief: Brief, before: Outcome, plan: Plan) -> 
     if not brief.may_close:
         return
     stores, formats = before.stores[: before.first_added], before.market.trade.formats.values()
+    rents = [*(store.rent for store in stores), *(own.rent for own in formats)]
     if brief.objective not in ("profit", "npv"):
         message = (
             f"The objective {brief.objective} counts no saving from a closure. Choose profit or"
             " npv to close the stores that cost more than they add."
         )
         yield Note("closures_save_nothing", message)
-    elif any(site.rent for site in brief.candidates or []) and not any(
-        one.rent for one in (*stores, *formats)
-    ):
+    elif any(site.rent for site in brief.candidates or []) and not any(rents):
         message = "New sites pay rent, but a closure saves none: our stores' file gives no rent."
         yield Note("closures_save_no_rent", message)
     closed, sold = set(plan.closures["id"].to_pylist()), known_sales(build)
