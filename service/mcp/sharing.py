@@ -1,6 +1,7 @@
 """Arguments that many tools take are spelled out once, and the other tools refer to that one.
 
-The server checks every call against the whole request, whatever its tool's schema leaves out.
+They still list each one's type, since some clients send only what is listed. Only a `brief` list
+leaves out those that no plan returns. The server checks every call against the whole request.
 """
 
 from collections.abc import Mapping
@@ -9,11 +10,11 @@ from pydantic.json_schema import JsonSchemaValue
 
 from service.core.requests import CASH_TERMS
 
-_ALWAYS_LISTED = ("market", "scenario", "add", "remove")
+_ALWAYS_LISTED = ("market", "scenario", "add", "remove", "exits", "add_capacity")
 
 
 def without_repeats(
-    name: str, whole: Mapping[str, JsonSchemaValue]
+    name: str, whole: Mapping[str, JsonSchemaValue], *, brief: bool
 ) -> tuple[JsonSchemaValue, list[str]]:
     """A tool's input schema among those offered, and the sentences that say what it leaves out."""
     own, said = dict(whole[name]["properties"]), []
@@ -29,7 +30,7 @@ def without_repeats(
             f"It also takes all of what_if's arguments{' but the cash terms' * (not cash)}."
         )
         for key in same if cash else shared:
-            if key in _ALWAYS_LISTED:
+            if key in _ALWAYS_LISTED or not brief:
                 own[key] = _types_only(own[key])
             else:
                 del own[key]

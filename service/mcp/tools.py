@@ -29,7 +29,7 @@ def tools_of(operations: Mapping[str, Operation[Any, Any]]) -> dict[str, types.T
     whole = {name: input_schema(one.request) for name, one in operations.items()}
     tools = {}
     for name, operation in operations.items():
-        schema, sentences = without_repeats(name, whole)
+        schema, sentences = without_repeats(name, whole, brief=whole.keys() == {*CORE})
         description = " ".join([*operation.description.split(), *sentences])
         tools[name] = _tool(operation, description, schema)
     return tools

@@ -1,6 +1,5 @@
 """A network plan under construction: its exact gain, and what the rules still allow."""
 
-from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
 from candy_engine.planning.network.problem import NetworkProblem
 from candy_engine.planning.problem.constraints.min_gain import Picks
+from candy_engine.planning.problem.picked import Picked
 
 _MOST_ORDERED = 8  # openings, for which every order is tried
 
@@ -20,7 +20,7 @@ class Allowed(NamedTuple):
     picks: list[int]
 
 
-class Schedule:
+class Schedule(Picked):
     def __init__(self, problem: NetworkProblem, objective: str | None = None) -> None:
         self.problem, self._items, self._rules = problem, problem.items, problem.rules
         objective = objective or problem.brief.objective
@@ -43,15 +43,6 @@ class Schedule:
     def remove(self, decision: int) -> None:
         self.picks.remove(decision)
         self._toggle(decision, -1)
-
-    def set_picks(self, picks: Iterable[int]) -> None:
-        """Change to these picks, touching only those that differ."""
-        wanted = list(picks)
-        for decision in sorted(set(self.picks).difference(wanted)):
-            self.remove(decision)
-        for decision in sorted(set(wanted).difference(self.picks)):
-            self.add(decision)
-        self.picks = wanted
 
     def gain_of(self, decision: int) -> float:
         """What one more decision would add."""
@@ -104,10 +95,10 @@ class Schedule:
         optional = [pick for pick in picks if pick not in openings.first]
         min_gain.arrange(openings, optional, keep_order=False)
         if len(openings.picks) < len(optional) <= _MOST_ORDERED:
-            found = openings.picks
+            found = openings.picks[:]
             order = min_gain.exact_order(cache(openings.gain_with))(tuple(sorted(optional)))
             openings.set_picks(found if order is None else order)
-        kept = Allowed(self.gain, self.picks[:]) if self.keeps_rules() else None
+        kept = Allowed(self.gain, openings.first + openings.picks) if self.keeps_rules() else None
         self.set_picks(picks)
         return kept
 
@@ -132,19 +123,23 @@ class Schedule:
         self.work += self._scan
 
 
-class _Openings:
+class _Openings(Picked):
     """A schedule as `MinGain` sees it: the openings that follow its `first` decisions."""
 
     def __init__(self, schedule: Schedule, first: list[int]) -> None:
-        self._schedule, self.first = schedule, first
-        self.add, self.remove, self.gain_of = schedule.add, schedule.remove, schedule.gain_of
+        self._schedule, self.first, self.picks = schedule, first, []
+        schedule.set_picks(first)
 
-    @property
-    def picks(self) -> list[int]:
-        return self._schedule.picks[len(self.first) :]
+    def add(self, decision: int) -> None:
+        self.picks.append(decision)
+        self._schedule.add(decision)
 
-    def set_picks(self, picks: Iterable[int]) -> None:
-        self._schedule.set_picks([*self.first, *picks])
+    def remove(self, decision: int) -> None:
+        self.picks.remove(decision)
+        self._schedule.remove(decision)
+
+    def gain_of(self, decision: int) -> float:
+        return self._schedule.gain_of(decision)
 
     def gain_with(self, picks: Picks) -> float:
         self.set_picks(picks)

@@ -1,16 +1,15 @@
 """The exact value of a plan, kept up to date as decisions are added and removed."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from candy_engine.jit import Floats, Ints, in_chunks
 from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.objective import Objective
+from candy_engine.planning.problem.picked import Picked
 
 
-class Evaluation:
+class Evaluation(Picked):
     """The existing stores, the `required` decisions and `picks`. It checks no constraint."""
 
     def __init__(self, links: Incidence, objective: Objective, required: list[int]) -> None:
@@ -54,15 +53,6 @@ class Evaluation:
     def remove(self, decision: int) -> None:
         self.picks.remove(decision)
         self.toggle(decision)
-
-    def set_picks(self, picks: Iterable[int]) -> None:
-        """Change to these picks, touching only those that differ."""
-        wanted = list(picks)
-        for decision in sorted(set(self.picks).difference(wanted)):
-            self.remove(decision)
-        for decision in sorted(set(wanted).difference(self.picks)):
-            self.add(decision)
-        self.picks = wanted
 
     def gain_of(self, decision: int) -> float:
         """What one more decision would add."""

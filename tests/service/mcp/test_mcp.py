@@ -12,7 +12,7 @@ from service import call
 from service.core.formatting import dollars
 from service.core.registry import OPERATIONS
 from service.mcp.schemas import input_schema
-from service.mcp.tools import tools_of
+from service.mcp.tools import CORE, tools_of
 from tests.support.assistants import offered_arguments
 from tests.support.chains import text_for_assistants
 from tests.support.markets import bakery
@@ -76,8 +76,8 @@ def test_tools_say_what_they_take_give_and_touch(tmp_path):
     tools = {tool.name: tool for tool in listing.tools}
     for name, operation in OPERATIONS.items():
         schema, taken = tools[name].input_schema, set(operation.request.model_fields)
-        assert set(offered_arguments(tools[name], tools)) == taken
-        assert schema["additionalProperties"] is (set(schema["properties"]) != taken)
+        assert set(schema["properties"]) == taken
+        assert schema["additionalProperties"] is False
         assert "caveats" in tools[name].output_schema["required"]
     assert tools["run_sql"].annotations.read_only_hint
     assert not tools["render_map"].annotations.read_only_hint
@@ -170,19 +170,13 @@ def test_all_the_tools_fit_in_60_kb(server):
             assert "description" in offered[name], (tool.name, name)
 
 
-def test_an_argument_that_a_schema_leaves_to_what_if_works_and_a_wrong_one_is_refused(server):
+def test_the_core_tools_take_the_arguments_that_they_leave_to_what_if():
+    tools = tools_of({name: OPERATIONS[name] for name in CORE})
+    for name, tool in tools.items():
+        assert offered_arguments(tool, tools).keys() == OPERATIONS[name].request.model_fields.keys()
     rival = {"add_competitors": [{"lon": -84.39, "lat": 33.77}], "beta": 1.5}
-    listing, answered, refused = ask(
-        assistant(server.url),
-        ["list_tools"],
-        ["call_tool", "store_performance", rival],
-        ["call_tool", "store_performance", {"bta": 1.5}],
-    )
-    (tool,) = (tool for tool in listing.tools if tool.name == "store_performance")
-    jsonschema.validate(rival, tool.input_schema)
-    assert answered.structured_content["totals"] == call("what_if", **rival)["scenario"]
-    assert refused.is_error
-    assert "Did you mean 'beta'" in refused.content[0].text
+    assert not rival.keys() & tools["store_performance"].input_schema["properties"].keys()
+    jsonschema.validate(rival, tools["store_performance"].input_schema)
 
 
 def test_a_tool_that_is_offered_without_what_if_lists_every_argument():

@@ -4,24 +4,13 @@ This asks for an order, so none of `Constraint`'s forms can state it. The search
 enumeration call it by name, and the bounds leave it out, which can only raise them.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from typing import Protocol
 
 from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.picked import Picked
 
 Picks = tuple[int, ...]
-
-
-class Picked(Protocol):
-    """A plan whose picks can be changed, as an `Evaluation` is."""
-
-    @property
-    def picks(self) -> list[int]: ...
-    def add(self, decision: int) -> None: ...
-    def remove(self, decision: int) -> None: ...
-    def set_picks(self, picks: Iterable[int]) -> None: ...
-    def gain_of(self, decision: int) -> float: ...
 
 
 class MinGain:

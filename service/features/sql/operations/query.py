@@ -50,7 +50,7 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     store_revenue, center_load, hexes, manifest, dropped_competitors, tract_margins, blocks,
     other_places, market_edge, travel_times, travel_points, customers, customer_areas,
     assumed_competitors, nearby_tracts, history, store_history, store_weeks, category_history,
-    store_mix, season, suppliers, stock.
+    store_mix, season, suppliers, stock, capacity_options, territories.
     Views: zone_summary, place_summary, county_summary, category_summary, store_summary,
     trade_areas, customer_trade_areas, weekly_history.
     """
