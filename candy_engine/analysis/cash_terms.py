@@ -34,7 +34,7 @@ class CashTerms:
     """Rates are shares a year. `growth` is that of demand, and `cost_growth` of yearly costs.
 
     `ramp_up` is a new store's share of its mature sales in its first years. Year 1 is the twelve
-    months from `start_date`, which matters only to leases.
+    months from `start_date`, which matters only to leases. `learned` names those from a history.
     """
 
     discount_rate: float = 0.1
@@ -43,6 +43,7 @@ class CashTerms:
     growth: float = 0.0
     cost_growth: float = 0.0
     ramp_up: Sequence[float] = ()
+    learned: Sequence[str] = ()
     start_date: date = field(default_factory=date.today)
 
     def __post_init__(self) -> None:

@@ -1,22 +1,24 @@
 """A result's sources, checks and caveats. A caveat appears only when its cause applies."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
 
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
+from candy_engine.model.scenario import Store
 from candy_engine.model.trade import RANGES
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
 from service.core.actual_sales import unfitted_caveats, unfitted_of
 from service.core.edge import edge_caveats, past_the_buffer
-from service.core.formatting import listed, short_dollars
+from service.core.formatting import dollars, listed, short_dollars
 from service.core.results import Names, Note, Unfitted, names_of
 from service.core.rough import rough_caveats
 from service.core.saved_fit.notes import fit_caveats, fit_sources
 from warehouse.build.published import Build
+from warehouse.build.usual_rent import usual_rents
 
 _SUSPICIOUS_SIZE = 50
 
@@ -66,7 +68,7 @@ def notes(
             sources += fit_sources(build)
             found += [*_of_assumptions(build, outcome), *fit_caveats(build, outcome)]
         found += [*_of_inputs(build, outcome), *_of_stores(build, outcome), *_of_caps(outcome)]
-        found += _of_competitor_moves(outcome)
+        found += [*_of_competitor_moves(outcome), *usual_rent_caveats(build, outcome.added)]
         found += rough_caveats(build, outcome)
         found += [*edge_caveats(build, outcome, sites), *_of_travel(outcome, sites)]
     found += caveats
@@ -146,6 +148,18 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
     if assumptions.outside_option == 0:
         message = "With outside_option 0, a lone store takes all demand in its reach, however far."
         yield Note("no_outside_option", message)
+
+
+def usual_rent_caveats(build: Build, sites: Sequence[Store]) -> Iterator[Note]:
+    trade = build.market.trade
+    kinds = {site.type or next(iter(trade.formats)) for site in sites if site.rent is None}
+    usual = usual_rents(build.settings, build.tables["stores"]) if kinds and trade.margin else {}
+    if rents := [f"{dollars(rent)} for {kind}" for kind, rent in usual.items() if kind in kinds]:
+        message = (
+            f"New sites that state no rent are charged our stores' median: {listed(rents)} a year."
+            " A format's own `rent` replaces that."
+        )
+        yield Note("rent_of_our_stores", message)
 
 
 def _of_stores(build: Build, outcome: Outcome) -> Iterator[Note]:

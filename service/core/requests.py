@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from candy_engine import limits
 from candy_engine.errors import InputError
@@ -22,6 +22,18 @@ from warehouse.market.scenarios import SavedScenario, find_scenario
 
 def _money(value: object) -> object:
     return parse_money(value) if isinstance(value, str) else value
+
+
+def _percent(value: object) -> object:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return value.strip()[:-1].strip() + "e-2"
+    return value
+
+
+def _is_share(value: float) -> float:
+    if value > 1:
+        raise InputError(f"Give a share, such as 0.05 for 5%, not {value:g}.")
+    return value
 
 
 def _segments(value: object) -> object:
@@ -50,6 +62,8 @@ CASH_TERMS = (
 
 Text = Annotated[str, Field(max_length=500)]
 Dollars = Annotated[float, Field(ge=0, le=limits.DOLLARS), BeforeValidator(_money)]
+Share = Annotated[float, BeforeValidator(_percent), AfterValidator(_is_share)]
+"""0.12, or as people type it, 12%."""
 Year = Annotated[int, Field(ge=1, le=limits.PLAN_YEARS)]
 
 
@@ -101,7 +115,7 @@ class NewStore(Checked):
     year: Year | None = if_given()
     """The year of the plan in which it opens; by default 1."""
     replaces: Text | None = if_given()
-    """The id of a store whose fitted strength or weakness it keeps, as in a move."""
+    """The id of a store that closes, and whose fitted strength or weakness it keeps."""
 
     @model_validator(mode="before")
     @classmethod
@@ -285,13 +299,14 @@ class ScenarioRequest(Request):
                 raise
         given, build = self.assumptions(), self.within_reach(build)
         add = [store_of(store.model_dump(), build, given) for store in self.add]
+        closed = dict.fromkeys([*self.remove, *filter(None, (store.replaces for store in add))])
         scenario = Scenario(
             add=[
                 replace(s, replaces=None) if s.replaces and s.replaces in build.closed_stores else s
                 for s in add
             ],
             # A scenario that closes a store outlives the store itself.
-            remove=[id_ for id_ in self.remove if id_ not in build.closed_stores],
+            remove=[id_ for id_ in closed if id_ not in build.closed_stores],
             capacity_scale=[CapacityScale(**scale.model_dump()) for scale in self.capacity_scale],
             add_capacity=[AddedCapacity(**more.model_dump()) for more in self.add_capacity],
             exits=[Exit(**e.model_dump()) for e in self.exits if e.id not in build.closed_stores],

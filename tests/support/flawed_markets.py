@@ -123,6 +123,11 @@ def sales_without_a_fit(folder):
     return small_chain(folder, stores=4)
 
 
+def paying_rent(folder):
+    rows = read_rows(small_chain(folder, stores=4) / "stores.csv")
+    write_rows(folder / "stores.csv", [row | {"rent": 40_000} for row in rows])
+
+
 def good_fit(folder):
     call("apply_calibration", market=str(small_chain(folder)), **ONE_REACH)
 

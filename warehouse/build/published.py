@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from warehouse.build.usual_rent import with_usual_rents
 from warehouse.market.home import MarketFolder
 from warehouse.market.settings import Settings
 from warehouse.sql_files import OFFLINE
@@ -274,7 +275,7 @@ def engine_market(
     from candy_engine.model.travel import StraightLines
 
     others = {name: tables[name] for name in _ENGINE_TABLES}
-    trade = settings.to_trade()
+    trade, others["stores"] = with_usual_rents(settings.to_trade(), settings, tables["stores"])
     if "season" in tables and not tables["season"]["learned"].null_count:
         trade = replace(trade, season=tuple(tables["season"]["factor"].to_pylist()))
     market = Market(trade, tables["tracts"], **others)

@@ -151,6 +151,7 @@ STORES = (
             "total rent, gross rent, net rent, quoted rent, rent expense, lease cost, lease rate,"
             " rental rate, asking rate, occupancy cost"
         ),
+        blanks=("owned", "own", "freehold"),
     ),
     _FLOOR_AREA,
     Column(

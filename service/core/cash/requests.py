@@ -9,24 +9,26 @@ from pydantic import Field
 from candy_engine import limits
 from candy_engine.analysis.cash_terms import CashTerms
 from candy_engine.forecasting.learning.ramp import Ramp
-from service.core.requests import CASH_TERMS, ScenarioRequest
+from service.core.requests import CASH_TERMS, ScenarioRequest, Share
 from warehouse.build.published import Build
 from warehouse.market.home import MarketFolder
 from warehouse.market.scenarios import find_scenario
+
+_LASTING_GROWTH = 0.03  # a history's last year says little about a faster trend over a decade
 
 
 class CashRequest(ScenarioRequest):
     """A scenario, and the terms of its cash flows. Those left out are the market's."""
 
-    discount_rate: float | None = None
+    discount_rate: Share | None = None
     """Of the NPV; by default 0.1."""
     horizon_years: int | None = None
     """The years that the NPV counts; by default 10."""
-    tax_rate: float | None = None
-    growth: float | None = None
+    tax_rate: Share | None = None
+    growth: Share | None = None
     """Of demand in a year, as 0.03. By default learned, or 0."""
-    cost_growth: float | None = None
-    ramp_up: list[float] | None = Field(None, max_length=limits.HORIZON_YEARS)
+    cost_growth: Share | None = None
+    ramp_up: list[Share] | None = Field(None, max_length=limits.HORIZON_YEARS)
     """A new store's share of mature sales in its first years. By default learned."""
     start_date: date | None = None
     """Of year 1, for leases. By default today."""
@@ -46,12 +48,16 @@ class CashRequest(ScenarioRequest):
         given |= self.resolved(build.folder).given_terms()
         if "growth" not in given and (typed := build.settings.trade.growth) is not None:
             given["growth"] = typed
-        if "growth" not in given and build.pattern and (learned := build.pattern.growth):
+        learned = []
+        if "growth" not in given and build.pattern and (trend := build.pattern.growth):
+            growth = round(min(max(trend, -_LASTING_GROWTH), _LASTING_GROWTH), 4)
             # A learned trend includes rising prices, which costs do not escape.
-            given = {"growth": round(learned, 4), "cost_growth": max(round(learned, 4), 0)} | given
+            given = {"growth": growth, "cost_growth": max(growth, 0)} | given
+            learned.append("growth")
         if "ramp_up" not in given:
             given["ramp_up"] = _ramp_up(build)
-        return CashTerms(**given)
+            learned += ["ramp_up"] * bool(given["ramp_up"] and not build.settings.ramp)
+        return CashTerms(**given, learned=learned)
 
 
 def _ramp_up(build: Build) -> list[float]:

@@ -16,6 +16,8 @@ class Terms(Part):
     cost_growth: float
     ramp_up: list[float]
     margin: float
+    learned: list[str]
+    """The terms that come from the sales history."""
 
 
 class CashYear(Part):

@@ -10,6 +10,7 @@ from service.core.presentation import Row, Table
 if TYPE_CHECKING:
     from service.core.cash.results import CashFlows, CashYear, Terms
 
+_LEARNED = {"growth": "the growth (up to 3% either way)", "ramp_up": "the ramp-up"}
 _LINES = {
     "sales": "Net new sales",
     "yearly_costs": "Yearly costs",
@@ -28,9 +29,11 @@ def terms_sentence(terms: Terms) -> str:
         *[f"costs growing {_rate(terms.cost_growth)}"] * bool(terms.cost_growth),
         f"new stores at {ramp} of mature sales in their first years" if ramp else "no ramp-up",
     ]
+    learned = " and ".join(_LEARNED[name] for name in terms.learned)
+    source = f" The history gives {learned}." if learned else ""
     return (
         f"The NPV counts {terms.horizon_years} years at {_rate(terms.discount_rate)},"
-        f" with {', '.join(parts[:-1])} and {parts[-1]}."
+        f" with {', '.join(parts[:-1])} and {parts[-1]}.{source}"
     )
 
 

@@ -70,7 +70,7 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
 def _of_replacements(outcome: Outcome) -> Iterator[Note]:
     if not (anchors := outcome.market.anchors) or not outcome.added:
         return
-    closed = set(outcome.scenario.remove) - {store.id for store in outcome.added}
+    closed = set(outcome.scenario.remove) - {s.replaces or s.id for s in outcome.added}
     lon, lat = (
         outcome.outlets.lon[outcome.first_added :],
         outcome.outlets.lat[outcome.first_added :],

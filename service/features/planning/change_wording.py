@@ -8,7 +8,7 @@ from service.core.formatting import counted, dollars, index_points, short_dollar
 from service.core.presentation import Row, Table
 
 if TYPE_CHECKING:
-    from service.features.planning.results import Closure, Pick, SitePlan
+    from service.features.planning.results import Closure, Move, Pick, SitePlan
 
 _GAIN = {"profit": "Profit/yr", "npv": "NPV"}
 
@@ -36,7 +36,9 @@ def closures_table(result: SitePlan) -> Table:
             "We keep": _kept(one),
             "Saves": short_dollars(one.yearly_saving),
             "Exit cost": short_dollars(one.exit_cost) if exits else None,
-            gain_header(result): dollars(one.marginal_gain) if in_dollars else None,
+            _GAIN.get(result.objective, "Sales/yr"): dollars(one.marginal_gain)
+            if in_dollars
+            else None,
             "Net new": None if in_dollars else index_points(one.net_new_index),
             "id": one.id,
         }
@@ -65,10 +67,17 @@ def moves_table(result: SitePlan) -> Table:
             "From": move.name,
             "To": f"#{picks[move.site].rank} {place_of(picks[move.site])}",
             "Distance": f"{move.km:.1f} km",
+            "Between them": interval(move),
         }
         for move in result.moves
     ]
     return Table("Moves, each a closure and an opening above", rows)
+
+
+def interval(move: Move) -> str | None:
+    if not (years := move.opens - move.closes):
+        return None
+    return f"{counted(abs(years), 'year')} with {'no store' if years > 0 else 'both'}"
 
 
 def expansions_table(result: SitePlan) -> Table:
@@ -117,11 +126,14 @@ def summary(result: SitePlan) -> str:
     ]
     does = ", ".join(filter(None, parts))
     does = " and ".join(does.rsplit(", ", 1))
-    gain = f"{index_points(result.net_new_index, signed=True)} to the index of sales"
+    index = result.net_new_index or 0
+    gain, lost = f"{index_points(abs(index))} on the index of sales", index < 0
     if result.unit == "dollars":
-        measure = {"npv": "of NPV", "profit": "of profit a year"}.get(result.objective, "a year")
-        gain = f"{dollars(abs(result.gain))} {measure}"
-    verb = "loses" if result.unit == "dollars" and result.gain < 0 else "adds"
+        measure = {"npv": "of NPV", "profit": "of profit a year"}
+        unit = measure.get(result.objective, "of sales a year")
+        gain, lost = f"{dollars(abs(result.gain))} {unit}", result.gain < 0
+    verb = "loses" if lost else "adds"
+    gain += ", in unfitted dollars" * bool(result.unfitted)
     spends = f" It spends {short_dollars(result.spent)}, and" if result.spent else " It"
     return f"The plan {does}.{spends} {verb} {gain}."
 

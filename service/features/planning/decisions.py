@@ -61,7 +61,14 @@ def moves_of(plan: Plan, before: Outcome) -> list[Move]:
     closed = [store for store in before.stores if store.id in ids]
     opened = plan.scenario.add[len(before.scenario.add) :]
     return [
-        Move(id=closed[one].id, name=closed[one].name or closed[one].id, site=sites[at], km=km)
+        Move(
+            id=closed[one].id,
+            name=closed[one].name or closed[one].id,
+            site=sites[at],
+            km=km,
+            closes=plan.scenario.exit_of(closed[one].id).year or 1,
+            opens=opened[at].year or 1,
+        )
         for one, at, km in paired(before, closed, opened)
     ]
 

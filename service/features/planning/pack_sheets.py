@@ -17,7 +17,7 @@ def pack_sheets(pack: Pack) -> list[Sheet]:
         *(cash_sheets(pack.cash) if pack.cash else []),
         _decisions(pack),
         _stores(pack),
-        *(sheet for sheet in data if sheet.rows),
+        *(sheet for sheet in data if sheet.rows and sheet.name != "decisions"),
         sheet_in_words(iter(words)),
     ]
 

@@ -21,7 +21,7 @@ from service.core.presentation import KeyFigure, Row, Table
 from service.core.results import Note, notes_to_show
 from service.core.territories.wording import owners_table
 from service.features.planning.certainty_wording import chance_figure, how_sure
-from service.features.planning.change_wording import place_of
+from service.features.planning.change_wording import interval, place_of
 from service.features.planning.pack import Pack
 from service.features.planning.results import Closure, Expansion, Pick, PlanYear, SitePlan
 from service.features.sites.presenter import changes
@@ -130,6 +130,7 @@ def decisions(pack: Pack) -> Table:
     moved = {}
     for move in plan.moves:
         moved[number_of[move.site]] = f"from {number_of[move.id]}, {move.km:.1f} km away"
+        moved[number_of[move.site]] += f", {between}" if (between := interval(move)) else ""
         moved[number_of[move.id]] = f"to {number_of[move.site]}"
     adds = {"npv": "Adds NPV", "profit": "Adds profit"}.get(plan.objective, "Adds sales")
     for number, one in pack.decisions.items():

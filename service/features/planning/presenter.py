@@ -152,7 +152,7 @@ def _gains(result: SitePlan) -> Blocks:
     label = result.worded(measure.replace("_", " ").capitalize())
     yield f"{label} goes from {before} to {after} a year."
     if result.unfitted:
-        yield from [NO_PAYBACK] * (result.profit is not None)
+        yield from [NO_PAYBACK] * (result.profit is not None and bool(result.picks))
     elif result.objective == "npv" and result.cash:
         yield from [returns_sentence(result.cash)] * (result.cash.irr is not None)
         yield terms_sentence(result.cash.terms)

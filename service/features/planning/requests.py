@@ -3,14 +3,14 @@
 from dataclasses import fields
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from service.core.cash.requests import CashRequest
-from service.core.requests import CapacityOption, Dollars, FlagAlias, Text
+from service.core.requests import CapacityOption, Dollars, FlagAlias, Share, Text
 from service.core.saved_fit.reliability import can_rank
 from service.core.saved_fit.site_terms import Row, store_of
 from service.features.sites.own_sites import OwnSite, site_rows
@@ -64,7 +64,7 @@ class PlanningRequest(CashRequest):
     """The least straight-line distance from a pick to any other store of ours, new or old."""
     max_stores: dict[Text, Annotated[int, Field(ge=0)]] = Field({}, max_length=1000)
     """The most new stores of each format."""
-    max_store_loss: float | None = Field(None, ge=0, le=1)
+    max_store_loss: Share | None = Field(None, ge=0)
     """The largest share of its revenue that any open store may lose: 0.05 is 5%."""
     may_close: Annotated[Literal["any"] | list[Text], BeforeValidator(_ids)] = Field([])
     """`any`, or the ids of the stores that may close. Each saves its running cost and rent."""
@@ -76,13 +76,6 @@ class PlanningRequest(CashRequest):
     """Offer the market's own list too."""
     open_in_territories: Annotated[Literal["any"] | list[Text], BeforeValidator(_ids)] = Field([])
     """`any`, or the owners in whose territories a plan may open."""
-
-    @field_validator("max_store_loss", mode="before")
-    @classmethod
-    def _is_a_share(cls, value: object) -> object:
-        if isinstance(value, int | float) and value > 1:
-            raise InputError(f"Give a share of revenue, such as 0.05 for 5%, not {value}.")
-        return value
 
     def points(self) -> list[tuple[float, float]]:
         return [*super().points(), *((site.lon, site.lat) for site in self.candidates or [])]

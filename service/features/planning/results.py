@@ -72,6 +72,9 @@ class Move(Part):
     name: str
     site: str
     km: float
+    closes: int
+    opens: int
+    """The years of the two. Between them there may be no store."""
 
 
 class Expansion(Part):

@@ -6,10 +6,11 @@ from service.core.exports.sheets import Sheet, sheet_of, sheets_of
 from service.features.planning.results import SitePlan
 
 _ARGUMENTS = ("add", "exits", "add_capacity")
+_DECISIONS = {"picks": "open", "closures": "close", "expansions": "expand"}
 
 
 def plan_sheets(result: SitePlan) -> list[Sheet]:
-    """The picks come first, as a CSV file holds one sheet. Without any, the closures do."""
+    """A CSV file holds the first sheet alone, so that has every decision."""
     closures = [one.model_copy(update={"recaptured_by": []}) for one in result.closures]
     cash = result.cash and result.cash.model_copy(update={"years": []})
     picks, *others = sheets_of(result.model_copy(update={"closures": closures, "cash": cash}))
@@ -29,8 +30,18 @@ def plan_sheets(result: SitePlan) -> list[Sheet]:
     if result.cash:
         sheets.append(sheet_of("cash", [one.model_dump() for one in result.cash.years], []))
     summary = replace(summary, rows=[row for row in summary.rows if row[0] != "cash.years"])
-    first = "picks" if result.picks else "closures"
-    return [*sorted(sheets, key=lambda sheet: sheet.name != first), summary, notes]
+    every = [_every_decision(sheets)] if result.closures or result.expansions else []
+    return [*every, *sheets, summary, notes]
+
+
+def _every_decision(sheets: list[Sheet]) -> Sheet:
+    records = [
+        {"decision": _DECISIONS[sheet.name]} | dict(zip(sheet.columns, row, strict=True))
+        for sheet in sheets
+        if sheet.name in _DECISIONS
+        for row in sheet.rows
+    ]
+    return sheet_of("decisions", records, [])
 
 
 def _without(sheet: Sheet, column: str) -> Sheet:

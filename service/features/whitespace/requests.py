@@ -6,7 +6,7 @@ from pydantic import Field
 
 from candy_engine import limits
 from service.core.cash.requests import CashRequest
-from service.core.requests import Dollars, Text
+from service.core.requests import Dollars, Share, Text
 from service.features.planning.requests import PlanningRequest, ZoneSite
 from service.features.sites.own_sites import OwnSite
 
@@ -20,7 +20,7 @@ def _as_in_a_plan(name: str) -> Any:
 class WhitespaceRequest(CashRequest):
     by: By | None = None
     """By default county, if there are several."""
-    hurdle_rate: float | None = Field(None, ge=0, le=0.99)
+    hurdle_rate: Share | None = Field(None, ge=0, le=0.99)
     """The least IRR of a store, as 0.15; by default discount_rate."""
     min_index: float | None = Field(None, ge=1, le=10_000)
     """In its place, the least net new sales, where our average store sells 100."""

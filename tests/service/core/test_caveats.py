@@ -295,6 +295,9 @@ CASES = {
         ask("find_sites", candidates=[FAR | {"type": type}]) for type in ("specialty", "general")
     ),
     "closures_save_nothing": (ask("find_sites", may_close="any", max_picks=0), CLOSING),
+    "rent_of_our_stores": tuple(
+        ask("what_if", "paying_rent", add=[IN_TOWN | own]) for own in ({}, {"rent": 9000})
+    ),
     "closures_save_no_rent": (
         ask("find_sites", may_close=["s1"], objective="profit", candidates=[NEAR | {"rent": 9}]),
         CLOSING,

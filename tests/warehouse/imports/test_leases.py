@@ -61,6 +61,17 @@ def test_a_lease_is_read_alike_by_an_import_and_a_build(header, cell, cost, end)
         assert (terms(raw), raw.caveats) == ((cost, end), [])
 
 
+def test_an_owned_store_has_no_rent():
+    text = table(
+        [
+            ["id", "lon", "lat", "Annual Rent"],
+            ["a", -84.3, 33.8, "Owned"],
+            ["b", -84.2, 33.8, "$48,000"],
+        ]
+    )
+    assert imported(text).rows["rent"].to_list() == [None, 48_000]
+
+
 def test_a_workbook_gives_its_dates_and_thousands():
     cells = {"Lease Expiry": datetime(2029, 6, 3), "Closing cost ($000)": 85}
     assert terms(imported(one_store(cells, workbook))) == (85_000, date(2029, 6, 3))

@@ -17,7 +17,7 @@ from service.core.cash.results import CashFlows
 from service.core.formatting import short_dollars
 from service.core.notes import equal, notes
 from service.core.operation import Context, Effect, operation
-from service.core.requests import Dollars
+from service.core.requests import Dollars, Share
 from service.core.results import CenterLoad
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
@@ -41,7 +41,7 @@ class SitesRequest(PlanningRequest):
     """Dollars to spend on new stores, exit costs and capacity."""
     yearly_budgets: list[Dollars] = Field([], max_length=limits.PLAN_YEARS)
     """In place of `budget`, one for each year, with the objective npv. None carries over."""
-    hurdle_rate: float | None = Field(None, ge=0, le=0.99)
+    hurdle_rate: Share | None = Field(None, ge=0, le=0.99)
     """The IRR that each pick's `chance` is of; by default discount_rate."""
 
     @model_validator(mode="before")

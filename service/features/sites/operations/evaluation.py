@@ -17,7 +17,7 @@ from service.core.cash.requests import CashRequest
 from service.core.cash.results import Terms
 from service.core.edge import with_reach_missing
 from service.core.formatting import listed
-from service.core.notes import notes
+from service.core.notes import notes, usual_rent_caveats
 from service.core.operation import Context, Effect, operation
 from service.core.requests import FlagAlias, Text
 from service.core.results import Note
@@ -91,6 +91,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     caveats += [*_of_settings(build, results), *_of_sites(build, outcome, results)]
     caveats += territory_caveats([(site.name, site.in_territory_of) for site in results])
     caveats += rough_site_caveats((site.name, site.rough_location) for site in results)
+    caveats += usual_rent_caveats(build, [site.store for site in groups.get(None, [])])
     caveats += attribute_caveats(outcome.market, [site.store for site in groups.get(None, [])])
     return Evaluation(
         **notes(build, outcome, caveats=caveats, sites=Outlets.joined(*measured)),

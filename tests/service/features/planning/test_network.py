@@ -1,5 +1,6 @@
 """Closures, moves, capacity and years, through the operation and the commands."""
 
+import csv
 from itertools import combinations
 
 import openpyxl
@@ -76,7 +77,35 @@ def test_close_finds_the_best_of_all_pairs_and_says_where_their_sales_go(run, tm
         assert sum(map(one.get, parts)) == pytest.approx(one["captured"])
     said = run("close", "--count", 2, "--export", tmp_path / "close.xlsx")
     assert all(one["name"] in said for one in plan["closures"])
-    assert openpyxl.load_workbook(tmp_path / "close.xlsx").sheetnames[0] == "closures"
+    assert "recaptured_by" in openpyxl.load_workbook(tmp_path / "close.xlsx").sheetnames
+
+
+def test_a_csv_export_holds_every_kind_of_decision(run, tmp_path):
+    option = ("--capacity-options", "dc-east:traditional=100k,cost=100k")
+    rules = ("--may-close", "s3", "--min-closures", 1, "--budget", "4.6M", "--effort", "quick")
+    run("plan", *option, *rules, "--export", tmp_path / "plan.csv")
+    with (tmp_path / "plan.csv").open(encoding="utf-8-sig") as file:
+        assert {row["decision"] for row in csv.DictReader(file)} == {"open", "close", "expand"}
+
+
+def test_rebuilding_a_store_on_its_own_spot_saves_no_rent(chain, run):
+    store = next(s for s in call("store_performance", market=chain)["stores"] if s["id"] == "s005")
+    again = {key: store[key] for key in ("lon", "lat", "size")} | {"replaces": "s005"}
+    rebuilt = call("what_if", market=chain, add=[again])
+    assert [one["id"] for one in rebuilt["closed_stores"]] == ["s005"]
+    assert rebuilt["profit"] == pytest.approx(0, abs=1)
+    assert "rent_of_our_stores" in codes(rebuilt)
+    weak = call("what_if", market=chain, add=[again | {"replaces": "s003"}])
+    assert "store_replaced" not in codes(weak)
+    run("market", "set", "formats.store.rent=0", "--market", chain)
+    assert call("what_if", market=chain, add=[again])["profit"] == pytest.approx(30_000, abs=1)
+
+
+def test_rates_may_be_typed_as_percentages_and_a_bare_12_is_refused(run):
+    asked = ("what-if", "--add", "general@33.92,-84.36", "--ramp-up")
+    typed = run(*asked, "60%,85%", "--discount-rate", "12%", "--json")["cash"]
+    assert typed == run(*asked, "0.6,0.85", "--discount-rate", 0.12, "--json")["cash"]
+    assert "such as 0.05 for 5%, not 12" in run(*asked, "0.6", "--discount-rate", 12, exits=2)
 
 
 def test_the_gap_of_a_forced_loss_is_over_its_absolute_value():
