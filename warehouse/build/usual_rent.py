@@ -21,7 +21,7 @@ def usual_rents(settings: Settings, stores: pa.Table) -> dict[str, float]:
     return {
         name: median([rent for kind, rent in paid if kind == name] or [rent for _, rent in paid])
         for name, own in settings.formats.items()
-        if paid and "rent" not in own.model_fields_set
+        if paid and own.rent is None
     }
 
 

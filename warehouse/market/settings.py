@@ -60,7 +60,7 @@ def _impacts(value: object) -> object:
 class FormatSettings(Checked):
     cost: float
     running_cost: float = 0
-    rent: float = 0
+    rent: float | None = None
     size: float = 1
     carries: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
 
@@ -154,7 +154,7 @@ class Settings(Checked):
                 name: Format(
                     cost=own.cost,
                     running_cost=own.running_cost,
-                    rent=own.rent,
+                    rent=own.rent or 0.0,
                     size=own.size,
                     carries=(trade.category,) if own.carries is None else tuple(own.carries),
                 )

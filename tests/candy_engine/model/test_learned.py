@@ -9,7 +9,7 @@ import pytest
 from candy_engine import Brief, Candidate, Format, Scenario, Store, find_sites, run_market
 from candy_engine.model.anchoring import anchored
 from candy_engine.model.learned import Learned, Region, Term
-from candy_engine.planning import plan as planning
+from candy_engine.planning import openings as planning
 from tests.support.chains import NESTED, by_id, crow_km, huff, town, town_market
 
 ZONES, OURS, RIVALS, SALES = town(8, 0.2, seed=2, truth=NESTED)
