@@ -228,7 +228,9 @@ def attach(file: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     """
     connection = duckdb.connect(config={**OFFLINE})
     quoted = str(file).replace("'", "''")
-    options = "READ_ONLY" if read_only else f"STORAGE_VERSION '{_STORAGE_VERSION}'"
+    # Only a staging file is written, and one that is cut short is thrown away, so it needs no log.
+    writing = f"STORAGE_VERSION '{_STORAGE_VERSION}', RECOVERY_MODE 'no_wal_writes'"
+    options = "READ_ONLY" if read_only else writing
     try:
         connection.execute(f"ATTACH '{quoted}' AS warehouse ({options}); USE warehouse")
     except duckdb.Error:

@@ -231,7 +231,7 @@ class Staging:
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
         self.run_sql_file("tables", "manifest")
-        self._db.execute("USE memory; DETACH warehouse")
+        self._db.execute("CHECKPOINT; USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
             os.fsync(file.fileno())
         if self._changes:

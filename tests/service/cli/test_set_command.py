@@ -15,7 +15,7 @@ def test_values_are_read_as_people_type_them_and_comments_stay(tmp_path):
     assert main(["market", "set", "formats.shop.rent=", *market]) == 0
     settings = read_inputs(find_market(str(file.parent))).settings
     shop = settings.formats["shop"]
-    assert (settings.trade.margin, shop.cost, shop.rent) == (0.35, 1.2e6, 0)
+    assert (settings.trade.margin, shop.cost, shop.rent) == (0.35, 1.2e6, None)
     assert settings.title == "Our town"
     assert file.read_text().startswith("# ours\n")
 

@@ -86,6 +86,7 @@ def test_tools_say_what_they_take_give_and_touch(tmp_path):
     assert described.structured_content["title"] == "Riverton"  # over stdio, a folder will do
 
 
+@pytest.mark.acceptance
 def test_default_replies_are_small_and_have_a_readable_text(server):
     (listing,) = ask(assistant(server.url), ["list_tools"])
     names = [t.name for t in listing.tools if not any(part in t.name for part in NOT_ON_ATLANTA)]

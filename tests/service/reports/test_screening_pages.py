@@ -79,6 +79,7 @@ def test_houstons_report_has_its_maps_and_the_validation_table(opened):
     assert best["h3"] in page.locator(".areas tbody tr").first.inner_text()
 
 
+@pytest.mark.acceptance
 def test_houstons_report_prints_as_three_pages(opened):
     pdf = opened("houston").pdf(prefer_css_page_size=True)
     assert len(re.findall(rb"/Type /Page\b", pdf)) == 3

@@ -49,6 +49,7 @@ def opened(made, shared):
     assert (shared.errors, shared.blocked) == ([], [])
 
 
+@pytest.mark.acceptance
 def test_each_site_has_its_own_figures_and_maps(made, opened):
     page = opened("good")
     for site in made[1]:

@@ -19,7 +19,7 @@ def tab_to(board, target):
     pytest.fail(f"Tab never reaches {target}")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.acceptance)])
 def test_axe_finds_nothing_in_any_state(atlanta, scheme):
     page = atlanta.page
     page.emulate_media(color_scheme=scheme)
@@ -40,6 +40,7 @@ def test_axe_finds_nothing_in_any_state(atlanta, scheme):
     assert violations(atlanta) == []
 
 
+@pytest.mark.acceptance
 def test_the_theme_follows_the_system_until_it_is_chosen(riverton):
     body = riverton.page.locator("body")
     expect(body).to_have_css("background-color", "rgb(255, 255, 255)")
@@ -65,6 +66,7 @@ def test_tab_reaches_every_control(atlanta):
     assert page.evaluate("[...unreached].map(one => one.outerHTML)") == []
 
 
+@pytest.mark.acceptance
 def test_a_whole_session_by_keyboard(riverton):
     page = riverton.page
     tab_to(riverton, page.get_by_label("Find a place"))
@@ -124,12 +126,14 @@ def test_it_fits_1280_by_720(atlanta):
         expect(atlanta.page.locator(last).last).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.acceptance
 def test_the_scenarios_summary_is_whole_at_1280(atlanta):
     summary = atlanta.open().page.locator("#summary")
     expect(summary).to_have_text("Baseline")
     assert summary.evaluate("one => one.scrollWidth <= one.clientWidth")
 
 
+@pytest.mark.acceptance
 def test_it_fits_a_tablet_either_way_up_and_works_by_touch(browser, server):
     with dashboard(browser, server, width=768, height=1024, has_touch=True) as board:
         page = board.open(BUSY).page

@@ -4,6 +4,7 @@ import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import dashboard
@@ -15,6 +16,7 @@ TOKEN = "open-sesame-0123456789"
 CLOSED = {"market": "riverton", "remove": ["b1"]}
 
 
+@pytest.mark.acceptance
 def test_a_failed_request_is_retried_by_hand(riverton):
     page = riverton.page
     page.route("**/api/what_if", lambda route: route.fulfill(status=500, body="<h1>Oops</h1>"))
@@ -48,6 +50,7 @@ def test_a_scenario_that_the_server_refuses_gives_its_reason_and_can_be_undone(r
     expect(riverton.page.locator("#beta")).to_have_value("2")
 
 
+@pytest.mark.acceptance
 def test_a_specialty_store_with_no_demand_in_reach_is_named_and_can_be_mended(atlanta):
     atlanta.add("specialty", 0.93, 0.8)
     expect(atlanta.alert()).to_contain_text("'New store A' has no specialty demand")

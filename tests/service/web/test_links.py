@@ -49,6 +49,7 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     expect(page.locator("#zone-card")).to_contain_text("13089022501")
 
 
+@pytest.mark.acceptance
 def test_back_and_forward_step_through_the_views(riverton):
     page = riverton.page
     riverton.press("Close Old Town")
@@ -119,6 +120,7 @@ def test_a_markets_own_odd_names_stay_text_in_the_page_the_link_and_the_csv(rive
     expect(page.locator("main img, main b")).to_have_count(0)
 
 
+@pytest.mark.acceptance
 def test_without_a_clipboard_or_webgl_the_rest_still_works(browser, server):
     with dashboard(browser, server) as board:
         board.page.add_init_script(

@@ -38,6 +38,7 @@ def zones(board):
     return board.server.http.get("/api/zones").json()["features"]
 
 
+@pytest.mark.acceptance
 def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     page = atlanta.page
     values = atlanta.server.call("layers", segment="eastasia")
@@ -63,6 +64,7 @@ def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], shade["demand"])
 
 
+@pytest.mark.acceptance
 def test_a_click_opens_the_zones_card_and_moves_nothing_else(atlanta):
     page = atlanta.page
     still = page.locator("header, #explore, #map, #side, #tray, #legend, #markers .badge")
@@ -133,6 +135,7 @@ def test_search_offers_names_as_they_are_typed_and_asks_outside_only_on_enter(at
     expect(page.locator("#zone-card")).to_contain_text(found["geoid"])
 
 
+@pytest.mark.acceptance
 def test_dragging_recolours_the_map_before_the_drop_and_sends_no_geometry(atlanta):
     page = atlanta.open(FAR_SOUTH).page
     start, end = atlanta.middle_of("#marker-0"), atlanta.spot(0.46, 0.76)
@@ -225,6 +228,7 @@ def lake():
     return field(3, b"\x78\x02" + field(1, b"water") + field(2, feature) + b"\x28\x80\x20")
 
 
+@pytest.mark.acceptance
 def test_the_basemap_is_drawn_and_credited_when_online_and_can_be_turned_off(riverton):
     page, headers = riverton.page, {"Access-Control-Allow-Origin": "*"}
     index = {"tiles": [BASEMAP + "/t/{z}/{x}/{y}.pbf"], "maxzoom": 14}

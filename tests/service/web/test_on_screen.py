@@ -114,6 +114,7 @@ def busy_map(shared, twelve, browser):
         assert (opened.errors, opened.blocked) == ([], [])
 
 
+@pytest.mark.acceptance
 def test_the_exported_map_has_the_marks_names_and_switches_that_were_on_screen(busy_map):
     seen, page = busy_map
     assert seen["proposed"] == [("A", "New store A"), ("B", "Mill")]
@@ -171,6 +172,7 @@ def test_a_plan_that_is_being_redone_is_exported_and_saved_once_it_is_ready(boar
     assert points == {(pick["lon"], pick["lat"]) for pick in plan["picks"]}
 
 
+@pytest.mark.acceptance
 @pytest.mark.parametrize("layer", ["overlay", "open"])
 def test_the_exported_cells_are_those_listed_when_served_ones_are_left_out(board, layer):
     dense = "w=pop_density_km2:1,n_shops_ring1:0"  # the default weights shun served cells anyway
@@ -193,6 +195,7 @@ def test_a_look_alikes_card_has_its_rows_score_and_rank_and_says_why(board, more
     expect(card).to_contain_text(row.get_attribute("title"))
 
 
+@pytest.mark.acceptance
 def test_after_a_rebuild_no_two_panels_show_different_builds(board, web_home, elsewhere):
     folder = small_chain(web_home / "markets" / "changing", stores=3)
 

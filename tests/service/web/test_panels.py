@@ -80,6 +80,7 @@ def test_typing_and_the_focus_survive_an_answer_that_redraws_the_panel(board):
     expect(name).to_have_value("")
 
 
+@pytest.mark.acceptance
 def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
     atlanta.add("specialty", 0.58, 0.38)
     [store] = atlanta.args()["add"]
@@ -104,6 +105,7 @@ def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
     atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
 
 
+@pytest.mark.acceptance
 def test_a_plan_is_made_for_profit(atlanta):
     atlanta.show("Plan the expansion")
     atlanta.press("Most profit")
@@ -176,6 +178,7 @@ def test_a_plan_on_show_follows_the_scenario(riverton):
     assert riverton.figure("gain", "#plan") == round(plan["gain"])
 
 
+@pytest.mark.acceptance
 def test_load_is_shown_past_capacity_and_factors_change_it(atlanta):
     atlanta.enter("Capacity factor for Norcross, Traditional", 0.25)
     atlanta.enter("Capacity factor for Fulton Industrial, all categories", 2)
@@ -217,6 +220,7 @@ def test_the_forecast_as_chart_table_and_csv(atlanta):
         assert amounts == pytest.approx([row["mean"], row["peak"]], abs=0.006)
 
 
+@pytest.mark.acceptance
 def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_home, elsewhere):
     flawed_markets.six_old_months(web_home / "markets" / "young")
     weeks = elsewhere("forecast_orders", market="young")["weeks"]
@@ -231,6 +235,7 @@ def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_
     assert saved == [(row["date"], pytest.approx(row["p90"], abs=0.006)) for row in weeks]
 
 
+@pytest.mark.acceptance
 def test_the_assumptions_are_explained_set_and_restored(atlanta):
     atlanta.show("Assumptions")
     market = atlanta.server.call("describe_market")
@@ -255,6 +260,7 @@ def spread(board):
     return max(tops) - min(tops)
 
 
+@pytest.mark.acceptance
 def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atlanta):
     page = atlanta.page
     atlanta.press("Show all tables")
@@ -280,6 +286,7 @@ def test_the_arguments_for_an_assistant_give_the_same_figures(atlanta):
     atlanta.agrees_with(**args)
 
 
+@pytest.mark.acceptance
 def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     page = atlanta.page
     atlanta.press("Close Avalon")
@@ -299,6 +306,7 @@ def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     atlanta.agrees_with(market="atlanta", remove=["s4"])
 
 
+@pytest.mark.acceptance
 def test_a_format_that_was_being_placed_is_not_carried_into_another_market(board):
     board.open("market=twelve").press("Add store")
     board.press("Undo")

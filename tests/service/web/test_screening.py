@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import violations
@@ -88,6 +89,7 @@ def test_hot_spots_of_a_field(houston):
     assert red > 2 * green
 
 
+@pytest.mark.acceptance
 def test_a_planning_market_can_be_screened_and_keeps_its_scenario(atlanta):
     atlanta.open("market=atlanta&closed=s1").press("Screening")
     assert listed(atlanta) == best(atlanta, "overlay_suitability", market="atlanta")

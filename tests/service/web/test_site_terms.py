@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.chains import read_rows, small_chain, write_rows
@@ -65,6 +66,7 @@ def test_an_added_site_keeps_its_id_cost_and_rent_when_nudged_edited_saved_and_c
     board.press("Put this file away")
 
 
+@pytest.mark.acceptance
 def test_picks_are_listed_best_first_and_one_that_never_pays_back_is_marked(board):
     page = board.open("market=twelve&p=45,,,,,,,,&budget=2500000").page
     plan = board.server.call("find_sites", **board.args(), budget=2.5e6)
@@ -125,6 +127,7 @@ def amounts(text):
     return set(re.findall(r"\$[\d,.]*\d[kM]?", text))
 
 
+@pytest.mark.acceptance
 def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home, elsewhere):
     sales = range(600_000, 1_300_000, 100_000)
     small_chain(web_home / "markets" / "weak", stores=7, sales=sales)
@@ -164,6 +167,7 @@ def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home,
     assert board.settled().figure("predicted", "#existing") == round(store["predicted_sales"])
 
 
+@pytest.mark.acceptance
 def test_sites_that_the_fit_cannot_rank_have_no_numbers(board, web_home, elsewhere):
     sales = range(900_000, 907_000, 1000)
     small_chain(web_home / "markets" / "flat", stores=7, candidates=3, sales=sales)

@@ -93,6 +93,7 @@ def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(b
     board.press("Dismiss")
 
 
+@pytest.mark.acceptance
 def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board, chain):
     page, server = board.page, board.server
     board.show("Fit")

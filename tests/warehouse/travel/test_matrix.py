@@ -62,6 +62,7 @@ def straight(tmp_path_factory):
     return town(tmp_path_factory.mktemp("town") / "m")
 
 
+@pytest.mark.acceptance
 def test_straight_lines_as_minutes_give_the_straight_line_results(straight, tmp_path):
     market = town(tmp_path / "m", "reference_speed = 30")
     # As a spreadsheet saves it, without the zones' leading zeros.

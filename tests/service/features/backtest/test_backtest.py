@@ -144,6 +144,7 @@ def test_a_market_needs_a_history():
         call("backtest")
 
 
+@pytest.mark.acceptance
 def test_a_fit_goes_stale_with_its_openings_and_not_with_every_week(market):
     def changed(sales):
         rewrite(market, sales)
@@ -168,6 +169,7 @@ def test_a_fit_goes_stale_with_its_openings_and_not_with_every_week(market):
     assert changed(restated) == ["Changed since the saved fit: openings"]
 
 
+@pytest.mark.acceptance
 def test_an_impact_is_stated_with_no_history(tmp_path, capsys):
     market = small_chain(tmp_path / "town", stores=12)
     arguments = {"market": str(market), "max_km": 12}

@@ -50,6 +50,7 @@ def shortened(value):
     return list(map(shortened, value[:12])) if isinstance(value, list) else value
 
 
+@pytest.mark.acceptance
 def test_every_kind_of_map_has_the_types_that_its_script_expects(riverton, tmp_path):
     tsc = ROOT / "node_modules/typescript/bin/tsc"
     need(tsc.exists() and shutil.which("node"), "TypeScript or Node is not installed")
