@@ -124,14 +124,16 @@ class Tree:
 
         formats = [np.flatnonzero(items.openings.format == f) for f in set(items.openings.format)]
         cluster = self._cluster.fractional(taken) if len(items.sites) else None
-        levels: list[list[tuple[Hashable, Ints]]] = [
+        counts: list[tuple[Hashable, Ints]] = [
+            (("format", at, year), year * items.count + sites)
+            for at, sites in enumerate(formats)
+            for year in range(items.years)
+        ]
+        closures = singles(items.closing, items.years)
+        levels = [
             singles(items.expanding, items.years),
-            [
-                (("format", at, year), year * items.count + sites)
-                for at, sites in enumerate(formats)
-                for year in range(items.years)
-            ],
-            singles(items.closing, items.years),
+            # Formats of different costs divide a budget in ways that differ by much.
+            *([counts, closures] if len(formats) > 1 else [closures, counts]),
             [(cluster, items.decisions(cluster.members))] if cluster else [],
             [one for years in range(1, items.years + 1) for one in singles(slice(None), years)],
         ]
