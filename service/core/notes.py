@@ -154,9 +154,9 @@ def usual_rent_caveats(build: Build, sites: Sequence[Store]) -> Iterator[Note]:
     trade = build.market.trade
     kinds = {site.type or next(iter(trade.formats)) for site in sites if site.rent is None}
     usual = usual_rents(build.settings, build.tables["stores"]) if kinds and trade.margin else {}
-    if rents := [f"{dollars(rent)} for {kind}" for kind, rent in usual.items() if kind in kinds]:
+    if rents := [f"{dollars(rent)} ({kind})" for kind, rent in usual.items() if kind in kinds]:
         message = (
-            f"New sites that state no rent are charged our stores' median: {listed(rents)} a year."
+            f"New sites that state no rent are charged our stores' yearly median: {listed(rents)}."
             " A format's own `rent` replaces that."
         )
         yield Note("rent_of_our_stores", message)

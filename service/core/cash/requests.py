@@ -14,6 +14,7 @@ from warehouse.build.published import Build
 from warehouse.market.home import MarketFolder
 from warehouse.market.scenarios import find_scenario
 
+_NEARLY_MATURE = 0.98  # nearer than this, a learned share is noise that only slows a plan
 _LASTING_GROWTH = 0.03  # a history's last year says little about a faster trend over a decade
 
 
@@ -68,4 +69,5 @@ def _ramp_up(build: Build) -> list[float]:
     years = int(ramp.ages[-1] // 52) + 1
     shares = ramp.by_month(12 * years).reshape(years, 12).mean(axis=1).round(2)
     rising = np.minimum.accumulate(shares[::-1])[::-1]
-    return [share for share in rising.tolist() if share < 1]
+    mature = 1 if build.settings.ramp else _NEARLY_MATURE
+    return [share for share in rising.tolist() if share < mature]
