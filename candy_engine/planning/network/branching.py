@@ -27,6 +27,7 @@ EFFORTS = {
     "normal": Effort(0.002, 3e9, 12, 6e7),
     "thorough": Effort(0.0001, 8e10, 40, 2e9),
 }
+_Group = tuple[Hashable, Ints]  # a key, and the decisions whose count is branched on
 _ROUNDS_A_STEP = 8
 _OUTRIGHT = 0.08  # the share of the work in which no gap is accepted
 _INTEGRAL = 1e-6
@@ -113,24 +114,24 @@ class Tree:
         self._relaxation.exclude(picks)
         return self._push(bound, branch)
 
-    def _fractional(self, x: Floats) -> tuple[Hashable, Ints] | None:
+    def _fractional(self, x: Floats) -> _Group | None:
         """The decisions to branch on: the widest group whose count is clearly fractional."""
         items, by_year = self._items, x.reshape(self._items.years, -1)
         taken = by_year.sum(axis=0)
 
-        def singles(kind: slice, years: int) -> list[tuple[Hashable, Ints]]:
+        def singles(kind: slice, years: int) -> list[_Group]:
             some = np.arange(items.count)[kind][by_year[:years, kind].any(axis=0)].tolist()
             return [((item, years), items.decisions([item], years)) for item in some]
 
         formats = [np.flatnonzero(items.openings.format == f) for f in set(items.openings.format)]
         cluster = self._cluster.fractional(taken) if len(items.sites) else None
-        counts: list[tuple[Hashable, Ints]] = [
+        counts: list[_Group] = [
             (("format", at, year), year * items.count + sites)
             for at, sites in enumerate(formats)
             for year in range(items.years)
         ]
         closures = singles(items.closing, items.years)
-        levels = [
+        levels: list[list[_Group]] = [
             singles(items.expanding, items.years),
             # Formats of different costs divide a budget in ways that differ by much.
             *([counts, closures] if len(formats) > 1 else [closures, counts]),
