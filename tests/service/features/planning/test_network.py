@@ -46,7 +46,7 @@ def test_capacity_and_stores_together_gain_more_than_stores_alone_and_replay():
 
 @pytest.mark.acceptance
 def test_no_choice_of_capacity_first_and_stores_after_gains_more():
-    options = call("run_sql", sql="FROM capacity_options")
+    options = call("run_sql", query="FROM capacity_options")
     options = [dict(zip(options["columns"], row, strict=True)) for row in options["rows"]]
     together = call("find_sites", capacity_options=options)["after"]["calendar_revenue"]
     for bought in (one for count in range(5) for one in combinations(options, count)):
