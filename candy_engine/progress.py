@@ -1,0 +1,57 @@
+"""Long work says how far it is, and stops when its caller has gone.
+
+A caller runs the work inside `watched`. The work calls `checkpoint` several times a second, and
+`report` when it has news. Neither changes a result, and without a watcher both do nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from threading import Event
+from typing import NamedTuple
+
+
+class Stopped(BaseException):
+    """The caller gave the work up. Like `KeyboardInterrupt`, it passes `except Exception`."""
+
+
+class Progress(NamedTuple):
+    """`done` runs from 0 to 1 within a `stage`, which may end early. The rest is a plan's."""
+
+    stage: str
+    done: float
+    gain: float | None = None  # of the best plan so far
+    bound: float | None = None
+    sites: tuple[str, ...] = ()  # what that plan opens, as `require` names them
+
+
+@dataclass
+class Watcher:
+    listen: Callable[[Progress], None] = lambda _: None
+    stop: Event = field(default_factory=Event)
+
+
+_WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched(watcher: Watcher) -> Iterator[None]:
+    token = _WATCHER.set(watcher)
+    try:
+        yield
+    finally:
+        _WATCHER.reset(token)
+
+
+def checkpoint() -> None:
+    """Raise `Stopped` if the watcher has asked for that."""
+    if (watcher := _WATCHER.get()) and watcher.stop.is_set():
+        raise Stopped
+
+
+def report(progress: Callable[[], Progress]) -> None:
+    """A checkpoint that also tells the watcher. `progress` is called only if there is one."""
+    checkpoint()
+    if watcher := _WATCHER.get():
+        watcher.listen(progress())
