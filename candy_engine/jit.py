@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar, cast
 
@@ -12,6 +12,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
+from candy_engine.progress import checkpoint
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -66,13 +67,20 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
     """Call `work(low, high, *args)` over `range(count)`. The threads never change a result."""
+    checkpoint()
     if count <= _CHUNK or (threads := thread_count()) == 1:
         work(0, count, *args)
         return
     pool = _pool(threads, os.getpid())
     lows = range(0, count, _CHUNK)
-    for done in [pool.submit(work, low, min(low + _CHUNK, count), *args) for low in lows]:
-        done.result()
+    chunks = [pool.submit(work, low, min(low + _CHUNK, count), *args) for low in lows]
+    try:
+        for chunk in chunks:
+            chunk.result()
+            checkpoint()  # here, because the pool's threads do not know the caller's watcher
+    except BaseException:
+        wait([chunk for chunk in chunks if not chunk.cancel()])
+        raise
 
 
 def starts_of(counts: Ints) -> Ints:
