@@ -1,14 +1,13 @@
 """How kernels are compiled and spread over threads."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
-from typing import TypeVar, cast
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
@@ -20,7 +19,11 @@ Ids = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 _CHUNK = 4096
+_OPTIONS: dict[str, object] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _F = TypeVar("_F", bound=Callable[..., object])
+_declared: dict[Callable[..., object], tuple[Callable[..., object], dict[str, object]]] = {}
+_registering = threading.Lock()
+_waiting_for_compile: list[Callable[[], None]] = []
 
 
 def kernel(function: _F) -> _F:
@@ -29,19 +32,67 @@ def kernel(function: _F) -> _F:
     numba refreshes that cache only when a kernel's own file changes, so a kernel calls
     other kernels only within its file. Kernels allocate nothing and write into arrays that
     they are given, which lets us turn off reference counting: it would dominate short loops.
+
+    A user's first plan waits for the compiler, so:
+    - Give a kernel only the arrays that it reads. Each one in a NamedTuple costs, used or not.
+    - Pass an index as one type everywhere. A kernel is compiled again for each set of types.
+    - Choose between a usual and a rare kernel in Python. Both arms of an `if` are compiled.
+    - Do not import numba. Most of a short command would go to that.
+
+    `dispatcher_of(kernel)` is numba's own object, with `signatures` and `inspect_asm`.
     """
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
-    return cast(_F, compile_(function))
+    return _declare(function, _OPTIONS)
+
+
+def _declare(function: _F, options: dict[str, object]) -> _F:
+    @wraps(function)
+    def call(*args: object, **named: object) -> object:
+        return dispatcher_of(call)(*args, **named)
+
+    _declared[call] = function, options
+    return cast(_F, call)
+
+
+@cache
+def dispatcher_of(called: Callable[..., object]) -> Any:
+    """What compiles and runs a kernel when Python calls it."""
+    import numba
+
+    function, options = _declared[called]
+    with _registering:
+        _listen_to_compiler()
+        for other in [*_declared]:
+            _allow_inlining(other)
+    return numba.njit(cache=True, nogil=True, **options)(function)
+
+
+@cache
+def _allow_inlining(called: Callable[..., object]) -> None:
+    """Let kernels call this one, without the code that unpacks Python's objects for it.
+
+    That code takes longer to compile than most kernels do.
+    """
+    from numba.extending import overload
+
+    function, options = _declared[called]
+    inlined = options | {"forceinline": True, "no_cpython_wrapper": True}
+    overload(called, jit_options=inlined, strict=False)(lambda *args, **named: function)
 
 
 @cache
 def on_first_compile(tell: Callable[[], None]) -> None:
     """Call `tell` if a kernel turns out not to be on disk, since compiling takes a while."""
-    tell_once = cache(tell)
+    _waiting_for_compile.append(tell)
+
+
+@cache
+def _listen_to_compiler() -> None:
+    from numba.core import event
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
-            tell_once()
+            while _waiting_for_compile:
+                _waiting_for_compile.pop(0)()
 
         def on_end(self, _: object) -> None:
             pass
