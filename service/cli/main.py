@@ -1,5 +1,6 @@
 """How the program starts and fails."""
 
+import atexit
 import gc
 import sys
 from functools import cache
@@ -12,6 +13,7 @@ from candy_engine.errors import InputError
 from service.cli import commands
 from service.cli.app import app
 from service.cli.derived import add_presenters_commands
+from service.cli.optional_imports import skip_optional_imports
 from service.cli.output import complain, drop_output, prepare_streams, reader_has_gone
 from service.core.files import guarding_inputs
 
@@ -28,8 +30,11 @@ def main(words: list[str] | None = None) -> int:
     prepare_streams()
     # At Python's default, a seventh of a short command goes to searching new objects for cycles.
     gc.set_threshold(50_000)
+    if words is None:  # the process is ours
+        words = sys.argv[1:]
+        skip_optional_imports()
+        atexit.register(gc.freeze)  # or Python would search every object once more as it exits
     _add_commands()
-    words = sys.argv[1:] if words is None else words
     if words[:1] == ["--market"]:  # it reads naturally before the command too
         words = words[2:] + words[:2]
     try:

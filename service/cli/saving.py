@@ -26,10 +26,10 @@ def check_name(name: str | None, arguments: Arguments, *, overwrite: bool) -> No
 
 def save_plan(name: str | None, arguments: Arguments, plan: SitePlan, *, overwrite: bool) -> None:
     """With the scenario, the assumptions and the cash terms that it was planned on."""
-    from service.core.cash.requests import CashRequest
-    from service.features.scenarios.operations.saved import save_scenario
-
     if name is not None:
+        from service.core.cash.requests import CashRequest
+        from service.features.scenarios.operations.saved import save_scenario
+
         given = {key: arguments[key] for key in arguments.keys() & CashRequest.model_fields}
         own = {"name": name, "overwrite": overwrite}
         saved = save_scenario(given | plan.changes() | own, terminal())

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import chardet
-
 from candy_engine.errors import InputError
 from warehouse.file_system import explain
 
@@ -31,7 +29,8 @@ def reading(path: Path) -> Iterator[None]:
 
 def decode(content: bytes, encoding: str | None = None) -> str:
     """By default UTF-8, UTF-16, UTF-32 or Windows-1252. Every line ends in a newline."""
-    found = encoding or encoding_of(content)
+    is_plain = content.isascii() and b"\0" not in content
+    found = encoding or ("ascii" if is_plain else encoding_of(content))
     try:
         text = content.decode(found, "strict" if encoding else "replace")
     except (LookupError, UnicodeError):
@@ -43,5 +42,7 @@ def decode(content: bytes, encoding: str | None = None) -> str:
 
 
 def encoding_of(content: bytes) -> str:
+    import chardet  # with its first guess it takes 50 ms, which most commands can do without
+
     found = chardet.detect(content, include_encodings=_SAVED_AS, max_bytes=len(content) + 1)
     return found["encoding"] or "utf-8"

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from candy_engine.model.trade import WEEKS_A_YEAR
 from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output
 from service.cli.output import say, show_blocks, show_caveats, show_json
@@ -41,11 +40,10 @@ def plan(
         The week of the year that the orders start from. Default: the one after the history, or
         else next week.
     """
+    from candy_engine.model.trade import WEEKS_A_YEAR
     from service.core.exports.sheets import sheets_of
     from service.core.requests import ScenarioRequest
     from service.core.results import notes_to_show
-    from service.features.maps.page import map_target, page_of
-    from service.features.maps.requests import MapRequest
     from service.features.planning.operations.plan import SitesRequest, find_sites
     from service.features.supply.operations.orders import ForecastRequest, forecast_orders
 
@@ -55,7 +53,12 @@ def plan(
     # A bad --weeks, or a file's name that is taken, is refused before the search and not after it.
     ForecastRequest.parse(horizon)
     check_name(save, arguments, overwrite=output.overwrite)
-    page = None if map_file is None else map_target(map_file, overwrite=output.overwrite)
+    page = None
+    if map_file is not None:  # maps are slow to load
+        from service.features.maps.page import map_target, page_of
+        from service.features.maps.requests import MapRequest
+
+        page = map_target(map_file, overwrite=output.overwrite)
     export, context = output.export_target(), terminal()
     if not output.json:  # show the picks at once, while the proof is still at work
         context = replace(context, preview=lambda early: show_blocks(picks(early)))

@@ -1,22 +1,24 @@
 """How sure a plan is: the saved fit's errors, as they apply to its sites."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from candy_engine.analysis.appraisal import Appraisal
 from candy_engine.analysis.cash_terms import CashTerms
-from candy_engine.analysis.certainty import Certainty
-from candy_engine.analysis.contributions import only_in
-from candy_engine.analysis.site_errors import SiteErrors
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome
 from service.core.caching import cached_per_build
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.reliability import reliability_of
 from service.features.planning.results import GainRange, SitePlan
-from service.features.sites.drivers import SiteDrivers
 from warehouse.build.published import Build
+
+if TYPE_CHECKING:  # these load SciPy, which a market with no fit does not need
+    from candy_engine.analysis.certainty import Certainty
+    from candy_engine.analysis.site_errors import SiteErrors
 
 
 def with_certainty(
@@ -44,6 +46,8 @@ def certainty_of(build: Build, before: Outcome, after: Outcome) -> Certainty | N
     reliability = reliability_of(build)
     if not reliability.range or reliability.unit != "dollars" or fits.changed_values(build, before):
         return None
+    from candy_engine.analysis.certainty import Certainty
+
     ends = ranges_of(before, after, reliability.range, reliability.sizes)
     return Certainty(before, after, _errors(build), reliability.substitution_range, ends)
 
@@ -54,6 +58,8 @@ def at_hurdle(terms: CashTerms, hurdle_rate: float | None) -> CashTerms:
 
 @cached_per_build
 def _errors(build: Build) -> SiteErrors:
+    from candy_engine.analysis.site_errors import SiteErrors
+
     saved, market = build.settings.calibration, build.market
     assert saved is not None
     if not (anchors := market.anchors):
@@ -70,6 +76,10 @@ def ranges_of(
     before: Outcome, after: Outcome, usual: tuple[float, float], sizes: tuple[float, float] | None
 ) -> Floats:
     """Each new store's own range, widened as `evaluate_sites` does for one unlike our stores."""
+    from candy_engine.analysis.appraisal import Appraisal
+    from candy_engine.analysis.contributions import only_in
+    from service.features.sites.drivers import SiteDrivers
+
     rows = only_in(after, before)
     ends = np.tile(usual, (len(rows), 1))
     if not len(rows):

@@ -52,19 +52,41 @@ def test_the_picks_are_shown_before_the_proof_starts(capsys, monkeypatch):
     assert "Proved" in capsys.readouterr().out
 
 
-def test_help_loads_nothing_slow():
-    script = "import sys; from service.cli.main import main; main(['--help']); print(*sys.modules)"
+def output_and_modules(*words):
+    """What the command prints in a process of its own, and the modules that it loads there."""
+    script = "import sys; from service.cli.main import main; main(); print(*sys.modules)"
     done = subprocess.run(
-        [sys.executable, "-c", script],
+        [sys.executable, "-c", script, *words],
         capture_output=True,
         encoding="utf-8",
         env=environment(),
         check=True,
     )
-    assert "Usage: candy" in done.stdout
-    assert not {"dagster", "numba", "mcp", "duckdb", "litestar"} & set(
-        done.stdout.splitlines()[-1].split()
-    )
+    *lines, modules = done.stdout.splitlines()
+    return "\n".join(lines), set(modules.split())
+
+
+def test_help_loads_nothing_slow():
+    printed, modules = output_and_modules("--help")
+    assert "Usage: candy" in printed
+    assert not {"dagster", "numba", "mcp", "duckdb", "litestar"} & modules
+
+
+def test_a_plan_loads_only_what_it_uses():
+    call("describe_market")  # a build needs more
+    printed, modules = output_and_modules("plan", "--budget", "2M")
+    assert "Proved" in printed
+    unused = {"pandas", "polars", "scipy.linalg", "scipy.sparse", "scipy.special", "cffi"}
+    unused |= {"shapely", "pyproj", "h3", "jinja2", "chardet"}
+    unused |= {"service.features.fitting.operations.calibration"}
+    assert not unused & modules
+
+
+def test_a_command_that_runs_no_kernel_does_not_load_numba():
+    call("describe_market")
+    printed, modules = output_and_modules("call", "market_history")
+    assert json.loads(printed)["changes"] == []
+    assert "numba" not in modules
 
 
 @pytest.mark.acceptance
