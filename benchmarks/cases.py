@@ -19,7 +19,9 @@ _KM_A_DEGREE = 111.2
 Case = tuple[Market, Brief]
 
 
-def _trade(**assumptions: float) -> Trade:
+def _trade(substitution: float, **assumptions: float) -> Trade:
+    if substitution:  # which the first release lacks
+        assumptions["substitution"] = substitution
     store = Format(cost=_COST, carries=("goods",))
     return Trade(
         category="goods",

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.parquet as pq
 
-from benchmarks import dense
-from benchmarks.markets import atlanta, tiled
+from benchmarks import cases, dense
+from benchmarks.markets import atlanta
 from benchmarks.measure import Row, compared, fastest
-from candy_engine import Assumptions, Brief, Market, run_market
+from candy_engine import Assumptions, Brief, Market, find_sites, run_market
 from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
 from candy_engine.model.travel import StraightLines
@@ -106,12 +107,14 @@ def against_huff() -> Iterator[Row]:
 
 
 def threads() -> Iterator[Row]:
-    market = tiled(70)
-    outcome, zones = run_market(market), market.zones
-    plan = Problem(outcome, Brief()).evaluation()
+    market, brief = cases.CASES["dense"](0)
+    outcome = run_market(market)
+    tracts = pq.read_table(cases.ROOT / "warehouse/bundled/us/tracts.parquet")
+    lon, lat = (np.array(tracts[name], np.float64) for name in ("lon", "lat"))
+    lines = StraightLines(lon, lat)
     jobs = {
-        "Exact gains of all candidates": lambda: _all_gains(plan),
-        "Zone-to-zone pairs": lambda: market.travel.pairs(zones.lon, zones.lat, 8.0),
+        "The smaller dense plan with its proof": lambda: find_sites(outcome, brief).bound,
+        "The nation's pairs of tracts within 15 km": lambda: lines.pairs(lon, lat, 15.0),
     }
     for what, job in jobs.items():
 
@@ -120,5 +123,5 @@ def threads() -> Iterator[Row]:
             job()
 
         two, one = fastest(lambda: on(2), lambda: on(1), seconds=3)
-        yield compared(f"{what}, 70 tiles, two threads", two, "one thread", one)
+        yield compared(f"{what}, two threads", two, "one thread", one)
     del os.environ["CANDY_THREADS"]

@@ -1,4 +1,4 @@
-"""Atlanta's plans: how long the search, the proof and the command take, and the gaps proved."""
+"""Atlanta's plans: how long the search takes, and the gaps proved."""
 
 import subprocess
 import sys
@@ -25,23 +25,18 @@ _CASES = [
 
 def speed() -> Iterator[Row]:
     outcome = run_market(atlanta().market)
-    greedy, search, proven = fastest(
-        lambda: find_sites(outcome, Brief(method="greedy")),
-        lambda: find_sites(outcome),
-        lambda: find_sites(outcome).bound,
+    greedy, search = fastest(
+        lambda: find_sites(outcome, Brief(method="greedy")), lambda: find_sites(outcome)
     )
     yield Row("$10M search, warm", duration(search), f"`greedy`: {duration(greedy)}")
-    yield Row("$10M search and `normal` proof, warm", duration(proven))
 
     def run(*words: str) -> None:
         subprocess.run([sys.executable, *words], check=True, capture_output=True)
 
-    plan, help_, imports = fastest(
-        lambda: run("-m", "service", "plan"),
+    help_, imports = fastest(
         lambda: run("-m", "service", "--help"),
         lambda: run("-c", "import dagster, numba, mcp"),
     )
-    yield Row("`candy plan`, start to end, kernels cached", duration(plan))
     yield compared("`candy --help`", help_, "importing dagster, numba and mcp", imports)
 
 
