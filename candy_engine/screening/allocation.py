@@ -56,13 +56,21 @@ class _Crosswalk(NamedTuple):
         return order[np.searchsorted(self.cell[order], np.arange(self.cells))]
 
 
-def allocate(zones: pa.Table, blocks: pa.Table, resolution: int) -> pa.Table:
+def tiling_of(zones: pa.Table, resolution: int) -> Tiling:
+    """It reads only the zones' `geometry`, `lon` and `lat`."""
+    shapes = shapely.from_wkb(zones["geometry"].to_pylist())
+    return tile(shapes, floats(zones, "lon"), floats(zones, "lat"), resolution)
+
+
+def allocate(
+    zones: pa.Table, blocks: pa.Table, resolution: int, tiling: Tiling | None = None
+) -> pa.Table:
     """The cells that overlap the zones, in order of id, with the zones' people shared among them.
 
-    `zones` and `blocks` have the columns of the warehouse's `tracts` and `blocks`.
+    `zones` and `blocks` have the columns of the warehouse's `tracts` and `blocks`. Give the
+    zones' `tiling` if it is known, as it is most of the work.
     """
-    shapes = shapely.from_wkb(zones["geometry"].to_pylist())
-    tiling = tile(shapes, floats(zones, "lon"), floats(zones, "lat"), resolution)
+    tiling = tiling or tiling_of(zones, resolution)
     home = pc.index_in(blocks["geoid"], zones["geoid"].combine_chunks())
     blocks, block_zone = blocks.filter(home.is_valid()), home.drop_null().to_numpy()
     block_cell = grid.cells_at(floats(blocks, "lon"), floats(blocks, "lat"), tiling.resolution)

@@ -11,29 +11,42 @@ from candy_engine.model.travel import EARTH_KM
 from candy_engine.screening import grid
 
 
+def cell_shapes(cells: Ints) -> pa.Table:
+    """Each cell's centre and outline."""
+    lon, lat = grid.centres(cells)
+    outlines = pa.array(shapely.to_wkb(grid.outlines(cells)), pa.binary())
+    return pa.table({"lon": lon, "lat": lat, "wkb": outlines})
+
+
+def nearest_shops(shapes: pa.Table, shops: pa.Table) -> pa.Table:
+    """The km from each cell's centre to the nearest shop."""
+    km = _nearest_km(floats(shapes, "lon"), floats(shapes, "lat"), shops)
+    return pa.table({"dist_nearest_shop_km": pa.array(km, from_pandas=True)})
+
+
 def with_places(
     hexes: pa.Table, shops: pa.Table, stores: pa.Table, other_places: pa.Table
 ) -> pa.Table:
-    """The cells with their centres, outlines and counts. A point in none of them is not counted.
+    """The cells, which are in order of id, with their counts. A point in none is not counted.
 
     Cells that come with counts of shops keep them unless `shops` has rows.
     """
-    hexes = hexes.sort_by("h3")
     cells = grid.cell_ids(hexes["h3"].to_pylist())
-    lon, lat = grid.centres(cells)
-    found = {"lon": lon, "lat": lat, "n_stores": _count(cells, stores)}
+    found = {"n_stores": _count(cells, stores)}
     found["n_places"] = _count(cells, other_places) + (0 if other_places.num_rows else np.nan)
-    if shops.num_rows or "n_shops" not in hexes.column_names:
+    if counts_shops(hexes, shops):
         found["n_shops"] = _count(cells, shops)
         found["n_chain"] = _count(cells, shops.filter(shops["chain"]))
         found["n_indep"] = found["n_shops"] - found["n_chain"]
-        found["dist_nearest_shop_km"] = _nearest_km(lon, lat, shops)
     found["n_shops_ring1"] = _around(cells, found.get("n_shops", floats(hexes, "n_shops")))
     return pa.table(
         {name: hexes[name] for name in hexes.column_names}
         | {name: pa.array(values, from_pandas=True) for name, values in found.items()}
-        | {"wkb": pa.array(shapely.to_wkb(grid.outlines(cells)), pa.binary())}
     )
+
+
+def counts_shops(hexes: pa.Table, shops: pa.Table) -> bool:
+    return bool(shops.num_rows) or "n_shops" not in hexes.column_names
 
 
 def _count(cells: Ints, points: pa.Table) -> Floats:

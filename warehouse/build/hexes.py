@@ -7,8 +7,19 @@ import h3
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from candy_engine import limits
 from candy_engine.errors import InputError
+from candy_engine.screening import grid
+from candy_engine.screening.allocation import allocate, tiling_of
+from candy_engine.screening.point_counts import (
+    cell_shapes,
+    counts_shops,
+    nearest_shops,
+    with_places,
+)
+from candy_engine.screening.tiling import Tiling
 from warehouse.market.inputs import Inputs
+from warehouse.market.reuse import reused
 from warehouse.market.screening_settings import ScreeningSettings
 from warehouse.tables.zones.naming import towns_of_cells
 
@@ -22,14 +33,13 @@ WHERE in_area AND NOT (  -- a tract of open water has only a token outline
 )
 ORDER BY geoid
 """
+_nearest_shops = reused(nearest_shops)
 
 
 def allocate_hexes(
     inputs: Inputs, db: duckdb.DuckDBPyConnection
 ) -> tuple[pa.Table, list[dict[str, str]]]:
     """The rows for sql/tables/hexes.sql, and whom to credit if the cells came ready-made."""
-    from candy_engine.screening.allocation import allocate
-    from candy_engine.screening.point_counts import with_places
 
     def table(query: str) -> pa.Table:
         return db.sql(query).to_arrow_table()
@@ -40,9 +50,33 @@ def allocate_hexes(
         cells, sources = _ready_made(extract[0], settings.resolution), extract[1]
     else:
         blocks = table("FROM blocks ORDER BY block")
-        cells, sources = allocate(table(_ZONES), blocks, settings.resolution), []
+        cells, sources = _allocated(table(_ZONES), blocks, settings.resolution, limits.HEXES), []
     shops = shops_among(table("FROM competitors"), settings)
-    return with_places(cells, shops, table("FROM stores"), table("FROM other_places")), sources
+    shapes = _shapes((cells := cells.sort_by("h3")).select(["h3"]))
+    parts = [with_places(cells, shops, table("FROM stores"), table("FROM other_places")), shapes]
+    if counts_shops(cells, shops):
+        parts.append(_nearest_shops(*(one.select(["lon", "lat"]) for one in (shapes, shops))))
+    return pa.table({name: part[name] for part in parts for name in part.column_names}), sources
+
+
+@reused
+def _allocated(zones: pa.Table, blocks: pa.Table, resolution: int, most_cells: int) -> pa.Table:
+    pieces = _pieces(zones.select(["geometry", "lon", "lat"]), resolution, most_cells)
+    found = int(pieces.schema.metadata[b"resolution"])
+    tiling = Tiling(found, *(column.to_numpy() for column in pieces.columns))
+    return allocate(zones, blocks, resolution, tiling)
+
+
+@reused
+def _pieces(zones: pa.Table, resolution: int, most_cells: int) -> pa.Table:
+    """The tiling, which outlasts a change of demand. `most_cells` is the limit that it obeys."""
+    found, *columns = tiling_of(zones, resolution)
+    return pa.table(columns, names=Tiling._fields[1:], metadata={"resolution": str(found)})
+
+
+@reused
+def _shapes(cells: pa.Table) -> pa.Table:
+    return cell_shapes(grid.cell_ids(cells["h3"].to_pylist()))
 
 
 def shops_among(competitors: pa.Table, settings: ScreeningSettings) -> pa.Table:

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pyarrow as pa
 
 from candy_engine.errors import InputError
@@ -22,6 +23,7 @@ from warehouse.market.edits import Changes, latest, write_files
 from warehouse.market.history import Change
 from warehouse.market.home import IDS, MarketFolder
 from warehouse.market.inputs import EXTRACTS, HISTORY, KINDS, SCHEMA, read_inputs
+from warehouse.market.reuse import reused
 from warehouse.market.settings import Settings
 from warehouse.sources.edge import edge_points
 from warehouse.sql_files import sql_names, sql_text
@@ -74,6 +76,11 @@ def staged(folder: MarketFolder) -> Iterator["Staging"]:
         shutil.rmtree(root, ignore_errors=True)
 
 
+@reused
+def _described(zones: pa.Table) -> pa.Table:
+    return described(pl.DataFrame(zones)).to_arrow()
+
+
 class Staging:
     """The staging file of one build, with a method for each kind of step."""
 
@@ -119,7 +126,7 @@ class Staging:
     def load_buffer(self) -> None:
         zones = self._zones
         self._caveats += zones.caveats
-        self._db.register("raw_tracts", described(zones.rows).to_arrow())
+        self._db.register("raw_tracts", _described(zones.rows.to_arrow()))
         self._db.register("raw_nearby_tracts", zones.nearby_tracts().to_arrow())
 
     def assume_competitors(self) -> None:

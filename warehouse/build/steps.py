@@ -16,6 +16,7 @@ from warehouse.build.run import BuildRun
 from warehouse.build.staging import Staging
 from warehouse.market.edits import Changes
 from warehouse.market.home import MarketFolder
+from warehouse.market.reuse import reusing
 from warehouse.sql_files import sql_names, sql_summary
 
 Output: TypeAlias = str | pa.Table
@@ -292,6 +293,6 @@ def quick_rebuild(folder: MarketFolder, changes: Changes) -> None:
 
     If it raises, the folder and the warehouse are as they were.
     """
-    with BuildRun(folder, changes) as run:
+    with reusing(), BuildRun(folder, changes) as run:
         for _ in run_steps(run):
             pass

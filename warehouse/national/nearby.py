@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+
+from warehouse.market.reuse import reused
 
 Point = tuple[float | None, float | None]
 """Longitude and latitude. A point that lacks either is near nothing."""
@@ -20,9 +23,9 @@ def nearest(
     (rows, here), (other_rows, there) = in_space(points), in_space(others)
     if not len(rows) or not len(other_rows):
         return
-    from scipy.spatial import KDTree  # slow to load
-
-    apart, found = KDTree(there).query(here, list(range(1, most + 1)), distance_upper_bound=metres)
+    apart, found = (
+        column.to_numpy().reshape(-1, most) for column in _query(here, there, metres, most).columns
+    )
     for row, rank in zip(*np.nonzero(np.isfinite(apart)), strict=True):
         yield int(rows[row]), int(other_rows[found[row, rank]]), float(apart[row, rank])
 
@@ -46,8 +49,22 @@ def nearest_rows(
     Where none is within `km`, the distance is infinite. Distances are chords, which are 0.03%
     short at 500 km.
     """
+    answer = _query(in_space(points)[1], in_space(others)[1], km * 1000, 1, balanced=False)
+    return answer["row"].to_numpy().copy(), answer["metres"].to_numpy() / 1000
+
+
+@reused
+def _query(
+    here: NDArray[np.float64],
+    there: NDArray[np.float64],
+    metres: float,
+    most: int,
+    *,
+    balanced: bool = True,
+) -> pa.Table:
+    """`most` rows for each point."""
     from scipy.spatial import KDTree  # slow to load
 
-    tree = KDTree(in_space(others)[1], balanced_tree=False, compact_nodes=False)
-    apart, found = tree.query(in_space(points)[1], distance_upper_bound=km * 1000)
-    return found, apart / 1000
+    tree = KDTree(there, balanced_tree=balanced, compact_nodes=balanced)
+    apart, found = tree.query(here, list(range(1, most + 1)), distance_upper_bound=metres)
+    return pa.table({"metres": apart.ravel(), "row": found.ravel()})

@@ -1,6 +1,9 @@
 """The CSV files of a market's folder."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -18,6 +21,7 @@ from warehouse.readers.target_schema import TargetSchema
 
 SITE_KINDS = ("stores", "candidates")
 _MOST_REPORTED = 10
+_MOST_BYTES_KEPT = 1_000_000
 
 
 class MarketCsv(NamedTuple):
@@ -42,6 +46,30 @@ def read_market_csv(
     needs: Sequence[Sequence[str]] = TargetSchema.needs,
 ) -> MarketCsv:
     """Read a CSV file of a market's folder, or refuse it whole. `name` is the file's."""
+    if len(content) > _MOST_BYTES_KEPT:
+        return _read(content, name, columns, needs)
+    kept = _kept(content, name, tuple(columns), tuple(map(tuple, needs)), date.today())
+    return deepcopy(kept)  # which shares the frames' memory
+
+
+@lru_cache(maxsize=32)
+def _kept(
+    content: bytes,
+    name: str,
+    columns: Sequence[Column],
+    needs: Sequence[Sequence[str]],
+    today: date,
+) -> MarketCsv:
+    """One build reads a file several times, and most files are the same in the next.
+
+    `today` is part of the key, since it decides whether a store has closed.
+    """
+    return _read(content, name, columns, needs)
+
+
+def _read(
+    content: bytes, name: str, columns: Sequence[Column], needs: Sequence[Sequence[str]]
+) -> MarketCsv:
     try:
         schema = TargetSchema(columns, needs)
         table = read_delimited(content, schema, Choices())

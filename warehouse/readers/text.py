@@ -29,8 +29,7 @@ def reading(path: Path) -> Iterator[None]:
 
 def decode(content: bytes, encoding: str | None = None) -> str:
     """By default UTF-8, UTF-16, UTF-32 or Windows-1252. Every line ends in a newline."""
-    is_plain = content.isascii() and b"\0" not in content
-    found = encoding or ("ascii" if is_plain else encoding_of(content))
+    found = encoding or encoding_of(content)
     try:
         text = content.decode(found, "strict" if encoding else "replace")
     except (LookupError, UnicodeError):
@@ -42,7 +41,17 @@ def decode(content: bytes, encoding: str | None = None) -> str:
 
 
 def encoding_of(content: bytes) -> str:
-    import chardet  # with its first guess it takes 50 ms, which most commands can do without
+    if b"\0" not in content and _is_utf_8(content):
+        return "utf-8"
+    import chardet  # its first guess takes a third of a second
 
     found = chardet.detect(content, include_encodings=_SAVED_AS, max_bytes=len(content) + 1)
     return found["encoding"] or "utf-8"
+
+
+def _is_utf_8(content: bytes) -> bool:
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True

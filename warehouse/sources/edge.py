@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from warehouse.market.reuse import reused
 from warehouse.national.outlines import dissolved
 
 _STEP_DEGREES = 0.002
@@ -24,6 +25,7 @@ def outline(shapes: Any) -> Any:
     return shapely.union_all(parts)
 
 
+@reused
 def edge_points(zones: pa.Table) -> pa.Table:
     """Points along the border of zones, which have `wkb` and `outline_drawn`."""
     area = dissolved(shapely.from_wkb(zones["wkb"]), zones["outline_drawn"].to_numpy())

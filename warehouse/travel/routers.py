@@ -11,7 +11,6 @@ from warehouse.market.home import home
 from warehouse.market.travel_settings import TravelSettings, map_identity
 from warehouse.travel.pbf import pbf_router
 from warehouse.travel.routing import Roads
-from warehouse.travel.server import server_router
 
 
 def roads_of(
@@ -19,6 +18,8 @@ def roads_of(
 ) -> Roads:
     """`seconds` is how long a server may take over one table."""
     if settings.chosen(has_matrix=False) == "osrm":
+        from warehouse.travel.server import server_router  # httpx is slow to load
+
         address = (settings.url or os.environ.get("CANDY_OSRM_URL", "")).partition("?")[0]
         cache = _cache("osrm", address, settings.vintage)
         connect = partial(server_router, settings, seconds)

@@ -68,3 +68,12 @@ def test_shares_may_be_percentages():
 def test_a_file_that_cannot_be_trusted_is_refused_by_line(text, cause):
     with pytest.raises(InputError, match=f"sites.csv: .*{cause}"):
         read(text)
+
+
+def test_a_file_that_is_read_again_is_not_affected_by_what_was_done_with_it():
+    content = b"name,lon,lat,colour\nA,-93.6,41.5,red\n"
+    first = read_market_csv(content, "stores.csv", STORES)
+    first.ignored.clear()
+    first.rows.drop_in_place("name")
+    again = read_market_csv(content, "stores.csv", STORES)
+    assert (again.ignored, again.rows["name"].to_list()) == (["colour"], ["A"])
