@@ -7,7 +7,7 @@ A caller runs the work inside `watched`. The work calls `checkpoint` several tim
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import NamedTuple
 
@@ -50,8 +50,36 @@ def checkpoint() -> None:
         raise Stopped
 
 
+def stop_event() -> Event:
+    """What `checkpoint` looks at, for another thread to watch while this one is blocked."""
+    return watcher.stop if (watcher := _WATCHER.get()) else Event()
+
+
 def report(progress: Callable[[], Progress]) -> None:
     """A checkpoint that also tells the watcher. `progress` is called only if there is one."""
     checkpoint()
     if watcher := _WATCHER.get():
         watcher.listen(progress())
+
+
+@contextmanager
+def retold(tell: Callable[[Progress], Progress | None]) -> Iterator[None]:
+    """The watcher hears each report from inside as `tell` gives it, and not at all if as None."""
+    if not (outer := _WATCHER.get()):
+        yield
+        return
+
+    def listen(progress: Progress) -> None:
+        if told := tell(progress):
+            outer.listen(told)
+
+    with watched(replace(outer, listen=listen)):
+        yield
+
+
+@contextmanager
+def step(stage: str, done: int, steps: int) -> Iterator[None]:
+    """One of a stage's equal steps, after `done` others. Its own reports would only confuse."""
+    report(lambda: Progress(stage, done / steps))
+    with retold(lambda _: None):
+        yield

@@ -33,4 +33,5 @@ const operations = Object.values(paths).map(({ get, post }) => {
 
 const schema = { ...object(Object.fromEntries(operations)), components };
 const options = { additionalProperties: false, format: false };
-writeFileSync(TARGET, await compile(schema, "Operations", options));
+const update = await compile(components.schemas.Update, "Update", options);
+writeFileSync(TARGET, `${await compile(schema, "Operations", options)}\n${update}`);

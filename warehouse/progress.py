@@ -1,4 +1,7 @@
-"""Progress of slow work: a bar on a terminal, lines for a log that listens, and else nothing."""
+"""Progress of slow work: a bar on a terminal, and else lines for a log and reports for a watcher.
+
+Each amount done is also a checkpoint, at which the work stops if its caller has gone.
+"""
 
 import sys
 import time
@@ -6,10 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from candy_engine.progress import Progress, checkpoint, report, retold
+
 Advance = Callable[[float], None]
 
 _SECONDS_BETWEEN_LINES = 10
 _logs: ContextVar[tuple[Callable[[str], None], ...]] = ContextVar("logs", default=())
+_draws: ContextVar[bool] = ContextVar("draws", default=True)
 
 
 @contextmanager
@@ -20,6 +26,16 @@ def progress_to(log: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _logs.reset(token)
+
+
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """For a server, whose terminal is not its caller's."""
+    token = _draws.set(False)
+    try:
+        yield
+    finally:
+        _draws.reset(token)
 
 
 def tell(line: str) -> None:
@@ -34,9 +50,25 @@ def tell(line: str) -> None:
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     """Gives a function to call with each amount done. `total` is None where it is unknown."""
-    if not sys.stderr.isatty():
-        yield _lines(label, total)
+    if _draws.get() and sys.stderr.isatty():
+        with _bar(label, total) as advance, retold(lambda _: None):
+            yield advance
         return
+    write, now = _lines(label, total), Progress(label, 0)
+
+    def advance_both(amount: float) -> None:
+        nonlocal now
+        write(amount)
+        now = Progress(label, now.done + amount / total if total else 0)
+        report(lambda: now)
+
+    report(lambda: now)
+    with retold(lambda _: now):  # the work inside has stages of its own
+        yield advance_both
+
+
+@contextmanager
+def _bar(label: str, total: float | None) -> Iterator[Advance]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -48,7 +80,12 @@ def progress(label: str, total: float | None = None) -> Iterator[Advance]:
     )
     with bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as shown:
         task = shown.add_task(label, total=total)
-        yield lambda amount: shown.advance(task, amount)
+
+        def advance(amount: float) -> None:
+            checkpoint()
+            shown.advance(task, amount)
+
+        yield advance
         shown.update(task, total=1, completed=1)
 
 

@@ -9,6 +9,7 @@ from candy_engine.model.choice import share_of
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import KM_A_MILE
+from candy_engine.progress import checkpoint
 
 TRAITS = ("people nearby", "people in reach", "income", "competition", "size")
 _LEAST_SPREAD = 0.15  # in logs; a trait in which our stores hardly differ must not decide alone
@@ -48,6 +49,7 @@ def similar_stores(outcome: Outcome, sites: Outlets, among: Ints, most: int) -> 
     varies = np.ptp(known, axis=0) > 1e-9
     found = []
     for traits, kind in zip(_traits(outcome, sites), sites.format, strict=True):
+        checkpoint()
         gaps = abs(known - traits) / spread
         distance = np.sqrt((gaps**2).mean(axis=1) + _OTHER_FORMAT**2 * (stores.format != kind))
         found.append(

@@ -21,6 +21,7 @@ from candy_engine.model.outcome import Outcome, kept_factor
 from candy_engine.model.scenario import Store
 from candy_engine.model.supply import apply_caps, calendar_of
 from candy_engine.model.travel import haversine_km
+from candy_engine.progress import checkpoint
 
 
 class Effect(NamedTuple):
@@ -112,6 +113,7 @@ class Appraisal:
         factors, column = np.unique(growth, return_inverse=True)
         gains = np.empty((count, len(factors)))
         for at, factor in enumerate(factors):
+            checkpoint()
             more = shipped(factor * after, capacity[change.col])
             more -= shipped(factor * need, capacity)[change.col]
             gains[:, at] = np.bincount(change.row, more, count)

@@ -27,6 +27,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.model.outcome import MOVE_KM, Outcome
 from candy_engine.model.supply import Calendar, calendar_of
 from candy_engine.model.travel import haversine_km
+from candy_engine.progress import checkpoint
 
 
 class GainRange(NamedTuple):
@@ -89,6 +90,7 @@ class Certainty:
         stages, without, rest = self._valuation(objective, terms)
         gains = np.full(DRAWS + 1, rest - without)
         for stage in stages:
+            checkpoint()
             total, capped = self._need(stage)
             gains += _shipped(stage.calendar, total, capped, stage.capacity[self._capped])
         before, after = self._before, self._after
@@ -105,6 +107,7 @@ class Certainty:
         count = int(changes.opens.sum())
         npv = np.zeros((DRAWS, count))
         for at, store in enumerate(changes.stores[:count]):
+            checkpoint()
             npv[:, at] = _present_value(terms, [opening_of(trade, store)])
         doubt = self._doubt(lambda one: one.each(one.opens, np.zeros_like(one.opens)).new_share)
         for stage in self._valuation("npv", terms)[0]:
@@ -116,6 +119,7 @@ class Certainty:
             drawn = self._need(stage)[1][1:].T if self._capped.any() else np.empty(0)
             accounts = zip(drawn, need.T[self._capped], stage.capacity[self._capped], strict=True)
             for with_it, added, capacity in accounts:
+                checkpoint()
                 if len(felt := np.flatnonzero(added)):
                     curve = _curve(stage.calendar, capacity)
                     without = with_it[:, None] - factor[:, felt] * added[felt]
@@ -153,6 +157,7 @@ class Certainty:
         year = np.array([one.year or 1 for one in timed], np.int64)
         bought = Counter(after.scenario.add_capacity) - Counter(self._before.scenario.add_capacity)
         for opened_by, changed_by, weights in terms.stages(after.scenario.last_year):
+            checkpoint()
             capacity = after.capacity.copy()
             for more in bought.elements():
                 if (more.year or 1) > changed_by:
@@ -206,6 +211,7 @@ class Certainty:
         def new_shares(changes: Changes) -> Floats:
             shares, nobody = np.ones(len(changes.opens)), np.zeros_like(changes.opens)
             for group in filter(np.any, (changes.opens, ~changes.opens)):
+                checkpoint()
                 shares[group] = changes.together(group, nobody).new_share[group]
             return shares
 
@@ -259,6 +265,7 @@ def _shipped(calendar: Calendar, free: Floats, capped: Floats, capacity: Floats)
     """`Calendar.shipped` for many draws, summed over the accounts."""
     shipped: Floats = free * calendar.share.sum()
     for need, weekly in zip(capped.T, capacity, strict=True):
+        checkpoint()
         shipped += np.interp(need, *_curve(calendar, weekly))
     return shipped
 

@@ -14,6 +14,7 @@ from candy_engine.analysis.cash_flow import CashFlow, at_stage, opening_of
 from candy_engine.analysis.cash_terms import CashTerms
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
+from candy_engine.progress import checkpoint
 
 
 def site_cash_flows(
@@ -25,6 +26,7 @@ def site_cash_flows(
     terms.check_year(latest := int(opens.max()), "A site opens in")
     sales = np.zeros((len(sites), terms.horizon_years))
     for stage in terms.stages(max(latest, outcome.scenario.last_year)):
+        checkpoint()
         if (is_open := opens <= stage.opened_by).any():
             then = at_stage(outcome, stage)
             appraised = appraisal if then is outcome else Appraisal(then, appraisal.outlets)

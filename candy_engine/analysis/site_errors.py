@@ -18,6 +18,7 @@ from scipy.special import ndtri, stdtrit
 
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.travel import haversine_km
+from candy_engine.progress import checkpoint
 
 DRAWS = 2_000
 TAILS = (0.1, 0.9)
@@ -149,6 +150,7 @@ def _nearby(errors: Floats, lon: Floats, lat: Floats) -> Floats:
     weight = np.eye(len(_SCALES_KM)) / _NEARBY_SD**2
     total = weight.sum(axis=1) * _USUAL_NEARBY
     for rows in strips:
+        checkpoint()
         one, other = np.triu_indices(len(rows), 1)
         close = _closeness(lon[rows], lat[rows])[:, one, other]
         weight += close @ close.T

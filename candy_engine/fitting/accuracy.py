@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Flags, Floats
+from candy_engine.progress import checkpoint
 
 COVERAGE = 0.8
 UNTRIED_FORMAT = 1.5  # counts as this many standard deviations beyond our stores
@@ -38,6 +39,7 @@ def baselines(sales: Floats, people: Sequence[Floats], folds: Sequence[Flags]) -
     """`people` holds the population around each store, once for each radius to choose from."""
     found = Baselines(*np.empty((3, len(sales))))
     for hidden in folds:
+        checkpoint()
         known = sales[~hidden]
         found.median[hidden] = np.median(known)
         # One store in the wrong unit must not make the average easy to beat.

@@ -17,6 +17,7 @@ from candy_engine.fitting.priors import AXIS, PRIORS, Beliefs
 from candy_engine.fitting.signals import Group, Signals
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.anchoring import log_factors
+from candy_engine.progress import checkpoint
 
 _DEGREES_OF_FREEDOM = 5
 _USUAL_ERROR = 0.25  # in logs; it counts as one more store's error
@@ -86,6 +87,7 @@ class Fitter(NamedTuple):
             sd[group.axes] = group.sds[-1] if group.hurdle <= 0 else 0.0
 
         for done in range(_MOST_STEPS):
+            checkpoint()
             slopes = np.column_stack([capture.slopes()[sample.rows], np.ones(count)])
             linear = _Linearised(slopes, errors + slopes @ (theta - mean), weights)
             if done in _CHOOSING_STEPS:

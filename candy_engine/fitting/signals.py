@@ -18,6 +18,7 @@ from candy_engine.model.learned import Learned, Nearby, Region, Term, relative_l
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.travel import haversine_km
+from candy_engine.progress import checkpoint
 
 _SCALES_KM: dict[Nearby, tuple[float, ...]] = {
     "households": (1, 3, 10, 30),
@@ -50,6 +51,7 @@ class Signals:
         self.terms: list[Term] = []
         values = []
         for term in _terms([outcome.stores[row] for row in rows], outcome, columns):
+            checkpoint()
             value = market.values_of(term, outcome.stores)
             known = value[rows][~np.isnan(value[rows])]
             if len(known) >= _FEWEST_OF_A_LEVEL and known.std() > _NO_SPREAD * term.is_nearby:

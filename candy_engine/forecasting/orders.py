@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from candy_engine.forecasting.need import Need, need_of
 from candy_engine.jit import Floats, Ints, kernel
 from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome
+from candy_engine.progress import Progress, checkpoint, report
 
 _DRAWS_PER_BATCH, _NEEDS_PER_BATCH = 1_000_000, 5_000_000
 _RUNS_TO_CENTRE = 50
@@ -70,10 +72,7 @@ def forecast(
     """
     sim = simulation or Simulation()
     centers = outcome.market.centers.ids
-    if (size := sim.runs * sim.weeks * len(centers)) > limits.CENTER_WEEKS:
-        raise InputError(
-            f"runs x weeks x centers is {size:,}, and the limit is {limits.CENTER_WEEKS:,}."
-        )
+    check_size(outcome, sim)
     need = need or need_of(outcome, sim)
     categories, (orders, ordered, per_run) = need.categories, _run(outcome, sim, need)
     needed, peaks, outages, had_outage = per_run.mean(axis=0).tolist()
@@ -82,7 +81,7 @@ def forecast(
     in_all = [None, None]
     if need.varies:
         in_all = np.quantile(orders.sum(axis=(1, 2)), [0.1, 0.9]).tolist()
-        low, high = np.quantile(orders, [0.1, 0.9], axis=0).reshape(2, -1)
+        low, high = np.concatenate([_range_of(week) for week in orders.swapaxes(0, 1)], axis=1)
     return Forecast(
         weeks=pa.table(
             {
@@ -114,6 +113,19 @@ def forecast(
     )
 
 
+def check_size(outcome: Outcome, sim: Simulation) -> None:
+    if (size := sim.runs * sim.weeks * len(outcome.market.centers.ids)) > limits.CENTER_WEEKS:
+        raise InputError(
+            f"runs x weeks x centers is {size:,}, and the limit is {limits.CENTER_WEEKS:,}."
+        )
+
+
+def _range_of(orders: Floats) -> Floats:
+    """The 10th and 90th percentiles of one week's orders, which are runs x centers."""
+    checkpoint()
+    return np.quantile(orders, [0.1, 0.9], axis=0)
+
+
 def _by_category(ordered: Floats, need: Need) -> Floats:
     """Share what was shipped under each cap among the categories that it covers."""
     needed, same_cap = need.mean.sum(axis=0), need.capped_as[:, None] == need.capped_as
@@ -142,6 +154,7 @@ def _run(outcome: Outcome, sim: Simulation, need: Need) -> tuple[Floats, Floats,
         outage[failures.random(shape) >= chance] = 0
         part = max(_NEEDS_PER_BATCH // need.mean.size, 1)
         for first in range(0, len(outage), part):
+            report(partial(Progress, "Simulating the weeks", (low + first) / sim.runs))
             down = outage[first : first + part]
             drawn, runs = need.draw(noise, len(down)), slice(low + first, low + first + len(down))
             if need.learned and len(down) >= _RUNS_TO_CENTRE:

@@ -10,6 +10,7 @@ from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.progress import checkpoint
 
 _CLOSES, _OPENS, _MOVES = range(3)  # their order within a week
 
@@ -49,6 +50,7 @@ def by_week(
     own = {id_: ramp.at(week - first) for id_, first in opens.items() if id_ not in moved}
     total, new = np.zeros(0), dict[str, Floats]()
     for first, ids, stage in _stages(outcome, opens, moved, weeks):
+        checkpoint()
         found = sellers(stage)
         now = dict(
             zip(found.keys, zip(found.center.tolist(), found.sales, strict=True), strict=True)

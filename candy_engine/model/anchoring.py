@@ -16,6 +16,7 @@ from candy_engine.jit import Flags, Floats, Ints, entry_rows, starts_of
 from candy_engine.model.choice import share_of
 from candy_engine.model.demand import demand_by_category
 from candy_engine.model.market import Anchors, Market
+from candy_engine.progress import checkpoint
 
 _LEAST, _MOST = math.log(1e-9), math.log(100.0)  # of a log factor
 _EXACT, _MATCHED = 1e-10, 0.004  # misses, in logs
@@ -148,6 +149,7 @@ def _solved(
     factors, longest = np.zeros(links.stores), 2.0
     choice, miss, moving = tried(factors)
     for taken in range(2 * _MOST_STEPS):
+        checkpoint()
         if abs(miss).max(initial=0) < tolerance:
             break
         if taken == _MOST_STEPS:

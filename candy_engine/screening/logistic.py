@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.progress import checkpoint
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features
 
@@ -49,6 +50,7 @@ def _fit(matrix: Floats, positive: Flags, strengths: tuple[float, ...]) -> list[
     regression = LogisticRegression(solver="newton-cholesky", warm_start=True, tol=1e-6)
     models = []
     for c in strengths:
+        checkpoint()
         regression.set_params(C=c).fit(matrix, positive)
         models.append(LogisticModel(float(regression.intercept_[0]), regression.coef_[0].copy()))
     return models

@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.progress import checkpoint
 from candy_engine.screening.blocks import spatial_blocks
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.logistic import LogisticModel, fit_logistic
@@ -84,6 +85,7 @@ class Screen:
 
     def held_out_scores(self, method: Method, block: int, weights: Weights = None) -> Floats:
         """A block's scores, computed as if its own shops were unknown, so that none leaks in."""
+        checkpoint()
         hidden = self.block == block
         cells = self.cells.without_shops(hidden)
         query = cells.values[self.study.target] > 0

@@ -77,9 +77,11 @@ async def open_tools(market: MarketFolder) -> AsyncIterator[McpTools]:
     # A bundled market that was given by its path would be built a second time.
     has_name = market.name in market_names() and find_market(market.name) == market
     named = market.name if has_name else str(market.path)
+    # A call that would outlast our wait is refused at once, with advice that the model can follow.
+    limit = ["--max-minutes", str(_SECONDS // 60)]
     server = StdioServerParameters(
         command=sys.executable,
-        args=["-P", "-m", "service", "mcp", "--read-only", "--market", named],
+        args=["-P", "-m", "service", "mcp", "--read-only", "--market", named, *limit],
         env=env | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     # In a notebook, sys.stderr is not a file that a child process can write to.

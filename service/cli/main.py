@@ -15,6 +15,7 @@ from service.cli.app import app
 from service.cli.derived import add_presenters_commands
 from service.cli.optional_imports import skip_optional_imports
 from service.cli.output import complain, drop_output, prepare_streams, reader_has_gone
+from service.cli.status import showing_status
 from service.core.files import guarding_inputs
 
 
@@ -38,7 +39,7 @@ def main(words: list[str] | None = None) -> int:
     if words[:1] == ["--market"]:  # it reads naturally before the command too
         words = words[2:] + words[:2]
     try:
-        with guarding_inputs():
+        with guarding_inputs(), showing_status():
             app(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:

@@ -16,6 +16,7 @@ from rich import box
 from rich.console import Console, JustifyMethod
 from rich.padding import Padding
 
+from service.cli.status import wipe_status
 from service.core.presentation import Block, Heading, Table, for_people
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def reader_has_gone(error: OSError) -> bool:
 
 @contextmanager
 def _even_if_unread() -> Iterator[None]:
+    wipe_status()
     try:
         yield
     except OSError as error:
@@ -82,6 +84,7 @@ def _console() -> Console:
 
 
 def say(message: str) -> None:
+    wipe_status()
     print(_plain(message), file=sys.stderr, flush=True)
 
 

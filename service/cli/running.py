@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
     from service.core.operation import Context
     from service.core.results import Result
+    from service.core.workload import Workload
 
 
 def terminal() -> "Context":
@@ -19,7 +20,7 @@ def terminal() -> "Context":
     from service.core.operation import Context
 
     on_first_compile(_compiling)
-    return Context(say=say)
+    return Context(say=say, expect=_tell_if_long)
 
 
 def run_and_show(name: str, arguments: Arguments, output: Output, **options: object) -> Any:
@@ -63,6 +64,11 @@ def export_to(target: Target, sheets: list["Sheet"]) -> None:
 
     export(sheets, target)
     say(f"Wrote {target.path}")
+
+
+def _tell_if_long(work: "Workload") -> None:
+    if work.is_long:
+        say(f"{work.notice()} Ctrl-C stops it.")
 
 
 def _compiling() -> None:

@@ -21,8 +21,7 @@ _keeping = threading.Lock()
 
 def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
     """The build of the market's files as they are now. `say` hears of any wait."""
-    promote_standby(folder)
-    if build := _still_current(folder, change_stamp(folder)):
+    if build := loaded_build(folder):
         return build
     with _loading.setdefault(folder.warehouse, threading.Lock()):
         # The threads that waited here share what the first of them loaded.
@@ -34,6 +33,12 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
             say(f"Building the {folder.name} warehouse from its files, offline ({reason})...")
             build = _build(folder)
         return _keep(stamp, build)
+
+
+def loaded_build(folder: MarketFolder) -> Build | None:
+    """The current build, if it is in memory."""
+    promote_standby(folder)
+    return _still_current(folder, change_stamp(folder))
 
 
 def rebuild(folder: MarketFolder) -> Build:

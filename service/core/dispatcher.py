@@ -1,26 +1,49 @@
 """Filters the operations by what a server's callers may do, and queues them, for HTTP and MCP."""
 
+import asyncio
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.progress import Progress, Watcher, report
 from service.core.operation import Context, Effect, Operation
 from service.core.paths import without_paths
 from service.core.queues import QUEUE, Lanes
 from service.core.registry import OPERATIONS
+from service.core.served_context import ServedContext
+from service.core.updates import WORKING, Relay
+from service.core.workload import MAX_MINUTES, Workload
 from warehouse.market.home import find_market, market_names
+from warehouse.progress import without_bars
 
 FAILED = "The server failed on this request. Its log has the cause."
+_ASK_FOR_PROGRESS = (
+    "Or ask for progress, which lifts the limit: send `Accept: text/event-stream`, or over MCP a"
+    " progress token."
+)
 log = logging.getLogger("candy")
 _T = TypeVar("_T")
 
 
 class Dispatcher:
-    """`local` callers share this machine's files. `public` ones run no SQL and write nothing."""
+    """`local` callers share this machine's files. `public` ones run no SQL and write nothing.
+
+    Work that is estimated at over `max_minutes` is refused. A public server always has that limit.
+    Without one, only a caller who would wait in silence is refused, and never `one_caller`, who
+    started the server and keeps no one else waiting.
+    """
 
     def __init__(
-        self, *, local: bool = False, public: bool = False, writes: bool = True, queue: int = QUEUE
+        self,
+        *,
+        local: bool = False,
+        public: bool = False,
+        writes: bool = True,
+        queue: int = QUEUE,
+        max_minutes: float | None = None,
+        one_caller: bool = False,
     ) -> None:
         withheld = Effect.NONE if local else Effect.LOCAL_FILES
         if public:
@@ -31,7 +54,9 @@ class Dispatcher:
         self.operations = {
             name: one for name, one in OPERATIONS.items() if not one.effects & withheld
         }
-        self.context = Context(local=local, say=log.info)
+        self.context = ServedContext(local=local, say=log.info)
+        self._max_minutes = MAX_MINUTES if public and max_minutes is None else max_minutes
+        self._has_one_caller = one_caller
         self.lanes = Lanes(queue)
 
     def offer_only(self, names: list[str]) -> None:
@@ -49,18 +74,53 @@ class Dispatcher:
         kind = "public" if self._writes else "read-only"
         raise InputError(f"A {kind} server does not offer {name}.")
 
-    async def run(self, job: Callable[[], _T], effects: Effect = Effect.NONE) -> _T:
-        """Run `job` in the lane for its effects. Raises `Busy` if that lane is full."""
+    async def run(
+        self,
+        job: Callable[[Context], _T],
+        effects: Effect = Effect.NONE,
+        relay: Relay | None = None,
+    ) -> _T:
+        """Run `job` in the lane for its effects, and stop it if this is cancelled.
+
+        Raises `Busy` if that lane is full. `relay` tells the caller how the job is going.
+        """
+        context = replace(self.context, expect=lambda work: self._admit(work, relay))
+        lane = self.lanes.of(effects)
+        has_to_wait = not lane.has_free_thread
 
         def guarded() -> _T:
+            if has_to_wait:
+                report(lambda: WORKING)
             try:
-                return job()
+                with without_bars():
+                    return job(context)
             except InputError as error:
-                if self.context.local:
+                if context.local:
                     raise
                 raise InputError(without_paths(str(error))) from None
 
-        return await self.lanes.of(effects).run(guarded)
+        if not relay:
+            return await lane.run(guarded)
+        context = replace(context, preview=relay.preview)
+        if has_to_wait:
+            relay.hear(Progress("Waiting for other work to finish", 0))
+        relaying = asyncio.ensure_future(relay.run())
+        try:
+            return await lane.run(guarded, Watcher(relay.hear))
+        finally:
+            relaying.cancel()
+
+    def _admit(self, work: Workload, relay: Relay | None) -> None:
+        """Refuse long work, or show it as long."""
+        if self._max_minutes is not None and work.seconds > 60 * self._max_minutes:
+            raise work.refusal(self._max_minutes, "Or run it with `candy`, which has no limit.")
+        in_silence = not (relay or self._has_one_caller or self._max_minutes)
+        if in_silence and work.seconds > 60 * MAX_MINUTES:
+            raise work.refusal(MAX_MINUTES, _ASK_FOR_PROGRESS)
+        if work.is_long and relay:
+            relay.expect(round(work.seconds), work.notice())
+        elif work.is_long:
+            log.info(work.notice())
 
     def markets(self) -> dict[str, object]:
         default = find_market().name

@@ -11,6 +11,7 @@ from candy_engine.errors import InputError
 from service.core.builds import current_build
 from service.core.requests import Request
 from service.core.results import Result
+from service.core.workload import Workload
 from warehouse.build.published import Build
 from warehouse.market.home import MarketFolder, find_market
 
@@ -30,6 +31,9 @@ class Effect(Flag):
     """Shows what only the market's owners should see, so a public server does not offer it."""
     CALLS_OUT = auto()
     SLOW = auto()
+    """Searches or fits, which can take minutes."""
+    BULK = auto()
+    """Works through many sites, runs or zones, which usually takes seconds."""
 
 
 def _ignore(_: object) -> None:
@@ -46,6 +50,8 @@ class Context:
     """Receives progress messages during a wait."""
     preview: Callable[[Any], None] = _ignore
     """Receives a partial result early, such as a plan before its proof."""
+    expect: Callable[[Workload], None] = _ignore
+    """Receives an estimate before work that may be long, and may refuse it."""
 
     def folder(self, market: str | None) -> MarketFolder:
         # A server's default market may be a folder, which its callers know only by name.
@@ -76,6 +82,12 @@ class Operation(Generic[RequestT, ResultT]):
     result: type[ResultT]
     effects: Effect
     run: Callable[[RequestT, Context], ResultT]
+    is_small: Callable[[dict[str, Any]], bool] | None = None
+    """Whether arguments, which are not yet checked, ask for too little to count as `BULK`."""
+
+    def effects_of(self, arguments: object) -> Effect:
+        small = self.is_small and isinstance(arguments, dict) and self.is_small(arguments)
+        return self.effects & ~Effect.BULK if small else self.effects
 
     def __call__(self, arguments: object, context: Context) -> ResultT:
         return self.run(self.request.parse(arguments), context)
@@ -83,12 +95,14 @@ class Operation(Generic[RequestT, ResultT]):
 
 def operation(
     effects: Effect = Effect.NONE,
+    is_small: Callable[[dict[str, Any]], bool] | None = None,
 ) -> Callable[[Callable[[RequestT, Context], ResultT]], Operation[RequestT, ResultT]]:
     """Make an operation of a function, from its name, its docstring and its annotations."""
 
     def define(run: Callable[[RequestT, Context], ResultT]) -> Operation[RequestT, ResultT]:
         hints = get_type_hints(run)
         description = inspect.getdoc(run) or ""
-        return Operation(run.__name__, description, hints["request"], hints["return"], effects, run)
+        models = hints["request"], hints["return"]
+        return Operation(run.__name__, description, *models, effects, run, is_small)
 
     return define

@@ -1,7 +1,7 @@
 """Bounded queues that run operations off the event loop.
 
 Each kind of work has its own threads and its own queue, so a crowd of plans or of slow
-queries leaves the threads of `what_if` free.
+queries leaves the threads of `what_if` and `save_scenario` free.
 """
 
 import asyncio
@@ -12,11 +12,20 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from candy_engine.progress import Stopped, Watcher, checkpoint, watched
 from service.core.operation import Effect
 
 QUEUE = 32
 _LONGEST_RETRY = 60
 _T = TypeVar("_T")
+# An operation waits in the lane of the first of these that it has, and otherwise in `quick`.
+_LANE_OF = {
+    Effect.RUNS_SQL: "sql",
+    Effect.SLOW: "slow",
+    Effect.BULK: "bulk",
+    Effect.WRITES: "write",
+    Effect.CALLS_OUT: "lookup",
+}
 
 
 class Busy(Exception):
@@ -32,13 +41,17 @@ class Lane:
 
     def __init__(self, name: str, threads: int, queue: int) -> None:
         self.name, self.threads, self.queue = name, threads, queue
-        self.running = self.waiting = 0
+        self.running = self.waiting = self.stopped = 0
         self._free = asyncio.Semaphore(threads)
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
         self._usual_seconds = 0.0
 
-    async def run(self, job: Callable[[], _T]) -> _T:
-        """A caller who gives up leaves the queue. A job that has begun runs to its end."""
+    @property
+    def has_free_thread(self) -> bool:
+        return not self._free.locked()
+
+    async def run(self, job: Callable[[], _T], watcher: Watcher | None = None) -> _T:
+        """A caller who gives up leaves the queue, or stops the job at its next checkpoint."""
         if self.running + self.waiting >= self.threads + self.queue:
             turn = math.ceil(self._usual_seconds / self.threads)
             raise Busy(self.name, min(max(turn, 1), _LONGEST_RETRY))
@@ -48,31 +61,39 @@ class Lane:
         finally:
             self.waiting -= 1
         self.running += 1
-        began = time.monotonic()
-        work = asyncio.get_running_loop().run_in_executor(self._pool, job)
-        work.add_done_callback(lambda _: self._finish(time.monotonic() - began))
+        began, watcher = time.monotonic(), watcher or Watcher()
+        work = asyncio.get_running_loop().run_in_executor(self._pool, _watching, job, watcher)
+        work.add_done_callback(lambda _: self._finish(work.exception(), time.monotonic() - began))
         # Awaiting `work` itself would cancel it with the caller, and free a thread that still runs.
         try:
             await asyncio.wait([work])
         except asyncio.CancelledError:
-            work.add_done_callback(asyncio.Future.exception)  # no one is left to read its error
+            watcher.stop.set()
             raise
         return work.result()
 
-    def _finish(self, seconds: float) -> None:
+    def _finish(self, error: BaseException | None, seconds: float) -> None:
         self._usual_seconds += (seconds - self._usual_seconds) / 4
+        self.stopped += isinstance(error, Stopped)
         self.running -= 1
         self._free.release()
+
+
+def _watching(job: Callable[[], _T], watcher: Watcher) -> _T:
+    try:
+        with watched(watcher):
+            checkpoint()
+            return job()
+    except Stopped:
+        pass
+    # Raised afresh, since the first one's traceback holds all the arrays of the work.
+    raise Stopped
 
 
 class Lanes:
     def __init__(self, queue: int = QUEUE) -> None:
         threads = min(max((os.cpu_count() or 1) // 2, 2), 4)
-        self.all = {name: Lane(name, threads, queue) for name in ("quick", "slow", "sql", "lookup")}
+        self.all = {name: Lane(name, threads, queue) for name in ("quick", *_LANE_OF.values())}
 
     def of(self, effects: Effect) -> Lane:
-        if Effect.RUNS_SQL in effects:
-            return self.all["sql"]
-        if effects & (Effect.SLOW | Effect.WRITES):
-            return self.all["slow"]
-        return self.all["lookup" if Effect.CALLS_OUT in effects else "quick"]
+        return self.all[next((_LANE_OF[one] for one in _LANE_OF if one in effects), "quick")]

@@ -1,12 +1,12 @@
 """The routes under /api: every operation, and the data that a map needs."""
 
-import asyncio
 import json
 from collections.abc import Callable
 from typing import Any
 
 from litestar import Request, Response, Router, get, post
 from litestar.handlers import HTTPRouteHandler
+from litestar.response.base import ASGIResponse
 from pydantic import BaseModel
 
 from candy_engine.errors import InputError
@@ -21,26 +21,26 @@ from service.features.maps.on_screen import PageRequest
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http.cached_reply import CachedReply
+from service.http.calls import JSON, Call
 from service.http.problems import HttpError
 from warehouse.build.published import Build
 
-JSON, GEOJSON = "application/json", "application/geo+json"
+GEOJSON = "application/geo+json"
 
 
 def api(dispatcher: Dispatcher) -> Router:
     @post("/{name:str}", status_code=200)
-    async def run_operation(request: Request[Any, Any, Any]) -> Response[bytes]:
+    async def run_operation(request: Request[Any, Any, Any]) -> ASGIResponse:
         try:
             operation = dispatcher.find(request.path_params["name"])
         except InputError as error:
             raise HttpError(404, str(error)) from None
-        return await _answer(
-            dispatcher, request, operation.request, operation.run, operation.effects
-        )
+        work = operation.request, operation.run, operation.effects_of
+        return Call(dispatcher, request, await request.body(), *work)
 
     @get("/markets")
     async def markets() -> dict[str, object]:
-        return await dispatcher.run(dispatcher.markets)
+        return await dispatcher.run(lambda _: dispatcher.markets())
 
     def map_route(
         path: str,
@@ -49,8 +49,8 @@ def api(dispatcher: Dispatcher) -> Router:
         effects: Effect = Effect.NONE,
     ) -> HTTPRouteHandler:
         @post(path, status_code=200)
-        async def handler(request: Request[Any, Any, Any]) -> Response[bytes]:
-            return await _answer(dispatcher, request, model, run, effects)
+        async def handler(request: Request[Any, Any, Any]) -> ASGIResponse:
+            return Call(dispatcher, request, await request.body(), model, run, lambda _: effects)
 
         return handler
 
@@ -62,9 +62,9 @@ def api(dispatcher: Dispatcher) -> Router:
 
         @get(path)
         async def handler(request: Request[Any, Any, Any]) -> Response[bytes]:
-            def find() -> tuple[str, CachedReply]:
+            def find(context: Context) -> tuple[str, CachedReply]:
                 query = requests.Request.parse(dict(request.query_params.items()))
-                build = dispatcher.context.build(query)
+                build = context.build(query)
                 return build.id, cached(build)
 
             build_id, content = await dispatcher.run(find)
@@ -77,44 +77,9 @@ def api(dispatcher: Dispatcher) -> Router:
     routes = [
         map_route("/layers", LayersRequest, zone_layers),
         map_route("/hex_layer", HexLayerRequest, hex_layer),
-        map_route("/map", PageRequest, map_page, Effect.SLOW),
+        map_route("/map", PageRequest, map_page, Effect.BULK),
         cached_route("/zones", GEOJSON, zones_geojson),
         cached_route("/hexes", GEOJSON, hexes_geojson),
         cached_route("/landmarks", JSON, lambda build: json.dumps(landmarks(build)).encode()),
     ]
     return Router("/api", route_handlers=[run_operation, markets, *routes])
-
-
-async def _answer(
-    dispatcher: Dispatcher,
-    request: Request[Any, Any, Any],
-    model: type[requests.Request],
-    run: Callable[[Any, Context], BaseModel | str],
-    effects: Effect,
-) -> Response[bytes]:
-    """Queue `run` with the request's body. A result is sent as JSON, and a string as a page."""
-    if request.query_params:
-        raise InputError("Send the arguments as a JSON object in the body, not in the URL.")
-    body = await request.body()
-
-    def work() -> Response[bytes]:
-        try:
-            arguments = json.loads(body) if body.strip() else {}
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"The body is not valid JSON: {error}.") from None
-        result = run(model.parse(arguments), dispatcher.context)
-        if isinstance(result, str):
-            return Response(result.encode(), media_type="text/html")
-        return Response(result.model_dump_json().encode(), media_type=JSON)
-
-    answer = asyncio.ensure_future(dispatcher.run(work, effects))
-    # Once the body is read, the only message that can still arrive is a disconnect.
-    disconnect = asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([answer, disconnect], return_when=asyncio.FIRST_COMPLETED)
-        if not answer.done():
-            raise HttpError(408, "The caller left before the answer was ready.")
-        return answer.result()
-    finally:
-        answer.cancel()
-        disconnect.cancel()

@@ -9,9 +9,11 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from service.core.dispatcher import Dispatcher
 from service.http.access import Access
-from service.http.api import JSON, api
+from service.http.api import api
 from service.http.cached_reply import CachedReply
+from service.http.calls import JSON
 from service.http.health import health
+from service.http.mcp_cancelling import Cancelling
 from service.http.middleware import BODY_BYTES, RequestChecks
 from service.http.openapi import document
 from service.http.pages import pages
@@ -26,13 +28,15 @@ def create_app(dispatcher: Dispatcher, access: Access) -> ASGIApp:
         create_server(dispatcher), stateless=True, max_request_body_size=BODY_BYTES
     )
 
+    serve_mcp = Cancelling(cast(ASGIApp, sessions.handle_request))
+
     @get("/openapi.json")
     async def openapi(request: Request[Any, Any, Any]) -> Response[bytes]:
         return schema.reply(request)
 
     @asgi("/mcp", copy_scope=True)
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-        await cast(ASGIApp, sessions.handle_request)(scope, receive, send)
+        await serve_mcp(scope, receive, send)
 
     app = Litestar(
         [health(dispatcher), api(dispatcher), openapi, mcp, pages()],

@@ -18,6 +18,8 @@ class Health(Part):
     status: str
     version: str
     lanes: dict[str, LaneLoad]
+    stopped: int
+    """How many calls were stopped part-way since the start, because their callers had gone."""
 
 
 def health(dispatcher: Dispatcher) -> HTTPRouteHandler:
@@ -29,7 +31,8 @@ def health(dispatcher: Dispatcher) -> HTTPRouteHandler:
             name: LaneLoad(running=lane.running, waiting=lane.waiting)
             for name, lane in dispatcher.lanes.all.items()
         }
-        found = Health(status="ok", version=release, lanes=lanes)
+        stopped = sum(lane.stopped for lane in dispatcher.lanes.all.values())
+        found = Health(status="ok", version=release, lanes=lanes, stopped=stopped)
         return Response(found.model_dump_json().encode(), media_type="application/json")
 
     return handler

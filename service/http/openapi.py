@@ -11,12 +11,14 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from service.core.dispatcher import Dispatcher
+from service.core.updates import Update
 from service.features.maps.hex_layers import HexLayer
 from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http import problems
-from service.http.api import GEOJSON, JSON
+from service.http.api import GEOJSON
+from service.http.calls import JSON
 from service.http.health import Health
 from service.http.middleware import BODY_BYTES
 from service.http.replies import AreaCollection, Landmarks, MarketList
@@ -32,7 +34,8 @@ _REFUSALS = {
 _ABOUT = (
     "Where to open, what it gains, and what to order. Each operation takes the same arguments and"
     " gives the same result as `candy call` and the MCP tool of its name. Money is dollars a year"
-    " unless a week is named."
+    " unless a week is named. A POST with `Accept: text/event-stream` gets `progress` events, each"
+    " an Update, and then a `result` or an `error`. Hanging up stops the work."
 )
 _MARKET = {"name": "market", "in": "query", "schema": {"type": "string"}}
 
@@ -46,7 +49,7 @@ class _Schemas(GenerateJsonSchema):
 
 
 def document(dispatcher: Dispatcher, *, token: bool) -> Json:
-    replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health
+    replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health, Update
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
         *((model, "serialization") for model in (*replies, problems.Problem)),

@@ -36,7 +36,14 @@ class HttpError(Exception):
         return json.dumps(found.model_dump()).encode()
 
 
-def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+def problem_response(request: Request[Any, Any, Any], cause: Exception) -> Response[bytes]:
+    error = http_error(request, cause)
+    return Response(
+        error.body(), status_code=error.status, media_type=MEDIA_TYPE, headers=error.headers
+    )
+
+
+def http_error(request: Request[Any, Any, Any], error: Exception) -> HttpError:
     asked = f"{request.method} {request.scope['path'][:200]!r}"
     if isinstance(error, InputError):
         error = HttpError(400, str(error))
@@ -49,6 +56,4 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     elif not isinstance(error, HttpError):
         log.error("%s failed", asked, exc_info=error)
         error = HttpError(500, FAILED)
-    return Response(
-        error.body(), status_code=error.status, media_type=MEDIA_TYPE, headers=error.headers
-    )
+    return error

@@ -1,7 +1,6 @@
 """Listening on a port until stopped."""
 
 import errno
-import gc
 import signal
 import socket
 import sys
@@ -14,6 +13,7 @@ import uvicorn
 from candy_engine.errors import InputError
 from service.core.dispatcher import Dispatcher
 from service.core.requests import Request
+from service.core.threads import share_the_interpreter
 from service.http.access import Access
 from service.http.app import create_app
 
@@ -67,10 +67,7 @@ def run(
         proxy_headers=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    # A quick call releases the GIL at every kernel. By default it would then wait 5 ms behind
-    # a busy thread to get it back.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()  # a full collection would otherwise walk every loaded module, and stall all calls
+    share_the_interpreter()
     # uvicorn raises the signal again once it has stopped. With Python's own handler, the process
     # would then wait for running plans, whose callers have gone.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

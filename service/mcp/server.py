@@ -13,7 +13,9 @@ from mcp.shared.exceptions import MCPError
 from candy_engine.errors import InputError
 from service.core.dispatcher import FAILED, Dispatcher, log
 from service.core.queues import Busy
+from service.core.threads import share_the_interpreter
 from service.mcp import prompts, tools
+from service.mcp.progress import relay_to
 from service.mcp.resources import Resources
 
 _INSTRUCTIONS = (
@@ -37,12 +39,13 @@ def create_server(dispatcher: Dispatcher) -> Server[Any]:
     async def list_tools(_: _Call, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(offered.values()))
 
-    async def call_tool(_: _Call, asked: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(call: _Call, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            operation = dispatcher.find(asked.name)
+            operation, arguments = dispatcher.find(asked.name), asked.arguments or {}
             return await dispatcher.run(
-                lambda: tools.call(operation, asked.arguments or {}, dispatcher.context),
-                operation.effects,
+                lambda context: tools.call(operation, arguments, context),
+                operation.effects_of(arguments),
+                relay_to(call),
             )
         except (InputError, Busy) as error:
             return tools.failure(str(error))
@@ -65,7 +68,7 @@ def create_server(dispatcher: Dispatcher) -> Server[Any]:
 
     async def read(_: _Call, asked: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         with _protocol_errors():
-            return await dispatcher.run(lambda: resources.read(asked.uri))
+            return await dispatcher.run(lambda _: resources.read(asked.uri))
 
     return Server(
         "candy-engine",
@@ -85,6 +88,7 @@ def create_server(dispatcher: Dispatcher) -> Server[Any]:
 
 async def serve_stdio(dispatcher: Dispatcher) -> None:
     server = create_server(dispatcher)
+    share_the_interpreter()
     async with stdio_server() as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
 

@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 
 from candy_engine.jit import Floats
+from candy_engine.progress import checkpoint
 from warehouse.market.settings import Settings
 from warehouse.national import tables as national
 from warehouse.national.nearby import nearest_rows
@@ -58,11 +59,13 @@ def widened(
     was_loaded = ids.is_in(nearby.filter("loaded")["geoid"].implode()).to_numpy()
     area = zones.filter("in_area")
     new = buffer_rows(is_new, area, alike=own_zones)
+    checkpoint()
     blank = area.clear().with_columns(wkt=pl.lit(None, pl.String))
     with duckdb.connect(config={**OFFLINE}) as db:
         db.register("raw_tracts", described(pl.concat([blank, new], how="diagonal_relaxed")))
         db.execute(sql_text("tables", "tracts"))
         rows = db.table("tracts").to_arrow_table().cast(tables["tracts"].schema)
+    checkpoint()
     listed = pl.DataFrame(tables["competitors"].select(["lon", "lat"]))
     coverage = Coverage(was_loaded & ~was_buffer, was_buffer | is_new)
     searched = ids.is_in(nearby.filter("searched")["geoid"].implode()).to_numpy()

@@ -1,8 +1,24 @@
 """A market's locks. A thread that holds one may take it again, and it dies with its process."""
 
-from filelock import BaseFileLock, FileLock
+from contextlib import suppress
+from typing import Self
 
+from filelock import BaseFileLock, FileLock, Timeout
+
+from candy_engine.progress import checkpoint
 from warehouse.market.home import MarketFolder
+
+_SECONDS_BETWEEN_CHECKS = 0.1
+
+
+class _Lock(FileLock):
+    def __enter__(self) -> Self:
+        """Wait for as long as the caller does."""
+        while True:
+            with suppress(Timeout):
+                self.acquire(timeout=_SECONDS_BETWEEN_CHECKS)
+                return self
+            checkpoint()
 
 
 def build_lock(folder: MarketFolder) -> BaseFileLock:
@@ -17,4 +33,4 @@ def edit_lock(folder: MarketFolder) -> BaseFileLock:
 
 def _lock(folder: MarketFolder, suffix: str) -> BaseFileLock:
     folder.warehouse.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder.warehouse.with_suffix(suffix), is_singleton=True)
+    return _Lock(folder.warehouse.with_suffix(suffix), is_singleton=True)

@@ -8,17 +8,20 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 from candy_engine.errors import InputError
+from candy_engine.progress import checkpoint, stop_event
 from warehouse.build.published import Build
 
 MEMORY_BYTES = 1_000_000_000
 MOST_WORKERS = 4
 _LOADING_SECONDS = 120
+_SECONDS_BETWEEN_CHECKS = 0.1
 _DEEPEST = 32
 # DuckDB writes NaN and infinity as bare words, in any case. Group 1 steps over strings.
 _NOT_FINITE = re.compile(rb'("(?:[^"\\]++|\\.)*+")|-?(?:nan|inf(?:inity)?)', re.IGNORECASE)
@@ -105,14 +108,18 @@ class _Worker:
 
     def ask(self, request: dict[str, Any] | None, seconds: float) -> tuple[dict[str, Any], bytes]:
         """The reply to a request, or with none, the greeting of a new worker."""
-        late = threading.Event()
+        late, answered, stop = threading.Event(), threading.Event(), stop_event()
 
-        def kill() -> None:
-            late.set()
-            self.process.kill()
+        def watch() -> None:
+            deadline = time.monotonic() + seconds
+            while not answered.wait(min(deadline - time.monotonic(), _SECONDS_BETWEEN_CHECKS)):
+                if stop.is_set() or time.monotonic() >= deadline:
+                    late.set()
+                    self.process.kill()
+                    return
 
-        timer = threading.Timer(seconds, kill)
-        timer.start()
+        watching = threading.Thread(target=watch)
+        watching.start()
         try:
             with suppress(OSError, ValueError):  # a closed pipe, or half a line
                 if request:
@@ -120,12 +127,13 @@ class _Worker:
                     self._in.flush()
                 head = json.loads(self._out.readline())
                 body = self._out.read(head["size"])
-                timer.cancel()
-                timer.join()
+                answered.set()
+                watching.join()
                 if len(body) == head["size"] and not late.is_set():
                     return head, body
         finally:
-            timer.cancel()
+            answered.set()
+        checkpoint()
         if not request:
             raise OSError("The process that runs SQL did not start.")
         if late.is_set():

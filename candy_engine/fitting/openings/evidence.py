@@ -22,6 +22,7 @@ from candy_engine.forecasting.openings.impacts import SHARED, Impact, Impacts, N
 from candy_engine.jit import Floats
 from candy_engine.model.market import Market
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.progress import checkpoint
 
 MOST_OPENINGS = 24
 _MOST_MEASURED = 400  # the latest, from which those are chosen
@@ -157,6 +158,7 @@ class Openings:
             ]
         )
         for opening in chain.with_neighbours[-_MOST_MEASURED:]:
+            checkpoint()
             if not ignored[opening.row] and (impact := impacts.of(opening)):
                 near = impact.neighbours
                 if (kept := ~near.young & ~ignored[near.rows]).any():
@@ -174,6 +176,7 @@ class Openings:
         ids = self.chain.history.stores if self.chain else ()
         stated, groups = {one[:2] for one in self.known}, []
         for impact in sorted(self._measured[:MOST_OPENINGS], key=lambda one: one.opening.week):
+            checkpoint()
             if (tried := response.to_opening(impact, _tried(values))) is None:
                 continue
             near, (row, week, *_) = impact.neighbours, impact.opening
@@ -200,6 +203,7 @@ class Openings:
     ) -> list[list[Case]]:
         groups = []
         for store in dict.fromkeys(one.store for one in self.known):
+            checkpoint()
             own = [one for one in self.known if one.store == store]
             rows = [response.row_of[one.neighbour] for one in own]
             tried = response.to_closing(store, sales, _tried(values))[:, rows]

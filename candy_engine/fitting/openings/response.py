@@ -15,6 +15,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.model.anchoring import Choice, Links, choice_arguments, log_factors
 from candy_engine.model.market import Market
 from candy_engine.model.travel import haversine_km
+from candy_engine.progress import checkpoint
 
 _ANCHORED = 30  # the stores nearest to an opening. The rest compete at their predictions
 _TOLERANCE, _MATCHED = 2e-3, 0.02
@@ -84,6 +85,7 @@ class Response:
         after = np.where(local & changing & (after > 0), after * scale, np.nan)
         found = []
         for value in values.tolist():
+            checkpoint()
             factors, then = log_factors(*earlier, value, before, _TOLERANCE)
             _, now = log_factors(*later.times(factors), value, after, _TOLERANCE)
             if not now.captured[new] > 0 or abs(now.captured[new] / after[new] - 1) > _MATCHED:

@@ -13,6 +13,7 @@ from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.ramp import Ramp, learn_ramp
 from candy_engine.forecasting.learning.spikes import spikes
 from candy_engine.jit import Flags, Floats
+from candy_engine.progress import checkpoint
 
 _MOST_ROUNDS, _SWEEPS, _SETTLED = 40, 4, 0.001
 _HALF_LIVES = (
@@ -49,6 +50,7 @@ def same_store(history: History, typed: Ramp | None = None) -> SameStore:
     weight = np.where(age < 52, _YOUNG_WEIGHT, 1.0) * known
     index, ramp = np.ones(history.weeks), Ramp()
     for done in range(_MOST_ROUNDS):
+        checkpoint()
         grown = ramp.at(age)
         sold, exposed = dollars * weight, grown * weight
         for _ in range(_SWEEPS):  # iterative proportional fitting

@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 from candy_engine.forecasting.history import run_lengths
 from candy_engine.forecasting.learning.components import Component
 from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.progress import checkpoint
 
 _STEPS = 9
 _STEPS_UNWEIGHTED = 2  # by when a holiday's peak no longer passes for an odd week
@@ -146,6 +147,7 @@ def _most_probable(
     """`each` has a row for each component's covariance. `further` adds to each week's variance."""
     count, weights = len(logs), np.ones(len(logs))
     for step in range(_STEPS + 1):
+        checkpoint()
         own = noise / weights + further
         covariance: Floats = (sizes @ each).reshape(count, count) + _FREE + np.diag(own)
         inverse = np.asarray(np.linalg.inv(covariance), np.float64)

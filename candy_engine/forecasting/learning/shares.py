@@ -14,6 +14,7 @@ from candy_engine.forecasting.learning.weekly import (
 )
 from candy_engine.jit import Flags, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.progress import checkpoint
 
 _WEEKS_USED = 3 * WEEKS_A_YEAR + 4
 _OWN_SEASONS = 40  # the largest categories each get a season, and the rest follow the chain's
@@ -36,6 +37,7 @@ class CategoryShares:
         self._usual = np.maximum(recent / max(recent.sum(), _NONE), _NONE)
         self._series: dict[int, Series] = {}
         for row in np.argsort(-self._usual, kind="stable")[:_OWN_SEASONS].tolist():
+            checkpoint()
             # Before its first sale, a category was not yet carried.
             since = np.where(np.cumsum(sold[row] > 0) > 0, shares[row].clip(0), np.nan)
             enough = sampled(history, since).sum() >= FEWEST_WEEKS / weeks_a_period(history)

@@ -26,6 +26,7 @@ the expected stock, where this takes the stock that the forecast would leave.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ from candy_engine.forecasting.replenishment.policy import Played, play
 from candy_engine.forecasting.replenishment.targets import Targets, targets_of
 from candy_engine.jit import Flags, Floats
 from candy_engine.model.choice import share_of
+from candy_engine.progress import Progress, checkpoint, report
 
 LOOK_AHEAD = 13  # weeks past the last delivery, for a peak that must be built for
 FEWEST_RUNS, USUAL_RUNS = 200, 2_000
@@ -201,6 +203,7 @@ def _drawn(
     (center, category), drawn = positions(items), np.empty((runs, *network.mean.shape))
     batch = max(_DRAWS_PER_BATCH // need.mean.size, 1)
     for low in range(0, runs, batch):
+        checkpoint()
         some = drawn[low : low + batch]
         some[:] = need.draw(rng, len(some))[:, :, center, category] / network.value
     return drawn
@@ -250,7 +253,8 @@ def _safety_factors(
     # Under a minimum that no week has room for, no factor reaches the level, so none is sought.
     hopeless = reached(high) < levels
     low[hopeless] = high[hopeless] = [NormalDist().inv_cdf(level) for level in levels[hopeless]]
-    for _ in range(_HALVINGS):
+    for done in range(_HALVINGS):
+        report(partial(Progress, "Setting the safety stock", done / _HALVINGS))
         middle = (low + high) / 2
         enough = reached(middle) >= levels
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)

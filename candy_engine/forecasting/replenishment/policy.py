@@ -6,7 +6,9 @@ import numpy as np
 
 from candy_engine.forecasting.replenishment.items import Network
 from candy_engine.jit import Floats, kernel
+from candy_engine.progress import checkpoint
 
+_NEEDS_PER_BATCH = 500_000
 _TINY = 1e-7
 _TOP_UPS = 24  # each looks twice as many weeks ahead as the last
 
@@ -55,7 +57,11 @@ def play(
     played = Played(*(np.zeros(runs.shape[1:]) for _ in Played._fields))
     room = np.ascontiguousarray(network.room_after(due))
     run = _Run(due.copy(), room.copy(), *(np.zeros(len(on_hand)) for _ in range(3)))
-    _play(network, runs, on_hand, due, room, weeks, target, reserved, run, played)
+    batch = max(_NEEDS_PER_BATCH // runs[0].size, 1)
+    for low in range(0, len(runs), batch):
+        checkpoint()
+        some = runs[low : low + batch]
+        _play(network, some, on_hand, due, room, weeks, target, reserved, run, played)
     return Played(*(total / len(runs) for total in played))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from candy_engine.forecasting.replenishment.items import Network
 from candy_engine.jit import Floats
 from candy_engine.model.choice import share_of
+from candy_engine.progress import checkpoint
 
 _USUAL_FACTOR = 1.645  # of safety, for 95% under a normal distribution
 
@@ -37,6 +38,7 @@ def targets_of(network: Network, runs: Floats, due: Floats) -> Targets:
     carried = np.zeros((len(runs) + 1, count))
     peak_end, least = np.full(count, weeks - 1), np.zeros(count)
     for week in reversed(range(weeks)):
+        checkpoint()
         build_ahead[week] = carried[0]
         peak_end[carried[0] <= 0] = week
         start = week - network.lead - 1

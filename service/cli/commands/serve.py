@@ -22,6 +22,7 @@ def serve(
     public: bool = False,
     allow_host: list[str] | None = None,
     queue: int | None = None,
+    max_minutes: float | None = None,
     no_browser: Annotated[bool, Parameter(name="--no-browser")] = False,
 ) -> None:
     """Serve the dashboard, the HTTP API and MCP.
@@ -39,11 +40,15 @@ def serve(
         A host name that callers use, such as a proxy's. Repeatable.
     queue
         How many calls of one kind may wait before the next gets 503. Default: 32.
+    max_minutes
+        Refuse a call that is estimated to take longer. Default: 5, which holds for a caller who
+        asks for progress only under --public.
     no_browser
         Do not open the dashboard, as is done at a terminal.
     """
     check_range("--port", port, 0, 65535)
     check_range("--queue", queue or 0, 0, 10_000)
+    _check_minutes(max_minutes)
     _prepare(market)
 
     from service.core.dispatcher import Dispatcher
@@ -60,12 +65,19 @@ def serve(
             open_in_browser(url)
 
     with server.bind(address, port) as listener:
-        dispatcher = Dispatcher(public=public, queue=QUEUE if queue is None else queue)
+        queue = QUEUE if queue is None else queue
+        dispatcher = Dispatcher(public=public, queue=queue, max_minutes=max_minutes)
         server.run(listener, dispatcher, access, ready)
 
 
 @app.command
-def mcp(*, market: Market = None, read_only: bool = False, tools: list[str] | None = None) -> None:
+def mcp(
+    *,
+    market: Market = None,
+    read_only: bool = False,
+    tools: list[str] | None = None,
+    max_minutes: float | None = None,
+) -> None:
     """Serve MCP over standard input and output, for an assistant on this machine.
 
     Parameters
@@ -75,7 +87,10 @@ def mcp(*, market: Market = None, read_only: bool = False, tools: list[str] | No
     tools
         Offer only these, separated by commas. `core` names the nine that most questions need.
         Default: all.
+    max_minutes
+        Refuse a call that is estimated to take longer. Default: no limit.
     """
+    _check_minutes(max_minutes)
     _prepare(market)
 
     import asyncio
@@ -84,12 +99,19 @@ def mcp(*, market: Market = None, read_only: bool = False, tools: list[str] | No
     from service.mcp.server import serve_stdio
     from service.mcp.tools import CORE
 
-    dispatcher = Dispatcher(local=not read_only, writes=not read_only)
+    dispatcher = Dispatcher(
+        local=not read_only, writes=not read_only, max_minutes=max_minutes, one_caller=True
+    )
     if (names := split_commas(tools or [])) and "all" not in names:
         dispatcher.offer_only(
             [one for name in names for one in (CORE if name == "core" else [name])]
         )
     asyncio.run(serve_stdio(dispatcher))
+
+
+def _check_minutes(max_minutes: float | None) -> None:
+    if max_minutes is not None:
+        check_range("--max-minutes", max_minutes, 0.1, 1e6)
 
 
 def _prepare(market: str | None) -> None:

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from candy_engine.errors import InputError, check_range
+from candy_engine.progress import retold
 from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output, split_commas
 from service.cli.output import say, show, show_blocks, show_caveats, show_json
 from service.cli.running import export_to, terminal
+from service.cli.status import wipe_status
 from service.features.planning import presenter
 
 if TYPE_CHECKING:
@@ -91,10 +93,14 @@ def _run(job: "Sweep", workers: int, scheduler: str | None) -> None:
     total, saved = len(job.cases), job.folder.rows
     if saved:
         say(f"Resuming: {len(saved):,} of {total:,} cases are done.")
+    if not scheduler and (work := job.workload(workers)):  # a cluster's size is not known yet
+        terminal().expect(work)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     live = sys.stderr.isatty()
     try:
-        with Progress(*columns, console=Console(stderr=True), disable=not live) as progress:
+        wipe_status()
+        bars = Progress(*columns, console=Console(stderr=True), disable=not live)
+        with bars as progress, retold(lambda _: None):
             bar = progress.add_task("Planning", total=total, completed=len(saved))
             for _ in job.run(workers, scheduler):
                 progress.advance(bar)

@@ -14,6 +14,7 @@ from candy_engine.forecasting.learning.ramp import Ramp
 from candy_engine.forecasting.openings.chain import NEAR_KM, QUARTER, Opening, PastChain
 from candy_engine.forecasting.openings.impacts import Impact, Impacts, mean_error
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.progress import checkpoint
 from service.core.formatting import counted, listed
 from service.core.results import Note
 from service.core.saved_fit import record as fits
@@ -49,6 +50,7 @@ def past_openings(build: Build) -> Tested:
     openings, unclean, near = [], 0, set(chain.with_neighbours)
     neighbours: list[Neighbour] = []
     for opening in latest:
+        checkpoint()
         made = predictions.get(opening.row)
         impact = impacts.of(opening) if opening in near else None
         openings.append(row := _opening(impacts, opening, made, impact))

@@ -60,7 +60,7 @@ def pack_of(arguments: dict[str, object], context: Context) -> Pack:
     request = SitesRequest.parse(arguments)
     build = context.build(request)
     request = request.resolved(build.folder)
-    plan = find_sites.run(request, PinnedContext(pinned=build))
+    plan = find_sites.run(request, PinnedContext(expect=context.expect, pinned=build))
     planned = ScenarioRequest.parse(request.changes() | plan.changes())
     before, after = _by_store(request.outcome(build)), _by_store(planned.outcome(build))
     stores = [

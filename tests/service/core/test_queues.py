@@ -3,17 +3,24 @@ import threading
 
 import pytest
 
+from candy_engine.progress import checkpoint
 from service.core.queues import Busy, Lane
 
 
-def test_a_caller_who_leaves_frees_a_place_in_the_queue_but_not_a_busy_thread():
-    release, ran = threading.Event(), []
+def test_a_caller_who_leaves_frees_a_place_in_the_queue_and_its_thread_at_a_checkpoint():
+    began, release, ran = threading.Event(), threading.Event(), []
+
+    def long():
+        began.set()
+        release.wait(60)
+        checkpoint()
+        ran.append("first")
 
     async def story():
         lane = Lane("slow", threads=1, queue=1)
-        first = asyncio.create_task(lane.run(lambda: release.wait(60)))
+        first = asyncio.create_task(lane.run(long))
         second = asyncio.create_task(lane.run(lambda: ran.append("second")))
-        await asyncio.sleep(0)
+        await asyncio.to_thread(began.wait)
         with pytest.raises(Busy, match="slow queue is full"):
             await lane.run(lambda: ran.append("refused"))
         first.cancel()
@@ -23,7 +30,7 @@ def test_a_caller_who_leaves_frees_a_place_in_the_queue_but_not_a_busy_thread():
         third = asyncio.create_task(lane.run(lambda: ran.append("third")))
         release.set()
         await third
-        assert (lane.running, lane.waiting) == (0, 0)
+        assert (lane.running, lane.waiting, lane.stopped) == (0, 0, 1)
 
     asyncio.run(story())
     assert ran == ["third"]

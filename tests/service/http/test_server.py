@@ -128,7 +128,7 @@ def test_errors_show_no_folder_of_the_host(tmp_path, monkeypatch):
 
     def ask(dispatcher, **arguments):
         return asyncio.run(
-            dispatcher.run(lambda: dispatcher.find("what_if")(arguments, dispatcher.context))
+            dispatcher.run(lambda _: dispatcher.find("what_if")(arguments, dispatcher.context))
         )
 
     with pytest.raises(InputError, match="clients"):

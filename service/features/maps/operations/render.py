@@ -28,7 +28,7 @@ class RenderedMap(Result):
     """The file that was written."""
 
 
-@operation(Effect.WRITES | Effect.LOCAL_FILES)
+@operation(Effect.BULK | Effect.WRITES | Effect.LOCAL_FILES)
 def render_map(request: RenderRequest, context: Context) -> RenderedMap:
     """Write the market's map as one HTML file, which opens offline and can be emailed.
 

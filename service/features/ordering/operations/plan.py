@@ -60,7 +60,7 @@ class OrderPlanRequest(HorizonRequest):
     seed: int = Field(7, ge=0)
 
 
-@operation(Effect.SLOW | Effect.PRIVATE)
+@operation(Effect.BULK | Effect.PRIVATE)
 def order_plan(request: OrderPlanRequest, context: Context) -> OrderPlan:
     """Cases to order by supplier, center and date, and the service level that they reach."""
     build = context.build(request)

@@ -12,6 +12,7 @@ from candy_engine.model.trade import Trade
 from candy_engine.planning.plan import plans_by_budget
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.candidates import prices_of
+from candy_engine.progress import Progress, report, retold, step
 from service.core.formatting import short_dollars
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
@@ -21,6 +22,7 @@ from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.features.planning.notes import gap_caveats
 from service.features.planning.requests import Effort, PlanningRequest
+from service.features.planning.workload import curve_workload
 
 MOST_BUDGETS, MOST_THOROUGH_BUDGETS = 50, 8
 _STORES_AT_DEFAULT_BUDGETS = (1, 2, 3, 4, 6, 8, 10, 14)
@@ -69,16 +71,22 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
             f"At thorough effort a curve takes at most {MOST_THOROUGH_BUDGETS} budgets."
         )
     brief = request.brief(budgets[-1], build, outcome)
-    plans = plans_by_budget(outcome, brief, budgets)
+    context.expect(curve_workload(outcome, brief, budgets))
+    report(lambda: Progress("Searching at each budget", 0))
+    with retold(lambda now: Progress(now.stage, now.done)):  # no one budget's plan is the best
+        plans = plans_by_budget(outcome, brief, budgets)
     points: list[CurvePoint] = []
     index = SalesIndex(outcome)
     for budget, plan in plans.items():
         budget_before, gain_before = (points[-1].budget, points[-1].gain) if points else (0, 0)
         extra = budget - budget_before
+        with step("Proving each budget's plan", len(points), len(plans)):
+            bound = plan.bound
         points.append(
             CurvePoint.of(
                 plan,
                 budget=budget,
+                bound=bound,
                 net_new_index=index.of(plan.added_sales),
                 stores=Counter(plan.picks["type"].to_pylist()),
                 marginal_gain=(plan.gain - gain_before) / extra if extra else None,

@@ -1,6 +1,7 @@
 """`find_sites`"""
 
 import math
+from contextlib import AbstractContextManager
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -13,12 +14,13 @@ from candy_engine.errors import InputError
 from candy_engine.model.outcome import run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.brief import Brief
+from candy_engine.progress import retold
 from service.core.cash.results import CashFlows
 from service.core.formatting import short_dollars
 from service.core.notes import equal, notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Dollars, Share
-from service.core.results import CenterLoad
+from service.core.results import CenterLoad, Unit
 from service.core.saved_fit.notes import CANNOT_RANK
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.core.territories.results import encroachment_caveats, owners_of
@@ -33,6 +35,7 @@ from service.features.planning.notes import (
 )
 from service.features.planning.requests import PlanningRequest
 from service.features.planning.results import Expansion, PlanYear, SitePlan
+from service.features.planning.workload import plan_workload
 from service.features.sites.own_sites import rent_caveats
 
 
@@ -70,7 +73,10 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     build = context.build(request)
     before = request.outcome(build)
     brief = request.brief(request.budget, build, before)
-    plan = planning.find_sites(before, brief)
+    context.expect(plan_workload(before, brief))
+    unit = reliability_of(build).unit
+    with _told_in(unit):
+        plan = planning.find_sites(before, brief)
     after = run_market(build.market, before.assumptions, plan.scenario)
     replayed = equal(
         "gain_replayed",
@@ -79,7 +85,7 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         gain_in(request.objective, before, after, brief.terms),
         scale=before.totals.market,
     )
-    unit, index, ranks = reliability_of(build).unit, SalesIndex(before), can_rank(build, before)
+    index, ranks = SalesIndex(before), can_rank(build, before)
     margin = build.market.trade.margin if unit == "dollars" else None
     earned = gain_in("profit", before, after, brief.terms) if margin else None
     own = zip(brief.candidates or [], request.own_rows(build) or [], strict=True)
@@ -121,8 +127,10 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
     )
     unproven = with_certainty(unproven, build, before, after, brief.terms, request.hurdle_rate)
     context.preview(unproven)
+    with _told_in(unit):
+        bound = plan.bound
     proven = {
-        "bound": plan.bound,
+        "bound": bound,
         "gap": plan.gap,
         "proof": proof_of(plan, brief, unit)
         if ranks
@@ -131,3 +139,8 @@ def find_sites(request: SitesRequest, context: Context) -> SitePlan:
         "caveats": [*unproven.caveats, *(gap_caveats(brief, [plan.gap]) if ranks else [])],
     }
     return unproven.model_copy(update=proven)
+
+
+def _told_in(unit: Unit) -> AbstractContextManager[None]:
+    """Progress shows no dollars where the result gives an index in their place."""
+    return retold(lambda now: now if unit == "dollars" else now._replace(gain=None, bound=None))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import polars as pl
@@ -11,17 +12,22 @@ import polars as pl
 from candy_engine.errors import InputError, check_range
 from candy_engine.model.outcome import run_market
 from candy_engine.planning.plan import find_sites
+from candy_engine.progress import step
 from service.core.edge import edge_caveats
+from service.core.formatting import counted
 from service.core.notes import notes
 from service.core.operation import Context
+from service.core.rates import PlanCounts
 from service.core.results import Note
 from service.core.saved_fit.notes import CANNOT_RANK, fit_caveats
 from service.core.saved_fit.reliability import can_rank, reliability_of
+from service.core.workload import Workload
 from service.features.planning.operations.plan import SitesRequest
 from service.features.planning.sweep.cases import MOST_CASES, Varied, around, cases_of
 from service.features.planning.sweep.folder import SweepFolder
 from service.features.planning.sweep.solve import Case, packed, picks_of
 from service.features.planning.sweep.workers import solved
+from service.features.planning.workload import counts_of, plan_workload, workload_of
 
 
 class Sweep:
@@ -39,6 +45,7 @@ class Sweep:
         self._base_plans: dict[str, dict[str, Any]] = {}
         self._base_picks: list[dict[str, Any]] = []
         self.caveats: dict[str, list[Note]] = {}
+        self._usual_case: dict[str, PlanCounts] = {}
         identity = hashlib.sha256()
         for request in requests:
             build = context.build(request)
@@ -51,7 +58,12 @@ class Sweep:
             changes = cases_of(around(outcome.assumptions) if vary_all else varied, samples, seed)
             check_range("The number of cases", len(changes) * len(requests), 1, MOST_CASES)
             farthest = max(one.get("max_km", outcome.assumptions.max_km) for one in changes)
-            plan, wide = find_sites(outcome, brief), build.reaching(farthest, request.points())
+            context.expect(plan_workload(outcome, brief))
+            usual = fmean(one.get("max_km", outcome.assumptions.max_km) for one in changes)
+            self._usual_case[name] = counts_of(outcome, brief, usual)
+            with step(f"Planning {name} under its own assumptions", 0, 1):
+                plan = find_sites(outcome, brief)
+            wide = build.reaching(farthest, request.points())
             data, opened = (
                 packed(wide),
                 run_market(build.market, outcome.assumptions, plan.scenario),
@@ -81,10 +93,20 @@ class Sweep:
         again = [one for one in self.cases if (one.market, one.number) in self.folder.earlier]
         self.folder.adopt(solved(again, workers, scheduler))
 
+    def workload(self, workers: int) -> Workload | None:
+        """That of the cases which the folder lacks, on so many processes."""
+        if not (waiting := self._waiting()):
+            return None
+        plans = [self._usual_case[one.market] for one in waiting]
+        work = workload_of(plans, waiting[0].brief, counted(len(plans), "plan"), "fewer cases")
+        return work._replace(seconds=work.seconds / min(workers, len(plans)))
+
+    def _waiting(self) -> list[Case]:
+        return [one for one in self.cases if (one.market, one.number) not in self.folder.rows]
+
     def run(self, workers: int, scheduler: str | None) -> Iterator[None]:
         """Solve the cases that the folder lacks, yielding after each is saved."""
-        waiting = [one for one in self.cases if (one.market, one.number) not in self.folder.rows]
-        for row in solved(waiting, workers, scheduler):
+        for row in solved(self._waiting(), workers, scheduler):
             self.folder.save(row)
             yield
 

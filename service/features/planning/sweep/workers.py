@@ -11,7 +11,10 @@ from itertools import islice
 from typing import Any
 
 from candy_engine.errors import InputError
+from candy_engine.progress import checkpoint
 from service.features.planning.sweep.solve import Case, solve
+
+_SECONDS_BETWEEN_CHECKS = 0.2
 
 
 def solved(cases: list[Case], workers: int, scheduler: str | None) -> Iterator[dict[str, Any]]:
@@ -27,15 +30,22 @@ def solved(cases: list[Case], workers: int, scheduler: str | None) -> Iterator[d
         while running := running | {
             executor.submit(solve, case) for case in islice(waiting, 2 * width - len(running))
         }:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
+            checkpoint()
             yield from (future.result() for future in done)
 
 
 @contextmanager
 def _cores(workers: int) -> Iterator[tuple[Executor, int]]:
+    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield pool, workers
+    except BaseException:
+        # Otherwise Python would wait, on its way out, for cases that no one will save.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

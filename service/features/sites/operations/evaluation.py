@@ -13,6 +13,7 @@ from candy_engine.analysis.owners import owners_of_open
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
+from candy_engine.progress import Progress, report
 from service.core.cash.requests import CashRequest
 from service.core.cash.results import Terms
 from service.core.edge import with_reach_missing
@@ -37,6 +38,8 @@ from service.features.sites.own_sites import OwnSite, Site, outside_caveats, ren
 from service.features.sites.ranking import RankBy, measure, ranked
 from warehouse.build.published import Build
 
+_FEW_SITES = 10
+
 
 class EvaluationRequest(CashRequest):
     sites: Annotated[list[OwnSite] | None, FlagAlias("--candidates"), FlagAlias("--file")] = Field(
@@ -52,7 +55,12 @@ class EvaluationRequest(CashRequest):
         return [*super().points(), *((site.lon, site.lat) for site in self.sites or [])]
 
 
-@operation(Effect.SLOW)
+def _names_few_sites(arguments: dict[str, Any]) -> bool:
+    named = arguments.get("sites") or arguments.get("ids")
+    return isinstance(named, list) and len(named) <= _FEW_SITES
+
+
+@operation(Effect.BULK, is_small=_names_few_sites)
 def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     """Rank sites: sales with an 80% range, what each takes from our stores, profit, NPV and IRR.
 
@@ -70,6 +78,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
     figures: list[dict[str, Any]] = []
     measured = []
     groups = _sites(request, build, outcome)
+    count = sum(map(len, groups.values()))
     territories, owners = outcome.market.territories, owners_of_open(outcome)
     for open_row, sites in groups.items():
         against = outcome if open_row is None else outcome.without(open_row)
@@ -81,6 +90,7 @@ def evaluate_sites(request: EvaluationRequest, context: Context) -> Evaluation:
             territories.stated_owner(s) if open_row is None else owners[open_row] for s in stores
         ]
         for at, hosts in enumerate(territories.encroached(stores, own)):
+            report(lambda: Progress("Evaluating the sites", len(figures) / count))
             figures.append(evaluator.figures(at) | {"in_territory_of": hosts})
         measured.append(evaluator.outlets)
     figures = with_reach_missing(build, outcome, figures)

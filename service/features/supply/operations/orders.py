@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from candy_engine import limits
-from candy_engine.forecasting.orders import Forecast, Simulation, forecast
+from candy_engine.forecasting.orders import Forecast, Simulation, check_size, forecast
 from service.core.formatting import short_dollars
 from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
 from service.core.results import Note, Part, Result
+from service.core.workload import simulation_workload
 from service.features.supply.learned import Learned, forecast_notes, learned_of
 from service.features.supply.requests import HorizonRequest
 
@@ -73,14 +74,18 @@ class Orders(Result):
     """What the history shows; null without one."""
 
 
-@operation(Effect.SLOW)
+@operation(Effect.BULK)
 def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     """What suppliers should expect: each center's weekly orders, through peaks and outages."""
     build = context.build(request)
     outcome = request.outcome(build)
     own = request.model_dump(include=ForecastRequest.model_fields.keys() - _OF_HORIZON)
     horizon = request.horizon(build)
-    found = forecast(outcome, Simulation(**vars(horizon), **own), request.need(build, outcome))
+    simulation, weekly = Simulation(**vars(horizon), **own), request.need(build, outcome)
+    check_size(outcome, simulation)
+    kind = "learned_forecast" if weekly.learned else "forecast"
+    context.expect(simulation_workload(kind, request.runs, weekly.mean.size))
+    found = forecast(outcome, simulation, weekly)
     in_all, need = found.expected_orders + found.expected_lost, found.expected_need
     balanced = equal("orders_balance", "Orders and losses add up to need.", in_all, need)
     ordered: dict[str, dict[str | None, float]] = {}

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from candy_engine.jit import Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.whitespace import Whitespace
+from candy_engine.progress import Progress, report, retold
 from service.core.actual_sales import unfitted_of
 from service.core.cash.results import Terms
 from service.core.formatting import counted
@@ -23,6 +25,7 @@ from service.core.results import AddedStore, Note, Unit
 from service.core.saved_fit.notes import CANNOT_RANK, REFIT
 from service.core.saved_fit.reliability import SalesIndex, can_rank, reliability_of
 from service.features.planning.certainty import at_hurdle, certainty_of
+from service.features.planning.workload import whitespace_workload
 from service.features.whitespace.areas import OUTSIDE, Areas
 from service.features.whitespace.requests import WhitespaceRequest
 from service.features.whitespace.results import Area, Returns, Site, WhitespaceResult
@@ -43,7 +46,9 @@ def whitespace(request: WhitespaceRequest, context: Context) -> WhitespaceResult
     index, least_sales = SalesIndex(outcome), _least_sales(request, build, outcome)
     brief = request.as_plan().brief(limits.DOLLARS, build, outcome)
     brief = replace(brief, terms=at_hurdle(brief.terms, request.hurdle_rate))
-    found = Whitespace(outcome, brief, least_sales)
+    context.expect(whitespace_workload(outcome, brief))
+    with _told_as("Counting the stores that clear the hurdle"):
+        found = Whitespace(outcome, brief, least_sales)
     before, after, in_cash = found.before, found.after, least_sales is None
     unit: Unit = "index" if unfitted_of(build) else reliability_of(build).unit
 
@@ -78,7 +83,8 @@ def whitespace(request: WhitespaceRequest, context: Context) -> WhitespaceResult
             zip(found.picks, found.stores, found.added_sales(), strict=True)
         )
     ]
-    uncapped = found.without_caps()
+    with _told_as("Counting again with unlimited supply"):
+        uncapped = found.without_caps()
     checks = (
         [
             equal(
@@ -113,6 +119,12 @@ def whitespace(request: WhitespaceRequest, context: Context) -> WhitespaceResult
         at_limit=found.at_limit,
         add=[AddedStore.model_validate(store) for store in (*given, *new)],
     )
+
+
+def _told_as(stage: str) -> AbstractContextManager[None]:
+    """The search's own gain is in terms of the hurdle, and would mislead."""
+    report(lambda: Progress(stage, 0))
+    return retold(lambda now: Progress(stage, now.done, sites=now.sites))
 
 
 def _least_sales(request: WhitespaceRequest, build: Build, outcome: Outcome) -> float | None:

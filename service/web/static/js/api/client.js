@@ -1,6 +1,6 @@
 /** Requests to the server, with every way of failing turned into a plain sentence. */
 
-/** @import { Args, Exact, Name, Result } from "./types.js" */
+/** @import { Args, Exact, Name, Progress, Result } from "./types.js" */
 
 const TOKEN = "candy-token";
 
@@ -32,6 +32,24 @@ export const call = (name, args, signal) =>
   send(name, args, signal).then(({ text }) => parse(text));
 
 /**
+ * Run an operation that may be long. `onProgress` hears how far it is, up to four times a second,
+ * and aborting `signal` stops the work on the server.
+ * @template {Name} N @template {Args<N>} A
+ * @param {N} name @param {Exact<N, A>} args
+ * @param {(progress: Progress) => void} onProgress @param {AbortSignal} [signal]
+ * @returns {Promise<Result<N>>}
+ */
+export async function follow(name, args, onProgress, signal) {
+  const reply = await open(name, args, signal, "text/event-stream");
+  for await (const { event, data } of events(reply)) {
+    if (event === "progress") onProgress(parse(data));
+    if (event === "error") throw refusal(parse(data).status, data);
+    if (event === "result") return parse(data);
+  }
+  throw offline();
+}
+
+/**
  * Fetch from a GET route. What belongs to a market comes with its `build`, as a result does.
  * @template {"markets" | "zones" | "hexes" | "landmarks"} N
  * @param {N} name @param {Args<N>} query @param {AbortSignal} [signal]
@@ -51,23 +69,51 @@ export const mapPage = (args) => send("map", args).then(({ text }) => text);
  * @returns {Promise<{text: string, headers: Headers}>}
  */
 async function send(path, args, signal) {
+  const reply = await open(path, args, signal);
+  return { text: await reachable(reply.text()), headers: reply.headers };
+}
+
+/**
+ * A reply that is no refusal, with its body unread.
+ * @param {string} path @param {object | null} args
+ * @param {AbortSignal} [signal] @param {string} [accept]
+ */
+async function open(path, args, signal, accept) {
   const token = sessionStorage.getItem(TOKEN);
   const headers = {
     ...(args && { "Content-Type": "application/json" }),
+    ...(accept && { Accept: accept }),
     ...(token && { Authorization: `Bearer ${token}` }),
   };
   const request = args ? { method: "POST", body: JSON.stringify(args) } : {};
-  let reply;
-  let text;
-  try {
-    reply = await fetch(`/api/${path}`, { ...request, headers, signal });
-    text = await reply.text();
-  } catch {
-    throw new ApiError("offline", "The server is not answering.");
-  }
-  if (!reply.ok) throw refusal(reply.status, text);
-  return { text, headers: reply.headers };
+  const reply = await reachable(fetch(`/api/${path}`, { ...request, headers, signal }));
+  if (!reply.ok) throw refusal(reply.status, await reachable(reply.text()));
+  return reply;
 }
+
+/**
+ * Our server's events, whose data is one line. `EventSource` can send no body and no token.
+ * @param {Response} reply
+ */
+async function* events(reply) {
+  const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  while (reader) {
+    const { done, value } = await reachable(reader.read());
+    if (done) return;
+    const blocks = (unread + value).split("\n\n");
+    unread = blocks.pop() ?? "";
+    for (const block of blocks) {
+      const found = /^event: (\w+)\ndata: (.*)$/s.exec(block);
+      if (found) yield { event: found[1], data: found[2] };
+    }
+  }
+}
+
+const offline = () => new ApiError("offline", "The server is not answering.");
+
+/** @template T @param {Promise<T>} waiting */
+const reachable = (waiting) => waiting.catch(() => Promise.reject(offline()));
 
 /** @param {string} text */
 function parse(text) {
@@ -83,9 +129,7 @@ function refusal(status, text) {
   if (status === 401) return new ApiError("token", "This server needs an access token.");
   if (status === 429 || status === 503) return new ApiError("busy", "The server is busy.");
   // What a proxy says when the server behind it has stopped.
-  if (status === 502 || status === 504) {
-    return new ApiError("offline", "The server is not answering.");
-  }
+  if (status === 502 || status === 504) return offline();
   if (status >= 500) return new ApiError("server", `The server failed (error ${status}).`);
   return new ApiError("input", detail(text) ?? `The server refused a request (error ${status}).`);
 }

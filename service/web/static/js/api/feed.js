@@ -1,8 +1,14 @@
 /** @import { ApiError } from "./client.js" */
+/** @import { Progress } from "./types.js" */
 import { batch, computed, signal } from "../preact.js";
 
 /** While something is dragged, further steps wait rather than flood the server. */
 const MOST_AT_ONCE = 2;
+
+/**
+ * @template T @template A
+ * @typedef {(args: A, signal: AbortSignal, tell: (now: Progress) => void) => Promise<T>} Load
+ */
 
 /**
  * The answer to a request whose arguments keep changing. An earlier request's answer never replaces
@@ -12,6 +18,7 @@ const MOST_AT_ONCE = 2;
 export class Feed {
   #answer = signal(/** @type {{value: T, args: A} | null} */ (null));
   #error = signal(/** @type {ApiError | null} */ (null));
+  #progress = signal(/** @type {{now: Progress, number: number} | null} */ (null));
   #wanted = signal(/** @type {A | null} */ (null));
   /** Requests are numbered. These are the last that was wanted, sent and answered. */
   #asked = signal(0);
@@ -22,7 +29,7 @@ export class Feed {
   #running = new Set();
   #load;
 
-  /** @param {(args: A, signal: AbortSignal) => Promise<T>} load */
+  /** @param {Load<T, A>} load */
   constructor(load) {
     this.#load = load;
   }
@@ -45,6 +52,12 @@ export class Feed {
   /** Whether an answer is on its way. */
   get busy() {
     return this.#busy.value;
+  }
+
+  /** How far the answer that is on its way has got, if the server has said. */
+  get progress() {
+    const told = this.#progress.value;
+    return this.busy && told?.number === this.#asked.value ? told.now : null;
   }
 
   /** The answer to the present arguments, if it has come. */
@@ -95,7 +108,11 @@ export class Feed {
     const args = /** @type {A} */ (this.#wanted.value);
     this.#sent = number;
     this.#running.add(request);
-    const [reply] = await Promise.allSettled([this.#load(args, request.signal)]);
+    /** @param {Progress} now */
+    const tell = (now) => {
+      if (number === this.#sent) this.#progress.value = { now, number };
+    };
+    const [reply] = await Promise.allSettled([this.#load(args, request.signal, tell)]);
     if (!this.#running.delete(request)) return;
     batch(() => {
       if (number > this.#settled.value) {

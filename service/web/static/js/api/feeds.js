@@ -1,9 +1,10 @@
 /** Keeps every feed asking for what the present state needs, from one build of the market. */
 
 /** @import { Core } from "../app.js" */
+/** @import { Load } from "./feed.js" */
 /** @import { Args, Exact, Name, Result } from "./types.js" */
 import { batch, computed, effect } from "../preact.js";
-import { call } from "./client.js";
+import { call, follow } from "./client.js";
 import { Feed } from "./feed.js";
 
 const RETRY_AFTER_MS = 3000;
@@ -11,6 +12,7 @@ const RETRY_AFTER_MS = 3000;
 /**
  * @typedef {object} Options
  * @property {boolean} [live] it follows every step of a drag
+ * @property {boolean} [long] it may take a while, so it asks for `progress`
  * @property {boolean} [inline] its panel shows the server's refusals, so no notice does
  * @property {boolean} [anyBuild] its answer is kept when the market or its build changes
  */
@@ -25,7 +27,7 @@ export function createFeeds() {
    * A feed with a way of its own to load. Feeds ask in the order in which they were made.
    * @template T @template {object} A
    * @param {() => A | null} args for the present state; null asks for nothing
-   * @param {(args: A, signal: AbortSignal) => Promise<T>} load @param {Options} [options]
+   * @param {Load<T, A>} load @param {Options} [options]
    */
   function custom(args, load, options) {
     const feed = new Feed(load);
@@ -40,7 +42,12 @@ export function createFeeds() {
    * @returns {Feed<Result<N>, Exact<N, A>>}
    */
   const of = (name, args, options) =>
-    custom(args, (given, signal) => call(name, given, signal), options);
+    custom(
+      args,
+      (given, signal, tell) =>
+        options?.long ? follow(name, given, tell, signal) : call(name, given, signal),
+      options,
+    );
 
   const errors = computed(() =>
     all.flatMap(({ feed: { error }, inline }) =>

@@ -3,8 +3,9 @@
  * operations.d.ts. They go by operation and field, so a Python class can be renamed freely.
  */
 
-/** @import { Operations } from "./operations.js" */
+/** @import { Operations, Update } from "./operations.js" */
 
+/** @typedef {Update} Progress how far a call is */
 /** @typedef {keyof Operations} Name */
 /** @template {Name} N @typedef {Operations[N]["args"]} Args */
 /** @template {Name} N @typedef {Operations[N]["result"]} Result */

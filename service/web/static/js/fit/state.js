@@ -18,7 +18,7 @@ export function createFit({ feeds, view, layout, market, isScreening, answered, 
       if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
       return { market: wantedFor, saved: market.value.has_fit };
     },
-    { inline: true },
+    { inline: true, long: true },
   );
   const saving = signal(false);
 

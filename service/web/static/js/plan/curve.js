@@ -11,7 +11,10 @@ export function BudgetCurve({ plan }) {
   const app = useApp();
   const { curve } = app.plan;
   if (!plan.budget || curve.error) return null;
-  if (!curve.fresh) return html`<div class="curve"><${Waiting}>Trying other budgets…<//></div>`;
+  if (!curve.fresh) {
+    const notice = curve.progress?.notice;
+    return html`<div class="curve"><${Waiting} notice=${notice}>Trying other budgets…<//></div>`;
+  }
   const indexed = plan.unit === "index";
   const format = indexed ? count : shortDollars;
   const dots = curve.fresh.points.map((point) => {

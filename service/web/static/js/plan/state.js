@@ -8,27 +8,37 @@ import { pickName } from "./wording.js";
 
 /** The budget curve's points, as multiples of the plan's budget. */
 const CURVE = [0.25, 0.5, 0.75, 1, 1.5, 2];
+const LONG = { long: true };
 
 /** @typedef {ReturnType<typeof createPlan>} PlanState */
 
 /** @param {Core} core */
 export function createPlan({ feeds, view, editing, commit, arrange, scenario, answered }) {
-  const quick = feeds.of("find_sites", () => {
-    const { budget, objective, terms } = view.value;
-    return budget === null
-      ? null
-      : scenario({ ...terms, budget, objective, effort: /** @type {const} */ ("quick") });
-  });
+  const quick = feeds.of(
+    "find_sites",
+    () => {
+      const { budget, objective, terms } = view.value;
+      return budget === null
+        ? null
+        : scenario({ ...terms, budget, objective, effort: /** @type {const} */ ("quick") });
+    },
+    LONG,
+  );
   // These two wait for the quick search, which they would slow.
   const proven = feeds.of(
     "find_sites",
     () => quick.fresh && { ...quick.args, effort: /** @type {const} */ ("normal") },
+    LONG,
   );
-  const curve = feeds.of("budget_curve", () => {
-    const [budget, { objective, terms }] = [quick.fresh?.budget, view.value];
-    if (!budget) return null;
-    return scenario({ ...terms, objective, budgets: CURVE.map((part) => part * budget) });
-  });
+  const curve = feeds.of(
+    "budget_curve",
+    () => {
+      const [budget, { objective, terms }] = [quick.fresh?.budget, view.value];
+      if (!budget) return null;
+      return scenario({ ...terms, objective, budgets: CURVE.map((part) => part * budget) });
+    },
+    LONG,
+  );
   /** The best plan to hand for the budget. While it is redone for a new scenario, the last one. */
   const shown = computed(() => {
     const plan = proven.fresh ?? quick.value;

@@ -108,7 +108,8 @@ function PlanResult() {
   const app = useApp();
   const { shown, quick, adopt } = app.plan;
   const plan = shown.value;
-  if (!plan) return !quick.error && html`<${Waiting}>Searching for sites…<//>`;
+  const notice = quick.progress?.notice;
+  if (!plan) return !quick.error && html`<${Waiting} notice=${notice}>Searching for sites…<//>`;
   const current = quick.fresh && !app.previewing.value;
   const take = () => {
     adopt(plan);
@@ -150,7 +151,8 @@ function Headline({ plan }) {
   const proof =
     plan === proven.fresh
       ? canRank(plan) && html`<${Proof} plan=${plan} />`
-      : !proven.error && html`<${Waiting}>Improving and proving…<//>`;
+      : !proven.error &&
+        html`<${Waiting} notice=${proven.progress?.notice}>Improving and proving…<//>`;
   return html`<div class="headline" role="status">
     <p class="gain">${gain ?? "No gain"}</p>
     <p class="hint">${measureOf(plan)} · ${counted(plan.picks.length, "store")}, ${spent}</p>

@@ -60,9 +60,10 @@ export const Table = ({ head, rows }) =>
 /** A paragraph of small print for each line that is given. @param {{lines: unknown[]}} props */
 export const Hints = ({ lines }) => lines.map((line) => line && html`<p class="hint">${line}</p>`);
 
-/** @param {{children: Children}} props */
-export const Waiting = ({ children }) =>
-  html`<p class="waiting"><span class="spinner" />${children}</p>`;
+/** @param {{children: Children, notice?: string | null}} props `notice` says that it will be long */
+export const Waiting = ({ children, notice }) =>
+  html`<p class="waiting"><span class="spinner" />${children}</p>
+    ${notice && html`<p class="hint">${notice}</p>`}`;
 
 /** @param {{children: Children}} props */
 export const Refusal = ({ children }) => html`<p class="refusal" role="alert">${children}</p>`;
