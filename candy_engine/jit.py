@@ -24,6 +24,8 @@ _F = TypeVar("_F", bound=Callable[..., object])
 _declared: dict[Callable[..., object], tuple[Callable[..., object], dict[str, object]]] = {}
 _registering = threading.Lock()
 _waiting_for_compile: list[Callable[[], None]] = []
+used_kernels: list[Callable[..., object]] = []
+"""Those that Python has called, in order of first use."""
 
 
 def kernel(function: _F) -> _F:
@@ -38,6 +40,7 @@ def kernel(function: _F) -> _F:
     - Pass an index as one type everywhere. A kernel is compiled again for each set of types.
     - Choose between a usual and a rare kernel in Python. Both arms of an `if` are compiled.
     - Do not import numba. Most of a short command would go to that.
+    - After changing what a plan calls, run `pytest tests/service/cli/test_precompile.py --record`.
 
     `dispatcher_of(kernel)` is numba's own object, with `signatures` and `inspect_asm`.
     """
@@ -60,6 +63,7 @@ def dispatcher_of(called: Callable[..., object]) -> Any:
 
     function, options = _declared[called]
     with _registering:
+        used_kernels.append(called)
         _listen_to_compiler()
         for other in [*_declared]:
             _allow_inlining(other)

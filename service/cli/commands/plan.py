@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from service.cli.derived import command
 from service.cli.options import NO_OUTPUT, Arguments, Output
 from service.cli.output import say, show_blocks, show_caveats, show_json
+from service.cli.precompile import compiling_ahead
 from service.cli.running import export_to, terminal
 from service.cli.saving import SaveAs, check_name, save_plan
 from service.core.presenters import presenters
@@ -62,7 +63,8 @@ def plan(
     export, context = output.export_target(), terminal()
     if not output.json:  # show the picks at once, while the proof is still at work
         context = replace(context, preview=lambda early: show_blocks(picks(early)))
-    result = find_sites.run(request, context)
+    with compiling_ahead():
+        result = find_sites.run(request, context)
     scenario |= result.changes()
     if start_week is None and not context.build(request).pattern:
         soon = date.today() + timedelta(weeks=1)
