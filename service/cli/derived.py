@@ -47,6 +47,10 @@ def add_presenters_commands() -> None:
             command(presenter.command, operation, positional=presenter.positional)(run)
 
 
+def is_derived(name: str) -> bool:
+    return name in _COMMANDS
+
+
 def _showing(operation: str) -> Callable[..., None]:
     def run(arguments: Arguments, *, output: Output = NO_OUTPUT) -> None:
         run_and_show(operation, arguments, output)

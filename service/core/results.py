@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from warehouse.build.published import Build
+from warehouse.market import field_docs
 
 Unit = Literal["dollars", "index"]
 
@@ -31,7 +32,10 @@ def known(value: float) -> float | None:
 
 class Part(BaseModel):
     model_config = ConfigDict(
-        frozen=True, from_attributes=True, use_attribute_docstrings=True, defer_build=True
+        frozen=True,
+        from_attributes=True,
+        use_attribute_docstrings=field_docs.wanted,
+        defer_build=True,
     )
 
     @classmethod

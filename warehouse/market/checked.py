@@ -7,6 +7,7 @@ from typing import Any, Self, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from candy_engine.errors import InputError, unknown
+from warehouse.market import field_docs
 
 _MOST_REPORTED = 5
 
@@ -19,7 +20,7 @@ class Checked(BaseModel):
         frozen=True,
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
+        use_attribute_docstrings=field_docs.wanted,
         defer_build=True,
     )
 

@@ -7,6 +7,7 @@ import polars as pl
 
 _WHOLE = ("dollars", "yearly", "area", "count")  # these seldom have three decimals
 _FULL_WIDTH = {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,-$%"}  # East Asian keyboards
+_NOT_PLAIN = "[^0-9.-]|-$"  # most columns have no such cell, and skip the slower patterns
 _ANGLE = re.compile(
     r"([NSEW-]?)\s*(\d+(?:\.\d+)?)\s*[°º]?\s*(?:(?<=[°º ])(\d+(?:\.\d+)?)\s*['\u2032\u2019]\s*"
     r"(?:(\d+(?:\.\d+)?)\s*(?:[\"\u2033\u201d]|'')\s*)?)?([NSEW]?)"
@@ -15,6 +16,8 @@ _ANGLE = re.compile(
 
 def read_numbers(text: pl.Series, kind: str, *, decimal_comma: bool) -> pl.Series:
     """Numbers such as `$1,200.50`, `1.200,5` or `8%`, and null for anything else."""
+    if not text.str.contains("[^0-9]" if decimal_comma else _NOT_PLAIN).any():
+        return finite(text.cast(pl.Float64, strict=False))
     group, point = (".", ",") if decimal_comma else (",", ".")
     bare = _bare(text, kind)
     percent = bare.str.ends_with("%") & (kind == "share")
@@ -64,6 +67,8 @@ def finite(values: pl.Series) -> pl.Series:
 
 
 def _bare(text: pl.Series, kind: str) -> pl.Series:
+    if not text.str.contains(_NOT_PLAIN).any():
+        return text
     text = text.str.replace_many(_FULL_WIDTH)
     bare = text.str.replace_all(r"US\$|[$€£°]|^'|^=|\"|USD", "").str.replace("\u2212", "-")
     bare = bare.str.replace(r"^\s*\((.*)\)$", "-${1}")  # an accountant's negative

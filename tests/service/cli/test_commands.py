@@ -72,6 +72,11 @@ def test_help_loads_nothing_slow():
     assert not {"dagster", "numba", "mcp", "duckdb", "litestar"} & modules
 
 
+def test_a_commands_help_has_its_fields_docstrings():
+    printed, _ = output_and_modules("plan", "-h")
+    assert "Dollars to spend" in printed
+
+
 def test_a_plan_loads_only_what_it_uses():
     call("describe_market")  # a build needs more
     printed, modules = output_and_modules("plan", "--budget", "2M")
