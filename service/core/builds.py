@@ -31,7 +31,7 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
         if not (build := _published(folder)):
             reason = "its files changed" if folder.warehouse.exists() else "first use"
             say(f"Building the {folder.name} warehouse from its files, offline ({reason})...")
-            build = _build(folder)
+            stamp, build = _build(folder)
         return _keep(stamp, build)
 
 
@@ -53,7 +53,7 @@ def build_with_dagster(
     from dagster_project.build import run_job  # Dagster takes seconds to load
 
     run_job(folder, live=live, accept_drop=accept_drop)
-    return _build(latest(folder))
+    return _build(latest(folder))[1]
 
 
 def change_market(folder: MarketFolder, changes: Changes | Callable[[Inputs], Changes]) -> Build:
@@ -64,7 +64,7 @@ def change_market(folder: MarketFolder, changes: Changes | Callable[[Inputs], Ch
     with build_lock(folder):
         folder = latest(folder)
         _quick_rebuild(folder, changes(read_inputs(folder)) if callable(changes) else changes)
-        return _build(latest(folder))
+        return _build(latest(folder))[1]
 
 
 def _still_current(folder: MarketFolder, stamp: object) -> Build | None:
@@ -88,15 +88,20 @@ def _published(folder: MarketFolder) -> Build | None:
     return read_build(folder, read_inputs(folder).fingerprint)
 
 
-def _build(folder: MarketFolder) -> Build:
+def _stamped(folder: MarketFolder) -> tuple[object, Build] | None:
+    stamp = change_stamp(folder)  # first, so that an edit during the reading is noticed later
+    return (stamp, build) if (build := _published(folder)) else None
+
+
+def _build(folder: MarketFolder) -> tuple[object, Build]:
     for _ in range(_ATTEMPTS):
         with build_lock(folder):
             # Another process may have built it while we waited for the lock.
-            if build := _published(latest(folder)):
-                return build
+            if found := _stamped(latest(folder)):
+                return found
             _quick_rebuild(folder, {})
-            if build := _published(latest(folder)):
-                return build
+            if found := _stamped(latest(folder)):
+                return found
     raise InputError(f"The files of {folder.name!r} keep changing while it builds. Try again.")
 
 

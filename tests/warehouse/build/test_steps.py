@@ -6,6 +6,7 @@ import pytest
 
 from candy_engine import InputError
 from service import call
+from service.core.builds import current_build
 from tests.support.markets import bakery, copy_of_atlanta
 from tests.support.processes import CANDY, environment
 from warehouse.build.published import attach
@@ -98,3 +99,8 @@ def test_two_first_runs_at_once_both_succeed(tmp_path):
     runs = [subprocess.Popen(words, env=env, stdout=subprocess.PIPE) for _ in range(2)]
     results = [json.loads(run.communicate()[0]) for run in runs]
     assert results[0] == results[1] == call("store_performance")
+
+
+def test_a_new_build_is_read_once(tmp_path):
+    folder = find_market(str(bakery(tmp_path / "riverton")))
+    assert current_build(folder, print) is current_build(folder, print)
