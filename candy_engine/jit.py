@@ -1,6 +1,7 @@
 """How kernels are compiled and spread over threads."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -114,8 +115,13 @@ def thread_count() -> int:
     return int(setting)
 
 
-@cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    # A thread takes its starter's priority, so a server's plans get a pool of their own.
+    return _pool_at(threads, process, os.nice(0) if sys.platform == "linux" else 0)
+
+
+@cache
+def _pool_at(threads: int, process: int, niceness: int) -> ThreadPoolExecutor:
     # Keyed by process too, because a forked child inherits the pool without its threads.
     return ThreadPoolExecutor(threads, thread_name_prefix=f"kernel-{process}")
 

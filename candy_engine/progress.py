@@ -30,6 +30,8 @@ class Progress(NamedTuple):
 class Watcher:
     listen: Callable[[Progress], None] = lambda _: None
     stop: Event = field(default_factory=Event)
+    give_way: Callable[[], None] = lambda: None
+    """Called at each checkpoint. It may block a moment, to let more urgent work go first."""
 
 
 _WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -46,8 +48,10 @@ def watched(watcher: Watcher) -> Iterator[None]:
 
 def checkpoint() -> None:
     """Raise `Stopped` if the watcher has asked for that."""
-    if (watcher := _WATCHER.get()) and watcher.stop.is_set():
-        raise Stopped
+    if watcher := _WATCHER.get():
+        watcher.give_way()
+        if watcher.stop.is_set():
+            raise Stopped
 
 
 def stop_event() -> Event:

@@ -7,6 +7,7 @@ queries leaves the threads of `what_if` and `save_scenario` free.
 import asyncio
 import math
 import os
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +15,11 @@ from typing import TypeVar
 
 from candy_engine.progress import Stopped, Watcher, checkpoint, watched
 from service.core.operation import Effect
+from service.core.threads import lower_priority
 
 QUEUE = 32
 _LONGEST_RETRY = 60
+_PAUSE_PER_SECOND, _SHORTEST_PAUSE, _LONGEST_PAUSE = 3, 0.03, 0.25
 _T = TypeVar("_T")
 # An operation waits in the lane of the first of these that it has, and otherwise in `quick`.
 _LANE_OF = {
@@ -36,14 +39,38 @@ class Busy(Exception):
         self.retry_after = retry_after
 
 
+class GivingWay:
+    """Pauses one long job at its checkpoints while a quick call runs.
+
+    Threads share the cores and the GIL. A job earns its pauses by running, so under any load it
+    runs for a quarter of the time or more.
+    """
+
+    def __init__(self, idle: threading.Event) -> None:
+        self._idle, self._earned, self._since = idle, _LONGEST_PAUSE, time.monotonic()
+
+    def __call__(self) -> None:
+        if self._idle.is_set():
+            return
+        now = time.monotonic()
+        earned = min(self._earned + _PAUSE_PER_SECOND * (now - self._since), _LONGEST_PAUSE)
+        if earned >= _SHORTEST_PAUSE:
+            self._idle.wait(earned)
+            self._since = time.monotonic()
+            self._earned = earned - (self._since - now)
+
+
 class Lane:
     """A thread pool with a bounded queue: `threads` jobs run at once, and `queue` more may wait."""
 
-    def __init__(self, name: str, threads: int, queue: int) -> None:
+    def __init__(self, name: str, threads: int, queue: int, after: "Lane | None" = None) -> None:
+        """Its jobs give way to those of the lane `after`."""
+        self._after, self.idle = after, threading.Event()
+        self.idle.set()
         self.name, self.threads, self.queue = name, threads, queue
         self.running = self.waiting = self.stopped = 0
         self._free = asyncio.Semaphore(threads)
-        self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
+        self._pool = ThreadPoolExecutor(threads, name, lower_priority if after else None)
         self._usual_seconds = 0.0
 
     @property
@@ -60,8 +87,13 @@ class Lane:
             await self._free.acquire()
         finally:
             self.waiting -= 1
+            if not self.running + self.waiting:  # in case this one has left
+                self.idle.set()
         self.running += 1
+        self.idle.clear()
         began, watcher = time.monotonic(), watcher or Watcher()
+        if self._after:
+            watcher.give_way = GivingWay(self._after.idle)
         work = asyncio.get_running_loop().run_in_executor(self._pool, _watching, job, watcher)
         work.add_done_callback(lambda _: self._finish(work.exception(), time.monotonic() - began))
         # Awaiting `work` itself would cancel it with the caller, and free a thread that still runs.
@@ -76,6 +108,8 @@ class Lane:
         self._usual_seconds += (seconds - self._usual_seconds) / 4
         self.stopped += isinstance(error, Stopped)
         self.running -= 1
+        if not self.running + self.waiting:
+            self.idle.set()
         self._free.release()
 
 
@@ -93,7 +127,10 @@ def _watching(job: Callable[[], _T], watcher: Watcher) -> _T:
 class Lanes:
     def __init__(self, queue: int = QUEUE) -> None:
         threads = min(max((os.cpu_count() or 1) // 2, 2), 4)
-        self.all = {name: Lane(name, threads, queue) for name in ("quick", *_LANE_OF.values())}
+        quick = Lane("quick", threads, queue)
+        self.all = {"quick": quick}
+        for name in _LANE_OF.values():
+            self.all[name] = Lane(name, threads, queue, quick if name in ("slow", "bulk") else None)
 
     def of(self, effects: Effect) -> Lane:
         return self.all[next((_LANE_OF[one] for one in _LANE_OF if one in effects), "quick")]

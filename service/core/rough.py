@@ -34,6 +34,8 @@ def rough_site_caveats(sites: Iterable[tuple[str, str | None]]) -> Iterator[Note
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[str, str, str]]:
+    if table["rough_location"].null_count == len(table):  # as is usual, and filtering is slow
+        return
     for row in table.filter(table["rough_location"].is_valid()).to_pylist():
         yield row["id"], row["name"] or row["id"], row["rough_location"]
 

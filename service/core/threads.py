@@ -2,8 +2,11 @@
 
 import functools
 import gc
+import os
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+
+_NICENESS = 10
 
 
 def share_the_interpreter() -> None:
@@ -16,3 +19,10 @@ def share_the_interpreter() -> None:
         # wait at it for another caller's whole proof, and could not be stopped there.
         no_lock = property(lambda _: nullcontext(), lambda *_: None)
         functools.cached_property.lock = no_lock  # type: ignore[attr-defined]
+
+
+def lower_priority() -> None:
+    """Of this thread and those that it starts. Only Linux can do so for less than a process."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)

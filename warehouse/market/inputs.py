@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -136,18 +137,24 @@ def _travel_settings(content: bytes) -> TravelSettings:
 def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     finish_edit(folder)
     # `Stores.CSV` is found on Windows and macOS, so it must be on Linux too.
-    found = {path.name.lower(): path for path in sorted(folder.path.iterdir())}
-    paths = [(name, found.get(name, folder.path / name)) for name in _FILES]
-    for name, path in found.items():
-        stem, _, ending = name.partition(".")
-        known = (*KINDS, "corrections", "travel") if ending.endswith(_TABLE_ENDINGS) else ()
-        meant = get_close_matches(stem, known, 1, 0.85)
-        if meant and f"{meant[0]}.csv" not in found:
+    found = {name.lower(): name for name in sorted(os.listdir(folder.path))}  # noqa: PTH208
+    for name, stored in found.items():
+        if (meant := _table_meant_by(name)) and f"{meant}.csv" not in found:
             raise InputError(
-                f"{path.name} would not be read. Save it as CSV named {meant[0]}.csv,"
+                f"{stored} would not be read. Save it as CSV named {meant}.csv,"
                 " or move it out of the market's folder and load it with `candy import`."
             )
+    # Every request comes here, so the system is not asked about files that the listing lacks.
+    listed = (name for name in _FILES if name.partition("/")[0] in found)
+    paths = ((name, folder.path / found.get(name, name)) for name in listed)
     return [(name, path) for name, path in paths if path.is_file()]
+
+
+@lru_cache(maxsize=1024)
+def _table_meant_by(file_name: str) -> str | None:
+    stem, _, ending = file_name.partition(".")
+    known = (*KINDS, "corrections", "travel") if ending.endswith(_TABLE_ENDINGS) else ()
+    return next(iter(get_close_matches(stem, known, 1, 0.85)), None)
 
 
 @cache

@@ -44,3 +44,30 @@ def test_a_job_that_fails_gives_its_thread_back():
         return await lane.run(lambda: "next")
 
     assert asyncio.run(story()) == "next"
+
+
+def test_a_plan_pauses_for_a_quick_call_but_is_never_starved():
+    class Idle(threading.Event):
+        pauses = 0
+
+        def wait(self, timeout):
+            self.pauses += 1
+            return super().wait(timeout)
+
+    release = threading.Event()
+
+    async def story():
+        quick = Lane("quick", threads=1, queue=0)
+        slow, quick.idle = Lane("slow", threads=1, queue=0, after=quick), Idle()
+        await quick.run(int)
+        await slow.run(checkpoint)
+        assert quick.idle.pauses == 0
+        endless = asyncio.create_task(quick.run(lambda: release.wait(60)))
+        await asyncio.sleep(0)
+        await slow.run(lambda: [checkpoint() for _ in range(1000)])
+        assert 0 < quick.idle.pauses < 1000
+        assert not endless.done()
+        release.set()
+        await endless
+
+    asyncio.run(story())
