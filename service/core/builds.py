@@ -31,7 +31,7 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
         if not (build := _published(folder)):
             reason = "its files changed" if folder.warehouse.exists() else "first use"
             say(f"Building the {folder.name} warehouse from its files, offline ({reason})...")
-            stamp, build = _build(folder)
+            stamp, build = _build(folder, outdated=stamp)
         return _keep(stamp, build)
 
 
@@ -93,11 +93,12 @@ def _stamped(folder: MarketFolder) -> tuple[object, Build] | None:
     return (stamp, build) if (build := _published(folder)) else None
 
 
-def _build(folder: MarketFolder) -> tuple[object, Build]:
+def _build(folder: MarketFolder, outdated: object = None) -> tuple[object, Build]:
+    """`outdated` is a stamp at which the warehouse was found not to match the files."""
     for _ in range(_ATTEMPTS):
         with build_lock(folder):
             # Another process may have built it while we waited for the lock.
-            if found := _stamped(latest(folder)):
+            if change_stamp(latest(folder)) != outdated and (found := _stamped(latest(folder))):
                 return found
             _quick_rebuild(folder, {})
             if found := _stamped(latest(folder)):

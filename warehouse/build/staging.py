@@ -67,6 +67,7 @@ def staged(folder: MarketFolder) -> Iterator["Staging"]:
     file = root / "warehouse.duckdb"
     try:
         with attach(file, read_only=False) as connection:
+            connection.execute("BEGIN")  # a commit for each statement is a fifth of a small build
             yield Staging(latest(folder), file, connection)
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         # DuckDB ends its account of a full disk with the system's own words.
@@ -238,7 +239,7 @@ class Staging:
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
         self.run_sql_file("tables", "manifest")
-        self._db.execute("CHECKPOINT; USE memory; DETACH warehouse")
+        self._db.execute("COMMIT; CHECKPOINT; USE memory; DETACH warehouse")
         with self._file.open("rb+") as file:
             os.fsync(file.fileno())
         if self._changes:

@@ -1,15 +1,19 @@
 """Converting shapes, projected coordinates and `lat, lon` cells to lon and lat in WGS 84."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-import pyproj
 import shapely
 
 from candy_engine.errors import InputError
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.numbers import read_degrees
+
+if TYPE_CHECKING:  # slow to load, and most files are in longitude and latitude
+    import pyproj
 
 _DECIMALS = 9  # well under a millimetre
 _POINT = shapely.GeometryType.POINT
@@ -87,6 +91,8 @@ def _crs(batch: ImportBatch) -> pyproj.CRS | None:
     stated = batch.choices.crs or batch.table.crs
     if not stated or "undefined" in stated[:40].lower():  # how a GeoPackage says that it has none
         return None
+    import pyproj
+
     try:
         crs = pyproj.CRS.from_user_input(stated)
     except pyproj.exceptions.CRSError:
@@ -101,6 +107,8 @@ def _crs(batch: ImportBatch) -> pyproj.CRS | None:
 def _reprojected(points: Any, crs: pyproj.CRS | None) -> Any:
     if crs is None or not len(points):
         return points
+    import pyproj
+
     try:
         move = pyproj.Transformer.from_crs(crs, "OGC:CRS84", always_xy=True)
     except pyproj.exceptions.ProjError:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
+@lru_cache(maxsize=16384)  # a build asks about each shop's name several times
 def normalize_name(name: str | None) -> str:
     """A name in lower case, without accents or punctuation."""
     text = unicodedata.normalize("NFKD", (name or "").casefold().replace("&", " and "))
