@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from candy_engine.model.travel import haversine_km
+from candy_engine.model.travel import EARTH_KM
+from warehouse.national.nearby import in_space, nearest_rows
 from warehouse.travel.units import APART_KM
 
 _ROUND_UP = 1.03  # a longest trip of 14.9 minutes means a matrix cut at 15
@@ -15,6 +16,7 @@ _LONG, _MOSTLY = 0.7, 0.75
 _MARGIN = 1.1
 _ACROSS_WATER = 0.1  # the share of the zones close to outlets that may truly reach none
 _BLANK_BY_CUTOFF = 1 / 3  # fewer blanks than this share of the rows mean no route
+_ENDS_AT_ONCE = 256
 
 
 class Coverage(NamedTuple):
@@ -74,16 +76,12 @@ def coverage(rows: pl.DataFrame, points: pl.DataFrame, max_km: float, unit: floa
 def overlooked_zones(rows: pl.DataFrame, points: pl.DataFrame, max_km: float) -> list[str]:
     """Zones with no row though a listed outlet is close by, if a river cannot explain so many."""
     zones = points.filter(kind="zone")
-    lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
     usual = rows.select(pl.col("straight").filter(pl.col("km") <= max_km).median()).item() or 0
-    near = np.zeros(zones.height, bool)
-    for outlet in (
-        points.filter(pl.col("kind") != "zone")
-        .join(rows.select("kind", id="to"), ["kind", "id"], "semi")
-        .iter_rows(named=True)
-    ):
-        near |= haversine_km(lon, lat, outlet["lon"], outlet["lat"]) < usual / 2
-    close = zones["id"].filter(near)
+    listed = rows.select("kind", id="to").filter(pl.col("kind") != "zone")
+    if (outlets := points.join(listed, ["kind", "id"], "semi")).is_empty():
+        return []
+    _, km = nearest_rows(zones["lon", "lat"].to_numpy(), outlets["lon", "lat"].to_numpy())
+    close = zones["id"].filter(km < usual / 2)
     absent = close.filter(~close.is_in(rows["zone"].unique().implode()))
     return absent.to_list() if len(absent) > _ACROSS_WATER * len(close) else []
 
@@ -98,15 +96,27 @@ def _missing(
     rows: pl.DataFrame, given: pl.DataFrame, points: pl.DataFrame, pace: float, longest: float
 ) -> _Missing:
     """The pairs, of any zone and an end of `rows`, that are not among those `given`."""
-    lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
-    zones = points.filter(kind="zone").height
-    origins = {at: part["origin"].to_numpy() for (at,), part in given.group_by("at")}
-    pairs = long = 0
-    nearest = math.inf
-    for at in rows["at"].unique():
-        straight = haversine_km(lon[:zones], lat[:zones], lon[at], lat[at])
-        straight = np.delete(straight, origins.get(at, []))
-        pairs += len(straight)
-        long += int((straight * pace > _LONG * longest).sum())
-        nearest = min(nearest, float(straight.min(initial=math.inf)))
-    return _Missing(pairs, long, nearest)
+    from scipy.spatial import KDTree  # slow to load
+
+    count, ends = points.filter(kind="zone").height, rows["at"].unique().to_numpy()
+    if not (pairs := count * len(ends) - given.height):
+        return _Missing(0, 0, math.inf)
+    places = in_space(points["lon", "lat"].to_numpy())[1]
+    zones, short = KDTree(places[:count]), pairs
+    if pace:
+        km = _LONG * longest / pace
+        metres = 2000 * EARTH_KM * math.sin(min(km / EARTH_KM, math.pi) / 2)  # as a chord
+        near = int(zones.count_neighbors(KDTree(places[ends]), metres))
+        short = max(near - int((given["straight"] <= km).sum()), 0)
+
+    # Among an end's nearest zones, one more than it has trips from, is the nearest that it lacks.
+    at = given["at"].to_numpy().astype(np.int64)
+    known = np.sort(np.append(at * count + given["origin"].to_numpy(), np.iinfo(np.int64).max))
+    trips, least = np.bincount(at, minlength=points.height), math.inf
+    ends = ends[np.argsort(trips[ends], kind="stable")].astype(np.int64)
+    for some in np.array_split(ends, -(-len(ends) // _ENDS_AT_ONCE)):
+        ranks = range(1, min(trips[some[-1]] + 1, count) + 1)
+        apart, zone = zones.query(places[some], ranks, distance_upper_bound=least)
+        pair = some[:, None] * count + zone
+        least = apart[known[known.searchsorted(pair)] != pair].min(initial=least)
+    return _Missing(pairs, pairs - short, 2 * EARTH_KM * math.asin(min(least / 2000 / EARTH_KM, 1)))

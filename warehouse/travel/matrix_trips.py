@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.model.travel_times import Trips, nearest_zone
+from candy_engine.model.travel_times import Trips
 from warehouse.market.inputs import MATRIX, Inputs
+from warehouse.national.nearby import nearest_rows
 from warehouse.readers.input_table import short_list
 from warehouse.tables.extracts import Caveat
 from warehouse.travel.cutoff import Coverage, coverage, overlooked_zones
@@ -43,11 +44,14 @@ def matrix_trips(inputs: Inputs, points: pl.DataFrame) -> tuple[dict[int, Trips]
         caveats.append(_stops_short(stops_at, usual, speed, refuse=imported))
 
     reach = max(stated or covered.complete_km, usual)
-    trips = {}
-    for (at,), group in rows.sort("at").partition_by("at", as_dict=True).items():
-        origin, km = group["origin"].to_numpy().astype(np.int32), group["km"].to_numpy()
-        routed = np.isfinite(km)
-        trips[at] = Trips.in_order(origin[routed], km[routed], reach)
+    ends = rows["at"].unique().sort()
+    routed = rows.filter(pl.col("km").is_finite()).select("at", "km", "origin").sort(pl.all())
+    origin, km = routed["origin"].to_numpy().astype(np.int32), routed["km"].to_numpy()
+    spans = routed["at"].search_sorted(ends, "left"), routed["at"].search_sorted(ends, "right")
+    trips = {
+        at: Trips(origin[low:high], km[low:high], reach)
+        for at, low, high in zip(ends, *spans, strict=True)
+    }
     return trips, caveats
 
 
@@ -142,9 +146,8 @@ def _without_false_zeros(
     far_zero = (pl.col("km") == 0) & (pl.col("straight") > _NEXT_DOOR_KM)
     if (ends := rows.filter(far_zero)["at"].unique()).is_empty():
         return rows
-    lon, lat = points["lon"].to_numpy(), points["lat"].to_numpy()
-    count = points.filter(kind="zone").height
-    own = {at: nearest_zone((lon[:count], lat[:count]), lon[at], lat[at])[0] for at in ends}
+    places, count = points["lon", "lat"].to_numpy(), points.filter(kind="zone").height
+    own = dict(zip(ends, nearest_rows(places[ends], places[:count])[0].tolist(), strict=True))
     false = far_zero & (pl.col("origin") != pl.col("at").replace_strict(own, default=-1))
     if zeros := rows.filter(false).height:
         message = (

@@ -10,6 +10,7 @@ import polars as pl
 from candy_engine.errors import InputError
 from candy_engine.model.travel import haversine_km
 from warehouse.market.inputs import MATRIX
+from warehouse.national.nearby import nearest
 from warehouse.readers.input_table import short_list
 from warehouse.travel.units import Pace
 
@@ -47,11 +48,9 @@ def check_positions(rows: pl.DataFrame, points: pl.DataFrame) -> None:
         ]
     ).drop_nulls()
     changed = stood.unique(maintain_order=True).join(points, ["kind", "id"], maintain_order="left")
-    moved = {}
-    for place in changed.iter_rows(named=True):
-        at = np.array([place["x"]]), np.array([place["y"]])
-        if (km := haversine_km(*at, place["lon"], place["lat"])[0]) > _SAME_PLACE_KM:
-            moved[_named(place)] = f"{_named(place)} by {km:,.1f} km"
+    km = haversine_km(*changed["x", "y", "lon", "lat"].to_numpy().T)
+    far = changed.with_columns(km=km).filter(km > _SAME_PLACE_KM).iter_rows(named=True)
+    moved = {_named(place): f"{_named(place)} by {place['km']:,.1f} km" for place in far}
     if moved:
         raise InputError(
             f"The trips in {MATRIX} were measured before these moved:"
@@ -100,11 +99,13 @@ def check_trips(rows: pl.DataFrame, points: pl.DataFrame, length: str) -> None:
 def _widths(points: pl.DataFrame, ids: pl.Series) -> dict[str, float]:
     """How far each of these zones is from the next."""
     zones = points.filter(kind="zone")
-    lon, lat = zones["lon"].to_numpy(), zones["lat"].to_numpy()
-    widths = {}
-    for one, x, y in zones.filter(pl.col("id").is_in(ids.implode()))["id", "lon", "lat"].rows():
-        km = haversine_km(lon, lat, x, y)
-        widths[one] = float(km[km > 0].min(initial=_WIDEST_ZONE_KM))
+    some = zones.filter(pl.col("id").is_in(ids.implode()))
+    apart = zones["lon", "lat"].unique().to_numpy()
+    widths = dict.fromkeys(some["id"], float(_WIDEST_ZONE_KM))
+    # The nearest of the two is the zone itself.
+    for row, _, metres in nearest(some["lon", "lat"].to_numpy(), apart, 1000 * _WIDEST_ZONE_KM, 2):
+        if metres:
+            widths[some["id"][row]] = metres / 1000
     return widths
 
 
