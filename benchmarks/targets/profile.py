@@ -4,10 +4,10 @@ It knows the planner only by `find_sites`, by the stages that it reports, and th
 """
 
 import cProfile
+import gc
 import os
 import pstats
 import re
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 import numba
-from numba.core.dispatcher import Dispatcher
+from numba.core.registry import CPUDispatcher
 
 from benchmarks.measure import duration, peak_bytes
 from benchmarks.targets import job
@@ -92,14 +92,15 @@ def _label(function: _Function) -> str:
     return f"`{name}` in {path.relative_to(ROOT) if path.is_relative_to(ROOT) else path.name}"
 
 
-def _kernels() -> dict[_Function, Dispatcher]:
-    modules = [module for name, module in sys.modules.items() if name.startswith("candy_engine")]
-    found = [one for m in modules for one in vars(m).values() if isinstance(one, Dispatcher)]
-    codes = ((one.py_func.__code__, one) for one in found)
+def _kernels() -> dict[_Function, CPUDispatcher]:
+    """Those that Python has called. The copies that are inlined in others have no profile."""
+    found = [one for one in gc.get_objects() if type(one) is CPUDispatcher and one.signatures]
+    called = (one for one in found if not one.targetoptions.get("no_cpython_wrapper"))
+    codes = ((one.py_func.__code__, one) for one in called)
     return {(code.co_filename, code.co_firstlineno, code.co_name): one for code, one in codes}
 
 
-def operations(kernel: Dispatcher) -> tuple[int, int]:
+def operations(kernel: CPUDispatcher) -> tuple[int, int]:
     """Floating-point instructions. It compiles afresh, as numba cannot inspect cached code."""
     fresh = numba.jit(**kernel.targetoptions)(kernel.py_func)
     fresh.compile(signature := kernel.signatures[0])
