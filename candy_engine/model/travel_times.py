@@ -80,6 +80,13 @@ class TravelTimes:
             zone for zone, trips in enumerate(own) if trips and trips.off_road_km > NEAR_ROAD_KM
         ]
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy for another process has the trips found so far, and no router."""
+        return vars(self) | {"_route": None, "_lock": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
     def pairs(self, lon: Floats, lat: Floats, max_km: float, names: Names | None = None) -> Pairs:
         found = self.trips(lon, lat, max_km, names)
         counts = [trips.within(max_km) for trips in found]

@@ -1,5 +1,6 @@
-"""One case of a sweep. It carries its market along, so a worker needs none of our files."""
+"""One case of a sweep. A worker is sent its market, and so needs none of our files."""
 
+import io
 import pickle
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -11,17 +12,14 @@ from candy_engine.model.market import Market
 from candy_engine.model.outcome import run_market
 from candy_engine.model.scenario import Scenario
 from candy_engine.model.trade import Assumptions
-from candy_engine.model.travel_times import TravelTimes
 from candy_engine.planning.plan import Plan, find_sites
 from candy_engine.planning.problem.brief import Brief
-from warehouse.build.published import Build, engine_market, with_solved_anchors
 
 
 @dataclass(frozen=True)
 class Case:
     market: str
     number: int
-    data: bytes
     assumptions: Assumptions
     scenario: Scenario
     brief: Brief
@@ -29,26 +27,28 @@ class Case:
     """The scenario with the picks that were made under the base assumptions."""
 
 
-def packed(build: Build) -> bytes:
-    tables = build.tables | {"tracts": build.tables["tracts"].drop_columns("geometry")}
-    # A worker has no router, so it gets the trips that were routed for the base plan.
-    travel = build.market.travel
-    found = travel.found if isinstance(travel, TravelTimes) else {}
-    return pickle.dumps((build.settings, tables, found))
+def packed(market: Market) -> bytes:
+    """The market as it was planned on, with the trips routed so far but without its outlines."""
+    zones, data = market.zones.table, io.BytesIO()
+
+    class Packer(pickle.Pickler):
+        def reducer_override(self, one: object) -> Any:
+            return zones.drop_columns("geometry").__reduce__() if one is zones else NotImplemented
+
+    # This protocol keeps arrays read-only. Otherwise numba would compile kernels for them again.
+    Packer(data, protocol=5).dump(market)
+    return data.getvalue()
 
 
 @lru_cache(maxsize=2)
 def _unpacked(data: bytes) -> Market:
-    settings, tables, found = pickle.loads(data)
-    market = with_solved_anchors(engine_market(settings, tables), tables)
-    if isinstance(market.travel, TravelTimes):
-        market.travel.found = found
+    market: Market = pickle.loads(data)
     return market
 
 
-def solve(case: Case) -> dict[str, Any]:
-    """Plan afresh, and value the base plan, under the case's assumptions."""
-    market, objective = _unpacked(case.data), case.brief.objective
+def solve(case: Case, data: bytes) -> dict[str, Any]:
+    """Plan afresh, and value the base plan, under the case's assumptions. `data` is `packed`."""
+    market, objective = _unpacked(data), case.brief.objective
     row: dict[str, Any] = {"market": case.market, "case": case.number, **asdict(case.assumptions)}
     try:
         before = run_market(market, case.assumptions, case.scenario)

@@ -42,6 +42,7 @@ class Sweep:
     ) -> None:
         """One request for each market. With one market and nothing varied, everything varies."""
         self.cases: list[Case] = []
+        self._markets: dict[str, bytes] = {}
         self._base_plans: dict[str, dict[str, Any]] = {}
         self._base_picks: list[dict[str, Any]] = []
         self.caveats: dict[str, list[Note]] = {}
@@ -64,10 +65,8 @@ class Sweep:
             with step(f"Planning {name} under its own assumptions", 0, 1):
                 plan = find_sites(outcome, brief)
             wide = build.reaching(farthest, request.points())
-            data, opened = (
-                packed(wide),
-                run_market(build.market, outcome.assumptions, plan.scenario),
-            )
+            self._markets[name] = packed(wide.market)
+            opened = run_market(build.market, outcome.assumptions, plan.scenario)
             self._base_plans[name] = {
                 "unit": reliability_of(build).unit,
                 "objective": brief.objective,
@@ -82,7 +81,7 @@ class Sweep:
             for number, change in enumerate(changes):
                 assumptions = replace(outcome.assumptions, **change)
                 asked = (assumptions, outcome.scenario, brief)
-                self.cases.append(Case(name, number, data, *asked, plan.scenario))
+                self.cases.append(Case(name, number, *asked, plan.scenario))
             settings = request.resolved(build.folder).model_dump_json(exclude={"market"})
             identity.update(f"{name} {build.id} {settings} {changes}".encode())
         sweep_id = identity.hexdigest()[:10]
@@ -91,7 +90,7 @@ class Sweep:
     def check_earlier(self, workers: int, scheduler: str | None) -> None:
         """Plan the folder's `earlier` cases again, and refuse it unless they are this sweep's."""
         again = [one for one in self.cases if (one.market, one.number) in self.folder.earlier]
-        self.folder.adopt(solved(again, workers, scheduler))
+        self.folder.adopt(solved(again, self._markets, workers, scheduler))
 
     def workload(self, workers: int) -> Workload | None:
         """That of the cases which the folder lacks, on so many processes."""
@@ -106,7 +105,7 @@ class Sweep:
 
     def run(self, workers: int, scheduler: str | None) -> Iterator[None]:
         """Solve the cases that the folder lacks, yielding after each is saved."""
-        for row in solved(self._waiting(), workers, scheduler):
+        for row in solved(self._waiting(), self._markets, workers, scheduler):
             self.folder.save(row)
             yield
 

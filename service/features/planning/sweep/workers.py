@@ -4,11 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from candy_engine.errors import InputError
 from candy_engine.progress import checkpoint
@@ -17,18 +18,27 @@ from service.features.planning.sweep.solve import Case, solve
 _SECONDS_BETWEEN_CHECKS = 0.2
 
 
-def solved(cases: list[Case], workers: int, scheduler: str | None) -> Iterator[dict[str, Any]]:
+class _Workers(NamedTuple):
+    executor: Executor
+    width: int
+    markets: Mapping[str, Any]  # each packed, or a handle that the executor turns into that
+
+
+def solved(
+    cases: list[Case], markets: Mapping[str, bytes], workers: int, scheduler: str | None
+) -> Iterator[dict[str, Any]]:
     """Each case's result, in whatever order they finish."""
     workers = min(workers, len(cases))
     if not cases or (workers == 1 and not scheduler):
-        yield from map(solve, cases)
+        yield from (solve(case, markets[case.market]) for case in cases)
         return
-    with _cluster(scheduler) if scheduler else _cores(workers) as (executor, width):
+    with _cluster(scheduler, markets) if scheduler else _cores(workers, markets) as pool:
         waiting = iter(cases)
         running: set[Future[dict[str, Any]]] = set()
-        # A few at a time, since every case holds a copy of its market once it is sent.
+        # A few at a time, since a sweep may have very many.
         while running := running | {
-            executor.submit(solve, case) for case in islice(waiting, 2 * width - len(running))
+            pool.executor.submit(solve, case, pool.markets[case.market])
+            for case in islice(waiting, 2 * pool.width - len(running))
         }:
             done, running = wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
             checkpoint()
@@ -36,11 +46,11 @@ def solved(cases: list[Case], workers: int, scheduler: str | None) -> Iterator[d
 
 
 @contextmanager
-def _cores(workers: int) -> Iterator[tuple[Executor, int]]:
+def _cores(workers: int, markets: Mapping[str, bytes]) -> Iterator[_Workers]:
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield pool, workers
+        yield _Workers(pool, workers, markets)
     except BaseException:
         # Otherwise Python would wait, on its way out, for cases that no one will save.
         for worker in set(multiprocessing.active_children()) - others:
@@ -63,7 +73,7 @@ def _start_worker() -> None:
 
 
 @contextmanager
-def _cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(scheduler: str, markets: Mapping[str, bytes]) -> Iterator[_Workers]:
     try:
         from distributed import Client
     except ImportError:
@@ -76,4 +86,9 @@ def _cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
     with client:
-        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 4)
+        # A market goes once, as a task. Scattered data would be lost with the workers that held it.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            sent = {name: client.submit(bytes, data, pure=False) for name, data in markets.items()}
+        width = max(sum(client.nthreads().values()), 4)
+        yield _Workers(client.get_executor(pure=False), width, sent)

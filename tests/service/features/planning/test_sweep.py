@@ -9,6 +9,8 @@ from service import call
 from service.cli.main import main
 from service.features.planning.sweep.cases import Span, cases_of
 from tests.support.processes import CANDY, candy, environment
+from tests.support.river_market import osrm, town
+from tests.support.road_times import market_with_trips
 
 TABLES = ("cases", "picks", "areas", "sites", "base_plan")
 LONG = ("sweep", "--budget", "6M", "--samples", "24")
@@ -33,6 +35,20 @@ def wait_until_saved(count, folder, process):
     while saved(folder) < count:
         assert process.poll() is None
         time.sleep(0.01)
+
+
+def assert_cases_match_plans(folder, market, varied, **brief):
+    for case in tables(folder)["cases"]:
+        plan = call("find_sites", market=market, effort="quick", **{varied: case[varied]}, **brief)
+        assert case["gain"] == pytest.approx(plan["gain"], abs=0.01)
+        assert case["bound"] == pytest.approx(plan["bound"], abs=0.01)
+
+
+def local_cluster(workers, threads):
+    from distributed import LocalCluster
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+    return LocalCluster(n_workers=workers, threads_per_worker=threads, **settings)
 
 
 @pytest.fixture(scope="module")
@@ -139,13 +155,42 @@ def test_another_sweeps_folder_is_not_overwritten(one_process):
 @pytest.mark.acceptance
 def test_a_dask_cluster_that_loses_a_worker_gives_equal_results(one_process, tmp_path):
     import psutil
-    from distributed import LocalCluster
 
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **settings) as cluster:
+    with local_cluster(workers=2, threads=1) as cluster:
         process = start(*LONG, "--scheduler", cluster.scheduler_address, "--out", tmp_path)
         wait_until_saved(4, tmp_path, process)
         psutil.Process(next(iter(cluster.workers.values())).pid).kill()
         assert saved(tmp_path) < 24
         assert process.wait(300) == 0
     assert tables(tmp_path) == tables(one_process)
+
+
+@pytest.mark.acceptance
+def test_a_cluster_sweeps_with_the_trips_that_were_routed_for_the_base_plan(tmp_path):
+    (sites := tmp_path / "sites.csv").write_text("id,lon,lat\na,-93.657,41.52\nb,-93.641,41.531")
+    with osrm() as router, local_cluster(workers=1, threads=2) as cluster:
+        market, out = town(tmp_path / "town", f'url = "{router.url}"'), tmp_path / "out"
+        words = ("--market", market, "--candidates", sites, "--max-picks", 1, "--out", out)
+        done = candy(
+            "sweep", *words, "--vary", "beta=1,2", "--scheduler", cluster.scheduler_address
+        )
+        assert done.returncode == 0, done.stderr
+        own = pl.read_csv(sites).to_dicts()
+        assert_cases_match_plans(out, market, "beta", candidates=own, max_picks=1)
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("roads", [False, True])
+def test_several_states_give_equal_results_on_any_threads_or_cluster(roads, tmp_path):
+    """They have enough zones for the kernels to be split over threads."""
+    market = market_with_trips(tmp_path, "IA,IL,MO,WI", reach_km=6, imported=roads)
+    words = ("sweep", "--market", market, "--max-picks", 10, "--vary", "substitution=0,0.2,0.4")
+    for threads in (1, 2):
+        out = ("--workers", 1, "--out", tmp_path / str(threads))
+        assert candy(*words, *out, CANDY_THREADS=threads).returncode == 0
+    with local_cluster(workers=2, threads=1) as cluster:
+        out = ("--scheduler", cluster.scheduler_address, "--out", tmp_path / "cluster")
+        done = candy(*words, *out)
+    assert (done.returncode, "large graph" in done.stderr) == (0, False)
+    assert tables(tmp_path / "1") == tables(tmp_path / "2") == tables(tmp_path / "cluster")
+    assert_cases_match_plans(tmp_path / "cluster", market, "substitution", max_picks=10)
