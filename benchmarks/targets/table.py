@@ -26,6 +26,7 @@ class Table:
         self._trees = [self._ours, *filter(None, [self._release])]
         self._release_seconds, self._peer_seconds = release_seconds, peer_seconds
         self._columns = _OURS + _OTHERS[:2] * bool(release) + _OTHERS[2:] * bool(peer_seconds)
+        self._release_runs: dict[str, Figures] = {}
         self._peer_runs: dict[str, Figures] = {}
         self._faults: list[str] = []
 
@@ -69,14 +70,24 @@ class Table:
     def _against_release(self, release: Tree, row: PlanRow, ours: Figures) -> dict[str, str]:
         if lacking := [one for name, one in row.work.needs.items() if name not in release.names]:
             return {"Release": f"has no {lacking[0]}"}
-        theirs = _plan(release, row.work, self._release_seconds)
+        theirs = self._release_plan(release, row.work)
         self._check(row, ours, theirs, "The release")
         found = {"Release": f"stopped after {duration(self._release_seconds)}"}
         if "seconds" in theirs:
             found["Release"] = cells.against_release(ours, theirs)
+        effort = ""
+        if "gain" not in theirs and row.work.effort != "normal":
+            theirs = self._release_plan(release, replace(row.work, effort="normal"))
+            effort = ", against its plan at `normal`"
+        found["Gain against it"] = "it had no plan yet"
         if "gain" in theirs:
-            found["Gain against it"] = cells.gain_against_release(ours, theirs)
+            found["Gain against it"] = cells.gain_against_release(ours, theirs) + effort
         return found
+
+    def _release_plan(self, release: Tree, work: Work) -> Figures:
+        if repr(work) not in self._release_runs:
+            self._release_runs[repr(work)] = _plan(release, work, self._release_seconds)
+        return self._release_runs[repr(work)]
 
     def _against_peer(self, row: PlanRow, ours: Figures) -> str:
         if row.work.request is not None:
