@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -20,6 +20,8 @@ Ids = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 _CHUNK = 4096
+_PART, _MOST_PARTS = 200_000, 8
+_T = TypeVar("_T")
 _OPTIONS: dict[str, object] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _F = TypeVar("_F", bound=Callable[..., object])
 _declared: dict[Callable[..., object], tuple[Callable[..., object], dict[str, object]]] = {}
@@ -129,12 +131,29 @@ def _pool_at(threads: int, process: int, niceness: int) -> ThreadPoolExecutor:
 def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
     """Call `work(low, high, *args)` over `range(count)`. The threads never change a result."""
     checkpoint()
-    if count <= _CHUNK or (threads := thread_count()) == 1:
+    if count <= _CHUNK or thread_count() == 1:
         work(0, count, *args)
         return
-    pool = _pool(threads, os.getpid())
     lows = range(0, count, _CHUNK)
-    chunks = [pool.submit(work, low, min(low + _CHUNK, count), *args) for low in lows]
+    _on_threads([partial(work, low, min(low + _CHUNK, count), *args) for low in lows])
+
+
+def in_parts(rows: Ints, start: Ints, work: Callable[[Ints], _T]) -> list[_T]:
+    """Call `work` on parts of these rows of a CSR matrix, each with about as many entries.
+
+    The parts do not depend on the number of threads, so neither does a sum of their results.
+    """
+    checkpoint()
+    ends = (start[rows + 1] - start[rows]).cumsum() if start[-1] >= 2 * _PART else rows[:0]
+    if not len(ends) or ends[-1] < 2 * _PART:
+        return [work(rows)]
+    parts = min(int(ends[-1]) // (2 * _PART) * 2, _MOST_PARTS)
+    cuts = np.searchsorted(ends, np.arange(1, parts) * ends[-1] / parts)
+    return _on_threads([partial(work, part) for part in np.split(rows, cuts)])
+
+
+def _on_threads(jobs: list[Callable[[], _T]]) -> list[_T]:
+    chunks = list(map(_pool(thread_count(), os.getpid()).submit, jobs))
     try:
         for chunk in chunks:
             chunk.result()
@@ -142,6 +161,7 @@ def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
     except BaseException:
         wait([chunk for chunk in chunks if not chunk.cancel()])
         raise
+    return [chunk.result() for chunk in chunks]
 
 
 def starts_of(counts: Ints) -> Ints:

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.errors import InputError
-from candy_engine.planning.bounds.proof import prove
+from candy_engine.planning.bounds.proof import Prover
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.solution import Proof, Solution, StopReason, Taken
 from candy_engine.planning.search.enumeration import best_of_all, few_plans
 from candy_engine.planning.search.greedy import greedy_picks
-from candy_engine.planning.search.local_search import LocalSearch
+from candy_engine.planning.search.local_search import Guide, LocalSearch
 from candy_engine.planning.search.partial_solution import PartialSolution
+
+_SMALL = 300_000  # links
 
 
 class _Ordered(NamedTuple):
@@ -38,6 +40,7 @@ class Openings(Solution):
     def __init__(self, problem: Problem, cheaper: "Openings | None" = None) -> None:
         """The search also starts from the `cheaper` plan."""
         self._problem = problem
+        self._prover: Prover = Prover(problem, cheaper._prover if cheaper else None)
         self._cheaper: _Ordered | None = cheaper._chosen if cheaper else None
         self._greedy = _ordered(problem, greedy_picks(problem), keep_order=True)
         self._chosen: _Ordered = self._greedy if problem.brief.method == "greedy" else self._best[0]
@@ -61,7 +64,7 @@ class Openings(Solution):
     def proof(self) -> Proof:
         best, most = self._best
         if most is None:
-            return prove(self._problem, best.picks, best.gain)
+            return self._prover.prove(best.picks, best.gain)
         return Proof(most, "exhaustive")
 
     def stop_reason(self) -> StopReason:
@@ -80,6 +83,13 @@ class Openings(Solution):
         plan.set_picks(self._chosen.picks)
         return plan
 
+    def _guide(self) -> Guide | None:
+        """Where caps bind in a small market most sites tie, and the search does as well alone."""
+        problem = self._problem
+        if len(problem.links.outlet_point) < _SMALL and problem.caps_bind(self._greedy.picks):
+            return None
+        return Guide(*self._prover.relax(self._greedy.gain))
+
     @cached_property
     def _best(self) -> tuple[_Ordered, float | None]:
         """The best plan found and, if every plan was tried, the most that any of them gains."""
@@ -88,7 +98,7 @@ class Openings(Solution):
             picks, most = best_of_all(problem)
             return _ordered(problem, picks), most
         known = [best, *([self._cheaper] if self._cheaper else [])]
-        improved = LocalSearch(problem).run([plan.picks for plan in known])
+        improved = LocalSearch(problem).run([plan.picks for plan in known], self._guide())
         for plan in [*known, _ordered(problem, improved)]:
             if not plan.violation and (best.violation or plan.gain > best.gain + CENT):
                 best = plan

@@ -13,6 +13,7 @@ from itertools import islice
 import numpy as np
 
 from candy_engine.jit import Flags, Ints
+from candy_engine.planning.bounds.cuts import Terms
 from candy_engine.planning.bounds.tree import Allocation, Component
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.problem import Problem
@@ -21,19 +22,19 @@ _MOST_DIVISIONS = 2000
 
 
 def branch_and_bound(
-    problem: Problem, free: Flags, incumbent: list[int], target: float, upper: float, work: float
-) -> float:
-    """The most that free decisions can add to the required ones, known to be at most `upper`.
+    problem: Problem, terms: Terms, free: Flags, incumbent: list[int], target: float
+) -> Iterator[tuple[float, float]]:
+    """Ever lower bounds on what free decisions add to the required ones, each with the work so far.
 
-    It stops on reaching `target`, or once `work` is spent.
+    They end on reaching `target`, or when no branch can go lower.
     """
     whole, cost = (problem.rows.budget_left, problem.rows.picks_left), problem.decisions.cost
     groups = _independent(problem.decisions, np.flatnonzero(free))
     divisions = list(islice(_divisions(problem, groups, *whole), _MOST_DIVISIONS))
     if len(divisions) == _MOST_DIVISIONS:
         groups, divisions = [np.flatnonzero(free)], [(whole,)]
-    scale = max(target, upper / 10, 1.0) / 100
-    components = [Component(problem, group, scale) for group in groups]
+    scale = max(abs(target), problem.root.gains()[free].max(), 1.0) / 100
+    components = [Component(problem, terms, group, scale) for group in groups]
     for component in components:
         component.relaxation.warm_start(incumbent)
     trees = [list(map(Component.tree, components, division)) for division in divisions]
@@ -53,9 +54,9 @@ def branch_and_bound(
             heapq.heapreplace(queue, (-bound, tie, number))
             continue
         unsettled = [tree for tree in trees[number] if not tree.settled]
-        done = sum(component.relaxation.work for component in components)
-        if bound <= target or not unsettled or done > work:
-            return min(bound, upper)
+        yield bound, sum(component.relaxation.work for component in components)
+        if bound <= target or not unsettled:
+            return
         tree = min(unsettled, key=lambda tree: tree.work)
         others = sum(other.bound for other in trees[number] if other is not tree)
         tree.step(target - others)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ints
+from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.incidence import demand_points
@@ -27,18 +27,18 @@ def _nearby_groups(rows: Ints, lon: Floats, lat: Floats, most: int) -> list[Ints
     return _nearby_groups(one, lon, lat, most) + _nearby_groups(other, lon, lat, most)
 
 
-def group_of_points(outcome: Outcome, sold: Flags, most: int) -> Ints:
-    """Number small groups of nearby points within each category that is `sold`.
+def group_of_points(outcome: Outcome, points: Ints, most: int) -> Ints:
+    """Number small groups of these points, each nearby and of one category.
 
     A cut for each point makes the program too large, and one for each supply account makes it
     converge too slowly.
     """
-    category, zone = demand_points(outcome)
+    category, zone = (column[points] for column in demand_points(outcome))
     lon, lat = outcome.market.zones.lon[zone], outcome.market.zones.lat[zone]
-    group, number = np.full(len(zone), -1), 0
-    for each in np.flatnonzero(sold):
-        for points in _nearby_groups(np.flatnonzero(category == each), lon, lat, most):
-            group[points], number = number, number + 1
+    group, number = np.empty(len(zone), np.int64), 0
+    for each in np.unique(category):
+        for nearby in _nearby_groups(np.flatnonzero(category == each), lon, lat, most):
+            group[nearby], number = number, number + 1
     return group
 
 

@@ -6,87 +6,229 @@ as `F(S) / S` is convex. So with added power `z` they capture at most a concave 
 less if other centers gain stores there. For any `t >= 0` and sites with powers `u`,
 
     h(sum of u) <= c + sum of g(u),  c = h(t) - t * h'(t),
-    g(u) = u * h'(t) for u <= t, and h(u) - c above.
+    g(u) = u * h'(t) for a weak site, with u < t, and h(u) - c for a strong one.
 
 At `t = 0` this is the sum of each site's true capture, so it needs no `h'(0)`, which is infinite
 under substitution where we have no store yet. At a fractional plan `x` the tightest `t` solves
 `t = sum of x * min(u, t)`.
+
+A *term* is one such `h`. Each point has one for the whole chain. Where supply is capped and several
+centers reach a point, it also has one for each center.
 """
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Flags, Floats, Ints, entry_rows, kernel, starts_of
-from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks, Cuts, linearise
+from candy_engine.jit import Floats, Ids, Ints, entry_rows, in_parts, kernel, starts_of
+from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.evaluation import Evaluation
-from candy_engine.planning.problem.incidence import Incidence
-from candy_engine.planning.problem.problem import Problem
+
+EVERY_CENTER = -1
 
 
-def blocks_of(root: Evaluation, group: Ints, *, totals: bool) -> Blocks:
-    """A block for each center in each group of points, and one for all centers if `totals`.
+class _Layer(NamedTuple):
+    """The links of each site in CSR form, to the chain's terms or else to its own center's."""
 
-    `group` is by point. A group holds one category, and -1 leaves a point out.
-    """
-    links = root.links
+    start: Ints
+    term: Ids
+    power: Floats
+    alone: Floats  # h(power)
+
+    def take(self, sites: Ints) -> "_Layer":
+        sizes = self.start[sites + 1] - self.start[sites]
+        start = starts_of(sizes)
+        links = np.repeat(self.start[sites] - start[:-1], sizes) + np.arange(start[-1])
+        return _Layer(start, self.term[links], self.power[links], self.alone[links])
+
+
+class Tangents(NamedTuple):
+    """A cut for each term."""
+
+    touching: Floats  # t
+    constant: Floats  # c
+    rate: Floats  # h'(t)
+
+
+class Coverage(NamedTuple):
+    """What a fractional plan puts on each term."""
+
+    weak: Floats  # the sum of x * u over the weak sites
+    strong: Floats  # the sum of x over the strong ones
+    alone: Floats  # the sum of x * h(u) over those
+
+    def captured(self, cuts: Tangents) -> Floats:
+        """Each cut's right-hand side."""
+        return cuts.constant * (1 - self.strong) + cuts.rate * self.weak + self.alone
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms that some sites reach. Arrays by site follow those sites' order."""
+
+    root: Evaluation
+    point: Ints
+    center: Ints  # whose need it bounds, or EVERY_CENTER if it tells of the chain's alone
+    of_chain: Ints  # the chain's term at the same point, which may be this one
+    uncaptured: Floats  # the demand that its stores do not capture yet
+    layers: list[_Layer]
+
+    def __len__(self) -> int:
+        return len(self.point)
+
+    @property
+    def start(self) -> Ints:
+        return self.layers[0].start
+
+    def take(self, sites: Ints) -> "Terms":
+        layers, reached = [one.take(sites) for one in self.layers], np.zeros(len(self), np.bool_)
+        for layer in layers:
+            reached[layer.term] = True
+        number = (reached.cumsum() - 1).astype(np.int32)
+        layers = [layer._replace(term=number[layer.term]) for layer in layers]
+        of_chain = number[self.of_chain[reached]].astype(np.int64)
+        point, center = self.point[reached], self.center[reached]
+        return Terms(self.root, point, center, of_chain, self.uncaptured[reached], layers)
+
+    def tangents(self, touching: Floats) -> Tangents:
+        touching = np.where(touching > capture.LEAST_POWER, touching, 0)
+        out, root = np.empty((2, len(self))), self.root
+        capture.tangents(root.links, root.state, self.point, self.uncaptured, touching, out)
+        return Tangents(touching, *out)
+
+    def coverage(self, plan: Floats, touching: Floats) -> Coverage:
+        def part(sites: Ints) -> Floats:
+            out = np.zeros((len(self), 3))
+            for layer in self.layers:
+                _cover(*layer, sites, plan, touching, out)
+            return out
+
+        first, *others = in_parts(np.flatnonzero(plan), self.start, part)
+        return Coverage._make(sum(others, first).T)
+
+    def tightest_at(self, plan: Floats) -> Tangents:
+        """By Newton's method from above, towards the largest `t`. Any `t` gives a valid cut."""
+        stores = self.coverage(plan, np.zeros(len(self))).strong
+        t = np.where(stores < 1 - 1e-9, 0, np.inf)
+        for _ in range(8):
+            weak, strong, _ = self.coverage(plan, t)
+            lower = np.divide(weak, 1 - strong, out=t.copy(), where=strong < 1 - 1e-9)
+            if not (lower < t).any():
+                break
+            t = np.minimum(lower, t)
+        return self.tangents(t)
+
+    def slopes(self, cuts: Tangents, weight: Floats, sites: Ints, out: Floats) -> None:
+        """Write these sites' slopes in the weighted sum of all cuts."""
+        table = np.column_stack([cuts.touching, *(weight * one for one in (*cuts[1:], 1))])
+
+        def part(sites: Ints) -> None:
+            out[sites] = 0
+            for layer in self.layers:
+                _add_slopes(*layer, sites, table, out)
+
+        in_parts(sites, self.start, part)
+
+    def slopes_by_row(self, cuts: Tangents, row: Ints, rows: int) -> Floats:
+        """Rows x sites: the slopes in the sum of each row's cuts. `row` is by term, or -1."""
+        out = np.zeros((len(self.start) - 1, rows + 1))
+        for layer in self.layers:
+            _add_slopes_by_row(*layer, *cuts, row + 1, out)
+        return out[:, 1:].T
+
+
+def terms_of(root: Evaluation) -> Terms:
+    """Those of all candidates, beside the stores that are open in `root`."""
+    links, points = root.links, len(root.links.demand)
     of_supply = links.share_account < len(links.capacity)
-    point = entry_rows(links.share_start)[of_supply]
-    center = links.share_account[of_supply] // links.categories
-    captured = root.state.share_capture[of_supply]
-    if totals:
-        reached = np.unique(point)
-        captured = np.concatenate([captured, np.bincount(point, captured, len(group))[reached]])
-        center = np.concatenate([center, np.full(len(reached), EVERY_CENTER)])
-        point = np.concatenate([point, reached])
-    key = group[point] * (len(links.capacity) + 1) + center + 1
-    order = np.argsort(key, kind="stable")
-    order = order[group[point[order]] >= 0]
-    _, first, counts = np.unique(key[order], return_index=True, return_counts=True)
-    point, head = point[order], order[first]
-    return Blocks(
-        start=starts_of(counts),
-        point=point,
-        uncaptured=np.maximum(links.demand[point] - captured[order], 0),
-        center=center[head].astype(np.int64),
-        category=links.category[point[first]].astype(np.int64),
-    )
+    point, captured = entry_rows(links.share_start)[of_supply], root.state.share_capture[of_supply]
+    center = links.share_account[of_supply].astype(np.int64) // links.categories
+    capped = np.isfinite(links.capacity).reshape(-1, links.categories).any(axis=0)[links.category]
+    shared = (capped & (np.bincount(point, minlength=points) > 1))[point]
+    sole = np.full(points, EVERY_CENTER)
+    sole[point] = np.where(capped[point] & ~shared, center, EVERY_CENTER)
+    every = np.append(np.arange(points), point[shared])
+    held = np.append(np.bincount(point, captured, points), captured[shared])
+    uncaptured = np.maximum(links.demand[every] - held, 0)
 
+    def layer(term: Ids) -> _Layer:
+        alone = np.empty(len(term))
 
-def cuts_at(problem: Problem, blocks: Blocks, free: Flags, plan: Floats) -> Cuts:
-    """Each block's tightest cut at `plan`, which gives every outlet a fraction from 0 to 1."""
-    links, touching = problem.links, np.empty(len(blocks.point))
-    _touching_points(links, blocks, plan, touching)
-    count, room = len(blocks.center), 2 * len(links.outlet_point)
-    rows = np.zeros(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-    cuts = Cuts(np.zeros(count), np.zeros(count), *rows)
-    linearise(links, problem.root.state, blocks, touching, free, plan, np.zeros(len(free)), cuts)
-    end = cuts.start[-1]
-    return cuts._replace(decision=cuts.decision[:end], slope=cuts.slope[:end])
+        def part(sites: Ints) -> None:
+            room = np.empty_like(root.fractions)
+            capture.gains_alone(links, root.state, sites, term, uncaptured, room, alone)
 
+        in_parts(root.sites, links.outlet_start, part)
+        return _Layer(links.outlet_start[: links.candidates + 1], term, links.outlet_power, alone)
 
-@kernel
-def _touching_points(links: Incidence, blocks: Blocks, plan: Floats, out: Floats) -> None:
-    for block in range(len(blocks.center)):
-        for member in range(blocks.start[block], blocks.start[block + 1]):
-            out[member] = _touching_point(links, blocks.point[member], blocks.center[block], plan)
+    layers = [layer(links.outlet_point)]
+    if shared.any():
+        # Shares are in order of point and then center, so a link finds its own by bisection.
+        centers = len(links.capacity) // links.categories
+        site = entry_rows(layers[0].start)
+        linked = links.outlet_point[: len(site)].astype(np.int64)
+        at = np.flatnonzero(np.bincount(point[shared], minlength=points)[linked])
+        own = np.searchsorted(
+            (point * centers + center)[shared], linked[at] * centers + links.center[site[at]]
+        )
+        linked[at] = points + own
+        _, term, power, alone = layer(linked.astype(np.int32))
+        start = starts_of(np.bincount(site[at], minlength=links.candidates))
+        layers.append(_Layer(start, term[at], power[at], alone[at]))
+    return Terms(root, every, np.append(sole, center[shared]), every, uncaptured, layers)
 
 
 @kernel
-def _touching_point(links: Incidence, point: int, center: int, plan: Floats) -> float:
-    """The largest solution for `t`, by Newton's method from above. Any `t` gives a valid bound."""
-    t = np.inf
-    for _ in range(8):
-        weak = strong = stores = 0.0
-        for k in range(links.point_start[point], links.point_start[point + 1]):
-            site = links.point_outlet[k]
-            if plan[site] > 0 and (center < 0 or links.center[site] == center):
-                stores += plan[site]
-                if links.point_power[k] <= t:
-                    weak += plan[site] * links.point_power[k]
-                else:
-                    strong += plan[site]
-        if stores < 1 - 1e-9:
-            return 0.0
-        if strong > 1 - 1e-9 or weak / (1 - strong) >= t:
-            break
-        t = weak / (1 - strong)
-    return t
+def _cover(
+    start: Ints,
+    term: Ids,
+    power: Floats,
+    alone: Floats,
+    sites: Ints,
+    plan: Floats,
+    touching: Floats,
+    out: Floats,
+) -> None:
+    """Products stand in for branches here, since no processor can predict which site is weak."""
+    for at in range(len(sites)):
+        x = plan[sites[at]]
+        for k in range(np.uint64(start[sites[at]]), np.uint64(start[sites[at] + 1])):
+            of = np.uint32(term[k])
+            weak = x * (power[k] < touching[of])
+            out[of, 0] += weak * power[k]
+            out[of, 1] += x - weak
+            out[of, 2] += (x - weak) * alone[k]
+
+
+@kernel
+def _add_slopes(
+    start: Ints, term: Ids, power: Floats, alone: Floats, sites: Ints, table: Floats, out: Floats
+) -> None:
+    """`table` has each term's `t`, then its weight times `c`, `h'(t)` and 1."""
+    for at in range(len(sites)):
+        total = 0.0
+        for k in range(np.uint64(start[sites[at]]), np.uint64(start[sites[at] + 1])):
+            of = np.uint32(term[k])
+            weak, strong = power[k] * table[of, 2], alone[k] * table[of, 3] - table[of, 1]
+            total += weak if power[k] < table[of, 0] else strong
+        out[sites[at]] += total
+
+
+@kernel
+def _add_slopes_by_row(
+    start: Ints,
+    term: Ids,
+    power: Floats,
+    alone: Floats,
+    touching: Floats,
+    constant: Floats,
+    rate: Floats,
+    row: Ints,
+    out: Floats,
+) -> None:
+    for site in range(np.uint64(len(out))):
+        for k in range(np.uint64(start[site]), np.uint64(start[site + np.uint64(1)])):
+            of = np.uint32(term[k])
+            weak, strong = power[k] * rate[of], alone[k] - constant[of]
+            out[site, np.uint64(row[of])] += weak if power[k] < touching[of] else strong

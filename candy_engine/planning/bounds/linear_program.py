@@ -7,6 +7,7 @@ import highspy
 import numpy as np
 
 from candy_engine.jit import Floats, Ids, Ints
+from candy_engine.progress import checkpoint
 
 _MOST_ITERATIONS = 10_000
 _IDLE_SOLVES = 12
@@ -41,6 +42,7 @@ def run_highs(highs: highspy.Highs) -> tuple[highspy.HighsModelStatus, float]:
         if cold:  # a warm start can mislead the simplex, so only a cold start's failure is believed
             highs.clearSolver()
         highs.run()
+        checkpoint()
         iterations = max(highs.getInfo().simplex_iteration_count, 0)
         work += (iterations + 30) * (highs.getNumNz() + 20_000) + _WORK_OF_CUTTING
         if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints, entry_rows, starts_of
+from candy_engine.jit import Flags, Floats, Ids, Ints, starts_of
 from candy_engine.planning.bounds.cliques import violated_cliques
 from candy_engine.planning.bounds.clusters import Cluster, group_of_points
-from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
+from candy_engine.planning.bounds.cuts import EVERY_CENTER, Terms
 from candy_engine.planning.bounds.linear_program import LinearProgram
-from candy_engine.planning.problem.capture import EVERY_CENTER
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.rows import BUDGET, PICKS
 
@@ -39,11 +38,19 @@ class Relaxed(NamedTuple):
     per_pick: float  # and with the number of picks
 
 
+class _Blocks(NamedTuple):
+    """Groups of nearby terms of one kind, whose capture is bounded as a sum."""
+
+    category: Ids
+    center: Ints  # as the terms have it
+    in_total: Flags  # whether they are the chain's
+
+
 class Relaxation:
     """The linear program for a set of decisions that share no category with the others."""
 
-    def __init__(self, problem: Problem, decisions: Ints, scale: float) -> None:
-        """`scale` is the dollars that count as 1 in the program."""
+    def __init__(self, problem: Problem, terms: Terms, decisions: Ints, scale: float) -> None:
+        """`terms` are every decision's. `scale` is the dollars that count as 1 in the program."""
         links, state = problem.links, problem.root.state
         self.cluster = Cluster(problem.decisions, decisions)
         self._problem, self._decisions, self._scale = problem, decisions, scale
@@ -55,8 +62,13 @@ class Relaxation:
 
         sold = problem.decisions.carries[decisions].sum(axis=0) > 0
         centers = len(links.capacity) // links.categories
-        groups = group_of_points(problem.outcome, sold, _POINTS_A_BLOCK)
-        self._blocks = blocks_of(problem.root, groups, totals=centers > 1)
+        self._terms = terms = terms.take(decisions)
+        in_total = terms.of_chain == np.arange(len(terms))
+        groups = group_of_points(problem.outcome, terms.point[in_total], _POINTS_A_BLOCK)
+        key = (groups[terms.of_chain] * (centers + 1) + terms.center + 1) * 2 + in_total
+        _, first, self._block = np.unique(key, return_index=True, return_inverse=True)
+        category = links.category[terms.point[first]]
+        self._blocks = _Blocks(category, terms.center[first], in_total[first])
         self._supplies = np.flatnonzero(np.tile(sold, centers))
         self._captured = state.captured[self._supplies]
         self._calendar, self._margin, charge = problem.objective
@@ -65,7 +77,7 @@ class Relaxation:
         self._program = self._with_columns()
         self._add_problem_rows()
         self._balances = self._add_balance_rows()
-        self._cut(np.zeros(len(self._free)), None)
+        self._cut(np.zeros(len(decisions)), None)
 
     @property
     def work(self) -> float:
@@ -73,9 +85,7 @@ class Relaxation:
 
     def warm_start(self, incumbent: list[int]) -> None:
         """Add the cuts that are tight at a good plan."""
-        plan = np.zeros(len(self._free))
-        plan[incumbent] = 1
-        self._cut(plan * self._free, None)
+        self._cut(np.isin(self._decisions, incumbent) * 1.0, None)
 
     def solve(self, budget: float, picks: int, branch: Branch) -> Relaxed | None:
         """Solve within a branch, then add the cuts that the solution violates."""
@@ -94,7 +104,7 @@ class Relaxation:
             return Relaxed(-np.inf, -np.inf, plan, 0, 0)
         plan[self._decisions], claimed, pieces = np.split(found.values, self._first_columns)
         plan[plan < 1e-9] = 0
-        captured = self._cut(plan, claimed)
+        captured = self._cut(plan[self._decisions], claimed)
         conflicting = self._cut_cliques(plan)
         need = pieces.reshape(len(self._supplies), -1).sum(axis=1) * self._scale
         per_dollar, per_pick = (max(found.duals[program.row_of[row]], 0) for row in (BUDGET, PICKS))
@@ -109,14 +119,10 @@ class Relaxation:
         )
 
     def _with_columns(self) -> LinearProgram:
-        links, blocks, supplies = self._problem.links, self._blocks, self._supplies
-        (share, weeks), scale, count = self._calendar, self._scale, len(self._decisions)
-        # The busiest weeks fill first, and each level that fills takes its share off the slope.
-        full_at = np.outer(links.capacity[supplies], (weeks / share)[::-1])
-        most = np.minimum(self._problem.most_need[supplies], links.demand.sum())
-        width = np.diff(np.minimum(full_at, most[:, None]), axis=1, prepend=0)
-        slope = np.tile(np.cumsum(share)[::-1], len(supplies))
-        uncaptured = np.bincount(entry_rows(blocks.start), blocks.uncaptured, len(blocks.center))
+        scale, count = self._scale, len(self._decisions)
+        slope, ends = self._problem.supply_pieces(self._supplies)
+        width, slope = np.diff(ends, axis=1, prepend=0), np.tile(slope, len(ends))
+        uncaptured = np.bincount(self._block, self._terms.uncaptured)
         self._first_columns = [count, count + len(uncaptured)]  # of the blocks, and of the pieces
         self._pieces = self._first_columns[1] + np.arange(width.size).reshape(width.shape)
         earned = self._margin * np.concatenate([np.full(len(uncaptured), _TIE_BREAK), slope])
@@ -136,13 +142,15 @@ class Relaxation:
 
     def _add_balance_rows(self) -> list[tuple[Ints, Ints]]:
         """The rows that hold need under capture. Returns each one's supply accounts and blocks."""
-        center, category = np.divmod(self._supplies, self._problem.links.categories)
-        keys, balances = list(zip(center, category, strict=True)), []
-        if len(np.unique(center)) > 1:
-            keys += [(EVERY_CENTER, k) for k in np.unique(category)]
+        links, of, balances = self._problem.links, self._blocks, []
+        center, category = np.divmod(self._supplies, links.categories)
+        capped = np.isin(category, category[np.isfinite(links.capacity[self._supplies])])
+        keys = list(zip(center[capped], category[capped], strict=True))
+        keys += [(EVERY_CENTER, k) for k in np.unique(category)]
         for c, k in keys:
             supplies = np.flatnonzero((category == k) & ((center == c) | (c == EVERY_CENTER)))
-            blocks = np.flatnonzero((self._blocks.center == c) & (self._blocks.category == k))
+            counted = of.in_total if c == EVERY_CENTER else of.center == c
+            blocks = np.flatnonzero(counted & (of.category == k))
             balances.append((supplies, blocks))
             columns = np.append(self._pieces[supplies], len(self._decisions) + blocks)
             signs = np.where(columns >= self._first_columns[1], 1.0, -1.0)
@@ -152,20 +160,24 @@ class Relaxation:
 
     def _cut(self, plan: Floats, claimed: Floats | None) -> Floats:
         """Add the cuts at `plan` that `claimed` violates. Returns each block's capture there."""
-        cuts, scale = cuts_at(self._problem, self._blocks, self._free, plan), self._scale
-        violated = np.ones(len(cuts.constant), np.bool_)
+        terms, block, scale = self._terms, self._block, self._scale
+        cuts = terms.tightest_at(plan)
+        captured = np.bincount(block, terms.coverage(plan, cuts.touching).captured(cuts))
+        violated = np.ones(len(captured), np.bool_)
         if claimed is not None:
-            violated = claimed > cuts.at_plan / scale + _VIOLATED
-        lengths = np.diff(cuts.start)
-        kept, start = np.repeat(violated, lengths), starts_of(lengths[violated])
-        block_columns = len(self._decisions) + np.flatnonzero(violated)
+            violated = claimed > captured / scale + _VIOLATED
+        row = np.where(violated, violated.cumsum() - 1, -1)
+        slopes = terms.slopes_by_row(cuts, row[block], int(violated.sum()))
+        cut, column = np.nonzero(slopes > 0)
+        lengths = np.bincount(cut, minlength=len(slopes))
+        first, own = starts_of(lengths)[:-1], len(plan) + np.flatnonzero(violated)
         self._program.add_cuts(
-            starts_of(lengths[violated] + 1),
-            np.insert(self._column[cuts.decision[kept]], start[:-1], block_columns),
-            np.insert(-cuts.slope[kept] / scale, start[:-1], 1.0),
-            cuts.constant[violated] / scale,
+            starts_of(lengths + 1),
+            np.insert(column, first, own),
+            np.insert(-slopes[cut, column] / scale, first, 1.0),
+            np.bincount(block, cuts.constant)[violated] / scale,
         )
-        return cuts.at_plan
+        return np.asarray(captured, np.float64)
 
     def _cut_cliques(self, plan: Floats) -> bool:
         """Returns whether `plan` takes decisions that conflict."""

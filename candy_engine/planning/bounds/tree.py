@@ -2,13 +2,16 @@
 
 import heapq
 import math
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 
 from candy_engine.jit import Floats, Ints
 from candy_engine.planning.bounds.clusters import Cluster
+from candy_engine.planning.bounds.cuts import Terms
 from candy_engine.planning.bounds.relaxation import Branch, Relaxation
+from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
 
@@ -20,14 +23,17 @@ _ANY = (-math.inf, math.inf)
 class Component:
     """Decisions that share no category with the rest, with one program and one pool of cuts."""
 
-    def __init__(self, problem: Problem, decisions: Ints, scale: float) -> None:
-        self.problem, self.evaluation = problem, problem.evaluation()
-        self.relaxation = Relaxation(problem, decisions, scale)
+    def __init__(self, problem: Problem, terms: Terms, decisions: Ints, scale: float) -> None:
+        self.problem, self.relaxation = problem, Relaxation(problem, terms, decisions, scale)
         self.cheapest = float(problem.decisions.cost[decisions].min())
         # An LP's value is concave in its limits, so the duals at one tree's root bound every other
         # tree too. Each entry is a constant, a rate per dollar and a rate per pick.
         self.dual_bounds: list[tuple[float, float, float]] = []
         self._trees: dict[Allocation, Tree] = {}
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return self.problem.evaluation()
 
     def tree(self, allocation: Allocation) -> "Tree":
         return self._trees.setdefault(allocation, Tree(self, *allocation))

@@ -13,6 +13,8 @@ from candy_engine.planning.bounds.clusters import Cluster
 from candy_engine.planning.network.relaxation import Branch, Relaxation
 from candy_engine.planning.network.search import Search
 from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.solution import PROVING
+from candy_engine.progress import Progress, report
 
 
 class Effort(NamedTuple):
@@ -53,9 +55,15 @@ class Tree:
         """Work on the highest branch until the gap is small enough, or the work is spent."""
         while self._open and -self._open[0][0] > self._enough() and not self._spent():
             self._step()
+            report(self._progress)
         if self._last is not None:  # the work may have run out before any branch was split
             self._start_search(self._last)
         return max(self._settled, self._search.gain, -self._open[0][0] if self._open else -math.inf)
+
+    def _progress(self) -> Progress:
+        done = min(self._relaxation.work / self._effort.work, 1)
+        bound = max([self._settled, self._search.gain, *(-one[0] for one in self._open[:1])])
+        return self._search.progress()._replace(stage=PROVING, done=done, bound=bound)
 
     def _spent(self) -> bool:
         relaxation, effort = self._relaxation, self._effort

@@ -27,8 +27,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints, kernel
-from candy_engine.planning.problem.capture import Blocks, Cuts
-from candy_engine.planning.problem.incidence import Incidence
+from candy_engine.planning.network.blocks import Blocks, Cuts, PointLinks
 
 _LEAST_POWER = 1e-150  # a power that may have underflowed is raised to this, which is safe
 _HALF, _NO_BASE = 0.5, 2.0
@@ -78,7 +77,7 @@ class _Scratch(NamedTuple):
 
 
 def cuts_at(
-    links: Incidence,
+    links: PointLinks,
     blocks: Blocks,
     outlets: Outlets,
     plan: Floats,
@@ -98,7 +97,7 @@ def cuts_at(
     return cuts._replace(decision=cuts.decision[:end], slope=cuts.slope[:end])
 
 
-def _room(links: Incidence, blocks: Blocks, free: Flags) -> int:
+def _room(links: PointLinks, blocks: Blocks, free: Flags) -> int:
     ends = np.append(0, np.diff(links.point_start)[blocks.point].cumsum())[blocks.start]
     sizes: Ints = np.minimum(np.diff(ends), free.sum())
     return int(sizes.sum())
@@ -235,7 +234,7 @@ def _cut_of(
 
 @kernel
 def _point_cut(
-    links: Incidence,
+    links: PointLinks,
     point: int,
     center: int,
     outlets: Outlets,
@@ -283,7 +282,7 @@ def _point_cut(
 
 @kernel
 def _cut_blocks(
-    links: Incidence,
+    links: PointLinks,
     blocks: Blocks,
     outlets: Outlets,
     plan: Floats,

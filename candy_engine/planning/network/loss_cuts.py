@@ -81,6 +81,6 @@ class LossCuts:
     def _per_power(self, point: Ints, power: Floats) -> Floats:
         """The dollars that one unit of power captures, where the chain's add up to `power`."""
         links, power = self._links, np.maximum(power, _LEAST_POWER)
-        pull = links.strongest[point] * power ** (1 - links.substitution)
+        pull = links.unit_pull[point] * power ** (1 - links.substitution)
         total = np.maximum(links.other_pull[point] + pull, np.finfo(float).tiny)
         return np.asarray(links.demand[point] * (pull / total) / power)

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from candy_engine.jit import Floats, Ints
 from candy_engine.planning.bounds.cliques import violated_cliques
+from candy_engine.planning.bounds.prices import rounded_budgets
 from candy_engine.planning.network.items import Items
 from candy_engine.planning.network.schedule import Schedule
 from candy_engine.planning.network.sifting import SiftedProgram
@@ -21,7 +22,6 @@ from candy_engine.planning.problem.objective import CENT
 
 Branch = dict[tuple[Hashable, int], tuple[Ints, float]]  # sign * the sum of decisions <= limit
 _WORK_A_LINK = 30
-_DIVISORS = 4
 
 
 class Relaxed(NamedTuple):
@@ -152,19 +152,11 @@ class Relaxation:
 
 
 def _rounded_budgets(items: Items) -> tuple[Any, Floats]:
-    """Mixed-integer rounding of each year's budget, by each of the commonest costs.
-
-    Two million dollars buy one store at 1.5 million, and not one and a third.
-    """
     rows, highs = [sparse.csr_array((0, items.cost.size))], []
     for year, (costs, budget) in enumerate(zip(items.cost, items.brief.budgets, strict=True)):
-        divisors, counts = np.unique(costs[costs > 0], return_counts=True)
-        for divisor in divisors[np.lexsort((-divisors, -counts))[:_DIVISORS]]:
-            most, left = divmod((budget + CENT) / divisor, 1)
-            if 1e-3 < left < 1 - 1e-3 and most < items.count:
-                whole, part = np.divmod(costs / divisor, 1)
-                row = np.zeros(items.cost.shape)
-                row[year] = whole + np.maximum(part - left, 0) / (1 - left)
-                rows.append(sparse.csr_array(row.reshape(1, -1)))
-                highs.append(most + 1e-9)
+        for use, most in rounded_budgets(costs, budget + CENT):
+            row = np.zeros(items.cost.shape)
+            row[year] = use
+            rows.append(sparse.csr_array(row.reshape(1, -1)))
+            highs.append(most)
     return sparse.vstack(rows, format="csr"), np.array(highs)

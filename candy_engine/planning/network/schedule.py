@@ -9,6 +9,7 @@ from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
 from candy_engine.planning.network.problem import NetworkProblem
 from candy_engine.planning.problem.constraints.min_gain import Picks
 from candy_engine.planning.problem.picked import Picked
+from candy_engine.progress import checkpoint
 
 _MOST_ORDERED = 8  # openings, for which every order is tried
 
@@ -112,6 +113,7 @@ class Schedule(Picked):
         return (item >= items.expanding.start) + 2 * (item < items.closing.start), decision
 
     def _toggle(self, decision: int, sign: int) -> None:
+        checkpoint()
         year, item = divmod(decision, self._items.count)
         for stage in self.stages:
             if stage.counts[year, item]:

@@ -8,6 +8,8 @@ import numpy as np
 from candy_engine.jit import Flags, Floats
 from candy_engine.planning.network.schedule import Allowed, Schedule
 from candy_engine.planning.problem.objective import CENT
+from candy_engine.planning.problem.solution import SEARCHING
+from candy_engine.progress import Progress
 
 _NEIGHBOURS = 4
 _TRIES = 12  # decisions that a limit on sales may refuse before a fill gives up
@@ -37,6 +39,13 @@ class Search:
     @property
     def gain(self) -> float:
         return self.best.gain if self.best else -np.inf
+
+    def progress(self) -> Progress:
+        if not self.best:
+            return Progress(SEARCHING, 0)
+        sites, items = self.plan.problem.items.sites, (one % self._count for one in self.best.picks)
+        opened = tuple(sites.label(item) for item in items if item < len(sites))
+        return Progress(SEARCHING, 0, self.best.gain, sites=opened)
 
     def offer(self) -> None:
         """Keep the plan as it stands, if it is allowed and the best so far."""

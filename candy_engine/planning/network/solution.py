@@ -15,6 +15,7 @@ from candy_engine.planning.network.schedule import Schedule
 from candy_engine.planning.network.search import Search
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.solution import Proof, Solution, StopReason, Taken
+from candy_engine.progress import report
 
 
 class Network(Solution):
@@ -93,6 +94,7 @@ def _solve(search: Search, starts: list[list[int]]) -> Proof:
     effort = effort._replace(search=effort.search * max(len(search.plan.stages) / 5, 1))
     for start in [*starts, []]:
         search.start_from(start, effort.search / 8)
+        report(search.progress)
     if not search.best:
         search.start_from(problem.rules.least_plan(), effort.search / 8)
     bound = Tree(search, effort).bound()

@@ -16,12 +16,13 @@ from scipy import sparse
 
 from candy_engine.jit import Floats, entry_rows, starts_of
 from candy_engine.planning.bounds.clusters import group_of_points
-from candy_engine.planning.bounds.cuts import blocks_of
+from candy_engine.planning.bounds.cuts import EVERY_CENTER
+from candy_engine.planning.network.blocks import Blocks, blocks_of
 from candy_engine.planning.network.cuts import Outlets, cuts_at
 from candy_engine.planning.network.items import Items
 from candy_engine.planning.network.loss_cuts import LossCuts
 from candy_engine.planning.network.stages import StageValue, Start
-from candy_engine.planning.problem.capture import EVERY_CENTER, Blocks
+from candy_engine.progress import checkpoint
 
 _POINTS_A_BLOCK = 48
 _VIOLATED = 1e-6
@@ -39,6 +40,7 @@ class StageRows:
     def __init__(self, items: Items, stage: StageValue, unit: float) -> None:
         """`stage` has no item in place, and `unit` is the dollars of sales that count as 1."""
         links = self._links = stage.start.links
+        self._by_point = stage.start.by_point
         self._calendar, self.margin, _ = stage.evaluation.objective
         self._unit, self.shipped_before = unit, float(stage.evaluation.state.shipped.sum())
         self.links = len(links.outlet_point) * (1 + 3 * len(stage.sales_limits))  # in a round
@@ -49,10 +51,8 @@ class StageRows:
 
         capacity = links.capacity.reshape(-1, links.categories)
         apart = (np.isfinite(capacity).sum(axis=0) > 0) & (len(capacity) > 1)  # by category
-        groups = group_of_points(
-            items.outcome, np.ones(links.categories, np.bool_), _POINTS_A_BLOCK
-        )
-        blocks = blocks_of(stage.evaluation, groups, totals=True)
+        groups = group_of_points(items.outcome, np.arange(len(links.demand)), _POINTS_A_BLOCK)
+        blocks = blocks_of(links, groups)
         self._blocks = blocks = _some(blocks, (blocks.center < 0) | apart[blocks.category])
         center, category = np.nonzero(apart | (np.arange(len(capacity)) == 0)[:, None])
         accounts = center * links.categories + category
@@ -91,11 +91,12 @@ class StageRows:
 
     def cuts(self, x: Floats, own: Floats | None, exact_closures: bool) -> tuple[list[Rows], float]:
         """The rows that a solution violates, or all, and what it ships once they are counted."""
+        checkpoint()
         claimed, need, shipped = np.split(self.most if own is None else own, self._ends)
         plan = (self._open + self._opens @ x).clip(0, 1)
         least = (claimed - _VIOLATED) * self._unit if own is not None else claimed + np.inf
         cuts = cuts_at(
-            self._links, self._blocks, self._outlets, plan, least, exact_closures=exact_closures
+            self._by_point, self._blocks, self._outlets, plan, least, exact_closures=exact_closures
         )
         block = np.flatnonzero(least > cuts.at_plan)
         slopes = sparse.csr_array((cuts.slope, cuts.decision, cuts.start), (len(least), len(plan)))
@@ -153,13 +154,13 @@ class StageRows:
 def _some(blocks: Blocks, kept: Any) -> Blocks:
     sizes = np.diff(blocks.start)
     members = np.repeat(kept, sizes)
-    by_member = blocks.point[members], blocks.uncaptured[members]
-    return Blocks(starts_of(sizes[kept]), *by_member, blocks.center[kept], blocks.category[kept])
+    by_block = blocks.center[kept], blocks.category[kept]
+    return Blocks(starts_of(sizes[kept]), blocks.point[members], *by_block)
 
 
 def _beside(items: Items, start: Start) -> Floats:
     """A site that has an heir opens as itself only if its nearest store stays open."""
-    links, stores = start.links, start.outlet[items.closing][items.heirs.store]
+    links, stores = start.by_point, start.outlet[items.closing][items.heirs.store]
     partner = np.full(len(links.center), -1)
     together = links.center[items.heirs.site] == links.center[stores]
     partner[items.heirs.site[together]] = stores[together]

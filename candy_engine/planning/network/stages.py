@@ -1,6 +1,7 @@
 """The stages of a network plan, each an exact evaluation of the items that are in place by then."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from candy_engine.analysis.cash_terms import Stage
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome
+from candy_engine.planning.network.blocks import PointLinks, by_point
 from candy_engine.planning.network.items import Items
 from candy_engine.planning.problem.constraints.base import SalesLimit
 from candy_engine.planning.problem.decisions import Decisions
@@ -30,6 +32,10 @@ class Start:
         row = {store.id: row for row, store in enumerate(outcome.stores[: outcome.first_added])}
         closable = len(items.sites) + np.array([row[one.id] for one in items.closable], np.int64)
         self.outlet = np.append(np.arange(len(items.sites)), closable)  # by site, then by closure
+
+    @cached_property
+    def by_point(self) -> PointLinks:
+        return by_point(self.links)
 
 
 class Stages:

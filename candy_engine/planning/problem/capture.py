@@ -10,6 +10,7 @@ shares a demand point opens or closes. Its gain, which is its effects after the 
 goes stale when one of its supply accounts moves.
 
 `scratch` is working space with one entry for each account. It is all zeros before and after a call.
+Indexes in inner loops are unsigned, which spares numba its check for negative ones.
 """
 
 import math
@@ -23,10 +24,12 @@ from candy_engine.model.supply import Calendar
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.objective import Objective
 
-STALE_GAIN, STALE_EFFECTS = 1, 2
-EVERY_CENTER = -1
+STALE_GAIN, STALE_EFFECTS, UNKNOWN = 1, 2, 4  # bits; unknown effects are too stale to go by
 _SEVERAL = -1
-_LEAST_POWER = 1e-100  # under this a power may have underflowed, so the pulls are used instead
+LEAST_POWER = 1e-100  # under this a power may have underflowed, so the pulls are used instead
+_FAINT = 1e-18  # of a point's strongest power: a running sum under this has too few digits left
+_ODD_RECIPROCALS = tuple(1 / n for n in range(21, 0, -2))
+_TAYLOR_OF_EXP = tuple(1 / math.factorial(n) for n in range(13, -1, -1))
 
 
 class State(NamedTuple):
@@ -34,36 +37,39 @@ class State(NamedTuple):
 
     is_open: Flags  # by outlet
     total_pull: Floats  # by point
-    chain_pull: Floats  # by point, under substitution: our open stores' part of that
-    per_power: Floats  # by point, under substitution: 1 / the sum of their powers
+    chain_pull: Floats  # by point: our open stores' part of that
+    per_power: Floats  # by point: 1 / the sum of their powers
     sole_account: Ids  # by point: the one account that captures there (any, if none), or _SEVERAL
     sole_capture: Floats  # by point: what that one account captures
+    share_power: Floats  # shares x 3: its open outlets' power, that sum's error, and their number
     share_capture: Floats  # in the order of `Incidence.share_account`
     captured: Floats  # by account, before the caps
     shipped: Floats  # by supply account, after the caps
     effect: Floats  # in the order of `Incidence.effect_account`
     gain: Floats  # by outlet: what opening a site, or closing a store, would add to the objective
-    stale: NDArray[np.uint8]  # by outlet: 0, STALE_GAIN or STALE_EFFECTS
+    stale: NDArray[np.uint8]  # by outlet
 
 
-class Blocks(NamedTuple):
-    """Groups of demand points of one category, in CSR form, whose capture is bounded as a sum."""
+@kernel
+def _power(base: float, exponent: float) -> float:
+    """`base ** exponent` within 1e-13, for a base from 1e-300 to 1e300 and an exponent up to 1.
 
-    start: Ints
-    point: Ints
-    uncaptured: Floats  # beside `point`: the demand that the block's stores do not capture yet
-    center: Ints  # by block: the center whose stores count, or EVERY_CENTER
-    category: Ints  # by block
-
-
-class Cuts(NamedTuple):
-    """An outer-approximation cut for each block, in CSR form: w <= constant + sum of slope * x."""
-
-    constant: Floats  # by block
-    at_plan: Floats  # by block: the right-hand side at the plan that the cut was made for
-    start: Ints
-    decision: Ids
-    slope: Floats
+    A loop over `pow` makes one call for each item. A loop over this becomes vector instructions,
+    and gives the same bits on every machine.
+    """
+    bits = np.float64(base).view(np.int64)
+    twos = (bits - 0x3FE6A09E667F3BCD) >> 52  # leaves a mantissa between 1/√2 and √2
+    mantissa = np.int64(bits - (twos << 52)).view(np.float64)
+    z = (mantissa - 1) / (mantissa + 1)
+    series = 0.0
+    for coefficient in _ODD_RECIPROCALS:
+        series = series * (z * z) + coefficient
+    log2 = exponent * (np.int32(twos) + z * series * (2 / math.log(2)))
+    whole = np.floor(log2 + 0.5)
+    rest, series = (log2 - whole) * math.log(2), 0.0
+    for coefficient in _TAYLOR_OF_EXP:
+        series = series * rest + coefficient
+    return series * np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
 
 
 @kernel
@@ -73,44 +79,100 @@ def _captured(demand: float, pull: float, total_pull: float) -> float:
 
 
 @kernel
-def _entry(
-    links: Incidence, state: State, point: int | np.uint32, pull: float, power: float
-) -> tuple[float, float]:
-    """Under substitution, the fractions of a point that a store wins, and that our others lose."""
-    chain, other = state.chain_pull[point], links.other_pull[point]
-    ratio = power * state.per_power[point]  # of its power to that of the open stores
-    if state.per_power[point] > 1 / _LEAST_POWER:
+def _ratio(links: Incidence, state: State, point: np.uint32, pull: float, power: float) -> float:
+    """A store's power over that of our open stores. At its most, the store is as good as alone."""
+    ratio = power * state.per_power[point]
+    if state.per_power[point] > 1 / LEAST_POWER:
+        chain = state.chain_pull[point]
         ratio = (pull / chain) ** (1 / (1 - links.substitution)) if chain > 0 else math.inf
-    if ratio > 1 / _LEAST_POWER:  # it is as good as alone
+    return min(ratio, 1 / LEAST_POWER)
+
+
+@kernel
+def _entry(
+    links: Incidence, state: State, point: np.uint32, pull: float, ratio: float, growth: float
+) -> tuple[float, float]:
+    """Under substitution, the fractions of a point that a store wins, and that our others lose.
+
+    `growth` is that of the chain's pull: `(1 + ratio) ** λ`.
+    """
+    chain, other = state.chain_pull[point], links.other_pull[point]
+    if ratio == 1 / LEAST_POWER:
         return _captured(1.0, pull, other + pull), 1.0
-    growth = (1 + ratio) ** (1 - links.substitution)
     per_pull = growth / ((1 + ratio) * (other + chain * growth))
     return chain * ratio * per_pull, max(1 - state.total_pull[point] * per_pull, 0.0)
 
 
 @kernel
-def _more_captured(
-    links: Incidence, state: State, point: int, uncaptured: float, pull: float, power: float
-) -> float:
-    """What a store adds to a group of ours that holds all of a point but `uncaptured`."""
+def _entries(links: Incidence, state: State, site: np.uint64, won: Floats, lost: Floats) -> None:
+    """Those fractions at each of a site's links. The powers have a loop apart, to vectorise."""
+    first = np.uint64(links.outlet_start[site])
+    count = np.uint64(links.outlet_start[site + np.uint64(1)]) - first
     if not links.substitution:
-        return _captured(uncaptured, pull, state.total_pull[point] + pull)
-    won, lost = _entry(links, state, point, pull, power)
-    demand: float = links.demand[point]
-    return demand * (won - lost) + uncaptured * lost
+        for k in range(count):
+            pull = links.outlet_pull[first + k]
+            total = state.total_pull[np.uint32(links.outlet_point[first + k])]
+            won[k] = lost[k] = _captured(1.0, pull, total + pull)
+        return
+    for k in range(count):
+        point, pull = np.uint32(links.outlet_point[first + k]), links.outlet_pull[first + k]
+        won[k] = _ratio(links, state, point, pull, links.outlet_power[first + k])
+    for k in range(count):
+        lost[k] = _power(1 + won[k], 1 - links.substitution)
+    for k in range(count):
+        point, pull = np.uint32(links.outlet_point[first + k]), links.outlet_pull[first + k]
+        won[k], lost[k] = _entry(links, state, point, pull, won[k], lost[k])
+
+
+@kernel
+def gains_alone(
+    links: Incidence,
+    state: State,
+    sites: Ints,
+    term: Ids,
+    uncaptured: Floats,
+    fractions: Floats,
+    out: Floats,
+) -> None:
+    """By link: what its site alone adds to a group of ours that holds all but `uncaptured`.
+
+    `term` is by link, and indexes `uncaptured`. `fractions` is working space for `_entries`.
+    """
+    won, lost = fractions[0], fractions[1]
+    for at in range(len(sites)):
+        site = np.uint64(sites[at])
+        _entries(links, state, site, won, lost)
+        first = np.uint64(links.outlet_start[site])
+        for k in range(np.uint64(links.outlet_start[site + np.uint64(1)]) - first):
+            demand = links.demand[np.uint32(links.outlet_point[first + k])]
+            rest = uncaptured[np.uint32(term[first + k])]
+            out[first + k] = demand * (won[k] - lost[k]) + rest * lost[k]
+
+
+@kernel
+def tangents(
+    links: Incidence, state: State, points: Ints, uncaptured: Floats, touching: Floats, out: Floats
+) -> None:
+    """Fill `out` with the intercept and slope of that gain, as a function of the added power."""
+    for at in range(len(points)):
+        point, t = np.uint32(points[at]), touching[at]
+        constant = rate = 0.0
+        if t > 0 and links.substitution:
+            constant, rate = _tangent(links, state, point, uncaptured[at], t)
+        elif t > 0:
+            before = state.total_pull[point]
+            constant = uncaptured[at] * (t / (before + t)) ** 2
+            rate = uncaptured[at] * before / (before + t) / (before + t)
+        out[0, at], out[1, at] = constant, rate
 
 
 @kernel
 def _tangent(
-    links: Incidence, state: State, point: int, uncaptured: float, t: float
+    links: Incidence, state: State, point: np.uint32, uncaptured: float, t: float
 ) -> tuple[float, float]:
-    """The intercept and slope of `_more_captured`, as a function of the power, at `t`."""
-    if not links.substitution:
-        before = state.total_pull[point]
-        after = before + t
-        return uncaptured * (t / after) ** 2, uncaptured * before / after / after
-    pull = links.strongest[point] * t ** (1 - links.substitution)
-    won, lost = _entry(links, state, point, pull, t)
+    pull = links.strongest[point] * _power(t, 1 - links.substitution)
+    ratio = _ratio(links, state, point, pull, t)
+    won, lost = _entry(links, state, point, pull, ratio, _power(1 + ratio, 1 - links.substitution))
     demand, held = links.demand[point], links.demand[point] - uncaptured
     share = won
     if state.chain_pull[point] > 0:
@@ -143,170 +205,221 @@ def _credit(links: Incidence, outlet: int, category: int, amount: float, out: Fl
 
 
 @kernel
-def _sum_pulls(links: Incidence, state: State, point: int, out: Floats) -> float:
-    """Mark a point's outlets stale, and credit the open ones' pulls. Returns the total pull."""
-    total: float = links.other_pull[point]
-    category = links.category[point]
-    for m in range(np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])):
-        outlet = links.point_outlet[m]
-        state.stale[np.uint32(outlet)] = STALE_EFFECTS
-        if state.is_open[np.uint32(outlet)]:
-            total += links.point_pull[m]
-            _credit(links, outlet, category, links.point_pull[m], out)
-    return total
-
-
-@kernel
-def _sum_powers(links: Incidence, state: State, point: int, out: Floats) -> tuple[float, float]:
-    """`_sum_pulls` under substitution. Returns the total pull, and the pull per power credited."""
-    first, end = np.uint64(links.point_start[point]), np.uint64(links.point_start[point + 1])
-    category, nest = links.category[point], 1 - links.substitution
-    powers, strongest, unit = 0.0, 0.0, links.strongest[point]
-    for m in range(first, end):
-        outlet = links.point_outlet[m]
-        state.stale[np.uint32(outlet)] = STALE_EFFECTS
-        if state.is_open[np.uint32(outlet)]:
-            powers, strongest = powers + links.point_power[m], max(strongest, links.point_pull[m])
-            _credit(links, outlet, category, links.point_power[m], out)
-    state.per_power[point] = 1 / powers
-    if powers < _LEAST_POWER and strongest > 0:
-        # What is credited so far vanishes beside powers on the scale of the strongest open store.
-        unit = strongest
-        for m in range(first, end):
-            if state.is_open[np.uint32(links.point_outlet[m])]:
-                power = (links.point_pull[m] / unit) ** (1 / nest)
-                powers += power
-                _credit(links, links.point_outlet[m], category, power, out)
-    state.chain_pull[point] = chain = unit * powers**nest
-    return links.other_pull[point] + chain, chain / powers if powers else 0.0
-
-
-@kernel
 def ship(links: Incidence, calendar: Calendar, state: State, account: int) -> None:
     """Apply a supply account's cap again, and mark the gains that depend on it."""
     capacity = links.capacity[account]
     state.shipped[account] = _shipped(state.captured[account], capacity, calendar)
     if capacity < math.inf:
-        for m in range(links.account_start[account], links.account_start[account + 1]):
-            other = links.account_outlet[m]
-            state.stale[other] = max(state.stale[other], STALE_GAIN)
+        first, end = links.account_start[account], links.account_start[account + 1]
+        for m in range(np.uint64(first), np.uint64(end)):
+            state.stale[np.uint32(links.account_outlet[m])] |= STALE_GAIN
 
 
 @kernel
-def toggle(
-    links: Incidence, calendar: Calendar, state: State, outlet: int, scratch: Floats
+def _add_power(share_power: Floats, share: np.uint64, power: float, sign: float) -> None:
+    """Knuth's two-sum keeps twice the digits, so a small power outlasts a huge one's removal."""
+    before, change = share_power[share, 0], sign * power
+    after = before + change
+    added = after - before
+    error = share_power[share, 1] + ((before - (after - added)) + (change - added))
+    share_power[share, 2] += sign
+    if not share_power[share, 2]:
+        after = error = 0.0
+    share_power[share, 0] = after + error
+    share_power[share, 1] = error - (share_power[share, 0] - after)
+
+
+@kernel
+def _divide(
+    links: Incidence, state: State, point: np.uint32, chain: float, power: Floats, powers: float
 ) -> None:
+    """Divide a point's demand. Its shares have the first column of `power`, out of `powers`."""
+    total = links.other_pull[point] + chain
+    per_power = _captured(links.demand[point], chain, total) / powers if chain > 0 else 0.0
+    first, end = np.uint64(links.share_start[point]), np.uint64(links.share_start[point + 1])
+    accounts, sole, sole_capture = 0, links.share_account[first], 0.0
+    for share in range(first, end):
+        account, capture = links.share_account[share], max(power[share, 0], 0.0) * per_power
+        state.captured[np.uint32(account)] += capture - state.share_capture[share]
+        state.share_capture[share] = capture
+        if capture > 0:
+            accounts, sole, sole_capture = accounts + 1, account, capture
+    state.chain_pull[point], state.total_pull[point] = chain, total
+    state.sole_capture[point] = sole_capture
+    state.sole_account[point] = sole if accounts <= 1 else _SEVERAL
+
+
+@kernel
+def toggle(links: Incidence, calendar: Calendar, state: State, outlet: int, faint: Ints) -> int:
     """Open a closed outlet or close an open one.
 
     It divides the demand again at each point in the outlet's reach, updates the accounts, and
-    marks the outlets whose effects or gain that changes.
+    marks the outlets whose effects or gain that may change. It skips the points where the open
+    stores' power is too faint for a running sum: it lists them in `faint`, and returns how many.
     """
     state.is_open[outlet] = not state.is_open[outlet]
-    for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
-        point = links.outlet_point[k]
-        # Summed afresh: subtracting a huge pull would leave rounding noise in the small ones.
-        if links.substitution:
-            total, per_credit = _sum_powers(links, state, point, scratch)
-        else:
-            total, per_credit = _sum_pulls(links, state, point, scratch), 1.0
-        accounts, sole, sole_capture = 0, links.share_account[links.share_start[point]], 0.0
-        for share in range(links.share_start[point], links.share_start[point + 1]):
-            account = links.share_account[share]
-            pull = scratch[account] * per_credit
-            capture = _captured(links.demand[point], pull, total) if total > 0 else 0.0
-            state.captured[account] += capture - state.share_capture[share]
-            state.share_capture[share], scratch[account] = capture, 0.0
-            if capture > 0:
-                accounts, sole, sole_capture = accounts + 1, account, capture
-        state.total_pull[point], state.sole_capture[point] = total, sole_capture
-        state.sole_account[point] = sole if accounts <= 1 else _SEVERAL
+    sign, supplies, skipped = 1.0 if state.is_open[outlet] else -1.0, len(links.capacity), 0
+    supply, store = links.center[outlet] * links.categories, -links.categories
+    if links.has_store_accounts and outlet >= links.candidates:
+        store = supplies + (outlet - links.candidates) * links.categories
+    first, end = links.outlet_start[outlet], links.outlet_start[outlet + 1]
+    for k in range(np.uint64(first), np.uint64(end)):
+        point, powers, stores = np.uint32(links.outlet_point[k]), 0.0, 0.0
+        low, high = np.uint64(links.share_start[point]), np.uint64(links.share_start[point + 1])
+        for share in range(low, high):
+            owner = links.share_account[share] - links.category[point]
+            if owner == supply or owner == store:  # noqa: SIM109 - a tuple is slower
+                _add_power(state.share_power, share, links.outlet_power[k], sign)
+            if owner < supplies:
+                powers += state.share_power[share, 0]
+                stores += state.share_power[share, 2]
+        if stores and powers <= _FAINT * (1.0 if links.substitution else links.strongest[point]):
+            faint[skipped], skipped = point, skipped + 1
+            continue
+        chain = powers
+        if links.substitution and stores:
+            chain = links.strongest[point] * _power(powers, 1 - links.substitution)
+        state.per_power[point] = 1 / powers
+        _divide(links, state, point, chain, state.share_power, powers)
+    box, sells = links.box, links.sells[outlet]
+    west, south, east, north = box[0, outlet], box[1, outlet], box[2, outlet], box[3, outlet]
+    for other in range(np.uint64(len(state.stale))):
+        near = (box[0, other] <= east) & (box[2, other] >= west)
+        near &= (box[1, other] <= north) & (box[3, other] >= south)
+        state.stale[other] |= (near & (links.sells[other] & sells != 0)) * STALE_EFFECTS
     for k in range(links.effect_start[outlet], links.effect_start[outlet + 1]):
-        if links.effect_account[k] < len(links.capacity):
-            ship(links, calendar, state, links.effect_account[k])
+        if links.effect_account[k] < supplies:
+            ship(links, calendar, state, np.int64(links.effect_account[k]))
+    return skipped
 
 
 @kernel
-def _add_effects(
-    links: Incidence, state: State, k: np.uint64, end: np.uint64, center: int, out: Floats
+def divide_afresh(
+    links: Incidence, state: State, faint: Ints, outlets: Ints, scale: Floats, power: Floats
 ) -> None:
-    """Add the effects of an outlet's links `k` to `end` to `out`, which is by account.
+    """Divide the `faint` points from the pulls of these open outlets, which hold all that reach.
 
-    This is the planner's innermost loop. Neighbouring points mostly have the same sole account,
-    so sums stay in registers until that changes. Unsigned indexes spare numba its check for
-    negative ones.
+    Powers are taken on the scale of the strongest open store. `scale`, by point, is working space
+    that is -1 but at those points. `power` is working space like `State.share_power`, all zeros.
     """
-    own, one = center * links.categories, np.uint64(1)
-    while k < end:
-        point, pull = np.uint32(links.outlet_point[k]), links.outlet_pull[k]
-        category, sole = links.category[point], state.sole_account[point]
-        fraction = _captured(1.0, pull, state.total_pull[point] + pull)
-        won, lost = links.demand[point] * fraction, state.sole_capture[point] * fraction
-        k += one
-        if sole == _SEVERAL:
-            for share in range(links.share_start[point], links.share_start[point + 1]):
-                out[links.share_account[share]] -= state.share_capture[share] * fraction
-        else:
-            while k < end and state.sole_account[np.uint32(links.outlet_point[k])] == sole:
-                point, pull = np.uint32(links.outlet_point[k]), links.outlet_pull[k]
-                fraction = _captured(1.0, pull, state.total_pull[point] + pull)
-                won += links.demand[point] * fraction
-                lost += state.sole_capture[point] * fraction
-                k += one
-            out[np.uint32(sole)] -= lost
-        out[np.uint32(own + category)] += won
+    nest, supplies = 1 - links.substitution, len(links.capacity)
+    for summing in range(2):
+        for at in range(len(outlets)):
+            outlet = outlets[at]
+            store = supplies + (outlet - links.candidates) * links.categories
+            for k in range(links.outlet_start[outlet], links.outlet_start[outlet + 1]):
+                point, pull = links.outlet_point[k], links.outlet_pull[k]
+                if scale[point] >= 0 and not summing:
+                    scale[point] = max(scale[point], pull)
+                elif scale[point] > 0:
+                    for share in range(links.share_start[point], links.share_start[point + 1]):
+                        owner = links.share_account[share] - links.category[point]
+                        own = outlet >= links.candidates and owner == store
+                        if own or owner == links.center[outlet] * links.categories:
+                            power[share, 0] += (pull / scale[point]) ** (1 / nest)
+    for at in range(len(faint)):
+        point, powers = faint[at], 0.0
+        for share in range(links.share_start[point], links.share_start[point + 1]):
+            powers += power[share, 0] * (links.share_account[share] < supplies)
+        chain = scale[point] * powers**nest
+        unit = links.strongest[point] if links.substitution else 1.0
+        state.per_power[point] = (unit / chain) ** (1 / nest) if chain > 0 else math.inf
+        _divide(links, state, np.uint32(point), chain, power, powers)
 
 
 @kernel
-def _add_nested_effects(
-    links: Incidence, state: State, first: np.uint64, end: np.uint64, center: int, out: Floats
+def _find_effects(
+    links: Incidence, state: State, site: np.uint64, fractions: Floats, scratch: Floats
 ) -> None:
-    """`_add_effects` under substitution, where a link's time goes to its one `pow`."""
-    own = center * links.categories
-    for k in range(first, end):
-        point = np.uint32(links.outlet_point[k])
-        won, lost = _entry(links, state, point, links.outlet_pull[k], links.outlet_power[k])
-        out[np.uint32(own + links.category[point])] += links.demand[point] * won
-        if state.sole_account[point] == _SEVERAL:
-            for share in range(links.share_start[point], links.share_start[point + 1]):
-                out[links.share_account[share]] -= state.share_capture[share] * lost
+    """This is the planner's innermost work.
+
+    Neighbouring points mostly have the same sole account, so sums stay in registers until that
+    changes.
+    """
+    wins, losses, one = fractions[0], fractions[1], np.uint64(1)
+    _entries(links, state, site, wins, losses)
+    first, own = np.uint64(links.outlet_start[site]), links.center[site] * links.categories
+    k, count = np.uint64(0), np.uint64(links.outlet_start[site + one]) - first
+    while k < count:
+        point = np.uint32(links.outlet_point[first + k])
+        category, sole = links.category[point], state.sole_account[point]
+        won, lost = links.demand[point] * wins[k], state.sole_capture[point] * losses[k]
+        if sole == _SEVERAL:
+            low, high = np.uint64(links.share_start[point]), np.uint64(links.share_start[point + 1])
+            for share in range(low, high):
+                account = np.uint32(links.share_account[share])
+                scratch[account] -= state.share_capture[share] * losses[k]
+            k += one
         else:
-            out[np.uint32(state.sole_account[point])] -= state.sole_capture[point] * lost
+            k += one
+            while (
+                k < count and state.sole_account[np.uint32(links.outlet_point[first + k])] == sole
+            ):
+                point = np.uint32(links.outlet_point[first + k])
+                won += links.demand[point] * wins[k]
+                lost += state.sole_capture[point] * losses[k]
+                k += one
+            scratch[np.uint32(sole)] -= lost
+        scratch[np.uint32(own + category)] += won
+    for k in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[site + one])):
+        account = np.uint32(links.effect_account[k])
+        state.effect[k], scratch[account] = scratch[account], 0.0
+
+
+@kernel
+def _gain(links: Incidence, objective: Objective, state: State, site: np.uint64) -> float:
+    """What a site's effects add to the objective, after the caps."""
+    first, end = links.effect_start[site], links.effect_start[site + np.uint64(1)]
+    shipped = 0.0
+    for k in range(np.uint64(first), np.uint64(end)):
+        account = np.uint32(links.effect_account[k])
+        if state.effect[k] and account < len(links.capacity):
+            need = state.captured[account] + state.effect[k]
+            shipped += _shipped(need, links.capacity[account], objective.calendar)
+            shipped -= state.shipped[account]
+    gain: float = objective.margin * shipped - objective.charge[site]
+    return gain
 
 
 @kernel
 def refresh(
-    links: Incidence, objective: Objective, state: State, low: int, high: int, scratch: Floats
-) -> int:
-    """Recompute the stale effects and gains of candidates `low` to `high`, the last excluded.
+    links: Incidence,
+    objective: Objective,
+    state: State,
+    sites: Ints,
+    weight: Floats,
+    least_gain: float,
+    fractions: Floats,
+    scratch: Floats,
+) -> tuple[int, int]:
+    """Recompute the stale effects and gains of these sites, or only enough to find the best.
 
-    Returns the number of links visited, which is how the search counts its work.
+    With a `weight` beside each site, the best has the most gain x weight among those that gain
+    `least_gain`, or is -1. Effects are then recomputed only where the stale ones would win. That
+    is exact while stores only open and no cap binds, since gains then only fall. Also returns the
+    number of links visited, which is how the search counts its work.
     """
-    visited = 0
-    for site in range(np.uint64(low), np.uint64(high)):
-        if not state.stale[site]:
+    best, best_score, visited = -1, 0.0, 0
+    for at in range(np.uint64(len(sites))):
+        site, lazy = np.uint64(sites[at]), len(weight) > 0
+        if lazy and not weight[at]:
             continue
-        after = site + np.uint64(1)
-        moved = state.stale[site] == STALE_EFFECTS
-        if moved:
-            first, end = np.uint64(links.outlet_start[site]), np.uint64(links.outlet_start[after])
-            if links.substitution:
-                _add_nested_effects(links, state, first, end, links.center[site], scratch)
-            else:
-                _add_effects(links, state, first, end, links.center[site], scratch)
-            visited += links.outlet_start[after] - links.outlet_start[site]
-        shipped = 0.0
-        for k in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[after])):
-            account = np.uint32(links.effect_account[k])
-            if moved:
-                state.effect[k], scratch[account] = scratch[account], 0.0
-            if state.effect[k] and account < len(links.capacity):
-                need = state.captured[account] + state.effect[k]
-                shipped += _shipped(need, links.capacity[account], objective.calendar)
-                shipped -= state.shipped[account]
-            visited += 2
-        state.gain[site] = objective.margin * shipped - objective.charge[site]
-        state.stale[site] = 0
-    return visited
+        urgent = not lazy or state.stale[site] & UNKNOWN > 0
+        for again in range(2):
+            if state.stale[site] & STALE_EFFECTS and (again or urgent):
+                _find_effects(links, state, site, fractions, scratch)
+                visited += links.outlet_start[site + np.uint64(1)] - links.outlet_start[site]
+                state.stale[site] = STALE_GAIN
+            if state.stale[site] & STALE_GAIN:
+                state.gain[site] = _gain(links, objective, state, site)
+                state.stale[site] &= STALE_EFFECTS
+                visited += 4
+            gain = state.gain[site]
+            if not lazy or gain < least_gain or gain * weight[at] <= best_score:
+                break
+            if again:
+                best, best_score = sites[at], gain * weight[at]
+    return best, visited
 
 
 @kernel
@@ -348,49 +461,3 @@ def refresh_closures(
                 shipped = _shipped(need, links.capacity[account], objective.calendar)
                 state.gain[outlet] += objective.margin * (shipped - state.shipped[account])
             scratch[account] = 0.0
-
-
-@kernel
-def linearise(
-    links: Incidence,
-    state: State,
-    blocks: Blocks,
-    touching: Floats,
-    free: Flags,
-    plan: Floats,
-    slope_of: Floats,
-    out: Cuts,
-) -> None:
-    """Write each block's cut into `out`, as the sum of its points' tangents.
-
-    `touching` is beside `blocks.point`, and gives the added power at which each tangent touches.
-    A site that alone has more than that counts for its true capture, which is less than the
-    tangent's. `free`, `plan` and the working space `slope_of` (all zeros) are by outlet.
-    """
-    at = 0
-    for block in range(len(blocks.center)):
-        center = blocks.center[block]
-        for member in range(blocks.start[block], blocks.start[block + 1]):
-            point, demand, t = blocks.point[member], blocks.uncaptured[member], touching[member]
-            constant, rate = 0.0, 0.0
-            if t > _LEAST_POWER:
-                constant, rate = _tangent(links, state, point, demand, t)
-            else:  # every site counts for its true capture, as the slope at 0 may be infinite
-                t = -1.0
-            out.constant[block] += constant
-            for k in range(links.point_start[point], links.point_start[point + 1]):
-                site, power = links.point_outlet[k], links.point_power[k]
-                if free[site] and (center < 0 or links.center[site] == center):
-                    slope = power * rate
-                    if power > t:
-                        pull = links.point_pull[k]
-                        slope = _more_captured(links, state, point, demand, pull, power) - constant
-                    if slope > 0:
-                        if slope_of[site] == 0:
-                            out.decision[at] = site
-                            at += 1
-                        slope_of[site] += slope
-        out.start[block + 1], out.at_plan[block] = at, out.constant[block]
-        for k in range(out.start[block], at):
-            out.slope[k], slope_of[out.decision[k]] = slope_of[out.decision[k]], 0.0
-            out.at_plan[block] += out.slope[k] * plan[out.decision[k]]

@@ -1,5 +1,11 @@
 """The yes-or-no decisions that a plan is made of."""
 
+import math
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
 from candy_engine.planning.problem.sites import Sites
 
 
@@ -17,6 +23,11 @@ class Decisions:
         outlets = sites.outlets
         self.format, self.center, self.carries = outlets.format, outlets.center, outlets.carries
         self.lon, self.lat = outlets.lon, outlets.lat
+
+    @cached_property
+    def place(self) -> NDArray[np.complex128]:
+        """Flat coordinates, which are good enough to say which sites are neighbours."""
+        return self.lon * math.cos(np.radians(self.lat.mean())) + 1j * self.lat
 
     def __len__(self) -> int:
         return len(self.cost)

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints, in_chunks
+from candy_engine.jit import Flags, Floats, Ints, in_parts
 from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.objective import Objective
 from candy_engine.planning.problem.picked import Picked
+
+_UNWEIGHTED = np.empty(0)
 
 
 class Evaluation(Picked):
@@ -22,14 +24,17 @@ class Evaluation(Picked):
             per_power=np.full(len(links.demand), np.inf),
             sole_account=np.append(links.share_account, np.int32(0))[links.share_start[:-1]],
             sole_capture=np.zeros(len(links.demand)),
+            share_power=np.zeros((len(links.share_account), 3)),
             share_capture=np.zeros(len(links.share_account)),
             captured=np.zeros(accounts),
             shipped=np.zeros(len(links.capacity)),
             effect=np.zeros(len(links.effect_account)),
             gain=np.zeros(outlets),
-            stale=np.full(outlets, capture.STALE_EFFECTS, np.uint8),
+            stale=np.full(outlets, capture.STALE_EFFECTS | capture.UNKNOWN, np.uint8),
         )
-        self.scratch = np.zeros(accounts)
+        self.scratch, self.sites = np.zeros(accounts), np.arange(links.candidates)
+        self.fractions = np.empty((2, np.diff(links.outlet_start).max(initial=0)))
+        self._faint = np.empty(self.fractions.shape[1], np.int64)
         self.picks: list[int] = []
         for store in range(links.candidates, outlets):
             self.toggle(store)
@@ -57,7 +62,7 @@ class Evaluation(Picked):
     def gain_of(self, decision: int) -> float:
         """What one more decision would add."""
         if self.state.stale[decision]:
-            self.refresh(decision, decision + 1, self.scratch)
+            self._refresh(self.sites[decision : decision + 1], self.fractions, self.scratch)
         return float(self.state.gain[decision])
 
     def loss_without(self, decision: int) -> float:
@@ -69,13 +74,17 @@ class Evaluation(Picked):
 
     def gains(self) -> Floats:
         """What each decision would add. It means nothing for those that are in the plan."""
-        count = self.links.candidates
-        in_chunks(count, lambda low, high: self.refresh(low, high, np.zeros(len(self.scratch))))
-        return self.state.gain[:count]
+        self.refresh(self.sites)
+        return self.state.gain[: self.links.candidates]
 
-    def refresh(self, low: int, high: int, scratch: Floats) -> int:
-        """Bring a range of gains up to date, and return the work that took."""
-        return capture.refresh(self.links, self.objective, self.state, low, high, scratch)
+    def refresh(self, sites: Ints) -> int:
+        """Bring these gains up to date, and return the work that took."""
+
+        def part(sites: Ints) -> int:
+            return self._refresh(sites, np.empty_like(self.fractions), np.zeros_like(self.scratch))
+
+        stale = sites[self.state.stale[sites] > 0]
+        return sum(in_parts(stale, self.links.outlet_start, part))
 
     def set_capacity(self, account: int, weekly: float) -> None:
         """Change a cap. This writes to `links.capacity`, which must then be its own copy."""
@@ -89,4 +98,20 @@ class Evaluation(Picked):
 
     def toggle(self, outlet: int) -> None:
         """Open a closed outlet or close an open one, without making it a pick."""
-        capture.toggle(self.links, self.objective.calendar, self.state, outlet, self.scratch)
+        links, state, calendar = self.links, self.state, self.objective.calendar
+        if skipped := capture.toggle(links, calendar, state, outlet, self._faint):
+            faint, scale = self._faint[:skipped], np.full(len(links.demand), -1.0)
+            scale[faint] = 0
+            near = np.flatnonzero(state.is_open & self._overlapping(outlet))
+            capture.divide_afresh(links, state, faint, near, scale, 0 * state.share_power)
+            accounts = links.effect_account[slice(*links.effect_start[outlet : outlet + 2])]
+            for account in accounts[accounts < len(links.capacity)].tolist():
+                capture.ship(links, calendar, state, account)
+
+    def _overlapping(self, outlet: int) -> Flags:
+        low, high = self.links.box[:2], self.links.box[2:]
+        return np.asarray(((low <= high[:, [outlet]]) & (high >= low[:, [outlet]])).all(axis=0))
+
+    def _refresh(self, sites: Ints, fractions: Floats, scratch: Floats) -> int:
+        model = self.links, self.objective, self.state
+        return capture.refresh(*model, sites, _UNWEIGHTED, 0.0, fractions, scratch)[1]

@@ -16,7 +16,17 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine import limits
-from candy_engine.jit import Flags, Floats, Ids, Ints, in_chunks, kernel, starts_of
+from candy_engine.jit import (
+    Flags,
+    Floats,
+    Ids,
+    Ints,
+    entry_rows,
+    in_chunks,
+    in_parts,
+    kernel,
+    starts_of,
+)
 from candy_engine.model.choice import share_of
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import too_many_pairs
@@ -24,7 +34,7 @@ from candy_engine.planning.problem.sites import Sites
 
 
 class Incidence(NamedTuple):
-    """Five relations in CSR form, then plain arrays.
+    """Four relations in CSR form, then plain arrays.
 
     Row `r` of a relation is the slice `start[r]:start[r + 1]` of the arrays after its `start`.
     """
@@ -33,10 +43,6 @@ class Incidence(NamedTuple):
     outlet_point: Ids
     outlet_pull: Floats
     outlet_power: Floats
-    point_start: Ints  # the same links, by point
-    point_outlet: Ids
-    point_pull: Floats
-    point_power: Floats
     share_start: Ints  # by point: the accounts that can capture there
     share_account: Ids
     effect_start: Ints  # by outlet: the accounts that opening it would change
@@ -45,14 +51,21 @@ class Incidence(NamedTuple):
     account_outlet: Ids
     demand: Floats  # by point, in dollars a year
     other_pull: Floats  # by point: of competitors and the outside option
-    strongest: Floats  # by point: the pull whose power is 1
+    strongest: Floats  # by point: the largest pull on it
     category: Ids  # by point
     center: Ints  # by outlet
+    box: Floats  # 4 x outlets: the west, south, east and north edge of the points in its reach
+    sells: Ids  # by outlet: a bit for each category, which starts again after 31
     capacity: Floats  # by supply account, in dollars a week
     categories: int
     candidates: int
     has_store_accounts: bool
     substitution: float
+
+    @property
+    def unit_pull(self) -> Floats:
+        """By point: the pull whose power is 1."""
+        return self.strongest if self.substitution else np.ones(len(self.demand))
 
 
 def demand_points(outcome: Outcome) -> tuple[Ints, Ints]:
@@ -64,40 +77,45 @@ def demand_points(outcome: Outcome) -> tuple[Ints, Ints]:
 def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
     outcome = sites.outcome
     category, zone = demand_points(outcome)
-    categories, centers, stores = len(outcome.demand), len(outcome.capacity), len(outcome.stores)
-    by_outlet = _outlet_points(sites, category, zone)
-    by_point = _transposed(*by_outlet, len(zone))
-    substitution = outcome.assumptions.substitution
-    strongest, outlet_power, point_power = np.ones(len(zone)), by_outlet[2], by_point[2]
+    categories, centers = len(outcome.demand), len(outcome.capacity)
+    start, point, pull, box = _outlet_points(sites, category, zone)
+    substitution, strongest, power = outcome.assumptions.substitution, np.zeros(len(zone)), pull
+    np.maximum.at(strongest, point, pull)
     if substitution:
-        strongest[:] = 0
-        np.maximum.at(strongest, *by_outlet[1:])
-        outlet_power = share_of(by_outlet[2], strongest[by_outlet[1]]) ** (1 / (1 - substitution))
-        point_power = _transposed(*by_outlet[:2], outlet_power, len(zone))[2]
+        power = np.empty(len(pull))
+
+        def raise_pulls(outlets: Ints) -> None:
+            links = slice(start[outlets[0]], start[outlets[-1] + 1]) if len(outlets) else slice(0)
+            part = share_of(pull[links], strongest[point[links]])
+            np.power(part, 1 / (1 - substitution), out=power[links])
+
+        in_parts(np.arange(len(start) - 1), start, raise_pulls)
 
     # An outlet's capture counts for its center and, where it has store accounts, for itself.
     center = np.concatenate([sites.outlets.center, outcome.outlets.center])
-    owner = np.column_stack([center, np.full(len(center), -1)])
-    if store_accounts:
-        owner[len(sites) :, 1] = centers + np.arange(stores)
-    owners = starts_of((owner >= 0).sum(axis=1)), owner[owner >= 0].astype(np.int32)
-    share_start, share_owner = _reachable(*by_point[:2], *owners)
+    own = np.arange(len(sites), len(center) if store_accounts else 0)
+    owned = np.append(np.argsort(center, kind="stable"), own).astype(np.int32)
+    sizes = np.append(np.bincount(center, minlength=centers), np.ones(len(own), np.int64))
+    reached = _reachable(starts_of(sizes), owned, start, point)
+    share_start, share_owner = _transposed(*reached, len(zone))
     share_category = np.repeat(category, np.diff(share_start))
     shares = share_start, (share_owner * categories + share_category).astype(np.int32)
 
-    effects = _reachable(*by_outlet[:2], *shares)
-    accounts = (centers + stores * store_accounts) * categories
+    effects = _reachable(start, point, *shares)
+    carries = np.vstack([sites.outlets.carries, outcome.outlets.carries])
+    bits = carries << np.arange(categories, dtype=np.int32) % 31
     return Incidence(
-        *(*by_outlet, outlet_power),
-        *(*by_point, point_power),
+        *(start, point, pull, power),
         *shares,
         *effects,
-        *_transposed(*effects, np.zeros(len(effects[1])), accounts)[:2],
+        *_transposed(*effects, len(sizes) * categories),
         demand=outcome.demand[category, zone],
         other_pull=outcome.competitor_pull[category, zone] + outcome.assumptions.outside_option,
         strongest=strongest,
         category=category.astype(np.int32),
         center=center,
+        box=box,
+        sells=np.bitwise_or.reduce(bits, axis=1),
         capacity=outcome.capacity.flatten(),
         categories=categories,
         candidates=len(sites),
@@ -106,18 +124,20 @@ def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
     )
 
 
-def _outlet_points(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids, Floats]:
+def _outlet_points(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids, Floats, Floats]:
     outcome, candidates, stores = sites.outcome, len(sites), len(sites.outcome.stores)
     point_at = np.full(outcome.demand.shape, -1, np.int32)
     point_at[category, zone] = np.arange(len(zone))
+    place = outcome.market.zones.lon, outcome.market.zones.lat
     groups = [
         (0, sites.pulls, sites.row, sites.weight, sites.outlets.carries),
         (candidates, outcome.pulls, np.arange(stores), np.ones(stores), outcome.outlets.carries),
     ]
+    box = np.empty((candidates + stores, 4))
 
     def link(start: Ints, point: Ids, pull: Floats) -> None:
         for first, pulls, *of_sites in groups:
-            args = (*pulls, *of_sites, point_at, start[first:], point, pull)
+            args = (*pulls, *of_sites, point_at, *place, start[first:], point, pull, box[first:])
             in_chunks(len(of_sites[0]), _link, *args)
 
     counts = np.zeros(candidates + stores, np.int64)
@@ -128,13 +148,12 @@ def _outlet_points(sites: Sites, category: Ints, zone: Ints) -> tuple[Ints, Ids,
     point, pull = np.empty(start[-1], np.int32), np.empty(start[-1])
     if len(point):
         link(start, point, pull)
-    return start, point, pull
+    return start, point, pull, np.ascontiguousarray(box.T)
 
 
-def _transposed(start: Ints, item: Ids, value: Floats, items: int) -> tuple[Ints, Ids, Floats]:
-    out = np.zeros(items + 1, np.int64), np.empty(len(item), np.int32), np.empty(len(item))
-    _transpose(start, item, value, *out)
-    return out
+def _transposed(start: Ints, item: Ids, items: int) -> tuple[Ints, Ids]:
+    rows = entry_rows(start)[np.argsort(item, kind="stable")]
+    return starts_of(np.bincount(item, minlength=items)), rows.astype(np.int32)
 
 
 def _reachable(start: Ints, via: Ids, via_start: Ints, target: Ids) -> tuple[Ints, Ids]:
@@ -164,9 +183,12 @@ def _link(
     weight: Floats,
     carries: Flags,
     point_at: Ids,
+    lon: Floats,
+    lat: Floats,
     out_start: Ints,
     out_point: Ids,
     out_pull: Floats,
+    out_box: Floats,
 ) -> None:
     """Write the links of sites `low` to `high`, or count them into `out_start` if there is no room.
 
@@ -174,17 +196,24 @@ def _link(
     once for each category that it `carries`. `point_at` is categories x zones, -1 without demand.
     """
     for site in range(low, high):
-        at = out_start[site]
+        at = np.uint64(out_start[site])
+        west = south = np.inf
+        east = north = -np.inf
         for category in range(len(point_at)):
             if carries[site, category]:
-                for k in range(start[row[site]], start[row[site] + 1]):
-                    if point_at[category, zone[k]] >= 0:
+                for k in range(np.uint64(start[row[site]]), np.uint64(start[row[site] + 1])):
+                    of = np.uint32(zone[k])
+                    if point_at[category, of] >= 0:
                         if len(out_point):
-                            out_point[at] = point_at[category, zone[k]]
+                            out_point[at] = point_at[category, of]
                             out_pull[at] = pull[k] * weight[site]
-                        at += 1
+                            west, east = min(west, lon[of]), max(east, lon[of])
+                            south, north = min(south, lat[of]), max(north, lat[of])
+                        at += np.uint64(1)
         if not len(out_point):
             out_start[site] = at
+        out_box[site, 0], out_box[site, 1] = west, south
+        out_box[site, 2], out_box[site, 3] = east, north
 
 
 @kernel
@@ -205,28 +234,13 @@ def _gather(
     """
     for row in range(low, high):
         at = out_start[row]
-        for k in range(start[row], start[row + 1]):
-            for m in range(via_start[via[k]], via_start[via[k] + 1]):
-                if seen_in[target[m]] != row:
-                    seen_in[target[m]] = row
+        for k in range(np.uint64(start[row]), np.uint64(start[row + 1])):
+            item = np.uint32(via[k])
+            for m in range(np.uint64(via_start[item]), np.uint64(via_start[item + 1])):
+                if seen_in[np.uint32(target[m])] != row:
+                    seen_in[np.uint32(target[m])] = row
                     if len(out):
                         out[at] = target[m]
                     at += 1
         if not len(out):
             out_start[row] = at
-
-
-@kernel
-def _transpose(
-    start: Ints, item: Ids, value: Floats, out_start: Ints, out_row: Ids, out_value: Floats
-) -> None:
-    """Transpose a CSR matrix by counting sort. `out_start` begins as zeros."""
-    for k in range(len(item)):
-        out_start[item[k]] += 1
-    for k in range(1, len(out_start)):
-        out_start[k] += out_start[k - 1]
-    for row in range(len(start) - 2, -1, -1):
-        for k in range(start[row], start[row + 1]):
-            out_start[item[k]] -= 1
-            out_row[out_start[item[k]]] = row
-            out_value[out_start[item[k]]] = value[k]

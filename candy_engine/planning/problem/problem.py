@@ -13,7 +13,7 @@ from candy_engine.planning.problem.candidates import allowed_decisions, candidat
 from candy_engine.planning.problem.constraints.min_gain import MinGain
 from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.incidence import incidence_of
-from candy_engine.planning.problem.objective import objective_of
+from candy_engine.planning.problem.objective import CENT, objective_of
 from candy_engine.planning.problem.rows import RowMatrix, stack
 
 
@@ -70,6 +70,24 @@ class Problem:
         """For each supply account, a yearly need that no allowed plan passes."""
         limits = (limit.most_need(self.root) for limit in self.sales_limits)
         return reduce(np.minimum, limits, np.full(len(self.links.capacity), np.inf))
+
+    def caps_bind(self, picks: list[int]) -> bool:
+        """Whether a supply account falls short of its need under this plan."""
+        if np.isinf(self.links.capacity).all():
+            return False
+        plan = self.evaluation()
+        plan.set_picks(picks)
+        shipped = plan.state.shipped
+        return bool((shipped < plan.state.captured[: len(shipped)] - CENT).any())
+
+    def supply_pieces(self, accounts: Ints) -> tuple[Floats, Floats]:
+        """Shipments are concave and piecewise linear in need: each piece's slope, and by account
+        the need at which it ends. The busiest weeks fill first, and take their share off the slope.
+        """
+        share, weeks = self.objective.calendar
+        full_at = np.outer(self.links.capacity[accounts], (weeks / share)[::-1])
+        most = np.minimum(self.most_need[accounts], self.links.demand.sum())
+        return np.cumsum(share)[::-1], np.minimum(full_at, most[:, None])
 
     def _stack_rows(self) -> RowMatrix:
         families = (constraint.rows(self.decisions) for constraint in self.brief.constraints())

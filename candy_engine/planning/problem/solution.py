@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple, Protocol
 from candy_engine.model.scenario import AddedCapacity, Exit, Store
 from candy_engine.planning.problem.sites import Sites
 
-Method = Literal["exhaustive", "branch_and_bound", "knapsack"]
+Method = Literal["exhaustive", "branch_and_bound", "lagrangian"]
 StopReason = Literal["max_picks", "exhausted", "budget", "min_gain"]
+SEARCHING, PROVING = "Searching for the plan", "Proving the plan"  # stages of progress
 
 
 class Proof(NamedTuple):

@@ -11,6 +11,7 @@ from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.rows import BUDGET, PICKS
 from candy_engine.planning.search.partial_solution import PartialSolution
+from candy_engine.progress import checkpoint
 
 MOST_PLANS = 100_000
 
@@ -54,6 +55,7 @@ def best_of_all(problem: Problem) -> tuple[list[int], float]:
     cost = problem.decisions.cost.tolist()
 
     def extend(picks: Picks, decisions: Ints) -> None:
+        checkpoint()
         cheapest, rows = problem.decisions.cost[decisions].min(initial=np.inf), plan.rows
         spare = rows.budget_left - cheapest if rows.picks_left > 1 else -np.inf
         for at, decision in enumerate(decisions.tolist(), 1):

@@ -5,62 +5,103 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Floats
+from candy_engine.jit import Floats, Ints
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
+from candy_engine.planning.problem.solution import SEARCHING
 from candy_engine.planning.search.partial_solution import PartialSolution
+from candy_engine.progress import Progress, report
 
 
 class _Effort(NamedTuple):
-    rounds: int
+    rounds: int  # that may pass without a better plan
     rounds_per_pick: int
     work: float  # links visited; a count, not a time, so that every machine finds the same plan
-    work_per_decision: float
+    work_per_link: float
 
 
 _EFFORTS = {
-    "quick": _Effort(20, 8, 6e7, 2e4),
-    "normal": _Effort(100, 20, 4e8, 5e4),
-    "thorough": _Effort(1000, 200, 4e9, 1e5),
+    "quick": _Effort(10, 2, 2e7, 10),
+    "normal": _Effort(50, 6, 8e7, 20),
+    "thorough": _Effort(1000, 100, 2e9, 200),
 }
 _NEIGHBOURS = 4
+_LISTED = 12  # sites for each pick
+_PROMISING = 0.85
+
+
+class Guide(NamedTuple):
+    """What a relaxation says of each decision."""
+
+    fraction: Floats  # that it takes
+    promise: Floats  # about 1 where it takes any, and 0 for a worthless one
 
 
 class LocalSearch:
     def __init__(self, problem: Problem) -> None:
         self.plan = PartialSolution(problem)
-        decisions = problem.decisions
+        decisions, links = problem.decisions, len(problem.links.outlet_point)
         self.effort = _EFFORTS[problem.brief.effort]
-        self.most_work = self.effort.work + self.effort.work_per_decision * len(decisions)
+        self.most_work = self.effort.work + self.effort.work_per_link * links
         self.random = random.Random(0)
         self.by_gain = np.ones(len(decisions))
         self.per_dollar = 1 / decisions.cost
         self.by_format = [1.0 * (decisions.format == each) for each in set(decisions.format)]
-        self.cheapest = float(decisions.cost.min())
-        # Flat coordinates are good enough to say which picks are neighbours.
-        self.place = decisions.lon * np.cos(np.radians(decisions.lat.mean())) + 1j * decisions.lat
+        self.cheapest, self.place = float(decisions.cost.min()), decisions.place
+        self.best: list[int] = []
+        self.best_gain = self._gain_if_allowed()
 
-    def run(self, starts: list[list[int]]) -> list[int]:
-        """The best plan found from these starting plans and from two of the search's own."""
-        plan = self.plan
-        plan.gains()
-        best, best_gain = plan.picks[:], self._gain_if_allowed()
-        fills = [(start, self.per_dollar) for start in starts]
-        for start, weight in [*fills, ([], self.per_dollar), ([], self.by_gain)]:
+    def run(self, starts: list[list[int]], guide: Guide | None = None) -> list[int]:
+        """The best plan found from these starting plans and from the search's own.
+
+        With a guide, most of the work is among the few sites that the relaxation likes.
+        """
+        plan, weights = self.plan, [self.per_dollar, self.by_gain]
+        listed = promising = plan.sites
+        if guide:
+            picks = max([guide.fraction.sum(), *map(len, starts)])
+            listed = np.lexsort((-guide.promise, -guide.fraction))[: int(_LISTED * picks) + 100]
+            promising = np.union1d(listed, np.flatnonzero(guide.promise > _PROMISING))
+            weights = [self.per_dollar * np.sqrt(guide.fraction + 1e-3)]
+        fills = [([], weight) for weight in weights] + [(one, self.per_dollar) for one in starts]
+        for start, weight in fills:
             plan.set_picks(start)
+            plan.shortlist(np.sort(listed))
             self._fill(weight)
-            self._swap(plan.picks[:])
-            if self._gain_if_allowed() > best_gain + CENT:
-                best, best_gain = plan.picks[:], self._gain_if_allowed()
-        for _ in range(max(self.effort.rounds, self.effort.rounds_per_pick * len(best))):
-            if not best or plan.work > self.most_work:
-                break
-            plan.set_picks(best)
+            self._swap(plan.picks[:], self.most_work / 2)
+            self._offer(CENT)
+        self._polish(promising)
+        plan.shortlist(np.union1d(listed, np.array(self.best, np.int64)))
+        patience = left = self.effort.rounds + self.effort.rounds_per_pick * len(self.best)
+        while left and self.best and plan.work < self.most_work:
+            plan.set_picks(self.best)
+            before = self.best_gain
             self._ruin_and_recreate()
             # Equal plans are taken too: under caps many are equal, and some lead on to better.
-            if self._gain_if_allowed() > best_gain - CENT:
-                best, best_gain = plan.picks[:], max(self._gain_if_allowed(), best_gain)
-        return best
+            self._offer(-CENT)
+            left = patience if self.best_gain > before + abs(before) * 1e-5 + CENT else left - 1
+        self._polish(promising)
+        plan.set_picks(self.best)
+        plan.shortlist(None)
+        self._fill(self.per_dollar)
+        self._offer(CENT)
+        return self.best
+
+    def _polish(self, decisions: Ints) -> None:
+        self.plan.set_picks(self.best)
+        self.plan.shortlist(decisions)
+        self._swap(self.best[:], self.plan.work + self.most_work / 4)
+        self._offer(CENT)
+
+    def _offer(self, margin: float) -> None:
+        if (gain := self._gain_if_allowed()) > self.best_gain + margin:
+            self.best, self.best_gain = self.plan.picks[:], max(gain, self.best_gain)
+        report(self._progress)
+
+    def _progress(self) -> Progress:
+        decisions, done = self.plan.problem.decisions, min(self.plan.work / self.most_work, 1)
+        sites = tuple(map(decisions.sites.label, decisions.required + self.best))
+        return Progress(SEARCHING, done, self.best_gain if self.best else None, sites=sites)
 
     def _gain_if_allowed(self) -> float:
         return self.plan.gain if self.plan.within_sales_limits() else -np.inf
@@ -76,15 +117,15 @@ class LocalSearch:
             added.append(decision)
         return added
 
-    def _swap(self, picks: list[int]) -> None:
+    def _swap(self, picks: list[int], most_work: float) -> None:
         """Replace each of these picks with the best decision for its place, until none changes."""
         plan, settled = self.plan, 0
-        while settled < len(picks) and plan.work < self.most_work:
+        while settled < len(picks) and plan.work < most_work:
             decision = picks.pop(0)
             place = plan.picks.index(decision)
             plan.remove(decision)
-            other, gain = plan.best_decision(self.by_gain), plan.gain_of(decision)
-            if other is not None and plan.gain_of(other) > gain + CENT:
+            gain = plan.gain_of(decision)
+            if (other := plan.best_decision(self.by_gain, above=gain + CENT)) is not None:
                 plan.add(other)
                 picks += [other, *self._fill(self.per_dollar)]
                 settled = 1
@@ -114,4 +155,4 @@ class LocalSearch:
         added += self._fill(self.per_dollar, noise)
         plan.blocked[removed] -= 1
         kept = [decision for decision in near if decision not in removed][:_NEIGHBOURS]
-        self._swap(added + kept + self._fill(self.per_dollar))
+        self._swap(added + kept + self._fill(self.per_dollar), self.most_work)

@@ -3,12 +3,19 @@
 from itertools import cycle
 
 import numpy as np
+from numpy.typing import NDArray
 
-from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
+from candy_engine.jit import Floats, Ids, Ints, kernel
+from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.objective import objective_of
 from candy_engine.planning.problem.problem import Problem
-from candy_engine.planning.problem.rows import RowMatrix
+from candy_engine.progress import checkpoint
+
+# Work is counted in links whose gain is worked out.
+_TOGGLING = 4
+_A_STEP = 10_000
+_WOKEN = 1.5
 
 
 class PartialSolution(Evaluation):
@@ -25,40 +32,80 @@ class PartialSolution(Evaluation):
         for decision in decisions.required:
             self.blocked[problem.conflicts(decision)] += 1
         self.work = 0
-        self._scores = np.zeros(len(decisions) if problem.sales_limits else 0)
+        self._ones, self._among = np.ones(len(decisions)), self.sites
+        self._place: NDArray[np.complex128] | None = None
+        self._nearest: dict[int, Ints] = {}
+
+    def shortlist(self, decisions: Ints | None) -> None:
+        """From now on look for the best among these alone, and lazily. None undoes that.
+
+        A removal raises the gains around it, which the lazy method would miss, so it has those of
+        a few picks' share of the list recomputed.
+        """
+        self._among = self.sites if decisions is None else decisions
+        self._place = None if decisions is None else self.problem.decisions.place[decisions]
+        self._nearest = {}
+        self.state.stale[self.state.stale >= capture.STALE_EFFECTS] |= capture.UNKNOWN
 
     def add(self, decision: int) -> None:
         super().add(decision)
         _count(*self.rows, self.blocked, self.problem.conflicts(decision), decision, 1)
+        self.work += self._toggling(decision)
 
     def remove(self, decision: int) -> None:
         super().remove(decision)
         _count(*self.rows, self.blocked, self.problem.conflicts(decision), decision, -1)
+        self.work += self._toggling(decision)
+        if self._place is not None:
+            if decision not in self._nearest:
+                far = abs(self._place - self.problem.decisions.place[decision])
+                count = min(int(_WOKEN * len(far) / (len(self.picks) + 1)) + 10, len(far) - 1)
+                self._nearest[decision] = self._among[far <= np.partition(far, count)[count]]
+            self.state.stale[self._nearest[decision]] |= capture.UNKNOWN
+
+    def _toggling(self, decision: int) -> int:
+        start = self.links.outlet_start
+        return _TOGGLING * int(start[decision + 1] - start[decision]) + _A_STEP
 
     def available(self, decisions: Ints) -> Ints:
         """Those of these decisions that the rows and conflicts still allow."""
-        found = np.empty(len(decisions), np.bool_)
-        _mark_available(self.rows, self.blocked, decisions, found)
-        return decisions[found]
+        found = np.empty(len(decisions))
+        _weigh(*self.rows, self.blocked, decisions, self._ones, 0.0, 0, found)
+        return decisions[found > 0]
 
     def within_sales_limits(self, decision: int = -1) -> bool:
         """Whether the plan keeps them, as it is or with one more decision."""
         return self.problem.violation(self, decision) is None
 
-    def best_decision(self, weight: Floats, noise: float = 0.0, salt: int = 0) -> int | None:
-        """The allowed decision with the most gain x weight. `_score` explains the noise."""
+    def best_decision(
+        self, weight: Floats, noise: float = 0.0, salt: int = 0, *, above: float = 0.0
+    ) -> int | None:
+        """The allowed decision with the most gain x weight, of those that gain `above` that much.
+
+        `_weigh` explains the noise. Among a `shortlist` the answer may be only nearly the best.
+        """
+        checkpoint()
         if self.rows.picks_left < 1:
             return None
-        count, limits = len(self.blocked), self.problem.sales_limits
-        self.work += self.refresh(0, count, self.scratch) + count // 2
-        scoring = (self.state.gain, self.problem.min_gain.threshold, weight, noise, salt)
-        best, agreed = _score(self.rows, self.blocked, *scoring, self._scores), 0
-        for limit in cycle(limits):  # until all of them allow the same decision
-            allowed, work = limit.best_allowed(self, self._scores)
-            best, agreed = allowed, agreed + 1 if allowed == best else 1
-            self.work += work
-            if agreed == len(limits):
-                break
+        sites, limits = self._among, self.problem.sales_limits
+        least, weights = max(self.problem.min_gain.threshold, above), np.empty(len(sites))
+        _weigh(*self.rows, self.blocked, sites, weight, noise, salt, weights)
+        if self._place is None:
+            self.work += self.refresh(sites)
+        model, room = (self.links, self.objective, self.state), (self.fractions, self.scratch)
+        best, work = capture.refresh(*model, sites, weights, least, *room)
+        self.work += work + len(sites)
+        if best >= 0 and limits and not self.within_sales_limits(best):
+            sites, weights = sites[weights > 0], weights[weights > 0]
+            self.work += self.refresh(sites)
+            scores, gains, agreed = np.zeros(len(self.blocked)), self.state.gain[sites], 0
+            scores[sites] = gains * weights * (gains >= least)
+            for limit in cycle(limits):  # until all of them allow the same decision
+                allowed, work = limit.best_allowed(self, scores)
+                best, agreed = allowed, agreed + 1 if allowed == best else 1
+                self.work += work
+                if agreed == len(limits):
+                    break
         return best if best >= 0 else None
 
 
@@ -74,50 +121,27 @@ def _count(
 
 
 @kernel
-def _is_available(rows: RowMatrix, blocked: Ids, decision: np.uint64) -> bool:
-    for family in range(rows.row.shape[1]):
-        if rows.use[decision, family] > rows.slack[np.uint64(rows.row[decision, family])]:
-            return False
-    return not blocked[decision]
-
-
-@kernel
-def _mark_available(rows: RowMatrix, blocked: Ids, decisions: Ints, out: Flags) -> None:
-    for k in range(len(decisions)):
-        out[k] = _is_available(rows, blocked, np.uint64(decisions[k]))
-
-
-@kernel
-def _score(
-    rows: RowMatrix,
+def _weigh(
+    row: Ints,
+    use: Floats,
+    slack: Floats,
     blocked: Ids,
-    gain: Floats,
-    least_gain: float,
+    decisions: Ints,
     weight: Floats,
     noise: float,
     salt: int,
     out: Floats,
-) -> int:
-    """Score the available decisions that gain at least `least_gain`, by gain x weight.
+) -> None:
+    """Write each decision's weight, or 0 if the rows or conflicts rule it out.
 
-    Each score shrinks by up to the fraction `noise`, by a hash of the decision and `salt`.
-    With an empty `out` it returns the best decision, or -1, and skips those that cannot win.
-    Otherwise it writes every score there, and 0 for the other decisions.
+    A weight shrinks by up to the fraction `noise`, by a hash of the decision and `salt`.
     """
-    best, best_score = -1, 0.0
-    for decision in range(len(blocked)):
-        at = np.uint64(decision)
-        score = gain[at] * weight[at]
-        if len(out):
-            out[at] = 0.0
-        if score <= best_score or gain[at] < least_gain or not _is_available(rows, blocked, at):
-            continue
-        mixed = (decision * 2654435761 + salt) & 0x7FFFFFFF
+    for at in range(np.uint64(len(decisions))):
+        decision = np.uint64(decisions[at])
+        fits = not blocked[decision]
+        for family in range(np.uint64(row.shape[1])):
+            fits &= use[decision, family] <= slack[np.uint64(row[decision, family])]
+        mixed = (decisions[at] * 2654435761 + salt) & 0x7FFFFFFF
         mixed = ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) & 0x7FFFFFFF
         mixed = ((mixed ^ (mixed >> 13)) * 0x297A2D39) & 0x7FFFFFFF
-        score *= 1 - noise * mixed / 0x80000000
-        if len(out):
-            out[at] = score
-        elif score > best_score:
-            best, best_score = decision, score
-    return best
+        out[at] = fits * weight[decision] * (1 - noise * mixed / 0x80000000)

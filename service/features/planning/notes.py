@@ -16,7 +16,7 @@ _WIDE_GAP = 0.05
 _HOW = {
     "exhaustive": "by trying every plan",
     "branch_and_bound": "by branch and bound",
-    "knapsack": "by a quick bound",
+    "lagrangian": "by Lagrangian relaxation",
 }
 
 

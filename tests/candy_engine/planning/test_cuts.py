@@ -7,9 +7,7 @@ import numpy as np
 import pytest
 
 from candy_engine import Brief, Candidate, Scenario, run_market
-from candy_engine.jit import entry_rows
-from candy_engine.planning.bounds.cuts import blocks_of, cuts_at
-from candy_engine.planning.problem.capture import EVERY_CENTER
+from candy_engine.planning.bounds.cuts import EVERY_CENTER, terms_of
 from candy_engine.planning.problem.problem import Problem
 from tests.support.random_markets import random_world
 
@@ -38,11 +36,15 @@ def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
     for seed in range(10):
         problem, rng = problem_of(seed, substitution, extreme), np.random.default_rng(seed)
         before, required = problem.outcome, problem.decisions.required
-        free = np.zeros(len(problem.links.center), np.bool_)
-        free[len(required) : SITES] = True
-        blocks = blocks_of(problem.root, problem.links.category.astype(np.int64), totals=True)
-        fractions = [free * rng.random(len(free)) * scale for scale in (0, 0.6, 1)]
-        cuts = [cuts_at(problem, blocks, free, plan) for plan in fractions]
+        free, links = np.arange(SITES) >= len(required), problem.links
+        terms = terms_of(problem.root)
+        category, of_chain = links.category[terms.point], terms.of_chain == np.arange(len(terms))
+        sums = [(EVERY_CENTER, k, of_chain & (category == k)) for k in range(links.categories)]
+        sums += [
+            (c, k, (terms.center == c) & (category == k))
+            for c, k in np.argwhere(np.isfinite(links.capacity).reshape(-1, links.categories))
+        ]
+        cuts = [terms.tightest_at(free * rng.random(SITES) * scale) for scale in (0, 0.6, 1)]
         evaluation, root_need = problem.evaluation(), None
         for picks in (one for n in range(4) for one in combinations(np.flatnonzero(free), n)):
             stores = list(map(problem.decisions.sites.store, [*required, *picks]))
@@ -53,14 +55,14 @@ def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
             assert found == pytest.approx(gain, abs=1e-4)
 
             root_need = after.need if root_need is None else root_need
-            more, every = after.need - root_need, blocks.center == EVERY_CENTER
-            more = np.vstack([more, more.sum(axis=0)])[blocks.center, blocks.category]
-            plan = np.bincount(np.array(picks, int), minlength=len(free)).astype(float)
-            for cut in cuts:
-                slopes = np.bincount(
-                    entry_rows(cut.start), cut.slope * plan[cut.decision], len(more)
-                )
-                assert (more <= cut.constant + slopes + 1e-4).all()
-            if not extreme:
-                touching = cuts_at(problem, blocks, free, plan).at_plan
-                assert touching[every] == pytest.approx(more[every], abs=1e-4)
+            more = np.vstack([more := after.need - root_need, more.sum(axis=0)])
+            plan = np.bincount(np.array(picks, int), minlength=SITES).astype(float)
+            touching = terms.tightest_at(plan)
+            at_plan = terms.coverage(plan, touching.touching).captured(touching)
+            for center, k, counted in sums:
+                for cut in cuts:
+                    terms.slopes(cut, counted * 1.0, np.arange(SITES), slope := np.empty(SITES))
+                    assert slope == pytest.approx(terms.slopes_by_row(cut, counted - 1, 1)[0])
+                    assert more[center, k] <= cut.constant[counted].sum() + slope @ plan + 1e-4
+                if center == EVERY_CENTER and not extreme:
+                    assert at_plan[counted].sum() == pytest.approx(more[center, k], abs=1e-4)

@@ -9,7 +9,7 @@ import pytest
 
 from candy_engine import Brief, Candidate, run_market
 from candy_engine.jit import entry_rows
-from candy_engine.planning.bounds.cuts import blocks_of
+from candy_engine.planning.network.blocks import blocks_of, by_point
 from candy_engine.planning.network.cuts import Outlets, cuts_at
 from candy_engine.planning.network.loss_cuts import LossCuts
 from candy_engine.planning.problem.problem import Problem
@@ -56,14 +56,16 @@ def test_no_plan_passes_a_cut_and_cuts_are_tight_at_whole_plans(substitution, ex
     for seed in range(8):
         evaluation, free, plans, captured = every_plan(seed, substitution, extreme)
         links = evaluation.links
-        blocks = blocks_of(evaluation, links.category.astype(np.int64), totals=True)
+        blocks = blocks_of(links, links.category.astype(np.int64))
         need = captured[:, : len(links.capacity)].reshape(len(plans), -1, links.categories)
         need = np.concatenate([need, need.sum(axis=1, keepdims=True)], axis=1)
         true = need[:, blocks.center, blocks.category]
-        outlets = Outlets(free, np.zeros(len(links.point_outlet)))
+        outlets = Outlets(free, np.zeros(len(links.outlet_point)))
         everything = np.full(len(blocks.center), np.inf)
         for at, plan in enumerate([*plans[::17], *fractions(seed, free, plans)]):
-            cuts = cuts_at(links, blocks, outlets, plan, everything, exact_closures=at % 2 == 1)
+            cuts = cuts_at(
+                by_point(links), blocks, outlets, plan, everything, exact_closures=at % 2 == 1
+            )
             slopes = np.zeros((len(free), len(everything)))
             slopes[cuts.decision, entry_rows(cuts.start)] = cuts.slope
             assert (true <= cuts.constant + plans @ slopes + 1e-3).all()

@@ -9,6 +9,7 @@ from functools import cache
 
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.picked import Picked
+from candy_engine.progress import checkpoint
 
 Picks = tuple[int, ...]
 
@@ -39,6 +40,7 @@ class MinGain:
         """
         picks = picks[:]
         while True:
+            checkpoint()
             for order in ([] if keep_order else [_largest_first(plan, picks)]) + [picks]:
                 gains = _increments(plan, order)
                 if all(gain >= self._dollars - CENT for gain in gains):
@@ -78,6 +80,7 @@ def _largest_first(plan: Picked, picks: list[int]) -> list[int]:
     plan.set_picks([])
     waiting = sorted(picks)
     while waiting:
+        checkpoint()
         pick = max(waiting, key=plan.gain_of)
         waiting.remove(pick)
         plan.add(pick)
