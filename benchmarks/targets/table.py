@@ -96,6 +96,9 @@ class Table:
             return "its program has no caps on supply"
         work = replace(row.work, effort="normal")  # which means nothing to SCIP
         limit = self._peer_seconds + _SECONDS_TO_WRITE_A_PROGRAM
+        plain = self._peer_runs.get(repr(replace(work, substitution=0.0)))
+        if work.substitution and plain is not None and plain.get("bound") is None:
+            return "not run, as it had no bound at 0"
         if repr(work) not in self._peer_runs:
             arguments = asdict(work) | {"seconds": self._peer_seconds}
             self._peer_runs[repr(work)] = self._ours.job("peer", limit, **arguments)

@@ -5,9 +5,11 @@ import time
 import polars as pl
 import pytest
 
+from benchmarks import iowa
 from service import call
 from service.cli.main import main
 from service.features.planning.sweep.cases import Span, cases_of
+from tests.support.prerequisites import sample
 from tests.support.processes import CANDY, candy, environment
 from tests.support.river_market import osrm, town
 from tests.support.road_times import market_with_trips
@@ -194,3 +196,13 @@ def test_several_states_give_equal_results_on_any_threads_or_cluster(roads, tmp_
     assert (done.returncode, "large graph" in done.stderr) == (0, False)
     assert tables(tmp_path / "1") == tables(tmp_path / "2") == tables(tmp_path / "cluster")
     assert_cases_match_plans(tmp_path / "cluster", market, "substitution", max_picks=10)
+
+
+@pytest.mark.acceptance
+def test_a_fitted_markets_case_matches_its_plan_where_the_buffer_widens(tmp_path):
+    """Far households move what a fit reads around a store, which must not move its pull."""
+    sample("iowa_outlets_2021.csv")
+    market, out = iowa.market("swept", *iowa.split("Fareway"), tmp_path), tmp_path / "out"
+    iowa.candy("calibrate", "--apply", "--market", market)
+    iowa.candy("sweep", "--market", market, "--max-picks", 2, "--vary", "max_km=110", "--out", out)
+    assert_cases_match_plans(out, market, "max_km", max_picks=2)
