@@ -9,55 +9,68 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from service.cli.optional_imports import skip_optional_imports
 
 SIGNATURES = Path(__file__).with_name("plan_kernels.jsonl")
 """Each kernel that a plan calls, with its arguments' types. A test keeps it up to date."""
-_SECONDS_TO_FINISH = 5
+_SECONDS_TO_FINISH = 60
 
 
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
-    """Start that process if a kernel turns out not to be on disk. It ends with this block."""
+    """If a plan's kernels are not on disk, compile them during this block and at its end."""
     from candy_engine.jit import on_first_compile, thread_count
 
-    started: list[subprocess.Popen[bytes]] = []
-    is_open = thread_count() > 1
+    lines, started = _lines(), []
+    is_probing = thread_count() > 1
+    with ExitStack() as cleanup:
 
-    def start() -> None:
-        if is_open:
-            with suppress(OSError):  # the command can compile everything by itself
-                started.append(_start())
+        def start() -> None:
+            if is_probing:
+                with suppress(OSError):  # the command can compile everything by itself
+                    scratch = TemporaryDirectory(ignore_cleanup_errors=True)
+                    claims = Path(cleanup.enter_context(scratch))
+                    process = cleanup.enter_context(_start(claims))
+                    cleanup.callback(process.kill)
+                    started.append((process, claims))
 
-    on_first_compile(start)
-    try:
-        _try(_lines()[0])  # finds out at once, and not after a first build
+        on_first_compile(start)
+        # One of the model's and one of the planner's, since another command may have come first.
+        for line in (lines[0], lines[len(lines) // 2]):
+            if not started:
+                _try(line)
+        is_probing = False
         yield
-        for process in started:
+        for process, claims in started:
+            _compile_unclaimed(enumerate(lines), claims)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_SECONDS_TO_FINISH)
-    finally:
-        is_open = False
-        for process in started:
-            process.kill()
-            process.wait()
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(claims: Path) -> subprocess.Popen[bytes]:
     path = os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-m", __name__, claims],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": path},
     )
+
+
+def _compile_unclaimed(numbered: Iterable[tuple[int, str]], claims: Path) -> None:
+    """Only one process can make a folder of a given name, so no kernel is compiled twice."""
+    for number, line in numbered:
+        with suppress(OSError):
+            (claims / str(number)).mkdir()
+            _try(line)
 
 
 def signatures_used() -> str:
@@ -119,6 +132,5 @@ def _numba_type(described: Any) -> object:
 if __name__ == "__main__":
     gc.disable()
     skip_optional_imports()
-    for line in reversed(_lines()):
-        _try(line)
+    _compile_unclaimed(reversed([*enumerate(_lines())]), Path(sys.argv[1]))
     gc.freeze()

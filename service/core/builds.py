@@ -25,7 +25,7 @@ def current_build(folder: MarketFolder, say: Callable[[str], None]) -> Build:
         return build
     with _loading.setdefault(folder.warehouse, threading.Lock()):
         # The threads that waited here share what the first of them loaded.
-        stamp = change_stamp(folder)
+        stamp: object = change_stamp(folder)
         if build := _still_current(folder, stamp):
             return build
         if not (build := _published(folder)):

@@ -64,7 +64,8 @@ def plan(
     if not output.json:  # show the picks at once, while the proof is still at work
         context = replace(context, preview=lambda early: show_blocks(picks(early)))
     with compiling_ahead():
-        result = find_sites.run(request, context)
+        context.build(request)
+    result = find_sites.run(request, context)
     scenario |= result.changes()
     if start_week is None and not context.build(request).pattern:
         soon = date.today() + timedelta(weeks=1)

@@ -51,20 +51,18 @@ def started(monkeypatch):
     """In place of the compiler, a process that would outlive the test."""
     processes = []
 
-    def start():
+    def start(claims):
         waiting = [sys.executable, "-c", "input()"]
         processes.append(subprocess.Popen(waiting, stdin=subprocess.PIPE))
         return processes[-1]
 
     monkeypatch.setattr(precompile, "_start", start)
-    monkeypatch.setattr(precompile, "load_or_compile", lambda line: None)
+    monkeypatch.setattr(precompile, "load_or_compile", compile_something)
     monkeypatch.setenv("CANDY_THREADS", "2")
-    yield processes
-    for process in processes:
-        process.stdin.close()
+    return processes
 
 
-def compile_something():
+def compile_something(line):
     import numba
 
     jit.dispatcher_of(_demand)  # which starts to listen
@@ -72,24 +70,29 @@ def compile_something():
 
 
 def test_the_second_process_ends_with_a_command_that_fails(started):
-    def fail():
-        with compiling_ahead():
-            compile_something()
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        fail()
+    with pytest.raises(KeyboardInterrupt), compiling_ahead():
+        raise KeyboardInterrupt
     [process] = started
     assert process.poll() is not None
 
 
 def test_no_process_starts_when_nothing_is_compiled_or_on_one_thread(started, monkeypatch):
-    with compiling_ahead():
-        pass
     monkeypatch.setenv("CANDY_THREADS", "1")
     with compiling_ahead():
-        compile_something()
+        pass
+    monkeypatch.setenv("CANDY_THREADS", "2")
+    monkeypatch.setattr(precompile, "load_or_compile", lambda line: None)
+    with compiling_ahead():
+        pass
     assert started == []
+
+
+def test_the_two_processes_share_the_kernels(tmp_path, monkeypatch):
+    compiled = []
+    monkeypatch.setattr(precompile, "load_or_compile", compiled.append)
+    precompile._compile_unclaimed([(2, "c"), (1, "b")], tmp_path)
+    precompile._compile_unclaimed(enumerate("abc"), tmp_path)
+    assert compiled == ["c", "b", "a"]
 
 
 @pytest.mark.acceptance
