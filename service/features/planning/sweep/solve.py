@@ -32,7 +32,7 @@ def packed(market: Market) -> bytes:
     zones, data = market.zones.table, io.BytesIO()
 
     class Packer(pickle.Pickler):
-        def reducer_override(self, one: object) -> Any:
+        def reducer_override(self, one: Any) -> Any:
             return zones.drop_columns("geometry").__reduce__() if one is zones else NotImplemented
 
     # This protocol keeps arrays read-only. Otherwise numba would compile kernels for them again.
