@@ -2,6 +2,25 @@
 
 from typing import NamedTuple
 
+# By kind and effort, the seconds for each of `PlanCounts.terms`.
+PLAN_RATES: dict[str, dict[str, tuple[float, ...]]] = {
+    "openings": {
+        "quick": (0.34, 0.0021, 0.52),
+        "normal": (0.44, 0.024, 1.5),
+        "thorough": (0.44, 0.024, 45.0),
+    },
+    "network": {
+        "quick": (0.0, 0.047, 0.42),
+        "normal": (0.0, 0.047, 6.0),
+        "thorough": (0.0, 0.047, 47.0),
+    },
+    "whitespace": {"quick": (0.11, 0.0, 0.24)},
+}
+SECONDS_A_MILLION_DRAWS = {"forecast": 0.014, "learned_forecast": 0.07}
+DRAWS_A_WEEK = 8  # what a simulated week costs besides a draw for each center and category
+_OVERLAPPING_PICKS = 40  # more lie apart, and each then touches fewer of the links
+_USES_ALL_EFFORT = 20  # million links x picks
+
 
 class PlanCounts(NamedTuple):
     kind: str  # openings, network or whitespace
@@ -10,9 +29,14 @@ class PlanCounts(NamedTuple):
     picks: int  # the most that the plan can open
     stages: int
 
+    @property
+    def terms(self) -> tuple[float, float, float]:
+        """Passes over all links, passes for each pick, and the work that an effort allows."""
+        size = self.links * self.stages / 1e6
+        passes = size * min(max(self.picks, 1), _OVERLAPPING_PICKS)
+        return size, passes, min(passes / _USES_ALL_EFFORT, 1)
+
 
 def plan_seconds(plan: PlanCounts) -> float:
-    return plan.links * 1e-6 * plan.stages * {"quick": 3, "normal": 6, "thorough": 30}[plan.effort]
-
-
-SECONDS_A_MILLION_DRAWS = {"forecast": 0.1, "learned_forecast": 0.5, "order_plan": 1.0}
+    rates = PLAN_RATES[plan.kind][plan.effort]
+    return sum(rate * term for rate, term in zip(rates, plan.terms, strict=True))

@@ -1,6 +1,7 @@
 """What a caller hears while its work runs, and how that is worded."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -102,7 +103,7 @@ class Relay:
             done=min(max(now.done, 0), 1),
             seconds=round(time.monotonic() - self._began, 2),
             gain=now.gain,
-            bound=now.bound,
+            bound=now.bound if now.bound != math.inf else None,
             sites=list(now.sites),
             expected_seconds=expected,
             notice=notice,

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from candy_engine.errors import InputError
-from service.core.rates import SECONDS_A_MILLION_DRAWS
+from service.core.rates import DRAWS_A_WEEK, SECONDS_A_MILLION_DRAWS
 
 LONG_SECONDS = 30
 """From here on, a caller is told what to expect."""
-MAX_MINUTES = 5.0
+MAX_MINUTES = 3.0
 """Past this, a server by default refuses work that it cannot show as long."""
 
 
@@ -55,8 +55,8 @@ def millions(count: float) -> str:
     return f"{rounded / 1e6:,g} million" if rounded >= 1e6 else f"{rounded:,.0f}"
 
 
-def simulation_workload(kind: str, runs: int, cells: int) -> Workload:
-    """Each run draws the need of so many `cells`: weeks x centers x categories."""
-    draws = runs * cells
-    size = f"{millions(draws)} draws of a center's weekly need"
+def simulation_workload(kind: str, runs: int, weeks: int, cells: int) -> Workload:
+    """Each week of a run draws the need of so many `cells`: centers x categories."""
+    draws = runs * weeks * (cells + DRAWS_A_WEEK)
+    size = f"{runs:,} runs of {weeks:,} weeks"
     return Workload(draws / 1e6 * SECONDS_A_MILLION_DRAWS[kind], size, "fewer runs or fewer weeks")

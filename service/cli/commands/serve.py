@@ -41,7 +41,7 @@ def serve(
     queue
         How many calls of one kind may wait before the next gets 503. Default: 32.
     max_minutes
-        Refuse a call that is estimated to take longer. Default: 5, which holds for a caller who
+        Refuse a call that is estimated to take longer. Default: 3, which holds for a caller who
         asks for progress only under --public.
     no_browser
         Do not open the dashboard, as is done at a terminal.

@@ -23,7 +23,7 @@ SITE = {"lon": -84.3, "lat": 33.8}
 CURVE = {"budgets": [1e7 + n * 1e6 for n in range(50)], "effort": "normal"}
 FORECAST = {"runs": 48_000, "weeks": 520, "demand_cv": 0.3}
 QUERY = {"query": "SELECT sum(hash(range)) FROM range(1000000000000)", "max_seconds": 60}
-HUGE = {"budgets": [5e7 + n * 1e6 for n in range(50)], "max_km": 500, "effort": "normal"}
+HUGE = CURVE | {"max_km": 500, "may_close": "any"}
 
 
 @pytest.fixture(scope="module")
@@ -222,7 +222,7 @@ def test_an_assistant_cancels_only_its_own_calls_and_all_of_them_by_closing(serv
 def test_a_public_server_refuses_very_long_calls_even_with_progress():
     with serving("--public") as public:
         reply = public.http.post("/api/budget_curve", json=HUGE, headers=STREAM)
-    assert "this server's limit is 5 minutes" in reply.text
+    assert "this server's limit is 3 minutes" in reply.text
 
 
 def test_over_stdio_a_cancelled_call_gives_its_thread_back_and_closing_ends_the_server():

@@ -313,3 +313,28 @@ def test_a_format_that_was_being_placed_is_not_carried_into_another_market(board
     board.click_map(0.5, 0.3)
     assert board.args()["market"] == "riverton"
     assert not board.args().get("add")
+
+
+@pytest.mark.acceptance
+def test_a_long_plan_is_shown_as_long_and_stops_when_it_is_replaced_or_left(atlanta):
+    def health():
+        return atlanta.server.http.get("/health").json()
+
+    def make_long(route):
+        long = {"max_km": 500, "effort": "thorough", "may_close": "any"}
+        route.continue_(post_data=json.dumps(route.request.post_data_json | long))
+
+    def plan_for(budget):
+        atlanta.page.get_by_label("Budget").first.fill(budget)
+        atlanta.page.keyboard.press("Enter")
+
+    before = health()["stopped"]
+    atlanta.page.route("**/api/find_sites", make_long)
+    atlanta.show("Plan the expansion")
+    plan_for("60M")
+    expect(atlanta.page.get_by_text("This may take about")).to_be_visible(timeout=30_000)
+    plan_for("61M")
+    atlanta.wait_for(lambda: health()["stopped"] > before and health()["lanes"]["slow"]["running"])
+    atlanta.page.goto("about:blank")
+    atlanta.wait_for(lambda: not health()["lanes"]["slow"]["running"])
+    assert health()["stopped"] >= before + 2

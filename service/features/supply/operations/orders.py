@@ -84,7 +84,7 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
     simulation, weekly = Simulation(**vars(horizon), **own), request.need(build, outcome)
     check_size(outcome, simulation)
     kind = "learned_forecast" if weekly.learned else "forecast"
-    context.expect(simulation_workload(kind, request.runs, weekly.mean.size))
+    context.expect(simulation_workload(kind, request.runs, len(weekly.mean), weekly.mean[0].size))
     found = forecast(outcome, simulation, weekly)
     in_all, need = found.expected_orders + found.expected_lost, found.expected_need
     balanced = equal("orders_balance", "Orders and losses add up to need.", in_all, need)

@@ -48,6 +48,7 @@ def test_nothing_is_long_by_default(name):
 
 def test_each_thing_that_the_advice_names_does_shorten_the_work():
     asked = {"budgets": [1e7 + n * 1e6 for n in range(50)], "max_km": 500, "effort": "normal"}
+    asked["may_close"] = "any"
     work = estimate("budget_curve", **asked)
     assert work.seconds > 60 * MAX_MINUTES
     shorter = {
@@ -78,6 +79,16 @@ def test_a_curve_tells_how_many_budgets_are_proved():
     with watched(Watcher(heard.append)):
         OPERATIONS["budget_curve"]({"budgets": [1e6, 2e6]}, Context())
     assert [now.done for now in heard if now.stage.startswith("Proving each")] == [0, 0.5]
+
+
+def test_a_plan_tells_its_best_so_far_in_terms_that_require_takes():
+    heard, find_sites = [], OPERATIONS["find_sites"]
+    with watched(Watcher(heard.append)):
+        plan = find_sites({"budget": 5e6}, Context())
+    best = [now for now in heard if now.sites][-1]
+    again = find_sites({"require": best.sites, "max_picks": len(best.sites)}, Context())
+    assert again.gain == pytest.approx(best.gain)
+    assert best.gain <= plan.gain + 0.01
 
 
 def test_wording():
