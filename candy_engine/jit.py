@@ -135,7 +135,7 @@ def in_chunks(count: int, work: Callable[..., object], *args: object) -> None:
         work(0, count, *args)
         return
     lows = range(0, count, _CHUNK)
-    _on_threads([partial(work, low, min(low + _CHUNK, count), *args) for low in lows])
+    in_parallel([partial(work, low, min(low + _CHUNK, count), *args) for low in lows])
 
 
 def in_parts(rows: Ints, start: Ints, work: Callable[[Ints], _T]) -> list[_T]:
@@ -149,10 +149,11 @@ def in_parts(rows: Ints, start: Ints, work: Callable[[Ints], _T]) -> list[_T]:
         return [work(rows)]
     parts = min(int(ends[-1]) // (2 * _PART) * 2, _MOST_PARTS)
     cuts = np.searchsorted(ends, np.arange(1, parts) * ends[-1] / parts)
-    return _on_threads([partial(work, part) for part in np.split(rows, cuts)])
+    return in_parallel([partial(work, part) for part in np.split(rows, cuts)])
 
 
-def _on_threads(jobs: list[Callable[[], _T]]) -> list[_T]:
+def in_parallel(jobs: list[Callable[[], _T]]) -> list[_T]:
+    """Their results, in order. A job may not start others: it would wait for its own thread."""
     chunks = list(map(_pool(thread_count(), os.getpid()).submit, jobs))
     try:
         for chunk in chunks:

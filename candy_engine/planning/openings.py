@@ -15,8 +15,6 @@ from candy_engine.planning.search.greedy import greedy_picks
 from candy_engine.planning.search.local_search import Guide, LocalSearch
 from candy_engine.planning.search.partial_solution import PartialSolution
 
-_SMALL = 300_000  # links
-
 
 class _Ordered(NamedTuple):
     """A plan's decisions in an order in which each adds enough to those before it."""
@@ -86,7 +84,7 @@ class Openings(Solution):
     def _guide(self) -> Guide | None:
         """Where caps bind in a small market most sites tie, and the search does as well alone."""
         problem = self._problem
-        if len(problem.links.outlet_point) < _SMALL and problem.caps_bind(self._greedy.picks):
+        if problem.is_small and problem.caps_bind(self._greedy.picks):
             return None
         return Guide(*self._prover.relax(self._greedy.gain))
 
@@ -98,8 +96,14 @@ class Openings(Solution):
             picks, most = best_of_all(problem)
             return _ordered(problem, picks), most
         known = [best, *([self._cheaper] if self._cheaper else [])]
-        improved = LocalSearch(problem).run([plan.picks for plan in known], self._guide())
-        for plan in [*known, _ordered(problem, improved)]:
+        search, guide = LocalSearch(problem), self._guide()
+        search.start([plan.picks for plan in known], guide)
+        found = _ordered(problem, search.best)
+        # Under caps a first plan is often the best, which a few LPs show sooner than a search.
+        if guide or found.violation or not self._prover.is_optimal(found.picks, found.gain):
+            search.improve()
+            found = _ordered(problem, search.best)
+        for plan in [*known, found]:
             if not plan.violation and (best.violation or plan.gain > best.gain + CENT):
                 best = plan
         return best, None

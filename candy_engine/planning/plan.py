@@ -14,7 +14,8 @@ from candy_engine.planning.openings import Openings
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
-from candy_engine.planning.problem.solution import Proof, Solution, StopReason
+from candy_engine.planning.problem.solution import AT_EACH_BUDGET, Proof, Solution, StopReason
+from candy_engine.progress import step
 
 
 def _columns(kind: pa.DataType, *names: str) -> list[tuple[str, pa.DataType]]:
@@ -176,10 +177,11 @@ def plans_by_budget(outcome: Outcome, brief: Brief, budgets: Iterable[float]) ->
     required_cost = problem.decisions.cost[problem.decisions.required].sum()
     plans: dict[float, Plan] = {}
     cheaper = None
-    for budget in sorted(budgets):
-        if budget - required_cost >= -CENT:
+    affordable = sorted(budget for budget in budgets if budget - required_cost >= -CENT)
+    for done, budget in enumerate(affordable):
+        with step(AT_EACH_BUDGET, done, len(affordable)):
             cheaper = Openings(within := problem.with_budget(budget), cheaper)
-            plans[budget] = Plan(outcome, within.brief, cheaper)
+        plans[budget] = Plan(outcome, within.brief, cheaper)
     return plans
 
 

@@ -48,9 +48,7 @@ class Whitespace:
             priced = _costing(self.before, brief, least_sales)
         problem = Problem(*priced)
         plan = self._plan = PartialSolution(problem)
-        plan.set_picks(
-            best_of_all(problem)[0] if few_plans(problem) else LocalSearch(problem).run([])
-        )
+        plan.set_picks(best_of_all(problem)[0] if few_plans(problem) else _searched(problem))
         surplus = _settle(plan)
         self.picks = sorted(surplus, key=lambda site: (-round(surplus[site], 2), site))
         self.surplus = [surplus[site] for site in self.picks]
@@ -113,6 +111,13 @@ class Whitespace:
         free = Whitespace(run_market(market, outcome.assumptions, scenario), brief, least_sales)
         capped = (peak * free.after.need > outcome.capacity).any()
         return free if capped and len(free.picks) > len(self.picks) else None
+
+
+def _searched(problem: Problem) -> list[int]:
+    search = LocalSearch(problem)
+    search.start([])
+    search.improve()
+    return search.best
 
 
 def _settle(plan: PartialSolution) -> dict[int, float]:

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ids, Ints, entry_rows, in_parts, kernel, starts_of
+from candy_engine.jit import Flags, Floats, Ids, Ints, entry_rows, in_parts, kernel, starts_of
 from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.evaluation import Evaluation
 
@@ -49,6 +49,11 @@ class Tangents(NamedTuple):
     touching: Floats  # t
     constant: Floats  # c
     rate: Floats  # h'(t)
+    bend: Floats  # about t * dc/dt, to size a step by
+
+    @property
+    def value(self) -> Floats:
+        return self.constant + self.rate * self.touching
 
 
 class Coverage(NamedTuple):
@@ -81,6 +86,10 @@ class Terms:
     def start(self) -> Ints:
         return self.layers[0].start
 
+    @property
+    def is_of_chain(self) -> Flags:
+        return np.asarray(self.of_chain == np.arange(len(self)))
+
     def take(self, sites: Ints) -> "Terms":
         layers, reached = [one.take(sites) for one in self.layers], np.zeros(len(self), np.bool_)
         for layer in layers:
@@ -91,10 +100,11 @@ class Terms:
         point, center = self.point[reached], self.center[reached]
         return Terms(self.root, point, center, of_chain, self.uncaptured[reached], layers)
 
-    def tangents(self, touching: Floats) -> Tangents:
+    def tangents(self, touching: Floats, terms: Ids | slice = slice(None)) -> Tangents:
         touching = np.where(touching > capture.LEAST_POWER, touching, 0)
-        out, root = np.empty((2, len(self))), self.root
-        capture.tangents(root.links, root.state, self.point, self.uncaptured, touching, out)
+        out, root = np.empty((3, len(touching))), self.root
+        of_terms = self.point[terms], self.uncaptured[terms]
+        capture.tangents(root.links, root.state, *of_terms, touching, out)
         return Tangents(touching, *out)
 
     def coverage(self, plan: Floats, touching: Floats) -> Coverage:
@@ -121,7 +131,9 @@ class Terms:
 
     def slopes(self, cuts: Tangents, weight: Floats, sites: Ints, out: Floats) -> None:
         """Write these sites' slopes in the weighted sum of all cuts."""
-        table = np.column_stack([cuts.touching, *(weight * one for one in (*cuts[1:], 1))])
+        table = np.column_stack(
+            [cuts.touching, *(weight * one for one in (cuts.constant, cuts.rate, 1))]
+        )
 
         def part(sites: Ints) -> None:
             out[sites] = 0
@@ -134,7 +146,7 @@ class Terms:
         """Rows x sites: the slopes in the sum of each row's cuts. `row` is by term, or -1."""
         out = np.zeros((len(self.start) - 1, rows + 1))
         for layer in self.layers:
-            _add_slopes_by_row(*layer, *cuts, row + 1, out)
+            _add_slopes_by_row(*layer, *cuts[:3], row + 1, out)
         return out[:, 1:].T
 
 
@@ -144,7 +156,7 @@ def terms_of(root: Evaluation) -> Terms:
     of_supply = links.share_account < len(links.capacity)
     point, captured = entry_rows(links.share_start)[of_supply], root.state.share_capture[of_supply]
     center = links.share_account[of_supply].astype(np.int64) // links.categories
-    capped = np.isfinite(links.capacity).reshape(-1, links.categories).any(axis=0)[links.category]
+    capped = np.isfinite(links.capacity.reshape(-1, links.categories).min(axis=0)[links.category])
     shared = (capped & (np.bincount(point, minlength=points) > 1))[point]
     sole = np.full(points, EVERY_CENTER)
     sole[point] = np.where(capped[point] & ~shared, center, EVERY_CENTER)

@@ -6,26 +6,28 @@ open, and that is largest when every site with a positive *reduced gain* does. S
 multipliers give a bound, and how they were found has no bearing on its truth.
 
 The best are a saddle point with a fractional plan. Each step moves the plan towards the sites with
-a positive reduced gain, by exponentiated gradient ascent, and then moves the multipliers against
-that plan carried one step further, as Chambolle and Pock's method does (J. Math. Imaging Vis. 40,
-2011). A step takes two passes over the links of the sites that are still in play.
+a positive reduced gain, and then moves the multipliers against that plan carried a little further,
+much as Chambolle and Pock's method does (J. Math. Imaging Vis. 40, 2011). A step takes two passes
+over the links of the sites that are still in play.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.planning.bounds.cuts import Coverage, Terms
+from candy_engine.planning.bounds.cuts import Coverage, Tangents, Terms
+from candy_engine.planning.bounds.fractional_plan import FractionalPlan
 from candy_engine.planning.bounds.prices import RowPrices, SupplyValues
 from candy_engine.planning.problem.problem import Problem
 
-_PLAN_STEP, _CUT_STEP, _MOMENTUM, _AHEAD = 2.1, 0.7, 0.12, 0.65
 _STEPS_A_ROUND = 5
-_SEED = (
-    0.03  # of the average fraction: where a site comes into play, and three times where it leaves
-)
-_AVERAGED = 0.5
+_CUT_STEP = 0.27  # of a term's capture: the most that its constant moves for one store too many
+_LEAST_CAPTURE = 0.09  # of its demand, for that step
+_AVERAGED = 0.15  # the least weight of the latest multipliers
+_SLOWER = 0.85  # the plan's pace after a round that does not lower the bound
+_NEAR = 0.99  # of its price: a site with that slope is priced at every step
 
 
 class LinearBound(NamedTuple):
@@ -35,117 +37,117 @@ class LinearBound(NamedTuple):
     slope: Floats
 
 
+class Cuts(NamedTuple):
+    """One cut and its weight for each term, and their sum."""
+
+    tangents: Tangents
+    weight: Floats
+    linear: LinearBound
+
+
 class Lagrangian:
-    """`bound` holds for what the `free` decisions can add to the required ones."""
+    """`bound` holds for what the `free` decisions can add to the required ones.
+
+    `estimate` is about where it will end. `reduced` is by decision: a plan that holds one whose
+    reduced gain is below 0 stays that far under the bound.
+    """
 
     def __init__(self, problem: Problem, terms: Terms, free: Flags) -> None:
-        self.problem, self.terms, self.free = problem, terms, free
-        self._rows, self._supply = RowPrices(problem, free), SupplyValues(problem, self.terms)
-        self._charge = problem.objective.charge
-        self._most = np.zeros(len(free))  # each site's slope before any crowding or cap
-        self._cuts = terms.tangents(np.zeros(len(terms)))
-        weight = problem.objective.margin * (terms.of_chain == np.arange(len(terms)))
-        terms.slopes(self._cuts, weight, np.flatnonzero(free), self._most)
-        self.bound, self.estimate, self.work = np.inf, -np.inf, 0
-        self._average = self.linear = self._linear(np.flatnonzero(free))
-        self._offer(self.linear)
-        self._slope = self.linear.slope
-
-        # Sites with many others around share their place's worth with them.
-        worth = np.maximum(self._most - self._charge, 0) * free
-        self.plan = self._ahead = self._rows.scaled(worth**2 / np.diff(terms.start).clip(1))
-        self._moved = np.zeros(len(free))
-        self._scale = np.maximum(terms.uncaptured, 1e-100)
-        everything = terms.coverage(self.plan, np.full(len(terms), np.inf))
-        self._least = _least_touching(terms)
-        self._touching = np.maximum(everything.weak / 2, self._least)
-        self._raw = terms.tangents(self._touching)
+        self._problem, self.terms, self._free = problem, terms, free
+        self._supply, (_, margin, self._charge) = SupplyValues(problem, terms), problem.objective
+        self._least, alone = _least_touching(terms), terms.tangents(np.zeros(len(terms)))
+        self._most = np.zeros(len(free))
+        terms.slopes(
+            alone, np.where(terms.is_of_chain, margin, 0.0), np.flatnonzero(free), self._most
+        )
+        self.plan = FractionalPlan(problem, free, self._most)
+        self.bound, self.estimate, self.reduced = np.inf, -np.inf, self._most
+        self.cuts = self._summed(alone, self._supply.value, np.empty(0, np.int64))
+        self.offer(self.cuts.linear)
+        self._slope = self.cuts.linear.slope.copy()
+        spread = terms.coverage(self.plan.x, np.full(len(terms), np.inf)).weak
+        self._now = terms.tangents(np.maximum(0.4 * spread, self._least))
+        self._steps, self._pace = 0, 1.0
+        self._average = self._now.touching, self._supply.value
 
     @property
-    def reduced(self) -> Floats:
-        """By decision. A plan that holds one below 0 stays that far under the bound."""
-        return self.linear.slope - self.prices
+    def costs(self) -> Floats:
+        """By decision: its charge, and what it uses of the rows at their prices."""
+        return self.plan.rows.by_decision() + self._charge
 
     @property
     def promise(self) -> Floats:
-        """By decision, what it captures over what it costs at the rows' prices."""
-        cost = self._rows.by_decision() + self._charge
-        return (self._slope + self._charge) / (cost + 1e-9) * self.free
+        """By decision: what it captures, over that cost."""
+        return (self._slope + self._charge) / (self.costs + 1e-9) * self._free
 
-    def tighten(self) -> None:
-        """Take a few steps. The last prices every site, and so gives a bound."""
-        for step in range(1, _STEPS_A_ROUND + 1):
-            self._move_cuts(self.terms.coverage(self._ahead, self._touching))
-            price, last = self._rows.by_decision() + self._charge, step == _STEPS_A_ROUND
-            near = self._most > 0.9 * price if last else self._slope + self._charge > 0.97 * price
-            sites = np.flatnonzero(self.free & (near | (self.plan > 0)))
-            linear = self._linear(sites)
-            self._slope = (
-                linear.slope
-                if last
-                else np.where(near | (self.plan > 0), linear.slope, self._slope)
-            )
-            self.estimate = linear.constant + float((linear.slope * self.plan).sum())
-            self._move_plan(sites, linear.slope[sites])
-        # The multipliers circle the best ones, so their average is often better than any of them.
-        constant, slope = (
-            a + _AVERAGED * (b - a) for a, b in zip(self._average, linear, strict=True)
-        )
-        self._average = LinearBound(constant, slope) if self.bound < self._first else linear
-        self._offer(linear)
-        self._offer(self._average)
+    def tighten(
+        self, relief: Callable[[Floats], LinearBound] | None = None, cover: float = 1.0
+    ) -> None:
+        """Take a few steps, and then a bound.
 
-    def _offer(self, linear: LinearBound) -> None:
-        most, prices = self._rows.best(linear.slope)
-        if self.bound == np.inf:
-            self._first = linear.constant + most
+        `relief` is a further linear function at the plan, which the steps climb with the cuts' sum.
+        A `cover` above 1 makes more sites strong.
+        """
+        plan, costs = self.plan, self.costs
+        near = self._free & (self._slope + self._charge > _NEAR * costs)
+        for _ in range(_STEPS_A_ROUND):
+            self._move_cuts(self.terms.coverage(plan.ahead, self._now.touching), cover)
+            sites = np.flatnonzero(near | (plan.x > 0))
+            constant, slope = self._summed(
+                self._counted(self._now), self._supply.value, sites
+            ).linear
+            if relief:
+                more = relief(plan.x)
+                constant, slope = constant + more.constant, slope + more.slope
+            self.estimate = constant + float((slope[sites] * plan.x[sites]).sum())
+            plan.move(sites, slope[sites], self._pace)
+        # The multipliers circle the best ones, so their average is better than any of them.
+        touching, value = self._average
+        sites = np.flatnonzero(self._free & ((self._most > 0.9 * self.costs) | (plan.x > 0)))
+        self.cuts = self._summed(self._counted(self.terms.tangents(touching)), value, sites)
+        before = self.bound
+        self.offer(self.cuts.linear)
+        if self.bound == before and not relief:  # the steps are too long for this market
+            self._pace = max(_SLOWER * self._pace, 0.3)
+        self._slope = self.cuts.linear.slope + (relief(plan.x).slope if relief else 0)
+
+    def offer(self, linear: LinearBound, rows: RowPrices | None = None) -> None:
+        most, prices = (rows or self.plan.rows).best(linear.slope)
         if linear.constant + most < self.bound:
-            self.bound, self.linear, self.prices = linear.constant + most, linear, prices
+            self.bound, self.reduced = linear.constant + most, linear.slope - prices
 
-    def _linear(self, sites: Ints) -> LinearBound:
-        """The sum of the cuts as they stand. Other sites keep a slope that no cut passes."""
-        margin, slope = self.problem.objective.margin, self._most.copy()
-        weight, constant = self._supply.weights()
-        self.terms.slopes(self._cuts, margin * weight, sites, slope)
-        self.work += 2 * int((self.terms.start[sites + 1] - self.terms.start[sites]).sum())
-        constant += float((weight * self._cuts.constant).sum())
-        return LinearBound(margin * constant, np.where(self.free, slope - self._charge, 0))
+    def _summed(self, tangents: Tangents, value: Floats, sites: Ints) -> Cuts:
+        """Other sites than these keep a slope that no cut passes."""
+        margin, slope = self._problem.objective.margin, self._most.copy()
+        weight, constant = self._supply.weights(value)
+        self.terms.slopes(tangents, margin * weight, sites, slope)
+        constant = margin * (constant + float((weight * tangents.constant).sum()))
+        linear = LinearBound(constant, (slope - self._charge) * self._free)
+        return Cuts(tangents, margin * weight, linear)
 
-    def _move_cuts(self, coverage: Coverage) -> None:
-        """A damped Newton step on each cut's constant, which grows about as the square of `t`."""
-        t, constant, rate = self._raw
-        self._supply.move(coverage.captured(self._raw))
-        weak = np.maximum(coverage.weak, 0) / self._touching
-        damping = 2 * constant / (_CUT_STEP * (constant + rate * t + _FLOOR * self._scale))
-        change = 2 * (weak + coverage.strong - 1) / (weak + damping + 1e-9)
-        self._touching = np.maximum(
-            self._touching * np.sqrt(np.clip(1 + change, 0.01, 100)), self._least
+    def _counted(self, tangents: Tangents) -> Tangents:
+        counts = tangents.touching > 1.5 * self._least
+        return Tangents._make(one * counts for one in tangents)
+
+    def _move_cuts(self, coverage: Coverage, cover: float) -> None:
+        """A damped Newton step on each cut's constant, which is about a power of `t`."""
+        now, weak = self._now, np.maximum(coverage.weak, 0) / self._now.touching
+        self._supply.move(coverage, now)
+        self._steps += 1
+        constant, bend = np.maximum(now.constant, 1e-200), now.bend + 1e-200
+        most = _CUT_STEP * (now.value + _LEAST_CAPTURE * self.terms.uncaptured) + 1e-200
+        exponent = (constant / bend).clip(0.5, 3)
+        change = (weak + coverage.strong - cover) / (weak * exponent + constant / most + 1e-9)
+        touching = now.touching * ((1 + change).clip(0.01, 100) ** exponent).clip(0.1, 10)
+        self._now = self.terms.tangents(touching.clip(self._least, 1e100))
+        (touching, value), rate = (
+            self._average,
+            min(max(_AVERAGED, 2 * _STEPS_A_ROUND / self._steps), 1),
         )
-        self._raw = self.terms.tangents(self._touching)
-        counts = self._touching > self._least
-        self._cuts = self._raw._make(one * counts for one in self._raw)
-
-    def _move_plan(self, sites: Ints, slope: Floats) -> None:
-        price, seed = (
-            self._rows.by_decision()[sites],
-            _SEED * self.plan.sum() / max(np.count_nonzero(self.plan), 1),
+        self._average = (
+            touching + rate * (self._now.touching - touching),
+            value + rate * (self._supply.value - value),
         )
-        before = np.where(slope > price, np.maximum(self.plan[sites], seed), self.plan[sites])
-        step = _PLAN_STEP / (
-            np.maximum(slope, price) + abs(self._charge[sites]) + _FLAT * self._most[sites] + 1e-9
-        )
-        growth = np.clip(step * (slope - price) + _MOMENTUM * self._moved[sites], -2, 2)
-        after = self._rows.fit(sites, before * np.exp(growth), step)
-        after[(after < seed / 3) & (after < before)] = 0
-        plan, self._moved = np.zeros((2, len(self.plan)))
-        plan[sites] = after
-        self._moved[sites] = np.log(
-            np.divide(after, before, out=np.ones(len(sites)), where=after > 0)
-        )
-        self.plan, self._ahead = plan, plan + _AHEAD * (plan - self.plan)
-
-
-_FLOOR, _FLAT = 0.06, 0.02
 
 
 def _least_touching(terms: Terms) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
-from candy_engine.planning.bounds.cuts import EVERY_CENTER, Terms
+from candy_engine.planning.bounds.cuts import EVERY_CENTER, Coverage, Tangents, Terms
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.rows import BUDGET, PICKS
 
@@ -42,8 +42,8 @@ class RowPrices:
                 kept.append(use)
         self._use, self._price = np.array(kept), np.zeros(len(kept))
 
-    def by_decision(self) -> Floats:
-        return _priced(self._price, self._use)
+    def by_decision(self, decisions: Ints | slice = slice(None)) -> Floats:
+        return _priced(self._price, self._use[:, decisions])
 
     def scaled(self, plan: Floats) -> Floats:
         """A fractional plan of this shape that about fills the rows."""
@@ -111,34 +111,34 @@ class SupplyValues:
         self._capped = np.flatnonzero(np.isfinite(links.capacity))
         self._slope, self._ends = problem.supply_pieces(self._capped)
         self._captured, self._shipped = state.captured[self._capped], state.shipped[self._capped]
-        self._value = np.ones(len(links.capacity))
+        self.value = np.ones(len(links.capacity))
         self._own = np.flatnonzero(terms.center != EVERY_CENTER)
         category = links.category[terms.point[self._own]]
         self._account = terms.center[self._own] * links.categories + category
         self._shares = terms.of_chain[self._own] != self._own
 
-    def weights(self) -> tuple[Floats, float]:
+    def weights(self, by_account: Floats) -> tuple[Floats, float]:
         """Each term's weight, and what the accounts add to the weighted sum of their capture."""
-        weight, value = np.ones(len(self._terms)), self._value[self._capped]
+        weight, value = np.ones(len(self._terms)), by_account[self._capped]
         if not len(self._capped):
             return weight, 0.0
-        own, chain = self._value[self._account], self._terms.of_chain[self._own]
+        own, chain = by_account[self._account], self._terms.of_chain[self._own]
         np.minimum.at(weight, chain, own)
         weight[self._own] = own - self._shares * weight[chain]
         widths = np.diff(self._ends, axis=1, prepend=0)
         surplus = (widths * np.maximum(self._slope - value[:, None], 0)).sum()
         return weight, float(surplus + (value * self._captured - self._shipped).sum())
 
-    def move(self, captured: Floats) -> None:
+    def move(self, coverage: Coverage, cuts: Tangents) -> None:
         """Towards the slope of shipments at the need that the terms' capture makes."""
         if not len(self._capped):
             return
+        captured = coverage.captured(cuts)
         own, chain = np.maximum(captured[self._own], 0), self._terms.of_chain[self._own]
         claimed = np.bincount(chain, own, len(captured))[chain]
         more = own / (claimed + 1e-100) * captured[chain]
-        need = self._captured + np.bincount(self._account, more, len(self._value))[self._capped]
+        need = self._captured + np.bincount(self._account, more, len(self.value))[self._capped]
         scale = np.maximum(need, self._ends[:, 0])[:, None] + 1e-9
-        moved = (
-            self._value[self._capped, None] + _SUPPLY_STEP * (self._ends - need[:, None]) / scale
-        )
-        self._value[self._capped] = np.minimum(self._slope, moved).max(axis=1).clip(0, 1)
+        moved = self.value[self._capped, None] + _SUPPLY_STEP * (self._ends - need[:, None]) / scale
+        self.value = self.value.copy()
+        self.value[self._capped] = np.minimum(self._slope, moved).max(axis=1).clip(0, 1)

@@ -1,5 +1,7 @@
 """The proof that comes with a plan: a Lagrangian bound, and then branch and bound where it pays."""
 
+import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,10 +10,11 @@ import numpy as np
 from candy_engine.jit import Flags, Floats
 from candy_engine.planning.bounds.cuts import Terms, terms_of
 from candy_engine.planning.bounds.lagrangian import Lagrangian
+from candy_engine.planning.bounds.regions import RegionEffort, subtract_crowding
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
-from candy_engine.planning.problem.solution import PROVING, SEARCHING, Method, Proof
-from candy_engine.progress import Progress, report
+from candy_engine.planning.problem.solution import PROVING, SEARCHING, Proof
+from candy_engine.progress import Progress, report, retold
 
 
 class _Effort(NamedTuple):
@@ -19,17 +22,19 @@ class _Effort(NamedTuple):
 
     gap: float  # at which to stop
     rounds: tuple[int, int]  # of the Lagrangian, at most: before the search, and in all
+    regions: RegionEffort | None
     branching: float  # simplex iterations x the program's size
     links: int  # of the sites that are left, in the largest problem that gets an LP
-    picks: int  # the most for which branching pays, unless caps bind or sites conflict
+    picks: int  # the most for which branching pays, with one cost and no caps or conflicts
 
 
 EFFORTS = {
-    "quick": _Effort(0.005, (4, 10), 0, 0, 0),
-    "normal": _Effort(0.002, (6, 24), 1.5e9, 1_500_000, 8),
-    "thorough": _Effort(0.0001, (12, 80), 3e10, 4_000_000, 60),
+    "quick": _Effort(0.01, (4, 8), None, 4e7, 100_000, 0),
+    "normal": _Effort(0.002, (6, 16), RegionEffort(1, 500, 2e8), 1.5e9, 1_500_000, 8),
+    "thorough": _Effort(0.0001, (12, 30), RegionEffort(4, 1500, 5e9), 3e10, 4_000_000, 16),
 }
 _ROUNDING = 1e-7
+_OPTIMAL, _A_LITTLE = 1e-4, 2e8
 _CONVERGED = 0.03  # of the gap: what further steps could still take off it
 
 
@@ -40,66 +45,98 @@ class Prover:
         """`like` is that of the same problem under another budget."""
         self._problem, self._effort = problem, EFFORTS[problem.brief.effort]
         self._first: Prover = like._first if like else self
-        self._rounds = 0
+        self._rounds, self._branched, self._work = 0, math.inf, 0.0
+        self._branches: Iterator[tuple[float, float]] | None = None
 
     def relax(self, gain: float) -> tuple[Floats, Floats]:
         """A rough fractional plan, and each decision's promise. `gain` is some plan's."""
         if not self._free.any():
-            return self._free * 0.0, self._free * 0.0
+            return np.zeros(len(self._free)), np.zeros(len(self._free))
         while self._rounds < self._effort.rounds[0]:
             self._tighten()
-            report(lambda: Progress(SEARCHING, 0, gain, self._proof(self._lagrangian.bound).bound))
-        return self._lagrangian.plan, self._lagrangian.promise
+            report(lambda: Progress(SEARCHING, 0, gain, self._proof().bound))
+        return self._lagrangian.plan.x, self._lagrangian.promise
 
-    def prove(self, incumbent: list[int], gain: float) -> Proof:
-        """Bound every plan. The best one known, as its picks and its gain, only guides the work."""
+    def is_optimal(self, picks: list[int], gain: float) -> bool:
+        """Whether a little branching shows that no plan gains noticeably more."""
+        if self._effort.branching < _A_LITTLE:
+            return False
+        with retold(lambda _: None):
+            return self.prove(picks, gain, _A_LITTLE).bound <= gain + abs(gain) * _OPTIMAL
+
+    def prove(self, incumbent: list[int], gain: float, most_work: float = math.inf) -> Proof:
+        """Bound every plan. The best one known, as its picks and its gain, only guides the work.
+
+        A second call goes on from where the first stopped.
+        """
         problem, effort = self._problem, self._effort
         if not self._free.any():
             return Proof(problem.root.gain, "exhaustive")
         known = gain - problem.root.gain
-        target, relaxed = known + abs(gain) * effort.gap + CENT, self._lagrangian
+        target = known + abs(gain) * effort.gap + CENT
+        sites = tuple(map(problem.decisions.sites.label, problem.decisions.required + incumbent))
 
-        def tell(done: float, more: float) -> None:
-            decisions, bound = problem.decisions, self._proof(more).bound
-            sites = map(decisions.sites.label, decisions.required + incumbent)
-            report(lambda: Progress(PROVING, min(done, 1), gain, bound, tuple(sites)))
+        def tell(done: float) -> None:
+            report(lambda: Progress(PROVING, min(done, 1), gain, self._proof().bound, sites))
 
-        # Where the search went without the Lagrangian, the LP is the faster way to its bound.
-        while (self._rounds or not effort.branching) and self._rounds < effort.rounds[1]:
-            open_ = relaxed.bound - known
-            if (
-                relaxed.bound <= target
-                or abs(relaxed.bound - relaxed.estimate) < _CONVERGED * open_
-            ):
+        if self._branches is None:
+            for done in self._relax_further(known, target):
+                tell(done / 2)
+            self._branches = self._branch(incumbent, known, target)
+        while self._more > target and self._work <= min(most_work, effort.branching):
+            if (step := next(self._branches, None)) is None:
+                break
+            self._branched, self._work = step
+            tell(0.5 + self._work / effort.branching / 2)
+        return self._proof()
+
+    def _relax_further(self, known: float, target: float) -> Iterator[float]:
+        relaxed, effort = self._lagrangian, self._effort
+        if effort.branching >= _A_LITTLE and not self._rounds:
+            return  # the search went without it, and the LP is the faster way to its bound
+        while self._rounds < effort.rounds[1] and relaxed.bound > target:
+            if abs(relaxed.bound - relaxed.estimate) < _CONVERGED * (relaxed.bound - known):
                 break
             self._tighten()
-            tell(self._rounds / effort.rounds[1], relaxed.bound)
-        best = self._proof(relaxed.bound)
-        left = self._free & (relaxed.bound + relaxed.reduced > known)  # in a better plan
-        if relaxed.bound <= target or not left.any() or not self._may_branch(left, incumbent):
-            return best
-        from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
+            yield self._rounds / effort.rounds[1] / 2
+        if effort.regions and relaxed.bound > target:
+            yield from (
+                0.5 + done / 2 for done in subtract_crowding(relaxed, known, effort.regions)
+            )
 
-        for more, work in branch_and_bound(problem, self._terms, left, incumbent, target):
-            best = min(best, self._proof(max(more, known), "branch_and_bound"))
-            tell(work / effort.branching, min(max(more, known), relaxed.bound))
-            if work > effort.branching:
-                break
-        return best
+    def _branch(
+        self, incumbent: list[int], known: float, target: float
+    ) -> Iterator[tuple[float, float]]:
+        """Among the sites that the Lagrangian bound leaves for a better plan."""
+        relaxed = self._lagrangian
+        left = self._free & (relaxed.bound + relaxed.reduced > known)
+        if left.any() and self._may_branch(left, incumbent):
+            from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
+
+            for more, work in branch_and_bound(self._problem, self._terms, left, incumbent, target):
+                yield max(more, known), work
 
     def _may_branch(self, left: Flags, incumbent: list[int]) -> bool:
         problem, effort = self._problem, self._effort
-        if not effort.branching or np.diff(self._terms.start)[left].sum() > effort.links:
+        if np.diff(self._terms.start)[left].sum() > effort.links:
             return False
-        few = len(incumbent) <= effort.picks
-        return few or bool(problem.conflict_rules) or problem.caps_bind(incumbent)
+        # Formats of different costs divide a budget in few ways, which branching tells apart.
+        mixed = np.ptp(problem.decisions.cost[left]) > 0
+        few = len(incumbent) <= effort.picks * (3 if mixed else 1)
+        capped = np.isfinite(problem.links.capacity).any() and problem.is_small
+        return bool(few or problem.conflict_rules or capped or problem.caps_bind(incumbent))
 
     def _tighten(self) -> None:
         self._lagrangian.tighten()
         self._rounds += 1
 
-    def _proof(self, more: float, method: Method = "lagrangian") -> Proof:
-        return Proof(self._problem.root.gain + more + abs(more) * _ROUNDING, method)
+    @property
+    def _more(self) -> float:
+        return min(self._lagrangian.bound, self._branched)
+
+    def _proof(self) -> Proof:
+        bound = self._problem.root.gain + self._more + abs(self._more) * _ROUNDING
+        return Proof(bound, "branch_and_bound" if self._more == self._branched else "lagrangian")
 
     @cached_property
     def _free(self) -> Flags:

@@ -63,7 +63,7 @@ class Relaxation:
         sold = problem.decisions.carries[decisions].sum(axis=0) > 0
         centers = len(links.capacity) // links.categories
         self._terms = terms = terms.take(decisions)
-        in_total = terms.of_chain == np.arange(len(terms))
+        in_total = terms.is_of_chain
         groups = group_of_points(problem.outcome, terms.point[in_total], _POINTS_A_BLOCK)
         key = (groups[terms.of_chain] * (centers + 1) + terms.center + 1) * 2 + in_total
         _, first, self._block = np.unique(key, return_index=True, return_inverse=True)
@@ -85,7 +85,7 @@ class Relaxation:
 
     def warm_start(self, incumbent: list[int]) -> None:
         """Add the cuts that are tight at a good plan."""
-        self._cut(np.isin(self._decisions, incumbent) * 1.0, None)
+        self._cut(np.isin(self._decisions, incumbent).astype(np.float64), None)
 
     def solve(self, budget: float, picks: int, branch: Branch) -> Relaxed | None:
         """Solve within a branch, then add the cuts that the solution violates."""

@@ -45,10 +45,9 @@ class Cuts(NamedTuple):
 def by_point(links: Incidence) -> PointLinks:
     entries = links.outlet_power, links.outlet_point, links.outlet_start
     power = sparse.csr_array(entries, (len(links.center), len(links.demand))).tocsc()
-    return PointLinks(
-        *(power.indptr.astype(np.int64), power.indices.astype(np.int32), power.data),
-        *(links.demand, links.other_pull, links.unit_pull, links.center, links.substitution),
-    )
+    start, outlet = power.indptr.astype(np.int64), power.indices.astype(np.int32)
+    of_points = links.demand, links.other_pull, links.unit_pull
+    return PointLinks(start, outlet, power.data, *of_points, links.center, links.substitution)
 
 
 def blocks_of(links: Incidence, group: Ints) -> Blocks:

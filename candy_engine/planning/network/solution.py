@@ -1,7 +1,6 @@
 """Solve a brief that closes stores, buys capacity or spans years."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +13,14 @@ from candy_engine.planning.network.rules import BUDGET, RuleConflict
 from candy_engine.planning.network.schedule import Schedule
 from candy_engine.planning.network.search import Search
 from candy_engine.planning.problem.brief import Brief
-from candy_engine.planning.problem.solution import Proof, Solution, StopReason, Taken
-from candy_engine.progress import report
+from candy_engine.planning.problem.solution import (
+    AT_EACH_BUDGET,
+    Proof,
+    Solution,
+    StopReason,
+    Taken,
+)
+from candy_engine.progress import report, step
 
 
 class Network(Solution):
@@ -77,13 +82,16 @@ def networks_by_budget(
     outcome: Outcome, brief: Brief, budgets: Iterable[float]
 ) -> Iterator[tuple[float, Network]]:
     """Budgets that cannot pay for what the rules demand are left out, unless all are."""
-    *smaller, largest = sorted(budgets)
-    cheaper = None
-    for budget in smaller:
-        with suppress(RuleConflict):
-            cheaper = Network(outcome, replace(brief, budget=budget), cheaper)
+    ascending, cheaper = sorted(budgets), None
+    for done, budget in enumerate(ascending):
+        try:
+            with step(AT_EACH_BUDGET, done, len(ascending)):
+                cheaper = Network(outcome, replace(brief, budget=budget), cheaper)
+        except RuleConflict:
+            if budget == ascending[-1]:
+                raise
+        else:
             yield budget, cheaper
-    yield largest, Network(outcome, replace(brief, budget=largest), cheaper)
 
 
 def _solve(search: Search, starts: list[list[int]]) -> Proof:

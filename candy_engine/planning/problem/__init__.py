@@ -30,10 +30,10 @@ subject to these constraints. Each has the file of its name in `constraints/`.
     i        Demand points: one zone's demand for one category      Incidence
     c, k, t  Distribution centers, categories, weeks of the year
     D[i]     Demand, in dollars a year                              Incidence.demand
-    a[i, o]  Pull, as model/choice.py defines it. It is 0 out of    Incidence.point_pull
+    a[i, o]  Pull, as model/choice.py defines it. It is 0 out of    Incidence.outlet_pull
              reach, and where o does not carry the category
     λ        1 - substitution                                       Incidence.substitution
-    u[i, o]  Power: what adds up among our own stores               Incidence.point_power
+    u[i, o]  Power: what adds up among our own stores               Incidence.outlet_power
     U[i]     The pull of the chain as a whole                       State.chain_pull
     R[i]     The pull of competitors and of the outside option      Incidence.other_pull
     W[i]     Total pull                                             State.total_pull

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from candy_engine.jit import Flags, Floats, Ids, Ints, kernel
 from candy_engine.model.supply import Calendar
-from candy_engine.planning.problem.incidence import Incidence
+from candy_engine.planning.problem.incidence import RUN, Incidence
 from candy_engine.planning.problem.objective import Objective
 
 STALE_GAIN, STALE_EFFECTS, UNKNOWN = 1, 2, 4  # bits; unknown effects are too stale to go by
@@ -153,23 +153,28 @@ def gains_alone(
 def tangents(
     links: Incidence, state: State, points: Ints, uncaptured: Floats, touching: Floats, out: Floats
 ) -> None:
-    """Fill `out` with the intercept and slope of that gain, as a function of the added power."""
+    """Fill `out` with the intercept and slope of that gain, as a function of the added power.
+
+    Its last row gets about how fast the intercept grows with the logarithm of that power.
+    """
     for at in range(len(points)):
-        point, t = np.uint32(points[at]), touching[at]
-        constant = rate = 0.0
+        point = np.uint32(points[at])
+        t = touching[at] if links.strongest[point] > 0 else 0.0
+        constant = rate = bend = 0.0
         if t > 0 and links.substitution:
-            constant, rate = _tangent(links, state, point, uncaptured[at], t)
+            constant, rate, bend = _tangent(links, state, point, uncaptured[at], t)
         elif t > 0:
             before = state.total_pull[point]
             constant = uncaptured[at] * (t / (before + t)) ** 2
             rate = uncaptured[at] * before / (before + t) / (before + t)
-        out[0, at], out[1, at] = constant, rate
+            bend = 2 * rate * t * (t / (before + t))
+        out[0, at], out[1, at], out[2, at] = constant, rate, bend
 
 
 @kernel
 def _tangent(
     links: Incidence, state: State, point: np.uint32, uncaptured: float, t: float
-) -> tuple[float, float]:
+) -> tuple[float, float, float]:
     pull = links.strongest[point] * _power(t, 1 - links.substitution)
     ratio = _ratio(links, state, point, pull, t)
     won, lost = _entry(links, state, point, pull, ratio, _power(1 + ratio, 1 - links.substitution))
@@ -180,7 +185,9 @@ def _tangent(
     # Sales per unit of power fall by this many percent when the chain's power grows by one.
     crowding = 1 - (1 - links.substitution) * (1 - share)
     crowded = (demand * won + held * (1 - lost)) * crowding * won / share
-    return crowded - held * lost, max(demand * won - crowded, 0.0) / t
+    rising = max(demand * won - crowded, 0.0)
+    bend = rising * won / share * (crowding + (1 - links.substitution) * share)
+    return crowded - held * lost, rising / t, bend
 
 
 @kernel
@@ -216,7 +223,7 @@ def ship(links: Incidence, calendar: Calendar, state: State, account: int) -> No
 
 
 @kernel
-def _add_power(share_power: Floats, share: np.uint64, power: float, sign: float) -> None:
+def _add_power(share_power: Floats, share: int, power: float, sign: float) -> None:
     """Knuth's two-sum keeps twice the digits, so a small power outlasts a huge one's removal."""
     before, change = share_power[share, 0], sign * power
     after = before + change
@@ -247,6 +254,26 @@ def _divide(
     state.chain_pull[point], state.total_pull[point] = chain, total
     state.sole_capture[point] = sole_capture
     state.sole_account[point] = sole if accounts <= 1 else _SEVERAL
+
+
+@kernel
+def _overlaps(box: Floats, at: int | np.uint64, edges: tuple[float, float, float, float]) -> bool:
+    west, south, east, north = edges
+    across = (box[0, at] <= east) & (box[2, at] >= west)
+    near: bool = across & (box[1, at] <= north) & (box[3, at] >= south)
+    return near
+
+
+@kernel
+def _mark_neighbours(links: Incidence, state: State, outlet: int) -> None:
+    """Mark the effects of every outlet that may share a point with this one."""
+    box, sells = links.box, links.sells[outlet]
+    edges = box[0, outlet], box[1, outlet], box[2, outlet], box[3, outlet]
+    for run in range(links.run_box.shape[1]):
+        if _overlaps(links.run_box, np.uint64(run), edges):
+            for other in range(np.uint64(run * RUN), np.uint64(min((run + 1) * RUN, box.shape[1]))):
+                near = _overlaps(box, other, edges) & (links.sells[other] & sells != 0)
+                state.stale[other] |= near * STALE_EFFECTS
 
 
 @kernel
@@ -281,15 +308,10 @@ def toggle(links: Incidence, calendar: Calendar, state: State, outlet: int, fain
             chain = links.strongest[point] * _power(powers, 1 - links.substitution)
         state.per_power[point] = 1 / powers
         _divide(links, state, point, chain, state.share_power, powers)
-    box, sells = links.box, links.sells[outlet]
-    west, south, east, north = box[0, outlet], box[1, outlet], box[2, outlet], box[3, outlet]
-    for other in range(np.uint64(len(state.stale))):
-        near = (box[0, other] <= east) & (box[2, other] >= west)
-        near &= (box[1, other] <= north) & (box[3, other] >= south)
-        state.stale[other] |= (near & (links.sells[other] & sells != 0)) * STALE_EFFECTS
+    _mark_neighbours(links, state, outlet)
     for k in range(links.effect_start[outlet], links.effect_start[outlet + 1]):
         if links.effect_account[k] < supplies:
-            ship(links, calendar, state, np.int64(links.effect_account[k]))
+            ship(links, calendar, state, links.effect_account[k])
     return skipped
 
 
@@ -361,9 +383,9 @@ def _find_effects(
                 k += one
             scratch[np.uint32(sole)] -= lost
         scratch[np.uint32(own + category)] += won
-    for k in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[site + one])):
-        account = np.uint32(links.effect_account[k])
-        state.effect[k], scratch[account] = scratch[account], 0.0
+    for m in range(np.uint64(links.effect_start[site]), np.uint64(links.effect_start[site + one])):
+        account = np.uint32(links.effect_account[m])
+        state.effect[m], scratch[account] = scratch[account], 0.0
 
 
 @kernel

@@ -32,6 +32,8 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import too_many_pairs
 from candy_engine.planning.problem.sites import Sites
 
+RUN = 256
+
 
 class Incidence(NamedTuple):
     """Four relations in CSR form, then plain arrays.
@@ -55,6 +57,7 @@ class Incidence(NamedTuple):
     category: Ids  # by point
     center: Ints  # by outlet
     box: Floats  # 4 x outlets: the west, south, east and north edge of the points in its reach
+    run_box: Floats  # the same around each `RUN` outlets, which mostly lie near each other
     sells: Ids  # by outlet: a bit for each category, which starts again after 31
     capacity: Floats  # by supply account, in dollars a week
     categories: int
@@ -103,6 +106,7 @@ def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
 
     effects = _reachable(start, point, *shares)
     carries = np.vstack([sites.outlets.carries, outcome.outlets.carries])
+    runs = np.arange(0, len(center), RUN)
     bits = carries << np.arange(categories, dtype=np.int32) % 31
     return Incidence(
         *(start, point, pull, power),
@@ -115,6 +119,9 @@ def incidence_of(sites: Sites, *, store_accounts: bool) -> Incidence:
         category=category.astype(np.int32),
         center=center,
         box=box,
+        run_box=np.vstack(
+            [np.minimum.reduceat(box[:2], runs, axis=1), np.maximum.reduceat(box[2:], runs, axis=1)]
+        ),
         sells=np.bitwise_or.reduce(bits, axis=1),
         capacity=outcome.capacity.flatten(),
         categories=categories,

@@ -16,6 +16,8 @@ from candy_engine.planning.problem.incidence import incidence_of
 from candy_engine.planning.problem.objective import CENT, objective_of
 from candy_engine.planning.problem.rows import RowMatrix, stack
 
+_SMALL = 300_000  # links
+
 
 class Problem:
     """The decisions that a brief leaves open, and its constraints in their standard forms."""
@@ -70,6 +72,11 @@ class Problem:
         """For each supply account, a yearly need that no allowed plan passes."""
         limits = (limit.most_need(self.root) for limit in self.sales_limits)
         return reduce(np.minimum, limits, np.full(len(self.links.capacity), np.inf))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether an LP over all its sites is solved in a moment."""
+        return len(self.links.outlet_point) < _SMALL
 
     def caps_bind(self, picks: list[int]) -> bool:
         """Whether a supply account falls short of its need under this plan."""

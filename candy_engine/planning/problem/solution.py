@@ -8,6 +8,7 @@ from candy_engine.planning.problem.sites import Sites
 Method = Literal["exhaustive", "branch_and_bound", "lagrangian"]
 StopReason = Literal["max_picks", "exhausted", "budget", "min_gain"]
 SEARCHING, PROVING = "Searching for the plan", "Proving the plan"  # stages of progress
+AT_EACH_BUDGET = "Searching at each budget"
 
 
 class Proof(NamedTuple):

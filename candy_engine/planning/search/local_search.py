@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Floats
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.problem import Problem
 from candy_engine.planning.problem.solution import SEARCHING
@@ -22,11 +22,12 @@ class _Effort(NamedTuple):
 
 _EFFORTS = {
     "quick": _Effort(10, 2, 2e7, 10),
-    "normal": _Effort(50, 6, 8e7, 20),
-    "thorough": _Effort(1000, 100, 2e9, 200),
+    "normal": _Effort(60, 4, 8e7, 14),
+    "thorough": _Effort(1000, 100, 2e9, 60),
 }
 _NEIGHBOURS = 4
-_LISTED = 12  # sites for each pick
+_WORSE = 0.01  # of the average pick's gain
+_LISTED = 8  # sites for each pick
 _PROMISING = 0.85
 
 
@@ -48,54 +49,60 @@ class LocalSearch:
         self.per_dollar = 1 / decisions.cost
         self.by_format = [1.0 * (decisions.format == each) for each in set(decisions.format)]
         self.cheapest, self.place = float(decisions.cost.min()), decisions.place
+        self.listed = self.promising = self.plan.sites
         self.best: list[int] = []
         self.best_gain = self._gain_if_allowed()
 
-    def run(self, starts: list[list[int]], guide: Guide | None = None) -> list[int]:
-        """The best plan found from these starting plans and from the search's own.
+    def start(self, starts: list[list[int]], guide: Guide | None = None) -> None:
+        """Complete these plans and the search's own, and swap their picks.
 
         With a guide, most of the work is among the few sites that the relaxation likes.
         """
         plan, weights = self.plan, [self.per_dollar, self.by_gain]
-        listed = promising = plan.sites
         if guide:
-            picks = max([guide.fraction.sum(), *map(len, starts)])
-            listed = np.lexsort((-guide.promise, -guide.fraction))[: int(_LISTED * picks) + 100]
-            promising = np.union1d(listed, np.flatnonzero(guide.promise > _PROMISING))
+            count = int(_LISTED * max([guide.fraction.sum(), *map(len, starts)])) + 40
+            self.listed = np.sort(np.lexsort((-guide.promise, -guide.fraction))[:count])
+            self.promising = np.union1d(self.listed, np.flatnonzero(guide.promise > _PROMISING))
             weights = [self.per_dollar * np.sqrt(guide.fraction + 1e-3)]
-        fills = [([], weight) for weight in weights] + [(one, self.per_dollar) for one in starts]
-        for start, weight in fills:
+        fills: list[tuple[list[int], Floats]] = [([], weight) for weight in weights]
+        for start, weight in fills + [(one, self.per_dollar) for one in starts]:
             plan.set_picks(start)
-            plan.shortlist(np.sort(listed))
+            plan.shortlist(self.listed)
             self._fill(weight)
             self._swap(plan.picks[:], self.most_work / 2)
-            self._offer(CENT)
-        self._polish(promising)
-        plan.shortlist(np.union1d(listed, np.array(self.best, np.int64)))
+            self._offer()
+        self._polish(self.best)
+
+    def improve(self) -> None:
+        """Ruin and recreate, until that has long found nothing or the work is spent."""
+        plan, current, polished = self.plan, self.best, set(self.best)
+        plan.shortlist(np.union1d(self.listed, np.array(self.best, np.int64)))
         patience = left = self.effort.rounds + self.effort.rounds_per_pick * len(self.best)
-        while left and self.best and plan.work < self.most_work:
-            plan.set_picks(self.best)
+        while left and current and plan.work < self.most_work:
+            plan.set_picks(current)
             before = self.best_gain
             self._ruin_and_recreate()
-            # Equal plans are taken too: under caps many are equal, and some lead on to better.
-            self._offer(-CENT)
+            self._offer()
+            # Equal and slightly worse plans are gone on from, as some lead to better ones.
+            slack = _WORSE * abs(self.best_gain) / max(len(self.best), 1)
+            if self._gain_if_allowed() > self.best_gain - slack - CENT:
+                current = plan.picks[:]
             left = patience if self.best_gain > before + abs(before) * 1e-5 + CENT else left - 1
-        self._polish(promising)
+        self._polish([pick for pick in self.best if pick not in polished])
+
+    def _polish(self, picks: list[int]) -> None:
+        """Swap these of the best plan's picks for any promising site, and add what still gains."""
+        plan = self.plan
         plan.set_picks(self.best)
+        plan.shortlist(self.promising)
+        self._swap(picks[:], plan.work + self.most_work / 3)
         plan.shortlist(None)
         self._fill(self.per_dollar)
-        self._offer(CENT)
-        return self.best
+        self._offer()
 
-    def _polish(self, decisions: Ints) -> None:
-        self.plan.set_picks(self.best)
-        self.plan.shortlist(decisions)
-        self._swap(self.best[:], self.plan.work + self.most_work / 4)
-        self._offer(CENT)
-
-    def _offer(self, margin: float) -> None:
-        if (gain := self._gain_if_allowed()) > self.best_gain + margin:
-            self.best, self.best_gain = self.plan.picks[:], max(gain, self.best_gain)
+    def _offer(self) -> None:
+        if (gain := self._gain_if_allowed()) > self.best_gain + CENT:
+            self.best, self.best_gain = self.plan.picks[:], gain
         report(self._progress)
 
     def _progress(self) -> Progress:
@@ -118,31 +125,37 @@ class LocalSearch:
         return added
 
     def _swap(self, picks: list[int], most_work: float) -> None:
-        """Replace each of these picks with the best decision for its place, until none changes."""
-        plan, settled = self.plan, 0
-        while settled < len(picks) and plan.work < most_work:
+        """Replace each of these picks with the best decision for its place, if that gains.
+
+        A change puts the picks around it in line again.
+        """
+        plan = self.plan
+        while picks and plan.work < most_work:
             decision = picks.pop(0)
             place = plan.picks.index(decision)
             plan.remove(decision)
             gain = plan.gain_of(decision)
-            if (other := plan.best_decision(self.by_gain, above=gain + CENT)) is not None:
+            other = plan.best_decision(self.by_gain, above=gain + CENT)
+            if other is None and gain >= CENT:
+                plan.put_back(decision, place)  # its place keeps an order that was allowed
+                continue
+            moved = [decision]
+            if other is not None:
                 plan.add(other)
-                picks += [other, *self._fill(self.per_dollar)]
-                settled = 1
-            elif gain < CENT:
-                settled = 0
-            else:
-                plan.add(decision)
-                plan.picks.insert(place, plan.picks.pop())  # keep an order that was allowed
-                picks.append(decision)
-                settled += 1
+                moved += [other, *self._fill(self.per_dollar)]
+            around = dict.fromkeys(near for one in moved for near in self._nearest(one))
+            picks += [near for near in around if near != other and near not in picks]
+
+    def _nearest(self, decision: int) -> list[int]:
+        """The few picks that are nearest to a site, in order."""
+        picks = np.array(self.plan.picks, np.int64)
+        distance = abs(self.place[picks] - self.place[decision])
+        return list(picks[np.argsort(distance, kind="stable")[: 2 * _NEIGHBOURS]].tolist())
 
     def _ruin_and_recreate(self) -> None:
         """Remove a few picks, mostly neighbours, and spend the money another way."""
         plan, rng = self.plan, self.random
-        picks = np.array(plan.picks)
-        distance = abs(self.place[picks] - self.place[rng.choice(plan.picks)])
-        near: list[int] = picks[np.argsort(distance, kind="stable")[: 2 * _NEIGHBOURS]].tolist()
+        near = self._nearest(rng.choice(plan.picks))
         count = min(rng.randint(1, 4), len(near))
         removed = near[:count] if rng.random() < 0.5 else rng.sample(near, count)
         if rng.random() < 0.3 and (far := rng.choice(plan.picks)) not in removed:

@@ -16,6 +16,7 @@ from candy_engine.progress import checkpoint
 _TOGGLING = 4
 _A_STEP = 10_000
 _WOKEN = 1.5
+_MAY_HAVE_RISEN = capture.STALE_GAIN | capture.UNKNOWN
 
 
 class PartialSolution(Evaluation):
@@ -35,6 +36,7 @@ class PartialSolution(Evaluation):
         self._ones, self._among = np.ones(len(decisions)), self.sites
         self._place: NDArray[np.complex128] | None = None
         self._nearest: dict[int, Ints] = {}
+        self._before = self.sites, self.state.gain
 
     def shortlist(self, decisions: Ints | None) -> None:
         """From now on look for the best among these alone, and lazily. None undoes that.
@@ -61,7 +63,17 @@ class PartialSolution(Evaluation):
                 far = abs(self._place - self.problem.decisions.place[decision])
                 count = min(int(_WOKEN * len(far) / (len(self.picks) + 1)) + 10, len(far) - 1)
                 self._nearest[decision] = self._among[far <= np.partition(far, count)[count]]
-            self.state.stale[self._nearest[decision]] |= capture.UNKNOWN
+            woken = self._nearest[decision]
+            self.state.stale[woken] |= capture.UNKNOWN
+            self._before = woken, self.state.gain[woken]
+
+    def put_back(self, decision: int, place: int) -> None:
+        """Undo the last removal, with the gains that it raised."""
+        self.add(decision)
+        self.picks.insert(place, self.picks.pop())
+        if self._place is not None:
+            self.state.gain[self._before[0]] = self._before[1]
+            self.state.stale[self._before[0]] |= capture.STALE_EFFECTS
 
     def _toggling(self, decision: int) -> int:
         start = self.links.outlet_start
@@ -70,7 +82,8 @@ class PartialSolution(Evaluation):
     def available(self, decisions: Ints) -> Ints:
         """Those of these decisions that the rows and conflicts still allow."""
         found = np.empty(len(decisions))
-        _weigh(*self.rows, self.blocked, decisions, self._ones, 0.0, 0, found)
+        known = self.state.gain, self.state.stale, -np.inf
+        _weigh(*self.rows, self.blocked, decisions, *known, self._ones, 0.0, 0, found)
         return decisions[found > 0]
 
     def within_sales_limits(self, decision: int = -1) -> bool:
@@ -89,12 +102,13 @@ class PartialSolution(Evaluation):
             return None
         sites, limits = self._among, self.problem.sales_limits
         least, weights = max(self.problem.min_gain.threshold, above), np.empty(len(sites))
-        _weigh(*self.rows, self.blocked, sites, weight, noise, salt, weights)
         if self._place is None:
             self.work += self.refresh(sites)
+        known = self.state.gain, self.state.stale, least
+        _weigh(*self.rows, self.blocked, sites, *known, weight, noise, salt, weights)
         model, room = (self.links, self.objective, self.state), (self.fractions, self.scratch)
         best, work = capture.refresh(*model, sites, weights, least, *room)
-        self.work += work + len(sites)
+        self.work += work + len(sites) // 2
         if best >= 0 and limits and not self.within_sales_limits(best):
             sites, weights = sites[weights > 0], weights[weights > 0]
             self.work += self.refresh(sites)
@@ -127,17 +141,23 @@ def _weigh(
     slack: Floats,
     blocked: Ids,
     decisions: Ints,
+    gain: Floats,
+    stale: NDArray[np.uint8],
+    least_gain: float,
     weight: Floats,
     noise: float,
     salt: int,
     out: Floats,
 ) -> None:
-    """Write each decision's weight, or 0 if the rows or conflicts rule it out.
+    """Write each decision's weight, or 0 if the rows or conflicts rule it out, or its last gain.
 
     A weight shrinks by up to the fraction `noise`, by a hash of the decision and `salt`.
     """
     for at in range(np.uint64(len(decisions))):
         decision = np.uint64(decisions[at])
+        out[at] = 0.0
+        if gain[decision] < least_gain and not stale[decision] & _MAY_HAVE_RISEN:
+            continue
         fits = not blocked[decision]
         for family in range(np.uint64(row.shape[1])):
             fits &= use[decision, family] <= slack[np.uint64(row[decision, family])]

@@ -8,6 +8,7 @@ import pytest
 
 from candy_engine import Brief, Candidate, Scenario, run_market
 from candy_engine.planning.bounds.cuts import EVERY_CENTER, terms_of
+from candy_engine.planning.problem import capture
 from candy_engine.planning.problem.problem import Problem
 from tests.support.random_markets import random_world
 
@@ -66,3 +67,24 @@ def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
                     assert more[center, k] <= cut.constant[counted].sum() + slope @ plan + 1e-4
                 if center == EVERY_CENTER and not extreme:
                     assert at_plan[counted].sum() == pytest.approx(more[center, k], abs=1e-4)
+
+
+@pytest.mark.parametrize("extreme", [False, True])
+@pytest.mark.parametrize("substitution", [0, 0.4, 0.9])
+def test_gains_do_not_depend_on_the_way_to_a_plan(substitution, extreme):
+    for seed in range(0, 10, 2):
+        problem, rng = problem_of(seed, substitution, extreme), np.random.default_rng(seed)
+        wandering = problem.evaluation()
+        for _ in range(40):
+            picks = np.flatnonzero(rng.random(SITES) < 0.5).tolist()
+            (direct := problem.evaluation()).set_picks(picks)
+            wandering.set_picks(picks)
+            assert wandering.gain == pytest.approx(direct.gain, abs=1e-4)
+            assert wandering.gains() == pytest.approx(direct.gains(), abs=1e-4)
+
+
+def test_the_vectorised_power_agrees_with_the_library_s():
+    rng = np.random.default_rng(0)
+    bases = [1.0, 2**0.5, 1e-300, 1e300, *10 ** rng.uniform(-100, 100, 500), *1 + rng.random(500)]
+    for base, exponent in zip(bases, rng.uniform(0.1, 1, len(bases)), strict=True):
+        assert capture._power(base, exponent) == pytest.approx(base**exponent, rel=1e-13, abs=0)

@@ -8,7 +8,7 @@ import pytest
 from candy_engine import Brief, Scenario, Store, find_sites, run_market
 from candy_engine.analysis.cash_flow import cash_flow
 from candy_engine.analysis.cash_terms import CashTerms
-from candy_engine.planning.search.local_search import LocalSearch
+from candy_engine.planning import whitespace
 from candy_engine.planning.whitespace import Whitespace
 from tests.support.random_markets import as_if_fitted, random_world
 
@@ -45,7 +45,7 @@ def test_every_store_clears_the_hurdle_and_no_other_would(seed):
 
 @pytest.mark.parametrize("start", [[], list(range(20))])
 def test_that_holds_wherever_the_search_stops(start, monkeypatch):
-    monkeypatch.setattr(LocalSearch, "run", lambda *_: start)
+    monkeypatch.setattr(whitespace, "_searched", lambda _: start)
     found = Whitespace(outcome_of(1), BRIEF)
     assert found.picks
     assert_settled(found)

@@ -41,11 +41,11 @@ def test_first_use_builds_says_so_and_prints_the_plan_on_one_screen(tmp_path):
 
 
 def test_the_picks_are_shown_before_the_proof_starts(capsys, monkeypatch):
-    from candy_engine.planning import openings
+    from candy_engine.planning.openings import Openings
 
-    shown, prove = [], openings.prove
+    shown, prove = [], Openings.proof
     monkeypatch.setattr(
-        openings, "prove", lambda *args: shown.append(capsys.readouterr().out) or prove(*args)
+        Openings, "proof", lambda *args: shown.append(capsys.readouterr().out) or prove(*args)
     )
     assert main(["plan"]) == 0
     assert "$19,411,450" in shown[0]

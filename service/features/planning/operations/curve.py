@@ -12,7 +12,7 @@ from candy_engine.model.trade import Trade
 from candy_engine.planning.plan import plans_by_budget
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.candidates import prices_of
-from candy_engine.progress import Progress, report, retold, step
+from candy_engine.progress import step
 from service.core.formatting import short_dollars
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
@@ -72,9 +72,7 @@ def budget_curve(request: CurveRequest, context: Context) -> BudgetCurve:
         )
     brief = request.brief(budgets[-1], build, outcome)
     context.expect(curve_workload(outcome, brief, budgets))
-    report(lambda: Progress("Searching at each budget", 0))
-    with retold(lambda now: Progress(now.stage, now.done)):  # no one budget's plan is the best
-        plans = plans_by_budget(outcome, brief, budgets)
+    plans = plans_by_budget(outcome, brief, budgets)
     points: list[CurvePoint] = []
     index = SalesIndex(outcome)
     for budget, plan in plans.items():
