@@ -21,7 +21,7 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": _Effort(10, 2, 2e7, 10),
+    "quick": _Effort(20, 4, 2e7, 10),
     "normal": _Effort(60, 4, 8e7, 14),
     "thorough": _Effort(1000, 100, 2e9, 60),
 }
