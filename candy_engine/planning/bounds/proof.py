@@ -29,7 +29,7 @@ class _Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": _Effort(0.01, (4, 8), None, 4e7, 100_000, 0),
+    "quick": _Effort(0.01, (4, 8), None, 8e7, 100_000, 0),
     "normal": _Effort(0.002, (6, 16), RegionEffort(1, 500, 2e8), 1.5e9, 1_500_000, 8),
     "thorough": _Effort(0.0001, (12, 30), RegionEffort(4, 1500, 5e9), 3e10, 4_000_000, 16),
 }

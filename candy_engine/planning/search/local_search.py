@@ -21,13 +21,14 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": _Effort(20, 4, 2e7, 10),
+    "quick": _Effort(10, 3, 2e7, 10),
     "normal": _Effort(60, 4, 8e7, 14),
     "thorough": _Effort(1000, 100, 2e9, 60),
 }
 _NEIGHBOURS = 4
 _WORSE = 0.01  # of the average pick's gain
 _LISTED = 8  # sites for each pick
+_UNGUIDED = 3  # times the effort, and twice that under a limit on sales
 _PROMISING = 0.85
 
 
@@ -50,20 +51,26 @@ class LocalSearch:
         self.by_format = [1.0 * (decisions.format == each) for each in set(decisions.format)]
         self.cheapest, self.place = float(decisions.cost.min()), decisions.place
         self.listed = self.promising = self.plan.sites
+        self.persistence = 1
         self.best: list[int] = []
         self.best_gain = self._gain_if_allowed()
 
     def start(self, starts: list[list[int]], guide: Guide | None = None) -> None:
         """Complete these plans and the search's own, and swap their picks.
 
-        With a guide, most of the work is among the few sites that the relaxation likes.
+        With a guide, most of the work is among the few sites that the relaxation likes. It knows
+        nothing of a limit on sales, though, so under one every site stays listed.
         """
         plan, weights = self.plan, [self.per_dollar, self.by_gain]
-        if guide:
+        if guide and not plan.problem.sales_limits:
             count = int(_LISTED * max([guide.fraction.sum(), *map(len, starts)])) + 40
             self.listed = np.sort(np.lexsort((-guide.promise, -guide.fraction))[:count])
             self.promising = np.union1d(self.listed, np.flatnonzero(guide.promise > _PROMISING))
+        if guide:
             weights = [self.per_dollar * np.sqrt(guide.fraction + 1e-3)]
+        if not guide or plan.problem.sales_limits:
+            self.persistence = _UNGUIDED * (2 if plan.problem.sales_limits else 1)
+            self.most_work *= self.persistence
         fills: list[tuple[list[int], Floats]] = [([], weight) for weight in weights]
         for start, weight in fills + [(one, self.per_dollar) for one in starts]:
             plan.set_picks(start)
@@ -77,7 +84,8 @@ class LocalSearch:
         """Ruin and recreate, until that has long found nothing or the work is spent."""
         plan, current, polished = self.plan, self.best, set(self.best)
         plan.shortlist(np.union1d(self.listed, np.array(self.best, np.int64)))
-        patience = left = self.effort.rounds + self.effort.rounds_per_pick * len(self.best)
+        rounds = self.effort.rounds + self.effort.rounds_per_pick * len(self.best)
+        patience = left = self.persistence * rounds
         while left and current and plan.work < self.most_work:
             plan.set_picks(current)
             before = self.best_gain
