@@ -142,12 +142,20 @@ class Terms:
 
         in_parts(sites, self.start, part)
 
-    def slopes_by_row(self, cuts: Tangents, row: Ints, rows: int) -> Floats:
-        """Rows x sites: the slopes in the sum of each row's cuts. `row` is by term, or -1."""
-        out = np.zeros((len(self.start) - 1, rows + 1))
+    def slopes_by_row(self, cuts: Tangents, row: Ints, rows: int) -> tuple[Ints, Ints, Floats]:
+        """The slopes above 0 in the sum of each row's cuts, as their rows, sites and values.
+
+        `row` is by term, or -1. A row holds the chain's terms or centers' terms, and not both.
+        """
+        found = []
         for layer in self.layers:
-            _add_slopes_by_row(*layer, *cuts[:3], row + 1, out)
-        return out[:, 1:].T
+            room = int(layer.start[-1])
+            place, slope = np.empty((2, room), np.int64), np.empty(room)
+            count = _list_slopes(*layer, *cuts[:3], row, np.zeros(rows), place, slope)
+            found.append((*place[:, :count], slope[:count]))
+        of_row, site, slope = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(of_row.astype(np.min_scalar_type(rows)), kind="stable")  # a radix sort
+        return of_row[order], site[order], slope[order]
 
 
 def terms_of(root: Evaluation) -> Terms:
@@ -228,7 +236,7 @@ def _add_slopes(
 
 
 @kernel
-def _add_slopes_by_row(
+def _list_slopes(
     start: Ints,
     term: Ids,
     power: Floats,
@@ -237,10 +245,22 @@ def _add_slopes_by_row(
     constant: Floats,
     rate: Floats,
     row: Ints,
-    out: Floats,
-) -> None:
-    for site in range(np.uint64(len(out))):
-        for k in range(np.uint64(start[site]), np.uint64(start[site + np.uint64(1)])):
+    sums: Floats,
+    out_place: Ints,
+    out_slope: Floats,
+) -> int:
+    """`sums` is working space by row, all zeros. Returns the number of slopes written."""
+    count = 0
+    for site in range(len(start) - 1):
+        first = count
+        for k in range(np.uint64(start[site]), np.uint64(start[site + 1])):
             of = np.uint32(term[k])
-            weak, strong = power[k] * rate[of], alone[k] - constant[of]
-            out[site, np.uint64(row[of])] += weak if power[k] < touching[of] else strong
+            slope = power[k] * rate[of] if power[k] < touching[of] else alone[k] - constant[of]
+            if row[of] >= 0 and slope > 0:
+                if not sums[np.uint64(row[of])]:
+                    out_place[0, count], out_place[1, count] = row[of], site
+                    count += 1
+                sums[np.uint64(row[of])] += slope
+        for at in range(first, count):
+            out_slope[at], sums[out_place[0, at]] = sums[out_place[0, at]], 0.0
+    return count

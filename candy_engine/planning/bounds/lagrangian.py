@@ -57,14 +57,16 @@ class Lagrangian:
         self._supply, (_, margin, self._charge) = SupplyValues(problem, terms), problem.objective
         self._least, alone = _least_touching(terms), terms.tangents(np.zeros(len(terms)))
         self._most = np.zeros(len(free))
-        terms.slopes(
-            alone, np.where(terms.is_of_chain, margin, 0.0), np.flatnonzero(free), self._most
-        )
+        # A site can add more to its own center than to the chain, by taking from another center.
+        innermost = np.bincount(terms.of_chain, minlength=len(terms)) <= 1
+        terms.slopes(alone, np.where(innermost, margin, 0.0), np.flatnonzero(free), self._most)
         self.plan = FractionalPlan(problem, free, self._most)
         self.bound, self.estimate, self.reduced = np.inf, -np.inf, self._most
         self.cuts = self._summed(alone, self._supply.value, np.empty(0, np.int64))
         self.offer(self.cuts.linear)
         self._slope = self.cuts.linear.slope.copy()
+        if (capped := np.isfinite(problem.links.capacity)).any():  # at most, every cap is filled
+            self.offer(self._summed(alone, np.where(capped, 0.0, 1.0), np.flatnonzero(free)).linear)
         spread = terms.coverage(self.plan.x, np.full(len(terms), np.inf)).weak
         self._now = terms.tangents(np.maximum(0.4 * spread, self._least))
         self._steps, self._pace = 0, 1.0

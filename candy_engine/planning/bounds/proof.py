@@ -136,7 +136,9 @@ class Prover:
 
     def _proof(self) -> Proof:
         bound = self._problem.root.gain + self._more + abs(self._more) * _ROUNDING
-        return Proof(bound, "branch_and_bound" if self._more == self._branched else "lagrangian")
+        return Proof(
+            float(bound), "branch_and_bound" if self._more == self._branched else "lagrangian"
+        )
 
     @cached_property
     def _free(self) -> Flags:

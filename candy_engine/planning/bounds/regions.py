@@ -31,7 +31,7 @@ _STEPS = (
 class RegionEffort(NamedTuple):
     passes: int
     sites: int  # of the largest region
-    work: float  # the sum of the cubes of the regions' sizes
+    work: float  # about the sum of the cubes of the regions' sizes
 
 
 def subtract_crowding(relaxed: Lagrangian, known: float, effort: RegionEffort) -> Iterator[float]:
@@ -91,7 +91,10 @@ def _regions(relaxed: Lagrangian, known: float, effort: RegionEffort) -> list[Re
     size, stores = np.bincount(group), np.bincount(group, x[sites])
     worthwhile = np.flatnonzero((size > 1) & (size <= effort.sites) & (stores > 0.8))
     worthwhile = worthwhile[np.argsort(size[worthwhile], kind="stable")]
-    chosen = worthwhile[(size[worthwhile] ** 3).cumsum() <= effort.work][::-1]
+    # Eigenvalues take the cube of the size, and each pair a pass over one site's strong links.
+    strong = np.bincount(group, np.diff(links.start)[sites]) / 4 / stores.clip(1)
+    work = (size**3 + size * strong)[worthwhile]
+    chosen = worthwhile[work.cumsum() <= effort.work][::-1]
     if stores[chosen].sum() < _WORTHWHILE * x.sum():
         return []
     return in_parallel([partial(Region, terms, sites[group == one], x) for one in chosen])

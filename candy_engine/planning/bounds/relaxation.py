@@ -167,14 +167,13 @@ class Relaxation:
         if claimed is not None:
             violated = claimed > captured / scale + _VIOLATED
         row = np.where(violated, violated.cumsum() - 1, -1)
-        slopes = terms.slopes_by_row(cuts, row[block], int(violated.sum()))
-        cut, column = np.nonzero(slopes > 0)
-        lengths = np.bincount(cut, minlength=len(slopes))
+        cut, column, slope = terms.slopes_by_row(cuts, row[block], count := int(violated.sum()))
+        lengths = np.bincount(cut, minlength=count)
         first, own = starts_of(lengths)[:-1], len(plan) + np.flatnonzero(violated)
         self._program.add_cuts(
             starts_of(lengths + 1),
             np.insert(column, first, own),
-            np.insert(-slopes[cut, column] / scale, first, 1.0),
+            np.insert(-slope / scale, first, 1.0),
             np.bincount(block, cuts.constant)[violated] / scale,
         )
         return np.asarray(captured, np.float64)

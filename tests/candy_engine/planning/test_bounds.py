@@ -4,10 +4,11 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from benchmarks.cases import dense
-from candy_engine import Brief, Candidate, find_sites, run_market
+from candy_engine import Brief, Candidate, Market, find_sites, run_market
 from candy_engine.planning.bounds import proof
 from candy_engine.planning.bounds.crowding import Neighbourhood
 from candy_engine.planning.bounds.cuts import terms_of
@@ -38,6 +39,29 @@ def capped(seed, substitution):
     objective = ["calendar_revenue", "profit"][seed % 2]
     brief = Brief(candidates=sites, budget=1.1e6, objective=objective, min_gain=0)
     return Problem(run_market(world.market()), brief)
+
+
+def rationed(seed, substitution):
+    """Our western stores can ship little, so a new store there gains what it takes from them."""
+    rng, trade = np.random.default_rng(seed), dense(substitution, 1, 1, 1)[0].trade
+
+    def places(count, west):
+        east, north = rng.uniform(0, 0.3, (2, count))
+        ids = [f"{west}:{n}" for n in range(count)]
+        return pa.table({"id": ids, "lon": west + east, "lat": 35 + north})
+
+    zones = pa.concat_tables([places(20, -90), places(20, -88)])
+    market = Market(
+        trade,
+        zones.rename_columns({"id": "geoid"}).append_column("demand", [[2e5] * 20 + [3e4] * 20]),
+        stores=places(3, -90).append_column("dc", [["west"] * 3]),
+        competitors=places(4, -88),
+        centers=pa.table({"id": ["east", "west"], "lon": [-88.0, -90.0], "lat": [35.2, 35.2]}),
+        capacity=pa.table({"dc": ["west"], "category": ["goods"], "weekly_capacity": [seed * 5e3]}),
+    )
+    sites = [*places(3, -90).to_pylist(), *places(SITES - 3, -88).to_pylist()]
+    own = [Candidate(lon=site["lon"], lat=site["lat"], dc="east") for site in sites]
+    return Problem(run_market(market), Brief(candidates=own, budget=3e6, min_gain=0))
 
 
 def every_gain(problem):
@@ -75,6 +99,12 @@ def test_no_set_of_sites_passes_a_linear_bound(substitution):
     assert max(won) > 1e-3 or substitution == 0.9  # there the cuts leave next to nothing
     for seed in range(6):
         check_every_offer(capped(seed, substitution))
+
+
+@pytest.mark.parametrize("substitution", SUBSTITUTIONS)
+def test_nor_where_a_site_gains_by_taking_sales_from_a_rationed_center(substitution):
+    for seed in range(4):
+        check_every_offer(rationed(seed, substitution))
 
 
 @pytest.mark.acceptance
@@ -153,3 +183,17 @@ def test_every_report_holds_a_true_bound_and_the_work_stops_at_any_of_them():
         with watched(watcher := Watcher(listen)), pytest.raises(Stopped):
             find_sites(outcome, brief).bound  # noqa: B018
         assert len(seen) == last
+
+
+def test_where_no_center_can_ship_more_the_bound_is_nothing():
+    square, brief = dense(0, 100, 40, 6)
+    place = {"lon": [-89.7], "lat": [35.2]}
+    market = Market(
+        square.trade,
+        square.zones.table,
+        stores=pa.table({"id": ["ours"], **place}),
+        centers=pa.table({"id": ["dc"], **place}),
+        capacity=pa.table({"dc": ["dc"], "category": ["goods"], "weekly_capacity": [100.0]}),
+    )
+    plan = find_sites(run_market(market), brief)
+    assert (plan.gain, plan.bound, plan.proof.method) == (0, 0, "lagrangian")

@@ -63,7 +63,8 @@ def test_gains_are_exact_and_no_plan_passes_a_cut(substitution, extreme):
             for center, k, counted in sums:
                 for cut in cuts:
                     terms.slopes(cut, counted * 1.0, np.arange(SITES), slope := np.empty(SITES))
-                    assert slope == pytest.approx(terms.slopes_by_row(cut, counted - 1, 1)[0])
+                    listed = np.bincount(*terms.slopes_by_row(cut, counted - 1, 1)[1:], SITES)
+                    assert listed == pytest.approx(slope, abs=1e-4)
                     assert more[center, k] <= cut.constant[counted].sum() + slope @ plan + 1e-4
                 if center == EVERY_CENTER and not extreme:
                     assert at_plan[counted].sum() == pytest.approx(more[center, k], abs=1e-4)

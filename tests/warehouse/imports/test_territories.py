@@ -130,6 +130,6 @@ def test_results_name_the_owners(built_bakery, tmp_path, run):
     assert not any(shapely.intersects_xy(area, p["lon"], p["lat"]) for p in plan["picks"])
 
     build = current_build(find_market(str(built_bakery)), print)
-    assert _unpacked(packed(build)).territories.all == build.market.territories.all
+    assert _unpacked(packed(build.market)).territories.all == build.market.territories.all
     drawn = shapely.geometry.shape(territories_content(build.market.territories)["territories"])
     assert drawn.equals(area.boundary)

@@ -73,7 +73,7 @@ def test_a_sweep_values_an_added_store_by_road(router, tmp_path):
         [SitesRequest.parse(asked)], Context(), {"beta": [2.0]}, None, 0, tmp_path / "out"
     )
     gain = call("find_sites", beta=2, **asked)["gain"]
-    assert solve(sweep.cases[0])["gain"] == pytest.approx(gain)
+    assert solve(case := sweep.cases[0], sweep._markets[case.market])["gain"] == pytest.approx(gain)
 
 
 def test_a_replaced_map_makes_the_warehouse_stale(tmp_path):
