@@ -30,11 +30,11 @@ class _Effort(NamedTuple):
 
 EFFORTS = {
     "quick": _Effort(0.01, (4, 8), None, 8e7, 100_000, 0),
-    "normal": _Effort(0.002, (6, 16), RegionEffort(1, 500, 2e8), 1.5e9, 1_500_000, 8),
-    "thorough": _Effort(0.0001, (12, 30), RegionEffort(4, 1500, 5e9), 3e10, 4_000_000, 16),
+    "normal": _Effort(0.002, (6, 14), RegionEffort(1, 500, 2e8), 1.5e9, 1_500_000, 8),
+    "thorough": _Effort(0.0001, (12, 30), RegionEffort(2, 1500, 5e9), 3e10, 4_000_000, 16),
 }
 _ROUNDING = 1e-7
-_OPTIMAL, _A_LITTLE = 1e-4, 2e8
+_OPTIMAL, _A_LITTLE = 3e-4, 2e8  # a gap that no search is worth, and the work to look for it
 _CONVERGED = 0.03  # of the gap: what further steps could still take off it
 
 
@@ -62,7 +62,8 @@ class Prover:
         if self._effort.branching < _A_LITTLE:
             return False
         with retold(lambda _: None):
-            return self.prove(picks, gain, _A_LITTLE).bound <= gain + abs(gain) * _OPTIMAL
+            bound = self.prove(picks, gain, _A_LITTLE).bound
+        return bound <= gain + abs(gain) * min(_OPTIMAL, self._effort.gap)
 
     def prove(self, incumbent: list[int], gain: float, most_work: float = math.inf) -> Proof:
         """Bound every plan. The best one known, as its picks and its gain, only guides the work.

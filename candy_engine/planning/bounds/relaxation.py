@@ -77,7 +77,6 @@ class Relaxation:
         self._program = self._with_columns()
         self._add_problem_rows()
         self._balances = self._add_balance_rows()
-        self._cut(np.zeros(len(decisions)), None)
 
     @property
     def work(self) -> float:

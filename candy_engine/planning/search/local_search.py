@@ -23,7 +23,7 @@ class _Effort(NamedTuple):
 _EFFORTS = {
     "quick": _Effort(10, 3, 2e7, 10),
     "normal": _Effort(60, 4, 8e7, 14),
-    "thorough": _Effort(1000, 100, 2e9, 60),
+    "thorough": _Effort(1000, 100, 1e9, 30),
 }
 _NEIGHBOURS = 4
 _WORSE = 0.01  # of the average pick's gain
