@@ -8,13 +8,14 @@ each step works on whichever division holds that largest sum.
 import heapq
 import math
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from candy_engine.jit import Flags, Ints
 from candy_engine.planning.bounds.cuts import Terms
-from candy_engine.planning.bounds.tree import Allocation, Component
+from candy_engine.planning.bounds.tree import Allocation, Component, Tree
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.problem import Problem
 
@@ -37,7 +38,8 @@ def branch_and_bound(
     components = [Component(problem, terms, group, scale) for group in groups]
     for component in components:
         component.relaxation.warm_start(incumbent)
-    trees = [list(map(Component.tree, components, division)) for division in divisions]
+    tree_of = cache(lambda component, allocation: Tree(component, *allocation))
+    trees = [list(map(tree_of, components, division)) for division in divisions]
 
     # Ties go to the division that is most like the incumbent's.
     spent = [cost[np.intersect1d(group, incumbent).astype(int)].sum() for group in groups]

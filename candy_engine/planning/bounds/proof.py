@@ -29,7 +29,7 @@ class _Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": _Effort(0.01, (4, 8), None, 8e7, 100_000, 0),
+    "quick": _Effort(0.01, (4, 8), None, 2e8, 300_000, 0),
     "normal": _Effort(0.002, (6, 14), RegionEffort(1, 500, 2e8), 1.5e9, 1_500_000, 8),
     "thorough": _Effort(0.0001, (12, 30), RegionEffort(2, 1500, 5e9), 3e10, 4_000_000, 16),
 }
@@ -44,7 +44,7 @@ class Prover:
     def __init__(self, problem: Problem, like: "Prover | None" = None) -> None:
         """`like` is that of the same problem under another budget."""
         self._problem, self._effort = problem, EFFORTS[problem.brief.effort]
-        self._first: Prover = like._first if like else self
+        self._first: Prover | None = like and (like._first or like)
         self._rounds, self._branched, self._work = 0, math.inf, 0.0
         self._branches: Iterator[tuple[float, float]] | None = None
 
@@ -59,8 +59,6 @@ class Prover:
 
     def is_optimal(self, picks: list[int], gain: float) -> bool:
         """Whether a little branching shows that no plan gains noticeably more."""
-        if self._effort.branching < _A_LITTLE:
-            return False
         with retold(lambda _: None):
             bound = self.prove(picks, gain, _A_LITTLE).bound
         return bound <= gain + abs(gain) * min(_OPTIMAL, self._effort.gap)
@@ -93,7 +91,7 @@ class Prover:
 
     def _relax_further(self, known: float, target: float) -> Iterator[float]:
         relaxed, effort = self._lagrangian, self._effort
-        if effort.branching >= _A_LITTLE and not self._rounds:
+        if not self._rounds and self._problem.is_small:
             return  # the search went without it, and the LP is the faster way to its bound
         while self._rounds < effort.rounds[1] and relaxed.bound > target:
             if abs(relaxed.bound - relaxed.estimate) < _CONVERGED * (relaxed.bound - known):
@@ -111,11 +109,12 @@ class Prover:
         """Among the sites that the Lagrangian bound leaves for a better plan."""
         relaxed = self._lagrangian
         left = self._free & (relaxed.bound + relaxed.reduced > known)
-        if left.any() and self._may_branch(left, incumbent):
-            from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
+        if not (left.any() and self._may_branch(left, incumbent)):
+            return iter(())
+        from candy_engine.planning.bounds.branching import branch_and_bound  # loads HiGHS
 
-            for more, work in branch_and_bound(self._problem, self._terms, left, incumbent, target):
-                yield max(more, known), work
+        bounds = branch_and_bound(self._problem, self._terms, left, incumbent, target)
+        return ((max(more, known), work) for more, work in bounds)
 
     def _may_branch(self, left: Flags, incumbent: list[int]) -> bool:
         problem, effort = self._problem, self._effort
@@ -150,7 +149,7 @@ class Prover:
 
     @cached_property
     def _terms(self) -> Terms:
-        return terms_of(self._problem.root) if self._first is self else self._first._terms
+        return self._first._terms if self._first else terms_of(self._problem.root)
 
     @cached_property
     def _lagrangian(self) -> Lagrangian:

@@ -29,14 +29,10 @@ class Component:
         # An LP's value is concave in its limits, so the duals at one tree's root bound every other
         # tree too. Each entry is a constant, a rate per dollar and a rate per pick.
         self.dual_bounds: list[tuple[float, float, float]] = []
-        self._trees: dict[Allocation, Tree] = {}
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return self.problem.evaluation()
-
-    def tree(self, allocation: Allocation) -> "Tree":
-        return self._trees.setdefault(allocation, Tree(self, *allocation))
 
 
 class Tree:

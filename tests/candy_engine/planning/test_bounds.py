@@ -1,6 +1,8 @@
 """Each linear bound on its own, against the true gain of every set of sites."""
 
+import gc
 import random
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -197,3 +199,18 @@ def test_where_no_center_can_ship_more_the_bound_is_nothing():
     )
     plan = find_sites(run_market(market), brief)
     assert (plan.gain, plan.bound, plan.proof.method) == (0, 0, "lagrangian")
+
+
+@pytest.mark.parametrize("picks", [4, 12])
+def test_a_plan_s_arrays_are_freed_with_it(picks):
+    """The garbage collector does not weigh arrays, so a server would hoard any in a cycle."""
+    market, brief = dense(0, 200, 60, picks)
+    gc.disable()
+    try:
+        plan = find_sites(run_market(market), replace(brief, min_spacing_km=2))
+        assert plan.bound
+        links = weakref.ref(plan._solution._problem.links.outlet_pull)
+        del plan
+        assert links() is None
+    finally:
+        gc.enable()
