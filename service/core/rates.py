@@ -5,16 +5,16 @@ from typing import NamedTuple
 # By kind and effort, the seconds for each of `PlanCounts.terms`.
 PLAN_RATES: dict[str, dict[str, tuple[float, ...]]] = {
     "openings": {
-        "quick": (0.34, 0.0021, 0.52),
-        "normal": (0.44, 0.024, 1.5),
-        "thorough": (0.44, 0.024, 45.0),
+        "quick": (0.26, 0.0, 0.78),
+        "normal": (0.26, 0.0, 2.7),
+        "thorough": (0.26, 0.0, 52.0),
     },
     "network": {
-        "quick": (0.0, 0.047, 0.42),
-        "normal": (0.0, 0.047, 6.0),
-        "thorough": (0.0, 0.047, 47.0),
+        "quick": (0.0, 0.043, 0.72),
+        "normal": (0.0, 0.043, 4.7),
+        "thorough": (0.0, 0.043, 45.0),
     },
-    "whitespace": {"quick": (0.11, 0.0, 0.24)},
+    "whitespace": {"quick": (0.29, 0.0, 0.42)},
 }
 SECONDS_A_MILLION_DRAWS = {"forecast": 0.014, "learned_forecast": 0.07}
 DRAWS_A_WEEK = 8  # what a simulated week costs besides a draw for each center and category
