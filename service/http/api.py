@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from litestar import Request, Response, Router, get, post
@@ -13,7 +14,7 @@ from candy_engine.errors import InputError
 from service.core import requests
 from service.core.caching import cached_per_build
 from service.core.dispatcher import Dispatcher
-from service.core.operation import Context, Effect
+from service.core.operation import Context, Effect, Operation
 from service.features.maps.geography import hexes_geojson, landmarks, zones_geojson
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
@@ -23,6 +24,7 @@ from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http.cached_reply import CachedReply
 from service.http.calls import JSON, Call
 from service.http.problems import HttpError
+from service.reports import forms
 from warehouse.build.published import Build
 
 GEOJSON = "application/geo+json"
@@ -31,12 +33,28 @@ GEOJSON = "application/geo+json"
 def api(dispatcher: Dispatcher) -> Router:
     @post("/{name:str}", status_code=200)
     async def run_operation(request: Request[Any, Any, Any]) -> ASGIResponse:
-        try:
-            operation = dispatcher.find(request.path_params["name"])
-        except InputError as error:
-            raise HttpError(404, str(error)) from None
+        operation = named(request)
         work = operation.request, operation.run, operation.effects_of
         return Call(dispatcher, request, await request.body(), *work)
+
+    def named(request: Request[Any, Any, Any]) -> Operation[Any, Any]:
+        try:
+            return dispatcher.find(request.path_params["name"])
+        except InputError as error:
+            raise HttpError(404, str(error)) from None
+
+    def form_route(
+        path: str, form: Callable[..., BaseModel | str | bytes], more: Effect = Effect.NONE
+    ) -> HTTPRouteHandler:
+        @post(f"/{{name:str}}/{path}", status_code=200)
+        async def handler(request: Request[Any, Any, Any]) -> ASGIResponse:
+            one = named(request)
+            if Effect.WRITES in one.effects and more:
+                raise HttpError(404, f"{one.name} changes a market, so it has no document.")
+            work = one.request, partial(form, one), lambda given: one.effects_of(given) | more
+            return Call(dispatcher, request, await request.body(), *work)
+
+        return handler
 
     @get("/markets")
     async def markets() -> dict[str, object]:
@@ -75,6 +93,9 @@ def api(dispatcher: Dispatcher) -> Router:
         return handler
 
     routes = [
+        form_route("words", forms.worded),
+        form_route("report", forms.report, Effect.BULK),
+        form_route("workbook", forms.workbook, Effect.BULK),
         map_route("/layers", LayersRequest, zone_layers),
         map_route("/hex_layer", HexLayerRequest, hex_layer),
         map_route("/map", PageRequest, map_page, Effect.BULK),

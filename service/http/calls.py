@@ -1,6 +1,7 @@
 """Running a POST's work for as long as its caller stays, with a plain or a streamed reply."""
 
 import asyncio
+import base64
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,7 @@ from service.core.updates import Relay, Update
 from service.http.problems import MEDIA_TYPE, http_error
 
 JSON, EVENTS = "application/json", "text/event-stream"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _SMALL_BODY = 2**16  # the event loop may read this much JSON without holding other calls up
 _SECONDS_BETWEEN_PINGS = 15  # a proxy closes a reply that stays silent
 
@@ -26,9 +28,9 @@ _SECONDS_BETWEEN_PINGS = 15  # a proxy closes a reply that stays silent
 class Call(ASGIResponse):
     """The reply to a POST, which queues `run` with the request's body once it is sent.
 
-    A result goes as JSON, and a string as a page. A caller who accepts server-sent events gets
-    `progress` and `preview` events, and then one `result` or `error`. What is refused before the
-    first event has its usual status.
+    A result goes as JSON, a string as a page and bytes as a workbook. A caller who accepts
+    server-sent events gets `progress` and `preview` events, and then one `result` or `error`. What
+    is refused before the first event has its usual status.
     """
 
     def __init__(
@@ -37,7 +39,7 @@ class Call(ASGIResponse):
         request: Request[Any, Any, Any],
         body: bytes,
         model: type[requests.Request],
-        run: Callable[[Any, Context], BaseModel | str],
+        run: Callable[[Any, Context], BaseModel | str | bytes],
         effects: Callable[[object], Effect],
     ) -> None:
         super().__init__()
@@ -91,8 +93,10 @@ class Call(ASGIResponse):
 
     def _work(self, context: Context) -> tuple[bytes, str]:
         result = self._run(self._model.parse(self._arguments()), context)
-        if not isinstance(result, str):
+        if isinstance(result, BaseModel):
             return result.model_dump_json().encode(), JSON
+        if isinstance(result, bytes):
+            return (b'"%s"' % base64.b64encode(result) if self._streams else result), XLSX
         return (json.dumps(result) if self._streams else result).encode(), "text/html"
 
     def _arguments(self) -> object:

@@ -18,10 +18,11 @@ from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http import problems
 from service.http.api import GEOJSON
-from service.http.calls import JSON
+from service.http.calls import JSON, XLSX
 from service.http.health import Health
 from service.http.middleware import BODY_BYTES
 from service.http.replies import AreaCollection, Landmarks, MarketList
+from service.reports.forms import Worded
 
 Json = dict[str, Any]
 _REFUSALS = {
@@ -49,7 +50,7 @@ class _Schemas(GenerateJsonSchema):
 
 
 def document(dispatcher: Dispatcher, *, token: bool) -> Json:
-    replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health, Update
+    replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health, Update, Worded
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
         *((model, "serialization") for model in (*replies, problems.Problem)),
@@ -96,6 +97,17 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
         },
         "/health": {"get": health | {"security": []}},
     }
+    paths |= {
+        "/api/{operation}/words": _form(
+            "words", "An operation's result, with its sentences and tables.", JSON, schema[Worded]
+        ),
+        "/api/{operation}/report": _form(
+            "report", "An operation's result as a page to print.", "text/html", {"type": "string"}
+        ),
+        "/api/{operation}/workbook": _form(
+            "workbook", "An operation's result as an xlsx file.", XLSX, {"type": "string"}
+        ),
+    }
     refusals: dict[str, Json] = {
         status: {
             "description": text,
@@ -131,6 +143,16 @@ def _route(name: str, tag: str, text: str, reply: Json) -> Json:
         "description": more,
         "responses": {"200": {"description": "The result.", "content": reply}} | refusals,
     }
+
+
+def _form(name: str, text: str, media_type: str, reply: Json) -> Json:
+    operation = {"name": "operation", "in": "path", "required": True, "example": "what_if"}
+    arguments = {"schema": {"type": "object"}, "example": {}}
+    route = _route(name, "Documents", text, _as(media_type, reply)) | {
+        "parameters": [operation | {"schema": {"type": "string"}}],
+        "requestBody": {"required": True, "content": {JSON: arguments}},
+    }
+    return {"post": route}
 
 
 def _of_build(name: str, text: str, reply: Json) -> Json:

@@ -80,6 +80,11 @@ class Dashboard:
         return self.page.locator("#notices").get_by_role("alert")
 
     def button(self, name):
+        """One that is in a menu of the top row is brought into sight."""
+        hidden = self.page.get_by_role("button", name=name, exact=True, include_hidden=True)
+        closed = self.page.locator(".menu:not(:popover-open)").filter(has=hidden)
+        if closed.count() and not self.page.locator("dialog[open]").count():
+            self.page.locator(f"[popovertarget={closed.get_attribute('id')}]").click()
         return self.page.get_by_role("button", name=name, exact=True)
 
     def press(self, name):
@@ -96,13 +101,29 @@ class Dashboard:
             self.settled()
 
     def choose_file(self, name, content):
-        self.show("Sites")
+        self.show("sites")
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.page.locator("#site-file").set_input_files(file)
 
     def show(self, tab):
-        self.page.get_by_role("tab", name=tab).click()
+        """Open a tab by its id, through its question."""
+        if not self.page.locator(f"#tab-{tab}").count():
+            self.page.locator(f"#ask-{self.page.evaluate(_QUESTION_OF, tab)}").click()
+        self.page.locator(f"#tab-{tab}").click()
         self.settled()
+
+    def layer(self, name):
+        self.page.get_by_label("Layer", exact=True).and_(self.page.locator("select")).select_option(
+            label=name
+        )
+        self.settled()
+
+    def printed(self, title):
+        """The frame of the preview that Export opens for the open tab, such as for "plan pack"."""
+        self.press(f"Print the {title}")
+        frame = self.page.frame_locator("#preview")
+        frame.locator(".imprint").first.wait_for()
+        return frame
 
     def enter(self, label, text):
         box = self.page.get_by_label(label, exact=True)
@@ -200,7 +221,8 @@ _FORGET = """async () => {
     const { app } = await import("/static/js/main.js");
     document.activeElement.blur();
     app.dialog.value = null;
-    app.arrange({ side: "stores", tray: "supply", focus: "normal" });
+    document.querySelector(":popover-open")?.hidePopover();
+    app.arrange({ tab: "stores", last: {}, focus: "normal" });
     app.sites.forgetFile();
     app.forecast.settings.value = { weeks: 26, outage_probability: 0.03 };
     app.map.camera.fit();
@@ -208,6 +230,10 @@ _FORGET = """async () => {
     dispatchEvent(new Event("storage"));
     // A browser does nothing when told to go where it is.
     history.replaceState(null, "", "/");
+}"""
+_QUESTION_OF = """async (id) => {
+    const { QUESTIONS } = await import("/static/js/shell/questions.js");
+    return QUESTIONS.find(({ tabs }) => tabs.some((tab) => tab.id === id)).id;
 }"""
 _COLOUR_AT = """([x, y]) => {
     const map = document.querySelector("#surface canvas");
@@ -234,7 +260,7 @@ def rows(board, selector):
 
 def exported(board):
     """The data of the map that the button saves."""
-    return content_of(board.download("Export map"))
+    return content_of(board.download("Map as a web page"))
 
 
 def content_of(download):

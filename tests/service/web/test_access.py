@@ -27,10 +27,10 @@ def test_axe_finds_nothing_in_any_state(atlanta, scheme):
     page.get_by_label("Find a place").fill("dec")
     expect(page.get_by_role("listbox")).to_be_visible()
     assert violations(atlanta) == []
-    atlanta.open(f"{BUSY}&budget=1500000").show("Forecast")
+    atlanta.open(f"{BUSY}&budget=1500000").show("forecast")
     assert violations(atlanta) == []
     atlanta.press("Discard")
-    atlanta.show("Assumptions")
+    atlanta.show("assumptions")
     atlanta.enter("Distance (beta)", 50)
     assert violations(atlanta) == []
     atlanta.keys("Tab", "Control+z")

@@ -41,7 +41,7 @@ def test_a_busy_server_is_asked_again_unprompted(riverton):
 
 def test_a_scenario_that_the_server_refuses_gives_its_reason_and_can_be_undone(riverton):
     riverton.press("Close Old Town")
-    riverton.show("Assumptions")
+    riverton.show("assumptions")
     riverton.enter("Distance (beta)", 50)
     refusal = riverton.server.http.post("/api/what_if", json=CLOSED | {"beta": 50}).json()
     expect(riverton.alert()).to_contain_text(refusal["detail"])
@@ -61,7 +61,7 @@ def test_a_specialty_store_with_no_demand_in_reach_is_named_and_can_be_mended(at
 
 def test_a_failed_export_says_so(riverton):
     riverton.page.route("**/api/map", lambda route: route.abort())
-    riverton.press("Export map")
+    riverton.press("Map as a web page")
     expect(riverton.alert()).to_contain_text("The map was not exported.")
 
 

@@ -38,7 +38,7 @@ def legend_of(page):
 
 
 def test_a_double_click_removes_or_adds_one_store_but_undoes_two_steps(board):
-    board.open(f"{KIOSKS}&sel=z05").show("Stores")
+    board.open(f"{KIOSKS}&sel=z05").show("stores")
     board.double_click("Remove New store A")
     assert [store["type"] for store in board.args()["add"]] == ["kiosk", "shop"]
     board.double_click("Add a Patisserie store here")
@@ -71,7 +71,7 @@ def test_a_double_click_saves_or_deletes_one_scenario_which_can_be_put_back(boar
 
 
 def test_only_the_assumption_that_was_changed_is_kept(board, saved):
-    board.open("market=riverton&mode=share").show("Assumptions")
+    board.open("market=riverton&mode=share").show("assumptions")
     board.enter("Reach (km)", 7)
     board.enter("Distance (beta)", 1.5)
     board.press("Undo")
@@ -87,7 +87,7 @@ def test_only_the_assumption_that_was_changed_is_kept(board, saved):
 
 def test_a_link_with_every_assumption_keeps_them(board):
     every = board.server.call("describe_market", market="riverton")["defaults"] | {"beta": 1.5}
-    board.open("market=riverton&p=" + ",".join(map(str, every.values()))).show("Stores")
+    board.open("market=riverton&p=" + ",".join(map(str, every.values()))).show("stores")
     board.press("Close Old Town")
     assert every.items() <= board.args().items()
     board.agrees_with(market="riverton", remove=["b1"], beta=1.5)
@@ -100,13 +100,13 @@ def busy_map(shared, twelve, browser):
     stores = "store@41.6,-93.6|store@41.52,-93.66@@@Mill"
     tab.open(f"market=twelve&scn={stores}&budget=1000000&mode=primary&comp=0&store=s001")
     seen = {"planned": rows(tab, ".picks li"), "legend": legend_of(tab.page)}
-    tab.show("Stores")
+    tab.show("stores")
     seen["proposed"] = rows(tab, "#proposed li")
-    tab.show("Sites")
+    tab.show("sites")
     seen["site"] = rows(tab, "#sites [data-site]")
     seen["colours"] = tab.page.evaluate(_DASHBOARD_COLOURS)
     seen["layers"] = tab.server.call("layers", **tab.args())
-    saved = tab.download("Export map").path()
+    saved = tab.download("Map as a web page").path()
     file = saved.rename(saved.with_suffix(".html"))
     with open_tab(browser, file.as_uri(), width=800, height=400) as opened:
         opened.page.wait_for_selector("#map[data-drawn=primary]")
@@ -151,11 +151,11 @@ def test_with_over_nine_stores_none_shares_a_colour_that_the_legend_names(busy_m
 def test_a_plan_that_is_being_redone_is_exported_and_saved_once_it_is_ready(board, saved):
     page = board.open("market=riverton&budget=400000").page
     old = rows(board, ".picks li")
-    board.show("Stores")
+    board.show("stores")
     held = board.hold("find_sites")
     board.button("Close Old Town").click()
     with page.expect_download() as coming:
-        board.button("Export map").click()
+        board.button("Map as a web page").click()
         board.button("Scenarios").click()
         page.get_by_label("Save this scenario as").fill("Moved")
         board.button("Save").click()
@@ -164,7 +164,7 @@ def test_a_plan_that_is_being_redone_is_exported_and_saved_once_it_is_ready(boar
         page.unroute_all()
     expect(page.locator("#saved .name")).to_have_text(["Moved"])
     board.keys("Escape")
-    board.show("Plan the expansion")
+    board.show("plan")
     new = rows(board, ".picks li")
     assert marked(content_of(coming.value), "number") == new != old
     plan = board.server.call("find_sites", market="riverton", remove=["b1"], budget=4e5)
@@ -215,7 +215,7 @@ def test_after_a_rebuild_no_two_panels_show_different_builds(board, web_home, el
 
     board.press("Planning")
     rebuild(3)
-    board.button("Export map").click()
+    board.button("Map as a web page").click()
     expect(board.alert()).to_contain_text("The market was rebuilt")
     board.press("Dismiss")
     now = board.agrees_with(market="changing")

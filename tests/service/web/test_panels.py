@@ -107,7 +107,7 @@ def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
 
 @pytest.mark.acceptance
 def test_a_plan_is_made_for_profit(atlanta):
-    atlanta.show("Plan the expansion")
+    atlanta.show("plan")
     atlanta.press("Most profit")
     atlanta.enter("Budget", "3M")
     plan = atlanta.server.call("find_sites", budget=3e6, objective="profit")
@@ -117,7 +117,7 @@ def test_a_plan_is_made_for_profit(atlanta):
 
 def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
     page, brief = atlanta.page, {"add": [BROOKHAVEN], "budget": 4e6}
-    atlanta.open(WITH_BROOKHAVEN).show("Plan the expansion")
+    atlanta.open(WITH_BROOKHAVEN).show("plan")
     held = atlanta.hold("find_sites", lambda args: args["effort"] == "normal")
     page.get_by_label("Budget").fill("$4m")
     atlanta.button("Find sites").click()
@@ -159,7 +159,7 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
 
 
 def test_a_budget_that_is_no_amount_or_buys_nothing_says_so(riverton):
-    riverton.show("Plan the expansion")
+    riverton.show("plan")
     riverton.enter("Budget", "plenty")
     expect(riverton.page.get_by_role("alert")).to_have_text("Give dollars, such as 10M or 750k.")
     assert "find_sites" not in dict(riverton.asked)
@@ -171,9 +171,9 @@ def test_a_budget_that_is_no_amount_or_buys_nothing_says_so(riverton):
 
 
 def test_a_plan_on_show_follows_the_scenario(riverton):
-    riverton.open("market=riverton&budget=500000").show("Stores")
+    riverton.open("market=riverton&budget=500000").show("stores")
     riverton.press("Close Old Town")
-    riverton.show("Plan the expansion")
+    riverton.show("plan")
     plan = riverton.server.call("find_sites", market="riverton", remove=["b1"], budget=5e5)
     assert riverton.figure("gain", "#plan") == round(plan["gain"])
 
@@ -201,7 +201,7 @@ def test_load_is_shown_past_capacity_and_factors_change_it(atlanta):
 
 
 def test_the_forecast_as_chart_table_and_csv(atlanta):
-    atlanta.open(WITH_BROOKHAVEN).show("Forecast")
+    atlanta.open(WITH_BROOKHAVEN).show("forecast")
     for settings in ({"start_week": 48, "outage_probability": 0.1}, {}):
         atlanta.enter("From week", settings.get("start_week", 36))
         atlanta.enter("Outage %", settings.get("outage_probability", 0.03) * 100)
@@ -224,7 +224,7 @@ def test_the_forecast_as_chart_table_and_csv(atlanta):
 def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_home, elsewhere):
     flawed_markets.six_old_months(web_home / "markets" / "young")
     weeks = elsewhere("forecast_orders", market="young")["weeks"]
-    board.open("market=young").show("Forecast")
+    board.open("market=young").show("forecast")
     expect(board.page.get_by_label("From week")).to_have_value("28")
     expect(board.page.locator(".weekly tbody th").first).to_have_text("Jul 8")
     expect(board.page.locator(".orders path.band")).to_have_count(1)
@@ -237,7 +237,7 @@ def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_
 
 @pytest.mark.acceptance
 def test_the_assumptions_are_explained_set_and_restored(atlanta):
-    atlanta.show("Assumptions")
+    atlanta.show("assumptions")
     market = atlanta.server.call("describe_market")
     wanted = {name: round(value * 1.25, 4) or 0.4 for name, value in market["defaults"].items()}
     for name, value in wanted.items():
@@ -268,14 +268,14 @@ def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atl
         expect(page.locator(selector)).to_have_count(count)
         expect(page.locator(selector).last).to_be_in_viewport(ratio=0.99)
     atlanta.press("Back to the map")
-    atlanta.show("Forecast")
+    atlanta.show("forecast")
     apart = spread(atlanta)
-    atlanta.press("Hide panels")
+    atlanta.press("Hide the panel")
     atlanta.wait_for(lambda: spread(atlanta) > 1.3 * apart)
     for panel in ("#explore", "#side", "#tray"):
         expect(page.locator(panel)).to_be_hidden()
     assert page.locator("#map").bounding_box()["width"] == 1280
-    atlanta.press("Show panels")
+    atlanta.press("Show the panel")
     expect(page.locator("#side")).to_be_visible()
 
 
@@ -298,7 +298,7 @@ def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     expect(page.locator("#tray")).to_contain_text("no centers")
     atlanta.add("kiosk", 0.5, 0.3)
     assert atlanta.agrees_with(**atlanta.args())["stores"][-1]["size"] == 0.4
-    atlanta.show("Forecast")
+    atlanta.show("forecast")
     orders = atlanta.server.call("forecast_orders", **atlanta.args())
     assert atlanta.figure("expected_orders", "#tray") == round(orders["expected_orders"])
     atlanta.press("Undo")
@@ -330,7 +330,7 @@ def test_a_long_plan_is_shown_as_long_and_stops_when_it_is_replaced_or_left(atla
 
     before = health()["stopped"]
     atlanta.page.route("**/api/find_sites", make_long)
-    atlanta.show("Plan the expansion")
+    atlanta.show("plan")
     plan_for("60M")
     expect(atlanta.page.get_by_text("This may take about")).to_be_visible(timeout=30_000)
     plan_for("61M")

@@ -74,7 +74,7 @@ def test_clicked_cells_get_their_look_alikes(houston):
     assert len(like) == houston.page.locator("#rings .liked").count() == 2
     assert listed(houston) == best(houston, "find_similar", query=like)
     assert "Untested" in houston.page.inner_text("#outcome")
-    assert like[0] in houston.download("Export map").path().read_text().split("<main>")[0]
+    assert like[0] in houston.download("Map as a web page").path().read_text().split("<main>")[0]
     houston.click_map(0.55, 0.5)
     assert listed(houston)[0] == like[1]
 

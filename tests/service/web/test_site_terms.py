@@ -40,7 +40,7 @@ def test_an_added_site_keeps_its_id_cost_and_rent_when_nudged_edited_saved_and_c
     assert board.settled().figure("measure", "[data-site=a]") == alone
     expect(board.button("Add to the scenario")).to_have_count(0)
 
-    board.show("Stores")
+    board.show("stores")
     board.press("Edit Suite 100")
     board.enter("Exact size", 1.5)
     expect(page.locator("#areas [data-figure=people]")).to_have_count(3)
@@ -50,7 +50,7 @@ def test_an_added_site_keeps_its_id_cost_and_rent_when_nudged_edited_saved_and_c
     save_as(board, "Dear")
     board.keys("Escape")
     board.press("Reset")
-    board.show("Sites")
+    board.show("sites")
     add_site(board, "b")
     save_as(board, "Cheap")
     page.get_by_role("combobox", name="Compare").select_option("Dear")
@@ -92,9 +92,9 @@ def test_the_saved_fit_is_applied_shown_and_replaced_only_on_request(board, web_
     folder = small_chain(web_home / "markets" / "refitted", stores=8)
     elsewhere("describe_market", market="refitted")
     page = board.open("market=refitted").page
-    board.show("Assumptions")
+    board.show("assumptions")
     board.enter("Child boost", 1)
-    board.show("Fit")
+    board.show("fit")
     expect(page.locator("#fit-status")).to_have_text("No fit is saved yet.")
 
     mine = elsewhere("apply_calibration", market="refitted", leave_out=["s000"])
@@ -120,7 +120,7 @@ def test_the_saved_fit_is_applied_shown_and_replaced_only_on_request(board, web_
     board.press("Replace it")
     expect(page.locator("#fit-status")).to_have_text("This is the saved fit.")
     expect(page.locator("#fit circle")).to_have_count(7)
-    board.show("Supply")
+    board.show("supply")
 
 
 def amounts(text):
@@ -154,7 +154,7 @@ def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home,
     assert not amounts(page.locator("#saved").inner_text())
 
     board.keys("Escape")
-    board.open("market=weak&scn=store@41.6,-93.601&closed=s000").show("Stores")
+    board.open("market=weak&scn=store@41.6,-93.601&closed=s000").show("stores")
     moved = board.server.call("what_if", **board.args())
     assert board.figure("revenue") == round(moved["baseline"]["revenue"])
     change = page.locator("#outcome [data-figure=change]").inner_text()
@@ -173,7 +173,7 @@ def test_sites_that_the_fit_cannot_rank_have_no_numbers(board, web_home, elsewhe
     small_chain(web_home / "markets" / "flat", stores=7, candidates=3, sales=sales)
     elsewhere("apply_calibration", market="flat")
     page = board.open("market=flat").page
-    board.show("Sites")
+    board.show("sites")
     expect(page.locator("#sites")).to_contain_text("These sites cannot be ranked")
     assert rows(board, "#sites [data-site]") == [("", f"Site {n}") for n in (1, 2, 3)]
     expect(page.locator("#markers .site")).to_have_text([""] * 3)

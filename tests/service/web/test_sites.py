@@ -74,7 +74,7 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
     [added] = board.args()["add"]
     assert added["name"] == cheaper[0]["name"]
     shows(board, server.call("evaluate_sites", sites=sites, add=[added])["sites"])
-    board.show("Stores")
+    board.show("stores")
     expect(page.locator("#markers .site")).to_have_count(0)
 
 
@@ -96,7 +96,7 @@ def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(b
 @pytest.mark.acceptance
 def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board, chain):
     page, server = board.page, board.server
-    board.show("Fit")
+    board.show("fit")
     expect(page.locator("#tray")).to_contain_text("candy import stores FILE")
     board.open(f"market={chain}")
     fit = server.call("calibrate", market=chain)
@@ -108,7 +108,7 @@ def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board,
         drawn = sorted(range(12), key=lambda at: dots[at][axis])
         assert drawn == sorted(range(12), key=lambda at: fit["stores"][at][key])
 
-    board.show("Sites")
+    board.show("sites")
     page.locator("[data-site=c1] button").click()
     expect(page.locator("#sites .open")).not_to_contain_text("80% range")
     board.press("Save this fit")

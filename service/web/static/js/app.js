@@ -1,6 +1,7 @@
 /** All the page's state. Each feature makes its own part from the core, which they share. */
 
 import { createFeeds } from "./api/feeds.js";
+import { createExports } from "./export/state.js";
 import { createFit } from "./fit/state.js";
 import { createForecast } from "./forecast/state.js";
 import { createMap } from "./map/state.js";
@@ -10,6 +11,8 @@ import { createScenarios } from "./scenarios/state.js";
 import { createScreening } from "./screening/state.js";
 import { createSearch } from "./search/state.js";
 import { createConsent } from "./shell/consent.js";
+import { createNavigation } from "./shell/navigation.js";
+import { QUESTIONS } from "./shell/questions.js";
 import { createShell } from "./shell/state.js";
 import { createSites } from "./sites/state.js";
 import { createStores } from "./stores/state.js";
@@ -23,8 +26,8 @@ import { createZones } from "./zones/state.js";
 
 function createCore() {
   const [viewState, feeds] = [createViewState(), createFeeds()];
-  const market = createMarket(viewState, feeds);
-  return { ...viewState, ...createShell(), ...market, feeds, consent: createConsent() };
+  const base = { ...viewState, ...createShell(), ...createMarket(viewState, feeds) };
+  return { ...base, ...createNavigation(QUESTIONS, base), feeds, consent: createConsent() };
 }
 
 export function createApp() {
@@ -42,6 +45,7 @@ export function createApp() {
     plan: createPlan(core),
     sites: createSites(core),
     fit: createFit(core),
+    exports: createExports(core),
     search: createSearch(core, map.camera),
   };
   const scenarios = createScenarios(core, features.plan);

@@ -1,10 +1,10 @@
 /** Requests to the server, with every way of failing turned into a plain sentence. */
 
-/** @import { Args, Exact, Name, Progress, Result } from "./types.js" */
+/** @import { Args, Exact, Name, Progress, Result, Worded } from "./types.js" */
 
 const TOKEN = "candy-token";
 
-/** @typedef {"offline" | "busy" | "token" | "input" | "server"} Cause */
+/** @typedef {"offline" | "busy" | "token" | "input" | "server" | "cancelled"} Cause */
 
 export class ApiError extends Error {
   /** @param {Cause} kind @param {string} message */
@@ -39,8 +39,35 @@ export const call = (name, args, signal) =>
  * @param {(progress: Progress) => void} onProgress @param {AbortSignal} [signal]
  * @returns {Promise<Result<N>>}
  */
-export async function follow(name, args, onProgress, signal) {
-  const reply = await open(name, args, signal, "text/event-stream");
+export const follow = (name, args, onProgress, signal) => stream(name, args, onProgress, signal);
+
+/**
+ * Likewise, with the result's `words`: its headings, sentences and tables.
+ * @template {Name} N @template {Args<N>} A
+ * @param {N} name @param {Exact<N, A>} args
+ * @param {(progress: Progress) => void} onProgress @param {AbortSignal} [signal]
+ * @returns {Promise<Worded<N>>}
+ */
+export async function followWorded(name, args, onProgress, signal) {
+  const { result, words } = await stream(`${name}/words`, args, onProgress, signal);
+  return { ...result, words };
+}
+
+/**
+ * Likewise, as a report in HTML or a workbook in Base64.
+ * @param {"report" | "workbook"} form @param {Name} name @param {object | null} args
+ * @param {(progress: Progress) => void} onProgress @param {AbortSignal} [signal]
+ * @returns {Promise<string>}
+ */
+export const followAs = (form, name, args, onProgress, signal) =>
+  stream(`${name}/${form}`, args, onProgress, signal);
+
+/**
+ * @param {string} path @param {object | null} args
+ * @param {(progress: Progress) => void} onProgress @param {AbortSignal} [signal]
+ */
+async function stream(path, args, onProgress, signal) {
+  const reply = await open(path, args, signal, "text/event-stream");
   for await (const { event, data } of events(reply)) {
     if (event === "progress") onProgress(parse(data));
     if (event === "error") throw refusal(parse(data).status, data);
@@ -109,6 +136,8 @@ async function* events(reply) {
     }
   }
 }
+
+export const cancelled = () => new ApiError("cancelled", "It was cancelled.");
 
 const offline = () => new ApiError("offline", "The server is not answering.");
 

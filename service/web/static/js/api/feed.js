@@ -1,6 +1,7 @@
 /** @import { ApiError } from "./client.js" */
 /** @import { Progress } from "./types.js" */
 import { batch, computed, signal } from "../preact.js";
+import { cancelled } from "./client.js";
 
 /** While something is dragged, further steps wait rather than flood the server. */
 const MOST_AT_ONCE = 2;
@@ -86,8 +87,18 @@ export class Feed {
   /** Send the present arguments again. An error stays in view until the new answer comes. */
   refresh() {
     batch(() => {
+      if (this.#error.value?.kind === "cancelled") this.#error.value = null;
       this.#asked.value += 1;
       this.ask(this.#wanted.value);
+    });
+  }
+
+  /** Stop the work for the present arguments. `refresh` or other arguments start it again. */
+  cancel() {
+    batch(() => {
+      this.#abandon();
+      this.#settled.value = this.#sent = this.#asked.value;
+      this.#error.value = cancelled();
     });
   }
 

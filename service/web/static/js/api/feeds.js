@@ -2,9 +2,9 @@
 
 /** @import { Core } from "../app.js" */
 /** @import { Load } from "./feed.js" */
-/** @import { Args, Exact, Name, Result } from "./types.js" */
+/** @import { Args, Exact, Name, Result, Worded } from "./types.js" */
 import { batch, computed, effect } from "../preact.js";
-import { call, follow } from "./client.js";
+import { call, follow, followWorded } from "./client.js";
 import { Feed } from "./feed.js";
 
 const RETRY_AFTER_MS = 3000;
@@ -49,16 +49,28 @@ export function createFeeds() {
       options,
     );
 
+  /**
+   * The same with the result's `words`, for a panel that shows its progress and its refusals.
+   * @template {Name} N @template {Args<N>} A
+   * @param {N} name @param {() => Exact<N, A> | null} args
+   * @returns {Feed<Worded<N>, Exact<N, A>>}
+   */
+  const worded = (name, args) =>
+    custom(args, (given, signal, tell) => followWorded(name, given, tell, signal), {
+      inline: true,
+    });
+
   const errors = computed(() =>
     all.flatMap(({ feed: { error }, inline }) =>
-      !error || (inline && error.kind === "input") ? [] : [error],
+      !error || error.kind === "cancelled" || (inline && error.kind === "input") ? [] : [error],
     ),
   );
   const busy = computed(() => all.some(({ feed }) => feed.busy));
 
   function retry() {
     batch(() => {
-      for (const { feed } of all) if (feed.error && !feed.busy) feed.refresh();
+      for (const { feed } of all)
+        if (feed.error && feed.error.kind !== "cancelled" && !feed.busy) feed.refresh();
     });
   }
 
@@ -96,5 +108,5 @@ export function createFeeds() {
     }, RETRY_AFTER_MS);
   }
 
-  return { all, custom, of, errors, busy, retry, start };
+  return { all, custom, of, worded, errors, busy, retry, start };
 }

@@ -9,6 +9,8 @@
 /** @typedef {keyof Operations} Name */
 /** @template {Name} N @typedef {Operations[N]["args"]} Args */
 /** @template {Name} N @typedef {Operations[N]["result"]} Result */
+/** @typedef {Result<"words">["words"][number]} Block a heading, a sentence or a table */
+/** @template {Name} N @typedef {Result<N> & {words: Block[]}} Worded */
 /**
  * The arguments `A`, if the operation takes them all. On its own, tsc lets unknown ones pass.
  * @template {Name} N @template A

@@ -8,13 +8,13 @@ import { signal } from "../preact.js";
 /** @typedef {Result<"calibrate">} Calibration */
 
 /** @param {Core} core */
-export function createFit({ feeds, view, layout, market, isScreening, answered, toast, notice }) {
+export function createFit({ feeds, view, shows, market, answered, toast, notice }) {
   /** A fit is slow, so it waits for its tab to open in a market, and is then kept. */
   let wantedFor = "";
   const calibration = feeds.of(
     "calibrate",
     () => {
-      if (layout.value.tray === "fit" && !isScreening.value) wantedFor = view.value.market;
+      if (shows("fit")) wantedFor = view.value.market;
       if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
       return { market: wantedFor, saved: market.value.has_fit };
     },

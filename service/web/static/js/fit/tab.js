@@ -23,7 +23,7 @@ const BASES = {
 const short = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** @type {Tab} */
-export const fitTab = { id: "fit", Label: () => "Fit", Tools: SaveButton, Body: Fit };
+export const fitTab = { id: "fit", Label: () => "Fit", size: "full", Tools: SaveButton, Body: Fit };
 
 function Fit() {
   const [{ calibration }, market] = [useApp().fit, useMarket()];
@@ -70,7 +70,7 @@ function Fit() {
 
 /** @param {{found: Calibration}} props */
 function ActualAgainstPredicted({ found: { stores, range_low, range_high } }) {
-  const tray = useSizeOf("tray");
+  const tray = useSizeOf("side");
   const most = Math.max(...stores.flatMap(({ actual, predicted }) => [actual, predicted]));
   const step = roundStep(most / 3);
   const ticks = Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);

@@ -27,9 +27,10 @@ const hasRange = (/** @type {Orders} */ { weeks }) => weeks[0].p90 !== null;
 export const forecastTab = {
   id: "forecast",
   Label: () => "Forecast",
+  size: "full",
   Tools: CsvButton,
   Body() {
-    const tray = useSizeOf("tray");
+    const tray = useSizeOf("side");
     const width = Math.max(212, (tray.width - 262) / 2);
     const height = Math.max(120, Math.min(tray.height - 80, 200));
     return html`<div class="forecast panes divided ${staleIf(useApp().forecast.orders)}">

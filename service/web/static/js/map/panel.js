@@ -9,6 +9,7 @@ import { cellScene } from "../screening/scene.js";
 import { Waiting } from "../ui/figures.js";
 import { classes } from "../ui/format.js";
 import { zoneScene } from "../zones/scene.js";
+import { MapBar } from "./bar.js";
 import { Labels } from "./labels.js";
 import { Highlights, Outlines } from "./outlines.js";
 import { Overlay } from "./overlay.js";
@@ -35,11 +36,13 @@ import { Tooltip } from "./tooltip.js";
 
 export function MapPanel() {
   const app = useApp();
-  const scene = app.isScreening.value ? cellScene(app) : zoneScene(app);
+  const usual = app.isScreening.value ? cellScene(app) : zoneScene(app);
+  const scene = usual && (app.tab.value.scene?.(usual, app) ?? usual);
   const opening = !app.view.value.market || app.market.busy;
   /** Where the mouse is, while it is over the map. */
   const pointer = useSignal(/** @type {[number, number] | null} */ (null));
   return html`<section id="map" aria-label="Map" class=${classes(app.placing.value && "placing")}>
+    ${app.market.value && html`<${MapBar} />`}
     <${Surface} scene=${scene} pointer=${pointer} />
     <p id="map-keys">Arrow keys pan, + and − zoom, Enter picks the middle</p>
     <div id="rings" aria-hidden="true">

@@ -3,6 +3,7 @@
 /** @import { Feeds } from "../api/feeds.js" */
 /** @import { Market, Name } from "../api/types.js" */
 /** @import { ViewState } from "../view/state.js" */
+import { Action } from "../api/action.js";
 import { ApiError, call, get } from "../api/client.js";
 import { computed, effect } from "../preact.js";
 import { argsOf, blankView } from "../view/view.js";
@@ -42,6 +43,15 @@ export function createMarket({ view, previewing, commit }, feeds) {
     isScreening,
     scenario,
     outcome: feeds.of("what_if", () => scenario({ ...view.value.terms }), { live: true }),
+    /**
+     * An action that changes a market. Afterwards all is read again, even after a failure: the
+     * server may have finished a change whose reply was lost.
+     */
+    writing: () =>
+      new Action(() => {
+        markets.refresh();
+        market.refresh();
+      }),
     /** @param {Name} operation */
     offers: (operation) => markets.value?.operations.includes(operation) ?? false,
     /** @param {string} name */

@@ -13,7 +13,7 @@ const LONG = { long: true };
 /** @typedef {ReturnType<typeof createPlan>} PlanState */
 
 /** @param {Core} core */
-export function createPlan({ feeds, view, editing, commit, arrange, scenario, answered }) {
+export function createPlan({ feeds, view, editing, commit, arrange, show, scenario, answered }) {
   const quick = feeds.of(
     "find_sites",
     () => {
@@ -54,7 +54,7 @@ export function createPlan({ feeds, view, editing, commit, arrange, scenario, an
   });
   // A new budget opens its tab, even when it comes from a link or from Undo.
   computed(() => view.value.budget).subscribe(
-    (budget) => budget !== null && arrange({ side: "plan" }),
+    (budget) => budget !== null && arrange({ tab: "plan" }),
   );
 
   return {
@@ -74,7 +74,7 @@ export function createPlan({ feeds, view, editing, commit, arrange, scenario, an
       batch(() => {
         editing.value = null;
         commit({ add: withPicks(view.value.add, plan), budget: null });
-        arrange({ side: "stores" });
+        show("stores");
       }),
   };
 }

@@ -45,7 +45,10 @@ const canRank = ({ caveats }) => !caveats.some(({ code }) => code === "cannot_ra
 /** @type {Tab} */
 export const planTab = {
   id: "plan",
-  Label: () => html`Plan<span class="tab-rest"> the expansion</span>`,
+  Label: () => "Plan",
+  printables: ({ plan }) => [
+    { title: "Plan pack", operation: "find_sites", args: plan.proven.fresh && plan.proven.args },
+  ],
   Body: () =>
     html`<${BudgetForm} /><${Objective} /><${useApp().view.value.budget === null ? Introduction : PlanResult} />`,
 };

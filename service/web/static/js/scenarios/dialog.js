@@ -17,7 +17,7 @@ import { TITLE } from "./state.js";
 export function showScenarios({ scenarios, dialog }) {
   scenarios.status.value = {};
   scenarios.saved.clear();
-  dialog.value = { title: TITLE, body: html`<${Scenarios} />`, wide: true };
+  dialog.value = { title: TITLE, body: html`<${Scenarios} />`, size: "wide" };
 }
 
 function Scenarios() {

@@ -1,4 +1,4 @@
-/** On the right: what the layer goes by, and its best cells. */
+/** What the layer goes by, and its best cells. */
 
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
@@ -11,7 +11,7 @@ import { Weights } from "./weights.js";
 import { contentsOf, figureOf, servedCells } from "./wording.js";
 
 /** @type {Tab} */
-export const areasTab = { id: "scout", Label: () => "Areas to scout", Body: Areas };
+export const areasTab = { id: "scout", Label: () => "Areas to scout", map: "cells", Body: Areas };
 
 function Areas() {
   const [{ screening, view, commit }, market] = [useApp(), useMarket()];

@@ -1,4 +1,4 @@
-/** How far to the rankings: the strip across the top, and the tables along the bottom. */
+/** How far to trust the rankings: the strip across the top, and the tables. */
 
 /** @import { Market, Result } from "../api/types.js" */
 /** @import { App } from "../app.js" */
@@ -87,7 +87,7 @@ function Results({ label, feed, head, rows, notes }) {
   const body = feed.value
     ? html`<${Table} head=${head} rows=${rows} /><div class="hint">${notes.map((note) => html`<p>${note}</p>`)}</div>`
     : !feed.error && html`<${Waiting}>Working…<//>`;
-  return html`<div class="scroll trials wrapping ${staleIf(feed)}" tabindex="0" role="group"
+  return html`<div class="trials stack ${staleIf(feed)}" tabindex="0" role="group"
     aria-label=${label}>
     ${body}
   </div>`;
@@ -97,47 +97,46 @@ function Results({ label, feed, head, rows, notes }) {
 export const validationTab = {
   id: "validation",
   Label: () => "Validation",
-  Body() {
-    const { validation } = useApp().screening;
-    const { methods = [], caveats = [] } = validation.value ?? {};
-    const head = ["Method", "AUC", "Range", "P@k", "P@10", "Less population's", "Verdict"];
-    const rows = methods.map((trial) => [
-      nameOf(trial.method),
-      fixed(trial.auc, 3),
-      trial.ranges.auc?.map((end) => fixed(end, 2)).join(" to "),
-      fixed(trial.precision_at_k, 3),
-      fixed(trial.precision_at_10, 2),
-      lead(trial),
-      verdictOf(trial),
-    ]);
-    const notes = [
-      ...messagesOf(caveats, OWN_CAVEATS),
-      "Each block's shops are hidden in turn. AUC is the chance that a cell with one outranks " +
-        "a cell without; P@k is the share with one among the top k. ± is the standard error.",
-    ];
-    return html`<${Results} label="Each method on hidden shops" feed=${validation}
-      ...${{ head, rows, notes }} />`;
-  },
+  size: "wide",
+  map: "cells",
+  Body: () => html`<div class="scroll"><${Validation} /><${Agreement} /></div>`,
 };
 
-/** @type {Tab} */
-export const agreementTab = {
-  id: "agreement",
-  Label: () => "Agreement",
-  Body() {
-    const { agreement } = useApp().screening;
-    const { pairs = [], top_percent = 0, unanimous = 0 } = agreement.value ?? {};
-    const head = ["Methods", `Overlap of the top ${top_percent}%`, "Rank correlation"];
-    const rows = pairs.map(({ first, second, overlap, rank_correlation }) => [
-      `${nameOf(first)} and ${nameOf(second).toLowerCase()}`,
-      percent(overlap, 0),
-      fixed(rank_correlation, 2),
-    ]);
-    const notes = [
-      `Cells in every method's top ${top_percent}%: ${count(unanimous)}.`,
-      "The methods draw on much the same figures, so agreement is weak evidence.",
-    ];
-    return html`<${Results} label="How far the methods agree" feed=${agreement}
+function Validation() {
+  const { validation } = useApp().screening;
+  const { methods = [], caveats = [] } = validation.value ?? {};
+  const head = ["Method", "AUC", "Range", "P@k", "P@10", "Less population's", "Verdict"];
+  const rows = methods.map((trial) => [
+    nameOf(trial.method),
+    fixed(trial.auc, 3),
+    trial.ranges.auc?.map((end) => fixed(end, 2)).join(" to "),
+    fixed(trial.precision_at_k, 3),
+    fixed(trial.precision_at_10, 2),
+    lead(trial),
+    verdictOf(trial),
+  ]);
+  const notes = [
+    ...messagesOf(caveats, OWN_CAVEATS),
+    "Each block's shops are hidden in turn. AUC is the chance that a cell with one outranks " +
+      "a cell without; P@k is the share with one among the top k. ± is the standard error.",
+  ];
+  return html`<${Results} label="Each method on hidden shops" feed=${validation}
       ...${{ head, rows, notes }} />`;
-  },
-};
+}
+
+function Agreement() {
+  const { agreement } = useApp().screening;
+  const { pairs = [], top_percent = 0, unanimous = 0 } = agreement.value ?? {};
+  const head = ["Methods", `Overlap of the top ${top_percent}%`, "Rank correlation"];
+  const rows = pairs.map(({ first, second, overlap, rank_correlation }) => [
+    `${nameOf(first)} and ${nameOf(second).toLowerCase()}`,
+    percent(overlap, 0),
+    fixed(rank_correlation, 2),
+  ]);
+  const notes = [
+    `Cells in every method's top ${top_percent}%: ${count(unanimous)}.`,
+    "The methods draw on much the same figures, so agreement is weak evidence.",
+  ];
+  return html`<${Results} label="How far the methods agree" feed=${agreement}
+      ...${{ head, rows, notes }} />`;
+}

@@ -10,7 +10,11 @@ export function Dialog() {
   const { dialog } = useApp();
   const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const shown = dialog.value;
-  useLayoutEffect(() => (shown ? element.current?.showModal() : element.current?.close()), [shown]);
+  useLayoutEffect(() => {
+    if (shown) element.current?.showModal();
+    else element.current?.close();
+    return shown?.onClose;
+  }, [shown]);
   function close() {
     dialog.value = null;
   }
@@ -25,7 +29,7 @@ export function Dialog() {
       </div>
       <div class="dialog-body" key=${shown}>${shown.body}</div>`;
   return html`<dialog
-    ref=${element} class=${classes("sheet raised", shown?.wide && "wide")}
+    ref=${element} class=${classes("sheet raised", shown?.size)}
     aria-labelledby="dialog-title" onClose=${onClose}
   >${content}</dialog>`;
 }

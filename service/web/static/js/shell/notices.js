@@ -5,6 +5,7 @@
 /** @import { Notice } from "./state.js" */
 import { hasToken, setToken } from "../api/client.js";
 import { useApp } from "../context.js";
+import { WorkbookProgress } from "../export/menu.js";
 import { html, useLayoutEffect, useMemo } from "../preact.js";
 import { Button, Field, IconButton } from "../ui/controls.js";
 import { Icon } from "../ui/icons.js";
@@ -38,7 +39,7 @@ export function Notices() {
     html`<${Alert} key=${notice.value.title} ...${notice.value}>
       <${IconButton} icon="close" label="Dismiss" onClick=${dismiss} />
     <//>`;
-  return html`<div id="notices">${failures}${own}</div>`;
+  return html`<div id="notices">${failures}${own}${!dialog.value && html`<${WorkbookProgress} />`}</div>`;
 }
 
 /** @param {{error: ApiError, onToken: () => void}} props */

@@ -1,39 +1,22 @@
 /** The whole page: which panel goes where, and the keys that work everywhere. */
 
-import { assumptionsTab } from "../assumptions/tab.js";
 import { useApp } from "../context.js";
-import { fitTab } from "../fit/tab.js";
-import { forecastTab } from "../forecast/tab.js";
 import { MapPanel } from "../map/panel.js";
-import { Explore } from "../market/explore.js";
 import { OutcomeStrip } from "../outcome/strip.js";
-import { planTab } from "../plan/tab.js";
 import { html, useLayoutEffect } from "../preact.js";
-import { areasTab } from "../screening/areas.js";
-import { agreementTab, TrustStrip, validationTab } from "../screening/validation.js";
+import { TrustStrip } from "../screening/validation.js";
 import { useFileDrop } from "../sites/drop.js";
-import { sitesTab } from "../sites/tab.js";
-import { storesTab } from "../stores/tab.js";
-import { supplyTab } from "../supply/tab.js";
 import { useWindowEvent } from "../ui/browser.js";
-import { IconButton } from "../ui/controls.js";
 import { classes } from "../ui/format.js";
 import { Tabs } from "../ui/tabs.js";
-import { AllTables, TablesButton } from "./all-tables.js";
 import { Dialog } from "./dialog.js";
 import { Notices } from "./notices.js";
+import { ScenarioBar } from "./scenario-bar.js";
 import { Toolbar } from "./toolbar.js";
 
-const PLANNING = {
-  side: [storesTab, planTab, sitesTab],
-  tray: [supplyTab, forecastTab, assumptionsTab, fitTab],
-};
-const SCREENING = { side: [areasTab], tray: [validationTab, agreementTab] };
-
 export function Page() {
-  const { market, isScreening, layout, feeds, unreadLink, toast } = useApp();
-  const [title, screening] = [market.value?.title, isScreening.value];
-  const focus = screening && layout.value.focus === "tables" ? "normal" : layout.value.focus;
+  const { market, isScreening, layout, tab, feeds, unreadLink, toast } = useApp();
+  const title = market.value?.title;
   const busy = unreadLink.value !== null || feeds.busy.value;
   const dropping = useFileDrop();
   useShortcuts();
@@ -44,41 +27,28 @@ export function Page() {
     <header>
       <${Toolbar} />
       <section id="outcome" aria-label="Outcome">
-        ${screening ? market.value && html`<${TrustStrip} />` : html`<${OutcomeStrip} />`}
+        ${isScreening.value ? market.value && html`<${TrustStrip} />` : html`<${OutcomeStrip} />`}
       </section>
     </header>
-    <main class=${classes(dropping && "dropping")} data-focus=${focus} aria-busy=${busy}>
+    <main class=${classes(dropping && "dropping")} aria-busy=${busy}
+      data-focus=${layout.value.focus} data-panel=${tab.value.size}>
       <${Notices} />
-      <${Explore} />
+      <${Panel} />
       <${MapPanel} />
-      <section id="side" class="column" aria-label="Stores and planning"><${Side} /></section>
-      <section id="tray" class="column" aria-label="Supply, forecast and assumptions">
-        <${focus === "tables" ? AllTables : Tray} />
-      </section>
     </main>
     <div id="toast" role="status">${toast.value && html`<p>${toast.value.text}</p>`}</div>
     <${Dialog} />`;
 }
 
-function Side() {
-  const { market, isScreening, layout, arrange, undo, redo, canUndo, canRedo } = useApp();
-  const onOpen = (/** @type {string} */ side) => arrange({ side });
-  const own = isScreening.value
-    ? { label: "Screening", tabs: SCREENING.side }
-    : { label: "Stores and planning", tabs: PLANNING.side, openId: layout.value.side, onOpen };
-  return html`<${Tabs} ...${own} ready=${market.value !== null}>
-    <${IconButton} icon="undo" label="Undo" off=${!canUndo.value} onClick=${undo} data-repeats />
-    <${IconButton} icon="redo" label="Redo" off=${!canRedo.value} onClick=${redo} data-repeats />
-  <//>`;
-}
-
-function Tray() {
-  const { market, isScreening, layout, arrange } = useApp();
-  return html`<${Tabs}
-    label="Details" tabs=${(isScreening.value ? SCREENING : PLANNING).tray}
-    ready=${market.value !== null}
-    openId=${layout.value.tray} onOpen=${(/** @type {string} */ tray) => arrange({ tray })}
-  >${!isScreening.value && html`<${TablesButton} />`}<//>`;
+function Panel() {
+  const { market, question, tab, show } = useApp();
+  const { asks, tabs } = question.value;
+  return html`<section id="side" class="column" aria-labelledby="question">
+    <h2 id="question">${asks}</h2>
+    <${Tabs} label=${asks} tabs=${tabs} open=${tab.value} onOpen=${show}
+      ready=${market.value !== null} />
+    <${ScenarioBar} />
+  </section>`;
 }
 
 function useShortcuts() {

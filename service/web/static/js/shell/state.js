@@ -10,18 +10,24 @@ const THEME = "candy-theme";
 /**
  * How this tab is arranged. It survives a reload, but is no part of a link.
  * @typedef {object} Layout
- * @property {string} side the open tab on the right
- * @property {string} tray the open tab along the bottom
- * @property {"normal" | "map" | "tables"} focus what fills the window
+ * @property {string} tab the one that was last opened
+ * @property {Record<string, string>} last each question's last tab
+ * @property {"normal" | "map"} focus what fills the window
  */
 
 /** @typedef {{title: string, lines?: string[]}} Notice */
-/** @typedef {{title: string, body: Children, wide?: boolean}} DialogContent */
+/**
+ * @typedef {object} DialogContent
+ * @property {string} title
+ * @property {Children} body
+ * @property {"wide" | "page"} [size] a page fills most of the window
+ * @property {() => void} [onClose]
+ */
 
 export function createShell() {
   const layout = sessionSignal(
     "candy-layout",
-    /** @type {Layout} */ ({ side: "stores", tray: "supply", focus: "normal" }),
+    /** @type {Layout} */ ({ tab: "stores", last: {}, focus: "normal" }),
   );
   /** A brief word that an action is done. It is an object, so that a repeat stays its full time. */
   const toast = signal(/** @type {{text: string} | null} */ (null));
@@ -37,14 +43,6 @@ export function createShell() {
     /** @param {Partial<Layout>} changes */
     arrange(changes) {
       layout.value = { ...layout.peek(), ...changes };
-    },
-    /**
-     * Whether this tab of the tray is in sight, alone or among all the tables.
-     * @param {string} tab
-     */
-    trayShows(tab) {
-      const { focus, tray } = layout.value;
-      return focus === "tables" || (focus === "normal" && tray === tab);
     },
     notice: signal(/** @type {Notice | null} */ (null)),
     dialog: signal(/** @type {DialogContent | null} */ (null)),

@@ -50,7 +50,11 @@ export function ReadingButton({ read }) {
     warnings && counted(warnings, "warning"),
   ]);
   function open() {
-    dialog.value = { title: "How the file was read", body: html`<${ReadingDialog} />`, wide: true };
+    dialog.value = {
+      title: "How the file was read",
+      body: html`<${ReadingDialog} />`,
+      size: "wide",
+    };
   }
   return html`<button type="button" class=${classes("reading", doubts && "doubtful")}
     onClick=${open}>

@@ -22,14 +22,13 @@ const MOST_SHOWN = 200;
 
 /** @param {Core} core */
 export function createSites(core) {
-  const { feeds, view, commit, layout, arrange, notice, market, isScreening, scenario, consent } =
-    core;
+  const { feeds, view, commit, show, shows, notice, market, scenario, consent } = core;
   /** It lasts as long as the page, since a file is too large for a link. */
   const file = signal(/** @type {{name: string, base64: string} | null} */ (null));
   const choices = signal(/** @type {Choices} */ ({}));
   /** The id of the site whose row is open. */
   const openId = signal(/** @type {string | null} */ (null));
-  const inSight = computed(() => layout.value.side === "sites" && !isScreening.value);
+  const inSight = computed(() => shows("sites"));
 
   // Arguments are compared at every change, so these two leave out the file and its sites.
   // `replace` clears them instead.
@@ -93,8 +92,7 @@ export function createSites(core) {
       if (base64 === null) return refuse("The browser could not open it. Is it a folder?");
       replace({ name: given.name, base64 }, {});
       notice.value = null;
-      commit({ screen: null });
-      arrange({ side: "sites", focus: "normal" });
+      show("sites");
     },
     forgetFile: () => replace(null, {}),
     /** @param {Choices} answers */

@@ -11,7 +11,7 @@ import { addedIds, roundedPoint } from "../view/view.js";
 
 /** @param {Core} core @param {Camera} camera */
 export function createStores(core, camera) {
-  const { feeds, view, previewing, editing, placing, commit, arrange, market, scenario } = core;
+  const { feeds, view, previewing, editing, placing, commit, show, market, scenario } = core;
 
   /** The id of the store whose row is open: the one being edited, or else the chosen one. */
   const chosen = computed(() => {
@@ -47,7 +47,7 @@ export function createStores(core, camera) {
   /** @param {number} index */
   function edit(index) {
     editing.value = index;
-    arrange({ side: "stores" });
+    show("stores");
     scrollSoon("#proposed .open");
   }
   /** @param {number} index @param {Partial<NewStore>} changes @returns {Partial<View>} */

@@ -1,4 +1,4 @@
-/** On the right: our stores, open, closed and proposed. */
+/** Our stores, open, closed and proposed. */
 
 /** @import { Market, NewStore, Result } from "../api/types.js" */
 /** @import { Children } from "../preact.js" */

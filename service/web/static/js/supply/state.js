@@ -1,10 +1,10 @@
 /** @import { Core } from "../app.js" */
 
 /** The factors on the centers' capacities, and what more capacity is worth. @param {Core} core */
-export function createSupply({ feeds, view, commit, market, scenario, trayShows }) {
+export function createSupply({ feeds, view, commit, market, scenario, shows }) {
   return {
     worth: feeds.of("capacity_value", () =>
-      trayShows("supply") && market.value?.centers.length ? scenario({}) : null,
+      shows("supply") && market.value?.centers.length ? scenario({}) : null,
     ),
     /**
      * The factor set on exactly this category or pattern.

@@ -19,9 +19,10 @@ export const supplyTab = {
   id: "supply",
   Label() {
     const over = useApp().outcome.value?.centers.filter((load) => ratioOf(load) > 1).length ?? 0;
-    return html`Supply${over > 0 && html`<span class="count alarm">${over} over</span>`}`;
+    return html`Capacity${over > 0 && html`<span class="count alarm">${over} over</span>`}`;
   },
-  Body: () => html`<${Supply} centersAs="rows" />`,
+  size: "wide",
+  Body: () => html`<${Supply} centersAs="columns" />`,
 };
 
 /** @param {Load} load */

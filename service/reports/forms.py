@@ -1,0 +1,130 @@
+"""Any operation's result as a report to print, as a workbook, or with its words."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic import Field, SerializeAsAny
+
+from service.core.exports.formats import FORMATS
+from service.core.exports.sheets import Sheet, sheet_in_words
+from service.core.operation import Context, Operation
+from service.core.presentation import Heading, Table, for_people
+from service.core.presenters import presenters
+from service.core.requests import Request
+from service.core.results import Part, Result, notes_to_show
+from service.features.planning.pack import pack_of
+from service.features.planning.pack_sheets import pack_sheets
+from service.features.sites.operations.site_profile import study
+from service.features.sites.presenter import evaluation
+from service.features.sites.shortlist import shortlist
+from service.reports.backtest import backtest_report
+from service.reports.calibration import calibration_report
+from service.reports.page import render
+from service.reports.plan import plan_report
+from service.reports.profile import profile_report
+from service.reports.screening import screening_report
+from service.reports.sites import site_report
+
+
+class Block(Part):
+    """A heading, a sentence or a table, with every figure already written."""
+
+    kind: Literal["heading", "sentence", "table"]
+    text: str
+    """A table's is its title."""
+    headers: list[str] = Field([])
+    figures: list[bool] = Field([])
+    """Whether each column holds figures, which are aligned on the right."""
+    cells: list[list[str]] = Field([])
+    note: str = ""
+    most: int | None = None
+    """How many of the rows to show at first."""
+
+
+class Worded(Part):
+    result: SerializeAsAny[Result]
+    """What the operation itself gives."""
+    words: list[Block]
+
+
+def worded(operation: Operation[Any, Any], request: Request, context: Context) -> Worded:
+    result = operation.run(request, context)
+    return Worded(result=result, words=[_block(one) for one in _blocks(operation, result)])
+
+
+def report(operation: Operation[Any, Any], request: Request, context: Context) -> str:
+    """A page of the operation's own design, or else its words and its caveats."""
+    if design := _REPORTS.get(operation.name):
+        return design(operation, request, context).decode()
+    result = operation.run(request, context)
+    blocks = _blocks(operation, result)
+    titled = bool(blocks) and isinstance(blocks[0], Heading)
+    return render(
+        "words.html",
+        title=_block(blocks[0]).text if titled else operation.name.replace("_", " ").capitalize(),
+        blocks=[_block(one) for one in blocks[titled:]],
+        result=result,
+        notes=notes_to_show(result),
+    ).decode()
+
+
+def workbook(operation: Operation[Any, Any], request: Request, context: Context) -> bytes:
+    """The xlsx file that goes with the operation's report."""
+    if sheets := _SHEETS.get(operation.name):
+        return FORMATS[".xlsx"](sheets(request, context))
+    return FORMATS[".xlsx"](presenters()[operation.name].workbook(operation.run(request, context)))
+
+
+def _blocks(operation: Operation[Any, Any], result: Result) -> list[str | Heading | Table]:
+    return list(for_people(presenters()[operation.name].blocks(result)))
+
+
+def _block(block: str | Heading | Table) -> Block:
+    if isinstance(block, str):
+        return Block(kind="sentence", text=block)
+    if isinstance(block, Heading):
+        return Block(kind="heading", text=block.text)
+    headers = block.headers()
+    return Block(
+        kind="table",
+        text=block.title,
+        headers=headers,
+        figures=[at > 0 and block.holds_figures(one) for at, one in enumerate(headers)],
+        cells=block.cells(),
+        note=block.note,
+        most=block.most,
+    )
+
+
+def _given(request: Request) -> dict[str, Any]:
+    return request.model_dump(exclude_unset=True)
+
+
+def _site_sheets(request: Request, context: Context) -> list[Sheet]:
+    listed = shortlist(_given(request), context)
+    return [*listed.sheets(), sheet_in_words(evaluation(listed.evaluation))]
+
+
+def _screening_report(_: object, request: Any, context: Context) -> bytes:
+    return screening_report(
+        request.market,
+        context,
+        weights=request.weights,
+        exclude_existing=request.exclude_existing_independents,
+    )
+
+
+_REPORTS: dict[str, Callable[[Operation[Any, Any], Any, Context], bytes]] = {
+    "backtest": lambda one, request, context: backtest_report(one.run(request, context)),
+    "calibrate": lambda one, request, context: calibration_report(one.run(request, context)),
+    "evaluate_sites": lambda _, request, context: site_report(
+        shortlist(_given(request), context), None
+    ),
+    "find_sites": lambda _, request, context: plan_report(pack_of(_given(request), context)),
+    "overlay_suitability": _screening_report,
+    "site_profile": lambda _, request, context: profile_report(study(request, context)),
+}
+_SHEETS: dict[str, Callable[[Any, Context], list[Sheet]]] = {
+    "evaluate_sites": _site_sheets,
+    "find_sites": lambda request, context: pack_sheets(pack_of(_given(request), context)),
+}
