@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from candy_engine.wording import is_plain
+
 _NUMBER = r"[-+]?\$?\d{1,6}([,.]\d+)*(%| ?[a-zA-Z]{0,3})"  # a longer run of digits is an id
 _FIGURE = re.compile(rf"(about |up to )?{_NUMBER}( (to|±) {_NUMBER})?")
 
@@ -21,12 +23,13 @@ class Heading:
 
 @dataclass(frozen=True)
 class Hint:
-    """A sentence that depends on its reader, as when it names a command or a tool."""
+    """A sentence that names a command or a tool. A page gets none of it but `on_page`."""
 
     for_people: str = ""
     for_assistants: str = ""
     command: str = ""
     """A command to end `for_people` with. The terminal adds the market that it is about."""
+    on_page: str = ""
 
 
 class KeyFigure(NamedTuple):
@@ -79,7 +82,9 @@ def for_people(blocks: Iterable[Block], flags: str = "") -> Iterator[str | Headi
     """`flags` are added to the commands that hints name."""
     for block in blocks:
         if isinstance(block, Hint):
-            if block.for_people:
+            if is_plain():
+                yield from filter(None, [block.on_page])
+            elif block.for_people:
                 yield block.for_people + f" {block.command}{flags}" * bool(block.command)
         elif not isinstance(block, Table):
             yield block

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from candy_engine.progress import Stopped, Watcher, checkpoint, watched
@@ -94,7 +95,9 @@ class Lane:
         began, watcher = time.monotonic(), watcher or Watcher()
         if self._after:
             watcher.give_way = GivingWay(self._after.idle)
-        work = asyncio.get_running_loop().run_in_executor(self._pool, _watching, job, watcher)
+        # The caller's context says who will read the job's messages.
+        loop, in_context = asyncio.get_running_loop(), copy_context().run
+        work = loop.run_in_executor(self._pool, lambda: in_context(_watching, job, watcher))
         work.add_done_callback(lambda _: self._finish(work.exception(), time.monotonic() - began))
         # Awaiting `work` itself would cancel it with the caller, and free a thread that still runs.
         try:

@@ -8,6 +8,7 @@ from threading import Lock, Thread
 
 from candy_engine.errors import InputError
 from candy_engine.progress import Progress, checkpoint, report
+from candy_engine.wording import is_plain, plain_words
 from service.core.builds import current_build, loaded_build
 from service.core.operation import Context
 from service.core.requests import Request
@@ -45,6 +46,7 @@ class ServedContext(Context):
                 return running, False
             loading = _loading[folder.warehouse] = Future()
 
+        @plain_words(is_plain())  # only the caller who began a load is told why it failed
         def load() -> None:
             try:
                 loading.set_result(self._loaded(folder))

@@ -22,7 +22,7 @@ from service.features.maps.on_screen import PageRequest
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.http.cached_reply import CachedReply
-from service.http.calls import JSON, Call
+from service.http.calls import JSON, Call, CallForPeople
 from service.http.problems import HttpError
 from service.reports import forms
 from warehouse.build.published import Build
@@ -52,7 +52,7 @@ def api(dispatcher: Dispatcher) -> Router:
             if Effect.WRITES in one.effects and more:
                 raise HttpError(404, f"{one.name} changes a market, so it has no document.")
             work = one.request, partial(form, one), lambda given: one.effects_of(given) | more
-            return Call(dispatcher, request, await request.body(), *work)
+            return CallForPeople(dispatcher, request, await request.body(), *work)
 
         return handler
 

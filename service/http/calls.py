@@ -13,6 +13,7 @@ from litestar.types import Receive, Scope, Send
 from pydantic import BaseModel
 
 from candy_engine.errors import InputError
+from candy_engine.wording import plain_words
 from service.core import requests
 from service.core.dispatcher import Dispatcher
 from service.core.operation import Context, Effect
@@ -119,6 +120,14 @@ class Call(ASGIResponse):
                 headers = [(b"content-type", EVENTS.encode()), (b"x-accel-buffering", b"no")]
                 await self._send({"type": "http.response.start", "status": 200, "headers": headers})
             await self._send({"type": "http.response.body", "body": data, "more_body": more})
+
+
+class CallForPeople(Call):
+    """Its words, its progress and its refusals are plain, whoever asks."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with plain_words():
+            await super().__call__(scope, receive, send)
 
 
 def _event(name: str, one_line: bytes) -> bytes:

@@ -7,6 +7,7 @@ from litestar.enums import ScopeType
 from litestar.response.base import ASGIResponse
 from litestar.types import ASGIApp, Message, Receive, ReceiveMessage, Scope, Send
 
+from candy_engine.wording import plain_words
 from service.http.access import Access
 from service.http.problems import MEDIA_TYPE, HttpError
 
@@ -61,7 +62,8 @@ class RequestChecks:
                 return {"type": "http.request", "body": unread.pop(), "more_body": False}
             return await receive()
 
-        return await self.app(scope, replay, send_with_headers)
+        with plain_words(headers.get("candy-reader") == "page"):
+            return await self.app(scope, replay, send_with_headers)
 
 
 async def _read_body(headers: dict[str, str], receive: Receive) -> bytes:

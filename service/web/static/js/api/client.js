@@ -108,6 +108,7 @@ async function send(path, args, signal) {
 async function open(path, args, signal, accept) {
   const token = sessionStorage.getItem(TOKEN);
   const headers = {
+    "Candy-Reader": "page", // so that no message names a flag, a file or a code name
     ...(args && { "Content-Type": "application/json" }),
     ...(accept && { Accept: accept }),
     ...(token && { Authorization: `Bearer ${token}` }),

@@ -1,0 +1,124 @@
+"""What people call the arguments, settings, columns and files that programs know by a code name.
+
+A name that reads well with spaces for its underscores, such as `discount_rate`, needs no entry.
+"""
+
+_ASSUMPTIONS = {
+    "alpha": "size effect",
+    "beta": "distance decay",
+    "max_km": "reach in km",
+}
+_ARGUMENTS = {
+    "a": "first scenario",
+    "add": "list of new stores",
+    "add_capacity": "added capacity",
+    "add_competitors": "list of new competitors",
+    "b": "second scenario",
+    "base64": "file",
+    "by": "grouping",
+    "capacity_scale": "change of capacity",
+    "cost_general": "cost of a general store",
+    "cost_specialty": "cost of a specialty store",
+    "crs": "coordinate system",
+    "demand_cv": "weekly variation of demand",
+    "exclude": "list of excluded sites",
+    "exits": "list of closures",
+    "h3": "cell",
+    "hold": "list of held parameters",
+    "horizon_years": "horizon in years",
+    "ids": "list of sites",
+    "imported_candidates": "list of loaded sites",
+    "imported_capacity_options": "list of loaded capacity options",
+    "leave_out": "list of stores left out",
+    "max_closures": "most closures",
+    "max_picks": "most new stores",
+    "max_rows": "limit on rows",
+    "max_seconds": "limit on seconds",
+    "max_store_loss": "limit on a store's loss",
+    "max_stores": "limit on stores of a format",
+    "may_close": "list of stores that may close",
+    "min_closures": "fewest closures",
+    "min_gain": "least gain of a store",
+    "min_index": "least sales index",
+    "min_spacing_km": "least spacing in km",
+    "open_in_territories": "list of territories that are open to us",
+    "origins": "list of dates to forecast from",
+    "outage_probability": "chance of an outage",
+    "outage_weeks_max": "longest outage in weeks",
+    "outage_weeks_min": "shortest outage in weeks",
+    "ramp_up": "ramp-up",
+    "rank_by": "measure to rank by",
+    "remove": "list of closed stores",
+    "remove_competitors": "list of closed competitors",
+    "require": "list of required sites",
+    "runs": "number of runs",
+    "sales_until": "last date of the sales",
+    "top_n": "number of best cells",
+    "top_percent": "share of best cells",
+    "types": "list of formats",
+    "weeks": "number of weeks",
+    "where": "choice of rows",
+    "yearly_budgets": "budgets by year",
+}
+_SETTINGS = {
+    "acs_year": "year of the census survey",
+    "assume_beyond": "assumption of competitors beyond the edge",
+    "beyond_km": "distance beyond the edge in km",
+    "min_confidence": "least confidence",
+    "min_km": "shortest trip in km",
+    "min_land_km2": "least land area of a cell",
+    "min_pop": "least population of a cell",
+    "osm_tags": "OpenStreetMap tags",
+    "ramp": "ramp-up",
+    "reach_km": "longest measured trip in km",
+    "reference_size": "floor area of a usual store",
+}
+_COLUMNS = {
+    "dc": "distribution center",
+    "geoid": "zone id",
+    "lat": "latitude",
+    "lead_time_days": "lead time in days",
+    "lead_time_weeks": "lead time in weeks",
+    "lon": "longitude",
+    "opened": "opening date",
+    "pop": "population",
+    "radius_km": "radius in km",
+    "radius_miles": "radius in miles",
+    "rent_per_sqft": "rent per square foot",
+    "sum_over": "column to add up over",
+    "type": "format",
+    "weekly": "weekly capacity",
+    "wkt": "shape",
+    "zip": "ZIP code",
+}
+_FILES = {
+    "candidates.csv": "list of sites",
+    "capacity_options.csv": "list of capacity options",
+    "centers.csv": "list of distribution centers",
+    "competitors.csv": "list of competitors",
+    "corrections.csv": "list of corrections to the competitors",
+    "customers.csv": "list of customers",
+    "embeddings.parquet": "table of embeddings",
+    "history.parquet": "sales history",
+    "market.toml": "market's settings",
+    "stock.csv": "list of stock",
+    "stores.csv": "list of stores",
+    "suppliers.csv": "list of suppliers",
+    "territories.csv": "list of territories",
+    "travel.csv": "travel matrix",
+    "travel.parquet": "travel matrix",
+    "zones.csv": "list of zones",
+}
+PLAIN_NAMES = _ASSUMPTIONS | _ARGUMENTS | _SETTINGS | _COLUMNS | _FILES
+
+
+def plain_name(code: str) -> str:
+    """As in the middle of a sentence. A dotted key goes by its last part."""
+    last = code.rpartition(".")[2]
+    return PLAIN_NAMES.get(code) or PLAIN_NAMES.get(last) or last.replace("_", " ")
+
+
+def label(code: str) -> str:
+    """As beside a control, or over a column."""
+    name = plain_name(code)
+    return name[:1].upper() + name[1:]
