@@ -19,7 +19,7 @@ import { scaleOf } from "./scales.js";
 
 export const SIDES = /** @type {const} */ (["observed", "modelled"]);
 /** @type {Layer} */
-const TRADE_SHARE = {
+export const TRADE_SHARE = {
   id: "customers",
   label: "Trade area",
   unit: "",
@@ -27,7 +27,7 @@ const TRADE_SHARE = {
   none: "None",
   colors: ["#fde6d3", "#fdc4a3", "#fa9585", "#e8587b", "#b5207a", "#63076f"],
 };
-const TRADE_BREAKS = [0.002, 0.01, 0.02, 0.05, 0.1];
+export const TRADE_BREAKS = [0.002, 0.01, 0.02, 0.05, 0.1];
 
 /**
  * Each side's value in every zone, and the scale that colours both.

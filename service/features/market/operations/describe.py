@@ -94,6 +94,8 @@ class MarketDescription(Prediction):
     sales_history: SalesHistory | None = if_given()
     has_fit: bool
     """Whether a fit to those sales is saved. `calibrate` with `saved` shows it."""
+    has_customers: bool
+    has_suppliers: bool
     stores: list[RatedStore]
     centers: list[Center]
     categories: list[str]
@@ -143,6 +145,8 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         stores_with_sales=len(build.tables["stores"]["sales"].drop_null()),
         sales_history=_sales_history(build),
         has_fit=settings.calibration is not None,
+        has_customers=build.tables["customers"].num_rows > 0,
+        has_suppliers=build.tables["suppliers"].num_rows > 0,
         stores=our_stores(build, outcome) if outcome else [],
         centers=list(_centers(build, outcome)) if outcome else [],
         categories=list(trade.categories),

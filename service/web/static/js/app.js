@@ -1,11 +1,14 @@
 /** All the page's state. Each feature makes its own part from the core, which they share. */
 
 import { createFeeds } from "./api/feeds.js";
+import { createBacktest } from "./backtest/state.js";
+import { createCustomers } from "./customers/state.js";
 import { createExports } from "./export/state.js";
 import { createFit } from "./fit/state.js";
 import { createForecast } from "./forecast/state.js";
 import { createMap } from "./map/state.js";
 import { createMarket } from "./market/state.js";
+import { createOrders } from "./orders/state.js";
 import { createPlan } from "./plan/state.js";
 import { createScenarios } from "./scenarios/state.js";
 import { createScreening } from "./screening/state.js";
@@ -19,6 +22,7 @@ import { createStores } from "./stores/state.js";
 import { createSupply } from "./supply/state.js";
 import { followAddress } from "./view/address.js";
 import { createViewState } from "./view/state.js";
+import { createRings } from "./zones/rings.js";
 import { createZones } from "./zones/state.js";
 
 /** @typedef {ReturnType<typeof createCore>} Core */
@@ -35,13 +39,18 @@ export function createApp() {
   followAddress(core);
   const screening = createScreening(core);
   const map = createMap(core, screening.cells);
+  const [zones, forecast] = [createZones(core), createForecast(core)];
   const features = {
     screening,
     map,
-    zones: createZones(core),
+    zones,
+    rings: createRings(core, zones),
+    customers: createCustomers(core),
+    backtest: createBacktest(core),
+    orders: createOrders(core, forecast),
     stores: createStores(core, map.camera),
     supply: createSupply(core),
-    forecast: createForecast(core),
+    forecast,
     plan: createPlan(core),
     sites: createSites(core),
     fit: createFit(core),

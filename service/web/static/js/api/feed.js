@@ -5,6 +5,8 @@ import { cancelled } from "./client.js";
 
 /** While something is dragged, further steps wait rather than flood the server. */
 const MOST_AT_ONCE = 2;
+/** With no answer for this long, the last one is shown as out of date. */
+const OVERDUE_MS = 1500;
 
 /**
  * @template T @template A
@@ -25,6 +27,8 @@ export class Feed {
   #asked = signal(0);
   #sent = 0;
   #settled = signal(0);
+  #overdue = signal(false);
+  #timer = 0;
   #busy = computed(() => this.#settled.value < this.#asked.value);
   /** @type {Set<AbortController>} */
   #running = new Set();
@@ -55,6 +59,16 @@ export class Feed {
     return this.#busy.value;
   }
 
+  /** Whether `value` is out of date, with no newer one about to come. */
+  get stale() {
+    return this.error !== null || (this.#overdue.value && this.busy);
+  }
+
+  /** The arguments of `fresh`. */
+  get freshArgs() {
+    return this.fresh && this.args;
+  }
+
   /** How far the answer that is on its way has got, if the server has said. */
   get progress() {
     const told = this.#progress.value;
@@ -79,7 +93,7 @@ export class Feed {
       }
       if (this.#sent === this.#asked.value) return;
       if (!previewing || !args) this.#abandon();
-      if (!args) this.#settled.value = this.#sent = this.#asked.value;
+      if (!args) this.#settle();
       else if (this.#running.size < MOST_AT_ONCE) this.#send();
     });
   }
@@ -97,7 +111,7 @@ export class Feed {
   cancel() {
     batch(() => {
       this.#abandon();
-      this.#settled.value = this.#sent = this.#asked.value;
+      this.#settle();
       this.#error.value = cancelled();
     });
   }
@@ -107,6 +121,17 @@ export class Feed {
       this.ask(null);
       this.#answer.value = null;
     });
+  }
+
+  #settle() {
+    this.#settled.value = this.#sent = this.#asked.value;
+    this.#stopWaiting();
+  }
+
+  #stopWaiting() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#overdue.value = false;
   }
 
   #abandon() {
@@ -119,6 +144,9 @@ export class Feed {
     const args = /** @type {A} */ (this.#wanted.value);
     this.#sent = number;
     this.#running.add(request);
+    this.#timer ||= setTimeout(() => {
+      this.#overdue.value = true;
+    }, OVERDUE_MS);
     /** @param {Progress} now */
     const tell = (now) => {
       if (number === this.#sent) this.#progress.value = { now, number };
@@ -126,6 +154,7 @@ export class Feed {
     const [reply] = await Promise.allSettled([this.#load(args, request.signal, tell)]);
     if (!this.#running.delete(request)) return;
     batch(() => {
+      this.#stopWaiting();
       if (number > this.#settled.value) {
         const failed = reply.status === "rejected";
         this.#settled.value = number;

@@ -5,7 +5,7 @@
 /** @import { Assumption, View } from "../view/view.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
-import { Button, NumberInput, Slider } from "../ui/controls.js";
+import { IconButton, NumberInput, Slider } from "../ui/controls.js";
 import { classes } from "../ui/format.js";
 import { ASSUMPTIONS, assumptionsOf } from "../view/view.js";
 
@@ -33,15 +33,16 @@ export const assumptionsTab = {
   Label() {
     const { market, view } = useApp();
     const changes = market.value ? changedAssumptions(market.value, view.value).length : 0;
-    return html`Assumptions${changes > 0 && html`<span class="count">${changes} changed</span>`}`;
+    return html`Assumptions${changes > 0 && html`<span class="count" title="Changed">${changes}</span>`}`;
   },
+  printables: ({ outcome }) => [
+    { title: "Scenario", operation: "what_if", args: outcome.freshArgs },
+  ],
   Tools() {
     const { view, commit } = useApp();
     const restore = () => commit({ assumptions: null });
-    return html`<${Button} class="quiet" icon="reset" off=${!view.value.assumptions}
-      onClick=${restore}>
-      Restore defaults
-    <//>`;
+    return html`<${IconButton} icon="reset" label="Restore defaults" off=${!view.value.assumptions}
+      onClick=${restore} />`;
   },
   Body: () =>
     html`<div class="scroll assumptions">

@@ -11,15 +11,14 @@ import { signal } from "../preact.js";
 export function createFit({ feeds, view, shows, market, answered, toast, notice }) {
   /** A fit is slow, so it waits for its tab to open in a market, and is then kept. */
   let wantedFor = "";
-  const calibration = feeds.of(
-    "calibrate",
-    () => {
-      if (shows("fit")) wantedFor = view.value.market;
-      if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
-      return { market: wantedFor, saved: market.value.has_fit };
-    },
-    { inline: true, long: true },
-  );
+  /** The stores to leave out, once the user has changed them from the saved fit's. */
+  const leftOut = signal(/** @type {{market: string, ids: string[]} | null} */ (null));
+  const calibration = feeds.worded("calibrate", () => {
+    if (shows("fit")) wantedFor = view.value.market;
+    if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
+    const own = leftOut.value?.market === wantedFor && { leave_out: leftOut.value.ids };
+    return { market: wantedFor, saved: market.value.has_fit, ...own };
+  });
   const saving = signal(false);
 
   /** @param {Calibration} found */
@@ -35,6 +34,7 @@ export function createFit({ feeds, view, shows, market, answered, toast, notice 
         );
       }
       await call("apply_calibration", { ...calibration.args });
+      leftOut.value = null;
       toast.value = { text: "The fit is saved in the market" };
       market.refresh(); // its new build then has everything else asked for again
     } catch (error) {
@@ -43,5 +43,13 @@ export function createFit({ feeds, view, shows, market, answered, toast, notice 
     saving.value = false;
   }
 
-  return { calibration, saving, save };
+  return {
+    calibration,
+    saving,
+    save,
+    /** @param {string[]} ids */
+    leaveOut(ids) {
+      leftOut.value = { market: view.value.market, ids };
+    },
+  };
 }

@@ -1,102 +1,82 @@
 /** "Fit": how well the model predicts each of our stores' sales, without having seen them. */
 
-/** @import { Axis } from "../ui/chart.js" */
+/** @import { Worded } from "../api/types.js" */
 /** @import { Tab } from "../ui/tabs.js" */
 /** @import { Calibration } from "./state.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
-import { useSizeOf } from "../ui/browser.js";
-import { Chart, pathOf, roundStep } from "../ui/chart.js";
-import { Button } from "../ui/controls.js";
-import { Facts, Hints, Table, Waiting } from "../ui/figures.js";
-import { classes, counted, messagesOf, percent, shortDollars, titled } from "../ui/format.js";
+import { Button, Select } from "../ui/controls.js";
+import { Hints } from "../ui/figures.js";
+import { classes, counted, messagesOf, percent, signedPercent } from "../ui/format.js";
+import { Missing } from "../ui/missing.js";
+import { Progress } from "../ui/progress.js";
+import { Words } from "../ui/words.js";
+import { ActualAgainstPredicted } from "./scatter.js";
 
 const OWN_CAVEATS =
   /^(stores_left|outlying|weak_fit|narrow_lead|simple_rule|few_stores|cannot_rank)/;
-const BASES = {
-  prior: "assumed",
-  customers: "from customers",
-  openings: "from past openings",
-  sales: "from sales",
-  given: "given",
-};
-const short = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /** @type {Tab} */
-export const fitTab = { id: "fit", Label: () => "Fit", size: "full", Tools: SaveButton, Body: Fit };
+export const fitTab = {
+  id: "fit",
+  Label: () => "Fit",
+  size: "full",
+  Tools: SaveButton,
+  Body: Fit,
+  printables: ({ fit }) => [
+    { title: "Fit report", operation: "calibrate", args: fit.calibration.freshArgs },
+  ],
+};
 
 function Fit() {
   const [{ calibration }, market] = [useApp().fit, useMarket()];
-  const found = calibration.value;
   if (!market.stores_with_sales) {
-    return html`<p class="empty">
-      <span>
-        To see how well the model predicts your stores, load their sales with <code>candy import stores FILE</code>
-      </span>
-    </p>`;
+    return html`<${Missing} kind="stores" action="Load stores with their sales">
+      With a year's sales for each of your stores, the model is fitted to them, and tested on stores
+      that it never saw. Until then, its dollars rest on assumptions.
+    <//>`;
   }
-  if (calibration.error) return html`<p class="empty">${calibration.error.message}</p>`;
-  if (!found) return html`<${Waiting}>Fitting, with each group of stores held out in turn…<//>`;
+  const found = !calibration.error && calibration.value;
+  return html`
+    <${Progress} of=${calibration}>Fitting, with each group of stores held out in turn…<//>
+    ${found && html`<${Findings} found=${found} />`}`;
+}
+
+/** @param {{found: Worded<"calibrate">}} props */
+function Findings({ found }) {
+  const { calibration } = useApp().fit;
   const [unsaved = "No fit is saved yet."] = messagesOf(found.caveats, /^not_the_saved_fit$/);
-  const { next_door_loss_low: low, next_door_loss_high: high } = found;
-  const errors = [
-    ["Median error of the model", html`<strong>${percent(found.median_error)}</strong>`],
-    ["Of a population regression", percent(found.baselines.population_regression)],
-    ["Of the chain average", percent(found.baselines.chain_average)],
-    [`Lost to a twin next door (${BASES[found.next_door_basis]})`, percent(found.next_door_loss)],
-    ...(low === null || high === null
-      ? []
-      : [["Its 80% range", `${percent(low, 0)} to ${percent(high, 0)}`]]),
-  ];
-  const parameters = found.parameters.map(({ name, value, before, held_because, basis }) => [
-    titled(name),
-    short.format(before),
-    held_because ? html`<span class="hint" title=${held_because}>held</span>` : short.format(value),
-    held_because ? "" : BASES[basis],
-  ]);
-  return html`<div id="fit" class=${classes("fit panes", !calibration.fresh && "stale")}>
-    <div class="stack scroll" tabindex="0">
-      <p class="hint" id="fit-status">${found.saved ? "This is the saved fit." : unsaved}</p>
+  return html`<div id="fit" class=${classes("scroll aside halves", !calibration.fresh && "stale")}>
+    <div class="stack top">
       <p class="verdict ${found.beats_average ? "good" : "weak"}">${found.verdict}</p>
-      <${Facts} rows=${errors} />
+      <p class="hint" id="fit-status">${found.saved ? "This is the saved fit." : unsaved}</p>
+      <${ActualAgainstPredicted} found=${found} />
+      <${LeftOut} found=${found} />
       <${Hints} lines=${messagesOf(found.caveats, OWN_CAVEATS)} />
     </div>
-    <${ActualAgainstPredicted} found=${found} />
-    <div class="scroll" tabindex="0">
-      <${Table} head=${["Parameter", "Before", "Fitted", "Basis"]} rows=${parameters} />
-    </div>
+    <${Words} blocks=${found.words.filter(({ text }) => text !== found.verdict)} />
   </div>`;
 }
 
 /** @param {{found: Calibration}} props */
-function ActualAgainstPredicted({ found: { stores, range_low, range_high } }) {
-  const tray = useSizeOf("side");
-  const most = Math.max(...stores.flatMap(({ actual, predicted }) => [actual, predicted]));
-  const step = roundStep(most / 3);
-  const ticks = Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);
-  const top = Math.max(...ticks);
-  /** Where a line through 0 of this slope leaves the chart. @param {number} slope */
-  const end = (slope) => [Math.min(top, top / slope), Math.min(top, top * slope)];
-  const band = [[0, 0], end(range_low), [top, top], end(range_high)];
-  /** @param {Axis} x @param {Axis} y */
-  const marks = (x, y) => [
-    html`<path class="range" d=${pathOf(band.map(([across, up]) => [x(across), y(up)]))} />`,
-    html`<line class="even" x1=${x(0)} y1=${y(0)} x2=${x(top)} y2=${y(top)} />`,
-    stores.map(
-      ({ id, name, actual, predicted }) => html`<circle cx=${x(predicted)} cy=${y(actual)} r="3">
-        <title>
-          ${name || id}: sold ${shortDollars(actual)}, predicted ${shortDollars(predicted)}
-        </title>
-      </circle>`,
-    ),
-  ];
-  return html`<figure>
-    <figcaption class="hint">Actual (up) against predicted, and 80% range</figcaption>
-    <${Chart} label="Actual against predicted sales of ${counted(stores.length, "store")}"
-      width=${Math.max(212, tray.width / 3)}
-      height=${Math.max(110, Math.min(tray.height - 76, 220))}
-      maxX=${top} maxY=${most} ticks=${ticks.map((at) => [at, shortDollars(at)])} marks=${marks} />
-  </figure>`;
+function LeftOut({ found }) {
+  const { leaveOut } = useApp().fit;
+  const ids = /** @type {string[]} */ (found.options.leave_out ?? []);
+  const off = (/** @type {{error: number}} */ { error }) => Math.abs(Math.log(1 + error));
+  const options = found.stores
+    .toSorted((one, other) => off(other) - off(one))
+    .map(({ id, name, error }) => [id, `${name || id} (${signedPercent(error, 0)})`]);
+  const putBack = found.left_out
+    .filter(({ id }) => ids.includes(id))
+    .map(
+      ({ id, name }) => html`<${Button} class="small" icon="undo"
+        onClick=${() => leaveOut(ids.filter((one) => one !== id))}>Put ${name || id} back<//>`,
+    );
+  return html`
+    <${Select} label="Leave out a store that is unlike the rest, such as one in an airport" value=""
+      options=${[["", "Choose a store, the furthest off first"], ...options]}
+      onChoose=${(/** @type {string} */ id) => id && leaveOut([...ids, id])} />
+    ${putBack.length > 0 && html`<div class="wrapping">${putBack}</div>`}`;
 }
 
 function SaveButton() {
@@ -109,8 +89,7 @@ function SaveButton() {
       body: html`<${ConfirmReplacing} found=${found} />`,
     };
   };
-  return html`<${Button} class="quiet"
-    title="Write it to the market's settings, for every later result"
+  return html`<${Button} class="primary" title="Every later result will use it"
     off=${fit.saving.value} onClick=${found.replaces ? confirm : () => fit.save(found)}>
     ${fit.saving.value ? "Saving…" : "Save this fit"}
   <//>`;

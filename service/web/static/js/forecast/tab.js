@@ -11,17 +11,29 @@ import { useSizeOf } from "../ui/browser.js";
 import { Chart, pathOf } from "../ui/chart.js";
 import { Button, NumberInput } from "../ui/controls.js";
 import { csv, download } from "../ui/download.js";
-import { amount, Facts, staleIf, Waiting } from "../ui/figures.js";
-import { classes, count, dollars, shortDollars } from "../ui/format.js";
+import { amount, Facts, staleIf } from "../ui/figures.js";
+import { classes, count, day, dollars, shortDollars } from "../ui/format.js";
+import { Progress } from "../ui/progress.js";
+import { HorizonFields } from "./horizon.js";
 
 /** @typedef {Result<"forecast_orders">} Orders */
 /** @typedef {{name: string, tone: string, rows: Orders["weeks"]}} Series */
 /** @typedef {"mean" | "peak" | "p10" | "p90"} Figure */
 
 const HEADERS = { mean: "Mean", peak: "Heaviest", p10: "Low (10%)", p90: "High (90%)" };
-const DAYS = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
-const shortDay = (/** @type {string} */ date) => DAYS.format(new Date(date));
 const hasRange = (/** @type {Orders} */ { weeks }) => weeks[0].p90 !== null;
+
+/**
+ * Which year of the forecast a center's week lies in. Week 1 begins another.
+ * @param {Series["rows"]} rows @param {number} at
+ */
+const yearOf = (rows, at) => Math.floor((rows[0].week - 1 + at) / 52) + 1;
+
+/** @param {Series["rows"]} rows @param {number} at */
+function weekName(rows, at) {
+  const [{ week, date }, year] = [rows[at], yearOf(rows, at)];
+  return date ? day(date) : year > 1 ? `${week}, year ${year}` : String(week);
+}
 
 /** @type {Tab} */
 export const forecastTab = {
@@ -29,15 +41,35 @@ export const forecastTab = {
   Label: () => "Forecast",
   size: "full",
   Tools: CsvButton,
-  Body() {
-    const tray = useSizeOf("side");
-    const width = Math.max(212, (tray.width - 262) / 2);
-    const height = Math.max(120, Math.min(tray.height - 80, 200));
-    return html`<div class="forecast panes divided ${staleIf(useApp().forecast.orders)}">
-      <${ForecastSummary} /><${OrdersChart} width=${width} height=${height} /><${OrdersTable} />
-    </div>`;
-  },
+  Body: Forecast,
+  printables: ({ forecast }) => [
+    { title: "Forecast", operation: "forecast_orders", args: forecast.orders.freshArgs },
+  ],
 };
+
+function Forecast() {
+  const { settings, set, orders } = useApp().forecast;
+  const [found, panel] = [orders.value, useSizeOf("side")];
+  const width = Math.max(300, panel.width < 900 ? panel.width - 40 : panel.width / 2 - 40);
+  const chance = Number((settings.value.outage_probability * 100).toPrecision(10));
+  return html`
+    <div class="controls aside wrapping">
+      <${HorizonFields} from=${found?.weeks[0].date} week=${found?.weeks[0].week} />
+      <${NumberInput} label="Outage %" min="0" max="100" value=${chance}
+        title="The chance that a working center goes down in any one week"
+        onCommit=${(/** @type {number} */ to) => set({ outage_probability: to / 100 })} />
+    </div>
+    ${(!found || orders.stale) && html`<${Progress} of=${orders}>Simulating the weeks…<//>`}
+    ${
+      found &&
+      html`<div class="scroll aside halves forecast ${staleIf(orders)}" id="forecast">
+        <div class="stack top">
+          <${Totals} found=${found} /><${OrdersChart} found=${found} width=${width} />
+        </div>
+        <${OrdersTable} found=${found} />
+      </div>`
+    }`;
+}
 
 /**
  * The style sheet has six colours for lines.
@@ -50,49 +82,31 @@ const byCenter = (market, { weeks }) =>
     rows: weeks.filter(({ dc }) => dc === center),
   }));
 
-export function ForecastSummary() {
-  const { settings, orders } = useApp().forecast;
-  const found = orders.value;
-  const shown = { start_week: found?.weeks[0].week ?? 0, ...settings.value };
-  /** @param {keyof typeof shown} key */
-  const bound = (key, unit = 1) => ({
-    value: Number((shown[key] * unit).toPrecision(10)) || (key === "start_week" ? "" : 0),
-    onCommit(/** @type {number} */ to) {
-      settings.value = { ...settings.value, [key]: to / unit };
-    },
-  });
+/** @param {{found: Orders}} props */
+function Totals({ found }) {
   const kind = isUnfitted(found) ? "Unfitted" : "Expected";
-  const rows = found && [
-    [`${kind} orders`, amount(found.expected_orders, "expected_orders")],
-    [`${kind} lost sales`, amount(found.expected_lost, "expected_lost")],
-    [html`<span class="indent">to peaks</span>`, amount(found.lost_to_peaks, "lost_to_peaks")],
-    [
-      html`<span class="indent">to outages</span>`,
-      amount(found.lost_to_outages, "lost_to_outages"),
-    ],
+  const { orders_p10: low, orders_p90: high } = found;
+  const indented = (/** @type {string} */ text) => html`<span class="indent">${text}</span>`;
+  const rows = [
+    [`${kind} orders`, html`<strong>${amount(found.expected_orders, "expected_orders")}</strong>`],
+    low !== null && high !== null && [indented("80% range"), [amount(low), " to ", amount(high)]],
+    [`${kind} lost sales`, html`<strong>${amount(found.expected_lost, "expected_lost")}</strong>`],
+    [indented("to peaks"), amount(found.lost_to_peaks, "lost_to_peaks")],
+    [indented("to outages"), amount(found.lost_to_outages, "lost_to_outages")],
   ];
-  return html`<div class="forecast-summary aside stack">
-    <div class="settings">
-      <${NumberInput} label="From week" min="1" max="52" step="1" ...${bound("start_week")} />
-      <${NumberInput} label="Weeks" min="1" max="104" step="1" ...${bound("weeks")} />
-      <${NumberInput} label="Outage %" min="0" max="100" ...${bound("outage_probability", 100)}
-        title="The chance that a working center goes down in any one week" />
-    </div>
-    ${rows && html`<${Facts} rows=${rows} />`}
-    ${found?.learned && html`<p class="hint">From your history, to ${found.learned.last_day}.</p>`}
-  </div>`;
+  const basis = found.learned
+    ? `From your history, to ${day(found.learned.last_day)}.`
+    : "From the model and the trade's season. Load a sales history under Data to learn from yours.";
+  return html`<${Facts} rows=${rows.filter(Boolean)} /><p class="hint">${basis}</p>`;
 }
 
-/** @param {{width: number, height: number}} props */
-export function OrdersChart({ width, height }) {
-  const [{ orders }, market] = [useApp().forecast, useMarket()];
-  const found = orders.value;
-  if (!found) return !orders.error && html`<${Waiting}>Simulating the weeks…<//>`;
-  const series = byCenter(market, found);
+/** @param {{found: Orders, width: number}} props */
+function OrdersChart({ found, width }) {
+  const series = byCenter(useMarket(), found);
   const weeks = series[0]?.rows ?? [];
-  const every = Math.ceil(weeks.length / (width / 50));
-  const ticks = weeks.flatMap(({ week, date }, at) =>
-    at % every ? [] : [[at, date ? shortDay(date) : at ? week : `wk ${week}`]],
+  const every = Math.ceil(weeks.length / (width / 100));
+  const ticks = weeks.flatMap(({ date }, at) =>
+    at % every ? [] : [[at, `${date || at ? "" : "wk "}${weekName(weeks, at)}`]],
   );
   const tops = found.weeks.map(({ mean, peak, p90 }) => Math.max(mean, p90 ?? peak));
   const key = hasRange(found)
@@ -106,7 +120,7 @@ export function OrdersChart({ width, height }) {
       ${key}
     </figcaption>
     <${Chart} label="The orders of each center by week. The table has the figures."
-      width=${width} height=${height} ticks=${ticks} marks=${marks}
+      width=${width} height=${260} ticks=${ticks} marks=${marks}
       maxX=${weeks.length - 1} maxY=${Math.max(0, ...tops)} />
   </figure>`;
 }
@@ -129,22 +143,21 @@ function Lines({ name, tone, rows, x, y }) {
   </g>`;
 }
 
-export function OrdersTable() {
-  const [{ orders }, market] = [useApp().forecast, useMarket()];
-  if (!orders.value) return null;
-  const series = byCenter(market, orders.value);
+/** @param {{found: Orders}} props */
+function OrdersTable({ found }) {
+  const series = byCenter(useMarket(), found);
   /** @type {Figure[]} */
-  const figures = hasRange(orders.value) ? ["mean", "p10", "p90"] : ["mean", "peak"];
-  const body = series[0]?.rows.map(({ week, date }, at) => {
+  const figures = hasRange(found) ? ["mean", "p10", "p90"] : ["mean", "peak"];
+  const body = series[0]?.rows.map((_, at) => {
     const cells = series.flatMap(({ rows }) =>
       figures.map(
         (key) =>
           html`<td class=${classes(key !== "mean" && "hint")}>${dollars(rows[at][key] ?? 0)}</td>`,
       ),
     );
-    return html`<tr><th scope="row" title=${date}>${date ? shortDay(date) : week}</th>${cells}</tr>`;
+    return html`<tr><th scope="row">${weekName(series[0].rows, at)}</th>${cells}</tr>`;
   });
-  return html`<div class="scroll weekly" tabindex="0" role="group" aria-label="Weekly orders">
+  return html`<div class="weekly" tabindex="0" role="group" aria-label="Weekly orders">
     <table>
       <thead>
         <tr>
@@ -163,20 +176,26 @@ export function OrdersTable() {
   </div>`;
 }
 
-export function CsvButton() {
-  const { forecast, view } = useApp();
-  const weeks = forecast.orders.fresh?.weeks;
+function CsvButton() {
+  const [{ forecast, view }, market] = [useApp(), useMarket()];
+  const found = forecast.orders.fresh;
   const cents = (/** @type {number} */ value) => Number(value.toFixed(2));
   function save() {
-    const more = weeks?.[0].p90 === null ? [] : ["date", "p10", "p90"];
-    const rows = weeks?.map(({ week, date, dc, mean, peak, p10, p90 }) => [
-      ...[week, dc ?? "", cents(mean), cents(peak)],
-      ...(p10 === null || p90 === null ? [] : [date ?? "", cents(p10), cents(p90)]),
-    ]);
-    const text = csv([["week", "dc", "mean", "peak", ...more], ...(rows ?? [])]);
+    if (!found) return;
+    const more = hasRange(found) ? ["date", "p10", "p90"] : [];
+    const years = new Map(
+      byCenter(market, found).flatMap(({ rows }) => rows.map((row, at) => [row, yearOf(rows, at)])),
+    );
+    const rows = found.weeks.map((row) => {
+      const { week, date, dc, mean, peak, p10, p90 } = row;
+      const range = p10 === null || p90 === null ? [] : [date ?? "", cents(p10), cents(p90)];
+      const named = [centerName(market, dc), years.get(row) ?? ""];
+      return [week, dc ?? "", cents(mean), cents(peak), ...range, ...named];
+    });
+    const text = csv([["week", "dc", "mean", "peak", ...more, "center", "year"], ...rows]);
     download(`candy-forecast-${view.value.market}.csv`, "text/csv", text);
   }
-  return html`<${Button} id="csv" class="quiet" icon="download" off=${!weeks} onClick=${save}>
+  return html`<${Button} id="csv" class="quiet" icon="download" off=${!found} onClick=${save}>
     Download CSV
   <//>`;
 }

@@ -80,7 +80,7 @@ function trust({ screening: { shops, methods } }, { chosenCells, validation, lay
 /**
  * A table with its notes, once there is a result.
  *
- * @param {{label: string, feed: {value: unknown, error: unknown}, head: string[], rows: Children[][], notes: string[]}} props
+ * @param {{label: string, feed: {value: unknown, error: unknown, stale: boolean}, head: string[], rows: Children[][], notes: string[]}} props
  */
 function Results({ label, feed, head, rows, notes }) {
   if (!useMarket().screening.shops) return html`<p class="aside hint">${UNTESTED}</p>`;

@@ -2,8 +2,12 @@
 
 /** @import { Tab } from "../ui/tabs.js" */
 import { assumptionsTab } from "../assumptions/tab.js";
+import { backtestTab } from "../backtest/tab.js";
+import { customersTab } from "../customers/tab.js";
 import { fitTab } from "../fit/tab.js";
 import { forecastTab } from "../forecast/tab.js";
+import { ordersTab } from "../orders/tab.js";
+import { performanceTab } from "../performance/tab.js";
 import { planTab } from "../plan/tab.js";
 import { areasTab } from "../screening/areas.js";
 import { validationTab } from "../screening/validation.js";
@@ -26,7 +30,7 @@ export const QUESTIONS = [
     id: "stores",
     label: "Stores",
     asks: "What do our stores capture?",
-    tabs: [storesTab],
+    tabs: [storesTab, performanceTab, customersTab],
   },
   {
     id: "plan",
@@ -38,12 +42,12 @@ export const QUESTIONS = [
     id: "supply",
     label: "Supply",
     asks: "What should suppliers expect?",
-    tabs: [forecastTab, supplyTab],
+    tabs: [forecastTab, ordersTab, supplyTab],
   },
   {
     id: "trust",
     label: "Trust",
     asks: "How far can I trust this?",
-    tabs: [fitTab, assumptionsTab],
+    tabs: [fitTab, backtestTab, assumptionsTab],
   },
 ];

@@ -1,14 +1,16 @@
 /** All that can be set on a proposed store, and where its sales come from. */
 
+/** @import { ApiError } from "../api/client.js" */
 /** @import { NewStore } from "../api/types.js" */
 /** @import { InputChange } from "../ui/controls.js" */
 /** @import { Sales } from "./tab.js" */
+import { call } from "../api/client.js";
 import { useApp, useMarket } from "../context.js";
 import { centerName, formatOf, proposedName } from "../market/names.js";
 import { worded } from "../market/trust.js";
-import { html } from "../preact.js";
+import { html, signal, useMemo } from "../preact.js";
 import { Checkbox, Input, NumberInput, Select, Slider } from "../ui/controls.js";
-import { Facts, partOf } from "../ui/figures.js";
+import { Facts, partOf, Refusal } from "../ui/figures.js";
 import { titled } from "../ui/format.js";
 import { DriveTimes } from "./drive-times.js";
 
@@ -24,8 +26,12 @@ export function StoreEditor({ store, index, sales }) {
   const edit = (changes) => commit(stores.edited(index, changes));
   /** @param {InputChange} event */
   const rename = ({ currentTarget }) => edit({ name: currentTarget.value.trim() || null });
-  const setFormat = (/** @type {string} */ type) => edit({ type, segments: [], size: null });
-  /** @param {"lat" | "lon" | "cost" | "rent"} key */
+  /** @param {string} type */
+  function setFormat(type) {
+    const segments = formatOf(market, type).carries.includes("segments") ? store.segments : [];
+    edit({ type, segments });
+  }
+  /** @param {"cost" | "rent"} key */
   const bound = (key) => ({
     value: store[key] ?? "",
     onCommit: (/** @type {number} */ to) => edit({ [key]: Number.isNaN(to) ? null : to }),
@@ -38,8 +44,7 @@ export function StoreEditor({ store, index, sales }) {
     <${Select} label="Format" value=${format.name} onChoose=${setFormat}
       options=${market.formats.map(({ name }) => [name, titled(name)])} />
     <${SizeChoice} index=${index} size=${store.size ?? format.size} />
-    <${NumberInput} label="Latitude" min="-85" max="85" ...${bound("lat")} />
-    <${NumberInput} label="Longitude" min="-180" max="180" ...${bound("lon")} />
+    <${Position} key=${index} store=${store} index=${index} />
     <${NumberInput} label="Cost to open, $" min="0" required=${false} placeholder=${format.cost}
       ...${bound("cost")} />
     <${NumberInput} label="Rent a year, $" min="0" required=${false} placeholder=${format.rent}
@@ -48,6 +53,35 @@ export function StoreEditor({ store, index, sales }) {
     ${format.carries.includes("segments") && html`<${SegmentChoice} ...${part} />`}
     ${sales && html`<${Diversion} id=${sales.id} /><${DriveTimes} store=${sales.id} />`}
   </div>`;
+}
+
+/**
+ * A typed position is first tried on the server, so that a lost minus sign leaves the store in place.
+ * @param {{store: NewStore, index: number}} props
+ */
+function Position({ store, index }) {
+  const { stores, commit, view, map } = useApp();
+  const refusal = useMemo(() => signal(""), [store.lat, store.lon]);
+  /** @param {"lat" | "lon"} key */
+  const bound = (key) => ({
+    value: store[key],
+    async onCommit(/** @type {number} */ to) {
+      const [before, moved] = [view.value.add.length, { ...store, [key]: to }];
+      const add = [{ lon: moved.lon, lat: moved.lat, name: proposedName(store, index) }];
+      const error = await call("what_if", { market: view.value.market, add }).then(
+        () => null,
+        (/** @type {ApiError} */ cause) => cause,
+      );
+      refusal.value = error?.kind === "input" ? error.message : "";
+      if (refusal.value || view.value.add.length !== before) return;
+      commit(stores.edited(index, { [key]: to }));
+      map.camera.reveal(moved);
+    },
+  });
+  return html`
+    <${NumberInput} label="Latitude" min="-85" max="85" ...${bound("lat")} />
+    <${NumberInput} label="Longitude" min="-180" max="180" ...${bound("lon")} />
+    ${refusal.value && html`<div class="across"><${Refusal}>${refusal.value}<//></div>`}`;
 }
 
 /** @param {{index: number, size: number}} props */
@@ -84,7 +118,11 @@ function SegmentChoice({ store, sales, edit }) {
   const boxes = useMarket().segments.map(({ id, label }) => {
     const toggle = (/** @type {boolean} */ on) =>
       edit({ segments: on ? [...carried, id] : carried.filter((one) => one !== id) });
-    return html`<${Checkbox} checked=${carried.includes(id)} onToggle=${toggle}>${label}<//>`;
+    // With none named, the server would choose them again.
+    const last = carried.length === 1 && carried[0] === id;
+    return html`<${Checkbox} checked=${carried.includes(id)} onToggle=${toggle} disabled=${last}>
+      ${label}${last && html`<span class="hint">It carries at least one</span>`}
+    <//>`;
   });
   return html`<fieldset class="across">
     <legend>${own ? "Carries" : "Carries those with the most demand in reach"}</legend>

@@ -9,12 +9,13 @@ import { showsActuals } from "../market/trust.js";
 import { html, useRef } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { classes, joined, shortDollars } from "../ui/format.js";
-import { gapInWords } from "./performance.js";
+import { gapInWords } from "./track-record.js";
 
 const STEP = { plain: 6, shift: 30 };
 
 export function StoreMarkers() {
-  const [{ view, outcome, map }, { centers, stores }] = [useApp(), useMarket()];
+  const [app, { centers, stores }] = [useApp(), useMarket()];
+  const { view, outcome, map } = app;
   const { inSight } = map.camera.projection.value;
   const now = outcome.value;
   const sales = new Map(now?.stores.map((row) => [row.id, salesInWords(row, now)]));
@@ -31,7 +32,7 @@ export function StoreMarkers() {
         ? "closed"
         : joined([sales.get(store.id) ?? "… a year", gapInWords(store)], ", ");
       return html`<${Pin} kind=${kind} point=${store}
-        title="${store.name || store.id}: ${about}" />`;
+        title="${store.name || store.id}: ${about}" onClick=${() => app.stores.open(store.id)} />`;
     }),
   ];
 }

@@ -11,7 +11,8 @@ import { addedIds, roundedPoint } from "../view/view.js";
 
 /** @param {Core} core @param {Camera} camera */
 export function createStores(core, camera) {
-  const { feeds, view, previewing, editing, placing, commit, show, market, scenario } = core;
+  const { feeds, view, previewing, editing, placing, commit, show, question, market, scenario } =
+    core;
 
   /** The id of the store whose row is open: the one being edited, or else the chosen one. */
   const chosen = computed(() => {
@@ -50,6 +51,16 @@ export function createStores(core, camera) {
     show("stores");
     scrollSoon("#proposed .open");
   }
+  /**
+   * Open an existing store's row and show its drive times, or put them away.
+   * @param {string} id
+   */
+  const choose = (id) =>
+    batch(() => {
+      commit({ store: editing.value === null && view.value.store === id ? null : id });
+      editing.value = null;
+      scrollSoon("#side .rows > .open");
+    });
   /** @param {number} index @param {Partial<NewStore>} changes @returns {Partial<View>} */
   const edited = (index, changes) => ({
     add: view.value.add.with(index, { ...view.value.add[index], ...changes }),
@@ -83,15 +94,13 @@ export function createStores(core, camera) {
         editing.value = null;
         commit({ add: view.value.add.toSpliced(index, 1) });
       }),
-    /**
-     * Open an existing store's row and show its drive times, or put them away.
-     * @param {string} id
-     */
-    choose: (id) =>
+    choose,
+    /** The same from its marker, which may be clicked under any question. @param {string} id */
+    open: (id) =>
       batch(() => {
-        commit({ store: editing.value === null && view.value.store === id ? null : id });
-        editing.value = null;
-        scrollSoon("#existing .open");
+        if (question.value.id !== "stores") show("stores");
+        choose(id);
+        scrollSoon(`[data-store="${CSS.escape(id)}"]`);
       }),
     /** @param {string} id of an existing store */
     toggleClosed(id) {

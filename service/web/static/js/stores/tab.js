@@ -14,12 +14,19 @@ import { joined, messagesOf, titled } from "../ui/format.js";
 import { ChangeRow, closing, inYear, Returns, useOtherChanges } from "./changes.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
-import { gapInWords, Performers, TrackRecord } from "./performance.js";
+import { gapInWords, TrackRecord } from "./track-record.js";
 
 /** @typedef {Result<"what_if">["stores"][number]} Sales a store's row in the outcome */
 
 /** @type {Tab} */
-export const storesTab = { id: "stores", Label: () => "Stores", Body: Stores };
+export const storesTab = {
+  id: "stores",
+  Label: () => "Stores",
+  Body: Stores,
+  printables: ({ outcome }) => [
+    { title: "Scenario", operation: "what_if", args: outcome.freshArgs },
+  ],
+};
 
 function Stores() {
   const [{ view, outcome }, market] = [useApp(), useMarket()];
@@ -54,7 +61,6 @@ function Stores() {
     <div class="scroll">
       ${unfitted && html`<div class="aside"><${Hints} lines=${caveats} /></div>`}
       ${add.length > 0 && html`<${Section} title="Proposed" measure=${modelled} rows=${proposed} />`}
-      <${Performers} />
       <${Section} title="Existing" measure=${unfitted || indexed ? actual : modelled} rows=${existing} />
       ${add.length === 0 && hint}
     </div>

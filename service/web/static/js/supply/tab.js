@@ -8,6 +8,7 @@ import { html } from "../preact.js";
 import { NumberInput } from "../ui/controls.js";
 import { staleIf } from "../ui/figures.js";
 import { classes, dollars, percent, shortDollars } from "../ui/format.js";
+import { Missing } from "../ui/missing.js";
 
 /** @typedef {Result<"what_if">["centers"][number]} Load */
 
@@ -22,20 +23,23 @@ export const supplyTab = {
     return html`Capacity${over > 0 && html`<span class="count alarm">${over} over</span>`}`;
   },
   size: "wide",
-  Body: () => html`<${Supply} centersAs="columns" />`,
+  Body: Supply,
+  printables: ({ supply }) => [
+    { title: "Value of capacity", operation: "capacity_value", args: supply.worth.freshArgs },
+  ],
 };
 
 /** @param {Load} load */
 const ratioOf = ({ weekly_need, capacity }) =>
   capacity === null || weekly_need === 0 ? 0 : weekly_need / capacity;
 
-/** @param {{centersAs: "rows" | "columns"}} props */
-export function Supply({ centersAs }) {
+function Supply() {
   const [{ outcome }, market] = [useApp(), useMarket()];
   if (!market.centers.length) {
-    return html`<p class="empty">
-      This market has no centers, so supply is never the limit. Add them in centers.csv.
-    </p>`;
+    return html`<${Missing} kind="centers" action="Load centers">
+      This market has no centers, so supply is never the limit. With your distribution centers and
+      their weekly capacities, plans allow for what each can ship.
+    <//>`;
   }
   const loads = outcome.value?.centers ?? [];
   const byKey = new Map(loads.map((load) => [`${load.dc}\n${load.category}`, load]));
@@ -58,7 +62,7 @@ export function Supply({ centersAs }) {
   const categoryHead = (category, scope) =>
     html`<th class="category" scope=${scope}>${categoryName(market, category)}</th>`;
   const [head, rows] =
-    centersAs === "rows"
+    ids.length > categories.length
       ? [
           categories.map((one) => categoryHead(one, "col")),
           ids.map((dc) => [centerHead(dc, "row"), categories.map((one) => cell(dc, one))]),

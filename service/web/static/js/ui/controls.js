@@ -96,10 +96,10 @@ export function Slider({ onSlide, onCommit, ...rest }) {
 }
 
 /** @param {{checked: boolean, onToggle: (on: boolean) => void, children: Children}} props */
-export function Checkbox({ checked, onToggle, children }) {
+export function Checkbox({ checked, onToggle, children, ...rest }) {
   const onChange = (/** @type {InputChange} */ event) => onToggle(event.currentTarget.checked);
   return html`<label class="choice inline">
-    <input type="checkbox" checked=${checked} onChange=${onChange} />${children}
+    <input type="checkbox" checked=${checked} onChange=${onChange} ...${rest} />${children}
   </label>`;
 }
 

@@ -68,5 +68,5 @@ export const Waiting = ({ children, notice }) =>
 /** @param {{children: Children}} props */
 export const Refusal = ({ children }) => html`<p class="refusal" role="alert">${children}</p>`;
 
-/** The class that dims figures which answer an earlier state. @param {{error: unknown}} feed */
-export const staleIf = (feed) => (feed.error ? "stale" : "");
+/** The class that dims figures which answer an earlier state. @param {{stale: boolean}} feed */
+export const staleIf = (feed) => (feed.stale ? "stale" : "");

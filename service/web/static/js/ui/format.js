@@ -6,9 +6,13 @@ export { dollars, shortDollars } from "/static/maps/money.js";
 
 const MINUS = "−";
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const days = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeZone: "UTC" });
 
 /** @param {number} value */
 export const count = (value) => whole.format(value);
+
+/** `2026-03-09` as `Mar 9, 2026`. @param {string} date */
+export const day = (date) => days.format(new Date(date));
 
 /** @param {number} amount */
 export const signedDollars = (amount) => shortDollars(amount, { signed: true });

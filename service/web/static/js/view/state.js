@@ -36,6 +36,14 @@ export function createViewState() {
     });
   }
 
+  /** Where a store comes or goes, the editor's index may mean another. @param {History} next */
+  function stepTo(next) {
+    batch(() => {
+      if (next.view.add.length !== history.value.view.add.length) editing.value = null;
+      moveTo(next);
+    });
+  }
+
   /**
    * Change the view, as one step of Back and, where the work changes, of Undo.
    * @param {Partial<View>} changes
@@ -62,8 +70,8 @@ export function createViewState() {
       previewed.value = { ...view.value, ...changes };
     },
     cancel: () => moveTo(history.value),
-    undo: () => moveTo(undone(history.value)),
-    redo: () => moveTo(redone(history.value)),
+    undo: () => stepTo(undone(history.value)),
+    redo: () => stepTo(redone(history.value)),
     reset() {
       placing.value = null;
       commit(BASELINE);

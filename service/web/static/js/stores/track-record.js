@@ -1,7 +1,7 @@
 /** Our stores' actual sales against what the saved fit predicts for them. */
 
 /** @import { Market } from "../api/types.js" */
-import { useApp, useMarket } from "../context.js";
+import { useMarket } from "../context.js";
 import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { amount, Facts } from "../ui/figures.js";
@@ -9,11 +9,8 @@ import { signedPercent } from "../ui/format.js";
 
 /** @typedef {Market["stores"][number]} Store */
 
-const PERFORMERS = 3;
-const NOTABLE_GAP = 0.05;
-
 /** @param {Store} store */
-const gapOf = (store) => store.performance_gap ?? 0;
+export const gapOf = (store) => store.performance_gap ?? 0;
 
 /** It is empty without a fit or a full year of sales. @param {Store} store */
 export const gapInWords = (store) =>
@@ -29,18 +26,4 @@ export function TrackRecord({ store }) {
     isUnfitted(useMarket()) && ["Unfitted revenue", amount(revenue, "unfitted")],
   ].filter(Boolean);
   return rows.length > 0 && html`<div class="across"><${Facts} rows=${rows} /></div>`;
-}
-
-export function Performers() {
-  const [{ view }, { stores }] = [useApp(), useMarket()];
-  const rated = stores.toSorted((one, other) => gapOf(other) - gapOf(one));
-  const over = rated.filter((store) => gapOf(store) >= NOTABLE_GAP).slice(0, PERFORMERS);
-  const under = rated.filter((store) => gapOf(store) <= -NOTABLE_GAP).slice(-PERFORMERS);
-  const rows = [...over, ...under].map((one) => [one.name, signedPercent(gapOf(one), 0)]);
-  if (!rows.length || view.value.add.length) return null;
-  return html`<details class="aside" id="performers">
-    <summary>Largest over- and under-performers</summary>
-    <${Facts} rows=${rows} />
-    <p class="hint">Actual sales against predicted. A gap includes the model's own error.</p>
-  </details>`;
 }

@@ -1,0 +1,107 @@
+/** "Performance": each store's actual sales against what the saved fit predicts for its place. */
+
+/** @import { Scene } from "../map/panel.js" */
+/** @import { Store } from "../stores/track-record.js" */
+/** @import { Tab } from "../ui/tabs.js" */
+import { useApp, useMarket } from "../context.js";
+import { Pin } from "../map/pin.js";
+import { html } from "../preact.js";
+import { gapInWords, gapOf, TrackRecord } from "../stores/track-record.js";
+import { Button } from "../ui/controls.js";
+import { classes, shortDollars, signedPercent } from "../ui/format.js";
+import { Missing } from "../ui/missing.js";
+
+/** A smaller gap is drawn as none. */
+const NOTABLE_GAP = 0.05;
+
+/** @type {Tab} */
+export const performanceTab = {
+  id: "performance",
+  Label: () => "Performance",
+  Body: Performance,
+  printables: ({ view }) => [
+    { title: "Store list", operation: "store_performance", args: { market: view.value.market } },
+  ],
+  scene: withGaps,
+};
+
+/** The best first. @param {Store[]} stores */
+const rated = (stores) =>
+  stores.filter((one) => one.performance_gap != null).sort((a, b) => gapOf(b) - gapOf(a));
+
+/** @param {Store} store */
+const sideOf = (store) =>
+  Math.abs(gapOf(store)) < NOTABLE_GAP ? "level" : gapOf(store) > 0 ? "above" : "below";
+
+function Performance() {
+  const [{ show }, market] = [useApp(), useMarket()];
+  const stores = rated(market.stores);
+  const about = "This shows which stores sell more, or less, than their places would suggest.";
+  if (!market.stores_with_sales) {
+    return html`<${Missing} kind="stores" action="Load stores with their sales">
+      ${about} It needs a year's sales for each.
+    <//>`;
+  }
+  const toFit = html`<${Button} onClick=${() => show("fit")}>
+    ${stores.length ? "See what drives sales" : "Fit the model"}
+  <//>`;
+  if (!stores.length) {
+    return html`<div class="missing stack"><p>${about} It needs a saved fit.</p>${toFit}</div>`;
+  }
+  return html`<div class="scroll" id="performers">
+    <div class="aside stack">
+      <p class="hint">
+        Actual sales against what the fit predicts from the other stores. A gap includes the model's
+        own error, so look at the store before you act on it.
+      </p>
+      ${toFit}
+    </div>
+    <div class="list-head"><h2>Best first</h2>Against predicted</div>
+    <ol class="rows">${stores.map((one) => html`<${Row} key=${one.id} store=${one} />`)}</ol>
+  </div>`;
+}
+
+/** @param {{store: Store}} props */
+function Row({ store }) {
+  const { stores, view } = useApp();
+  const open = view.value.store === store.id;
+  return html`<li class=${open ? "open" : null} data-rated=${store.id}>
+    <div class="row">
+      <button class="opener inline" type="button" aria-expanded=${open}
+        onClick=${() => stores.choose(store.id)}>
+        <span class="badge existing ${sideOf(store)}" />
+        <span class="naming">
+          <span class="name">${store.name || store.id}</span>
+          <span class="hint">Sold ${shortDollars(store.actual_sales ?? 0)}</span>
+        </span>
+        <strong class=${classes("delta", { above: "up", below: "down", level: "" }[sideOf(store)])}>
+          ${signedPercent(gapOf(store), 0)}
+        </strong>
+      </button>
+    </div>
+    ${open && html`<div class="editor"><${TrackRecord} store=${store} /></div>`}
+  </li>`;
+}
+
+/** @param {Scene} scene @returns {Scene} */
+function withGaps(scene) {
+  if (!rated(scene.market.stores).length) return scene;
+  return {
+    ...scene,
+    keys: [
+      ["existing above", "Above predicted", true],
+      ["existing level", "Near it, or not rated", true],
+      ["existing below", "Below predicted", true],
+    ],
+    markers: html`<${GapMarkers} />`,
+  };
+}
+
+function GapMarkers() {
+  const { stores } = useApp();
+  return useMarket().stores.map(
+    (store) => html`<${Pin} kind="existing ${sideOf(store)}" point=${store}
+      title="${store.name || store.id}: ${gapInWords(store) || "not rated"}"
+      onClick=${() => stores.choose(store.id)} />`,
+  );
+}
