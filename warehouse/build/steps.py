@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from candy_engine.progress import Progress, report
 from warehouse.build.run import BuildRun
 from warehouse.build.staging import Staging
 from warehouse.market.edits import Changes
@@ -294,5 +295,6 @@ def quick_rebuild(folder: MarketFolder, changes: Changes) -> None:
     If it raises, the folder and the warehouse are as they were.
     """
     with reusing(), BuildRun(folder, changes) as run:
-        for _ in run_steps(run):
-            pass
+        for done, result in enumerate(run_steps(run), 1):
+            if result.step is not _PUBLISH:  # once it is published, it is too late to stop
+                report(partial(Progress, "Building the market", done / len(STEPS)))

@@ -34,7 +34,7 @@ def _by_geocoder(batch: ImportBatch) -> dict[int, str]:
         if len(asked) > MOST_ADDRESSES:
             raise Unavailable(f"an import sends it at most {MOST_ADDRESSES:,} addresses")
         _check_consent(batch, len(asked))
-        found = locate(asked.values())
+        found = locate(asked.values(), reuse=batch.choices.reuse_matches)
     except Unavailable as error:
         cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
         return dict.fromkeys(waiting["line"], cause)

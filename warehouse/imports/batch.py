@@ -79,9 +79,9 @@ class ImportBatch:
         chosen = self.choices.units.items()
         return next((words for to, words in chosen if self.schema.column(to).name == name), None)
 
-    def ask_column(self, cause: str, advice: str) -> NeedsChoice:
+    def ask_column(self, cause: str, advice: str, *columns: str) -> NeedsChoice:
         """The question of which header gives a column."""
-        return NeedsChoice(cause, advice, "columns", self.table.headers)
+        return NeedsChoice(cause, advice, "columns", self.table.headers, columns)
 
     def ask_units(self, name: str, doubt: str, *answers: str) -> NeedsChoice:
         # A column may raise two questions, of its scale and its period, and takes one answer.

@@ -146,13 +146,15 @@ def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
             f"The {what} is {batch.header(given)!r}, and the money under {listed} may add to it."
         )
         advice = f'If so, pass --column "{own}+{"+".join(headers)}"; if not, --column "{own}".'
+        answers = ["+".join([own, *headers]), own]
     else:
         cause = f"No column gives the {what}, and money that would go unused is under {listed}."
         advice = (
             f'Name it with --column "{name}={headers[0]}", or say that there is none with'
             f" --column {name}=."
         )
-    raise batch.ask_column(cause, advice)
+        answers = [*(f"{name}={header}" for header in headers), f"{name}="]
+    raise batch.ask_column(cause, advice, *answers)
 
 
 def _parts(batch: ImportBatch, name: str) -> list[str]:
@@ -216,6 +218,8 @@ def _add_to_rent(batch: ImportBatch) -> None:
             raise batch.ask_column(
                 f"{header!r} is usually more than the rent, so it may be no charge of the lease.",
                 f'Add it with --column "{name}={header}", or leave it out with --column {name}=.',
+                f"{name}={header}",
+                f"{name}=",
             )
     _add(batch, "rent", yearly)
 

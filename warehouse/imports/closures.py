@@ -48,6 +48,7 @@ def leave_out_closed(batch: ImportBatch) -> None:
         raise batch.ask_column(
             "Every row is marked as closed, planned or gone.",
             "To take them all the same, pass --column status=.",
+            "status=",
         )
     is_open = said_open(found + _asked_for(batch), len(gone))
     batch.update(**{STATUS: pl.when(is_open).then(pl.lit(OPEN))})
@@ -98,6 +99,8 @@ def _check_agreed(
                 f"{says!r} and {denies!r} disagree on what is {_wanted(batch)}:"
                 f" {table.name_lines(table.lines.filter(both))}.",
                 f'Correct them, or name the one to believe, as in --column "status={says}".',
+                f"status={says}",
+                f"status={denies}",
             )
 
 
@@ -126,6 +129,8 @@ def _check_clear(batch: ImportBatch, evidence: StatusColumn, among: pl.Series) -
         raise batch.ask_column(
             f"{held}, which may or may not be when a shop closed for good.",
             f'If it is, pass --column "status={header}"; to keep every row, --column status=.',
+            f"status={header}",
+            "status=",
         )
     raise NeedsChoice(
         f"{held}, which may or may not be {_wanted(batch)}.",
@@ -133,4 +138,5 @@ def _check_clear(batch: ImportBatch, evidence: StatusColumn, among: pl.Series) -
         f' --where "{header}=VALUE", or keep every row with --column status=.',
         "where",
         [f"{header}!={words[0]}", *(f"{header}={word}" for word in text.unique().sort()[:8])],
+        ["status="],
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from candy_engine import limits
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
+from candy_engine.progress import checkpoint
 from warehouse.imports import (
     attributes,
     capacity_options,
@@ -278,6 +279,7 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
         batch = ImportBatch(kind, file.name, inputs, choices, schema, table, mapping, parser.rows())
         batch.parsed, batch.asked = parser.parsed, asked
         for step in spec.steps:
+            checkpoint()
             step(batch)
     except InputError as error:
         if can_be_rough and isinstance(error, NeedsChoice):
@@ -292,4 +294,5 @@ def _offer_rough(error: NeedsChoice, schema: TargetSchema) -> None:
     rough = replace(schema, needs=_ROUGH_NEEDS)
     if error.cause.startswith(NO_HEADER) and any(map(rough.names_a_need, error.options)):
         error.cause += f" {OFFER}"
+        error.can_be_rough = True
         error.args = (f"{error} {OFFER}",)

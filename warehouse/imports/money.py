@@ -89,6 +89,8 @@ def _check_rents(batch: ImportBatch) -> None:
             f"{header!r} is usually ${usual:,.2f} a year, so it may be by the square foot.",
             f'If so, pass --column "rent_per_sqft={header}". Or name its units, as in --units'
             " rent=thousands.",
+            f"rent_per_sqft={header}",
+            "rent=",
         )
     usual_rent = _usual(batch, pl.when(~(bare & low)).then(_RENT)) or 0
     advice = "Write its units, as in $24/SF, $4,500/mo or $54,000/yr."

@@ -130,6 +130,8 @@ def _check_unnamed(batch: ImportBatch) -> None:
             raise batch.ask_column(
                 f"Most rows repeat another's place and {header!r}, so they may be for one shop.",
                 f'If that names the shop, pass --column "name={header}"; if not, --column name=.',
+                f"name={header}",
+                "name=",
             )
 
 

@@ -114,6 +114,8 @@ def _check_unnamed(batch: ImportBatch) -> None:
             f"No column is named for sales, but they may be under {quoted_list(found)}.",
             f'Name it with --column "sales={found[-1]}", or say that there are none with'
             " --column sales=.",
+            *(f"sales={header}" for header in found),
+            "sales=",
         )
 
 
@@ -154,6 +156,7 @@ def _which_year(batch: ImportBatch, ends: list[date]) -> NeedsChoice:
         return batch.ask_column(
             "It has several columns of sales for the same month.",
             "Name the one that holds a year's sales with --column sales=HEADER.",
+            "sales",
         )
     return NeedsChoice(
         f"Its columns of sales run over several years: {short_list(years)}.",

@@ -34,6 +34,8 @@ def check_readable(batch: ImportBatch) -> None:
                 f" {batch.table.unit} {unread[0]}.",
                 f"Correct it, name another column with --column {name}=HEADER, or leave it out"
                 f" with --column {name}=.",
+                name,
+                f"{name}=",
             )
 
 

@@ -76,6 +76,8 @@ def read_radii(batch: ImportBatch) -> None:
         raise batch.ask_column(
             f"{header!r} does not say whether it is miles or km.",
             f'Say which: --column "radius_miles={header}" or --column "radius_km={header}".',
+            f"radius_miles={header}",
+            f"radius_km={header}",
         )
     batch.update(radius_km=batch.rows[_KM].fill_null(bare))
 

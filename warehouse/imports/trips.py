@@ -207,7 +207,9 @@ def _unit_of(batch: ImportBatch, given: str, pace: Pace | None) -> str:
 
 def _question(batch: ImportBatch, header: str, cause: str, units: list[str]) -> NeedsChoice:
     options = " or ".join(f'--column "{name}={header}"' for name in units)
-    return batch.ask_column(cause, f"Say what it is with {options}.")
+    return batch.ask_column(
+        cause, f"Say what it is with {options}.", *(f"{n}={header}" for n in units)
+    )
 
 
 def _points(inputs: Inputs, origins: pl.Series) -> pl.DataFrame:

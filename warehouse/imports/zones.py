@@ -69,6 +69,7 @@ def resolve_figures(batch: ImportBatch) -> None:
         raise batch.ask_column(
             "Zones need figures in one of the columns demand, households or pop.",
             "Name it with --column pop=HEADER.",
+            *_MEASURES,
         )
     _resolve_shares(batch)
     batch.update(median_income=pl.col("median_income").replace(0, None))  # no estimate
@@ -101,6 +102,7 @@ def _resolve_shares(batch: ImportBatch) -> None:
                 f"{header!r} holds {figures[0]:g}, which may be {figures[0]:g}% or"
                 f" {100 * figures[0]:g}%.",
                 f'If the larger, pass --column "{name}={header}". If not, write % after each one.',
+                f"{name}={header}",
             )
         if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):
             batch.update(**{name: (shares / 100).zip_with(bare, shares)})

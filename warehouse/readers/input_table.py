@@ -12,18 +12,42 @@ TITLE_LINES = 50
 SECTION = "Subheading"
 """The header of the column that is made of a table's subheadings."""
 About = Literal[
-    "columns", "sheet", "decimal", "dates", "units", "where", "hidden", "crs", "geocode"
+    "columns",
+    "sheet",
+    "decimal",
+    "dates",
+    "units",
+    "where",
+    "hidden",
+    "crs",
+    "geocode",
+    "duplicates",
 ]
 _MOST_NAMED = 5
 _UNSEEN = r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]"
 
 
 class NeedsChoice(InputError):
-    """The file is ambiguous. `advice` names the flag that decides; a form can offer `options`."""
+    """The file is ambiguous. `advice` names the flag that decides; a form can offer `options`.
 
-    def __init__(self, cause: str, advice: str, about: About, options: Sequence[str]) -> None:
+    Each of `columns` would settle it too: `NAME=HEADER`, `NAME=` for none, or a bare `NAME` whose
+    header the user has to pick.
+    """
+
+    can_be_rough = False
+    """Whether placing the rows by their ZIP code or town would settle it."""
+
+    def __init__(
+        self,
+        cause: str,
+        advice: str,
+        about: About,
+        options: Sequence[str],
+        columns: Sequence[str] = (),
+    ) -> None:
         super().__init__(f"{cause} {advice}".strip())
         self.cause, self.about, self.options = cause, about, [one for one in options if one]
+        self.columns = list(columns)
 
 
 class BadRow(NamedTuple):
@@ -86,6 +110,8 @@ class Choices:
     limits: FileLimits = FileLimits()
     geocode: bool | None = None
     """Whether addresses may go to the geocoder. None leaves it to the market and its user."""
+    reuse_matches: bool = False
+    """Whether the geocoder's last answers may serve again, as when a file is read at each click."""
     rough: bool = False
     """Whether a row with no better location is placed at the middle of its ZIP code or town."""
     where: Sequence[str] = ()

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import IO, cast
 
 import polars as pl
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from candy_engine.errors import InputError
+from candy_engine.progress import Progress, report
 from warehouse.readers.delimited import Layout, read_further, read_start
 from warehouse.readers.formats import UserFile, damage_explained, is_delimited, read_any_format
 from warehouse.readers.input_table import Choices, FileLimits, InputTable
@@ -36,17 +38,27 @@ def read_in_parts(file: UserFile, schema: TargetSchema, choices: Choices) -> Ite
     with damage_explained():
         with file.open() as stream:
             if stream.read(4) == b"PAR1":
-                yield from _parquet_parts(stream, choices.limits)
+                rows = pq.read_metadata(stream).num_rows
+                yield from _reported(_parquet_parts(stream, choices.limits), rows)
                 return
         opener = _unpacking(file, choices.sheet)
         with opener() as stream:
             head = stream.read(_READ_WHOLE)
         if len(head) == _READ_WHOLE and is_delimited(file.name, head):
-            _check_text(opener, choices.limits)
+            lines = _check_text(opener, choices.limits)
             with opener() as stream:
-                yield from _text_parts(stream, head, schema, choices)
+                yield from _reported(_text_parts(stream, head, schema, choices), lines)
             return
     yield read_any_format(file.loaded(), schema, replace(choices, limits=FileLimits()))
+
+
+def _reported(parts: Iterator[InputTable], rows: int) -> Iterator[InputTable]:
+    done = 0
+    for part in parts:
+        report(partial(Progress, "Reading the file", min(done / max(rows, 1), 1)))
+        done += len(part.lines)
+        yield part
+    report(partial(Progress, "Checking the rows", 0))
 
 
 def _unpacking(file: UserFile, wanted: str | None) -> Opener:
@@ -62,13 +74,15 @@ def _unpacking(file: UserFile, wanted: str | None) -> Opener:
     return file.open
 
 
-def _check_text(opener: Opener, limits: FileLimits) -> None:
+def _check_text(opener: Opener, limits: FileLimits) -> int:
+    """How many lines it has."""
     size = lines = 0
     with opener() as stream:
         while block := stream.read(_BLOCK):
             limits.check_size(size := size + len(block))
             lines += block.count(b"\n") or block.count(b"\r")
     limits.check_lines(lines)
+    return lines
 
 
 def _text_parts(

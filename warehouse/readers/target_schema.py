@@ -44,7 +44,8 @@ class TargetSchema:
         cause = f"{NO_HEADER} {wanted}."
         if best or not self.private:
             cause += f" The likeliest has {shown}."
-        return NeedsChoice(cause, advice, "columns", best)
+        needed = dict.fromkeys(name for names in self.needs[:2] for name in names)
+        return NeedsChoice(cause, advice, "columns", best, list(needed))
 
     def match(self, table: InputTable) -> dict[str, int]:
         """For each of our column names, the index of the input column that gives it."""
@@ -56,7 +57,11 @@ class TargetSchema:
             if not found and (header := self._picks.get(column.name)):
                 listed = quoted_list(filter(None, headers), 30)
                 raise NeedsChoice(
-                    f"It has no column {header!r}, only {listed}.", "", "columns", headers
+                    f"It has no column {header!r}, only {listed}.",
+                    "",
+                    "columns",
+                    headers,
+                    [column.name],
                 )
             filled = [at for at in found if found[1:] and (table.text(at) != "").any()] or found[:1]
             filled = _by_the_year(filled, headers, column)
@@ -166,7 +171,11 @@ class TargetSchema:
             advice = f'Choose with --column "{column.name}={rivals[-1]}".'
         both = " and ".join(map(repr, rivals[:6]))
         return NeedsChoice(
-            f"The columns {both} could each be {column.name}.", advice, "columns", headers
+            f"The columns {both} could each be {column.name}.",
+            advice,
+            "columns",
+            headers,
+            [f"{column.name}={header}" for header in dict.fromkeys(rivals[:6])],
         )
 
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ import polars as pl
 from openpyxl.utils import column_index_from_string
 
 from candy_engine.errors import InputError
+from candy_engine.progress import Progress, report
 from warehouse.readers.data_rows import table_rows
 from warehouse.readers.heading import read_heading
 from warehouse.readers.input_table import TITLE_LINES, Choices, FileLimits, InputTable, pick_part
@@ -23,6 +24,7 @@ from warehouse.readers.units import units_alone
 
 _LAST_ROW = 1_048_576
 _HEADER_ROWS = 4
+_ROWS_BETWEEN_REPORTS = 1000
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
 # Rows that are folded into a group are hidden only to tidy the view.
 _HIDDEN = re.compile(
@@ -69,6 +71,21 @@ def read_workbook(content: bytes, schema: TargetSchema, choices: Choices) -> Inp
     hidden = set(map(int, _HIDDEN.findall(markup)))
     table.hidden = [line for line, row in kept.items() if line in hidden or _is_struck(row)]
     return table
+
+
+def sheet_starts(content: bytes, rows: int, limits: FileLimits) -> dict[str, list[list[str]]]:
+    """By name, the first rows of each visible sheet."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with closing(_open(content, results=True)) as book:
+            starts, cells, letters = {}, 0, 0
+            for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
+                starts[sheet.title] = start = list[list[str]]()
+                for row in islice(sheet.rows, rows):
+                    start.append([_cell(cell).text for cell in row])
+                    limits.check_cells(cells := cells + len(row))
+                    limits.check_size(letters := letters + sum(map(len, start[-1])), workbook=True)
+            return starts
 
 
 def _index(letters: bytes) -> int:
@@ -125,6 +142,8 @@ def _rows(sheet: Any, results: Any, limits: FileLimits) -> Iterator[list[_Cell]]
     for number, row in enumerate(sheet.rows, 1):
         if number > _LAST_ROW:
             raise InputError("It has more rows than a workbook can hold.")
+        if number % _ROWS_BETWEEN_REPORTS == 0:
+            report(partial(Progress, f"Reading row {number:,}", 0))
         shown = [_cell(cell) for cell in row]
         if formulas := [at for at, cell in enumerate(row) if cell.data_type == "f"]:
             result_row, read = next(islice(saved, number - read - 1, None)), number

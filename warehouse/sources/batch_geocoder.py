@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from warehouse.progress import progress
@@ -33,7 +34,7 @@ class Match(NamedTuple):
     lat: float | None = None
 
 
-def locate(addresses: Iterable[Address]) -> dict[Address, Match]:
+def locate(addresses: Iterable[Address], *, reuse: bool = False) -> dict[Address, Match]:
     """An answer for each address, or else `Unavailable`."""
     setting = os.environ.get("CANDY_CENSUS_GEOCODER_URL") or CENSUS_URL
     if setting == "off":
@@ -46,12 +47,20 @@ def locate(addresses: Iterable[Address]) -> dict[Address, Match]:
             batch = dict(enumerate(distinct[start : start + BATCH], 1))
             text = io.StringIO()
             csv.writer(text).writerows((number, *address) for number, address in batch.items())
-            matches = read_reply(_post(url, text.getvalue()))
-            if set(matches) != set(batch):
-                raise Unavailable("its reply did not answer every address")
+            matches = (_kept_matches if reuse else _matches)(url, text.getvalue(), len(batch))
             found |= {address: matches[number] for number, address in batch.items()}
             advance(len(batch))
     return found
+
+
+def _matches(url: str, addresses: str, count: int) -> dict[int, Match]:
+    matches = read_reply(_post(url, addresses))
+    if set(matches) != set(range(1, count + 1)):
+        raise Unavailable("its reply did not answer every address")
+    return matches
+
+
+_kept_matches = lru_cache(maxsize=64)(_matches)
 
 
 def read_reply(text: str) -> dict[int, Match]:

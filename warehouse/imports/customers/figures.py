@@ -55,6 +55,8 @@ def count_visits(batch: ImportBatch) -> None:
             raise batch.ask_column(
                 f"Most of {batch.header(name)!r} cannot be read as {name}.",
                 f"Name another column with --column {name}=HEADER, or none with --column {name}=.",
+                name,
+                f"{name}=",
             )
     has_visits, has_spend = (batch.rows[name].count() > 0 for name in FIGURES)
     others = unused(batch.table, batch.mapping)
@@ -81,6 +83,9 @@ def _ask_about_counts(batch: ImportBatch, headers: list[str]) -> None:
                 f"No column is known to give visits or spend, but {header!r} holds numbers.",
                 f'Pass --column "visits={header}" or --column "spend={header}"; or, if each row'
                 " is one customer, --column visits=.",
+                f"visits={header}",
+                f"spend={header}",
+                "visits=",
             )
 
 

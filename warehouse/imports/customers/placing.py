@@ -30,6 +30,7 @@ def check_places(batch: ImportBatch) -> None:
             f"A spreadsheet has rounded the ids under {batch.header('geoid')!r} to the form"
             f" 1.9E+10: {batch.lines(batch.rows.filter(rounded))}.",
             "Export it again with that column as text, or leave it out with --column geoid=.",
+            "geoid=",
         )
     store = pl.coalesce("store_id", "store_name")
     for names in PLACES.values():
@@ -43,7 +44,7 @@ def check_places(batch: ImportBatch) -> None:
         batch.update(**{name: pl.lit(None, batch.rows[name].dtype) for name in names})
         if not any(batch.rows[other[0]].count() for other in PLACES.values()):
             advice = f"Name the customers' own with --column {names[0]}=HEADER."
-            raise batch.ask_column(cause, advice)
+            raise batch.ask_column(cause, advice, *names)
         batch.table.consulted.update(batch.mapping.pop(n) for n in names if n in batch.mapping)
         batch.remark("place_of_store", f"{cause} It was not used.")
 

@@ -67,12 +67,14 @@ def _check_alike(batch: HistoryBatch, old: SalesRows, new: SalesRows, header: st
         raise batch.ask_column(
             "It has categories, and the market's history has none.",
             f"To add them up, pass --column category=. {_REPLACE}",
+            "category=",
         )
     if old.has_categories and not new.has_categories:
         raise batch.ask_column(
             "It has no categories, and the market's history has"
             f" {quoted_list(filter(None, old.categories))}.",
             f"Name their column with --column category=HEADER. {_REPLACE}",
+            "category",
         )
 
 

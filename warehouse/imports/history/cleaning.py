@@ -10,7 +10,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from warehouse.imports.history.batch import FileRows, HistoryBatch
 from warehouse.imports.history.columns import TOTAL
-from warehouse.readers.input_table import counted, quoted_list
+from warehouse.readers.input_table import NeedsChoice, counted, quoted_list
 from warehouse.tables.history.matching import our_ids
 from warehouse.tables.history.rows import MOST_CATEGORIES, NO_CATEGORY, Array, SalesRows
 
@@ -48,6 +48,8 @@ def category_names(batch: HistoryBatch, rows: FileRows) -> list[str]:
             f" {MOST_CATEGORIES}.",
             "Name a column of broader ones with --column category=HEADER, or add them all up with"
             " --column category=.",
+            "category",
+            "category=",
         )
     return [spelled.get(cell.casefold(), NO_CATEGORY)[:_LONGEST_NAME] for cell in cells]
 
@@ -131,9 +133,12 @@ def without_copies(batch: HistoryBatch, rows: SalesRows, lines: Array, digests: 
         batch.remark("duplicates", f"Left out as exact copies of earlier rows: {said}.")
         return rows.where(~is_copy)
     if batch.choices.duplicates is None and _look_pasted(rows, is_copy, has_copy):
-        raise InputError(
+        raise NeedsChoice(
             f"It has exact copies of earlier rows: {said}. They may be further sales, or the same"
-            " ones twice. Say which: --duplicates add or --duplicates drop."
+            " ones twice.",
+            "Say which: --duplicates add or --duplicates drop.",
+            "duplicates",
+            ("add", "drop"),
         )
     batch.remark("duplicates", f"Added as further sales, though equal to earlier rows: {said}.")
     return rows

@@ -124,6 +124,7 @@ def _check_calendar(
         raise batch.ask_column(
             f"{header!r} does not say which {missing[0]} each row is in.",
             f"Name that column with --column {missing[0]}=HEADER, or give each row a date.",
+            missing[0],
         )
     said = " ".join([*map(batch.header, sources), *columns["year"][:50]])
     is_period = name == "date" or any(cell[:1] in ("p", "P") for cell in columns[name])

@@ -141,6 +141,7 @@ def _match_columns(batch: HistoryBatch) -> PeriodColumns | None:
                 f"No column is named for {name}, among"
                 f" {quoted_list(filter(None, table.headers), 20)}.{yearly}",
                 f"Name it with --column {name}=HEADER.",
+                name,
             )
     _settle_refunds(batch)
     return periods
@@ -159,6 +160,8 @@ def _settle_refunds(batch: HistoryBatch) -> None:
             f"{sales!r} may be before or after {refunds!r}.",
             f'To take them off, pass --column "refunds={refunds}"; if they are off already,'
             " --column refunds=.",
+            f"refunds={refunds}",
+            "refunds=",
         )
 
 

@@ -97,6 +97,7 @@ def _period(
             "To add it to the market's history, pass --append. Or say which, with --column"
             f' "week={dates.header}", "week_ending={dates.header}", "month={dates.header}" or'
             f' "day={dates.header}".',
+            *(f"{name}={dates.header}" for name in ("week", "week_ending", "month", "day")),
         )
     if np.diff(months).min() > 0 and (at_an_edge or not one_weekday):
         regular = dates.period == "month" or np.ptp(into) < 4 or left.max() < 4

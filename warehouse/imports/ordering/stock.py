@@ -97,6 +97,8 @@ def _check_valuation(batch: ImportBatch, measure: Measure) -> None:
         raise batch.ask_column(
             f"{header!r} may be at cost, or at what the stock sells for.",
             f'Say which: {at_cost} or --column "{value}={header}".',
+            f"{cost}={header}",
+            f"{value}={header}",
         )
     message = f"{header!r} was read as what the stock sells for. If it is at cost, say {at_cost}."
     batch.warn("taken_as_value", message)

@@ -98,6 +98,8 @@ def read_terms(batch: ImportBatch) -> None:
         raise batch.ask_column(
             f"{header!r} does not say whether it is days or weeks.",
             f'Say which: --column "{_DAYS}={header}" or --column "lead_time_weeks={header}".',
+            f"{_DAYS}={header}",
+            f"lead_time_weeks={header}",
         )
     batch.update(lead_time_days=pl.coalesce(_DAYS, "lead_time"), service_level=AS_SHARE)
     take_as_cases(batch, _MINIMUM)
@@ -122,6 +124,7 @@ def _resolve_prices(batch: ImportBatch) -> None:
             f" {header!r} may be what it costs.",
             "Add a column case_value. If your sales are counted at those prices, say"
             f' --column "case_value={header}".',
+            f"case_value={header}",
         )
     mapping.pop("case_price", None)
 
