@@ -65,6 +65,9 @@ def cases(folder):
         "list_scenarios": {"market": "listed"},
         "save_scenario": {"market": "edited", "name": "</script> =1+1", "remove": ["b1"]},
         "market_history": {"market": "recorded"},
+        "market_settings": {"market": "recorded"},
+        "list_tables": {"market": "listed"},
+        "set_market": {"market": "parity-set", "settings": {"trade.margin": "41%"}},
         "undo_change": {"market": "undone"},
     }
 
@@ -72,6 +75,7 @@ def cases(folder):
 def make_markets(markets):
     # Saving a fit again changes nothing, so every way in finds the same market.
     call("apply_calibration", market=small_chain(markets / "parity-fit").name)
+    tiny(markets / "parity-set")
     call("save_scenario", market=tiny(markets / "recorded").name, name="Shut Oak", remove=["s2"])
     call(
         "describe_market",

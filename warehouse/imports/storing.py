@@ -80,11 +80,15 @@ def known_places(batch: ImportBatch) -> list[Place]:
 def as_csv(rows: pl.DataFrame, columns: Sequence[Column]) -> bytes:
     """The columns that hold anything. Text that a spreadsheet would run is marked as text."""
     rows = rows.select(c.name for c in columns if rows[c.name].is_not_null().any())
-    rows = rows.with_columns(
+    return as_text(rows).rename(lambda name: name.removeprefix("capacity:")).write_csv().encode()
+
+
+def as_text(rows: pl.DataFrame) -> pl.DataFrame:
+    """The cells as a market's CSV file holds them."""
+    return rows.with_columns(
         pl.col(pl.String).str.replace(_FORMULA, "'${1}"),
         pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0"),
     )
-    return rows.rename(lambda name: name.removeprefix("capacity:")).write_csv().encode()
 
 
 def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes | None]:

@@ -23,7 +23,8 @@ COLUMNS = (
     WKT,
 )
 _MILES = Column("radius_miles", "count")
-_NEEDS = [("owner", shape) for shape in ("radius_km", "radius_miles", "wkt")]
+FILE_COLUMNS = (*COLUMNS, _MILES)
+NEEDS = [("owner", shape) for shape in ("radius_km", "radius_miles", "wkt")]
 
 
 def read_territories(inputs: Inputs, stores: pl.DataFrame) -> tuple[pl.DataFrame, list[Caveat]]:
@@ -32,7 +33,7 @@ def read_territories(inputs: Inputs, stores: pl.DataFrame) -> tuple[pl.DataFrame
     if TERRITORIES not in inputs.files:
         return none, []
     try:
-        found = read_market_csv(inputs.files[TERRITORIES], TERRITORIES, (*COLUMNS, _MILES), _NEEDS)
+        found = read_market_csv(inputs.files[TERRITORIES], TERRITORIES, FILE_COLUMNS, NEEDS)
     except InputError as error:
         return none, _left_out(
             f"No territory is protected, as {TERRITORIES} cannot be read. Move it out of the"

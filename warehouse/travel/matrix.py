@@ -50,11 +50,16 @@ COLUMNS = (
 NEEDS = (("zone", "to", "minutes"), ("zone", "to", "km"))
 
 
-def read_matrix(content: bytes) -> pl.DataFrame:
-    """The rows of travel.csv. It may hold millions, so the form that we write is read directly."""
+def is_as_written(content: bytes) -> bool:
+    """Whether travel.csv has the form that an import gives it."""
     positions = "".join(f",{column.name}" for column in POSITIONS).encode()
     header = content.partition(b"\n")[0].removesuffix(positions)
-    if header in (b"zone,to,kind,minutes", b"zone,to,kind,km") and b"'" not in content:
+    return header in (b"zone,to,kind,minutes", b"zone,to,kind,km") and b"'" not in content
+
+
+def read_matrix(content: bytes) -> pl.DataFrame:
+    """The rows of travel.csv. It may hold millions, so the form that we write is read directly."""
+    if is_as_written(content):
         schema = {c.name: pl.String() if c.kind == "text" else pl.Float64() for c in COLUMNS}
         with suppress(pl.exceptions.PolarsError):
             rows = pl.read_csv(io.BytesIO(content), schema_overrides=schema)

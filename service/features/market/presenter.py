@@ -1,4 +1,4 @@
-"""The wording of what a market holds and sells, of its history, and of an import."""
+"""The wording of what a market holds and sells, and of an import."""
 
 from __future__ import annotations
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from service.core.results import RatedStore
     from service.features.market.creation import NewMarket
     from service.features.market.operations.describe import MarketDescription
-    from service.features.market.operations.history import History, Undone
     from service.features.market.operations.performance import Performance
     from service.features.market.operations.segments import SegmentMarkets, SegmentZone
     from service.features.market.operations.tract import Tract
@@ -258,34 +257,6 @@ def _segment_zones(title: str, zones: list[SegmentZone]) -> Table:
         for zone in zones
     ]
     return Table(title, rows)
-
-
-@presents("market_history", command="market history")
-def history(result: History) -> Blocks:
-    """List the changes made to a market, the newest first."""
-    if not result.changes:
-        yield "No change to this market is on record."
-    rows = [
-        {
-            "#": str(one.number),
-            "When": f"{one.time.astimezone():%Y-%m-%d %H:%M}",
-            "Change": one.summary + " (undone)" * one.undone,
-            "Files": ", ".join(one.files),
-        }
-        for one in result.changes
-    ]
-    yield Table("", rows)
-
-
-@presents("undo_change", command="market undo", positional=("change",))
-def undone(result: Undone) -> Blocks:
-    """Take back the last change to a market. Run it again to go further back."""
-    yield Heading(f"Undid change {result.change.number}: {result.change.summary}")
-    yield Hint(
-        "To bring it back:",
-        f"To bring it back, undo change {result.number}.",
-        command=f"candy market undo {result.number}",
-    )
 
 
 def file_as_read(report: Report) -> Blocks:

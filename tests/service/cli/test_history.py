@@ -72,7 +72,7 @@ def test_each_kind_of_change_is_undone_in_turn(run, town):
         "Replaced the scenario 'Shut Oak'",
         "Saved the scenario 'Shut Oak'",
         "Corrected the competitors: add Loft",
-        "Set trade.margin=31%",
+        "Set the gross margin to 31%",
     ]
     for state in reversed(states):
         call("undo_change")

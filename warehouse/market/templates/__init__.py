@@ -12,9 +12,13 @@ STARTING_MAX_KM = 30
 """Every template's `max_km`. It is long enough for the country, and is no choice of the user's."""
 
 
+def files() -> list[Path]:
+    return sorted(_FOLDER.glob("*.toml"))
+
+
 def settings_for(trade: str, title: str) -> bytes:
     """The market.toml of a new market in that trade."""
-    known = sorted(file.stem for file in _FOLDER.glob("*.toml"))
+    known = [file.stem for file in files()]
     if trade.lower() not in known:
         raise unknown("trade", trade, known)
     return edited_settings((_FOLDER / f"{trade.lower()}.toml").read_bytes(), {"title": title})
@@ -23,5 +27,5 @@ def settings_for(trade: str, title: str) -> bytes:
 @cache
 def example_seasons() -> list[dict[str, float]]:
     """The seasons that a market may have been given, and that its user never typed."""
-    trades = (tomllib.loads(file.read_text("utf-8"))["trade"] for file in _FOLDER.glob("*.toml"))
+    trades = (tomllib.loads(file.read_text("utf-8"))["trade"] for file in files())
     return [trade["season"] for trade in trades if "season" in trade]

@@ -4,12 +4,11 @@ from datetime import datetime
 
 from pydantic import Field
 
-from candy_engine.errors import InputError
-from service.core.notes import Notes, notes
 from service.core.operation import Context, Effect, operation
-from service.core.paths import without_paths
 from service.core.requests import Request
-from service.core.results import Names, Note, Part, Result
+from service.core.results import Part, Result
+from service.features.data.notes import file_notes
+from service.features.data.wording import summary_in_words
 from warehouse.market.history import Entry
 from warehouse.market.undo import changes_of, undo
 
@@ -46,27 +45,16 @@ class Undone(Result):
 def market_history(request: Request, context: Context) -> History:
     """The changes made to a market: imports, settings, fits, corrections and scenarios."""
     found = [_listed(*pair) for pair in changes_of(context.folder(request.market))]
-    return History(**_notes(request, context), changes=found)
+    return History(**file_notes(request, context), changes=found)
 
 
 @operation(Effect.WRITES)
 def undo_change(request: UndoRequest, context: Context) -> Undone:
     """Take back the last change to a market. Each further call goes one change further back."""
     entry, number = undo(context.folder(request.market), request.change, force=request.force)
-    return Undone(**_notes(request, context), change=_listed(entry, True), number=number)
+    return Undone(**file_notes(request, context), change=_listed(entry, True), number=number)
 
 
 def _listed(entry: Entry, undone: bool) -> MarketChange:
-    return MarketChange.of(entry, files=list(entry.after), undone=undone)
-
-
-def _notes(request: Request, context: Context) -> Notes:
-    """The history matters most when the market is broken, so that is only a caveat here."""
-    try:
-        return notes(context.build(request)) | {"sources": [], "caveats": []}
-    except InputError as error:
-        cause = str(error) if context.local else without_paths(str(error))
-        broken = Note("does_not_build", f"The market does not build. {cause}")
-        return Notes(
-            build="", sources=[], checks=[], caveats=[broken], names=Names(), unfitted=None
-        )
+    summary = summary_in_words(entry.summary)
+    return MarketChange.of(entry, summary=summary, files=list(entry.after), undone=undone)

@@ -1,0 +1,1 @@
+"""This feature's operations, with their requests and results."""
