@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,8 +15,12 @@ from service.core.queues import QUEUE, Lanes
 from service.core.registry import OPERATIONS
 from service.core.served_context import ServedContext
 from service.core.updates import WORKING, Relay
+from service.core.uploads.labels import KIND_LABELS
+from service.core.uploads.requests import SITE_FILE_BYTES, UPLOAD_BYTES
 from service.core.workload import MAX_MINUTES, Workload
-from warehouse.market.home import find_market, market_names
+from warehouse.market.home import BUNDLED, SETTINGS_FILE, MarketFolder, find_market, known_markets
+from warehouse.market.settings import parse_settings
+from warehouse.market.templates import trades
 from warehouse.progress import without_bars
 
 FAILED = "The server failed on this request. Its log has the cause."
@@ -32,7 +37,8 @@ class Dispatcher:
 
     Work that is estimated at over `max_minutes` is refused. A public server always has that limit.
     Without one, only a caller who would wait in silence is refused, and never `one_caller`, who
-    started the server and keeps no one else waiting.
+    started the server and keeps no one else waiting. `chosen` means that the server was started
+    for its default market.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class Dispatcher:
         queue: int = QUEUE,
         max_minutes: float | None = None,
         one_caller: bool = False,
+        chosen: bool = False,
     ) -> None:
         withheld = Effect.NONE if local else Effect.LOCAL_FILES
         if public:
@@ -56,7 +63,7 @@ class Dispatcher:
         }
         self.context = ServedContext(local=local, say=log.info)
         self._max_minutes = MAX_MINUTES if public and max_minutes is None else max_minutes
-        self._has_one_caller = one_caller
+        self._has_one_caller, self._is_chosen = one_caller, chosen
         self.lanes = Lanes(queue)
 
     def offer_only(self, names: list[str]) -> None:
@@ -123,7 +130,25 @@ class Dispatcher:
             log.info(work.notice())
 
     def markets(self) -> dict[str, object]:
-        default = find_market().name
-        names = sorted({default, *market_names()})
-        listed = [{"name": name} for name in names]
-        return {"default": default, "markets": listed, "operations": list(self.operations)}
+        default, folders = find_market().name, known_markets()
+        imports = "import_table" in self.operations
+        return {
+            "default": default,
+            "markets": [{"name": name} for name in sorted(folders)],
+            "operations": list(self.operations),
+            "chosen": self._is_chosen,
+            "titles": {name: _title(folder) for name, folder in folders.items()},
+            "examples": [
+                name for name in sorted(folders) if (BUNDLED / name / SETTINGS_FILE).is_file()
+            ],
+            "trades": trades(),
+            "kinds": KIND_LABELS,
+            "upload_bytes": UPLOAD_BYTES if imports else SITE_FILE_BYTES,
+        }
+
+
+def _title(folder: MarketFolder) -> str:
+    """A market whose settings are broken is still listed, by its name."""
+    with suppress(InputError, OSError):
+        return parse_settings((folder.path / SETTINGS_FILE).read_bytes()).title or folder.name
+    return folder.name

@@ -21,6 +21,7 @@ from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
+from service.features.places.areas import AreaQuery, BackdropRequest, backdrop, named_areas
 from service.http.cached_reply import CachedReply
 from service.http.calls import JSON, Call, CallForPeople
 from service.http.problems import HttpError
@@ -98,6 +99,8 @@ def api(dispatcher: Dispatcher) -> Router:
         form_route("workbook", forms.workbook, Effect.BULK),
         map_route("/layers", LayersRequest, zone_layers),
         map_route("/hex_layer", HexLayerRequest, hex_layer),
+        map_route("/areas", AreaQuery, named_areas),
+        map_route("/backdrop", BackdropRequest, backdrop, Effect.BULK),
         map_route("/map", PageRequest, map_page, Effect.BULK),
         cached_route("/zones", GEOJSON, zones_geojson),
         cached_route("/hexes", GEOJSON, hexes_geojson),

@@ -14,7 +14,7 @@ from service.http.cached_reply import CachedReply
 from service.http.calls import JSON
 from service.http.health import health
 from service.http.mcp_cancelling import Cancelling
-from service.http.middleware import BODY_BYTES, RequestChecks
+from service.http.middleware import BODY_BYTES, UPLOAD_BODY_BYTES, RequestChecks
 from service.http.openapi import document
 from service.http.pages import pages
 from service.http.problems import problem_response
@@ -42,9 +42,9 @@ def create_app(dispatcher: Dispatcher, access: Access) -> ASGIApp:
         [health(dispatcher), api(dispatcher), openapi, mcp, pages()],
         lifespan=[lambda _: sessions.run()],
         exception_handlers={Exception: problem_response},
-        request_max_body_size=BODY_BYTES,
+        request_max_body_size=UPLOAD_BODY_BYTES,  # `RequestChecks` holds each route to its own
         openapi_config=None,
         logging_config=None,
         debug=False,
     )
-    return RequestChecks(app, access)
+    return RequestChecks(app, access, uploads="import_table" in dispatcher.operations)

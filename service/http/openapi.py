@@ -16,6 +16,7 @@ from service.features.maps.hex_layers import HexLayer
 from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
+from service.features.places.areas import AreaQuery, Backdrop, BackdropRequest, NamedAreas
 from service.http import problems
 from service.http.api import GEOJSON
 from service.http.calls import JSON, XLSX
@@ -29,7 +30,7 @@ _REFUSALS = {
     "400": "The input cannot be used; `detail` says why.",
     "401": "The server has a token, and the request does not carry it.",
     "403": "The Host or Origin is not allowed.",
-    "413": f"The body is larger than {BODY_BYTES // 2**20} MiB.",
+    "413": f"The body is larger than {BODY_BYTES // 2**20} MiB; with a file to import, 128 MiB.",
     "503": "The queue for this kind of work is full.",
 }
 _ABOUT = (
@@ -51,9 +52,10 @@ class _Schemas(GenerateJsonSchema):
 
 def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     replies = ZoneLayers, HexLayer, AreaCollection, Landmarks, MarketList, Health, Update, Worded
+    asked = LayersRequest, HexLayerRequest, PageRequest
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
-        *((model, "validation") for model in (LayersRequest, HexLayerRequest, PageRequest)),
-        *((model, "serialization") for model in (*replies, problems.Problem)),
+        *((model, "validation") for model in (*asked, AreaQuery, BackdropRequest)),
+        *((model, "serialization") for model in (*replies, NamedAreas, Backdrop, problems.Problem)),
         *((one.request, "validation") for one in dispatcher.operations.values()),
         *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
@@ -82,11 +84,17 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     zones = "The zones in geoid order, as GeoJSON."
     marks = "County outlines (`counties`), `places` and `competitors`."
     markets = "The `markets` that can be named, the `default`, and the `operations` on offer."
+    areas = "The US states, counties, towns and ZIP codes that a typed name may mean."
+    borders = "The state and county borders, and the largest towns, within some bounds."
     health = _route("health", "Server", "Whether the server is up.", _as(JSON, schema[Health]))
     paths |= {
         "/api/layers": post("layers", "Maps", layers, LayersRequest, _as(JSON, schema[ZoneLayers])),
         "/api/hex_layer": post(
             "hex_layer", "Maps", cells, HexLayerRequest, _as(JSON, schema[HexLayer])
+        ),
+        "/api/areas": post("areas", "Maps", areas, AreaQuery, _as(JSON, schema[NamedAreas])),
+        "/api/backdrop": post(
+            "backdrop", "Maps", borders, BackdropRequest, _as(JSON, schema[Backdrop])
         ),
         "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, schema[AreaCollection])),
         "/api/map": post("map", "Maps", page, PageRequest, _as("text/html", {"type": "string"})),

@@ -73,3 +73,15 @@ class MarketList(Part):
     """Those that a request can name."""
     operations: list[str]
     """Those that this server offers."""
+    chosen: bool
+    """Whether the server was started for its default market, which the dashboard then opens."""
+    titles: dict[str, str]
+    """What people call each market."""
+    examples: list[str]
+    """The markets that come with the program."""
+    trades: list[str]
+    """The settings that `create_market` can start from."""
+    kinds: dict[str, str]
+    """What people call each kind of table that `import_table` takes."""
+    upload_bytes: int
+    """The largest file that this server takes."""

@@ -22,6 +22,7 @@ SCENARIO = {
 }
 SITES = [{"lon": -84.3, "lat": 33.8, "name": "</script> =1+1", "rent": "90k"}]
 BROKERS_LIST = "Site;Latitude;Longitude;Rent\nEdgewood;33,757;-84,349;$84.000\nNowhere;;;\n"
+STORE_LIST = "Store,Lat,Lon,Sales\nEdgewood,33.757,-84.349,$840k\n"
 STORED = "Kiosk by the river, café / 2"
 HOUSTON = {"market": "houston"}
 CELL = "87446c000ffffff"
@@ -64,6 +65,9 @@ def cases(folder):
         "delete_scenario": {"market": "edited", "name": STORED},
         "list_scenarios": {"market": "listed"},
         "save_scenario": {"market": "edited", "name": "</script> =1+1", "remove": ["b1"]},
+        "create_market": {"name": "Joe's", "text": STORE_LIST, "states": "GA", "dryRun": True},
+        "identify_file": {"text": BROKERS_LIST, "name": "broker.csv"},
+        "import_table": {"kind": "candidates", "text": BROKERS_LIST, "dry_run": True},
         "market_history": {"market": "recorded"},
         "market_settings": {"market": "recorded"},
         "list_tables": {"market": "listed"},

@@ -44,6 +44,14 @@ class Locality(NamedTuple):
     zip: str
 
 
+def could_place_more(batch: ImportBatch) -> bool:
+    """Whether a bad row with no point has a ZIP code or a town, and that was not tried."""
+    if batch.choices.rough or not {"lon", "address", *_PARTS} <= set(batch.rows.columns):
+        return False
+    unplaced = batch.rows.filter(~batch.valid, pl.col("lon").is_null(), pl.col("lat").is_null())
+    return any(any(_locality(row)) for row in unplaced.iter_rows(named=True))
+
+
 def place_roughly(batch: ImportBatch, causes: Mapping[int, str]) -> None:
     """Place the rows that have no point, if that was asked for, and reject those that are left.
 

@@ -144,6 +144,10 @@ def lay_out(root: Path, files: Mapping[str, bytes]) -> None:
             os.fsync(file.fileno())
 
 
+def is_market_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
 def check_new_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(f"A market's name takes up to 64 letters, digits, - and _, not {name!r}.")
@@ -159,7 +163,11 @@ def _created_atomically(name: str) -> Iterator[Path]:
     root = _made(home() / "markets")
     with tempfile.TemporaryDirectory(prefix=".new-", dir=root) as scratch:
         yield Path(scratch) / name
-        replace(Path(scratch) / name, root / name)
+        try:
+            replace(Path(scratch) / name, root / name)
+        except OSError:
+            check_new_name(name)  # another caller may have taken it meanwhile
+            raise
 
 
 def _made(folder: Path) -> Path:

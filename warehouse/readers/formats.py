@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
+from xml.etree import ElementTree
 
 from candy_engine.errors import InputError
 from warehouse.readers.delimited import read_delimited
@@ -17,6 +18,7 @@ from warehouse.readers.text import read_file, reading
 
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _TABLES = (".shp", ".gpkg", ".geojson", ".parquet", ".xlsx", ".csv", ".tsv")
+_WORKBOOK = "xl/workbook.xml"
 _JSON = re.compile(rb'[\xef\xbb\xbf\xff\xfe\s\0]*\{[\s\0]*"')
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
@@ -63,6 +65,22 @@ def read_any_format(file: UserFile, schema: TargetSchema, choices: Choices) -> I
         return _read(_unpacked(file, choices), schema, choices)
 
 
+def sheet_names(file: UserFile) -> list[str]:
+    """The visible sheets of a workbook that has been read. Any other file has none."""
+    if not is_workbook(file.content):
+        return []
+    with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+        sheets = ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind(".//{*}sheet")
+    return [one.get("name", "") for one in sheets if one.get("state", "visible") == "visible"]
+
+
+def is_workbook(content: bytes) -> bool:
+    if not content.startswith(b"PK\3\4"):
+        return False
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return _WORKBOOK in archive.namelist()
+
+
 def is_delimited(name: str, start: bytes) -> bool:
     """Whether a file that starts so can only be CSV or TSV."""
     others = (b"\0\0\x27\x0a", b"SQLite format 3\0", b"PAR1", b"PK\3\4", *_NOT_READ)
@@ -98,8 +116,6 @@ def _read(file: UserFile, schema: TargetSchema, choices: Choices) -> InputTable:
     if content.startswith(b"PK\3\4"):
         from warehouse.readers.workbook import read_workbook
 
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            choices.limits.check_size(sum(m.file_size for m in archive.infolist()), workbook=True)
         return read_workbook(content, schema, choices)
     if _JSON.match(content) or file.name.lower().endswith("json"):
         from warehouse.readers.geojson import read_geojson
@@ -118,7 +134,7 @@ def _unpacked(file: UserFile, choices: Choices) -> UserFile:
         return file
     with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         members = {PurePosixPath(member.filename): member for member in archive.infolist()}
-        if PurePosixPath("xl/workbook.xml") in members:
+        if PurePosixPath(_WORKBOOK) in members:
             return file
         # zipfile reads no more than the stated sizes.
         choices.limits.check_size(sum(member.file_size for member in members.values()))

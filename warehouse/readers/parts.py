@@ -41,7 +41,7 @@ def read_in_parts(file: UserFile, schema: TargetSchema, choices: Choices) -> Ite
                 rows = pq.read_metadata(stream).num_rows
                 yield from _reported(_parquet_parts(stream, choices.limits), rows)
                 return
-        opener = _unpacking(file, choices.sheet)
+        opener = unpacking(file, choices.sheet)
         with opener() as stream:
             head = stream.read(_READ_WHOLE)
         if len(head) == _READ_WHOLE and is_delimited(file.name, head):
@@ -61,7 +61,8 @@ def _reported(parts: Iterator[InputTable], rows: int) -> Iterator[InputTable]:
     report(partial(Progress, "Checking the rows", 0))
 
 
-def _unpacking(file: UserFile, wanted: str | None) -> Opener:
+def unpacking(file: UserFile, wanted: str | None) -> Opener:
+    """Opens the text in a gzipped or zipped file, or else the file itself."""
     with file.open() as stream:
         start, names = stream.read(4), []
         if start == b"PK\3\4":

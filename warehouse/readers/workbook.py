@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
@@ -42,6 +43,7 @@ _EMPTY = _Cell()
 
 
 def read_workbook(content: bytes, schema: TargetSchema, choices: Choices) -> InputTable:
+    _check_unpacked(content, choices.limits)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which are not read
         with closing(_open(content, results=False)) as book:
@@ -73,8 +75,14 @@ def read_workbook(content: bytes, schema: TargetSchema, choices: Choices) -> Inp
     return table
 
 
+def _check_unpacked(content: bytes, limits: FileLimits) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_size(sum(member.file_size for member in archive.infolist()), workbook=True)
+
+
 def sheet_starts(content: bytes, rows: int, limits: FileLimits) -> dict[str, list[list[str]]]:
     """By name, the first rows of each visible sheet."""
+    _check_unpacked(content, limits)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with closing(_open(content, results=True)) as book:

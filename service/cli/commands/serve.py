@@ -49,7 +49,7 @@ def serve(
     check_range("--port", port, 0, 65535)
     check_range("--queue", queue or 0, 0, 10_000)
     _check_minutes(max_minutes)
-    _prepare(market)
+    chosen = _prepare(market)
 
     from service.core.dispatcher import Dispatcher
     from service.core.queues import QUEUE
@@ -66,7 +66,7 @@ def serve(
 
     with server.bind(address, port) as listener:
         queue = QUEUE if queue is None else queue
-        dispatcher = Dispatcher(public=public, queue=queue, max_minutes=max_minutes)
+        dispatcher = Dispatcher(public=public, queue=queue, max_minutes=max_minutes, chosen=chosen)
         server.run(listener, dispatcher, access, ready)
 
 
@@ -114,12 +114,14 @@ def _check_minutes(max_minutes: float | None) -> None:
         check_range("--max-minutes", max_minutes, 0.1, 1e6)
 
 
-def _prepare(market: str | None) -> None:
-    """Make `market` the default, and log to stderr."""
+def _prepare(market: str | None) -> bool:
+    """Make `market` the default, and log to stderr. Returns whether the user chose a default."""
     from warehouse.market.home import chosen_market, find_market
 
     find_market(market)
+    chosen = market or chosen_market()
     # Fixed now, so that `candy market use` in another terminal cannot switch it under a caller.
-    os.environ["CANDY_MARKET"] = market or chosen_market() or find_market().name
+    os.environ["CANDY_MARKET"] = chosen or find_market().name
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     logging.getLogger("candy").setLevel(logging.INFO)
+    return bool(chosen)

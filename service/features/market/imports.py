@@ -34,16 +34,19 @@ class Import:
 
 @contextmanager
 def importing(
-    folder: MarketFolder, file: Path, read: Callable[[Inputs], ImportBatch]
+    folder: MarketFolder, file: Path | None, read: Callable[[Inputs], ImportBatch]
 ) -> Iterator[Import]:
-    """Read a file for a market, and keep the market locked until the block ends."""
+    """Read a file for a market, and keep the market locked until the block ends.
+
+    `file` is where it lies, unless it was sent.
+    """
     # A question or a geocoder can take minutes, so the first reading is done without the lock.
     batch = read(read_inputs(folder))
     with build_lock(folder):
         if (inputs := read_inputs(folder := latest(folder))) != batch.inputs:
             batch = read(inputs)
         files = KINDS[batch.kind].files(batch, folder) if len(batch.good) else {}
-        if any(is_same_file(file, path_of(folder, name)) for name in files):
+        if file and any(is_same_file(file, path_of(folder, name)) for name in files):
             raise InputError(
                 f"{file.name} is the market's own file, which is read as it stands, and an import"
                 " would write over it. Edit it in place, or import a copy from another folder."

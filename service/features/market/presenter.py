@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,10 +22,13 @@ from service.features.supply.presenter import center_loads
 if TYPE_CHECKING:
     from service.core.results import RatedStore
     from service.features.market.creation import NewMarket
+    from service.features.market.operations.creating import CreatedMarket
     from service.features.market.operations.describe import MarketDescription
+    from service.features.market.operations.importing import FileKinds, TableImport
     from service.features.market.operations.performance import Performance
     from service.features.market.operations.segments import SegmentMarkets, SegmentZone
     from service.features.market.operations.tract import Tract
+    from service.features.market.readings import Reading
     from warehouse.imports.report import Report
 
 _PERFORMERS = 3
@@ -257,6 +261,70 @@ def _segment_zones(title: str, zones: list[SegmentZone]) -> Table:
         for zone in zones
     ]
     return Table(title, rows)
+
+
+@presents("create_market")
+def created(result: CreatedMarket) -> Blocks:
+    if result.created:
+        yield Heading(f"Made the market {result.title}.")
+        yield Hint(for_assistants=f"Its name in other calls is {result.market}.")
+        if result.counties and not result.build:
+            yield "The bundled tracts do not cover Puerto Rico, so its zones need a live build."
+    else:
+        yield Heading("No market was made.")
+    if count := len(result.counties):
+        yield f"Its area lies in {count:,} {'counties' if count > 1 else 'county'}."
+    if result.reading:
+        yield from _reading(result.reading)
+
+
+@presents("import_table")
+def imported(result: TableImport) -> Blocks:
+    yield Heading(f"{result.summary}." if result.imported else "Nothing was changed.")
+    if result.replaces and not result.imported:
+        yield f"The file would take the place of {result.replaces}."
+    yield from _reading(result.reading)
+
+
+@presents("identify_file")
+def file_kinds(result: FileKinds) -> Blocks:
+    rows = [
+        {"Looks like": one.label, "kind": one.kind, "Sheet": table.sheet, "Why": one.reason}
+        for table in result.tables
+        for one in table.kinds
+    ]
+    yield Table("", rows) if rows else "It looks like no kind of table that can be imported."
+
+
+def _reading(reading: Reading) -> Blocks:
+    if question := reading.question:
+        yield question.message
+        answers = [
+            {"Answer": one.label, "arguments": json.dumps(one.arguments)}
+            for one in question.answers
+        ]
+        yield Table("", answers)
+        if question.pick:
+            names, headers = ", ".join(question.pick), ", ".join(question.options)
+            yield Hint(for_assistants=f"`columns` can give {names} one of: {headers}.")
+        return
+    yield f"{reading.good_rows:,} of the {counted(reading.all_rows, 'row')} can be used."
+    columns = [
+        {
+            "Column": one.label,
+            "name": one.name,
+            "From": one.header,
+            "First values": "; ".join(one.examples),
+        }
+        for one in reading.columns
+        if one.header
+    ]
+    yield Table("", columns)
+    if reading.unused_headers:
+        yield f"Not used: {', '.join(reading.unused_headers)}."
+    yield from (note.message for note in reading.notes)
+    bad = [{reading.unit.title(): str(row.line), "Cause": row.cause} for row in reading.bad_rows]
+    yield Table("Rows that cannot be used", bad, most=20)
 
 
 def file_as_read(report: Report) -> Blocks:

@@ -41,6 +41,9 @@ NOT_ON_ATLANTA = (
     "delete_scenario",
     "compare_scenarios",
     "read_sites",
+    "create_market",
+    "import_table",
+    "identify_file",
 )
 
 

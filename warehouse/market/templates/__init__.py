@@ -16,10 +16,13 @@ def files() -> list[Path]:
     return sorted(_FOLDER.glob("*.toml"))
 
 
+def trades() -> list[str]:
+    return [file.stem for file in files()]
+
+
 def settings_for(trade: str, title: str) -> bytes:
     """The market.toml of a new market in that trade."""
-    known = [file.stem for file in files()]
-    if trade.lower() not in known:
+    if trade.lower() not in (known := trades()):
         raise unknown("trade", trade, known)
     return edited_settings((_FOLDER / f"{trade.lower()}.toml").read_bytes(), {"title": title})
 

@@ -1,0 +1,1 @@
+"""Telling which kind of table a file holds, before it is read as one."""
