@@ -130,7 +130,12 @@ class Dispatcher:
             log.info(work.notice())
 
     def markets(self) -> dict[str, object]:
-        default, folders = find_market().name, known_markets()
+        folders = known_markets()
+        default = min(
+            folders
+        )  # if the default was renamed or deleted elsewhere, the rest still open
+        with suppress(InputError):
+            default = find_market().name
         imports = "import_table" in self.operations
         return {
             "default": default,

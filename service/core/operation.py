@@ -34,6 +34,8 @@ class Effect(Flag):
     """Searches or fits, which can take minutes."""
     BULK = auto()
     """Works through many sites, runs or zones, which usually takes seconds."""
+    DOWNLOADS = auto()
+    """Waits on public sources for minutes, so it has a queue of its own."""
 
 
 def _ignore(_: object) -> None:

@@ -25,6 +25,7 @@ _T = TypeVar("_T")
 # An operation waits in the lane of the first of these that it has, and otherwise in `quick`.
 _LANE_OF = {
     Effect.RUNS_SQL: "sql",
+    Effect.DOWNLOADS: "download",
     Effect.SLOW: "slow",
     Effect.BULK: "bulk",
     Effect.WRITES: "write",

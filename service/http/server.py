@@ -11,7 +11,7 @@ from ipaddress import ip_address
 import uvicorn
 
 from candy_engine.errors import InputError
-from service.core.dispatcher import Dispatcher
+from service.core.dispatcher import Dispatcher, log
 from service.core.requests import Request
 from service.core.threads import share_the_interpreter
 from service.http.access import Access
@@ -76,7 +76,11 @@ def run(
 
 def _warm_up(dispatcher: Dispatcher) -> None:
     """Build the default market and load its kernels, so that the first caller does not wait."""
-    dispatcher.context.build(Request())
+    try:
+        dispatcher.context.build(Request())
+    except InputError as error:  # its history is in the dashboard, where the cause can be undone
+        log.warning("The default market does not build. %s", error)
+        return
     with suppress(InputError):  # a market need not have a demand model
         dispatcher.find("what_if")({}, dispatcher.context)
 

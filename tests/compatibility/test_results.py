@@ -11,7 +11,7 @@ import json
 import re
 import shlex
 import shutil
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import openpyxl
@@ -25,6 +25,9 @@ from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.files import ROOT
 from tests.support.openings import two_openings
 from tests.support.servers import serving
+from tests.support.source_replies import shop
+from tests.support.source_server import public_sources
+from tests.support.two_state_market import TRACTS
 
 HERE = Path(__file__).parent
 CASES = sorted((HERE / "cases").glob("*.txt"))
@@ -102,7 +105,12 @@ def outcome_of(tmp_path, candy_home, monkeypatch, capsys):
     def outcome_of(line):
         command, _, only = line.partition(" -> ")
         words = shlex.split(command)[1:]
-        code = main(words)
+        with public_sources() if "refresh_market" in words else nullcontext() as sources:
+            if sources:
+                sources.hold(TRACTS, [shop("a", "Crumbs", -93.66, 41.52, "bakery")])
+                for name, value in sources.env.items():
+                    monkeypatch.setenv(name, value)
+            code = main(words)
         out, err = capsys.readouterr()
         assert code == 0, f"{command}\n{err}"
         assert all(Path(word).exists() for word in words if word.endswith(".html")), command

@@ -13,6 +13,9 @@ from tests.support.files import ROOT
 from tests.support.markets import tiny
 from tests.support.openings import growing_chain
 from tests.support.servers import assistant, census_reply, serving, stand_in
+from tests.support.source_replies import shop
+from tests.support.source_server import public_sources
+from tests.support.two_state_market import TRACTS
 
 SCENARIO = {
     "maxKm": 9,
@@ -72,14 +75,31 @@ def cases(folder):
         "market_settings": {"market": "recorded"},
         "list_tables": {"market": "listed"},
         "set_market": {"market": "parity-set", "settings": {"trade.margin": "41%"}},
+        "read_table": {"market": "listed", "kind": "stores", "sort": "name", "limit": 2},
+        "edit_table": {"market": "corrected", "kind": "stores", "action": "change", "row": 2}
+        | {"cells": {"name": "=1+1", "rent": "90k"}, "version": version_of_stores("recorded")},
+        "refresh_market": {"market": "fetched"},
+        "list_deleted_markets": {},
+        "rename_market": {"market": "named", "name": "renamed"},
+        "delete_market": {"market": "renamed"},
+        "restore_market": {"market": "renamed", "name": "restored"},
         "undo_change": {"market": "undone"},
     }
+
+
+def version_of_stores(market):
+    return call("read_table", market=market, kind="stores")["version"]
 
 
 def make_markets(markets):
     # Saving a fit again changes nothing, so every way in finds the same market.
     call("apply_calibration", market=small_chain(markets / "parity-fit").name)
     tiny(markets / "parity-set")
+    call(
+        "set_market",
+        market=tiny(markets / "unfetched").name,
+        settings={"competitors.categories": "bakery"},
+    )
     call("save_scenario", market=tiny(markets / "recorded").name, name="Shut Oak", remove=["s2"])
     call(
         "describe_market",
@@ -94,7 +114,10 @@ def make_markets(markets):
 
 def reset_markets(markets):
     """Undo what the last way in wrote."""
-    copies = {markets / "undone": markets / "recorded"}
+    copies = {markets / name: markets / "recorded" for name in ("undone", "corrected", "named")}
+    copies[markets / "fetched"] = markets / "unfetched"
+    for left in (markets / "restored", markets.parent / "deleted"):
+        shutil.rmtree(left, ignore_errors=True)
     for name in ("listed", "edited"):
         copies[markets / name / "scenarios"] = ROOT / "tests/markets/scenarios-1"
     for copy, original in copies.items():
@@ -130,8 +153,12 @@ def test_every_operation_gives_one_result_by_every_way_in(
     local_only = {name for name, one in OPERATIONS.items() if Effect.LOCAL_FILES in one.effects}
     assert "render_map" in local_only
 
-    with stand_in(census_reply(("12 MILL ST", -84.39, 33.76))) as census:
-        env = {"CANDY_CENSUS_GEOCODER_URL": census.url}
+    with (
+        stand_in(census_reply(("12 MILL ST", -84.39, 33.76))) as census,
+        public_sources() as served,
+    ):
+        served.hold(TRACTS, [shop("a", "Crumbs", -84.36, 33.77, "bakery")])
+        env = served.env | {"CANDY_CENSUS_GEOCODER_URL": census.url}
 
         def through_cli(name):
             assert main(["call", name, json.dumps(asked[name])]) == 0
@@ -142,7 +169,8 @@ def test_every_operation_gives_one_result_by_every_way_in(
             remote_mcp = asyncio.run(through_mcp(assistant(server.url), afresh()))
         assert not (tmp_path / "map.html").exists()
         stdio = asyncio.run(through_mcp(assistant(**env), afresh()))
-        monkeypatch.setenv("CANDY_CENSUS_GEOCODER_URL", census.url)
+        for name, value in env.items():
+            monkeypatch.setenv(name, value)
         capsys.readouterr()
         cli = {name: through_cli(name) for name in afresh()}
 

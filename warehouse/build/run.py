@@ -32,6 +32,8 @@ class BuildRun(ExitStack):
         Whether to fetch a new snapshot from the public sources.
     accept_drop
         Whether to publish even if people, jobs or competitors fell sharply.
+    competitors_only
+        Whether to leave the census figures as they are.
     outage_waits
         Seconds to wait before each further try of a source whose outage outlasts the retries of
         one request.
@@ -44,11 +46,13 @@ class BuildRun(ExitStack):
         *,
         live: bool = False,
         accept_drop: bool = False,
+        competitors_only: bool = False,
         outage_waits: tuple[float, ...] = (),
     ) -> None:
         super().__init__()
         self.folder, self.live, self.accept_drop = folder, live, accept_drop
         self._changes, self._outage_waits = changes or {}, outage_waits
+        self._competitors_only = competitors_only
 
     @cached_property
     def staging(self) -> Staging:
@@ -62,7 +66,7 @@ class BuildRun(ExitStack):
     def _refresh(self) -> "Refresh":
         from warehouse.sources.refresh import Refresh  # slow to load, and most builds are offline
 
-        return Refresh(read_inputs(latest(self.folder)))
+        return Refresh(read_inputs(latest(self.folder)), competitors_only=self._competitors_only)
 
     def fetch(self, source: str) -> pa.Table | str:
         """The source's rows, or why there are none."""

@@ -14,7 +14,14 @@ from candy_engine.errors import InputError
 from warehouse.file_system import check_replaceable, explain, replace
 from warehouse.market import history
 from warehouse.market.history import Change
-from warehouse.market.home import IDS, MarketFolder, copy_market, find_market, lay_out
+from warehouse.market.home import (
+    IDS,
+    MarketFolder,
+    check_still_there,
+    copy_market,
+    find_market,
+    lay_out,
+)
 from warehouse.market.lock import edit_lock
 from warehouse.readers.text import decode
 
@@ -28,7 +35,8 @@ def write_files(folder: MarketFolder, changes: Changes) -> MarketFolder:
     """Make the changes and record them. A bundled market is first copied to `CANDY_HOME`."""
     try:
         with edit_lock(folder):
-            finish_edit(folder := latest(folder))
+            check_still_there(folder := latest(folder))
+            finish_edit(folder)
             # The ids that were given out stay given out, whatever is undone.
             before = {name: current_content(folder, name) for name in changes if name != IDS}
             changes = {**changes, **history.record_of(folder.path, Change.of(changes), before)}

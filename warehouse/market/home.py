@@ -80,8 +80,10 @@ def find_market(market: str | None = None, *, allow_path: bool = True) -> Market
 
 def chosen_market() -> str | None:
     """The default that the user set: `CANDY_MARKET`, or else that of `candy market use`."""
-    if setting := os.environ.get("CANDY_MARKET"):
-        return setting
+    return os.environ.get("CANDY_MARKET") or saved_choice()
+
+
+def saved_choice() -> str | None:
     try:
         saved = (home() / _SAVED_DEFAULT).read_text(encoding="utf-8-sig", errors="replace")
     except (FileNotFoundError, NotADirectoryError):
@@ -95,6 +97,16 @@ def choose_market(folder: MarketFolder) -> None:
     with tempfile.TemporaryDirectory(prefix=".new-", dir=_made(home())) as scratch:
         lay_out(Path(scratch), {"new": f"{folder.name if has_name else folder.path}\n".encode()})
         replace(Path(scratch) / "new", home() / _SAVED_DEFAULT)
+
+
+def forget_choice() -> None:
+    (home() / _SAVED_DEFAULT).unlink(missing_ok=True)
+
+
+def check_still_there(folder: MarketFolder) -> None:
+    """For work that waited its turn, and must not make the folder anew."""
+    if not folder.path.is_dir():
+        raise InputError(f"The market {folder.name} has been renamed or deleted.")
 
 
 def _default_market() -> MarketFolder:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from candy_engine.errors import InputError
 from warehouse.market.edits import Changes, finish_edit
-from warehouse.market.home import IDS, SETTINGS_FILE, MarketFolder
+from warehouse.market.home import IDS, SETTINGS_FILE, MarketFolder, check_still_there
 from warehouse.market.settings import Settings, parse_settings
 from warehouse.market.travel_settings import TravelSettings, map_identity
 from warehouse.readers.text import read_file
@@ -135,6 +135,7 @@ def _travel_settings(content: bytes) -> TravelSettings:
 
 
 def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
+    check_still_there(folder)
     finish_edit(folder)
     # `Stores.CSV` is found on Windows and macOS, so it must be on Linux too.
     found = {name.lower(): name for name in sorted(os.listdir(folder.path))}  # noqa: PTH208

@@ -6,7 +6,7 @@ from typing import Self
 from filelock import BaseFileLock, FileLock, Timeout
 
 from candy_engine.progress import checkpoint
-from warehouse.market.home import MarketFolder
+from warehouse.market.home import MarketFolder, home
 
 _SECONDS_BETWEEN_CHECKS = 0.1
 
@@ -29,6 +29,12 @@ def build_lock(folder: MarketFolder) -> BaseFileLock:
 def edit_lock(folder: MarketFolder) -> BaseFileLock:
     """Held for the moment that files are written, so that saving never waits for a build."""
     return _lock(folder, ".edit-lock")
+
+
+def names_lock() -> BaseFileLock:
+    """Held while a market is renamed, deleted or restored."""
+    (folder := home() / "warehouses").mkdir(parents=True, exist_ok=True)
+    return _Lock(folder / ".names-lock", is_singleton=True)
 
 
 def _lock(folder: MarketFolder, suffix: str) -> BaseFileLock:

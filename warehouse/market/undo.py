@@ -35,8 +35,8 @@ def undo(folder: MarketFolder, number: int | None, *, force: bool) -> tuple[Entr
         ]
         if edited and not force:
             raise InputError(
-                f"{' and '.join(edited)} changed again after change {entry.number}"
-                f" ({entry.summary}), and undoing it would take that back too. To do so, pass"
+                f"{' and '.join(edited)} changed again after change {entry.number},"
+                " and undoing it would take that back too. To do so, pass"
                 " --force (in an operation, force: true). The history keeps what is replaced."
             )
         files = {name: _as_it_was(folder, entry, name) for name in entry.before}

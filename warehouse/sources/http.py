@@ -17,6 +17,7 @@ import httpx
 import stamina
 
 from candy_engine.errors import InputError
+from candy_engine.progress import checkpoint
 from warehouse.progress import tell
 from warehouse.sources.cache import FOREVER, entry, is_fresh
 from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
@@ -98,6 +99,7 @@ class Source:
         headers: Mapping[str, str] | None = None,
     ) -> Iterator[httpx.Response]:
         """One try, for a reply whose status is good and whose body is yet to be read."""
+        checkpoint()
         try:
             with _client(tls_context()).stream(
                 "POST" if form else "GET",

@@ -20,7 +20,7 @@ from warehouse.sources.edge import outline
 from warehouse.sources.gaps import Gap, Gaps
 from warehouse.sources.places import Surroundings, fetch_places, names_competitors
 from warehouse.tables.competitors import shops_to_remember
-from warehouse.tables.extracts import LAST_FETCH, Extract, catalog_of
+from warehouse.tables.extracts import LAST_FETCH, Extract, catalog_of, not_fetched
 from warehouse.tables.raw import read_raw
 from warehouse.tables.zones.buffer import MARGIN_KM, buffer_reach_km, has_buffer
 
@@ -30,11 +30,13 @@ _PLACES = "places"
 class Refresh:
     """Holds everything in memory until the build publishes. A source that fails leaves a gap."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, *, competitors_only: bool = False) -> None:
         self.inputs, self._settings = inputs, inputs.settings
         self.former = _without_damaged_extracts(inputs)
         self.gaps: dict[str, list[Gap]] = {}
-        self._census = None if "zones.csv" in inputs.files else CensusFetch(self.former)
+        self._has_tracts = "zones.csv" not in inputs.files
+        needs_census = self._has_tracts and not competitors_only
+        self._census = CensusFetch(self.former) if needs_census else None
         self._attempts = Gaps()
         self._fetched: set[str] = set()
         self._places: dict[str, Extract] = {}
@@ -99,6 +101,8 @@ class Refresh:
             for source, gaps in self.gaps.items()
             for what, cause, _ in gaps
         ]
+        if self._has_tracts and not self._census:  # what the census lacked, it still lacks
+            missing += [gap for gap in not_fetched(self.former) if gap["of"] == "zones"]
         catalog[LAST_FETCH] = {"fetched": today, "missing": missing}
         text = json.dumps(catalog, indent=2, ensure_ascii=False, sort_keys=True)
         return files | {CATALOG: f"{text}\n".encode()}
@@ -117,7 +121,7 @@ class Refresh:
         beyond_km = self._beyond_km(zones) if wanted.beyond_km is None else wanted.beyond_km
         # Points are taken to fill their hull, which must not join far states.
         states = zones.group_by(pl.col("geoid").str.head(2).alias("state"))
-        parts = [part for _, part in states] if self._census else [zones]
+        parts = [part for _, part in states] if self._has_tracts else [zones]
         around = Surroundings([outline(_shapes(part)) for part in parts], beyond_km)
         self._places = fetch_places(around, wanted, self._attempts)
         return [self._places["competitors"].rows] if self._places else []

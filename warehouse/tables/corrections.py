@@ -12,7 +12,9 @@ from warehouse.tables.cleaning import DUPLICATE_METRES
 from warehouse.tables.extracts import read_extract
 from warehouse.tables.shops import Shop, has_phrase
 
-ACTIONS = ("add", "drop", "keep", "resize")
+ACTIONS = ("add", "drop", "keep", "resize", "edit")
+EDITED = ("name", "lon", "lat", "size", "carries")
+"""What `edit` can change of the shop with that id."""
 # Two sources, or two releases of one, may put a shop at either end of its building.
 _SAME_SHOP_METRES = 150
 
@@ -40,6 +42,8 @@ class Correction:
             return "lon and lat are both needed."
         if self.action != "add" and not (self.id or self.name):
             return f"{self.action} needs the shop's id or name."
+        if self.action == "edit" and not self.id:
+            return "edit needs the shop's id."
         if self.action == "resize" and self.size is None and not self.carries:
             return "resize needs a size."
         if self.size is not None and not 0 < self.size < float("inf"):
@@ -70,9 +74,14 @@ def read_corrections(inputs: Inputs) -> tuple[list[Correction], list[str]]:
 
 def corrections_file(corrections: list[Correction]) -> bytes:
     text = io.StringIO()
-    rows = ([getattr(one, header) for header in _HEADERS] for one in corrections)
+    rows = ([_as_text(getattr(one, header)) for header in _HEADERS] for one in corrections)
     csv.writer(text, lineterminator="\n").writerows([_HEADERS, *rows])
     return text.getvalue().encode()
+
+
+def _as_text(cell: object) -> object:
+    """Text that a spreadsheet would run is marked as text."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "@", "-")) else cell
 
 
 def former_shops(inputs: Inputs) -> dict[str, Shop]:
@@ -99,6 +108,11 @@ def correct(
                 continue
             if one.action == "keep":
                 shop.dropped = shop.detail = None
+            if one.action == "edit":
+                shop.name = one.name or shop.name
+                vars(shop).pop("words", None)
+                if one.lon is not None:
+                    shop.lon, shop.lat, shop.rough_location = one.lon, one.lat, None
             shop.size, shop.carries = one.size or shop.size, one.carries or shop.carries
     return unmatched
 
@@ -106,7 +120,7 @@ def correct(
 def meant_by(one: Correction, shops: list[Shop], former: dict[str, Shop]) -> list[Shop]:
     """The shop with that id; else the one of that name at that point; else all of that name."""
     by_id = [shop for shop in shops if one.id and shop.id == one.id]
-    if by_id and one.action == "keep":
+    if by_id and one.action in ("keep", "edit"):
         return by_id
     wanted = Shop(CORRECTIONS, one.line, name=one.name, lon=one.lon, lat=one.lat)
     wanted = former.get(one.id or "", wanted)

@@ -82,7 +82,7 @@ def resize(shop: Shop, size: Size, /, *, note: Why = None, market: Market = None
 
 def _save(market: str | None, done: str, shop: str, **fields: Any) -> None:
     from service.core.formatting import listed
-    from service.features.market.corrections import add_correction
+    from service.features.data.corrections import add_correction
     from warehouse.market.edits import latest
     from warehouse.market.inputs import CORRECTIONS
     from warehouse.tables.corrections import Correction

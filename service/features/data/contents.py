@@ -74,11 +74,14 @@ class Contents:
         return int(rows.select(pl.len()).collect().item())
 
 
-def version_of(kind: TableKind, inputs: Inputs) -> str:
+def version_of(kind: TableKind, folder: MarketFolder, inputs: Inputs) -> str:
     """Changes whenever a row's number might come to mean another row."""
     names = [kind.file, f"snapshot/{kind.name}.parquet"]
     names += {"competitors": [CORRECTIONS], "zones": [SETTINGS_FILE]}.get(kind.name, [])
-    digests = (hashlib.sha256(inputs.files.get(name, b"")).digest() for name in names)
+    contents = [inputs.files.get(name) for name in names]
+    if kind.name == "embeddings":  # no build reads them
+        contents.append(current_content(folder, kind.file))
+    digests = (hashlib.sha256(content or b"").digest() for content in contents)
     return hashlib.sha256(kind.name.encode() + b"".join(digests)).hexdigest()[:16]
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from service.features.data.kinds import TableKind
-from warehouse.market.history import Entry
+from warehouse.market.history import Entry, digest
 from warehouse.market.home import BUNDLED
 from warehouse.market.inputs import CORRECTIONS, Inputs
 from warehouse.tables.extracts import catalog_of
@@ -25,14 +25,16 @@ class Origin(NamedTuple):
     day: date | None = None
 
 
-def origin_of(kind: TableKind, inputs: Inputs, standing: Sequence[Entry]) -> Origin:
-    """Of a table that has rows. `standing` are the changes that still hold, the newest first."""
+def origin_of(
+    kind: TableKind, inputs: Inputs, content: bytes | None, entries: Sequence[Entry]
+) -> Origin:
+    """Of a table that has rows, given its file's content and the changes, the newest first."""
     if kind.name in ("zones", "competitors") and kind.file not in inputs.files:
         found = _of_snapshot(kind, inputs)
     elif _is_example(kind, inputs):
         return Origin("example", "Made up for the example")
     else:
-        found = _of_file(kind, standing)
+        found = _of_file(kind, _leading_to(digest(content), kind.file, entries))
     is_corrected = kind.name == "competitors" and CORRECTIONS in inputs.files
     if is_corrected and found.source != "typed" and not found.words.endswith("since"):
         return found._replace(words=f"{found.words}, with your corrections")
@@ -56,8 +58,17 @@ def _of_snapshot(kind: TableKind, inputs: Inputs) -> Origin:
     return Origin("public", f"Fetched from the public sources on {_written(day)}", day=day)
 
 
-def _of_file(kind: TableKind, standing: Sequence[Entry]) -> Origin:
-    changes = [entry for entry in standing if kind.file in entry.after]
+def _leading_to(content: str | None, file: str, entries: Sequence[Entry]) -> list[Entry]:
+    """The changes that made the file what it is. Those that were undone lead elsewhere."""
+    found = []
+    for entry in entries:
+        if content and entry.undoes is None and entry.after.get(file) == content:
+            found.append(entry)
+            content = entry.before[file]
+    return found
+
+
+def _of_file(kind: TableKind, changes: Sequence[Entry]) -> Origin:
     for later, entry in enumerate(changes):
         day, since = entry.time.astimezone().date(), ", and corrected since" * bool(later)
         if imported := _IMPORT.fullmatch(entry.summary):

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from candy_engine.analysis.cash_terms import CashTerms
 from candy_engine.model.trade import RANGES, Assumptions
+from candy_engine.plain_names import label
 from warehouse.market.settings import Settings
 
 Kind = Literal["money", "share", "number", "choice", "list", "text"]
@@ -43,17 +44,11 @@ pet_store pharmacy pizza_restaurant restaurant sandwich_shop shoe_store smoothie
 sporting_goods supermarket thrift_store tire_dealer_and_repair tobacco_shop toy_store
 urgent_care_clinic veterinarian yoga_studio
 """
-_ASSUMPTIONS: dict[str, tuple[str, Kind]] = {
-    "base_spend": ("Spend per household", "money"),
-    "max_km": ("Longest trip", "number"),
-    "beta": ("Distance decay", "number"),
-    "alpha": ("Size effect", "number"),
-    "income_elasticity": ("Income effect", "number"),
-    "child_boost": ("Effect of children", "number"),
-    "outside_option": ("Pull of buying elsewhere", "number"),
-    "substitution": ("Substitution among our stores", "number"),
-    "critical_mass": ("Segment threshold", "share"),
-    "specialty_affinity": ("Specialty share", "share"),
+_CATEGORY_NAMES = [name.replace("_", " ") for name in _CATEGORIES.split()]
+_KINDS: dict[str, Kind] = {
+    "base_spend": "money",
+    "critical_mass": "share",
+    "specialty_affinity": "share",
 }
 _OF_SEGMENTS = ("trade.assumptions.critical_mass", "trade.assumptions.specialty_affinity")
 _BUSINESS = [
@@ -110,7 +105,7 @@ _COMPETITORS = [
         "Kinds of competitor",
         "list",
         "The categories of Overture Maps that a refresh fetches.",
-        choices={name: name.replace("_", " ").capitalize() for name in _CATEGORIES.split()},
+        choices={name: name.capitalize() for name in _CATEGORY_NAMES},
     ),
     Known(
         "competitors.osm_tags",
@@ -181,9 +176,9 @@ def _of_format(name: str, settings: Settings | None) -> list[Known]:
 
 
 def _assumptions() -> Iterator[Known]:
-    for name, (label, kind) in _ASSUMPTIONS.items():
-        default = getattr(Assumptions, name)
-        yield Known(f"trade.assumptions.{name}", label, kind, RANGES[name].meaning, default)
+    for name, known in RANGES.items():
+        kind, default = _KINDS.get(name, "number"), getattr(Assumptions, name)
+        yield Known(f"trade.assumptions.{name}", label(name), kind, known.meaning, default)
 
 
 def groups_of(settings: Settings) -> list[Group]:

@@ -10,6 +10,7 @@ from warehouse.national.counties import counties_by_code, resolve_counties
 from warehouse.national.states import STATES, resolve_states
 
 _OTHER_LISTS = ("sources.skip_tracts", "competitors.excluded_categories")
+_CATEGORIES = "competitors.categories"  # Overture writes pet_store
 _PLACES = {"area.counties": resolve_counties, "area.states": resolve_states}
 
 
@@ -29,7 +30,8 @@ def value_of(key: str, given: object) -> object:
     # A list goes by commas, since PowerShell strips the quotes that TOML needs.
     if key in _PLACES:
         return _PLACES[key](text.strip(" []"))
-    return [part.strip() for part in text.strip(" []").split(",") if part.strip()]
+    parts = [part.strip() for part in text.strip(" []").split(",") if part.strip()]
+    return ["_".join(part.lower().split()) for part in parts] if key == _CATEGORIES else parts
 
 
 def _typed(text: str) -> object:
@@ -51,7 +53,8 @@ def text_of(known: Known, value: object) -> str:
     if isinstance(value, list):
         if known.key == "area.counties":
             return "; ".join(map(_county, value))
-        return ", ".join(map(str, value))
+        text = ", ".join(map(str, value))
+        return text.replace("_", " ") if known.key == _CATEGORIES else text
     if not isinstance(value, int | float):
         return str(value)
     if known.kind == "share":
@@ -62,8 +65,7 @@ def text_of(known: Known, value: object) -> str:
 def in_a_sentence(known: Known, value: object) -> str:
     choices = known.choices or {}
     if isinstance(value, list):
-        names = [_county(one) if known.key == "area.counties" else str(one) for one in value]
-        return listed([choices.get(name, name) for name in names]) or "none"
+        return listed([text_of(known, [one]) for one in value]) or "none"
     return choices.get(text := text_of(known, value), text)
 
 

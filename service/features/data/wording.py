@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from candy_engine.errors import InputError
+from candy_engine.wording import is_plain
 from service.features.data.kinds import TABLE_KINDS
 from service.features.data.setting_list import known_setting, label_of
 from service.features.data.setting_values import in_a_sentence, value_of
@@ -18,7 +19,7 @@ _FILES = {kind.file: f"the {kind.label.lower()}" for kind in TABLE_KINDS.values(
 _FILE = "|".join([*map(re.escape, _FILES), r"snapshot/\w+\.parquet", r"scenarios/[^\s,]+\.json"])
 _TABLES = "trade|formats|finance|competitors|area|travel|privacy|sources|screening|impacts"
 _KEY = re.compile(rf"(?<![\w./])(?:{_TABLES})(?:\.[\w-]+)+(?:\[\d+\])?")
-_OF_THE_TERMINAL = re.compile(r"`|(?<!\S)--[a-z]|\bcandy [a-z]|\b[A-Z]+_[A-Z_]+\b")
+_OF_THE_TERMINAL = re.compile(r"`|(?<!\S)--[a-z]|\bcandy [a-z]|\b(CANDY|CENSUS)_[A-Z_]+|docs/")
 
 
 def plain(message: str) -> str:
@@ -33,12 +34,16 @@ def plain(message: str) -> str:
     return "\n".join(lines) or _named(message).replace("`", "")
 
 
+def readable(message: str) -> str:
+    return plain(message) if is_plain() else message
+
+
 @contextmanager
-def in_plain_words() -> Iterator[None]:
+def for_the_reader() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(plain(str(error))) from None
+        raise InputError(readable(str(error))) from None
 
 
 def _named(text: str) -> str:

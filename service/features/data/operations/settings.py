@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.wording import exact, plain_words
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Part, Result
 from service.features.data.notes import file_notes
+from service.features.data.operations.refresh import RefreshPlan, plan_of
 from service.features.data.setting_list import Kind, Known, groups_of, known_setting, label_of
 from service.features.data.setting_values import text_of, value_of
 from service.features.data.settings import as_written, change_settings
-from service.features.data.wording import in_plain_words, plain, settings_in_words
+from service.features.data.wording import for_the_reader, plain, settings_in_words
 from warehouse.market import templates
 from warehouse.market.edits import current_content, finish_edit, latest
 from warehouse.market.home import BUNDLED, SETTINGS_FILE, MarketFolder
+from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.settings import Settings, parse_settings
 
 Origin = Literal["own", "fitted", "example", "default", "empty"]
@@ -70,6 +74,7 @@ class MarketSettings(Result):
     groups: list[SettingGroup]
     new_format: str
     """The key to set to a cost to add a format, with NAME for its name."""
+    refresh: RefreshPlan
 
 
 class SettingsSaved(MarketSettings):
@@ -80,7 +85,7 @@ class SettingsSaved(MarketSettings):
 def market_settings(request: Request, context: Context) -> MarketSettings:
     """A market's margin, costs and other usual settings, with the keys that `set_market` takes."""
     folder = context.folder(request.market)
-    with in_plain_words():
+    with for_the_reader():
         return MarketSettings(**file_notes(request, context), **_listed(folder))
 
 
@@ -90,9 +95,10 @@ def set_market(request: SetRequest, context: Context) -> SettingsSaved:
     folder = context.folder(request.market)
     values = {key.strip(): _checked(key.strip(), one) for key, one in request.settings.items()}
     try:
-        folder = change_settings(folder, values, context).folder
+        with plain_words(False):  # the keys show which setting is meant
+            folder = change_settings(folder, values, context).folder
     except InputError as error:
-        raise InputError(_naming_settings(str(error), values)) from None
+        raise InputError(_naming_settings(exact(error.args[0]), values)) from None
     summary = settings_in_words(values)
     return SettingsSaved(**file_notes(request, context), **_listed(folder), summary=summary)
 
@@ -161,7 +167,10 @@ def _listed(folder: MarketFolder) -> dict[str, Any]:
         for group in groups_of(settings)
     ]
     where = {"market": folder.name, "bundled": folder.bundled}
-    return where | {"groups": groups, "new_format": "formats.NAME.cost"}
+    inputs = Inputs({SETTINGS_FILE: content})
+    with suppress(InputError):  # the settings are shown whatever else is wrong
+        inputs = read_inputs(folder)
+    return where | {"groups": groups, "new_format": "formats.NAME.cost", "refresh": plan_of(inputs)}
 
 
 def _origin(known: Known, stated: object, settings: Settings) -> Origin:

@@ -42,7 +42,7 @@ def test_a_value_that_is_shown_reads_back_as_itself(ask):
         ({"trade.margin": -0.1}, "Gross margin should be greater than or equal to 0"),
         ({"formats.shop.cost": "lots"}, "Cost to open (shop) must be an amount of dollars"),
         ({"formats.shop.cost": None}, "Cost to open (shop) is needed."),
-        ({"trade.assumptions.max_km": 900}, "Longest trip must be from 0.001 to 500"),
+        ({"trade.assumptions.max_km": 900}, "Reach in km must be from 0.001 to 500"),
         ({"formats.a.b.cost": 1}, "A format's name takes"),
         ({"trade.margn": 0.3}, "There is no setting 'margn'. Did you mean 'margin'?"),
         ({"area.counties": "Nowhere, IA"}, "Counties: "),
@@ -102,8 +102,15 @@ def test_changes_that_earlier_releases_recorded_are_put_in_plain_words(stored, s
 
 
 def test_a_public_server_shows_no_data_and_a_read_only_one_changes_none():
-    reading = {"market_settings", "list_tables", "market_history"}
-    writing = {"set_market", "undo_change"}
+    reading = {
+        "market_settings",
+        "list_tables",
+        "market_history",
+        "read_table",
+        "list_deleted_markets",
+    }
+    writing = {"set_market", "undo_change", "edit_table", "refresh_market"}
+    writing |= {"rename_market", "delete_market", "restore_market"}
     ours = reading | writing
     assert ours <= Dispatcher().operations.keys()
     assert ours & Dispatcher(writes=False).operations.keys() == reading

@@ -18,12 +18,6 @@ def add_correction(folder: MarketFolder, correction: Correction, shop: str = "")
     changed: list[str] = []
 
     def with_it(inputs: Inputs) -> Changes:
-        earlier, ignored = read_corrections(inputs)
-        if ignored:
-            raise InputError(
-                f"{CORRECTIONS} has columns of your own ({', '.join(ignored)}), which this command"
-                " would lose. Add the line to the file yourself."
-            )
         one = correction
         if one.action != "add":
             shops = review(read_raw(inputs, "competitors").rows, inputs).shops
@@ -34,10 +28,21 @@ def add_correction(folder: MarketFolder, correction: Correction, shop: str = "")
                 raise InputError(
                     f"No competitor has the id or name {shop!r}. `candy competitors` lists them."
                 )
-        if one.problem:
-            raise InputError(one.problem)
         summary = f"Corrected the competitors: {one.action} {shop or one.name}"
-        return Change({CORRECTIONS: corrections_file([*earlier, one])}, summary)
+        return Change({CORRECTIONS: with_correction(inputs, one)}, summary)
 
     change_market(folder, with_it)
     return changed or [correction.name or ""]
+
+
+def with_correction(inputs: Inputs, correction: Correction) -> bytes:
+    """corrections.csv with one more line."""
+    earlier, ignored = read_corrections(inputs)
+    if ignored:
+        raise InputError(
+            f"{CORRECTIONS} has columns of your own ({', '.join(ignored)}), which this"
+            " would lose. Add the line to the file yourself."
+        )
+    if correction.problem:
+        raise InputError(correction.problem)
+    return corrections_file([*earlier, correction])
