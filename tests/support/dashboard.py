@@ -224,6 +224,7 @@ _FORGET = """async () => {
     document.querySelector(":popover-open")?.hidePopover();
     app.arrange({ tab: "stores", last: {}, focus: "normal" });
     app.sites.forgetFile();
+    app.importing.close();
     app.forecast.settings.value = { weeks: 26, outage_probability: 0.03 };
     app.map.camera.fit();
     localStorage.clear();

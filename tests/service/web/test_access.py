@@ -128,7 +128,7 @@ def test_it_fits_1280_by_720(atlanta):
 
 @pytest.mark.acceptance
 def test_the_scenarios_summary_is_whole_at_1280(atlanta):
-    summary = atlanta.open().page.locator("#summary")
+    summary = atlanta.page.locator("#summary")
     expect(summary).to_have_text("Baseline")
     assert summary.evaluate("one => one.scrollWidth <= one.clientWidth")
 

@@ -54,6 +54,7 @@ def shows(board, ranked):
 def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board):
     page, server, content = board.page, board.server, base64.b64encode(workbook(BROKER)).decode()
     assert page.evaluate(_DROP, ["broker.xlsx", content]) is False, "the browser must not open it"
+    board.press("Rank these sites")
     sites = server.call("read_sites", base64=content)["sites"]
     shows(board, ranked := server.call("evaluate_sites", sites=sites)["sites"])
     assert MARKUP in names(board)

@@ -53,6 +53,8 @@ class Guess(NamedTuple):
     kind: str
     points: float
     reason: str
+    known: bool
+    """Whether most of its rows lie on the market's own stores."""
 
 
 Clues = Iterator[tuple[float, str]]
@@ -160,7 +162,8 @@ def _guesses(sample: _Sample, names: dict[str, str]) -> list[Guess]:
             if kind in _named_for(name):
                 clues.append((4, f"Its {whose} says so."))
                 break
-        found.append(Guess(kind, sum(points for points, _ in clues), max(clues)[1]))
+        known = kind == "stores" and sample.share_on(kind) >= 0.5
+        found.append(Guess(kind, sum(points for points, _ in clues), max(clues)[1], known))
     return sorted(found, key=lambda guess: -guess.points)
 
 

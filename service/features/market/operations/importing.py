@@ -51,6 +51,8 @@ class KindOfFile(Part):
     """As `import_table` takes it."""
     label: str
     reason: str
+    known: bool
+    """Whether they are stores, most of which the market has."""
 
 
 class FileTable(Part):

@@ -6,6 +6,7 @@ import { createCustomers } from "./customers/state.js";
 import { createExports } from "./export/state.js";
 import { createFit } from "./fit/state.js";
 import { createForecast } from "./forecast/state.js";
+import { createImporting } from "./importing/state.js";
 import { createMap } from "./map/state.js";
 import { createMarket } from "./market/state.js";
 import { createOrders } from "./orders/state.js";
@@ -18,6 +19,8 @@ import { createNavigation } from "./shell/navigation.js";
 import { QUESTIONS } from "./shell/questions.js";
 import { createShell } from "./shell/state.js";
 import { createSites } from "./sites/state.js";
+import { createSetup } from "./start/setup.js";
+import { createStart } from "./start/state.js";
 import { createStores } from "./stores/state.js";
 import { createSupply } from "./supply/state.js";
 import { followAddress } from "./view/address.js";
@@ -58,6 +61,9 @@ export function createApp() {
     search: createSearch(core, map.camera),
   };
   const scenarios = createScenarios(core, features.plan);
+  const importing = createImporting(core, features.sites);
+  const setup = createSetup(core, importing);
+  const start = createStart(core, importing, setup);
   core.feeds.start(core);
-  return { ...core, ...features, scenarios };
+  return { ...core, ...features, importing, setup, start, scenarios };
 }

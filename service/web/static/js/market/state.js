@@ -54,6 +54,11 @@ export function createMarket({ view, previewing, commit }, feeds) {
       }),
     /** @param {Name} operation */
     offers: (operation) => markets.value?.operations.includes(operation) ?? false,
+    /** The name of the market that people would know by this one, if any. @param {string} typed */
+    marketCalled(typed) {
+      const isIt = (/** @type {string} */ own) => own.toLowerCase() === typed.trim().toLowerCase();
+      return Object.entries(markets.value?.titles ?? {}).find((names) => names.some(isIt))?.[0];
+    },
     /** @param {string} name */
     openMarket(name) {
       const { mode, competitors } = view.value;

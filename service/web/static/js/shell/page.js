@@ -1,13 +1,14 @@
 /** The whole page: which panel goes where, and the keys that work everywhere. */
 
 import { useApp } from "../context.js";
+import { ImportDialog } from "../importing/dialog.js";
+import { FileDrop } from "../importing/drop.js";
 import { MapPanel } from "../map/panel.js";
 import { OutcomeStrip } from "../outcome/strip.js";
 import { html, useLayoutEffect } from "../preact.js";
 import { TrustStrip } from "../screening/validation.js";
-import { useFileDrop } from "../sites/drop.js";
+import { StartScreen } from "../start/screen.js";
 import { useWindowEvent } from "../ui/browser.js";
-import { classes } from "../ui/format.js";
 import { Tabs } from "../ui/tabs.js";
 import { Dialog } from "./dialog.js";
 import { Notices } from "./notices.js";
@@ -15,10 +16,17 @@ import { ScenarioBar } from "./scenario-bar.js";
 import { Toolbar } from "./toolbar.js";
 
 export function Page() {
-  const { market, isScreening, layout, tab, feeds, unreadLink, toast } = useApp();
+  const { starting, toast } = useApp();
+  return html`
+    <${starting.value ? StartScreen : Dashboard} />
+    <div id="toast" role="status">${toast.value && html`<p>${toast.value.text}</p>`}</div>
+    <${Dialog} /><${ImportDialog} /><${FileDrop} />`;
+}
+
+function Dashboard() {
+  const { market, isScreening, layout, tab, feeds, unreadLink } = useApp();
   const title = market.value?.title;
   const busy = unreadLink.value !== null || feeds.busy.value;
-  const dropping = useFileDrop();
   useShortcuts();
   useLayoutEffect(() => {
     document.title = title ? `${title} · Candy Engine` : "Candy Engine";
@@ -30,14 +38,12 @@ export function Page() {
         ${isScreening.value ? market.value && html`<${TrustStrip} />` : html`<${OutcomeStrip} />`}
       </section>
     </header>
-    <main class=${classes(dropping && "dropping")} aria-busy=${busy}
+    <main aria-busy=${busy}
       data-focus=${layout.value.focus} data-panel=${tab.value.size}>
       <${Notices} />
       <${Panel} />
       <${MapPanel} />
-    </main>
-    <div id="toast" role="status">${toast.value && html`<p>${toast.value.text}</p>`}</div>
-    <${Dialog} />`;
+    </main>`;
 }
 
 function Panel() {

@@ -12,11 +12,15 @@ import { planTab } from "../plan/tab.js";
 import { areasTab } from "../screening/areas.js";
 import { validationTab } from "../screening/validation.js";
 import { sitesTab } from "../sites/tab.js";
+import { setupQuestion } from "../start/question.js";
 import { storesTab } from "../stores/tab.js";
 import { supplyTab } from "../supply/tab.js";
 import { demandTab } from "../zones/tab.js";
 
-/** @typedef {{id: string, label: string, asks: string, tabs: Tab[]}} Question */
+/**
+ * @typedef {{id: string, label: string, asks: string, tabs: Tab[], unlisted?: boolean}} Question
+ * An `unlisted` one has a button of its own.
+ */
 
 /** @type {Question[]} */
 export const QUESTIONS = [
@@ -50,4 +54,5 @@ export const QUESTIONS = [
     asks: "How far can I trust this?",
     tabs: [fitTab, backtestTab, assumptionsTab],
   },
+  setupQuestion,
 ];

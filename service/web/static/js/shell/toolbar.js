@@ -4,10 +4,11 @@ import { useApp } from "../context.js";
 import { ExportMenu } from "../export/menu.js";
 import { html } from "../preact.js";
 import { showScenarios } from "../scenarios/dialog.js";
+import { SetupButton } from "../start/step.js";
 import { Button, IconButton, Select } from "../ui/controls.js";
-import { titled } from "../ui/format.js";
 import { Icon } from "../ui/icons.js";
 import { Menu } from "../ui/menu.js";
+import { START_HASH } from "../view/address.js";
 import { linkOf } from "../view/link.js";
 import { argsOf } from "../view/view.js";
 import { ConsentSwitches } from "./consent.js";
@@ -17,8 +18,10 @@ export function Toolbar() {
   const { market, isScreening, dark } = app;
   return html`<div id="toolbar" class="panel-head inline">
     <h1 class="inline">
-      <img src="/static/icon.svg" alt="" width="20" height="20" />
-      <span class="wide-only">Candy Engine</span>
+      <a class="home inline" href=${START_HASH} title="All markets, or a new one">
+        <img src="/static/icon.svg" alt="" width="20" height="20" />
+        <span class="wide-only">Candy Engine</span>
+      </a>
     </h1>
     <${MarketChoice} />
     <${Questions} />
@@ -36,21 +39,27 @@ export function Toolbar() {
 }
 
 function MarketChoice() {
-  const { view, markets, openMarket } = useApp();
-  const options = markets.value?.markets.map(({ name }) => [name, titled(name)]) ?? [];
+  const { view, markets, openMarket, offers, start } = useApp();
+  const options = markets.value?.markets.map(({ name }) => [name, start.titleOf(name)]) ?? [];
+  if (offers("create_market")) options.push([START_HASH, "New market…"]);
+  const choose = (/** @type {string} */ name) =>
+    name === START_HASH ? location.assign(name) : openMarket(name);
   // A market may have been made elsewhere since the list was read.
   return html`<${Select} aria-label="Market" value=${view.value.market} options=${options}
-    onChoose=${openMarket} onFocus=${() => markets.refresh()} />`;
+    onChoose=${choose} onFocus=${() => markets.refresh()} />`;
 }
 
 function Questions() {
   const { questions, question, ask } = useApp();
   return html`<nav class="inline" aria-label="Questions">
     ${questions.value.map(
-      (one) => html`<button key=${one.id} id="ask-${one.id}" class="question" type="button"
+      (one) =>
+        !one.unlisted &&
+        html`<button key=${one.id} id="ask-${one.id}" class="question" type="button"
         title=${one.asks} aria-current=${one.id === question.value.id ? "page" : null}
         onClick=${() => ask(one)}>${one.label}</button>`,
     )}
+    <${SetupButton} />
   </nav>`;
 }
 

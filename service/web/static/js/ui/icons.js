@@ -4,6 +4,7 @@ import { html } from "../preact.js";
 const PATHS = {
   bin: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
   bookmark: "M4 2.5h8v11l-4-3l-4 3z",
+  check: "M3 8.5l3.5 3.5L13 4.5",
   close: "M4 4l8 8M12 4l-8 8",
   code: "M5.5 4.5L2 8l3.5 3.5M10.5 4.5L14 8l-3.5 3.5",
   download: "M8 2v8M4.5 7L8 10.5L11.5 7M2.5 13.5h11",

@@ -1,5 +1,6 @@
 /** @import { Children } from "../preact.js" */
 import { useApp } from "../context.js";
+import { openImport } from "../importing/open.js";
 import { html } from "../preact.js";
 import { Button } from "./controls.js";
 
@@ -12,8 +13,8 @@ export function Missing({ kind, action, children }) {
   return html`<div class="missing stack">
     <p>${children}</p>
     ${
-      app.offers("undo_change") &&
-      html`<${Button} class="primary" icon="upload" onClick=${() => console.log(app, { kind })}>
+      app.offers("import_table") &&
+      html`<${Button} class="primary" icon="upload" onClick=${() => openImport(app, { kind })}>
         ${action}
       <//>`
     }

@@ -9,8 +9,12 @@ import { blankView, viewOf } from "./view.js";
 /** Browsers refuse rapid changes of address, which a held arrow key would make. */
 const REPLACE_AFTER_MS = 150;
 
+/** The address of the first screen. */
+export const START_HASH = "#start";
+
 /** @param {Core} core */
-export function followAddress({ view, committed, unreadLink, arrive, feeds, markets, notice }) {
+export function followAddress(core) {
+  const { view, committed, unreadLink, starting, arrive, feeds, markets, notice } = core;
   /** @type {{timer: number, view: View} | null} */
   let delayed = null;
 
@@ -34,7 +38,9 @@ export function followAddress({ view, committed, unreadLink, arrive, feeds, mark
 
   function readHash() {
     notice.value = null;
-    unreadLink.value = location.hash.slice(1);
+    const { hash } = location;
+    starting.value = hash === "" || hash === START_HASH;
+    unreadLink.value = hash === START_HASH ? null : hash.slice(1);
   }
   addEventListener("popstate", (event) => {
     dropDelayed();
@@ -60,7 +66,8 @@ export function followAddress({ view, committed, unreadLink, arrive, feeds, mark
   effect(() => {
     const [link, market] = [unreadLink.value, markets.value?.default];
     if (link === null || !market) return;
-    if (link === "") show(blankView(market));
+    if (link === "" && !markets.value?.chosen) unreadLink.value = null;
+    else if (link === "") show(blankView(market));
     else if (loaded.fresh) {
       const lines = loaded.fresh.dropped.map(({ part, reason }) => `${part}: ${reason}`);
       if (lines.length) notice.value = { title: "Parts of this link could not be used.", lines };

@@ -17,6 +17,8 @@ export function createViewState() {
   const committed = signal(/** @type {{view: View, replace: boolean} | null} */ (null));
   /** A link's hash that the server has yet to read. */
   const unreadLink = signal(/** @type {string | null} */ (null));
+  /** Whether the first screen is shown in place of the view. */
+  const starting = signal(false);
   /** The format of the store that a click on the map adds. */
   const placing = signal(/** @type {string | null} */ (null));
   /** The index in `view.add` of the store being edited. */
@@ -59,6 +61,7 @@ export function createViewState() {
     view,
     committed,
     unreadLink,
+    starting,
     placing,
     editing,
     previewing: computed(() => previewed.value !== null),
@@ -80,6 +83,7 @@ export function createViewState() {
     arrive(next) {
       batch(() => {
         history.value = changed(history.value, next);
+        starting.value = false;
         previewed.value = unreadLink.value = editing.value = placing.value = null;
       });
     },

@@ -1,13 +1,10 @@
 import { useApp } from "../context.js";
-import { useSignal } from "../preact.js";
+import { html, useSignal } from "../preact.js";
 import { useWindowEvent } from "../ui/browser.js";
 
-/**
- * Take a file that is dropped anywhere on the page. Left alone, the browser would open it instead.
- * @returns whether a file is being held over the page
- */
-export function useFileDrop() {
-  const { market, sites, notice } = useApp();
+/** Takes the files that are dropped anywhere on the page, which the browser would open instead. */
+export function FileDrop() {
+  const { importing } = useApp();
   const held = useSignal(false);
   /** @param {DragEvent} event @param {boolean} over */
   function follow(event, over) {
@@ -19,10 +16,12 @@ export function useFileDrop() {
   useWindowEvent("dragleave", (event) => follow(event, event.relatedTarget !== null));
   useWindowEvent("drop", (event) => {
     follow(event, false);
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
-    if (market.value?.can_plan) sites.takeFile(file);
-    else notice.value = { title: "This market has no demand model to rank sites with." };
+    importing.take([...(event.dataTransfer?.files ?? [])]);
   });
-  return held.value;
+  return (
+    held.value &&
+    html`<div class="drop-veil" aria-hidden="true">
+      <strong>Drop it anywhere</strong>You will see how it is understood before anything is saved.
+    </div>`
+  );
 }
