@@ -19,6 +19,7 @@ from service.features.maps.geography import hexes_geojson, landmarks, zones_geoj
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
+from service.features.maps.outlines import hex_outlines, zone_outlines
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, BackdropRequest, backdrop, named_areas
@@ -28,7 +29,7 @@ from service.http.problems import HttpError
 from service.reports import forms
 from warehouse.build.published import Build
 
-GEOJSON = "application/geo+json"
+GEOJSON, BINARY = "application/geo+json", "application/octet-stream"
 
 
 def api(dispatcher: Dispatcher) -> Router:
@@ -104,6 +105,8 @@ def api(dispatcher: Dispatcher) -> Router:
         map_route("/map", PageRequest, map_page, Effect.BULK),
         cached_route("/zones", GEOJSON, zones_geojson),
         cached_route("/hexes", GEOJSON, hexes_geojson),
+        cached_route("/outlines", BINARY, zone_outlines),
+        cached_route("/hex_outlines", BINARY, hex_outlines),
         cached_route("/landmarks", JSON, lambda build: json.dumps(landmarks(build)).encode()),
     ]
     return Router("/api", route_handlers=[run_operation, markets, *routes])

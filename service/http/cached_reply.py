@@ -7,11 +7,13 @@ from typing import Any
 
 from litestar import Request, Response
 
+_LARGE = 2**20  # past this, harder compression takes longer than sending the bytes that it saves
+
 
 class CachedReply:
     def __init__(self, content: bytes, media_type: str) -> None:
         self._plain, self._media_type = content, media_type
-        self._gzipped = gzip.compress(content, 6, mtime=0)
+        self._gzipped = gzip.compress(content, 6 if len(content) < _LARGE else 1, mtime=0)
         self._tag = f'"{hashlib.sha256(content).hexdigest()[:24]}"'
 
     def reply(self, request: Request[Any, Any, Any]) -> Response[bytes]:

@@ -18,7 +18,7 @@ from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, Backdrop, BackdropRequest, NamedAreas
 from service.http import problems
-from service.http.api import GEOJSON
+from service.http.api import BINARY, GEOJSON
 from service.http.calls import JSON, XLSX
 from service.http.health import Health
 from service.http.middleware import BODY_BYTES
@@ -82,6 +82,8 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     hexes = "The cells in the order of their ids, as GeoJSON. A cell's `geoid` is its H3 id."
     page = "The map as one self-contained HTML page. Nothing is written on the server."
     zones = "The zones in geoid order, as GeoJSON."
+    packed = "The {} of `/api/{}` as packed arrays, which are quicker to load and to draw."
+    binary = _as(BINARY, {"type": "string", "format": "binary"})
     marks = "County outlines (`counties`), `places` and `competitors`."
     markets = "The `markets` that can be named, the `default`, and the `operations` on offer."
     areas = "The US states, counties, towns and ZIP codes that a typed name may mean."
@@ -99,6 +101,8 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
         "/api/hexes": _of_build("hexes", hexes, _as(GEOJSON, schema[AreaCollection])),
         "/api/map": post("map", "Maps", page, PageRequest, _as("text/html", {"type": "string"})),
         "/api/zones": _of_build("zones", zones, _as(GEOJSON, schema[AreaCollection])),
+        "/api/outlines": _of_build("outlines", packed.format("zones", "zones"), binary),
+        "/api/hex_outlines": _of_build("hex_outlines", packed.format("cells", "hexes"), binary),
         "/api/landmarks": _of_build("landmarks", marks, _as(JSON, schema[Landmarks])),
         "/api/markets": {
             "get": _route("markets", "Server", markets, _as(JSON, schema[MarketList]))

@@ -44,7 +44,7 @@ class Dashboard:
         return self
 
     def start_over(self, link, *, width=1280, height=720):
-        """Undo what a test left behind. A new tab would cost seconds in deck.gl's start."""
+        """Undo what a test left behind. A new tab would be slower."""
         self.page.unroute_all(behavior="ignoreErrors")
         self.page.set_viewport_size({"width": width, "height": height})
         self.page.emulate_media(color_scheme="light")
@@ -154,7 +154,7 @@ class Dashboard:
         self.settled()
 
     def drawn(self):
-        """Wait until deck.gl has started, and has drawn what it was last given."""
+        """Wait until the map is at rest, and has drawn what it was last given."""
         self.page.wait_for_selector("#surface[data-ready]", state="attached")
         self.page.evaluate(_FRAMES)
 

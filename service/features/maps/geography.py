@@ -16,7 +16,6 @@ from candy_engine.jit import Ints
 from candy_engine.model.columns import floats
 from candy_engine.model.zones import Zones
 from service.core.caching import cached_per_build
-from service.features.places.gazetteer import center_of_population
 from warehouse.build.published import Build
 from warehouse.national.outlines import dissolved
 from warehouse.national.states import STATES
@@ -157,11 +156,21 @@ def _frame(zones: Zones, shapes: Any) -> list[float] | None:
 
 
 def _places(zones: Zones) -> list[dict[str, Any]]:
-    """The largest first."""
-    places: list[dict[str, Any]] = []
-    for name, rows in _rows_by(zones, zones.table["place"].to_pylist()).items():
-        if not is_countryside(name):  # the land between towns has no middle to label
-            lon, lat = center_of_population(zones, rows)
-            people = round(float(np.nansum(zones.pop[rows])))
-            places.append({"name": name, "lon": lon, "lat": lat, "population": people})
-    return sorted(places, key=lambda place: place["population"], reverse=True)
+    """Each at its zones' center of population, the largest first."""
+    coded = zones.table["place"].filter(zones.in_area).fill_null("").combine_chunks()
+    coded = coded.dictionary_encode()
+    place, people = coded.indices.to_numpy(), np.nan_to_num(zones.pop[zones.in_area])
+    totals = np.bincount(place, people)
+    weights = np.where(totals[place] > 0, people, 1)
+    lon, lat = (
+        (np.bincount(place, weights * axis[zones.in_area]) / np.bincount(place, weights)).tolist()
+        for axis in (zones.lon, zones.lat)
+    )
+    places = [
+        {"name": name, "lon": round(x, 6), "lat": round(y, 6), "population": round(total)}
+        for name, x, y, total in zip(
+            coded.dictionary.to_pylist(), lon, lat, totals.tolist(), strict=True
+        )
+        if name and not is_countryside(name)  # the land between towns has no middle to label
+    ]
+    return sorted(places, key=lambda one: (-one["population"], one["name"]))

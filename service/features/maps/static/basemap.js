@@ -4,7 +4,7 @@ export const BASEMAP_CREDIT = "Streets: OpenFreeMap, © OpenMapTiles, © OpenStr
 const TILE_JSON = "https://tiles.openfreemap.org/planet";
 
 /** Pixels, by the road classes of the OpenMapTiles schema. @type {Record<string, number>} */
-const ROAD_WIDTHS = {
+export const ROAD_WIDTHS = {
   motorway: 1.8,
   trunk: 1.4,
   primary: 1,
@@ -56,7 +56,7 @@ export function basemapLayer({ tiles, maxzoom = 14 }, props = {}) {
  * @param {string} url
  * @param {{signal?: AbortSignal}} options
  */
-async function fetchTile(url, { signal }) {
+export async function fetchTile(url, { signal }) {
   const reply = await fetch(url, { signal: signal ?? null });
   if (!reply.ok) return [];
   const text = (/** @type {Uint8Array | undefined} */ bytes) => new TextDecoder().decode(bytes);

@@ -14,7 +14,7 @@ const positionOf = (/** @type {Point} */ point) => [point.lon, point.lat];
 const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
 const INK = [23, 32, 51];
 /** How opaque the buffer is, of 255. */
-const MUTED = 120;
+export const MUTED = 120;
 const CELL = 96;
 const OVERHANG = 3;
 // Where a name may go: to which side of its point, and how many pixels below it.

@@ -178,7 +178,7 @@ export function cellScale({ decimals, classes, shades }, colors = shades.map((on
  * @param {number} classes
  */
 function quantileBreaks(values, classes) {
-  const sorted = values.filter((value) => value > 0).sort((one, other) => one - other);
+  const sorted = new Float64Array(values.filter((value) => value > 0)).sort();
   const [least = 0, most = 0] = [sorted[0], sorted.at(-1)];
   const cuts = Array.from({ length: classes - 1 }, (_, at) => {
     const value = sorted[Math.floor(((at + 1) * sorted.length) / classes)] ?? 0;
@@ -239,14 +239,19 @@ function ownColors(stores, palette) {
 function greysApart(stores) {
   /** @type {Map<Located, Color>} */
   const given = new Map();
+  const users = GREYS.map(() => /** @type {Located[]} */ ([]));
   for (const store of stores) {
     const squeeze = Math.cos((store.lat * Math.PI) / 180);
-    const nearest = GREYS.map(() => Infinity);
-    for (const [{ lon, lat }, grey] of given) {
-      const at = GREYS.indexOf(grey);
-      nearest[at] = Math.min(nearest[at], Math.hypot((lon - store.lon) * squeeze, lat - store.lat));
-    }
-    given.set(store, GREYS[nearest.indexOf(Math.max(...nearest))]);
+    const nearest = users.map((others) => {
+      let least = Infinity;
+      for (const { lon, lat } of others) {
+        least = Math.min(least, ((lon - store.lon) * squeeze) ** 2 + (lat - store.lat) ** 2);
+      }
+      return least;
+    });
+    const grey = nearest.indexOf(Math.max(...nearest));
+    users[grey].push(store);
+    given.set(store, GREYS[grey]);
   }
   return given;
 }

@@ -88,6 +88,16 @@ export async function get(name, query, signal) {
   return { ...parse(text), build: headers.get("Candy-Build") };
 }
 
+/**
+ * Likewise, from a route that answers in bytes.
+ * @param {"outlines" | "hex_outlines"} name @param {Args<"outlines">} query @param {AbortSignal} [signal]
+ */
+export async function getBytes(name, query, signal) {
+  const reply = await open(`${name}?${new URLSearchParams(query)}`, null, signal);
+  const build = /** @type {string} */ (reply.headers.get("Candy-Build"));
+  return { bytes: await reachable(reply.arrayBuffer()), build };
+}
+
 /** The map as an HTML page. @template {Args<"map">} A @param {Exact<"map", A>} args */
 export const mapPage = (args) => send("map", args).then(({ text }) => text);
 

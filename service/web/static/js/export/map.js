@@ -34,7 +34,16 @@ export async function exportMap(app) {
 }
 
 /** Wait for the figures that are about to be replaced. @param {App} app */
-async function finalFigures({ market, zones, plan, screening, stores, sites, toast, answered }) {
+export async function finalFigures({
+  market,
+  zones,
+  plan,
+  screening,
+  stores,
+  sites,
+  toast,
+  answered,
+}) {
   const needed = [market, zones.layers, plan.quick, screening.values, screening.ranking];
   const drawn = [...needed, plan.proven, stores.areas, sites.reading, sites.ranking];
   if (drawn.some(({ busy }) => busy)) {

@@ -8,16 +8,18 @@ import { download } from "../ui/download.js";
 import { Menu } from "../ui/menu.js";
 import { Progress } from "../ui/progress.js";
 import { exportMap } from "./map.js";
+import { exportPicture } from "./picture.js";
 
 export function ExportMenu() {
   const app = useApp();
   const { market, tab } = app;
   const exporting = useSignal(false);
-  async function saveMap() {
+  /** @param {typeof exportMap} write */
+  const saving = (write) => async () => {
     exporting.value = true;
-    await exportMap(app);
+    await write(app);
     exporting.value = false;
-  }
+  };
   const printables = (market.value && tab.value.printables?.(app)) || [];
   return html`<${Menu} id="export-menu" label="Export" icon="download">
     ${printables.map(
@@ -26,8 +28,10 @@ export function ExportMenu() {
         html`<${PrintButton} printable=${one} class="quiet" />
           <${WorkbookButton} printable=${one} class="quiet" />`,
     )}
+    <${Button} class="quiet" icon="picture" title="What is on screen, as a PNG for a slide"
+      off=${!market.value || exporting.value} onClick=${saving(exportPicture)}>Map as a picture<//>
     <${Button} class="quiet" icon="link" title="One file that opens offline, to pan and zoom in"
-      off=${!market.value || exporting.value} onClick=${saveMap}>Map as a web page<//>
+      off=${!market.value || exporting.value} onClick=${saving(exportMap)}>Map as a web page<//>
   <//>`;
 }
 

@@ -23,7 +23,7 @@ export function createExports({ view, notice }) {
   /** The report in the preview, as HTML. */
   const page = signal(/** @type {string | null} */ (null));
 
-  /** @param {Printable} printable @param {string} ending */
+  /** @param {{title: string}} printable @param {string} ending */
   const fileName = ({ title }, ending) =>
     `${view.value.market}-${title.toLowerCase().replaceAll(" ", "-")}.${ending}`;
 

@@ -1,38 +1,17 @@
-/**
- * Which zone is where. deck.gl could say, but it draws the whole map again to find out, which takes
- * seconds on a machine with no graphics card.
- */
+/** Which zone or marker is where. */
 
 /** @import { Area, Geometry, Market, Point } from "../api/types.js" */
 /** @import { Projection } from "./camera.js" */
+import { indexOf } from "./box-index.js";
+import { boxAround, pointOf } from "./mercator.js";
+import { ringsOf, shapesOf } from "./shapes.js";
+
+export { ringsOf };
 
 /** @typedef {[west: number, south: number, east: number, north: number]} Bounds */
 
-/** A cache of each zone's bounds. @type {WeakMap<Market, Bounds[]>} */
-const boxes = new WeakMap();
-
-/**
- * A shape's outlines and holes.
- * @param {Geometry} geometry @returns {number[][][]}
- */
-export function ringsOf({ type, coordinates }) {
-  return /** @type {number[][][]} */ (
-    type === "Polygon" ? coordinates : (coordinates?.flat() ?? [])
-  );
-}
-
-/** @param {number[][]} corners @returns {Bounds} */
-function boundsAround(corners) {
-  let [west, south, east, north] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const [lon, lat] of corners) {
-    [west, east] = [Math.min(west, lon), Math.max(east, lon)];
-    [south, north] = [Math.min(south, lat), Math.max(north, lat)];
-  }
-  return [west, south, east, north];
-}
-
-/** @param {Geometry} geometry */
-export const boundsOfShape = (geometry) => boundsAround(ringsOf(geometry).flat());
+/** @param {Geometry} geometry @returns {Bounds} */
+export const boundsOfShape = (geometry) => boxAround(ringsOf(geometry).flat());
 
 /** @param {Area} zone @returns {Point} */
 export function middleOf(zone) {
@@ -40,30 +19,11 @@ export function middleOf(zone) {
   return { lon: (west + east) / 2, lat: (south + north) / 2 };
 }
 
-/** @param {Market} market */
-function boxesOf(market) {
-  const found = boxes.get(market) ?? market.features.map((zone) => boundsOfShape(zone.geometry));
-  boxes.set(market, found);
-  return found;
-}
-
-/** @param {Market} market */
-export function boundsOf(market) {
-  return boundsAround(boxesOf(market).flatMap((box) => [box.slice(0, 2), box.slice(2)]));
-}
-
-/**
- * The indices of the zones that may lie between two corners.
- * @param {Market} market @param {Point} one @param {Point} other
- */
-export function zonesWithin(market, one, other) {
-  const [west, south, east, north] = boundsAround([one, other].map(({ lon, lat }) => [lon, lat]));
-  /** @type {number[]} */
-  const found = [];
-  boxesOf(market).forEach((box, index) => {
-    if (box[0] <= east && box[2] >= west && box[1] <= north && box[3] >= south) found.push(index);
-  });
-  return found;
+/** @param {Market} market @returns {Bounds} */
+export function boundsOf({ features }) {
+  const [left, top, right, bottom] = shapesOf(features).index.whole;
+  const [low, high] = [pointOf(left, bottom), pointOf(right, top)];
+  return [low.lon, low.lat, high.lon, high.lat];
 }
 
 /**
@@ -71,23 +31,25 @@ export function zonesWithin(market, one, other) {
  * @param {Market} market @param {Projection} projection
  * @param {number} x @param {number} y
  */
-export function zoneAt(market, { pointAt }, x, y) {
-  const point = pointAt(x, y);
-  return zonesWithin(market, point, point).find((at) => contains(market.features[at], point)) ?? -1;
+export function zoneAt({ features }, { inWorld }, x, y) {
+  const [left, top] = inWorld([x, y, x, y]);
+  return shapesOf(features).at(left, top);
 }
 
 /**
- * Whether a ray from the point crosses the rings an odd number of times.
- * @param {Area} zone @param {Point} point
+ * The point that is nearest to a pixel, if one is within `reach` pixels of it.
+ * @template {Point} P
+ * @param {P[]} points @param {Projection} projection
+ * @param {number[]} pixel @param {number} reach
  */
-function contains(zone, { lon, lat }) {
-  let inside = false;
-  for (const ring of ringsOf(zone.geometry)) {
-    for (let at = 1; at < ring.length; at += 1) {
-      const [[x0, y0], [x1, y1]] = [ring[at - 1], ring[at]];
-      const spans = y0 > lat !== y1 > lat;
-      if (spans && lon < x0 + ((lat - y0) / (y1 - y0)) * (x1 - x0)) inside = !inside;
-    }
+export function nearest(points, { inWorld, pixelOf }, [x, y], reach) {
+  /** @type {P | undefined} */
+  let found;
+  let least = reach;
+  for (const row of indexOf(points).within(inWorld([x - reach, y - reach, x + reach, y + reach]))) {
+    const [atX, atY] = pixelOf(points[row]);
+    const apart = Math.hypot(atX - x, atY - y);
+    if (apart <= least) [found, least] = [points[row], apart];
   }
-  return inside;
+  return found;
 }

@@ -1,12 +1,18 @@
 /** The names of places and of our stores, as many as fit without covering a marker or another. */
 
+/** @import { Projection } from "./camera.js" */
 /** @import { Named, Scene } from "./panel.js" */
 import { useApp } from "../context.js";
-import { html } from "../preact.js";
+import { html, useMemo } from "../preact.js";
+import { indexOf } from "./box-index.js";
 import { CROWD, styleAt } from "./pin.js";
+import { MOST_PINS } from "./pins.js";
 
 /** More names than this only hide the zones. */
 const MOST_LABELS = 60;
+/** Only this many of the largest places in sight are tried. */
+const MOST_TRIED = 400;
+const STRIDE = 64;
 /** From this zoom there is room to name centers and proposed stores too. */
 const CLOSE_UP = 9;
 /** A reader finds their way by the largest places, so this many go before our own names. */
@@ -40,20 +46,40 @@ const PLACE = {
 const LANDMARK = { kind: "place largest", gap: 4, spots: [[0, 0], [0, 12], ...OURS.spots] };
 
 /** @param {{scene: Scene}} props */
-export function Labels({ scene: { market, minor, occupied } }) {
-  const [{ camera }, { places }] = [useApp().map, market];
-  const { pixelOf, inSight } = camera.projection.value;
-  const seen = market.stores.filter((store) => inSight(store));
+export function Labels({ scene }) {
+  const { camera } = useApp().map;
+  const [projection, { zoom }] = [camera.projection.value, camera.position.value];
+  // Names keep their places during a gesture, and are laid out again every so far.
+  const [across, down] = [projection.left, projection.top].map((at) => Math.floor(at / STRIDE));
+  const view = camera.zooming.value
+    ? ""
+    : [across, down, zoom, projection.width, projection.height].join();
+  const shown = useMemo(() => laidOut(scene, projection, zoom), [scene, view]);
+  return shown.map(({ point, kind, offset }) => {
+    const [x, y] = projection.pixelOf(point);
+    const style = styleAt([x + offset[0], y + offset[1]]);
+    return html`<span class=${kind} style=${style}>${point.name}</span>`;
+  });
+}
+
+/** @param {Scene} scene @param {Projection} projection @param {number} zoom */
+function laidOut({ market, minor, occupied }, { pixelOf, inSight, inWorld }, zoom) {
+  const rows = indexOf(market.stores).within(inWorld(), MOST_PINS);
+  // Names lie over the stores when those are only dots.
+  const seen = rows.length > MOST_PINS ? [] : Array.from(rows, (row) => market.stores[row]);
+  const largest = indexOf(market.places).within(inWorld()).subarray(0, MOST_TRIED);
+  const places = Array.from(largest, (row) => market.places[row]);
+  const landmarks = largest.filter((row) => row < LANDMARKS).length;
   /** @type {Box[]} */
   const taken = [...seen, ...occupied.filter((point) => inSight(point))]
     .map(pixelOf)
     .map(([x, y]) => ({ x, y, width: 18, height: 18 }));
   /** @type {[Named[], Style][]} */
   const wanted = [
-    [places.slice(0, LANDMARKS), LANDMARK],
+    [places.slice(0, landmarks), LANDMARK],
     [seen.length > CROWD ? [] : seen, OURS],
-    [camera.position.value.zoom >= CLOSE_UP ? minor : [], OURS],
-    [places.slice(LANDMARKS), PLACE],
+    [zoom >= CLOSE_UP ? minor : [], OURS],
+    [places.slice(landmarks), PLACE],
   ];
   const shown = [];
   for (const [points, { kind, gap, spots }] of wanted) {
@@ -71,7 +97,7 @@ export function Labels({ scene: { market, minor, occupied } }) {
         .find((box) => !taken.some((other) => overlap(box, other)));
       if (!box) continue;
       taken.push(box);
-      shown.push(html`<span class=${kind} style=${styleAt([box.x, box.y])}>${point.name}</span>`);
+      shown.push({ point, kind, offset: [box.x - x, box.y - y] });
     }
   }
   return shown;

@@ -3,7 +3,7 @@
 /** @import { Signal } from "../preact.js" */
 /** @import { Scene } from "./panel.js" */
 import { useApp } from "../context.js";
-import { html } from "../preact.js";
+import { html, useMemo } from "../preact.js";
 import { ringsOf, zoneAt } from "./geometry.js";
 
 /** @param {{shapes: Scene["outlined"]}} props */
@@ -20,7 +20,12 @@ export function Outlines({ shapes }) {
 export function Highlights({ scene, pointer }) {
   const [{ market }, projection] = [scene, useApp().map.camera.projection.value];
   const under = pointer.value && market.features[zoneAt(market, projection, ...pointer.value)];
-  const selected = market.features.find(({ properties }) => properties.geoid === scene.selected);
+  const selected = useMemo(
+    () =>
+      scene.selected &&
+      market.features.find(({ properties }) => properties.geoid === scene.selected),
+    [market.features, scene.selected],
+  );
   const shapes = Object.entries({ under, halo: selected, selected }).flatMap(([kind, area]) =>
     area ? [[kind, area.geometry]] : [],
   );

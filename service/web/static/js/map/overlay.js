@@ -11,6 +11,7 @@ import { html } from "../preact.js";
 import { StreetsQuestion } from "../shell/consent.js";
 import { Button, IconButton } from "../ui/controls.js";
 import { joined, titled } from "../ui/format.js";
+import { useRoomForCard } from "./card.js";
 
 /** On a phone an open legend would hide half the map. */
 const NARROW = matchMedia("(width < 680px)");
@@ -19,6 +20,7 @@ const NARROW = matchMedia("(width < 680px)");
 export function Overlay({ scene }) {
   const { placing, map } = useApp();
   const { zoomBy, fit } = map.camera;
+  useRoomForCard(scene);
   function cancel() {
     placing.value = null;
   }
@@ -36,7 +38,7 @@ export function Overlay({ scene }) {
       <${IconButton} icon="fit" label="Show the whole market" onClick=${fit} />
     </div>
     <${Legend} scene=${scene} />
-    ${!placing.value && html`<${StreetsQuestion} />`}
+    ${!placing.value && !scene.card && html`<${StreetsQuestion} />`}
     <p class="credit">${credits(scene.market, map.streets.value ? BASEMAP_CREDIT : "")}</p>`;
 }
 

@@ -1,4 +1,4 @@
-/** The map: deck.gl's canvas, with outlines, names and markers laid over it. */
+/** The map: a canvas, with outlines, names and markers laid over it. */
 
 /** @import { Scale } from "/static/maps/scales.js" */
 /** @import { Geometry, Market, Point } from "../api/types.js" */
@@ -6,8 +6,8 @@
 import { useApp } from "../context.js";
 import { html, useSignal } from "../preact.js";
 import { cellScene } from "../screening/scene.js";
-import { Waiting } from "../ui/figures.js";
 import { classes } from "../ui/format.js";
+import { Progress } from "../ui/progress.js";
 import { zoneScene } from "../zones/scene.js";
 import { MapBar } from "./bar.js";
 import { Labels } from "./labels.js";
@@ -38,7 +38,6 @@ export function MapPanel() {
   const app = useApp();
   const usual = app.isScreening.value ? cellScene(app) : zoneScene(app);
   const scene = usual && (app.tab.value.scene?.(usual, app) ?? usual);
-  const opening = !app.view.value.market || app.market.busy;
   /** Where the mouse is, while it is over the map. */
   const pointer = useSignal(/** @type {[number, number] | null} */ (null));
   return html`<section id="map" aria-label="Map" class=${classes(app.placing.value && "placing")}>
@@ -54,14 +53,18 @@ export function MapPanel() {
     <div id="labels" aria-hidden="true">${scene && html`<${Labels} scene=${scene} />`}</div>
     <div id="markers">${scene?.markers}</div>
     <div id="overlay">
-      ${
-        scene
-          ? html`<${Overlay} scene=${scene} />`
-          : opening && html`<${Waiting}>Opening the market…<//>`
-      }
+      ${scene ? html`<${Overlay} scene=${scene} />` : html`<${Opening} />`}
     </div>
     <div id="tooltip" aria-hidden="true">
       ${scene && html`<${Tooltip} scene=${scene} pointer=${pointer} />`}
     </div>
   </section>`;
+}
+
+/** The market is being read, or else its cells are. */
+function Opening() {
+  const { market, screening } = useApp();
+  const work = market.value ? screening.cells : market;
+  if (!work.busy && work.error?.kind !== "cancelled") return null;
+  return html`<div class="opening sheet"><${Progress} of=${work}>Opening the market…<//></div>`;
 }

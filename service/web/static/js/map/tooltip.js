@@ -2,27 +2,34 @@
 /** @import { Scene } from "./panel.js" */
 import { useApp } from "../context.js";
 import { html } from "../preact.js";
-import { zoneAt } from "./geometry.js";
-
-const NEAR_PIXELS = 7;
+import { nearest, zoneAt } from "./geometry.js";
+import { competitorLook } from "./ground.js";
+import { dotAt } from "./pins.js";
 
 /**
- * The competitor or the area under the pointer.
+ * The painted marker or the area under the pointer.
  * @param {{scene: Scene, pointer: Signal<number[] | null>}} props
  */
 export function Tooltip({ scene: { market, describe }, pointer }) {
   const { map, view } = useApp();
   if (!pointer.value) return null;
   const [[x, y], projection] = [pointer.value, map.camera.projection.value];
-  const competitor = (view.value.competitors ? market.competitors : []).find((one) => {
-    const [atX, atY] = projection.pixelOf(one);
-    return Math.hypot(atX - x, atY - y) <= NEAR_PIXELS;
-  });
+  const dot = dotAt(map, [x, y]);
+  const competitor =
+    view.value.competitors &&
+    nearest(
+      market.competitors,
+      projection,
+      [x, y],
+      competitorLook(market, projection).size / 2 + 1,
+    );
   const row = zoneAt(market, projection, x, y);
-  if (!competitor && row < 0) return null;
-  const [title, ...lines] = competitor
-    ? [competitor.name || "Unnamed", "Competitor"]
-    : describe(row);
+  if (!dot && !competitor && row < 0) return null;
+  const [title, ...lines] = dot
+    ? [dot.title]
+    : competitor
+      ? [competitor.name || "Unnamed", "Competitor"]
+      : describe(row);
   const { width, height } = map.camera.size.value;
   const [left, above] = [x > width - 200, y > height - 70];
   const style = {

@@ -1,10 +1,12 @@
 /** The market on show, and the scenario's outcome in it. */
 
+/** @import { Load } from "../api/feed.js" */
 /** @import { Feeds } from "../api/feeds.js" */
 /** @import { Market, Name } from "../api/types.js" */
 /** @import { ViewState } from "../view/state.js" */
 import { Action } from "../api/action.js";
-import { ApiError, call, get } from "../api/client.js";
+import { ApiError, follow, get, getBytes } from "../api/client.js";
+import { unpack } from "../map/shapes.js";
 import { computed, effect } from "../preact.js";
 import { argsOf, blankView } from "../view/view.js";
 import { proposedName } from "./names.js";
@@ -76,11 +78,14 @@ export function createMarket({ view, previewing, commit }, feeds) {
   };
 }
 
-/** @param {{market: string}} args @param {AbortSignal} signal @returns {Promise<Market>} */
-async function loadMarket(args, signal) {
+/** @type {Load<Market, {market: string}>} */
+async function loadMarket(args, signal, tell) {
   const [description, zones, landmarks] = await Promise.all([
-    call("describe_market", args, signal),
-    get("zones", args, signal),
+    follow("describe_market", args, tell, signal),
+    getBytes("outlines", args, signal).then(({ bytes, build }) => ({
+      features: unpack(bytes),
+      build,
+    })),
     get("landmarks", args, signal),
   ]);
   if (zones.build !== description.build || landmarks.build !== description.build) {

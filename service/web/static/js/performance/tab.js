@@ -4,7 +4,7 @@
 /** @import { Store } from "../stores/track-record.js" */
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
-import { Pin } from "../map/pin.js";
+import { Pins } from "../map/pins.js";
 import { html } from "../preact.js";
 import { gapInWords, gapOf, TrackRecord } from "../stores/track-record.js";
 import { Button } from "../ui/controls.js";
@@ -99,9 +99,10 @@ function withGaps(scene) {
 
 function GapMarkers() {
   const { stores } = useApp();
-  return useMarket().stores.map(
-    (store) => html`<${Pin} kind="existing ${sideOf(store)}" point=${store}
-      title="${store.name || store.id}: ${gapInWords(store) || "not rated"}"
-      onClick=${() => stores.choose(store.id)} />`,
-  );
+  /** @param {Store} store */
+  const kindOf = (store) => `existing ${sideOf(store)}`;
+  /** @param {Store} store */
+  const titleOf = (store) => `${store.name || store.id}: ${gapInWords(store) || "not rated"}`;
+  return html`<${Pins} points=${useMarket().stores} kindOf=${kindOf} titleOf=${titleOf}
+    onPick=${(/** @type {Store} */ { id }) => stores.choose(id)} />`;
 }

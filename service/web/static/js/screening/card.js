@@ -1,6 +1,6 @@
 /** The card of the selected cell. */
 
-/** @import { Area, Result } from "../api/types.js" */
+/** @import { Result } from "../api/types.js" */
 import { useApp, useMarket } from "../context.js";
 import { Card } from "../map/card.js";
 import { html } from "../preact.js";
@@ -10,8 +10,8 @@ import { count, dollars, fixed, percent, titled } from "../ui/format.js";
 import { LAYER_NAMES } from "./state.js";
 import { scoreOf } from "./wording.js";
 
-/** @param {{cell: string, cells: Area[]}} props */
-export function CellCard({ cell, cells }) {
+/** @param {{cell: string}} props */
+export function CellCard({ cell }) {
   const { screening, commit } = useApp();
   const { profile } = screening;
   const found = profile.args?.h3 === cell ? profile.value : null;
@@ -19,7 +19,7 @@ export function CellCard({ cell, cells }) {
     ? html`<${CellFigures} found=${found} />
         <div class="card-foot wrapping"><${LikeButton} cell=${cell} /></div>`
     : !profile.error && html`<${Waiting}>Loading…<//>`;
-  return html`<${Card} kind="cell" area=${cells.find(({ properties }) => properties.geoid === cell)}
+  return html`<${Card} kind="cell"
     title=${found?.label ?? "Cell"} subtitle=${cell} onClose=${() => commit({ cell: null })}>${body}<//>`;
 }
 

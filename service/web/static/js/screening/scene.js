@@ -1,11 +1,13 @@
 /** The screening map: cells coloured by a layer, with the best ones numbered. */
 
-/** @import { Area } from "../api/types.js" */
+/** @import { Area, Market } from "../api/types.js" */
 /** @import { App } from "../app.js" */
 /** @import { Scene } from "../map/panel.js" */
 import { middleOf } from "../map/geometry.js";
 import { Pin } from "../map/pin.js";
+import { Pins } from "../map/pins.js";
 import { html } from "../preact.js";
+import { classes } from "../ui/format.js";
 import { CellCard } from "./card.js";
 
 /** @param {App} app @returns {Scene | null} */
@@ -44,11 +46,7 @@ export function cellScene({ screening, view, commit }) {
     occupied: best,
     minor: [],
     markers: [
-      market.stores.map(
-        (store) =>
-          html`<${Pin} kind="existing over-cells" point=${store}
-            title=${store.name || store.id} />`,
-      ),
+      html`<${Pins} points=${market.stores} kindOf=${storeKind} titleOf=${storeName} />`,
       best.map(
         (cell, at) =>
           html`<${Pin} kind="pick over-cells" point=${cell} title="${at + 1}: ${cell.label}">
@@ -56,9 +54,15 @@ export function cellScene({ screening, view, commit }) {
           <//>`,
       ),
     ],
-    card: selected && html`<${CellCard} cell=${selected} cells=${market.features} />`,
+    card: selected && html`<${CellCard} cell=${selected} />`,
   };
 }
+
+/** @param {unknown} _ @param {boolean} crowded */
+const storeKind = (_, crowded) => classes("existing over-cells", crowded && "small");
+
+/** @param {Market["stores"][number]} store */
+const storeName = ({ name, id }) => name || id;
 
 /** @param {Area} cell */
 function cellName(cell) {

@@ -4,8 +4,9 @@
 /** @import { Core } from "../app.js" */
 /** @import { CellLayer, View } from "../view/view.js" */
 import { cellScale } from "/static/maps/scales.js";
-import { call, get } from "../api/client.js";
+import { call, getBytes } from "../api/client.js";
 import { inTheme, rampOf } from "../map/colours.js";
+import { unpack } from "../map/shapes.js";
 import { computed } from "../preact.js";
 
 const LISTED = 20;
@@ -69,7 +70,8 @@ export function createScreening({ feeds, view, commit, market, isScreening, dark
     async (args, signal) => {
       const shown = /** @type {Market} */ (market.value);
       if (!shown.can_plan) return shown;
-      const { features, build } = await get("hexes", args, signal);
+      const { bytes, build } = await getBytes("hex_outlines", args, signal);
+      const features = unpack(bytes);
       return { ...shown, build, features, zones: features.length };
     },
   );

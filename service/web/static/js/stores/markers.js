@@ -1,9 +1,10 @@
 /** Our centers and stores on the map. A proposed store moves by pointer or by arrow keys. */
 
-/** @import { NewStore, Result } from "../api/types.js" */
+/** @import { Market, NewStore, Result } from "../api/types.js" */
 import { useApp, useMarket } from "../context.js";
 import { ARROWS, CLICK_TOLERANCE } from "../map/input.js";
-import { CROWD, Pin, styleAt } from "../map/pin.js";
+import { Pin, styleAt } from "../map/pin.js";
+import { Pins } from "../map/pins.js";
 import { letter, proposedName } from "../market/names.js";
 import { showsActuals } from "../market/trust.js";
 import { html, useRef } from "../preact.js";
@@ -11,29 +12,31 @@ import { focusSoon } from "../ui/browser.js";
 import { classes, joined, shortDollars } from "../ui/format.js";
 import { gapInWords } from "./track-record.js";
 
+/** @typedef {Market["stores"][number]} Store */
+
 const STEP = { plain: 6, shift: 30 };
 
 export function StoreMarkers() {
   const [app, { centers, stores }] = [useApp(), useMarket()];
-  const { view, outcome, map } = app;
-  const { inSight } = map.camera.projection.value;
-  const now = outcome.value;
+  const [now, closed] = [app.outcome.value, new Set(app.view.value.remove)];
   const sales = new Map(now?.stores.map((row) => [row.id, salesInWords(row, now)]));
-  const crowded = stores.filter((store) => inSight(store)).length > CROWD;
+  /** @param {Store} store @param {boolean} crowded */
+  const kindOf = ({ id }, crowded) =>
+    classes("existing", closed.has(id) ? "closed" : crowded && "small");
+  /** @param {Store} store */
+  function titleOf(store) {
+    const about = closed.has(store.id)
+      ? "closed"
+      : joined([sales.get(store.id) ?? "… a year", gapInWords(store)], ", ");
+    return `${store.name || store.id}: ${about}`;
+  }
   return [
     centers.map(
       (center) =>
         html`<${Pin} kind="center" point=${center} title="Center: ${center.name || center.id}" />`,
     ),
-    stores.map((store) => {
-      const closed = view.value.remove.includes(store.id);
-      const kind = classes("existing", closed ? "closed" : crowded && "small");
-      const about = closed
-        ? "closed"
-        : joined([sales.get(store.id) ?? "… a year", gapInWords(store)], ", ");
-      return html`<${Pin} kind=${kind} point=${store}
-        title="${store.name || store.id}: ${about}" onClick=${() => app.stores.open(store.id)} />`;
-    }),
+    html`<${Pins} points=${stores} kindOf=${kindOf} titleOf=${titleOf}
+      onPick=${(/** @type {Store} */ { id }) => app.stores.open(id)} />`,
   ];
 }
 

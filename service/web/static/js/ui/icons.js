@@ -15,6 +15,7 @@ const PATHS = {
   minus: "M3.5 8h9",
   more: "M3 8h.1M8 8h.1M13 8h.1",
   panels: "M2 3h12v10H2zM10 3v10M2 9.5h8",
+  picture: "M2 3h12v10H2zM2 11l3.5-3.5l3 3l2-2L14 12M10.5 5.8v.1",
   plus: "M3.5 8h9M8 3.5v9",
   print: "M4.5 6V2.5h7V6M4.5 11.5h-2V6h11v5.5h-2M4.5 9.5h7v4h-7z",
   redo: "M10.5 3l3 3l-3 3M13 6H6.25a3.5 3.5 0 0 0 0 7H9",

@@ -31,7 +31,7 @@ export function ZoneCard({ geoid }) {
   const area = useMarket().features.find(({ properties }) => properties.geoid === geoid);
   const named = area?.properties;
   const zone = zones.tract.args?.geoid === geoid ? zones.tract.value : null;
-  return html`<${Card} kind="zone" area=${area} title=${named ? zoneName(named) : geoid}
+  return html`<${Card} kind="zone" title=${named ? zoneName(named) : geoid}
     subtitle=${joined([named?.county, named?.place && geoid, area && !inArea(area) && "in the buffer"])}
     onClose=${() => commit({ selected: null })}>
     ${
