@@ -1,6 +1,6 @@
 """`python -m benchmarks [NAME ...]` prints the tables in docs/benchmarks.md, or the named parts.
 
-`profile NAME` says where one plan's time goes.
+`profile NAME` says where one plan's time goes, and `dashboard` how soon the page opens a market.
 
 `accuracy [YEAR]` prints the tables in docs/forecast.md and docs/fit-method.md, `orders` the first
 of those alone, `replenishment` that in docs/orders.md, `openings [CHAIN ...]` those in
@@ -63,6 +63,7 @@ REPORTS: dict[str, Callable[..., None]] = {
     "openings": lambda *chains: _loaded("openings:report")(*chains),
     "certainty": lambda *parts: _loaded("certainty:report")(*parts),
     "us": _us,
+    "dashboard": lambda: _loaded("dashboard:report")(),
 }
 NAMES = [*rows.NAMES, *PARTS, "gaps"]
 

@@ -13,13 +13,13 @@ import psutil
 
 from service import call
 from service.features.market import creation
-from tests.support.browser import chromium, open_tab
+from tests.support.browser import chromium
 from tests.support.servers import serving
 from warehouse.market.home import SETTINGS_FILE, lay_out
 from warehouse.national import tables
 
 STORES, COMPETITORS = 3_000, 8_000
-_STEPS, _PIXELS_A_STEP = 90, 8
+_STEPS, _PIXELS_A_STEP = 60, 8
 _FRAME = "() => new Promise(requestAnimationFrame)"
 _OPEN = "main[aria-busy=false]:has(#legend):has(#surface[data-ready])"
 
@@ -51,12 +51,14 @@ def measured(market: str) -> Iterator[tuple[str, str, str]]:
     # A server loads its default market as it starts, so that is another one.
     with serving(CANDY_MARKET="houston") as server, chromium() as browser:
         for state in ("a new server", "a server that has it loaded"):
-            with open_tab(browser, width=1280, height=720, reduced_motion="reduce") as tab:
-                clock, cpu = _timed(_open, tab.page, f"{server.url}/#market={market}")
+            # Not `open_tab`, which passes every request through this process.
+            with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+                page = context.new_page()
+                page.set_default_timeout(120_000)
+                clock, cpu = _timed(_open, page, f"{server.url}/#market={market}")
                 yield f"Opening, on {state}", f"{clock:.1f} s", f"{cpu:.1f} s"
                 if state != "a new server":
-                    yield from _panning(tab.page)
-                assert not tab.errors, tab.errors
+                    yield from _panning(page)
 
 
 def _open(page: Any, url: str) -> None:
@@ -68,19 +70,17 @@ def _open(page: Any, url: str) -> None:
 
 
 def _panning(page: Any) -> Iterator[tuple[str, str, str]]:
-    for view, presses in (("the whole market", 0), ("8 times closer", 6), ("64 times closer", 6)):
+    for view, presses in (("the whole market", 0), ("4 times closer", 4), ("32 times closer", 10)):
+        page.locator(".zoom button").last.click()
         for _ in range(presses):
             page.locator("#surface").press("+")
         page.evaluate(_FRAME)
         clock, cpu = (1e3 * seconds / _STEPS for seconds in _timed(_drag, page))
         yield f"A frame of a drag, {view}", f"{clock:.0f} ms", f"{cpu:.0f} ms"
-        page.get_by_role("button", name="Show the whole market").click()
-        for _ in range(presses and 6):
-            page.locator("#surface").press("+")
 
 
 def _drag(page: Any) -> None:
-    """Across most of the map. Chromium takes each move in a frame of its own."""
+    """Across half of the map. Chromium takes each move in a frame of its own."""
     box = page.locator("#surface").bounding_box()
     x, y = box["x"] + box["width"] - 40, box["y"] + 0.2 * box["height"]
     page.mouse.move(x, y)

@@ -14,6 +14,7 @@ from candy_engine.model.trade import RANGES
 from service.core.formatting import parse_money
 from service.core.results import if_given
 from service.core.saved_fit.site_terms import store_of
+from service.core.standing import shared_run
 from warehouse.build.published import Build
 from warehouse.market.checked import Checked
 from warehouse.market.home import MarketFolder
@@ -290,10 +291,11 @@ class ScenarioRequest(Request):
                 f" Edit {saved.file}, or save it again."
             ) from None
 
-    def outcome(self, build: Build) -> Outcome:
+    def outcome(self, build: Build, *, shared: bool = False) -> Outcome:
+        """A `shared` one is only to be read, as other requests may be given it too."""
         if self.scenario is not None:
             try:
-                return self.resolved(build.folder).outcome(build)
+                return self.resolved(build.folder).outcome(build, shared=shared)
             except InputError:
                 self.check_fits(find_scenario(build.folder, self.scenario), build)
                 raise
@@ -313,4 +315,7 @@ class ScenarioRequest(Request):
             add_competitors=[Competitor(**shop.model_dump()) for shop in self.add_competitors],
             remove_competitors=self.remove_competitors,
         )
-        return run_market(build.market, replace(build.market.trade.assumptions, **given), scenario)
+        assumptions = replace(build.market.trade.assumptions, **given)
+        if shared:
+            return shared_run(build, assumptions, scenario)
+        return run_market(build.market, assumptions, scenario)

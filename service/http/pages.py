@@ -1,7 +1,7 @@
 """The files that a browser loads. All come from this installation, so they work offline."""
 
 import asyncio
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -57,18 +57,26 @@ def pages() -> Router:
 
 def _static(name: str) -> CachedReply:
     prefix = next(prefix for prefix in _FOLDERS if name.startswith(prefix))
-    folder = _FOLDERS[prefix]
     # The name is looked up among the folder's files, and never joined to a path.
-    files = {prefix + file.relative_to(folder).as_posix(): file for file in folder.rglob("*.*")}
-    if name not in files or files[name].suffix not in _TYPES:
+    file = _listed(prefix).get(name)
+    if not (file and file.exists()):
+        _listed.cache_clear()  # the folder may have changed
+        file = _listed(prefix).get(name)
+    if not file or file.suffix not in _TYPES:
         raise HttpError(404, f"This server has no file {name[:100]!r}.")
-    return _file(files[name])
+    return _file(file)
+
+
+@cache
+def _listed(prefix: str) -> dict[str, Path]:
+    folder = _FOLDERS[prefix]
+    return {prefix + file.relative_to(folder).as_posix(): file for file in folder.rglob("*.*")}
 
 
 def _file(path: Path) -> CachedReply:
     return _read(path, path.stat().st_mtime_ns)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _read(path: Path, _changed: int) -> CachedReply:
     return CachedReply(path.read_bytes(), _TYPES[path.suffix])

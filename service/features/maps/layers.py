@@ -3,10 +3,11 @@
 import numpy as np
 
 from candy_engine.model.choice import share_of
-from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.model.outcome import Outcome
 from service.core.caching import cached_per_build
 from service.core.operation import Context
 from service.core.results import Part
+from service.core.standing import standing
 from service.features.maps.geography import drawn_rows
 from service.features.maps.requests import LayersRequest
 from warehouse.build.published import Build
@@ -37,7 +38,7 @@ class ZoneLayers(Part):
 def zone_layers(request: LayersRequest, context: Context) -> ZoneLayers:
     """Every layer's value in every zone, under a scenario."""
     build = context.build(request)
-    return layers_of(build, request.outcome(build), request.segment)
+    return layers_of(build, request.outcome(build, shared=True), request.segment)
 
 
 def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers:
@@ -49,9 +50,8 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
         largest = outcome.demand[first:] @ build.zones.in_area
         category = trade.segment_index(segment) if segment else first + int(largest.argmax())
         specialty, segment = outcome.demand[category], trade.segments[category - first]
-    ranks = [
-        _sales_ranks(build.published)[store.id] for store in outcome.stores[: outcome.first_added]
-    ]
+    rank_of = _sales_ranks(build.published)
+    ranks = [rank_of[store.id] for store in outcome.stores[: outcome.first_added]]
     rows = drawn_rows(build)
     demand, specialty, captured = demand[rows], specialty[rows], captured[rows]
     # Rounded far below what a colour or a tooltip shows, which halves the JSON.
@@ -71,6 +71,6 @@ def layers_of(build: Build, outcome: Outcome, segment: str | None) -> ZoneLayers
 @cached_per_build
 def _sales_ranks(build: Build) -> dict[str, int]:
     """No scenario changes these, so trade areas keep their colours while stores are tried."""
-    outcome = run_market(build.market)
+    outcome = standing(build)
     order = np.argsort(-outcome.captured.sum(axis=1), kind="stable")
     return {outcome.stores[row].id: place for place, row in enumerate(order)}

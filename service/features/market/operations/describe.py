@@ -119,7 +119,7 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
     """
     build = context.build(request)
     runs = build.can_plan or request.scenario or request.changes()
-    outcome = request.outcome(build) if runs else None
+    outcome = request.outcome(build, shared=True) if runs else None
     zones, trade, settings = build.zones, build.settings.to_trade(), build.settings
     area = zones.in_area
     buffer = Buffer(zones=(~area).sum(), population=round(np.nansum(zones.pop[~area])))

@@ -24,6 +24,7 @@ from service.core.results import (
 )
 from service.core.saved_fit.record import known_sales
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
+from service.core.standing import shared_run
 from service.core.territories.results import (
     OWNERS_DOLLARS,
     OwnerChange,
@@ -88,8 +89,8 @@ def what_if(request: CashRequest, context: Context) -> WhatIf:
     To move a store, close it and add one: `closed_stores` says who recaptures its sales.
     """
     build = context.build(request)
-    after = request.outcome(build)
-    before = run_market(build.market, after.assumptions)
+    after = request.outcome(build, shared=True)
+    before = shared_run(build, after.assumptions)
     gone = {"status": "closed", "captured": 0.0, "revenue": 0.0}
     # A store that moves may keep its id, and is then listed as closed and as new.
     stores = {

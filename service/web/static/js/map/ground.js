@@ -19,7 +19,7 @@ const MOST_BORDERS = 300;
 const COMPETITORS = [
   [500, { ...MARKERS.competitor, line: 3 }],
   [2000, { ...MARKERS.competitor, line: 3, size: 7 }],
-  [Infinity, { ...MARKERS.competitor, line: 3, size: 4 }],
+  [Infinity, { ...MARKERS.competitor, line: 3, size: 3, fill: "#0000", stroke: "#6b748699" }],
 ];
 
 const LIGHT = { border: "rgb(255 255 255 / 80%)", county: "rgb(52 64 86 / 90%)", area: "#172033" };

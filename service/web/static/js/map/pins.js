@@ -16,7 +16,7 @@ import { TiledCanvas } from "./tiles.js";
 export const MOST_PINS = 150;
 /** With more in sight than this, the dots are smaller still. */
 const THRONG = 1200;
-const DOT = { usual: 7, least: 5, reach: 4 };
+const DOT = { usual: 7, least: 3, reach: 4 };
 
 /**
  * @template P
@@ -56,7 +56,7 @@ function Dots({ marked, size }) {
     return (tile) =>
       stamp(tile, marked.points, (point) => {
         const kind = marked.kindOf(point, true);
-        const look = looks.get(kind) ?? lookOf(kind, size);
+        const look = looks.get(kind) ?? lookOf(kind, size, dark.peek());
         looks.set(kind, look);
         return look;
       });
@@ -64,14 +64,19 @@ function Dots({ marked, size }) {
   return html`<${TiledCanvas} class="dots" paint=${paint} />`;
 }
 
-/** A dot in the colours that the style sheets give a badge. @param {string} kind @param {number} size @returns {Look} */
-function lookOf(kind, size) {
+/**
+ * A dot in the colours that the style sheets give a badge.
+ * @param {string} kind @param {number} size @param {boolean} dark @returns {Look}
+ */
+function lookOf(kind, size, dark) {
   const badge = Object.assign(document.createElement("span"), { className: `badge ${kind}` });
   document.getElementById("markers")?.append(badge);
   const { backgroundColor, backgroundImage, borderTopColor: stroke } = getComputedStyle(badge);
   badge.remove();
   const fill = backgroundImage === "none" ? backgroundColor : "#fff";
-  return { path: MARKERS.store.path, fill, stroke, line: 3.5, size };
+  // The least have no room for a rim, which on a dark page is all that shows of a dark badge.
+  const rim = size === DOT.least && !dark ? fill : stroke;
+  return { path: MARKERS.store.path, fill, stroke: rim, line: 3.5, size };
 }
 
 /** The painted marker under a pixel. @param {App["map"]} map @param {number[]} pixel */

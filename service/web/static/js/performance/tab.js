@@ -8,6 +8,7 @@ import { Pins } from "../map/pins.js";
 import { html } from "../preact.js";
 import { gapInWords, gapOf, TrackRecord } from "../stores/track-record.js";
 import { Button } from "../ui/controls.js";
+import { useFirstRows } from "../ui/first-rows.js";
 import { classes, shortDollars, signedPercent } from "../ui/format.js";
 import { Missing } from "../ui/missing.js";
 
@@ -34,8 +35,9 @@ const sideOf = (store) =>
   Math.abs(gapOf(store)) < NOTABLE_GAP ? "level" : gapOf(store) > 0 ? "above" : "below";
 
 function Performance() {
-  const [{ show }, market] = [useApp(), useMarket()];
+  const [{ show, view }, market] = [useApp(), useMarket()];
   const stores = rated(market.stores);
+  const { first, more } = useFirstRows(stores, ({ id }) => id === view.value.store);
   const about = "This shows which stores sell more, or less, than their places would suggest.";
   if (!market.stores_with_sales) {
     return html`<${Missing} kind="stores" action="Load stores with their sales">
@@ -57,7 +59,8 @@ function Performance() {
       ${toFit}
     </div>
     <div class="list-head"><h2>Best first</h2>Against predicted</div>
-    <ol class="rows">${stores.map((one) => html`<${Row} key=${one.id} store=${one} />`)}</ol>
+    <ol class="rows">${first.map((one) => html`<${Row} key=${one.id} store=${one} />`)}</ol>
+    ${more}
   </div>`;
 }
 

@@ -10,7 +10,8 @@ import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
 import { amount, delta, Facts, Hints, indexDelta, partOf, staleIf } from "../ui/figures.js";
-import { joined, messagesOf, titled } from "../ui/format.js";
+import { useFirstRows } from "../ui/first-rows.js";
+import { count, joined, messagesOf, titled } from "../ui/format.js";
 import { ChangeRow, closing, inYear, Returns, useOtherChanges } from "./changes.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
@@ -39,7 +40,11 @@ function Stores() {
   const proposed = add.map(
     (store, index) => html`<${ProposedRow} store=${store} index=${index} sales=${sales[index]} />`,
   );
-  const existing = market.stores.map(
+  const { first, more } = useFirstRows(
+    market.stores,
+    ({ id }) => id === view.value.store || view.value.remove.includes(id),
+  );
+  const existing = first.map(
     (store) => html`<${ExistingRow} key=${store.id} store=${store} sales=${byId.get(store.id)} />`,
   );
   const others = useOtherChanges().map((change) => html`<${ChangeRow} change=${change} />`);
@@ -61,7 +66,9 @@ function Stores() {
     <div class="scroll">
       ${unfitted && html`<div class="aside"><${Hints} lines=${caveats} /></div>`}
       ${add.length > 0 && html`<${Section} title="Proposed" measure=${modelled} rows=${proposed} />`}
-      <${Section} title="Existing" measure=${unfitted || indexed ? actual : modelled} rows=${existing} />
+      <${Section} title="Existing" measure=${unfitted || indexed ? actual : modelled} rows=${existing}
+        total=${market.stores.length} />
+      ${more}
       ${add.length === 0 && hint}
     </div>
     <div class="scroll under-list">
@@ -70,11 +77,11 @@ function Stores() {
     <${Returns} />`;
 }
 
-/** @param {{title: string, measure: string, rows: Children[]}} props */
-const Section = ({ title, measure, rows }) =>
+/** @param {{title: string, measure: string, rows: Children[], total?: number}} props */
+const Section = ({ title, measure, rows, total = rows.length }) =>
   html`<div id=${title.toLowerCase()}>
     <div class="list-head">
-      <h2>${title}<span class="count">${rows.length}</span></h2>${measure}
+      <h2>${title}<span class="count">${count(total)}</span></h2>${measure}
     </div>
     <ul class="rows">${rows}</ul>
   </div>`;
