@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
 from candy_engine.progress import checkpoint
+from candy_engine.wording import by_reader
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -113,7 +114,10 @@ def thread_count() -> int:
     if not setting:
         return min(os.cpu_count() or 1, 8)
     if not setting.isdecimal() or int(setting) < 1:
-        raise InputError(f"CANDY_THREADS must be a whole number above 0, not {setting!r}.")
+        raise InputError(
+            by_reader("CANDY_THREADS must", "This server's number of threads must")
+            + f" be a whole number above 0, not {setting!r}."
+        )
     return int(setting)
 
 

@@ -6,7 +6,10 @@ A name that reads well with spaces for its underscores, such as `discount_rate`,
 _ASSUMPTIONS = {
     "alpha": "size effect",
     "beta": "distance decay",
+    "demand_scale": "level of demand",
     "max_km": "reach in km",
+    "sales_exponent": "effect of a competitor's sales",
+    "worker_weight": "weight of workers",
 }
 _ARGUMENTS = {
     "a": "first scenario",
@@ -41,6 +44,7 @@ _ARGUMENTS = {
     "min_gain": "least gain of a store",
     "min_index": "least sales index",
     "min_spacing_km": "least spacing in km",
+    "npv": "NPV",
     "open_in_territories": "list of territories that are open to us",
     "origins": "list of dates to forecast from",
     "outage_probability": "chance of an outage",
@@ -81,6 +85,9 @@ _COLUMNS = {
     "lead_time_weeks": "lead time in weeks",
     "lon": "longitude",
     "opened": "opening date",
+    "pop_2019": "population in 2019",
+    "land_km2": "land area in km²",
+    "share_25_34": "share aged 25-34",
     "pop": "population",
     "radius_km": "radius in km",
     "radius_miles": "radius in miles",
@@ -113,7 +120,12 @@ PLAIN_NAMES = _ASSUMPTIONS | _ARGUMENTS | _SETTINGS | _COLUMNS | _FILES
 
 
 def plain_name(code: str) -> str:
-    """As in the middle of a sentence. A dotted key goes by its last part."""
+    """As in the middle of a sentence. A dotted key goes by its last part.
+
+    A category or a column of one is turned around: `capacity:specialty:x` is x specialty capacity.
+    """
+    if ":" in code:
+        return " ".join(map(plain_name, reversed(code.split(":"))))
     last = code.rpartition(".")[2]
     return PLAIN_NAMES.get(code) or PLAIN_NAMES.get(last) or last.replace("_", " ")
 

@@ -7,10 +7,11 @@ only its terms and its advice differ:
     f"No zone is within {named('max_km')}. " + by_reader("Pass --max-km.", "Raise it.")
 
 An f-string is in the words of whoever is reading when it is made, which suits an error. A caveat
-may be stored or printed for another reader later, so join its parts with `+`, or use `for_both`.
+may be stored or printed for another reader later, so join its parts with `+` or `joined`, or
+wrap it in `for_both`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Self
@@ -85,6 +86,19 @@ def named(code: str, *, first: bool = False) -> Message:
 def labelled(code: str, *, first: bool = False) -> Message:
     """Likewise with no article, as in a list or a table: "reach", or "Reach" if it is `first`."""
     return Message(code, label(code) if first else plain_name(code))
+
+
+def joined(separator: str, parts: Iterable[str]) -> str:
+    """`str.join`, for parts that may be messages."""
+    parts = list(parts)
+    if not any(isinstance(part, Message) for part in parts):
+        return separator.join(parts)
+    return Message(separator.join(map(exact, parts)), separator.join(map(plain, parts)))
+
+
+def message_of(error: Exception) -> str:
+    """An error's text, in both wordings if it was raised with both."""
+    return for_both(lambda: str(error))
 
 
 def for_both(word: Callable[[], str]) -> Message:

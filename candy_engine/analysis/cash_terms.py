@@ -19,6 +19,7 @@ import numpy as np
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range
 from candy_engine.jit import Floats
+from candy_engine.wording import named
 
 
 class Stage(NamedTuple):
@@ -47,15 +48,30 @@ class CashTerms:
     start_date: date = field(default_factory=date.today)
 
     def __post_init__(self) -> None:
-        check_range("discount_rate, a share such as 0.1 for 10%,", self.discount_rate, 0, 0.99)
+        check_range(
+            f"{named('discount_rate', first=True)}, a share such as 0.1 for 10%,",
+            self.discount_rate,
+            0,
+            0.99,
+        )
         check_range("horizon_years", self.horizon_years, 1, limits.HORIZON_YEARS)
-        check_range("tax_rate, a share such as 0.25 for 25%,", self.tax_rate, 0, 0.99)
+        check_range(
+            f"{named('tax_rate', first=True)}, a share such as 0.25 for 25%,",
+            self.tax_rate,
+            0,
+            0.99,
+        )
         check_range("growth, a share such as 0.03 for 3%,", self.growth, -0.9, 0.99)
-        check_range("cost_growth, a share such as 0.03 for 3%,", self.cost_growth, -0.9, 0.99)
+        check_range(
+            f"{named('cost_growth', first=True)}, a share such as 0.03 for 3%,",
+            self.cost_growth,
+            -0.9,
+            0.99,
+        )
         if not all(one <= other for one, other in pairwise([0, *self.ramp_up, 1])):
             raise InputError(
-                "ramp_up is a new store's share of its mature sales in each of its first years,"
-                " such as 0.6,0.85. The shares may not fall, nor pass 1."
+                f"{named('ramp_up', first=True)} is a new store's share of its mature sales in"
+                " each of its first years, such as 0.6,0.85. The shares may not fall, nor pass 1."
             )
 
     @property
@@ -95,7 +111,8 @@ class CashTerms:
     def check_year(self, year: int, what: str) -> None:
         if year > self.horizon_years:
             raise InputError(
-                f"{what} year {year}, but horizon_years is {self.horizon_years}. Lengthen it."
+                f"{what} year {year}, but {named('horizon_years')} is {self.horizon_years}."
+                " Lengthen it."
             )
 
     def exit_cost(self, stated: float | None, lease_end: date | None, year: int) -> float:

@@ -9,13 +9,18 @@ from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.trade import Trade
+from candy_engine.wording import by_reader
 
 
 def margin_of(trade: Trade) -> float:
     if not trade.margin:
         raise InputError(
-            "Profit needs a margin above 0. Set `margin` under [trade] in market.toml, and each"
-            " format's `running_cost` and `rent`: candy market set trade.margin=35%"
+            "Profit needs a margin above 0. "
+            + by_reader(
+                "Set `margin` under [trade] in market.toml, and each format's `running_cost` and"
+                " `rent`: candy market set trade.margin=35%",
+                "Set a margin in the settings, with each format's running cost and rent.",
+            )
         )
     return trade.margin
 

@@ -13,6 +13,7 @@ from candy_engine.forecasting.history import History
 from candy_engine.forecasting.learning.components import week_numbers
 from candy_engine.jit import Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.wording import by_reader, labelled, named
 
 USUAL_START_WEEK = 36
 GROWTH = (-0.9, 0.99)  # so that 3, meant as 3%, is refused
@@ -54,9 +55,11 @@ class Horizon:
         if self.start_week is not None:
             check_range("start_week", self.start_week, 1, WEEKS_A_YEAR)
             if self.start_date:
-                raise InputError("Give start_week or start_date, and not both.")
+                raise InputError(
+                    f"Give {named('start_week')} or {named('start_date')}, and not both."
+                )
         if self.start_date:
-            check_range("The year of start_date", self.start_date.year, *limits.YEARS)
+            check_range(f"The year of {named('start_date')}", self.start_date.year, *limits.YEARS)
         check_range("growth", self.growth or 0, *GROWTH)
         check_range("demand_cv", self.demand_cv or 0, *DEMAND_CV)
 
@@ -66,7 +69,10 @@ class Horizon:
         if first is not None:
             return Weeks(_numbers_from(first, self.weeks), first)
         if self.opening_date or self.opening_dates:
-            raise InputError("An opening date needs a start_date too, in a market with no history.")
+            raise InputError(
+                f"An opening date needs a {labelled('start_date')} too, in a market with no"
+                " history."
+            )
         start = self.start_week or USUAL_START_WEEK
         return Weeks((start - 1 + np.arange(self.weeks)) % WEEKS_A_YEAR + 1, None)
 
@@ -79,13 +85,15 @@ class Horizon:
         week = history.week_of(self.start_date or after)
         if week < history.weeks:
             raise InputError(
-                f"The history runs until {history.last_day}, so start_date must be later."
-                " `candy backtest` forecasts from past dates."
+                f"The history runs until {history.last_day}, so {named('start_date')} must be"
+                " later. "
+                + by_reader("`candy backtest` forecasts", "The backtest forecasts")
+                + " from past dates."
             )
         if week > history.weeks + limits.WEEKS:
             raise InputError(
-                f"start_date is over {limits.WEEKS} weeks after the history, which runs until"
-                f" {history.last_day}."
+                f"{named('start_date', first=True)} is over {limits.WEEKS} weeks after the"
+                f" history, which runs until {history.last_day}."
             )
         return history.day(week)
 

@@ -19,6 +19,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Ints
 from candy_engine.model.market import Market, Outlets
 from candy_engine.model.scenario import Competitor, Scenario
+from candy_engine.wording import by_reader
 
 _MOST_SEARCHED = 5_000  # names, for one that is like a misspelt one
 
@@ -57,7 +58,9 @@ def _rows_called(market: Market, texts: Sequence[str]) -> Ints:
             hint = f" Did you mean {spelled[near[0]]!r}?" if near else ""
             raise InputError(
                 f"Unknown competitor {text[:80]!r}.{hint} Give an id, a brand or a name."
-                " `candy competitors` lists them, and `site_profile` those near a place."
+                + by_reader(
+                    " `candy competitors` lists them, and `site_profile` those near a place."
+                )
             )
         rows.update(found)
     return np.array(sorted(rows), np.int64)

@@ -15,6 +15,7 @@ from candy_engine.model.columns import require
 from candy_engine.model.scenario import Store
 from candy_engine.model.travel import haversine_km
 from candy_engine.model.zones import Zones
+from candy_engine.wording import by_reader, labelled
 
 _OWNER_COLUMNS = ("owner", "franchisee")
 _KM_A_DEGREE = 111.0  # of latitude, at the least
@@ -138,9 +139,14 @@ def _territory(row: dict[str, Any], owner: str, stores: dict[str, Store]) -> Ter
         middle, (_, south, _, north) = shape.centroid, shape.bounds
         return Territory(owner, store_id, middle.x, middle.y, 0.0, shape.wkb, south, north)
     if row.get("radius_km") is None:
-        raise InputError(f"A territory of {owner!r} needs a geometry or a radius_km.")
+        raise InputError(
+            f"A territory of {owner!r} needs "
+            + by_reader("a geometry or a radius_km.", "a shape or a radius.")
+        )
     km = number(row["radius_km"], "radius_km", "territories")
-    check_range(f"The radius_km of a territory of {owner!r}", km, 0, limits.TERRITORY_KM)
+    check_range(
+        f"The {labelled('radius_km')} of a territory of {owner!r}", km, 0, limits.TERRITORY_KM
+    )
     if row.get("lon") is not None and row.get("lat") is not None:
         lon, lat = (number(row[name], name, "territories") for name in ("lon", "lat"))
     elif store_id in stores:
@@ -148,6 +154,9 @@ def _territory(row: dict[str, Any], owner: str, stores: dict[str, Store]) -> Ter
     elif store_id:
         raise unknown("store", store_id, stores)
     else:
-        raise InputError(f"A territory of {owner!r} needs lon and lat, or a store_id.")
+        raise InputError(
+            f"A territory of {owner!r} needs "
+            + by_reader("lon and lat, or a store_id.", "coordinates, or a store.")
+        )
     reach = km / _KM_A_DEGREE
     return Territory(owner, store_id, lon, lat, km, None, lat - reach, lat + reach)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from candy_engine import limits
 from candy_engine.errors import InputError, check_range, position, unknown
 from candy_engine.model.learned import Learned
+from candy_engine.wording import labelled
 
 WEEKS_A_YEAR = 52
 SEGMENTS = "segments"
@@ -185,7 +186,7 @@ class Trade:
         for spelling in (name, SPECIALTY + name):
             if spelling in self.categories:
                 return self.categories.index(spelling)
-        raise unknown("category", name, self.categories)
+        raise unknown("category", name, self.categories, labelled)
 
     def segment_index(self, name: str) -> int:
         """Where a segment's specialty stands in `categories`."""

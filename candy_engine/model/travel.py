@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids, Ints, in_chunks, kernel, starts_of
+from candy_engine.wording import named
 
 KM_A_MILE = 1.609344
 EARTH_KM = 6371.0088
@@ -83,8 +84,8 @@ class StraightLines:
 
 def too_many_pairs() -> InputError:
     return InputError(
-        f"This makes over {limits.PAIRS:,} zone-outlet pairs, which is the limit."
-        " Lower max_km, or use fewer zones, store types or candidates."
+        f"This makes over {limits.PAIRS:,} zone-outlet pairs, which is the limit. Lower"
+        f" {named('max_km')}, or use fewer zones, store types or candidates."
     )
 
 

@@ -12,6 +12,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids, starts_of
 from candy_engine.model.travel import Names, Pairs, haversine_km, too_many_pairs
+from candy_engine.wording import by_reader, message_of, named
 
 ROUNDING = 1 + 1e-12  # tolerance for km that were converted to minutes and back
 NEAR_ROAD_KM = 0.5
@@ -130,7 +131,7 @@ class TravelTimes:
         try:
             routed = self._route(points, max(max_km, self.reach_km))
         except NoRouter as error:
-            self.failure, self.failed_at = str(error), time.monotonic()
+            self.failure, self.failed_at = message_of(error), time.monotonic()
             return
         self.found.update(zip([(*point, "") for point in points], routed, strict=True))
 
@@ -144,8 +145,9 @@ class TravelTimes:
             where = repr(place[2]) if place[2] else f"the site at {place[1]:g}, {place[0]:g}"
             raise InputError(
                 f"The travel matrix has no trips to {where}, and none between zones to stand in"
-                " for them. Add rows whose `to` is a zone, or rows for each store, competitor and"
-                " candidate."
+                " for them. Add rows "
+                + by_reader("whose `to` is a zone", "that end at a zone")
+                + ", or rows for each store, competitor and candidate."
             )
         if not (trips := self._look_up(at, max_km)):
             raise self._too_short(self._known[at], max_km)
@@ -156,11 +158,20 @@ class TravelTimes:
         wanted, held = (
             f"{km:.4g} km ({km * 60 / self.speed:.3g} minutes)" for km in (max_km, trips.reach_km)
         )
-        advice = self.failure or "Raise travel.reach_km in market.toml."
+        advice = self.failure or by_reader(
+            "Raise travel.reach_km in market.toml.",
+            "Raise the longest measured trip in the settings.",
+        )
         if self.kind == "matrix":
             advice = (
-                "Lower max_km, or import a longer matrix. If the pairs that it leaves out cannot"
-                " be driven, set travel.reach_km in market.toml."
+                "Lower "
+                + named("max_km")
+                + ", or import a longer matrix. If the pairs that it leaves out cannot be driven,"
+                " "
+                + by_reader(
+                    "set travel.reach_km in market.toml.",
+                    "set the longest measured trip in the settings.",
+                )
             )
         return InputError(
             f"This needs trips of up to {wanted}, and the travel times cover {held}. {advice}"

@@ -12,6 +12,7 @@ from candy_engine.jit import Flags, Floats, entry_rows
 from candy_engine.model.columns import amounts, floats, labels, require, sorted_by_id
 from candy_engine.model.trade import Trade
 from candy_engine.model.travel import StraightLines
+from candy_engine.wording import by_reader, labelled
 
 PEOPLE_PER_HOUSEHOLD = 2.5
 INCOME_FLOOR = 10_000.0
@@ -38,7 +39,10 @@ class Zones:
         self._check_swaps()
         self.in_area: Flags = floats(self.table, "in_area") != 0
         if not self.in_area.any():
-            raise InputError("A market needs at least one zone that is in_area.")
+            raise InputError(
+                "A market needs at least one zone "
+                + by_reader("that is in_area.", "inside its area.")
+            )
         self.box = _box(self.lon[self.in_area], self.lat[self.in_area])
         self._extent = _box(self.lon, self.lat)
 
@@ -48,7 +52,9 @@ class Zones:
         households = np.where(np.isnan(households), self.pop / PEOPLE_PER_HOUSEHOLD, households)
         self.unsized = np.isnan(households) & np.isnan(self.stated_demand)
         if self.unsized.all():
-            raise InputError("The zones need one of the columns demand, households or pop.")
+            raise InputError(
+                f"The zones need one of the columns demand, households or {labelled('pop')}."
+            )
         self.households = np.nan_to_num(households)
         self.jobs = np.nan_to_num(amounts(self.table, "zones", "jobs"))
 

@@ -14,6 +14,7 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.columns import floats, sorted_by_id
 from candy_engine.screening import grid
 from candy_engine.screening.study import DISPLAY_ONLY, FIELDS, SHOP_COUNTS
+from candy_engine.wording import labelled
 
 
 class Cells:
@@ -86,7 +87,10 @@ class Cells:
         if (row := self.find_point(lon, lat)) >= 0:
             return row
         swapped = " Are they swapped?" if self.find_point(lat, lon) >= 0 else ""
-        raise InputError(f"No cell of this market holds lon {lon:g}, lat {lat:g}.{swapped}")
+        raise InputError(
+            f"No cell of this market holds {labelled('lon')} {lon:g}, {labelled('lat')}"
+            f" {lat:g}.{swapped}"
+        )
 
     def find_point(self, lon: float, lat: float) -> int:
         """The row of the cell that holds a point, or -1."""

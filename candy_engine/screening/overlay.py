@@ -9,6 +9,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.study import Criterion, Study, field_name
+from candy_engine.wording import by_reader
 
 LOWEST, HIGHEST = 1.0, 10.0
 
@@ -25,7 +26,9 @@ def criteria_for(
     chosen = own if weights is None else _with_weights(cells, own, weights)
     if not (total := sum(criterion.weight for criterion in chosen.values())):
         raise InputError(
-            "No criterion under [screening.criteria] in market.toml has values in this market."
+            "No criterion "
+            + by_reader("under [screening.criteria] in market.toml", "of the screening")
+            + " has values in this market."
             if weights is None
             else "At least one weight must be above 0. A field that is left out weighs 0."
         )

@@ -17,6 +17,7 @@ from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features, embedding_scores, features, open_scores
 from candy_engine.screening.study import FIELDS, Study
 from candy_engine.screening.validation import CrossValidation, Fold
+from candy_engine.wording import by_reader
 
 Engine = Literal["open", "learned", "embeddings"]
 Method = Literal["random", "population", "overlay", "open", "learned", "embeddings"]
@@ -75,9 +76,12 @@ class Screen:
     def no_shops(self, so: str) -> InputError:
         kind = "stores" if self.study.target == "n_stores" else "competitors"
         return InputError(
-            f"No cell of this market has {FIELDS[self.study.target].label}, so {so}. Add some with"
-            f" `candy import {kind} FILE`, or see target and shop_kinds under [screening] in"
-            " market.toml."
+            f"No cell of this market has {FIELDS[self.study.target].label}, so {so}. "
+            + by_reader(
+                f"Add some with `candy import {kind} FILE`, or see target and shop_kinds under"
+                " [screening] in market.toml.",
+                f"Load some {kind}, or change what the screening looks for in the settings.",
+            )
         )
 
     def model(self, query: Flags) -> LogisticModel:
@@ -137,6 +141,7 @@ class Screen:
             return open_scores(self.open_features, query)
         if self._vectors is None:
             raise InputError(
-                "This market has no embeddings. Add them with: candy import embeddings FILE"
+                "This market has no embeddings. "
+                + by_reader("Add them with: candy import embeddings FILE", "Load some first.")
             )
         return embedding_scores(self._vectors(), query)

@@ -10,6 +10,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.study import FIELDS
+from candy_engine.wording import named
 
 SCALES = 3  # the cell, its ring, and two rings
 
@@ -32,7 +33,9 @@ class Features(NamedTuple):
 def features(cells: Cells, names: Iterable[str]) -> Features:
     """Each field standardised over all cells, then its means over one ring and over two."""
     if not (fields := list(dict.fromkeys(filter(None, map(cells.usable, names))))):
-        raise InputError("None of the screening features in market.toml has values in this market.")
+        raise InputError(
+            f"None of the screening features in {named('market.toml')} has values in this market."
+        )
     columns = []
     for name in fields:
         own = _standardised(name, cells.values[name])

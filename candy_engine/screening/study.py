@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.wording import by_reader
 
 USUAL_RESOLUTION = 7
 Preference = Literal["high", "low"]
@@ -48,8 +49,10 @@ def field_name(typed: str, known: Iterable[str] = FIELDS) -> str:
         return names[_plain(typed)]
     if _plain(typed) == _plain(DISPLAY_ONLY):
         raise InputError(
-            f"{DISPLAY_ONLY} is for display only: it gives away where the shops are, so a score"
-            " that used it could not be validated. Use n_shops_ring1."
+            by_reader(f"{DISPLAY_ONLY} is for", "The distance to the nearest shop is for")
+            + " display only: it gives away where the shops are, so a score that used it could"
+            " not be validated. "
+            + by_reader("Use n_shops_ring1.", "Use the shops in and around a cell.")
         )
     raise unknown("field", typed, names.values())
 

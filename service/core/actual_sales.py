@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome, run_market
+from candy_engine.wording import joined
 from service.core.caching import cached_per_build
 from service.core.edge import past_the_buffer, with_reach_missing
 from service.core.formatting import counted, short_dollars
@@ -69,10 +70,10 @@ def unfitted_caveats(unfitted: Unfitted | None) -> Iterator[Note]:
             f" {short_dollars(unfitted.modelled)}."
         )
     if unfitted.stores >= FEWEST_STORES:
-        said.append(f"Fit it with {REFIT}.")
+        said.append("Fit it" + REFIT)
     else:
-        said.append(f"Once {FEWEST_STORES} stores have a full year of sales, fit it with {REFIT}.")
-    yield Note("unfitted_sales", " ".join(said))
+        said.append(f"Once {FEWEST_STORES} stores have a full year of sales, fit it" + REFIT)
+    yield Note("unfitted_sales", joined(" ", said))
 
 
 @cached_per_build

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from candy_engine.errors import InputError, unknown
 from candy_engine.progress import Progress, Watcher, report
+from candy_engine.wording import by_reader
 from service.core.operation import Context, Effect, Operation
 from service.core.paths import without_paths
 from service.core.queues import QUEUE, Lanes
@@ -24,9 +25,9 @@ from warehouse.market.templates import trades
 from warehouse.progress import without_bars
 
 FAILED = "The server failed on this request. Its log has the cause."
-_ASK_FOR_PROGRESS = (
-    "Or ask for progress, which lifts the limit: send `Accept: text/event-stream`, or over MCP a"
-    " progress token."
+_ASK_FOR_PROGRESS = by_reader(
+    "Or ask for progress, which lifts the limit: send `Accept: text/event-stream`, or over"
+    " MCP a progress token."
 )
 log = logging.getLogger("candy")
 _T = TypeVar("_T")
@@ -76,10 +77,16 @@ class Dispatcher:
             raise unknown("operation", name, self.operations)
         if Effect.LOCAL_FILES in OPERATIONS[name].effects and self._writes:
             raise InputError(
-                f"{name} uses the caller's files, so only `candy call` and `candy mcp` offer it."
+                by_reader(
+                    f"{name} uses the caller's files, so only `candy call` and `candy mcp` offer"
+                    " it.",
+                    "That uses files on the caller's machine, so a server does not offer it.",
+                )
             )
         kind = "public" if self._writes else "read-only"
-        raise InputError(f"A {kind} server does not offer {name}.")
+        raise InputError(
+            f"A {kind} server " + by_reader(f"does not offer {name}.", "does not offer that.")
+        )
 
     async def run(
         self,
@@ -120,7 +127,13 @@ class Dispatcher:
     def _admit(self, work: Workload, relay: Relay | None) -> None:
         """Refuse long work, or show it as long."""
         if self._max_minutes is not None and work.seconds > 60 * self._max_minutes:
-            raise work.refusal(self._max_minutes, "Or run it with `candy`, which has no limit.")
+            raise work.refusal(
+                self._max_minutes,
+                by_reader(
+                    "Or run it with `candy`, which has no limit.",
+                    "Or run it on your own computer, which has no limit.",
+                ),
+            )
         in_silence = not (relay or self._has_one_caller or self._max_minutes)
         if in_silence and work.seconds > 60 * MAX_MINUTES:
             raise work.refusal(MAX_MINUTES, _ASK_FOR_PROGRESS)

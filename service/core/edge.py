@@ -10,6 +10,7 @@ from candy_engine.jit import Floats
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import haversine_km
+from candy_engine.wording import by_reader
 from service.core.formatting import listed
 from service.core.results import Note
 from warehouse.build.published import Build
@@ -76,7 +77,10 @@ def _remedy(build: Build) -> str:
         return ""
     if not (np.isnan(zones.stated_demand).all() and _are_tracts(zones.ids)):
         return ""
-    return " `candy market set area.buffer=true` counts them."
+    return by_reader(
+        " `candy market set area.buffer=true` counts them.",
+        " To count them, turn on the buffer in the settings.",
+    )
 
 
 def _are_tracts(ids: list[str]) -> bool:

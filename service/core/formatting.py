@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from candy_engine.errors import InputError
+from candy_engine.wording import joined
 
 INDEX_MEANS = "Figures are an index of sales, where our average store sells 100."
 NO_PAYBACK = "Payback is left out until the model is fitted."
@@ -75,7 +76,7 @@ def _sign(amount: float, signed: bool) -> str:
 
 def listed(names: list[str], most: int = 4) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return joined(", ", names[:most]) + more
 
 
 def reach_missing_cell(share: float | None) -> dict[str, str | None]:

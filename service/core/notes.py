@@ -11,6 +11,7 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.trade import RANGES
 from candy_engine.model.travel_times import NEAR_ROAD_KM, TravelTimes
+from candy_engine.wording import by_reader, joined, labelled, named
 from service.core.actual_sales import unfitted_caveats, unfitted_of
 from service.core.edge import edge_caveats, past_the_buffer
 from service.core.formatting import dollars, listed, short_dollars
@@ -55,10 +56,7 @@ def notes(
     `sites` are points other than the outcome's stores to which trips were measured.
     `modelled` means that the result may hold modelled dollars, although it has no one outcome.
     """
-    sources = [
-        Note(source["code"], ". ".join(filter(None, (source["vintage"], source["credit"]))))
-        for source in build.sources
-    ]
+    sources = [_source(**source) for source in build.sources]
     unfitted = unfitted_of(build, outcome) if (outcome or modelled) and not fitting else None
     passed, found = [*checks], [*unfitted_caveats(unfitted), *_of_build(build)]
     if outcome:
@@ -82,6 +80,14 @@ def notes(
     )
 
 
+def _source(code: str, vintage: str, credit: str) -> Note:
+    said = ". ".join(filter(None, (vintage, credit)))
+    if code.startswith("own_"):
+        kind = code.removeprefix("own_")
+        said = by_reader(said, f"The {kind} come from this market's own list.")
+    return Note(code, said)
+
+
 def _conserved(outcome: Outcome) -> Note:
     message = "Our revenue, caps, competitors, outside and out of reach add up to the market."
     return equal("dollars_conserved", message, sum(outcome.breakdown), outcome.totals.market)
@@ -92,8 +98,9 @@ def _of_build(build: Build) -> Iterator[Note]:
         message = "The chain is an example: its stores, centers and costs are made up."
         yield Note("example_chain", message)
     if build.ignored_columns:
-        files = (f"{listed(names, 8)} in {file}" for file, names in build.ignored_columns.items())
-        yield Note("ignored_columns", f"Columns not used: {'; '.join(files)}.")
+        ignored = build.ignored_columns.items()
+        files = joined("; ", (f"{listed(names, 8)} in " + named(file) for file, names in ignored))
+        yield Note("ignored_columns", "Columns not used: " + files + ".")
     yield from (Note(**caveat) for caveat in build.caveats)
 
 
@@ -105,13 +112,13 @@ def _of_assumptions(build: Build, outcome: Outcome) -> Iterator[Note]:
         yield Note("example_spend", message)
     fitted = build.settings.calibration.values if build.settings.calibration else {}
     unusual = [
-        f"{name} {value:g} (usually {known.usual[0]:g} to {known.usual[1]:g})"
+        labelled(name) + f" {value:g} (usually {known.usual[0]:g} to {known.usual[1]:g})"
         for name, known in RANGES.items()
         if not known.usual[0] <= (value := getattr(assumptions, name)) <= known.usual[1]
         and value != fitted.get(name)
     ]
     if unusual:
-        yield Note("unusual_assumptions", f"Unusual values: {listed(unusual, 9)}.")
+        yield Note("unusual_assumptions", "Unusual values: " + listed(unusual, 9) + ".")
 
 
 def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
@@ -123,9 +130,9 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
         message = f"Zones left out for having no demand, households or population: {unsized:,}."
         yield Note("zones_without_figures", message)
     if not len(market.competitors.lon):
-        message = (
-            "This market lists no competitors, so our share is likely too high. Add them with"
-            " `candy import competitors FILE` or `candy build --live`."
+        message = "This market lists no competitors, so our share is likely too high. " + by_reader(
+            "Add them with `candy import competitors FILE` or `candy build --live`.",
+            "Load them, or fetch them from public sources.",
         )
         yield Note("no_competitors", message)
     if market.zones.mostly_floored:
@@ -146,7 +153,10 @@ def _of_inputs(build: Build, outcome: Outcome) -> Iterator[Note]:
             message = f"{kind} that lie outside the market: {count:,} of {len(points.lon):,}."
             yield Note("points_outside_market", message)
     if assumptions.outside_option == 0:
-        message = "With outside_option 0, a lone store takes all demand in its reach, however far."
+        message = (
+            by_reader("With outside_option 0,", "With no outside option,")
+            + " a lone store takes all demand in its reach, however far."
+        )
         yield Note("no_outside_option", message)
 
 
@@ -157,7 +167,7 @@ def usual_rent_caveats(build: Build, sites: Sequence[Store]) -> Iterator[Note]:
     if rents := [f"{dollars(rent)} ({kind})" for kind, rent in usual.items() if kind in kinds]:
         message = (
             f"New sites that state no rent are charged our stores' yearly median: {listed(rents)}."
-            " A format's own `rent` replaces that."
+            " A format's own " + by_reader("`rent`", "rent") + " replaces that."
         )
         yield Note("rent_of_our_stores", message)
 
@@ -211,12 +221,12 @@ def _of_travel(outcome: Outcome, sites: Outlets | None) -> Iterator[Note]:
     rivals = outcome.competitor_moves.outlets, market.competitors
     outlets = Outlets.joined(*filter(None, [sites, outcome.outlets, *rivals]))
     found = travel.trips(outlets.lon, outlets.lat, outcome.assumptions.max_km, outlets.name)
-    named = list(zip(outlets.name.tolist(), found, strict=True))
-    if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in named if t.snapped_km]:
+    pairs = list(zip(outlets.name.tolist(), found, strict=True))
+    if snapped := [f"{name} ({t.snapped_km:.1f} km away)" for name, t in pairs if t.snapped_km]:
         why = travel.failure or "The travel matrix has no rows for them."
-        message = f"Trips are estimated from those of the nearest zone: {listed(snapped)}. {why}"
+        message = f"Trips are estimated from those of the nearest zone: {listed(snapped)}. " + why
         yield Note("snapped_to_zone", message)
-    stranded = [name for name, trips in named if trips.off_road_km > NEAR_ROAD_KM]
+    stranded = [name for name, trips in pairs if trips.off_road_km > NEAR_ROAD_KM]
     stranded += [f"zone {market.zones.ids[zone]}" for zone in travel.zones_off_road]
     if stranded:
         yield Note(

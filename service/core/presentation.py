@@ -87,7 +87,7 @@ def for_people(blocks: Iterable[Block], flags: str = "") -> Iterator[str | Headi
             elif block.for_people:
                 yield block.for_people + f" {block.command}{flags}" * bool(block.command)
         elif not isinstance(block, Table):
-            yield block
+            yield str(block) if isinstance(block, str) else block
         elif block.rows:
             yield _named(block)
 

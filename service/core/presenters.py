@@ -15,6 +15,7 @@ from pkgutil import iter_modules
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from candy_engine.wording import plain_words
 from service.core.presentation import Blocks
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Presenter:
     def help(self) -> str:
         return inspect.getdoc(self.blocks) or ""
 
+    @plain_words()
     def workbook(self, result: Result, further: Sequence[Sheet] = ()) -> list[Sheet]:
         """The result's data, the main table first, and last of all the answer in words."""
         from service.core.exports.sheets import sheet_in_words, sheets_of

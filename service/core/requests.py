@@ -11,6 +11,7 @@ from candy_engine.frames import names_in
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.scenario import AddedCapacity, CapacityScale, Competitor, Exit, Scenario
 from candy_engine.model.trade import RANGES
+from candy_engine.wording import by_reader
 from service.core.formatting import parse_money
 from service.core.results import if_given
 from service.core.saved_fit.site_terms import store_of
@@ -277,7 +278,10 @@ class ScenarioRequest(Request):
                 raise InputError(f"Its arguments cannot hold {extra[0]}.")
             return cls.parse({k: v for k, v in saved.arguments.items() if k not in unread})
         except InputError as error:
-            raise InputError(f"The scenario in {saved.file} cannot be read. {error}") from None
+            raise InputError(
+                by_reader(f"The scenario in {saved.file}", f"The saved scenario {saved.name!r}")
+                + f" cannot be read. {error}"
+            ) from None
 
     @staticmethod
     def check_fits(saved: SavedScenario, build: Build) -> Outcome:
@@ -287,8 +291,10 @@ class ScenarioRequest(Request):
             return request.outcome(build)
         except InputError as error:
             raise InputError(
-                f"The saved scenario {saved.name!r} no longer fits this market. {error}"
-                f" Edit {saved.file}, or save it again."
+                f"The saved scenario {saved.name!r} no longer fits this market. {error} "
+                + by_reader(
+                    f"Edit {saved.file}, or save it again.", "Change it, and save it again."
+                )
             ) from None
 
     def outcome(self, build: Build, *, shared: bool = False) -> Outcome:

@@ -3,16 +3,23 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, WrapValidator
 from pydantic.json_schema import SkipJsonSchema
 
+from candy_engine.wording import Message
 from warehouse.build.published import Build
 from warehouse.market import field_docs
 
 Unit = Literal["dollars", "index"]
+Said = Annotated[
+    str,
+    WrapValidator(lambda text, check: text if isinstance(text, Message) else check(text)),
+    PlainSerializer(str, return_type=str),
+]
+"""Text that keeps both its wordings, and is written out in that of whoever reads it then."""
 
 
 def if_given() -> Any:
@@ -52,7 +59,7 @@ class Part(BaseModel):
 @dataclass(frozen=True)
 class Note:
     code: str
-    message: str
+    message: Said
 
 
 class Names(Part):

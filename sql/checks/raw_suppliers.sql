@@ -5,7 +5,7 @@ SELECT file, line, CASE
     WHEN lead_time_days IS NULL THEN 'it has no lead time.'
     WHEN lead_time_days NOT BETWEEN 0 AND 365
         THEN format('the lead time is {:g} days; it must be from 0 to 365.', lead_time_days)
-    WHEN case_value IS NULL THEN 'it has no case_value, which is what one case sells for.'
+    WHEN case_value IS NULL THEN 'it has no ' || by_reader('case_value', 'case value') || ', which is what one case sells for.'
     WHEN least(case_value, case_cost) < 0.01 THEN 'a case''s value and cost must be $0.01 or more.'
     WHEN least(min_cases, min_dollars, supplier_min_cases, supplier_min_dollars) < 0
         THEN 'a minimum cannot be negative.'

@@ -24,11 +24,13 @@ UNION ALL
 SELECT file, line, format('the id ''{}'' is used twice.', geoid) FROM raw_zones
 WHERE geoid IS NOT NULL QUALIFY row_number() OVER (PARTITION BY geoid ORDER BY line) > 1
 UNION ALL
-SELECT file, line, 'wkt is not a shape in well-known text.' FROM raw_zones
+SELECT file, line, by_reader('wkt', 'its outline') || ' is not a shape in well-known text.' FROM raw_zones
 WHERE wkt IS NOT NULL AND TRY_CAST(wkt AS GEOMETRY) IS NULL
 UNION ALL
-SELECT file, line, format('{} is {}; it cannot be negative. Leave it blank if unknown.', name, value)
+SELECT file, line, format('{} is {}; it cannot be negative. Leave it blank if unknown.',
+                          by_reader(name, replace(name, '_', ' ')), value)
 FROM figures WHERE value < 0
 UNION ALL
-SELECT file, line, format('{} is {}; a share is from 0 to 1, or written with %.', name, value)
+SELECT file, line, format('{} is {}; a share is from 0 to 1, or written with %.',
+                          by_reader(name, replace(name, '_', ' ')), value)
 FROM fractions WHERE value NOT BETWEEN 0 AND 1

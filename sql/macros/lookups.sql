@@ -1,5 +1,8 @@
 -- Helpers for reading names as people type them. They last only as long as the build.
 
+-- As in candy_engine/wording.py: a term as it is typed, or as it is said on a page.
+CREATE TEMP MACRO by_reader(typed, on_page) AS if(getvariable('is_plain'), on_page, typed);
+
 CREATE TEMP MACRO same_name(a, b) AS
     replace(lower(a), 'specialty:', '') = replace(lower(b), 'specialty:', '');
 
@@ -20,8 +23,9 @@ CREATE TEMP MACRO not_known(what, typed, names) AS
            coalesce(nullif(array_to_string(names, ', '), ''), 'none'));
 
 CREATE TEMP MACRO point_problem(lon, lat) AS CASE
-    WHEN lon IS NULL OR lat IS NULL THEN 'lon and lat are both needed.'
+    WHEN lon IS NULL OR lat IS NULL THEN by_reader('lon and lat', 'longitude and latitude') || ' are both needed.'
     WHEN abs(lat) > 90 AND abs(lon) <= 90
-        THEN format('lat is {}; are longitude and latitude swapped?', lat)
-    WHEN abs(lat) > 90 OR abs(lon) > 180 THEN format('lon {}, lat {} is not in degrees.', lon, lat)
+        THEN format('{} is {}; are longitude and latitude swapped?', by_reader('lat', 'latitude'), lat)
+    WHEN abs(lat) > 90 OR abs(lon) > 180
+        THEN format(by_reader('lon {}, lat {}', 'longitude {}, latitude {}') || ' is not in degrees.', lon, lat)
 END;

@@ -3,7 +3,7 @@ CREATE TABLE manifest AS
 SELECT
     build, market, fingerprint, schema_version, built_at::TIMESTAMP AS built_at, settings,
     sources::STRUCT(code VARCHAR, vintage VARCHAR, credit VARCHAR)[] AS sources, ignored_columns,
-    caveats::STRUCT(code VARCHAR, message VARCHAR)[] AS caveats
+    caveats::STRUCT(code VARCHAR, message VARCHAR)[] AS caveats, plain_caveats::VARCHAR[] AS plain_caveats
 FROM raw_manifest;
 
 COMMENT ON TABLE manifest IS 'One row that says what this warehouse was built from.';
@@ -16,3 +16,4 @@ COMMENT ON COLUMN manifest.settings IS 'market.toml as JSON.';
 COMMENT ON COLUMN manifest.sources IS 'Where the figures come from, their vintage, and whom to credit.';
 COMMENT ON COLUMN manifest.ignored_columns IS 'JSON: the headers in each file that the build had no use for.';
 COMMENT ON COLUMN manifest.caveats IS 'What the sources lacked, and corrections that match no shop.';
+COMMENT ON COLUMN manifest.plain_caveats IS 'Each caveat''s message as a page or a report words it.';

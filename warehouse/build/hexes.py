@@ -18,6 +18,7 @@ from candy_engine.screening.point_counts import (
     with_places,
 )
 from candy_engine.screening.tiling import Tiling
+from candy_engine.wording import by_reader
 from warehouse.market.inputs import Inputs
 from warehouse.market.reuse import reused
 from warehouse.market.screening_settings import ScreeningSettings
@@ -89,9 +90,12 @@ def _ready_made(content: bytes, resolution: int) -> pa.Table:
     cells = pq.read_table(io.BytesIO(content))
     if (own := h3.get_resolution(cells["h3"][0].as_py())) != resolution:
         raise InputError(
-            f"market.toml: screening.resolution is {resolution}, but this market's snapshot holds"
-            f" cells of resolution {own} and no zones to make others from. Set it to {own}, or"
-            " fetch the zones with: candy build --live"
+            by_reader("market.toml: screening.resolution is", "The screening's resolution is")
+            + f" {resolution}, but this market's snapshot holds cells of resolution {own} and no"
+            f" zones to make others from. Set it to {own}, or "
+            + by_reader(
+                "fetch the zones with: candy build --live", "fetch the zones from public sources."
+            )
         )
     if "place" not in cells.column_names:
         cells = cells.append_column("place", towns_of_cells(cells["h3"].to_pylist()))

@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.build.usual_rent import with_usual_rents
 from warehouse.market.home import MarketFolder
 from warehouse.market.settings import Settings
@@ -184,9 +185,14 @@ class Build:
         if not self.can_plan:
             raise InputError(
                 f"The market {self.folder.name!r} has no demand model: it has hexagons to screen"
-                " (`candy screen`), but no zones to hold demand. Fetch census tracts with"
-                f" `candy build --live --market {self.folder.name}`, or make a market from zones of"
-                " your own with `candy market new NAME --zones FILE`."
+                + by_reader(" (`candy screen`)")
+                + ", but no zones to hold demand. "
+                + by_reader(
+                    f"Fetch census tracts with `candy build --live --market {self.folder.name}`,"
+                    " or make a market from zones of your own with `candy market new NAME"
+                    " --zones FILE`.",
+                    "Fetch census tracts from public sources, or load zones of your own.",
+                )
             )
         market = engine_market(self.settings, self.tables, self.folder.path)
         market = with_solved_anchors(market, self.tables)
@@ -261,7 +267,10 @@ def read_build(folder: MarketFolder, fingerprint: str) -> Build | None:
         sources=facts["sources"],
         ignored_columns=json.loads(facts["ignored_columns"]),
         tables=tables,
-        caveats=facts["caveats"],
+        caveats=[
+            one | {"message": by_reader(one["message"], on_page)}
+            for one, on_page in zip(facts["caveats"], facts["plain_caveats"], strict=True)
+        ],
     )
 
 

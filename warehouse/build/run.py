@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.build.large_drops import large_drops
 from warehouse.build.staging import Staging, staged
 from warehouse.market.edits import Changes, latest
@@ -100,8 +101,11 @@ class BuildRun(ExitStack):
         if self.accept_drop or not drops:
             return True, drops
         advice = (
-            "The source may be at fault, so nothing was changed. If the fall is real, run:"
-            f" candy build --live --accept-drop --market {self.folder.name}"
+            "The source may be at fault, so nothing was changed. If the fall is real, "
+            + by_reader(
+                f"run: candy build --live --accept-drop --market {self.folder.name}",
+                "fetch again and accept it.",
+            )
         )
         return False, [*drops, advice]
 

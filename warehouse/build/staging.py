@@ -14,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 from candy_engine.errors import InputError
+from candy_engine.wording import exact, is_plain, named, plain
 from warehouse.build.baseline import run_baseline
 from warehouse.build.catalog import Column
 from warehouse.build.hexes import allocate_hexes
@@ -114,7 +115,10 @@ class Staging:
             table = reviewed.rows
             self._caveats += reviewed.caveats
         if kind == "centers" and leaves_out_centers(self.inputs):
-            message = "centers.csv holds an example's made-up centers, so it is not used."
+            message = (
+                named("centers.csv", first=True)
+                + " holds an example's made-up centers, so it is not used."
+            )
             self._caveats.append({"code": "example_centers", "message": message})
         self._db.register(f"raw_{kind}", table.to_arrow())
         if kind in sql_names("macros"):
@@ -198,8 +202,11 @@ class Staging:
 
     def problems(self, check: str) -> list[str]:
         """What a file in sql/checks finds wrong, in the order of the lines at fault."""
+        self._db.execute(f"SET VARIABLE is_plain = {is_plain()}")
         found = self._db.sql(sql_text("checks", check)).order("line, problem").fetchall()
-        listed = [f"{file}: line {line}: {problem}" for file, line, problem in found]
+        listed = [
+            named(file, first=True) + f": line {line}: {problem}" for file, line, problem in found
+        ]
         if len(listed) > _MOST_REPORTED:
             listed[_MOST_REPORTED:] = [f"... and {len(listed) - _MOST_REPORTED:,} more."]
         return listed
@@ -224,6 +231,7 @@ class Staging:
         fitted = [term.column for term in settings.to_trade().learned.terms]
         sources = [source for kind in KINDS for source in raws[kind].sources]
         sources += self._zones.sources + self._cell_sources + self._customer_sources
+        caveats = sorted(self._caveats, key=lambda caveat: caveat["code"])
         facts = {
             "build": inputs.fingerprint[:12],
             "market": self._folder.name,
@@ -235,7 +243,8 @@ class Staging:
             "ignored_columns": json.dumps(
                 ignored_columns(raws, fitted) | dict(sorted(self._ignored.items()))
             ),
-            "caveats": sorted(self._caveats, key=lambda caveat: caveat["code"]),
+            "caveats": [one | {"message": exact(one["message"])} for one in caveats],
+            "plain_caveats": [plain(one["message"]) for one in caveats],
         }
         self._db.register("raw_manifest", manifest := pa.Table.from_pylist([facts]))
         self.run_sql_file("tables", "manifest")

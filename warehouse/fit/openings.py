@@ -13,6 +13,7 @@ from candy_engine.forecasting.openings.chain import PastChain
 from candy_engine.frames import record_of, records_in
 from candy_engine.model.market import Market
 from candy_engine.model.scenario import Store
+from candy_engine.wording import by_reader, named
 
 Impacts = Mapping[str, Mapping[str, float]]
 
@@ -44,8 +45,11 @@ def known_impacts(impacts: Impacts, tables: dict[str, pa.Table]) -> list[KnownIm
         try:
             check_impact(store, neighbour, ours)
         except InputError as error:
-            remove = f"`candy market set impacts.{store}.{neighbour}=` removes it."
-            raise InputError(f"market.toml: {error} {remove}") from None
+            remove = by_reader(
+                f"`candy market set impacts.{store}.{neighbour}=` removes it.",
+                "Remove that impact from the settings.",
+            )
+            raise InputError(f"{named('market.toml', first=True)}: {error} {remove}") from None
     return found
 
 

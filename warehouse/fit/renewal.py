@@ -9,6 +9,7 @@ from candy_engine.fitting.calibration import PARAMETERS
 from candy_engine.model.outcome import run_market
 from candy_engine.model.scenario import Scenario
 from candy_engine.model.trade import RANGES, Assumptions
+from candy_engine.wording import by_reader, message_of
 from warehouse.fit.data import FitData
 from warehouse.fit.making import make_fit
 from warehouse.market.settings import FIT_METHOD, Settings
@@ -44,11 +45,14 @@ def renewed(settings: Settings, data: FitData) -> tuple[Settings, list[Caveat]]:
     except InputError as error:
         message = (
             "The saved fit is from an earlier release, in which our stores took too little from"
-            f" each other, and it cannot be made again. {error}"
+            " each other, and it cannot be made again. " + message_of(error)
         )
         return settings, [{"code": "fit_outdated", "message": message}]
     message = (
-        "The saved fit was from an earlier release, and has been made again by today's method."
-        " `candy calibrate --saved --apply` writes the new one into market.toml."
+        "The saved fit was from an earlier release, and has been made again by today's method. "
+        + by_reader(
+            "`candy calibrate --saved --apply` writes the new one into market.toml.",
+            "Save the fit to keep the new one.",
+        )
     )
     return settings.with_fit(record), [{"code": "fit_renewed", "message": message}]

@@ -12,12 +12,15 @@ from candy_engine.analysis.missing_reach import MissingReach
 from candy_engine.errors import InputError, unknown
 from candy_engine.fitting.calibration import FEWEST_STORES
 from candy_engine.model.outcome import Outcome
+from candy_engine.wording import by_reader
 from warehouse.fit.data import FitData
 
 ASKED = "as you asked"
 NO_SALES = "no sales given"
 YOUNG = "open under a year"
-SEEMS_YOUNG = "sales that look like part of a first year; sales_until settles it"
+SEEMS_YOUNG = "sales that look like part of a first year" + by_reader(
+    "; sales_until settles it", "; the last date of the sales settles it"
+)
 NO_DEMAND = "outside the market, or no demand in reach"
 PAST_THE_BUFFER = "too far from the market's area"
 _MOST_MISSING = 0.05
@@ -58,9 +61,14 @@ def usable_sales(
         causes = "".join(f"; {why}: {n:,}" for why, n in Counter(left_out.values()).items())
         raise InputError(
             f"Calibration needs a full year's sales of at least {FEWEST_STORES} stores, and"
-            f" {data.name} has {len(sales)}{causes}. Give stores.csv a `sales` column in"
-            " dollars a year, or load a file that has one with `candy import stores FILE`, or a"
-            " year of sales by day, week or month with `candy import history FILE`."
+            f" {data.name} has {len(sales)}{causes}. "
+            + by_reader(
+                "Give stores.csv a `sales` column in dollars a year, or load a file that has one"
+                " with `candy import stores FILE`, or a year of sales by day, week or month with"
+                " `candy import history FILE`.",
+                "Load your stores with their sales in dollars a year, or a year of sales by day,"
+                " week or month.",
+            )
         )
     return sales, left_out
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch, Row
 from warehouse.imports.rough import place_roughly
 from warehouse.market.consent import may_geocode
@@ -36,7 +37,10 @@ def _by_geocoder(batch: ImportBatch) -> dict[int, str]:
         _check_consent(batch, len(asked))
         found = locate(asked.values(), reuse=batch.choices.reuse_matches)
     except Unavailable as error:
-        cause = f"it has no lon and lat, and the Census geocoder gave none: {error}."
+        cause = (
+            by_reader("it has no lon and lat", "it has no coordinates")
+            + f", and the Census geocoder gave none: {error}."
+        )
         return dict.fromkeys(waiting["line"], cause)
     matches = {at: found[address] for at, address in asked.items()}
     for name in ("lon", "lat"):
@@ -60,13 +64,20 @@ def _check_consent(batch: ImportBatch, count: int) -> None:
         raise NeedsChoice(
             f"To place {counted(count, 'row')} with an address and no coordinates, the addresses"
             " must be sent to the U.S. Census Bureau's geocoder. Nothing else is sent.",
-            "Allow that with --geocode, or for good with `candy market set privacy.geocode=true`."
-            " With --no-geocode, those rows are bad, unless --rough places them roughly.",
+            by_reader(
+                "Allow that with --geocode, or for good with `candy market set"
+                " privacy.geocode=true`. With --no-geocode, those rows are bad, unless --rough"
+                " places them roughly.",
+                "Say whether to allow that. Otherwise those rows are left out, unless they are"
+                " placed roughly.",
+            ),
             "geocode",
             ("yes", "no"),
         )
     if not allowed:
-        raise Unavailable("you chose not to send it addresses, which --geocode allows")
+        raise Unavailable(
+            "you chose not to send it addresses" + by_reader(", which --geocode allows")
+        )
 
 
 def _address(row: Row) -> Address | None:
@@ -85,8 +96,8 @@ def _address(row: Row) -> Address | None:
 def _unmatched(row: Row, matches: dict[int, Match]) -> str:
     found = "several matches" if matches[row["line"]].quality == "tie" else "no match"
     return (
-        f"the Census geocoder found {found} for {row['address'][:120]!r}."
-        " Correct the address, or give lon and lat."
+        f"the Census geocoder found {found} for {row['address'][:120]!r}. Correct the address, or "
+        + by_reader("give lon and lat.", "give its coordinates.")
     )
 
 

@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.attributes import PREFIX, further_columns, read_attributes
 from warehouse.readers.columns import Column, header_key
@@ -30,8 +31,11 @@ def read_further(batch: ImportBatch) -> None:
         batch.warn(
             "too_many_attributes",
             f"At most {limits.ATTRIBUTES} further columns are kept, so these are not:"
-            f" {quoted_list(table.headers[at] for at in rest)}. Choose with"
-            ' --column "attributes=HEADER+HEADER".',
+            f" {quoted_list(table.headers[at] for at in rest)}. "
+            + by_reader(
+                'Choose with --column "attributes=HEADER+HEADER".',
+                "Put those that matter first, or take the others out of the file.",
+            ),
         )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from candy_engine.model.trade import Trade
+from candy_engine.wording import by_reader
 from warehouse.market.inputs import Inputs
 from warehouse.readers.column_parser import ParsedColumn
 from warehouse.readers.input_table import BadRow, Choices, InputTable, NeedsChoice, Remark
@@ -89,7 +90,9 @@ class ImportBatch:
         options = [f"{name}={earlier}{answer}" for answer in answers]
         flags = " or ".join(f'--units "{option}"' for option in options)
         cause = f"{self.header(name)!r} {doubt}."
-        return NeedsChoice(cause, f"Say what it is: {flags}.", "units", options)
+        return NeedsChoice(
+            cause, by_reader(f"Say what it is: {flags}.", "Choose its units."), "units", options
+        )
 
     def reject(self, where: pl.Expr | pl.Series, cause: str | Callable[[Row], str]) -> None:
         """Mark rows as bad. A row that is bad already keeps only its first error."""

@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.ordering.names import CATEGORY, CENTER
 from warehouse.imports.storing import as_csv
@@ -65,8 +66,11 @@ def to_weekly(batch: ImportBatch) -> None:
     elif len(batch.good.filter(~is_yearly)):
         batch.warn(
             "taken_as_weekly",
-            f"{header!r} names no period, and was read as dollars a week. If it is not, pass"
-            " --units weekly=yearly or --units weekly=monthly.",
+            f"{header!r} names no period, and was read as dollars a week. If it is not, "
+            + by_reader(
+                "pass --units weekly=yearly or --units weekly=monthly.",
+                "choose its units: yearly or monthly.",
+            ),
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each, header_key
 from warehouse.readers.input_table import quoted_list
@@ -145,13 +146,17 @@ def _ask(batch: ImportBatch, name: str, headers: list[str]) -> None:
         cause = (
             f"The {what} is {batch.header(given)!r}, and the money under {listed} may add to it."
         )
-        advice = f'If so, pass --column "{own}+{"+".join(headers)}"; if not, --column "{own}".'
+        advice = by_reader(
+            f'If so, pass --column "{own}+{"+".join(headers)}"; if not, --column "{own}".',
+            f"Choose the columns that make up the {what}.",
+        )
         answers = ["+".join([own, *headers]), own]
     else:
         cause = f"No column gives the {what}, and money that would go unused is under {listed}."
-        advice = (
+        advice = by_reader(
             f'Name it with --column "{name}={headers[0]}", or say that there is none with'
-            f" --column {name}=."
+            f" --column {name}=.",
+            "Choose its column, or say that there is none.",
         )
         answers = [*(f"{name}={header}" for header in headers), f"{name}="]
     raise batch.ask_column(cause, advice, *answers)
@@ -217,7 +222,11 @@ def _add_to_rent(batch: ImportBatch) -> None:
             header = batch.header(name)
             raise batch.ask_column(
                 f"{header!r} is usually more than the rent, so it may be no charge of the lease.",
-                f'Add it with --column "{name}={header}", or leave it out with --column {name}=.',
+                by_reader(
+                    f'Add it with --column "{name}={header}", or leave it out with --column'
+                    f" {name}=.",
+                    "Choose it as a charge, or leave it out.",
+                ),
                 f"{name}={header}",
                 f"{name}=",
             )

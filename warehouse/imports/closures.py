@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.repeats import latest_of_each
 from warehouse.readers.input_table import NeedsChoice, counted, quoted_list
@@ -47,7 +48,8 @@ def leave_out_closed(batch: ImportBatch) -> None:
     if gone.all():
         raise batch.ask_column(
             "Every row is marked as closed, planned or gone.",
-            "To take them all the same, pass --column status=.",
+            "To take them all the same, "
+            + by_reader("pass --column status=.", "say that no column gives the status."),
             "status=",
         )
     is_open = said_open(found + _asked_for(batch), len(gone))
@@ -98,7 +100,10 @@ def _check_agreed(
             raise batch.ask_column(
                 f"{says!r} and {denies!r} disagree on what is {_wanted(batch)}:"
                 f" {table.name_lines(table.lines.filter(both))}.",
-                f'Correct them, or name the one to believe, as in --column "status={says}".',
+                by_reader(
+                    f'Correct them, or name the one to believe, as in --column "status={says}".',
+                    "Correct them, or choose the one to believe as the status.",
+                ),
                 f"status={says}",
                 f"status={denies}",
             )
@@ -121,21 +126,29 @@ def _check_clear(batch: ImportBatch, evidence: StatusColumn, among: pl.Series) -
     if evidence.is_dated and UNCLEAR in evidence.states.filter(unclear):
         raise NeedsChoice(
             f"{held}, which is past or still to come by whether the day or the month is first.",
-            "Say which: --dates month-first or --dates day-first.",
+            by_reader(
+                "Say which: --dates month-first or --dates day-first.", "Say which comes first."
+            ),
             "dates",
             ("month-first", "day-first"),
         )
     if evidence.is_dated:
         raise batch.ask_column(
             f"{held}, which may or may not be when a shop closed for good.",
-            f'If it is, pass --column "status={header}"; to keep every row, --column status=.',
+            by_reader(
+                f'If it is, pass --column "status={header}"; to keep every row, --column status=.',
+                "If it is, choose it as the status. To keep every row, choose none.",
+            ),
             f"status={header}",
             "status=",
         )
     raise NeedsChoice(
         f"{held}, which may or may not be {_wanted(batch)}.",
-        f'Leave those rows out with --where "{header}!={words[0]}", name each value to keep with'
-        f' --where "{header}=VALUE", or keep every row with --column status=.',
+        by_reader(
+            f'Leave those rows out with --where "{header}!={words[0]}", name each value to keep'
+            f' with --where "{header}=VALUE", or keep every row with --column status=.',
+            "Choose which rows to keep.",
+        ),
         "where",
         [f"{header}!={words[0]}", *(f"{header}={word}" for word in text.unique().sort()[:8])],
         ["status="],

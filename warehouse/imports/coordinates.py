@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from candy_engine.errors import InputError
 from candy_engine.model.zones import Zones
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers.input_table import NeedsChoice, counted, short_list
@@ -44,11 +45,17 @@ def blank_null_island(batch: ImportBatch) -> None:
 
 
 def check_points(batch: ImportBatch) -> None:
-    wanted = "lon and lat" + ", or an address" * ("address" in batch.rows.columns)
+    wanted = by_reader("lon and lat", "a longitude and a latitude") + ", or an address" * (
+        "address" in batch.rows.columns
+    )
     batch.reject(_LON.is_null() & _LAT.is_null(), f"it has no location. Give {wanted}.")
     batch.reject(
         (_LON.abs() > 360) | (_LAT.abs() > 360),
-        "its point is not in degrees. Name the file's system, as in --crs EPSG:26916.",
+        "its point is not in degrees. "
+        + by_reader(
+            "Name the file's system, as in --crs EPSG:26916.",
+            "Name the file's coordinate system, such as EPSG:26916.",
+        ),
     )
 
 
@@ -64,7 +71,10 @@ def check_against_market(batch: ImportBatch) -> None:
         _reject_mistake(batch, ~inside & pl.Series(mistyped), "the market", mistake)
     batch.reject(
         ~inside & ((_LON == 0) | (_LAT == 0) | (_LON == _LAT)),
-        lambda row: f"lon {row['lon']:g}, lat {row['lat']:g} stands for an unknown point.",
+        lambda row: (
+            f"{labelled('lon')} {row['lon']:g}, {labelled('lat')} {row['lat']:g} stands for an"
+            " unknown point."
+        ),
     )
     if len(outside := batch.rows.filter(batch.valid & ~inside)):
         batch.warn(
@@ -78,7 +88,10 @@ def check_zone_points(batch: ImportBatch) -> None:
     """Zones make the market, so they are checked against each other and against the globe."""
     batch.reject(
         _LAT.is_between(-90, _SOUTHERNMOST),
-        lambda row: f"lat {row['lat']:g} is in Antarctica, so longitude and latitude look swapped.",
+        lambda row: (
+            f"{labelled('lat')} {row['lat']:g} is in Antarctica, so longitude and latitude look"
+            " swapped."
+        ),
     )
     placed = batch.good.filter(~_ZEROS, _LON.abs() <= 180, _LAT.abs() <= 90).select("lon", "lat")
     # Of two that differ in sign, this takes the negative: a minus sign is lost, and never gained.
@@ -111,7 +124,8 @@ def _check_whole_file(batch: ImportBatch) -> None:
     if doubt:
         raise NeedsChoice(
             f"These zones lie {doubt}.",
-            "Correct the file; or, if it is right, say so with --crs EPSG:4326.",
+            "Correct the file; or, if it is right, "
+            + by_reader("say so with --crs EPSG:4326.", "choose the coordinate system EPSG:4326."),
             "crs",
             ["EPSG:4326"],
         )
@@ -125,7 +139,8 @@ def _reject_mistake(batch: ImportBatch, rows: pl.Series, area: str, how: str) ->
     batch.reject(
         rows,
         lambda row: (
-            f"lon {row['lon']:g}, lat {row['lat']:g} is outside {area}, but inside it with {how}."
+            f"{labelled('lon')} {row['lon']:g}, {labelled('lat')} {row['lat']:g} is outside"
+            f" {area}, but inside it with {how}."
         ),
     )
 
@@ -153,7 +168,10 @@ def likely_mistake(inputs: Inputs, points: Floats) -> str | None:
 def raw_zones(inputs: Inputs) -> pl.DataFrame:
     """The zones as the files give them, with their buffer, in a market that must have some."""
     if (rows := zones_of(inputs).drop_nulls(["lon", "lat"])).is_empty():
-        raise InputError("The market has no zones. Load them with `candy import zones FILE`.")
+        raise InputError(
+            "The market has no zones. "
+            + by_reader("Load them with `candy import zones FILE`.", "Load its zones first.")
+        )
     return rows
 
 

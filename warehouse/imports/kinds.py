@@ -7,6 +7,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.trade import Trade
 from candy_engine.progress import checkpoint
+from candy_engine.wording import by_reader
 from warehouse.imports import (
     attributes,
     capacity_options,
@@ -258,7 +259,13 @@ def read_batch(kind: str, file: UserFile, inputs: Inputs, choices: Choices) -> I
         spec.columns(inputs.settings.to_trade()), spec.needs, choices.columns, kind, spec.private
     )
     if (choices.append or choices.duplicates) and kind != "history":
-        raise InputError(f"--append and --duplicates are for a history, and not for {kind}.")
+        raise InputError(
+            by_reader(
+                "--append and --duplicates are",
+                "Adding rows to those that are loaded, and dropping copies, are",
+            )
+            + f" for a history, and not for {kind}."
+        )
     try:
         if spec.read:
             return spec.read(file, inputs, schema, choices)

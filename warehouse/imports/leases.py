@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import NO_PRICE
 from warehouse.readers.columns import EXIT_COST, LEASE_END
@@ -17,7 +18,9 @@ def read_lease_ends(batch: ImportBatch) -> None:
         return
     header, first = batch.header("lease_end"), batch.choices.day_first
     if first is None and (first := day_comes_first(batch.table, at)) is None:
-        message = f"The dates of {header!r} were read month first. If not, pass --dates day-first."
+        message = f"The dates of {header!r} were read month first. If not, " + by_reader(
+            "pass --dates day-first.", "choose day first."
+        )
         batch.warn("lease_dates", message)
     batch.update(lease_end=lease_ends(batch.rows["lease_end"], day_first=bool(first)))
     if len(odd := batch.rows.filter(~is_understood(batch.rows["lease_end"]))):
@@ -32,11 +35,15 @@ def read_lease_ends(batch: ImportBatch) -> None:
 
 def check_exit_costs(batch: ImportBatch) -> None:
     if (at := batch.mapping.get("exit_cost")) is not None:
-        cause = "its exit_cost is still to be agreed, and would count as 0. Write an estimate."
+        cause = (
+            f"its {labelled('exit_cost')} is still to be agreed, and would count as 0. Write an"
+            " estimate."
+        )
         batch.reject(batch.table.text(at).str.contains(NO_PRICE), cause)
     batch.reject(
         ~pl.col("exit_cost").is_between(0, limits.DOLLARS),
         lambda row: (
-            f"exit_cost is {row['exit_cost']:,.10g}; it must be from 0 to {limits.DOLLARS:,.0f}."
+            f"{labelled('exit_cost')} is {row['exit_cost']:,.10g}; it must be from 0 to"
+            f" {limits.DOLLARS:,.0f}."
         ),
     )

@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each
 
@@ -87,8 +88,12 @@ def _check_rents(batch: ImportBatch) -> None:
             raise batch.ask_units("rent", why, "monthly", "yearly")
         raise batch.ask_column(
             f"{header!r} is usually ${usual:,.2f} a year, so it may be by the square foot.",
-            f'If so, pass --column "rent_per_sqft={header}". Or name its units, as in --units'
-            " rent=thousands.",
+            by_reader(
+                f'If so, pass --column "rent_per_sqft={header}". Or name its units, as in --units'
+                " rent=thousands.",
+                "If so, choose it as the rent per square foot. Or choose its units, such as"
+                " thousands.",
+            ),
             f"rent_per_sqft={header}",
             "rent=",
         )

@@ -8,6 +8,7 @@ from datetime import date
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.attributes import PREFIX
 from warehouse.readers.columns import Column
@@ -129,7 +130,11 @@ def _check_unnamed(batch: ImportBatch) -> None:
         if is_a_name and 2 * named.is_duplicated().sum() > len(entities):
             raise batch.ask_column(
                 f"Most rows repeat another's place and {header!r}, so they may be for one shop.",
-                f'If that names the shop, pass --column "name={header}"; if not, --column name=.',
+                "If that names the shop, "
+                + by_reader(
+                    f'pass --column "name={header}"; if not, --column name=.',
+                    "choose it as the name; if not, choose none.",
+                ),
                 f"name={header}",
                 "name=",
             )
@@ -178,7 +183,9 @@ def _ask_which(batch: ImportBatch, header: str, values: list[str], more: str = "
     noun = batch.kind.removesuffix("s")
     return NeedsChoice(
         f"It has several rows for one {noun}, one for each {header!r}: {short_list(values, 8)}.",
-        f'Choose with --where "{header}={values[0]}"{more}.',
+        by_reader(
+            f'Choose with --where "{header}={values[0]}"{more}.', f"Choose the rows to keep{more}."
+        ),
         "where",
         [f"{header}={value}" for value in values[:20]],
     )
@@ -199,7 +206,7 @@ def _check_parts(batch: ImportBatch, rows: pl.DataFrame) -> None:
             fewest = min(fewest or (len(rows) + 1, at), (cells.n_unique(), at))
     if fewest and (fewest[0] < len(rows) or rows["_entity"].n_unique() == 1):
         header, values = table.headers[fewest[1]], table.text(fewest[1])
-        more = f', or add them up with --column "sum_over={header}"'
+        more = ", or add them up" + by_reader(f' with --column "sum_over={header}"')
         raise _ask_which(batch, header, values.unique(maintain_order=True).to_list(), more)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.input_table import BadRow, counted, short_list
 from warehouse.readers.market_csv import unused
@@ -71,7 +72,9 @@ class Report:
             for cause, lines in causes.items()
         ]
         if (more := len(listed) - _MOST_CAUSES) > 0:
-            listed[_MOST_CAUSES:] = [f"... and {more:,} more. --json lists them all."]
+            listed[_MOST_CAUSES:] = [
+                f"... and {more:,} more." + by_reader(" --json lists them all.")
+            ]
         return listed
 
     def check(self, *, skip_bad: bool, advice: str = "") -> None:

@@ -9,6 +9,7 @@ import polars as pl
 from h3 import great_circle_distance
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch, Row
 from warehouse.imports.coordinates import market_zones
 from warehouse.national import towns
@@ -26,7 +27,10 @@ from warehouse.national.zip_codes import zip_code
 from warehouse.readers.columns import ROUGH
 from warehouse.readers.input_table import counted
 
-OFFER = "--rough (in an operation, rough: true) places a row by its ZIP code or town."
+OFFER = by_reader(
+    "--rough (in an operation, rough: true) places a row by its ZIP code or town.",
+    "A row can be placed roughly, by its ZIP code or town.",
+)
 _PARTS = ("city", "state", "zip")
 _ZIP_AT_END = re.compile(r"(?:^|(.*[A-Za-z.])[, ]+)([0-9]{5})(?:-[0-9]{4})?(?:[, ]+USA?)?")
 _NOT_A_ZIP = re.compile(r"(?i)\b(box|suite|ste|unit|apt|no)\.?$")
@@ -68,13 +72,16 @@ def place_roughly(batch: ImportBatch, causes: Mapping[int, str]) -> None:
         _mark(batch, {rows[line]["at"]: place for line, place in placed.items()})
         _tell(batch, placed, causes)
         left = {line: f"{found[one]}" for line, one in known.items() if line not in placed}
+        lacks: str = "it has no " + by_reader("lon and lat.", "coordinates.")
         problems = dict(causes) | {
-            line: f"{causes.get(line, 'it has no lon and lat.')} {why}"
-            for line, why in left.items()
+            line: f"{causes.get(line, lacks)} {why}" for line, why in left.items()
         }
         problems = {line: why for line, why in problems.items() if line not in placed}
     else:
-        lacks = "it has no lon and lat, and no street address."
+        lacks = (
+            by_reader("it has no lon and lat, and no", "it has no coordinates, and no")
+            + " street address."
+        )
         problems = dict(causes) | {line: f"{causes.get(line, lacks)} {OFFER}" for line in known}
     batch.reject(pl.col("line").is_in(list(problems)), lambda row: problems[row["line"]])
     if "address" not in batch.mapping and not (batch.choices.rough and known):
@@ -178,7 +185,11 @@ def _tell(batch: ImportBatch, places: Mapping[int, Place], causes: Mapping[int, 
     ]
     if not parts:
         return
-    message = f"Placed roughly, and marked so in {ROUGH.name}: {' and '.join(parts)}."
+    message = (
+        "Placed roughly"
+        + by_reader(f", and marked so in {ROUGH.name}", ", and marked so")
+        + f": {' and '.join(parts)}."
+    )
     if failed := [line for line in places if line in causes]:
         message += f" The geocoder placed no address for {batch.table.name_lines(failed)}."
     batch.warn("rough_locations", f"{message} Each may be a few km off. Source: {towns.CREDIT}")

@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.input_table import NeedsChoice, counted, quoted_list, short_list
@@ -112,8 +113,11 @@ def _check_unnamed(batch: ImportBatch) -> None:
     if found:
         raise batch.ask_column(
             f"No column is named for sales, but they may be under {quoted_list(found)}.",
-            f'Name it with --column "sales={found[-1]}", or say that there are none with'
-            " --column sales=.",
+            by_reader(
+                f'Name it with --column "sales={found[-1]}", or say that there are none with'
+                " --column sales=.",
+                "Choose their column, or say that there are none.",
+            ),
             *(f"sales={header}" for header in found),
             "sales=",
         )
@@ -155,12 +159,15 @@ def _which_year(batch: ImportBatch, ends: list[date]) -> NeedsChoice:
     if len(years) < 2:
         return batch.ask_column(
             "It has several columns of sales for the same month.",
-            "Name the one that holds a year's sales with --column sales=HEADER.",
+            by_reader(
+                "Name the one that holds a year's sales with --column sales=HEADER.",
+                "Choose the one that holds a year's sales.",
+            ),
             "sales",
         )
     return NeedsChoice(
         f"Its columns of sales run over several years: {short_list(years)}.",
-        f"Choose with --where year={years[0]}.",
+        by_reader(f"Choose with --where year={years[0]}.", "Choose the year."),
         "where",
         [f"year={year}" for year in years],
     )

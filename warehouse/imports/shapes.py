@@ -9,6 +9,7 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.numbers import read_degrees
 
@@ -49,7 +50,9 @@ def to_degrees(batch: ImportBatch) -> None:
     if crs is None and np.nanmax(np.abs(shapely.bounds(shapes)), initial=0) > 360:
         raise InputError(
             "Its shapes are not in degrees, and it names no coordinate system. Keep a shapefile's"
-            " .prj beside it, or name the system, as in --crs EPSG:26916."
+            " .prj beside it, "
+            + by_reader("or name the system, as in --crs", "or name the system, such as")
+            + " EPSG:26916."
         )
     shapes = shapely.transform(shapes, lambda points: _reprojected(points, crs))
     lost = ~shapely.is_missing(shapes) & ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
@@ -97,7 +100,9 @@ def _crs(batch: ImportBatch) -> pyproj.CRS | None:
         crs = pyproj.CRS.from_user_input(stated)
     except pyproj.exceptions.CRSError:
         raise InputError(
-            f"{stated[:60]!r} is not a known coordinate system. Name one, as in --crs EPSG:26916."
+            f"{stated[:60]!r} is not a known coordinate system. "
+            + by_reader("Name one, as in --crs", "Name one, such as")
+            + " EPSG:26916."
         ) from None
     if not crs.equals("OGC:CRS84", ignore_axis_order=True):
         batch.remark("reprojected", f"Coordinates were converted from {crs.name} to WGS 84.")

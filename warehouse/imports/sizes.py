@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import LARGEST_SIZE
 from warehouse.readers.input_table import short_list
@@ -38,14 +39,20 @@ def explain_sizes(batch: ImportBatch) -> None:
     stated = batch.inputs.settings.trade.reference_size
     ours = stated or (median_area(batch.good) if batch.kind == "stores" else None)
     if usual := ours or reference_size(batch.inputs):
-        basis = "reference_size in market.toml" if stated else "the median of our stores"
+        basis = (
+            by_reader("reference_size in market.toml", "that of a usual store in the settings")
+            if stated
+            else "the median of our stores"
+        )
         batch.remark("reference_size", f"Size is floor area over {usual:,.10g}, {basis}.")
     else:
         batch.warn(
             "no_reference_size",
-            f"Our stores have no floor areas, so size is floor area over this file's median,"
+            "Our stores have no floor areas, so size is floor area over this file's median,"
             f" {median_area(batch.good):,.10g}. To compare with a usual store of ours, set"
-            " reference_size under [trade] in market.toml.",
+            + by_reader(
+                " reference_size under [trade] in market.toml.", " its floor area in the settings."
+            ),
         )
 
 

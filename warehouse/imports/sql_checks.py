@@ -3,6 +3,7 @@
 import duckdb
 import polars as pl
 
+from candy_engine.wording import is_plain
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.input_table import BadRow
 from warehouse.sql_files import OFFLINE, sql_text
@@ -13,6 +14,7 @@ def run_sql_checks(batch: ImportBatch) -> None:
     kind, inputs = batch.kind, batch.inputs
     with duckdb.connect(config={**OFFLINE}) as db:
         db.register("raw_settings", setting_names(inputs).to_arrow())
+        db.execute(f"SET VARIABLE is_plain = {is_plain()}")
         db.execute(sql_text("macros", "lookups"))
         rows = for_sql(batch.good, kind).with_columns(file=pl.lit(batch.file))
         db.register(f"raw_{kind}", rows.to_arrow())

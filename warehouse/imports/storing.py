@@ -6,6 +6,7 @@ from contextlib import suppress
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.attributes import attributes_of
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.closures import STATUS
@@ -95,7 +96,11 @@ def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes
     """Once the stores are the user's own, the example's other tables and its caveat go."""
     inputs, changes = batch.inputs, dict[str, bytes | None]()
     if "chain" in (examples := inputs.settings.examples):
-        message = "The formats' costs in market.toml are still those of the example chain."
+        message = (
+            "The formats' costs"
+            + by_reader(" in market.toml are still", " in the settings are still")
+            + " those of the example chain."
+        )
         batch.warn("example_settings", message)
         kept = [word for word in examples if word != "chain"]
         changes[SETTINGS_FILE] = edited_settings(inputs.files[SETTINGS_FILE], {"examples": kept})
@@ -103,8 +108,11 @@ def _without_the_example(batch: ImportBatch, stores: Changes) -> dict[str, bytes
         changes[CENTERS] = None
         batch.remark(
             "example_centers",
-            "The example's centers go with its stores, so nothing caps your sales."
-            " Load your own with `candy import centers FILE`.",
+            "The example's centers go with its stores, so nothing caps your sales. "
+            + by_reader(
+                "Load your own with `candy import centers FILE`.",
+                "Load your own centers to cap them.",
+            ),
         )
     if leaves_out_suppliers(inputs.changed({**stores, **changes})):
         changes[SUPPLIERS] = None

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.input_table import InputTable, NeedsChoice
 
@@ -15,7 +16,10 @@ def resolve_hidden_rows(table: InputTable, read_hidden: bool | None) -> None:
     if read_hidden is None:
         raise NeedsChoice(
             f"Some rows are hidden, filtered out or struck out, and may not be meant: {lines}.",
-            "Say what to do with them: --hidden skip or --hidden read.",
+            by_reader(
+                "Say what to do with them: --hidden skip or --hidden read.",
+                "Say whether to skip them or read them.",
+            ),
             "hidden",
             ("skip", "read"),
         )
@@ -30,10 +34,13 @@ def check_readable(batch: ImportBatch) -> None:
         if name in batch.mapping and len(unread) > max(1, batch.rows[name].count()):
             cell = batch.table.text(batch.mapping[name]).filter(batch.rows["line"] == unread[0])[0]
             raise batch.ask_column(
-                f"Most of {batch.header(name)!r} cannot be read as {name}, such as {cell[:40]!r} on"
-                f" {batch.table.unit} {unread[0]}.",
-                f"Correct it, name another column with --column {name}=HEADER, or leave it out"
-                f" with --column {name}=.",
+                f"Most of {batch.header(name)!r} cannot be read as {labelled(name)}, such as"
+                f" {cell[:40]!r} on {batch.table.unit} {unread[0]}.",
+                by_reader(
+                    f"Correct it, name another column with --column {name}=HEADER, or leave it"
+                    f" out with --column {name}=.",
+                    "Correct it, choose another column, or leave it out.",
+                ),
                 name,
                 f"{name}=",
             )

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 import shapely
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.coordinates import check_against_market, raw_zones
 from warehouse.imports.ordering.measures import Measure, Unit, resolve, split_off_units
@@ -75,7 +76,10 @@ def read_radii(batch: ImportBatch) -> None:
         header = batch.header("radius")
         raise batch.ask_column(
             f"{header!r} does not say whether it is miles or km.",
-            f'Say which: --column "radius_miles={header}" or --column "radius_km={header}".',
+            by_reader(
+                f'Say which: --column "radius_miles={header}" or --column "radius_km={header}".',
+                "Choose it as the radius in miles, or in km.",
+            ),
             f"radius_miles={header}",
             f"radius_km={header}",
         )

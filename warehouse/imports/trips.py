@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from candy_engine.wording import by_reader, labelled, named
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.matrix_formats import SHORT_FORMS, unfold_grid, written_lengths
 from warehouse.imports.storing import as_csv
@@ -117,9 +118,10 @@ def _shorter_reach(batch: ImportBatch, after: Inputs, points: pl.DataFrame) -> f
     pace = 60 / travel.reference_speed
     batch.warn(
         "reach_lowered",
-        f"The matrix stops at {km * pace:.3g} minutes, so max_km goes from {STARTING_MAX_KM} to"
-        f" {km:g}. If customers come from farther, import one that runs to"
-        f" {STARTING_MAX_KM * pace:.3g} minutes and set trade.assumptions.max_km again.",
+        f"The matrix stops at {km * pace:.3g} minutes, so {named('max_km')} goes from"
+        f" {STARTING_MAX_KM} to {km:g}. If customers come from farther, import one that runs to"
+        f" {STARTING_MAX_KM * pace:.3g} minutes and "
+        + by_reader("set trade.assumptions.max_km again.", "set the reach again."),
     )
     return km
 
@@ -143,7 +145,7 @@ def _clear_parse_errors(batch: ImportBatch, name: str, lines: set[int]) -> None:
     batch.table.problems[:] = [
         one
         for one in batch.table.problems
-        if not (one.line in lines and one.cause.startswith(f"{name} should be"))
+        if not (one.line in lines and one.cause.startswith(f"{labelled(name)} should be"))
     ]
 
 
@@ -208,7 +210,12 @@ def _unit_of(batch: ImportBatch, given: str, pace: Pace | None) -> str:
 def _question(batch: ImportBatch, header: str, cause: str, units: list[str]) -> NeedsChoice:
     options = " or ".join(f'--column "{name}={header}"' for name in units)
     return batch.ask_column(
-        cause, f"Say what it is with {options}.", *(f"{n}={header}" for n in units)
+        cause,
+        by_reader(
+            f"Say what it is with {options}.",
+            f"Choose it as the column of {' or of '.join(units)}.",
+        ),
+        *(f"{n}={header}" for n in units),
     )
 
 

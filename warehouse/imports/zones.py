@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, header_key
 from warehouse.readers.input_table import InputTable, Remark
@@ -67,8 +69,8 @@ def leave_out_non_zones(batch: ImportBatch) -> None:
 def resolve_figures(batch: ImportBatch) -> None:
     if not any(batch.rows[name].is_not_null().any() for name in _MEASURES):
         raise batch.ask_column(
-            "Zones need figures in one of the columns demand, households or pop.",
-            "Name it with --column pop=HEADER.",
+            f"Zones need figures in one of the columns demand, households or {labelled('pop')}.",
+            by_reader("Name it with --column pop=HEADER.", "Choose its column."),
             *_MEASURES,
         )
     _resolve_shares(batch)
@@ -85,7 +87,9 @@ def resolve_figures(batch: ImportBatch) -> None:
             )
     batch.update(land_km2=pl.coalesce("land_km2", (pl.col("aland") / 1e6).round(6)))
     if len(empty := batch.good.filter(pl.all_horizontal(pl.col(_MEASURES).is_null()))):
-        message = f"No demand, households or pop, and so no demand: {batch.lines(empty)}."
+        message = (
+            f"No demand, households or {labelled('pop')}, and so no demand: {batch.lines(empty)}."
+        )
         batch.warn("zones_without_figures", message)
 
 
@@ -101,7 +105,11 @@ def _resolve_shares(batch: ImportBatch) -> None:
             raise batch.ask_column(
                 f"{header!r} holds {figures[0]:g}, which may be {figures[0]:g}% or"
                 f" {100 * figures[0]:g}%.",
-                f'If the larger, pass --column "{name}={header}". If not, write % after each one.',
+                "If the larger, "
+                + by_reader(
+                    f'pass --column "{name}={header}".', f"choose it as the {plain_name(name)}."
+                )
+                + " If not, write % after each one.",
                 f"{name}={header}",
             )
         if above_1 and ("%" in header or above_1 > 1 or 2 * above_1 >= shares.count()):

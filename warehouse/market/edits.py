@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from candy_engine.errors import InputError
+from candy_engine.wording import named
 from warehouse.file_system import check_replaceable, explain, replace
 from warehouse.market import history
 from warehouse.market.history import Change
@@ -116,7 +117,9 @@ def edited_settings(content: bytes, values: Mapping[str, object]) -> bytes:
                 inline = isinstance(table, tomlkit.items.InlineTable)
                 table[step] = tomlkit.inline_table() if inline else tomlkit.table()
             if not isinstance(table := table[step], dict):
-                raise InputError(f"{step!r} is a value in market.toml, so {key!r} cannot be set.")
+                raise InputError(
+                    f"{step!r} is a value in {named('market.toml')}, so {key!r} cannot be set."
+                )
         if value is None:
             table.pop(last, None)
         else:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats
 from candy_engine.screening.grid import cell_ids, rows_of
+from candy_engine.wording import named
 from warehouse.market.edits import Changes
 from warehouse.market.home import MarketFolder
 
@@ -34,7 +35,9 @@ def read_embeddings(folder: MarketFolder, cells: Sequence[str]) -> Floats:
         flat = table["vector"].combine_chunks().flatten().to_numpy()
         return on_cells(table["h3"].to_pylist(), flat.reshape(table.num_rows, -1), cells)
     except (OSError, ValueError, KeyError, IndexError, TypeError, AttributeError):
-        raise InputError(f"{FILE} is damaged. Import the embeddings again, or delete it.") from None
+        raise InputError(
+            f"{named(FILE, first=True)} is damaged. Import the embeddings again, or delete it."
+        ) from None
 
 
 def on_cells(names: Sequence[str], vectors: Floats, cells: Sequence[str]) -> Floats:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from candy_engine.wording import by_reader, exact, joined, named, plain
+
 FOLDER = ".history"
 MOST_CHANGES = 100
 MOST_BYTES = 1_000_000_000
@@ -41,6 +43,12 @@ class Entry(BaseModel):
     before: dict[str, str | None]
     """Each file's digest, or None where there was no such file."""
     after: dict[str, str | None]
+    plain_summary: str | None = None
+    """The summary as a page words it."""
+
+    @property
+    def said(self) -> str:
+        return by_reader(self.summary, self.plain_summary or self.summary)
 
     def saved_copy(self, name: str) -> str:
         """Where the market's folder keeps that file as it was."""
@@ -56,10 +64,12 @@ def record_of(root: Path, change: Change, before: Mapping[str, bytes | None]) ->
     altered = [name for name in before if change[name] != before[name]]
     if not altered and change.undoes is None:
         return {}
+    summary = change.summary or "Changed " + joined(", ", map(named, altered))
     entry = Entry(
         number=max((int(path.name) for path in _folders(root)), default=0) + 1,
         time=datetime.now(UTC).replace(microsecond=0),
-        summary=change.summary or f"Changed {', '.join(altered)}",
+        summary=exact(summary),
+        plain_summary=plain(summary),
         undoes=change.undoes,
         before={name: digest(before[name]) for name in altered},
         after={name: digest(change[name]) for name in altered},

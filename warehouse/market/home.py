@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.wording import by_reader, labelled
 from warehouse.file_system import is_reserved, replace
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
@@ -116,8 +117,9 @@ def _default_market() -> MarketFolder:
         if os.environ.get("CANDY_MARKET"):
             raise
         raise InputError(
-            f"The default market, {chosen_market()}, is gone. Choose another with"
-            f" `candy market use NAME`. Known: {', '.join(market_names())}."
+            f"The default market, {chosen_market()}, is gone. Choose another"
+            + by_reader(" with `candy market use NAME`.", ".")
+            + f" Known: {', '.join(market_names())}."
         ) from None
 
 
@@ -166,7 +168,9 @@ def check_new_name(name: str) -> None:
     if is_reserved(name):
         raise InputError(f"Windows allows no folder named {name!r}. Choose another name.")
     if (path := home() / "markets" / name).exists():
-        raise InputError(f"The market {name!r} exists already, in {path}.")
+        raise InputError(
+            f"The market {name!r} " + by_reader(f"exists already, in {path}.", "exists already.")
+        )
 
 
 @contextmanager
@@ -210,7 +214,7 @@ def _named(root: Path, name: str) -> MarketFolder:
 
 def _in_folder(path: Path) -> MarketFolder:
     if not (path / SETTINGS_FILE).is_file():
-        raise InputError(f"The folder {path} is not a market: it has no {SETTINGS_FILE}.")
+        raise InputError(f"The folder {path} is not a market: it has no {labelled(SETTINGS_FILE)}.")
     if path.parent == home() / "markets":
         return _named(path.parent, path.name)
     # Two folders may share a name, so their warehouses are told apart by path.

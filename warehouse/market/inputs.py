@@ -10,6 +10,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.edits import Changes, finish_edit
 from warehouse.market.home import IDS, SETTINGS_FILE, MarketFolder, check_still_there
 from warehouse.market.settings import Settings, parse_settings
@@ -88,11 +89,20 @@ class Inputs:
                 keys = ("code", "vintage", "credit")
                 return content, [{key: str(one[key]) for key in keys} for one in entry["sources"]]
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(f"{CATALOG} is damaged. Restore it from a copy.") from None
+            raise InputError(
+                by_reader(
+                    f"{CATALOG} is damaged.", "The record of the fetched public data is damaged."
+                )
+                + " Restore it from a copy."
+            ) from None
         own = f"; to use figures of your own, put them in {kind}.csv" if kind in KINDS else ""
         raise InputError(
-            f"snapshot/{name} is missing or does not match its checksum in {CATALOG}."
-            f" Restore it from a copy, or fetch it with `candy build --live`{own}."
+            by_reader(
+                f"snapshot/{name} is missing or does not match its checksum in {CATALOG}. Restore"
+                f" it from a copy, or fetch it with `candy build --live`{own}.",
+                "The fetched public data is missing or damaged. Restore it from a copy, or fetch"
+                " it again.",
+            )
         )
 
 
@@ -142,8 +152,9 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     for name, stored in found.items():
         if (meant := _table_meant_by(name)) and f"{meant}.csv" not in found:
             raise InputError(
-                f"{stored} would not be read. Save it as CSV named {meant}.csv,"
-                " or move it out of the market's folder and load it with `candy import`."
+                f"{stored} would not be read. Save it as CSV named {meant}.csv, or move it out of"
+                " the market's folder and "
+                + by_reader("load it with `candy import`.", "load it as any other file.")
             )
     # Every request comes here, so the system is not asked about files that the listing lacks.
     listed = (name for name in _FILES if name.partition("/")[0] in found)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.wording import by_reader
 from warehouse.file_system import WINDOWS_DEVICE
 from warehouse.market.checked import Checked
 from warehouse.market.edits import latest, write_files
@@ -70,8 +71,10 @@ def replaced_by(folder: MarketFolder, name: str, *, overwrite: bool) -> SavedSce
     saved = read_scenarios(folder)
     if (before := _named(saved, name)) and not overwrite:
         raise InputError(
-            f"The scenario {before.name!r} exists already. Choose another name, or replace it"
-            " with --overwrite (in an operation, overwrite: true)."
+            f"The scenario {before.name!r} exists already. Choose another name, or "
+            + by_reader(
+                "replace it with --overwrite (in an operation, overwrite: true).", "replace it."
+            )
         )
     if not before and len(saved) >= MOST_SCENARIOS:
         raise InputError(f"A market keeps at most {MOST_SCENARIOS} scenarios. Delete one.")
@@ -130,8 +133,8 @@ def _named(saved: list[SavedScenario], name: str) -> SavedScenario | None:
     found = [one for one in saved if _key(one.name) == _key(name)]
     if len(found) > 1:
         raise InputError(
-            f"{found[0].file} and {found[1].file} both hold a scenario named {found[0].name!r}."
-            " Change the name in one of them."
+            by_reader(f"{found[0].file} and {found[1].file} both", "Two of the market's files")
+            + f" hold a scenario named {found[0].name!r}. Change the name in one of them."
         )
     return found[0] if found else None
 

@@ -10,6 +10,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError, unknown
 from candy_engine.model.learned import Learned
 from candy_engine.model.trade import RANGES, WEEKS_A_YEAR, Assumptions, Format, Trade
+from candy_engine.wording import labelled, named
 from warehouse.market.area_settings import AreaSettings
 from warehouse.market.checked import Checked
 from warehouse.market.screening_settings import ScreeningSettings
@@ -147,7 +148,7 @@ class Settings(Checked):
         trade = self.trade
         for name in trade.assumptions:
             if name not in RANGES:
-                raise unknown("assumption", name, RANGES)
+                raise unknown("assumption", name, RANGES, labelled)
         return Trade(
             category=trade.category,
             formats={
@@ -204,7 +205,7 @@ def parse_settings(content: bytes) -> Settings:
         _ = settings.ramp
         settings.screening.to_study()
     except (InputError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"market.toml: {error}") from None
+        raise InputError(f"{named('market.toml', first=True)}: {error}") from None
     return settings
 
 

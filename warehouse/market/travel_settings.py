@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.checked import Checked
 
 Source = Literal["straight", "matrix", "osrm", "pbf"]
@@ -23,13 +24,28 @@ class TravelSettings(Checked):
     @model_validator(mode="after")
     def _names_one_source(self) -> Self:
         if self.source == "pbf" and not self.file:
-            raise InputError('source = "pbf" needs file, the path of an .osm.pbf.')
+            raise InputError(
+                by_reader(
+                    'source = "pbf" needs file, the path of an .osm.pbf.',
+                    "Routing on a map of roads needs that map's file.",
+                )
+            )
         if self.source is None and self.url and self.file:
-            raise InputError('With both url and file, set source to "osrm" or "pbf".')
+            raise InputError(
+                by_reader(
+                    'With both url and file, set source to "osrm" or "pbf".',
+                    "Choose either a routing server or a map of roads.",
+                )
+            )
         if self.url and ("@" in self.url or "?" in self.url):
             raise InputError(
-                "Anyone who can query the market can read url, so it cannot hold a password or a"
-                " key. Leave it out, and put the whole address in CANDY_OSRM_URL."
+                "Anyone who can query the market "
+                + by_reader("can read url, so", "can read the routing server's address, so")
+                + " it cannot hold a password or a key. "
+                + by_reader(
+                    "Leave it out, and put the whole address in CANDY_OSRM_URL.",
+                    "Ask whoever runs this server to set it there.",
+                )
             )
         return self
 

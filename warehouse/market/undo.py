@@ -1,6 +1,8 @@
 """Taking back a change to a market. An undo is a change too, so it loses nothing."""
 
 from candy_engine.errors import InputError
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader
 from warehouse.market import history
 from warehouse.market.edits import current_content, finish_edit, latest, write_files
 from warehouse.market.history import Change, Entry
@@ -35,9 +37,14 @@ def undo(folder: MarketFolder, number: int | None, *, force: bool) -> tuple[Entr
         ]
         if edited and not force:
             raise InputError(
-                f"{' and '.join(edited)} changed again after change {entry.number},"
-                " and undoing it would take that back too. To do so, pass"
-                " --force (in an operation, force: true). The history keeps what is replaced."
+                by_reader(
+                    f"{' and '.join(edited)} changed",
+                    f"The {' and the '.join(map(plain_name, edited))} changed",
+                )
+                + f" again after change {entry.number}, and undoing it would"
+                " take that back too. To do so, "
+                + by_reader("pass --force (in an operation, force: true).", "undo it all the same.")
+                + " The history keeps what is replaced."
             )
         files = {name: _as_it_was(folder, entry, name) for name in entry.before}
         write_files(folder, Change(files, f"Undid change {entry.number}", entry.number))
@@ -53,7 +60,8 @@ def _chosen(folder: MarketFolder, number: int | None) -> Entry:
     if number is None:
         raise InputError(f"The history of {folder.name} holds no change to undo.")
     raise InputError(
-        f"The history of {folder.name} has no change {number}. `candy market history` lists them."
+        f"The history of {folder.name} has no change {number}."
+        + by_reader(" `candy market history` lists them.")
     )
 
 

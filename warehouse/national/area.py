@@ -9,6 +9,7 @@ import shapely
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats
 from candy_engine.model.travel import haversine_km
+from candy_engine.wording import by_reader
 from warehouse.market.area_settings import AreaSettings, Circle
 from warehouse.national import tables
 from warehouse.national.counties import counties_by_code, county_code
@@ -61,7 +62,7 @@ def counties_around(points: Floats, km: float = AROUND_STORES_KM) -> list[str]:
     if not (in_us := away < _FARTHEST_FROM_A_TRACT_KM).any():
         raise InputError(
             "None of the stores is in the United States. Check their longitudes and latitudes, or"
-            " make the market from zones of your own with --zones."
+            " make the market from zones of your own" + by_reader(" with --zones.", ".")
         )
     homes = located["fips"][rows[in_us]]
     weight = pl.col("pop") + 1
@@ -89,7 +90,9 @@ def _whole_counties(area: AreaSettings) -> list[str]:
         states = {state_code(state) for state in area.states}
         named = [county_code(code) for code in area.counties]
     except InputError as error:
-        raise InputError(f"market.toml: [area]: {error}") from None
+        raise InputError(
+            by_reader("market.toml: [area]:", "The market's area:") + f" {error}"
+        ) from None
     if area.us:
         states |= set(STATES) - {PUERTO_RICO}
     return named + [code for code in counties_by_code() if code[:2] in states]

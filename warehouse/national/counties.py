@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.national import tables
 from warehouse.national.names import name_key
 from warehouse.national.states import STATE_CODES, STATES
@@ -56,7 +57,10 @@ def resolve_counties(text: str) -> list[str]:
             waiting.append(part)
     codes += [_one(name, "", known) for name in waiting]
     if not codes:
-        raise InputError('--counties takes FIPS codes or names, such as 08031 or "Denver, CO".')
+        raise InputError(
+            by_reader("--counties takes", "Give the counties as")
+            + ' FIPS codes or names, such as 08031 or "Denver, CO".'
+        )
     return sorted(set(codes))
 
 

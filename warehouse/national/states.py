@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.wording import by_reader
 from warehouse.national.names import name_key
 
 PUERTO_RICO = "72"
@@ -52,5 +53,8 @@ def resolve_states(text: str) -> list[str]:
         apart = name_key(part) not in STATE_CODES and all(len(word) <= 2 for word in words)
         names += words if apart else [part]
     if not names:
-        raise InputError('--states takes names or postal codes, such as "Iowa, NE".')
+        raise InputError(
+            by_reader("--states takes", "Give the states as")
+            + ' names or postal codes, such as "Iowa, NE".'
+        )
     return sorted({STATES[state_code(name)].postal for name in names})

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader, labelled, named
 from warehouse.readers.columns import Column, header_key
 from warehouse.readers.dates import read_dates, shows_day_first
 from warehouse.readers.input_table import BadRow, Choices, InputTable, NeedsChoice, Remark
@@ -96,11 +98,17 @@ class ColumnParser:
             if column.apart:
                 continue
             if column.name not in self._mapping:
-                raise InputError(f"--units names {column.name}, which no column gives.")
+                raise InputError(
+                    by_reader(
+                        f"--units names {column.name}",
+                        f"Units were chosen for the {plain_name(column.name)}",
+                    )
+                    + ", which no column gives."
+                )
             if not (units := units_alone(words, column.kind)):
                 raise InputError(
-                    f"{words!r} is no unit of {column.name}. Units are such as ones, thousands,"
-                    " millions, yearly, monthly, 9 months, per sq ft and sq m."
+                    f"{words!r} is no unit of {named(column.name)}. Units are such as ones,"
+                    " thousands, millions, yearly, monthly, 9 months, per sq ft and sq m."
                 )
             chosen[column.name] = units
         return chosen
@@ -137,7 +145,10 @@ class ColumnParser:
         name = column.name.removeprefix("capacity:")
         wanted = "a date" if column.kind == "date" else "a number"
         for line, cell in (unreadable := self._valid_cells(text, unread)):
-            cause = f"{name} should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
+            cause = (
+                labelled(name)
+                + f" should be {wanted}, not {cell[:40]!r}.{self._hint(column, cell)}"
+            )
             self._table.problems.append(BadRow(line, cause))
         cells, lines = self._cells[column.name], self._table.lines
         timed = lines.filter(cells.state("period") | cells.state("per area"))
@@ -191,9 +202,11 @@ class ColumnParser:
         differ = read_dates(text, day_first=True) != read_dates(text, day_first=False)
         row = differ.arg_true()[0]
         raise NeedsChoice(
-            f"{table.unit} {table.lines[row]}: {column.name} is {text[row]!r}, and no date shows"
-            " whether the day or the month comes first.",
-            "Say which: --dates month-first or --dates day-first.",
+            f"{table.unit} {table.lines[row]}: {labelled(column.name)} is {text[row]!r}, and no"
+            " date shows whether the day or the month comes first.",
+            by_reader(
+                "Say which: --dates month-first or --dates day-first.", "Say which comes first."
+            ),
             "dates",
             ("month-first", "day-first"),
         )
@@ -237,7 +250,7 @@ class ColumnParser:
                 continue
             figure = pl.col(column.name)
             by_area = self._cells[column.name].by_area(self._stated[column.name].units)
-            cause = f"its {column.name} is by the square foot, and it has no floor area."
+            cause = f"its {labelled(column.name)} is by the square foot, and it has no floor area."
             lacking = rows.filter(by_area, figure.is_not_null(), area.is_null())["line"]
             self._table.problems += [BadRow(line, cause) for line in lacking]
             whole = pl.when(by_area).then((figure * area).round(2)).otherwise(figure)
@@ -247,9 +260,10 @@ class ColumnParser:
     def _check_mark(self, column: Column, text: pl.Series) -> None:
         if (row := might_be_thousands(text, column.kind, decimal_comma=self._comma)) is not None:
             raise NeedsChoice(
-                f"{self._table.unit} {self._table.lines[row]}: {column.name} is {text[row]!r},"
-                " which may hold thousands or decimals.",
-                "Say which mark the file has for decimals: --decimal point or --decimal comma.",
+                f"{self._table.unit} {self._table.lines[row]}: {labelled(column.name)} is"
+                f" {text[row]!r}, which may hold thousands or decimals.",
+                "Say which mark the file has for decimals"
+                + by_reader(": --decimal point or --decimal comma.", ": a point or a comma."),
                 "decimal",
                 ("point", "comma"),
             )

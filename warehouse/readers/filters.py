@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.readers.columns import header_key
 from warehouse.readers.input_table import InputTable, Remark, counted, quoted_list
 from warehouse.readers.target_schema import TargetSchema
@@ -26,8 +27,8 @@ class Condition(NamedTuple):
     def of(cls, text: str) -> "Condition":
         if not (parts := _CONDITION.fullmatch(text)):
             raise InputError(
-                "--where takes COLUMN=VALUE, or ~ for contains, != or !~ in place of the =,"
-                f" not {text!r}."
+                by_reader("--where takes", "A choice of rows takes")
+                + f" COLUMN=VALUE, or ~ for contains, != or !~ in place of the =, not {text!r}."
             )
         return cls(parts[1].strip(), bool(parts[2]), parts[3] == "~", " ".join(parts[4].split()))
 
@@ -100,12 +101,19 @@ def _column(table: InputTable, name: str, schema: TargetSchema) -> int | None:
         or [at for column in ours for at in schema.candidates(column, headers)]
     )
     if len(found) > 1:
-        raise InputError(f"--where cannot tell which of several columns {name!r} means.")
+        raise InputError(
+            by_reader("--where cannot", "The choice of rows cannot")
+            + f" tell which of several columns {name!r} means."
+        )
     if not found and not (
         header_key(name) == "year" and (timeline_of(table) or period_columns(table))
     ):
         listed = quoted_list(filter(None, headers), 30)
-        raise InputError(f"It has no column {name!r} for --where, only {listed}.")
+        raise InputError(
+            f"It has no column {name!r}"
+            + by_reader(" for --where", " to choose rows by")
+            + f", only {listed}."
+        )
     return found[0] if found else None
 
 

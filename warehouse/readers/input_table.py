@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, for_both
 
 TITLE_LINES = 50
 SECTION = "Subheading"
@@ -45,7 +46,7 @@ class NeedsChoice(InputError):
         options: Sequence[str],
         columns: Sequence[str] = (),
     ) -> None:
-        super().__init__(f"{cause} {advice}".strip())
+        super().__init__(for_both(lambda: f"{cause} {advice}".strip()))
         self.cause, self.about, self.options = cause, about, [one for one in options if one]
         self.columns = list(columns)
 
@@ -252,4 +253,4 @@ def pick_part(names: Sequence[str], wanted: str | None, hint: str, what: str) ->
     if wanted is not None:
         raise InputError(f"It has no {what} {wanted!r}, only {listed}.")
     cause = f"Several {what}s could be the table: {listed}."
-    raise NeedsChoice(cause, "Choose with --sheet NAME.", "sheet", names)
+    raise NeedsChoice(cause, by_reader("Choose with --sheet NAME.", "Choose one."), "sheet", names)

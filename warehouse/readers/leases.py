@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.wording import labelled
 from warehouse.readers.column_parser import NO_PRICE, ColumnParser
 from warehouse.readers.columns import EXIT_COST, LEASE_END
 from warehouse.readers.dates import read_date, shows_day_first
@@ -83,7 +84,7 @@ def read_exit_terms(table: InputTable, used: Collection[int]) -> tuple[pl.DataFr
                 odd |= table.text(at).str.contains(NO_PRICE)
                 wanted = f"from 0 to {limits.DOLLARS:,.0f}"
             unread += [
-                BadRow(line, f"{column.name} should be {wanted}, not {cell[:40]!r}.")
+                BadRow(line, labelled(column.name) + f" should be {wanted}, not {cell[:40]!r}.")
                 for line, cell in zip(
                     table.lines.filter(odd), table.text(at).filter(odd), strict=True
                 )

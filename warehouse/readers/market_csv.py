@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import for_both, message_of, named
 from warehouse.readers.attributes import as_pairs, further_columns, read_attributes
 from warehouse.readers.column_parser import ColumnParser
 from warehouse.readers.columns import OPEN_STORES, STORES, Column
@@ -76,7 +77,7 @@ def _read(
         mapping = schema.match(table)
         rows = ColumnParser(table, schema, mapping, Choices()).rows()
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(named(name, first=True) + ": " + message_of(error)) from None
     kind, headers = name.removesuffix(".csv"), {}
     gone, is_open = _closed_and_open(table, mapping, kind)
     unread: list[BadRow] = []
@@ -93,12 +94,21 @@ def _read(
     if gone.any():
         table.keep(~gone)
     if problems := sorted(table.problems)[:_MOST_REPORTED]:
-        raise InputError("\n".join(f"{name}: {problem.worded()}" for problem in problems))
+        raise InputError(
+            for_both(
+                lambda: "\n".join(f"{named(name, first=True)}: {one.worded()}" for one in problems)
+            )
+        )
     lines = rows["line"].filter(is_open).to_list()
     kept = set(table.lines) if unread else set()
     unread = sorted(one for one in unread if one.line in kept)
     ignored = unused(table, mapping)
     return MarketCsv(rows.filter(~gone), ignored, rows.filter(gone), headers, lines, unread)
+
+
+def first_line(error: InputError) -> str:
+    """Of the reasons why a file cannot be read, for a caveat."""
+    return for_both(lambda: str(error).splitlines()[0])
 
 
 def unused(table: InputTable, mapping: dict[str, int]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from candy_engine.errors import InputError, unknown
+from candy_engine.wording import by_reader, joined, labelled, named
 from warehouse.readers.columns import Column, header_key
 from warehouse.readers.input_table import InputTable, NeedsChoice, quoted_list
 from warehouse.readers.timeline import period_columns
@@ -39,9 +40,13 @@ class TargetSchema:
         if self.private and not self._is_surely_header(best):
             best = []
         shown = quoted_list((header[:40] for header in best if header), 20) or "nothing"
-        wanted = ", or ".join(" and ".join(names) for names in self.needs[:2])
-        advice = "Name them with --column NAME=HEADER." * (self.chosen is not None)
-        cause = f"{NO_HEADER} {wanted}."
+        wanted = joined(
+            ", or ", (joined(" and ", map(labelled, names)) for names in self.needs[:2])
+        )
+        advice = by_reader("Name them with --column NAME=HEADER.", "Choose their columns.") * (
+            self.chosen is not None
+        )
+        cause = f"{NO_HEADER} " + wanted + "."
         if best or not self.private:
             cause += f" The likeliest has {shown}."
         needed = dict.fromkeys(name for names in self.needs[:2] for name in names)
@@ -84,7 +89,7 @@ class TargetSchema:
         meant = [column for column in self.columns if header_key(name) == header_key(column.name)]
         meant = meant or [c for c in self.columns if header_key(name) in c.spellings()]
         if not meant:
-            raise unknown("column name", name, [column.name for column in self.columns])
+            raise unknown("column name", name, [column.name for column in self.columns], labelled)
         return meant[0]
 
     def names_a_need(self, header: str) -> bool:
@@ -168,10 +173,10 @@ class TargetSchema:
     def _ambiguous(self, column: Column, rivals: list[str], headers: list[str]) -> NeedsChoice:
         advice = "Rename one."
         if self.chosen is not None and len(set(rivals)) > 1:
-            advice = f'Choose with --column "{column.name}={rivals[-1]}".'
+            advice = by_reader(f'Choose with --column "{column.name}={rivals[-1]}".', "Choose one.")
         both = " and ".join(map(repr, rivals[:6]))
         return NeedsChoice(
-            f"The columns {both} could each be {column.name}.",
+            f"The columns {both} could each be {named(column.name)}.",
             advice,
             "columns",
             headers,

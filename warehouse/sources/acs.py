@@ -8,6 +8,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import SPECIALTY
+from candy_engine.wording import by_reader
 from warehouse.national.states import PUERTO_RICO
 from warehouse.sources.acs_api import DataApi
 from warehouse.sources.acs_cells import Figure, Figures, cells_at, has_label
@@ -81,7 +82,11 @@ def birthplace_cells(
         for at, one in enumerate(ordered := sorted(paths[cell] for cell in cells)):
             if at and one[: len(ordered[at - 1])] == ordered[at - 1]:
                 raise InputError(
-                    f"market.toml: sources.birthplaces.{segment} counts {' > '.join(one)} twice."
+                    by_reader(
+                        f"market.toml: sources.birthplaces.{segment}",
+                        f"In the settings, the segment {segment!r}",
+                    )
+                    + f" counts {' > '.join(one)} twice."
                 )
     return found
 

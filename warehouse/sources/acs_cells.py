@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from candy_engine.wording import by_reader
 from warehouse.sources.http import Source
 
 _CONTROLLED = -555555555  # a margin: the estimate has no sampling error
@@ -57,7 +58,11 @@ def cells_at(source: Source, labels: Labels, paths: Sequence[str], what: str) ->
         if (key := " > ".join(label_path(path.split(">")))) not in known:
             near = "".join(f" The nearest is {one!r}." for one in get_close_matches(key, known, 1))
             raise source.error(
-                f"{what} has no label {path!r}.{near} Correct sources.birthplaces in market.toml."
+                f"{what} has no label {path!r}.{near} "
+                + by_reader(
+                    "Correct sources.birthplaces in market.toml.",
+                    "Correct the segments' regions of birth in the settings.",
+                )
             )
         cells.append(known[key])
     return cells

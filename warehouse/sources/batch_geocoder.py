@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from candy_engine.wording import by_reader
 from warehouse.progress import progress
 from warehouse.sources.geocoders import CENSUS_URL, Unavailable, request
 
@@ -38,7 +39,9 @@ def locate(addresses: Iterable[Address], *, reuse: bool = False) -> dict[Address
     """An answer for each address, or else `Unavailable`."""
     setting = os.environ.get("CANDY_CENSUS_GEOCODER_URL") or CENSUS_URL
     if setting == "off":
-        raise Unavailable("CANDY_CENSUS_GEOCODER_URL is off")
+        raise Unavailable(
+            by_reader("CANDY_CENSUS_GEOCODER_URL is off", "it is switched off on this server")
+        )
     url = setting.replace("/onelineaddress", "/addressbatch")
     distinct = list(dict.fromkeys(addresses))
     found: dict[Address, Match] = {}

@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.inputs import Inputs
 from warehouse.national import tables
 from warehouse.national.states import STATES
@@ -32,8 +33,12 @@ class CensusFetch:
         self._counties = counties_to_fetch(settings)
         if unknown := [segment for segment in segments if segment not in regions]:
             raise InputError(
-                f"market.toml: the segment {unknown[0]!r} has no regions of birth to count. List"
-                " them under [sources.birthplaces], as docs/sources.md shows."
+                by_reader("market.toml: the segment", "The segment")
+                + f" {unknown[0]!r} has no regions of birth to count. "
+                + by_reader(
+                    "List them under [sources.birthplaces], as docs/sources.md shows.",
+                    "List them in the settings.",
+                )
             )
         self._birthplaces = {name: own for name, own in regions.items() if name in segments}
         self._tracts = Enrichment(inputs, self._counties)

@@ -18,6 +18,7 @@ import stamina
 
 from candy_engine.errors import InputError
 from candy_engine.progress import checkpoint
+from candy_engine.wording import by_reader
 from warehouse.progress import tell
 from warehouse.sources.cache import FOREVER, entry, is_fresh
 from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
@@ -174,8 +175,10 @@ class Source:
 
     def _key_refused(self, page: str) -> SourceError:
         return self.error(
-            f"it refused the key ({page}). Check CENSUS_API_KEY, which must be activated within"
-            " 48 hours of its issue, or unset it to use the Summary File."
+            f"it refused the key ({page}). "
+            + by_reader("Check CENSUS_API_KEY, which", "Check this server's Census key, which")
+            + " must be activated within 48 hours of its issue, or unset it to use the Summary"
+            " File."
         )
 
 
@@ -207,7 +210,10 @@ def first_wait() -> float:
     """Seconds before the first retry. Every longer wait is a multiple of it."""
     text = os.environ.get("CANDY_RETRY_SECONDS") or "2"
     if not re.fullmatch(r"\d{1,3}(\.\d*)?", text):
-        raise InputError(f"CANDY_RETRY_SECONDS is {text!r}; it must be a number from 0 to 999.")
+        raise InputError(
+            by_reader("CANDY_RETRY_SECONDS is", "This server's wait between tries is")
+            + f" {text!r}; it must be a number from 0 to 999."
+        )
     return float(text)
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
+from candy_engine.wording import by_reader
 from warehouse.market.source_settings import RELEASE
 from warehouse.progress import progress, tell
 from warehouse.sources.cache import DAY
@@ -49,7 +50,10 @@ def newest_release() -> str:
     for release in sorted(named, key=lambda name: (name[:10], int(name[11:])), reverse=True):
         if _place_files(release):
             return release
-    raise SOURCE.error("it lists no release. Set competitors.release in market.toml.")
+    raise SOURCE.error(
+        "it lists no release. "
+        + by_reader("Set competitors.release in market.toml.", "Name one in the settings.")
+    )
 
 
 def places_in(boxes: Sequence[Box], release: str) -> Iterator[pl.DataFrame]:
@@ -70,7 +74,12 @@ def release_files(release: str) -> dict[str, int]:
     if not (files := _place_files(release)):
         raise SOURCE.error(
             f"release {release} has expired, or never existed. Overture deletes a release within"
-            " 60 days. Without competitors.release in market.toml, the newest is used."
+            " 60 days. "
+            + by_reader(
+                "Without competitors.release in market.toml",
+                "With no release named in the settings",
+            )
+            + ", the newest is used."
         )
     return files
 
@@ -82,7 +91,10 @@ def open_places(path: str, size: int) -> RemoteParquet:
         raise SOURCE.error(
             f"its files have no {', '.join(missing)}. "
             + ("That is the schema of before December 2025." if old else "Its schema has changed.")
-            + ' Name another in competitors.release, or set competitors.source = "overpass".'
+            + by_reader(
+                ' Name another in competitors.release, or set competitors.source = "overpass".',
+                " In the settings, name another release, or take competitors from OpenStreetMap.",
+            )
         )
     return file
 

@@ -10,6 +10,7 @@ import polars as pl
 import shapely
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.edits import Changes
 from warehouse.market.inputs import CATALOG, HISTORY, READY_MADE_CELLS, Inputs
 from warehouse.national import tables
@@ -42,8 +43,12 @@ class Refresh:
         self._places: dict[str, Extract] = {}
         if not (self._census or names_competitors(self._settings.competitors)):
             raise InputError(
-                "There is nothing to fetch: the zones come from zones.csv, and [competitors] in"
-                " market.toml names no kind of place."
+                "There is nothing to fetch: "
+                + by_reader(
+                    "the zones come from zones.csv, and [competitors] in market.toml names no"
+                    " kind of place.",
+                    "the zones are your own, and the settings name no kind of competitor.",
+                )
             )
 
     def fetch(self, source: str) -> pl.DataFrame | None:

@@ -11,10 +11,11 @@ import certifi
 import truststore
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 
 UNTRUSTED = (
     "its certificate is not trusted. If your network inspects TLS, add its root certificate to"
-    " the system's store, or name that file in SSL_CERT_FILE"
+    " the system's store" + by_reader(", or name that file in SSL_CERT_FILE")
 )
 
 
@@ -22,7 +23,13 @@ def roots_file() -> str:
     """The roots that are trusted besides the system's, which a bare container may lack."""
     named = os.environ.get("SSL_CERT_FILE")
     if named and not Path(named).is_file():
-        raise InputError(f"SSL_CERT_FILE is {named!r}, and there is no such file.")
+        raise InputError(
+            by_reader(
+                f"SSL_CERT_FILE is {named!r}",
+                f"This server's file of root certificates is {named!r}",
+            )
+            + ", and there is no such file."
+        )
     return named or certifi.where()
 
 
@@ -56,5 +63,11 @@ def _context(roots: str) -> ssl.SSLContext:
     try:
         context.load_verify_locations(roots)
     except ssl.SSLError:
-        raise InputError(f"SSL_CERT_FILE is {roots!r}, which holds no PEM certificate.") from None
+        raise InputError(
+            by_reader(
+                f"SSL_CERT_FILE is {roots!r}",
+                f"This server's file of root certificates is {roots!r}",
+            )
+            + ", which holds no PEM certificate."
+        ) from None
     return context

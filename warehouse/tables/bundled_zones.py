@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.market.area_settings import AreaSettings
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.national import tables
@@ -13,8 +14,8 @@ from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
 
 Credits = list[dict[str, str]]
-NO_PUERTO_RICO = (
-    "The bundled tracts do not cover Puerto Rico. Fetch its tracts with `candy build --live`."
+NO_PUERTO_RICO = "The bundled tracts do not cover Puerto Rico. Fetch its tracts " + by_reader(
+    "with `candy build --live`.", "from public sources."
 )
 
 

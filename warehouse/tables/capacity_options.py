@@ -7,12 +7,13 @@ import polars as pl
 from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.trade import SPECIALTY
+from candy_engine.wording import by_reader, for_both, named
 from warehouse.market.examples import has_example_options, is_real_chain
 from warehouse.market.inputs import CAPACITY_OPTIONS, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
 from warehouse.readers.input_table import BadRow, short_list
-from warehouse.readers.market_csv import read_market_csv
+from warehouse.readers.market_csv import first_line, read_market_csv
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.raw import read_raw
 
@@ -34,14 +35,18 @@ def read_options(inputs: Inputs) -> tuple[pl.DataFrame, list[Caveat]]:
         content = inputs.files[CAPACITY_OPTIONS]
         rows = read_market_csv(content, CAPACITY_OPTIONS, COLUMNS, [("weekly", "cost")]).rows
     except InputError as error:
-        return none, _left_out(f"No capacity option is used. {str(error).splitlines()[0]}")
+        return none, _left_out("No capacity option is used. " + first_line(error))
     rows, bad = matched(rows, inputs)
     if not bad or has_example_options(inputs):
         return rows.filter(~pl.col("line").is_in([one.line for one in bad])), []
     lines = [one.line for one in bad]
     return rows.filter(~pl.col("line").is_in(lines)), _left_out(
-        f"Lines of {CAPACITY_OPTIONS} that are not used: {short_list(list(map(str, lines)))}."
-        f" On {bad[0].worded()}"
+        for_both(
+            lambda: (
+                f"Lines of {named(CAPACITY_OPTIONS)} that are not used:"
+                f" {short_list(list(map(str, lines)))}. On {bad[0].worded()}"
+            )
+        )
     )
 
 
@@ -57,14 +62,17 @@ def matched(rows: pl.DataFrame, inputs: Inputs) -> tuple[pl.DataFrame, list[BadR
     fixed = {}
     for name, known in spellings.items():
         what, ids = "center" if name == "dc" else name, sorted(set(filter(None, known.values())))
-        listed = short_list(ids, 12) or "none. Load them with `candy import centers FILE`"
+        listed = short_list(ids, 12) or (
+            "none. "
+            + by_reader("Load them with `candy import centers FILE`", "Load your centers first")
+        )
         fixed[name] = [known.get((cell or "").casefold()) for cell in rows[name]]
         for line, cell, id_ in zip(rows["line"], rows[name], fixed[name], strict=True):
             if id_ is None:
                 cause = f"unknown {what} {cell[:40]!r}" if cell else f"it names no {what}"
                 if cell and cell.casefold() in known:
                     cause = f"more than one {what} is called {cell[:40]!r}"
-                problems.setdefault(line, f"{cause}. Known: {listed}.")
+                problems.setdefault(line, f"{cause}. Known: " + listed + ".")
     for line, weekly, cost in rows.select("line", "weekly", "cost").rows():
         if weekly is None or not 0 < weekly <= limits.DOLLARS:
             cause = f"the capacity that it adds must be above 0, and at most {limits.DOLLARS:,.0f}."

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from candy_engine.wording import named
 from warehouse.market.inputs import CORRECTIONS, Inputs
 from warehouse.national.names import normalize_name
 from warehouse.readers.column_parser import conform
@@ -69,10 +70,12 @@ def review(rows: pl.DataFrame, inputs: Inputs) -> Reviewed:
     caveats = []
     if unmatched:
         lines = ", ".join(map(str, unmatched[:4])) + (" and more" if unmatched[4:] else "")
-        message = f"These rows of {CORRECTIONS} match no shop, and change nothing: {lines}."
+        message = (
+            "These rows of " + named(CORRECTIONS) + f" match no shop, and change nothing: {lines}."
+        )
         caveats.append({"code": "corrections_unmatched", "message": message})
     if ignored:
-        message = f"Columns not used: {', '.join(ignored[:8])} in {CORRECTIONS}."
+        message = f"Columns not used: {', '.join(ignored[:8])} in " + named(CORRECTIONS) + "."
         caveats.append({"code": "ignored_columns", "message": message})
     return Reviewed(shops, caveats)
 

@@ -5,6 +5,7 @@ import io
 from dataclasses import dataclass, fields
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, named
 from warehouse.market.inputs import CORRECTIONS, Inputs
 from warehouse.readers.columns import COMPETITORS, Column
 from warehouse.readers.market_csv import read_market_csv
@@ -39,7 +40,7 @@ class Correction:
         if self.action not in ACTIONS:
             return f"action is {self.action or ''!r}; it must be one of {', '.join(ACTIONS)}."
         if (self.lon is None) != (self.lat is None) or (self.action == "add" and self.lon is None):
-            return "lon and lat are both needed."
+            return by_reader("lon and lat are", "longitude and latitude are") + " both needed."
         if self.action != "add" and not (self.id or self.name):
             return f"{self.action} needs the shop's id or name."
         if self.action == "edit" and not self.id:
@@ -67,7 +68,10 @@ def read_corrections(inputs: Inputs) -> tuple[list[Correction], list[str]]:
     rows = table.rows.with_columns(table.rows["action"].str.to_lowercase())
     corrections = [Correction(**row) for row in rows.iter_rows(named=True)]
     if wrong := [one for one in corrections if one.problem]:
-        lines = (f"{CORRECTIONS}: line {one.line}: {one.problem}" for one in wrong[:10])
+        lines = (
+            named(CORRECTIONS, first=True) + f": line {one.line}: {one.problem}"
+            for one in wrong[:10]
+        )
         raise InputError("\n".join(lines))
     return corrections, table.ignored
 

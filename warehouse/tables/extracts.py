@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.inputs import CATALOG, Inputs
 from warehouse.readers.input_table import short_list
 
@@ -56,7 +57,10 @@ def catalog_of(inputs: Inputs) -> dict[str, Any]:
     with suppress(ValueError):
         if isinstance(catalog := json.loads(inputs.files.get(CATALOG, b"{}")), dict):
             return catalog
-    raise InputError(f"{CATALOG} is damaged. Restore it from a copy.")
+    raise InputError(
+        by_reader(f"{CATALOG} is damaged.", "The record of the fetched public data is damaged.")
+        + " Restore it from a copy."
+    )
 
 
 def stored_caveats(inputs: Inputs, name: str) -> list[Caveat]:
@@ -84,7 +88,10 @@ def caveats_of(inputs: Inputs, name: str) -> list[Caveat]:
         parts = short_list(list(dict.fromkeys(missed)), 8)
         message = (
             f"The last live build could not fetch these: {parts}. Earlier or bundled figures stand"
-            " where there are any. `candy build --live` tries again."
+            " where there are any. "
+            + by_reader(
+                "`candy build --live` tries again.", "Fetch from public sources to try again."
+            )
         )
         found.append({"code": "not_fetched", "message": message})
     area = inputs.settings.area
@@ -97,8 +104,13 @@ def caveats_of(inputs: Inputs, name: str) -> list[Caveat]:
         held = set(read_extract(inputs, name)["geoid"].str.head(5))
         if differing := ", ".join(sorted(named ^ held)[:6]):
             message = (
-                f"The zones are not those of area.counties ({differing} differ)."
-                " `candy build --live` fetches the right ones."
+                "The zones are not those of "
+                + by_reader("area.counties", "the counties in the settings")
+                + f" ({differing} differ). "
+                + by_reader(
+                    "`candy build --live` fetches the right ones.",
+                    "Fetch the right ones from public sources.",
+                )
             )
             found.append({"code": "counties_not_fetched", "message": message})
     return found

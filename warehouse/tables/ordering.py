@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.market.examples import has_example_suppliers, is_real_chain
 from warehouse.market.inputs import Inputs
 from warehouse.readers.column_parser import conform
@@ -93,8 +94,9 @@ def read_ordering(inputs: Inputs, kind: str) -> OrderingFile:
 def set_aside(kind: str, cause: str = "some of its rows cannot be used") -> OrderingFile:
     """A file with columns of its own may have been kept for another purpose, and stops no build."""
     message = (
-        f"{kind}.csv is not used, as {cause}. Move it out of the market's folder, and load it with"
-        f" `candy import {kind}`."
+        by_reader(f"{kind}.csv is not used", f"The list of {kind} is not used")
+        + f", as {cause}. Move it out of the market's folder, and load it "
+        + by_reader(f"with `candy import {kind}`.", "as any other file.")
     )
     return _empty(kind, [_NOT_READ[kind] | {"message": message}])
 

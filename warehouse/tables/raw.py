@@ -8,6 +8,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.trade import SPECIALTY
+from candy_engine.wording import by_reader, for_both, named
 from warehouse.market.examples import has_example_centers, outgrew_example_centers
 from warehouse.market.inputs import READY_MADE_CELLS, Inputs
 from warehouse.readers import columns
@@ -43,9 +44,12 @@ class RawTable(NamedTuple):
         if not self.unread:
             return []
         lines = short_list([str(line) for line in sorted({one.line for one in self.unread})])
-        message = (
-            f"Lines of stores.csv whose exit cost or lease end is taken as unknown: {lines}. An"
-            f" unknown cost is 0, and an unknown lease still runs. On {self.unread[0].worded()}"
+        message = for_both(
+            lambda: (
+                f"Lines of {named('stores.csv')} whose exit cost or lease end is taken as"
+                f" unknown: {lines}. An unknown cost is 0, and an unknown lease still runs. On"
+                f" {self.unread[0].worded()}"
+            )
         )
         return [{"code": "exit_terms_unknown", "message": message}]
 
@@ -59,7 +63,10 @@ def read_raw(inputs: Inputs, kind: str) -> RawTable:
     if kind == "zones" and raw.rows.is_empty() and READY_MADE_CELLS not in inputs.files:
         if inputs.settings.area.is_named and "zones.csv" not in inputs.files:
             raise InputError(why_no_zones(inputs.settings.area))
-        raise InputError("This market has no zones. Put them in zones.csv.")
+        raise InputError(
+            "This market has no zones. "
+            + by_reader("Put them in zones.csv.", "Load its zones first.")
+        )
     rows = raw.rows
     if kind == "centers" and leaves_out_centers(inputs):
         rows = rows.clear()

@@ -5,11 +5,12 @@ import polars as pl
 from candy_engine import limits
 from candy_engine.attributes import attribute_value
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, for_both, labelled, named
 from warehouse.market.inputs import TERRITORIES, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import POINT, WKT, Column
 from warehouse.readers.input_table import BadRow, short_list
-from warehouse.readers.market_csv import read_market_csv
+from warehouse.readers.market_csv import first_line, read_market_csv
 from warehouse.tables.customers.matching import matched_stores
 from warehouse.tables.extracts import Caveat
 
@@ -36,9 +37,11 @@ def read_territories(inputs: Inputs, stores: pl.DataFrame) -> tuple[pl.DataFrame
         found = read_market_csv(inputs.files[TERRITORIES], TERRITORIES, FILE_COLUMNS, NEEDS)
     except InputError as error:
         return none, _left_out(
-            f"No territory is protected, as {TERRITORIES} cannot be read. Move it out of the"
-            f" market's folder, and load it with `candy import territories`."
-            f" {str(error).splitlines()[0]}"
+            "No territory is protected, as "
+            + named(TERRITORIES)
+            + " cannot be read. Move it out of the market's folder, and load it "
+            + by_reader("with `candy import territories`. ", "as any other file. ")
+            + first_line(error)
         )
     rows = found.rows.with_columns(
         radius_km=pl.coalesce("radius_km", pl.col(_MILES.name) * KM_A_MILE),
@@ -49,8 +52,12 @@ def read_territories(inputs: Inputs, stores: pl.DataFrame) -> tuple[pl.DataFrame
         return rows, []
     lines = sorted({one.line for one in bad})
     return rows.filter(~pl.col("line").is_in(lines)), _left_out(
-        f"Lines of {TERRITORIES} that protect nothing: {short_list(list(map(str, lines)))}."
-        f" On {bad[0].worded()}"
+        for_both(
+            lambda: (
+                f"Lines of {named(TERRITORIES)} that protect nothing:"
+                f" {short_list(list(map(str, lines)))}. On {bad[0].worded()}"
+            )
+        )
     )
 
 
@@ -97,9 +104,18 @@ def problems(rows: pl.DataFrame) -> list[BadRow]:
         elif not 0 <= km <= limits.TERRITORY_KM:
             cause = f"its radius is {km:,g} km; it must be from 0 to {limits.TERRITORY_KM:,}."
         elif row["lon"] is None or row["lat"] is None:
-            cause = "its radius needs an open store of ours, or lon and lat, to be around."
+            cause = (
+                "its radius needs an open store of ours, "
+                + by_reader("or lon and lat, to", "or coordinates, to")
+                + " be around."
+            )
         elif abs(row["lon"]) > 180 or abs(row["lat"]) > 90:
-            cause = f"lon {row['lon']:g}, lat {row['lat']:g} is not in degrees."
+            cause = (
+                labelled("lon")
+                + f" {row['lon']:g}, "
+                + labelled("lat")
+                + f" {row['lat']:g} is not in degrees."
+            )
         if store and not cause:
             first, line = owner_of.setdefault(store, (owner, row["line"]))
             if first != owner:

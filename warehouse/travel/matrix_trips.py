@@ -5,6 +5,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.travel_times import Trips
+from candy_engine.wording import by_reader, named
 from warehouse.market.inputs import MATRIX, Inputs
 from warehouse.national.nearby import nearest_rows
 from warehouse.readers.input_table import short_list
@@ -76,14 +77,19 @@ def _known_rows(inputs: Inputs, points: pl.DataFrame, caveats: list[Caveat]) -> 
     """The rows that join a zone and a place of this market."""
     if MATRIX not in inputs.files:
         raise InputError(
-            f'market.toml: travel.source is "matrix", but there is no {MATRIX}. Import one with'
-            " `candy import travel FILE`."
+            by_reader(
+                f'market.toml: travel.source is "matrix", but there is no {MATRIX}. Import one'
+                " with `candy import travel FILE`.",
+                "The settings take trips from a travel matrix, and there is none. Load one.",
+            )
         )
     ids = ids_of(points)
     rows = resolved(read_matrix(inputs.files[MATRIX]), ids["zone"], ids)
     if (bad := rows.filter(pl.col("problem").is_not_null(), ~pl.col("unknown"))).height:
         lines = bad.select("line", "problem").head(10).rows()
-        raise InputError("\n".join(f"{MATRIX}: line {line}: {why}" for line, why in lines))
+        raise InputError(
+            "\n".join(f"{named(MATRIX, first=True)}: line {line}: {why}" for line, why in lines)
+        )
     # The row that gives a place's position may be one whose other end has since gone.
     rows = rows.with_columns(
         pl.col("zone_lon", "zone_lat").backward_fill().forward_fill().over("zone"),
@@ -92,12 +98,18 @@ def _known_rows(inputs: Inputs, points: pl.DataFrame, caveats: list[Caveat]) -> 
     stale, rows = rows.filter("unknown"), rows.filter(~pl.col("unknown"))
     if rows.is_empty():
         raise InputError(
-            f"No row of {MATRIX} runs from a zone to an outlet of this market. Load a matrix with"
-            " `candy import travel FILE`, or run `candy market set travel.source=straight`."
+            f"No row of {named(MATRIX)} runs from a zone to an outlet of this market. "
+            + by_reader(
+                "Load a matrix with `candy import travel FILE`, or run `candy market set"
+                " travel.source=straight`.",
+                "Load another, or measure trips as straight lines in the settings.",
+            )
         )
     if stale.height:
         message = (
-            f"Rows of {MATRIX} that are not used: {stale.height:,}. On line {stale['line'][0]},"
+            "Rows of "
+            + named(MATRIX)
+            + f" that are not used: {stale.height:,}. On line {stale['line'][0]},"
             f" {stale['problem'][0]}"
         )
         caveats.append({"code": "matrix_rows_unused", "message": message})
@@ -116,10 +128,10 @@ def _in_its_true_unit(rows: pl.DataFrame, length: str, caveats: list[Caveat]) ->
     # Trips that are too short are as likely to mean that a place has moved.
     smaller = pace.fits(name for name in units_of(length) if UNITS[name].factor < 1)
     if not smaller:
-        message = f"{pace.worded(length)} Is {MATRIX} in another unit?"
+        message = f"{pace.worded(length)} Is " + named(MATRIX) + " in another unit?"
         caveats.append({"code": "matrix_speed", "message": message})
         return rows
-    message = f"{MATRIX} is read as {smaller[0]}. {pace.worded(length)}"
+    message = named(MATRIX, first=True) + f" is read as {smaller[0]}. {pace.worded(length)}"
     caveats.append({"code": "matrix_speed", "message": message})
     return rows.with_columns(pl.col(length) * UNITS[smaller[0]].factor)
 
@@ -160,14 +172,21 @@ def _without_false_zeros(
 
 def _stops_short(km: float, usual: float, speed: float, *, refuse: bool) -> Caveat:
     stops = (
-        f"The travel matrix stops at {km:.3g} km ({km * 60 / speed:.3g} minutes), short of max_km"
-        f" {usual:g}"
+        f"The travel matrix stops at {km:.3g} km ({km * 60 / speed:.3g} minutes), short of "
+        + named("max_km")
+        + f" {usual:g}"
     )
     if refuse:
         raise InputError(
             f"{stops}, so sales would be too low. Import one that runs to {usual * 60 / speed:.3g}"
-            f" minutes, or first run `candy market set trade.assumptions.max_km={km:.3g}`."
-            " If the pairs that it lacks cannot be driven at all, run `candy market set"
-            f" travel.source=straight travel.reach_km={usual:g}` and import it again."
+            " minutes, or "
+            + by_reader(
+                f"first run `candy market set trade.assumptions.max_km={km:.3g}`. If the pairs"
+                " that it lacks cannot be driven at all, run `candy market set"
+                f" travel.source=straight travel.reach_km={usual:g}` and import it again.",
+                f"first lower the reach to {km:.3g} km in the settings. If the pairs that it"
+                " lacks cannot be driven at all, set trips to straight lines and the longest"
+                f" measured trip to {usual:g} km there, and load it again.",
+            )
         )
-    return {"code": "matrix_short", "message": f"{stops}, so no store reaches any farther."}
+    return {"code": "matrix_short", "message": stops + ", so no store reaches any farther."}

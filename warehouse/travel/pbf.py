@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from candy_engine.model.travel_times import NoRouter, Point
+from candy_engine.wording import by_reader
 from warehouse.progress import progress
 from warehouse.travel.osrm import OsrmError, Router
 
@@ -52,11 +53,12 @@ def _package() -> Path:
     # An old HTTP client has the same name.
     if spec and spec.origin and (Path(spec.origin).parent / "bin").is_dir():
         return Path(spec.origin).parent
-    advice = "Install Candy Engine with its `roads` extra"
+    advice = "Install Candy Engine with " + by_reader("its `roads` extra", "its option for roads")
     if sys.version_info < (3, 12):
         advice = f"That needs Python 3.12 or later, and this is 3.11. {advice} there"
     raise NoRouter(
-        f"An .osm.pbf file is routed by osrm-bindings. {advice}, or use an OSRM server instead."
+        by_reader("An .osm.pbf file", "A map of roads")
+        + f" is routed by osrm-bindings. {advice}, or use an OSRM server instead."
     )
 
 

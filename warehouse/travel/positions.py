@@ -9,6 +9,7 @@ import polars as pl
 
 from candy_engine.errors import InputError
 from candy_engine.model.travel import haversine_km
+from candy_engine.wording import by_reader, named
 from warehouse.market.inputs import MATRIX
 from warehouse.national.nearby import nearest
 from warehouse.readers.input_table import short_list
@@ -19,9 +20,10 @@ _SHORTEST = 3
 _TOP_KMH = 60, 130
 _TOP_OVER_MEDIAN = 2.5
 _LEEWAY_KM, _WIDEST_ZONE_KM = 1, 15
-_WAY_OUT = (
-    "Put that right, or measure the trips again. To move a place, first run `candy market set"
-    " travel.source=straight`, then move it, then `candy import travel` a new matrix."
+_WAY_OUT = "Put that right, or measure the trips again. To move a place, " + by_reader(
+    "first run `candy market set travel.source=straight`, then move it, then `candy import"
+    " travel` a new matrix.",
+    "first set trips to straight lines in the settings, then move it, then load a new matrix.",
 )
 
 
@@ -53,7 +55,7 @@ def check_positions(rows: pl.DataFrame, points: pl.DataFrame) -> None:
     moved = {_named(place): f"{_named(place)} by {place['km']:,.1f} km" for place in far}
     if moved:
         raise InputError(
-            f"The trips in {MATRIX} were measured before these moved:"
+            f"The trips in {named(MATRIX)} were measured before these moved:"
             f" {short_list([*moved.values()])}. {_WAY_OUT}"
         )
 
@@ -89,7 +91,7 @@ def check_trips(rows: pl.DataFrame, points: pl.DataFrame, length: str) -> None:
         if found.height:
             first = found.row(0, named=True)
             raise InputError(
-                f"The trips in {MATRIX} cannot be those of where these stand:"
+                f"The trips in {named(MATRIX)} cannot be those of where these stand:"
                 f" {short_list([_named(one) for one in found.iter_rows(named=True)])}. From zone"
                 f" {first['zone']!r} to {first['to']!r} it gives {first[length]:.3g} {length}, and"
                 f" they are {first['straight']:,.1f} km apart. {_WAY_OUT}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from candy_engine.jit import Floats
 from candy_engine.model.travel_times import NoRouter
+from candy_engine.wording import by_reader
 from warehouse.market.home import home
 from warehouse.market.travel_settings import TravelSettings, map_identity
 from warehouse.travel.pbf import pbf_router
@@ -26,7 +27,10 @@ def roads_of(
     else:
         file = settings.map_in(folder)
         if not file.is_file():
-            raise NoRouter(f"travel.file in market.toml names {file.name}, which does not exist.")
+            raise NoRouter(
+                by_reader("travel.file in market.toml names", "The settings name the map of roads")
+                + f" {file.name}, which does not exist."
+            )
         cache = _cache("pbf", *map_identity(file), settings.vintage)
         connect = partial(pbf_router, file, cache.with_suffix(""))
     return Roads(zones, settings.reference_speed, cache, connect)

@@ -11,6 +11,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ids
 from candy_engine.model.travel import StraightLines, too_many_pairs
 from candy_engine.model.travel_times import NEAR_ROAD_KM, ROUNDING, NoRouter, Point, Trips
+from candy_engine.wording import by_reader
 from warehouse.progress import progress
 from warehouse.travel.cache import Answers, Cache, opened
 from warehouse.travel.osrm import Durations, Router
@@ -70,7 +71,11 @@ class _Job:
             if (total := total + len(zones)) > most:
                 raise InputError(
                     f"Trips of up to {self._reach_km:g} km would take over {most:,} new routes,"
-                    " which is the limit. Lower max_km, or see travel.reach_km in docs/travel.md."
+                    " which is the limit. "
+                    + by_reader(
+                        "Lower max_km, or see travel.reach_km in docs/travel.md.",
+                        "Lower the reach.",
+                    )
                 )
         if not wanted:
             return

@@ -8,6 +8,7 @@ import httpx
 import stamina
 
 from candy_engine.model.travel_times import NoRouter, Point
+from candy_engine.wording import by_reader
 from warehouse.market.travel_settings import TravelSettings
 from warehouse.sources.http import keep_logs_quiet
 from warehouse.sources.tls import UNTRUSTED, is_untrusted, tls_context
@@ -63,16 +64,28 @@ def server_router(settings: TravelSettings, seconds: float) -> Router:
 def _address(settings: TravelSettings) -> httpx.URL:
     given = os.environ.get("CANDY_OSRM_URL")
     if given == "off":
-        raise NoRouter("CANDY_OSRM_URL is off, so no OSRM server is asked.")
+        raise NoRouter(
+            by_reader("CANDY_OSRM_URL is off", "Routing is switched off here")
+            + ", so no OSRM server is asked."
+        )
     if not (text := settings.url or given):
-        raise NoRouter("No OSRM server is named. Set travel.url in market.toml, or CANDY_OSRM_URL.")
+        raise NoRouter(
+            "No OSRM server is named. "
+            + by_reader(
+                "Set travel.url in market.toml, or CANDY_OSRM_URL.",
+                "Give its address in the settings.",
+            )
+        )
     try:
         if (url := httpx.URL(text)).scheme in ("http", "https") and url.host:
             return url
     except httpx.InvalidURL:
         pass
     where = "travel.url in market.toml" if settings.url else "CANDY_OSRM_URL"
-    raise NoRouter(f"{where} should be an address such as http://localhost:5000.")
+    raise NoRouter(
+        by_reader(f"{where} should be", "The routing server should have")
+        + " an address such as http://localhost:5000."
+    )
 
 
 def _worth_retrying(error: BaseException) -> bool | float:

@@ -23,6 +23,7 @@ from candy_engine.forecasting.learning.weekly import (
 )
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.wording import named
 
 _WEEKS_USED = 6 * WEEKS_A_YEAR
 _AROUND = 6  # weeks on each side of a holiday
@@ -187,7 +188,9 @@ class Pattern:
             return self._learned
         season = self._typed_season(self.history.middles(np.arange(self.history.weeks)))
         if not (season[sampled(self.history, self.stores.index)] > 0).any():
-            raise InputError("The season in market.toml is 0 in every week that the history has.")
+            raise InputError(
+                f"The season in {named('market.toml')} is 0 in every week that the history has."
+            )
         return fit_weeks(
             self.history, self.stores.index / np.where(season > 0, season, np.nan), _WEEKS_USED
         )

@@ -14,6 +14,7 @@ from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.candidates import allowed_decisions, candidate_sites
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.objective import charges
+from candy_engine.wording import by_reader
 
 
 class Items:
@@ -118,7 +119,13 @@ def _closable(outcome: Outcome, brief: Brief) -> list[Store]:
         return list(stores.values())
     for store in brief.may_close:
         if store in outcome.scenario.remove:
-            raise InputError(f"Store {store!r} is in may_close, but remove closes it already.")
+            raise InputError(
+                f"Store {store!r} "
+                + by_reader(
+                    "is in may_close, but remove closes it already.",
+                    "is among those that may close, but the scenario closes it already.",
+                )
+            )
         if store not in stores:
             raise unknown("store", store, stores)
     return [stores[store] for store in sorted(set(brief.may_close))]

@@ -13,6 +13,7 @@ from candy_engine.planning.network.items import Items
 from candy_engine.planning.problem.constraints.budget import Budget
 from candy_engine.planning.problem.objective import CENT
 from candy_engine.planning.problem.rows import stack
+from candy_engine.wording import by_reader, named
 
 BUDGET = "budget"
 _ALWAYS = ""  # the name of rows that no argument sets
@@ -67,7 +68,12 @@ class Rules:
         *others, last = map(self._described, filter(None, dict.fromkeys(self.rule[kept].tolist())))
         if not others:
             stores = len(self._items.closable)
-            raise RuleConflict(f"No plan keeps {last}: may_close allows {stores:,} to close.")
+            raise RuleConflict(
+                f"No plan keeps {last}"
+                + by_reader(
+                    f": may_close allows {stores:,} to close.", f": only {stores:,} may close."
+                )
+            )
         raise RuleConflict(f"No plan keeps {', '.join(others)} and {last} together.")
 
     def _keeping(self, rows: Flags) -> list[int] | None:
@@ -84,11 +90,11 @@ class Rules:
         brief = self._items.brief
         if rule == BUDGET:
             name = "yearly_budgets" if len(brief.yearly_budgets) else BUDGET
-            return f"{name} ({', '.join(f'${one:,.0f}' for one in brief.budgets)})"
+            return named(name) + f" ({', '.join(f'${one:,.0f}' for one in brief.budgets)})"
         if rule == "require":
-            return f"require ({', '.join(brief.require)})"
+            return named("require") + f" ({', '.join(brief.require)})"
         value = getattr(brief, rule, None)
-        return f"{rule} ({value:g})" if isinstance(value, int | float) else rule
+        return named(rule) + f" ({value:g})" if isinstance(value, int | float) else named(rule)
 
 
 def _budgets(items: Items) -> Iterator[_Row]:

@@ -21,6 +21,7 @@ from candy_engine.planning.problem.solution import (
     Taken,
 )
 from candy_engine.progress import report, step
+from candy_engine.wording import named
 
 
 class Network(Solution):
@@ -116,5 +117,5 @@ def _refusal(plan: Schedule) -> str:
     brief = plan.problem.brief
     plan.set_picks(plan.problem.rules.least_plan())
     demands = ["require"] * bool(brief.require) + ["min_closures"] * bool(brief.min_closures)
-    broken = plan.violation() or "break min_spacing_km"
-    return f"The decisions that are required by {' and '.join(demands)} {broken}."
+    broken = plan.violation() or ("break " + named("min_spacing_km"))
+    return f"The decisions that are required by {' and '.join(map(named, demands))} {broken}."

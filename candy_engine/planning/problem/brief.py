@@ -18,6 +18,7 @@ from candy_engine.planning.problem.constraints.max_stores import MaxStores
 from candy_engine.planning.problem.constraints.min_spacing_km import MinSpacing
 from candy_engine.planning.problem.constraints.require import Require
 from candy_engine.planning.problem.constraints.territories import RespectTerritories
+from candy_engine.wording import by_reader, labelled, named
 
 METHODS = ("best", "greedy")
 EFFORTS = ("quick", "normal", "thorough")
@@ -72,11 +73,21 @@ class Brief:
         check_range("max_picks", self.max_picks, 0, limits.PICKS)
         check_range("min_spacing_km", self.min_spacing_km, 0, 20_000)
         if self.max_store_loss is not None:
-            check_range("max_store_loss, a share of a store's revenue,", self.max_store_loss, 0, 1)
+            check_range(
+                by_reader(
+                    "max_store_loss, a share of a store's revenue,",
+                    "The limit on a store's loss, a share of its revenue,",
+                ),
+                self.max_store_loss,
+                0,
+                1,
+            )
         for name, cost in self.costs.items():
             check_range(f"The cost of a {name!r} store", cost, 0.01, limits.DOLLARS)
         for name, most in self.max_stores.items():
-            check_range(f"max_stores for {name!r}", most, 0)
+            check_range(
+                by_reader(f"max_stores for {name!r}", f"The limit on {name!r} stores"), most, 0
+            )
         if self.types is not None and not self.types:
             raise InputError("types is empty; name at least one store type, or leave it out.")
         if self.candidates is not None and len(self.candidates) > limits.CANDIDATES:
@@ -84,49 +95,80 @@ class Brief:
         if not isinstance(self.open_in_territories, str):
             accept_frames(self, open_in_territories=str)
         elif self.open_in_territories != "any":
-            raise InputError('open_in_territories is "any", or a list of owners.')
+            raise InputError(
+                by_reader(
+                    'open_in_territories is "any", or a list of owners.',
+                    "Open in any territory, or list the owners.",
+                )
+            )
         self._check_closures()
         self._check_years()
         accept_frames(self, capacity_options=AddedCapacity)
         check_range(
-            "The number of capacity_options", len(self.capacity_options), 0, limits.CAPACITY_OPTIONS
+            f"The number of {labelled('capacity_options')}",
+            len(self.capacity_options),
+            0,
+            limits.CAPACITY_OPTIONS,
         )
         if self.method == "greedy" and not self.only_opens:
             raise InputError(
-                "The method greedy only opens stores, in one year. It cannot take may_close,"
-                " capacity_options or several yearly_budgets."
+                "The method greedy only opens stores, in one year. "
+                + by_reader(
+                    "It cannot take may_close, capacity_options or several yearly_budgets.",
+                    "It cannot close stores, add capacity or plan several years.",
+                )
             )
 
     def _check_closures(self) -> None:
         if not isinstance(self.may_close, str):
             accept_frames(self, may_close=str)
         elif self.may_close != "any":
-            raise InputError('may_close is "any", or a list of the ids of stores.')
+            raise InputError(
+                by_reader(
+                    'may_close is "any", or a list of the ids of stores.',
+                    "Let any store close, or list those that may.",
+                )
+            )
         check_range("min_closures", self.min_closures, 0)
         check_range("max_closures", self.max_closures or 0, 0)
         if self.max_closures is not None and self.min_closures > self.max_closures:
             raise InputError(
-                f"min_closures is {self.min_closures}, but max_closures is {self.max_closures}."
+                f"{named('min_closures', first=True)} is {self.min_closures}, but"
+                f" {named('max_closures')} is {self.max_closures}."
             )
         for name in ("min_closures", "max_closures"):
             if getattr(self, name) and not self.may_close:
                 raise InputError(
-                    f"{name} is {getattr(self, name)}, but may_close names no store."
-                    ' Set may_close to "any", or to the ids of the stores that may close.'
+                    f"{named(name, first=True)} is {getattr(self, name)}, but "
+                    + by_reader(
+                        'may_close names no store. Set may_close to "any", or to the ids of the'
+                        " stores that may close.",
+                        "no store may close. Choose the stores that may.",
+                    )
                 )
 
     def _check_years(self) -> None:
         if not len(self.yearly_budgets):
             return
-        check_range("The number of yearly_budgets", len(self.yearly_budgets), 1, limits.PLAN_YEARS)
+        check_range(
+            f"The number of {labelled('yearly_budgets')}",
+            len(self.yearly_budgets),
+            1,
+            limits.PLAN_YEARS,
+        )
         for year, budget in enumerate(self.yearly_budgets, 1):
             check_range(f"The budget of year {year}", budget, 0, limits.DOLLARS)
         if self.objective != "npv":
             raise InputError(
-                f"yearly_budgets need the objective npv, since {self.objective} does not depend"
-                " on the year of a decision."
+                by_reader(
+                    f"yearly_budgets need the objective npv, since {self.objective}",
+                    f"Budgets by year need a plan for the most NPV, since {self.objective}",
+                )
+                + " does not depend on the year of a decision."
             )
-        self.terms.check_year(len(self.yearly_budgets), "yearly_budgets go on to")
+        self.terms.check_year(
+            len(self.yearly_budgets), named("yearly_budgets", first=True) + " go on to"
+        )
         object.__setattr__(self, "budget", float(sum(self.yearly_budgets)))
 
     @property

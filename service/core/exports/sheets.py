@@ -6,6 +6,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
+from candy_engine.wording import plain_words
 from service.core.presentation import Blocks, Heading, Table, for_people
 from service.core.results import Result
 
@@ -37,6 +38,7 @@ class Sheet:
     """Whether its name is a user's text, which gives way where another sheet has the same."""
 
 
+@plain_words()
 def sheets_of(result: Result, prefix: str = "") -> list[Sheet]:
     """A sheet for each list of records, the main one first, then the other figures and notes."""
     data, sheets = result.for_people(), []
@@ -58,8 +60,9 @@ def sheet_of(name: str, records: list[dict[str, Any]], columns_if_empty: list[st
     return Sheet(name, columns, [[record.get(key) for key in columns] for record in flat])
 
 
+@plain_words()
 def sheet_in_words(blocks: Blocks) -> Sheet:
-    """The terminal's text as a sheet, for a reader who gets only the workbook."""
+    """The presenter's text as a sheet, for a reader who gets only the workbook."""
     rows: list[list[Any]] = []
     for block in for_people(blocks):
         if isinstance(block, Table):

@@ -8,6 +8,7 @@ from candy_engine.model.market import Market
 from candy_engine.model.outcome import MOVE_KM, Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.travel import haversine_km
+from candy_engine.wording import by_reader, joined, labelled, named
 from service.core.results import Note, names_of
 from service.core.saved_fit import record as fits
 from service.core.saved_fit.reliability import reliability_of
@@ -15,12 +16,16 @@ from warehouse.build.published import Build
 from warehouse.market.settings import SavedFit
 
 _WIDE_GAP = 0.1
-REFIT = "`candy calibrate --apply` (the operation apply_calibration)"
+REFIT = by_reader(
+    " with `candy calibrate --apply` (the operation apply_calibration).", ", and save the fit."
+)
+"""The end of a sentence such as "Fit it"."""
 CANNOT_RANK = Note(
     "cannot_rank",
-    "Our stores' sales show no effect of location, so the fit cannot rank"
-    " sites or choose among them. Check that the sales are each store's own, and not a target or"
-    " an average. To rank on an assumption of your own, give beta and max_km.",
+    "Our stores' sales show no effect of location, so the fit cannot rank sites or choose among"
+    " them. Check that the sales are each store's own, and not a target or an average. To rank on"
+    " an assumption of your own, "
+    + by_reader("give beta and max_km.", "set the distance decay and the reach."),
 )
 
 
@@ -56,11 +61,13 @@ def fit_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
             " so its figures for new stores and changes are not dollars to expect.",
         )
     if parts := fits.changed_data(build):
-        message = f"Changed since the saved fit: {', '.join(parts)}. Fit again with {REFIT}."
+        message = f"Changed since the saved fit: {', '.join(parts)}. Fit again" + REFIT
         yield Note("stale_fit", message)
     if names := fits.changed_values(build, outcome):
-        values = (f"{n} {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names)
-        message = f"The saved fit's measured error does not hold for {', '.join(values)}."
+        values = (
+            labelled(n) + f" {outcome.values[n]:g} (fitted with {saved.values[n]:g})" for n in names
+        )
+        message = "The saved fit's measured error does not hold for " + joined(", ", values) + "."
         yield Note("fit_overridden", message)
     yield from caps_caveats(build, outcome)
     yield from _of_replacements(outcome)
@@ -103,9 +110,9 @@ def attribute_caveats(market: Market, sites: Sequence[Store]) -> Iterator[Note]:
 def caps_caveats(build: Build, outcome: Outcome) -> Iterator[Note]:
     disproved = zip(outcome.market.centers.ids, outcome.disproved_caps, strict=True)
     if centers := [names_of(build).center(dc) for dc, caps in disproved if caps.any()]:
-        named = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
+        which = f"{len(centers):,} centers" if len(centers) > 3 else ", ".join(centers)
         yield Note(
             "caps_ignored",
-            f"Our stores' real sales are above the capacity stated for {named}, so those caps are"
-            " ignored. Correct centers.csv to have them applied.",
+            f"Our stores' real sales are above the capacity stated for {which}, so those caps are"
+            " ignored. Correct " + named("centers.csv") + " to have them applied.",
         )

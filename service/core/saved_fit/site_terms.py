@@ -9,6 +9,7 @@ from typing import Any
 
 from candy_engine.errors import InputError
 from candy_engine.planning.problem.brief import Candidate
+from candy_engine.wording import by_reader
 from service.core.saved_fit.reliability import reliability_of
 from warehouse.build.published import Build
 
@@ -33,8 +34,12 @@ def stated_size(row: Row, build: Build) -> float | None:
     size: float | None = row["size"] or _by_area(row, build) or None
     if row["floor_area"] and not size:
         raise InputError(
-            "A floor_area needs `reference_size`, a usual store's square feet, under [trade] in"
-            " market.toml. Or give `size`, where 1 is a usual store."
+            by_reader(
+                "A floor_area needs `reference_size`, a usual store's square feet, under [trade]"
+                " in market.toml. Or give `size`, where 1 is a usual store.",
+                "A floor area needs that of a usual store, in the settings. Or give a size,"
+                " where 1 is a usual store.",
+            )
         )
     return size
 

@@ -15,6 +15,7 @@ from candy_engine.forecasting.openings.chain import NEAR_KM, QUARTER, Opening, P
 from candy_engine.forecasting.openings.impacts import Impact, Impacts, mean_error
 from candy_engine.model.trade import WEEKS_A_YEAR
 from candy_engine.progress import checkpoint
+from candy_engine.wording import by_reader, joined
 from service.core.formatting import counted, listed
 from service.core.results import Note
 from service.core.saved_fit import record as fits
@@ -230,7 +231,8 @@ def _of_first_years(openings: Sequence[PastOpening], years: FirstYears | None) -
     else:
         message = (
             "No store opened within the history, so no opening could be tested. The history shows"
-            " one by its first sale, or the stores' file by `opened`."
+            " one by its first sale, or the stores' file "
+            + by_reader("by `opened`.", "by its opening date.")
         )
     yield Note("few_openings", message)
 
@@ -289,9 +291,13 @@ def _of_limits(
     silent = np.flatnonzero(chain.located & ~chain.history.has_sales & np.isinf(chain.opened))
     if predictions and len(silent):
         names = listed([_name(chain, row) for row in silent.tolist()])
-        said.append(f"Stores with no history and no `opened` count as not yet open: {names}.")
+        said.append(
+            "Stores with no history and no "
+            + by_reader("`opened`", "opening date")
+            + f" count as not yet open: {names}."
+        )
     if said:
-        yield Note("openings_left_out", " ".join(said))
+        yield Note("openings_left_out", joined(" ", said))
 
 
 def _name(chain: PastChain, row: int) -> str:

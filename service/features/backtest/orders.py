@@ -7,6 +7,7 @@ from candy_engine.errors import InputError
 from candy_engine.forecasting.backtests import orders as engine
 from candy_engine.forecasting.history import History
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.wording import by_reader
 from service.core.formatting import counted
 from service.core.results import Note, known
 from service.features.backtest.results import Origin, PastOrders, PastWeek
@@ -55,9 +56,11 @@ def orders_caveats(history: History, orders: PastOrders | None) -> Iterator[Note
     if not orders:
         yield Note(
             "short_backtest",
-            f"No forecast of orders could be tested. The history has"
+            "No forecast of orders could be tested. The history has"
             f" {counted(history.weeks, 'week')}, and a test needs {engine.WEEKS_NEEDED} with sales"
-            " before the start of a quarter, or before a date in `origins`, and some after it.",
+            " before the start of a quarter, or before "
+            + by_reader("a date in `origins`", "a date that you choose")
+            + ", and some after it.",
         )
         return
     said = []

@@ -12,6 +12,7 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.jit import Floats, Ints
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
+from candy_engine.wording import by_reader, named
 from service.core.formatting import listed
 from service.core.results import Note, Part
 from warehouse.build.published import Build
@@ -64,8 +65,11 @@ class Comparison:
         figures = {name: np.nan_to_num(rows[name].to_numpy()) for name in ("visits", "spend")}
         if not any(values.any() for values in figures.values()):
             raise InputError(
-                f"No open store of {build.folder.name!r} has customers."
-                " Load them with `candy import customers FILE`."
+                f"No open store of {build.folder.name!r} has customers. "
+                + by_reader(
+                    "Load them with `candy import customers FILE`.",
+                    "Load where they come from first.",
+                )
             )
         # The model's flows are dollars, so spend is the closer match wherever it is as complete.
         complete = rows["spend"].null_count <= rows["visits"].null_count
@@ -94,7 +98,10 @@ class Comparison:
         for one in self.stores:
             if one.store.id == store_id:
                 return one
-        raise InputError(f"customers.csv has no {self.measure} for the store {store_id!r}.")
+        raise InputError(
+            f"{named('customers.csv', first=True)} has no {self.measure} for the store"
+            f" {store_id!r}."
+        )
 
     def caveats(self, shown: list[Compared]) -> Iterator[Note]:
         if len(set(self.labels)) < len(self.labels):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from service.core.builds import change_market
 from warehouse.market.edits import Changes
 from warehouse.market.history import Change
@@ -26,7 +27,8 @@ def add_correction(folder: MarketFolder, correction: Correction, shop: str = "")
             changed.extend(f"{known.name} ({known.id})" for known in meant_by(one, shops, {}))
             if not changed:
                 raise InputError(
-                    f"No competitor has the id or name {shop!r}. `candy competitors` lists them."
+                    f"No competitor has the id or name {shop!r}."
+                    + by_reader(" `candy competitors` lists them.")
                 )
         summary = f"Corrected the competitors: {one.action} {shop or one.name}"
         return Change({CORRECTIONS: with_correction(inputs, one)}, summary)

@@ -6,6 +6,7 @@ import numpy as np
 
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import Calibration, Reason
+from candy_engine.wording import joined, labelled
 from service.core.formatting import listed
 from service.core.results import Note
 from service.features.fitting.results import LeftOut
@@ -29,10 +30,10 @@ def caveats_of(made: MadeFit, left_out: list[LeftOut]) -> Iterator[Note]:
     yield from _of_parameters(found)
     if left_out:
         causes = (
-            f"{why}: {listed([store.name for store in left_out if store.reason == why])}"
+            why + f": {listed([store.name for store in left_out if store.reason == why])}"
             for why in dict.fromkeys(store.reason for store in left_out)
         )
-        message = f"Left out of the fit, though they still compete; {'; '.join(causes)}."
+        message = "Left out of the fit, though they still compete; " + joined("; ", causes) + "."
         yield Note("stores_left_out", message)
     ratio = np.maximum(found.held_out / found.actual, found.actual / found.held_out.clip(1e-9))
     worst = found.rows[np.argsort(-ratio, kind="stable")[: (ratio > _FAR_OFF).sum()]]
@@ -44,12 +45,18 @@ def caveats_of(made: MadeFit, left_out: list[LeftOut]) -> Iterator[Note]:
 def described(fit: SavedFit) -> str:
     """A saved fit in a few words, so that a user knows what would be replaced."""
     flags = [
-        f"{name} {listed([str(one) for one in value]) if isinstance(value, list) else value}"
+        labelled(name) + " " + _option(name, value)
         for name, value in (fit.options or {}).items()
         if name not in ("add", "capacity_scale", "add_capacity")
     ]
-    made = f", made with {'; '.join(flags)}" if flags else ""
-    return f"a fit to {fit.stores:,} stores with a median error of {fit.median_error:.1%}{made}"
+    made = ", made with " + joined("; ", flags) if flags else ""
+    return f"a fit to {fit.stores:,} stores with a median error of {fit.median_error:.1%}" + made
+
+
+def _option(name: str, value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    return listed([labelled(one) if name == "hold" else str(one) for one in value])
 
 
 def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
@@ -58,7 +65,7 @@ def not_reproduced(fit: SavedFit, changed: list[str]) -> Note:
         why = f"The market's {' and '.join(changed)} have changed"
     elif fit.options is None:
         why = "It does not record its options"
-    message = f"This is not the saved fit, which is {described(fit)}. {why}."
+    message = "This is not the saved fit, which is " + described(fit) + f". {why}."
     return Note("not_the_saved_fit", message)
 
 
@@ -94,13 +101,15 @@ def _of_accuracy(made: MadeFit) -> Iterator[Note]:
 def _of_parameters(found: Calibration) -> Iterator[Note]:
     stores = len(found.rows)
     if held := [
-        f"{name} at {found.values[name]:g} ({HELD_BECAUSE[why]})"
+        labelled(name) + f" at {found.values[name]:g} ({HELD_BECAUSE[why]})"
         for name, why in found.held.items()
         if why not in ("no_incomes", "no_jobs")
     ]:
-        yield Note("parameters_held", f"Held fixed: {'; '.join(held)}.")
-    if stuck := [f"{name} {found.values[name]:g}" for name in found.at_limit]:
-        message = f"At a limit of the range that the fit tries, so not measured: {listed(stuck)}."
+        yield Note("parameters_held", "Held fixed: " + joined("; ", held) + ".")
+    if stuck := [labelled(name) + f" {found.values[name]:g}" for name in found.at_limit]:
+        message = (
+            "At a limit of the range that the fit tries, so not measured: " + listed(stuck) + "."
+        )
         yield Note("parameters_at_limit", message)
     if stores < _FEW_STORES:
         message = f"With only {stores} stores, the errors and the 80% range are themselves rough."

@@ -8,6 +8,7 @@ import numpy as np
 
 from candy_engine.fitting.openings.evidence import Case, Evidence
 from candy_engine.forecasting.openings.impacts import mean_error
+from candy_engine.wording import named
 from service.core.formatting import listed
 from service.core.results import Note
 from service.features.fitting.results import Impact, PastOpenings
@@ -65,8 +66,9 @@ def impact_caveats(evidence: Evidence | None, data: FitData) -> Iterator[Note]:
     if unmet:
         yield Note(
             "impact_not_met",
-            f"The fit does not give these impacts in market.toml: {listed(unmet)}. Check the two"
-            " stores' ids, points and sales.",
+            "The fit does not give these impacts in "
+            + named("market.toml")
+            + f": {listed(unmet)}. Check the two stores' ids, points and sales.",
         )
 
 

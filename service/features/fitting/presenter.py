@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from candy_engine.wording import by_reader, labelled
 from service.core.formatting import counted, short_dollars, where_known
 from service.core.presentation import Blocks, Heading, Hint, KeyFigure, Table
 from service.core.presenters import presents
@@ -47,9 +48,10 @@ def calibration(result: Calibration) -> Blocks:
         yield Hint(
             "Nothing is saved. Add --apply to use this fit.",
             "Nothing is saved. apply_calibration does that.",
+            on_page="This fit is not saved, so nothing else uses it yet.",
         )
         if result.replaces:
-            yield f"That would replace {result.replaces}."
+            yield f"{by_reader('That', 'Saving it')} would replace {result.replaces}."
 
 
 def errors(result: Calibration) -> list[KeyFigure]:
@@ -102,7 +104,9 @@ def openings_in_short(result: Calibration) -> list[str]:
             f" {past.standard_error:.1%}. The fit has them lose {past.modelled:z.1%}."
         )
     if stated := sum(one.opened is None for one in result.impacts):
-        said.append(f"market.toml states {counted(stated, 'impact')}.")
+        said.append(
+            by_reader("market.toml states", "The settings state") + f" {counted(stated, 'impact')}."
+        )
     if result.next_door_basis == "given":
         said.append("Substitution is held, so that did not move it.")
     elif f"{before:.2f}" == f"{now:.2f}":
@@ -175,7 +179,7 @@ def terms_in_short(result: Calibration) -> list[str]:
 def parameters(result: Calibration) -> Table:
     rows = [
         {
-            "Parameter": one.name,
+            "Parameter": labelled(one.name, first=True),
             "Before": f"{one.before:,.6g}",
             "Now": f"{one.value:,.6g}",
             "80% range": f"{one.low:,.3g} to {one.high:,.3g}" if one.high else None,

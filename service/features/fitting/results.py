@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from service.core.results import Part, Result, if_given
+from service.core.results import Part, Result, Said, if_given
 
 Basis = Literal["sales", "customers", "openings", "prior", "given"]
 
@@ -70,7 +70,7 @@ class LeftOut(Part):
 
     id: str
     name: str
-    reason: str
+    reason: Said
 
 
 class Baselines(Part):
@@ -142,7 +142,7 @@ class Calibration(Result):
     """Whether this is the market's saved fit."""
     options: dict[str, Any]
     """The arguments that would make this fit again."""
-    replaces: str | None
+    replaces: Said | None
     """A description of the saved fit that this one would replace; null if there is none."""
 
 

@@ -11,6 +11,7 @@ import shapely
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
+from candy_engine.wording import by_reader
 from service.core.actual_sales import our_stores, unit_of
 from service.core.formatting import (
     INDEX_MEANS,
@@ -53,8 +54,10 @@ def map_content(
     layer = request.layer or ("specialty" if request.segment else "demand")
     if layer not in values:
         raise InputError(
-            f"The market {build.folder.name!r} has no segments, and so no specialty layer."
-            " List them under [trade.segments] in market.toml."
+            f"The market {build.folder.name!r} has no segments, and so no specialty layer. "
+            + by_reader(
+                "List them under [trade.segments] in market.toml.", "List them in the settings."
+            )
         )
     found_notes = notes(build, outcome)
     unfitted = found_notes["unfitted"]

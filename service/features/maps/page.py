@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
+from candy_engine.wording import by_reader
 from service.core.files import Target, page_target
 from service.core.notes import Notes, notes
 from service.core.operation import Context
@@ -30,7 +31,12 @@ DECK_JS = Path(str(distribution("pydeck").locate_file("pydeck/nbextension/static
 def map_page(request: PageRequest, context: Context) -> str:
     """The whole HTML. Stores in `add` are the planned ones, numbered in their order."""
     if request.layer == "customers":  # a public server offers this page too
-        raise InputError("Only `candy map` and render_map draw the layer customers.")
+        raise InputError(
+            by_reader(
+                "Only `candy map` and render_map draw the layer customers.",
+                "A map to pass on cannot show where customers come from.",
+            )
+        )
     build, shown = context.build(request), request.on_screen
     if shown:
         check_build(build, shown.build)

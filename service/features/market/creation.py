@@ -12,6 +12,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError, check_range
+from candy_engine.wording import by_reader
 from service.core.builds import change_market
 from warehouse.build.published import Build
 from warehouse.file_system import is_reserved
@@ -60,7 +61,7 @@ class Area:
 
     def radius(self, default: float) -> float:
         km = default if self.km is None else self.km
-        check_range("--km", km, 0.1, MOST_KM)
+        check_range(by_reader("--km", "The radius in km"), km, 0.1, MOST_KM)
         return km
 
 

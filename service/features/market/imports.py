@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, labelled
 from service.core.builds import change_market
 from service.core.files import is_same_file
 from warehouse.imports.batch import ImportBatch
@@ -56,7 +57,7 @@ def importing(
         verb = "Added" if batch.choices.append else "Imported"
         summary = f"{verb} {rows_in_words(batch.kind, batch.counts[1])} from {batch.file}"
         if replaces:
-            summary += f", in place of {replaces}"
+            summary += ", in place of " + replaces
         yield Import(batch, Change(files, summary), replaces)
 
 
@@ -70,7 +71,9 @@ def save_import(one: Import, folder: MarketFolder) -> MarketFolder:
     except InputError as error:
         advice = ""
         if batch.kind == "centers" and "unknown center" in str(error):
-            advice = "\nImport those rows without their centers first, with --column dc=."
+            advice = "\nImport those rows without their centers first, " + by_reader(
+                "with --column dc=.", "by choosing no column for the center."
+            )
         raise InputError(
             f"Nothing was changed, since the market does not build with {batch.file}:"
             f"\n{error}{advice}"
@@ -91,7 +94,7 @@ def _replaced(batch: ImportBatch, folder: MarketFolder, files: Changes) -> str |
     if not files or batch.choices.append:
         return None
     name = next(iter(files))
-    whole_file = f"the earlier {name}" if path_of(folder, name).exists() else None
+    whole_file = "the earlier " + labelled(name) if path_of(folder, name).exists() else None
     if batch.kind not in TABLES:
         return whole_file
     try:
@@ -117,11 +120,16 @@ def _report_dropped_competitors(batch: ImportBatch, files: Changes) -> None:
         return  # the build will name the cause
     reasons = {OWN_STORE: "our own stores"}
     if batch.kind == "competitors":
-        reasons["excluded_name"] = "in excluded_names"
+        reasons["excluded_name"] = by_reader(
+            "in excluded_names", "excluded by name in the settings"
+        )
     for reason, words in reasons.items():
         if names := [shop.name or shop.id or "" for shop in shops if shop.dropped == reason]:
             batch.remark(
                 reason,
-                f"Left out of the competitors as {words}: {short_list(names)}. `candy competitors"
-                " --dropped` lists them, and `candy competitors keep ID` counts one after all.",
+                f"Left out of the competitors as {words}: {short_list(names)}."
+                + by_reader(
+                    " `candy competitors --dropped` lists them, and `candy competitors keep ID`"
+                    " counts one after all."
+                ),
             )

@@ -54,8 +54,12 @@ def description(result: MarketDescription) -> Blocks:
     yield f"To screen: {cells.cells:,} hexagons, with {cells.shops:,} {cells.target_label}."
     yield Hint(for_assistants=f"The market is {result.market}. Screening weights: {weights}.")
     if result.demand is None:
-        text = "It has no demand model, so it can be screened ({}) but not planned."
-        yield Hint(text.format("candy screen"), text.format("overlay_suitability, find_similar"))
+        text = "It has no demand model, so it can be screened{} but not planned."
+        yield Hint(
+            text.format(" (candy screen)"),
+            text.format(" (overlay_suitability, find_similar)"),
+            on_page=text.format(""),
+        )
     else:
         yield from _sold(result)
         yield f"{result.worded('Demand')} is {short_dollars(result.demand)} a year."

@@ -14,6 +14,7 @@ from candy_engine.errors import InputError
 from candy_engine.forecasting.need import Need
 from candy_engine.forecasting.replenishment.items import Item, Terms
 from candy_engine.model.trade import SPECIALTY
+from candy_engine.wording import by_reader, labelled, named
 from service.core.formatting import listed, short_dollars
 from service.core.results import Note, names_of
 from warehouse.build.published import Build
@@ -71,8 +72,8 @@ class Matching:
             if by_cell.setdefault((center, category), one) != one:
                 why = "" if self._centers else " The market has no centers to tell them apart."
                 raise InputError(
-                    f"suppliers.csv has two rows for the category {row['category'][:80]!r}.{why}"
-                    " Keep one."
+                    f"{named('suppliers.csv', first=True)} has two rows for the category"
+                    f" {row['category'][:80]!r}.{why} Keep one."
                 )
             for name in _MINIMUMS:  # one of a supplier's rows may state it for all
                 least[supplier, center, name] = max(least[supplier, center, name], row[name] or 0)
@@ -94,7 +95,9 @@ class Matching:
         if not terms:
             causes = (note.message for note in self.caveats)
             needed = listed([self.label(*cell) for cell in lacking], 12)
-            raise InputError(" ".join([f"No row of suppliers.csv is for {needed}.", *causes]))
+            raise InputError(
+                " ".join([f"No row of {named('suppliers.csv')} is for {needed}.", *causes])
+            )
         if lacking:
             dollars = sum(self._in_weeks[cell] for cell in lacking)
             self._note(
@@ -107,8 +110,10 @@ class Matching:
     def _unstocked(self, terms: dict[Cell, Terms]) -> list[Item]:
         self._note(
             "stock_assumed",
-            "The stock is not known, so each center is taken to hold the need of its lead time and"
-            " its safety stock. Load it with `candy import stock FILE` before you order.",
+            "The stock is not known, so each center is taken to hold the need of its lead time"
+            " and its safety stock. "
+            + by_reader("Load it with `candy import stock FILE` before", "Load your stock before")
+            + " you order.",
         )
         return [Item(*cell, one) for cell, one in terms.items()]
 
@@ -131,7 +136,10 @@ class Matching:
         if shared:
             self._note("stock_shared", "Stock with no center is shared among them by their need.")
         if missing := [self.label(*cell) for cell in terms if cell not in counted]:
-            message = f"stock.csv gives no stock of these, so they have none: {listed(missing)}."
+            message = (
+                named("stock.csv", first=True)
+                + f" gives no stock of these, so they have none: {listed(missing)}."
+            )
             self._note("stock_missing", message)
         return (Item(*cell, one, on_hand[cell], on_order[cell]) for cell, one in terms.items())
 
@@ -163,7 +171,10 @@ class Matching:
         if centers:
             causes.append(f"no center {listed([*centers])}")
         if causes:
-            message = f"Rows of {kind}.csv are left out, as the market has {' and '.join(causes)}."
+            message = (
+                by_reader(f"Rows of {kind}.csv are", f"Rows of the list of {kind} are")
+                + f" left out, as the market has {' and '.join(causes)}."
+            )
             self._note("rows_unmatched", message)
         return found
 
@@ -180,8 +191,9 @@ def _cases(row: Row, what: str, terms: Terms) -> float:
         return float(value / terms.case_value)
     if cost and terms.case_cost is None:
         raise InputError(
-            f"stock.csv values {row['category'][:80]!r} at cost, and suppliers.csv gives it no"
-            " case_cost. Add that, or give the stock in cases."
+            f"{named('stock.csv', first=True)} values {row['category'][:80]!r} at cost, and"
+            f" {named('suppliers.csv')} gives it no {labelled('case_cost')}. Add that, or give the"
+            " stock in cases."
         )
     return float((cost or 0) / terms.price)
 

@@ -6,6 +6,7 @@ from h3 import great_circle_distance
 
 from candy_engine.errors import InputError
 from candy_engine.model.zones import Zones
+from candy_engine.wording import by_reader
 from service.core.results import Note
 from service.features.places import national
 from service.features.places.gazetteer import Entry, gazetteer
@@ -67,9 +68,18 @@ def locate_address(
     titles = " and ".join(geocoder.title for geocoder in geocoders())
     if (allowed := may_geocode(settings, consent)) is None:
         cause = f"{titles} can place {text!r}, if it is sent there. Nothing else is sent."
-        raise NeedsChoice(cause, f"Allow that with --geocode. {_INSTEAD}", "geocode", ("yes", "no"))
+        raise NeedsChoice(
+            cause,
+            by_reader("Allow that with --geocode.", "Say whether to allow that.") + f" {_INSTEAD}",
+            "geocode",
+            ("yes", "no"),
+        )
     if not allowed:
-        raise InputError(f"You chose not to send addresses, which --geocode allows. {_INSTEAD}")
+        raise InputError(
+            "You chose not to send addresses"
+            + by_reader(", which --geocode allows.", ".")
+            + f" {_INSTEAD}"
+        )
     failures = []
     for geocoder in geocoders():
         try:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.plan import Plan
 from candy_engine.planning.problem.brief import Brief
+from candy_engine.wording import by_reader, joined, labelled, named
 from service.core.formatting import dollars, listed, short_dollars
 from service.core.results import Note, Unit
 from service.core.saved_fit.record import known_sales
@@ -34,19 +35,23 @@ def proof_of(plan: Plan, brief: Brief, unit: Unit) -> str:
         if not above:
             return "A plan that gains something is not ruled out."
         most = above
-    rules = " and ".join(plan.bound_leaves_out)
-    left_out = f" The bound leaves out {rules}." if rules else ""
-    return f"Proved {how}: {plans} gains more than {most}.{left_out}"
+    rules = joined(" and ", map(named, plan.bound_leaves_out))
+    left_out = " The bound leaves out " + rules + "." if rules else ""
+    return f"Proved {how}: {plans} gains more than {most}." + left_out
 
 
 def gap_caveats(brief: Brief, gaps: list[float | None]) -> Iterator[Note]:
     if (widest := max(gap or 0 for gap in gaps)) > _WIDE_GAP:
         advice = "" if brief.effort == "thorough" else " More effort may narrow that."
         if brief.min_gain > Brief.min_gain:
-            advice = " The bound ignores min_gain, so such a plan may hold smaller picks."
+            advice = (
+                " The bound ignores "
+                + named("min_gain")
+                + ", so such a plan may hold smaller picks."
+            )
         if brief.method == "greedy":
             advice = " The method best may find one."
-        message = f"A plan that gains up to {widest:.0%} more is not ruled out.{advice}"
+        message = f"A plan that gains up to {widest:.0%} more is not ruled out." + advice
         yield Note("wide_gap", message)
 
 
@@ -64,7 +69,9 @@ def plan_caveats(brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
     counts_costs = brief.objective in ("profit", "npv")
     costs = [*plan.picks["yearly_cost"].to_pylist(), *plan.closures["yearly_saving"].to_pylist()]
     if counts_costs and costs and not any(costs):
-        message = "Profit counts no yearly cost, as no running_cost or rent is set."
+        message = (
+            "Profit counts no yearly cost, as no " + labelled("running_cost") + " or rent is set."
+        )
         yield Note("no_yearly_cost", message)
     if brief.candidates and plan.already_open:
         message = f"Open already, and so not picked again: {listed(plan.already_open)}."
@@ -77,9 +84,11 @@ def closure_caveats(build: Build, brief: Brief, before: Outcome, plan: Plan) -> 
     stores, formats = before.stores[: before.first_added], before.market.trade.formats.values()
     rents = [*(store.rent for store in stores), *(own.rent for own in formats)]
     if brief.objective not in ("profit", "npv"):
-        message = (
-            f"The objective {brief.objective} counts no saving from a closure. Choose profit or"
-            " npv to close the stores that cost more than they add."
+        message = by_reader(
+            f"The objective {brief.objective} counts no saving from a closure. Choose profit"
+            " or npv to close the stores that cost more than they add.",
+            "A plan for revenue counts no saving from a closure. Plan for profit or NPV to"
+            " close the stores that cost more than they add.",
         )
         yield Note("closures_save_nothing", message)
     elif any(site.rent for site in brief.candidates or []) and not any(rents):
@@ -101,12 +110,11 @@ def unspent_caveats(brief: Brief, plan: Plan) -> Iterator[Note]:
     if plan.stop_reason != "budget" and left >= 1:
         site = "shortlisted site" if brief.method == "greedy" else "site"
         unit = "of NPV" if brief.objective == "npv" else "a year"
-        least = (
-            f"min_gain ({short_dollars(brief.min_gain)} {unit})" if brief.min_gain else "anything"
-        )
+        amount = f"{short_dollars(brief.min_gain)} {unit}"
+        least = by_reader(f"min_gain ({amount})", amount) if brief.min_gain else "anything"
         why = {
-            "min_gain": f"no other {site} adds {least}",
+            "min_gain": f"no other {site} adds " + least,
             "exhausted": "the rules leave no other site",
-            "max_picks": f"the plan reached max_picks ({brief.max_picks})",
+            "max_picks": "the plan reached " + named("max_picks") + f" ({brief.max_picks})",
         }[plan.stop_reason]
-        yield Note("budget_left", f"{short_dollars(left)} is not spent: {why}.")
+        yield Note("budget_left", f"{short_dollars(left)} is not spent: " + why + ".")

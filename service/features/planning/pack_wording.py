@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from candy_engine import limits
+from candy_engine.wording import by_reader, labelled
 from service.core.cash.requests import CashRequest
 from service.core.cash.results import CashFlows
 from service.core.cash.wording import cash_table, irr_cell, terms_sentence
@@ -103,7 +104,10 @@ def trust(pack: Pack) -> Iterator[str]:
     elif plan.unfitted:
         yield "Cash flows, the NPV and the payback are left out until the model is fitted."
     elif not pack.cash:
-        yield "Profit and cash flows are left out: they need `margin` under [trade] in market.toml."
+        yield (
+            "Profit and cash flows are left out: they need "
+            + by_reader("`margin` under [trade] in market.toml.", "a margin in the settings.")
+        )
 
 
 def is_trusted(pack: Pack) -> bool:
@@ -249,14 +253,16 @@ def proof(pack: Pack) -> Iterator[str]:
     yield pack.plan.proof
     elsewhere = {*CashRequest.model_fields, "budget", "yearly_budgets", "objective", "hurdle_rate"}
     if given := pack.request.model_dump(exclude=elsewhere, exclude_defaults=True):
-        rules = "; ".join(f"{name} {_rule(value)}".strip() for name, value in given.items())
+        rules = "; ".join(
+            f"{labelled(name)} {_rule(value)}".strip() for name, value in given.items()
+        )
         yield f"The rules and options that were given: {rules}."
     yield "The proof is about the model: it does not say that the model is right."
 
 
 def _rule(value: object) -> str:
     if isinstance(value, dict):
-        return listed([f"{key}={_rule(one)}" for key, one in value.items()])
+        return listed([f"{key}{by_reader('=', ' ')}{_rule(one)}" for key, one in value.items()])
     if isinstance(value, list):
         named = all(isinstance(one, str) for one in value)
         return listed(value, 8) if named else f"({len(value):,} listed)"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from candy_engine import limits
+from candy_engine.wording import named
 from service.core.cash.wording import returns_sentence, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
@@ -219,7 +220,10 @@ def sweep(summary: dict[str, Any], caveats: list[Note]) -> Blocks:
         return
     yield f"Over {planned:,} cases it gains {figure('lowest_gain')} to {figure('highest_gain')}."
     if breaches := summary["base_plan_breaches"]:
-        yield f"In {breaches:,} of them it breaks max_store_loss, so those are not compared."
+        yield (
+            f"In {breaches:,} of them it breaks {named('max_store_loss')}, so those are not"
+            " compared."
+        )
     if summary["mean_regret"] is not None:
         yield (
             f"Against planning for the right assumptions, it loses {figure('mean_regret')} on"

@@ -9,6 +9,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
+from candy_engine.wording import by_reader
 from service.core.cash.requests import CashRequest
 from service.core.requests import CapacityOption, Dollars, FlagAlias, Share, Text
 from service.core.saved_fit.reliability import can_rank
@@ -89,9 +90,17 @@ class PlanningRequest(CashRequest):
         given = self.model_dump(include={field.name for field in fields(Brief)})
         for name, cost in (("general", self.cost_general), ("specialty", self.cost_specialty)):
             if cost is not None and given["costs"].setdefault(name, cost) != cost:
-                raise InputError(f"cost_{name} and costs give two costs for {name!r}.")
+                raise InputError(
+                    by_reader(f"cost_{name} and costs give two costs", "Two costs are given")
+                    + f" for {name!r}."
+                )
         if self.imported_candidates and self.candidates is not None:
-            raise InputError("Give candidates or imported_candidates, not both.")
+            raise InputError(
+                by_reader(
+                    "Give candidates or imported_candidates, not both.",
+                    "Plan on a list of sites or on the loaded ones, not both.",
+                )
+            )
         if (rows := self.own_rows(build)) is not None:
             assumptions = self.resolved(build.folder).assumptions()
             given["candidates"] = [store_of(row, build, assumptions) for row in rows]
@@ -111,7 +120,8 @@ class PlanningRequest(CashRequest):
 def _imported_options(build: Build) -> list[Row]:
     if not (rows := build.tables["capacity_options"].to_pylist()):
         raise InputError(
-            "This market has no capacity options. Import some: candy import capacity-options FILE"
+            "This market has no capacity options. "
+            + by_reader("Import some: candy import capacity-options FILE", "Load some first.")
         )
     return list(rows)
 

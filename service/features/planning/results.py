@@ -132,7 +132,7 @@ class SitePlan(Prediction):
     """No plan on these candidates gains more, whatever `min_gain` is."""
     gap: float | None
     """(bound - gain) / |gain|. Null where the plan gains nothing and another might."""
-    proof: str
+    proof: Said
     """What was proved, and how."""
     bound_leaves_out: list[str]
     """Rules that the plan keeps and the bound does not, which can only widen the gap."""

@@ -9,6 +9,7 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.model.travel import StraightLines
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.problem.candidates import prices_of
+from candy_engine.wording import by_reader
 from service.core.rates import PlanCounts, plan_seconds
 from service.core.workload import Workload, either, millions
 
@@ -76,9 +77,9 @@ def workload_of(plans: Sequence[PlanCounts], brief: Brief, what: str, *first: st
     advice = [
         *first,
         *["less effort"] * (brief.effort != "quick"),
-        *["fewer yearly_budgets"] * (len(brief.budgets) > 1),
-        "a lower max_km",
-        *["a lower max_picks"] * (largest.picks > Brief.max_picks),
+        *[by_reader("fewer yearly_budgets", "fewer years")] * (len(brief.budgets) > 1),
+        by_reader("a lower max_km", "a shorter reach"),
+        *[by_reader("a lower max_picks", "fewer new stores")] * (largest.picks > Brief.max_picks),
         "fewer candidates" if brief.candidates else "a list of your own candidates",
     ]
     return Workload(sum(map(plan_seconds, plans)), size, either(advice))

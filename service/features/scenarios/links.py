@@ -11,6 +11,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError, check_range, unknown
 from candy_engine.model.trade import RANGES
 from candy_engine.screening.study import field_name
+from candy_engine.wording import by_reader, named
 from service.core.cash.requests import CashRequest
 from service.core.formatting import parse_money
 from service.core.requests import CASH_TERMS, ScenarioRequest
@@ -134,7 +135,7 @@ class LinkReader:
         if re.match(r"\w+=", link):  # a bare hash, in which a name may hold a `#`
             return link
         if "#" not in link and re.match(r"https?://", link):
-            self.drop("link", link, "This link holds no view: it has no `#`.")
+            self.drop("link", link, "This link holds no view" + by_reader(": it has no `#`.", "."))
             return ""
         return link.split("#", 1)[-1]
 
@@ -198,7 +199,9 @@ def _assumption(name: str, text: str) -> float:
     try:
         value = float(text.strip().replace(" ", "+"))  # 1e+06 arrives as "1e 06"
     except ValueError:
-        raise InputError(f"{name} must be a number, not {text[:40]!r}.") from None
+        raise InputError(
+            f"{named(name, first=True)} must be a number, not {text[:40]!r}."
+        ) from None
     check_range(name, value, *RANGES[name].allowed)
     return value
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from candy_engine.wording import by_reader
 from service.core.cash.wording import returns_sentence, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
@@ -160,7 +161,7 @@ def _change(amount: float, index: float | None, in_dollars: bool) -> str:
 @presents("save_scenario", command="scenario save", positional=("name",))
 def saved(result: Saved) -> Blocks:
     """Keep a scenario in the market folder. --scenario NAME then uses it in other commands."""
-    yield Heading(f"Saved {result.name!r} in the market's {result.file}.")
+    yield Heading(f"Saved {result.name!r}" + by_reader(f" in the market's {result.file}.", "."))
     if result.unit == "index":
         change = index_points(result.net_new_index, signed=True)
         yield f"{result.summary}. Our sales would change by {change}. {INDEX_MEANS}"

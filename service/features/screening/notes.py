@@ -10,6 +10,7 @@ from candy_engine import limits
 from candy_engine.screening.screen import Method, Screen, Weights
 from candy_engine.screening.study import FIELDS
 from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, CrossValidation
+from candy_engine.wording import by_reader
 from service.core.formatting import listed
 from service.core.notes import Notes, equal, notes
 from service.core.results import Note
@@ -116,8 +117,12 @@ def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
     if "area" in ways:
         yield Note(
             "allocated_by_area",
-            f"With no census blocks, {ways['area']:,} cells take their zones' people by area,"
-            " as if evenly spread. `candy build --live` fetches the blocks of US counties.",
+            f"With no census blocks, {ways['area']:,} cells take their zones' people by area, as"
+            " if evenly spread. "
+            + by_reader(
+                "`candy build --live` fetches the blocks of US counties.",
+                "The blocks of US counties can be fetched from public sources.",
+            ),
         )
     if "point" in ways:
         yield Note(
@@ -126,7 +131,10 @@ def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
             " whose people are spread over the land nearest to each, with more near the point.",
         )
     if "snapshot" in ways and build.can_plan:
-        message = "The cells' people come from snapshot/hexes.parquet, and not from zones.csv."
+        message = "The cells' people come " + by_reader(
+            "from snapshot/hexes.parquet, and not from zones.csv.",
+            "from public data that was fetched earlier, and not from your zones.",
+        )
         yield Note("cells_not_from_zones", message)
     if cells.size_field != "pop":
         message = f"The zones give no residents, so {FIELDS[cells.size_field].label} stands in."
@@ -136,5 +144,9 @@ def _of_cells(build: Build, screen: Screen) -> Iterator[Note]:
         message = f"Shops in no cell, which are not counted: {outside:,} of {shops.num_rows:,}."
         yield Note("shops_outside_cells", message)
     if study.target in ("n_indep", "n_chain") and (unmarked := shops["chain"].null_count):
-        message = f"Shops with no value for `chain`, which count as independent: {unmarked:,}."
+        message = (
+            "Shops "
+            + by_reader("with no value for `chain`", "not marked as of a chain or not")
+            + f", which count as independent: {unmarked:,}."
+        )
         yield Note("chains_unknown", message)

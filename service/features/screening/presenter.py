@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 from candy_engine.screening.study import FIELDS
+from candy_engine.wording import by_reader
 from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
 
@@ -201,8 +202,10 @@ def trust(result: Validation | None) -> str:
     """Whether any method is known to find shops. `None` stands for a market with no shops."""
     if result is None:
         return (
-            "This market has no shops to test the ranking against, so it is untested."
-            " `candy import competitors` adds them."
+            "This market has no shops to test the ranking against, so it is untested. "
+            + by_reader(
+                "`candy import competitors` adds them.", "Load your competitors to test it."
+            )
         )
     if too_few := [note for note in result.caveats if note.code == "too_few_shops"]:
         return too_few[0].message

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from candy_engine.errors import InputError
 from candy_engine.model.scenario import Store
+from candy_engine.wording import by_reader
 from service.core.formatting import listed
 from service.core.requests import NewStore, Text
 from service.core.results import Note
@@ -34,8 +35,12 @@ def site_rows(sites: list[OwnSite] | None, build: Build) -> list[Row]:
         return with_rents([site.model_dump() for site in sites], build)
     if not build.tables["candidates"].num_rows:
         raise InputError(
-            f"{build.folder.name} has no candidates. Load them with"
-            " `candy import candidates FILE`, or list sites, each with lon and lat."
+            f"{build.folder.name} has no candidates. "
+            + by_reader(
+                "Load them with `candy import candidates FILE`, or list sites, each with lon and"
+                " lat.",
+                "Load a list of sites first.",
+            )
         )
     return with_rents(build.tables["candidates"].to_pylist(), build)
 

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from candy_engine.analysis.profit import margin_of
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader, labelled
 from service.core.actual_sales import unfitted_of
 from service.core.saved_fit.notes import REFIT
 from service.core.saved_fit.reliability import can_rank, reliability_of
@@ -26,12 +28,17 @@ def measure(asked: RankBy | None, build: Build, outcome: Outcome) -> Measure | N
             return "net_new_index" if ranks else None
         return "profit" if build.market.trade.margin else "net_new_sales"
     if not (ranks and in_dollars):
-        raise InputError(f"The saved fit is too weak to rank sites by {asked}. Leave rank_by out.")
+        raise InputError(
+            "The saved fit is too weak to "
+            + by_reader(
+                f"rank sites by {asked}. Leave rank_by out.", f"rank sites by {plain_name(asked)}."
+            )
+        )
     margin_of(build.market.trade)
     if asked != "profit" and unfitted_of(build):
         raise InputError(
-            f"Ranking by {asked} sets modelled sales against real costs, and the model is not"
-            f" fitted to our stores' sales. Fit it with {REFIT}."
+            f"Ranking by {labelled(asked)} sets modelled sales against real costs, and the model"
+            f" is not fitted to our stores' sales. Fit it{REFIT}"
         )
     return "payback_years" if asked == "payback" else asked
 

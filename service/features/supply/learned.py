@@ -10,6 +10,7 @@ from candy_engine.forecasting.learning.pattern import Pattern
 from candy_engine.forecasting.learning.weekly import FEWEST_WEEKS
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import WEEKS_A_YEAR
+from candy_engine.wording import by_reader, named
 from service.core.formatting import dollars, listed
 from service.core.notes import Notes, notes
 from service.core.results import Note, Part
@@ -120,14 +121,16 @@ def forecast_notes(
     caveats = [*_of_history(pattern, horizon), *caveats]
     if outcome.added and not (horizon.ramp or pattern.stores.ramp.openings):
         message = (
-            "The history shows no opening, so new stores sell in full from their first week."
-            " Type a ramp-up as trade.ramp in market.toml."
+            "The history shows no opening, so new stores sell in full from their first week. "
+            + by_reader(
+                "Type a ramp-up as trade.ramp in market.toml.", "Set a ramp-up in the settings."
+            )
         )
         caveats.append(Note("no_ramp", message))
     if changed and not build.settings.calibration:
         message = (
             "The history sets the level, but what the scenario changes comes from a model that is"
-            f" not fitted. Fit it with {REFIT}."
+            " not fitted. Fit it" + REFIT
         )
         caveats.append(Note("change_unfitted", message))
     found = notes(build, outcome if changed else None, checks=checks, caveats=caveats)
@@ -147,14 +150,14 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
     history, seen = pattern.history, int(pattern.seen.sum())
     if seen < WEEKS_A_YEAR - 4:
         instead = (
-            "The season in market.toml stands in"
+            "The season in " + named("market.toml") + " stands in"
             if pattern.typed.season
-            else "Those are forecast as usual weeks, with a wider range. If they hold a peak, type"
-            " it as trade.season in market.toml"
+            else "Those are forecast as usual weeks, with a wider range. If they hold a peak, "
+            + by_reader("type it as trade.season in market.toml", "set the season in the settings")
         )
         message = (
             f"The history covers only {seen} weeks of the year, so it shows no trend, and no season"
-            f" in the other {WEEKS_A_YEAR - seen}. {instead}."
+            f" in the other {WEEKS_A_YEAR - seen}. " + instead + "."
         )
         yield Note("season_unsure", message)
     elif history.weeks < 2 * WEEKS_A_YEAR:
@@ -167,8 +170,11 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
         apart = float(abs(pattern.season - np.array(_typed_season(pattern))).mean())
         if apart > _FAR_APART:
             message = (
-                f"The season in market.toml is used, and differs from the history's by {apart:.0%}"
-                " in a usual week. Delete it to use the learned one."
+                "The season in "
+                + named("market.toml")
+                + f" is used, and differs from the history's by {apart:.0%} in a usual"
+                " week. Delete it to"
+                " use the learned one."
             )
             yield Note("season_differs", message)
     yield from _of_odd_weeks(pattern)
@@ -179,9 +185,8 @@ def _of_history(pattern: Pattern, horizon: Horizon) -> Iterator[Note]:
         )
         yield Note("monthly_history", message)
     if datetime.date.today() - history.last_day > _OLD:
-        message = (
-            f"The history ends on {history.last_day}. Add the weeks since with"
-            " `candy import history FILE --append`."
+        message = f"The history ends on {history.last_day}. Add the weeks since" + by_reader(
+            " with `candy import history FILE --append`.", " then to it."
         )
         yield Note("old_history", message)
 

@@ -5,6 +5,7 @@ import shapely
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ints
+from candy_engine.wording import by_reader
 from service.features.maps.geography import zone_shapes
 from service.features.whitespace.requests import By
 from warehouse.build.published import Build
@@ -25,7 +26,10 @@ class Areas:
         own = counties if self.by == "county" else list(map(_town, places))
         if by and not any(own):
             column = "county" if by == "county" else "place"
-            raise InputError(f"No zone has a {by}. Import zones with a column `{column}`.")
+            raise InputError(
+                f"No zone has a {by}. Import zones with "
+                + by_reader(f"a column `{column}`.", "a column for it.")
+            )
         names, rows = np.unique([name or _UNNAMED for name in own], return_inverse=True)
         self.names: list[str] = [*names.tolist(), OUTSIDE]
         self.of_zone: Ints = np.full(len(zones), len(names))

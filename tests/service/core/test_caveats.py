@@ -11,11 +11,15 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from candy_engine.wording import plain_words
 from service import call
 from service.cli.main import main
 from service.core.notes import equal
+from service.core.operation import Context
+from service.core.registry import OPERATIONS
 from tests.support import flawed_markets
 from tests.support.chains import town
+from tests.support.code_names import code_names, on_a_page
 from tests.support.files import ROOT
 from tests.support.flawed_markets import ONE_REACH, trips
 from tests.support.importing import batch_geocoder
@@ -39,7 +43,10 @@ def ask(operation, market="atlanta", **arguments):
     """The codes of a result. `market` is bundled, or a function of `flawed_markets`."""
 
     def found(folder_of):
-        result = call(operation, market=folder_of(market), **arguments)
+        made = OPERATIONS[operation](arguments | {"market": folder_of(market)}, Context())
+        # It was made for a terminal, which may still write it into a report or a workbook.
+        assert operation == "run_sql" or not code_names(on_a_page(operation, made))
+        result = made.model_dump(mode="json")
         assert codes(result) <= CASES.keys()
         return codes(result) | {source["code"] for source in result["sources"]}
 
@@ -53,8 +60,12 @@ def imported(kind, text, market="atlanta", *flags):
         with TemporaryDirectory() as scratch, redirect_stdout(printed := io.StringIO()):
             (file := Path(scratch, "mine.csv")).write_text(text)
             words = [kind, str(file), "--market", folder_of(market), *flags]
-            assert main(["import", *words, "--dry-run", "--json"]) == 0
-        return {warning["code"] for warning in json.loads(printed.getvalue())["warnings"]}
+            with plain_words():
+                assert main(["import", *words, "--dry-run", "--json"]) == 0
+        report = json.loads(printed.getvalue())
+        said = (one["message"] for one in report["notes"] + report["warnings"])
+        assert not code_names(said, report["headers"])
+        return {warning["code"] for warning in report["warnings"]}
 
     return found
 

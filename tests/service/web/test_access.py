@@ -31,7 +31,7 @@ def test_axe_finds_nothing_in_any_state(atlanta, scheme):
     assert violations(atlanta) == []
     atlanta.press("Discard")
     atlanta.show("assumptions")
-    atlanta.enter("Distance (beta)", 50)
+    atlanta.enter("Distance decay", 50)
     assert violations(atlanta) == []
     atlanta.keys("Tab", "Control+z")
     atlanta.press("Show all tables")

@@ -42,7 +42,7 @@ def test_a_busy_server_is_asked_again_unprompted(riverton):
 def test_a_scenario_that_the_server_refuses_gives_its_reason_and_can_be_undone(riverton):
     riverton.press("Close Old Town")
     riverton.show("assumptions")
-    riverton.enter("Distance (beta)", 50)
+    riverton.enter("Distance decay", 50)
     refusal = riverton.server.http.post("/api/what_if", json=CLOSED | {"beta": 50}).json()
     expect(riverton.alert()).to_contain_text(refusal["detail"])
     riverton.alert().get_by_role("button", name="Undo").click()

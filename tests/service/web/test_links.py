@@ -18,7 +18,7 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     atlanta.press("Close Avalon")
     atlanta.enter("Capacity factor for Norcross, Latin American", 1.5)
     atlanta.show("assumptions")
-    atlanta.enter("Distance (beta)", 1.6)
+    atlanta.enter("Distance decay", 1.6)
     atlanta.enter("Substitution", 0.4)
     page.get_by_label("Segment").select_option("caribbean")
     page.get_by_role("checkbox", name="Competitors").uncheck()

@@ -72,8 +72,8 @@ def test_a_double_click_saves_or_deletes_one_scenario_which_can_be_put_back(boar
 
 def test_only_the_assumption_that_was_changed_is_kept(board, saved):
     board.open("market=riverton&mode=share").show("assumptions")
-    board.enter("Reach (km)", 7)
-    board.enter("Distance (beta)", 1.5)
+    board.enter("Reach in km", 7)
+    board.enter("Distance decay", 1.5)
     board.press("Undo")
     only = {"market": "riverton", "max_km": 7}
     empty = {"add": [], "remove": [], "capacity_scale": []}

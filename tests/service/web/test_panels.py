@@ -248,7 +248,7 @@ def test_the_assumptions_are_explained_set_and_restored(atlanta):
     atlanta.agrees_with(**wanted)
     assert wanted.items() <= atlanta.args().items()
     expect(atlanta.page.locator("#summary")).to_have_text("10 assumptions changed")
-    atlanta.page.get_by_label("Reach (km) slider").press("ArrowRight")
+    atlanta.page.get_by_label("Reach in km slider").press("ArrowRight")
     atlanta.agrees_with(**wanted | {"max_km": 11})
     atlanta.press("Restore defaults")
     atlanta.agrees_with()

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.coordinates import raw_zones
 from warehouse.imports.storing import as_csv
@@ -54,7 +55,11 @@ def count_visits(batch: ImportBatch) -> None:
         if name in batch.mapping and len(batch.parsed[name].unread) > batch.rows[name].count():
             raise batch.ask_column(
                 f"Most of {batch.header(name)!r} cannot be read as {name}.",
-                f"Name another column with --column {name}=HEADER, or none with --column {name}=.",
+                by_reader(
+                    f"Name another column with --column {name}=HEADER, or none with --column"
+                    f" {name}=.",
+                    "Choose another column for it, or none.",
+                ),
                 name,
                 f"{name}=",
             )
@@ -81,8 +86,12 @@ def _ask_about_counts(batch: ImportBatch, headers: list[str]) -> None:
         if 2 * read_numbers(cells, "count", decimal_comma=False).count() > len(cells):
             raise batch.ask_column(
                 f"No column is known to give visits or spend, but {header!r} holds numbers.",
-                f'Pass --column "visits={header}" or --column "spend={header}"; or, if each row'
-                " is one customer, --column visits=.",
+                by_reader(
+                    f'Pass --column "visits={header}" or --column "spend={header}"; or, if each'
+                    " row is one customer, --column visits=.",
+                    "Choose it as visits or as spend; or, if each row is one customer, choose"
+                    " none.",
+                ),
                 f"visits={header}",
                 f"spend={header}",
                 "visits=",
@@ -96,8 +105,10 @@ def sums_file(batch: ImportBatch, _: MarketFolder) -> Changes:
 
     if (former := batch.inputs.files.get(CUSTOMERS)) and _may_name_people(former):
         raise InputError(
-            f"The market's folder has a {CUSTOMERS} that is not sums by store and zone. Move it out"
-            " first, so that it is neither replaced nor copied to the market's history."
+            "The market's folder "
+            + by_reader(f"has a {CUSTOMERS} that", "has a list of customers that")
+            + " is not sums by store and zone. Move it out first, so that it is neither replaced"
+            " nor copied to the market's history."
         )
     rows = batch.good.with_columns(geoid="place", share=1.0)
     if (by_zip := rows["placed_by"].eq_missing(BY_ZIP)).any():

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.coordinates import likely_mistake, raw_zones
 from warehouse.imports.customers.columns import PLACES
@@ -15,7 +16,10 @@ from warehouse.tables.raw import read_raw
 
 _NO_STORE, _UNKNOWN_STORE = "no store", "a store that the market lacks"
 _NO_FIGURE, _NO_PLACE = "no visits or spend", "no place that can be read"
-_OUTSIDE, _NO_ZONE = "a home outside the market", "a geoid that is none of the market's zones"
+_OUTSIDE, _NO_ZONE = (
+    "a home outside the market",
+    f"a {labelled('geoid')} that is none of the market's zones",
+)
 _NO_AREA = "a ZIP code with no area, such as a PO box's"
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+?\d\d$"
 _ENOUGH_ROWS = 5  # a store, to tell that a place is the store's own
@@ -29,7 +33,8 @@ def check_places(batch: ImportBatch) -> None:
         raise batch.ask_column(
             f"A spreadsheet has rounded the ids under {batch.header('geoid')!r} to the form"
             f" 1.9E+10: {batch.lines(batch.rows.filter(rounded))}.",
-            "Export it again with that column as text, or leave it out with --column geoid=.",
+            "Export it again with that column as text, or leave it out"
+            + by_reader(" with --column geoid=.", "."),
             "geoid=",
         )
     store = pl.coalesce("store_id", "store_name")
@@ -43,7 +48,10 @@ def check_places(batch: ImportBatch) -> None:
         cause = f"{header!r} is the same for all of a store's rows, so it looks like the store's."
         batch.update(**{name: pl.lit(None, batch.rows[name].dtype) for name in names})
         if not any(batch.rows[other[0]].count() for other in PLACES.values()):
-            advice = f"Name the customers' own with --column {names[0]}=HEADER."
+            advice = by_reader(
+                f"Name the customers' own with --column {names[0]}=HEADER.",
+                "Choose the column of the customers' own.",
+            )
             raise batch.ask_column(cause, advice, *names)
         batch.table.consulted.update(batch.mapping.pop(n) for n in names if n in batch.mapping)
         batch.remark("place_of_store", f"{cause} It was not used.")
@@ -112,7 +120,10 @@ def _with_places(batch: ImportBatch) -> pl.DataFrame:
 def _with_stores(batch: ImportBatch, rows: pl.DataFrame) -> pl.DataFrame:
     stores = read_raw(batch.inputs, "stores").rows
     if stores.is_empty():
-        raise InputError("The market has no stores yet. Load them with `candy import stores FILE`.")
+        raise InputError(
+            "The market has no stores yet. "
+            + by_reader("Load them with `candy import stores FILE`.", "Load your stores first.")
+        )
     by_id, by_name = (matched_stores(rows[name], stores) for name in ("store_id", "store_name"))
     rows = rows.with_columns(
         store=by_id.fill_null(by_name), given=pl.coalesce("store_id", "store_name")
@@ -169,12 +180,21 @@ def _advice(batch: ImportBatch, group: pl.DataFrame, of: int) -> str:
         counts = group["given"].value_counts().filter(pl.col("count") >= _ENOUGH_ROWS)
         names = counts.sort("count", "given", descending=[True, False])["given"].str.head(40)
         listed = f" They name {quoted_list(names)}." if len(names) else ""
-        return listed + " Check the column, or choose rows with --where." * is_most
+        return (
+            listed
+            + (
+                " Check the column, or "
+                + by_reader("choose rows with --where.", "choose which rows to keep.")
+            )
+            * is_most
+        )
     points = group.select("lon", "lat").drop_nulls().to_numpy()
     if is_most and len(points) and (mistake := likely_mistake(batch.inputs, points)):
         return f" They would be inside it with {mistake}."
     if is_most and len(points) and cause == _NO_PLACE:
-        return " If the points are not in degrees, name their system, as in --crs EPSG:26916."
+        return " If the points are not in degrees, name their system, " + by_reader(
+            "as in --crs EPSG:26916.", "such as EPSG:26916."
+        )
     if cause == _NO_ZONE and is_most:
         return f" The market's look like {raw_zones(batch.inputs)['geoid'][0]!r}."
     return ""

@@ -6,13 +6,17 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader
 from warehouse.imports.history.batch import HistoryBatch
 from warehouse.imports.history.periods import weekday_of
 from warehouse.readers.input_table import counted, quoted_list, short_list
 from warehouse.tables.history.matching import our_ids
 from warehouse.tables.history.rows import Array, SalesRows, day_of, distinct_days
 
-_REPLACE = "Or import the whole history again, without --append."
+_REPLACE = "Or import the whole history again, " + by_reader(
+    "without --append.", "in place of the one that is loaded."
+)
 _LATELY = 35  # days before the history's end
 
 
@@ -57,7 +61,10 @@ def _check_alike(batch: HistoryBatch, old: SalesRows, new: SalesRows, header: st
         hint = ""
         if shift in ways:
             which, name = ways[shift]
-            hint = f' If each date is a week\'s {which} day, pass --column "{name}={header}".'
+            hint = f" If each date is a week's {which} day, " + by_reader(
+                f'pass --column "{name}={header}".',
+                f"choose that column as the {plain_name(name)}.",
+            )
         raise InputError(
             f"Its weeks begin on {weekday_of(theirs)}s, and those of the market's history on"
             f" {weekday_of(ours)}s, so they would overlap.{hint or ' Add weeks that match.'}"
@@ -66,14 +73,17 @@ def _check_alike(batch: HistoryBatch, old: SalesRows, new: SalesRows, header: st
     if new.has_categories and not old.has_categories:
         raise batch.ask_column(
             "It has categories, and the market's history has none.",
-            f"To add them up, pass --column category=. {_REPLACE}",
+            "To add them up, "
+            + by_reader("pass --column category=.", "say that no column gives the category.")
+            + f" {_REPLACE}",
             "category=",
         )
     if old.has_categories and not new.has_categories:
         raise batch.ask_column(
             "It has no categories, and the market's history has"
             f" {quoted_list(filter(None, old.categories))}.",
-            f"Name their column with --column category=HEADER. {_REPLACE}",
+            by_reader("Name their column with --column category=HEADER.", "Choose their column.")
+            + f" {_REPLACE}",
             "category",
         )
 

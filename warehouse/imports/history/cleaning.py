@@ -8,6 +8,7 @@ import polars as pl
 
 from candy_engine import limits
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.history.batch import FileRows, HistoryBatch
 from warehouse.imports.history.columns import TOTAL
 from warehouse.readers.input_table import NeedsChoice, counted, quoted_list
@@ -46,8 +47,11 @@ def category_names(batch: HistoryBatch, rows: FileRows) -> list[str]:
         raise batch.ask_column(
             f"{batch.header('category')!r} has {count:,} categories, and the limit is"
             f" {MOST_CATEGORIES}.",
-            "Name a column of broader ones with --column category=HEADER, or add them all up with"
-            " --column category=.",
+            by_reader(
+                "Name a column of broader ones with --column category=HEADER, or add them all up"
+                " with --column category=.",
+                "Choose a column of broader ones, or none to add them all up.",
+            ),
             "category",
             "category=",
         )
@@ -112,8 +116,12 @@ def check_some_are_ours(batch: HistoryBatch, rows: SalesRows, stores: pl.DataFra
         raise InputError(
             f"None of its stores is in the market. {header!r} holds"
             f" {quoted_list((name[:40] for name in rows.stores), 3)}, and the market's ids are"
-            f" {quoted_list(stores['id'], 3)}. Name the column that has those with --column"
-            " store_id=HEADER, or load these stores first with `candy import stores FILE`."
+            f" {quoted_list(stores['id'], 3)}. "
+            + by_reader(
+                "Name the column that has those with --column store_id=HEADER, or load these"
+                " stores first with `candy import stores FILE`.",
+                "Choose the column that has those, or load these stores first.",
+            )
         )
 
 
@@ -136,7 +144,10 @@ def without_copies(batch: HistoryBatch, rows: SalesRows, lines: Array, digests: 
         raise NeedsChoice(
             f"It has exact copies of earlier rows: {said}. They may be further sales, or the same"
             " ones twice.",
-            "Say which: --duplicates add or --duplicates drop.",
+            by_reader(
+                "Say which: --duplicates add or --duplicates drop.",
+                "Say whether to add them or drop them.",
+            ),
             "duplicates",
             ("add", "drop"),
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.history.batch import FileRows, HistoryBatch
 from warehouse.imports.history.columns import WHEN
 from warehouse.imports.history.labels import (
@@ -70,7 +71,10 @@ def read_dates(batch: HistoryBatch, rows: FileRows, stored: SalesRows | None) ->
             return "it has sales, but no date."
         if label := labels[rows.when[row]]:
             return f"its date is in {label.day.year}. Write the year with four digits."
-        return f"{name} should be a day, a week or a month, with its year, not {cell[:40]!r}."
+        return (
+            f"{labelled(name)} should be a day, a week or a month, with its year, not"
+            f" {cell[:40]!r}."
+        )
 
     batch.refuse(rows, (days == 0)[rows.when], cause)
     periods = {one.period for one in found.values() if one}
@@ -123,7 +127,8 @@ def _check_calendar(
     if missing := [source for source in sources if source not in columns]:
         raise batch.ask_column(
             f"{header!r} does not say which {missing[0]} each row is in.",
-            f"Name that column with --column {missing[0]}=HEADER, or give each row a date.",
+            by_reader(f"Name that column with --column {missing[0]}=HEADER", "Choose that column")
+            + ", or give each row a date.",
             missing[0],
         )
     said = " ".join([*map(batch.header, sources), *columns["year"][:50]])
@@ -183,7 +188,7 @@ def _is_day_first(
     cell = next(cell for cell in month_first if month_first[cell] != day_first[cell])
     raise NeedsChoice(
         f"{header!r} has {cell!r}, and no date shows whether the day or the month comes first.",
-        "Say which: --dates month-first or --dates day-first.",
+        by_reader("Say which: --dates month-first or --dates day-first.", "Say which comes first."),
         "dates",
         ("month-first", "day-first"),
     )

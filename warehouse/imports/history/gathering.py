@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, named
 from warehouse.imports.history.batch import MOST_LISTED, FileRows, HistoryBatch
 from warehouse.imports.history.codes import Codes
 from warehouse.imports.history.columns import FIGURES, STORE, WHEN
@@ -138,9 +139,9 @@ def _match_columns(batch: HistoryBatch) -> PeriodColumns | None:
         if not set(names) & set(mapping):
             yearly = " A history is by day, week or month." * (name == "date")
             raise batch.ask_column(
-                f"No column is named for {name}, among"
+                f"No column is named for {named(name)}, among"
                 f" {quoted_list(filter(None, table.headers), 20)}.{yearly}",
-                f"Name it with --column {name}=HEADER.",
+                by_reader(f"Name it with --column {name}=HEADER.", "Choose its column."),
                 name,
             )
     _settle_refunds(batch)
@@ -158,8 +159,12 @@ def _settle_refunds(batch: HistoryBatch) -> None:
     else:
         raise batch.ask_column(
             f"{sales!r} may be before or after {refunds!r}.",
-            f'To take them off, pass --column "refunds={refunds}"; if they are off already,'
-            " --column refunds=.",
+            by_reader(
+                f'To take them off, pass --column "refunds={refunds}"; if they are off already,'
+                " --column refunds=.",
+                "To take them off, choose their column as the refunds. If they are off already,"
+                " choose none.",
+            ),
             f"refunds={refunds}",
             "refunds=",
         )
@@ -176,7 +181,10 @@ def _check_one_measure(batch: HistoryBatch, part: InputTable, words: dict[int, s
             raise NeedsChoice(
                 f"{part.headers[at]!r} holds {quoted_list(sorted(words[at]))}, which cannot"
                 " be added up.",
-                f'Choose the sales with --where "{condition}".',
+                by_reader(
+                    f'Choose the sales with --where "{condition}".',
+                    "Choose the rows that are the sales.",
+                ),
                 "where",
                 [condition],
             )
@@ -197,8 +205,9 @@ def _check_no_voids(batch: HistoryBatch, part: InputTable, sales: pl.Series) -> 
             raise NeedsChoice(
                 f"{header!r} marks rows as {word!r}, although they have sales, as on"
                 f" {part.unit} {part.lines.filter(void)[0]}.",
-                f'If those sales never happened, leave them out with --where "{condition}". If each'
-                " reverses a sale in another row, give it a minus sign.",
+                "If those sales never happened, leave them out"
+                + by_reader(f' with --where "{condition}". If each', ". If each")
+                + " reverses a sale in another row, give it a minus sign.",
                 "where",
                 [condition],
             )

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.imports.history.batch import FileRows, HistoryBatch
 from warehouse.imports.history.dating import Dates
 from warehouse.readers.input_table import counted, short_list
@@ -49,8 +50,9 @@ def first_days(
         message = f"The {period} from {day_of(first[rows.when[unfinished]].min())} has not ended"
         hint = ""
         if period == "week" and not dates.are_ends:
-            hint = (
-                f' If each date is a week\'s last day, pass --column "week_ending={dates.header}".'
+            hint = " If each date is a week's last day, " + by_reader(
+                f'pass --column "week_ending={dates.header}".',
+                "choose that column as the week ending.",
             )
         if unfinished.all():
             raise InputError(f"{message}, and the file has no other.{hint}")
@@ -94,9 +96,12 @@ def _period(
             return "day"
         raise batch.ask_column(
             f"Its only date is {day_of(days[0])}, which may stand for a day, a week or a month.",
-            "To add it to the market's history, pass --append. Or say which, with --column"
-            f' "week={dates.header}", "week_ending={dates.header}", "month={dates.header}" or'
-            f' "day={dates.header}".',
+            by_reader(
+                "To add it to the market's history, pass --append. Or say which, with --column"
+                f' "week={dates.header}", "week_ending={dates.header}", "month={dates.header}" or'
+                f' "day={dates.header}".',
+                "Add it to the market's history, or choose its column as a day, a week or a month.",
+            ),
             *(f"{name}={dates.header}" for name in ("week", "week_ending", "month", "day")),
         )
     if np.diff(months).min() > 0 and (at_an_edge or not one_weekday):

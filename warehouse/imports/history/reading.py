@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.history import cleaning
 from warehouse.imports.history.appending import appended
@@ -45,7 +46,10 @@ def read_history(
 ) -> ImportBatch:
     raw = read_raw(inputs, "stores")
     if (stores := listed_stores(raw)).is_empty():
-        raise InputError("The market has no stores yet. Load them with `candy import stores FILE`.")
+        raise InputError(
+            "The market has no stores yet. "
+            + by_reader("Load them with `candy import stores FILE`.", "Load your stores first.")
+        )
     parts = read_in_parts(file, schema, replace(choices, limits=LIMITS))
     if (first := next(parts, None)) is None:
         raise InputError("It has no rows.")
@@ -119,7 +123,9 @@ def _stored(batch: HistoryBatch, stores: pl.DataFrame) -> SalesRows | None:
     try:
         rows = stored_rows(content)
     except NotAHistory as error:
-        raise InputError(f"Nothing can be added to the market's {HISTORY}, as {error}.") from None
+        raise InputError(
+            f"Nothing can be added to the market's {labelled(HISTORY)}, as {error}."
+        ) from None
     ids = zip(our_ids(rows.stores, stores), rows.stores, strict=True)
     return rows.renamed([id_ or own for id_, own in ids], rows.categories) if len(rows) else None
 
@@ -160,7 +166,8 @@ def _warn_of_loss(batch: HistoryBatch, rows: SalesRows) -> None:
             batch.warn(
                 "history_replaced",
                 f"The history that it replaces goes back to {since}. To keep that and add this"
-                " file, import it with --append instead.",
+                " file, import it "
+                + by_reader("with --append instead.", "as an addition to the history."),
             )
 
 

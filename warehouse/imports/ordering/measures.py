@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader, labelled
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.columns import Column, each, header_key
 from warehouse.readers.input_table import InputTable
@@ -106,7 +108,9 @@ def resolve(batch: ImportBatch, measure: Measure) -> pl.Series:
         for word in sorted(word for word, unit in units.items() if not unit):
             known = " or ".join(unit.words[0] for unit in measure.units)
             is_odd = pl.Series([one == word for one in words]) & batch.rows[name].is_not_null()
-            batch.reject(is_odd, f"{measure.name} is in {word[:20]!r}. Give it in {known}.")
+            batch.reject(
+                is_odd, f"{labelled(measure.name)} is in {word[:20]!r}. Give it in {known}."
+            )
         for row, (figure, said) in enumerate(zip(batch.rows[name], words, strict=True)):
             unit = units.get(said or "") or stated
             if stated and unit and stated.is_money and unit.is_money:
@@ -126,8 +130,11 @@ def take_as_cases(batch: ImportBatch, measure: Measure) -> None:
     if (bare > 0).any():
         header = batch.header(measure.name)
         message = (
-            f"{header!r} states no unit, and was read as cases. If it is dollars, say"
-            f' --column "{dollars.column}={header}".'
+            f"{header!r} states no unit, and was read as cases. If it is dollars, "
+            + by_reader(
+                f'say --column "{dollars.column}={header}".',
+                f"choose it as the {plain_name(dollars.column)}.",
+            )
         )
         batch.remark("taken_as_cases", message)
     batch.update(**{cases.stored: batch.rows[cases.stored].fill_null(bare)})

@@ -6,6 +6,8 @@ from functools import partial
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.plain_names import plain_name
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.ordering.measures import (
     CASES,
@@ -96,11 +98,16 @@ def _check_valuation(batch: ImportBatch, measure: Measure) -> None:
     if with_costs:
         raise batch.ask_column(
             f"{header!r} may be at cost, or at what the stock sells for.",
-            f'Say which: {at_cost} or --column "{value}={header}".',
+            by_reader(
+                f'Say which: {at_cost} or --column "{value}={header}".',
+                f"Choose it as the {plain_name(cost)} or as the {plain_name(value)}.",
+            ),
             f"{cost}={header}",
             f"{value}={header}",
         )
-    message = f"{header!r} was read as what the stock sells for. If it is at cost, say {at_cost}."
+    message = f"{header!r} was read as what the stock sells for. If it is at cost, " + by_reader(
+        f"say {at_cost}.", f"choose it as the {plain_name(cost)}."
+    )
     batch.warn("taken_as_value", message)
 
 

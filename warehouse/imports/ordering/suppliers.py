@@ -4,6 +4,7 @@ from functools import partial
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.ordering.measures import (
     CASES,
@@ -97,7 +98,10 @@ def read_terms(batch: ImportBatch) -> None:
         header = batch.header("lead_time")
         raise batch.ask_column(
             f"{header!r} does not say whether it is days or weeks.",
-            f'Say which: --column "{_DAYS}={header}" or --column "lead_time_weeks={header}".',
+            by_reader(
+                f'Say which: --column "{_DAYS}={header}" or --column "lead_time_weeks={header}".',
+                "Choose it as the lead time in days, or in weeks.",
+            ),
             f"{_DAYS}={header}",
             f"lead_time_weeks={header}",
         )
@@ -122,8 +126,12 @@ def _resolve_prices(batch: ImportBatch) -> None:
         raise batch.ask_column(
             "The forecast is in dollars of sales, so the plan needs what a case sells for, and"
             f" {header!r} may be what it costs.",
-            "Add a column case_value. If your sales are counted at those prices, say"
-            f' --column "case_value={header}".',
+            by_reader(
+                "Add a column case_value. If your sales are counted at those prices, say"
+                f' --column "case_value={header}".',
+                "Add a column of case values. If your sales are counted at those prices, choose"
+                " that column as the case value.",
+            ),
             f"case_value={header}",
         )
     mapping.pop("case_price", None)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from candy_engine.wording import by_reader, named
 from warehouse.market.inputs import CUSTOMERS, Inputs
 from warehouse.readers.column_parser import conform
 from warehouse.readers.columns import Column
@@ -45,8 +46,14 @@ def read_customers(inputs: Inputs, zones: pl.DataFrame, stores: pl.DataFrame) ->
         rows = read_market_csv(content, CUSTOMERS, COLUMNS, _NEEDS).rows
     elif content is not None:  # a folder may hold a list of people under that name
         message = (
-            f"{CUSTOMERS} is not used, as it lacks store_id, geoid, and visits or spend. Move it"
-            " out of the market's folder, and load it with `candy import customers`."
+            named(CUSTOMERS, first=True)
+            + " is not used, as it lacks "
+            + by_reader(
+                "store_id, geoid, and visits or spend. Move it out of the market's folder, and"
+                " load it with `candy import customers`.",
+                "stores, zones, and visits or spend. Move it out of the market's folder, and"
+                " load it as any other file.",
+            )
         )
         caveats.append({"code": "customers_not_read", "message": message})
     rows = rows.with_columns(
@@ -72,7 +79,9 @@ def _unmatched(rows: pl.DataFrame) -> list[Caveat]:
         return []
     left_out = len(rows) - len(rows.drop_nulls(["store", "place"]))
     message = (
-        f"Left out of {CUSTOMERS}: {left_out:,} of {counted(len(rows), 'row')}, as the market has"
+        "Left out of "
+        + named(CUSTOMERS)
+        + f": {left_out:,} of {counted(len(rows), 'row')}, as the market has"
         f" {' and '.join(causes)}. If its stores or zones changed, import the customers again."
     )
     return [{"code": "customers_unmatched", "message": message}]

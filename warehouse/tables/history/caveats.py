@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.readers.input_table import counted, short_list
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.history.rows import SalesRows, day_of
@@ -25,7 +26,7 @@ def _found(stores: pl.DataFrame, rows: SalesRows) -> Iterator[tuple[str, str]]:
             "history_short",
             f"The history covers only {counted((last + 1 - first) // 7, 'week')}, from"
             f" {day_of(first)} to {day_of(last)}. It takes a year to show the season, or to give"
-            " the stores the sales that `candy calibrate` needs.",
+            " the stores the sales that " + by_reader("`candy calibrate`", "a fit") + " needs.",
         )
     if len(closed := stores.filter(~pl.col("is_open") & ~pl.col("stated_closed"))):
         closed = closed.sort("closed", descending=True, maintain_order=True)
@@ -33,7 +34,7 @@ def _found(stores: pl.DataFrame, rows: SalesRows) -> Iterator[tuple[str, str]]:
         yield (
             "history_closed_stores",
             f"Left out as closed, since their sales in the history stop: {named}. To keep one,"
-            " give it the status `open` in the stores' file.",
+            " give it the status " + by_reader("`open`", '"open"') + " in the stores' file.",
         )
     stores = stores.filter("is_open")
     if len(

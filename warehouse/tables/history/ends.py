@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from candy_engine.wording import by_reader
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.history.rows import Array, SalesRows, day_of, month_numbers
 
@@ -47,7 +48,7 @@ def latest_weeks(rows: SalesRows) -> tuple[SalesRows, list[Caveat]]:
         return rows, []
     message = (
         f"With {len(rows.stores):,} stores, only the history since {day_of(start)} is learned"
-        " from. The table `history` has all of it."
+        " from." + by_reader(" The table `history` has all of it.", " All of it is kept.")
     )
     return rows.where(rows.day >= start), [{"code": "history_cut", "message": message}]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from candy_engine.wording import by_reader
 from warehouse.readers.input_table import counted, short_list
 from warehouse.tables.customers.matching import matched_stores
 from warehouse.tables.history.rows import SalesRows
@@ -41,6 +42,6 @@ def unknown_stores(rows: SalesRows, ids: Sequence[str | None]) -> str | None:
     named = short_list([rows.stores[at][:40] or "(blank)" for at in unknown])
     return (
         f"The history has {counted(len(unknown), 'store')} that the market lacks, with {percent}"
-        f" of its sales: {named}. Those rows are kept, but count in nothing until"
-        " `candy import stores` lists their stores."
+        f" of its sales: {named}. Those rows are kept, but count in nothing until "
+        + by_reader("`candy import stores` lists their stores.", "their stores are loaded.")
     )

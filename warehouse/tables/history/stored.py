@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from warehouse.tables.history.rows import (
     MOST_CATEGORIES,
     MOST_ROWS,
@@ -74,7 +75,9 @@ def _read(content: bytes) -> SalesRows:
     facts = pq.read_metadata(pa.BufferReader(content))
     names = facts.schema.names
     if not set(names).issuperset(_NEEDED):
-        raise NotAHistory("it lacks store_id, date or sales")
+        raise NotAHistory(
+            by_reader("it lacks store_id, date or sales", "it lacks stores, dates or sales")
+        )
     if facts.num_rows > MOST_ROWS:
         raise NotAHistory(f"it has {facts.num_rows:,} rows, and the limit is {MOST_ROWS:,}")
     if not facts.num_rows:

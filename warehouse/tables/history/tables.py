@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 
 from candy_engine.forecasting.history import History
+from candy_engine.wording import by_reader, message_of, named
 from warehouse.market.inputs import HISTORY
 from warehouse.tables.extracts import Caveat
 from warehouse.tables.history.caveats import store_caveats
@@ -56,8 +57,11 @@ def read_history(content: bytes | None, stores: RawTable) -> HistoryTables:
         return history_tables(no_rows() if content is None else stored_rows(content), stores)
     except NotAHistory as error:
         message = (
-            f"{HISTORY} is not used, as {error}. Move it out of the market's folder, and load it"
-            " with `candy import history`."
+            named(HISTORY, first=True)
+            + " is not used, as "
+            + message_of(error)
+            + ". Move it out of the market's folder, and load it "
+            + by_reader("with `candy import history`.", "as any other file.")
         )
         found = history_tables(no_rows(), stores)
         return found._replace(caveats=[{"code": "history_not_read", "message": message}])

@@ -13,6 +13,7 @@ from candy_engine import limits
 from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats
 from candy_engine.model.zones import PEOPLE_PER_HOUSEHOLD
+from candy_engine.wording import by_reader
 from warehouse.market.inputs import HISTORY, MATRIX, Inputs
 from warehouse.market.settings import Settings
 from warehouse.national import tables
@@ -92,14 +93,15 @@ class MarketZones:
         # Alone, Puerto Rico has an edge like any other zones. Here the national tracts hide it.
         if self.coverage.area.any() and _has_part_of_puerto_rico(area):
             message = (
-                "Puerto Rico has no buffer, so its people outside the area are not counted. Add PR"
-                " to area.states to count them."
+                "Puerto Rico has no buffer, so its people outside the area are not counted. "
+                + by_reader("Add PR to area.states", "Add it to the market's states")
+                + " to count them."
             )
             yield {"code": "reach_past_edge", "message": message}
         if settings.trade.segments and _lacks_segments(area):
             message = (
-                "The bundled tracts have no heritage segments, so they make no specialty demand."
-                " `candy build --live` adds them."
+                "The bundled tracts have no heritage segments, so they make no specialty demand. "
+                + by_reader("`candy build --live` adds them.", "Fetch them from public sources.")
             )
             yield {"code": "no_segments", "message": message}
 

@@ -17,6 +17,7 @@ from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.evaluation import Evaluation
 from candy_engine.planning.problem.incidence import Incidence
 from candy_engine.planning.problem.objective import CENT
+from candy_engine.wording import named
 
 
 @dataclass
@@ -42,8 +43,8 @@ class _MinRevenue(SalesLimit):
             return None
         store = self._stores[short]
         return (
-            f"take more from store {store.name or store.id!r} than max_store_loss allows,"
-            f" which is {self._share:g} of its revenue"
+            f"take more from store {store.name or store.id!r} than {named('max_store_loss')}"
+            f" allows, which is {self._share:g} of its revenue"
         )
 
     def best_allowed(self, plan: Evaluation, scores: Floats) -> tuple[int, int]:

@@ -8,6 +8,7 @@ import numpy as np
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.rows import Rows
+from candy_engine.wording import named
 
 
 @dataclass
@@ -24,8 +25,8 @@ class MaxStores(Constraint):
 
         def refusal(row: int, count: float) -> str:
             return (
-                f"The required sites include {count:.0f} of type {list(trade.formats)[row]!r},"
-                f" but max_stores allows {most[row]}."
+                f"The required sites include {count:.0f} of type {list(trade.formats)[row]!r}, but"
+                f" {named('max_stores')} allows {most[row]}."
             )
 
         return Rows(most, refusal, row=decisions.format)

@@ -13,6 +13,7 @@ from candy_engine.model.travel import haversine_km
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.decisions import Decisions
 from candy_engine.planning.problem.sites import Sites
+from candy_engine.wording import named
 
 
 @dataclass
@@ -27,7 +28,8 @@ class MinSpacing(Constraint):
             if len(clash := np.intersect1d(near, required)):
                 raise InputError(
                     f"The required site {sites.label(int(clash[0]))!r} is closer to store"
-                    f" {store.name or store.id!r} than min_spacing_km, which is {self.km:g}."
+                    f" {store.name or store.id!r} than {named('min_spacing_km')}, which is"
+                    f" {self.km:g}."
                 )
             too_close += near.tolist()
         return too_close
@@ -41,6 +43,6 @@ class MinSpacing(Constraint):
             if (km := haversine_km(lon[one], lat[one], lon[other], lat[other])) < self.km:
                 raise InputError(
                     f"The required sites {sites.label(one)!r} and {sites.label(other)!r} are"
-                    f" {km:.2f} km apart, but min_spacing_km is {self.km:g}."
+                    f" {km:.2f} km apart, but {named('min_spacing_km')} is {self.km:g}."
                 )
         return lambda decision: sites.within(lon[decision], lat[decision], self.km)

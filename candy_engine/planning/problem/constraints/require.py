@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from candy_engine.errors import InputError
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.sites import Sites
+from candy_engine.wording import by_reader
 
 
 @dataclass
@@ -20,9 +21,10 @@ def _one_site(sites: Sites, label: str) -> int:
     found = sites.named(label)
     if not len(found):
         raise InputError(
-            f"The required site {label!r} is not a candidate: its type is not among `types`,"
-            " its zone has no residents or lies outside the area, or it has no specialty demand in"
-            " reach."
+            f"The required site {label!r} is not a candidate: "
+            + by_reader("its type is not among `types`", "its format is not among those planned")
+            + ", its zone has no residents or lies outside the area, or it has no specialty"
+            " demand in reach."
         )
     if len(found) > 1:
         choices = " or ".join(repr(sites.label(site)) for site in found)

@@ -9,6 +9,7 @@ import numpy as np
 from candy_engine.errors import InputError
 from candy_engine.planning.problem.constraints.base import Constraint
 from candy_engine.planning.problem.sites import Sites
+from candy_engine.wording import by_reader
 
 
 @dataclass
@@ -32,8 +33,15 @@ class RespectTerritories(Constraint):
             barred[inside[own[inside] != territory.owner]] = True
             if clash := [site for site in required if barred[site]]:
                 raise InputError(
-                    f"Site {sites.label(clash[0])!r} is in require, but the rule territories keeps"
-                    f" that place for {territory.owner!r}. To open there all the same, name that"
-                    " owner in open_in_territories."
+                    f"Site {sites.label(clash[0])!r} "
+                    + by_reader(
+                        "is in require, but the rule territories keeps",
+                        "is required, but a territory keeps",
+                    )
+                    + f" that place for {territory.owner!r}. To open there all the same, "
+                    + by_reader(
+                        "name that owner in open_in_territories.",
+                        "allow openings in that owner's territories.",
+                    )
                 )
         return list(np.flatnonzero(barred).tolist())

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from candy_engine import limits
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
@@ -32,7 +33,7 @@ def backtest(request: BacktestRequest, context: Context) -> Backtest:
     if not (history := build.history):
         raise InputError(
             f"{build.folder.name} has no history to test against. Load our stores' sales by week"
-            " with `candy import history FILE`."
+            + by_reader(" with `candy import history FILE`.", ".")
         )
     origins = origins_of(history, request.origins)
     orders = past_orders(history, build.settings, origins, request.weeks)

@@ -16,6 +16,7 @@ from candy_engine.fitting import calibration as fitting
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
+from candy_engine.wording import by_reader
 from service.core.builds import change_market
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
@@ -79,9 +80,12 @@ class CalibrationRequest(ScenarioRequest):
         """A fit explains past sales, on which plans have no bearing. It records only closures."""
         if self.add_competitors or self.remove_competitors:
             raise InputError(
-                "A fit learns from the competitors that the market lists, so it takes no"
-                " add_competitors or remove_competitors. Correct that list with"
-                " `candy competitors add` or `candy competitors drop`."
+                "A fit learns from the competitors that the market lists, "
+                + by_reader(
+                    "so it takes no add_competitors or remove_competitors. Correct that list"
+                    " with `candy competitors add` or `candy competitors drop`.",
+                    "so it takes none that a scenario opens or closes. Correct that list instead.",
+                )
             )
         if self.last_year() > 1:
             raise InputError("A fit learns from past sales, so it takes no change in a later year.")
@@ -90,11 +94,14 @@ class CalibrationRequest(ScenarioRequest):
 
     def as_recorded(self, build: Build) -> Self:
         if not (fit := build.settings.calibration):
-            raise InputError(f"{build.folder.name} has no saved fit. Make one with {REFIT}.")
+            raise InputError(f"{build.folder.name} has no saved fit. " + f"Make one{REFIT}")
         try:
             recorded = self.parse(fit.options or {})
         except InputError as error:
-            raise InputError(f"market.toml: [calibration.options]: {error}") from None
+            raise InputError(
+                by_reader("market.toml: [calibration.options]:", "The saved fit's options:")
+                + f" {error}"
+            ) from None
         ours = {store.id for store in build.market.stores}  # some may have gone since
         still = {k: [i for i in getattr(recorded, k) if i in ours] for k in ("leave_out", "remove")}
         return self.parse(recorded.options() | still | self.options())

@@ -63,6 +63,7 @@ class StoreFormat(Part):
 
 
 class AssumptionRange(Part):
+    label: str
     meaning: str
     usual: list[float]
     """The lowest and highest usual value."""

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.jit import Floats
+from candy_engine.wording import by_reader, labelled
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
@@ -60,8 +61,12 @@ def segment_markets(request: SegmentRequest, context: Context) -> SegmentMarkets
     zones, trade = build.market.zones, build.market.trade
     if not trade.segments:
         raise InputError(
-            f"The market {build.folder.name!r} has no segments. List them under [trade.segments]"
-            " in market.toml, and give each a column of shares in zones.csv."
+            f"The market {build.folder.name!r} has no segments. "
+            + by_reader(
+                "List them under [trade.segments] in market.toml, and give each a column of"
+                " shares in zones.csv.",
+                "List them in the settings, and load zones with a column of shares for each.",
+            )
         )
     outcome = request.outcome(build)
     missed = outcome.demand * (1 - outcome.own_share)
@@ -98,7 +103,11 @@ def segment_markets(request: SegmentRequest, context: Context) -> SegmentMarkets
         ]
 
     totals = totals_of(trade.segments[at])
-    message = f"No zone has specialty demand for {totals.label}. Try a lower critical_mass."
+    message = (
+        f"No zone has specialty demand for {totals.label}. Try a lower "
+        + labelled("critical_mass")
+        + "."
+    )
     if np.isnan(zones.segment_share[at]).all():
         message = f"No zone has a share for {totals.label}, so it has no specialty demand."
     caveats = [] if totals.zones else [Note("no_segment_demand", message)]

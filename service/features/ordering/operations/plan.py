@@ -21,6 +21,7 @@ from candy_engine.forecasting.replenishment.plan import (
     weeks_to_forecast,
 )
 from candy_engine.jit import Flags, Floats
+from candy_engine.wording import by_reader, labelled, named
 from service.core.formatting import dollars, listed, short_dollars
 from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
@@ -113,8 +114,12 @@ def _supplier_rows(build: Build) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = build.tables["suppliers"].to_pylist()
     if not rows:
         raise InputError(
-            "This market has no suppliers of its own. Load them with `candy import suppliers FILE`,"
-            " from a file with the columns supplier, category, lead_time_days and case_value."
+            "This market has no suppliers of its own. "
+            + by_reader(
+                "Load them with `candy import suppliers FILE`, from a file with the columns"
+                " supplier, category, lead_time_days and case_value.",
+                "Load them from a file that gives each one's category, lead time and case value.",
+            )
         )
     return rows
 
@@ -145,8 +150,8 @@ def _check_minimums(matching: Matching, need: Need, capacity: Floats) -> None:
 def _no_room(supplier: str, where: str, least: str, most: str) -> InputError:
     return InputError(
         f"The minimum order from {supplier} is {least}, for {where}, and the center's capacity"
-        f" lets it receive only {most} in a week. Lower the minimum in suppliers.csv, or raise the"
-        " capacity in centers.csv."
+        f" lets it receive only {most} in a week. Lower the minimum in {named('suppliers.csv')},"
+        f" or raise the capacity in {named('centers.csv')}."
     )
 
 
@@ -187,15 +192,23 @@ def _of_assumptions(
         yield Note(
             "variation_assumed",
             f"With no history to learn from, weekly need is taken to vary by {ASSUMED_CV:.0%}. The"
-            " safety stock rests on that. Set demand_cv, or use `candy import history FILE`.",
+            " safety stock rests on that. "
+            + by_reader(
+                "Set demand_cv, or use `candy import history FILE`.",
+                "Set that variation, or load your sales history.",
+            ),
         )
     if not varies:
-        yield Note("steady_demand", "With a demand_cv of 0, the plan holds no safety stock.")
+        yield Note(
+            "steady_demand",
+            by_reader("With a demand_cv of 0", "With no weekly variation of demand")
+            + ", the plan holds no safety stock.",
+        )
     if request.start_date is None and first < date.today():
         yield Note(
             "orders_in_the_past",
             f"The plan follows on from the history, so its first order date, {first}, has passed."
-            " Import any weeks since then, or give a start_date.",
+            " Import any weeks since then, or give a " + labelled("start_date") + ".",
         )
 
 

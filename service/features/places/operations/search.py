@@ -7,6 +7,7 @@ import h3
 from pydantic import Field
 
 from candy_engine.errors import InputError
+from candy_engine.wording import by_reader
 from service.core.formatting import listed
 from service.core.notes import Notes, notes
 from service.core.operation import Context, Effect, operation
@@ -82,7 +83,9 @@ def _find(request: PlaceRequest, build: Build, *, fuzzy: bool) -> Places:
     asks = not request.offline and (allowed or (allowed is None and not fuzzy))
     if not entries and not asks and not request.offline and allowed is None and geocoders():
         titles = " and ".join(geocoder.title for geocoder in geocoders())
-        message = f"{titles} may know it as an address. To send it there, pass geocode: true."
+        message = f"{titles} may know it as an address. " + by_reader(
+            "To send it there, pass geocode: true.", "It is sent there only if you allow that."
+        )
         found["caveats"].append(Note("geocoder_not_asked", message))
     if not entries and asks:
         entries = _ask_geocoders(query, build, found)

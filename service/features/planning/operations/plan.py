@@ -15,6 +15,7 @@ from candy_engine.model.outcome import run_market
 from candy_engine.planning import plan as planning
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.progress import retold
+from candy_engine.wording import named
 from service.core.cash.results import CashFlows
 from service.core.formatting import short_dollars
 from service.core.notes import equal, notes
@@ -58,8 +59,9 @@ class SitesRequest(PlanningRequest):
         total = sum(self.yearly_budgets)
         if self.yearly_budgets and "budget" in self.model_fields_set and self.budget != total:
             raise InputError(
-                f"budget is {short_dollars(self.budget)}, but yearly_budgets add up to"
-                f" {short_dollars(total)}. Give one of the two."
+                f"{named('budget', first=True)} is {short_dollars(self.budget)}, but"
+                f" {named('yearly_budgets')} add up to {short_dollars(total)}. Give one of the"
+                " two."
             )
         return self
 

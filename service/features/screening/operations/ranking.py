@@ -13,6 +13,7 @@ from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import Scores, best_first
 from candy_engine.screening.screen import Engine, Screen
+from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
 from service.core.requests import FlagAlias, Request
 from service.core.results import Note, Result
@@ -96,7 +97,10 @@ def overlay_suitability(request: OverlayRequest, context: Context) -> Suitabilit
     min_pop, min_land = study.floors(cells.resolution)
     caveats = []
     if out.all():
-        message = "Every cell is screened out. Lower min_pop or min_land_km2 under [screening]."
+        message = "Every cell is screened out. " + by_reader(
+            "Lower min_pop or min_land_km2 under [screening].",
+            "Lower a cell's least population or land area in the settings.",
+        )
         caveats.append(Note("all_screened_out", message))
 
     def why(parts: dict[str, float], row: int) -> str:

@@ -14,6 +14,7 @@ from candy_engine.errors import InputError, unknown
 from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.progress import Progress, report
+from candy_engine.wording import by_reader, labelled
 from service.core.cash.requests import CashRequest
 from service.core.cash.results import Terms
 from service.core.edge import with_reach_missing
@@ -131,7 +132,7 @@ def _sites(
     if len(wanted) > limits.EVALUATED_SITES:
         raise InputError(
             f"At most {limits.EVALUATED_SITES:,} sites are evaluated at once, not {len(wanted):,}."
-            " Choose some with `ids`."
+            " " + by_reader("Choose some with `ids`.", "Choose fewer.")
         )
     opened = open_sites(outcome, stores)
     groups: dict[int | None, list[Site]] = {}
@@ -148,14 +149,18 @@ def _of_settings(build: Build, sites: list[SiteVerdict]) -> Iterator[Note]:
         yield Note(
             "not_fitted",
             "The model is not fitted to our stores' sales, so these figures rest on its"
-            f" assumptions and have no range. Fit it with {REFIT}.",
+            " assumptions and have no range. Fit it" + REFIT,
         )
     if not build.market.trade.margin:
-        message = "Profit, payback and break-even need `margin` under [trade] in market.toml."
+        message = "Profit, payback and break-even need " + by_reader(
+            "`margin` under [trade] in market.toml.", "a margin in the settings."
+        )
         yield Note("no_margin", message)
     elif free := [site.name for site in sites if not site.running_cost + site.rent]:
         message = (
-            f"Profit counts no yearly cost, as no running_cost or rent is set: {listed(free)}."
+            "Profit counts no yearly cost, as no "
+            + labelled("running_cost")
+            + f" or rent is set: {listed(free)}."
         )
         yield Note("no_yearly_cost", message)
     else:

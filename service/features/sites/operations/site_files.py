@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from candy_engine import limits
+from candy_engine.wording import by_reader
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Text
@@ -84,6 +85,10 @@ def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
     report = Report.of(batch)
     caveats = [Note(**warning) for warning in report.warnings]
     if left_out := report.rows - report.good_rows:
-        message = f"Rows left out, for the causes in bad_rows: {left_out:,} of {report.rows:,}."
+        message = (
+            "Rows left out"
+            + by_reader(", for the causes in bad_rows:", ":")
+            + f" {left_out:,} of {report.rows:,}."
+        )
         caveats.append(Note("bad_rows", message))
     return SiteFile.of(report, **notes(build, caveats=caveats), sites=sites_of(batch))

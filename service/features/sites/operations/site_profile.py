@@ -13,6 +13,7 @@ from candy_engine.errors import InputError
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE, haversine_km
 from candy_engine.model.zones import Zones
+from candy_engine.wording import by_reader
 from service.core.competitors import open_competitors, points_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
@@ -217,7 +218,11 @@ def _in_nation(request: SiteProfileRequest, at: Entry) -> Study:
     where, credit = _whereabouts(land, at, drawn), tables.TRACTS_CREDIT
     message = (
         "No market was named, and the default one does not cover this place, so demand and shops"
-        " are not known. `candy market new NAME --around PLACE` makes a market here."
+        " are not known. "
+        + by_reader(
+            "`candy market new NAME --around PLACE` makes a market here.",
+            "Make a market here to see them.",
+        )
     )
     rings = [
         SiteRing(**figures(zones, ring.share), miles=miles, inside_market=ring.inside_market)

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from candy_engine.wording import named
 from service.core.builds import rebuild
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
@@ -61,7 +62,11 @@ def run_sql(request: SqlRequest, context: Context) -> SqlRows:
     build, reply = query_market(request, context, limits)
     rows, caveats = reply.rows(), []
     if reply.truncated:
-        more = "select fewer columns" if len(rows) < (request.max_rows or 0) else "raise max_rows"
+        more = (
+            "select fewer columns"
+            if len(rows) < (request.max_rows or 0)
+            else "raise " + named("max_rows")
+        )
         message = f"The rows after the first {len(rows):,} are left out. Aggregate, or {more}."
         caveats.append(Note("rows_truncated", message))
     return SqlRows.of(reply, **notes(build, caveats=caveats, modelled=True), rows=rows)

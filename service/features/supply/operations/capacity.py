@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from candy_engine.analysis.capacity_value import worth_of_capacity
+from candy_engine.wording import by_reader
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import Dollars, ScenarioRequest
@@ -41,6 +42,8 @@ def capacity_value(request: CapacityRequest, context: Context) -> CapacityValue:
     outcome = request.outcome(build)
     rows = CapacityWorth.rows(worth_of_capacity(outcome, request.step))
     centers = sorted((row for row in rows if row.dc), key=lambda row: (-row.value, -row.lost))
-    message = "This market has no centers, so supply is never the limit. Add centers.csv."
+    message = "This market has no centers, so supply is never the limit. " + by_reader(
+        "Add centers.csv.", "Load your distribution centers to cap it."
+    )
     found = notes(build, outcome, caveats=[] if centers else [Note("no_centers", message)])
     return CapacityValue(**found, step=request.step, centers=centers)

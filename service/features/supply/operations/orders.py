@@ -7,6 +7,7 @@ from pydantic import Field
 
 from candy_engine import limits
 from candy_engine.forecasting.orders import Forecast, Simulation, check_size, forecast
+from candy_engine.wording import by_reader
 from service.core.formatting import short_dollars
 from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
@@ -111,9 +112,9 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
 
 def _caveats(found: Forecast) -> Iterator[Note]:
     if found.weeks["p10"].null_count:
-        message = (
-            "Weekly need follows the season exactly. To see a range of orders, set demand_cv, or"
-            " load past sales with `candy import history FILE`."
+        message = "Weekly need follows the season exactly. To see a range of orders, " + by_reader(
+            "set demand_cv, or load past sales with `candy import history FILE`.",
+            "set the weekly variation of demand, or load your sales history.",
         )
         yield Note("steady_demand", message)
     if (error := found.standard_error or 0) > max(_NOISY * found.expected_lost, 1):

@@ -16,6 +16,7 @@ from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.planning.whitespace import Whitespace
 from candy_engine.progress import Progress, report, retold
+from candy_engine.wording import by_reader, labelled, named
 from service.core.actual_sales import unfitted_of
 from service.core.cash.results import Terms
 from service.core.formatting import counted
@@ -33,8 +34,9 @@ from warehouse.build.published import Build
 
 _FEW, _FAR = 10, 1.5  # more stores than this, and so many times today's sales, are a leap
 _BY_INDEX = (
-    " Or count by sales alone: with min_index 80, a store must add 80% of what our average store"
-    " sells."
+    " Or count by sales alone: "
+    + by_reader("with min_index 80", "with a least sales index of 80")
+    + ", a store must add 80% of what our average store sells."
 )
 
 
@@ -134,15 +136,23 @@ def _least_sales(request: WhitespaceRequest, build: Build, outcome: Outcome) -> 
     points_a_dollar = SalesIndex(outcome).of(1)
     if request.min_index is not None:
         if request.hurdle_rate is not None:
-            raise InputError("Give hurdle_rate or min_index, not both.")
+            raise InputError(
+                by_reader(
+                    "Give hurdle_rate or min_index", "Give a hurdle rate or a least sales index"
+                )
+                + ", not both."
+            )
         if not points_a_dollar:
-            raise InputError("min_index compares with our average store, and none sells anything.")
+            raise InputError(
+                f"{named('min_index', first=True)} compares with our average store, and none sells"
+                " anything."
+            )
         return request.min_index / points_a_dollar
     instead = _BY_INDEX if points_a_dollar else ""
     if unfitted_of(build):
         raise InputError(
             "A hurdle rate needs dollars that can be trusted, and the model is not fitted to our"
-            f" stores' sales. Fit it with {REFIT}.{instead}"
+            f" stores' sales. Fit it{REFIT}{instead}"
         )
     if reliability_of(build).unit == "index":
         raise InputError(
@@ -151,8 +161,11 @@ def _least_sales(request: WhitespaceRequest, build: Build, outcome: Outcome) -> 
         )
     if not build.market.trade.margin:
         raise InputError(
-            "A hurdle rate needs a margin, and each format's costs. Set them, as in"
-            f" `candy market set trade.margin=35%`.{instead}"
+            "A hurdle rate needs a margin, and each format's costs. "
+            + by_reader(
+                "Set them, as in `candy market set trade.margin=35%`.", "Set them in the settings."
+            )
+            + instead
         )
     return None
 
@@ -209,7 +222,9 @@ def _caveats(
 ) -> Iterator[Note]:
     if found.at_limit:
         message = (
-            f"The count stopped at max_picks ({brief.max_picks:,}), so there may be more room."
+            "The count stopped at "
+            + named("max_picks")
+            + f" ({brief.max_picks:,}), so there may be more room."
         )
         yield Note("picks_limited", message)
     if uncapped:
@@ -227,8 +242,14 @@ def _caveats(
             "far_beyond_today",
             f"These stores would take our share of the demand from {today.share:.0%} to"
             f" {then.share:.0%}, if no competitor responded. Today's stores are little guide to"
-            " that. Check each format's costs and rent, or set min_spacing_km or max_store_loss.",
+            " that. Check each format's costs and rent, "
+            + by_reader(
+                "or set min_spacing_km or max_store_loss.",
+                "or set a least spacing or a limit on a store's loss.",
+            ),
         )
     if in_cash and found.picks and not np.any(found.sites.yearly_cost[found.picks]):
-        message = "Profit counts no yearly cost, as no running_cost or rent is set."
+        message = (
+            "Profit counts no yearly cost, as no " + labelled("running_cost") + " or rent is set."
+        )
         yield Note("no_yearly_cost", message)

@@ -121,7 +121,7 @@ def test_the_dashboard_shows_a_wider_requests_figures_in_the_right_zones(tmp_pat
         dashboard(browser, server) as board,
     ):
         board.open("market=county&mode=share&scn=store@41.2619,-95.8608").show("Assumptions")
-        board.enter("Reach (km)", "120")
+        board.enter("Reach in km", "120")
         board.enter("Find a place", OMAHA)
         expect(board.page.locator("#zone-card")).to_contain_text("in the buffer")
         board.settled().page.mouse.move(*board.spot(0.5, 0.5))

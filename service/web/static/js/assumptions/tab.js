@@ -9,20 +9,6 @@ import { IconButton, NumberInput, Slider } from "../ui/controls.js";
 import { classes } from "../ui/format.js";
 import { ASSUMPTIONS, assumptionsOf } from "../view/view.js";
 
-/** @type {Record<Assumption, string>} */
-const LABELS = {
-  base_spend: "Base spend",
-  income_elasticity: "Income elasticity",
-  child_boost: "Child boost",
-  critical_mass: "Critical mass",
-  specialty_affinity: "Specialty affinity",
-  beta: "Distance (beta)",
-  alpha: "Size (alpha)",
-  max_km: "Reach (km)",
-  outside_option: "Outside option",
-  substitution: "Substitution",
-};
-
 /** @param {Market} market @param {View} view */
 export const changedAssumptions = ({ defaults }, { assumptions }) =>
   ASSUMPTIONS.filter((name) => (assumptions?.[name] ?? defaults[name]) !== defaults[name]);
@@ -54,7 +40,7 @@ export const assumptionsTab = {
 function AssumptionField({ name }) {
   const { view, preview, commit } = useApp();
   const market = useMarket();
-  const { meaning, usual } = market.assumptions[name];
+  const { label, meaning, usual } = market.assumptions[name];
   const own = market.defaults[name];
   const value = view.value.assumptions?.[name] ?? own;
   const [min, max] = [Math.min(usual[0], own), Math.max(usual[1], own)];
@@ -67,9 +53,9 @@ function AssumptionField({ name }) {
     assumptions: assumptionsOf({ ...view.value.assumptions, [name]: to === own ? null : to }),
   });
   return html`<div class=${classes("assumption", value !== own && "changed")}>
-    <label for=${name} title="${name}, by default ${own}">${LABELS[name]}</label>
+    <label for=${name} title="By default ${own}">${label}</label>
     <${Slider} value=${value} min=${min} max=${max} step=${step}
-      aria-label="${LABELS[name]} slider" aria-describedby="meaning-${name}"
+      aria-label="${label} slider" aria-describedby="meaning-${name}"
       onSlide=${(/** @type {number} */ to) => preview(setTo(to))}
       onCommit=${(/** @type {number} */ to) => commit(setTo(to), name)} />
     <${NumberInput} id=${name} value=${value} aria-describedby="meaning-${name}"
