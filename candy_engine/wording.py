@@ -106,4 +106,5 @@ def for_both(word: Callable[[], str]) -> Message:
     with plain_words(False):
         typed = str(word())
     with plain_words():
-        return Message(typed, str(word()))
+        on_page = str(word())
+    return Message(typed, on_page)

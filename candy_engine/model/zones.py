@@ -124,8 +124,9 @@ class Zones:
             return
         if self.covers(lat, lon):
             raise InputError(
-                f"The longitude and latitude of {what} look swapped: lon {lon:g}, lat {lat:g} is"
-                f" outside the market, and lon {lat:g}, lat {lon:g} is inside it."
+                f"The longitude and latitude of {what} look swapped: {labelled('lon')} {lon:g},"
+                f" {labelled('lat')} {lat:g} is outside the market, and {labelled('lon')} {lat:g},"
+                f" {labelled('lat')} {lon:g} is inside it."
             )
         _check_on_earth(what, lon, lat)
 
@@ -136,7 +137,8 @@ class Zones:
         if len(rows := np.flatnonzero(far > 10 + 4 * (abs(self.lat - lon) + abs(self.lon - lat)))):
             raise InputError(
                 f"The longitude and latitude of zone {self.ids[rows[0]]!r} look swapped:"
-                f" lon {self.lon[rows[0]]:g}, lat {self.lat[rows[0]]:g} is far from the rest."
+                f" {labelled('lon')} {self.lon[rows[0]]:g}, {labelled('lat')}"
+                f" {self.lat[rows[0]]:g} is far from the rest."
             )
 
     def _segment_shares(self, table: pa.Table | None, trade: Trade) -> Floats:

@@ -37,8 +37,10 @@ NOT_FOR_PAGES = (
     *("service/features/market/doctor.py", "service/features/maps/operations/render.py"),
     *("warehouse/build/catalog.py", "warehouse/build/steps.py"),
 )
-# SQL, a projection, a pattern, a script's comment, or a list of the headers that files have.
-NO_MESSAGE = re.compile(r"\b(SELECT|FROM|CREATE|SET|STORAGE_VERSION)\b|\+proj=|\\b|^//#")
+# SQL, a projection, a pattern, a script's comment, or a block of data.
+NO_MESSAGE = re.compile(
+    r"\b(SELECT|FROM|CREATE|INSERT|ATTACH|SET|STORAGE_VERSION)\b|\+proj=|\\[bd]|^//#|^\n.*\n"
+)
 HEADER_LISTS = ("each", "Column")
 
 
@@ -104,7 +106,7 @@ def test_a_message_keeps_both_wordings_and_a_users_text():
         joined(": ", [own, named("max_km")]),
         for_both(lambda: f"{own}: {named('max_km')}"),
     ]
-    for message in [*made, pickle.loads(pickle.dumps(made[0]))]:  # noqa: S301
+    for message in [*made, pickle.loads(pickle.dumps(made[0]))]:
         assert message == f"{message}" == f"{own}: max_km"
         with plain_words():
             assert str(InputError(message)) == plain(message) == f"{own}: the reach in km"

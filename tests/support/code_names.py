@@ -12,9 +12,9 @@ CODE_NAME = re.compile(
     | (?<![\w-])--[a-z][\w-]*                                          # a flag
     | \bcandy\ (?:ask|backtest|build|calibrate|call|competitors|import|map|market|plan|screen)\b
     | [\w}]\.(?:toml|csv|json|parquet|duckdb|md|pbf)\b                 # a file
-    | \b[a-z][a-z0-9]*_[a-z0-9_]+\b | \b[A-Z]+_[A-Z_]+\b               # max_km, CANDY_HOME
+    | (?<![\w/])[a-z][a-z0-9]*_[a-z0-9_]+\b | \b[A-Z]+_[A-Z_]+\b       # max_km, CANDY_HOME
     | \b(?:area|competitors|finance|privacy|screening|sources|trade|travel)\.[a-z]+  # a setting
-    | \[[a-z.]+\]
+    | \ \[[a-z.]{4,}\]                                                 # a part of the settings
     | \b(?:specialty|capacity):[a-z*]+
     | \b(?:alpha|beta|geoid|lon|npv)\b""",
     re.VERBOSE,

@@ -55,7 +55,8 @@ def keep_further(batch: ImportBatch) -> None:
     }
     table.consulted.update(batch.attributes.values())
     if batch.attributes:
-        batch.remark("attributes", f"Kept as attributes: {short_list(list(batch.attributes), 30)}.")
+        kept = [by_reader(key, repr(table.headers[at])) for key, at in batch.attributes.items()]
+        batch.remark("attributes", f"Kept as attributes: {short_list(kept, 30)}.")
 
 
 def attributes_of(batch: ImportBatch, rows: pl.DataFrame) -> dict[str, pl.Series]:

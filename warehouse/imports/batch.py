@@ -88,7 +88,7 @@ class ImportBatch:
         # A column may raise two questions, of its scale and its period, and takes one answer.
         earlier = f"{words} " if (words := self.chosen_units(name)) else ""
         options = [f"{name}={earlier}{answer}" for answer in answers]
-        flags = " or ".join(f'--units "{option}"' for option in options)
+        flags = " or ".join(by_reader(f'--units "{option}"') for option in options)
         cause = f"{self.header(name)!r} {doubt}."
         return NeedsChoice(
             cause, by_reader(f"Say what it is: {flags}.", "Choose its units."), "units", options

@@ -208,7 +208,7 @@ def _unit_of(batch: ImportBatch, given: str, pace: Pace | None) -> str:
 
 
 def _question(batch: ImportBatch, header: str, cause: str, units: list[str]) -> NeedsChoice:
-    options = " or ".join(f'--column "{name}={header}"' for name in units)
+    options = " or ".join(by_reader(f'--column "{name}={header}"') for name in units)
     return batch.ask_column(
         cause,
         by_reader(

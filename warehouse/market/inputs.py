@@ -95,7 +95,11 @@ class Inputs:
                 )
                 + " Restore it from a copy."
             ) from None
-        own = f"; to use figures of your own, put them in {kind}.csv" if kind in KINDS else ""
+        own = (
+            by_reader(f"; to use figures of your own, put them in {kind}.csv")
+            if kind in KINDS
+            else ""
+        )
         raise InputError(
             by_reader(
                 f"snapshot/{name} is missing or does not match its checksum in {CATALOG}. Restore"
@@ -152,9 +156,12 @@ def _present(folder: MarketFolder) -> list[tuple[str, Path]]:
     for name, stored in found.items():
         if (meant := _table_meant_by(name)) and f"{meant}.csv" not in found:
             raise InputError(
-                f"{stored} would not be read. Save it as CSV named {meant}.csv, or move it out of"
-                " the market's folder and "
-                + by_reader("load it with `candy import`.", "load it as any other file.")
+                f"{stored} would not be read. "
+                + by_reader(
+                    f"Save it as CSV named {meant}.csv, or move it out of the market's folder and"
+                    " load it with `candy import`.",
+                    "Move it out of the market's folder, and load it as any other file.",
+                )
             )
     # Every request comes here, so the system is not asked about files that the listing lacks.
     listed = (name for name in _FILES if name.partition("/")[0] in found)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from candy_engine.errors import InputError
-from candy_engine.wording import by_reader
+from candy_engine.wording import by_reader, joined, labelled
 from warehouse.market.examples import has_example_suppliers, is_real_chain
 from warehouse.market.inputs import Inputs
 from warehouse.readers.column_parser import conform
@@ -77,8 +77,8 @@ def read_ordering(inputs: Inputs, kind: str) -> OrderingFile:
         return _empty(kind, [])
     headers = header_row(inputs.files[file], schema)
     if not headers:  # a folder may hold a list of its own under that name
-        wanted = ", ".join(schema.needs[0])
-        return set_aside(kind, f"it does not have all of the columns {wanted}")
+        wanted = joined(", ", map(labelled, schema.needs[0]))
+        return set_aside(kind, "it does not have all of the columns " + wanted)
     try:
         found = read_market_csv(inputs.files[file], file, schema.columns, schema.needs)
     except InputError:
@@ -95,7 +95,9 @@ def set_aside(kind: str, cause: str = "some of its rows cannot be used") -> Orde
     """A file with columns of its own may have been kept for another purpose, and stops no build."""
     message = (
         by_reader(f"{kind}.csv is not used", f"The list of {kind} is not used")
-        + f", as {cause}. Move it out of the market's folder, and load it "
+        + ", as "
+        + cause
+        + ". Move it out of the market's folder, and load it "
         + by_reader(f"with `candy import {kind}`.", "as any other file.")
     )
     return _empty(kind, [_NOT_READ[kind] | {"message": message}])

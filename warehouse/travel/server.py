@@ -81,11 +81,11 @@ def _address(settings: TravelSettings) -> httpx.URL:
             return url
     except httpx.InvalidURL:
         pass
-    where = "travel.url in market.toml" if settings.url else "CANDY_OSRM_URL"
-    raise NoRouter(
-        by_reader(f"{where} should be", "The routing server should have")
-        + " an address such as http://localhost:5000."
+    where = by_reader(
+        "travel.url in market.toml" if settings.url else "CANDY_OSRM_URL",
+        "The routing server's setting",
     )
+    raise NoRouter(where + " should be an address such as http://localhost:5000.")
 
 
 def _worth_retrying(error: BaseException) -> bool | float:

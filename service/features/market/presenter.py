@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from candy_engine.wording import by_reader, is_plain, labelled
 from service.core.formatting import (
     counted,
     dollars,
@@ -65,24 +66,30 @@ def description(result: MarketDescription) -> Blocks:
         yield f"{result.worded('Demand')} is {short_dollars(result.demand)} a year."
         yield _stores(result)
         formats = [
-            {"Format": one.name, "Cost": dollars(one.cost), "Carries": ", ".join(one.carries)}
+            {
+                "Format": one.name,
+                "Cost": dollars(one.cost),
+                "Carries": ", ".join(map(result.names.category, one.carries))
+                if is_plain()
+                else ", ".join(one.carries),
+            }
             for one in result.formats
         ]
         yield Table("Store formats", formats)
         yield Table("Centers", [{"Id": one.id, "Name": one.name} for one in result.centers])
         yield Table("Segments", [{"Id": one.id, "Name": one.label} for one in result.segments])
         yield Heading("Assumptions")
-        yield ", ".join(f"{name} {value:g}" for name, value in result.defaults.items())
+        yield ", ".join(f"{labelled(name)} {value:g}" for name, value in result.defaults.items())
     yield Heading("Sources")
     yield from (source.message for source in result.sources)
 
 
 def market_as_made(made: NewMarket) -> Blocks:
     """What a new market holds, what it lacks, and what to do next."""
-    where = f" --market {made.folder.name}"
+    where = by_reader(f" --market {made.folder.name}")
     if not (build := made.build):
         yield "The bundled tracts do not cover Puerto Rico, so its zones need a live build."
-        yield f"Next: candy build --live{where}"
+        yield Hint(f"Next: candy build --live{where}")
         return
     zones, stores = build.market.zones, build.tables["stores"]
     people, area = zones.table["pop"].fill_null(0).to_numpy(), zones.in_area
@@ -96,15 +103,21 @@ def market_as_made(made: NewMarket) -> Blocks:
         yield _buffer(int((~area).sum()), people[~area].sum())
     yield from (caveat["message"] for caveat in build.caveats)
     yield (
-        "It has no competitors yet: `candy import competitors FILE` or `candy build --live` adds"
-        " them. The costs and the spend in its market.toml are examples."
+        "It has no competitors yet"
+        + by_reader(
+            ": `candy import competitors FILE` or `candy build --live` adds them.",
+            ". Load them, or fetch them from public sources.",
+        )
+        + " The costs and the spend in "
+        + by_reader("its market.toml are", "its settings are")
+        + " examples."
     )
     if not len(stores):
-        yield f"Next: candy import stores FILE{where}, or candy plan{where}"
+        yield Hint(f"Next: candy import stores FILE{where}, or candy plan{where}")
     elif stores["sales"].null_count < len(stores):
-        yield f"Next: add the competitors, then candy calibrate{where}"
+        yield Hint(f"Next: add the competitors, then candy calibrate{where}")
     else:
-        yield f"Next: candy plan{where}"
+        yield Hint(f"Next: candy plan{where}")
 
 
 def _buffer(zones: int, people: float) -> str:

@@ -4,7 +4,16 @@ from typing import Any, ClassVar, Literal
 
 from service.core.cash.results import CashFlows
 from service.core.requests import NewCapacity, StoreExit
-from service.core.results import AddedStore, CenterLoad, Part, Prediction, Recapture, Totals, if_any
+from service.core.results import (
+    AddedStore,
+    CenterLoad,
+    Part,
+    Prediction,
+    Recapture,
+    Said,
+    Totals,
+    if_any,
+)
 from service.core.territories.results import OWNERS_DOLLARS, OwnerChange
 
 

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 from candy_engine.screening.study import FIELDS
-from candy_engine.wording import by_reader
+from candy_engine.wording import by_reader, labelled
 from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
 
@@ -118,7 +118,9 @@ def profile(result: HexProfile) -> Blocks:
         for method, score in result.scores.items()
     ]
     yield Heading(f"Cell {result.h3}: {result.label}")
-    yield f"Its middle is at lon {result.lon:.5f}, lat {result.lat:.5f}."
+    yield (
+        f"Its middle is at {labelled('lon')} {result.lon:.5f}, {labelled('lat')} {result.lat:.5f}."
+    )
     yield Table("", fields)
     yield Table(f"Scores, among {result.cells:,} cells", scores)
 

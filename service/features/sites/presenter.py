@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from candy_engine.wording import labelled
 from service.core.cash.wording import irr_cell, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
@@ -353,7 +354,10 @@ def surroundings(result: SiteProfile) -> Blocks:
 
 @presents("drive_time_areas")
 def drive_times(result: DriveTimeAreas) -> Blocks:
-    yield Heading(result.name or f"Around lon {result.lon:.5f}, lat {result.lat:.5f}")
+    yield Heading(
+        result.name
+        or f"Around {labelled('lon')} {result.lon:.5f}, {labelled('lat')} {result.lat:.5f}"
+    )
     yield from result.if_unfitted()
     yield trade_areas(result)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from candy_engine.wording import labelled
 from service.core.formatting import about, short_dollars, where_known
 from service.core.presentation import KeyFigure, Table
 
@@ -31,7 +32,8 @@ _RING_ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
 
 def profile_title(result: SiteProfile) -> str:
     place = f" ({result.place})" if result.place else ""
-    return f"Around {result.name or f'lon {result.lon:.5f}, lat {result.lat:.5f}{place}'}"
+    point = f"{labelled('lon')} {result.lon:.5f}, {labelled('lat')} {result.lat:.5f}"
+    return f"Around {result.name or point + place}"
 
 
 def whereabouts(result: SiteProfile) -> list[str]:

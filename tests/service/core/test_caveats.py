@@ -45,7 +45,8 @@ def ask(operation, market="atlanta", **arguments):
     def found(folder_of):
         made = OPERATIONS[operation](arguments | {"market": folder_of(market)}, Context())
         # It was made for a terminal, which may still write it into a report or a workbook.
-        assert operation == "run_sql" or not code_names(on_a_page(operation, made))
+        if operation != "run_sql":
+            assert not code_names(on_a_page(operation, made), [market])
         result = made.model_dump(mode="json")
         assert codes(result) <= CASES.keys()
         return codes(result) | {source["code"] for source in result["sources"]}

@@ -94,7 +94,7 @@ def _check_valuation(batch: ImportBatch, measure: Measure) -> None:
     with_costs = False
     with suppress(InputError):  # the build will name the cause
         with_costs = read_ordering(batch.inputs, "suppliers").rows["case_cost"].count() > 0
-    at_cost = f'--column "{cost}={header}"'
+    at_cost = by_reader(f'--column "{cost}={header}"')
     if with_costs:
         raise batch.ask_column(
             f"{header!r} may be at cost, or at what the stock sells for.",

@@ -9,6 +9,7 @@ import numpy as np
 
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.trade import RANGES
+from candy_engine.plain_names import label
 from service.core.actual_sales import our_stores, unit_of
 from service.core.notes import notes
 from service.core.operation import Context, operation
@@ -155,7 +156,9 @@ def describe_market(request: ScenarioRequest, context: Context) -> MarketDescrip
         formats=[StoreFormat.of(own, name=name) for name, own in trade.formats.items()],
         margin=trade.margin,
         defaults=asdict(trade.assumptions),
-        assumptions=RANGES,
+        assumptions={
+            name: AssumptionRange.of(known, label=label(name)) for name, known in RANGES.items()
+        },
         vintages={one["code"]: one["vintage"] for one in build.sources if one["vintage"]},
         screening=screening_of(build),
     )

@@ -7,6 +7,7 @@ from candy_engine.analysis.already_open import same_sites
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
+from candy_engine.wording import labelled
 from service.core.cash.requests import CashRequest
 from service.core.formatting import listed
 from service.core.notes import notes
@@ -155,7 +156,9 @@ def _caveats(differing: list[ComparedAssumption]) -> Iterator[Note]:
     if differing:
         yield Note(
             "different_assumptions",
-            f"The assumptions differ ({listed([one.name for one in differing], 9)}), so the change"
+            "The assumptions differ ("
+            + listed([labelled(one.name) for one in differing], 9)
+            + "), so the change"
             " is not due to the stores alone. Give a value to use it in both scenarios.",
         )
 
@@ -164,8 +167,9 @@ def _of_terms(a: Returns, b: Returns) -> Iterator[Note]:
     if a.cash and b.cash and (names := [n for n, x in a.cash.terms if x != dict(b.cash.terms)[n]]):
         yield Note(
             "different_terms",
-            f"The NPVs are on different terms ({listed(names, 9)}). Give a value to use it in both"
-            " scenarios.",
+            "The NPVs are on different terms ("
+            + listed([*map(labelled, names)], 9)
+            + "). Give a value to use it in both scenarios.",
         )
 
 

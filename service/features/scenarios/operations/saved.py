@@ -7,12 +7,13 @@ from pydantic_core import to_jsonable_python
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import run_market
+from candy_engine.wording import message_of
 from service.core.cash.requests import CashRequest
 from service.core.formatting import counted, listed
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, ScenarioRequest, Text
-from service.core.results import Note, Part, Prediction, Totals, if_given
+from service.core.results import Note, Part, Prediction, Said, Totals, if_given
 from service.core.saved_fit.reliability import SalesIndex, reliability_of
 from service.features.scenarios.operations.view import (
     GivenTerms,
@@ -54,7 +55,7 @@ class ListedScenario(Part):
     """On the market as it is now. Null if there is a problem."""
     net_new_index: float | None
     """Its change in revenue, where our average store sells 100. Null unless `unit` is index."""
-    problem: str | None
+    problem: Said | None
     """Why it cannot be used: for example, it closes a store that no longer exists."""
 
 
@@ -148,7 +149,7 @@ def _listed(
             before = run_market(outcome.market, outcome.assumptions)
             index = SalesIndex(before).of(totals.revenue - before.totals.revenue)
     except InputError as error:
-        problem = str(error)
+        problem = message_of(error)
     return ListedScenario.of(
         saved,
         summary=summary,

@@ -10,6 +10,7 @@ from candy_engine.screening.hot_spots import gi_star
 from candy_engine.screening.overlay import criteria_for, screened_out
 from candy_engine.screening.ranking import best_first, percentile
 from candy_engine.screening.screen import Method, Screen
+from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
 from service.core.requests import Request, Text
 from service.core.results import Note, Result, known
@@ -125,4 +126,4 @@ def _row(request: HexRequest, screen: Screen) -> int:
             return screen.cells.row(cell)
         case None, float(lon), float(lat):
             return screen.cells.row_at(lon, lat)
-    raise InputError("Give either h3, or both lon and lat.")
+    raise InputError("Give either " + by_reader("h3, or both lon and lat.", "a cell or a point."))

@@ -13,6 +13,7 @@ from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.travel import Travel
+from candy_engine.wording import by_reader
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import ScenarioRequest, Text
@@ -120,7 +121,9 @@ def _destination(request: DriveTimeRequest, outcome: Outcome) -> tuple[int | Non
         point = Store(lon=lon, lat=lat, name=f"{lat:g}, {lon:g}")
         return None, outcome.market.outlets_of([point], "point")
     if request.store is None or lon is not None or lat is not None:
-        raise InputError("Give either store, or both lon and lat.")
+        raise InputError(
+            "Give either " + by_reader("store, or both lon and lat.", "a store or a point.")
+        )
     ids = [store.id for store in outcome.stores]
     if request.store in request.remove:
         raise InputError(f"Store {request.store!r} is closed in this scenario.")

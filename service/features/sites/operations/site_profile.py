@@ -131,7 +131,7 @@ def site_profile(request: SiteProfileRequest, context: Context) -> SiteProfile:
 def study(request: SiteProfileRequest, context: Context) -> Study:
     if request.place is None:
         if request.lon is None or request.lat is None:
-            raise InputError("Give a place, or both lon and lat.")
+            raise InputError("Give a place, or " + by_reader("both lon and lat.", "a point."))
         return _in_market(request, Entry("", "point", request.lon, request.lat), context)
     if request.lon is not None or request.lat is not None:
         raise InputError("Give a place or a point, and not both.")
