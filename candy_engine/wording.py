@@ -55,10 +55,10 @@ class Message(str):
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
 
-    def __add__(self, other: str) -> "Message":
+    def __add__(self, other: str) -> str:
         return Message(self.exact + exact(other), self.plain + plain(other))
 
-    def __radd__(self, other: str) -> "Message":
+    def __radd__(self, other: str) -> str:
         return Message(exact(other) + self.exact, plain(other) + self.plain)
 
 
@@ -70,12 +70,12 @@ def plain(text: str) -> str:
     return text.plain if isinstance(text, Message) else text
 
 
-def by_reader(typed: str, on_page: str = "") -> Message:
+def by_reader(typed: str, on_page: str = "") -> str:
     """Advice or a term: as it is typed, and as it is said on a page, where it may be left out."""
     return Message(exact(typed), plain(on_page))
 
 
-def named(code: str, *, first: bool = False) -> Message:
+def named(code: str, *, first: bool = False) -> str:
     """An argument, a setting, a column or a market's file: `max_km`, or "the reach".
 
     `first` is for the start of a sentence.
@@ -83,7 +83,7 @@ def named(code: str, *, first: bool = False) -> Message:
     return Message(code, f"{'The' if first else 'the'} {plain_name(code)}")
 
 
-def labelled(code: str, *, first: bool = False) -> Message:
+def labelled(code: str, *, first: bool = False) -> str:
     """Likewise with no article, as in a list or a table: "reach", or "Reach" if it is `first`."""
     return Message(code, label(code) if first else plain_name(code))
 
@@ -101,7 +101,7 @@ def message_of(error: Exception) -> str:
     return for_both(lambda: str(error))
 
 
-def for_both(word: Callable[[], str]) -> Message:
+def for_both(word: Callable[[], str]) -> str:
     """What `word` gives for each of the two readers."""
     with plain_words(False):
         typed = str(word())

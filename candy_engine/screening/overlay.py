@@ -8,7 +8,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.ranking import Scores
-from candy_engine.screening.study import Criterion, Study, field_name
+from candy_engine.screening.study import Criterion, Study, field_label, field_name
 from candy_engine.wording import by_reader
 
 LOWEST, HIGHEST = 1.0, 10.0
@@ -41,11 +41,14 @@ def _with_weights(
     chosen = {}
     for typed, weight in weights.items():
         if (name := field_name(typed)) in chosen:
-            raise InputError(f"The weight of {name} is given twice.")
+            raise InputError(f"The weight of {field_label(name)} is given twice.")
         if cells.has(name):
             chosen[name] = own.get(name, Criterion.of(name, 0))._replace(weight=weight)
         elif weight:
-            raise InputError(f"This market has no values for {name}. It weighs {', '.join(own)}.")
+            raise InputError(
+                f"This market has no values for {field_label(name)}."
+                f" It weighs {', '.join(map(field_label, own))}."
+            )
     return dict(sorted(chosen.items(), key=lambda item: [*own, item[0]].index(item[0])))
 
 

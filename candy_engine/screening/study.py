@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from candy_engine.errors import InputError, check_range, unknown
+from candy_engine.plain_names import plain_name
 from candy_engine.wording import by_reader
 
 USUAL_RESOLUTION = 7
@@ -42,6 +43,26 @@ FROM_SHOPS = (*SHOP_COUNTS, "n_shops_ring1")
 DISPLAY_ONLY = "dist_nearest_shop_km"
 
 
+METHOD_NAMES = {
+    "random": "Random",
+    "population": "Population alone",
+    "overlay": "Weighted overlay",
+    "open": "Look-alikes",
+    "learned": "Learned model",
+    "embeddings": "Embeddings",
+}
+_LABELS = {name: field.label for name, field in FIELDS.items()} | {
+    DISPLAY_ONLY: "km to the nearest shop",
+    **{name: said.lower() for name, said in METHOD_NAMES.items()},
+}
+
+
+def field_label(name: str, *, first: bool = False) -> str:
+    """A field or a method in a message. `first` is for the start of a sentence."""
+    said = _LABELS.get(name) or plain_name(name)
+    return by_reader(name, said[0].upper() + said[1:] if first else said)
+
+
 def field_name(typed: str, known: Iterable[str] = FIELDS) -> str:
     """A field's own spelling, from snake_case or camelCase."""
     names = {_plain(name): name for name in known}
@@ -54,7 +75,7 @@ def field_name(typed: str, known: Iterable[str] = FIELDS) -> str:
             " not be validated. "
             + by_reader("Use n_shops_ring1.", "Use the shops in and around a cell.")
         )
-    raise unknown("field", typed, names.values())
+    raise unknown("field", typed, names.values(), field_label)
 
 
 def _plain(name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method
+from candy_engine.screening.study import METHOD_NAMES
 from service.agents import saved_runs
 from service.agents.tracing.trace import retraced
 from service.core.operation import Context
@@ -64,7 +65,7 @@ def screening_report(
         trade=build.settings.trade.name,
         build=build.id,
         words=presenter,
-        names=presenter.METHOD_NAMES,
+        names=METHOD_NAMES,
         maps=HexMaps(build),
         agreement=agreement,
         areas=areas,

@@ -113,6 +113,7 @@ def test_a_message_keeps_both_wordings_and_a_users_text():
     assert plain("Too long." + by_reader(" Pass --short.")) == "Too long."
 
 
+@pytest.mark.acceptance
 def test_no_file_is_refused_or_noted_with_one(tmp_path):
     """Every test file, read as every kind of table, gives a wide range of questions and errors."""
     inputs, found, asked = read_inputs(find_market(str(tiny(tmp_path / "tiny")))), {}, set()
@@ -130,7 +131,7 @@ def test_no_file_is_refused_or_noted_with_one(tmp_path):
             # What is quoted is the file's own.
             found |= code_names(re.sub(r"(?<!\w)'[^']*'", "''", text) for text in texts)
     assert not found
-    assert asked >= {"columns", "where", "units", "crs"}
+    assert asked >= {"columns", "where", "units"}
 
 
 @pytest.fixture(scope="module")

@@ -72,7 +72,7 @@ def place_roughly(batch: ImportBatch, causes: Mapping[int, str]) -> None:
         _mark(batch, {rows[line]["at"]: place for line, place in placed.items()})
         _tell(batch, placed, causes)
         left = {line: f"{found[one]}" for line, one in known.items() if line not in placed}
-        lacks: str = "it has no " + by_reader("lon and lat.", "coordinates.")
+        lacks = "it has no " + by_reader("lon and lat.", "coordinates.")
         problems = dict(causes) | {
             line: f"{causes.get(line, lacks)} {why}" for line, why in left.items()
         }

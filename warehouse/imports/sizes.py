@@ -3,6 +3,7 @@
 import polars as pl
 
 from candy_engine import limits
+from candy_engine.model.trade import SPECIALTY
 from candy_engine.wording import by_reader
 from warehouse.imports.batch import ImportBatch
 from warehouse.readers.column_parser import LARGEST_SIZE
@@ -58,8 +59,9 @@ def explain_sizes(batch: ImportBatch) -> None:
 
 def warn_of_no_capacity(batch: ImportBatch) -> None:
     if not any(name.startswith("capacity:") for name in batch.mapping):
+        names = [by_reader(one, one.removeprefix(SPECIALTY)) for one in batch.trade.categories]
         batch.warn(
             "no_capacity",
             "No column gives a capacity, so these centers ship without limit. Weekly dollars go"
-            f" under a category's name: {short_list(batch.trade.categories)}.",
+            f" under a category's name: {short_list(names)}.",
         )

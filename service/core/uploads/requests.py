@@ -50,7 +50,12 @@ class Upload(Request):
         try:
             return base64.b64decode("".join((self.base64 or "").split()), validate=True)
         except ValueError:
-            raise InputError("base64 is not valid Base64. Send plain text as `text`.") from None
+            raise InputError(
+                by_reader(
+                    "base64 is not valid Base64. Send plain text as `text`.",
+                    "The file did not arrive whole. Choose it again.",
+                )
+            ) from None
 
 
 class FileRequest(Upload):

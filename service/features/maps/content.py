@@ -11,6 +11,7 @@ import shapely
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
+from candy_engine.plain_names import plain_name
 from candy_engine.wording import by_reader
 from service.core.actual_sales import our_stores, unit_of
 from service.core.formatting import (
@@ -240,7 +241,7 @@ def changes_made(outcome: Outcome, names: Names) -> Iterator[str]:
     """The changed assumptions and capacities, which the map itself does not show."""
     own, used = outcome.market.trade.assumptions, outcome.assumptions
     if changed := [name for name in RANGES if getattr(own, name) != getattr(used, name)]:
-        pairs = (f"{name} {getattr(used, name):g}" for name in changed)
+        pairs = (f"{plain_name(name)} {getattr(used, name):g}" for name in changed)
         yield f"Assumptions other than the market's own: {', '.join(pairs)}."
     if scales := outcome.scenario.capacity_scale:
         factors = [

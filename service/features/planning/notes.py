@@ -59,7 +59,8 @@ def plan_caveats(brief: Brief, before: Outcome, plan: Plan) -> Iterator[Note]:
     if plan.spent and not before.stores:
         yield Note("no_stores", "We have no open store, so the plan starts from none.")
     zones, sites = before.market.zones, brief.candidates or []
-    yield from outside_caveats([s.name or s.id for s in sites if not zones.covers(s.lon, s.lat)])
+    outside = (site for site in sites if not zones.covers(site.lon, site.lat))
+    yield from outside_caveats([s.name or s.id or f"{s.lat:g}, {s.lon:g}" for s in outside])
     if plan.unstocked:
         message = f"Left out, with no specialty demand in reach: {listed(list(plan.unstocked))}."
         yield Note("candidates_left_out", message)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from candy_engine.wording import by_reader
+from candy_engine.wording import by_reader, labelled
 from service.core.cash.wording import returns_sentence, terms_sentence
 from service.core.formatting import (
     INDEX_MEANS,
@@ -257,7 +257,10 @@ def _side_by_side(result: Comparison) -> list[Row]:
         rows.append(
             ["Payback", *(payback(s.payback_years) if s.spent else "-" for s in (a, b)), ""]
         )
-    rows += [[one.name, f"{one.a:g}", f"{one.b:g}", ""] for one in result.assumptions]
+    rows += [
+        [labelled(one.name, first=True), f"{one.a:g}", f"{one.b:g}", ""]
+        for one in result.assumptions
+    ]
     return [dict(zip(("", "A", "B", "Change"), row, strict=True)) for row in rows]
 
 

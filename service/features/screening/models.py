@@ -12,7 +12,7 @@ from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.overlay import criteria_for
 from candy_engine.screening.screen import Engine, Method, Screen, Weights
-from candy_engine.screening.study import FIELDS, field_name
+from candy_engine.screening.study import FIELDS, field_label, field_name
 from service.core.results import Part
 from warehouse.build.published import Build
 from warehouse.market.embeddings import embeddings_stamp, read_embeddings
@@ -90,6 +90,6 @@ def tested_values(screen: Screen, field: str, weights: Weights) -> tuple[str, Fl
     is_score = name in SCORES
     values = screen.scores(cast(Method, name), weights).values if is_score else cells.values[name]
     if np.isnan(values).all():
-        usable = ", ".join([*screen.methods, *filter(cells.has, FIELDS)])
-        raise InputError(f"This market has no values for {name}. It has: {usable}.")
+        usable = ", ".join(map(field_label, [*screen.methods, *filter(cells.has, FIELDS)]))
+        raise InputError(f"This market has no values for {field_label(name)}. It has: {usable}.")
     return name, values

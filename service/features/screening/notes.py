@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method, Screen, Weights
-from candy_engine.screening.study import FIELDS
+from candy_engine.screening.study import FIELDS, field_label
 from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, CrossValidation
 from candy_engine.wording import by_reader
 from service.core.formatting import listed
@@ -42,14 +42,15 @@ def hex_notes(
 
 def comparison_sentence(method: Method, cv: CrossValidation) -> str:
     """A sentence on how a method compares with ranking by population."""
+    name = field_label(method, first=True)
     if method == "population":
-        return "population is the baseline."
+        return name + " is the baseline."
     if cv.verdict == "too_few_shops":
-        return f"{method} is not shown to be better than population alone: too few shops to tell."
+        return name + " is not shown to be better than population alone: too few shops to tell."
     word = "better than" if cv.verdict == "better" else "no better than"
     worse = ", and in fact worse" if cv.verdict == "worse" else ""
     return (
-        f"{method} is {word} population alone at finding hidden shops{worse}: AUC"
+        name + f" is {word} population alone at finding hidden shops{worse}: AUC"
         f" {cv.mean('auc'):.3f}, a difference of {cv.difference:+.3f} with standard error"
         f" {cv.standard_error:.3f}."
     )
@@ -82,7 +83,11 @@ def _of_methods(
         study = screen.study
         wanted = [name for name, criterion in study.criteria.items() if criterion.weight]
         if absent := [name for name in wanted if not screen.cells.has(name)]:
-            message = f"Criteria that this market has no values for: {listed(absent, 9)}."
+            message = (
+                "Criteria that this market has no values for: "
+                + listed([*map(field_label, absent)], 9)
+                + "."
+            )
             yield Note("criteria_without_values", message)
     if "embeddings" in tested and cells:
         yield from unscored(screen.scores("embeddings").values)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from candy_engine.screening.study import FIELDS
-from candy_engine.wording import by_reader, labelled
+from candy_engine.screening.study import FIELDS, METHOD_NAMES, field_label
+from candy_engine.wording import by_reader, is_plain, labelled
 from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
 
@@ -19,14 +19,6 @@ if TYPE_CHECKING:
     from service.features.screening.operations.ranking import LookAlikes, Suitability
     from service.features.screening.operations.validation import MethodResult, Validation
 
-METHOD_NAMES = {
-    "random": "Random",
-    "population": "Population alone",
-    "overlay": "Weighted overlay",
-    "open": "Open look-alikes",
-    "learned": "Learned model",
-    "embeddings": "Embeddings",
-}
 _ENGINE_SCORES = {
     "open": "Likeness of each cell and its neighbours to the {:,} with a shop, on public figures.",
     "learned": "The chance of a shop, from a logistic regression on each cell and its neighbours.",
@@ -53,7 +45,7 @@ def suitability(result: Suitability) -> Blocks:
         {
             "": letter,
             "Criterion": one.label,
-            "Field": one.field,
+            "Field": None if is_plain() else one.field,
             "Weight": f"{one.weight:.0%}",
             "Better": one.prefer,
         }
@@ -73,7 +65,8 @@ def look_alikes(result: LookAlikes) -> Blocks:
     """Areas like some others, or like those that have a shop."""
     like = "the query's cell" if result.query_cells == 1 else f"{result.query_cells:,} query cells"
     score = "Probability" if result.engine == "learned" else "Cosine"
-    yield Heading(f"The hexagons most like {like}, by the {result.engine} engine.")
+    by = by_reader(f"{result.engine} engine", f"method of {field_label(result.engine)}")
+    yield Heading(f"The hexagons most like {like}, by the {by}.")
     yield Table("", [{"#": str(c.rank), **_cell(c), score: f"{c.score:.3f}"} for c in result.hexes])
     if result.features:
         yield Table("Why", [{"#": str(c.rank), "What moves it most": c.why} for c in result.hexes])
@@ -101,8 +94,8 @@ def engine_scoring(result: LookAlikes) -> str:
 def profile(result: HexProfile) -> Blocks:
     fields = [
         {
-            "Field": name,
-            "": FIELDS[name].label if name in FIELDS else "",
+            "Field": field_label(name, first=True),
+            "": None if is_plain() else FIELDS[name].label if name in FIELDS else "",
             "Value": _amount(value),
             "Percentile": _figure(result.percentiles[name], ".0f"),
         }
@@ -110,7 +103,7 @@ def profile(result: HexProfile) -> Blocks:
     ]
     scores = [
         {
-            "Method": method,
+            "Method": field_label(method, first=True),
             "Score": _figure(score, ".3f"),
             "Rank": _figure(result.ranks[method], ","),
             "Why": result.why[method],
@@ -129,8 +122,9 @@ def profile(result: HexProfile) -> Blocks:
 def hot_spots(result: HotSpots) -> Blocks:
     """Where high values of a score or a field cluster."""
     yield Heading(
-        f"{result.field}: {result.hot:,} hot and {result.cold:,} cold cells of {result.cells:,}, at"
-        f" a false discovery rate of {result.false_discovery_rate:.0%}."
+        f"{field_label(result.field, first=True)}: {result.hot:,} hot and {result.cold:,} cold"
+        f" cells of {result.cells:,}, at a false discovery rate of"
+        f" {result.false_discovery_rate:.0%}."
     )
     rows = [
         {

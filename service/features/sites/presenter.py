@@ -163,7 +163,9 @@ def changes(scenario: ScenarioRequest) -> str:
         "competitors removed": len(scenario.remove_competitors),
     }
     said = [f"{what}: {count:,}" for what, count in counts.items() if count]
-    return "; ".join(said + [f"{name} {value:g}" for name, value in scenario.assumptions().items()])
+    return "; ".join(
+        said + [f"{labelled(name)} {value:g}" for name, value in scenario.assumptions().items()]
+    )
 
 
 def particulars(site: SiteVerdict, profile: SiteProfile) -> list[str]:
@@ -388,7 +390,9 @@ def site_file(result: SiteFile) -> Blocks:
         yield Hint(for_assistants=f"Call again with `{question.about}`.")
         yield Table("", [{"To choose from": option} for option in question.options])
         return
-    yield "Columns: " + ", ".join(f"{name} from {one!r}" for name, one in result.columns.items())
+    yield "Columns: " + ", ".join(
+        f"{labelled(name)} from {one!r}" for name, one in result.columns.items()
+    )
     yield from (note.message for note in (*result.notes, *result.warnings))
     yield f"Sites: {len(result.sites):,}."
     # An assistant passes these on to `evaluate_sites`, so they are given as that takes them.

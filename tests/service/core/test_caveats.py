@@ -43,10 +43,13 @@ def ask(operation, market="atlanta", **arguments):
     """The codes of a result. `market` is bundled, or a function of `flawed_markets`."""
 
     def found(folder_of):
-        made = OPERATIONS[operation](arguments | {"market": folder_of(market)}, Context())
-        # It was made for a terminal, which may still write it into a report or a workbook.
+        # What is made for a terminal may still go into a report. What is said of a file does not.
+        with plain_words(operation == "read_sites"):
+            made = OPERATIONS[operation](arguments | {"market": folder_of(market)}, Context())
         if operation != "run_sql":
-            assert not code_names(on_a_page(operation, made), [market])
+            assert not code_names(
+                on_a_page(operation, made), [market, *getattr(made, "headers", [])]
+            )
         result = made.model_dump(mode="json")
         assert codes(result) <= CASES.keys()
         return codes(result) | {source["code"] for source in result["sources"]}

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from candy_engine.errors import InputError
 from candy_engine.progress import Progress, report
+from candy_engine.wording import by_reader
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Text
 from service.core.results import Result
@@ -127,11 +128,17 @@ def _area(request: CreateRequest) -> "Area":
     )
     if (request.has_file or area.is_named) == (request.copy_of is not None):
         raise InputError(
-            "Give an area (counties, states, around or us), a store list (text or base64) or both;"
-            " or else copy_of."
+            by_reader(
+                "Give an area (counties, states, around or us), a store list (text or base64) or"
+                " both; or else copy_of.",
+                "Give an area, a store list or both; or else a market to copy.",
+            )
         )
     if area.km is not None and area.around is None and (area.is_named or not request.has_file):
         raise InputError("km goes with around, or with a store list where no area is named.")
     if request.copy_of is not None and request.trade:
-        raise InputError("copy_of copies a market whole, so it takes no trade.")
+        raise InputError(
+            by_reader("copy_of copies a market whole", "A copy is of a whole market")
+            + ", so it takes no trade."
+        )
     return area

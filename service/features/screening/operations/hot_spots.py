@@ -8,6 +8,7 @@ from candy_engine.errors import InputError
 from candy_engine.screening.hot_spots import FALSE_DISCOVERY_RATE, gi_star
 from candy_engine.screening.ranking import best_first
 from candy_engine.screening.screen import Method
+from candy_engine.screening.study import field_label
 from service.core.operation import Context, operation
 from service.core.requests import Request, Text
 from service.core.results import Note, Result
@@ -61,7 +62,10 @@ def hot_spots(request: HotSpotsRequest, context: Context) -> HotSpots:
     caveats = []
     parts = screen.scores("overlay", request.weights).parts if name == "overlay" else {}
     if name in ("open", "learned", "n_shops_ring1") or np.any(parts.get("n_shops_ring1", 0)):
-        message = f"{name} draws on each cell's neighbours, so it clusters partly by construction."
+        message = (
+            field_label(name, first=True)
+            + " draws on each cell's neighbours, so it clusters partly by construction."
+        )
         caveats.append(Note("smoothed_field", message))
     if unknown := int(np.isnan(values).sum()):
         message = f"Cells with no value, which are left out: {unknown:,}."
