@@ -99,7 +99,7 @@ def _flag(name: str, field: FieldInfo) -> Flag | None:
     if get_origin(kind) is dict:
         hint = "As NAME=VALUE, separated by commas. Repeatable."
         return Flag(list[str], hint, lambda texts, _: _pairs(name, texts))
-    if name == "remove":
+    if name in ("remove", "keep_open"):
         return Flag(list[str], "Names will do too. Separate them by commas.", _store_ids)
     if name == "open_in_territories":  # an owner's name may hold a comma
         return Flag(list[str], "Repeatable.", lambda texts, _: "any" if "any" in texts else texts)

@@ -23,6 +23,8 @@ from service.features.maps.outlines import hex_outlines, zone_outlines
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, BackdropRequest, backdrop, named_areas
+from service.features.planning.choices import plan_choices
+from service.features.whitespace.zone_areas import zone_areas
 from service.http.cached_reply import CachedReply
 from service.http.calls import JSON, Call, CallForPeople
 from service.http.problems import HttpError
@@ -108,5 +110,7 @@ def api(dispatcher: Dispatcher) -> Router:
         cached_route("/outlines", BINARY, zone_outlines),
         cached_route("/hex_outlines", BINARY, hex_outlines),
         cached_route("/landmarks", JSON, lambda build: json.dumps(landmarks(build)).encode()),
+        cached_route("/plan_choices", JSON, lambda b: plan_choices(b).model_dump_json().encode()),
+        cached_route("/zone_areas", JSON, lambda b: zone_areas(b).model_dump_json().encode()),
     ]
     return Router("/api", route_handlers=[run_operation, markets, *routes])

@@ -17,6 +17,8 @@ from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, Backdrop, BackdropRequest, NamedAreas
+from service.features.planning.choices import PlanChoices
+from service.features.whitespace.zone_areas import ZoneAreas
 from service.http import problems
 from service.http.api import BINARY, GEOJSON
 from service.http.calls import JSON, XLSX
@@ -56,6 +58,7 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         *((model, "validation") for model in (*asked, AreaQuery, BackdropRequest)),
         *((model, "serialization") for model in (*replies, NamedAreas, Backdrop, problems.Problem)),
+        *((model, "serialization") for model in (PlanChoices, ZoneAreas)),
         *((one.request, "validation") for one in dispatcher.operations.values()),
         *((one.result, "serialization") for one in dispatcher.operations.values()),
     ]
@@ -85,6 +88,8 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     packed = "The {} of `/api/{}` as packed arrays, which are quicker to load and to draw."
     binary = _as(BINARY, {"type": "string", "format": "binary"})
     marks = "County outlines (`counties`), `places` and `competitors`."
+    choices = "The candidates, capacity options, territories and cash terms that a plan can use."
+    groups = "The county and the town that `whitespace` counts each zone with."
     markets = "The `markets` that can be named, the `default`, and the `operations` on offer."
     areas = "The US states, counties, towns and ZIP codes that a typed name may mean."
     borders = "The state and county borders, and the largest towns, within some bounds."
@@ -104,6 +109,8 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
         "/api/outlines": _of_build("outlines", packed.format("zones", "zones"), binary),
         "/api/hex_outlines": _of_build("hex_outlines", packed.format("cells", "hexes"), binary),
         "/api/landmarks": _of_build("landmarks", marks, _as(JSON, schema[Landmarks])),
+        "/api/plan_choices": _of_build("plan_choices", choices, _as(JSON, schema[PlanChoices])),
+        "/api/zone_areas": _of_build("zone_areas", groups, _as(JSON, schema[ZoneAreas])),
         "/api/markets": {
             "get": _route("markets", "Server", markets, _as(JSON, schema[MarketList]))
         },

@@ -51,6 +51,8 @@ class OnScreen(Checked):
     """What marks each store of `add`, in place of a number."""
     numbered: list[Pin] = Field([], max_length=limits.CANDIDATES)
     """A plan's picks, which are not open, or the best cells."""
+    closing: list[Pin] = Field([], max_length=limits.CANDIDATES)
+    """The stores that the plan would close."""
     sites: list[Pin] = Field([], max_length=limits.EVALUATED_SITES)
     """The sites of a broker's list."""
     subtitle: Text | None = None
@@ -81,6 +83,7 @@ def as_on_screen(content: dict[str, Any], shown: OnScreen) -> dict[str, Any]:
             stores.append(unnumbered | {"letter": letters.get(store["number"], "")})
     return content | {
         "stores": [*stores, *map(_marker, shown.numbered)],
+        "closed": [*content.get("closed", []), *map(_marker, shown.closing)],
         "sites": list(map(_marker, shown.sites)),
         "figures": [*content["figures"], *shown.figures],
         "notes": list(dict.fromkeys([*shown.notes, *content["notes"]])),

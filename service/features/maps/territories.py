@@ -1,6 +1,7 @@
 """The outlines of the market's territories, as a map draws them."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,21 @@ def territories_content(territories: Territories) -> dict[str, Any]:
         return {}
     drawn = shapely.multilinestrings(shapely.get_parts(lines))
     return {"territories": json.loads(shapely.to_geojson(shapely.transform(drawn, _rounded)))}
+
+
+def shapes_by_owner(territories: Territories) -> dict[str, Any]:
+    """Each owner's territories as one GeoJSON MultiPolygon, whose parts may overlap."""
+    parts: defaultdict[str, list[Any]] = defaultdict(list)
+    for one in territories.all:
+        if one.wkb:
+            parts[one.owner] += [*shapely.get_parts(shapely.from_wkb(one.wkb).simplify(_DEGREES))]
+        elif one.radius_km:
+            parts[one.owner].append(shapely.Polygon(_outline(one)))
+    whole = {owner: shapely.multipolygons(own) for owner, own in parts.items()}
+    return {
+        owner: json.loads(shapely.to_geojson(shapely.transform(shape, _rounded)))
+        for owner, shape in whole.items()
+    }
 
 
 def _outline(territory: Territory) -> Any:

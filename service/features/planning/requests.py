@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from candy_engine import limits
-from candy_engine.errors import InputError
+from candy_engine.errors import InputError, unknown
 from candy_engine.model.outcome import Outcome
 from candy_engine.planning.problem.brief import Brief
 from candy_engine.wording import by_reader
@@ -69,6 +69,8 @@ class PlanningRequest(CashRequest):
     """The largest share of its revenue that any open store may lose: 0.05 is 5%."""
     may_close: Annotated[Literal["any"] | list[Text], BeforeValidator(_ids)] = Field([])
     """`any`, or the ids of the stores that may close. Each saves its running cost and rent."""
+    keep_open: list[Text] = Field([], max_length=limits.CANDIDATES)
+    """Ids of stores to leave out of `may_close`."""
     min_closures: int = Field(0, ge=0)
     max_closures: int | None = Field(None, ge=0)
     capacity_options: list[CapacityOption] = Field([], max_length=limits.CAPACITY_OPTIONS)
@@ -104,7 +106,7 @@ class PlanningRequest(CashRequest):
         if (rows := self.own_rows(build)) is not None:
             assumptions = self.resolved(build.folder).assumptions()
             given["candidates"] = [store_of(row, build, assumptions) for row in rows]
-        given["require"], given["exclude"] = _labels(self.require), _labels(self.exclude)
+        given["require"], given["exclude"] = labels_of(self.require), labels_of(self.exclude)
         given["budget"], given["terms"] = budget, self.terms(build)
         if self.objective == "npv" and "min_gain" not in self.model_fields_set:
             given["min_gain"] = 0.0  # the discount rate is the hurdle
@@ -112,9 +114,22 @@ class PlanningRequest(CashRequest):
             given["capacity_options"] += _imported_options(build)
         if self.may_close != "any":  # as in `remove`, a request outlives a store
             given["may_close"] = [id_ for id_ in self.may_close if id_ not in build.closed_stores]
+        if self.keep_open:
+            given["may_close"] = _without(self.keep_open, given["may_close"], build, outcome)
         if not can_rank(build, outcome):  # any pick but the required ones would be arbitrary
             given["min_gain"] = limits.DOLLARS
         return Brief(**given)
+
+
+def _without(
+    kept: list[str], may_close: str | list[str], build: Build, outcome: Outcome
+) -> list[str]:
+    known = [store.id for store in build.market.stores]
+    if strange := set(kept).difference(known, build.closed_stores):
+        raise unknown("store", min(strange), known)
+    if may_close == "any":
+        may_close = [store.id for store in outcome.stores[: outcome.first_added]]
+    return sorted(set(may_close).difference(kept))
 
 
 def _imported_options(build: Build) -> list[Row]:
@@ -126,7 +141,7 @@ def _imported_options(build: Build) -> list[Row]:
     return list(rows)
 
 
-def _labels(sites: list[str | ZoneSite]) -> list[str]:
+def labels_of(sites: list[str | ZoneSite]) -> list[str]:
     return [
         site if isinstance(site, str) else "@".join(filter(None, (site.type, site.geoid)))
         for site in sites

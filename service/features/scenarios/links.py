@@ -19,6 +19,7 @@ from service.core.shorthand import parse_capacity, parse_store
 from service.features.maps.hex_layers import offered_layers
 from service.features.maps.requests import CellOptions, ZoneLayerName
 from service.features.planning.requests import Objective
+from service.features.scenarios.link_rules import GivenRules, room_of, rules_of
 from service.features.screening.models import screen_of, tested_values, weighted_criteria
 from warehouse.build.published import Build
 
@@ -96,7 +97,12 @@ class LinkReader:
             "budget": read("budget", _budget),
             "objective": read("objective", partial(_one_of, "objective", get_args(Objective))),
             "store": read("store", partial(_one_of, "store", stores)),
+            "room": read("room", lambda text: room_of(_json_object(text))),
         }
+
+    def rules(self, build: Build) -> GivenRules | None:
+        drop = partial(self.drop, "rules")
+        return self.read("rules", lambda text: rules_of(_json_object(text), build, drop))
 
     def read(self, key: str, parse: Callable[[str], _T]) -> _T | None:
         text = self.take(key).strip()
@@ -218,11 +224,16 @@ def _one_of(kind: str, known: tuple[str, ...], text: str) -> str:
 
 
 def _terms(build: Build, text: str) -> dict[str, object]:
-    if not isinstance(found := _json(text), dict):
-        raise InputError("This should be a JSON object.")
+    found = _json_object(text)
     for name in found:
         _one_of("term", CASH_TERMS, name)
     CashRequest.parse(found).terms(build)
+    return found
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    if not isinstance(found := _json(text), dict):
+        raise InputError("This should be a JSON object.")
     return found
 
 

@@ -148,6 +148,7 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
 
     ranks = [pick["rank"] for pick in plan["picks"]]
     page.locator(".picks button").first.click()
+    atlanta.press("Show its zone")
     expect(page.locator("#zone-card")).to_contain_text(plan["picks"][ranks.index(1)]["geoid"])
     atlanta.press("Adopt this plan")
     best_first = [plan["add"][1 + ranks.index(rank)] for rank in sorted(ranks)]

@@ -90,7 +90,7 @@ def test_a_plan_with_every_kind_of_change_is_shown_linked_and_saved_whole(shared
         board.press("Open Plan")
         npv = board.reload().agrees_with(**mill, scenario="Plan")["cash"]["npv"]
         assert board.figure("npv", "#returns") == round(npv)
-        names = ["Station", "Oven", "Rival", MARKUP, "Discount rate 0.05"]
+        names = ["Station", "Oven", "Rival", MARKUP, "Discount rate 5%"]
         expect(page.locator("#changes .name")).to_have_text(names)
         expect(page.locator("#markers .competitor")).to_have_count(2)
         expect(page.locator("#summary")).to_contain_text("1 capacity change, 2 competitor changes")

@@ -257,7 +257,7 @@ function greysApart(stores) {
 }
 
 /** @param {string} hex @returns {Color} */
-function parseColor(hex) {
+export function parseColor(hex) {
   const number = Number.parseInt(hex.slice(1), 16);
   return [number >> 16, (number >> 8) & 255, number & 255];
 }

@@ -15,6 +15,7 @@ from service.core.requests import NewCapacity, NewCompetitor, Request, ScenarioR
 from service.core.results import AddedStore, Note, Part, Result, if_given
 from service.features.maps.requests import HexLayerName, ZoneLayerName
 from service.features.planning.requests import Objective
+from service.features.scenarios.link_rules import GivenRoom, GivenRules
 from service.features.scenarios.links import LinkReader
 from warehouse.build.published import Build
 
@@ -86,6 +87,7 @@ class Shown(Part):
     objective: Objective | None = if_given()
     store: str | None = if_given()
     """The existing store whose trade areas were shown."""
+    room: GivenRoom | None = if_given()
     screen: HexLayerName | None = if_given()
     """The layer of the screening view, if that was open. The keys below belong to it."""
     weights: dict[str, float] | None = if_given()
@@ -107,6 +109,7 @@ class View(Result):
     args: ViewArguments
     """Ready for any operation that runs the market."""
     terms: GivenTerms | None = if_given()
+    rules: GivenRules | None = if_given()
     view: Shown
     dropped: list[Dropped]
     """The parts of the link that could not be used. The rest is loaded."""
@@ -130,6 +133,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
     scenario = link.scenario(build)
     args = arguments_of(scenario, market or default_market(context), build)
     view = Shown.model_validate(link.view(build) | link.screening(build))
+    rules = link.rules(build)
     dropped = [Dropped(part=part, reason=reason) for part, reason in link.finish()]
     message = f"Parts of the link that could not be used: {len(dropped):,}."
     if len(dropped) > _MOST_DROPPED:
@@ -139,6 +143,7 @@ def load_view(request: ViewRequest, context: Context) -> View:
         **notes(build, caveats=caveats),
         args=args,
         terms=terms_of(scenario),
+        rules=rules,
         view=view,
         dropped=dropped[:_MOST_DROPPED],
     )

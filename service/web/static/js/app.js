@@ -21,10 +21,12 @@ import { createShell } from "./shell/state.js";
 import { createSites } from "./sites/state.js";
 import { createSetup } from "./start/setup.js";
 import { createStart } from "./start/state.js";
+import { createRivals } from "./stores/rivals.js";
 import { createStores } from "./stores/state.js";
 import { createSupply } from "./supply/state.js";
 import { followAddress } from "./view/address.js";
 import { createViewState } from "./view/state.js";
+import { createWhitespace } from "./whitespace/state.js";
 import { createRings } from "./zones/rings.js";
 import { createZones } from "./zones/state.js";
 
@@ -55,6 +57,7 @@ export function createApp() {
     supply: createSupply(core),
     forecast,
     plan: createPlan(core),
+    rivals: createRivals(core),
     sites: createSites(core),
     fit: createFit(core),
     exports: createExports(core),
@@ -64,6 +67,7 @@ export function createApp() {
   const importing = createImporting(core, features.sites);
   const setup = createSetup(core, importing);
   const start = createStart(core, importing, setup);
+  const whitespace = createWhitespace(core, features.plan);
   core.feeds.start(core);
-  return { ...core, ...features, importing, setup, start, scenarios };
+  return { ...core, ...features, importing, setup, start, scenarios, whitespace };
 }

@@ -196,3 +196,14 @@ def test_a_sweep_counts_how_often_each_store_closes(run, chain, tmp_path):
     (found,) = run("sweep", "--market", chain, *rules, *cases, "--json")["markets"]
     assert {area["area"]: area["share"] for area in found["areas"]}["Close s003"] == 1
     assert (found["failed"], found["base_plan_breaches"]) == (0, 0)
+
+
+def test_a_store_that_is_kept_open_gives_way_to_the_next_best_closure(chain):
+    one = {"market": chain, "may_close": "any", "max_picks": 0, "min_closures": 1}
+    one |= {"max_closures": 1, "objective": "profit"}
+    (best,) = call("find_sites", **one)["closures"]
+    (other,) = call("find_sites", **one, keep_open=[best["id"]])["closures"]
+    assert other["id"] != best["id"]
+    assert other["gain"] <= best["gain"]
+    with pytest.raises(InputError, match="Unknown store 'nowhere'"):
+        call("find_sites", **one, keep_open=["nowhere"])

@@ -123,3 +123,33 @@ VALUES = st.lists(st.sampled_from([*BITS, *'@|,:=[]{}"+*\0é']), max_size=9).map
 def test_any_link_gives_arguments_that_run(keys):
     found = load(urlencode(keys))
     assert OPERATIONS["what_if"](found["args"], Context()).build == found["build"]
+
+
+def test_a_plans_rules_are_arguments_of_find_sites():
+    rules = {"require": ["general@13089022501"], "max_picks": 1, "max_store_loss": 0.5}
+    found = load(urlencode({"rules": json.dumps(rules), "room": '{"by": "town"}'}))
+    assert (found["rules"], found["view"]["room"], found["dropped"]) == (rules, {"by": "town"}, [])
+    plan = OPERATIONS["find_sites"](found["args"] | found["rules"], Context())
+    assert [pick.site for pick in plan.picks] == rules["require"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept", "cause"),
+    [
+        ({"exclude": ["1", "13089022501"]}, {"exclude": ["13089022501"]}, "Unknown zone"),
+        ({"require": ["kiosk@13089022501"]}, {}, "Unknown store type"),
+        ({"costs": {"kiosk": 1, "general": "2M"}}, {"costs": {"general": 2e6}}, "store type"),
+        ({"may_close": ["gone", "s1"]}, {"may_close": ["s1"]}, "Unknown store"),
+        ({"min_closures": 1}, {}, "No store may close"),
+        ({"imported_candidates": True}, {}, "no candidates"),
+        ({"open_in_territories": ["Ada"]}, {}, "Unknown owner"),
+        ({"capacity_options": [{"dc": "x", "category": "y", "weekly": 1, "cost": 1}]}, {}, "'x'"),
+        ({"max_store_loss": 5}, {}, "share"),
+        ({"scenario": "Lean"}, {}, "Unknown rule"),
+    ],
+)
+def test_a_rule_that_cannot_be_used_is_reported_and_the_others_load(rules, kept, cause):
+    found = load(urlencode({"rules": json.dumps(rules | {"max_picks": 3})}))
+    (dropped,) = found["dropped"]
+    assert cause in dropped["reason"]
+    assert found["rules"] == kept | {"max_picks": 3}

@@ -78,7 +78,7 @@ async function stream(path, args, onProgress, signal) {
 
 /**
  * Fetch from a GET route. What belongs to a market comes with its `build`, as a result does.
- * @template {"markets" | "zones" | "hexes" | "landmarks"} N
+ * @template {"markets" | "zones" | "hexes" | "landmarks" | "plan_choices" | "zone_areas"} N
  * @param {N} name @param {Args<N>} query @param {AbortSignal} [signal]
  * @returns {Promise<Result<N> & {build: string}>}
  */

@@ -1,16 +1,16 @@
 /** "Export map": the map as it is on screen, as one HTML file. */
 
-/** @import { Market, Plan } from "../api/types.js" */
+/** @import { Market } from "../api/types.js" */
 /** @import { App } from "../app.js" */
 import { mapPage, messageOf } from "../api/client.js";
 import { ringsOf } from "../map/geometry.js";
 import { letter } from "../market/names.js";
 import { worded } from "../market/trust.js";
-import { addedBy, bestFirst, paybackOf, pickName, WITH_THE_OTHERS } from "../plan/wording.js";
+import { planPart } from "../plan/exported.js";
 import { contentsOf, figureOf, servedCells } from "../screening/wording.js";
 import { MEASURES, openAs, ownCaveats, siteKind, whyUnranked } from "../sites/wording.js";
 import { download } from "../ui/download.js";
-import { count, joined, shortDollars, signedDollars, signedIndex, titled } from "../ui/format.js";
+import { count, joined, shortDollars } from "../ui/format.js";
 
 /** @param {App} app */
 export async function exportMap(app) {
@@ -50,7 +50,7 @@ export async function finalFigures({
     toast.value = { text: "The map will be exported once its figures have come" };
   }
   await answered(drawn);
-  const failed = needed.find(({ error }) => error);
+  const failed = needed.find(({ error }) => error && error.kind !== "cancelled");
   if (failed) throw failed.error;
 }
 
@@ -58,7 +58,7 @@ export async function finalFigures({
 function zoneMap(app, market) {
   const [view, plan, { zones }] = [app.view.value, app.plan.shown.value, app];
   const layer = /** @type {typeof view.mode} */ (zones.layer.value.id);
-  const [ofPlan, ofSites] = [plan && planPart(plan), sitesPart(app, market)];
+  const [ofPlan, ofSites] = [plan && planPart(plan, market), sitesPart(app, market)];
   const shown = {
     ...ofPlan,
     ...ofSites,
@@ -68,34 +68,6 @@ function zoneMap(app, market) {
     drive_times: driveTimes(app),
   };
   return { args: app.scenario({ layer, segment: view.segment }), shown };
-}
-
-/** @param {Plan} plan */
-function planPart(plan) {
-  const indexed = plan.unit === "index";
-  const inDollars = `${plan.objective === "profit" ? "profit" : "gain"} a year`;
-  const measure = indexed ? "net new index" : worded(plan, inDollars);
-  const index = indexed ? " The index is of sales, where our average store is 100." : "";
-  return {
-    subtitle: `Where to open with ${shortDollars(plan.budget)}`,
-    figures: [
-      ["The plan costs", shortDollars(plan.spent)],
-      [`Its ${measure}`, indexed ? signedIndex(plan.net_new_index) : signedDollars(plan.gain)],
-    ],
-    numbered: bestFirst(plan).map((pick) => ({
-      number: pick.rank,
-      name: pickName(pick),
-      lon: pick.lon,
-      lat: pick.lat,
-      detail: joined([titled(pick.type), shortDollars(pick.cost), paybackOf(plan, pick)]),
-      figure: addedBy(plan, pick),
-      figure_is: measure,
-    })),
-    notes: [
-      `The colours and our stores' revenue are without the plan. ${WITH_THE_OTHERS}${index}`,
-      ...plan.caveats.map(({ message }) => message),
-    ],
-  };
 }
 
 /** @param {App} app @param {Market} market */

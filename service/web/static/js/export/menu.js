@@ -35,8 +35,8 @@ export function ExportMenu() {
   <//>`;
 }
 
-/** @param {{printable: Printable, class?: string}} props */
-export function PrintButton({ printable, ...rest }) {
+/** @param {{printable: Printable, class?: string, children?: string}} props */
+export function PrintButton({ printable, children, ...rest }) {
   const { exports, dialog } = useApp();
   function open() {
     exports.print(printable);
@@ -44,16 +44,16 @@ export function PrintButton({ printable, ...rest }) {
     dialog.value = { title: printable.title, body, size: "page", onClose: exports.stop };
   }
   return html`<${Button} icon="print" off=${!printable.args} onClick=${open} ...${rest}>
-    Print the ${printable.title.toLowerCase()}
+    ${children ?? `Print the ${printable.title.toLowerCase()}`}
   <//>`;
 }
 
-/** @param {{printable: Printable, class?: string}} props */
-export function WorkbookButton({ printable, ...rest }) {
+/** @param {{printable: Printable, class?: string, children?: string}} props */
+export function WorkbookButton({ printable, children, ...rest }) {
   const { exports } = useApp();
   return html`<${Button} icon="table" off=${!printable.args || exports.saving.busy}
     onClick=${() => exports.saveWorkbook(printable)} ...${rest}>
-    ${printable.title} in Excel
+    ${children ?? `${printable.title} in Excel`}
   <//>`;
 }
 

@@ -15,7 +15,7 @@ const AROUND = 30;
 
 /**
  * The card that opens at the map's right edge for a selected zone or cell.
- * @param {{kind: "zone" | "cell", title: string, subtitle: string, onClose: () => void, children: Children}} props
+ * @param {{kind: "zone" | "cell" | "candidate", title: string, subtitle: string, onClose: () => void, children: Children}} props
  */
 export function Card({ kind, title, subtitle, onClose, children }) {
   function close() {

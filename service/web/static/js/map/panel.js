@@ -26,6 +26,7 @@ import { Tooltip } from "./tooltip.js";
  * @property {[kind: string, label: string, shown: unknown][]} keys of the markers, for the legend
  * @property {string | null} selected the id of the area that has a card
  * @property {(id: string | null) => void} onPick called for a click on an area, or on none
+ * @property {(x: number, y: number) => void} [onPoint] takes the click instead, by its pixel
  * @property {(index: number) => string[]} describe an area's tooltip
  * @property {[kind: string, geometry: Geometry][]} outlined
  * @property {Point[]} occupied by markers, which names must keep clear of

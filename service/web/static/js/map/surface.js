@@ -30,7 +30,9 @@ export function Surface({ scene, pointer }) {
   function choose([x, y]) {
     if (!scene) return;
     const [{ market }, projection, dot] = [scene, camera.projection.value, dotAt(map, [x, y])];
-    if (placing.value) {
+    if (scene.onPoint) {
+      scene.onPoint(x, y);
+    } else if (placing.value) {
       stores.add(placing.value, projection.pointAt(x, y));
       focusSoon(`#marker-${view.value.add.length - 1}`);
     } else if (dot?.pick) {

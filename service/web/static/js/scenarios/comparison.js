@@ -6,7 +6,7 @@ import { isUnfitted } from "../market/trust.js";
 import { html } from "../preact.js";
 import { Select } from "../ui/controls.js";
 import { amount, delta, Hints, indexDelta, Refusal, Table, Waiting } from "../ui/figures.js";
-import { messagesOf, signedIndex, titled } from "../ui/format.js";
+import { messagesOf, signedIndex } from "../ui/format.js";
 
 /** @typedef {Result<"compare_scenarios">["a"]} Side */
 
@@ -27,7 +27,8 @@ export function Comparison() {
 }
 
 function Differences() {
-  const { comparison } = useApp().scenarios;
+  const { scenarios, market } = useApp();
+  const { comparison } = scenarios;
   if (comparison.error) return html`<${Refusal}>${comparison.error.message}<//>`;
   if (!comparison.fresh) return html`<${Waiting}>Comparing…<//>`;
   const { unit, a, b, stores, assumptions, caveats } = comparison.fresh;
@@ -50,7 +51,7 @@ function Differences() {
     moneyRow("Yearly costs added", a.yearly_cost, b.yearly_cost, "yearly", 0),
     ...profitRows(a, b, unfitted),
     ["Stores open", a.open_stores, b.open_stores, null],
-    ...assumptions.map((one) => [titled(one.name), one.a, one.b, null]),
+    ...assumptions.map((one) => [market.value?.assumptions[one.name].label, one.a, one.b, null]),
   ];
   const remarks = [
     ...messagesOf(caveats, /^(weak_fit|unfitted_sales|different_terms)$/),

@@ -5,11 +5,12 @@
 /** @import { Saved } from "./state.js" */
 import { useApp } from "../context.js";
 import { isUnfitted } from "../market/trust.js";
+import { actsOf } from "../plan/wording.js";
 import { html, useSignal } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, Checkbox, Field, IconButton } from "../ui/controls.js";
 import { amount, Refusal, Waiting } from "../ui/figures.js";
-import { counted, joined, signedIndex } from "../ui/format.js";
+import { joined, signedIndex } from "../ui/format.js";
 import { Comparison } from "./comparison.js";
 import { TITLE } from "./state.js";
 
@@ -67,10 +68,10 @@ function SaveForm() {
     value: form.value[key],
     onInput: (/** @type {InputChange} */ event) => update({ [key]: event.currentTarget.value }),
   });
-  const picks = plan.shown.value?.picks;
+  const shown = plan.shown.value;
   const withPlan = html`<${Checkbox} checked=${form.value.withPlan}
     onToggle=${(/** @type {boolean} */ on) => update({ withPlan: on })}>
-    ${`With the plan's ${picks ? counted(picks.length, "pick") : "picks"}`}
+    ${shown ? `With the plan (${actsOf(shown)})` : "With the plan"}
   <//>`;
   const replace =
     taken &&

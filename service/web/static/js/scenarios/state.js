@@ -4,7 +4,7 @@
 /** @import { Core } from "../app.js" */
 /** @import { PlanState } from "../plan/state.js" */
 import { call, messageOf } from "../api/client.js";
-import { withPicks } from "../plan/state.js";
+import { withPlan as adopting } from "../plan/adopting.js";
 import { batch, computed, signal } from "../preact.js";
 import { argsOf, scenarioOf } from "../view/view.js";
 
@@ -73,10 +73,13 @@ export function createScenarios({ feeds, view, editing, placing, commit, market,
     /** @param {{name: string, note: string, withPlan: boolean}} form @param {boolean} overwrite */
     save: ({ name, note, withPlan }, overwrite) =>
       write(async () => {
-        if (withPlan && view.value.budget !== null)
-          status.value = { text: "Waiting for the plan…" };
-        const picked = withPlan ? await plan.final() : null;
-        const planned = { ...view.value, add: withPicks(view.value.add, picked) };
+        const planning = withPlan && view.value.budget !== null;
+        if (planning) status.value = { text: "Waiting for the plan…" };
+        const picked = planning ? await plan.final() : null;
+        const planned = {
+          ...view.value,
+          ...(picked && adopting(view.value, picked, market.value)),
+        };
         const args = { ...argsOf(planned), ...planned.terms };
         const kept = await call("save_scenario", { ...args, name, note: note || null, overwrite });
         compare({ b: kept.name });

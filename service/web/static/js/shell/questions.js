@@ -15,6 +15,7 @@ import { sitesTab } from "../sites/tab.js";
 import { setupQuestion } from "../start/question.js";
 import { storesTab } from "../stores/tab.js";
 import { supplyTab } from "../supply/tab.js";
+import { whitespaceTab } from "../whitespace/tab.js";
 import { demandTab } from "../zones/tab.js";
 
 /**
@@ -40,7 +41,7 @@ export const QUESTIONS = [
     id: "plan",
     label: "Plan",
     asks: "Where should we open or close?",
-    tabs: [planTab, sitesTab],
+    tabs: [planTab, sitesTab, whitespaceTab],
   },
   {
     id: "supply",

@@ -12,6 +12,7 @@ import { html, signal, useMemo } from "../preact.js";
 import { Checkbox, Input, NumberInput, Select, Slider } from "../ui/controls.js";
 import { Facts, partOf, Refusal } from "../ui/figures.js";
 import { titled } from "../ui/format.js";
+import { YearChoice } from "./change-editors.js";
 import { DriveTimes } from "./drive-times.js";
 
 /**
@@ -49,6 +50,8 @@ export function StoreEditor({ store, index, sales }) {
       ...${bound("cost")} />
     <${NumberInput} label="Rent a year, $" min="0" required=${false} placeholder=${format.rent}
       ...${bound("rent")} />
+    <${YearChoice} label="Opens in" year=${store.year}
+      onSet=${(/** @type {number | null} */ year) => edit({ year })} />
     ${market.centers.length > 0 && html`<${CenterChoice} ...${part} />`}
     ${format.carries.includes("segments") && html`<${SegmentChoice} ...${part} />`}
     ${sales && html`<${Diversion} id=${sales.id} /><${DriveTimes} store=${sales.id} />`}

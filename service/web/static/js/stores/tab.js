@@ -6,15 +6,17 @@
 import { useApp, useMarket } from "../context.js";
 import { letter, proposedName, storeKind } from "../market/names.js";
 import { isUnfitted, showsActuals, worded } from "../market/trust.js";
+import { withTerritories } from "../plan/scene.js";
 import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
 import { Button, IconButton } from "../ui/controls.js";
 import { amount, delta, Facts, Hints, indexDelta, partOf, staleIf } from "../ui/figures.js";
 import { useFirstRows } from "../ui/first-rows.js";
 import { count, joined, messagesOf, titled } from "../ui/format.js";
-import { ChangeRow, closing, inYear, Returns, useOtherChanges } from "./changes.js";
+import { ChangeRow, closing, inYear, MoreChanges, Returns, useOtherChanges } from "./changes.js";
 import { DriveTimes } from "./drive-times.js";
 import { StoreEditor } from "./editor.js";
+import { pickingRivals } from "./rivals.js";
 import { gapInWords, TrackRecord } from "./track-record.js";
 
 /** @typedef {Result<"what_if">["stores"][number]} Sales a store's row in the outcome */
@@ -24,6 +26,7 @@ export const storesTab = {
   id: "stores",
   Label: () => "Stores",
   Body: Stores,
+  scene: (scene, app) => pickingRivals(withTerritories(scene, app), app),
   printables: ({ outcome }) => [
     { title: "Scenario", operation: "what_if", args: outcome.freshArgs },
   ],
@@ -74,7 +77,7 @@ function Stores() {
     <div class="scroll under-list">
       ${others.length > 0 && html`<${Section} title="Changes" measure="" rows=${others} />`}
     </div>
-    <${Returns} />`;
+    <${MoreChanges} /><${Returns} />`;
 }
 
 /** @param {{title: string, measure: string, rows: Children[], total?: number}} props */

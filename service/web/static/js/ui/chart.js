@@ -11,6 +11,7 @@ const MARGIN = { left: 46, right: 16, top: 8, bottom: 18 };
 /**
  * @param {object} props
  * @param {string} props.label says in words what it shows
+ * @param {"img" | "group"} [props.role] a group, if its marks are controls
  * @param {number} props.width
  * @param {number} props.height
  * @param {number} props.maxX both axes start at 0
@@ -19,7 +20,8 @@ const MARGIN = { left: 46, right: 16, top: 8, bottom: 18 };
  * @param {[number, string][]} props.ticks along x
  * @param {(x: Axis, y: Axis) => Children} props.marks
  */
-export function Chart({ label, width, height, maxX, maxY, formatY = shortDollars, ticks, marks }) {
+export function Chart({ label, role = "img", width, height, maxX, maxY, ticks, marks, ...more }) {
+  const { formatY = shortDollars } = more;
   const step = roundStep(Math.max(maxY, 3) / 3);
   const levels = Array.from({ length: Math.ceil(maxY / step || 1) + 1 }, (_, at) => at * step);
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
@@ -33,7 +35,7 @@ export function Chart({ label, width, height, maxX, maxY, formatY = shortDollars
       <line class="rule" x1=${MARGIN.left} x2=${right} y1=${y(level)} y2=${y(level)} />
       <text x=${MARGIN.left - 6} y=${y(level) + 4} text-anchor="end">${formatY(level)}</text>`,
   );
-  return html`<svg class="chart" viewBox="0 0 ${width} ${height}" role="img" aria-label=${label}>
+  return html`<svg class="chart" viewBox="0 0 ${width} ${height}" role=${role} aria-label=${label}>
     ${rules}
     ${ticks.map(
       ([at, text]) => html`<text x=${x(at)} y=${height - 3} text-anchor="middle">${text}</text>`,

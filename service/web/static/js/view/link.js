@@ -2,11 +2,13 @@
 
 /** @import { NewStore } from "../api/types.js" */
 /** @import { View } from "./view.js" */
+import { rulesOf } from "./rules.js";
 import { ASSUMPTIONS, LISTS, termsOf, tidyStore } from "./view.js";
 
 /** @param {View} view */
 export function hashOf(view) {
   const { add, remove, scales, assumptions } = view;
+  const rules = rulesOf(view);
   const keys = {
     v: "1",
     market: view.market,
@@ -26,6 +28,8 @@ export function hashOf(view) {
     terms: view.terms && JSON.stringify(view.terms),
     budget: view.budget === null ? null : String(view.budget),
     objective: view.objective === "calendar_revenue" ? null : view.objective,
+    rules: rules && JSON.stringify(rules),
+    room: view.room && JSON.stringify(view.room),
     store: view.store,
     sel: view.selected,
     comp: view.competitors ? null : "0",

@@ -1,6 +1,7 @@
 /** The view: all that a link holds. A view is never changed in place. */
 
 /** @import { NewStore, Point, Result, ScenarioArgs } from "../api/types.js" */
+/** @import { Rules } from "./rules.js" */
 
 /**
  * @typedef {Required<Result<"load_view">["view"]>} Shown
@@ -22,6 +23,8 @@
  * @property {string[]} remove_competitors
  * @property {Terms | null} terms those of the cash flows that are set; the rest are the market's
  * @property {number | null} budget of the plan on show
+ * @property {Rules | null} rules of the plan
+ * @property {NonNullable<Shown["room"]> | null} room how whitespace is counted
  * @property {Mode} mode
  * @property {string | null} segment
  * @property {string | null} selected a zone's geoid
@@ -50,6 +53,9 @@ export const ASSUMPTIONS = /** @type {const} */ ([
   "substitution",
 ]);
 
+/** The years in which a decision can fall. */
+export const YEARS = Array.from({ length: 10 }, (_, at) => at + 1);
+
 /** Lists that have one name in a view, in a link and as an argument. */
 export const LISTS = /** @type {const} */ ([
   "exits",
@@ -59,7 +65,7 @@ export const LISTS = /** @type {const} */ ([
 ]);
 
 /** @typedef {"assumptions" | "add" | "remove" | "scales" | "terms" | (typeof LISTS)[number]} Part */
-/** @type {Pick<View, Part | "budget" | "weights" | "like">} */
+/** @type {Pick<View, Part | "budget" | "objective" | "rules" | "room" | "weights" | "like">} */
 export const BASELINE = {
   assumptions: null,
   add: [],
@@ -71,6 +77,9 @@ export const BASELINE = {
   remove_competitors: [],
   terms: null,
   budget: null,
+  objective: "calendar_revenue",
+  rules: null,
+  room: null,
   weights: null,
   like: [],
 };
@@ -85,7 +94,6 @@ export function blankView(market) {
     selected: null,
     competitors: true,
     store: null,
-    objective: "calendar_revenue",
     screen: null,
     cell: null,
     hot: null,
@@ -208,7 +216,11 @@ export function scenarioOf(args, terms = null) {
  * The view of a link that the server has read.
  * @param {Result<"load_view">} loaded @returns {View}
  */
-export function viewOf({ args, terms, view }) {
-  const given = Object.entries(view).filter(([, value]) => value !== null);
-  return { ...blankView(args.market), ...scenarioOf(args, terms), ...Object.fromEntries(given) };
+export function viewOf({ args, terms, rules, view }) {
+  const shown = Object.entries(view).filter(([, value]) => value !== null);
+  const work = {
+    ...scenarioOf(args, terms),
+    rules: /** @type {Rules | undefined} */ (rules) ?? null,
+  };
+  return { ...blankView(args.market), ...work, ...Object.fromEntries(shown) };
 }

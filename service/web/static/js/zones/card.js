@@ -7,6 +7,7 @@ import { useApp, useMarket } from "../context.js";
 import { Card } from "../map/card.js";
 import { categoryName, zoneName } from "../market/names.js";
 import { isUnfitted } from "../market/trust.js";
+import { ZoneMarks } from "../plan/rules/marked.js";
 import { html } from "../preact.js";
 import { Button } from "../ui/controls.js";
 import { amount, Facts, Hints, staleIf, Table, Waiting } from "../ui/figures.js";
@@ -78,7 +79,7 @@ function ZoneFigures({ zone }) {
       ${nearby.length > 0 && html`<${Table} head=${["Our stores", takes, "km"]} rows=${nearby} />`}
       <${Hints} lines=${messagesOf(zone.caveats, OWN_CAVEATS)} />
     </div>
-    <div class="card-foot wrapping">${adders}</div>`;
+    <div class="card-foot wrapping">${adders}</div><${ZoneMarks} geoid=${zones.tract.args?.geoid} />`;
 }
 
 /** What is known of the zone's people. @param {Tract} zone */

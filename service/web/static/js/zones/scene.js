@@ -7,8 +7,8 @@ import { segmentName, zoneName } from "../market/names.js";
 import { PickMarkers } from "../plan/markers.js";
 import { html } from "../preact.js";
 import { SiteMarkers } from "../sites/markers.js";
-import { CompetitorMarkers } from "../stores/changes.js";
 import { ProposedMarkers, StoreMarkers } from "../stores/markers.js";
+import { CompetitorMarkers } from "../stores/rivals.js";
 import { ZoneCard } from "./card.js";
 
 /** @param {App} app @returns {Scene | null} */
