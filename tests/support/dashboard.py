@@ -16,7 +16,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 BASEMAP = "https://tiles.openfreemap.org"
 _FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 class Dashboard:
@@ -80,12 +80,18 @@ class Dashboard:
         return self.page.locator("#notices").get_by_role("alert")
 
     def button(self, name):
-        """One that is in a menu of the top row is brought into sight."""
-        hidden = self.page.get_by_role("button", name=name, exact=True, include_hidden=True)
+        return self._in_sight("button", name)
+
+    def checkbox(self, name):
+        return self._in_sight("checkbox", name)
+
+    def _in_sight(self, role, name):
+        """A control that is in a menu of the top row has that menu opened."""
+        hidden = self.page.get_by_role(role, name=name, exact=True, include_hidden=True)
         closed = self.page.locator(".menu:not(:popover-open)").filter(has=hidden)
         if closed.count() and not self.page.locator("dialog[open]").count():
             self.page.locator(f"[popovertarget={closed.get_attribute('id')}]").click()
-        return self.page.get_by_role("button", name=name, exact=True)
+        return self.page.get_by_role(role, name=name, exact=True)
 
     def press(self, name):
         self.button(name).click()
@@ -113,9 +119,7 @@ class Dashboard:
         self.settled()
 
     def layer(self, name):
-        self.page.get_by_label("Layer", exact=True).and_(self.page.locator("select")).select_option(
-            label=name
-        )
+        self.page.get_by_role("combobox", name="Layer").select_option(label=name)
         self.settled()
 
     def printed(self, title):

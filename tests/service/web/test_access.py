@@ -29,12 +29,13 @@ def test_axe_finds_nothing_in_any_state(atlanta, scheme):
     assert violations(atlanta) == []
     atlanta.open(f"{BUSY}&budget=1500000").show("forecast")
     assert violations(atlanta) == []
+    atlanta.show("plan")
     atlanta.press("Discard")
     atlanta.show("assumptions")
     atlanta.enter("Distance decay", 50)
     assert violations(atlanta) == []
     atlanta.keys("Tab", "Control+z")
-    atlanta.press("Show all tables")
+    atlanta.show("supply")
     assert violations(atlanta) == []
     page.get_by_role("button", name="caveats").click()
     assert violations(atlanta) == []
@@ -73,7 +74,7 @@ def test_a_whole_session_by_keyboard(riverton):
     page.keyboard.type("z06")
     riverton.keys("Enter")
     expect(page.locator("#zone-card")).to_contain_text("z06")
-    tab_to(riverton, page.get_by_role("radio", name="Demand"))
+    tab_to(riverton, page.get_by_role("combobox", name="Layer"))
     riverton.keys("ArrowDown")
     expect(page.locator("#legend")).to_contain_text("Our share")
     tab_to(riverton, page.locator("#surface"))
@@ -97,8 +98,8 @@ def test_a_whole_session_by_keyboard(riverton):
     riverton.keys("Delete")
     assert riverton.args()["add"] == []
 
-    tab_to(riverton, page.get_by_role("tab", name="Stores"))
-    riverton.keys("ArrowRight")
+    tab_to(riverton, page.locator("#ask-plan"))
+    riverton.keys("Enter")
     tab_to(riverton, page.get_by_label("Budget"))
     page.keyboard.type("500k")
     riverton.keys("Enter")
@@ -122,7 +123,7 @@ def fits(board):
 
 def test_it_fits_1280_by_720(atlanta):
     fits(atlanta.open(BUSY))
-    for last in ("#explore input", "[data-load]", "#zone-card button"):
+    for last in ("#explore input", ".scenario button", "#zone-card button"):
         expect(atlanta.page.locator(last).last).to_be_in_viewport(ratio=0.99)
 
 

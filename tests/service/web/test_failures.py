@@ -114,3 +114,25 @@ def started_again(server, **env):
             yield
         finally:
             process.kill()
+
+
+def test_figures_turn_grey_while_the_server_hangs(board):
+    held = board.hold("what_if")
+    board.button("Close Old Town").click()
+    expect(board.page.locator("#outcome .stale")).to_be_visible()
+    held[0].fallback()
+    board.agrees_with(**CLOSED)
+    expect(board.page.locator(".stale")).to_have_count(0)
+
+
+@pytest.mark.acceptance
+def test_long_work_is_cancelled_and_started_again(board):
+    board.hold("forecast_orders")
+    board.page.locator("#ask-supply").click()
+    board.press("Cancel")
+    expect(board.page.locator("#side")).to_contain_text("It was cancelled.")
+    expect(board.alert()).to_have_count(0)
+    board.page.unroute_all(behavior="ignoreErrors")
+    board.press("Start again")
+    orders = board.server.call("forecast_orders", market="riverton")
+    assert board.figure("expected_orders", "#forecast") == round(orders["expected_orders"])

@@ -16,10 +16,12 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     page.get_by_role("checkbox", name="Eastern European").check()
     atlanta.enter("Exact size", 1.5)
     atlanta.press("Close Avalon")
+    atlanta.show("supply")
     atlanta.enter("Capacity factor for Norcross, Latin American", 1.5)
     atlanta.show("assumptions")
     atlanta.enter("Distance decay", 1.6)
     atlanta.enter("Substitution", 0.4)
+    atlanta.show("demand")
     page.get_by_label("Segment").select_option("caribbean")
     page.get_by_role("checkbox", name="Competitors").uncheck()
     atlanta.enter("Find a place", "13089022501")
@@ -53,16 +55,16 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
 def test_back_and_forward_step_through_the_views(riverton):
     page = riverton.page
     riverton.press("Close Old Town")
-    page.get_by_role("radio", name="Our share").check()
+    riverton.layer("Our share")
     page.go_back()
-    expect(page.get_by_role("radio", name="Demand")).to_be_checked()
+    expect(page.get_by_role("combobox", name="Layer")).to_have_value("demand")
     riverton.agrees_with(market="riverton", remove=["b1"])
     page.go_back()
     expect(page.locator("#summary")).to_have_text("Baseline")
     riverton.agrees_with(market="riverton")
     page.go_forward()
     page.go_forward()
-    expect(page.get_by_role("radio", name="Our share")).to_be_checked()
+    expect(page.get_by_role("combobox", name="Layer")).to_have_value("share")
     riverton.agrees_with(market="riverton", remove=["b1"])
 
 

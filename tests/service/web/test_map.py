@@ -49,6 +49,7 @@ def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
     atlanta.enter("Find a place", geoid)
     expect(page.locator("#zone-card")).to_contain_text(geoid)
     middle = atlanta.spot(0.5, 0.5)
+    atlanta.show("demand")
     for label, key in LAYERS.items():
         page.get_by_role("radio", name=label).check()
         assert holds(legend(atlanta.settled())[atlanta.colour_at(*middle)], shade[key])
@@ -67,7 +68,7 @@ def test_each_layer_colours_a_zone_as_its_legend_and_the_api_say(atlanta):
 @pytest.mark.acceptance
 def test_a_click_opens_the_zones_card_and_moves_nothing_else(atlanta):
     page = atlanta.page
-    still = page.locator("header, #explore, #map, #side, #tray, #legend, #markers .badge")
+    still = page.locator("header, #explore, #map, #side, #legend, #markers .badge")
     boxes = "all => all.map(one => JSON.stringify(one.getBoundingClientRect()))"
     before = still.evaluate_all(boxes)
     atlanta.click_map(0.53, 0.72)

@@ -213,7 +213,7 @@ def test_after_a_rebuild_no_two_panels_show_different_builds(board, web_home, el
     assert [name for _, name in rows(board, "#scouted li")] == [cell["label"] for cell in best]
     assert rows(board, "#scouted li") != old
 
-    board.press("Planning")
+    board.show("stores")
     rebuild(3)
     board.button("Map as a web page").click()
     expect(board.alert()).to_contain_text("The market was rebuilt")

@@ -93,14 +93,14 @@ def test_a_specialty_store_starts_with_the_segments_in_reach(atlanta):
 def test_undo_and_redo_step_through_the_work_and_even_a_reset(atlanta):
     atlanta.open(WITH_BROOKHAVEN)
     atlanta.press("Close Avalon")
-    atlanta.page.get_by_label("Uncaptured").check()
+    atlanta.layer("Uncaptured")
     atlanta.press("Reset")
     atlanta.agrees_with()
     atlanta.press("Undo")
     atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
     atlanta.keys("Control+z")
     atlanta.agrees_with(add=[BROOKHAVEN])
-    expect(atlanta.page.get_by_label("Uncaptured")).to_be_checked()
+    expect(atlanta.page.get_by_role("combobox", name="Layer")).to_have_value("uncaptured")
     atlanta.press("Redo")
     atlanta.agrees_with(add=[BROOKHAVEN], remove=["s4"])
 
@@ -181,6 +181,7 @@ def test_a_plan_on_show_follows_the_scenario(riverton):
 
 @pytest.mark.acceptance
 def test_load_is_shown_past_capacity_and_factors_change_it(atlanta):
+    atlanta.show("supply")
     atlanta.enter("Capacity factor for Norcross, Traditional", 0.25)
     atlanta.enter("Capacity factor for Fulton Industrial, all categories", 2)
     scales = [
@@ -208,7 +209,7 @@ def test_the_forecast_as_chart_table_and_csv(atlanta):
         atlanta.enter("Outage %", settings.get("outage_probability", 0.03) * 100)
         orders = atlanta.server.call("forecast_orders", add=[BROOKHAVEN], **settings)
         for name in ("expected_orders", "expected_lost", "lost_to_peaks", "lost_to_outages"):
-            assert atlanta.figure(name, "#tray") == round(orders[name])
+            assert atlanta.figure(name, "#forecast") == round(orders[name])
     weeks = orders["weeks"]
     expect(atlanta.page.locator(".orders .spot")).to_have_count(len(weeks))
     cells = [number(text) for text in atlanta.page.locator(".weekly td").all_text_contents()]
@@ -227,7 +228,7 @@ def test_with_a_history_the_forecast_starts_after_it_and_has_a_range(board, web_
     weeks = elsewhere("forecast_orders", market="young")["weeks"]
     board.open("market=young").show("forecast")
     expect(board.page.get_by_label("From week")).to_have_value("28")
-    expect(board.page.locator(".weekly tbody th").first).to_have_text("Jul 8")
+    expect(board.page.locator(".weekly tbody th").first).to_have_text("Jul 8, 2019")
     expect(board.page.locator(".orders path.band")).to_have_count(1)
     cells = [number(text) for text in board.page.locator(".weekly td").all_text_contents()]
     assert cells == [round(row[key]) for row in weeks for key in ("mean", "p10", "p90")]
@@ -255,26 +256,11 @@ def test_the_assumptions_are_explained_set_and_restored(atlanta):
     atlanta.agrees_with()
 
 
-def spread(board):
-    """Pixels from the southernmost of our stores to the northernmost."""
-    tops = [store.bounding_box()["y"] for store in board.page.locator("#markers .existing").all()]
-    return max(tops) - min(tops)
-
-
 @pytest.mark.acceptance
-def test_one_button_shows_every_capacity_and_week_and_another_leaves_the_map(atlanta):
+def test_the_panel_can_be_hidden_to_leave_the_map(atlanta):
     page = atlanta.page
-    atlanta.press("Show all tables")
-    for selector, count in (("[data-load]", 16), (".weekly tbody tr", 26)):
-        expect(page.locator(selector)).to_have_count(count)
-        expect(page.locator(selector).last).to_be_in_viewport(ratio=0.99)
-    atlanta.press("Back to the map")
-    atlanta.show("forecast")
-    apart = spread(atlanta)
     atlanta.press("Hide the panel")
-    atlanta.wait_for(lambda: spread(atlanta) > 1.3 * apart)
-    for panel in ("#explore", "#side", "#tray"):
-        expect(page.locator(panel)).to_be_hidden()
+    expect(page.locator("#side")).to_be_hidden()
     assert page.locator("#map").bounding_box()["width"] == 1280
     atlanta.press("Show the panel")
     expect(page.locator("#side")).to_be_visible()
@@ -294,14 +280,17 @@ def test_another_market_brings_its_own_formats_and_lacks_what_it_lacks(atlanta):
     page.get_by_role("combobox", name="Market").select_option("riverton")
     atlanta.agrees_with(market="riverton")
     expect(page.locator(".adders button")).to_have_text(["Add shop", "Add kiosk", "Add patisserie"])
+    atlanta.show("demand")
     expect(page.get_by_role("radio")).to_have_count(4)
     expect(page.get_by_label("Segment")).to_have_count(0)
-    expect(page.locator("#tray")).to_contain_text("no centers")
+    atlanta.show("supply")
+    expect(page.locator("#side")).to_contain_text("no centers")
+    atlanta.show("stores")
     atlanta.add("kiosk", 0.5, 0.3)
     assert atlanta.agrees_with(**atlanta.args())["stores"][-1]["size"] == 0.4
     atlanta.show("forecast")
     orders = atlanta.server.call("forecast_orders", **atlanta.args())
-    assert atlanta.figure("expected_orders", "#tray") == round(orders["expected_orders"])
+    assert atlanta.figure("expected_orders", "#forecast") == round(orders["expected_orders"])
     atlanta.press("Undo")
     atlanta.press("Undo")
     atlanta.agrees_with(market="atlanta", remove=["s4"])

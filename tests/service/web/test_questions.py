@@ -23,7 +23,7 @@ def test_no_street_tile_is_fetched_until_the_user_agrees(unasked):
     expect(question).to_have_count(0)
     assert board.tab.blocked == []
 
-    board.page.get_by_label("Streets, when online").check()
+    board.checkbox("Streets, when online").check()
     assert board.wait_for(lambda: board.tab.blocked) == [f"{BASEMAP}/planet"]
     board.tab.blocked.clear()
 
@@ -37,7 +37,7 @@ def test_a_searched_address_goes_to_the_geocoder_only_once_the_user_agrees(unask
     expect(board.page.locator(".search")).to_contain_text("“Look up addresses” is off")
     assert census.asked == []
 
-    board.page.get_by_label("Look up addresses", exact=True).check()
+    board.checkbox("Look up addresses").check()
     board.enter("Find a place", "11 Elm St, 50309")
     expect(box).to_have_value("55 TRINITY AVE SW, ATLANTA, GA")
     [sent] = census.asked
@@ -52,7 +52,7 @@ def test_a_lists_addresses_go_to_the_geocoder_only_once_the_user_agrees(unasked,
     expect(page.locator("#sites")).to_contain_text("you chose not to send it addresses")
     assert census.asked == []
 
-    page.get_by_label("Look up addresses", exact=True).check()
+    board.checkbox("Look up addresses").check()
     expect(page.locator("#sites [data-site] .name")).to_have_text(["Mill"])
     board.choose_file("again.csv", ADDRESSES.replace(b"Mill,", b"Again,"))
     expect(page.locator("#sites [data-site] .name")).to_have_text(["Again"])

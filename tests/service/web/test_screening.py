@@ -66,7 +66,7 @@ def test_the_focus_goes_to_the_slider_of_an_added_criterion(houston):
 
 
 def test_clicked_cells_get_their_look_alikes(houston):
-    houston.page.get_by_label("Look-alikes", exact=True).check()
+    houston.layer("Look-alikes")
     assert listed(houston) == best(houston, "find_similar")
     houston.click_map(0.55, 0.5)
     houston.click_map(0.65, 0.6)
@@ -80,7 +80,7 @@ def test_clicked_cells_get_their_look_alikes(houston):
 
 
 def test_hot_spots_of_a_field(houston):
-    houston.page.get_by_label("Hot spots", exact=True).check()
+    houston.layer("Hot spots")
     houston.page.get_by_label("Clusters of").select_option("n_indep")
     assert listed(houston) == best(houston, "hot_spots", field="n_indep")
     assert "Hot spot (41)" in houston.page.inner_text("#legend")
@@ -91,8 +91,8 @@ def test_hot_spots_of_a_field(houston):
 
 @pytest.mark.acceptance
 def test_a_planning_market_can_be_screened_and_keeps_its_scenario(atlanta):
-    atlanta.open("market=atlanta&closed=s1").press("Screening")
+    atlanta.open("market=atlanta&closed=s1").show("scout")
     assert listed(atlanta) == best(atlanta, "overlay_suitability", market="atlanta")
     assert "20 shops are too few" in atlanta.page.inner_text("#panel-validation")
-    atlanta.press("Planning")
+    atlanta.show("stores")
     atlanta.agrees_with(remove=["s1"])

@@ -98,7 +98,7 @@ def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(b
 def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board, chain):
     page, server = board.page, board.server
     board.show("fit")
-    expect(page.locator("#tray")).to_contain_text("candy import stores FILE")
+    expect(board.button("Load stores with their sales")).to_be_visible()
     board.open(f"market={chain}")
     fit = server.call("calibrate", market=chain)
     expect(page.locator("#fit .verdict")).to_have_text(fit["verdict"])
@@ -112,7 +112,9 @@ def test_the_fit_is_shown_and_once_saved_gives_the_imported_sites_a_range(board,
     board.show("sites")
     page.locator("[data-site=c1] button").click()
     expect(page.locator("#sites .open")).not_to_contain_text("80% range")
+    board.show("fit")
     board.press("Save this fit")
+    board.show("sites")
     expect(page.locator("#sites .open")).to_contain_text("80% range")
     shows(board, ranked := server.call("evaluate_sites", market=chain)["sites"])
     low = next(site["sales_low"] for site in ranked if site["id"] == "c1")

@@ -104,7 +104,8 @@ class CalibrationRequest(ScenarioRequest):
             ) from None
         ours = {store.id for store in build.market.stores}  # some may have gone since
         still = {k: [i for i in getattr(recorded, k) if i in ours] for k in ("leave_out", "remove")}
-        return self.parse(recorded.options() | still | self.options())
+        given = self.model_dump(include={"leave_out"}, exclude_unset=True)  # even an empty list
+        return self.parse(recorded.options() | still | self.options() | given)
 
 
 @operation(Effect.SLOW)
