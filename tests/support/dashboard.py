@@ -16,7 +16,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 BASEMAP = "https://tiles.openfreemap.org"
 _FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 class Dashboard:

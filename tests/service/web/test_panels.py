@@ -328,3 +328,4 @@ def test_a_long_plan_is_shown_as_long_and_stops_when_it_is_replaced_or_left(atla
     atlanta.page.goto("about:blank")
     atlanta.wait_for(lambda: not health()["lanes"]["slow"]["running"])
     assert health()["stopped"] >= before + 2
+    atlanta.open("market=riverton")  # the next test starts over from the page
