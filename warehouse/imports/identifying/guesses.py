@@ -29,6 +29,7 @@ from warehouse.readers.target_schema import TargetSchema
 from warehouse.tables.raw import read_raw
 
 _SHOPS = ("stores", "competitors", "candidates", "centers")
+_NAME_POINTS, _LIKELY_POINTS = 4, 3
 _SAME_SPOT_METRES = 60
 _AMONG_METRES = 20_000
 _LONGEST_SHORT_LIST = 300
@@ -55,6 +56,10 @@ class Guess(NamedTuple):
     reason: str
     known: bool
     """Whether most of its rows lie on the market's own stores."""
+
+    @property
+    def likely(self) -> bool:
+        return self.points >= _LIKELY_POINTS
 
 
 Clues = Iterator[tuple[float, str]]
@@ -158,12 +163,11 @@ def _guesses(sample: _Sample, names: dict[str, str]) -> list[Guess]:
     for kind, clues_of in _CLUES.items():
         if not sample.fits(kind) or not (clues := list(clues_of(sample))):
             continue
-        for whose, name in names.items():
-            if kind in _named_for(name):
-                clues.append((4, f"Its {whose} says so."))
-                break
+        points, reason = sum(points for points, _ in clues), max(clues)[1]
+        if whose := next((one for one, name in names.items() if kind in _named_for(name)), None):
+            points, reason = points + _NAME_POINTS, f"{reason} Its {whose} says so too."
         known = kind == "stores" and sample.share_on(kind) >= 0.5
-        found.append(Guess(kind, sum(points for points, _ in clues), max(clues)[1], known))
+        found.append(Guess(kind, points, reason, known))
     return sorted(found, key=lambda guess: -guess.points)
 
 

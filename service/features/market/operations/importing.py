@@ -51,6 +51,8 @@ class KindOfFile(Part):
     """As `import_table` takes it."""
     label: str
     reason: str
+    likely: bool
+    """False if little speaks for it but that the file has its columns."""
     known: bool
     """Whether they are stores, most of which the market has."""
 

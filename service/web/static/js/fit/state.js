@@ -14,10 +14,13 @@ export function createFit({ feeds, view, shows, market, answered, toast, notice 
   /** The stores to leave out, once the user has changed them from the saved fit's. */
   const leftOut = signal(/** @type {{market: string, ids: string[]} | null} */ (null));
   const calibration = feeds.worded("calibrate", () => {
-    if (shows("fit") || shows("setup-fit")) wantedFor = view.value.market;
-    if (wantedFor !== view.value.market || !market.value?.stores_with_sales) return null;
-    const own = leftOut.value?.market === wantedFor && { leave_out: leftOut.value.ids };
-    return { market: wantedFor, saved: market.value.has_fit, ...own };
+    const name = view.value.market;
+    if (shows("fit")) wantedFor = name;
+    // The steps of a new market leave the server free for the plan that follows.
+    const isWanted = wantedFor === name || shows("setup-fit");
+    if (!isWanted || !market.value?.stores_with_sales) return null;
+    const own = leftOut.value?.market === name && { leave_out: leftOut.value.ids };
+    return { market: name, saved: market.value.has_fit, ...own };
   });
   const saving = signal(false);
 

@@ -57,6 +57,11 @@ export function Columns({ reading, choices, onChoose }) {
       <p class="hint">
         ${listed("Also kept", reading.attributes)} ${listed("Not used", reading.unused_headers)}
       </p>
+      ${
+        reading.attributes.length > 0 &&
+        html`<${Button} class="small" title="A fit can learn from them, but it needs no one's name"
+          onClick=${() => onChoose({ columns: { ...chosen, attributes: "" } })}>Keep no others<//>`
+      }
     </div>
   </section>`;
 }

@@ -62,7 +62,7 @@ function Table({ job }) {
   if (job.refusal) body = html`<div class="asked"><p role="alert">${job.refusal}</p></div>`;
   else if (!job.kind) body = html`<${Unknown} job=${job} />`;
   else if (!offers("import_table")) body = html`<${ReadOnly} job=${job} />`;
-  else if (!makesMarket.value && !target.value) body = html`<${NeedsMarket} />`;
+  else if (!makesMarket.value && !target.value) body = html`<${NeedsMarket} job=${job} />`;
   return html`
     <div class="import-body stack" tabindex="0" role="group" aria-label="How it was understood">
       ${!job.refusal && html`<${WhatItIs} job=${job} />`}${body}
@@ -79,11 +79,10 @@ function WhatItIs({ job: { kind, guesses, choices, append } }) {
   const kinds = [...(kind ? [] : [["", "Choose…"]]), ...[...order].map((id) => [id, labels[id]])];
   const { sheets = [], sheet = choices.sheet } = shown.value?.reading ?? {};
   const mayChoose = offers("import_table") && target.value;
-  const why =
-    best &&
-    (best.kind === kind
-      ? best.reason
-      : `It looks more like ${best.label.toLowerCase()}. ${best.reason}`);
+  const differs = best?.likely && best.kind !== kind;
+  const why = differs
+    ? `It looks more like ${best.label.toLowerCase()}. ${best.reason}`
+    : best?.kind === kind && `${best.reason}${best.likely ? "" : " Is this what it holds?"}`;
   return html`<div class="what-it-is">
     <${Select} label="This file holds" value=${kind ?? ""} options=${kinds} onChoose=${readAs} />
     ${
@@ -92,7 +91,7 @@ function WhatItIs({ job: { kind, guesses, choices, append } }) {
         options=${[...(sheet ? [] : [["", "Choose…"]]), ...sheets.map((one) => [one, one])]}
         onChoose=${(/** @type {string} */ to) => change({ choices: { sheet: to } })} />`
     }
-    <p class=${classes("why", best && best.kind !== kind ? "loss" : "hint")}>${why}</p>
+    <p class=${classes("why", differs ? "loss" : "hint")}>${why}</p>
     ${
       mayChoose &&
       kind === "stores" &&
@@ -182,7 +181,8 @@ function ReadOnly({ job }) {
   </p>`;
 }
 
-function NeedsMarket() {
+/** @param {{job: Job}} props */
+function NeedsMarket({ job }) {
   const app = useApp();
   const { own, titleOf, open } = app.start;
   return html`<div class="asked stack">
@@ -191,6 +191,10 @@ function NeedsMarket() {
       <${Button} class="primary" icon="upload" onClick=${() => openFiles(app)}>
         Choose the store list
       <//>
+      ${
+        job.guesses?.some(({ kind }) => kind === "stores") &&
+        html`<${Button} onClick=${() => app.importing.readAs("stores")}>These are our stores<//>`
+      }
       ${own.value.map(
         (name) => html`<${Button} onClick=${() => open(name)}>Use it in ${titleOf(name)}<//>`,
       )}

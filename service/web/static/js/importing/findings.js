@@ -1,6 +1,7 @@
 /** What a reading asks, leaves out and points out. */
 
 /** @import { Choices, Reading } from "./jobs.js" */
+import { useApp } from "../context.js";
 import { html } from "../preact.js";
 import { GeocoderQuestion } from "../shell/consent.js";
 import { Button } from "../ui/controls.js";
@@ -33,7 +34,9 @@ export function FileQuestion({ question: { about, message, answers }, off, onCho
 /** The rows that cannot be used, by cause. @param {{reading: Reading, onChoose: (answers: Choices) => void}} props */
 export function LeftOut({ reading, onChoose }) {
   const { bad_rows, all_rows, good_rows, unit, can_be_rough } = reading;
+  const { consent } = useApp();
   if (good_rows === all_rows) return null;
+  const hasAddresses = reading.columns.some(({ name, header }) => name === "address" && header);
   /** @type {Map<string, number[]>} */
   const lines = new Map();
   for (const { line, cause } of bad_rows) lines.set(cause, [...(lines.get(cause) ?? []), line]);
@@ -50,9 +53,18 @@ export function LeftOut({ reading, onChoose }) {
     </ul>
     ${
       can_be_rough &&
-      html`<div><${Button} onClick=${() => onChoose({ rough: true })}>
-        Place them at the middle of their ZIP code or town
-      <//></div>`
+      html`<div class="wrapping">
+        <${Button} onClick=${() => onChoose({ rough: true })}>
+          Place by ZIP code or town, roughly
+        <//>
+        ${
+          hasAddresses &&
+          consent.allows("geocode") === false &&
+          html`<${Button} onClick=${() => consent.allow("geocode", true)}>
+            Send addresses to the Census geocoder after all
+          <//>`
+        }
+      </div>`
     }
     <p class="hint">To keep them, correct the file and drop it here again.</p>
   </section>`;

@@ -13,11 +13,11 @@ export function Foot({ job }) {
   const { importing, market, markets, offers, marketCalled, start } = useApp();
   const { queue, tried, shown, saving, target, makesMarket, isExample, name, change } = importing;
   const read = shown.value?.reading.question ? null : shown.value;
-  const isReady = Boolean(tried.fresh && read?.reading.good_rows) && !saving.busy;
   const isNew = makesMarket.value && offers("create_market");
   const canRank = job.kind === "candidates" && target.value && market.value?.can_plan;
   const bad = read ? read.reading.all_rows - read.reading.good_rows : 0;
   const taken = isNew && !saving.busy && marketCalled(name.value);
+  const isReady = Boolean(tried.fresh && read?.reading.good_rows) && !saving.busy && !taken;
 
   const verb = isNew ? "Make the market" : canRank ? "Keep in the market" : "Import";
   const outcome =

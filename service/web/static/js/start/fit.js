@@ -10,9 +10,11 @@ import { Status, StepFrame, stepTab, useNext } from "./step.js";
 export const fitStep = stepTab("fit", "Fit", Fit);
 
 const TITLE = "How well does the model know your stores?";
+const WEAK =
+  "With this fit, new stores are given as an index, where your average store sells 100, and not in dollars. Floor areas, and traits such as parking, often improve it.";
 
 function Fit() {
-  const [{ fit, setup, show, notice }, market] = [useApp(), useMarket()];
+  const [{ fit, setup, show }, market] = [useApp(), useMarket()];
   const next = useNext("fit");
   if (!market.stores_with_sales) {
     return html`<${StepFrame} step="fit" title=${TITLE}>
@@ -25,25 +27,24 @@ function Fit() {
     <//>`;
   }
   const found = fit.calibration.fresh;
+  const { saving } = setup;
   async function save() {
-    if (!found) return;
-    notice.value = null;
-    await fit.save(found);
-    if (!notice.value) next();
+    if (await saving.run("apply_calibration", { ...fit.calibration.args })) next();
   }
   const verb = found?.replaces ? "Replace the saved fit" : "Use this fit";
   const action =
     found &&
     !found.saved &&
-    html`<${Button} class="primary" off=${fit.saving.value} onClick=${save}>
-      ${fit.saving.value ? "Saving…" : `${verb} and continue`}
-    <//>`;
+    !saving.busy &&
+    html`<${Button} class="primary" onClick=${save}>${verb} and continue<//>`;
   return html`<${StepFrame} step="fit" title=${TITLE} action=${action}>
     <${Progress} of=${fit.calibration}>Fitting, and testing on stores that it has not seen…<//>
+    <${Progress} of=${saving}>Saving the fit…<//>
     ${
       found &&
       html`
         <p class="verdict ${found.beats_average ? "good" : "weak"}">${found.verdict}</p>
+        ${!found.beats_average && html`<p>${WEAK}</p>`}
         ${
           !market.competitors.length &&
           html`<${Status} done=${false}>It knows of no competitors. Fit it again once it does.<//>`

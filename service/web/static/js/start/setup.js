@@ -3,6 +3,7 @@
 /** @import { Core } from "../app.js" */
 /** @import { createImporting } from "../importing/state.js" */
 import { batch, computed, effect, signal } from "../preact.js";
+import { focusSoon } from "../ui/browser.js";
 
 export const STEPS = /** @type {const} */ (["stores", "competitors", "costs", "fit", "plan"]);
 /** @typedef {(typeof STEPS)[number]} Step */
@@ -37,11 +38,13 @@ export function createSetup(core, importing) {
     const figures = costs.value.flatMap((group) => group.settings);
     const areExamples = figures.length > 0 && !figures.some(({ origin }) => origin === "own");
     const noSales = now?.stores_with_sales ? null : "Your stores have no sales";
+    const isStale = now?.caveats.some(({ code }) => code === "stale_fit");
+    const outdated = isStale ? "The data has changed since the fit" : null;
     return /** @type {Record<Step, string | null>} */ ({
       stores: now?.stores.length ? noSales : "There are no stores",
       competitors: now?.competitors.length ? null : "There are no competitors",
       costs: !now?.margin ? "There is no margin" : areExamples ? "The costs are examples" : null,
-      fit: now?.has_fit ? null : "The model is not fitted to your sales",
+      fit: now?.has_fit ? outdated : "The model is not fitted to your sales",
       plan: view.value.budget === null ? "There is no plan yet" : null,
     });
   });
@@ -56,7 +59,10 @@ export function createSetup(core, importing) {
   );
 
   /** @param {Step} step */
-  const go = (step) => show(`setup-${step}`);
+  function go(step) {
+    show(`setup-${step}`);
+    focusSoon("#step-title");
+  }
   const resuming = signal(false);
   // The files that came with the store list are taken first, and may complete a step.
   effect(() => {
@@ -66,13 +72,13 @@ export function createSetup(core, importing) {
     if (shows("setup-stores")) go(todo.value[0] ?? "plan");
   });
 
-  /** What is typed in the steps' boxes, by market and key, until it is saved. */
+  /** What is typed in the steps' boxes, by key, until it is saved. */
   const typed = signal(/** @type {Record<string, string>} */ ({}));
   const saving = core.writing();
   computed(() => view.value.market).subscribe(() => {
     typed.value = {};
-    saving.forgetError();
   });
+  core.tab.subscribe(() => saving.forgetError());
 
   return {
     isOpen,

@@ -62,7 +62,12 @@ export function createStart(core, importing, setup) {
       return all.map(({ name }) => name).filter((name) => !examples.includes(name));
     }),
     /** @param {string} name */
-    titleOf: (name) => titled(markets.value?.titles[name] ?? name),
+    titleOf(name) {
+      const titles = markets.value?.titles ?? {};
+      const title = titles[name] ?? name;
+      const isShared = Object.values(titles).filter((one) => one === title).length > 1;
+      return title === name ? titled(name) : isShared ? `${title} (${name})` : title;
+    },
     /** @param {Area} area */
     pick(area) {
       making.forgetError();

@@ -5,7 +5,6 @@
 /** @import { Step } from "./setup.js" */
 import { useApp } from "../context.js";
 import { html } from "../preact.js";
-import { focusSoon } from "../ui/browser.js";
 import { Button } from "../ui/controls.js";
 import { classes } from "../ui/format.js";
 import { Icon } from "../ui/icons.js";
@@ -24,14 +23,10 @@ export function stepTab(step, label, Body) {
   return { id: `setup-${step}`, Label, Body, size: "wide", needs: "set_market" };
 }
 
-/** Go on to the step after this one, with the focus. @param {Step} step */
+/** Go on to the step after this one. @param {Step} step */
 export function useNext(step) {
   const { go } = useApp().setup;
-  const next = STEPS[STEPS.indexOf(step) + 1];
-  return () => {
-    go(next);
-    focusSoon(`#tab-setup-${next}`);
-  };
+  return () => go(STEPS[STEPS.indexOf(step) + 1]);
 }
 
 /**
@@ -43,7 +38,7 @@ export function StepFrame({ step, title, action, children }) {
   const [isDone, next] = [!missing.value[step], useNext(step)];
   return html`<div class="scroll" tabindex="0">
     <div class="step stack">
-      <h3>${title}</h3>
+      <h3 id="step-title" tabindex="-1">${title}</h3>
       ${children}
       <div class="wrapping onward">
         ${action}
