@@ -55,6 +55,17 @@ def serving(*flags, **env):
             stop(process)
 
 
+@contextmanager
+def started_again(server, **env):
+    """At the same address, which is where the page will look for it."""
+    words = [*CANDY, "serve", "--no-browser", "--port", str(urlsplit(server.url).port)]
+    with subprocess.Popen(words, env=environment(**NO_GEOCODER | env)) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
 def assistant(url=None, *flags, mode="auto", **env):
     """The official MCP client, for `async with`: on a server's URL, or else on `candy mcp`."""
     from mcp import Client, StdioServerParameters

@@ -1,16 +1,11 @@
 """What goes wrong is said plainly, and no work is lost."""
 
-import subprocess
-from contextlib import contextmanager
-from urllib.parse import urlsplit
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import dashboard
 from tests.support.markets import bakery
-from tests.support.processes import CANDY, environment
-from tests.support.servers import NO_GEOCODER, serving
+from tests.support.servers import serving, started_again
 
 TOKEN = "open-sesame-0123456789"
 CLOSED = {"market": "riverton", "remove": ["b1"]}
@@ -103,17 +98,6 @@ def test_work_goes_on_while_the_server_is_stopped_and_it_may_come_back_with_a_to
             first.http.headers["Authorization"] = f"Bearer {TOKEN}"
             assert page.url == link
             assert len(board.agrees_with(**board.args())["new_stores"]) == 1
-
-
-@contextmanager
-def started_again(server, **env):
-    """At the same address, which is where the page will look for it."""
-    words = [*CANDY, "serve", "--no-browser", "--port", str(urlsplit(server.url).port)]
-    with subprocess.Popen(words, env=environment(**NO_GEOCODER | env)) as process:
-        try:
-            yield
-        finally:
-            process.kill()
 
 
 def test_figures_turn_grey_while_the_server_hangs(board):
