@@ -54,7 +54,7 @@ class Source:
     def url(self, path: str = "") -> str:
         base = os.environ.get(self.setting) or self.default_url
         if base == "off":
-            raise self.error(f"{self.setting} is off.")
+            raise self.error(f"{by_reader(self.setting, 'on this server, it')} is off.")
         return f"{base.rstrip('/')}/{path}" if path else base
 
     def error(self, cause: str, *, transient: bool = False) -> SourceError:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from candy_engine.plain_names import label
+from service.core.uploads.labels import column_label
 from warehouse.market.settings import Settings
 from warehouse.readers.columns import Column
 
@@ -12,43 +12,14 @@ ColumnType = Literal["text", "number", "date"]
 SHAPE = "wkt"
 COMPUTED = (SHAPE, "rough_location", "placed_by", "pop_2019_basis")
 """An import works these out, so they are not typed."""
-_LABELS = {
-    "id": "Id",
-    "store_id": "Store",
-    "h3": "Hexagon",
-    "size": "Relative size",
-    "floor_area": "Floor area, sq ft",
-    "land_km2": "Land, sq km",
-    "months": "Months behind the sales",
-    "cost": "Cost",
-    "chain": "Part of a chain",
-    "rough_location": "Placed at the middle of",
-    "share_25_34": "Share aged 25 to 34",
-    "pop_2019": "Population in 2019",
-    "pop_2019_basis": "Basis for 2019",
-    "case_value": "Sales value of a case",
-    "case_cost": "Cost of a case",
-    "min_cases": "Least order, cases",
-    "min_dollars": "Least order, dollars",
-    "supplier_min_cases": "Supplier's least order, cases",
-    "supplier_min_dollars": "Supplier's least order, dollars",
-    "zone": "From zone",
-    "km": "Distance in km",
-    "zone_lon": "Zone's longitude",
-    "zone_lat": "Zone's latitude",
-    "to_lon": "Destination's longitude",
-    "to_lat": "Destination's latitude",
-}
 
 
-def label_of(column: Column, settings: Settings) -> str:
-    name, segments = column.name, settings.trade.segments
-    if ":" in name:
-        last = name.rpartition(":")[2]
-        what = "Weekly capacity" if name.startswith("capacity:") else "Share"
-        return f"{what}, {segments.get(last, last)}"
-    is_yearly = column.kind == "yearly" or (name == "sales" and column.kind == "text")
-    return (_LABELS.get(name) or label(name)) + " a year" * is_yearly
+def label_of(kind: str, column: Column, settings: Settings) -> str:
+    """As an import calls it, with a segment's own label."""
+    name, last = column_label(kind, column.name), column.name.rpartition(":")[2]
+    if ":" in column.name and last in settings.trade.segments:
+        return f"{name.partition(':')[0]}: {settings.trade.segments[last]}"
+    return f"{name} in sq ft" if column.kind == "area" else name
 
 
 def type_of(column: Column) -> ColumnType:

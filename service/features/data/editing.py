@@ -216,9 +216,10 @@ class RowEdit:
             )
 
     def _labels(self, names: list[str]) -> str:
+        kind = self.contents.kind.name
         headers, settings = self.contents.headers, self.inputs.settings
         columns = (column for column in self.contents.columns if column.name in names)
-        return listed([headers.get(c.name) or label_of(c, settings).lower() for c in columns])
+        return listed([headers.get(c.name) or label_of(kind, c, settings).lower() for c in columns])
 
     def _summary(self, row: Row, cells: Row) -> str:
         kind, whole = self.contents.kind, row | cells

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from candy_engine.errors import InputError
+from candy_engine.wording import message_of, named
 from warehouse.imports.storing import as_text
 from warehouse.readers.column_parser import ColumnParser, conform
 from warehouse.readers.columns import Column, header_key
@@ -58,7 +59,7 @@ def read_grid(content: bytes | None, name: str, schema: TargetSchema) -> Grid:
             mapping = schema.match(table)
             rows = conform(ColumnParser(table, schema, mapping, Choices()).rows(), parsed)
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(named(name, first=True) + ": " + message_of(error)) from None
         present, problems = list(mapping), table.problems
         for at, header in enumerate(table.headers):
             cells = table.text(at).replace("", None)

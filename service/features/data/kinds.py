@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from candy_engine.errors import unknown
+from service.core.uploads.labels import KIND_LABELS
 from warehouse.market import embeddings, inputs
 
 
@@ -10,7 +11,6 @@ class TableKind(NamedTuple):
     name: str
     """As an import takes it."""
     file: str
-    label: str
     noun: str
     """What one row is."""
     purpose: str
@@ -19,12 +19,15 @@ class TableKind(NamedTuple):
     is_basic: bool = False
     """Whether every chain should load it."""
 
+    @property
+    def label(self) -> str:
+        return KIND_LABELS[self.name]
+
 
 _ALL = (
     TableKind(
         "stores",
         "stores.csv",
-        "Stores",
         "store",
         "Our stores, with their sales, sizes and rents.",
         "Without them, a plan starts from nothing and the model cannot be fitted.",
@@ -33,7 +36,6 @@ _ALL = (
     TableKind(
         "competitors",
         "competitors.csv",
-        "Competitors",
         "competitor",
         "The other shops that people can choose.",
         "Without them, every site looks better than it is.",
@@ -42,7 +44,6 @@ _ALL = (
     TableKind(
         "zones",
         "zones.csv",
-        "Zones",
         "zone",
         "Where people live, and what they have to spend.",
         "Without them, the market can be screened but not planned.",
@@ -51,7 +52,6 @@ _ALL = (
     TableKind(
         "candidates",
         "candidates.csv",
-        "Candidate sites",
         "site",
         "Sites that we could open, such as a broker's list.",
         "Without them, a plan proposes neighborhoods and not addresses.",
@@ -59,7 +59,6 @@ _ALL = (
     TableKind(
         "history",
         inputs.HISTORY,
-        "Sales history",
         "row",
         "Each store's sales by day, week or month.",
         "Without it, seasons and growth are not learned, and there is no backtest.",
@@ -67,7 +66,6 @@ _ALL = (
     TableKind(
         "customers",
         inputs.CUSTOMERS,
-        "Customers",
         "row",
         "Visits and spend by store and by where customers live.",
         "Without them, trade areas are modelled and not observed.",
@@ -75,7 +73,6 @@ _ALL = (
     TableKind(
         "centers",
         "centers.csv",
-        "Distribution centers",
         "center",
         "What supplies the stores, and how much it can ship in a week.",
         "Without them, supply never limits sales.",
@@ -83,7 +80,6 @@ _ALL = (
     TableKind(
         "suppliers",
         inputs.SUPPLIERS,
-        "Suppliers",
         "row",
         "Lead times, case sizes and minimum orders.",
         "Without them, there are no orders by supplier.",
@@ -91,7 +87,6 @@ _ALL = (
     TableKind(
         "stock",
         inputs.STOCK,
-        "Stock",
         "row",
         "What each center has on hand and on order.",
         "Without it, orders do not start from what you hold today.",
@@ -99,7 +94,6 @@ _ALL = (
     TableKind(
         "capacity-options",
         inputs.CAPACITY_OPTIONS,
-        "Capacity options",
         "option",
         "Expansions of the centers that a plan may buy.",
         "Without them, a plan adds no capacity.",
@@ -107,7 +101,6 @@ _ALL = (
     TableKind(
         "territories",
         inputs.TERRITORIES,
-        "Territories",
         "row",
         "Protected areas, and who owns each.",
         "Without them, a plan may open anywhere.",
@@ -115,7 +108,6 @@ _ALL = (
     TableKind(
         "travel",
         inputs.MATRIX,
-        "Travel times",
         "trip",
         "Minutes or distances by road, from zones to shops.",
         "Without them or a router, trips are straight lines.",
@@ -123,7 +115,6 @@ _ALL = (
     TableKind(
         "embeddings",
         embeddings.FILE,
-        "Place embeddings",
         "hexagon",
         "Licensed vectors that describe each place, for finding similar areas.",
         "Without them, areas are compared by their census figures.",

@@ -6,7 +6,6 @@ from service.core.operation import Context
 from service.core.paths import without_paths
 from service.core.requests import Request
 from service.core.results import Names, Note
-from service.features.data.wording import readable
 
 
 def no_notes(*caveats: Note) -> Notes:
@@ -18,5 +17,5 @@ def file_notes(request: Request, context: Context) -> Notes:
     try:
         return notes(context.build(request)) | {"sources": [], "caveats": []}
     except InputError as error:
-        cause = readable(str(error) if context.local else without_paths(str(error)))
+        cause = str(error) if context.local else without_paths(str(error))
         return no_notes(Note("does_not_build", f"The market does not build. {cause}"))

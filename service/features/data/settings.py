@@ -26,19 +26,23 @@ def change_settings(folder: MarketFolder, values: Mapping[str, object], context:
 
     def changes(inputs: Inputs) -> Change:
         before = inputs.files[SETTINGS_FILE]
-        try:
-            after = edited_settings(before, values)
-        except InputError:
-            raise
-        except (ValueError, TypeError) as error:
-            parse_settings(before)  # says what is wrong, if the file is
-            raise InputError(f"The settings cannot hold that: {error}") from None
+        after = edited(before, values)
         if not context.local:
             _check_stays_inside(before, after)
         return Change({SETTINGS_FILE: after}, settings_in_words(values))
 
     _check_impacts(values, folder, context)
     return change_market(folder, changes)
+
+
+def edited(content: bytes, values: Mapping[str, object]) -> bytes:
+    try:
+        return edited_settings(content, values)
+    except InputError:
+        raise
+    except (ValueError, TypeError) as error:
+        parse_settings(content)  # says what is wrong, if the file is
+        raise InputError(f"The settings cannot hold that: {error}") from None
 
 
 def as_written(content: bytes) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """Plain words for changes and refusals, for a reader who never sees the market's files."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from candy_engine.errors import InputError
-from candy_engine.wording import is_plain
 from service.features.data.kinds import TABLE_KINDS
 from service.features.data.setting_list import known_setting, label_of
 from service.features.data.setting_values import in_a_sentence, value_of
+from warehouse.market.home import SETTINGS_FILE
 
 _FILES = {kind.file: f"the {kind.label.lower()}" for kind in TABLE_KINDS.values()} | {
     "market.toml": "the settings",
@@ -18,32 +18,20 @@ _FILES = {kind.file: f"the {kind.label.lower()}" for kind in TABLE_KINDS.values(
 }
 _FILE = "|".join([*map(re.escape, _FILES), r"snapshot/\w+\.parquet", r"scenarios/[^\s,]+\.json"])
 _TABLES = "trade|formats|finance|competitors|area|travel|privacy|sources|screening|impacts"
-_KEY = re.compile(rf"(?<![\w./])(?:{_TABLES})(?:\.[\w-]+)+(?:\[\d+\])?")
-_OF_THE_TERMINAL = re.compile(r"`|(?<!\S)--[a-z]|\bcandy [a-z]|\b(CANDY|CENSUS)_[A-Z_]+|docs/")
+_KEY = re.compile(rf"(?<![\w./])(?:{_TABLES})(?:\.[\w-]+)+(\[\d+\])?")
 
 
-def plain(message: str) -> str:
-    """A message without files, keys, and the sentences that give a command."""
-    lines = []
-    for line in message.splitlines():
-        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z`])", re.sub(r"^market\.toml: ", "", line))
-        kept = [one for one in sentences if not _OF_THE_TERMINAL.search(one)]
-        line = _named(" ".join(kept))
-        line = _KEY.sub(lambda key: label_of(key[0].partition("[")[0]), line)
-        lines += [line[:1].upper() + line[1:]] * bool(line)
-    return "\n".join(lines) or _named(message).replace("`", "")
-
-
-def readable(message: str) -> str:
-    return plain(message) if is_plain() else message
-
-
-@contextmanager
-def for_the_reader() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(readable(str(error))) from None
+def naming_settings(message: str, keys: Iterable[str]) -> str:
+    """Why settings cannot be read, with the form's label for each key. `keys` were just set."""
+    if unknown := re.search(r"Unknown (key|assumption) ('.*?')\.( Did you mean '.*?'\?)?", message):
+        return f"There is no setting {unknown[2]}.{unknown[3] or ''}"
+    message = message.removeprefix(f"{SETTINGS_FILE}: ")
+    for key in sorted(keys, key=len, reverse=True):
+        # The engine knows a setting by the last part of its key.
+        whole, last = re.escape(key), re.escape(key.rpartition(".")[2])
+        found = rf"(?<![\w.]){whole}(\[\d+\])?(?= |:)|^{last}(?= must)"
+        message = re.sub(found, label_of(key).replace("\\", ""), message)
+    return _KEY.sub(lambda key: label_of(key[0].partition("[")[0]), message)
 
 
 def _named(text: str) -> str:

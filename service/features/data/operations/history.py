@@ -8,7 +8,7 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Part, Result
 from service.features.data.notes import file_notes
-from service.features.data.wording import for_the_reader, summary_in_words
+from service.features.data.wording import summary_in_words
 from warehouse.market.edits import current_content, latest
 from warehouse.market.history import Entry, digest
 from warehouse.market.undo import changes_of, undo
@@ -62,8 +62,7 @@ def market_history(request: Request, context: Context) -> History:
 @operation(Effect.WRITES)
 def undo_change(request: UndoRequest, context: Context) -> Undone:
     """Take back the last change to a market. Each further call goes one change further back."""
-    with for_the_reader():
-        entry, number = undo(context.folder(request.market), request.change, force=request.force)
+    entry, number = undo(context.folder(request.market), request.change, force=request.force)
     return Undone(**file_notes(request, context), change=_listed(entry, True), number=number)
 
 

@@ -6,7 +6,6 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import Request
 from service.core.results import Note, Part, Result
 from service.features.data.notes import file_notes
-from service.features.data.wording import for_the_reader, readable
 from warehouse.market.edits import latest
 from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.tables.extracts import not_fetched, stored_caveats
@@ -54,7 +53,7 @@ def plan_of(inputs: Inputs) -> RefreshPlan:
     try:
         refresh.check_area(inputs)
     except InputError as error:
-        problem = readable(str(error))
+        problem = str(error)
     notes = ["They learn which area you ask about, and nothing of your stores or sales."]
     if "competitors.csv" in inputs.files:
         notes.append("Your own list of competitors stays in use. To use theirs, empty yours first.")
@@ -73,16 +72,15 @@ def refresh_market(request: RefreshRequest, context: Context) -> Refreshed:
     from service.features.data import refresh
 
     folder, only = context.folder(request.market), request.competitors_only
-    with for_the_reader():
-        refresh.check_reachable(refresh.wanted_fetches(read_inputs(folder), competitors_only=only))
-        drops = refresh.refresh(folder, accept_drop=request.accept_drop, competitors_only=only)
+    refresh.check_reachable(refresh.wanted_fetches(read_inputs(folder), competitors_only=only))
+    drops = refresh.refresh(folder, accept_drop=request.accept_drop, competitors_only=only)
     notes = file_notes(request, context)
     if drops:
         said = "Some figures fell sharply. The source may be at fault, so nothing was changed."
         return Refreshed(**notes, saved=False, summary=said, drops=drops, not_fetched=[])
     inputs, build = read_inputs(latest(folder)), context.build(request)
     notes["caveats"] += [
-        Note(one["code"], readable(one["message"])) for one in stored_caveats(inputs, "competitors")
+        Note(one["code"], (one["message"])) for one in stored_caveats(inputs, "competitors")
     ]
     shops = counted(build.tables["competitors"].num_rows, "competitor")
     return Refreshed(
@@ -90,5 +88,5 @@ def refresh_market(request: RefreshRequest, context: Context) -> Refreshed:
         saved=True,
         summary=f"Fetched from the public sources. The market has {shops}.",
         drops=[],
-        not_fetched=list(dict.fromkeys(readable(gap["cause"]) for gap in not_fetched(inputs))),
+        not_fetched=list(dict.fromkeys((gap["cause"]) for gap in not_fetched(inputs))),
     )

@@ -23,7 +23,6 @@ from service.features.data.editing import (
 )
 from service.features.data.kinds import table_kind
 from service.features.data.notes import file_notes
-from service.features.data.wording import for_the_reader
 from warehouse.market import history
 from warehouse.market.edits import latest
 from warehouse.market.history import Change
@@ -123,9 +122,8 @@ def read_table(request: ReadRequest, context: Context) -> TablePage:
     """A page of the rows of one of the market's tables, as its files hold them."""
     kind, folder = table_kind(request.kind), context.folder(request.market)
     notes = file_notes(request, context)
-    with for_the_reader():
-        inputs = read_inputs(folder)
-        contents = contents_of(kind, folder, inputs)
+    inputs = read_inputs(folder)
+    contents = contents_of(kind, folder, inputs)
     found = _matching(contents, request)
     matching = int(found.select(pl.len()).collect().item())
     # Past the end, as after the last row of a page was deleted, the last page is given.
@@ -167,7 +165,7 @@ def read_table(request: ReadRequest, context: Context) -> TablePage:
 def edit_table(request: EditRequest, context: Context) -> TableEdited:
     """Change, add or delete a row of a table, or empty it. It is checked as an import would be."""
     kind, folder = table_kind(request.kind), context.folder(request.market)
-    with build_lock(folder), for_the_reader():
+    with build_lock(folder):
         inputs = read_inputs(folder := latest(folder))
         if version_of(kind, folder, inputs) != request.version:
             raise InputError(
@@ -244,7 +242,9 @@ def _column(column: Column, contents: Contents, inputs: Inputs, filled: int) -> 
     settings, own = inputs.settings, contents.headers.get(column.name)
     return TableColumn(
         key=column.name,
-        label=columns.label_of(column, settings) if own is None else own or "No heading",
+        label=columns.label_of(contents.kind.name, column, settings)
+        if own is None
+        else own or "No heading",
         type=columns.type_of(column),
         filled=filled > 0,
         choices=list(settings.formats) if column.name == "type" and own is None else [],

@@ -17,8 +17,8 @@ from service.features.data.notes import file_notes
 from service.features.data.operations.refresh import RefreshPlan, plan_of
 from service.features.data.setting_list import Kind, Known, groups_of, known_setting, label_of
 from service.features.data.setting_values import text_of, value_of
-from service.features.data.settings import as_written, change_settings
-from service.features.data.wording import for_the_reader, plain, settings_in_words
+from service.features.data.settings import as_written, change_settings, edited
+from service.features.data.wording import naming_settings, settings_in_words
 from warehouse.market import templates
 from warehouse.market.edits import current_content, finish_edit, latest
 from warehouse.market.home import BUNDLED, SETTINGS_FILE, MarketFolder
@@ -85,8 +85,7 @@ class SettingsSaved(MarketSettings):
 def market_settings(request: Request, context: Context) -> MarketSettings:
     """A market's margin, costs and other usual settings, with the keys that `set_market` takes."""
     folder = context.folder(request.market)
-    with for_the_reader():
-        return MarketSettings(**file_notes(request, context), **_listed(folder))
+    return MarketSettings(**file_notes(request, context), **_listed(folder))
 
 
 @operation(Effect.WRITES)
@@ -94,11 +93,8 @@ def set_market(request: SetRequest, context: Context) -> SettingsSaved:
     """Change a market's settings. Nothing is saved unless the market then builds."""
     folder = context.folder(request.market)
     values = {key.strip(): _checked(key.strip(), one) for key, one in request.settings.items()}
-    try:
-        with plain_words(False):  # the keys show which setting is meant
-            folder = change_settings(folder, values, context).folder
-    except InputError as error:
-        raise InputError(_naming_settings(exact(error.args[0]), values)) from None
+    _check_readable(folder, values)
+    folder = change_settings(folder, values, context).folder
     summary = settings_in_words(values)
     return SettingsSaved(**file_notes(request, context), **_listed(folder), summary=summary)
 
@@ -107,7 +103,7 @@ def _checked(key: str, given: object) -> object:
     try:
         value = value_of(key, given)
     except InputError as error:
-        raise InputError(f"{label_of(key)}: {plain(str(error))}") from None
+        raise InputError(f"{label_of(key)}: {error}") from None
     if key.startswith("formats.") and not re.fullmatch(r"formats\.\w[\w -]{0,59}(\.\w+)?", key):
         raise InputError("A format's name takes up to 60 letters, digits, spaces and hyphens.")
     if value is not None and (known := known_setting(key)) and known.kind in _FIGURES:
@@ -122,19 +118,12 @@ def _checked(key: str, given: object) -> object:
     return value
 
 
-def _naming_settings(message: str, values: Mapping[str, object]) -> str:
-    for key in sorted(values, key=len, reverse=True):
-        message = re.sub(rf"(?<![\w.]){re.escape(key)}(\[\d+\])?(?= |:)", _label(key), message)
-        # The engine knows a setting by the last part of its key.
-        last = re.escape(key.rpartition(".")[2])
-        message = re.sub(rf"(?<=^market\.toml: ){last}(?= must)", _label(key), message)
-    if unknown := re.search(r"Unknown (key|assumption) ('.*?')\.( Did you mean '.*?'\?)?", message):
-        return f"There is no setting {unknown[2]}.{unknown[3] or ''}"
-    return plain(message)
-
-
-def _label(key: str) -> str:
-    return label_of(key).replace("\\", "")
+def _check_readable(folder: MarketFolder, values: Mapping[str, object]) -> None:
+    try:
+        with plain_words(False):  # the keys show which setting is meant
+            parse_settings(edited(current_content(latest(folder), SETTINGS_FILE) or b"", values))
+    except InputError as error:
+        raise InputError(naming_settings(exact(error.args[0]), values)) from None
 
 
 def _listed(folder: MarketFolder) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from service.features.data.contents import LEFT_OUT, Contents, contents_of
 from service.features.data.kinds import TABLE_KINDS, TableKind
 from service.features.data.notes import file_notes
 from service.features.data.origins import Source, origin_of
-from service.features.data.wording import for_the_reader, readable
 from warehouse.market.edits import current_content
 from warehouse.market.history import Entry
 from warehouse.market.home import MarketFolder
@@ -55,8 +54,7 @@ class Tables(Result):
 def list_tables(request: Request, context: Context) -> Tables:
     """Every kind of table: whether the market has it, where it came from, and what is missing."""
     folder, notes = context.folder(request.market), file_notes(request, context)
-    with for_the_reader():
-        inputs = read_inputs(folder)
+    inputs = read_inputs(folder)
     entries = [entry for entry, _ in changes_of(folder)]
     tables = [_listed(kind, folder, inputs, entries) for kind in TABLE_KINDS.values()]
     return Tables(**notes, market=folder.name, tables=tables)
@@ -74,7 +72,7 @@ def _listed(
             return known.model_copy(update={"missing": kind.without})
         origin = origin_of(kind, inputs, current_content(folder, kind.file), entries)
     except InputError as error:
-        problem = {"loaded": kind.file in inputs.files, "missing": readable(str(error))}
+        problem = {"loaded": kind.file in inputs.files, "missing": (str(error))}
         return known.model_copy(update=problem)
     rows = contents.count(pl.col(LEFT_OUT).is_null()) if contents.shops else every
     holds = counted(rows, kind.noun) + f", and {every - rows:,} left out" * (rows < every)
@@ -93,7 +91,7 @@ def _listed(
 def _lacks(contents: Contents, inputs: Inputs) -> str | None:
     grid = contents.grid
     if grid and grid.problems:
-        return readable(f"On {min(grid.problems).worded()}")
+        return f"On {min(grid.problems).worded()}"
     if not grid or contents.kind.name != "stores" or HISTORY in inputs.files:
         return None
     if not (without := grid.rows["sales"].null_count()):

@@ -3,6 +3,7 @@
 import { createFeeds } from "./api/feeds.js";
 import { createBacktest } from "./backtest/state.js";
 import { createCustomers } from "./customers/state.js";
+import { createData } from "./data/state.js";
 import { createExports } from "./export/state.js";
 import { createFit } from "./fit/state.js";
 import { createForecast } from "./forecast/state.js";
@@ -60,6 +61,7 @@ export function createApp() {
     rivals: createRivals(core),
     sites: createSites(core),
     fit: createFit(core),
+    data: createData(core),
     exports: createExports(core),
     search: createSearch(core, map.camera),
   };

@@ -224,7 +224,7 @@ def test_the_workbook_holds_the_rows_under_their_labels(town):
     request = read.request.parse({"market": "town", "kind": "stores", "sort": "id"})
     sheet = openpyxl.load_workbook(io.BytesIO(workbook(read, request, Context()))).worksheets[0]
     assert list(sheet.values) == [
-        ("Id", "Name", "Longitude", "Latitude", "Manager"),
+        ("Number or id", "Name", "Longitude", "Latitude", "Manager"),
         ("9", "B", -93.6, 41.5, None),
         ("10", "=1+1", -93.69, 41.51, "Al"),
     ]

@@ -44,7 +44,7 @@ export function Notices() {
 
 /** @param {{error: ApiError, onToken: () => void}} props */
 function Failure({ error: { kind, message }, onToken }) {
-  const { feeds, market, canUndo, undo } = useApp();
+  const { feeds, market, canUndo, undo, tab, show, offers } = useApp();
   const retry = html`<${Button} onClick=${feeds.retry}>Retry<//>`;
   if (kind === "token") {
     return html`<${Alert} title=${message}><${Button} onClick=${onToken}>Enter token<//><//>`;
@@ -53,9 +53,12 @@ function Failure({ error: { kind, message }, onToken }) {
     const line = kind === "server" ? KEPT : `${KEPT} Trying again…`;
     return html`<${Alert} title=${message} lines=${[line]}>${retry}<//>`;
   }
+  if (market.error && tab.value.unloaded) return null; // the tab says so itself
+  const toHistory =
+    offers("market_history") && html`<${Button} onClick=${() => show("history")}>History<//>`;
   const title = market.error ? "This market cannot be shown." : "This cannot be worked out.";
   return html`<${Alert} title=${title} lines=${[message]}>
-    ${market.error && retry}${canUndo.value && html`<${Button} onClick=${undo}>Undo<//>`}
+    ${market.error && [retry, toHistory]}${canUndo.value && html`<${Button} onClick=${undo}>Undo<//>`}
   <//>`;
 }
 

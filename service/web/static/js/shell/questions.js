@@ -4,6 +4,9 @@
 import { assumptionsTab } from "../assumptions/tab.js";
 import { backtestTab } from "../backtest/tab.js";
 import { customersTab } from "../customers/tab.js";
+import { historyTab } from "../data/history.js";
+import { settingsTab } from "../data/settings.js";
+import { tablesTab } from "../data/tables.js";
 import { fitTab } from "../fit/tab.js";
 import { forecastTab } from "../forecast/tab.js";
 import { ordersTab } from "../orders/tab.js";
@@ -54,6 +57,12 @@ export const QUESTIONS = [
     label: "Trust",
     asks: "How far can I trust this?",
     tabs: [fitTab, backtestTab, assumptionsTab],
+  },
+  {
+    id: "data",
+    label: "Data",
+    asks: "What is this built on?",
+    tabs: [tablesTab, settingsTab, historyTab],
   },
   setupQuestion,
 ];

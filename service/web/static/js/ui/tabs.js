@@ -11,6 +11,7 @@ import { focusSoon } from "./browser.js";
  * @property {string} id
  * @property {() => Children} Label
  * @property {() => Children} Body is drawn only once there is a market
+ * @property {boolean} [unloaded] its body is drawn before then too, as for a market that does not build
  * @property {() => Children} [Tools] stand beside the tabs while it is open
  * @property {"wide" | "full"} [size] of the panel. A full one takes the map's place
  * @property {"zones" | "cells" | "either"} [map] the areas that it needs on the map; zones by default
@@ -52,6 +53,6 @@ export function Tabs({ label, tabs, open, onOpen, ready }) {
     </div>
     <div class="panel-body column" id="panel-${open.id}" role="tabpanel"
       aria-labelledby="tab-${open.id}">
-      ${ready && html`<${open.Body} />`}
+      ${(ready || open.unloaded) && html`<${open.Body} />`}
     </div>`;
 }

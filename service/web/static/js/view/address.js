@@ -74,7 +74,15 @@ export function followAddress(core) {
       show(viewOf(loaded.fresh));
     } else if (loaded.error?.kind === "input") {
       notice.value = { title: "This link could not be read.", lines: [loaded.error.message] };
-      show(view.value.market ? view.value : blankView(market));
+      // No link to a market that does not build can be read, yet its history has to be reached.
+      const named = new URLSearchParams(link).get("market");
+      const isKnown = markets.value?.markets.some(({ name }) => name === named);
+      if (named && isKnown && named !== view.value.market) show(blankView(named));
+      else show(view.value.market ? view.value : blankView(market));
     }
+  });
+  effect(() => {
+    const cause = core.market.error?.message;
+    if (cause && notice.value?.lines?.[0] === cause) notice.value = null; // it is said once
   });
 }
