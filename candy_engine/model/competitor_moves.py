@@ -39,6 +39,8 @@ def moves_of(market: Market, scenario: Scenario) -> CompetitorMoves:
     if not scenario.add_competitors:
         return CompetitorMoves([], market.competitors.take(closed[:0]), closed)
     shops, appeal = zip(*_filled_in(market, scenario.add_competitors, closed), strict=True)
+    for shop in shops:
+        market.zones.check_sign(f"competitor {shop.name or shop.id!r}", shop.lon, shop.lat)
     outlets = market.competitor_outlets(shops)._replace(appeal=np.array(appeal))
     return CompetitorMoves(list(shops), outlets, closed)
 

@@ -330,6 +330,8 @@ def _open_stores(market: Market, scenario: Scenario) -> tuple[list[Store], Outle
     # A chain may have taken a plan's ids into its own stores file.
     ids = (id_ for n in count() if (id_ := f"new-{n}") not in known and id_ not in given)
     added = [replace(store, id=store.id or next(ids)) for store in _named(scenario.add, market)]
+    for store in added:
+        market.zones.check_sign(f"store {store.name or store.id!r}", store.lon, store.lat)
     new = _with_their_past(market, added, known) if market.anchors else market.outlets_of(added)
     outlets = Outlets.joined(outlets.take(np.array(kept, np.int64)), new)
     return [stores[row] for row in kept] + added, outlets

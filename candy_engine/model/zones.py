@@ -130,6 +130,20 @@ class Zones:
             )
         _check_on_earth(what, lon, lat)
 
+    def check_sign(self, what: str, lon: float, lat: float) -> None:
+        """Refuse a proposed point that would lie in the market, but for a minus sign."""
+        if self.covers(lon, lat):
+            return
+        for axis, given, mended in (
+            ("longitude", lon, (-lon, lat)),
+            ("latitude", lat, (lon, -lat)),
+        ):
+            if self.covers(*mended):
+                raise InputError(
+                    f"The {axis} of {what}, {given:g}, is far outside the market, while"
+                    f" {-given:g} is inside it. Check its minus sign."
+                )
+
     def _check_swaps(self) -> None:
         """Refuse a zone with swapped coordinates. It would stretch `box` and hide other swaps."""
         lon, lat = np.median(self.lon), np.median(self.lat)

@@ -55,7 +55,8 @@ def api(dispatcher: Dispatcher) -> Router:
             one = named(request)
             if Effect.WRITES in one.effects and more:
                 raise HttpError(404, f"{one.name} changes a market, so it has no document.")
-            work = one.request, partial(form, one), lambda given: one.effects_of(given) | more
+            model = forms.request_of(one) if more else one.request
+            work = model, partial(form, one), lambda given: one.effects_of(given) | more
             return CallForPeople(dispatcher, request, await request.body(), *work)
 
         return handler

@@ -14,6 +14,7 @@ from service.core.requests import Request
 from service.core.results import Part, Result, notes_to_show
 from service.features.planning.pack import pack_of
 from service.features.planning.pack_sheets import pack_sheets
+from service.features.sites.operations.evaluation import EvaluationRequest
 from service.features.sites.operations.site_profile import study
 from service.features.sites.presenter import evaluation
 from service.features.sites.shortlist import shortlist
@@ -45,6 +46,16 @@ class Worded(Part):
     result: SerializeAsAny[Result]
     """What the operation itself gives."""
     words: list[Block]
+
+
+class SiteReportRequest(EvaluationRequest):
+    top: int | None = Field(None, ge=1)
+    """Give pages only to the best so many."""
+
+
+def request_of(operation: Operation[Any, Any]) -> type[Request]:
+    """What its report and its workbook take."""
+    return SiteReportRequest if operation.name == "evaluate_sites" else operation.request
 
 
 def worded(operation: Operation[Any, Any], request: Request, context: Context) -> Worded:
@@ -97,7 +108,7 @@ def _block(block: str | Heading | Table) -> Block:
 
 
 def _given(request: Request) -> dict[str, Any]:
-    return request.model_dump(exclude_unset=True)
+    return request.model_dump(exclude_unset=True, exclude={"top"})
 
 
 def _site_sheets(request: Request, context: Context) -> list[Sheet]:
@@ -118,7 +129,7 @@ _REPORTS: dict[str, Callable[[Operation[Any, Any], Any, Context], bytes]] = {
     "backtest": lambda one, request, context: backtest_report(one.run(request, context)),
     "calibrate": lambda one, request, context: calibration_report(one.run(request, context)),
     "evaluate_sites": lambda _, request, context: site_report(
-        shortlist(_given(request), context), None
+        shortlist(_given(request), context), request.top
     ),
     "find_sites": lambda _, request, context: plan_report(pack_of(_given(request), context)),
     "overlay_suitability": _screening_report,

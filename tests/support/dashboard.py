@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+import openpyxl
 from playwright.sync_api import expect
 
 from tests.support.browser import open_tab
@@ -89,9 +90,10 @@ class Dashboard:
         """A control that is in a menu of the top row has that menu opened."""
         hidden = self.page.get_by_role(role, name=name, exact=True, include_hidden=True)
         closed = self.page.locator(".menu:not(:popover-open)").filter(has=hidden)
-        if closed.count() and not self.page.locator("dialog[open]").count():
+        shown = self.page.get_by_role(role, name=name, exact=True)
+        if closed.count() and not shown.count():
             self.page.locator(f"[popovertarget={closed.get_attribute('id')}]").click()
-        return self.page.get_by_role(role, name=name, exact=True)
+        return shown
 
     def press(self, name):
         self.button(name).click()
@@ -109,7 +111,14 @@ class Dashboard:
     def choose_file(self, name, content):
         self.show("sites")
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator("#site-file").set_input_files(file)
+        with self.page.expect_file_chooser() as asking:
+            self.page.get_by_role("button", name=re.compile("Choose a(nother)? file")).click()
+        asking.value.set_files(file)
+        named = self.page.locator("#import-title, .list-source .name").filter(has_text=name)
+        expect(named.first).to_be_visible()
+        if self.settled().page.locator("#import[open]").count():  # it may be of another kind
+            self.page.get_by_label("This file holds").select_option("candidates")
+            self.press("Rank these sites")
 
     def show(self, tab):
         """Open a tab by its id, through its question."""
@@ -266,6 +275,13 @@ def rows(board, selector):
 def exported(board):
     """The data of the map that the button saves."""
     return content_of(board.download("Map as a web page"))
+
+
+def sheet(download, name):
+    """The rows of a workbook's sheet, by header."""
+    with download.path().open("rb") as file:
+        head, *rows = openpyxl.load_workbook(file, data_only=True)[name].values
+    return [dict(zip(head, row, strict=True)) for row in rows]
 
 
 def content_of(download):

@@ -22,6 +22,7 @@ from service.features.supply.presenter import center_loads
 
 if TYPE_CHECKING:
     from service.core.results import RatedStore
+    from service.core.uploads.reading import Reading
     from service.features.market.creation import NewMarket
     from service.features.market.operations.creating import CreatedMarket
     from service.features.market.operations.describe import MarketDescription
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from service.features.market.operations.performance import Performance
     from service.features.market.operations.segments import SegmentMarkets, SegmentZone
     from service.features.market.operations.tract import Tract
-    from service.features.market.readings import Reading
     from warehouse.imports.report import Report
 
 _PERFORMERS = 3

@@ -4,13 +4,12 @@ import csv
 from datetime import timedelta
 
 import numpy as np
-import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from service.core.formatting import dollars
 from tests.support.chains import read_rows, small_chain, write_rows
-from tests.support.dashboard import MARKUP, violations
+from tests.support.dashboard import MARKUP, sheet, violations
 from tests.support.histories import MONDAY, rows_of, weekly_sales
 
 FULL = {"market": "full"}
@@ -43,12 +42,6 @@ def cells(board, within):
     return board.page.locator(f"{within} tbody tr").evaluate_all(
         "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
     )
-
-
-def sheet(download, name):
-    with download.path().open("rb") as file:
-        head, *rows = openpyxl.load_workbook(file, data_only=True)[name].values
-    return [dict(zip(head, row, strict=True)) for row in rows]
 
 
 def test_orders_on_screen_in_print_and_in_the_workbook_are_the_operations(board, full):

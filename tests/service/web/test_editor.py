@@ -8,7 +8,7 @@ def test_a_lost_minus_sign_is_refused_and_leaves_the_store_where_it_was(board):
     page = board.open("market=riverton&scn=kiosk@41.52,-93.68").page
     board.press("Edit New store A")
     board.enter("Longitude", 93.67)
-    expect(page.locator(".editor").get_by_role("alert")).to_contain_text("outside")
+    expect(page.locator(".editor").get_by_role("alert")).to_contain_text("Check its minus sign")
     expect(page.locator("#marker-0")).to_be_in_viewport()
     assert board.args()["add"][0]["lon"] == -93.68
     board.enter("Longitude", -93.67)

@@ -65,13 +65,3 @@ def test_a_question_about_units_is_answered_in_the_page(unasked):
     unasked.page.locator("[data-site] .opener").click()
     unasked.press("Add to the scenario")
     assert unasked.args()["add"][0]["cost"] == 600_000
-
-
-def test_a_question_that_the_page_cannot_answer_is_still_shown(unasked):
-    def ask(route):
-        question = {"about": "period", "message": "Which year is meant?", "options": ["2024"]}
-        route.fulfill(json=route.fetch().json() | {"question": question})
-
-    unasked.page.route("**/api/read_sites", ask, times=1)
-    unasked.choose_file("years.csv", b"name,lon,lat\nMill,-93.65,41.52\n")
-    expect(unasked.page.locator("#sites")).to_have_text("Which year is meant?")

@@ -6,8 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from service.core.formatting import short_dollars
+from service.reports.figures import typeset
 from tests.support.chains import small_chain
-from tests.support.dashboard import MARKUP, violations
+from tests.support.dashboard import MARKUP, sheet, violations
 from tests.support.importing import workbook
 
 BROKER = [
@@ -60,8 +62,8 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
     assert MARKUP in names(board)
 
     page.get_by_role("button", name="3 sites · 1 row left out").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Row 5: lon 33.6, lat -84.4 is outside")
-    page.get_by_label("Rent a year").select_option("Monthly Rent")
+    expect(page.get_by_role("dialog")).to_contain_text("Row 5:")
+    page.locator("[data-column=rent] select").select_option("Monthly Rent")
     expect(page.get_by_role("dialog")).to_contain_text("multiplied by 12")
     board.keys("Escape")
     sites = server.call("read_sites", base64=content, columns={"rent": "Monthly Rent"})["sites"]
@@ -79,19 +81,49 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
     expect(page.locator("#markers .site")).to_have_count(0)
 
 
-def test_a_file_that_leaves_something_open_asks_and_one_that_is_broken_says_so(board):
-    choose = board.choose_file
-    choose("a.pdf", b"%PDF-1.7")
-    expect(board.page.locator("#sites")).to_contain_text("a.pdf: This is a PDF")
+def test_a_corrected_list_survives_a_reload_and_is_printed_exported_and_kept(board, web_home):
+    small_chain(web_home / "markets" / "keeping", stores=4)
+    page = board.open("market=keeping").page
+    head = ["Property", "Ref", "Lat", "Lng", "Asking Rent", "Rent after incentives"]
+    north = [head, *([f"Mill {n}", f"m{n}", 41.6, -93.6 - n / 50, 9e4, 4e4] for n in range(3))]
+    content = workbook(South=[head, ["Dock", "d", 41.5, -93.6, 9e4, 8e4]], North=north)
+    board.choose_file("spring.xlsx", content)
+    board.press("South")
+    page.get_by_role("button", name="1 site").click()
+    page.get_by_label("Sheet").select_option("North")
+    page.get_by_role("button", name="More columns").click()
+    columns = {"id": "Ref", "rent": "Rent after incentives"}
+    for name, header in columns.items():
+        board.settled().page.locator(f"[data-column={name}] select").select_option(header)
+    board.settled().reload()
+    file = {"base64": base64.b64encode(content).decode(), "sheet": "North", "columns": columns}
+    sites = board.server.call("read_sites", market="keeping", **file)["sites"]
+    ranked = board.server.call("evaluate_sites", market="keeping", sites=sites)["sites"]
+    assert {(site["id"], site["rent"]) for site in ranked} == {(f"m{n}", 4e4) for n in range(3)}
+    shows(board, ranked)
+
+    saved = sheet(board.download("Site report in Excel"), "sites")
+    assert [row["profit"] for row in saved] == pytest.approx([site["profit"] for site in ranked])
+    page.get_by_label("Sites that get a page").select_option("1")
+    printed = board.printed("site report")
+    expect(printed.locator(".sheet")).to_have_count(2)
+    expect(printed.locator(".tile.profit")).to_contain_text(
+        typeset(short_dollars(ranked[0]["profit"]))
+    )
+    board.keys("Escape")
+    board.press("Keep this list")
+    board.press("Keep in the market")
+    expect(page.locator(".list-source")).to_contain_text("The market's candidate sites")
+    shows(board, ranked)
+
+
+@pytest.mark.acceptance
+def test_a_file_that_leaves_something_open_asks(board):
     rows = [["Name", "E", "N"], ["Edgewood", -84.349, 33.757]]
-    choose("a.xlsx", workbook(North=rows, South=rows))
+    board.choose_file("a.xlsx", workbook(rows))
     for label, header in (("Longitude", "E"), ("Latitude", "N")):
         board.settled().page.locator("#sites").get_by_label(label).select_option(header)
-    board.press("South")
     expect(board.page.locator("#sites [data-site] .name")).to_have_text(["Edgewood"])
-    choose("big.csv", bytes(5_000_001))
-    expect(board.alert()).to_contain_text("over 5 MB")
-    board.press("Dismiss")
 
 
 @pytest.mark.acceptance

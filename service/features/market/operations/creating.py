@@ -11,8 +11,8 @@ from candy_engine.wording import by_reader
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Text
 from service.core.results import Result
+from service.core.uploads.reading import Reading, check_rows, notes_on, reading_of, unread
 from service.core.uploads.requests import FileRequest
-from service.features.market.readings import Reading, check_rows, notes_on, reading_of, unread
 from warehouse.market.area_settings import MOST_KM
 from warehouse.market.edits import edited_settings
 from warehouse.market.home import SETTINGS_FILE, copy_market

@@ -8,8 +8,8 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import Text
 from service.core.results import Part, Result
 from service.core.uploads.labels import KIND_LABELS
+from service.core.uploads.reading import Reading, check_rows, notes_on, reading_of, unread
 from service.core.uploads.requests import FileRequest, Upload
-from service.features.market.readings import Reading, check_rows, notes_on, reading_of, unread
 from warehouse.market.inputs import read_inputs
 
 

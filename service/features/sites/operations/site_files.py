@@ -9,6 +9,7 @@ from service.core.operation import Context, Effect, operation
 from service.core.requests import Text
 from service.core.results import Note, Part, Result, if_any, if_given
 from service.core.uploads.questions import BadRow, Geocoded, Question
+from service.core.uploads.reading import Reading, reading_of, unread
 from service.core.uploads.requests import SITE_FILE_BYTES, FileRequest
 from warehouse.market.inputs import read_inputs
 
@@ -22,6 +23,8 @@ class SiteFileRequest(FileRequest):
     """Or a whole file: those formats, xlsx, Parquet, GeoPackage, or a zipped shapefile."""
     name: Text = "The file"
     """What messages call it."""
+    details: bool = False
+    """Add `reading`."""
 
 
 class FileSite(Part):
@@ -58,6 +61,8 @@ class SiteFile(Result):
     """How the file was understood."""
     warnings: list[Note] = Field([])
     """What to check in it. These are among the caveats too."""
+    reading: Reading | None = if_given()
+    """All that, with the sheets and each column's first values, as `import_table` gives it."""
 
 
 @operation(Effect.CALLS_OUT)
@@ -74,14 +79,14 @@ def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
     file, build = request.file(request.name), context.build(request)
     # Far below an import's limits, since anyone can send a file to a server.
     most = FileLimits(20_000_000, 20_000_000, cells=1_000_000, rows=limits.EVALUATED_SITES)
+    inputs = read_inputs(build.folder)
     try:
-        batch = read_batch(
-            "candidates", file, read_inputs(build.folder), request.choices(limits=most)
-        )
+        batch = read_batch("candidates", file, inputs, request.choices(limits=most))
     except NeedsChoice as open_:
         question = Question.asking(open_, "candidates", request)
-        unread = Note("file_not_read", open_.cause)
-        return SiteFile(**notes(build, caveats=[unread]), question=question)
+        reading = unread(open_, "candidates", file, inputs, request) if request.details else None
+        found = notes(build, caveats=[Note("file_not_read", open_.cause)])
+        return SiteFile(**found, question=question, reading=reading)
     report = Report.of(batch)
     caveats = [Note(**warning) for warning in report.warnings]
     if left_out := report.rows - report.good_rows:
@@ -91,4 +96,6 @@ def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
             + f" {left_out:,} of {report.rows:,}."
         )
         caveats.append(Note("bad_rows", message))
-    return SiteFile.of(report, **notes(build, caveats=caveats), sites=sites_of(batch))
+    reading = reading_of(batch, file, with_points=False) if request.details else None
+    found = notes(build, caveats=caveats)
+    return SiteFile.of(report, **found, sites=sites_of(batch), reading=reading)

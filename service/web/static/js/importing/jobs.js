@@ -74,7 +74,7 @@ export function split(job, tables, nextId) {
 }
 
 /** @param {File} file @returns {Promise<string | null>} */
-function base64Of(file) {
+export function base64Of(file) {
   return new Promise((resolve) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).replace(/^data:[^,]*,?/, ""));

@@ -171,11 +171,10 @@ export function createImporting(core, sites) {
     queue.value = queue.peek().filter((one) => one.id !== id);
   }
 
-  async function rankSites() {
+  function rankSites() {
     const { file, choices } = queue.peek()[0];
     drop();
-    await sites.takeFile(file);
-    if (Object.keys(choices).length && sites.file.peek()?.name === file.name) sites.choose(choices);
+    sites.takeFile(file, choices);
   }
 
   /** The button has said how many rows are left out, so pressing it is the user's word for that. */
@@ -191,6 +190,8 @@ export function createImporting(core, sites) {
     if (result.reading?.question) return tried.refresh();
     batch(() => {
       drop(one.id);
+      // The Sites tab now ranks the market's own list.
+      if (one.kind === "candidates") sites.forgetFile();
       if ("imported" in result) toast.value = { text: `${result.summary}.` };
       else if (result.market) created.value = { market: result.market };
     });
@@ -213,7 +214,7 @@ export function createImporting(core, sites) {
     save,
     rankSites,
     skip: () => saving.busy || drop(),
-    /** @param {File[]} files @param {{kind: string, append: boolean}} [wanted] */
+    /** @param {File[]} files @param {{kind: string, append?: boolean, choices?: Choices}} [wanted] */
     take(files, wanted) {
       const most = markets.value?.upload_bytes ?? Number.POSITIVE_INFINITY;
       const jobs = files.map((file) => {

@@ -43,6 +43,7 @@ export function SiteRow({ found, site }) {
     openAs(market, view.value.add, site),
     site.sales === null ? siteKind(market, site) : `${sells} ${shortDollars(site.sales)}`,
     !isUnfitted(found) && site.payback_years && paysBack(site.payback_years),
+    site.in_territory_of?.length && `in the territory of ${site.in_territory_of.join(", ")}`,
     reachMissing(site),
   ]);
   return html`<li class=${open ? "open" : null} data-site=${site.id}>
@@ -51,7 +52,7 @@ export function SiteRow({ found, site }) {
         <span class="badge site">${site.rank}</span>
         <span class="naming">
           <span class="name" title=${site.name}>${site.name}</span>
-          <span class="hint">${about}</span>
+          <span class="hint" title=${about}>${about}</span>
         </span>
         ${by && html`<span class="figures">${figure(found, site[by], "measure")}</span>`}
       </button>

@@ -1,31 +1,40 @@
 /** A broker's list: the file that was dropped, how it was read, and its ranking. */
 
-/** @import { Args, Market, Result } from "../api/types.js" */
+/** @import { Market, Result } from "../api/types.js" */
 /** @import { Core } from "../app.js" */
-import { call } from "../api/client.js";
+/** @import { Choices } from "../importing/jobs.js" */
+import { call, follow } from "../api/client.js";
+import { base64Of } from "../importing/jobs.js";
 import { formatOf } from "../market/names.js";
-import { batch, computed, signal } from "../preact.js";
+import { batch, computed, effect, signal } from "../preact.js";
 import { scrollSoon } from "../ui/browser.js";
 import { sharedAttributes, tidyStore } from "../view/view.js";
 
 /** The server's limit. */
 const MOST_BYTES = 5_000_000;
+/** A tab's storage holds about 5 million characters. */
+const MOST_REMEMBERED = 3_000_000;
+const REMEMBERED = "candy-sites";
 /** More than this would bury the map, and nobody reads that far. */
 const MOST_SHOWN = 200;
 
-/** @typedef {Result<"read_sites">} SiteFile */
 /** @typedef {Result<"evaluate_sites">} Evaluation */
 /** @typedef {Evaluation["sites"][number]} Site */
-/**
- * @typedef {Pick<Args<"read_sites">, "columns" | "units" | "where">} Choices the answers to its questions
- */
+/** @typedef {{name: string, base64: string}} SiteFile */
 
 /** @param {Core} core */
 export function createSites(core) {
   const { feeds, view, commit, show, shows, notice, market, scenario, consent } = core;
-  /** It lasts as long as the page, since a file is too large for a link. */
-  const file = signal(/** @type {{name: string, base64: string} | null} */ (null));
-  const choices = signal(/** @type {Choices} */ ({}));
+  /** A file is too large for a link, so this tab of the browser remembers it. */
+  const before = JSON.parse(sessionStorage.getItem(REMEMBERED) ?? "{}");
+  const file = signal(/** @type {SiteFile | null} */ (before.file ?? null));
+  const choices = signal(/** @type {Choices} */ (before.choices ?? {}));
+  effect(() => {
+    const text = JSON.stringify({ file: file.value, choices: choices.value });
+    sessionStorage.setItem(REMEMBERED, text.length <= MOST_REMEMBERED ? text : "{}");
+  });
+  /** How many sites get a page in the report. */
+  const pages = signal(5);
   /** The id of the site whose row is open. */
   const openId = signal(/** @type {string | null} */ (null));
   const inSight = computed(() => shows("sites"));
@@ -38,7 +47,8 @@ export function createSites(core) {
         ? { market: view.value.market, choices: choices.value, geocode: consent.allows("geocode") }
         : null,
     (args, signal) => {
-      const request = { market: args.market, ...file.value, ...args.choices };
+      const { duplicates, ...answers } = args.choices;
+      const request = { market: args.market, ...file.value, ...answers, details: true };
       return consent.withGeocoder(
         (own) => call("read_sites", { ...request, ...own }, signal),
         ({ question }) => question?.about === "geocode",
@@ -52,10 +62,13 @@ export function createSites(core) {
       if (!any || !inSight.value) return null;
       return scenario({ ...view.value.terms, read: file.value && reading.args });
     },
-    ({ read, ...args }, signal) =>
-      call("evaluate_sites", { ...args, sites: read && reading.value?.sites }, signal),
+    (args, signal, tell) => follow("evaluate_sites", withSites(args), tell, signal),
     { inline: true },
   );
+  /** @template {{read: unknown}} A @param {A} args */
+  function withSites({ read, ...args }) {
+    return { ...args, sites: read ? reading.value?.sites : null };
+  }
   /** The best first. */
   const listed = computed(() =>
     inSight.value && !ranking.error ? (ranking.value?.sites.slice(0, MOST_SHOWN) ?? []) : [],
@@ -74,29 +87,34 @@ export function createSites(core) {
     file,
     choices,
     openId,
+    pages,
+    /** The arguments of the report on the list that is on screen. */
+    reportArgs: () => ranking.freshArgs && { ...withSites(ranking.freshArgs), top: pages.value },
     reading,
     ranking,
     listed,
     /** Those that need a marker: a site that is open has a store's already. */
     unopened: computed(() => listed.value.filter(({ open }) => !open)),
-    /** @param {File} given */
-    async takeFile(given) {
+    /** @param {File} given @param {Choices} [answers] */
+    async takeFile(given, answers = {}) {
       /** @param {string} line */
       function refuse(line) {
         notice.value = { title: `${given.name} was not read.`, lines: [line] };
       }
       if (given.size > MOST_BYTES) {
-        return refuse("It is over 5 MB. Load it with: candy import candidates FILE");
+        return refuse("It is over 5 MB. To rank it, drop it again and keep it in the market.");
       }
       const base64 = await base64Of(given);
       if (base64 === null) return refuse("The browser could not open it. Is it a folder?");
-      replace({ name: given.name, base64 }, {});
+      replace({ name: given.name, base64 }, answers);
       notice.value = null;
       show("sites");
     },
     forgetFile: () => replace(null, {}),
     /** @param {Choices} answers */
     choose: (answers) => replace(file.value, { ...choices.value, ...answers }),
+    /** Answers about one sheet mean nothing for another. @param {string | null} [sheet] */
+    chooseAnew: (sheet) => replace(file.value, sheet ? { sheet } : {}),
     /** @param {Site} site */
     toggle({ id }) {
       openId.value = openId.value === id ? null : id;
@@ -119,14 +137,4 @@ export function createSites(core) {
       commit({ add: [...add, store] });
     },
   };
-}
-
-/** @param {File} file @returns {Promise<string | null>} */
-function base64Of(file) {
-  return new Promise((resolve) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^data:[^,]*,?/, ""));
-    reader.onerror = () => resolve(null);
-    reader.readAsDataURL(file);
-  });
 }

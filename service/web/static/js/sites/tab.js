@@ -1,35 +1,46 @@
 /** "Sites": a broker's list, or the market's imported candidates, best first. */
 
-/** @import { InputChange } from "../ui/controls.js" */
+/** @import { App } from "../app.js" */
+/** @import { Printable } from "../export/state.js" */
 /** @import { Tab } from "../ui/tabs.js" */
 /** @import { Evaluation } from "./state.js" */
 import { useApp, useMarket } from "../context.js";
+import { PrintButton } from "../export/menu.js";
+import { openFiles } from "../importing/open.js";
 import { worded } from "../market/trust.js";
-import { html, useRef } from "../preact.js";
+import { html } from "../preact.js";
 import { focusSoon } from "../ui/browser.js";
-import { Button, IconButton } from "../ui/controls.js";
-import { Hints, Refusal, Waiting } from "../ui/figures.js";
+import { Button, IconButton, Select } from "../ui/controls.js";
+import { Hints } from "../ui/figures.js";
 import { classes, count, counted } from "../ui/format.js";
 import { Icon } from "../ui/icons.js";
-import { FileQuestion, ReadingButton, ReadingReport } from "./reading.js";
+import { Progress } from "../ui/progress.js";
+import { HowItWasRead, ReadingButton } from "./reading.js";
 import { SiteRow } from "./row.js";
 import { MEASURES, ownCaveats, whyUnranked } from "./wording.js";
 
-/** @type {Tab} */
-export const sitesTab = { id: "sites", Label: () => "Sites", Body: Sites };
+const PAGES = [1, 5, 10, 20, 200];
 
+/** @param {App} app @returns {Printable} */
+const printable = ({ sites }) => ({
+  title: "Site report",
+  operation: "evaluate_sites",
+  args: sites.reportArgs(),
+});
+
+/** @type {Tab} */
+export const sitesTab = {
+  id: "sites",
+  Label: () => "Sites",
+  Body: Sites,
+  printables: (app) => [printable(app)],
+};
+
+/** A file that is no broker's list is then offered as what it is. */
 function Sites() {
-  const [{ sites }, { candidates }] = [useApp(), useMarket()];
-  const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
-  /** @param {InputChange} event */
-  function onChange({ currentTarget }) {
-    if (currentTarget.files?.[0]) sites.takeFile(currentTarget.files[0]);
-    currentTarget.value = ""; // so that the same file, once corrected, can be chosen again
-  }
-  return html`
-    <input ref=${picker} id="site-file" type="file" hidden onChange=${onChange} />
-    <${sites.file.value || candidates ? SiteList : Invitation}
-      browse=${() => picker.current?.click()} />`;
+  const [app, { candidates }] = [useApp(), useMarket()];
+  return html`<${app.sites.file.value || candidates ? SiteList : Invitation}
+    browse=${() => openFiles(app)} />`;
 }
 
 /** @param {{browse: () => void}} props */
@@ -41,7 +52,7 @@ const Invitation = ({ browse }) =>
     <${Button} class="primary" onClick=${browse}>Choose a file<//>
     <p class="hint">
       CSV, xlsx, GeoJSON or a zipped shapefile, with coordinates or US addresses. Floor area, rent
-      and cost are used if given. Nothing is saved. Addresses without coordinates go to the Census
+      and cost are used if given. Nothing is saved unless you keep it. Addresses without coordinates go to the Census
       geocoder only if you allow it.
     </p>
   </div>`;
@@ -50,7 +61,7 @@ const Invitation = ({ browse }) =>
 function SiteList({ browse }) {
   const [{ sites }, { candidates }] = [useApp(), useMarket()];
   const file = sites.file.value;
-  const read = file && sites.reading.value;
+  const reading = file && sites.reading.value?.reading;
   function forget() {
     sites.forgetFile();
     focusSoon("#tab-sites");
@@ -58,35 +69,66 @@ function SiteList({ browse }) {
   return html`
     <div class="list-source inline">
       <div class="naming">
-        <strong class="name">${file?.name ?? "Imported candidates"}</strong>
-        ${read && !read.question && html`<${ReadingButton} read=${read} />`}
+        <strong class="name">${file?.name ?? "The market's candidate sites"}</strong>
+        ${reading && !reading.question && html`<${ReadingButton} reading=${reading} />`}
         ${!file && html`<span class="hint">${counted(candidates, "site")}</span>`}
       </div>
+      ${file && html`<${KeepButton} />`}
       <${IconButton} icon="upload" label="Choose another file" onClick=${browse} />
       ${file && html`<${IconButton} icon="close" label="Put this file away" onClick=${forget} />`}
     </div>
-    <div class="scroll" id="sites"><${RankingOrWhyNot} /></div>`;
+    <div class="scroll" id="sites"><${RankingOrWhyNot} /></div>
+    ${sites.listed.value.length > 0 && html`<${Printing} />`}`;
+}
+
+/** It is imported with the answers that were given, after a last look at what it replaces. */
+function KeepButton() {
+  const { sites, importing, offers } = useApp();
+  function keep() {
+    const file = sites.file.value;
+    if (!file) return;
+    const bytes = Uint8Array.from(atob(file.base64), (letter) => letter.charCodeAt(0));
+    const wanted = { kind: "candidates", choices: sites.choices.value };
+    importing.take([new File([bytes], file.name)], wanted);
+  }
+  return (
+    offers("import_table") &&
+    html`<${Button} class="small" off=${!sites.reading.fresh?.sites.length} onClick=${keep}
+      title="Save it in the market, with your corrections">Keep this list<//>`
+  );
+}
+
+function Printing() {
+  const app = useApp();
+  const { pages } = app.sites;
+  const options = PAGES.map((most) => [String(most), `Pages for the best ${most}`]);
+  /** @param {string} most */
+  function choose(most) {
+    pages.value = Number(most);
+  }
+  return html`<div class="panel-foot aside inline printing">
+    <${Select} aria-label="Sites that get a page" value=${String(pages.value)} options=${options}
+      onChoose=${choose} />
+    <${PrintButton} printable=${printable(app)} class="primary" />
+  </div>`;
 }
 
 function RankingOrWhyNot() {
   const { file, reading, ranking } = useApp().sites;
-  const [error, read] = [reading.error ?? ranking.error, file.value && reading.value];
-  if (error?.kind === "input")
-    return html`<div class="aside"><${Refusal}>${error.message}<//></div>`;
-  if (ranking.error || (error && !ranking.value)) return null; // a notice says why
-  if (file.value && !read) return html`<${Waiting}>Reading the file…<//>`;
-  if (read?.question) return html`<div class="aside"><${FileQuestion} ...${read.question} /></div>`;
-  if (read && !read.sites.length)
-    return html`<div class="aside"><${ReadingReport} read=${read} /></div>`;
-  if (!ranking.value) return html`<${Waiting}>Evaluating each site…<//>`;
-  return html`<${Ranking} found=${ranking.value} />`;
+  const isUnread = file.value && (reading.error || !reading.value?.sites.length);
+  if (isUnread) return html`<div class="aside"><${HowItWasRead} /></div>`;
+  if (ranking.error || !ranking.value) {
+    return html`<${Progress} of=${ranking}>Evaluating each site…<//>`;
+  }
+  return html`${ranking.stale && html`<${Progress} of=${ranking}>Evaluating each site again…<//>`}
+    <${Ranking} found=${ranking.value} />`;
 }
 
 /** @param {{found: Evaluation}} props */
 function Ranking({ found }) {
   const { listed, ranking } = useApp().sites;
   const more = found.sites.length - listed.value.length;
-  const rest = more > 0 && `${count(more)} more are not shown. \`candy evaluate\` lists them all.`;
+  const rest = more > 0 && `${count(more)} more are not shown. The workbook has them all.`;
   const head = found.ranked_by
     ? html`<div class="list-head">
         <h2>If it alone opens</h2>${worded(found, MEASURES[found.ranked_by])}
