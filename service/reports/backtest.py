@@ -1,5 +1,6 @@
 """The page on how past orders and openings would have been predicted."""
 
+from candy_engine.wording import plain_words
 from service.features.backtest import presenter
 from service.features.backtest.results import Backtest
 from service.reports.drawing import past
@@ -7,6 +8,7 @@ from service.reports.drawing.scatter import scatter
 from service.reports.page import render
 
 
+@plain_words()
 def backtest_report(result: Backtest) -> bytes:
     names = {one.id: one.name for one in result.openings}
     years = [one for one in result.openings if one.scored]

@@ -2,10 +2,12 @@
 
 import re
 
+from candy_engine.wording import plain
+
 
 def typeset(text: str | None) -> str:
     """A presenter's figure, with a true minus sign."""
-    return "\N{EN DASH}" if text is None else re.sub(r"-(?=[$\d])", "\N{MINUS SIGN}", text)
+    return "\N{EN DASH}" if text is None else re.sub(r"-(?=[$\d])", "\N{MINUS SIGN}", plain(text))
 
 
 def brief(amount: float) -> str:

@@ -7,21 +7,25 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from candy_engine.wording import plain, plain_words
 from service.core.formatting import about, where_known
 from service.reports.drawing.maps import marker_key
 from service.reports.figures import typeset
 
 
+@plain_words()
 def render(template: str, **content: object) -> bytes:
-    """Every value is escaped, unless it is already `Markup`."""
+    """Every value is escaped, unless it is already `Markup`, and every message is plain."""
     environment = Environment(
         loader=PackageLoader("service.reports"),
         autoescape=True,
+        finalize=lambda value: plain(value) if isinstance(value, str) else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "plain": plain,
         "typeset": typeset,
         "number": lambda count: typeset(where_known("{:,.0f}".format, count)),
         "about": lambda count: typeset(where_known(about, count)),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import shapely
 
+from candy_engine.wording import plain_words
 from service.core.presentation import Table
 from service.features.planning import pack_wording
 from service.features.planning.pack import Pack
@@ -19,6 +20,7 @@ _ROOM, _ROW, _HEIGHTS = 600, 17, range(250, 441)
 _MOST_BADGES = 150  # more would hide one another
 
 
+@plain_words()
 def plan_report(pack: Pack) -> bytes:
     return render(
         "plan.html",

@@ -5,6 +5,7 @@ import shapely
 
 from candy_engine.model.columns import floats
 from candy_engine.model.travel import KM_A_MILE
+from candy_engine.wording import plain_words
 from service.features.maps.geography import landmarks
 from service.features.maps.ramps import BACKDROP, by_amount
 from service.features.sites import ring_wording
@@ -19,6 +20,7 @@ _TO_THE_CORNERS = 2.7  # in radii of the largest ring
 _MOST_PLACES, _MOST_NAMED_STORES, _MOST_LISTED = 40, 5, 5
 
 
+@plain_words()
 def profile_report(study: Study) -> bytes:
     profile = study.profile
     figure, shading = _map(study)

@@ -1,5 +1,6 @@
 """The site report: the ranking, then one page for each site that goes to the committee."""
 
+from candy_engine.wording import plain_words
 from service.core.formatting import short_dollars
 from service.features.sites import presenter, ring_wording
 from service.features.sites.shortlist import Shortlist
@@ -12,6 +13,7 @@ from service.reports.site_maps import SiteMaps
 _CHARTED = {"net_new_sales": "sales", "net_new_index": "index", None: "index"}
 
 
+@plain_words()
 def site_report(listed: Shortlist, top: int | None) -> bytes:
     evaluation = listed.evaluation
     charted = _CHARTED.get(evaluation.ranked_by, "profit")

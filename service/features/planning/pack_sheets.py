@@ -1,5 +1,6 @@
 """The workbook that goes with a plan's printed pack."""
 
+from candy_engine.wording import plain_words
 from service.core.cash.sheets import cash_sheets
 from service.core.exports.sheets import Sheet, sheet_in_words
 from service.features.planning import pack_wording
@@ -8,6 +9,7 @@ from service.features.planning.results import Closure, Expansion, Pick
 from service.features.planning.sheets import plan_sheets
 
 
+@plain_words()
 def pack_sheets(pack: Pack) -> list[Sheet]:
     # Its cash is on the sheets of formulas, and a second copy would not follow their inputs.
     data = plan_sheets(pack.plan.model_copy(update={"cash": None}))
