@@ -1,4 +1,4 @@
-"""What people call the arguments, settings, columns and files that programs know by a code name.
+"""What people call the arguments, settings, columns, files and operations that have code names.
 
 A name that reads well with spaces for its underscores, such as `discount_rate`, needs no entry.
 """
@@ -33,14 +33,14 @@ _ARGUMENTS = {
     "imported_candidates": "list of loaded sites",
     "imported_capacity_options": "list of loaded capacity options",
     "leave_out": "list of stores left out",
-    "max_closures": "most closures",
-    "max_picks": "most new stores",
+    "max_closures": "limit on closures",
+    "max_picks": "limit on new stores",
     "max_rows": "limit on rows",
     "max_seconds": "limit on seconds",
     "max_store_loss": "limit on a store's loss",
     "max_stores": "limit on stores of a format",
     "may_close": "list of stores that may close",
-    "min_closures": "fewest closures",
+    "min_closures": "least number of closures",
     "min_gain": "least gain of a store",
     "min_index": "least sales index",
     "min_spacing_km": "least spacing in km",
@@ -116,7 +116,23 @@ _FILES = {
     "travel.parquet": "travel matrix",
     "zones.csv": "list of zones",
 }
-PLAIN_NAMES = _ASSUMPTIONS | _ARGUMENTS | _SETTINGS | _COLUMNS | _FILES
+_OPERATIONS = {
+    "capacity_value": "worth of more capacity",
+    "compare_scenarios": "comparison of scenarios",
+    "compare_trade_areas": "observed trade areas",
+    "describe_market": "market summary",
+    "find_similar": "look-alikes",
+    "forecast_orders": "forecast of orders",
+    "get_tract": "zone profile",
+    "hex_profile": "cell profile",
+    "list_scenarios": "saved scenarios",
+    "list_tables": "tables",
+    "read_table": "table",
+    "segment_markets": "specialty demand",
+    "validate": "validation",
+    "what_if": "what-if",
+}
+PLAIN_NAMES = _ASSUMPTIONS | _ARGUMENTS | _SETTINGS | _COLUMNS | _FILES | _OPERATIONS
 
 
 def plain_name(code: str) -> str:

@@ -38,7 +38,14 @@ FIELDS = {
     "n_stores": Field("our stores", prefer="low"),
     "n_shops_ring1": Field("shops in and around", prefer="low"),
 }
-SHOP_COUNTS = ("n_shops", "n_indep", "n_chain", "n_stores")
+ONE_OF = {
+    "n_shops": "a shop",
+    "n_indep": "an independent shop",
+    "n_chain": "a chain shop",
+    "n_stores": "a store of ours",
+}
+"""What each count of shops counts."""
+SHOP_COUNTS = tuple(ONE_OF)
 FROM_SHOPS = (*SHOP_COUNTS, "n_shops_ring1")
 DISPLAY_ONLY = "dist_nearest_shop_km"
 

@@ -84,7 +84,7 @@ def _source(code: str, vintage: str, credit: str) -> Note:
     said = ". ".join(filter(None, (vintage, credit)))
     if code.startswith("own_"):
         kind = code.removeprefix("own_")
-        said = by_reader(said, f"The {kind} come from this market's own list.")
+        said = by_reader(said, f"The {kind} are the market's own.")
     return Note(code, said)
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
 from service.core.dispatcher import Dispatcher
+from service.core.operation import Effect
 from service.core.updates import Update
 from service.features.maps.hex_layers import HexLayer
 from service.features.maps.layers import ZoneLayers
@@ -22,6 +23,7 @@ from service.features.whitespace.zone_areas import ZoneAreas
 from service.http import problems
 from service.http.api import BINARY, GEOJSON
 from service.http.calls import JSON, XLSX
+from service.http.examples import example_of
 from service.http.health import Health
 from service.http.middleware import BODY_BYTES
 from service.http.replies import AreaCollection, Landmarks, MarketList
@@ -68,9 +70,9 @@ def document(dispatcher: Dispatcher, *, token: bool) -> Json:
     schema = {model: reference for (model, _), reference in found.items()}
 
     def post(name: str, tag: str, text: str, request: type[BaseModel], reply: Json) -> Json:
-        content: Json = {"schema": schema[request]}
-        if not any(field.is_required() for field in request.model_fields.values()):
-            content["example"] = {}  # a made-up value for every argument would be refused
+        operation = dispatcher.operations.get(name)
+        example = example_of(name, operation.effects if operation else Effect.NONE)
+        content = {"schema": schema[request], **example}
         body = {"required": True, "content": {JSON: content}}
         return {"post": _route(name, tag, text, reply) | {"requestBody": body}}
 
@@ -166,7 +168,7 @@ def _route(name: str, tag: str, text: str, reply: Json) -> Json:
 
 def _form(name: str, text: str, media_type: str, reply: Json) -> Json:
     operation = {"name": "operation", "in": "path", "required": True, "example": "what_if"}
-    arguments = {"schema": {"type": "object"}, "example": {}}
+    arguments = {"schema": {"type": "object"}, **example_of("what_if")}
     route = _route(name, "Documents", text, _as(media_type, reply)) | {
         "parameters": [operation | {"schema": {"type": "string"}}],
         "requestBody": {"required": True, "content": {JSON: arguments}},

@@ -41,6 +41,9 @@ def pages() -> Router:
 
     @get("/docs")
     async def docs(request: Request[Any, Any, Any]) -> Response[bytes]:
+        # The page's links are relative, so that they also work under a proxy's prefix.
+        if request.scope["raw_path"].endswith(b"/"):
+            return Response(b"", status_code=308, headers={"Location": "../docs"})
         return (await asyncio.to_thread(_static, "docs/index.html")).reply(request)
 
     @get("/static/{name:path}")

@@ -6,8 +6,12 @@ from candy_engine.wording import plain
 
 
 def typeset(text: str | None) -> str:
-    """A presenter's figure, with a true minus sign."""
-    return "\N{EN DASH}" if text is None else re.sub(r"-(?=[$\d])", "\N{MINUS SIGN}", plain(text))
+    """A presenter's figure, with a true minus sign. A date keeps its hyphens."""
+    return (
+        "\N{EN DASH}"
+        if text is None
+        else re.sub(r"(?<!\w)-(?=[$\d])", "\N{MINUS SIGN}", plain(text))
+    )
 
 
 def brief(amount: float) -> str:

@@ -5,18 +5,20 @@ from typing import Any, Literal
 
 from pydantic import Field, SerializeAsAny
 
+from candy_engine.plain_names import label
+from candy_engine.wording import plain_words
 from service.core.exports.formats import FORMATS
-from service.core.exports.sheets import Sheet, sheet_in_words
+from service.core.exports.sheets import Sheet, readable_first, sheet_in_words
 from service.core.operation import Context, Operation
 from service.core.presentation import Heading, Table, for_people
 from service.core.presenters import presenters
-from service.core.requests import Request
+from service.core.requests import Request, ScenarioRequest
 from service.core.results import Part, Result, notes_to_show
 from service.features.planning.pack import pack_of
 from service.features.planning.pack_sheets import pack_sheets
 from service.features.sites.operations.evaluation import EvaluationRequest
 from service.features.sites.operations.site_profile import study
-from service.features.sites.presenter import evaluation
+from service.features.sites.presenter import changes, evaluation
 from service.features.sites.shortlist import shortlist
 from service.reports.backtest import backtest_report
 from service.reports.calibration import calibration_report
@@ -25,6 +27,8 @@ from service.reports.plan import plan_report
 from service.reports.profile import profile_report
 from service.reports.screening import screening_report
 from service.reports.sites import site_report
+
+_LONG_TABLE = 25
 
 
 class Block(Part):
@@ -63,27 +67,38 @@ def worded(operation: Operation[Any, Any], request: Request, context: Context) -
     return Worded(result=result, words=[_block(one) for one in _blocks(operation, result)])
 
 
+@plain_words()
 def report(operation: Operation[Any, Any], request: Request, context: Context) -> str:
     """A page of the operation's own design, or else its words and its caveats."""
     if design := _REPORTS.get(operation.name):
         return design(operation, request, context).decode()
     result = operation.run(request, context)
-    blocks = _blocks(operation, result)
-    titled = bool(blocks) and isinstance(blocks[0], Heading)
+    blocks, kind = [_block(one) for one in _blocks(operation, result)], label(operation.name)
+    title = blocks.pop(0).text.removesuffix(".") if blocks and blocks[0].kind == "heading" else kind
+    # The answer and its caveats come before pages of rows.
+    long_tables = [one for one in blocks if one.text and len(one.cells) > _LONG_TABLE]
+    scenario = None
+    if isinstance(request, ScenarioRequest):
+        scenario = request.resolved(context.folder(request.market))
     return render(
         "words.html",
-        title=_block(blocks[0]).text if titled else operation.name.replace("_", " ").capitalize(),
-        blocks=[_block(one) for one in blocks[titled:]],
+        kind=kind,
+        title=title,
+        changes=scenario and changes(scenario),
+        blocks=[one for one in blocks if one not in long_tables],
+        long_tables=long_tables,
         result=result,
-        notes=notes_to_show(result),
+        notes=[note for note in notes_to_show(result) if note not in result.sources],
     ).decode()
 
 
 def workbook(operation: Operation[Any, Any], request: Request, context: Context) -> bytes:
     """The xlsx file that goes with the operation's report."""
-    if sheets := _SHEETS.get(operation.name):
-        return FORMATS[".xlsx"](sheets(request, context))
-    return FORMATS[".xlsx"](presenters()[operation.name].workbook(operation.run(request, context)))
+    if design := _SHEETS.get(operation.name):
+        sheets = design(request, context)
+    else:
+        sheets = presenters()[operation.name].workbook(operation.run(request, context))
+    return FORMATS[".xlsx"](readable_first(sheets))
 
 
 def _blocks(operation: Operation[Any, Any], result: Result) -> list[str | Heading | Table]:

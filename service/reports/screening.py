@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method
-from candy_engine.screening.study import METHOD_NAMES
+from candy_engine.screening.study import METHOD_NAMES, ONE_OF
 from service.agents import saved_runs
 from service.agents.tracing.trace import retraced
 from service.core.operation import Context
@@ -66,6 +66,7 @@ def screening_report(
         build=build.id,
         words=presenter,
         names=METHOD_NAMES,
+        a_shop=ONE_OF[build.settings.screening.target],
         maps=HexMaps(build),
         agreement=agreement,
         areas=areas,

@@ -19,6 +19,7 @@ from warehouse.file_system import is_reserved, replace
 BUNDLED = Path(__file__).parents[1] / "bundled"
 SETTINGS_FILE = "market.toml"
 IDS = ".ids.csv"
+DEFAULT_MARKET = "atlanta"
 _SAVED_DEFAULT = "default-market.txt"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -112,7 +113,7 @@ def check_still_there(folder: MarketFolder) -> None:
 
 def _default_market() -> MarketFolder:
     try:
-        return find_market(chosen_market() or "atlanta")
+        return find_market(chosen_market() or DEFAULT_MARKET)
     except InputError:
         if os.environ.get("CANDY_MARKET"):
             raise

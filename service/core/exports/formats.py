@@ -111,6 +111,7 @@ def _xlsx(sheets: list[Sheet]) -> bytes:
             "large": book.add_format({"num_format": "#,##0"}),
             "date": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
             "cents": book.add_format({"num_format": "#,##0.00"}),
+            "bold": book.add_format({"bold": True}),
             "plain": book.add_format(),
         }
         for name, sheet in zip(_tab_names(sheets), sheets, strict=True):
@@ -138,7 +139,9 @@ def _fill(book: Any, page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
     if len(sheet.rows) > _XLSX_ROWS or len(sheet.columns) > _XLSX_COLUMNS:
         raise InputError("These are more rows or columns than xlsx holds. Export them as .csv.")
     for row, values in enumerate((sheet.columns, *sheet.rows)):
-        style = styles["plain" if row else "header"]
+        style = styles[
+            "header" if not row else "bold" if row - 1 in (sheet.headings or ()) else "plain"
+        ]
         for column, value in enumerate(values):
             if isinstance(value, Cell):
                 _write_cell(book, page, row, column, value)
@@ -168,7 +171,8 @@ def _fill(book: Any, page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
         widths = (11 if isinstance(one, float) else len(cell_text(one)) for one in shown)
         page.set_column(column, column, min(max(len(name) + 2, *widths, 6), _WIDEST_COLUMN) + 2)
     page.freeze_panes(1, 0)
-    if not any(isinstance(value, Cell) for row in sheet.rows[:1] for value in row):
+    has_formulas = any(isinstance(value, Cell) for row in sheet.rows[:1] for value in row)
+    if sheet.headings is None and not has_formulas:
         page.autofilter(0, 0, len(sheet.rows), len(sheet.columns) - 1)  # a sort breaks formulas
 
 

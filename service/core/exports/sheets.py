@@ -1,7 +1,7 @@
 """A result as flat tables. They follow from its type, so a new operation needs nothing here."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from service.core.presentation import Blocks, Heading, Table, for_people
 from service.core.results import Result
 
 _NOTES = {"caveats": "caveat", "checks": "check", "sources": "source"}
+_IN_WORDS = "in_words"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Sheet:
     """The columns whose dollars a workbook shows with their cents."""
     named_by_user: bool = False
     """Whether its name is a user's text, which gives way where another sheet has the same."""
+    headings: tuple[int, ...] | None = None
+    """The rows to set in bold, if it is a text to read and not one table to filter."""
+
+    def with_columns(self, **added: Sequence[Any]) -> "Sheet":
+        """They go last, so that the others keep their places."""
+        rows = [[*row, *more] for row, *more in zip(self.rows, *added.values(), strict=True)]
+        return replace(self, columns=[*self.columns, *added], rows=rows)
 
 
 @plain_words()
@@ -64,16 +72,35 @@ def sheet_of(name: str, records: list[dict[str, Any]], columns_if_empty: list[st
 def sheet_in_words(blocks: Blocks) -> Sheet:
     """The presenter's text as a sheet, for a reader who gets only the workbook."""
     rows: list[list[Any]] = []
+    headings: list[int] = []
     for block in for_people(blocks):
         if isinstance(block, Table):
             rows += [[], [block.title]] if block.title else [[]]
+            headings += [len(rows) - 1, len(rows)]
             rows += [block.headers(), *block.cells(), [block.note]]
         else:
+            headings += [len(rows)] * isinstance(block, Heading)
             text = block.text if isinstance(block, Heading) else block
             rows += ([line] for line in text.splitlines())
     width = max(map(len, rows), default=1)
     columns = ["In words", *[""] * (width - 1)]
-    return Sheet("in_words", columns, [row + [None] * (width - len(row)) for row in rows])
+    rows = [row + [None] * (width - len(row)) for row in rows]
+    return Sheet(_IN_WORDS, columns, rows, headings=tuple(headings))
+
+
+def readable_first(sheets: list[Sheet]) -> list[Sheet]:
+    """Where the first sheet has a program's headers, the words and the caveats go before it."""
+    ours = {sheet.name: sheet for sheet in sheets if not sheet.named_by_user}
+    if _IN_WORDS not in ours or not all(name[:1].islower() for name in sheets[0].columns):
+        return sheets
+    words = ours[_IN_WORDS]
+    rest = [sheet for sheet in sheets if sheet is not words]
+    notes = ours["notes"].rows if "notes" in ours else []
+    if caveats := [message for kind, _, message in notes if kind == "caveat"]:
+        blanks = [None] * (len(words.columns) - 1)
+        rows = [*words.rows, *([text, *blanks] for text in (None, "Caveats", *caveats))]
+        words = replace(words, rows=rows, headings=(*(words.headings or ()), len(words.rows) + 1))
+    return [words, *rest]
 
 
 def _record_type(annotation: Any) -> type[BaseModel] | None:

@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 
 from candy_engine.errors import InputError
 from candy_engine.model.outcome import Outcome
-from candy_engine.wording import by_reader
+from candy_engine.wording import by_reader, plain
 from service.core.files import Target, page_target
 from service.core.notes import Notes, notes
 from service.core.operation import Context
@@ -73,7 +73,8 @@ def html_of(content: dict[str, Any]) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string(_text(_FOLDER / "template/page.html"))
     style = _text(_FOLDER / "template/page.css")
-    return template.render(content=content, style=style, deck=_deck(), script=_script())
+    said = {key: [*map(plain, content[key])] for key in ("notes", "sources") if key in content}
+    return template.render(content=content | said, style=style, deck=_deck(), script=_script())
 
 
 def map_target(path: str | None, *, overwrite: bool) -> Target:

@@ -253,10 +253,8 @@ def proof(pack: Pack) -> Iterator[str]:
     yield pack.plan.proof
     elsewhere = {*CashRequest.model_fields, "budget", "yearly_budgets", "objective", "hurdle_rate"}
     if given := pack.request.model_dump(exclude=elsewhere, exclude_defaults=True):
-        rules = "; ".join(
-            f"{labelled(name)} {_rule(value)}".strip() for name, value in given.items()
-        )
-        yield f"The rules and options that were given: {rules}."
+        rules = "; ".join(f"{labelled(name)}: {_rule(value)}" for name, value in given.items())
+        yield f"The rules and options that were given are these. {rules[0].upper()}{rules[1:]}."
     yield "The proof is about the model: it does not say that the model is right."
 
 
@@ -266,7 +264,7 @@ def _rule(value: object) -> str:
     if isinstance(value, list):
         named = all(isinstance(one, str) for one in value)
         return listed(value, 8) if named else f"({len(value):,} listed)"
-    return "" if value is True else f"{value:,.12g}" if isinstance(value, float) else str(value)
+    return "yes" if value is True else f"{value:,.12g}" if isinstance(value, float) else str(value)
 
 
 def caveats(plan: SitePlan) -> list[Note]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from candy_engine.screening.study import FIELDS, METHOD_NAMES, field_label
+from candy_engine.screening.study import FIELDS, METHOD_NAMES, ONE_OF, field_label
 from candy_engine.wording import by_reader, is_plain, labelled
 from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from service.features.screening.operations.validation import MethodResult, Validation
 
 _ENGINE_SCORES = {
-    "open": "Likeness of each cell and its neighbours to the {:,} with a shop, on public figures.",
-    "learned": "The chance of a shop, from a logistic regression on each cell and its neighbours.",
-    "embeddings": "Likeness to the cells with a shop, on imported vectors, which are not shown.",
+    "open": "Likeness of a cell and its neighbours to the {count:,} with {shop}, on public data.",
+    "learned": "The chance of {shop}, by a logistic regression on each cell and its neighbours.",
+    "embeddings": "Likeness to the cells with {shop}, on imported vectors, which are not shown.",
 }
 _VERDICTS = {
     "baseline": "The baseline",
@@ -85,9 +85,9 @@ def overlay_scoring(result: Suitability) -> str:
     )
 
 
-def engine_scoring(result: LookAlikes) -> str:
+def engine_scoring(result: LookAlikes, a_shop: str) -> str:
     """What an engine's score measures, when its query is the cells that have a shop."""
-    return _ENGINE_SCORES[result.engine].format(result.query_cells)
+    return _ENGINE_SCORES[result.engine].format(count=result.query_cells, shop=a_shop)
 
 
 @presents("hex_profile")
@@ -163,8 +163,9 @@ def trials(result: Validation) -> Table:
         for one in result.methods
     ]
     note = (
-        "AUC is the chance that a cell with a hidden shop outranks one without. P@10 is the share"
-        " with a shop among a block's top 10 cells, and P@k among its top k, where k have one."
+        f"AUC is the chance that a hidden cell with {ONE_OF[result.target]} outranks one without."
+        " P@10 is the share with one among a block's top 10 cells, and P@k among its top k, where"
+        " k have one."
         " Lead is the AUC less that of population alone, with its standard error. A method is"
         " better only if its lead is beyond that error."
     )
@@ -181,7 +182,9 @@ def by_block(result: Validation) -> Table:
     """A column for each block that validation hid."""
     figures = {
         "Cells": {block.block: f"{block.cells:,}" for block in result.blocks},
-        "Cells with a shop": {block.block: f"{block.positives:,}" for block in result.blocks},
+        f"Cells with {ONE_OF[result.target]}": {
+            block.block: f"{block.positives:,}" for block in result.blocks
+        },
     }
     for one in result.methods:
         if one.method != "random":
@@ -244,7 +247,10 @@ def agreement(result: Agreement) -> Blocks:
     top = top_of(result)
     yield Heading(f"Cells in every method's {top}: {result.unanimous:,} of {result.top_cells:,}.")
     yield pairs(result)
-    rows = [_cell(cell) | {f"In the {top} of": ", ".join(cell.methods)} for cell in result.hexes]
+    rows = [
+        _cell(cell) | {f"In the {top} of": ", ".join(map(field_label, cell.methods))}
+        for cell in result.hexes
+    ]
     yield Table("Most agreed on", rows)
 
 

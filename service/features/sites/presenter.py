@@ -164,7 +164,7 @@ def changes(scenario: ScenarioRequest) -> str:
     }
     said = [f"{what}: {count:,}" for what, count in counts.items() if count]
     return "; ".join(
-        said + [f"{labelled(name)} {value:g}" for name, value in scenario.assumptions().items()]
+        said + [f"{labelled(name)}: {value:g}" for name, value in scenario.assumptions().items()]
     )
 
 

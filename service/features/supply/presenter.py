@@ -3,56 +3,110 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from service.core.formatting import counted, dollars, short_dollars, signed_percent, where_known
+from service.core.formatting import (
+    INDEX_MEANS,
+    counted,
+    dollars,
+    index_points,
+    short_dollars,
+    signed_percent,
+    where_known,
+)
 from service.core.presentation import Blocks, Heading, Row, Table
 from service.core.presenters import presents
 
 if TYPE_CHECKING:
-    from service.core.results import CenterLoad, Names, Result
+    from service.core.exports.sheets import Sheet
+    from service.core.results import CenterLoad, Names, Prediction
     from service.features.supply.learned import Learned, Setting
     from service.features.supply.operations.capacity import CapacityValue
     from service.features.supply.operations.orders import Orders
+    from service.features.supply.results import SupplyResult
 
 _MOST_CENTERS = 6
 _WEEKS_A_ROW, _DATES_A_ROW = 8, 4
 _MARKED = 0.1
+_A_YEAR = 52
+
+_WEEKLY_INDEX = (
+    "The saved fit is too weak to give this scenario's orders in dollars, so they are an index,"
+    " where our average store's usual week is 100. With no scenario, they are in dollars."
+)
 
 
-@presents("forecast_orders", command="forecast")
+def _orders_sheets(result: Orders) -> list[Sheet]:
+    from service.core.exports.sheets import sheets_of
+
+    weeks, categories, *rest = sheets_of(result)
+    centers = [one.dc and result.names.center(one.dc) for one in result.weeks]
+    names = [result.names.category(one.category) for one in result.categories]
+    return [
+        weeks.with_columns(center=centers, year=_years(result)),
+        categories.with_columns(name=names),
+        *rest,
+    ]
+
+
+def _years(result: Orders) -> list[int]:
+    """Which year of the forecast each row lies in. A lower week's number begins another."""
+    turns = (later.week < one.week for one, later in pairwise(result.weeks))
+    return list(accumulate(turns, initial=1))
+
+
+def _amounts(
+    result: SupplyResult, write: Callable[[float], str], weeks: int
+) -> Callable[[float], str]:
+    """Dollars as `write` gives them, or an index where 100 is so many weeks of an average store."""
+    if (points := result.index_a_dollar) is None:
+        return write
+    return lambda amount: index_points(amount * points * _A_YEAR / weeks)
+
+
+@presents("forecast_orders", command="forecast", sheets=_orders_sheets)
 def orders(result: Orders) -> Blocks:
     """Weekly orders for suppliers, from your history or the model, through peaks and outages."""
+    whole, short, years = (
+        _amounts(result, dollars, 1),
+        _amounts(result, short_dollars, 1),
+        _years(result),
+    )
+    repeats = len({(one.week, one.dc) for one in result.weeks}) < len(result.weeks)
     weeks = [
         {
             "Week": str(order.week),
+            "Year": str(year) if repeats and not order.date else None,
             "From": where_known(str, order.date),
             "Center": order.dc and result.names.center(order.dc),
-            "Mean": dollars(order.mean),
-            "Heaviest": dollars(order.peak),
-            "10th percentile": where_known(dollars, order.p10),
-            "90th percentile": where_known(dollars, order.p90),
+            "Mean": whole(order.mean),
+            "Heaviest": whole(order.peak),
+            "10th percentile": where_known(whole, order.p10),
+            "90th percentile": where_known(whole, order.p90),
         }
-        for order in result.weeks
+        for order, year in zip(result.weeks, years, strict=True)
     ]
-    error = f" (standard error {dollars(result.standard_error)})" if result.standard_error else ""
-    in_all = f"{short_dollars(result.expected_orders)} in all"
+    error = f" (standard error {whole(result.standard_error)})" if result.standard_error else ""
+    is_index = result.index_a_dollar is not None
+    in_all = f"{'an index of ' * is_index}{short(result.expected_orders)} in all"
     if result.orders_p10 is not None and result.orders_p90 is not None:
-        low, high = short_dollars(result.orders_p10), short_dollars(result.orders_p90)
+        low, high = short(result.orders_p10), short(result.orders_p90)
         in_all += f", with an 80% range of {low} to {high}"
     yield Heading(f"{result.worded('Orders')} to suppliers: {in_all}")
     yield from result.if_unfitted()
+    yield from [_WEEKLY_INDEX] * is_index
     if result.weeks[0].dc:
         yield (
-            f"Expected lost revenue is {dollars(result.expected_lost)}{error}:"
-            f" {dollars(result.lost_to_peaks)} to peaks and {dollars(result.lost_to_outages)} to"
+            f"Expected lost revenue is {whole(result.expected_lost)}{error}:"
+            f" {whole(result.lost_to_peaks)} to peaks and {whole(result.lost_to_outages)} to"
             f" outages. {result.outage_share:.0%} of {result.runs:,} runs had an outage."
         )
     skewed = any(order.p10 and order.mean < order.p10 for order in result.weeks)
     note = "A rare outage can pull a week's mean below its 10th percentile." if skewed else ""
     yield Table("By week", weeks, note)
     categories = [
-        {"Category": result.names.category(one.category), "Ordered": dollars(one.ordered)}
+        {"Category": result.names.category(one.category), "Ordered": whole(one.ordered)}
         for one in result.categories
     ]
     yield Table("By category", categories)
@@ -135,27 +189,29 @@ def orders_with_plan(result: Orders) -> Blocks:
 @presents("capacity_value", command="capacity")
 def capacity(result: CapacityValue) -> Blocks:
     """What more weekly capacity is worth at each center."""
+    yearly, is_index = _amounts(result, dollars, _A_YEAR), result.index_a_dollar is not None
     rows = [
         {
             **_center_and_category(load, result.names),
-            "Adds a year": dollars(load.value),
-            "Cap costs": dollars(load.lost),
-            "Short at peak": dollars(load.shortfall),
+            "Adds a year": yearly(load.value),
+            "Cap costs": yearly(load.lost),
+            "Short at peak": None if is_index else dollars(load.shortfall),
         }
         for load in result.centers
         if load.shortfall
     ]
     yield from result.if_unfitted()
+    yield from [INDEX_MEANS] * (is_index and bool(rows))
     if not rows:
         yield "No cap binds in any week, so more capacity is worth nothing."
     yield Table(f"What another {dollars(result.step)} of capacity a week is worth", rows)
 
 
-def center_loads(loads: list[CenterLoad], result: Result) -> Table:
+def center_loads(loads: list[CenterLoad], result: Prediction) -> Table:
     rows: list[Row] = [
         {
             **_center_and_category(load, result.names),
-            result.worded("Need"): dollars(load.weekly_need),
+            result.worded("Need"): dollars(load.weekly_need) if result.unit == "dollars" else None,
             "Capacity": where_known(dollars, load.capacity) or "unlimited",
             "Fill": f"{load.fill:.0%}",
             "At peak": f"{load.peak_fill:.0%}",

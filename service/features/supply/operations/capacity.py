@@ -7,7 +7,8 @@ from candy_engine.wording import by_reader
 from service.core.notes import notes
 from service.core.operation import Context, operation
 from service.core.requests import Dollars, ScenarioRequest
-from service.core.results import CenterLoad, Note, Result
+from service.core.results import CenterLoad, Note
+from service.features.supply.results import SupplyResult, index_a_dollar
 
 
 class CapacityRequest(ScenarioRequest):
@@ -26,7 +27,7 @@ class CapacityWorth(CenterLoad):
     """The added weekly capacity at which even the busiest week ships in full."""
 
 
-class CapacityValue(Result):
+class CapacityValue(SupplyResult):
     step: float
     centers: list[CapacityWorth]
     """Every center and category, the most valuable first."""
@@ -46,4 +47,6 @@ def capacity_value(request: CapacityRequest, context: Context) -> CapacityValue:
         "Add centers.csv.", "Load your distribution centers to cap it."
     )
     found = notes(build, outcome, caveats=[] if centers else [Note("no_centers", message)])
-    return CapacityValue(**found, step=request.step, centers=centers)
+    return CapacityValue(
+        **found, step=request.step, centers=centers, index_a_dollar=index_a_dollar(build, outcome)
+    )

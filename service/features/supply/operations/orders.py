@@ -11,10 +11,11 @@ from candy_engine.wording import by_reader
 from service.core.formatting import short_dollars
 from service.core.notes import equal
 from service.core.operation import Context, Effect, operation
-from service.core.results import Note, Part, Result
+from service.core.results import Note, Part
 from service.core.workload import simulation_workload
 from service.features.supply.learned import Learned, forecast_notes, learned_of
 from service.features.supply.requests import HorizonRequest
+from service.features.supply.results import SupplyResult, index_a_dollar
 
 _NOISY = 0.1
 _OF_HORIZON = HorizonRequest.model_fields.keys()
@@ -53,7 +54,7 @@ class CategoryOrder(Part):
     by_center: dict[str, float]
 
 
-class Orders(Result):
+class Orders(SupplyResult):
     """Dollars over the weeks asked for, as means over the runs."""
 
     expected_orders: float
@@ -98,6 +99,7 @@ def forecast_orders(request: ForecastRequest, context: Context) -> Orders:
         **forecast_notes(build, outcome, horizon, [balanced], [*_caveats(found)]),
         learned=learned_of(build.pattern, horizon) if build.pattern else None,
         runs=request.runs,
+        index_a_dollar=index_a_dollar(build, outcome),
         weeks=WeeklyOrder.rows(found.weeks),
         categories=[
             CategoryOrder(

@@ -1,6 +1,7 @@
 """The order of sites and picks, and when dollars are withheld, in every way in."""
 
 import re
+import shutil
 
 import pytest
 
@@ -116,3 +117,23 @@ def test_atlantas_most_profitable_pick_is_listed_first(candy, tmp_path):
     assert [row["number"] for row in rows] == [str(n + 1) for n in range(len(rows))]
     places = [shown.index(f"${gain:,.0f} ") for gain in gains]
     assert places == sorted(places)
+
+
+def test_a_weak_fit_gives_orders_in_dollars_only_for_the_chain_as_it_stands(weak, tmp_path):
+    market = shutil.copytree(weak, tmp_path / "supplied")
+    category = next(iter(call("describe_market", market=weak)["formats"][0]["carries"]))
+    (market / "centers.csv").write_text(f"id,lon,lat,{category}\nhub,-93.6,41.6,125000\n")
+    standing = {"market": str(market), "weeks": 2, "outage_probability": 0}
+    week = sum(range(600_000, 1_300_000, 100_000)) / 52
+    assert f"${week:,.0f}" in text_for_assistants("forecast_orders", **standing)
+
+    grown = {"market": str(market), "add": [HERE, HERE | {"lat": 41.7}]}
+    orders = text_for_assistants("forecast_orders", **standing | grown)
+    shipped = call("forecast_orders", **standing | grown)["expected_orders"]
+    assert f"an index of {100 * shipped / (week / 7):,.0f} in all" in orders
+    assert amounts(orders.partition("Caveats")[0].partition("Note")[0]) == set()
+    for operation, header in (("capacity_value", "Adds a year"), ("store_performance", "Capacity")):
+        said = text_for_assistants(operation, **grown)
+        assert header in said
+        need = call(operation, **grown)["centers"][0]
+        assert not amounts(said) & {f"${need.get(key, 1):,.0f}" for key in ("weekly_need", "value")}
