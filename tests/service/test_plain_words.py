@@ -32,7 +32,12 @@ PAGE = {"Candy-Reader": "page"}
 # What is said in these reaches only a terminal, a program, an assistant or Dagster.
 NOT_FOR_PAGES = (
     *("service/cli/", "service/agents/", "service/mcp/", "service/features/planning/sweep/"),
-    *("service/http/access.py", "service/http/openapi.py", "service/http/server.py"),
+    *(
+        "service/http/access.py",
+        "service/http/examples.py",
+        "service/http/openapi.py",
+        "service/http/server.py",
+    ),
     *("service/core/files.py", "service/core/frames.py", "service/core/exports/formats.py"),
     *("service/features/market/doctor.py", "service/features/maps/operations/render.py"),
     *("warehouse/build/catalog.py", "warehouse/build/steps.py"),

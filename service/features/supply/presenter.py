@@ -20,7 +20,7 @@ from service.core.presenters import presents
 
 if TYPE_CHECKING:
     from service.core.exports.sheets import Sheet
-    from service.core.results import CenterLoad, Names, Prediction
+    from service.core.results import CenterLoad, Names, Result
     from service.features.supply.learned import Learned, Setting
     from service.features.supply.operations.capacity import CapacityValue
     from service.features.supply.operations.orders import Orders
@@ -207,11 +207,11 @@ def capacity(result: CapacityValue) -> Blocks:
     yield Table(f"What another {dollars(result.step)} of capacity a week is worth", rows)
 
 
-def center_loads(loads: list[CenterLoad], result: Prediction) -> Table:
+def center_loads(loads: list[CenterLoad], result: Result) -> Table:
     rows: list[Row] = [
         {
             **_center_and_category(load, result.names),
-            result.worded("Need"): dollars(load.weekly_need) if result.unit == "dollars" else None,
+            result.worded("Need"): dollars(load.weekly_need),
             "Capacity": where_known(dollars, load.capacity) or "unlimited",
             "Fill": f"{load.fill:.0%}",
             "At peak": f"{load.peak_fill:.0%}",

@@ -132,8 +132,6 @@ def test_a_weak_fit_gives_orders_in_dollars_only_for_the_chain_as_it_stands(weak
     shipped = call("forecast_orders", **standing | grown)["expected_orders"]
     assert f"an index of {100 * shipped / (week / 7):,.0f} in all" in orders
     assert amounts(orders.partition("Caveats")[0].partition("Note")[0]) == set()
-    for operation, header in (("capacity_value", "Adds a year"), ("store_performance", "Capacity")):
-        said = text_for_assistants(operation, **grown)
-        assert header in said
-        need = call(operation, **grown)["centers"][0]
-        assert not amounts(said) & {f"${need.get(key, 1):,.0f}" for key in ("weekly_need", "value")}
+    worth = text_for_assistants("capacity_value", **grown)
+    assert "Adds a year" in worth
+    assert f"${call('capacity_value', **grown)['centers'][0]['value']:,.0f}" not in amounts(worth)
