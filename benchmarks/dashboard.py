@@ -55,10 +55,18 @@ def measured(market: str) -> Iterator[tuple[str, str, str]]:
             with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
                 page = context.new_page()
                 page.set_default_timeout(120_000)
+                _let_the_window_open(page)
                 clock, cpu = _timed(_open, page, f"{server.url}/#market={market}")
                 yield f"Opening, on {state}", f"{clock:.1f} s", f"{cpu:.1f} s"
                 if state != "a new server":
                     yield from _panning(page)
+
+
+def _let_the_window_open(page: Any) -> None:
+    """A new window keeps Chromium busy for a while, which is no part of opening a market."""
+    for _ in range(20):
+        if _timed(page.wait_for_timeout, 500)[1] < 0.05:
+            return
 
 
 def _open(page: Any, url: str) -> None:

@@ -24,6 +24,12 @@ class Consensus(NamedTuple):
         return cls(votes, 100 * (places - 0.5) / len(places))
 
     @property
+    def merit(self) -> Floats:
+        """One figure that rises as `order` does."""
+        merit: Floats = 100 * self.votes + self.mean_percentile
+        return merit
+
+    @property
     def order(self) -> Ints:
         """The rows by votes, then by mean percentile."""
         return np.lexsort((-self.mean_percentile, -self.votes))

@@ -6,6 +6,8 @@ import numpy as np
 
 from candy_engine.jit import Flags, Floats, Ints
 
+_DECIMALS = 9
+
 
 class Scores(NamedTuple):
     values: Floats
@@ -17,6 +19,23 @@ class Scores(NamedTuple):
 def best_first(values: Floats) -> Ints:
     """The rows that have a value, from the highest down. Ties go to the lower id."""
     return np.argsort(-values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+
+
+def places(values: Floats, rows: Ints, among: Flags | bool = True) -> tuple[Ints, Flags]:
+    """Each row's place `among` some, from 1, and whether it is shared. Ties take the first place.
+
+    Values that differ only by the rounding of their sums are ties.
+    """
+    rounded = values.round(_DECIMALS)
+    rising = np.sort(rounded[among & ~np.isnan(values)])
+    low, high = (np.searchsorted(rising, rounded[rows], side) for side in ("left", "right"))
+    return len(rising) - high + 1, high - low > 1
+
+
+def is_flat(values: Floats) -> bool:
+    """Whether several cells have a value, and all the same one."""
+    known = values[~np.isnan(values)].round(_DECIMALS)
+    return len(known) > 1 and not np.ptp(known)
 
 
 def ranks(values: Floats) -> Floats:

@@ -15,7 +15,7 @@ from candy_engine.screening.logistic import LogisticModel, fit_logistic
 from candy_engine.screening.overlay import criteria_for, overlay
 from candy_engine.screening.ranking import Scores
 from candy_engine.screening.similarity import Features, embedding_scores, features, open_scores
-from candy_engine.screening.study import FIELDS, Study
+from candy_engine.screening.study import FIELDS, METHOD_NAMES, Study
 from candy_engine.screening.validation import CrossValidation, Fold
 from candy_engine.wording import by_reader
 
@@ -68,7 +68,9 @@ class Screen:
         """`weights` bear on the overlay, and `query` on the engines; by default it is the shops."""
         query = self.positive if query is None else query
         if method in get_args(Engine) and not query.any():
-            raise self.no_shops(f"the {method} engine has no cells to go by")
+            raise self.no_shops(
+                f"there are no cells for the {METHOD_NAMES[method].lower()} to go by"
+            )
         if method == "learned":
             return self.model(query).scores(self.learned_features)
         return self._direct_scores(method, self.cells, weights, query)

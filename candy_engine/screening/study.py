@@ -64,6 +64,11 @@ _LABELS = {name: field.label for name, field in FIELDS.items()} | {
 }
 
 
+def subject_name(name: str) -> str:
+    """A method or a field at the start of a sentence. A method has one name for every reader."""
+    return METHOD_NAMES.get(name) or field_label(name, first=True)
+
+
 def field_label(name: str, *, first: bool = False) -> str:
     """A field or a method in a message. `first` is for the start of a sentence."""
     said = _LABELS.get(name) or plain_name(name)

@@ -1,6 +1,5 @@
 """The routes under /api: every operation, and the data that a map needs."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,7 +14,7 @@ from service.core import requests
 from service.core.caching import cached_per_build
 from service.core.dispatcher import Dispatcher
 from service.core.operation import Context, Effect, Operation
-from service.features.maps.geography import hexes_geojson, landmarks, zones_geojson
+from service.features.maps.geography import hexes_geojson, landmarks_json, zones_geojson
 from service.features.maps.hex_layers import hex_layer
 from service.features.maps.layers import zone_layers
 from service.features.maps.on_screen import PageRequest
@@ -110,8 +109,8 @@ def api(dispatcher: Dispatcher) -> Router:
         cached_route("/hexes", GEOJSON, hexes_geojson),
         cached_route("/outlines", BINARY, zone_outlines),
         cached_route("/hex_outlines", BINARY, hex_outlines),
-        cached_route("/landmarks", JSON, lambda build: json.dumps(landmarks(build)).encode()),
         cached_route("/plan_choices", JSON, lambda b: plan_choices(b).model_dump_json().encode()),
         cached_route("/zone_areas", JSON, lambda b: zone_areas(b).model_dump_json().encode()),
+        cached_route("/landmarks", JSON, landmarks_json),
     ]
     return Router("/api", route_handlers=[run_operation, markets, *routes])

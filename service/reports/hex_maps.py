@@ -8,7 +8,7 @@ import shapely
 from candy_engine.jit import Floats
 from service.features.maps.geography import hex_shapes, landmarks
 from service.features.maps.ramps import BLOCKS, Classes, by_rank, by_sign, by_votes
-from service.features.screening.models import Hex
+from service.features.screening.models import Hex, ListedHex
 from service.features.screening.operations.agreement import Agreement
 from service.features.screening.operations.hot_spots import HotSpots
 from service.features.screening.operations.validation import Block
@@ -28,12 +28,12 @@ class HexMaps:
         self._shapes = shapely.transform(hex_shapes(build), lambda points: points.round(7))
         self._places = landmarks(build)["places"][:_MOST_PLACES]
 
-    def agreement(self, result: Agreement, areas: Sequence[Hex]) -> Figure:
+    def agreement(self, result: Agreement, areas: Sequence[ListedHex]) -> Figure:
         votes = self._values((cell.h3, cell.votes) for cell in result.hexes)
         classes = by_votes(votes.astype(int), len(result.methods))
         drawn = self._drawn(classes, _LARGE)
-        for number, area in enumerate(areas, 1):
-            drawn.badge(area.lon, area.lat, number, "badge chosen")
+        for area in areas:
+            drawn.badge(area.lon, area.lat, area.number, "badge chosen")
         drawn.name_places(self._places)
         return drawn.figure("How many methods put each cell near the top", classes)
 

@@ -5,11 +5,11 @@ build's outlines, so those are what maps draw, and `drawn_rows` picks their valu
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import shapely
 
 from candy_engine.jit import Ints
@@ -65,22 +65,26 @@ def areas_geojson(build: Build, areas: Mapping[str, Ints]) -> Any:
 @cached_per_build
 def landmarks(build: Build) -> dict[str, Any]:
     """The area's counties, border and places, and the competitors. Callers share the result."""
-    if build.narrower:
-        return landmarks(build.published)
+    return landmarks(build.published) if build.narrower else json.loads(landmarks_json(build))
+
+
+def landmarks_json(build: Build) -> bytes:
+    """The counties are JSON from the start, as a country's take a while to parse."""
+    build = build.published
     zones, shapes = build.zones, zone_shapes(build)
-    return {
-        "counties": _counties(zones, shapes),
+    others = {
         "places": _places(zones),
         "competitors": build.tables["competitors"].select(["id", "name", "lon", "lat"]).to_pylist(),
         "border": None if zones.in_area.all() else _border(zones, shapes),
         "frame": _frame(zones, shapes),
     }
+    return b'{"counties": %s, %s' % (_counties(zones, shapes), json.dumps(others).encode()[1:])
 
 
 def land_km2(build: Build) -> list[float] | None:
     """Each zone's area, if all are known. A zone that is all water counts as a hectare."""
     areas = build.zones.table["land_km2"]
-    return None if areas.null_count else [max(area, 0.01) for area in areas.to_pylist()]
+    return None if areas.null_count else list(np.maximum(areas.to_numpy(), 0.01).tolist())
 
 
 def zone_shapes(build: Build) -> Any:
@@ -106,13 +110,12 @@ def _geometries(shapes: Any) -> Any:
     return shapely.to_geojson(shapely.orient_polygons(rounded))
 
 
-def _rows_by(zones: Zones, names: Sequence[str | None]) -> dict[str, list[int]]:
+def _rows_by(zones: Zones, names: pa.ChunkedArray) -> dict[str, Ints]:
     """The rows of the area's zones that have each name."""
-    rows = defaultdict(list)
-    for row in np.flatnonzero(zones.in_area).tolist():
-        if name := names[row]:
-            rows[name].append(row)
-    return dict(sorted(rows.items()))
+    rows = pa.table({"name": names, "row": np.arange(len(zones))}).filter(zones.in_area)
+    groups = rows.group_by("name", use_threads=False).aggregate([("row", "list")]).sort_by("name")
+    pairs = zip(groups["name"].to_pylist(), groups["row_list"], strict=True)
+    return {name: own.values.to_numpy() for name, own in pairs if name}
 
 
 def _land_of(zones: Zones, shapes: Any, groups: Sequence[Any]) -> Any:
@@ -121,15 +124,15 @@ def _land_of(zones: Zones, shapes: Any, groups: Sequence[Any]) -> Any:
     return np.array([dissolved(shapes[rows], drawn[rows]) for rows in groups], object)
 
 
-def _counties(zones: Zones, shapes: Any) -> Any:
-    """The area's counties or, where it has very many, its states."""
-    groups = _rows_by(zones, zones.table["county"].to_pylist())
+def _counties(zones: Zones, shapes: Any) -> bytes:
+    """The area's counties or, where it has very many, its states, as GeoJSON."""
+    groups = _rows_by(zones, zones.table["county"])
     if len(groups) > _MOST_COUNTIES:
         states = [STATES.get(geoid[:2]) if len(geoid) >= 11 else None for geoid in zones.ids]
         if all(states):
-            groups = _rows_by(zones, [state and state.name for state in states])
+            groups = _rows_by(zones, pa.chunked_array([[state and state.name for state in states]]))
     outlines = _land_of(zones, shapes, list(groups.values()))
-    return json.loads(_geojson(outlines, [{"name": name} for name in groups]))
+    return _geojson(outlines, [{"name": name} for name in groups])
 
 
 def _border(zones: Zones, shapes: Any) -> Any:

@@ -47,7 +47,7 @@ def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dic
             (FIELDS[screen.study.target].label.capitalize(), f"{screen.shops:,}"),
         ],
         "layer": opening,
-        "cell_layers": [layer.model_dump(exclude={"build", "best"}) for layer in layers],
+        "cell_layers": [layer.model_dump(exclude={"build", "best", "numbers"}) for layer in layers],
         "values": {layer.id: layer.classes for layer in layers},
         "segment": None,
         "segments": [],
@@ -69,7 +69,7 @@ def hex_content(build: Build, opening: HexLayerName, request: MapRequest) -> dic
 def _top_areas(build: Build, layer: HexLayer) -> list[dict[str, Any]]:
     areas = []
     cells = Hex.at(screen_of(build).cells, np.array(layer.best, np.int64))
-    for number, (row, cell) in enumerate(zip(layer.best, cells, strict=True), 1):
+    for number, row, cell in zip(layer.numbers, layer.best, cells, strict=True):
         figure = f"{layer.values[row]:,.{layer.decimals}f}"
         facts: dict[str, str | None] = {"Cell": cell.h3, layer.label: figure}
         listing = {"number": number, "detail": cell.h3, "figure": figure, "figure_is": ""}

@@ -4,12 +4,12 @@ from typing import cast
 
 import numpy as np
 
-from candy_engine.jit import Floats, Ints
+from candy_engine.jit import Floats
 from candy_engine.screening.agreement import TOP_PERCENT, Consensus
 from candy_engine.screening.hot_spots import FALSE_DISCOVERY_RATE, gi_star
-from candy_engine.screening.ranking import best_first
+from candy_engine.screening.ranking import best_first, is_flat, places
 from candy_engine.screening.screen import Method, Screen
-from candy_engine.screening.study import FIELDS
+from candy_engine.screening.study import FIELDS, METHOD_NAMES
 from service.core.operation import Context
 from service.core.results import Part, known
 from service.features.maps.ramps import Classes, by_rank, by_sign, by_votes
@@ -18,13 +18,13 @@ from service.features.screening.models import query_cells, screen_of, tested_val
 from warehouse.build.published import Build
 
 LABELS: dict[HexLayerName, str] = {
-    "overlay": "Overlay",
-    "open": "Look-alikes",
-    "learned": "Learned",
-    "embeddings": "Embeddings",
+    "overlay": METHOD_NAMES["overlay"],
+    "open": METHOD_NAMES["open"],
+    "learned": METHOD_NAMES["learned"],
+    "embeddings": METHOD_NAMES["embeddings"],
     "agreement": "Agreement",
     "hot_spots": "Hot spots",
-    "population": "Population",
+    "population": METHOD_NAMES["population"],
 }
 
 
@@ -49,7 +49,9 @@ class HexLayer(Part):
     shades: list[Shade]
     """The lowest first."""
     best: list[int]
-    """The rows of the ten best cells."""
+    """The rows of the ten best cells. Empty if all the cells tie."""
+    numbers: list[int]
+    """Their places, from 1. Cells that tie share one."""
 
 
 def hex_layer(request: HexLayerRequest, context: Context) -> HexLayer:
@@ -67,9 +69,10 @@ def offered_layers(screen: Screen, options: CellOptions) -> list[HexLayerName]:
 def layer_of(build: Build, name: HexLayerName, options: CellOptions) -> HexLayer:
     screen = screen_of(build)
     colour = {"agreement": _agreement, "hot_spots": _hot_spots}.get(name)
-    unit, decimals, values, classes, order = (
+    unit, decimals, values, classes, merit = (
         colour(screen, options) if colour else _ranking(screen, cast(Method, name), options)
     )
+    best = best_first(merit)[: 0 if is_flat(merit) else 10]
     return HexLayer(
         build=build.id,
         id=name,
@@ -79,12 +82,13 @@ def layer_of(build: Build, name: HexLayerName, options: CellOptions) -> HexLayer
         values=[known(value) for value in values.round(4).tolist()],
         classes=classes.of.tolist(),
         shades=[Shade(color=color, label=label) for color, label in classes.legend],
-        best=order[:10].tolist(),
+        best=best.tolist(),
+        numbers=places(merit, best)[0].tolist(),
     )
 
 
-_Drawn = tuple[str, int, Floats, Classes, Ints]
-"""A layer's unit, decimals, values and classes, and its cells' rows with the best first."""
+_Drawn = tuple[str, int, Floats, Classes, Floats]
+"""A layer's unit, decimals, values and classes, and the figure that its cells are ranked by."""
 
 
 def _ranking(screen: Screen, method: Method, options: CellOptions) -> _Drawn:
@@ -99,19 +103,19 @@ def _ranking(screen: Screen, method: Method, options: CellOptions) -> _Drawn:
         "population": (f"The baseline to beat: {FIELDS[screen.cells.size_field].label}", 0),
     }[method]
     values = screen.scores(method, options.weights, query).values
-    return unit, decimals, values, by_rank(values), best_first(values)
+    return unit, decimals, values, by_rank(values), values
 
 
 def _agreement(screen: Screen, options: CellOptions) -> _Drawn:
     consensus = Consensus.of([screen.scores(one, options.weights).values for one in screen.methods])
     unit = f"Methods that put the cell in their top {TOP_PERCENT}%"
     classes = by_votes(consensus.votes, len(screen.methods))
-    return unit, 0, consensus.votes.astype(np.float64), classes, consensus.order
+    return unit, 0, consensus.votes.astype(np.float64), classes, consensus.merit
 
 
 def _hot_spots(screen: Screen, options: CellOptions) -> _Drawn:
     name, values = tested_values(screen, options.field or "overlay", options.weights)
     spots = gi_star(values, screen.cells.disk(1))
-    of = FIELDS[name].label if name in FIELDS else f"{name} scores"
+    of = FIELDS[name].label if name in FIELDS else f"{METHOD_NAMES[name].lower()} scores"
     unit = f"Gi* z of {of}, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
-    return unit, 2, spots.z, by_sign(np.sign(spots.z) * spots.significant), best_first(spots.z)
+    return unit, 2, spots.z, by_sign(np.sign(spots.z) * spots.significant), spots.z

@@ -11,6 +11,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Flags, Floats, Ints
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.overlay import criteria_for
+from candy_engine.screening.ranking import places
 from candy_engine.screening.screen import Engine, Method, Screen, Weights
 from candy_engine.screening.study import FIELDS, field_label, field_name
 from service.core.results import Part
@@ -52,6 +53,26 @@ class Hex(Part):
             cell["label"] = cell.pop("place") or f"{cell['lat']:.4f}, {cell['lon']:.4f}"
             cell |= {name: values[at] for name, values in columns.items()}
         return [cls(**cell) for cell in found]
+
+
+class ListedHex(Hex):
+    number: int
+    """Its place in this list, from 1. Cells that tie share the first one's."""
+    tied: bool
+    """Whether any other cell that could be listed ties with it."""
+
+    @classmethod
+    def listed(
+        cls, cells: Cells, rows: Ints, merit: Floats, among: Flags | bool = True, **columns: Any
+    ) -> list[Self]:
+        """`rows` are the best by `merit`, `among` those that are not left out."""
+        number, tied = places(merit, rows, among)
+        return cls.at(cells, rows, number=number, tied=tied.tolist(), **columns)
+
+    @property
+    def mark(self) -> str:
+        """`3`, or `=3` for a tie."""
+        return f"{'=' * self.tied}{self.number}"
 
 
 class WeightedCriterion(Part):

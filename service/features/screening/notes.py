@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from candy_engine import limits
 from candy_engine.screening.screen import Method, Screen, Weights
-from candy_engine.screening.study import FIELDS, field_label
+from candy_engine.screening.study import FIELDS, METHOD_NAMES, field_label
 from candy_engine.screening.validation import ENOUGH_BLOCKS, ENOUGH_POSITIVES, CrossValidation
 from candy_engine.wording import by_reader
 from service.core.formatting import listed
@@ -42,15 +42,16 @@ def hex_notes(
 
 def comparison_sentence(method: Method, cv: CrossValidation) -> str:
     """A sentence on how a method compares with ranking by population."""
-    name = field_label(method, first=True)
+    name = METHOD_NAMES[method]
+    subject = f"{name} {'are' if name.endswith('s') else 'is'}"
     if method == "population":
-        return name + " is the baseline."
+        return f"{subject} the baseline."
     if cv.verdict == "too_few_shops":
-        return name + " is not shown to be better than population alone: too few shops to tell."
+        return f"{subject} not shown to be better than population alone: too few shops to tell."
     word = "better than" if cv.verdict == "better" else "no better than"
     worse = ", and in fact worse" if cv.verdict == "worse" else ""
     return (
-        name + f" is {word} population alone at finding hidden shops{worse}: AUC"
+        f"{subject} {word} population alone at finding hidden shops{worse}: AUC"
         f" {cv.mean('auc'):.3f}, a difference of {cv.difference:+.3f} with standard error"
         f" {cv.standard_error:.3f}."
     )

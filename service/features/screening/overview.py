@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from candy_engine.errors import InputError
 from candy_engine.screening.screen import Engine, Method
-from candy_engine.screening.study import FIELDS
+from candy_engine.screening.study import FIELDS, METHOD_NAMES
 from service.core.results import Part
 from service.features.screening.models import WeightedCriterion, screen_of, weighted_criteria
 from warehouse.build.published import Build
@@ -24,6 +24,8 @@ class Screening(Part):
     engines: list[Engine]
     methods: list[Method]
     """The methods that can rank cells with no query. The engines need shops for that."""
+    method_names: dict[str, str]
+    """What people call each method."""
 
 
 def screening_of(build: Build) -> Screening:
@@ -37,5 +39,6 @@ def screening_of(build: Build) -> Screening:
         target=screen.study.target,
         target_label=FIELDS[screen.study.target].label,
         criteria=criteria,
+        method_names=METHOD_NAMES,
         fields={name: field.label for name, field in FIELDS.items() if screen.cells.has(name)},
     )

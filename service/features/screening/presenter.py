@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
-from candy_engine.screening.study import FIELDS, METHOD_NAMES, ONE_OF, field_label
+from candy_engine.screening.study import FIELDS, METHOD_NAMES, ONE_OF, field_label, subject_name
 from candy_engine.wording import by_reader, is_plain, labelled
 from service.core.presentation import Blocks, Heading, KeyFigure, Table
 from service.core.presenters import presents
@@ -37,7 +37,7 @@ _VERDICTS = {
 def suitability(result: Suitability) -> Blocks:
     """Areas to scout, by weighted criteria. It needs no stores or sales."""
     cells = [
-        {"#": str(cell.rank), **_cell(cell), "Score": f"{cell.score:.2f}"}
+        {"#": cell.mark, **_cell(cell), "Score": f"{cell.score:.2f}"}
         | dict(zip(ascii_uppercase, map("{:.2f}".format, cell.parts.values()), strict=False))
         for cell in result.hexes
     ]
@@ -65,11 +65,10 @@ def look_alikes(result: LookAlikes) -> Blocks:
     """Areas like some others, or like those that have a shop."""
     like = "the query's cell" if result.query_cells == 1 else f"{result.query_cells:,} query cells"
     score = "Probability" if result.engine == "learned" else "Cosine"
-    by = by_reader(f"{result.engine} engine", f"method of {field_label(result.engine)}")
-    yield Heading(f"The hexagons most like {like}, by the {by}.")
-    yield Table("", [{"#": str(c.rank), **_cell(c), score: f"{c.score:.3f}"} for c in result.hexes])
+    yield Heading(f"{METHOD_NAMES[result.engine]}: the hexagons most like {like}.")
+    yield Table("", [{"#": c.mark, **_cell(c), score: f"{c.score:.3f}"} for c in result.hexes])
     if result.features:
-        yield Table("Why", [{"#": str(c.rank), "What moves it most": c.why} for c in result.hexes])
+        yield Table("Why", [{"#": c.mark, "What moves it most": c.why} for c in result.hexes])
 
 
 def overlay_scoring(result: Suitability) -> str:
@@ -103,7 +102,7 @@ def profile(result: HexProfile) -> Blocks:
     ]
     scores = [
         {
-            "Method": field_label(method, first=True),
+            "Method": METHOD_NAMES[method],
             "Score": _figure(score, ".3f"),
             "Rank": _figure(result.ranks[method], ","),
             "Why": result.why[method],
@@ -122,7 +121,7 @@ def profile(result: HexProfile) -> Blocks:
 def hot_spots(result: HotSpots) -> Blocks:
     """Where high values of a score or a field cluster."""
     yield Heading(
-        f"{field_label(result.field, first=True)}: {result.hot:,} hot and {result.cold:,} cold"
+        f"{subject_name(result.field)}: {result.hot:,} hot and {result.cold:,} cold"
         f" cells of {result.cells:,}, at a false discovery rate of"
         f" {result.false_discovery_rate:.0%}."
     )
@@ -135,7 +134,8 @@ def hot_spots(result: HotSpots) -> Blocks:
         }
         for cell in result.hexes
     ]
-    yield Table("", rows)
+    if rows:
+        yield Table("", rows)
 
 
 @presents("validate", command="validate", positional=("method",))
@@ -248,7 +248,8 @@ def agreement(result: Agreement) -> Blocks:
     yield Heading(f"Cells in every method's {top}: {result.unanimous:,} of {result.top_cells:,}.")
     yield pairs(result)
     rows = [
-        _cell(cell) | {f"In the {top} of": ", ".join(map(field_label, cell.methods))}
+        {"#": cell.mark, **_cell(cell)}
+        | {f"In the {top} of": ", ".join(METHOD_NAMES[one].lower() for one in cell.methods)}
         for cell in result.hexes
     ]
     yield Table("Most agreed on", rows)

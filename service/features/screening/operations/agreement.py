@@ -11,7 +11,7 @@ from candy_engine.screening.screen import Method
 from service.core.operation import Context, operation
 from service.core.requests import Request
 from service.core.results import Part, Result
-from service.features.screening.models import Hex, query_cells, screen_of
+from service.features.screening.models import ListedHex, query_cells, screen_of
 from service.features.screening.notes import hex_notes
 from service.features.screening.requests import Methods, Query, TopN, Weights
 
@@ -39,7 +39,7 @@ class Pair(Part):
     """Spearman's, over all cells; null if a method scores them all alike."""
 
 
-class AgreedHex(Hex):
+class AgreedHex(ListedHex):
     votes: int
     """How many of the methods have it in their top."""
     methods: list[Method]
@@ -78,13 +78,16 @@ def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
     count = top_count(len(cells), request.top_percent)
     top = {one: in_top(values[one], request.top_percent) for one in compared}
     consensus = Consensus.of([values[one] for one in voters], request.top_percent)
-    rows = consensus.order[~(screen.positive[consensus.order] & request.exclude_existing)]
+    kept = ~(screen.positive & request.exclude_existing)
+    rows = consensus.order[kept[consensus.order]]
     rows = rows[: min(request.top_n, len(rows))]
     return Agreement(
         **hex_notes(build, screen, voters, request.weights),
-        hexes=AgreedHex.at(
+        hexes=AgreedHex.listed(
             cells,
             rows,
+            consensus.merit,
+            kept,
             votes=consensus.votes[rows],
             methods=[[one for one in voters if top[one][row]] for row in rows],
             mean_percentile=consensus.mean_percentile[rows],

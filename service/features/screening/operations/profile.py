@@ -8,7 +8,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.hot_spots import gi_star
 from candy_engine.screening.overlay import criteria_for, screened_out
-from candy_engine.screening.ranking import best_first, percentile
+from candy_engine.screening.ranking import percentile, places
 from candy_engine.screening.screen import Method, Screen
 from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
@@ -46,7 +46,7 @@ class HexProfile(Result):
     percentiles: dict[str, float | None]
     """For each field and score, the percentage of cells that are lower. Equal ones count half."""
     ranks: dict[str, int | None]
-    """By method; 1 is the best. Null where it has no score, or is left out."""
+    """By method; 1 is the best, and ties share a rank. Null where it has no score, or is left out."""
     parts: dict[str, dict[str, float]]
     """By method, what each field adds."""
     why: dict[str, str]
@@ -115,9 +115,9 @@ def _methods(screen: Screen, query: Flags | None) -> list[Method]:
 
 
 def _rank(row: int, values: Floats, left_out: Flags) -> int | None:
-    order = best_first(values)
-    places = np.flatnonzero(order[~left_out[order]] == row)
-    return int(places[0]) + 1 if len(places) else None
+    if left_out[row] or np.isnan(values[row]):
+        return None
+    return int(places(values, np.array([row]), ~left_out)[0][0])
 
 
 def _row(request: HexRequest, screen: Screen) -> int:

@@ -11,14 +11,14 @@ from candy_engine.jit import Flags
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.overlay import criteria_for, screened_out
-from candy_engine.screening.ranking import Scores, best_first
+from candy_engine.screening.ranking import Scores, best_first, places
 from candy_engine.screening.screen import Engine, Screen
 from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
 from service.core.requests import FlagAlias, Request
 from service.core.results import Note, Result
 from service.features.screening.models import (
-    Hex,
+    ListedHex,
     WeightedCriterion,
     existing_cells,
     query_cells,
@@ -49,10 +49,10 @@ class SimilarRequest(Request):
     `embeddings` the cosine on imported vectors."""
 
 
-class ScoredHex(Hex):
+class ScoredHex(ListedHex):
     score: float
     rank: int
-    """Among all cells, whether or not some are left out; 1 is the best."""
+    """Among all cells, whether or not some are left out; 1 is the best. Ties share a rank."""
     parts: dict[str, float]
     """What each field adds: to the score, or for `learned` to its log-odds. Not for embeddings."""
     why: str
@@ -150,11 +150,13 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
 
 def _ranked(cells: Cells, scores: Scores, skip: Flags, most: int, why: _Why) -> list[ScoredHex]:
     order = best_first(scores.values)
-    places = np.flatnonzero(~skip[order])[: min(most, len(order))]
-    rows, score = order[places], scores.values[order[places]]
+    rows = order[~skip[order]][: min(most, len(order))]
+    score, (rank, _) = scores.values[rows], places(scores.values, rows)
     parts = [{name: float(part[row]) for name, part in scores.parts.items()} for row in rows]
     whys = list(map(why, parts, rows))
-    return ScoredHex.at(cells, rows, score=score, rank=places + 1, parts=parts, why=whys)
+    return ScoredHex.listed(
+        cells, rows, scores.values, ~skip, score=score, rank=rank, parts=parts, why=whys
+    )
 
 
 def _of_query(screen: Screen, engine: Engine, own: Flags | None, scores: Scores) -> Iterator[Note]:
@@ -163,7 +165,7 @@ def _of_query(screen: Screen, engine: Engine, own: Flags | None, scores: Scores)
         yield Note("query_not_validated", message)
     count = int((screen.positive if own is None else own).sum())
     if engine == "learned" and count < _ENOUGH_TO_LEARN:
-        message = f"Cells to learn from: {count}. With so few, the open engine is steadier."
+        message = f"Cells to learn from: {count}. With so few, look-alikes are steadier."
         yield Note("few_examples", message)
     if not screen.positive.any():
         yield from unscored(scores.values)

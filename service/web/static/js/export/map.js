@@ -108,12 +108,12 @@ function driveTimes({ stores }) {
 /** @param {App} app @param {Market} market */
 function cellMap({ screening, view }, market) {
   const layer = screening.layer.value;
-  const numbered = screening.best.value.map((cell, index) => ({
-    number: index + 1,
+  const numbered = screening.best.value.map((cell) => ({
+    number: cell.number,
     name: cell.label,
     lon: cell.lon,
     lat: cell.lat,
-    detail: joined([contentsOf(cell), cell.h3]),
+    detail: joined([cell.tied && "Tied", contentsOf(cell), cell.h3]),
     figure: figureOf(cell, layer),
   }));
   const leftOut = view.value.unserved && screening.canLeaveOut.value;

@@ -3,7 +3,7 @@
 /** @import { CellLayer, Mode } from "../view/view.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
-import { LAYER_NAMES } from "../screening/state.js";
+import { nameOf } from "../screening/wording.js";
 import { Search } from "../search/box.js";
 import { Checkbox, Select } from "../ui/controls.js";
 import { count } from "../ui/format.js";
@@ -28,8 +28,8 @@ function ZoneLayers() {
 }
 
 function CellLayers() {
-  const { screening, commit } = useApp();
+  const [{ screening, commit }, market] = [useApp(), useMarket()];
   return html`<${Select} aria-label="Layer" value=${screening.layer.value}
-    options=${screening.offered.value.map((id) => [id, LAYER_NAMES[id]])}
+    options=${screening.offered.value.map((id) => [id, nameOf(market, id)])}
     onChoose=${(/** @type {CellLayer} */ screen) => commit({ screen })} />`;
 }

@@ -12,7 +12,7 @@ import { MOST_PINS } from "./pins.js";
 const MOST_LABELS = 60;
 /** Only this many of the largest places in sight are tried. */
 const MOST_TRIED = 400;
-const STRIDE = 64;
+const STRIDE = 128;
 /** From this zoom there is room to name centers and proposed stores too. */
 const CLOSE_UP = 9;
 /** A reader finds their way by the largest places, so this many go before our own names. */
@@ -57,8 +57,8 @@ export function Labels({ scene }) {
   const shown = useMemo(() => laidOut(scene, projection, zoom), [scene, view]);
   return shown.map(({ point, kind, offset }) => {
     const [x, y] = projection.pixelOf(point);
-    const style = styleAt([x + offset[0], y + offset[1]]);
-    return html`<span class=${kind} style=${style}>${point.name}</span>`;
+    const style = styleAt([x + offset[0], y + offset[1]].map(Math.round));
+    return html`<span key=${[point.name, point.lon, point.lat].join()} class=${kind} style=${style}>${point.name}</span>`;
   });
 }
 

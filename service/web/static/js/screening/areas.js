@@ -1,17 +1,46 @@
 /** What the layer goes by, and its best cells. */
 
+/** @import { App } from "../app.js" */
+/** @import { Printable } from "../export/state.js" */
 /** @import { Tab } from "../ui/tabs.js" */
+/** @import { CellLayer } from "../view/view.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
 import { Button, Checkbox, Select } from "../ui/controls.js";
 import { staleIf, Waiting } from "../ui/figures.js";
 import { counted, titled } from "../ui/format.js";
-import { NUMBERED } from "./state.js";
+import { LISTED } from "./state.js";
 import { Weights } from "./weights.js";
-import { contentsOf, figureOf, servedCells } from "./wording.js";
+import { contentsOf, figureOf, markOf, nameOf, servedCells } from "./wording.js";
 
 /** @type {Tab} */
-export const areasTab = { id: "scout", Label: () => "Areas to scout", map: "cells", Body: Areas };
+export const areasTab = {
+  id: "scout",
+  Label: () => "Areas to scout",
+  map: "cells",
+  Body: Areas,
+  printables: (app) => [screeningReport(app), listOnShow(app)],
+};
+
+/** It goes by the weights and the switch, whichever layer is on show. @param {App} app @returns {Printable} */
+export function screeningReport({ view, screening }) {
+  const { market, weights, unserved } = view.value;
+  const exclude_existing_independents = unserved && screening.canLeaveOut.value;
+  const args = { market, weights, exclude_existing_independents, top_n: LISTED };
+  return { title: "Screening report", operation: "overlay_suitability", args };
+}
+
+/** The report's workbook is the weighted overlay's list. @param {App} app @returns {Printable | false} */
+function listOnShow({ screening: { layer, rankingRequest, needsCells } }) {
+  const { name, args } = rankingRequest.value;
+  return (
+    layer.value !== "overlay" && {
+      title: "List of areas",
+      operation: name,
+      args: needsCells.value ? null : args,
+    }
+  );
+}
 
 function Areas() {
   const [{ screening, view, commit }, market] = [useApp(), useMarket()];
@@ -24,6 +53,7 @@ function Areas() {
   <//>`;
   return html`<div class="scroll">
     <div class="basis">
+      <${Method} />
       ${layer === "hot_spots" && html`<${HotSpotField} />`}
       ${weighted && html`<${Weights} />`}
       ${screening.followsClicks.value && html`<${ChosenCells} />`}
@@ -33,14 +63,22 @@ function Areas() {
   </div>`;
 }
 
+function Method() {
+  const [{ screening, commit }, market] = [useApp(), useMarket()];
+  return html`<${Select} label="Rank by" value=${screening.layer.value}
+    options=${screening.offered.value.map((id) => [id, nameOf(market, id)])}
+    onChoose=${(/** @type {CellLayer} */ screen) => commit({ screen })} />`;
+}
+
 function HotSpotField() {
-  const [{ view, commit }, { fields, methods }] = [useApp(), useMarket().screening];
+  const [{ view, commit }, market] = [useApp(), useMarket()];
+  const { fields, methods } = market.screening;
   const options = [
-    ["", "Overlay scores"],
+    ["", `${nameOf(market, "overlay")} scores`],
     ...Object.entries(fields).map(([name, label]) => [name, titled(label)]),
     ...methods
       .filter((one) => one !== "overlay")
-      .map((one) => [one, `Scores of the ${one} engine`]),
+      .map((one) => [one, `${nameOf(market, one)} scores`]),
   ];
   const choose = (/** @type {string} */ name) => commit({ hot: name || null });
   return html`<${Select} label="Clusters of" value=${view.value.hot ?? ""} options=${options}
@@ -65,6 +103,9 @@ function BestCells() {
   const { shownRanking, ranking, needsCells, layer } = screening;
   const cells = shownRanking.value?.hexes;
   if (!cells) return !needsCells.value && !ranking.error && html`<${Waiting}>Ranking…<//>`;
+  if (screening.values.fresh?.best.length === 0) {
+    return html`<p class="aside">Every cell has the same value here, so none is best.</p>`;
+  }
   if (!cells.length) return html`<p class="aside hint">No cell is left.</p>`;
   const rows = cells.map((cell, index) => {
     function show() {
@@ -74,7 +115,7 @@ function BestCells() {
     return html`<li class=${cell.h3 === view.value.cell ? "open" : null}>
       <button class="row" type="button" data-cell=${cell.h3}
         title=${"why" in cell ? cell.why : null} onClick=${show}>
-        <span class="badge ${index < NUMBERED ? "pick" : "plain"}">${index + 1}</span>
+        <span class="badge ${index < screening.best.value.length ? "pick" : "plain"}">${markOf(cell)}</span>
         <span class="naming">
           <span class="name">${cell.label}</span><span class="hint">${contentsOf(cell)}</span>
         </span>
@@ -82,5 +123,9 @@ function BestCells() {
       </button>
     </li>`;
   });
-  return html`<ol class="rows scouted ${staleIf(ranking)}" id="scouted">${rows}</ol>`;
+  return html`
+    <div class="list-head">
+      <h2>Best first</h2>${cells.some(({ tied }) => tied) && "Cells marked = are tied"}
+    </div>
+    <ol class="rows scouted ${staleIf(ranking)}" id="scouted">${rows}</ol>`;
 }

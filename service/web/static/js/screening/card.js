@@ -7,8 +7,7 @@ import { html } from "../preact.js";
 import { Button } from "../ui/controls.js";
 import { Hints, staleIf, Table, Waiting } from "../ui/figures.js";
 import { count, dollars, fixed, percent, titled } from "../ui/format.js";
-import { LAYER_NAMES } from "./state.js";
-import { scoreOf } from "./wording.js";
+import { nameOf, scoreOf } from "./wording.js";
 
 /** @param {{cell: string}} props */
 export function CellCard({ cell }) {
@@ -25,18 +24,18 @@ export function CellCard({ cell }) {
 
 /** @param {{found: Result<"hex_profile">}} props */
 function CellFigures({ found: { scores, ranks, why, fields, percentiles } }) {
-  const { profile, layer } = useApp().screening;
+  const [{ profile, layer }, market] = [useApp().screening, useMarket()];
   const chosen = profile.args?.query.length;
-  // The Learned layer goes by the shops, whichever cells are chosen.
+  // The learned model goes by the shops, whichever cells are chosen.
   const methods = Object.keys(scores).filter((method) => !chosen || method !== "learned");
   const scored = methods.map((method) => [
-    method === "open" ? `Like the ${chosen ? "chosen" : "shops'"}` : LAYER_NAMES[method],
+    nameOf(market, method),
     scoreOf(method, scores[method]),
     scores[method] !== null && ranks[method] === null
       ? html`<abbr title="Left out of the list">out</abbr>`
       : fixed(ranks[method], 0),
   ]);
-  const known = Object.entries(useMarket().screening.fields).map(([name, label]) => [
+  const known = Object.entries(market.screening.fields).map(([name, label]) => [
     titled(label),
     fieldText(name, fields[name]),
     fixed(percentiles[name], 0),

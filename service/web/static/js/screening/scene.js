@@ -9,6 +9,7 @@ import { Pins } from "../map/pins.js";
 import { html } from "../preact.js";
 import { classes } from "../ui/format.js";
 import { CellCard } from "./card.js";
+import { markOf } from "./wording.js";
 
 /** @param {App} app @returns {Scene | null} */
 export function cellScene({ screening, view, commit }) {
@@ -28,7 +29,7 @@ export function cellScene({ screening, view, commit }) {
     colours,
     legend: layer && { title: layer.label, unit: layer.unit },
     keys: [
-      ["pick", "Best ten", best.length],
+      ["pick", best.some(({ tied }) => tied) ? "Best ten (= is a tie)" : "Best ten", best.length],
       ["liked", "Chosen cell", like.length],
       ["existing", "Our store", market.stores.length],
       ["competitor", "Competitor", view.value.competitors && market.competitors.length],
@@ -48,9 +49,9 @@ export function cellScene({ screening, view, commit }) {
     markers: [
       html`<${Pins} points=${market.stores} kindOf=${storeKind} titleOf=${storeName} />`,
       best.map(
-        (cell, at) =>
-          html`<${Pin} kind="pick over-cells" point=${cell} title="${at + 1}: ${cell.label}">
-            ${at + 1}
+        (cell) =>
+          html`<${Pin} kind="pick over-cells" point=${cell} title="${markOf(cell)}: ${cell.label}">
+            ${markOf(cell)}
           <//>`,
       ),
     ],

@@ -9,20 +9,12 @@ import { inTheme, rampOf } from "../map/colours.js";
 import { unpack } from "../map/shapes.js";
 import { computed } from "../preact.js";
 
-const LISTED = 20;
-export const NUMBERED = 10;
+export const LISTED = 20;
+const NUMBERED = 10;
 const NEITHER_IN_DARK = "#2c3340";
 
-/** The layers, in the order offered. @type {Record<CellLayer, string> & Record<string, string>} */
-export const LAYER_NAMES = {
-  overlay: "Overlay",
-  open: "Look-alikes",
-  learned: "Learned",
-  embeddings: "Embeddings",
-  agreement: "Agreement",
-  hot_spots: "Hot spots",
-  population: "Population",
-};
+/** In the order offered. @type {CellLayer[]} */
+const LAYERS = ["overlay", "open", "learned", "embeddings", "agreement", "hot_spots", "population"];
 
 /** @typedef {Result<ReturnType<typeof rankingRequestOf>["name"]>} Ranking */
 /** @typedef {Ranking["hexes"][number]} Cell */
@@ -100,11 +92,13 @@ export function createScreening({ feeds, view, commit, market, isScreening, dark
     values,
     ranking,
     shownRanking,
-    /** The cells that are numbered on the map. */
-    best: computed(() => shownRanking.value?.hexes.slice(0, NUMBERED) ?? []),
+    /** The cells that are numbered on the map. There are none if all the cells tie. */
+    best: computed(() =>
+      values.value?.best.length === 0 ? [] : (shownRanking.value?.hexes.slice(0, NUMBERED) ?? []),
+    ),
     colours: computed(() => values.value && coloursOf(values.value, dark.value)),
-    validation: feeds.of("validate", ifShops),
-    agreement: feeds.of("method_agreement", ifShops),
+    validation: feeds.of("validate", ifShops, { long: true, inline: true }),
+    agreement: feeds.of("method_agreement", ifShops, { long: true, inline: true }),
     profile: feeds.of("hex_profile", () => {
       const { cell, weights, unserved } = view.value;
       const exclude_existing = unserved && canLeaveOut.value;
@@ -123,7 +117,7 @@ export function createScreening({ feeds, view, commit, market, isScreening, dark
 /** @param {Market} market */
 function offeredLayers({ screening: { shops, engines } }) {
   const needsShops = ["learned", "agreement"];
-  return /** @type {CellLayer[]} */ (Object.keys(LAYER_NAMES)).filter((id) =>
+  return LAYERS.filter((id) =>
     id === "embeddings" ? engines.includes(id) : shops > 0 || !needsShops.includes(id),
   );
 }

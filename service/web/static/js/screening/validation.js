@@ -1,14 +1,18 @@
 /** How far to trust the rankings: the strip across the top, and the tables. */
 
 /** @import { Market, Result } from "../api/types.js" */
+/** @import { Feed } from "../api/feed.js" */
 /** @import { App } from "../app.js" */
 /** @import { Children } from "../preact.js" */
 /** @import { Tab } from "../ui/tabs.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
-import { staleIf, Table, Waiting } from "../ui/figures.js";
+import { staleIf, Table } from "../ui/figures.js";
 import { count, fixed, messagesOf, percent, titled } from "../ui/format.js";
-import { LAYER_NAMES } from "./state.js";
+import { Missing } from "../ui/missing.js";
+import { Progress } from "../ui/progress.js";
+import { screeningReport } from "./areas.js";
+import { nameOf } from "./wording.js";
 
 /** @typedef {Result<"validate">["methods"][number]} Trial */
 
@@ -22,9 +26,6 @@ const VERDICTS = {
 };
 const UNTESTED = "This market has no shops to test a ranking against.";
 const OWN_CAVEATS = /^(too_few_shops|own_weights|blocks_skipped|existence_not_success)$/;
-
-/** @param {string} method */
-const nameOf = (method) => LAYER_NAMES[method] ?? titled(method);
 
 /** How far a method is ahead of ranking by population. @param {Trial} trial */
 function lead({ method, difference, standard_error }) {
@@ -57,19 +58,21 @@ export function TrustStrip() {
  * The verdict on the layer, and the line under it.
  * @param {Market} market @param {App["screening"]} screening
  */
-function trust({ screening: { shops, methods } }, { chosenCells, validation, layer }) {
+function trust(market, { chosenCells, validation, layer }) {
+  const { shops, methods } = market.screening;
   if (!shops) return ["Untested", UNTESTED];
   if (chosenCells.value.length) {
     return ["Untested", "Validation tests look-alikes of the shops, and not of chosen cells."];
   }
   const trials = validation.value?.methods;
+  if (validation.error) return ["Untested", "The validation did not finish."];
   if (!trials) return ["–", "Validating…"];
   const own = trials.find(({ method }) => method === layer.value);
   if (own) {
     const apart = lead(own) && `, a difference of ${lead(own)}`;
     return [
       verdictOf(own),
-      `${nameOf(own.method)}: AUC ${fixed(own.auc, 3)} on hidden shops${apart}`,
+      `${nameOf(market, own.method)}: AUC ${fixed(own.auc, 3)} on hidden shops${apart}`,
     ];
   }
   const judged = trials.filter(({ method }) => methods.includes(method));
@@ -79,18 +82,19 @@ function trust({ screening: { shops, methods } }, { chosenCells, validation, lay
 
 /**
  * A table with its notes, once there is a result.
- *
- * @param {{label: string, feed: {value: unknown, error: unknown, stale: boolean}, head: string[], rows: Children[][], notes: string[]}} props
+ * @param {{label: string, doing: string, feed: Feed<any, any>, head: string[], rows: Children[][], notes: string[]}} props
  */
-function Results({ label, feed, head, rows, notes }) {
-  if (!useMarket().screening.shops) return html`<p class="aside hint">${UNTESTED}</p>`;
-  const body = feed.value
-    ? html`<${Table} head=${head} rows=${rows} /><div class="hint">${notes.map((note) => html`<p>${note}</p>`)}</div>`
-    : !feed.error && html`<${Waiting}>Working…<//>`;
-  return html`<div class="trials stack ${staleIf(feed)}" tabindex="0" role="group"
-    aria-label=${label}>
-    ${body}
-  </div>`;
+function Results({ label, doing, feed, head, rows, notes }) {
+  return html`
+    <div class="list-head"><h2>${label}</h2></div>
+    <${Progress} of=${feed}>${doing}<//>
+    ${
+      feed.value &&
+      html`<div class="trials stack ${staleIf(feed)}" tabindex="0" role="group" aria-label=${label}>
+        <${Table} head=${head} rows=${rows} />
+        <div class="hint">${notes.map((note) => html`<p>${note}</p>`)}</div>
+      </div>`
+    }`;
 }
 
 /** @type {Tab} */
@@ -99,15 +103,23 @@ export const validationTab = {
   Label: () => "Validation",
   size: "wide",
   map: "cells",
-  Body: () => html`<div class="scroll"><${Validation} /><${Agreement} /></div>`,
+  Body: () =>
+    useMarket().screening.shops
+      ? html`<div class="scroll"><${Validation} /><${Agreement} /></div>`
+      : html`<${Missing} kind="competitors" action="Load competitors">${UNTESTED}<//>`,
+  printables: (app) => [
+    screeningReport(app),
+    { title: "Validation", operation: "validate", args: app.screening.validation.freshArgs },
+    { title: "Agreement", operation: "method_agreement", args: app.screening.agreement.freshArgs },
+  ],
 };
 
 function Validation() {
-  const { validation } = useApp().screening;
+  const [{ validation }, market] = [useApp().screening, useMarket()];
   const { methods = [], caveats = [] } = validation.value ?? {};
   const head = ["Method", "AUC", "Range", "P@k", "P@10", "Less population's", "Verdict"];
   const rows = methods.map((trial) => [
-    nameOf(trial.method),
+    nameOf(market, trial.method),
     fixed(trial.auc, 3),
     trial.ranges.auc?.map((end) => fixed(end, 2)).join(" to "),
     fixed(trial.precision_at_k, 3),
@@ -120,16 +132,16 @@ function Validation() {
     "Each block's shops are hidden in turn. AUC is the chance that a cell with one outranks " +
       "a cell without; P@k is the share with one among the top k. ± is the standard error.",
   ];
-  return html`<${Results} label="Each method on hidden shops" feed=${validation}
+  return html`<${Results} label="Each method on hidden shops" doing="Testing each method…" feed=${validation}
       ...${{ head, rows, notes }} />`;
 }
 
 function Agreement() {
-  const { agreement } = useApp().screening;
+  const [{ agreement }, market] = [useApp().screening, useMarket()];
   const { pairs = [], top_percent = 0, unanimous = 0 } = agreement.value ?? {};
   const head = ["Methods", `Overlap of the top ${top_percent}%`, "Rank correlation"];
   const rows = pairs.map(({ first, second, overlap, rank_correlation }) => [
-    `${nameOf(first)} and ${nameOf(second).toLowerCase()}`,
+    `${nameOf(market, first)} and ${nameOf(market, second).toLowerCase()}`,
     percent(overlap, 0),
     fixed(rank_correlation, 2),
   ]);
@@ -137,6 +149,6 @@ function Agreement() {
     `Cells in every method's top ${top_percent}%: ${count(unanimous)}.`,
     "The methods draw on much the same figures, so agreement is weak evidence.",
   ];
-  return html`<${Results} label="How far the methods agree" feed=${agreement}
+  return html`<${Results} label="How far the methods agree" doing="Comparing the methods…" feed=${agreement}
       ...${{ head, rows, notes }} />`;
 }

@@ -5,6 +5,15 @@
 /** @import { Cell } from "./state.js" */
 import { count, counted, fixed, joined } from "../ui/format.js";
 
+/** @type {Record<string, string>} */
+const OTHER_LAYERS = { agreement: "Agreement", hot_spots: "Hot spots" };
+
+/** A method's or a layer's name. @param {Market} market @param {string} id */
+export const nameOf = ({ screening }, id) => screening.method_names[id] ?? OTHER_LAYERS[id];
+
+/** `3`, or `=3` for a tie. @param {Cell} cell */
+export const markOf = ({ number, tied }) => `${tied ? "=" : ""}${number}`;
+
 /** The cells that a layer's list can leave out. @param {Market} market @param {CellLayer} layer */
 export const servedCells = ({ screening }, layer) =>
   `cells with ${layer === "overlay" ? "independent shops" : screening.target_label}`;
