@@ -68,9 +68,7 @@ class Screen:
         """`weights` bear on the overlay, and `query` on the engines; by default it is the shops."""
         query = self.positive if query is None else query
         if method in get_args(Engine) and not query.any():
-            raise self.no_shops(
-                f"there are no cells for the {METHOD_NAMES[method].lower()} to go by"
-            )
+            raise self.no_shops(f"the {METHOD_NAMES[method].lower()} would have no examples")
         if method == "learned":
             return self.model(query).scores(self.learned_features)
         return self._direct_scores(method, self.cells, weights, query)

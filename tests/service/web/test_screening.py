@@ -96,3 +96,48 @@ def test_a_planning_market_can_be_screened_and_keeps_its_scenario(atlanta):
     assert "20 shops are too few" in atlanta.page.inner_text("#panel-validation")
     atlanta.show("stores")
     atlanta.agrees_with(remove=["s1"])
+
+
+def test_a_weight_above_one_follows_the_hand_that_drags_it(houston):
+    page = houston.open("market=houston&w=pop:4,med_hh_income:1").page
+    box = page.locator("#weight-pop").bounding_box()
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] - 6, y)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, y, steps=8)
+    page.mouse.up()
+    weights = shown(houston.settled())["weights"]
+    assert weights["pop"] / weights["med_hh_income"] == pytest.approx(2, rel=0.05)
+
+
+def test_ties_are_marked_and_equal_cells_have_no_best_ten(houston):
+    page = houston.open("market=houston&w=med_hh_income:1").page
+    expect(page.locator("#markers .pick")).to_have_text(["=1"] * 10)
+    expect(page.locator("#scouted .badge")).to_have_text(["=1"] * 20)
+    houston.open("market=houston&screen=hot_spots&hot=n_stores")
+    expect(page.locator("#side")).to_contain_text("Every cell has the same value")
+    expect(page.locator("#markers .pick, #scouted, #legend .pick")).to_have_count(0)
+
+
+@pytest.mark.acceptance
+def test_the_screening_report_follows_the_weights_and_the_switch(houston):
+    houston.open("market=houston&w=pop:3,med_hh_income:1&free=1")
+    report = houston.printed("screening report")
+    expect(report.locator("#scores")).to_contain_text("residents 75%")
+    chosen = {"weights": {"pop": 3, "med_hh_income": 1}, "exclude_existing": True, "top_n": 10}
+    cells = best(houston, "method_agreement", **chosen)
+    expect(report.locator("table.areas tbody tr")).to_contain_text(cells)
+
+
+def test_validation_can_be_cancelled_and_started_again(houston):
+    houston.show("validation")
+    held = houston.hold("validate")
+    houston.page.goto(f"{houston.server.url}/#market=houston&w=pop:1")
+    houston.wait_for(lambda: held)
+    expect(houston.button("Cancel")).to_have_count(1)
+    houston.press("Cancel")
+    expect(houston.page.locator("#outcome")).to_contain_text("did not finish")
+    houston.page.unroute_all(behavior="ignoreErrors")
+    houston.press("Start again")
+    expect(houston.page.locator("#outcome")).to_contain_text("AUC")
+    assert houston.download("Validation in Excel").path().read_bytes().startswith(b"PK")

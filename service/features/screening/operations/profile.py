@@ -46,7 +46,7 @@ class HexProfile(Result):
     percentiles: dict[str, float | None]
     """For each field and score, the percentage of cells that are lower. Equal ones count half."""
     ranks: dict[str, int | None]
-    """By method; 1 is the best, and ties share a rank. Null where it has no score, or is left out."""
+    """By method; 1 is the best, and ties share a rank. Null if unscored or left out."""
     parts: dict[str, dict[str, float]]
     """By method, what each field adds."""
     why: dict[str, str]
