@@ -1,6 +1,7 @@
 """The packed outlines, read as docs/api.md lays them out."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ def unpacked(reply):
     first_ring, rest = np.split(numbers, [len(head["geoid"]) + 1])
     first_point, steps = np.split(rest, [first_ring[-1] + 1])
     rings = np.split(steps.reshape(-1, 2).cumsum(axis=0), first_point[1:-1])
-    return head, [rings[a:b] for a, b in zip(first_ring, first_ring[1:], strict=False)]
+    return head, [rings[a:b] for a, b in pairwise(first_ring)]
 
 
 @pytest.mark.parametrize(

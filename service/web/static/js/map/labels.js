@@ -45,6 +45,14 @@ const PLACE = {
 /** @type {Style} */
 const LANDMARK = { kind: "place largest", gap: 4, spots: [[0, 0], [0, 12], ...OURS.spots] };
 
+/** A long chain crowds the cities, whose names must then stand aside. @type {Style} */
+const CITY = {
+  kind: "place",
+  gap: 4,
+  spots: [...LANDMARK.spots, [0, 30], [0, -30], [1.4, 0], [-1.4, 0], [0, 42]],
+};
+const CITIES = 12;
+
 /** @param {{scene: Scene}} props */
 export function Labels({ scene }) {
   const { camera } = useApp().map;
@@ -70,16 +78,18 @@ function laidOut({ market, minor, occupied }, { pixelOf, inSight, inWorld }, zoo
   const largest = indexOf(market.places).within(inWorld()).subarray(0, MOST_TRIED);
   const places = Array.from(largest, (row) => market.places[row]);
   const landmarks = largest.filter((row) => row < LANDMARKS).length;
+  const cities = seen.length > CROWD ? CITIES : landmarks;
   /** @type {Box[]} */
   const taken = [...seen, ...occupied.filter((point) => inSight(point))]
     .map(pixelOf)
     .map(([x, y]) => ({ x, y, width: 18, height: 18 }));
   /** @type {[Named[], Style][]} */
   const wanted = [
-    [places.slice(0, landmarks), LANDMARK],
+    [places.slice(0, landmarks), seen.length > CROWD ? { ...CITY, kind: LANDMARK.kind } : LANDMARK],
     [seen.length > CROWD ? [] : seen, OURS],
     [zoom >= CLOSE_UP ? minor : [], OURS],
-    [places.slice(landmarks), PLACE],
+    [places.slice(landmarks, cities), CITY],
+    [places.slice(cities), PLACE],
   ];
   const shown = [];
   for (const [points, { kind, gap, spots }] of wanted) {

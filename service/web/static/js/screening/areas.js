@@ -3,7 +3,6 @@
 /** @import { App } from "../app.js" */
 /** @import { Printable } from "../export/state.js" */
 /** @import { Tab } from "../ui/tabs.js" */
-/** @import { CellLayer } from "../view/view.js" */
 import { useApp, useMarket } from "../context.js";
 import { html } from "../preact.js";
 import { Button, Checkbox, Select } from "../ui/controls.js";
@@ -51,23 +50,15 @@ function Areas() {
     onToggle=${(/** @type {boolean} */ unserved) => commit({ unserved })}>
     ${`Leave out ${servedCells(market, layer)}`}
   <//>`;
-  return html`<div class="scroll">
+  return html`<div class="scroll scouting">
     <div class="basis">
-      <${Method} />
       ${layer === "hot_spots" && html`<${HotSpotField} />`}
       ${weighted && html`<${Weights} />`}
       ${screening.followsClicks.value && html`<${ChosenCells} />`}
       ${screening.canLeaveOut.value && leaveOut}
     </div>
-    <${BestCells} />
+    <div><${BestCells} /></div>
   </div>`;
-}
-
-function Method() {
-  const [{ screening, commit }, market] = [useApp(), useMarket()];
-  return html`<${Select} label="Rank by" value=${screening.layer.value}
-    options=${screening.offered.value.map((id) => [id, nameOf(market, id)])}
-    onChoose=${(/** @type {CellLayer} */ screen) => commit({ screen })} />`;
 }
 
 function HotSpotField() {
@@ -99,7 +90,7 @@ function ChosenCells() {
 }
 
 function BestCells() {
-  const { screening, view, commit, map } = useApp();
+  const [{ screening, view, commit, map }, market] = [useApp(), useMarket()];
   const { shownRanking, ranking, needsCells, layer } = screening;
   const cells = shownRanking.value?.hexes;
   if (!cells) return !needsCells.value && !ranking.error && html`<${Waiting}>Ranking…<//>`;
@@ -125,7 +116,7 @@ function BestCells() {
   });
   return html`
     <div class="list-head">
-      <h2>Best first</h2>${cells.some(({ tied }) => tied) && "Cells marked = are tied"}
+      <h2>${nameOf(market, layer.value)}: best first</h2>${cells.some(({ tied }) => tied) && "= is a tie"}
     </div>
     <ol class="rows scouted ${staleIf(ranking)}" id="scouted">${rows}</ol>`;
 }

@@ -48,7 +48,8 @@ export function cellScene({ screening, view, commit }) {
     minor: [],
     markers: [
       html`<${Pins} points=${market.stores} kindOf=${storeKind} titleOf=${storeName} />`,
-      best.map(
+      // The best lies on top.
+      best.toReversed().map(
         (cell) =>
           html`<${Pin} kind="pick over-cells" point=${cell} title="${markOf(cell)}: ${cell.label}">
             ${markOf(cell)}

@@ -117,7 +117,7 @@ export const validationTab = {
 function Validation() {
   const [{ validation }, market] = [useApp().screening, useMarket()];
   const { methods = [], caveats = [] } = validation.value ?? {};
-  const head = ["Method", "AUC", "Range", "P@k", "P@10", "Less population's", "Verdict"];
+  const head = ["Method", "AUC", "Range", "P@k", "P@10", "Lead over population", "Verdict"];
   const rows = methods.map((trial) => [
     nameOf(market, trial.method),
     fixed(trial.auc, 3),
