@@ -44,7 +44,13 @@ def test_a_cells_card_covers_neither_the_legend_nor_a_numbered_area(houston, wid
 @pytest.mark.parametrize(("width", "height"), TABLETS)
 def test_a_card_never_covers_the_zone_that_was_found_or_clicked(atlanta, width, height):
     atlanta.start_over("market=atlanta", width=width, height=height)
-    atlanta.click_map(0.72, 0.45)
+    far_east = """async () => {
+        const { app } = await import("/static/js/main.js");
+        const { pixelOf, width, height } = app.map.camera.projection.value;
+        const [x, y] = pixelOf({ lon: -83.87, lat: 33.95 });
+        return [x / width, y / height];
+    }"""
+    atlanta.click_map(*atlanta.page.evaluate(far_east))
     expect(atlanta.page.locator("#outlines .selected")).to_have_count(1)
     check_clear(atlanta, "#outlines .selected")
     atlanta.enter("Find a place", "Decatur")
