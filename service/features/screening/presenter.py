@@ -104,7 +104,7 @@ def profile(result: HexProfile) -> Blocks:
         {
             "Method": METHOD_NAMES[method],
             "Score": _figure(score, ".3f"),
-            "Rank": _figure(result.ranks[method], ","),
+            "Rank": "=" * (method in result.tied) + _figure(result.numbers.get(method), ","),
             "Why": result.why[method],
         }
         for method, score in result.scores.items()

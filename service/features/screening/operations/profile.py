@@ -8,7 +8,7 @@ from candy_engine.jit import Flags, Floats
 from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.hot_spots import gi_star
 from candy_engine.screening.overlay import criteria_for, screened_out
-from candy_engine.screening.ranking import percentile, places
+from candy_engine.screening.ranking import best_first, percentile, places
 from candy_engine.screening.screen import Method, Screen
 from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
@@ -46,7 +46,11 @@ class HexProfile(Result):
     percentiles: dict[str, float | None]
     """For each field and score, the percentage of cells that are lower. Equal ones count half."""
     ranks: dict[str, int | None]
-    """By method; 1 is the best, and ties share a rank. Null if unscored or left out."""
+    """By method; 1 is the best. Null where it has no score, or is left out."""
+    numbers: dict[str, int]
+    """By method, its place where it has a rank. Cells that tie share the first one's."""
+    tied: list[str]
+    """The methods by which it ties with another cell."""
     parts: dict[str, dict[str, float]]
     """By method, what each field adds."""
     why: dict[str, str]
@@ -77,12 +81,17 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
     out = bool(screened_out(cells, screen.study)[row])
     criteria = criteria_for(cells, screen.study, request.weights)
     why, ranks = {"overlay": why_overlay(parts["overlay"], criteria, out)}, {}
+    numbers: dict[str, int] = {}
+    tied: list[str] = []
     for engine in screen.engines:
         if engine in methods:
             why[engine] = why_similar(parts[engine], screen.features(engine), row)
     for method, own in scores.items():
         left_out = existing_cells(screen, method, query) & request.exclude_existing
         ranks[method] = _rank(row, own.values, left_out)
+        if ranks[method]:
+            [numbers[method]], [is_shared] = places(own.values, np.array([row]), ~left_out)
+            tied += [method] if is_shared else []
     caveats = []
     if not np.isnan(cells.values["med_hh_income"][row]):
         message = "A cell's income is a mean of its zones' medians, and not itself a median."
@@ -97,6 +106,8 @@ def hex_profile(request: HexRequest, context: Context) -> HexProfile:
         scores={method: known(own.values[row]) for method, own in scores.items()},
         percentiles={name: percentile(values, row) for name, values in ranked.items()},
         ranks=ranks,
+        numbers=numbers,
+        tied=tied,
         parts={method: own for method, own in parts.items() if own},
         why=why,
         cells=len(cells),
@@ -115,9 +126,9 @@ def _methods(screen: Screen, query: Flags | None) -> list[Method]:
 
 
 def _rank(row: int, values: Floats, left_out: Flags) -> int | None:
-    if left_out[row] or np.isnan(values[row]):
-        return None
-    return int(places(values, np.array([row]), ~left_out)[0][0])
+    order = best_first(values)
+    found = np.flatnonzero(order[~left_out[order]] == row)
+    return int(found[0]) + 1 if len(found) else None
 
 
 def _row(request: HexRequest, screen: Screen) -> int:

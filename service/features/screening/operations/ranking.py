@@ -11,7 +11,7 @@ from candy_engine.jit import Flags
 from candy_engine.screening.cells import Cells
 from candy_engine.screening.explanations import why_overlay, why_similar
 from candy_engine.screening.overlay import criteria_for, screened_out
-from candy_engine.screening.ranking import Scores, best_first, places
+from candy_engine.screening.ranking import Scores, best_first
 from candy_engine.screening.screen import Engine, Screen
 from candy_engine.wording import by_reader
 from service.core.operation import Context, operation
@@ -52,7 +52,7 @@ class SimilarRequest(Request):
 class ScoredHex(ListedHex):
     score: float
     rank: int
-    """Among all cells, whether or not some are left out; 1 is the best. Ties share a rank."""
+    """Among all cells, whether or not some are left out; 1 is the best. Ties go by id."""
     parts: dict[str, float]
     """What each field adds: to the score, or for `learned` to its log-odds. Not for embeddings."""
     why: str
@@ -150,12 +150,12 @@ def find_similar(request: SimilarRequest, context: Context) -> LookAlikes:
 
 def _ranked(cells: Cells, scores: Scores, skip: Flags, most: int, why: _Why) -> list[ScoredHex]:
     order = best_first(scores.values)
-    rows = order[~skip[order]][: min(most, len(order))]
-    score, (rank, _) = scores.values[rows], places(scores.values, rows)
+    places = np.flatnonzero(~skip[order])[: min(most, len(order))]
+    rows, score = order[places], scores.values[order[places]]
     parts = [{name: float(part[row]) for name, part in scores.parts.items()} for row in rows]
     whys = list(map(why, parts, rows))
     return ScoredHex.listed(
-        cells, rows, scores.values, ~skip, score=score, rank=rank, parts=parts, why=whys
+        cells, rows, scores.values, ~skip, score=score, rank=places + 1, parts=parts, why=whys
     )
 
 

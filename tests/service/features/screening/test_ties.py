@@ -27,18 +27,17 @@ def layer(**arguments):
 @pytest.mark.parametrize("leave_out", [False, True])
 def test_tied_cells_share_their_place_in_the_list_and_on_the_card(leave_out):
     every = BY_INCOME | {"top_n": 880}
-    scores = [cell["score"] for cell in call("overlay_suitability", **every)["hexes"]]
     cells = call("overlay_suitability", **every, exclude_existing_independents=leave_out)["hexes"]
     listed = [cell["score"] for cell in cells]
     for cell in cells:
         above, below = cell["score"] + 1e-9, cell["score"] - 1e-9
-        assert cell["rank"] == 1 + sum(score > above for score in scores)
         assert cell["number"] == 1 + sum(score > above for score in listed)
         assert cell["tied"] == (sum(below < score < above for score in listed) > 1)
     assert [cell["number"] for cell in cells[:3]] == [1, 1, 1]
     for cell in (cells[2], cells[100]):
         card = call("hex_profile", **BY_INCOME, h3=cell["h3"], exclude_existing=leave_out)
-        assert card["ranks"]["overlay"] == cell["number"]
+        assert card["numbers"]["overlay"] == cell["number"]
+        assert ("overlay" in card["tied"]) == cell["tied"]
 
 
 def test_ties_are_marked_in_the_terminal_on_the_map_and_in_agreement():

@@ -23,7 +23,7 @@ export function CellCard({ cell }) {
 }
 
 /** @param {{found: Result<"hex_profile">}} props */
-function CellFigures({ found: { scores, ranks, why, fields, percentiles } }) {
+function CellFigures({ found: { scores, ranks, numbers, tied, why, fields, percentiles } }) {
   const [{ profile, layer }, market] = [useApp().screening, useMarket()];
   const chosen = profile.args?.query.length;
   // The learned model goes by the shops, whichever cells are chosen.
@@ -33,7 +33,7 @@ function CellFigures({ found: { scores, ranks, why, fields, percentiles } }) {
     scoreOf(method, scores[method]),
     scores[method] !== null && ranks[method] === null
       ? html`<abbr title="Left out of the list">out</abbr>`
-      : fixed(ranks[method], 0),
+      : `${tied.includes(method) ? "=" : ""}${fixed(numbers[method] ?? null, 0)}`,
   ]);
   const known = Object.entries(market.screening.fields).map(([name, label]) => [
     titled(label),
