@@ -286,7 +286,7 @@ _PIXEL_OF = """async (point) => {
 def test_a_brokers_list_goes_into_the_link_without_its_notes(chain):
     page, near = chain.page, chain.server.call("describe_market", market="network")["stores"]
     lines = [
-        f"{n},Lot {n},{s['lon'] + 0.01},{s['lat']},9000,secret" for n, s in enumerate(near[4:8])
+        f"{n},Lot {n},{s['lon'] + 0.01},{s['lat']},90000,secret" for n, s in enumerate(near[4:8])
     ]
     chain.choose_file("lots.csv", "\n".join(["id,name,lon,lat,rent,remark", *lines]).encode())
     expect(page.locator("#sites [data-site]")).to_have_count(4)
@@ -299,7 +299,7 @@ def test_a_brokers_list_goes_into_the_link_without_its_notes(chain):
     assert "secret" not in page.url
     assert rows(chain.reload(), "#plan .picks > li") == [("1", "Lot 2")]
     plan = chain.server.call("find_sites", **linked(chain))
-    assert (plan["picks"][0]["site"], plan["picks"][0]["yearly_cost"]) == ("2", 109_000)
+    assert (plan["picks"][0]["site"], plan["picks"][0]["yearly_cost"]) == ("2", 190_000)
     assert chain.figure("gain", "#plan") == round(plan["gain"])
 
 

@@ -161,7 +161,7 @@ function AreaRow({ room, area }) {
   const nearly = next && percent(Math.min(next, 0.99), 0);
   const about = [
     `${count(stores)} now`,
-    uncapped !== null && uncapped !== more && `${count(uncapped)} more with unlimited supply`,
+    uncapped !== null && uncapped !== more && `room for ${count(uncapped)} with unlimited supply`,
     !more && nearly && `best site has ${nearly} of the sales needed`,
   ];
   const own = sites.map((site) => [

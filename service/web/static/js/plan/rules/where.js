@@ -59,6 +59,10 @@ function Where() {
   const chooser = (how) => html`<${Select} label="${titled(how)} a site" value=""
     options=${[["", "Choose…"], ...free.map(({ id, name }) => [id, name])]}
     onChoose=${(/** @type {string} */ id) => id && app.plan.mark(id, how)} />`;
+  const marking =
+    source === "anywhere"
+      ? html`<p class="hint across">Click a zone to require a store there, or to exclude it.</p>`
+      : free.length <= MOST_LISTED && [chooser("require"), chooser("exclude")];
   return html`<div class="editor" role="group" aria-label="Where to open">
     ${radio("anywhere", "Anywhere that people live", true)}
     ${radio("kept", `At our kept candidates (${count(market.candidates)})`, market.candidates)}
@@ -77,11 +81,7 @@ function Where() {
         <${Button} class="small" onClick=${() => choose("list")}>Use that one<//>
       </p>`
     }
-    ${
-      source === "anywhere"
-        ? html`<p class="hint across">Click a zone to require a store there, or to exclude it.</p>`
-        : free.length <= MOST_LISTED && [chooser("require"), chooser("exclude")]
-    }
+    ${app.shows("plan") && marking}
   </div>`;
 }
 
