@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from candy_engine import limits
-from candy_engine.wording import by_reader, labelled
-from service.core.cash.requests import CashRequest
+from candy_engine.wording import by_reader
 from service.core.cash.results import CashFlows
 from service.core.cash.wording import cash_table, irr_cell, terms_sentence
 from service.core.formatting import (
@@ -25,6 +24,7 @@ from service.features.planning.certainty_wording import chance_figure, how_sure
 from service.features.planning.change_wording import interval, place_of
 from service.features.planning.pack import Pack
 from service.features.planning.results import Closure, Expansion, Pick, PlanYear, SitePlan
+from service.features.planning.rules_wording import rules_of
 from service.features.sites.presenter import changes
 
 _LEAST_CHANGE, _MOST_STORES = 0.001, 100
@@ -251,20 +251,9 @@ def owners(plan: SitePlan) -> Table:
 def proof(pack: Pack) -> Iterator[str]:
     """It names any rule that the bound leaves out."""
     yield pack.plan.proof
-    elsewhere = {*CashRequest.model_fields, "budget", "yearly_budgets", "objective", "hurdle_rate"}
-    if given := pack.request.model_dump(exclude=elsewhere, exclude_defaults=True):
-        rules = "; ".join(f"{labelled(name)}: {_rule(value)}" for name, value in given.items())
-        yield f"The rules and options that were given are these. {rules[0].upper()}{rules[1:]}."
+    if rules := rules_of(pack):
+        yield f"The plan's rules: {'; '.join(rules)}."
     yield "The proof is about the model: it does not say that the model is right."
-
-
-def _rule(value: object) -> str:
-    if isinstance(value, dict):
-        return listed([f"{key}{by_reader('=', ' ')}{_rule(one)}" for key, one in value.items()])
-    if isinstance(value, list):
-        named = all(isinstance(one, str) for one in value)
-        return listed(value, 8) if named else f"({len(value):,} listed)"
-    return "yes" if value is True else f"{value:,.12g}" if isinstance(value, float) else str(value)
 
 
 def caveats(plan: SitePlan) -> list[Note]:

@@ -86,7 +86,7 @@ def test_a_plan_over_years_has_every_part(packed, tmp_path):
     assert (row[0], row[2]) == (FORMULA, shown(stays["change"], signed=True))
     assert cells(page, ".recapture tbody tr")[0][0] == MARKUP
     assert plan["proof"] in page.locator("#proof").inner_text()
-    assert "may_close s1; min_closures 1" in page.locator("#proof").inner_text()
+    assert f"{MARKUP} may close; it closes at least 1 store" in page.locator("#proof").inner_text()
     assert page.locator("img, script").count() == 0
     assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 2
 

@@ -1,6 +1,7 @@
 """The Plan and Whitespace tabs, and the editors of a scenario's other changes."""
 
 import json
+import re
 from urllib.parse import quote
 
 import openpyxl
@@ -61,7 +62,7 @@ def choose(board, label, option):
 
 
 def check_everywhere(board, plan):
-    """The screen, the pack and the workbook all give this plan."""
+    """The screen, the pack and the workbook all give this plan. It returns the pack's proof."""
     page, cash = board.page, plan["cash"]
     decisions = [*sorted(plan["picks"], key=lambda pick: pick["rank"]), *plan["closures"]]
     decisions = list(enumerate([*decisions, *plan["expansions"]], 1))
@@ -101,7 +102,9 @@ def check_everywhere(board, plan):
     printed = pack.locator("#decisions tr:has(.number)").all_inner_texts()
     for (_, one), text in zip(by_year, printed, strict=True):
         assert typeset(short_dollars(one["marginal_gain"])) in text
+    said = pack.locator("#proof").inner_text()
     board.keys("Escape")
+    return said
 
 
 def test_a_constrained_plan_is_the_same_on_screen_in_print_and_in_the_workbook(chain):
@@ -141,7 +144,9 @@ def test_a_constrained_plan_is_the_same_on_screen_in_print_and_in_the_workbook(c
     expect(page.locator("#rules .count")).to_have_text("5 set")
     expect(page.locator("#markers .excluded")).to_have_count(1)
     expect(page.locator("#rings .territory")).to_have_count(1)
-    check_everywhere(chain, plan)
+    said = check_everywhere(chain, plan)
+    assert f"must not open in zone {best['geoid']}" in said
+    assert "no store loses over 29% of its sales" in said
 
     page.locator("#marked li:has(.excluded) button").click()
     assert "exclude" not in linked(chain.settled())
@@ -174,7 +179,7 @@ def test_a_plan_with_closures_and_years_is_the_same_everywhere_and_is_adopted_wh
     plan = chain.server.call("find_sites", **asked)
     assert all((plan["picks"], plan["closures"], plan["expansions"]))
     assert {pick["year"] for pick in plan["picks"]} == {1, 2}
-    check_everywhere(chain, plan)
+    assert "it must open Site 1; any store may close; s003 must" in check_everywhere(chain, plan)
     expect(page.locator("#markers .closure")).to_have_count(len(plan["closures"]))
     content = exported(chain)
     assert [one["name"] for one in content["closed"]] == [one["name"] for one in plan["closures"]]
@@ -330,6 +335,7 @@ def test_every_rule_is_accessible(chain, theme):
     assert violations(chain) == []
 
 
+@pytest.mark.acceptance
 def test_without_a_margin_the_page_says_what_needs_one(riverton):
     riverton.show("plan")
     expect(riverton.button("Best NPV")).to_be_disabled()
@@ -338,3 +344,24 @@ def test_without_a_margin_the_page_says_what_needs_one(riverton):
     room = riverton.server.call("whitespace", market="riverton", min_index=80)
     expect(riverton.page.locator("#markers .room")).to_have_count(room["more"])
     expect(riverton.page.locator("#whitespace")).to_contain_text("80% of what our average store")
+
+
+@pytest.mark.acceptance
+def test_unfitted_or_weak_a_plan_with_closures_shows_no_returns(board, web_home, elsewhere):
+    sales = range(600_000, 1_300_000, 100_000)
+    small_chain(web_home / "markets" / "shaky", stores=7, sales=sales)
+    link = with_rules("market=shaky&budget=500000", may_close="any", min_closures=1, effort="quick")
+    page = board.open(link).page
+    expect(page.locator(".headline")).to_contain_text("unfitted")
+    expect(page.locator("#plan")).not_to_contain_text(re.compile("NPV|IRR|pays back", re.I))
+
+    elsewhere("apply_calibration", market="shaky")
+    plan = board.reload().server.call("find_sites", **linked(board))
+    assert plan["unit"] == "index"
+    page.locator(".picks .row:has(.closure)").click()
+    markup = page.locator("#plan .headline, .picks").evaluate_all(_HTML)
+    shown = set(re.findall(r"\$\d+(?:[.,]\d+)*[kM]?", markup))
+    assert shown <= {"$0", "$500k", "$100k", "$100,000"}  # the budget, and a store's own costs
+
+
+_HTML = "all => all.map(one => one.innerHTML).join()"

@@ -52,11 +52,14 @@ export function BudgetCurve({ plan }) {
     ]);
     return html`<div class="curve"><h2>${heading}</h2><${Facts} rows=${rows} /></div>`;
   }
+  // A closure can gain with no budget at all, and a required site rules a small budget out.
+  const { may_close, require } = app.plan.rules.value;
+  const fromNothing = !may_close && !require;
   const last = Math.max(...dots.map(({ budget }) => budget));
   /** @param {Axis} x @param {Axis} y */
   const marks = (x, y) => [
     html`<path class="line"
-      d=${pathOf([[x(0), y(0)], ...dots.map((dot) => [x(dot.budget), y(dot.value)])])} />`,
+      d=${pathOf([...(fromNothing ? [[x(0), y(0)]] : []), ...dots.map((dot) => [x(dot.budget), y(dot.value)])])} />`,
     dots.map(
       ({ budget, value, chosen, title }) => html`<circle
         class=${classes("dot", chosen && "chosen")} cx=${x(budget)} cy=${y(value)}

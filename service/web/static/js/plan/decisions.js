@@ -54,12 +54,20 @@ function Row({ plan, one }) {
       <span class="badge ${badgeOf(plan, one)}">${one.number}</span>
       <span class="naming">
         <span class="name" title=${one.name}>${one.name}</span>
-        <span class="hint">${one.kind === "pick" ? aboutPick(plan, one) : one.does}</span>
+        <span class="hint">${about(plan, one)}</span>
       </span>
       <span class="figures">${adds}</span>
     </button>
     ${open && html`<${Details} plan=${plan} one=${one} />`}
   </li>`;
+}
+
+/** @param {Plan} plan @param {Decision} one */
+function about(plan, one) {
+  if (one.kind === "pick") return aboutPick(plan, one);
+  if (one.kind === "expansion") return `${one.does} · costs ${shortDollars(one.of.cost)}`;
+  const { yearly_saving: saved } = one.of;
+  return joined([one.does, saved && `saves ${shortDollars(saved)} a year in costs`]);
 }
 
 /** @param {Plan} plan @param {Opening} one */

@@ -116,7 +116,7 @@ function Proof({ plan: { gap, bound, proof, unit } }) {
   const limit = gap === 0 ? "more" : `over ${dollars(Math.ceil(bound))}`;
   return html`<p class="proof" title=${proof}>
     <strong data-figure="gap">${gap === 0 ? "Proven the best" : near}</strong>
-    ${(gap === 0 || unit === "dollars") && html`<span>${gap === 0 ? "No plan within these rules" : "None"} gains ${limit}.</span>`}
+    ${(gap === 0 || unit === "dollars") && html`${" "}<span>${gap === 0 ? "No plan within these rules" : "None"} gains ${limit}.</span>`}
   </p>`;
 }
 
@@ -134,6 +134,6 @@ function Owners({ plan }) {
   if (!rows.length) return html`<p class="hint">No owner of a territory is noticeably touched.</p>`;
   const sales = isUnfitted(plan) ? "Unfitted" : "Sales";
   return html`<div id="owners">
-    <${Table} head=${["Owner", sales, "Share", "On its land"]} rows=${rows} />
+    <${Table} head=${["Owner", sales, "Share", "New inside"]} rows=${rows} />
   </div>`;
 }

@@ -97,7 +97,9 @@ export function decisionsOf(plan, market) {
   });
   const closures = plan.closures.map((of) => {
     const move = plan.moves.find(({ id }) => id === of.id);
-    const does = move ? `Moves ${move.km.toFixed(1)} km, to ${ranks.get(move.site)}` : "Closes";
+    const does = move
+      ? `Moves ${move.km.toFixed(1)} km, to pick ${ranks.get(move.site)}`
+      : "Closes";
     const listed = { key: `close ${of.id}`, name: of.name, does, point: of };
     return { kind: /** @type {const} */ ("closure"), of, ...listed };
   });
