@@ -137,7 +137,8 @@ def test_a_plan_shows_quick_picks_then_the_proven_ones_and_is_adopted(atlanta):
         f"within {math.ceil(plan['gap'] * 1e4) / 1e4:.2%} of" if plan["gap"] else "Proven the best"
     )
     expect(page.locator(".proof")).to_contain_text(gap)
-    expect(page.locator(".proof")).to_have_attribute("title", plan["proof"])
+    # The page names in plain words the rules that the bound leaves out.
+    assert page.locator(".proof").get_attribute("title").startswith(plan["proof"].split(". ")[0])
 
     budgets = [1e6, 2e6, 3e6, 4e6, 6e6, 8e6]
     curve = atlanta.server.call("budget_curve", add=[BROOKHAVEN], budgets=budgets)

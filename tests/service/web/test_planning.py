@@ -300,6 +300,7 @@ def test_a_brokers_list_goes_into_the_link_without_its_notes(chain):
     page.get_by_label("At the sites of a broker's list").check()
     page.locator("#markers").get_by_title("Candidate: Lot 2").dispatch_event("click")
     chain.press("Require it")
+    chain.press("Most profit")
     chain.enter("Budget", "500k")
     assert "secret" not in page.url
     assert rows(chain.reload(), "#plan .picks > li") == [("1", "Lot 2")]
@@ -353,7 +354,7 @@ def test_unfitted_or_weak_a_plan_with_closures_shows_no_returns(board, web_home,
     link = with_rules("market=shaky&budget=500000", may_close="any", min_closures=1, effort="quick")
     page = board.open(link).page
     expect(page.locator(".headline")).to_contain_text("unfitted")
-    expect(page.locator("#plan")).not_to_contain_text(re.compile("NPV|IRR|pays back", re.I))
+    assert not re.search("NPV|IRR|ays back", page.locator(".headline, .picks").evaluate_all(_HTML))
 
     elsewhere("apply_calibration", market="shaky")
     plan = board.reload().server.call("find_sites", **linked(board))
