@@ -14,6 +14,11 @@ from tests.support.source_replies import shop
 from tests.support.source_server import public_sources
 from tests.support.two_state_market import TRACTS
 
+FORGET_DRAFTS = """async () => {
+    const { data } = (await import("/static/js/main.js")).app;
+    data.rows.open(null);
+    data.discard();
+}"""
 STORES = "id,name,lon,lat,Manager\nb1,Old Town,-93.69,41.51,Al\nb2,Mill,-93.66,41.53,Bo\n"
 
 
@@ -29,7 +34,8 @@ def mine(web_home):
 
 @pytest.fixture
 def data(shared, mine):
-    yield shared.start_over("market=mine", width=1024, height=640)
+    shared.start_over("market=mine", width=1024, height=640).page.evaluate(FORGET_DRAFTS)
+    yield shared
     shared.check_clean()
 
 
@@ -93,10 +99,10 @@ def test_a_deleted_market_can_be_brought_back_later(data, mine):
     data.press("Delete this market")
     data.double_click("Delete the market", lambda: "mine" not in page.url)
     assert not mine.exists()
-    data.reload()
+    data.open("start")
     page.get_by_text("Deleted markets (1)").click()
     data.press("Restore mine")
-    expect(status(data)).to_contain_text("Restored mine.")
+    expect(page.get_by_label("Market", exact=True)).to_have_value("mine")
     assert (mine / "stores.csv").read_text() == STORES
 
 
@@ -116,8 +122,10 @@ def test_settings_are_refused_plainly_kept_and_saved_and_the_market_is_renamed(d
     expect(page.get_by_text("Store format: drive thru")).to_be_visible()
     assert violations(data) == []
     page.get_by_text("Rename or delete this market").click()
+    page.get_by_label("Trade", exact=True).fill("pies")
     data.enter("Name of the market", "mine-2")
     expect(status(data)).to_contain_text("Renamed to mine-2.")
+    expect(page.get_by_label("Trade", exact=True)).to_have_value("pies")
     market = data.server.call("describe_market", market=data.settled().args()["market"])
     assert (market["market"], market["margin"], market["formats"][-1]["cost"]) == (
         "mine-2",
@@ -175,7 +183,7 @@ def test_competitors_are_chosen_and_fetched_and_a_sharp_fall_is_asked_about(brow
         assert not sources.asked
         board.press("Fetch")
         expect(refresh).to_contain_text("The market has 5 competitors.")
-        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        shutil.rmtree(tmp_path / "downloads")
         sources.hold(TRACTS, shops[:1])
         board.press("Fetch")
         expect(refresh).to_contain_text("fell by 80%")

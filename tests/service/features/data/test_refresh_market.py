@@ -73,6 +73,7 @@ def test_the_market_can_be_changed_during_a_download_and_cancel_changes_nothing(
     assert not (forks.path / "snapshot").exists()
 
 
+@pytest.mark.acceptance
 def test_sources_that_cannot_be_reached_are_named_plainly(sources, town, ask, monkeypatch):
     with pytest.raises(InputError, match="Choose the kinds of competitor"):
         ask("refresh_market")

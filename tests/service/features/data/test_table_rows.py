@@ -56,6 +56,7 @@ def tried(folder, kind, action, at=None, **cells):
     return contents.rows.collect(), after.rows.collect()
 
 
+@pytest.mark.acceptance
 def test_every_kind_that_can_be_imported_is_listed_with_where_it_came_from(
     town, ask, run, tmp_path
 ):
@@ -126,6 +127,7 @@ def test_a_row_that_breaks_the_market_changes_nothing(town, edit):
     assert (town / "stores.csv").read_bytes() == before
 
 
+@pytest.mark.acceptance
 def test_the_one_bad_cell_of_a_market_that_does_not_build_can_be_mended(town, ask, edit):
     (town / "stores.csv").write_text("id,lon,lat,sales\na,-93.69,41.51,9x\nb,-93.66,41.53,\n")
     assert ask("list_tables")["caveats"][0]["code"] == "does_not_build"
@@ -156,6 +158,7 @@ def test_each_kind_changes_only_the_cell_that_was_typed(home, tmp_path, kind, fi
     assert after.to_dicts() == [before.row(0, named=True) | cells, *before[1:].to_dicts()]
 
 
+@pytest.mark.acceptance
 def test_a_first_row_makes_the_table_and_the_last_can_be_deleted(town, ask, edit):
     edit("candidates", "add", name="Mill Rd", lon=-93.65, lat=41.52, rent="$4,000/month")
     assert [row["rent"] for row in rows_of(ask("read_table", kind="candidates"))] == [48_000]
@@ -216,6 +219,7 @@ def test_a_history_is_searched_sorted_and_corrected(town, ask):
             tried(town, "history", "change", 37, **cells)
 
 
+@pytest.mark.acceptance
 def test_the_workbook_holds_the_rows_under_their_labels(town):
     (town / "stores.csv").write_text(
         "id,name,lon,lat,Manager\n10,=1+1,-93.69,41.51,Al\n9,B,-93.6,41.5,\n"

@@ -15,17 +15,14 @@ export const when = (time) => TIMES.format(new Date(time));
 /** @param {{isExample: boolean}} props */
 export function MarketName({ isExample }) {
   const app = useApp();
-  const { data, offers, commit, openMarket } = app;
+  const { data, offers, openMarket } = app;
   const market = data.name.value;
   const name = useSignal(market);
   if (!offers("rename_market") || isExample) return null;
   /** @param {SubmitEvent} event */
-  async function onSubmit(event) {
+  function onSubmit(event) {
     event.preventDefault();
-    const renamed = await data.saving.run("rename_market", { market, name: name.value });
-    if (!renamed) return;
-    commit({ market: renamed.market });
-    data.done.value = { market: renamed.market, text: `Renamed to ${renamed.market}.` };
+    data.rename(name.value);
   }
   async function act() {
     const gone = await data.saving.run("delete_market", { market });

@@ -9,13 +9,23 @@ import { SettingField } from "./setting.js";
 import { useReading } from "./state.js";
 import { Pending } from "./status.js";
 
-/** It needs nothing around it, and goes on when it is out of sight. */
-export function Refresh() {
+/** A fetch goes on when this is out of sight. @param {{children: string}} props its heading */
+export function RefreshFold({ children }) {
   const { data, offers } = useApp();
+  return (
+    offers("refresh_market") &&
+    html`<details class="data-fold" id="refresh" open=${data.refreshed.value !== null}>
+      <summary>${children}</summary>
+      <div class="aside"><${Refresh} /></div>
+    </details>`
+  );
+}
+
+function Refresh() {
+  const { data } = useApp();
   const { refreshing, refreshed, typed, name } = data;
   const found = useReading(data.settings);
   const withCensus = useSignal(false);
-  if (!offers("refresh_market")) return null;
   if (!found) return html`<${Pending} of=${data.settings} />`;
   const plan = found.refresh;
   if (plan.problem) return html`<p>${plan.problem}</p>`;

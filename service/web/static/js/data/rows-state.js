@@ -73,6 +73,10 @@ export function createRows({ name, reading, saving, done }) {
     /** @param {Page} page @param {Row | null} row @param {Draft["cells"]} [cells] */
     edit: ({ kind, noun, version, columns, editable }, row, cells = {}) =>
       turnTo({ draft: { table: { kind, noun, version, columns, editable }, row, cells } }),
+    /** @param {string} former @param {string} market its new name */
+    follow(former, market) {
+      kept.value = { ...kept.peek(), [former]: {}, [market]: kept.peek()[former] ?? {} };
+    },
     close: () => turnTo({ draft: null }),
     /** @param {Draft["cells"]} cells */
     type: (cells) =>

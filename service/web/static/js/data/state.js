@@ -30,7 +30,7 @@ import { createRows } from "./rows-state.js";
 export function createData(core) {
   const shared = createShared(core);
   const { reading, name, done, saving } = shared;
-  const restoring = core.writing();
+  const [rows, restoring] = [createRows(shared), core.writing()];
   /** What was typed and is not yet saved, by market and key. It survives a reload. */
   const drafts = sessionSignal(
     "candy-settings",
@@ -45,7 +45,7 @@ export function createData(core) {
 
   return {
     ...shared,
-    rows: createRows(shared),
+    rows,
     tables: reading("list_tables"),
     settings: reading("market_settings"),
     history: reading("market_history"),
@@ -84,12 +84,24 @@ export function createData(core) {
         null
       ),
     ),
+    /** What was typed goes with it. @param {string} wanted */
+    async rename(wanted) {
+      const former = name.value;
+      const renamed = await saving.run("rename_market", { market: former, name: wanted });
+      if (!renamed) return;
+      const { market } = renamed;
+      drafts.value = { ...drafts.peek(), [former]: {}, [market]: drafts.peek()[former] ?? {} };
+      rows.follow(former, market);
+      core.commit({ market });
+      done.value = { market, text: `Renamed to ${market}.` };
+    },
     restoring,
     /** @param {{market: string, number: number}} deleted @param {typeof saving} [action] */
     async restore({ market, number }, action = restoring) {
       const back = await action.run("restore_market", { market, number });
       if (!back) return;
       core.openMarket(back.market);
+      core.starting.value = false;
       const as = back.market === market ? "" : ` as ${back.market}`;
       done.value = { market: back.market, text: `Restored ${market}${as}.` };
     },

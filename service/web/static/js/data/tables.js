@@ -9,7 +9,7 @@ import { joined } from "../ui/format.js";
 import { RowEditor } from "./editor.js";
 import { LoadButtons } from "./load.js";
 import { RowPins } from "./pins.js";
-import { Refresh } from "./refresh.js";
+import { RefreshFold } from "./refresh.js";
 import { Rows } from "./rows.js";
 import { useReading } from "./state.js";
 import { Broken, Pending, Status } from "./status.js";
@@ -46,7 +46,6 @@ export const tablesTab = {
 
 /** @param {{tables: ListedTable[]}} props */
 function Tables({ tables }) {
-  const { offers, data } = useApp();
   const first = tables.filter(({ loaded, basic }) => loaded || basic);
   const rest = tables.filter((one) => !first.includes(one));
   const list = (/** @type {ListedTable[]} */ some) =>
@@ -63,13 +62,7 @@ function Tables({ tables }) {
           ${list(rest)}
         </details>`
       }
-      ${
-        offers("refresh_market") &&
-        html`<details class="data-fold" id="refresh" open=${data.refreshed.value !== null}>
-          <summary>Fetch competitors and census figures from public sources</summary>
-          <div class="aside"><${Refresh} /></div>
-        </details>`
-      }
+      <${RefreshFold}>Fetch competitors and census figures from public sources<//>
     </div>`;
 }
 

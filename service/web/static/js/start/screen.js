@@ -1,6 +1,7 @@
 /** The first screen: drop a store list, name a place, or open a market. */
 
 import { useApp } from "../context.js";
+import { DeletedMarkets } from "../data/markets.js";
 import { openFiles } from "../importing/open.js";
 import { html, useLayoutEffect } from "../preact.js";
 import { Notices } from "../shell/notices.js";
@@ -29,6 +30,7 @@ export function StartScreen() {
         <${Markets} title=${canMake ? "Your markets" : "Markets"} names=${start.own.value} />
         <${Markets} title="Or look around an example" names=${markets.value.examples} />
       </div>
+      <${DeletedMarkets} />
     </div>`;
   return html`
     <header>

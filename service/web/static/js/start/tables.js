@@ -1,6 +1,7 @@
 /** The steps that load a table: our stores with their sales, and the competitors. */
 
 import { useApp, useMarket } from "../context.js";
+import { RefreshFold } from "../data/refresh.js";
 import { openImport } from "../importing/open.js";
 import { html } from "../preact.js";
 import { Button } from "../ui/controls.js";
@@ -78,5 +79,6 @@ function Competitors() {
         ${competitors ? "Replace the list" : "Choose a list of competitors"}
       <//>
     </div>
+    <${RefreshFold}>Or fetch them from public sources<//>
   <//>`;
 }
