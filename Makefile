@@ -1,6 +1,7 @@
 VENV ?= .venv
 export PYTHON VENV
 BIN := $(VENV)/bin
+IN_FIREFOX := tests/service/web/test_journey.py tests/service/web/test_every_view.py
 
 .PHONY: plan test lint lint-ruff lint-mypy lint-imports lint-js acceptance benchmark
 
@@ -26,13 +27,19 @@ lint-imports: $(VENV)/.dev
 lint-js: $(VENV)/.dev node_modules/.installed
 	npm run --silent check
 
-acceptance: $(VENV)/.acceptance $(VENV)/roads/.installed
+acceptance: $(VENV)/.acceptance $(VENV)/roads/.installed $(VENV)/firefox/.installed
 	./run test -m acceptance
+	PYTHONPATH=$(VENV)/firefox $(BIN)/pytest --firefox -m "not roads" $(IN_FIREFOX)
 	$(VENV)/roads/bin/pytest -m roads tests/warehouse/travel
 
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m benchmarks.load
+
+# Later releases of Playwright send a command that Firefox ESR does not know.
+$(VENV)/firefox/.installed: $(VENV)/.acceptance
+	$(BIN)/uv pip install --python $(BIN)/python --target $(@D) "playwright==1.62.*"
+	@touch $@
 
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund

@@ -1,4 +1,4 @@
-"""A real Chromium for tests of pages. It reaches files and loopback, and nothing else."""
+"""A real browser for tests of pages. It reaches files and loopback, and nothing else."""
 
 import os
 import shutil
@@ -20,6 +20,8 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--no-proxy-server",
 ]
+
+_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 
 @dataclass
@@ -48,8 +50,24 @@ def chromium():
 
 
 @contextmanager
+def firefox():
+    """The system's own, driven over WebDriver BiDi."""
+    path = need(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.firefox.launch(
+            channel="moz-firefox", executable_path=path, firefox_user_prefs=_PREFERENCES
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
 def open_tab(browser, url=None, *, width=1280, height=800, **options):
     """A tab with storage of its own. `options` go to Playwright's `new_context`."""
+    if browser.browser_type.name != "chromium":
+        options = {}  # Firefox has no command to emulate media, or to grant the clipboard
     with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
         context.set_default_timeout(60_000)
         tab = Tab(context.new_page())

@@ -108,12 +108,16 @@ class Dashboard:
             self.wait_for(first_done)
             self.settled()
 
+    def pick(self, button, file):
+        """Press a button that asks for a file, and give it one."""
+        with self.page.expect_file_chooser() as asking:
+            self.page.get_by_role("button", name=button).click()
+        asking.value.set_files(file)
+
     def choose_file(self, name, content):
         self.show("sites")
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        with self.page.expect_file_chooser() as asking:
-            self.page.get_by_role("button", name=re.compile("Choose a(nother)? file")).click()
-        asking.value.set_files(file)
+        self.pick(re.compile("Choose a(nother)? file"), file)
         named = self.page.locator("#import-title, .list-source .name").filter(has_text=name)
         expect(named.first).to_be_visible()
         if self.settled().page.locator("#import[open]").count():  # it may be of another kind

@@ -3,12 +3,14 @@ from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 from urllib.parse import unquote_plus
 
+import numpy as np
 import pytest
 
 from service import call
-from tests.support.browser import chromium
+from tests.support.browser import chromium, firefox
 from tests.support.chains import read_rows, small_chain, write_rows
-from tests.support.dashboard import dashboard
+from tests.support.dashboard import MARKUP, dashboard
+from tests.support.histories import rows_of, weekly_sales
 from tests.support.markets import bakery
 from tests.support.servers import census_reply, on_loopback, serving
 from warehouse.market.home import find_market
@@ -83,8 +85,8 @@ def saved(server):
 
 
 @pytest.fixture(scope="package")
-def browser():
-    with chromium() as opened:
+def browser(pytestconfig):
+    with firefox() if pytestconfig.getoption("firefox") else chromium() as opened:
         yield opened
 
 
@@ -105,6 +107,29 @@ def twelve(web_home, elsewhere):
     write_rows(folder / "competitors.csv", rivals)
     for market in ("twelve", "riverton"):  # the server would start a process for each
         elsewhere("describe_market", market=market)
+
+
+@pytest.fixture(scope="session")
+def full(web_home, elsewhere):
+    """A fitted chain with a history, a supplier and customers."""
+    folder = small_chain(web_home / "markets" / "full", stores=10, noise=0.15)
+    stores = read_rows(folder / "stores.csv")
+    ids, yearly = [one["id"] for one in stores], np.array([float(s["sales"]) for s in stores])
+    rows_of(weekly_sales(yearly, 130), ids).write_parquet(folder / "history.parquet")
+    supplier = {"supplier": MARKUP, "category": "*", "lead_time_days": 10, "case_value": 240}
+    write_rows(folder / "suppliers.csv", [supplier])
+    zones = [
+        {"geoid": f"z{at:03}"} | zone for at, zone in enumerate(read_rows(folder / "zones.csv"))
+    ]
+    write_rows(folder / "zones.csv", zones)
+    elsewhere("apply_calibration", market="full")
+    visits = [
+        {"store_id": ids[at], "geoid": zones[at + step]["geoid"], "visits": 900 // (1 + 8 * step)}
+        for at in (0, 1)
+        for step in (0, 1)
+    ]
+    write_rows(folder / "customers.csv", visits)
+    return elsewhere("describe_market", market="full")
 
 
 @pytest.fixture

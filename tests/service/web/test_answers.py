@@ -3,39 +3,15 @@
 import csv
 from datetime import timedelta
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from service.core.formatting import dollars
-from tests.support.chains import read_rows, small_chain, write_rows
+from tests.support.chains import small_chain
 from tests.support.dashboard import MARKUP, sheet, violations
-from tests.support.histories import MONDAY, rows_of, weekly_sales
+from tests.support.histories import MONDAY
 
 FULL = {"market": "full"}
-SUPPLIER = {"supplier": MARKUP, "category": "*", "lead_time_days": 10, "case_value": 240}
-
-
-@pytest.fixture(scope="module")
-def full(web_home, elsewhere):
-    """A fitted chain with a history, a supplier and customers."""
-    folder = small_chain(web_home / "markets" / "full", stores=10, noise=0.15)
-    stores = read_rows(folder / "stores.csv")
-    ids, yearly = [one["id"] for one in stores], np.array([float(s["sales"]) for s in stores])
-    rows_of(weekly_sales(yearly, 130), ids).write_parquet(folder / "history.parquet")
-    write_rows(folder / "suppliers.csv", [SUPPLIER])
-    zones = [
-        {"geoid": f"z{at:03}"} | zone for at, zone in enumerate(read_rows(folder / "zones.csv"))
-    ]
-    write_rows(folder / "zones.csv", zones)
-    elsewhere("apply_calibration", **FULL)
-    visits = [
-        {"store_id": ids[at], "geoid": zones[at + step]["geoid"], "visits": 900 // (1 + 8 * step)}
-        for at in (0, 1)
-        for step in (0, 1)
-    ]
-    write_rows(folder / "customers.csv", visits)
-    return elsewhere("describe_market", **FULL)
 
 
 def cells(board, within):
