@@ -1,4 +1,4 @@
-"""Every tab, in each theme and at each size: axe, the keyboard, the fit, the words and the print."""
+"""Every tab, in each theme and at each size: axe, the keyboard, the layout, words and print."""
 
 import re
 
@@ -18,6 +18,7 @@ SIZES = [(1280, 720), (1920, 1080), (768, 1024), (1024, 768)]
 CODE = re.compile(
     r"`|(?<![\w-])--[a-z]|\bcandy [a-z]+ --|\b[a-z]+_[a-z_]+\b|\w\.(toml|csv|parquet)\b"
 )
+BOUNDED = "html, #toolbar, .scenario, .value, .panel-head, #side .scroll"
 CONTROLS = "a[href], button, input, select, summary, [tabindex]"
 _TABS = """async () => {
     const { app } = await import("/static/js/main.js");
@@ -68,9 +69,7 @@ def test_nothing_spills_at_any_size(views):
         for width, height in SIZES:
             board.page.set_viewport_size({"width": width, "height": height})
             board.drawn()
-            parts = board.page.locator(
-                "html, #toolbar, .scenario, .value, .panel-head, #side .scroll"
-            )
+            parts = board.page.locator(BOUNDED)
             found[tab, width] = parts.evaluate_all(_SPILLING)
     assert {view: parts for view, parts in found.items() if parts} == {}
 

@@ -44,11 +44,10 @@ def closed_network():
 
 def store_list(ours):
     """A title, sales in thousands, a blank row, stray spaces, a total and a sheet of notes."""
-    rows = [
-        [f" {row['name']} ", int(row["store_id"]), row["city"].title(), row["lat"], row["lon"]]
-        + [float(row["sales"]) / 1000]
-        for row in ours
-    ]
+    rows = []
+    for row in ours:
+        named = [f" {row['name']} ", int(row["store_id"]), row["city"].title()]
+        rows.append([*named, row["lat"], row["lon"], float(row["sales"]) / 1000])
     head = ["Store Name", "Store #", "City", "Latitude", "Longitude", "Net Sales"]
     total = ["Grand Total", None, None, None, None, sum(row[-1] for row in rows)]
     title = [["Store performance, 2021"], ["($ in thousands)"], []]
@@ -78,7 +77,7 @@ def test_from_workbooks_to_a_printed_pack_and_through_a_restart(
     env = {"CANDY_HOME": tmp_path / "empty", **proxies}
     with serving(**env) as server, dashboard(browser, server) as board:
         page = board.open().page
-        board.pick("Choose the store list", stores)
+        board.pick("Choose a file", stores)
         expect(page.locator(".points-map circle")).to_have_count(len(ours))
         page.get_by_label("Name of the market").fill("Fareway")
         board.press("Make the market")
