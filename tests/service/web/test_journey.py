@@ -84,6 +84,7 @@ def test_from_workbooks_to_a_printed_pack_and_through_a_restart(
         board.pick("Choose a list of competitors", rivals)
         expect(page.locator("#import")).to_contain_text("as our own stores")
         board.press("Import")
+        board.press("Continue")
         page.get_by_label("Gross margin").fill("25%")
         page.get_by_label("Cost to open").fill("250k")
         board.press("Save and continue")

@@ -61,7 +61,7 @@ def test_a_lists_addresses_go_to_the_geocoder_only_once_the_user_agrees(unasked,
 
 def test_a_question_about_units_is_answered_in_the_page(unasked):
     unasked.choose_file("costs.csv", b"name,lon,lat,Cost\nMill,-93.65,41.52,600\n")
-    unasked.press("Thousands")
+    unasked.press("In thousands")
     unasked.page.locator("[data-site] .opener").click()
     unasked.press("Add to the scenario")
     assert unasked.args()["add"][0]["cost"] == 600_000

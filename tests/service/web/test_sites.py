@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from service.core.formatting import short_dollars
 from service.reports.figures import typeset
-from tests.support.chains import small_chain
+from tests.support.chains import read_rows, small_chain, write_rows
 from tests.support.dashboard import MARKUP, sheet, violations
 from tests.support.importing import workbook
 
@@ -82,7 +82,8 @@ def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board)
 
 
 def test_a_corrected_list_survives_a_reload_and_is_printed_exported_and_kept(board, web_home):
-    small_chain(web_home / "markets" / "keeping", stores=4)
+    stores = small_chain(web_home / "markets" / "keeping", stores=4) / "stores.csv"
+    write_rows(stores, [one | {"sales": ""} for one in read_rows(stores)])
     page = board.open("market=keeping").page
     head = ["Property", "Ref", "Lat", "Lng", "Asking Rent", "Rent after incentives"]
     north = [head, *([f"Mill {n}", f"m{n}", 41.6, -93.6 - n / 50, 9e4, 4e4] for n in range(3))]

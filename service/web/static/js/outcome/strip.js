@@ -37,7 +37,7 @@ export function OutcomeStrip() {
   return html`<div class="strip divided ${staleIf(outcome)}">
     <${Figure} part="market" label=${worded(now, "Market spend")} meaning="All demand in the area, and what we draw from outside it"
       value=${now && amount(now.scenario.market, "market")}>
-      <p class="under hint">${market.value && `a year on ${market.value.trade}`}</p>
+      <p class="under hint">${market.value && spentOn(market.value)}</p>
     <//>
     <${Figure} part="revenue" label=${ours}
       meaning="${unfitted ? "Modelled" : "Our"} revenue a year after supply caps, in average weeks"
@@ -50,6 +50,10 @@ export function OutcomeStrip() {
     </div>
   </div>`;
 }
+
+/** A trade with no name goes by its category. @param {{trade: string, categories: string[]}} market */
+const spentOn = ({ trade, categories }) =>
+  categories.includes(trade) ? "a year" : `a year on ${trade}`;
 
 /** A weak fit gives dollars only for today's chain. @param {Outcome} outcome @returns {Outcome} */
 const trusted = (outcome) =>

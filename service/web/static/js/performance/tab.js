@@ -8,8 +8,9 @@ import { Pins } from "../map/pins.js";
 import { html } from "../preact.js";
 import { gapInWords, gapOf, TrackRecord } from "../stores/track-record.js";
 import { Button } from "../ui/controls.js";
+import { Hints } from "../ui/figures.js";
 import { useFirstRows } from "../ui/first-rows.js";
-import { classes, shortDollars, signedPercent } from "../ui/format.js";
+import { classes, messagesOf, shortDollars, signedPercent } from "../ui/format.js";
 import { Missing } from "../ui/missing.js";
 
 /** A smaller gap is drawn as none. */
@@ -56,6 +57,7 @@ function Performance() {
         Actual sales against what the fit predicts from the other stores. A gap includes the model's
         own error, so look at the store before you act on it.
       </p>
+      <${Hints} lines=${messagesOf(market.caveats, /^weak_fit$/)} />
       ${toFit}
     </div>
     <div class="list-head"><h2>Best first</h2>Against predicted</div>

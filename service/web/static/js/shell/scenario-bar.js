@@ -48,7 +48,8 @@ function NotesButton() {
   const result = isScreening.value ? screening.shownRanking.value : outcome.value;
   if (!result) return null;
   const { caveats, sources, checks } = result;
-  const example = caveats.some(({ code }) => code.startsWith("example_"));
+  const examples = caveats.filter(({ code }) => code.startsWith("example_"));
+  const example = examples.every(({ code }) => code === "example_spend") ? "spend" : "data";
   const label = caveats.length ? counted(caveats.length, "caveat") : "Sources";
   function open() {
     const body = html`
@@ -58,7 +59,7 @@ function NotesButton() {
     dialog.value = { title: "About these figures", body };
   }
   return html`<${Button} class="quiet hint" icon="info" onClick=${open}>
-    ${example ? `Example data, ${label}` : label}
+    ${examples.length ? `Example ${example}, ${label}` : label}
   <//>`;
 }
 

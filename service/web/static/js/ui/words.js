@@ -6,6 +6,8 @@ import { Button } from "./controls.js";
 import { count } from "./format.js";
 
 const MOST_ROWS = 200;
+/** A cell of no more letters, such as a date, is not wrapped. */
+const SHORT = 12;
 
 /** @param {{blocks: Block[]}} props */
 export const Words = ({ blocks }) =>
@@ -37,7 +39,7 @@ function WordedTable({ table: { text, headers, figures, cells: rows, note, most 
             .slice(0, shown.value)
             .map(
               (row) =>
-                html`<tr>${row.map((cell, at) => html`<td class=${side(at)}>${cell}</td>`)}</tr>`,
+                html`<tr>${row.map((cell, at) => html`<td class=${side(at) ?? (cell.length <= SHORT ? "short" : null)}>${cell}</td>`)}</tr>`,
             )}
         </tbody>
       </table>
