@@ -9,8 +9,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 _SIZE_LIMITS = ("maxLength", "maxItems", "maxProperties", "propertyNames", "minLength", "minItems")
-_LOWER_LIMITS = ("minimum", "exclusiveMinimum")
-_NEVER_REACHED = 1e5
+_RANGE = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "ge", "le")
 _NULL = {"type": "null"}
 
 
@@ -47,13 +46,13 @@ def _short(schema: JsonSchemaValue, definitions: JsonSchemaValue) -> JsonSchemaV
         schema = (kinds[0] if len(kinds) == 1 else {"anyOf": kinds}) | schema
     short: JsonSchemaValue = {}
     for key, value in schema.items():
-        unreached = key == "maximum" and value >= _NEVER_REACHED
-        unreached |= key in _LOWER_LIMITS and value == 0
+        is_share = key == "maximum" and value <= 1  # which tells 0.05 from 5
         if (
             key in ("title", *_SIZE_LIMITS)
-            or unreached
+            or (key in _RANGE and not is_share)
             or (key == "additionalProperties" and isinstance(value, dict) and "anyOf" in value)
             or value is False
+            or (key == "default" and not value)
             or value in (None, [], {})
         ):
             continue

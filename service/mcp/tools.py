@@ -23,13 +23,15 @@ CORE = (
     "run_sql",
 )
 """The tools of `candy mcp --tools core`, for an assistant with little room."""
+# A scenario's rarer arguments matter least to these, so they do not list them.
+_BRIEF = ("compare_trade_areas", "order_plan", "whitespace")
 
 
 def tools_of(operations: Mapping[str, Operation[Any, Any]]) -> dict[str, types.Tool]:
     whole = {name: input_schema(one.request) for name, one in operations.items()}
-    tools = {}
+    tools, is_core = {}, whole.keys() == {*CORE}
     for name, operation in operations.items():
-        schema, sentences = without_repeats(name, whole, brief=whole.keys() == {*CORE})
+        schema, sentences = without_repeats(name, whole, brief=is_core or name in _BRIEF)
         description = " ".join([*operation.description.split(), *sentences])
         tools[name] = _tool(operation, description, schema)
     return tools

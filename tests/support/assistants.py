@@ -6,7 +6,8 @@ import re
 def offered_arguments(tool, tools):
     """Each argument's schema, by name, once the references to other tools have been followed."""
     found = dict(tool.input_schema["properties"])
-    for other in re.findall(r"See (\w+) for the arguments", tool.description):
+    named = re.search(r"Arguments as in (.*)\.$", tool.description)
+    for other in named[1].split(" and ") if named else ():
         theirs = tools[other].input_schema["properties"]
         found |= {k: theirs[k] for k in found if k in theirs and "description" not in found[k]}
     scenario = tools["what_if"].input_schema["properties"]

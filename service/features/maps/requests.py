@@ -33,10 +33,8 @@ class HexLayerRequest(CellOptions):
 
 class MapRequest(CellOptions, LayersRequest):
     layer: Literal[ZoneLayerName, HexLayerName, "customers"] | None = None
-    """The layer shown first. Those up to `primary` (trade areas) colour zones, and the rest
-    colour screening cells; the map has buttons for all layers of that kind. `customers` draws
-    observed trade areas. By default the layer that the other arguments apply to, else demand, or
-    overlay with no demand model."""
+    """The layer shown first. Those up to `primary` (trade areas) colour zones, `customers` draws
+    observed trade areas, and the rest colour cells. By default it follows the other arguments."""
 
     def hex_layer(self, build: Build) -> HexLayerName | None:
         """The layer of cells to open on, or None for a map of zones."""

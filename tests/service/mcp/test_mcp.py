@@ -79,8 +79,12 @@ def test_tools_say_what_they_take_give_and_touch(tmp_path):
     tools = {tool.name: tool for tool in listing.tools}
     for name, operation in OPERATIONS.items():
         schema, taken = tools[name].input_schema, set(operation.request.model_fields)
-        assert set(schema["properties"]) == taken
-        assert schema["additionalProperties"] is False
+        is_brief = name in ("compare_trade_areas", "order_plan", "whitespace")
+        assert (
+            set(offered_arguments(tools[name], tools) if is_brief else schema["properties"])
+            == taken
+        )
+        assert schema["additionalProperties"] is is_brief
         assert "caveats" in tools[name].output_schema["required"]
     assert tools["run_sql"].annotations.read_only_hint
     assert not tools["render_map"].annotations.read_only_hint

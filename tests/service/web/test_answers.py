@@ -71,7 +71,7 @@ def test_a_trade_area_is_drawn_as_observed_and_as_modelled(board, full):
         board.press(button)
         expect(page.locator("#legend")).to_contain_text(button)
         board.drawn()
-        x, y = board.middle_of("#markers [title^='Store 0:']")
+        x, y = board.middle_of("#markers [title^=s000]")
         page.mouse.move(x + 12, y)
         expect(page.locator("#tooltip")).to_contain_text(f"{home[side]:.1%} of its trade")
     assert violations(board) == []

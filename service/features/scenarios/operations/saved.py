@@ -79,8 +79,8 @@ class Scenarios(Prediction):
 def save_scenario(request: SaveRequest, context: Context) -> Saved:
     """Keep a scenario in the market folder under a name. `scenario: NAME` then uses it anywhere.
 
-    It holds the changes, assumptions and cash terms that are given; the others go on following the
-    market's. To save a plan, pass its `add`, `remove`, `exits` and `add_capacity`.
+    What is not given goes on following the market. To save a plan, pass its `add`, `remove`,
+    `exits` and `add_capacity`.
     """
     build = context.build(request)
     outcome = request.outcome(build)

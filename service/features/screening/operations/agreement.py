@@ -62,10 +62,7 @@ class Agreement(Result):
 
 @operation()
 def method_agreement(request: AgreementRequest, context: Context) -> Agreement:
-    """How far the screening methods agree, and the hexagons that most of them put near the top.
-
-    For each pair it gives the overlap of their top 10% and their rank correlation.
-    """
+    """How far the screening methods agree, and the hexagons that most of them put near the top."""
     build = context.build(request)
     screen = screen_of(build)
     cells, query = screen.cells, query_cells(screen, request.query)

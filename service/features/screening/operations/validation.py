@@ -84,8 +84,7 @@ class Validation(Result):
 def validate(request: ValidateRequest, context: Context) -> Validation:
     """How far to trust each screening method: how well it finds shops that were hidden from it.
 
-    Each of five blocks is hidden in turn, and every method is refitted without it. A method is
-    better than population alone only if its lead is beyond the standard error.
+    A method is better than population alone only if its lead is beyond the standard error.
     """
     build = context.build(request)
     screen = screen_of(build)

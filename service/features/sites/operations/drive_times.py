@@ -79,7 +79,7 @@ class DriveTimeAreas(Result):
 def drive_time_areas(request: DriveTimeRequest, context: Context) -> DriveTimeAreas:
     """The 5, 10 and 15 minute trade areas of a store or a point: zones, people, demand, outline.
 
-    A market with no road times gets straight lines at its reference_speed, and a caveat.
+    With no road times, they are straight lines.
     """
     build = context.build(request)
     outcome = request.outcome(build)
