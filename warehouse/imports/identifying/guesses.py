@@ -147,6 +147,8 @@ def identify(file: UserFile, folder: MarketFolder | None) -> dict[str | None, li
     }
     try:
         tables = samples(file, list(schemas.values()))
+        if tables and all(table.lines.is_empty() for table in tables.values()):
+            raise InputError("It has headers, but no rows.")
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from None
     found = {}

@@ -209,6 +209,11 @@ def test_other_kinds_are_told_by_their_headers(text, kind):
     assert kinds_of(text=text) == kinds_of(**sent(gzip.compress(text.encode()))) == {None: kind}
 
 
+def test_a_file_of_headers_alone_says_so():
+    with pytest.raises(InputError, match="headers, but no rows"):
+        kinds_of(text="Name,Lat,Lon\n")
+
+
 def test_rows_on_our_own_stores_are_no_brokers_list(market):
     stores = call("describe_market", market="tiny").stores
     text = "Site,Lat,Lon,Rent\n" + "".join(f"{s.name},{s.lat},{s.lon},90000\n" for s in stores)

@@ -72,22 +72,24 @@ export function Foot({ job }) {
         <p role="status">${outcome || ""}</p>
         ${waiting.length > 0 && html`<p class="hint">Next: ${waiting.join("; ")}.</p>`}
       </div>
-      <${Button} off=${saving.busy} onClick=${importing.skip}>
-        ${waiting.length ? "Skip this one" : "Discard"}
-      <//>
-      ${
-        offers("import_table") &&
-        html`<button type="submit" class=${classes("button", !canRank && "primary")}
-          aria-disabled=${!isReady || null}>
-          ${bad && read?.reading.good_rows ? `${verb}, without ${counted(bad, "row")}` : verb}
-        </button>`
-      }
-      ${
-        canRank &&
-        !job.refusal &&
-        html`<${Button} class="primary" off=${saving.busy} title="Nothing is saved"
-          onClick=${importing.rankSites}>Rank these sites<//>`
-      }
+      <div class="wrapping">
+        <${Button} off=${saving.busy} onClick=${importing.skip}>
+          ${waiting.length ? "Skip this one" : "Discard"}
+        <//>
+        ${
+          offers("import_table") &&
+          html`<button type="submit" class=${classes("button", !canRank && "primary")}
+            aria-disabled=${!isReady || null}>
+            ${bad && read?.reading.good_rows ? `${verb}, without ${counted(bad, "row")}` : verb}
+          </button>`
+        }
+        ${
+          canRank &&
+          !job.refusal &&
+          html`<${Button} class="primary" off=${saving.busy} title="Nothing is saved"
+            onClick=${importing.rankSites}>Rank these sites<//>`
+        }
+      </div>
     </div>
   </form>`;
 }
