@@ -3,6 +3,7 @@
 /** @import { Args, Exact, Name, Progress, Result, Worded } from "./types.js" */
 
 const TOKEN = "candy-token";
+const LARGE_BODY = 2_000_000;
 
 /** @typedef {"offline" | "busy" | "token" | "input" | "server" | "cancelled"} Cause */
 
@@ -123,10 +124,16 @@ async function open(path, args, signal, accept) {
     ...(accept && { Accept: accept }),
     ...(token && { Authorization: `Bearer ${token}` }),
   };
-  const request = args ? { method: "POST", body: JSON.stringify(args) } : {};
+  const request = args ? { method: "POST", body: bodyOf(args) } : {};
   const reply = await reachable(fetch(`/api/${path}`, { ...request, headers, signal }));
   if (!reply.ok) throw refusal(reply.status, await reachable(reply.text()));
   return reply;
+}
+
+/** A browser copies a text body whole between its processes, and streams a blob. @param {object} args */
+function bodyOf(args) {
+  const text = JSON.stringify(args);
+  return text.length > LARGE_BODY ? new Blob([text]) : text;
 }
 
 /**
