@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from service.http.middleware import BODY_BYTES
 from tests.support.chains import town
 from tests.support.dashboard import MARKUP, dashboard, violations
 from tests.support.files import users_files
@@ -81,6 +82,16 @@ def test_each_of_several_files_gets_its_turn_and_a_bad_one_changes_nothing(marke
     board.press("Discard")
     expect(dialog).to_be_hidden()
     assert users_files(folder) == imported
+
+
+def test_the_sites_tab_ranks_a_dropped_brokers_list_at_once_but_no_store_list(board):
+    board.show("sites")
+    expect(drop(board, **{"a.csv": AMES}).get_by_label("This file holds")).to_have_value("stores")
+    board.press("Discard")
+    assert "read_sites" not in dict(board.asked)
+    drop(board, **{"b.csv": "Site,Lat,Lon,Asking Rent\nMill Lane,41.52,-93.66,60000\n"})
+    expect(board.page.locator("#sites")).to_contain_text("Mill Lane")
+    assert "import_table" not in dict(board.asked)
 
 
 def test_a_file_past_the_limit_is_not_sent(board):
@@ -184,3 +195,5 @@ def test_a_server_for_one_market_opens_it_and_a_public_one_offers_only_markets(b
         page.get_by_role("link", name="Candy Engine").click()
         expect(page.locator(".markets")).to_have_count(2)
         expect(page.locator(".way")).to_have_count(0)
+        large = server.http.post("/api/identify_file", json={"text": "x" * BODY_BYTES})
+        assert large.status_code == 413

@@ -14,6 +14,7 @@ from service.core.operation import Context
 from service.core.registry import find_operation
 from service.core.uploads import requests
 from service.core.uploads.labels import KIND_LABELS
+from service.features.data.kinds import TABLE_KINDS
 from service.http.middleware import BODY_BYTES, UPLOAD_BODY_BYTES
 from tests.support.files import ROOT, contents, users_files
 from tests.support.importing import batch_geocoder, workbook
@@ -231,6 +232,7 @@ def test_each_sheet_of_a_workbook_is_told_apart():
 
 def test_every_kind_has_a_label():
     assert set(KIND_LABELS) == set(KINDS)
+    assert {name: kind.label for name, kind in TABLE_KINDS.items()} == KIND_LABELS
 
 
 def test_only_a_server_that_writes_offers_them():

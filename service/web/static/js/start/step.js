@@ -67,6 +67,6 @@ export function SetupButton() {
   return html`<button id="ask-setup" class="question" type="button"
     title=${steps.map((step) => `${missing.value[step]}.`).join(" ")}
     aria-current=${isOpen.value ? "page" : null} onClick=${() => go(steps[0] ?? "plan")}>
-    Set up${steps.length > 0 && html`<span class="count to-do">${steps.length} to do</span>`}
+    Set up${steps.length > 0 && html`<span class="count to-do">${steps.length}<span class="wide-only"> to do</span></span>`}
   </button>`;
 }
