@@ -1,5 +1,6 @@
 """Installs what a task needs into .venv, once, and then runs it.
 
+  ./run serve [FLAGS]     candy serve
   ./run plan [FLAGS]      candy plan
   ./run test [FLAGS]      the tests
   ./run install [EXTRA]   only install, with an extra such as agents or dev
@@ -21,9 +22,9 @@ NO_EXTRA = "run"
 
 def main(words: list[str]) -> int:
     match words:
-        case ["plan", *flags]:
+        case ["plan" | "serve", *_]:
             install(NO_EXTRA)
-            return subprocess.call([PYTHON, "-P", "-m", "service", "plan", *flags])
+            return subprocess.call([PYTHON, "-P", "-m", "service", *words])
         case ["test", *flags]:
             install("test")
             return subprocess.call([PYTHON, "-m", *PYTEST, *flags], cwd=ROOT)

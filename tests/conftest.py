@@ -26,7 +26,7 @@ def pytest_configure():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--record", action="store_true", help="rewrite tests/compatibility/recorded")
+    parser.addoption("--record", action="store_true", help="rewrite recorded results or pictures")
     parser.addoption("--firefox", action="store_true", help="run the dashboard's tests in Firefox")
 
 

@@ -1,5 +1,6 @@
 """The dashboard as a user meets it. Every wait is on a condition."""
 
+import base64
 import re
 from contextlib import contextmanager
 
@@ -107,6 +108,16 @@ class Dashboard:
             self.page.mouse.up(click_count=count)
             self.wait_for(first_done)
             self.settled()
+
+    def drop(self, *paths, **contents):
+        """Drop files on the page, by their paths, or as names with their text or bytes."""
+        files = {path.name: path.read_bytes() for path in paths} | contents
+        encoded = [
+            (name, base64.b64encode(one.encode() if isinstance(one, str) else one).decode())
+            for name, one in files.items()
+        ]
+        assert self.page.evaluate(_DROP, encoded) is False, "the browser must not open them"
+        return self.page.locator("#import")
 
     def pick(self, button, file):
         """Press a button that asks for a file, and give it one."""
@@ -248,6 +259,13 @@ _FORGET = """async () => {
     dispatchEvent(new Event("storage"));
     // A browser does nothing when told to go where it is.
     history.replaceState(null, "", "/");
+}"""
+_DROP = """(files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files)
+        dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
+    const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+    return document.body.dispatchEvent(drop);
 }"""
 _QUESTION_OF = """async (id) => {
     const { QUESTIONS } = await import("/static/js/shell/questions.js");

@@ -20,12 +20,6 @@ BROKER = [
     ["Swapped", -84.4, 33.6, 1800, "$50,000", 3000],
     ["Far out", 34.3, -84.6, 1500, "$45,000", 4000],
 ]
-_DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
-    const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
-    return document.querySelector("#surface").dispatchEvent(drop);
-}"""
 
 
 @pytest.fixture
@@ -55,7 +49,7 @@ def shows(board, ranked):
 
 def test_a_dropped_workbook_is_ranked_on_the_map_and_follows_the_scenario(board):
     page, server, content = board.page, board.server, base64.b64encode(workbook(BROKER)).decode()
-    assert page.evaluate(_DROP, ["broker.xlsx", content]) is False, "the browser must not open it"
+    board.drop(**{"broker.xlsx": base64.b64decode(content)})
     board.press("Rank these sites")
     sites = server.call("read_sites", base64=content)["sites"]
     shows(board, ranked := server.call("evaluate_sites", sites=sites)["sites"])

@@ -1,6 +1,5 @@
 """From the first screen to a first plan, and files that are dropped on the page."""
 
-import base64
 import shutil
 
 import pytest
@@ -14,25 +13,10 @@ from tests.support.importing import workbook
 from tests.support.markets import bakery
 from tests.support.servers import serving, started_again
 
-_DROP = """(files) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, text] of files)
-        dataTransfer.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
 AMES = "Store #,Name,Lat,Lon,Sales,Revenue\n" + "".join(
     f"{n},Sunrise #{n},42.0{n},-93.62,{n}00000,{n}50000\n" for n in (1, 2)
 )
 REVENUE = "Sales a year: use “Revenue”"
-
-
-def drop(board, **files):
-    encoded = [
-        (name, base64.b64encode(content.encode() if isinstance(content, str) else content).decode())
-        for name, content in files.items()
-    ]
-    board.page.evaluate(_DROP, encoded)
-    return board.page.locator("#import")
 
 
 @pytest.fixture
@@ -45,7 +29,7 @@ def markets(web_home, twelve):
 
 
 def test_a_store_list_is_offered_as_a_new_market_and_never_goes_into_an_example(markets, atlanta):
-    dialog = drop(atlanta, **{"list.csv": AMES.replace("Sunrise #1", f"Sunrise #1 {MARKUP}")})
+    dialog = atlanta.drop(**{"list.csv": AMES.replace("Sunrise #1", f"Sunrise #1 {MARKUP}")})
     expect(dialog.get_by_label("This file holds")).to_have_value("stores")
     atlanta.press(REVENUE)
     expect(dialog.locator("[data-column=sales]")).to_contain_text("$150,000 · $250,000")
@@ -68,7 +52,7 @@ def test_a_store_list_is_offered_as_a_new_market_and_never_goes_into_an_example(
 def test_each_of_several_files_gets_its_turn_and_a_bad_one_changes_nothing(markets, board):
     before = users_files(folder := bakery(markets / "several"))
     rivals = "Competitor,Lat,Lon\nCrust,41.52,-93.66\nCrumb,north,-93.65\n"
-    dialog = drop(board.open("market=several"), **{"scan.pdf": b"%PDF-1.7", "list.csv": rivals})
+    dialog = board.open("market=several").drop(**{"scan.pdf": b"%PDF-1.7", "list.csv": rivals})
     expect(dialog).to_contain_text("They take the place of 1 competitor.")
     expect(dialog.locator(".left-out li")).to_contain_text(["Line 3"])
     expect(dialog).to_contain_text("Next: scan.pdf.")
@@ -109,7 +93,7 @@ def test_a_file_past_the_limit_is_not_sent(board):
 
 def test_the_file_and_its_answers_outlast_a_stopped_server(browser, markets):
     with serving(CANDY_HOME=markets.parent) as first, dashboard(browser, first) as board:
-        dialog = drop(board.open(), **{"list.csv": AMES})
+        dialog = board.open().drop(**{"list.csv": AMES})
         board.press(REVENUE)
         dialog.get_by_label("Name of the market").fill("Kept")
         first.process.terminate()
@@ -140,7 +124,7 @@ def test_an_untidy_workbook_leads_through_the_steps_to_a_printed_plan(browser, t
     with serving(CANDY_HOME=tmp_path) as server, dashboard(browser, server) as board:
         page = board.open().page
         assert violations(board) == []
-        dialog = drop(board, **{"board pack.xlsx": book})
+        dialog = board.drop(**{"board pack.xlsx": book})
         expect(dialog.get_by_label("Name of the market")).to_have_value("Sunrise")
         assert violations(board.settled()) == []
         board.press("Make the market")
@@ -190,7 +174,7 @@ def test_a_server_for_one_market_opens_it_and_a_public_one_offers_only_markets(b
         page = board.open().page
         expect(page.get_by_role("combobox", name="Market")).to_have_value("riverton")
         expect(page.locator("#ask-setup")).to_have_count(0)
-        expect(drop(board, **{"list.csv": AMES})).to_contain_text("This server saves nothing.")
+        expect(board.drop(**{"list.csv": AMES})).to_contain_text("This server saves nothing.")
         board.press("Discard")
         page.get_by_role("link", name="Candy Engine").click()
         expect(page.locator(".markets")).to_have_count(2)

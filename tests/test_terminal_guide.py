@@ -1,4 +1,4 @@
-"""docs/guide.md, followed as written."""
+"""docs/terminal.md, followed as written."""
 
 import re
 import shlex
@@ -19,7 +19,7 @@ def test_the_guide_leads_from_the_files_to_the_pages(tmp_path, monkeypatch, caps
     monkeypatch.setenv("CANDY_HOME", str(tmp_path / "home"))  # the guide changes the default market
     printed = ""
     for kind, block in re.findall(
-        r"```(\w+)\n(.*?)```", (DOCS / "guide.md").read_text("utf-8"), re.S
+        r"```(\w+)\n(.*?)```", (DOCS / "terminal.md").read_text("utf-8"), re.S
     ):
         if kind == "text":
             assert " ".join(block.split()) in " ".join(printed.split())
