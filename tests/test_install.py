@@ -38,7 +38,7 @@ def test_the_readmes_first_command_plans_in_a_fresh_clone(tmp_path):
     # As Git for Windows clones by default.
     run("git", "clone", "--config", "core.autocrlf=true", ROOT, clone, cwd=tmp_path)
     readme = (clone / "README.md").read_text(encoding="utf-8")
-    first = readme.partition("```sh\n")[2].splitlines()[0]
+    first = next(line for line in readme.splitlines() if line.startswith("./run plan"))
     shells = [] if WINDOWS else [["sh", "-c"]]
     if powershell := shutil.which("powershell") or shutil.which("pwsh"):
         shells.append([powershell, "-NoProfile", "-Command"])
