@@ -239,6 +239,7 @@ def test_the_basemap_is_drawn_and_credited_when_online_and_can_be_turned_off(riv
     riverton.press("Add streets")
     expect(page.locator(".credit")).to_contain_text("OpenFreeMap")
     riverton.wait_for(lambda: riverton.colour_at(*corner)[3] > 0)
+    riverton.button("More").click()
     page.get_by_label("Streets").uncheck()
     assert riverton.colour_at(*corner)[3] == 0
     expect(page.locator(".credit")).to_be_empty()

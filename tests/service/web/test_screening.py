@@ -28,12 +28,19 @@ def shown(board):
 def test_houston_opens_on_the_overlay_with_the_validation_table(houston):
     assert listed(houston) == best(houston, "overlay_suitability")
     assert not houston.alert().count()
-    rows = houston.page.locator("#panel-validation tbody tr").all_inner_texts()
+    houston.show("validation")
+    assert violations(houston) == []
+    rows = (
+        houston.page.get_by_label("Each method on hidden shops")
+        .locator("tbody tr")
+        .all_inner_texts()
+    )
     trials = houston.server.call("validate", market="houston")["methods"]
     for row, trial in zip(rows, trials, strict=True):
         assert f"{trial['auc']:.3f}" in row
     assert "No better" in rows[-1]
     assert "Worse" in houston.page.inner_text("#outcome")
+    houston.show("scout")
     houston.page.locator("#scouted button").first.click()
     expect(houston.page.locator("#cell-card")).to_contain_text("12,415")
     assert violations(houston.settled()) == []
