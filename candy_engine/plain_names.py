@@ -32,6 +32,7 @@ _ARGUMENTS = {
     "ids": "list of sites",
     "imported_candidates": "list of loaded sites",
     "imported_capacity_options": "list of loaded capacity options",
+    "keep_open": "list of stores kept open",
     "leave_out": "list of stores left out",
     "max_closures": "limit on closures",
     "max_picks": "limit on new stores",
