@@ -161,6 +161,12 @@ def server():
             "The size of number 1 in the list of new stores must be a number, not 'big'.",
         ),
         ("find_sites", {"min_closures": 2}, "may_close names no store", "no store may close"),
+        (
+            "find_sites",
+            {"require": ["general@13089021227"], "exclude": ["13089021227"]},
+            "Site 'general@13089021227' is both",
+            "Site in zone 13089021227 (general) is both",
+        ),
         ("backtest", {}, "`candy import history FILE`", "Load our stores' sales by week."),
     ],
 )

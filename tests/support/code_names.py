@@ -15,7 +15,7 @@ CODE_NAME = re.compile(
     | (?<![\w/])[a-z][a-z0-9]*_[a-z0-9_]+\b | \b[A-Z]+_[A-Z_]+\b       # max_km, CANDY_HOME
     | \b(?:area|competitors|finance|privacy|screening|sources|trade|travel)\.[a-z]+  # a setting
     | \ \[[a-z.]{4,}\]                                                 # a part of the settings
-    | \b(?:specialty|capacity):[a-z*]+
+    | \b(?:specialty|capacity):[a-z*]+ | \w@\d{11}
     | \b(?:alpha|beta|geoid|lon|npv)\b""",
     re.VERBOSE,
 )

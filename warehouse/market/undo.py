@@ -42,8 +42,11 @@ def undo(folder: MarketFolder, number: int | None, *, force: bool) -> tuple[Entr
                     f"The {' and the '.join(map(plain_name, edited))} changed",
                 )
                 + f" again after change {entry.number}, and undoing it would"
-                " take that back too. To do so, "
-                + by_reader("pass --force (in an operation, force: true).", "undo it all the same.")
+                " take that back too. "
+                + by_reader(
+                    "To do so, pass --force (in an operation, force: true).",
+                    "You can undo it all the same.",
+                )
                 + " The history keeps what is replaced."
             )
         files = {name: _as_it_was(folder, entry, name) for name in entry.before}

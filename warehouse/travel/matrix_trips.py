@@ -173,8 +173,7 @@ def _without_false_zeros(
 def _stops_short(km: float, usual: float, speed: float, *, refuse: bool) -> Caveat:
     stops = (
         f"The travel matrix stops at {km:.3g} km ({km * 60 / speed:.3g} minutes), short of "
-        + named("max_km")
-        + f" {usual:g}"
+        + by_reader(f"max_km {usual:g}", f"the reach of {usual:g} km")
     )
     if refuse:
         raise InputError(

@@ -92,7 +92,7 @@ class Rules:
             name = "yearly_budgets" if len(brief.yearly_budgets) else BUDGET
             return named(name) + f" ({', '.join(f'${one:,.0f}' for one in brief.budgets)})"
         if rule == "require":
-            return named("require") + f" ({', '.join(brief.require)})"
+            return named("require") + by_reader(f" ({', '.join(brief.require)})")
         value = getattr(brief, rule, None)
         return named(rule) + f" ({value:g})" if isinstance(value, int | float) else named(rule)
 

@@ -14,6 +14,7 @@ from candy_engine.model.market import Outlets
 from candy_engine.model.outcome import Outcome
 from candy_engine.model.scenario import Store
 from candy_engine.model.travel import haversine_km
+from candy_engine.wording import by_reader
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,15 @@ class Sites:
         if self.own is not None:
             return self.own[int(self.origin[site])].id
         return f"{self.type_of(site)}@{self.outcome.market.zones.ids[self.origin[site]]}"
+
+    def quoted(self, site: int) -> str:
+        """A site in a message: its label, or on a page its name or its format and zone."""
+        origin = int(self.origin[site])
+        if self.own is not None:
+            said = repr(self.own[origin].name or self.own[origin].id)
+        else:
+            said = f"in zone {self.outcome.market.zones.ids[origin]} ({self.type_of(site)})"
+        return by_reader(repr(self.label(site)), said)
 
     def zone(self, site: int) -> int:
         if self.own is None:

@@ -15,5 +15,5 @@ class Exclude(Constraint):
     def forbidden(self, sites: Sites, required: list[int]) -> list[int]:
         excluded = [site for label in self.labels for site in sites.named(label).tolist()]
         if both := set(required).intersection(excluded):
-            raise InputError(f"Site {sites.label(min(both))!r} is both required and excluded.")
+            raise InputError(f"Site {sites.quoted(min(both))} is both required and excluded.")
         return excluded

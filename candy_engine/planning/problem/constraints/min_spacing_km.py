@@ -27,7 +27,7 @@ class MinSpacing(Constraint):
             near = sites.within(store.lon, store.lat, self.km)
             if len(clash := np.intersect1d(near, required)):
                 raise InputError(
-                    f"The required site {sites.label(int(clash[0]))!r} is closer to store"
+                    f"The required site {sites.quoted(int(clash[0]))} is closer to store"
                     f" {store.name or store.id!r} than {named('min_spacing_km')}, which is"
                     f" {self.km:g}."
                 )
@@ -42,7 +42,7 @@ class MinSpacing(Constraint):
         for one, other in combinations(decisions.required, 2):
             if (km := haversine_km(lon[one], lat[one], lon[other], lat[other])) < self.km:
                 raise InputError(
-                    f"The required sites {sites.label(one)!r} and {sites.label(other)!r} are"
+                    f"The required sites {sites.quoted(one)} and {sites.quoted(other)} are"
                     f" {km:.2f} km apart, but {named('min_spacing_km')} is {self.km:g}."
                 )
         return lambda decision: sites.within(lon[decision], lat[decision], self.km)

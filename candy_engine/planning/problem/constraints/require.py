@@ -20,8 +20,9 @@ class Require(Constraint):
 def _one_site(sites: Sites, label: str) -> int:
     found = sites.named(label)
     if not len(found):
+        which = by_reader(repr(label), f"in zone {label.rpartition('@')[2]}")
         raise InputError(
-            f"The required site {label!r} is not a candidate: "
+            f"The required site {which} is not a candidate: "
             + by_reader("its type is not among `types`", "its format is not among those planned")
             + ", its zone has no residents or lies outside the area, or it has no specialty"
             " demand in reach."

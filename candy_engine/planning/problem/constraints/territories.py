@@ -33,7 +33,7 @@ class RespectTerritories(Constraint):
             barred[inside[own[inside] != territory.owner]] = True
             if clash := [site for site in required if barred[site]]:
                 raise InputError(
-                    f"Site {sites.label(clash[0])!r} "
+                    f"Site {sites.quoted(clash[0])} "
                     + by_reader(
                         "is in require, but the rule territories keeps",
                         "is required, but a territory keeps",
