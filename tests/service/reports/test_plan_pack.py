@@ -125,7 +125,7 @@ def test_a_fitted_chain_with_territories_gets_its_range_chances_and_owners(packe
 def test_without_a_margin_there_is_no_cash(packed, tmp_path):
     plan, page, file = packed("--market", bakery(tmp_path / "bakery"), "--budget", "1M")
     assert page.locator("#decisions tbody tr:not(.year)").count() == len(plan["picks"]) > 0
-    assert "they need `margin`" in page.locator("#trust").inner_text()
+    assert "they need a margin" in page.locator("#trust").inner_text()
     assert not re.search("NPV|Profit a year", page.locator("main").inner_text())
     assert next(iter(values_in(file))) == "decisions"
 
