@@ -204,6 +204,9 @@ class RowEdit:
             apart = [
                 column.name for column in schema.columns if column.apart and column.name in old
             ]
+            # A typed cell may rightly change how its own column is read.
+            if "attributes" in old and not self.typed.keys() & self.contents.headers.keys():
+                apart.append("attributes")
             is_same = not apart or (
                 old.filter(~pl.col(LINE).is_in(lines))
                 .select(apart)

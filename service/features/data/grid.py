@@ -17,6 +17,7 @@ from warehouse.readers.input_table import BadRow, Choices
 from warehouse.readers.target_schema import TargetSchema
 
 LINE = "line"
+_WITH_DECIMAL_COMMA = r"^(-?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|-)$"
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,12 @@ def read_grid(content: bytes | None, name: str, schema: TargetSchema) -> Grid:
         except InputError as error:
             raise InputError(named(name, first=True) + ": " + message_of(error)) from None
         present, problems = list(mapping), table.problems
+        has_commas = any(remark.code == "decimal_commas" for remark in table.remarks)
         for at, header in enumerate(table.headers):
             cells = table.text(at).replace("", None)
+            # Once our own columns have decimal points, 1.200 in another would be read as 1.2.
+            if has_commas and cells.str.contains(_WITH_DECIMAL_COMMA).all():
+                cells = cells.str.replace_many({".": "", ",": "."})
             if at not in mapping.values() and (header or cells.count()):
                 key = _key(header, at, schema, rows.columns)
                 others[key], rows = header, rows.with_columns(cells.alias(key))

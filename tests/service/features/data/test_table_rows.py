@@ -90,6 +90,12 @@ def test_a_correction_keeps_all_else_in_an_untidy_file_and_can_be_undone(town, a
     assert (town / "stores.csv").read_bytes() == original
 
 
+def test_the_users_own_figures_keep_their_meaning_in_a_file_with_decimal_commas(town):
+    rows = "id;lon;lat;Traffic\na;-93,69;41,51;12,5\nb;-93,66;41,53;1.200\n"
+    (town / "stores.csv").write_text(rows)
+    assert tried(town, "stores", "change", 0, name="A")[1]["Traffic"].to_list() == ["12.5", "1200"]
+
+
 def test_a_stale_page_or_a_second_click_edits_no_other_row(town, ask):
     (town / "stores.csv").write_text("id,lon,lat\na,-93.69,41.51\nb,-93.66,41.53\n")
     seen = {"kind": "stores", "version": ask("read_table", kind="stores")["version"], "row": 1}
