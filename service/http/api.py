@@ -22,7 +22,7 @@ from service.features.maps.outlines import hex_outlines, zone_outlines
 from service.features.maps.page import map_page
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, BackdropRequest, backdrop, named_areas
-from service.features.planning.choices import plan_choices
+from service.features.scenarios.plan_choices import plan_choices
 from service.features.whitespace.zone_areas import zone_areas
 from service.http.cached_reply import CachedReply
 from service.http.calls import JSON, Call, CallForPeople

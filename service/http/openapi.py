@@ -18,7 +18,7 @@ from service.features.maps.layers import ZoneLayers
 from service.features.maps.on_screen import PageRequest
 from service.features.maps.requests import HexLayerRequest, LayersRequest
 from service.features.places.areas import AreaQuery, Backdrop, BackdropRequest, NamedAreas
-from service.features.planning.choices import PlanChoices
+from service.features.scenarios.plan_choices import PlanChoices
 from service.features.whitespace.zone_areas import ZoneAreas
 from service.http import problems
 from service.http.api import BINARY, GEOJSON

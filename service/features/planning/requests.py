@@ -20,6 +20,9 @@ from warehouse.market.checked import Checked
 
 Objective = Literal["calendar_revenue", "revenue", "profit", "npv"]
 Effort = Literal["quick", "normal", "thorough"]
+# Whitespace takes these two, and a link holds them beside a plan's rules.
+By = Literal["county", "town"]
+MinIndex = Annotated[float, Field(ge=1, le=10_000)]
 
 
 class ZoneSite(Checked):

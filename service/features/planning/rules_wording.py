@@ -20,8 +20,9 @@ def _where(pack: Pack) -> Iterator[str]:
     names = {row["id"]: row["name"] or row["id"] for row in own or [] if row["id"]}
 
     def sites(given: list[str | ZoneSite]) -> str:
-        name = _zone_site if own is None else lambda _, label: names.get(label, label)
-        return listed([name(pack, label) for label in labels_of(given)], _MOST_NAMED)
+        labels = labels_of(given)
+        named = [_zone_site(pack, one) if own is None else names.get(one, one) for one in labels]
+        return listed(named, _MOST_NAMED)
 
     if request.types:
         yield f"formats are limited to {listed(request.types, _MOST_NAMED)}"

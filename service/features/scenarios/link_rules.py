@@ -7,10 +7,10 @@ from candy_engine.errors import InputError, unknown
 from service.core.requests import CapacityOption, ScenarioRequest
 from service.core.results import Part, if_given
 from service.features.planning.operations.plan import SitesRequest
-from service.features.planning.requests import Effort, labels_of
+from service.features.planning.requests import By, Effort, MinIndex, labels_of
 from service.features.sites.own_sites import OwnSite, site_rows
-from service.features.whitespace.requests import By, WhitespaceRequest
 from warehouse.build.published import Build
+from warehouse.market.checked import Checked
 
 Drop = Callable[[object, object], None]
 """Is told of a part that cannot be used, and why."""
@@ -44,17 +44,11 @@ class GivenRules(Part):
     method: Literal["best", "greedy"] | None = if_given()
 
 
-class GivenRoom(Part):
+class GivenRoom(Checked):
     """Further arguments for `whitespace`."""
 
     by: By | None = if_given()
-    min_index: float | None = if_given()
-
-
-def room_of(given: dict[str, Any]) -> GivenRoom:
-    for name in given.keys() - GivenRoom.model_fields.keys():
-        raise unknown("key", name, GivenRoom.model_fields)
-    return GivenRoom.of(WhitespaceRequest.parse(given))
+    min_index: MinIndex | None = if_given()
 
 
 def rules_of(given: dict[str, Any], build: Build, drop: Drop) -> GivenRules | None:

@@ -19,7 +19,7 @@ from service.core.shorthand import parse_capacity, parse_store
 from service.features.maps.hex_layers import offered_layers
 from service.features.maps.requests import CellOptions, ZoneLayerName
 from service.features.planning.requests import Objective
-from service.features.scenarios.link_rules import GivenRules, room_of, rules_of
+from service.features.scenarios.link_rules import GivenRoom, GivenRules, rules_of
 from service.features.screening.models import screen_of, tested_values, weighted_criteria
 from warehouse.build.published import Build
 
@@ -97,7 +97,7 @@ class LinkReader:
             "budget": read("budget", _budget),
             "objective": read("objective", partial(_one_of, "objective", get_args(Objective))),
             "store": read("store", partial(_one_of, "store", stores)),
-            "room": read("room", lambda text: room_of(_json_object(text))),
+            "room": read("room", lambda text: GivenRoom.parse(_json_object(text))),
         }
 
     def rules(self, build: Build) -> GivenRules | None:

@@ -7,7 +7,7 @@ from candy_engine.errors import InputError
 from candy_engine.jit import Floats, Ints
 from candy_engine.wording import by_reader
 from service.features.maps.geography import zone_shapes
-from service.features.whitespace.requests import By
+from service.features.planning.requests import By
 from warehouse.build.published import Build
 from warehouse.national.towns import NEAR, is_countryside
 

@@ -7,10 +7,8 @@ from pydantic import Field
 from candy_engine import limits
 from service.core.cash.requests import CashRequest
 from service.core.requests import Dollars, Share, Text
-from service.features.planning.requests import PlanningRequest, ZoneSite
+from service.features.planning.requests import By, MinIndex, PlanningRequest, ZoneSite
 from service.features.sites.own_sites import OwnSite
-
-By = Literal["county", "town"]
 
 
 def _as_in_a_plan(name: str) -> Any:
@@ -22,7 +20,7 @@ class WhitespaceRequest(CashRequest):
     """By default county, if there are several."""
     hurdle_rate: Share | None = Field(None, ge=0, le=0.99)
     """The least IRR of a store, as 0.15; by default discount_rate."""
-    min_index: float | None = Field(None, ge=1, le=10_000)
+    min_index: MinIndex | None = None
     """In its place, the least net new sales, where our average store sells 100."""
     types: list[Text] | None = _as_in_a_plan("types")
     costs: dict[Text, Dollars] = _as_in_a_plan("costs")

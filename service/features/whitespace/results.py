@@ -2,7 +2,7 @@
 
 from service.core.cash.results import Terms
 from service.core.results import AddedStore, Part, Prediction
-from service.features.whitespace.requests import By
+from service.features.planning.requests import By
 
 
 class Returns(Part):

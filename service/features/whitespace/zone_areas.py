@@ -2,8 +2,8 @@
 
 from candy_engine.errors import InputError
 from service.core.results import Part
+from service.features.planning.requests import By
 from service.features.whitespace.areas import Areas
-from service.features.whitespace.requests import By
 from warehouse.build.published import Build
 
 
