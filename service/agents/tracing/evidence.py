@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from candy_engine.screening.study import METHOD_NAMES
 from service.agents.tracing import vocabulary
 from service.agents.tracing.figures import Figure, Unit, figures_in
 from service.agents.tracing.vocabulary import words_of
@@ -165,7 +166,7 @@ class Evidence:
                 around = text[: one.start].split()[-3:] + text[one.end :].split()[:3]
                 value, words = one.size * (one.sign or 1), words_of(" ".join(around))
                 column = f"{at.column} {sorted(words)}"
-                method = _method(text.split()[0]) or at.method
+                method = _named_method(text) or _method(text.split()[0]) or at.method
                 self.facts.append(
                     Fact(source, value, words, column, at.names, at.row, one.unit, method)
                 )
@@ -215,6 +216,11 @@ def _method(*texts: str) -> str | None:
     """The method that the first of these starts with: `population_auc`, `overlay`."""
     starts = (text.partition("_")[0] for text in texts)
     return next((start for start in starts if start in vocabulary.METHODS), None)
+
+
+def _named_method(sentence: str) -> str | None:
+    """The method whose name starts a sentence. Older saved runs start with its argument."""
+    return next((one for one, name in METHOD_NAMES.items() if sentence.startswith(name)), None)
 
 
 def _parts(name: str) -> list[str]:

@@ -52,6 +52,8 @@ const CITY = {
   spots: [...LANDMARK.spots, [0, 30], [0, -30], [1.4, 0], [-1.4, 0], [0, 42]],
 };
 const CITIES = 12;
+/** A town's name would hide the dot of its one store. @type {Style} */
+const UNDER_DOT = { ...PLACE, spots: [[0, 12]] };
 
 /** @param {{scene: Scene}} props */
 export function Labels({ scene }) {
@@ -89,7 +91,7 @@ function laidOut({ market, minor, occupied }, { pixelOf, inSight, inWorld }, zoo
     [seen.length > CROWD ? [] : seen, OURS],
     [zoom >= CLOSE_UP ? minor : [], OURS],
     [places.slice(landmarks, cities), CITY],
-    [places.slice(cities), PLACE],
+    [places.slice(cities), rows.length > MOST_PINS ? UNDER_DOT : PLACE],
   ];
   const shown = [];
   for (const [points, { kind, gap, spots }] of wanted) {
