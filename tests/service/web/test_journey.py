@@ -96,7 +96,7 @@ def test_from_workbooks_to_a_printed_pack_and_through_a_restart(
         sold = {store["id"]: store["actual_sales"] for store in market["stores"]}
         assert sold == pytest.approx({row["store_id"]: float(row["sales"]) for row in ours})
         assert (market["has_fit"], market["margin"]) == (True, 0.25)
-        assert 0.9 * len(placed) > market["competitors"] > 0.8 * len(placed)
+        assert market["competitors"] == len(placed) - len(ours)
         plan = server.call("find_sites", **FAREWAY, budget=1e6)
         assert (plan["unit"], len(plan["picks"])) == ("dollars", 4)
         check_plan(board, plan)

@@ -70,10 +70,10 @@ def test_each_of_several_files_gets_its_turn_and_a_bad_one_changes_nothing(marke
 
 def test_the_sites_tab_ranks_a_dropped_brokers_list_at_once_but_no_store_list(board):
     board.show("sites")
-    expect(drop(board, **{"a.csv": AMES}).get_by_label("This file holds")).to_have_value("stores")
+    expect(board.drop(**{"a.csv": AMES}).get_by_label("This file holds")).to_have_value("stores")
     board.press("Discard")
     assert "read_sites" not in dict(board.asked)
-    drop(board, **{"b.csv": "Site,Lat,Lon,Asking Rent\nMill Lane,41.52,-93.66,60000\n"})
+    board.drop(**{"b.csv": "Site,Lat,Lon,Asking Rent\nMill Lane,41.52,-93.66,60000\n"})
     expect(board.page.locator("#sites")).to_contain_text("Mill Lane")
     assert "import_table" not in dict(board.asked)
 
