@@ -48,11 +48,8 @@ def test_the_guide_leads_from_the_store_list_to_the_pack(browser, tmp_path, pyte
         board.drop(FILES / "competitors.csv")
         board.press("Import")
         board.press("Continue")
-        for label, typed in (
-            ("Gross margin", "35%"),
-            ("Cost to open", "900k"),
-            ("Running", "300k"),
-        ):
+        costs = {"Gross margin": "35%", "Cost to open": "900k", "Running": "300k", "Rent": "90k"}
+        for label, typed in costs.items():
             page.get_by_label(label).fill(typed)
         board.press("Save and continue")
         expect(page.locator(".verdict")).to_have_text(verdict)

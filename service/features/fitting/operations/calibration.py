@@ -16,8 +16,9 @@ from candy_engine.fitting import calibration as fitting
 from candy_engine.jit import Floats
 from candy_engine.model.outcome import Outcome, run_market
 from candy_engine.model.trade import RANGES
-from candy_engine.wording import by_reader
+from candy_engine.wording import by_reader, is_plain
 from service.core.builds import change_market
+from service.core.caching import cached_per_build
 from service.core.notes import notes
 from service.core.operation import Context, Effect, operation
 from service.core.requests import ScenarioRequest, Text
@@ -30,7 +31,7 @@ from service.features.fitting.notes import HELD_BECAUSE, caveats_of, described, 
 from service.features.fitting.openings import impact_caveats, openings_fields
 from service.features.fitting.results import Calibration, SavedCalibration
 from warehouse.build.published import Build
-from warehouse.fit.making import make_fit
+from warehouse.fit.making import MadeFit, make_fit
 from warehouse.market.edits import edited_settings, latest
 from warehouse.market.history import Change
 from warehouse.market.home import SETTINGS_FILE
@@ -150,6 +151,12 @@ def _saving(result: Calibration, saved: SavedFit, inputs: Inputs) -> Change:
     return Change({SETTINGS_FILE: edited}, f"Saved a fit to the sales of {saved.stores:,} stores")
 
 
+@cached_per_build
+def _last_fit(_: Build) -> dict[str, MadeFit]:
+    """By what determines it. A fit that was just looked at is often saved or printed next."""
+    return {}
+
+
 def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration, SavedFit]:
     """The result, and the record that saving it would write to market.toml."""
     repeat, earlier = request.saved, build.settings.calibration
@@ -163,7 +170,11 @@ def _calibrated(request: CalibrationRequest, build: Build) -> tuple[Calibration,
         start["demand_scale"] = asked.values["demand_scale"]
     if repeat and earlier:  # the market's values may have been changed by hand since
         start |= earlier.before | request.assumptions()
-    made = make_fit(data := fits.fit_data(build), asked, start, held, request.options())
+    data, last = fits.fit_data(build), _last_fit(build)
+    key = repr((start, sorted(held), request.options(), is_plain()))
+    made = last.get(key) or make_fit(data, asked, start, held, request.options())
+    last.clear()
+    last[key] = made
     found, record, fitted, predicted = made.found, made.record, made.outcome, made.predicted
     baselines = [accuracy.median_error(rule, found.actual) for rule in found.baselines]
     names = {store.id: store.name or store.id for store in asked.stores}
