@@ -219,8 +219,8 @@ def test_the_words_and_the_report_of_every_operation_name_none(tmp_path, monkeyp
     with serving() as running:
         offered = running.http.get("/api/markets").json()["operations"]
         for name, arguments in cases(tmp_path).items():
-            # A query's columns and a file's headers are the caller's own words.
-            if name not in offered or name in ("run_sql", "geocode"):
+            # A query's columns are the caller's own words, and the others need outside sources.
+            if name not in offered or name in ("run_sql", "geocode", "refresh_market"):
                 continue
             reply = running.http.post(f"/api/{name}/words", json=arguments)
             assert reply.status_code == 200, (name, reply.text)
