@@ -1,6 +1,7 @@
 """The notes of a result that is about a market's files, and not about its model."""
 
 from candy_engine.errors import InputError
+from candy_engine.wording import message_of
 from service.core.notes import Notes, notes
 from service.core.operation import Context
 from service.core.paths import without_paths
@@ -17,5 +18,5 @@ def file_notes(request: Request, context: Context) -> Notes:
     try:
         return notes(context.build(request)) | {"sources": [], "caveats": []}
     except InputError as error:
-        cause = str(error) if context.local else without_paths(str(error))
-        return no_notes(Note("does_not_build", f"The market does not build. {cause}"))
+        cause = message_of(error) if context.local else without_paths(str(error))
+        return no_notes(Note("does_not_build", "The market does not build. " + cause))
