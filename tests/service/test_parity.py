@@ -4,6 +4,8 @@ import asyncio
 import json
 import shutil
 
+import mcp.client.stdio  # noqa: F401  # it keeps the stderr that it finds, which capsys replaces
+
 from service import call
 from service.cli.main import main
 from service.core.operation import Effect

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 from contextlib import redirect_stdout
 from datetime import date
 from functools import cache
@@ -70,6 +71,20 @@ def imported(kind, text, market="atlanta", *flags):
         said = (one["message"] for one in report["notes"] + report["warnings"])
         assert not code_names(said, report["headers"])
         return {warning["code"] for warning in report["warnings"]}
+
+    return found
+
+
+def moved_to(**cells):
+    """The codes of a correction to the first store, in a copy of a small market."""
+
+    def found(folder_of):
+        original = Path(folder_of("tidy"))
+        copy = shutil.copytree(original, original.with_name(f"moved{cells['lat']}"))
+        table = {"market": str(copy), "kind": "stores"}
+        version = call("read_table", **table)["version"]
+        edit = {"action": "change", "version": version, "row": 1, "cells": cells}
+        return codes(call("edit_table", **table, **edit))
 
     return found
 
@@ -443,6 +458,8 @@ CASES = {
     "chains_unknown": (TIDY_SPOTS, SPOTS),
     "coarser_cells": (ask("hot_spots", "too_many_cells"), TIDY_SPOTS),
     "cells_not_from_zones": (ask("hot_spots", "houston_with_zones", field="pop"), SPOTS),
+    "no_variation": (ask("hot_spots", "houston", field="n_stores"), SPOTS),
+    "check_the_row": (moved_to(lon=-90, lat=45), moved_to(**IN_IOWA)),
     "smoothed_field": (SPOTS, ask("hot_spots", "houston", field="n_indep")),
     "cells_without_values": (ask("hot_spots", "houston", field="med_hh_income"), SPOTS),
     "query_not_validated": tuple(ask("find_similar", "houston", query=q) for q in ([CELL], None)),

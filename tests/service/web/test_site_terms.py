@@ -165,6 +165,9 @@ def test_under_a_weak_fit_a_plan_and_a_comparison_show_an_index(board, web_home,
     store = board.server.call("describe_market", market="weak")["stores"][1]
     page.locator("[data-store=s001] .opener").click()
     assert board.settled().figure("predicted", "#existing") == round(store["predicted_sales"])
+    board.show("forecast")
+    expect(page.locator("#forecast")).to_contain_text("an index of")
+    assert not amounts(page.locator("#forecast").inner_text())
 
 
 @pytest.mark.acceptance

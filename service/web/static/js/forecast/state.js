@@ -22,14 +22,10 @@ export function createForecast({ feeds, view, scenario, shows }) {
     const { weeks, start_week, start_date, opening_date } = settings.value;
     return { weeks, start_week, start_date, ...(view.value.add.length > 0 && { opening_date }) };
   });
-  const orders = feeds.of(
-    "forecast_orders",
-    () => {
-      const { outage_probability } = settings.value;
-      return shows("forecast") ? scenario({ ...horizon.value, outage_probability }) : null;
-    },
-    { long: true, inline: true },
-  );
+  const orders = feeds.worded("forecast_orders", () => {
+    const { outage_probability } = settings.value;
+    return shows("forecast") ? scenario({ ...horizon.value, outage_probability }) : null;
+  });
   return {
     settings,
     horizon,

@@ -14,6 +14,7 @@ import { csv, download } from "../ui/download.js";
 import { amount, Facts, staleIf } from "../ui/figures.js";
 import { classes, count, day, dollars, shortDollars } from "../ui/format.js";
 import { Progress } from "../ui/progress.js";
+import { Words } from "../ui/words.js";
 import { HorizonFields } from "./horizon.js";
 
 /** @typedef {Result<"forecast_orders">} Orders */
@@ -52,6 +53,11 @@ function Forecast() {
   const [found, panel] = [orders.value, useSizeOf("side")];
   const width = Math.max(300, panel.width < 900 ? panel.width - 40 : panel.width / 2 - 40);
   const chance = Number((settings.value.outage_probability * 100).toPrecision(10));
+  const inDollars = html`
+    <div class="stack top">
+      <${Totals} found=${found} /><${OrdersChart} found=${found} width=${width} />
+    </div>
+    <${OrdersTable} found=${found} />`;
   return html`
     <div class="controls aside wrapping">
       <${HorizonFields} from=${found?.weeks[0].date} week=${found?.weeks[0].week} />
@@ -63,13 +69,13 @@ function Forecast() {
     ${
       found &&
       html`<div class="scroll aside halves forecast ${staleIf(orders)}" id="forecast">
-        <div class="stack top">
-          <${Totals} found=${found} /><${OrdersChart} found=${found} width=${width} />
-        </div>
-        <${OrdersTable} found=${found} />
+        ${isIndex(found) ? html`<${Words} blocks=${found.words} />` : inDollars}
       </div>`
     }`;
 }
+
+/** A weak fit gives a scenario's orders only as an index. @param {Orders} found */
+const isIndex = (found) => typeof found.index_a_dollar === "number";
 
 /**
  * The style sheet has six colours for lines.
@@ -195,7 +201,7 @@ function CsvButton() {
     const text = csv([["week", "dc", "mean", "peak", ...more, "center", "year"], ...rows]);
     download(`candy-forecast-${view.value.market}.csv`, "text/csv", text);
   }
-  return html`<${Button} id="csv" class="quiet" icon="download" off=${!found} onClick=${save}>
+  return html`<${Button} id="csv" class="quiet" icon="download" off=${!found || isIndex(found)} onClick=${save}>
     Download CSV
   <//>`;
 }

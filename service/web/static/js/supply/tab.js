@@ -139,10 +139,12 @@ function Advice() {
   if (best.value < 1) return "No cap costs us any sales, even in the busiest week.";
   const where = `${centerName(market, best.dc)}, ${categoryName(market, best.category)}`;
   const step = dollars(worth.value.step);
+  // A weak fit gives no dollars for a scenario.
+  const adds = worth.value.index_a_dollar ? "" : `: ${shortDollars(best.value)} a year`;
   return html`
     <span class="key peak">Short in peak weeks</span>
     <span class="key over">Over capacity</span>
     <span>
-      Another ${step} a week adds the most at ${where}: ${shortDollars(best.value)} a year.
+      Another ${step} a week adds the most at ${where}${adds}.
     </span>`;
 }
