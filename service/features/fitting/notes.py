@@ -6,7 +6,7 @@ import numpy as np
 
 from candy_engine.fitting import accuracy
 from candy_engine.fitting.calibration import Calibration, Reason
-from candy_engine.wording import joined, labelled
+from candy_engine.wording import by_reader, joined, labelled
 from service.core.formatting import listed
 from service.core.results import Note
 from service.features.fitting.results import LeftOut
@@ -45,12 +45,19 @@ def caveats_of(made: MadeFit, left_out: list[LeftOut]) -> Iterator[Note]:
 def described(fit: SavedFit) -> str:
     """A saved fit in a few words, so that a user knows what would be replaced."""
     flags = [
-        labelled(name) + " " + _option(name, value)
+        _named_option(name, value)
         for name, value in (fit.options or {}).items()
         if name not in ("add", "capacity_scale", "add_capacity")
     ]
     made = ", made with " + joined("; ", flags) if flags else ""
     return f"a fit to {fit.stores:,} stores with a median error of {fit.median_error:.1%}" + made
+
+
+def _named_option(name: str, value: object) -> str:
+    given = _option(name, value)
+    on_page = {"leave_out": f"{given} left out", "remove": f"{given} closed"}.get(name)
+    said = labelled(name) + " " + given
+    return by_reader(said, on_page or said)
 
 
 def _option(name: str, value: object) -> str:

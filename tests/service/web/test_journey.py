@@ -1,8 +1,10 @@
 """A real chain's untidy workbooks become a fitted market, a plan and its pack, with no terminal."""
 
 import csv
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -11,7 +13,7 @@ from service.reports.figures import typeset
 from tests.support.dashboard import dashboard, sheet
 from tests.support.importing import workbook
 from tests.support.prerequisites import sample
-from tests.support.servers import on_loopback, serving, started_again
+from tests.support.servers import on_loopback, serving, started_again, until
 
 FAREWAY = {"market": "Fareway"}
 
@@ -62,6 +64,11 @@ def competitor_list(placed):
     return workbook([["Licensed outlets"], [], ["Competitor", "Coordinates"], *rows])
 
 
+def is_up(server):
+    with suppress(httpx.TransportError):
+        return server.http.get("/health").is_success
+
+
 def check_plan(board, plan):
     assert board.figure("gain", "#plan") == round(plan["gain"])
     assert board.figure("npv", "#plan") == round(plan["cash"]["npv"])
@@ -110,6 +117,7 @@ def test_from_workbooks_to_a_printed_pack_and_through_a_restart(
         server.process.terminate()
         server.process.wait()
         with started_again(server, **env):
+            until(lambda: is_up(server))
             check_plan(board.reload(), plan)
             page.get_by_role("link", name="Candy Engine").click()
             expect(board.button("Fareway")).to_be_visible()

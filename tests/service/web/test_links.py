@@ -46,6 +46,7 @@ def test_a_copied_link_yields_the_same_totals_and_the_same_view(atlanta):
     atlanta.agrees_with(**loaded["args"])
     assert atlanta.copied("Copy link") == link
     assert atlanta.middle_of("#marker-0") == marker
+    atlanta.show("assumptions")
     expect(page.locator("#beta")).to_have_value("1.6")
     expect(page.locator("#legend")).to_contain_text("Caribbean")
     expect(page.locator("#zone-card")).to_contain_text("13089022501")
@@ -110,11 +111,13 @@ def test_a_markets_own_odd_names_stay_text_in_the_page_the_link_and_the_csv(rive
     )
     page = riverton.open("market=odd").page
     expect(page.locator("#labels .ours").first).to_have_text(MARKUP)
+    riverton.show("supply")
     expect(page.locator("[data-load$=cake] strong")).to_have_text("No cap")
     riverton.enter("Capacity factor for <b>Depot</b>, Bread", 2)
     riverton.show("forecast")
     rows = riverton.download("Download CSV").path().read_text("utf-8-sig").splitlines()
     assert rows[1].startswith('36,"\'=1+1:""dc""",')
+    riverton.show("stores")
     riverton.press(f"Close {MARKUP}")
     args = riverton.args()
     assert args["remove"] == [store]

@@ -190,8 +190,8 @@ def test_a_look_alikes_card_has_its_rows_score_and_rank_and_says_why(board, more
     row.click()
     card = board.settled().page.locator("#cell-card")
     score = row.locator(".amount").inner_text()
-    line = card.get_by_role("row", name="Like the chosen").get_by_role("cell")
-    expect(line).to_have_text(["Like the chosen", score, "2"])
+    line = card.get_by_role("row", name="Look-alikes").get_by_role("cell")
+    expect(line).to_have_text(["Look-alikes", score, "2"])
     expect(card).to_contain_text(row.get_attribute("title"))
 
 

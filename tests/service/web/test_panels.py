@@ -23,7 +23,8 @@ def test_it_opens_on_the_baseline_with_its_caveats(atlanta):
     expect(spend).to_have_attribute("title", dollars(result["scenario"]["market"]))
     expect(atlanta.page).to_have_title("Metro Atlanta · Candy Engine")
     atlanta.press(f"Example data, {len(result['caveats'])} caveats")
-    for note in result["caveats"] + result["sources"] + result["checks"]:
+    worded = atlanta.server.http.post("/api/what_if/words", json={}).json()["result"]
+    for note in worded["caveats"] + worded["sources"] + worded["checks"]:
         expect(atlanta.page.get_by_role("dialog")).to_contain_text(note["message"])
 
 

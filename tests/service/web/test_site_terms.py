@@ -113,7 +113,7 @@ def test_the_saved_fit_is_applied_shown_and_replaced_only_on_request(board, web_
     board.press("Reset")
     expect(page.locator("#fit-status")).to_contain_text("This is not the saved fit")
     board.press("Save this fit")
-    expect(page.get_by_role("dialog")).to_contain_text("made with leave_out s000")
+    expect(page.get_by_role("dialog")).to_contain_text("made with s000 left out")
     board.press("Keep the saved fit")
     assert "apply_calibration" not in dict(board.asked)
     board.press("Save this fit")

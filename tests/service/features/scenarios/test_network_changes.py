@@ -49,9 +49,16 @@ def test_what_if_says_what_a_competitor_costs_each_store(capsys):
 
 
 def test_a_competitor_out_of_reach_is_pointed_out():
-    far = call("what_if", add_competitors=[{"lon": 93.685, "lat": 41.512}])
+    far = call("what_if", add_competitors=[{"lon": -83.685, "lat": 41.512}])
     assert far["change"]["captured"] == 0
     assert "competitor_outside_market" in codes(far)
+
+
+@pytest.mark.parametrize("argument", ["add", "add_competitors"])
+@pytest.mark.parametrize(("lon", "lat"), [(93.685, 41.512), (-93.685, -41.512)])
+def test_a_proposed_point_that_lacks_only_its_sign_is_refused(argument, lon, lat):
+    with pytest.raises(InputError, match="Check its minus sign"):
+        call("what_if", **{argument: [{"lon": lon, "lat": lat}]})
 
 
 def test_what_if_counts_each_cost_and_saving_in_its_year():

@@ -78,7 +78,7 @@ export function Foot({ job }) {
         <//>
         ${
           offers("import_table") &&
-          html`<button type="submit" class=${classes("button", !canRank && "primary")}
+          html`<button type="submit" class=${classes("button", (!canRank || job.isAsked) && "primary")}
             aria-disabled=${!isReady || null}>
             ${bad && read?.reading.good_rows ? `${verb}, without ${counted(bad, "row")}` : verb}
           </button>`
@@ -86,7 +86,7 @@ export function Foot({ job }) {
         ${
           canRank &&
           !job.refusal &&
-          html`<${Button} class="primary" off=${saving.busy} title="Nothing is saved"
+          html`<${Button} class=${job.isAsked ? null : "primary"} off=${saving.busy} title="Nothing is saved"
             onClick=${importing.rankSites}>Rank these sites<//>`
         }
       </div>

@@ -18,6 +18,7 @@ import { count } from "../ui/format.js";
  * @property {string | null} kind
  * @property {Choices} choices
  * @property {boolean} append
+ * @property {boolean} isAsked whether the user asked to load this kind, and did not just drop a file
  * @property {boolean | null} asNew whether stores make a new market; null until the user says
  * @property {string | null} name the new market's, once it has been typed
  * @property {string} trade
@@ -42,6 +43,7 @@ export function jobOf(file, id, mostBytes) {
     kind: null,
     choices: {},
     append: false,
+    isAsked: false,
     asNew: null,
     name: null,
     trade: "blank",
@@ -61,7 +63,7 @@ export function split(job, tables, nextId) {
     id: nextId(),
     guesses: first.kinds,
     kind: job.kind ?? kindOf(first),
-    choices: first.sheet && !others.length ? { sheet: first.sheet } : {},
+    choices: { ...(first.sheet && !others.length && { sheet: first.sheet }), ...job.choices },
   });
   const ofKind = (/** @type {string} */ kind) => tables.filter((one) => kindOf(one) === kind);
   if (!tables.length) return [{ ...job, guesses: [] }];

@@ -220,7 +220,7 @@ export function createImporting(core, sites) {
       const jobs = files.map((file) => {
         const one = jobOf(file, nextId(), most);
         const guesses = file.size > WORTH_IDENTIFYING ? [] : one.guesses;
-        return wanted ? { ...one, ...wanted, asNew: false, guesses } : one;
+        return wanted ? { ...one, ...wanted, isAsked: true, asNew: false, guesses } : one;
       });
       // A file that is dropped again, once corrected, takes the place of its earlier self.
       const names = new Set(files.map((file) => file.name));
