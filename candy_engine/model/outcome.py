@@ -237,7 +237,10 @@ class Outcome:
         trips, trip = np.unique(self.flows.zone * stores + self.flows.store, return_inverse=True)
         zone, store = np.divmod(trips, stores)
         id_rank = np.argsort(np.argsort([store.id for store in self.stores], kind="stable"))
-        order = np.lexsort((id_rank[store], -np.bincount(trip, self.flows.captured), zone))
+        taken, most = np.bincount(trip, self.flows.captured), np.zeros(len(primary))
+        np.maximum.at(most, zone, taken)
+        best = np.flatnonzero(taken == most[zone])
+        order = best[np.lexsort((id_rank[store[best]], zone[best]))]
         first = order[np.unique(zone[order], return_index=True)[1]]
         primary[zone[first]] = store[first]
         return primary

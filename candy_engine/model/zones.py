@@ -78,10 +78,8 @@ class Zones:
     @cached_property
     def radius_km(self) -> Floats:
         """Each zone's extent: half the mean distance to the three nearest points of other zones."""
-        points, of_zone = np.unique(
-            np.column_stack([self.lon, self.lat]), axis=0, return_inverse=True
-        )
-        lon, lat = np.ascontiguousarray(points.T)
+        points, of_zone = np.unique(self.lon + 1j * self.lat, return_inverse=True)
+        lon, lat = points.real.copy(), points.imag.copy()
         lines, farthest = StraightLines(lon, lat), 2 * _LARGEST_RADIUS_KM
         apart = np.full((len(lon), 1 + _NEIGHBOURS), farthest)  # the first is the point itself
         rows = np.arange(len(lon))
@@ -92,7 +90,7 @@ class Zones:
             near = rank <= _NEIGHBOURS
             apart[rows[row[near]], rank[near]] = km[near]
             rows = rows[np.diff(start) <= _NEIGHBOURS]
-        radius: Floats = apart[of_zone.ravel(), 1:].mean(axis=1) / 2
+        radius: Floats = apart[of_zone, 1:].mean(axis=1) / 2
         return radius
 
     def row(self, geoid: str) -> int:
