@@ -12,7 +12,7 @@ from service.http.problems import HttpError
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+?)\.?)(?::\d{1,5})?")
 # A browser has to load the page that asks for the token. None of these holds a market's data.
-_NO_TOKEN_NEEDED = re.compile(r"/(|health|docs|openapi\.json|deck\.js|favicon\.ico|static/.*)")
+_NO_TOKEN_NEEDED = re.compile(r"/(|health|docs|openapi\.json|favicon\.ico|static/.*)")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Any
 
 from litestar import Request, Response, Router, get
 
-from service.features.maps.page import DECK_JS
 from service.http.cached_reply import CachedReply
 from service.http.problems import HttpError
 
@@ -51,11 +50,7 @@ def pages() -> Router:
         name = str(request.path_params["name"]).lstrip("/")
         return (await asyncio.to_thread(_static, name)).reply(request)
 
-    @get("/deck.js")
-    async def deck(request: Request[Any, Any, Any]) -> Response[bytes]:
-        return (await asyncio.to_thread(_file, DECK_JS)).reply(request)
-
-    return Router("/", route_handlers=[dashboard, docs, static, deck])
+    return Router("/", route_handlers=[dashboard, docs, static])
 
 
 def _static(name: str) -> CachedReply:

@@ -225,7 +225,7 @@ def test_the_docs_load_offline_and_can_call_an_operation(server):
 def test_a_token_guards_the_data_but_not_the_page(tmp_path):
     folder = bakery(tmp_path / "atlanta")  # a folder that shares a bundled market's name
     with serving("--market", folder, CANDY_TOKEN="s3cret") as guarded:
-        for path in ("/health", "/docs", "/deck.js", "/static/docs/start.js"):
+        for path in ("/health", "/docs", "/static/js/main.js", "/static/docs/start.js"):
             assert guarded.http.get(path).status_code == 200
         for path in ("/api/what_if", "/api/zones", "/api/markets", "/mcp"):
             for given in ("Bearer", "Bearer s3cre", "Basic s3cret"):

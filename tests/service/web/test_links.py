@@ -136,10 +136,9 @@ def test_without_a_clipboard_or_webgl_the_rest_still_works(browser, server):
             };"""
         )
         board.open("market=riverton")
-        expect(board.alert()).to_contain_text("It needs WebGL.")
+        assert board.colour_at(*board.spot(0.5, 0.5))[3] > 0
         board.press("Close Old Town")
         board.press("Copy for assistant")
         text = board.page.get_by_role("textbox", name="Tool arguments").input_value()
         assert json.loads(text) == {"market": "riverton", "remove": ["b1"]}
         board.agrees_with(**json.loads(text))
-        board.tab.errors[:] = [error for error in board.tab.errors if "WebGL" not in error]

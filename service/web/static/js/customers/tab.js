@@ -1,4 +1,4 @@
-/** "Trade areas": where each store's customers live, beside where the model has them. */
+/** "Customers": where each store's customers live, beside where the model has them. */
 
 /** @import { Market, Result } from "../api/types.js" */
 /** @import { App } from "../app.js" */
@@ -21,7 +21,7 @@ const SIDES = { observed: "Where customers live", modelled: "Where the model has
 /** @type {Tab} */
 export const customersTab = {
   id: "customers",
-  Label: () => "Trade areas",
+  Label: () => "Customers",
   size: "wide",
   needs: "compare_trade_areas",
   Body: TradeAreas,
