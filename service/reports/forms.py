@@ -14,6 +14,8 @@ from service.core.presentation import Heading, Table, for_people
 from service.core.presenters import presenters
 from service.core.requests import Request, ScenarioRequest
 from service.core.results import Part, Result, notes_to_show
+from service.features.data.operations.rows import read_table
+from service.features.data.presenter import table_sheets
 from service.features.planning.pack import pack_of
 from service.features.planning.pack_sheets import pack_sheets
 from service.features.sites.operations.evaluation import EvaluationRequest
@@ -152,5 +154,7 @@ _REPORTS: dict[str, Callable[[Operation[Any, Any], Any, Context], bytes]] = {
 }
 _SHEETS: dict[str, Callable[[Any, Context], list[Sheet]]] = {
     "evaluate_sites": _site_sheets,
+    # With no sheet of words, whose rounded rows an import could take for the table.
+    "read_table": lambda request, context: table_sheets(read_table.run(request, context)),
     "find_sites": lambda request, context: pack_sheets(pack_of(_given(request), context)),
 }

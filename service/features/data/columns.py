@@ -5,7 +5,7 @@ from typing import Literal
 
 from service.core.uploads.labels import column_label
 from warehouse.market.settings import Settings
-from warehouse.readers.columns import Column
+from warehouse.readers.columns import Column, header_key
 
 Value = float | str | None
 ColumnType = Literal["text", "number", "date"]
@@ -20,6 +20,13 @@ def label_of(kind: str, column: Column, settings: Settings) -> str:
     if ":" in column.name and last in settings.trade.segments:
         return f"{name.partition(':')[0]}: {settings.trade.segments[last]}"
     return f"{name} in sq ft" if column.kind == "area" else name
+
+
+def header_of(label: str, column: Column) -> str:
+    """What heads it in a workbook, which must load again as it was: its label, if that is known."""
+    if header_key(label) in column.spellings():
+        return label
+    return column.name.removeprefix("capacity:").replace("_", " ").capitalize()
 
 
 def type_of(column: Column) -> ColumnType:

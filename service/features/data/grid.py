@@ -31,12 +31,19 @@ class Grid:
     present: Sequence[str] = ()
     """Those of our columns that the file has."""
     problems: Sequence[BadRow] = ()
+    with_commas: Sequence[str] = ()
+    """The headers of the user's own columns that would read otherwise beside decimal points."""
 
     @property
     def parsed(self) -> list[Column]:
         return [column for column in self.schema.columns if not column.apart]
 
     def to_csv(self) -> bytes:
+        if self.with_commas:
+            raise InputError(
+                f"This table was written with decimal commas, and saving it would alter its column"
+                f" {self.with_commas[0]!r}. Load it again as a file first, and then correct it."
+            )
         ours = [c.name for c in self.parsed if c.name in self.present or self.rows[c.name].count()]
         # The columns that are offered in every table are written only once they hold something.
         others = [key for key in self.others if key in self.present or self.rows[key].count()]
@@ -54,6 +61,7 @@ def read_grid(content: bytes | None, name: str, schema: TargetSchema) -> Grid:
     rows, present = conform(pl.DataFrame(), parsed), list(schema.needs[0])
     others: dict[str, str] = {}
     problems: list[BadRow] = []
+    with_commas: list[str] = []
     if content is not None:
         try:
             table = read_delimited(content, schema, Choices())
@@ -65,18 +73,21 @@ def read_grid(content: bytes | None, name: str, schema: TargetSchema) -> Grid:
         has_commas = any(remark.code == "decimal_commas" for remark in table.remarks)
         for at, header in enumerate(table.headers):
             cells = table.text(at).replace("", None)
-            # Once our own columns have decimal points, 1.200 in another would be read as 1.2.
-            if has_commas and cells.str.contains(_WITH_DECIMAL_COMMA).all():
-                cells = cells.str.replace_many({".": "", ",": "."})
             if at not in mapping.values() and (header or cells.count()):
                 key = _key(header, at, schema, rows.columns)
+                # Once our own columns have decimal points, 1.200 in another would be read as 1.2.
+                if has_commas and cells.str.contains(_WITH_DECIMAL_COMMA).all():
+                    if key in {column.name for column in schema.columns}:
+                        cells = cells.str.replace_many({".": "", ",": "."})
+                    elif cells.str.contains("[.,]").any():
+                        with_commas.append(header)
                 others[key], rows = header, rows.with_columns(cells.alias(key))
                 present.append(key)
     for column in schema.columns:
         if column.apart and column.name not in others:
             others[column.name] = column.name
             rows = rows.with_columns(pl.Series(column.name, [None] * len(rows), pl.String))
-    return Grid(schema, rows, others, present, problems)
+    return Grid(schema, rows, others, present, problems, with_commas)
 
 
 def _key(header: str, at: int, schema: TargetSchema, taken: Sequence[str]) -> str:

@@ -98,19 +98,21 @@ def undone(result: Undone) -> Blocks:
     )
 
 
-def _table_sheets(result: TablePage) -> list[Sheet]:
+def table_sheets(result: TablePage) -> list[Sheet]:
     from service.core.exports.sheets import Sheet
 
     kept = [at for at, one in enumerate(result.columns) if one.filled and one.key != "wkt"]
-    headers = [result.columns[at].label for at in kept] + ["Left out"] * bool(result.left_out)
-    rows = [
-        [row.values[at] for at in kept] + [row.left_out] * bool(result.left_out)
-        for row in result.records
+    headers = [result.columns[at].header for at in kept]
+    rows = [([row.values[at] for at in kept], row.left_out) for row in result.records]
+    # On a sheet of their own, so that they do not count once the first is loaded again.
+    left_out = [[*cells, why] for cells, why in rows if why]
+    return [
+        Sheet(result.label, headers, [cells for cells, why in rows if not why]),
+        *([Sheet("Left out", [*headers, "Why"], left_out)] if left_out else []),
     ]
-    return [Sheet(result.label, headers, rows)]
 
 
-@presents("read_table", sheets=_table_sheets)
+@presents("read_table", sheets=table_sheets)
 def table_page(result: TablePage) -> Blocks:
     yield Heading(" of ".join(filter(None, (result.label, result.names.market))))
     if not result.records:

@@ -12,6 +12,12 @@ from tests.support.dashboard import MARKUP, sheet, violations
 from tests.support.histories import MONDAY
 
 FULL = {"market": "full"}
+_PIXEL_OF = """async (point) => {
+    const { app } = await import("/static/js/main.js");
+    const [x, y] = app.map.camera.projection.value.pixelOf(point);
+    const { left, top } = document.querySelector("#surface").getBoundingClientRect();
+    return [left + x, top + y];
+}"""
 
 
 def cells(board, within):
@@ -71,8 +77,7 @@ def test_a_trade_area_is_drawn_as_observed_and_as_modelled(board, full):
         board.press(button)
         expect(page.locator("#legend")).to_contain_text(button)
         board.drawn()
-        x, y = board.middle_of("#markers [title^=s000]")
-        page.mouse.move(x + 12, y)
+        page.mouse.move(*page.evaluate(_PIXEL_OF, home))
         expect(page.locator("#tooltip")).to_contain_text(f"{home[side]:.1%} of its trade")
     assert violations(board) == []
 

@@ -16,7 +16,7 @@ LINKS = [
 ]
 SIZES = [(1280, 720), (1920, 1080), (768, 1024), (1024, 768)]
 CODE = re.compile(
-    r"`|(?<![\w-])--[a-z]|\bcandy [a-z]+ --|\b[a-z]+_[a-z_]+\b|\w\.(toml|csv|parquet)\b"
+    r"`|(?<![\w-])--[a-z]|\bcandy [a-z]+ --|(?<![/\w])[a-z]+_[a-z_]+\b|\w\.(toml|csv|parquet)\b"
 )
 BOUNDED = "html, #toolbar, .scenario, .value, .panel-head, #side .scroll"
 CONTROLS = "a[href], button, input, select, summary, [tabindex]"

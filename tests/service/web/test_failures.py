@@ -110,7 +110,7 @@ def test_figures_turn_grey_while_the_server_hangs(board):
 
 @pytest.mark.acceptance
 def test_long_work_is_cancelled_and_started_again(board):
-    board.hold("forecast_orders")
+    board.hold("forecast_orders/words")
     board.page.locator("#ask-supply").click()
     board.press("Cancel")
     expect(board.page.locator("#side")).to_contain_text("It was cancelled.")

@@ -179,7 +179,9 @@ def test_the_exported_cells_are_those_listed_when_served_ones_are_left_out(board
     with_served = rows(board.open(f"market=twelve&screen={layer}&{dense}"), "#scouted li")[:10]
     board.page.get_by_label("Leave out cells").check()
     listed = rows(board.settled(), "#scouted li")[:10]
-    assert marked(exported(board), "number") == listed != with_served
+    shared_places = [(place.removeprefix("="), name) for place, name in listed]
+    assert marked(exported(board), "number") == shared_places
+    assert listed != with_served
 
 
 @pytest.mark.parametrize("more", ["", "&free=1"])

@@ -100,6 +100,7 @@ def test_hot_spots_of_a_field(houston):
 def test_a_planning_market_can_be_screened_and_keeps_its_scenario(atlanta):
     atlanta.open("market=atlanta&closed=s1").show("scout")
     assert listed(atlanta) == best(atlanta, "overlay_suitability", market="atlanta")
+    atlanta.show("validation")
     assert "20 shops are too few" in atlanta.page.inner_text("#panel-validation")
     atlanta.show("stores")
     atlanta.agrees_with(remove=["s1"])

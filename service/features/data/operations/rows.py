@@ -6,7 +6,7 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from candy_engine.errors import InputError, unknown
-from service.core.builds import change_market
+from service.core.builds import change_market, loaded_build
 from service.core.operation import Context, Effect, operation
 from service.core.requests import Request, Text
 from service.core.results import Note, Part, Result
@@ -73,6 +73,8 @@ class EditRequest(Request):
 class TableColumn(Part):
     key: str
     label: str
+    header: str
+    """What an import would know it by."""
     type: ColumnType
     filled: bool
     """Whether any row has a value in it."""
@@ -173,12 +175,16 @@ def edit_table(request: EditRequest, context: Context) -> TableEdited:
                 " Find the row again."
             )
         change, warnings = _change(request, folder, inputs)
-        former = _last_change(folder)
-        folder = change_market(folder, change).folder
+        former, before = _last_change(folder), loaded_build(folder)
+        after = change_market(folder, change)
+        folder = after.folder
         number = _last_change(folder)
         version = version_of(kind, folder, read_inputs(folder))
     notes = file_notes(request, context)
     notes["caveats"] += [Note("check_the_row", warning) for warning in warnings]
+    # Such as a history that has lost its store, whose id was changed.
+    known = {one["code"] for one in before.caveats} if before else set()
+    notes["caveats"] += [Note(**one) for one in after.caveats if one["code"] not in known]
     if number == former:
         return TableEdited(**notes, summary="Nothing changed", change=None, version=version)
     return TableEdited(**notes, summary=change.summary, change=number, version=version)
@@ -240,11 +246,11 @@ def _editable(contents: Contents, inputs: Inputs, at: int | None) -> list[str]:
 
 def _column(column: Column, contents: Contents, inputs: Inputs, filled: int) -> TableColumn:
     settings, own = inputs.settings, contents.headers.get(column.name)
+    label = columns.label_of(contents.kind.name, column, settings)
     return TableColumn(
         key=column.name,
-        label=columns.label_of(contents.kind.name, column, settings)
-        if own is None
-        else own or "No heading",
+        label=label if own is None else own or "No heading",
+        header=columns.header_of(label, column) if own is None else own,
         type=columns.type_of(column),
         filled=filled > 0,
         choices=list(settings.formats) if column.name == "type" and own is None else [],

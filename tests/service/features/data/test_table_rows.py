@@ -1,3 +1,4 @@
+import base64
 import csv
 import io
 from datetime import date, timedelta
@@ -90,10 +91,51 @@ def test_a_correction_keeps_all_else_in_an_untidy_file_and_can_be_undone(town, a
     assert (town / "stores.csv").read_bytes() == original
 
 
-def test_the_users_own_figures_keep_their_meaning_in_a_file_with_decimal_commas(town):
+def test_the_users_own_figures_are_never_respelled_in_a_file_with_decimal_commas(town):
     rows = "id;lon;lat;Traffic\na;-93,69;41,51;12,5\nb;-93,66;41,53;1.200\n"
     (town / "stores.csv").write_text(rows)
-    assert tried(town, "stores", "change", 0, name="A")[1]["Traffic"].to_list() == ["12.5", "1200"]
+    with pytest.raises(InputError, match="would alter its column 'Traffic'"):
+        tried(town, "stores", "change", 0, name="A")
+
+
+def test_an_edit_says_what_it_has_cut_off(town, ask, edit):
+    weeks = [("b1", date(2025, 1, 6) + timedelta(7 * n), 100.0) for n in range(30)]
+    (town / "stores.csv").write_text("id,lon,lat\nb1,-93.69,41.51\nb2,-93.66,41.53\n")
+    rows = [*weeks, *(("b2", *week[1:]) for week in weeks)]
+    pl.DataFrame(rows, ["store_id", "date", "sales"], orient="row").write_parquet(
+        town / "history.parquet"
+    )
+    assert edit("stores", "change", 1, name="Quay")["caveats"] == []
+    assert any("b1" in one["message"] for one in edit("stores", "change", 1, id="b9")["caveats"])
+
+
+WEEKS = "".join(f"s1,{date(2025, 1, 6) + timedelta(7 * n)},{900 + n}\n" for n in range(30))
+FILES = {
+    "stores": "id,name,lon,lat,type,floor_area,sales,months,sales_until,opened,rent,exit_cost,"
+    "lease_end,Manager\ns1,A,-84.38,33.78,general,2100,400000,6,2025-12-31,2025-07-01,90000,20000,"
+    "2029-06-30,Al\n0102,B,-84.3,33.8,general,2500,900000,12,2025-12-31,2019-01-01,80000,0,,Bo\n",
+    "candidates": "id,name,lon,lat,floor_area,rent,cost\n7,C,-84.3,33.7,2100,90000,1200000\n",
+    "competitors": "id,name,lon,lat,size,brand\n7,C,-84.3,33.7,1.5,Crumb\n",
+    "history": "store_id,date,sales\n" + WEEKS,
+    "customers": "store_id,geoid,visits,spend\ns1,13089022501,40,900\n",
+    "stock": "dc,category,on_hand,on_order,due\ndc-east,traditional,50,20,2027-01-04\n",
+    "territories": "owner,lon,lat,radius_km\nAda,-84.3,33.8,4\n",
+    **dict.fromkeys(("centers", "suppliers", "capacity-options")),
+}
+
+
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=[pytest.mark.acceptance] * (k != "stores")) for k in FILES]
+)
+def test_a_table_that_is_saved_for_excel_loads_again_as_it_was(home, ask, kind):
+    copy_of_atlanta(home / "markets" / "town")
+    if FILES[kind]:
+        assert ask("import_table", kind=kind, text=FILES[kind])["imported"]
+    before, read = rows_of(ask("read_table", kind=kind)), find_operation("read_table")
+    saved = workbook(read, read.request.parse({"market": "town", "kind": kind}), Context())
+    content = base64.b64encode(saved).decode()
+    assert ask("import_table", kind=kind, base64=content)["reading"]["question"] is None
+    assert rows_of(ask("read_table", kind=kind)) == before != []
 
 
 def test_a_stale_page_or_a_second_click_edits_no_other_row(town, ask):
@@ -234,7 +276,7 @@ def test_the_workbook_holds_the_rows_under_their_labels(town):
     request = read.request.parse({"market": "town", "kind": "stores", "sort": "id"})
     sheet = openpyxl.load_workbook(io.BytesIO(workbook(read, request, Context()))).worksheets[0]
     assert list(sheet.values) == [
-        ("Number or id", "Name", "Longitude", "Latitude", "Manager"),
+        ("Id", "Name", "Longitude", "Latitude", "Manager"),
         ("9", "B", -93.6, 41.5, None),
         ("10", "=1+1", -93.69, 41.51, "Al"),
     ]

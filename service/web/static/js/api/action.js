@@ -3,6 +3,9 @@
 import { batch, signal } from "../preact.js";
 import { cancelled, follow } from "./client.js";
 
+/** The server finishes a change that it has begun to save. */
+const MAY_BE_SAVED = "It was cancelled. If it had just finished, History, under Data, can undo it.";
+
 /**
  * Work that the user starts, such as a save or an export. It runs once at a time, however often
  * its button is pressed, and can be cancelled. Every getter reads a signal.
@@ -13,7 +16,7 @@ export class Action {
   #error = signal(/** @type {ApiError | null} */ (null));
   #afterwards;
 
-  /** @param {() => void} [afterwards] is called when a run ends, in whatever way */
+  /** @param {() => void} [afterwards] is given for work that writes, and called however a run ends */
   constructor(afterwards) {
     this.#afterwards = afterwards;
   }
@@ -61,7 +64,8 @@ export class Action {
     batch(() => {
       this.#running.value = this.#progress.value = null;
       if (reply.status === "rejected") {
-        this.#error.value = request.signal.aborted ? cancelled() : reply.reason;
+        const stopped = this.#afterwards ? cancelled(MAY_BE_SAVED) : cancelled();
+        this.#error.value = request.signal.aborted ? stopped : reply.reason;
       }
       this.#afterwards?.();
     });

@@ -155,7 +155,7 @@ async function* events(reply) {
   }
 }
 
-export const cancelled = () => new ApiError("cancelled", "It was cancelled.");
+export const cancelled = (message = "It was cancelled.") => new ApiError("cancelled", message);
 
 const offline = () => new ApiError("offline", "The server is not answering.");
 
