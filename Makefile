@@ -1,7 +1,7 @@
 VENV ?= .venv
 export PYTHON VENV
 BIN := $(VENV)/bin
-IN_FIREFOX := tests/service/web/test_journey.py tests/service/web/test_every_view.py
+IN_FIREFOX := $(foreach name,journey guide every_view picture,tests/service/web/test_$(name).py)
 
 .PHONY: plan test lint lint-ruff lint-mypy lint-imports lint-js acceptance benchmark
 

@@ -4,6 +4,8 @@ import os
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, sync_playwright
@@ -53,10 +55,14 @@ def chromium():
 def firefox():
     """The system's own, driven over WebDriver BiDi."""
     path = need(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox is not installed")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.firefox.launch(
-            channel="moz-firefox", executable_path=path, firefox_user_prefs=_PREFERENCES
+            channel="moz-firefox",
+            executable_path=path,
+            firefox_user_prefs=_PREFERENCES,
+            downloads_path=folder,
         )
+        browser.downloads = Path(folder)  # it sends no event for a file that the page made
         try:
             yield browser
         finally:

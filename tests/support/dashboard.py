@@ -3,6 +3,7 @@
 import base64
 import re
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import openpyxl
 from playwright.sync_api import expect
@@ -204,6 +205,11 @@ class Dashboard:
         return until(lambda: self.page.evaluate("navigator.clipboard.readText()"))
 
     def download(self, button):
+        if folder := getattr(self.page.context.browser, "downloads", None):
+            before = set(folder.iterdir())
+            self.button(button).click()
+            [file] = self.wait_for(lambda: _finished(set(folder.iterdir()) - before))
+            return SimpleNamespace(path=lambda: file, suggested_filename=file.name)
         with self.page.expect_download() as coming:
             self.button(button).click()
         return coming.value
@@ -278,6 +284,11 @@ _COLOUR_AT = """([x, y]) => {
     pen.drawImage(map, Math.round(left - x), Math.round(top - y));
     return [...pen.getImageData(0, 0, 1, 1).data];
 }"""
+
+
+def _finished(files):
+    """Firefox keeps an empty file and a .part file while it saves."""
+    return all(file.suffix != ".part" and file.stat().st_size for file in files) and files
 
 
 def number(text):
