@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -161,6 +162,20 @@ def lay_out(root: Path, files: Mapping[str, bytes]) -> None:
 
 def is_market_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
+
+
+def folder_name(typed: str) -> str:
+    """A name as a person wrote it, fit for a folder: `Joe's Bakery` is `joes-bakery`."""
+    if re.search(r"[/\\]", typed):
+        raise InputError("A market's name cannot hold a slash.")
+    name = unicodedata.normalize("NFC", typed.strip())
+    if not is_market_name(name) or is_reserved(name):
+        words = re.findall(r"[^\W_]+", re.sub("['\u2019]", "", name.lower()))
+        name = "-".join(words)[:64].rstrip("-")
+        name += "-market" * bool(name and is_reserved(name))
+    if not name:
+        raise InputError("A market's name needs a letter or a digit.")
+    return name
 
 
 def check_new_name(name: str) -> None:

@@ -29,6 +29,7 @@ from warehouse.market.home import (
     check_new_name,
     choose_market,
     find_market,
+    folder_name,
     forget_choice,
     home,
     lay_out,
@@ -49,7 +50,7 @@ class Deleted(BaseModel):
     was_default: bool
 
 
-def rename(folder: MarketFolder, name: str) -> MarketFolder:
+def rename(folder: MarketFolder, name: str, title: str) -> MarketFolder:
     with _held(folder, "renamed") as folder:
         if name == folder.name:
             return folder
@@ -62,7 +63,7 @@ def rename(folder: MarketFolder, name: str) -> MarketFolder:
             choose_market(renamed)
         if is_set:  # a server fixes its default there when it starts
             os.environ[_DEFAULT] = name
-    _retitle(renamed, folder.name)
+    _retitle(renamed, folder.name, title)
     return renamed
 
 
@@ -174,13 +175,13 @@ def _forget_warehouse(folder: MarketFolder) -> None:
             file.unlink()
 
 
-def _retitle(folder: MarketFolder, former: str) -> None:
+def _retitle(folder: MarketFolder, former: str, title: str) -> None:
     """A new market's title is its name, which reports would otherwise go on showing."""
     with suppress(InputError), build_lock(folder):
         content = current_content(folder, SETTINGS_FILE) or b""
-        if parse_settings(content).title == former:
-            titled = {SETTINGS_FILE: edited_settings(content, {"title": folder.name})}
-            write_files(folder, Change(titled, f"Set the title to {folder.name}"))
+        if folder_name(parse_settings(content).title) == former:
+            titled = {SETTINGS_FILE: edited_settings(content, {"title": title})}
+            write_files(folder, Change(titled, f"Set the title to {title}"))
 
 
 def _place_of(name: str) -> Path:

@@ -15,10 +15,20 @@ def changes_of(folder: MarketFolder) -> list[tuple[Entry, bool]]:
     with edit_lock(folder):
         finish_edit(folder := latest(folder))
         found = list(history.entries(folder.path))
-    undone: set[int | None] = set()
+    undone: set[int] = set()
+    by_number = {entry.number: entry for entry in found}
     for entry in found:
-        if entry.number not in undone:
+        if entry.number not in undone and entry.undoes is not None:
             undone.add(entry.undoes)
+            # An undo that was forced took the later changes to the same files with it.
+            if (target := by_number.get(entry.undoes)) and target.undoes is None:
+                undone |= {
+                    later.number
+                    for later in found
+                    if target.number < later.number < entry.number
+                    and later.undoes is None
+                    and later.after.keys() <= target.after.keys()
+                }
     return [(entry, entry.number in undone) for entry in found]
 
 

@@ -174,8 +174,10 @@ def _first(batch: "ImportBatch", name: str) -> list[str]:
     if name not in batch.rows.columns:
         return []
     kinds = {column.name: column.kind for column in batch.schema.columns}
-    values = batch.good[name].drop_nulls().head(_EXAMPLES)
-    return [_written(value, kinds.get(name, "")) for value in values]
+    # Those of the first rows, so that they can be read across. A sparse column shows what it has.
+    if not (values := batch.good[name].head(_EXAMPLES)).count():
+        values = batch.good[name].drop_nulls().head(_EXAMPLES)
+    return ["none" if one is None else _written(one, kinds.get(name, "")) for one in values]
 
 
 def _written(value: Any, kind: str) -> str:

@@ -1,9 +1,7 @@
 """Making a new market: of a US area, around a chain's stores, or from a file of zones."""
 
-import re
 import shutil
 import tempfile
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +13,6 @@ from candy_engine.errors import InputError, check_range
 from candy_engine.wording import by_reader
 from service.core.builds import change_market
 from warehouse.build.published import Build
-from warehouse.file_system import is_reserved
 from warehouse.imports.batch import ImportBatch
 from warehouse.imports.storing import table_file
 from warehouse.market.area_settings import MOST_KM
@@ -24,7 +21,7 @@ from warehouse.market.home import (
     SETTINGS_FILE,
     MarketFolder,
     check_new_name,
-    is_market_name,
+    folder_name,
     lay_out,
     market_names,
     new_market,
@@ -40,7 +37,6 @@ from warehouse.national.states import PUERTO_RICO, resolve_states
 from warehouse.tables.zones.buffer import has_buffer
 
 _AROUND_KM = 50.0
-_LONGEST_NAME = 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,19 +69,11 @@ class NewMarket(NamedTuple):
 
 
 def free_name(typed: str) -> str:
-    """The folder's name for a new market that a person has named: `Joe's Bakery` is `joes-bakery`.
+    """The folder's name for a new market that a person has named.
 
     No two markets differ only in case, and none takes the place of a bundled example.
     """
-    if re.search(r"[/\\]", typed):
-        raise InputError("A market's name cannot hold a slash.")
-    name = unicodedata.normalize("NFC", typed.strip())
-    if not is_market_name(name) or is_reserved(name):
-        words = re.findall(r"[^\W_]+", re.sub("['\u2019]", "", name.lower()))
-        name = "-".join(words)[:_LONGEST_NAME].rstrip("-")
-        name += "-market" * bool(name and is_reserved(name))
-    if not name:
-        raise InputError("A market's name needs a letter or a digit.")
+    name = folder_name(typed)
     if name.casefold() in map(str.casefold, market_names()):
         raise InputError(f"A market named {typed.strip()!r} exists already. Choose another name.")
     check_new_name(name)

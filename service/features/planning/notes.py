@@ -99,6 +99,13 @@ def closure_caveats(build: Build, brief: Brief, before: Outcome, plan: Plan) -> 
     if sold and (names := [s.name or s.id for s in stores if s.id in closed - sold.keys()]):
         message = f"Closed on modelled sales, as they have no full year's: {listed(names)}."
         yield Note("closures_without_sales", message)
+    unpriced = [s for s in stores if s.id in closed and s.exit_cost is None]
+    if unpriced and brief.objective in ("profit", "npv"):
+        message = (
+            f"Closures that are counted as free, as the store has no exit cost: {len(unpriced):,}."
+            " Each saves its format's running cost, as a new store would have it, and its rent."
+        )
+        yield Note("closures_cost_nothing", message)
 
 
 def unspent_caveats(brief: Brief, plan: Plan) -> Iterator[Note]:

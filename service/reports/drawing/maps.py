@@ -16,7 +16,8 @@ from service.reports.drawing.svg import element, line, picture, text, truncated
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long
 _MARGIN = 12
-_LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 4.9, 10, 22
+_LETTER_WIDTH, _LINE_HEIGHT, _LANDMARKS = 8
+_LONGEST_LABEL = 4.9, 10, 22
 _MARKERS = {
     "rival": "m0-4.2 4 7h-8z",
     "store": "m-3.5-3.5h7v7h-7z",
@@ -100,17 +101,20 @@ class Map:
         disc = element("circle", cx=at, cy=up, r=radius)
         self._labels.append(element("g", disc, text(str(number), at, up + 2.8), class_=kind))
 
-    def label(self, lon: float, lat: float, words: str, kind: str) -> None:
+    def label(self, lon: float, lat: float, words: str, kind: str, *, aside: bool = False) -> None:
         """A name at or beside a point, if there is room for it."""
         (x, y), words = self._pixel(lon, lat), truncated(words, _LONGEST_LABEL)
         side = len(words) * _LETTER_WIDTH / 2 + 7
         beside = [(x, y + 14), (x, y - 8), (x + side, y + 3), (x - side, y + 3)]
+        farther = [(x, y + 26), (x, y - 20), (x + side + 14, y + 3), (x - side - 14, y + 3)]
+        on_it = [(x, y + 3), *(beside + farther) * aside]
         if self._contains(x, y):
-            self._label(words, [(x, y + 3)] if kind == "place" else beside, kind)
+            self._label(words, on_it if kind == "place" else beside, kind)
 
     def name_places(self, places: Sequence[dict[str, Any]]) -> None:
-        for place in places:
-            self.label(place["lon"], place["lat"], place["name"], "place")
+        """The largest come first, and may stand aside, as stores tend to lie on them."""
+        for at, place in enumerate(places):
+            self.label(place["lon"], place["lat"], place["name"], "place", aside=at < _LANDMARKS)
 
     def figure(self, description: str, classes: Classes | None = None) -> Figure:
         parts = [*self._drawn, *self._labels, self._scale_bar()]

@@ -328,6 +328,10 @@ CASES = {
     "rent_of_our_stores": tuple(
         ask("what_if", "paying_rent", add=[IN_TOWN | own]) for own in ({}, {"rent": 9000})
     ),
+    "closures_cost_nothing": (
+        ask("find_sites", may_close="any", min_closures=1, max_picks=0, objective="profit"),
+        PLAN,
+    ),
     "closures_save_no_rent": (
         ask("find_sites", may_close=["s1"], objective="profit", candidates=[NEAR | {"rent": 9}]),
         CLOSING,

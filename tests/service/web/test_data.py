@@ -86,7 +86,7 @@ def test_a_market_that_does_not_build_is_mended_from_its_history(data, mine):
     data.reload()
     data.alert().get_by_role("button", name="History").click()
     data.settled().press("Undo change 1")
-    data.press("Take back both")
+    data.press("Take them all back")
     expect(data.page.locator("#outcome [data-figure=market]")).to_be_visible()
     expect(data.page.locator(".notice, .broken")).to_have_count(0)
     assert (mine / ".history/000002/before/market.toml").read_text() == "format = "

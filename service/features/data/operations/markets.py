@@ -11,7 +11,7 @@ from service.core.requests import Request, Text
 from service.core.results import Part, Result
 from service.features.data.notes import no_notes
 from warehouse.market import moves
-from warehouse.market.home import find_market, market_names
+from warehouse.market.home import find_market, folder_name, market_names
 
 
 class NamedRequest(Request):
@@ -21,7 +21,7 @@ class NamedRequest(Request):
 
 class RenameRequest(NamedRequest):
     name: Text
-    """Its new name."""
+    """Its new name, as people would write it."""
 
 
 class RestoreRequest(NamedRequest):
@@ -60,7 +60,8 @@ class DeletedMarkets(Result):
 def rename_market(request: RenameRequest, context: Context) -> Moved:
     """Rename a market. Its history, its scenarios and the choice of default go with it."""
     folder = context.folder(request.market)
-    renamed = moves.rename(folder, request.name.strip())
+    typed = " ".join(request.name.split())
+    renamed = moves.rename(folder, folder_name(typed), title=typed)
     return Moved(**no_notes(), market=renamed.name, former=folder.name)
 
 

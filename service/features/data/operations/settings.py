@@ -26,6 +26,7 @@ from warehouse.market.inputs import Inputs, read_inputs
 from warehouse.market.settings import Settings, parse_settings
 
 Origin = Literal["own", "fitted", "example", "default", "empty"]
+_LOW = 5_000
 _FIGURES = {
     "money": "an amount of dollars, such as 900k",
     "share": "a share up to 100%, such as 35% or 0.35",
@@ -115,6 +116,13 @@ def _checked(key: str, given: object) -> object:
             or (known.kind == "money" and is_percent)
         ):
             raise InputError(f"{known.label} must be {_FIGURES[known.kind]}, not {given!r:.60}.")
+        is_bare = isinstance(given, str) and given.strip().replace(".", "", 1).isdecimal()
+        if key.startswith("formats.") and known.kind == "money" and is_bare and 0 < value < _LOW:  # type: ignore[operator]
+            typed = str(given).strip()
+            raise InputError(
+                f"{known.label}: {typed} is very little for a store. Type {typed}k for thousands,"
+                f" or ${typed} if you mean dollars."
+            )
     return value
 
 

@@ -28,13 +28,19 @@ def test_the_default_the_history_and_the_scenarios_follow_a_new_name(town, ask, 
     assert not town.exists()
 
 
+def test_a_name_is_taken_as_people_write_it(home, ask):
+    tiny(home / "markets" / "tiny")
+    assert ask("rename_market", market="tiny", name="Hy-Vee Iowa")["market"] == "hy-vee-iowa"
+    assert 'title = "Hy-Vee Iowa"' in (home / "markets/hy-vee-iowa/market.toml").read_text("utf-8")
+
+
 def test_a_title_that_was_only_the_name_follows_it(home, ask):
     tiny(home / "markets" / "tiny")
     ask("rename_market", market="tiny", name="Tiny")
     assert 'title = "Tiny"' in (home / "markets/Tiny/market.toml").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["other", "OTHER", "atlanta", "../out", "a/b", "", ".hidden"])
+@pytest.mark.parametrize("name", ["other", "OTHER", "atlanta", "../out", "a/b", "", ".."])
 def test_a_name_that_is_taken_or_is_a_path_is_refused(town, ask, name):
     bakery(town.with_name("other"))
     with pytest.raises(InputError):

@@ -14,6 +14,26 @@ def by_key(result):
     return {one["key"]: one for group in result["groups"] for one in group["settings"]}
 
 
+def test_a_cost_that_lacks_its_thousands_is_asked_about(town, ask):
+    with pytest.raises(InputError, match="Type 900k for thousands"):
+        ask("set_market", settings={"formats.kiosk.cost": "900"})
+    saved = ask("set_market", settings={"formats.kiosk.cost": "$900"})
+    assert by_key(saved)["formats.kiosk.cost"]["value"] == 900
+
+
+def test_a_forced_undo_marks_all_that_it_took_back_and_so_does_its_redo(town, ask):
+    def undone():
+        return {one["number"] for one in ask("market_history")["changes"] if one["undone"]}
+
+    for settings in ({"trade.margin": "30%"}, {"title": "Later"}):
+        ask("set_market", settings=settings)
+    ask("save_scenario", name="Kept")
+    undo = ask("undo_change", change=1, force=True)["number"]
+    assert undone() == {1, 2}
+    ask("undo_change", change=undo)
+    assert undone() == {undo}
+
+
 def test_values_are_taken_as_json_or_as_typed_and_null_removes(home, ask):
     tiny(home / "markets" / "town")
     assert by_key(ask("market_settings"))["formats.store.cost"]["origin"] == "example"

@@ -28,7 +28,7 @@ export const historyTab = {
       ${
         found.changes.length
           ? html`<ol class="scroll rows data-list" tabindex="0" aria-label="Changes">
-              ${found.changes.map((one) => html`<${Change} key=${one.number} change=${one} />`)}
+              ${found.changes.map((one) => html`<${Change} key=${one.number} change=${one} all=${found.changes} />`)}
             </ol>`
           : html`<p class="empty">No change to this market is on record.</p>`
       }`;
@@ -38,17 +38,25 @@ export const historyTab = {
   ],
 };
 
-/** @param {{change: Result<"market_history">["changes"][number]}} props */
-function Change({ change: { number, time, summary, undone, undoes, overtaken } }) {
+/** @typedef {Result<"market_history">["changes"][number]} Entry */
+
+/** @param {{change: Entry, all: Entry[]}} props */
+function Change({ change: { number, time, summary, files, undone, undoes, overtaken }, all }) {
   const app = useApp();
   const { saving, undo } = app.data;
   const verb = undoes === null ? "Undo" : "Redo";
+  const later = all
+    .filter((one) => one.number > number && !one.undone && one.undoes === null)
+    .filter((one) => one.files.some((file) => files.includes(file)))
+    .map((one) => `“${one.summary}”`);
   const text =
-    "What this changed has been changed again since, and that would be taken back too." +
+    `This also takes back what was changed since${later.length ? `: ${later.join("; ")}` : ""}.` +
     " The history keeps what is replaced, so you can return to it.";
   const act = () => undo(number, overtaken);
   const onClick = () =>
-    overtaken ? confirm(app, `${verb} an earlier change?`, "Take back both", { text, act }) : act();
+    overtaken
+      ? confirm(app, `${verb} an earlier change?`, "Take them all back", { text, act })
+      : act();
   return html`<li class=${classes("spread", undone && "closed")}>
     <div>
       <span class="name">${summary}</span>

@@ -41,7 +41,9 @@ export const tablesTab = {
     const args = { market, ...rows.query.value, offset: 0, limit: page.most };
     return [{ title: page.label, operation: "read_table", args }];
   },
-  scene: (scene) => ({ ...scene, markers: [scene.markers, html`<${RowPins} />`] }),
+  // An open table's pins stand alone, as a plan's markers would cover them.
+  scene: (scene, { data }) =>
+    data.rows.page.value ? { ...scene, markers: html`<${RowPins} />` } : scene,
 };
 
 /** @param {{tables: ListedTable[]}} props */

@@ -85,7 +85,7 @@ function Detail({ outcome }) {
 
 /** @param {{outcome: Outcome}} props */
 const ShareAndPeaks = ({ outcome: { scenario, change } }) => html`
-  <span data-figure="share">${percent(scenario.share)}</span>
+  <span data-figure="share" title="Of the demand in the area, without what we draw from outside it">${percent(scenario.share)}</span>
   ${" share · "}${amount(scenario.calendar_revenue, "calendar_revenue")}${" after peak weeks "}
   <span class="wide-only">${delta(change.calendar_revenue, "calendar_revenue-change")}</span>`;
 

@@ -53,15 +53,17 @@ function Panel() {
     <h2 id="question">${asks}</h2>
     <${Tabs} label=${asks} tabs=${tabs} open=${tab.value} onOpen=${show}
       ready=${market.value !== null} />
-    <${ScenarioBar} />
+    ${question.value.id !== "data" && html`<${ScenarioBar} />`}
   </section>`;
 }
 
 function useShortcuts() {
-  const { placing, previewing, undo, redo } = useApp();
+  const { placing, previewing, question, undo, redo } = useApp();
   useWindowEvent("keydown", (event) => {
     if (document.querySelector("dialog[open]")) return;
     if (event.key === "Escape") placing.value = null;
+    // Data has a history of its own, and a change to the scenario would pass unseen there.
+    if (question.value.id === "data") return;
     // In a text box, these keys undo the typing.
     const typing = /** @type {Element} */ (event.target).matches("[type=text], [type=number]");
     const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";

@@ -127,11 +127,13 @@ const NameAndKind = ({ name, kind }) =>
 
 /** @param {{store: Market["stores"][number], sales?: Sales}} props */
 function ExistingRow({ store, sales }) {
-  const [{ view, stores }, market] = [useApp(), useMarket()];
+  const [{ view, stores, outcome }, market] = [useApp(), useMarket()];
   const closed = view.value.remove.includes(store.id);
   const [name, verb] = [store.name || store.id, closed ? "Reopen" : "Close"];
   const open = !closed && stores.chosen.value === store.id;
-  const kind = joined([storeKind(market, store), gapInWords(store)]);
+  const isModelled = market.has_fit && !store.actual_sales && outcome.value?.unit === "dollars";
+  const record = isModelled ? "no full year of sales, so modelled" : gapInWords(store);
+  const kind = joined([storeKind(market, store), record]);
   const shut = closing(view.value.exits.find(({ id }) => id === store.id));
   const label = html`<span class="badge existing" />
     <${NameAndKind} name=${name} kind=${closed ? shut : kind} />`;
