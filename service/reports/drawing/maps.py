@@ -16,8 +16,8 @@ from service.reports.drawing.svg import element, line, picture, text, truncated
 
 _PATH_UNITS = 10  # to a pixel: whole numbers make paths half as long
 _MARGIN = 12
-_LETTER_WIDTH, _LINE_HEIGHT, _LANDMARKS = 8
-_LONGEST_LABEL = 4.9, 10, 22
+_LANDMARKS = 8
+_LETTER_WIDTH, _LINE_HEIGHT, _LONGEST_LABEL = 4.9, 10, 22
 _MARKERS = {
     "rival": "m0-4.2 4 7h-8z",
     "store": "m-3.5-3.5h7v7h-7z",
