@@ -173,6 +173,7 @@ def _form(name: str, text: str, media_type: str, reply: Json) -> Json:
         "parameters": [operation | {"schema": {"type": "string"}}],
         "requestBody": {"required": True, "content": {JSON: arguments}},
     }
+    route["responses"]["404"] = {"description": "The server offers no such operation or document."}
     return {"post": route}
 
 

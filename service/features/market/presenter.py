@@ -76,8 +76,9 @@ def description(result: MarketDescription) -> Blocks:
             for one in result.formats
         ]
         yield Table("Store formats", formats)
-        yield Table("Centers", [{"Id": one.id, "Name": one.name} for one in result.centers])
-        yield Table("Segments", [{"Id": one.id, "Name": one.label} for one in result.segments])
+        key = "id" if is_plain() else "Id"  # a page shows ids only where names repeat
+        yield Table("Centers", [{key: one.id, "Name": one.name} for one in result.centers])
+        yield Table("Segments", [{key: one.id, "Name": one.label} for one in result.segments])
         yield Heading("Assumptions")
         yield ", ".join(f"{labelled(name)} {value:g}" for name, value in result.defaults.items())
     yield Heading("Sources")
