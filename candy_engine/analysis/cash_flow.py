@@ -1,5 +1,6 @@
 """A scenario's cash, year by year, with its net present value and internal rate of return."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -71,7 +72,8 @@ class CashFlow:
 
     @property
     def npv(self) -> float:
-        return float(self.cash @ self.terms.discount)
+        # A dot product's last digit depends on the processor.
+        return math.fsum(self.cash * self.terms.discount)
 
     @property
     def irr(self) -> float | None:
