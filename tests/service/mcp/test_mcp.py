@@ -170,7 +170,7 @@ def size_of(tools):
 
 def test_all_the_tools_fit_in_60_kb(server):
     (listing,) = ask(assistant(server.url), ["list_tools"])
-    assert size_of(listing.tools) < 60_000
+    assert size_of(listing.tools) < size_of(tools_of(OPERATIONS).values()) < 60_000
     tools = {tool.name: tool for tool in listing.tools}
     for tool in tools.values():
         offered = offered_arguments(tool, tools)

@@ -67,10 +67,7 @@ class SiteFile(Result):
 
 @operation(Effect.CALLS_OUT)
 def read_sites(request: SiteFileRequest, context: Context) -> SiteFile:
-    """Read a broker's list into sites for `evaluate_sites`. Nothing is saved.
-
-    Rows with an address and no coordinates go to the Census geocoder, if `geocode` allows it.
-    """
+    """Read a broker's list into sites for `evaluate_sites`. Nothing is saved."""
     from warehouse.imports.kinds import read_batch
     from warehouse.imports.report import Report
     from warehouse.imports.sites import sites_of
