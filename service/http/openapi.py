@@ -169,7 +169,7 @@ def _route(name: str, tag: str, text: str, reply: Json) -> Json:
 def _form(name: str, text: str, media_type: str, reply: Json) -> Json:
     operation = {"name": "operation", "in": "path", "required": True, "example": "what_if"}
     arguments = {"schema": {"type": "object"}, **example_of("what_if")}
-    route = _route(name, "Documents", text, _as(media_type, reply)) | {
+    route: Json = _route(name, "Documents", text, _as(media_type, reply)) | {
         "parameters": [operation | {"schema": {"type": "string"}}],
         "requestBody": {"required": True, "content": {JSON: arguments}},
     }
